@@ -1,0 +1,234 @@
+-- A real etcd, kube-apiserver and kube-controller-manager on loopback, with no kubelet.
+--   local plane = control_plane.shared()                        -- one for the whole run
+--   local plane = control_plane.start({ controllers = false })  -- private; end it with stop
+-- A plane has every method of api.lua, as the admin, and the fields server, port, token,
+-- ca_file, kubeconfig, authority (certificates.lua) and tokens (admin, alice, bob, carol).
+local Api = require("spec.support.api")
+local certificates = require("spec.support.certificates")
+local files = require("spec.support.files")
+local kubeconfig = require("spec.support.kubeconfig")
+local process = require("spec.support.process")
+local project = require("spec.support.project")
+
+local M = {}
+
+local START_TIMEOUT = 90
+local USERS = { "admin", "alice", "bob", "carol" }
+
+local function in_folder(folder, name)
+    local path = folder and folder .. "/" .. name
+    return path and files.exists(path) and path or nil
+end
+
+local function find_program(name)
+    return in_folder(os.getenv("KUBEBUILDER_ASSETS"), name)
+        or process.which(name)
+        or in_folder(project.path(".tools/kubernetes/bin"), name)
+end
+
+---The path of a control plane program, or nil.
+function M.program(name)
+    -- What lies beside the API server is of its version.
+    local api_server = name:find("^kube") and find_program("kube-apiserver")
+    return api_server and in_folder(api_server:match("^(.*)/"), name) or find_program(name)
+end
+
+---Says what is missing and how to get it, or returns nil when a plane can start.
+function M.unavailable()
+    local missing = {}
+    for _, name in ipairs({ "etcd", "kube-apiserver", "kube-controller-manager", "kubectl" }) do
+        if not M.program(name) then missing[#missing + 1] = name end
+    end
+    if #missing == 0 then return nil end
+    local advice = "install micromamba or conda and run 'scripts/setup cluster', or put them on "
+        .. "PATH or in the folder that KUBEBUILDER_ASSETS names"
+    return ("needs %s: %s"):format(table.concat(missing, ", "), advice)
+end
+
+local function launch(name, flags)
+    local argv = { M.program(name) }
+    for flag, value in pairs(flags) do
+        argv[#argv + 1] = ("--%s=%s"):format(flag, tostring(value))
+    end
+    return process.spawn(argv)
+end
+
+local function loopback_url(scheme)
+    return ("%s://127.0.0.1:%d"):format(scheme, process.free_port())
+end
+
+local Plane = setmetatable({}, Api)
+Plane.__index = Plane
+
+local function start_etcd(self)
+    local peer_url = loopback_url("http")
+    self.etcd_url = loopback_url("http")
+    self.etcd = launch("etcd", {
+        ["data-dir"] = self.folder .. "/etcd",
+        ["listen-client-urls"] = self.etcd_url,
+        ["advertise-client-urls"] = self.etcd_url,
+        ["listen-peer-urls"] = peer_url,
+        ["initial-advertise-peer-urls"] = peer_url,
+        ["initial-cluster"] = "default=" .. peer_url,
+        ["unsafe-no-fsync"] = true,
+        -- A lone member still waits out one election before it serves.
+        ["heartbeat-interval"] = 10,
+        ["election-timeout"] = 100,
+    })
+end
+
+local function write_tokens(self)
+    local lines = {}
+    for index, user in ipairs(USERS) do
+        local groups = user == "admin" and "system:masters" or "specs"
+        lines[index] = ("%s,%s,%s,%s\n"):format(self.tokens[user], user, user, groups)
+    end
+    return files.write(self.folder .. "/tokens.csv", table.concat(lines))
+end
+
+---Starts the API server, on the same port and data as before, and waits until it is ready.
+function Plane:start_api_server()
+    self.api_server = launch("kube-apiserver", {
+        ["etcd-servers"] = self.etcd_url,
+        ["bind-address"] = "127.0.0.1",
+        ["advertise-address"] = "127.0.0.1",
+        ["endpoint-reconciler-type"] = "none",
+        ["secure-port"] = self.port,
+        ["tls-cert-file"] = self.serving.cert_file,
+        ["tls-private-key-file"] = self.serving.key_file,
+        ["client-ca-file"] = self.ca_file,
+        ["token-auth-file"] = write_tokens(self),
+        ["authorization-mode"] = "RBAC",
+        ["service-account-issuer"] = "https://kubernetes.default.svc",
+        ["service-account-key-file"] = self.serving.cert_file,
+        ["service-account-signing-key-file"] = self.serving.key_file,
+        ["service-cluster-ip-range"] = "10.0.0.0/16",
+        ["disable-admission-plugins"] = "ServiceAccount,TaintNodesByCondition",
+    })
+    self.api_server:await(function()
+        return self:request("GET", "/readyz").status == 200
+            and self:get("Namespace", nil, "default")
+    end, START_TIMEOUT, "the API server was ready")
+end
+
+local function start_controllers(self)
+    self.controller_manager = launch("kube-controller-manager", {
+        kubeconfig = self.kubeconfig,
+        -- These three would act on nodes that never send a heartbeat.
+        controllers = "*,-node-lifecycle-controller,-taint-eviction-controller,"
+            .. "-pod-garbage-collector-controller",
+        ["leader-elect"] = false,
+        ["secure-port"] = 0,
+        ["kube-api-qps"] = 2000,
+        ["kube-api-burst"] = 4000,
+    })
+    self.controller_manager:await(function()
+        return self:get("ServiceAccount", "default", "default")
+    end, START_TIMEOUT, "the controllers were running")
+end
+
+function Plane:kill_api_server()
+    self.api_server:stop()
+    self.connection:close()
+end
+
+function Plane:restart_api_server()
+    self:kill_api_server()
+    self:start_api_server()
+end
+
+---Freezes the API server: connections stay open and nothing answers.
+function Plane:pause_api_server()
+    self.api_server:signal("STOP")
+end
+
+function Plane:resume_api_server()
+    self.api_server:signal("CONT")
+end
+
+function Plane:stop()
+    self.connection:close()
+    for _, part in ipairs({ "controller_manager", "api_server", "etcd" }) do
+        if self[part] then self[part]:stop() end
+    end
+end
+
+---Writes a kubeconfig for this plane and returns its path. `user` is a name from tokens or a
+---kubeconfig user table; `cluster` overrides cluster keys, and false removes one.
+function Plane:write_kubeconfig(options)
+    options = options or {}
+    local user = options.user or "admin"
+    if type(user) == "string" then user = { token = assert(self.tokens[user], "unknown user") } end
+    local cluster = { server = self.server, ["certificate-authority"] = self.ca_file }
+    for key, value in pairs(options.cluster or {}) do
+        cluster[key] = value or nil
+    end
+    return kubeconfig.write({ cluster = cluster, user = user, namespace = options.namespace })
+end
+
+---A client from api.lua for a name from tokens, or for { token } or { cert_file, key_file }.
+function Plane:as(user)
+    if type(user) == "string" then user = { token = assert(self.tokens[user], "unknown user") } end
+    return Api.new({
+        server = self.server,
+        ca_file = self.ca_file,
+        token = user.token,
+        cert_file = user.cert_file,
+        key_file = user.key_file,
+    })
+end
+
+---The command line that runs kubectl on this plane, by default as the admin.
+function Plane:kubectl_argv(arguments, kubeconfig_path)
+    local argv = {
+        M.program("kubectl"),
+        "--kubeconfig=" .. (kubeconfig_path or self.kubeconfig),
+        "--cache-dir=" .. self.folder .. "/kubectl",
+    }
+    for _, argument in ipairs(arguments) do
+        argv[#argv + 1] = argument
+    end
+    return argv
+end
+
+---Takes the options of process.run, and `kubeconfig`.
+function Plane:kubectl(arguments, options)
+    return process.run(self:kubectl_argv(arguments, options and options.kubeconfig), options)
+end
+
+local function new_tokens()
+    local secret = process.output({ "openssl", "rand", "-hex", 16 * #USERS })
+    local tokens = {}
+    for index, user in ipairs(USERS) do
+        tokens[user] = secret:sub(32 * index - 31, 32 * index)
+    end
+    return tokens
+end
+
+function M.start(options)
+    local problem = M.unavailable()
+    if problem then error("the control plane " .. problem, 2) end
+
+    local authority, tokens, server = certificates.authority(), new_tokens(), loopback_url("https")
+    local plane = Api.new({ server = server, token = tokens.admin, ca_file = authority.cert_file })
+    plane.authority, plane.tokens, plane.folder = authority, tokens, files.temp_dir()
+    plane.port = tonumber(server:match("%d+$"))
+    setmetatable(plane, Plane)
+
+    start_etcd(plane)
+    plane.serving = authority:server()
+    plane.kubeconfig = plane:write_kubeconfig()
+    plane:start_api_server()
+    if not options or options.controllers ~= false then start_controllers(plane) end
+    return plane
+end
+
+local shared
+
+---Specs keep to their own namespaces on this plane, and never stop or pause it.
+function M.shared()
+    shared = shared or M.start()
+    return shared
+end
+
+return M

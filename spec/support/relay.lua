@@ -1,0 +1,66 @@
+-- A TCP relay in its own process that breaks connections on request. TLS passes through.
+--   local link = relay.start(plane.server)      -- connect to link.url instead
+--   link:silence(); link:drop(); link:cut_after(4096); link:connections(); link:stop()
+-- From another process, relay.attach(link.control_port) gives the same controls.
+local process = require("spec.support.process")
+local project = require("spec.support.project")
+local socket = require("socket")
+
+local M = {}
+
+local Relay = {}
+Relay.__index = Relay
+
+local function command(self, line)
+    local connection = assert(socket.connect("127.0.0.1", self.control_port))
+    connection:settimeout(10)
+    assert(connection:send(line .. "\n"))
+    local reply = assert(connection:receive("*l"))
+    connection:close()
+    return tonumber(reply)
+end
+
+---Connections that are open now stay open and carry nothing more. New ones work.
+function Relay:silence()
+    command(self, "silence")
+end
+
+---Closes the connections that are open now.
+function Relay:drop()
+    command(self, "drop")
+end
+
+---Closes each connection, open or new, after this many more bytes from the server. Nil undoes it.
+function Relay:cut_after(bytes)
+    command(self, "cut_after " .. (bytes or ""))
+end
+
+---How many connections were ever accepted.
+function Relay:connections()
+    return command(self, "accepted")
+end
+
+function Relay:open_connections()
+    return command(self, "open")
+end
+
+function Relay:stop()
+    self.child:stop()
+end
+
+function M.attach(control_port)
+    return setmetatable({ control_port = control_port }, Relay)
+end
+
+function M.start(upstream_url)
+    local scheme, upstream_port = upstream_url:match("^(%a+)://127%.0%.0%.1:(%d+)")
+    assert(scheme, "the relay only reaches 127.0.0.1")
+    local program = project.path("spec/support/servers/relay.lua")
+    local child = process.spawn_lua({ program, upstream_port })
+    local port, control_port = child:await_output("^%d+ %d+\n"):match("(%d+) (%d+)")
+    local link = M.attach(tonumber(control_port))
+    link.child, link.port, link.url = child, tonumber(port), scheme .. "://127.0.0.1:" .. port
+    return link
+end
+
+return M

@@ -1,5 +1,5 @@
 -- Runs bin/kubestatus, or any Lua script, on the interpreter and build that the specs run on.
---   cli.run({ "pods", "-o", "json" }, { kubeconfig = plane.kubeconfig })  --> { code, stdout, stderr }
+--   cli.run({ "pods" }, { kubeconfig = plane.kubeconfig })   --> { code, stdout, stderr }
 --   local child = cli.spawn({ "wait", "job/x" })
 --   cli.run({ "job/x" }, { script = "examples/gate.lua" })
 -- Other options are those of process.run. Unless told, the child finds no cluster or proxy.

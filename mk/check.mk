@@ -1,0 +1,34 @@
+# Set-up, specs and static checks.
+
+LUAS       := lua5.4 luajit lua5.3
+SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+PORTABLE   := LUA=lua5.4 CPPFLAGS="$(CPPFLAGS) -DKS_PORTABLE"
+# Parallel unless the caller has chosen a number of jobs.
+BUILD_FLAGS = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) build
+
+.PHONY: setup test lint format sanitize
+
+setup: ## Install what the build needs
+	@scripts/setup build
+
+test: ## Install what is missing, and run every spec on Lua 5.4, LuaJIT and Lua 5.3
+	@scripts/setup test
+	@for lua in $(LUAS); do $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=build/$$lua || exit; done
+	@$(MAKE) $(BUILD_FLAGS) $(PORTABLE) BUILD=build/portable
+	@scripts/test
+
+lint: ## Check warnings, formatting and types
+	@scripts/setup lint
+	@for lua in $(LUAS); do \
+	    $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=build/lint/$$lua CFLAGS="-O2 -Werror" || exit; done
+	@$(MAKE) $(BUILD_FLAGS) $(PORTABLE) BUILD=build/lint/portable CFLAGS="-O2 -Werror"
+	@scripts/lint
+
+format: ## Rewrite C and Lua in the project's style
+	@scripts/setup lint
+	@scripts/lint --format
+
+sanitize: ## Run the specs under AddressSanitizer and UndefinedBehaviorSanitizer
+	@scripts/setup test
+	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4 BUILD=build/asan CC=gcc CFLAGS="$(SANITIZERS)"
+	@scripts/spec --sanitize --exclude-tags=once

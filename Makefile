@@ -9,7 +9,7 @@ LIBRARIES  := libcurl yaml-0.1
 SOURCES    := $(wildcard csrc/*/*.c)
 OBJECTS    := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULE     := $(BUILD)/kubestatus/core.so
-ALL_CFLAGS  = -std=c11 -fPIC -fvisibility=hidden -Icsrc $(WARNINGS) \
+ALL_CFLAGS  = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -Icsrc $(WARNINGS) \
               $(shell pkg-config --cflags $(LUA) $(LIBRARIES)) $(CPPFLAGS) $(CFLAGS)
 ALL_LDLIBS  = $(shell pkg-config --libs $(LIBRARIES)) -pthread $(LDLIBS)
 

@@ -1,0 +1,58 @@
+#include "base/escape.h"
+
+#include "base/utf8.h"
+
+enum { REPLACEMENT = 0xFFFD };
+
+static uint32_t take_code_point(const unsigned char **at, const unsigned char *end) {
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    const unsigned char *p = (*at)++;
+    if (*p < 0x80) return *p;
+    int more = (*p >= 0xC0) + (*p >= 0xE0) + (*p >= 0xF0);
+    if (more == 0 || *p >= 0xF8 || end - p <= more) return REPLACEMENT;
+    uint32_t code = *p & (0x3Fu >> more);
+    for (int i = 1; i <= more; i++) {
+        if ((p[i] & 0xC0) != 0x80) return REPLACEMENT;
+        code = code << 6 | (p[i] & 0x3F);
+    }
+    if (code < smallest[more] || code > 0x10FFFF) return REPLACEMENT;
+    *at += more;
+    return code;
+}
+
+/* C0 and C1 controls, line separators, and the marks that reorder the text around them. */
+static bool is_control(uint32_t code) {
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+static char *write_control(char *to, uint32_t code) {
+    *to++ = '\\';
+    if (code == '\n' || code == '\r' || code == '\t') {
+        *to++ = code == '\n' ? 'n' : code == '\r' ? 'r' : 't';
+        return to;
+    }
+    *to++ = 'u';
+    for (int shift = 12; shift >= 0; shift -= 4) *to++ = "0123456789abcdef"[code >> shift & 0xF];
+    return to;
+}
+
+static char *write_escaped(char *to, ks_text text, bool in_quotes) {
+    if (text.size == 0) return to;
+    const unsigned char *p = (const unsigned char *)text.data, *end = p + text.size;
+    while (p < end) {
+        uint32_t code = take_code_point(&p, end);
+        if (in_quotes && (code == '"' || code == '\\')) *to++ = '\\';
+        to = is_control(code) ? write_control(to, code) : ks_put_utf8(to, code);
+    }
+    return to;
+}
+
+char *ks_write_json_string(char *to, ks_text text) {
+    *to++ = '"';
+    to = write_escaped(to, text, true);
+    *to++ = '"';
+    return to;
+}
+
+char *ks_write_printable(char *to, ks_text text) { return write_escaped(to, text, false); }

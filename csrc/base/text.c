@@ -1,0 +1,26 @@
+#include "base/text.h"
+
+bool ks_ends_with(ks_text text, const char *suffix) {
+    size_t size = strlen(suffix);
+    return text.size >= size && ks_is((ks_text){text.data + text.size - size, size}, suffix);
+}
+
+ks_text ks_before(ks_text text, const char *word) {
+    size_t size = strlen(word);
+    for (size_t at = 0; at + size <= text.size; at++) {
+        if (memcmp(text.data + at, word, size) == 0) return (ks_text){text.data, at};
+    }
+    return (ks_text){0};
+}
+
+ks_text ks_after(ks_text text, const char *word) {
+    ks_text head = ks_before(text, word);
+    if (!head.data) return head;
+    return ks_text_between(head.data + head.size + strlen(word), text.data + text.size);
+}
+
+int ks_text_order(const void *left, const void *right) {
+    const ks_text *a = left, *b = right;
+    if (a->size != b->size) return a->size < b->size ? -1 : 1;
+    return a->size ? memcmp(a->data, b->data, a->size) : 0;
+}

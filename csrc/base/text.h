@@ -1,0 +1,51 @@
+/* Borrowed strings. They may hold NUL and invalid UTF-8; a zeroed one is empty. */
+#ifndef KS_BASE_TEXT_H
+#define KS_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#define KS_COUNT(array) (sizeof(array) / sizeof *(array))
+
+typedef struct {
+    const char *data;
+    size_t size;
+} ks_text;
+
+static inline ks_text ks_text_of(const char *string) { return (ks_text){string, strlen(string)}; }
+
+static inline ks_text ks_text_between(const char *start, const char *end) {
+    return (ks_text){start, (size_t)(end - start)};
+}
+
+static inline bool ks_same(ks_text a, ks_text b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool ks_is(ks_text text, const char *word) { return ks_same(text, ks_text_of(word)); }
+
+static inline ks_text ks_either(ks_text first, ks_text second) {
+    return first.size ? first : second;
+}
+
+static inline bool ks_starts_with(ks_text text, ks_text prefix) {
+    return text.size >= prefix.size && ks_same((ks_text){text.data, prefix.size}, prefix);
+}
+
+bool ks_ends_with(ks_text text, const char *suffix);
+
+/* What follows the first `word`. Its `data` is NULL when there is no `word`. */
+ks_text ks_after(ks_text text, const char *word);
+
+/* What precedes the first `word`. Its `data` is NULL when there is no `word`. */
+ks_text ks_before(ks_text text, const char *word);
+
+static inline bool ks_mentions(ks_text text, const char *word) {
+    return ks_after(text, word).data != NULL;
+}
+
+/* Orders two ks_text, or two structs that start with one, for qsort and bsearch. */
+int ks_text_order(const void *left, const void *right);
+
+#endif

@@ -1,0 +1,142 @@
+/* The classifiers whose results have the shape of another system's. */
+#include "base/timestamp.h"
+#include "bind/arguments.h"
+#include "bind/modules.h"
+#include "model/kind.h"
+#include "rules/membership.h"
+#include "rules/pod_failure.h"
+#include "rules/rollup.h"
+#include "rules/task.h"
+
+static void set_count(lua_State *L, const char *key, ks_int count) {
+    ks_set_int(L, key, ks_int_of(ks_or(count, 0)));
+}
+
+/* core.task_conditions(job, pods, container?, as_korifi, now?) -> conditions | nil, message,
+ * failure */
+static int task_conditions(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 5, KS_READ_EVERYTHING);
+    ks_set_now(&call, 5);
+    const ks_object *job;
+    ks_objects pods;
+    ks_text problem = ks_object_argument(&call, 1, KS_JOB, &job);
+    if (problem.size == 0) problem = ks_list_argument(&call, 2, KS_POD, &pods);
+    if (problem.size) return ks_input_failure(L, problem);
+    ks_text container = ks_text_of(luaL_optstring(L, 3, "workload"));
+    ks_task task = ks_task_of(&call.context, job, pods, container, lua_toboolean(L, 4));
+    if (task.problem.size) return ks_input_failure(L, task.problem);
+
+    lua_createtable(L, (int)task.count, 0);
+    for (size_t i = 0; i < task.count; i++) {
+        const ks_condition *c = &task.conditions[i];
+        lua_createtable(L, 0, 5);
+        ks_set_text(L, "type", c->type);
+        ks_set_text(L, "status", c->status);
+        ks_set_text_even_if_empty(L, "reason", c->reason);
+        ks_set_text_even_if_empty(L, "message", c->message);
+        ks_set_text(L, "lastTransitionTime", ks_time_format(&call.arena, c->changed));
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    return 1;
+}
+
+static void set_exits(lua_State *L, const ks_pod_failure *failure, const ks_object *pod,
+                      ks_text cluster_id) {
+    lua_createtable(L, (int)failure->exits.count, 0);
+    for (size_t i = 0; i < failure->exits.count; i++) {
+        const ks_container_exit *ended = &failure->exits.items[i];
+        lua_createtable(L, 0, 7);
+        ks_set_text_even_if_empty(L, "name", ended->name);
+        ks_set_text_even_if_empty(L, "namespace", pod->meta.namespace);
+        ks_set_text_even_if_empty(L, "executor_id", cluster_id);
+        set_count(L, "exit_code", ended->ending->exit_code);
+        ks_set_text_even_if_empty(L, "reason", ended->ending->reason);
+        ks_set_text_even_if_empty(L, "message", ended->ending->message);
+        ks_set_string(L, "cause", ks_cause_name(ended->cause));
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    lua_setfield(L, -2, "containers");
+    lua_newtable(L);
+    KS_EACH(ks_container_exit, ended, failure->exits) {
+        ks_push_text(L, ended->name);
+        ks_push_integer(L, ks_or(ended->ending->exit_code, 0));
+        lua_rawset(L, -3);
+    }
+    lua_setfield(L, -2, "exit_codes");
+}
+
+/* core.pod_failure(pod, cluster_id?, as_armada, now?) -> pod failure | nil, message, failure */
+static int pod_failure(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 4, KS_READ_SUMMARY);
+    ks_set_now(&call, 4);
+    const ks_object *pod;
+    ks_text problem = ks_object_argument(&call, 1, KS_POD, &pod);
+    if (problem.size) return ks_input_failure(L, problem);
+    ks_pod_failure failure = ks_pod_failure_of(&call.context, pod, lua_toboolean(L, 3));
+    lua_createtable(L, 0, 5);
+    ks_set_string(L, "cause", ks_cause_name(failure.cause));
+    ks_set_text_even_if_empty(L, "message", failure.message);
+    ks_set_boolean(L, "unstable", failure.unstable);
+    set_exits(L, &failure, pod, ks_to_text(L, 2));
+    return 1;
+}
+
+/* core.rollup(deployments, container_prefix?, as_spinnaker) -> rollup | nil, message, failure */
+static int rollup(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
+    ks_objects deployments;
+    ks_text problem = ks_list_argument(&call, 1, KS_DEPLOYMENT, &deployments);
+    if (problem.size) return ks_input_failure(L, problem);
+    ks_text prefix = ks_text_of(luaL_optstring(L, 2, "spin-"));
+    ks_rollup whole = ks_rollup_of(&call.context, deployments, prefix, lua_toboolean(L, 3));
+
+    lua_createtable(L, 0, 3);
+    ks_set_string(L, "status", whole.status);
+    ks_set_int(L, "service_count", ks_int_of((int64_t)whole.services.count));
+    lua_createtable(L, (int)whole.services.count, 0);
+    for (size_t i = 0; i < whole.services.count; i++) {
+        const ks_service *service = &whole.services.items[i];
+        lua_createtable(L, 0, 5);
+        ks_set_text_even_if_empty(L, "name", service->deployment->meta.name);
+        set_count(L, "replicas", service->deployment->status.replicas);
+        set_count(L, "ready_replicas", service->deployment->status.ready);
+        ks_set_text_even_if_empty(L, "image", service->image);
+        ks_set_string(L, "status", service->status);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    lua_setfield(L, -2, "services");
+    return 1;
+}
+
+/* core.count_pods(pods, job?, phase, as_aws_tester) -> count | nil, message, failure */
+static int count_pods(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 4, KS_READ_SUMMARY_AND_LABELS);
+    ks_text job = ks_to_text(L, 2), phase = ks_check_text(L, 3);
+    ks_objects pods;
+    ks_text problem = ks_list_argument(&call, 1, KS_POD, &pods);
+    int64_t count = 0;
+    for (size_t i = 0; i < pods.count && problem.size == 0; i++) {
+        const ks_object *pod = pods.items[i];
+        problem = ks_check_fields(&call.arena, pod, KS_LABELS);
+        count += ks_same(pod->status.phase, phase) &&
+                 (!job.data || ks_belongs_to_job(pod, job, (ks_text){0}, lua_toboolean(L, 4)));
+    }
+    if (problem.size) return ks_input_failure(L, problem);
+    ks_push_integer(L, count);
+    return 1;
+}
+
+void ks_open_adapters(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"task_conditions", task_conditions},
+        {"pod_failure", pod_failure},
+        {"rollup", rollup},
+        {"count_pods", count_pods},
+        {0},
+    };
+    ks_add_functions(L, functions);
+}

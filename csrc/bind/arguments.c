@@ -1,0 +1,118 @@
+#include "bind/arguments.h"
+
+#include "base/limits.h"
+#include "bind/items.h"
+#include "bind/record.h"
+#include "bind/table.h"
+#include "decode/json.h"
+#include "decode/json_token.h"
+#include "model/kind.h"
+
+static ks_object *new_object(ks_call *call) {
+    return memset(ks_allocate(&call->arena, sizeof(ks_object)), 0, sizeof(ks_object));
+}
+
+static ks_text check(ks_call *call, const ks_object *object, ks_reader kind) {
+    if (!kind) return (ks_text){0};
+    return ks_either(ks_check_kind(&call->arena, object, kind),
+                     ks_check_fields(&call->arena, object, kind));
+}
+
+static ks_text decode_object(ks_call *call, int index, ks_object *object) {
+    lua_State *L = call->L;
+    ks_text text = ks_to_text(L, index);
+    if (text.size > KS_MAX_OBJECT_SIZE) return ks_text_of(KS_OBJECT_TOO_LARGE);
+    if (text.data) {
+        if (!ks_json_decode_whole(&call->input, text, KS_SCHEMA_OBJECT, object)) {
+            return ks_describe_malformed(call, "JSON", text.data, 0);
+        }
+    } else if (lua_istable(L, index) && ks_array_length(L, index) <= 0) {
+        ks_read_table(L, index, &call->input.builder, object);
+    } else {
+        return ks_format(&call->arena, "expected an object, got %s%s",
+                         lua_istable(L, index) ? "an array" : "a ",
+                         lua_istable(L, index) ? "" : luaL_typename(L, index));
+    }
+    object->flaws = ks_take_flaws(&call->input.builder);
+    return (ks_text){0};
+}
+
+ks_text ks_object_argument(ks_call *call, int index, ks_reader kind, const ks_object **object) {
+    *object = ks_to_model(call->L, index);
+    if (*object) return check(call, *object, kind);
+    ks_object *decoded = new_object(call);
+    *object = decoded;
+    ks_text problem = decode_object(call, index, decoded);
+    return problem.size ? problem : check(call, decoded, kind);
+}
+
+/* cjson writes an empty array as {}. */
+static bool is_empty_object(ks_text text) {
+    const char *end = text.data + text.size, *p = ks_json_token(text.data, end);
+    p = p && *p == '{' ? ks_json_token(p + 1, end) : NULL;
+    return p && *p == '}' && !ks_json_token(p + 1, end);
+}
+
+static ks_text list_from_text(ks_call *call, ks_text text, ks_reader kind, ks_objects *objects) {
+    if (is_empty_object(text)) return (ks_text){0};
+    ks_stream *stream = memset(ks_allocate(&call->arena, sizeof *stream), 0, sizeof *stream);
+    ks_text rest = text;
+    for (;;) {
+        ks_frame frame;
+        ks_stream_event event = ks_stream_next(stream, &call->input, &rest, &frame);
+        if (event == KS_STREAM_LIST_END) continue;
+        if (event == KS_STREAM_SHORT && ks_stream_may_end(stream, &call->input, rest))
+            return (ks_text){0};
+        if (call->input.problem)
+            return ks_describe_malformed(call, ks_format_name(stream), text.data, 0);
+        ks_inherit_type(&call->arena, &frame.object, &stream->head);
+        ks_text problem = check(call, &frame.object, kind);
+        if (event == KS_STREAM_LOOSE) {
+            problem = ks_either(problem, ks_check_loose(&call->arena, &frame.object));
+        }
+        if (problem.size) return problem;
+        ks_objects_add(&call->arena, objects,
+                       memcpy(new_object(call), &frame.object, sizeof frame.object));
+    }
+}
+
+static ks_text list_from_array(ks_call *call, int index, ks_reader kind, ks_text item_kind,
+                               ks_objects *objects) {
+    lua_State *L = call->L;
+    int count = lua_istable(L, index) ? ks_array_length(L, index) : -1;
+    if (count < 0) return ks_text_of("expected a list: an array of objects, or a table with items");
+    for (int i = 1; i <= count; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, index, i);
+        if (ks_is_null(L, -1)) continue;
+        const ks_object *object;
+        ks_text problem = ks_object_argument(call, lua_gettop(L), 0, &object);
+        if (problem.size) return ks_format(&call->arena, "item %d: %t", (int64_t)i, problem);
+        if (object->kind.size == 0) {
+            ks_object *typed = memcpy(new_object(call), object, sizeof *object);
+            typed->kind = item_kind;
+            object = typed;
+        }
+        if ((problem = check(call, object, kind)).size) return problem;
+        ks_objects_add(&call->arena, objects, object);
+    }
+    return (ks_text){0};
+}
+
+static void push_raw_field(lua_State *L, int index, const char *key) {
+    lua_pushstring(L, key);
+    lua_rawget(L, index);
+}
+
+ks_text ks_list_argument(ks_call *call, int index, ks_reader kind, ks_objects *objects) {
+    lua_State *L = call->L;
+    *objects = (ks_objects){0};
+    if (lua_type(L, index) == LUA_TSTRING)
+        return list_from_text(call, ks_to_text(L, index), kind, objects);
+    if (!lua_istable(L, index)) return list_from_array(call, index, kind, (ks_text){0}, objects);
+    push_raw_field(L, index, "kind");
+    ks_text item_kind = ks_item_kind(ks_to_text(L, -1));
+    push_raw_field(L, index, "items");
+    if (ks_is_null(L, -1)) return (ks_text){0};
+    return list_from_array(call, lua_isnil(L, -1) ? index : lua_gettop(L), kind, item_kind,
+                           objects);
+}

@@ -1,0 +1,96 @@
+#include "bind/call.h"
+
+#include "bind/modules.h"
+#include "io/clock.h"
+
+#define SETTINGS_KEY "kubestatus.settings"
+
+/* One for each Lua state, in its registry: states share nothing that is written to. */
+typedef struct {
+    const ks_skip_path *skip_path;
+    ks_projection projections[KS_READ_SUMMARY_AND_LABELS + 1];
+} settings;
+
+static settings *settings_of(lua_State *L) {
+    lua_getfield(L, LUA_REGISTRYINDEX, SETTINGS_KEY);
+    settings *found = lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    return found;
+}
+
+static void *new_block(void *owner, size_t size) {
+    ks_call *call = owner;
+    lua_State *L = call->L;
+    luaL_checkstack(L, 2, NULL);
+    if (call->block_count == 0) {
+        lua_newtable(L);
+        lua_replace(L, call->blocks_slot);
+    }
+    void *block = lua_newuserdata(L, size);
+    lua_rawseti(L, call->blocks_slot, ++call->block_count);
+    return block;
+}
+
+void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading) {
+    const settings *chosen = settings_of(L);
+    lua_settop(L, arguments);
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    lua_pushnil(L);
+    call->L = L;
+    call->blocks_slot = arguments + 1;
+    call->block_count = 0;
+    call->arena =
+        (ks_arena){(char *)call->first_block, 0, sizeof call->first_block, new_block, call};
+    call->input =
+        (ks_input){.builder = {.projection = &chosen->projections[reading], .arena = &call->arena},
+                   .skipper = chosen->skip_path->skip};
+    call->context = (ks_context){.arena = &call->arena};
+}
+
+void ks_set_now(ks_call *call, int index) {
+    ks_int now = ks_to_int(call->L, index);
+    luaL_argcheck(call->L, ks_has(now) || lua_isnil(call->L, index), index,
+                  "whole seconds expected");
+    call->context.now = ks_or(now, (int64_t)ks_unix_time());
+}
+
+ks_text ks_describe_malformed(ks_call *call, const char *format, const char *start,
+                              uint64_t offset) {
+    const ks_input *in = &call->input;
+    return ks_format(&call->arena, "cannot read the %s at byte %d: %s", format,
+                     (int64_t)offset + (in->problem_at - start), in->problem);
+}
+
+/* core.skip_paths() -> names */
+static int skip_paths(lua_State *L) {
+    lua_newtable(L);
+    int count = 0;
+    for (const ks_skip_path *path = ks_skip_paths(); path->name; path++) {
+        lua_pushstring(L, path->name);
+        lua_rawseti(L, -2, ++count);
+    }
+    return 1;
+}
+
+/* core.use_skip_path(name) */
+static int use_skip_path(lua_State *L) {
+    ks_text name = ks_check_text(L, 1);
+    const ks_skip_path *path = ks_skip_paths();
+    while (path->name && !ks_is(name, path->name)) path++;
+    luaL_argcheck(L, path->name, 1, "this processor has no such path");
+    settings_of(L)->skip_path = path;
+    return 0;
+}
+
+void ks_open_call(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"skip_paths", skip_paths}, {"use_skip_path", use_skip_path}, {0}};
+    ks_add_functions(L, functions);
+    if (settings_of(L)) return;
+    settings *created = lua_newuserdata(L, sizeof *created);
+    created->skip_path = ks_skip_paths();
+    ks_projection_init(&created->projections[KS_READ_EVERYTHING], KS_EVERYONE);
+    ks_projection_init(&created->projections[KS_READ_SUMMARY], KS_POD);
+    ks_projection_init(&created->projections[KS_READ_SUMMARY_AND_LABELS], KS_POD | KS_LABELS);
+    lua_setfield(L, LUA_REGISTRYINDEX, SETTINGS_KEY);
+}

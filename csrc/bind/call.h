@@ -1,0 +1,31 @@
+/* The scratch memory and decoder of one call from Lua. It lives on the C stack and borrows any
+ * more from Lua's collector, so that a raised error leaks nothing. */
+#ifndef KS_BIND_CALL_H
+#define KS_BIND_CALL_H
+
+#include "bind/lua_api.h"
+#include "decode/input.h"
+#include "rules/context.h"
+
+typedef enum { KS_READ_EVERYTHING, KS_READ_SUMMARY, KS_READ_SUMMARY_AND_LABELS } ks_reading;
+
+typedef struct {
+    lua_State *L;
+    int blocks_slot, block_count;
+    ks_arena arena;
+    ks_input input;
+    ks_context context;
+    uint64_t first_block[1024];
+} ks_call;
+
+/* Fixes the stack at `arguments` values, and takes the slot above them. */
+void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading);
+
+/* Takes `now` from an argument: Unix seconds, or nil for the clock. */
+void ks_set_now(ks_call *call, int index);
+
+/* Says what the decoder found malformed. `start` is the byte at `offset` of the whole input. */
+ks_text ks_describe_malformed(ks_call *call, const char *format, const char *start,
+                              uint64_t offset);
+
+#endif

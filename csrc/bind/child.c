@@ -1,0 +1,65 @@
+/* core.spawn, for exec credential plugins. */
+#include "io/child.h"
+#include "bind/modules.h"
+#include "bind/table.h"
+
+#include <errno.h>
+
+#define CHILD_TYPE "kubestatus.Child"
+
+/* The array lives on Lua's stack, and the strings in the caller's table. */
+static char **check_strings(lua_State *L, int index) {
+    luaL_checktype(L, index, LUA_TTABLE);
+    int count = ks_array_length(L, index);
+    luaL_argcheck(L, count >= 0, index, "array expected");
+    char **strings = lua_newuserdata(L, ((size_t)count + 1) * sizeof *strings);
+    for (int i = 0; i < count; i++) {
+        lua_rawgeti(L, index, i + 1);
+        strings[i] = (char *)ks_to_text(L, -1).data;
+        luaL_argcheck(L, strings[i], index, "strings expected");
+        lua_pop(L, 1);
+    }
+    strings[count] = NULL;
+    return strings;
+}
+
+/* core.spawn(argv, environment, keeps_stdin) -> child | nil, message, is_missing */
+static int spawn(lua_State *L) {
+    ks_command command = {.keeps_stdin = lua_toboolean(L, 3)};
+    lua_settop(L, 2);
+    command.argv = check_strings(L, 1);
+    command.extra_environment = check_strings(L, 2);
+    luaL_argcheck(L, command.argv[0], 1, "a program expected");
+    ks_child *child = ks_new_userdata(L, CHILD_TYPE, sizeof *child);
+    if (ks_child_start(child, &command)) return 1;
+    ks_child_close(child);
+    lua_pushnil(L);
+    lua_pushstring(L, strerror(child->error));
+    lua_pushboolean(L, child->error == ENOENT);
+    return 3;
+}
+
+/* child:outcome() -> {output, exit_code?, error?} | nothing while it runs */
+static int outcome(lua_State *L) {
+    ks_child *child = luaL_checkudata(L, 1, CHILD_TYPE);
+    if (!ks_child_step(child)) return 0;
+    lua_createtable(L, 0, 3);
+    ks_set_text_even_if_empty(L, "output", ks_buffer_text(&child->output));
+    if (child->exit_code >= 0) ks_set_int(L, "exit_code", ks_int_of(child->exit_code));
+    if (child->error) {
+        ks_set_string(L, "error",
+                      child->error == EFBIG ? "it printed more than 1 MiB"
+                                            : strerror(child->error));
+    }
+    return 1;
+}
+
+static int close_child(lua_State *L) {
+    ks_child_close(luaL_checkudata(L, 1, CHILD_TYPE));
+    return 0;
+}
+
+void ks_open_child(lua_State *L) {
+    ks_register_type(L, CHILD_TYPE, (const luaL_Reg[]){{"outcome", outcome}, {0}}, close_child);
+    ks_add_functions(L, (const luaL_Reg[]){{"spawn", spawn}, {0}});
+}

@@ -1,0 +1,28 @@
+/* kubestatus.core. types/core.lua describes every function. */
+#include "bind/modules.h"
+
+__attribute__((visibility("default"))) int luaopen_kubestatus_core(lua_State *L);
+
+void ks_add_functions(lua_State *L, const luaL_Reg *functions) {
+    for (; functions->name; functions++) {
+        lua_pushcfunction(L, functions->func);
+        lua_setfield(L, -2, functions->name);
+    }
+}
+
+int luaopen_kubestatus_core(lua_State *L) {
+    lua_newtable(L);
+    ks_open_call(L);
+    ks_open_classify(L);
+    ks_open_adapters(L);
+    ks_open_record(L);
+    ks_open_reader(L);
+    ks_open_documents(L);
+    ks_open_text(L);
+    ks_open_http(L);
+    ks_open_child(L);
+    ks_open_system(L);
+    lua_pushlightuserdata(L, NULL);
+    lua_setfield(L, -2, "null");
+    return 1;
+}

@@ -1,0 +1,146 @@
+/* What whole documents need around lua-cjson: YAML on the way in, and the two things that cjson
+ * loses, empty arrays and integers above 2^53, carried through it in disguise. */
+#include "base/buffer.h"
+#include "bind/call.h"
+#include "bind/modules.h"
+#include "decode/json_token.h"
+#include "decode/yaml.h"
+
+#define BUFFER_TYPE "kubestatus.Buffer"
+
+/* No valid UTF-8 starts like this. */
+#define INTEGER_DISGUISE "\xFF\xFEinteger:"
+
+enum { EXACT_DIGITS = 15 };
+
+static int free_buffer(lua_State *L) {
+    ks_buffer_free(luaL_checkudata(L, 1, BUFFER_TYPE));
+    return 0;
+}
+
+/* core.yaml_to_json(text) -> JSON Lines | nil, message, failure */
+static int yaml_to_json(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_SUMMARY);
+    ks_text yaml = ks_check_text(L, 1);
+    ks_buffer *json = ks_new_userdata(L, BUFFER_TYPE, sizeof *json);
+    ks_yaml_result result = ks_yaml_to_json(yaml, json);
+    if (!result.problem) ks_push_text(L, ks_buffer_text(json));
+    ks_buffer_free(json);
+    if (!result.problem) return 1;
+    return ks_input_failure(
+        L, ks_format(&call.arena, "cannot read the YAML at line %d, column %d: %s",
+                     (int64_t)result.line, (int64_t)result.column, result.problem));
+}
+
+static bool is_long_integer(ks_text word) {
+    size_t digits = word.size - (word.data[0] == '-');
+    bool has_only_digits = ks_json_number_size(word) == word.size &&
+                           !memchr(word.data, '.', word.size) &&
+                           !memchr(word.data, 'e', word.size) && !memchr(word.data, 'E', word.size);
+    return LUA_VERSION_NUM >= 503 && digits > EXACT_DIGITS && has_only_digits;
+}
+
+/* core.disguise(json) -> json: [] becomes [null], and a long integer a marked string. */
+static int disguise(lua_State *L) {
+    ks_text text = ks_check_text(L, 1);
+    const char *p = text.data, *end = p + text.size, *copied = p;
+    luaL_Buffer out;
+    luaL_buffinit(L, &out);
+    while (p < end) {
+        const char *start = p++;
+        if (*start == '"') {
+            p = ks_json_string_rest(p, end);
+            p += p < end;
+        } else if (*start == '[') {
+            const char *next = ks_json_token(p, end);
+            if (!next || *next != ']') continue;
+            luaL_addlstring(&out, copied, (size_t)(p - copied));
+            luaL_addstring(&out, "null");
+            copied = p;
+        } else if (*start == '-' || (*start >= '0' && *start <= '9')) {
+            p = ks_json_word_end(p, end);
+            if (!is_long_integer(ks_text_between(start, p))) continue;
+            luaL_addlstring(&out, copied, (size_t)(start - copied));
+            luaL_addstring(&out, "\"" INTEGER_DISGUISE);
+            luaL_addlstring(&out, start, (size_t)(p - start));
+            luaL_addstring(&out, "\"");
+            copied = p;
+        }
+    }
+    luaL_addlstring(&out, copied, (size_t)(end - copied));
+    luaL_pushresult(&out);
+    return 1;
+}
+
+enum { ARRAYS_SLOT = 2 };
+
+static void tidy_top(lua_State *L);
+
+static void tidy_array(lua_State *L) {
+    int kept = 0;
+    for (int i = 1; lua_rawgeti(L, -1, i), !lua_isnil(L, -1); i++) {
+        tidy_top(L);
+        lua_pushnil(L);
+        lua_rawseti(L, -3, i);
+        if (ks_is_null(L, -1)) {
+            lua_pop(L, 1);
+        } else {
+            lua_rawseti(L, -2, ++kept);
+        }
+    }
+    lua_pop(L, 1);
+    if (kept > 0) return;
+    lua_pushvalue(L, -1);
+    lua_pushboolean(L, true);
+    lua_rawset(L, ARRAYS_SLOT);
+}
+
+static void tidy_object(lua_State *L) {
+    for (lua_pushnil(L); lua_next(L, -2);) {
+        tidy_top(L);
+        if (ks_is_null(L, -1)) {
+            lua_pop(L, 1);
+            lua_pushnil(L);
+        }
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+        lua_rawset(L, -4);
+    }
+}
+
+/* Replaces the value on top with its tidy form. cjson has bounded the depth. */
+static void tidy_top(lua_State *L) {
+    ks_text text = ks_to_text(L, -1);
+    ks_int whole = ks_to_int(L, -1);
+    if (ks_has(whole)) {
+        lua_pop(L, 1);
+        ks_push_integer(L, ks_or(whole, 0));
+    } else if (ks_starts_with(text, ks_text_of(INTEGER_DISGUISE))) {
+#if LUA_VERSION_NUM >= 503
+        if (lua_stringtonumber(L, text.data + strlen(INTEGER_DISGUISE))) lua_replace(L, -2);
+#endif
+    } else if (lua_istable(L, -1)) {
+        luaL_checkstack(L, 4, "nesting is too deep");
+        lua_rawgeti(L, -1, 1);
+        bool is_array = !lua_isnil(L, -1);
+        lua_pop(L, 1);
+        (is_array ? tidy_array : tidy_object)(L);
+    }
+}
+
+/* core.tidy(decoded, empty_arrays) -> value: no nulls, whole numbers as integers, no disguises. */
+static int tidy(lua_State *L) {
+    luaL_checktype(L, ARRAYS_SLOT, LUA_TTABLE);
+    lua_settop(L, ARRAYS_SLOT);
+    lua_pushvalue(L, 1);
+    tidy_top(L);
+    return 1;
+}
+
+void ks_open_documents(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"yaml_to_json", yaml_to_json}, {"disguise", disguise}, {"tidy", tidy}, {0}};
+    ks_register_type(L, BUFFER_TYPE, (const luaL_Reg[]){{0}}, free_buffer);
+    ks_add_functions(L, functions);
+}

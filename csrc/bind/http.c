@@ -1,0 +1,159 @@
+/* core.pool and its transfers. Nothing here yields, and only pool:wait blocks. */
+#include "bind/modules.h"
+#include "io/pool.h"
+
+#define POOL_TYPE "kubestatus.Pool"
+#define TRANSFER_TYPE "kubestatus.Transfer"
+
+static ks_pool *check_pool(lua_State *L) { return luaL_checkudata(L, 1, POOL_TYPE); }
+
+static ks_transfer *check_transfer(lua_State *L) { return luaL_checkudata(L, 1, TRANSFER_TYPE); }
+
+static int refuse(lua_State *L, const char *message) {
+    lua_pushnil(L);
+    lua_pushstring(L, message);
+    return 2;
+}
+
+/* core.pool() -> pool | nil, message */
+static int new_pool(lua_State *L) {
+    ks_pool *pool = ks_new_userdata(L, POOL_TYPE, sizeof *pool);
+    return ks_pool_open(pool) ? 1 : refuse(L, "out of memory or file descriptors");
+}
+
+static int close_pool(lua_State *L) {
+    ks_pool_close(check_pool(L));
+    return 0;
+}
+
+/* pool:is_usable() -> boolean */
+static int is_usable(lua_State *L) {
+    const ks_pool *pool = check_pool(L);
+    lua_pushboolean(L, pool->multi && !ks_pool_is_inherited(pool));
+    return 1;
+}
+
+/* pool:fd() -> descriptor? */
+static int pool_fd(lua_State *L) {
+    const ks_pool *pool = check_pool(L);
+    if (!pool->multi || pool->poller.fd < 0) return 0;
+    lua_pushinteger(L, pool->poller.fd);
+    return 1;
+}
+
+/* pool:step() -> seconds? */
+static int step(lua_State *L) {
+    double seconds = ks_pool_step(check_pool(L));
+    lua_pushnumber(L, seconds);
+    return seconds >= 0;
+}
+
+/* pool:wait(seconds) */
+static int wait_for_sockets(lua_State *L) {
+    ks_pool *pool = check_pool(L);
+    if (!ks_pool_wait(pool, ks_check_seconds(L, 2))) ks_honour_interrupt(L);
+    return 0;
+}
+
+static bool add_headers(lua_State *L, int request, ks_transfer *transfer) {
+    bool succeeded = true;
+    lua_getfield(L, request, "headers");
+    luaL_checktype(L, -1, LUA_TTABLE);
+    for (int i = 1; lua_rawgeti(L, -1, i), succeeded && lua_isstring(L, -1); i++) {
+        succeeded = ks_transfer_add_header(transfer, lua_tostring(L, -1));
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 2);
+    return succeeded;
+}
+
+/* pool:start(request) -> transfer | nil, message */
+static int start(lua_State *L) {
+    enum { REQUEST = 2 };
+    ks_pool *pool = check_pool(L);
+    luaL_checktype(L, REQUEST, LUA_TTABLE);
+    const char *route = ks_text_field(L, REQUEST, "connect_to").data;
+    const ks_request request = {
+        .url = ks_text_field(L, REQUEST, "url").data,
+        .method = ks_text_field(L, REQUEST, "method").data,
+        .proxy = ks_text_field(L, REQUEST, "proxy").data,
+        .body = ks_text_field(L, REQUEST, "body"),
+        .ca = ks_text_field(L, REQUEST, "ca"),
+        .certificate = ks_text_field(L, REQUEST, "certificate"),
+        .key = ks_text_field(L, REQUEST, "key"),
+        .insecure = ks_boolean_field(L, REQUEST, "insecure"),
+        .fresh = ks_boolean_field(L, REQUEST, "fresh"),
+        .gzip = ks_boolean_field(L, REQUEST, "gzip"),
+    };
+    ks_transfer *transfer = ks_new_userdata(L, TRANSFER_TYPE, sizeof *transfer);
+    bool has_lists =
+        add_headers(L, REQUEST, transfer) && (!route || ks_transfer_connect_to(transfer, route));
+    CURLcode result = has_lists ? ks_transfer_prepare(transfer, &request) : CURLE_OUT_OF_MEMORY;
+    if (!result && !ks_pool_start(pool, transfer)) result = CURLE_FAILED_INIT;
+    return result ? refuse(L, curl_easy_strerror(result)) : 1;
+}
+
+static int close_transfer(lua_State *L) {
+    ks_transfer *transfer = check_transfer(L);
+    if (transfer->pool) ks_pool_finish(transfer, CURLE_ABORTED_BY_CALLBACK);
+    ks_transfer_free(transfer);
+    return 0;
+}
+
+/* transfer:has_news() -> boolean */
+static int has_news(lua_State *L) {
+    const ks_transfer *transfer = check_transfer(L);
+    lua_pushboolean(L, transfer->has_news || transfer->is_done);
+    return 1;
+}
+
+/* transfer:head() -> {status, retry_after?, content_type?} | nothing yet */
+static int head(lua_State *L) {
+    const ks_transfer *transfer = check_transfer(L);
+    if (!transfer->has_headers || !transfer->easy) return 0;
+    long status = 0;
+    char *content_type = NULL;
+    lua_createtable(L, 0, 3);
+    curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_TYPE, &content_type);
+    ks_set_string(L, "content_type", content_type);
+    ks_set_int(L, "status", ks_int_of(status));
+    ks_set_int(L, "retry_after", transfer->retry_after);
+    return 1;
+}
+
+/* transfer:read() -> bytes? */
+static int read_body(lua_State *L) {
+    ks_transfer *transfer = check_transfer(L);
+    bool has_bytes = transfer->received.size > 0;
+    if (has_bytes) ks_push_text(L, ks_buffer_text(&transfer->received));
+    ks_transfer_drain(transfer);
+    return has_bytes;
+}
+
+/* transfer:outcome() -> {code, message, os_error?} | nothing while it runs or has bytes to read */
+static int outcome(lua_State *L) {
+    const ks_transfer *transfer = check_transfer(L);
+    if (!transfer->is_done || transfer->received.size) return 0;
+    long os_error = 0;
+    if (transfer->easy) curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &os_error);
+    lua_createtable(L, 0, 3);
+    ks_set_int(L, "code", ks_int_of(transfer->result));
+    ks_set_string(L, "message",
+                  transfer->error[0] ? transfer->error : curl_easy_strerror(transfer->result));
+    if (os_error) ks_set_string(L, "os_error", strerror((int)os_error));
+    return 1;
+}
+
+void ks_open_http(lua_State *L) {
+    static const luaL_Reg pool_methods[] = {
+        {"is_usable", is_usable},   {"fd", pool_fd},  {"step", step},
+        {"wait", wait_for_sockets}, {"start", start}, {0},
+    };
+    static const luaL_Reg transfer_methods[] = {
+        {"has_news", has_news}, {"head", head}, {"read", read_body}, {"outcome", outcome}, {0},
+    };
+    ks_register_type(L, POOL_TYPE, pool_methods, close_pool);
+    ks_register_type(L, TRANSFER_TYPE, transfer_methods, close_transfer);
+    ks_add_functions(L, (const luaL_Reg[]){{"pool", new_pool}, {0}});
+}

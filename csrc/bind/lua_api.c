@@ -1,0 +1,84 @@
+#include "bind/lua_api.h"
+
+ks_int ks_to_int(lua_State *L, int index) {
+    if (lua_type(L, index) != LUA_TNUMBER) return (ks_int){0};
+#if LUA_VERSION_NUM >= 503
+    int is_whole;
+    int64_t value = lua_tointegerx(L, index, &is_whole);
+#else
+    lua_Number number = lua_tonumber(L, index);
+    int64_t value = number > -0x1p62 && number < 0x1p62 ? (int64_t)number : 0;
+    bool is_whole = (lua_Number)value == number;
+#endif
+    return is_whole && ks_int_fits(value) ? ks_int_of(value) : (ks_int){0};
+}
+
+ks_text ks_text_field(lua_State *L, int index, const char *key) {
+    lua_getfield(L, index, key);
+    ks_text text = ks_to_text(L, -1);
+    lua_pop(L, 1);
+    return text;
+}
+
+bool ks_boolean_field(lua_State *L, int index, const char *key) {
+    lua_getfield(L, index, key);
+    bool value = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+void ks_set_text_even_if_empty(lua_State *L, const char *key, ks_text text) {
+    ks_push_text(L, text);
+    lua_setfield(L, -2, key);
+}
+
+void ks_set_text(lua_State *L, const char *key, ks_text text) {
+    if (text.size) ks_set_text_even_if_empty(L, key, text);
+}
+
+void ks_set_string(lua_State *L, const char *key, const char *string) {
+    if (string) ks_set_text(L, key, ks_text_of(string));
+}
+
+void ks_set_int(lua_State *L, const char *key, ks_int number) {
+    if (!ks_has(number)) return;
+    ks_push_integer(L, ks_or(number, 0));
+    lua_setfield(L, -2, key);
+}
+
+void ks_set_boolean(lua_State *L, const char *key, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, key);
+}
+
+int ks_input_failure(lua_State *L, ks_text message) {
+    lua_pushnil(L);
+    ks_push_text(L, message);
+    lua_createtable(L, 0, 1);
+    ks_set_string(L, "code", "input");
+    return 3;
+}
+
+void *ks_new_userdata(lua_State *L, const char *type, size_t size) {
+    void *memory = memset(lua_newuserdata(L, size), 0, size);
+    luaL_getmetatable(L, type);
+    lua_setmetatable(L, -2);
+    return memory;
+}
+
+void ks_register_type(lua_State *L, const char *type, const luaL_Reg *methods,
+                      lua_CFunction close) {
+    static const char *const closers[] = {"close", "__gc", "__close"};
+    luaL_newmetatable(L, type);
+    for (; methods->name; methods++) {
+        lua_pushcfunction(L, methods->func);
+        lua_setfield(L, -2, methods->name);
+    }
+    for (size_t i = 0; close && i < KS_COUNT(closers); i++) {
+        lua_pushcfunction(L, close);
+        lua_setfield(L, -2, closers[i]);
+    }
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+    lua_pop(L, 1);
+}

@@ -1,0 +1,63 @@
+/* Small helpers over the part of Lua's C API that 5.4, 5.3 and LuaJIT share. */
+#ifndef KS_BIND_LUA_API_H
+#define KS_BIND_LUA_API_H
+
+#include "base/integer.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+static inline void ks_push_text(lua_State *L, ks_text text) {
+    lua_pushlstring(L, text.size ? text.data : "", text.size);
+}
+
+static inline void ks_push_integer(lua_State *L, int64_t value) {
+#if LUA_VERSION_NUM >= 503
+    lua_pushinteger(L, (lua_Integer)value);
+#else
+    lua_pushnumber(L, (lua_Number)value);
+#endif
+}
+
+static inline ks_text ks_check_text(lua_State *L, int index) {
+    ks_text text;
+    text.data = luaL_checklstring(L, index, &text.size);
+    return text;
+}
+
+/* NULL data unless the value is a string. Numbers are not converted. */
+static inline ks_text ks_to_text(lua_State *L, int index) {
+    ks_text text = {0};
+    if (lua_type(L, index) == LUA_TSTRING) text.data = lua_tolstring(L, index, &text.size);
+    return text;
+}
+
+/* Absent unless the value is a whole number. */
+ks_int ks_to_int(lua_State *L, int index);
+
+/* cjson's null is the NULL light userdata. */
+static inline bool ks_is_null(lua_State *L, int index) {
+    return lua_islightuserdata(L, index) && !lua_touserdata(L, index);
+}
+
+/* A field of the table at `index`. The text lives as long as the table holds it. */
+ks_text ks_text_field(lua_State *L, int index, const char *key);
+bool ks_boolean_field(lua_State *L, int index, const char *key);
+
+/* These set a field of the table on top. The first three leave out what is absent or empty. */
+void ks_set_text(lua_State *L, const char *key, ks_text text);
+void ks_set_string(lua_State *L, const char *key, const char *string);
+void ks_set_int(lua_State *L, const char *key, ks_int number);
+void ks_set_text_even_if_empty(lua_State *L, const char *key, ks_text text);
+void ks_set_boolean(lua_State *L, const char *key, bool value);
+
+/* Pushes nil, the message and {code = "input"}. */
+int ks_input_failure(lua_State *L, ks_text message);
+
+/* Pushes a zeroed userdata of a registered type. From here on its __gc owns what it holds. */
+void *ks_new_userdata(lua_State *L, const char *type, size_t size);
+
+/* `close`, if given, becomes the method of that name, __gc and __close. */
+void ks_register_type(lua_State *L, const char *type, const luaL_Reg *methods, lua_CFunction close);
+
+#endif

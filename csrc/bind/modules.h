@@ -1,0 +1,26 @@
+/* The parts of kubestatus.core. Each adds its functions to the table on top of the stack. */
+#ifndef KS_BIND_MODULES_H
+#define KS_BIND_MODULES_H
+
+#include "bind/lua_api.h"
+
+void ks_add_functions(lua_State *L, const luaL_Reg *functions);
+
+void ks_open_call(lua_State *L);
+void ks_open_classify(lua_State *L);
+void ks_open_adapters(lua_State *L);
+void ks_open_record(lua_State *L);
+void ks_open_reader(lua_State *L);
+void ks_open_documents(lua_State *L);
+void ks_open_text(lua_State *L);
+void ks_open_http(lua_State *L);
+void ks_open_child(lua_State *L);
+void ks_open_system(lua_State *L);
+
+/* How long to block: an argument, brought within what the system calls take. */
+double ks_check_seconds(lua_State *L, int index);
+
+/* Call it when a signal cut a blocking wait short. */
+void ks_honour_interrupt(lua_State *L);
+
+#endif

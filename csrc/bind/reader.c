@@ -1,0 +1,272 @@
+/* core.reader: takes a list or a watch in pieces, and yields summaries, records or counts. */
+#include "base/buffer.h"
+#include "bind/items.h"
+#include "bind/modules.h"
+#include "bind/record.h"
+#include "bind/summary.h"
+#include "bind/tally.h"
+#include "io/clock.h"
+
+#define READER_TYPE "kubestatus.Reader"
+
+typedef enum { SUMMARIES, TALLY, RECORDS } yield;
+
+typedef struct {
+    ks_stream stream;
+    ks_buffer unconsumed;
+    yield yields;
+    bool with_labels, with_text;
+    bool is_dump;        /* for summaries and tallies: pass over other kinds, do not refuse them */
+    bool is_out_of_step; /* an error left the position unknown */
+    ks_int now;
+    size_t assumed_pods, untyped; /* items of the current list that came before its kind */
+} reader;
+
+enum { READER_SLOT = 1, BYTES_SLOT, OUTPUT_SLOT };
+
+/* The work of one `read`. */
+typedef struct {
+    reader *r;
+    ks_call call;
+    ks_summary_writer summaries;
+    ks_tally tally;
+    int count;
+} batch;
+
+static void append_top(batch *b) { lua_rawseti(b->call.L, OUTPUT_SLOT, ++b->count); }
+
+static void push_status(lua_State *L, const ks_api_status *status) {
+    lua_createtable(L, 0, 5);
+    ks_set_int(L, "code", status->code);
+    ks_set_text(L, "reason", status->reason);
+    ks_set_text(L, "message", status->message);
+    ks_set_text(L, "name", status->details.name);
+    ks_set_text(L, "next_page", status->meta.next_page);
+}
+
+static void yield_status(batch *b, const ks_frame *frame) {
+    lua_State *L = b->call.L;
+    lua_createtable(L, 0, 2);
+    ks_set_text(L, "change", frame->change);
+    push_status(L, &frame->status);
+    lua_setfield(L, -2, "status");
+    append_top(b);
+}
+
+static void yield_record(batch *b, const ks_frame *frame) {
+    lua_State *L = b->call.L;
+    ks_push_record(L, &frame->object);
+    if (b->r->with_text && b->r->stream.format == KS_FORMAT_JSON)
+        ks_set_text(L, "text", frame->bytes);
+    if (frame->change.size) {
+        ks_set_text(L, "change", frame->change);
+        ks_set_text(L, "resource_version", frame->object.meta.resource_version);
+    }
+    append_top(b);
+}
+
+static ks_text yield_pod(batch *b, const ks_object *object) {
+    if (b->r->is_dump && object->kind.size == 0) return (ks_text){0};
+    if (object->kind.size && ks_kind_of(object) != KS_POD) {
+        return b->r->is_dump ? (ks_text){0} : ks_check_kind(&b->call.arena, object, KS_POD);
+    }
+    if (b->r->yields == TALLY) return ks_tally_pod(&b->tally, object);
+    ks_text problem = ks_push_summary(&b->summaries, object);
+    if (problem.size == 0) append_top(b);
+    return problem;
+}
+
+/* `jq -S` puts a list's kind after its items, and `jq .items[]` drops it. */
+static void settle_type(batch *b, ks_object *object) {
+    ks_inherit_type(&b->call.arena, object, &b->r->stream.head);
+    if (object->kind.size) return;
+    if (object->spec.containers.count || (b->r->yields != RECORDS && !b->r->is_dump)) {
+        object->kind = ks_text_of("Pod");
+        object->api_version = ks_text_of("v1");
+        b->r->assumed_pods++;
+    } else {
+        b->r->untyped++;
+    }
+}
+
+static ks_text on_object(batch *b, ks_frame *frame, bool is_loose) {
+    ks_text problem = is_loose ? ks_check_loose(&b->call.arena, &frame->object) : (ks_text){0};
+    if (problem.size) return problem;
+    settle_type(b, &frame->object);
+    if (b->r->yields != RECORDS) return yield_pod(b, &frame->object);
+    yield_record(b, frame);
+    return problem;
+}
+
+static ks_text on_document_end(batch *b) {
+    reader *r = b->r;
+    ks_text list_kind = ks_kept(&r->stream.head.kind), kind = ks_item_kind(list_kind);
+    bool needs_pods = r->assumed_pods || (r->yields != RECORDS && !r->is_dump);
+    size_t untyped = r->untyped;
+    r->assumed_pods = r->untyped = 0;
+    if (needs_pods && kind.size && !ks_is(kind, "Pod")) {
+        return ks_format(&b->call.arena, "expected a list of pods, got a %t", list_kind);
+    }
+    if (untyped == 0) return (ks_text){0};
+    if (kind.size == 0 || (r->yields != RECORDS && ks_is(kind, "Pod"))) {
+        return ks_text_of("an object has no kind, and nothing else says what it is");
+    }
+    if (r->yields == RECORDS) {
+        lua_createtable(b->call.L, 0, 2);
+        ks_set_text(b->call.L, "late_kind", kind);
+        ks_set_text(b->call.L, "api_version", ks_kept(&r->stream.head.api_version));
+        append_top(b);
+    }
+    return (ks_text){0};
+}
+
+/* Yields all that is complete in `bytes`, and leaves the rest there. */
+static ks_text read_frames(batch *b, ks_text *bytes) {
+    ks_stream *stream = &b->r->stream;
+    const char *start = bytes->data;
+    const uint64_t offset = stream->consumed;
+    ks_text problem = {0};
+    while (problem.size == 0) {
+        ks_frame frame;
+        ks_arena_reset(&b->call.arena);
+        switch (ks_stream_next(stream, &b->call.input, bytes, &frame)) {
+        case KS_STREAM_SHORT: return problem;
+        case KS_STREAM_MALFORMED:
+            return ks_describe_malformed(&b->call, ks_format_name(stream), start, offset);
+        case KS_STREAM_STATUS: yield_status(b, &frame); break;
+        case KS_STREAM_LIST_END: problem = on_document_end(b); break;
+        case KS_STREAM_ITEM: problem = on_object(b, &frame, false); break;
+        case KS_STREAM_LOOSE:
+            problem = on_object(b, &frame, true);
+            if (problem.size == 0) problem = on_document_end(b);
+            break;
+        }
+    }
+    return problem;
+}
+
+static void keep(lua_State *L, ks_buffer *buffer, ks_text bytes) {
+    if (!ks_buffer_append(buffer, bytes)) luaL_error(L, "not enough memory");
+}
+
+/* Reads straight from Lua's string when nothing is left over from the last one. */
+static ks_text read_bytes(batch *b, ks_text bytes) {
+    ks_buffer *unconsumed = &b->r->unconsumed;
+    bool is_joined = unconsumed->size > 0;
+    if (is_joined) {
+        keep(b->call.L, unconsumed, bytes);
+        bytes = ks_buffer_text(unconsumed);
+    }
+    ks_text problem = read_frames(b, &bytes);
+    if (problem.size) return problem;
+    if (is_joined) {
+        ks_buffer_drop_front(unconsumed, unconsumed->size - bytes.size);
+    } else {
+        keep(b->call.L, unconsumed, bytes);
+    }
+    return problem;
+}
+
+static reader *check_reader(lua_State *L) {
+    reader *r = luaL_checkudata(L, READER_SLOT, READER_TYPE);
+    if (r->is_out_of_step) luaL_error(L, "the reader has already failed or been closed");
+    return r;
+}
+
+/* reader:read(bytes, tally?) -> items | tally | nil, message, failure */
+static int read_some(lua_State *L) {
+    batch b;
+    reader *r = b.r = check_reader(L);
+    ks_text bytes = ks_check_text(L, BYTES_SLOT);
+    if (r->yields != TALLY) {
+        lua_settop(L, BYTES_SLOT);
+        lua_newtable(L);
+    }
+    luaL_checktype(L, OUTPUT_SLOT, LUA_TTABLE);
+    ks_reading for_pods = r->with_labels ? KS_READ_SUMMARY_AND_LABELS : KS_READ_SUMMARY;
+    ks_begin_call(&b.call, L, OUTPUT_SLOT, r->yields == RECORDS ? KS_READ_EVERYTHING : for_pods);
+    b.call.context.now = ks_or(r->now, (int64_t)ks_unix_time());
+    b.tally = (ks_tally){.call = &b.call, .slot = OUTPUT_SLOT};
+    b.count = 0;
+    if (r->yields == SUMMARIES) ks_start_summaries(&b.summaries, &b.call, r->with_labels);
+
+    r->is_out_of_step = true;
+    ks_text problem = read_bytes(&b, bytes);
+    if (problem.size) return ks_input_failure(L, problem);
+    r->is_out_of_step = false;
+    if (r->yields == TALLY) ks_flush_tally(&b.tally);
+    lua_pushvalue(L, OUTPUT_SLOT);
+    return 1;
+}
+
+/* reader:finish() -> head | nil, message, failure */
+static int finish(lua_State *L) {
+    reader *r = check_reader(L);
+    ks_stream *stream = &r->stream;
+    ks_text rest = ks_buffer_text(&r->unconsumed);
+    ks_call call;
+    ks_begin_call(&call, L, READER_SLOT, KS_READ_SUMMARY);
+    if (!ks_stream_may_end(stream, &call.input, rest)) {
+        return ks_input_failure(
+            L, ks_describe_malformed(&call, ks_format_name(stream), rest.data, stream->consumed));
+    }
+    lua_createtable(L, 0, 6);
+    ks_set_text(L, "kind", ks_kept(&stream->head.kind));
+    ks_set_text(L, "resource_version", ks_kept(&stream->head.resource_version));
+    ks_set_text(L, "next_page", ks_kept(&stream->head.next_page));
+    ks_set_int(L, "remaining", stream->head.remaining);
+    ks_set_int(L, "lists", ks_int_of((int64_t)stream->lists));
+    ks_set_int(L, "loose_objects", ks_int_of((int64_t)stream->loose_objects));
+    return 1;
+}
+
+/* reader:next_page() -> token? */
+static int next_page(lua_State *L) {
+    ks_text token = ks_kept(&check_reader(L)->stream.head.next_page);
+    if (token.size) ks_push_text(L, token);
+    return token.size > 0;
+}
+
+static int close_reader(lua_State *L) {
+    reader *r = luaL_checkudata(L, READER_SLOT, READER_TYPE);
+    ks_buffer_free(&r->unconsumed);
+    r->is_out_of_step = true;
+    return 0;
+}
+
+/* core.reader(options) -> reader */
+static int new_reader(lua_State *L) {
+    static const char *const yields[] = {
+        [SUMMARIES] = "summaries", [TALLY] = "tally", [RECORDS] = "records", NULL};
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_settop(L, 1);
+    lua_getfield(L, 1, "yields");
+    lua_getfield(L, 1, "now");
+    reader *r = ks_new_userdata(L, READER_TYPE, sizeof *r);
+    r->yields = (yield)luaL_checkoption(L, 2, NULL, yields);
+    r->now = ks_to_int(L, 3);
+    r->with_labels = ks_boolean_field(L, 1, "labels");
+    r->with_text = ks_boolean_field(L, 1, "text");
+    r->is_dump = ks_boolean_field(L, 1, "dump");
+    r->stream.is_watch = ks_boolean_field(L, 1, "watch");
+    luaL_argcheck(L, !r->stream.is_watch || r->yields == RECORDS, 1, "a watch yields records");
+    return 1;
+}
+
+/* core.api_status(body) -> status? */
+static int api_status(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
+    ks_api_status status;
+    if (!ks_decode_status(&call.input, ks_check_text(L, 1), &status)) return 0;
+    push_status(L, &status);
+    return 1;
+}
+
+void ks_open_reader(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"read", read_some}, {"finish", finish}, {"next_page", next_page}, {0}};
+    static const luaL_Reg functions[] = {{"reader", new_reader}, {"api_status", api_status}, {0}};
+    ks_register_type(L, READER_TYPE, methods, close_reader);
+    ks_add_functions(L, functions);
+}

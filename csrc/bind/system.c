@@ -1,0 +1,118 @@
+/* What Lua's standard library lacks: fine clocks, sleep, folders and the terminal. */
+#include "bind/modules.h"
+#include "io/clock.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FOLDER_TYPE "kubestatus.Folder"
+
+double ks_check_seconds(lua_State *L, int index) {
+    const double longest = 3600;
+    double seconds = luaL_checknumber(L, index);
+    return seconds > longest ? longest : seconds > 0 ? seconds : 0;
+}
+
+/* lua.c answers Ctrl-C by hooking the main thread alone, which a coroutine would never notice. */
+void ks_honour_interrupt(lua_State *L) {
+#if LUA_VERSION_NUM >= 503
+    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    lua_State *main_thread = lua_tothread(L, -1);
+    lua_pop(L, 1);
+    if (main_thread != L && lua_gethookcount(main_thread) == 1 && lua_gethook(main_thread)) {
+        luaL_error(L, "interrupted!");
+    }
+#else
+    (void)L;
+#endif
+}
+
+static int monotonic_time(lua_State *L) {
+    lua_pushnumber(L, ks_monotonic_time());
+    return 1;
+}
+
+static int unix_time(lua_State *L) {
+    lua_pushnumber(L, ks_unix_time());
+    return 1;
+}
+
+static int sleep_for(lua_State *L) {
+    if (!ks_sleep(ks_check_seconds(L, 1))) ks_honour_interrupt(L);
+    return 0;
+}
+
+/* core.file_type(path) -> "file" | "folder" | "other" | nothing */
+static int file_type(lua_State *L) {
+    struct stat about;
+    if (stat(luaL_checkstring(L, 1), &about) != 0) return 0;
+    lua_pushstring(L, S_ISREG(about.st_mode)   ? "file"
+                      : S_ISDIR(about.st_mode) ? "folder"
+                                               : "other");
+    return 1;
+}
+
+typedef struct {
+    DIR *handle;
+} folder;
+
+static void release(folder *open) {
+    if (open->handle) closedir(open->handle);
+    open->handle = NULL;
+}
+
+static int close_folder(lua_State *L) {
+    release(luaL_checkudata(L, 1, FOLDER_TYPE));
+    return 0;
+}
+
+/* core.list_folder(path) -> names | nil, message */
+static int list_folder(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1);
+    folder *open = ks_new_userdata(L, FOLDER_TYPE, sizeof *open);
+    open->handle = opendir(path);
+    if (!open->handle) {
+        const char *reason = strerror(errno);
+        lua_pushnil(L);
+        lua_pushfstring(L, "%s: %s", path, reason);
+        return 2;
+    }
+    lua_newtable(L);
+    int count = 0;
+    for (const struct dirent *entry; (entry = readdir(open->handle)) != NULL;) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0) continue;
+        lua_pushstring(L, entry->d_name);
+        lua_rawseti(L, -2, ++count);
+    }
+    release(open);
+    return 1;
+}
+
+/* core.terminal_size(descriptor) -> columns, rows | nothing when it is not a terminal */
+static int terminal_size(lua_State *L) {
+    enum { USUAL_COLUMNS = 80, USUAL_ROWS = 24 };
+    int fd = (int)luaL_checkinteger(L, 1);
+    struct winsize size = {0};
+    if (!isatty(fd)) return 0;
+    ioctl(fd, TIOCGWINSZ, &size);
+    lua_pushinteger(L, size.ws_col ? size.ws_col : USUAL_COLUMNS);
+    lua_pushinteger(L, size.ws_row ? size.ws_row : USUAL_ROWS);
+    return 2;
+}
+
+void ks_open_system(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"monotonic_time", monotonic_time},
+        {"unix_time", unix_time},
+        {"sleep", sleep_for},
+        {"file_type", file_type},
+        {"list_folder", list_folder},
+        {"terminal_size", terminal_size},
+        {0},
+    };
+    ks_register_type(L, FOLDER_TYPE, (const luaL_Reg[]){{0}}, close_folder);
+    ks_add_functions(L, functions);
+}

@@ -1,0 +1,108 @@
+#include "bind/table.h"
+
+/* Each reader takes the value on top of the stack, and leaves it there. Recursion follows the
+ * field table, so a table that holds itself cannot deepen it. */
+static void read_struct(lua_State *L, ks_builder *builder, ks_schema_id schema, char *model,
+                        const ks_path *parent);
+
+int ks_array_length(lua_State *L, int index) {
+    int64_t count = 0, highest = 0;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1), count++) {
+        int64_t key = ks_or(ks_to_int(L, -2), 0);
+        if (key < 1) {
+            lua_pop(L, 2);
+            return -1;
+        }
+        if (key > highest) highest = key;
+    }
+    return count == highest && count < INT32_MAX ? (int)count : -1;
+}
+
+/* An empty table serves as both an object and an array: cjson cannot tell them apart. */
+static bool is_object(lua_State *L) {
+    if (!lua_istable(L, -1)) return false;
+    lua_rawgeti(L, -1, 1);
+    bool has_items = !lua_isnil(L, -1);
+    lua_pop(L, 1);
+    return !has_items;
+}
+
+static void note_unfit(lua_State *L, ks_builder *builder, const ks_path *path) {
+    if (ks_is_null(L, -1)) {
+        ks_note_null(builder, path);
+    } else {
+        ks_note_wrong_type(builder, path);
+    }
+}
+
+static bool read_nested(lua_State *L, ks_builder *builder, void *member, const ks_path *path) {
+    if (!is_object(L)) return false;
+    read_struct(L, builder, path->field->schema, ks_open_struct(builder, path->field, member),
+                path);
+    return true;
+}
+
+static bool read_list(lua_State *L, ks_builder *builder, void *list, ks_path path) {
+    int count = lua_istable(L, -1) ? ks_array_length(L, lua_gettop(L)) : -1;
+    for (int i = 1; i <= count; i++) {
+        path.item = (size_t)i;
+        lua_rawgeti(L, -1, i);
+        if (!read_nested(L, builder, list, &path)) note_unfit(L, builder, &path);
+        lua_pop(L, 1);
+    }
+    return count >= 0;
+}
+
+static bool read_map(lua_State *L, ks_builder *builder, ks_map *map, const ks_path *path) {
+    if (!is_object(L)) return false;
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        ks_text key = ks_to_text(L, -2), value = ks_to_text(L, -1);
+        if (key.data && value.data) {
+            ks_store_pair(builder, map, key, value);
+        } else {
+            note_unfit(L, builder, path);
+        }
+    }
+    return true;
+}
+
+/* False when the value does not fit the field. */
+static bool read_member(lua_State *L, ks_builder *builder, void *member, const ks_path *path) {
+    if (lua_type(L, -1) == LUA_TSTRING) {
+        ks_store_string(builder, path, member, ks_to_text(L, -1));
+        return true;
+    }
+    switch (path->field->type) {
+    case KS_FIELD_INTEGER: return ks_has(*(ks_int *)member = ks_to_int(L, -1));
+    case KS_FIELD_BOOLEAN:
+        *(bool *)member = lua_isboolean(L, -1) && lua_toboolean(L, -1);
+        return lua_isboolean(L, -1);
+    case KS_FIELD_MAP:
+    case KS_FIELD_QUANTITIES: return read_map(L, builder, member, path);
+    case KS_FIELD_STRUCT:
+    case KS_FIELD_OPTIONAL: return read_nested(L, builder, member, path);
+    case KS_FIELD_LIST: return read_list(L, builder, member, *path);
+    default: return false;
+    }
+}
+
+static void read_struct(lua_State *L, ks_builder *builder, ks_schema_id schema, char *model,
+                        const ks_path *parent) {
+    luaL_checkstack(L, 8, NULL);
+    for (size_t i = 0; i < ks_schemas[schema].count; i++) {
+        const ks_path path = {parent, &ks_schemas[schema].fields[i], 0};
+        if (!(path.field->readers & builder->projection->readers)) continue;
+        lua_pushstring(L, path.field->name);
+        lua_rawget(L, -2);
+        if (!lua_isnil(L, -1) && !read_member(L, builder, model + path.field->offset, &path)) {
+            note_unfit(L, builder, &path);
+        }
+        lua_pop(L, 1);
+    }
+}
+
+void ks_read_table(lua_State *L, int index, ks_builder *builder, ks_object *object) {
+    lua_pushvalue(L, index);
+    read_struct(L, builder, KS_SCHEMA_OBJECT, (char *)object, NULL);
+    lua_pop(L, 1);
+}

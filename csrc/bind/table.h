@@ -1,0 +1,14 @@
+/* Decoded Lua tables to model. Access is raw, and the model borrows the tables' strings. */
+#ifndef KS_BIND_TABLE_H
+#define KS_BIND_TABLE_H
+
+#include "bind/lua_api.h"
+#include "model/builder.h"
+
+/* Fills a zeroed object from the table at an absolute index. */
+void ks_read_table(lua_State *L, int index, ks_builder *builder, ks_object *object);
+
+/* How many items the table at an absolute index has, or -1 if it is not an array. */
+int ks_array_length(lua_State *L, int index);
+
+#endif

@@ -1,0 +1,13 @@
+/* JSON to model. Whatever the projection lacks is skipped, not parsed. */
+#ifndef KS_DECODE_JSON_H
+#define KS_DECODE_JSON_H
+
+#include "decode/input.h"
+
+/* Fills a zeroed `model` from the object that opens at `brace`. */
+const char *ks_json_decode(ks_input *in, const char *brace, ks_schema_id schema, void *model);
+
+/* The same for a text that must hold one object and nothing else. */
+bool ks_json_decode_whole(ks_input *in, ks_text text, ks_schema_id schema, void *model);
+
+#endif

@@ -1,0 +1,79 @@
+/* JSON's tokens. See input.h for how these report the end of the bytes and malformed ones. */
+#ifndef KS_DECODE_JSON_TOKEN_H
+#define KS_DECODE_JSON_TOKEN_H
+
+#include "decode/input.h"
+#include "decode/simd.h"
+
+KS_INLINE bool ks_json_is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
+
+/* The start of the next token. */
+KS_INLINE const char *ks_json_token(const char *p, const char *end) {
+    if (__builtin_expect(p<end && * p> ' ', 1)) return p;
+    while (p < end && ks_json_is_space(*p)) p++;
+    return p < end ? p : NULL;
+}
+
+/* The next quote or backslash, or `end`. */
+KS_INLINE const char *ks_json_string_stop(const char *p, const char *end) {
+#ifdef KS_X86
+    for (; end - p >= 16; p += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)p);
+        int stops = _mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                                   _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'))));
+        if (stops) return p + __builtin_ctz((unsigned)stops);
+    }
+#else
+    for (; end - p >= 8; p += 8) {
+        uint64_t word = ks_load_word(p);
+        uint64_t stops = ks_match_bytes(word, '"') | ks_match_bytes(word, '\\');
+        if (stops) return p + __builtin_ctzll(stops) / 8;
+    }
+#endif
+    while (p < end && *p != '"' && *p != '\\') p++;
+    return p;
+}
+
+/* From inside a string to its closing quote; if that is missing, as far as is safe to resume. */
+KS_INLINE const char *ks_json_string_rest(const char *p, const char *end) {
+    while ((p = ks_json_string_stop(p, end)) < end - 1 && *p == '\\') p += 2;
+    return p;
+}
+
+const char *ks_json_escaped_string(ks_input *in, const char *quote, ks_text *string);
+
+/* The string that opens at `quote`. It is copied only if it has escapes. */
+KS_INLINE const char *ks_json_string(ks_input *in, const char *quote, ks_text *string) {
+    const char *stop = ks_json_string_stop(quote + 1, in->end);
+    if (stop == in->end || *stop != '"') return ks_json_escaped_string(in, quote, string);
+    *string = ks_text_between(quote + 1, stop);
+    return stop + 1;
+}
+
+/* How many leading bytes form a number; 0 when they do not. */
+size_t ks_json_number_size(ks_text text);
+
+/* The end of the run of characters that a number, true, false or null could be made of. */
+const char *ks_json_word_end(const char *p, const char *end);
+
+/* Crosses a number, true, false or null. */
+const char *ks_json_word(ks_input *in, const char *p);
+
+/* A skip that is ready for a bracket which lies `depth` levels down. */
+ks_skip ks_json_start_skip(int depth);
+
+/* Crosses the object or array that opens at `bracket`. */
+const char *ks_json_nested(ks_input *in, const char *bracket, ks_skip *skip);
+
+/* Crosses any value that lies `depth` levels down. */
+KS_INLINE const char *ks_json_skip(ks_input *in, const char *p, int depth) {
+    if (*p == '"') {
+        p = ks_json_string_rest(p + 1, in->end);
+        return p < in->end && *p == '"' ? p + 1 : NULL;
+    }
+    if (*p != '{' && *p != '[') return ks_json_word(in, p);
+    ks_skip skip = ks_json_start_skip(depth);
+    return ks_json_nested(in, p, &skip);
+}
+
+#endif

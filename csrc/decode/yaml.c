@@ -1,0 +1,214 @@
+#include "decode/yaml.h"
+
+#include "base/escape.h"
+#include "base/limits.h"
+#include "decode/json_token.h"
+#include "decode/yaml_anchors.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <yaml.h>
+
+/* An open mapping or sequence. Each finished child is followed by a comma until it closes. */
+typedef struct {
+    size_t start;
+    yaml_char_t *anchor;
+    int height;
+    bool is_mapping, wants_value;
+    bool is_merging; /* the next value, or each item of this sequence, belongs to a << key */
+} level;
+
+typedef struct {
+    ks_buffer *json;
+    ks_anchors anchors;
+    size_t budget; /* bytes that anchors, aliases and merges may still copy */
+    const char *problem;
+    int depth;
+    level levels[KS_MAX_BUILT_DEPTH];
+} converter;
+
+static const char OUT_OF_MEMORY[] = "not enough memory";
+
+static bool refuse(converter *c, const char *problem) {
+    c->problem = problem;
+    return false;
+}
+
+static bool emit(converter *c, ks_text text) {
+    return ks_buffer_append(c->json, text) || refuse(c, OUT_OF_MEMORY);
+}
+
+static bool spend(converter *c, size_t bytes) {
+    if (bytes > c->budget) return refuse(c, KS_ALIASES_TOO_LARGE);
+    c->budget -= bytes;
+    return true;
+}
+
+static level *innermost(converter *c) { return c->depth ? &c->levels[c->depth - 1] : NULL; }
+
+static bool is_at_key(converter *c) {
+    return c->depth && innermost(c)->is_mapping && !innermost(c)->wants_value;
+}
+
+/* Moves the members of the mapping at `start` to the front of `into`. Readers take the last of a
+ * repeated key, so the mapping's own keys and earlier merges win, as YAML wants. */
+static bool merge(converter *c, const level *into, size_t start) {
+    ks_buffer *json = c->json;
+    if (json->data[start] != '{') return refuse(c, "only mappings can be merged with <<");
+    size_t size = json->size - start - 1, front = into->start + 1;
+    if (size == 1) size = 0;
+    if (!spend(c, json->size - front)) return false;
+    if (!ks_buffer_reserve(json, size)) return refuse(c, OUT_OF_MEMORY);
+    json->data[json->size - 1] = ',';
+    memmove(json->data + front + size, json->data + front, json->size - front);
+    memmove(json->data + front, json->data + start + size + 1, size);
+    json->size = start + size;
+    return true;
+}
+
+/* Places the node that was just written from `start` on. */
+static bool finish_node(converter *c, size_t start, const yaml_char_t *anchor, int height) {
+    ks_text node = {c->json->data + start, c->json->size - start};
+    if (anchor && !spend(c, node.size)) return false;
+    if (anchor && !ks_anchors_add(&c->anchors, (const char *)anchor, node, height)) {
+        return refuse(c, OUT_OF_MEMORY);
+    }
+    level *parent = innermost(c);
+    if (!parent) {
+        if (!ks_is(node, "null")) return emit(c, ks_text_of("\n"));
+        c->json->size = start;
+        return true;
+    }
+    if (height >= parent->height) parent->height = height + 1;
+    if (is_at_key(c)) {
+        parent->wants_value = true;
+        return node.data[0] == '"' ? emit(c, ks_text_of(":")) : refuse(c, "a key must be text");
+    }
+    parent->wants_value = false;
+    if (!parent->is_merging) return emit(c, ks_text_of(","));
+    if (!parent->is_mapping) return merge(c, parent - 1, start);
+    parent->is_merging = false;
+    return merge(c, parent, start);
+}
+
+static bool is_one_of(ks_text text, const char *const *words) {
+    while (*words && !ks_is(text, *words)) words++;
+    return *words != NULL;
+}
+
+/* What a plain scalar means, or nothing if it is text. Booleans are YAML 1.1's, as in kubectl.
+ * Numbers are JSON's and finite, so that 0123, 12:99 and a hash like 12e45678 stay text. */
+static ks_text plain_meaning(ks_text scalar) {
+    static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
+    static const char *const truths[] = {"true", "True", "TRUE", "yes", "Yes", "YES",
+                                         "on",   "On",   "ON",   "y",   "Y",   NULL};
+    static const char *const untruths[] = {"false", "False", "FALSE", "no", "No", "NO",
+                                           "off",   "Off",   "OFF",   "n",  "N",  NULL};
+    if (is_one_of(scalar, nulls)) return ks_text_of("null");
+    if (is_one_of(scalar, truths)) return ks_text_of("true");
+    if (is_one_of(scalar, untruths)) return ks_text_of("false");
+    bool is_number =
+        ks_json_number_size(scalar) == scalar.size && isfinite(strtod(scalar.data, NULL));
+    return is_number ? scalar : (ks_text){0};
+}
+
+static bool on_scalar(converter *c, const yaml_event_t *event) {
+    ks_text scalar = {(const char *)event->data.scalar.value, event->data.scalar.length};
+    const char *tag = (const char *)event->data.scalar.tag;
+    bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                    !(tag && strcmp(tag, YAML_STR_TAG) == 0);
+    if (is_plain && is_at_key(c) && ks_is(scalar, "<<")) {
+        innermost(c)->wants_value = innermost(c)->is_merging = true;
+        return true;
+    }
+    if (scalar.size > KS_MAX_OBJECT_SIZE) return refuse(c, KS_OBJECT_TOO_LARGE);
+    size_t start = c->json->size;
+    ks_text meaning = is_plain && !is_at_key(c) ? plain_meaning(scalar) : (ks_text){0};
+    if (meaning.size) {
+        if (!emit(c, meaning)) return false;
+    } else {
+        if (!ks_buffer_reserve(c->json, ks_escaped_bound(scalar))) return refuse(c, OUT_OF_MEMORY);
+        c->json->size =
+            (size_t)(ks_write_json_string(c->json->data + start, scalar) - c->json->data);
+    }
+    return finish_node(c, start, event->data.scalar.anchor, 0);
+}
+
+static bool on_alias(converter *c, const yaml_event_t *event) {
+    const ks_anchor *anchor = ks_anchors_find(&c->anchors, (const char *)event->data.alias.anchor);
+    if (!anchor) return refuse(c, "an alias names no anchor that was complete before it");
+    if (c->depth + anchor->height > KS_MAX_BUILT_DEPTH) return refuse(c, KS_BUILT_TOO_DEEP);
+    size_t start = c->json->size;
+    return spend(c, anchor->json.size) && emit(c, anchor->json) &&
+           finish_node(c, start, NULL, anchor->height);
+}
+
+/* Takes over the event's anchor, which is needed when the level closes. */
+static bool on_open(converter *c, yaml_char_t **anchor, bool is_mapping) {
+    if (c->depth == KS_MAX_BUILT_DEPTH) return refuse(c, KS_BUILT_TOO_DEEP);
+    const level *parent = innermost(c);
+    bool lists_merges = !is_mapping && parent && parent->is_mapping && parent->is_merging;
+    c->levels[c->depth++] = (level){c->json->size, *anchor, 1, is_mapping, false, lists_merges};
+    *anchor = NULL;
+    return lists_merges || emit(c, ks_text_of(is_mapping ? "{" : "["));
+}
+
+static bool on_close(converter *c) {
+    level closed = c->levels[--c->depth];
+    bool succeeded = true;
+    if (closed.is_merging) {
+        innermost(c)->wants_value = innermost(c)->is_merging = false;
+    } else {
+        if (c->json->data[c->json->size - 1] == ',') c->json->size--;
+        succeeded = emit(c, ks_text_of(closed.is_mapping ? "}" : "]")) &&
+                    finish_node(c, closed.start, closed.anchor, closed.height);
+    }
+    free(closed.anchor);
+    return succeeded;
+}
+
+static bool on_event(converter *c, yaml_event_t *event) {
+    switch (event->type) {
+    case YAML_SCALAR_EVENT: return on_scalar(c, event);
+    case YAML_ALIAS_EVENT: return on_alias(c, event);
+    case YAML_MAPPING_START_EVENT: return on_open(c, &event->data.mapping_start.anchor, true);
+    case YAML_SEQUENCE_START_EVENT: return on_open(c, &event->data.sequence_start.anchor, false);
+    case YAML_MAPPING_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT: return on_close(c);
+    case YAML_NO_EVENT: return refuse(c, OUT_OF_MEMORY);
+    default: return event->type != YAML_STREAM_END_EVENT;
+    }
+}
+
+static ks_yaml_result convert(converter *c, yaml_parser_t *parser) {
+    yaml_mark_t mark = {0};
+    for (bool goes_on = true; goes_on;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event)) {
+            mark = parser->error == YAML_READER_ERROR ? parser->mark : parser->problem_mark;
+            c->problem = parser->problem ? parser->problem : OUT_OF_MEMORY;
+            break;
+        }
+        mark = event.start_mark;
+        goes_on = on_event(c, &event);
+        yaml_event_delete(&event);
+    }
+    return (ks_yaml_result){c->problem, mark.line + 1, mark.column + 1};
+}
+
+ks_yaml_result ks_yaml_to_json(ks_text yaml, ks_buffer *json) {
+    ks_yaml_result result = {.problem = OUT_OF_MEMORY};
+    yaml_parser_t parser;
+    converter *c = calloc(1, sizeof *c);
+    if (c && yaml_parser_initialize(&parser)) {
+        c->json = json;
+        c->budget = yaml.size * KS_MAX_ALIAS_GROWTH;
+        yaml_parser_set_input_string(&parser, (const unsigned char *)yaml.data, yaml.size);
+        result = convert(c, &parser);
+        yaml_parser_delete(&parser);
+        while (c->depth) free(c->levels[--c->depth].anchor);
+        ks_anchors_free(&c->anchors);
+    }
+    free(c);
+    return result;
+}

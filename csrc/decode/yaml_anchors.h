@@ -1,0 +1,23 @@
+/* The JSON of each anchored YAML node, by name. A zeroed table is empty. */
+#ifndef KS_DECODE_YAML_ANCHORS_H
+#define KS_DECODE_YAML_ANCHORS_H
+
+#include "base/text.h"
+
+typedef struct ks_anchor {
+    ks_text json;
+    int height; /* how many levels it nests */
+    struct ks_anchor *next_in_bucket;
+    char name[];
+} ks_anchor;
+
+typedef struct {
+    ks_anchor **buckets;
+} ks_anchors;
+
+/* False when memory runs out. A later anchor hides an earlier one of the same name. */
+bool ks_anchors_add(ks_anchors *anchors, const char *name, ks_text json, int height);
+const ks_anchor *ks_anchors_find(const ks_anchors *anchors, const char *name);
+void ks_anchors_free(ks_anchors *anchors);
+
+#endif

@@ -1,0 +1,143 @@
+#include "io/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
+
+enum { READ_SIZE = 4096, MOST_OUTPUT = 1 << 20 };
+
+static size_t length_of(char *const *strings) {
+    size_t count = 0;
+    while (strings && strings[count]) count++;
+    return count;
+}
+
+static bool is_overridden(const char *entry, char *const *overrides) {
+    size_t name_size = strcspn(entry, "=") + 1;
+    while (*overrides && strncmp(entry, *overrides, name_size) != 0) overrides++;
+    return *overrides != NULL;
+}
+
+static char **merged_environment(char *const *extra) {
+    size_t count = length_of(extra), inherited = length_of(environ);
+    char **merged = calloc(count + inherited + 1, sizeof *merged);
+    if (!merged) return NULL;
+    memcpy(merged, extra, count * sizeof *merged);
+    for (size_t i = 0; i < inherited; i++) {
+        if (!is_overridden(environ[i], extra)) merged[count++] = environ[i];
+    }
+    return merged;
+}
+
+/* A server's sockets, blocked signals and ignored SIGPIPE must not reach the child. */
+static int isolate(posix_spawn_file_actions_t *files, posix_spawnattr_t *attributes) {
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    int error = 0, flags = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
+#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
+    error = posix_spawn_file_actions_addclosefrom_np(files, STDERR_FILENO + 1);
+#else
+    long open_max = sysconf(_SC_OPEN_MAX);
+    for (int fd = STDERR_FILENO + 1; !error && fd < open_max && fd < 1 << 16; fd++) {
+        if (fcntl(fd, F_GETFD) == 0) error = posix_spawn_file_actions_addclose(files, fd);
+    }
+#endif
+    posix_spawnattr_setsigdefault(attributes, &all);
+    posix_spawnattr_setsigmask(attributes, &none);
+    return error ? error : posix_spawnattr_setflags(attributes, (short)flags);
+}
+
+static int spawn(pid_t *pid, const ks_command *command, int output, char **environment) {
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    int error = posix_spawn_file_actions_init(&files);
+    if (error) return error;
+    error = posix_spawnattr_init(&attributes);
+    if (!error) {
+        error = posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+        if (!error && !command->keeps_stdin) {
+            error =
+                posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        }
+        if (!error) error = isolate(&files, &attributes);
+        if (!error) {
+            error = posix_spawnp(pid, command->argv[0], &files, &attributes, command->argv,
+                                 environment);
+        }
+        posix_spawnattr_destroy(&attributes);
+    }
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+bool ks_child_start(ks_child *child, const ks_command *command) {
+    *child = (ks_child){.pipe = -1, .exit_code = -1};
+    int ends[2];
+    if (pipe(ends) != 0) {
+        child->error = errno;
+        return false;
+    }
+    child->pipe = ends[0];
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    char **environment = merged_environment(command->extra_environment);
+    pid_t pid = 0;
+    child->error = environment ? spawn(&pid, command, ends[1], environment) : ENOMEM;
+    if (!child->error) child->pid = pid;
+    free(environment);
+    close(ends[1]);
+    return !child->error;
+}
+
+static void close_pipe(ks_child *child) {
+    if (child->pipe >= 0) close(child->pipe);
+    child->pipe = -1;
+}
+
+static void read_output(ks_child *child) {
+    while (child->pipe >= 0 && !child->error) {
+        char bytes[READ_SIZE];
+        ssize_t size = read(child->pipe, bytes, sizeof bytes);
+        if (size < 0) {
+            if (errno != EAGAIN && errno != EINTR) child->error = errno;
+            return;
+        }
+        if (size == 0) close_pipe(child);
+        if (!ks_buffer_append(&child->output, (ks_text){bytes, (size_t)size}))
+            child->error = ENOMEM;
+        if (child->output.size > MOST_OUTPUT) child->error = EFBIG;
+    }
+}
+
+static void reap(ks_child *child) {
+    int status = 0;
+    pid_t reaped = child->pid ? waitpid(child->pid, &status, WNOHANG) : 0;
+    if (reaped > 0)
+        child->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (reaped != 0) child->pid = 0;
+}
+
+/* Its exit ends it, not the pipe's, which a daemon that it started may hold open. */
+bool ks_child_step(ks_child *child) {
+    reap(child);
+    read_output(child);
+    return child->error || (child->pid == 0 && (child->exit_code >= 0 || child->pipe < 0));
+}
+
+void ks_child_close(ks_child *child) {
+    close_pipe(child);
+    reap(child);
+    if (child->pid && kill(child->pid, SIGKILL) == 0) {
+        while (waitpid(child->pid, NULL, 0) < 0 && errno == EINTR) continue;
+    }
+    child->pid = 0;
+    ks_buffer_free(&child->output);
+}

@@ -1,0 +1,32 @@
+/* A program that runs with no shell, and whose output is read without blocking. */
+#ifndef KS_IO_CHILD_H
+#define KS_IO_CHILD_H
+
+#include "base/buffer.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid; /* 0 once it has been reaped */
+    int pipe;  /* -1 once its output has ended */
+    ks_buffer output;
+    int exit_code; /* 128 + N for signal N; -1 if the host reaped it first, as nginx does */
+    int error;     /* an errno */
+} ks_child;
+
+typedef struct {
+    char *const *argv;
+    char *const *extra_environment; /* NAME=value; these win over the inherited ones */
+    bool keeps_stdin;
+} ks_command;
+
+/* On failure `error` says why. */
+bool ks_child_start(ks_child *child, const ks_command *command);
+
+/* Reads what has come. True once the child is over, or `error` is set. */
+bool ks_child_step(ks_child *child);
+
+/* Repeatable. Kills a child that still runs. */
+void ks_child_close(ks_child *child);
+
+#endif

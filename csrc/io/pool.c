@@ -1,0 +1,131 @@
+#include "io/pool.h"
+
+#include "io/clock.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+/* One step stops at whichever comes first, so that a host's other work gets its turn. */
+enum { STEP_BYTES = 256 << 10 };
+static const double STEP_SECONDS = 0.001;
+
+static int on_socket(CURL *easy, curl_socket_t socket, int what, void *context, void *assigned) {
+    (void)easy, (void)assigned;
+    ks_pool *pool = context;
+    int events = 0;
+    if (what == CURL_POLL_IN || what == CURL_POLL_INOUT) events |= KS_READABLE;
+    if (what == CURL_POLL_OUT || what == CURL_POLL_INOUT) events |= KS_WRITABLE;
+    return ks_poller_watch(&pool->poller, socket, events) ? 0 : -1;
+}
+
+static int on_timer(CURLM *multi, long milliseconds, void *context) {
+    (void)multi;
+    ks_pool *pool = context;
+    pool->timer = milliseconds < 0 ? 0 : ks_monotonic_time() + (double)milliseconds / 1000;
+    return 0;
+}
+
+/* Never undone: other Lua states, and the host, may be using libcurl too. */
+static void start_libcurl(void) { curl_global_init(CURL_GLOBAL_DEFAULT); }
+
+bool ks_pool_open(ks_pool *pool) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_libcurl);
+    *pool = (ks_pool){.creator = getpid()};
+    if (!ks_poller_open(&pool->poller)) return false;
+    pool->multi = curl_multi_init();
+    if (!pool->multi) {
+        ks_poller_close(&pool->poller);
+        return false;
+    }
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, on_timer);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERDATA, pool);
+    return true;
+}
+
+bool ks_pool_is_inherited(const ks_pool *pool) { return pool->creator != getpid(); }
+
+void ks_pool_close(ks_pool *pool) {
+    if (!pool->multi) return;
+    while (pool->running) ks_pool_finish(pool->running, CURLE_ABORTED_BY_CALLBACK);
+    /* Cleaning up would say goodbye on the parent's connections, so a child just lets go. */
+    if (!ks_pool_is_inherited(pool)) curl_multi_cleanup(pool->multi);
+    pool->multi = NULL;
+    ks_poller_close(&pool->poller);
+}
+
+bool ks_pool_start(ks_pool *pool, ks_transfer *transfer) {
+    if (!pool->multi || curl_multi_add_handle(pool->multi, transfer->easy) != CURLM_OK)
+        return false;
+    transfer->pool = pool;
+    transfer->next = pool->running;
+    if (pool->running) pool->running->previous = transfer;
+    pool->running = transfer;
+    return true;
+}
+
+void ks_pool_finish(ks_transfer *transfer, CURLcode result) {
+    ks_pool *pool = transfer->pool;
+    if (ks_pool_is_inherited(pool)) {
+        transfer->easy = NULL;
+    } else {
+        curl_multi_remove_handle(pool->multi, transfer->easy);
+    }
+    *(transfer->previous ? &transfer->previous->next : &pool->running) = transfer->next;
+    if (transfer->next) transfer->next->previous = transfer->previous;
+    transfer->pool = NULL;
+    transfer->previous = transfer->next = NULL;
+    transfer->is_done = transfer->has_news = true;
+    transfer->result = result;
+}
+
+static void act(ks_pool *pool, curl_socket_t socket, int events) {
+    int mask = 0, running, queued;
+    if (events & KS_READABLE) mask |= CURL_CSELECT_IN;
+    if (events & KS_WRITABLE) mask |= CURL_CSELECT_OUT;
+    if (events & KS_BROKEN) mask |= CURL_CSELECT_ERR;
+    if (curl_multi_socket_action(pool->multi, socket, mask, &running) != CURLM_OK) {
+        while (pool->running) ks_pool_finish(pool->running, CURLE_OUT_OF_MEMORY);
+    }
+    for (const CURLMsg *message; (message = curl_multi_info_read(pool->multi, &queued)) != NULL;) {
+        char *transfer = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+        ks_pool_finish((ks_transfer *)(void *)transfer, message->data.result);
+    }
+}
+
+double ks_pool_step(ks_pool *pool) {
+    if (!pool->multi) return -1;
+    const uint64_t byte_limit = pool->bytes_received + STEP_BYTES;
+    double now = ks_monotonic_time();
+    const double time_limit = now + STEP_SECONDS;
+    for (bool was_busy = true; was_busy; now = ks_monotonic_time()) {
+        if (pool->bytes_received >= byte_limit || now >= time_limit) return 0;
+        ks_ready_socket ready[KS_MOST_READY];
+        int count = ks_poller_wait(&pool->poller, 0, ready);
+        for (int i = 0; i < count && (i == 0 || ks_monotonic_time() < time_limit); i++) {
+            /* libcurl reads one TLS record a call. While they keep coming, do not ask first. */
+            uint64_t before;
+            do {
+                before = pool->bytes_received;
+                act(pool, ready[i].socket, ready[i].events);
+            } while (pool->bytes_received > before && pool->bytes_received < byte_limit);
+        }
+        was_busy = count > 0;
+        if (pool->timer != 0 && pool->timer <= now) {
+            pool->timer = 0;
+            act(pool, CURL_SOCKET_TIMEOUT, 0);
+            was_busy = true;
+        }
+    }
+    if (pool->timer == 0) return -1;
+    return pool->timer > now ? pool->timer - now : 0;
+}
+
+bool ks_pool_wait(ks_pool *pool, double seconds) {
+    ks_ready_socket ready[KS_MOST_READY];
+    if (!pool->multi) return ks_sleep(seconds);
+    return ks_poller_wait(&pool->poller, (int)(seconds * 1000 + 0.999), ready) >= 0;
+}

@@ -1,0 +1,41 @@
+/* The connections of one client, and the transfers that run on them. Only ks_pool_wait blocks. */
+#ifndef KS_IO_POOL_H
+#define KS_IO_POOL_H
+
+#include "io/poller.h"
+#include "io/transfer.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct ks_pool {
+    CURLM *multi;
+    ks_poller poller;
+    pid_t creator;
+    double timer; /* on the monotonic clock; 0 when libcurl wants no call */
+    ks_transfer *running;
+    uint64_t bytes_received;
+} ks_pool;
+
+/* On failure the pool is closed. */
+bool ks_pool_open(ks_pool *pool);
+
+/* Repeatable. Transfers that still run end as aborted. */
+void ks_pool_close(ks_pool *pool);
+
+/* After a fork, parent and child would write to one TLS connection with the same keystream. */
+bool ks_pool_is_inherited(const ks_pool *pool);
+
+bool ks_pool_start(ks_pool *pool, ks_transfer *transfer);
+
+/* Ends a running transfer with this result, and takes it out of its pool. */
+void ks_pool_finish(ks_transfer *transfer, CURLcode result);
+
+/* Does a bounded amount of what can be done now. Returns the seconds until the pool needs another
+ * step even if no socket stirs, or a negative number if it does not. */
+double ks_pool_step(ks_pool *pool);
+
+/* Sleeps until a socket is ready. False when a signal cut it short. */
+bool ks_pool_wait(ks_pool *pool, double seconds);
+
+#endif

@@ -1,0 +1,141 @@
+#include "io/transfer.h"
+
+#include "io/pool.h"
+
+#include <strings.h>
+
+/* Past this, the transfer pauses until its owner reads: a slow caller costs no memory. */
+enum { FULL_BUFFER = 1 << 20, CONNECT_SECONDS = 30, KEEP_ALIVE_SECONDS = 30 };
+
+static size_t on_body(char *data, size_t one, size_t size, void *context) {
+    ks_transfer *transfer = context;
+    if (transfer->received.size >= FULL_BUFFER) {
+        transfer->is_paused = true;
+        return CURL_WRITEFUNC_PAUSE;
+    }
+    if (!ks_buffer_append(&transfer->received, (ks_text){data, one * size})) return 0;
+    transfer->has_news = true;
+    if (transfer->pool) transfer->pool->bytes_received += size;
+    return one * size;
+}
+
+static void note_retry_after(ks_transfer *transfer, const char *line, const char *end) {
+    static const char name[] = "Retry-After:";
+    if ((size_t)(end - line) < sizeof name || strncasecmp(line, name, sizeof name - 1) != 0) return;
+    line += sizeof name - 1;
+    while (line < end && *line <= ' ') line++;
+    while (line < end && end[-1] <= ' ') end--;
+    transfer->retry_after = ks_int_parse(ks_text_between(line, end));
+}
+
+static size_t on_header(char *line, size_t one, size_t size, void *context) {
+    ks_transfer *transfer = context;
+    note_retry_after(transfer, line, line + size);
+    long status = 0;
+    bool is_blank = size > 0 && (line[0] == '\r' || line[0] == '\n');
+    if (is_blank) curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    if (status >= 200) transfer->has_headers = transfer->has_news = true;
+    return one * size;
+}
+
+static bool append(struct curl_slist **list, const char *line) {
+    struct curl_slist *longer = curl_slist_append(*list, line);
+    if (longer) *list = longer;
+    return longer != NULL;
+}
+
+bool ks_transfer_add_header(ks_transfer *transfer, const char *line) {
+    return append(&transfer->headers, line);
+}
+
+bool ks_transfer_connect_to(ks_transfer *transfer, const char *route) {
+    return append(&transfer->connect_to, route);
+}
+
+/* Keeps the first error: going on without an option could weaken TLS. */
+#define SET(option, value)                                                                         \
+    (result = result ? result : curl_easy_setopt(easy, CURLOPT_##option, value))
+
+static struct curl_blob *blob_of(struct curl_blob *blob, ks_text text) {
+    *blob = (struct curl_blob){(void *)text.data, text.size, CURL_BLOB_COPY};
+    return blob;
+}
+
+static CURLcode set_tls(CURL *easy, const ks_request *request) {
+    CURLcode result = CURLE_OK;
+    struct curl_blob blob;
+    SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    SET(SSL_VERIFYPEER, request->insecure ? 0L : 1L);
+    SET(SSL_VERIFYHOST, request->insecure ? 0L : 2L);
+    if (request->ca.data) SET(CAINFO_BLOB, blob_of(&blob, request->ca));
+    if (request->ca.data || request->insecure) {
+        /* The system's roots would stay trusted beside the blob. Not every TLS library has both. */
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+    }
+    if (request->certificate.data) SET(SSLCERT_BLOB, blob_of(&blob, request->certificate));
+    if (request->key.data) SET(SSLKEY_BLOB, blob_of(&blob, request->key));
+    SET(KEYPASSWD, ""); /* or OpenSSL asks the terminal for an encrypted key's pass phrase */
+    return result;
+}
+
+static CURLcode set_route(CURL *easy, const ks_transfer *transfer, const ks_request *request) {
+    CURLcode result = CURLE_OK;
+    SET(URL, request->url);
+    SET(PATH_AS_IS, 1L);
+    SET(CONNECT_TO, transfer->connect_to);
+    /* The caller has chosen the proxy by kubectl's rules; libcurl's own differ. */
+    SET(PROXY, request->proxy ? request->proxy : "");
+    SET(NOPROXY, "");
+    SET(SUPPRESS_CONNECT_HEADERS, 1L);
+    /* A dead HTTP/2 connection stays in libcurl's pool, and every retry times out on it. */
+    SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    SET(CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    SET(TCP_KEEPALIVE, 1L);
+    SET(TCP_KEEPIDLE, (long)KEEP_ALIVE_SECONDS);
+    SET(FRESH_CONNECT, request->fresh ? 1L : 0L);
+    SET(NOSIGNAL, 1L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    SET(QUICK_EXIT, 1L); /* do not wait for a name lookup that is being abandoned */
+#endif
+    return result;
+}
+
+CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request) {
+    CURL *easy = transfer->easy = curl_easy_init();
+    if (!easy) return CURLE_OUT_OF_MEMORY;
+    CURLcode result = set_route(easy, transfer, request);
+    if (!result) result = set_tls(easy, request);
+    SET(PRIVATE, transfer);
+    SET(ERRORBUFFER, transfer->error);
+    SET(WRITEFUNCTION, on_body);
+    SET(WRITEDATA, transfer);
+    SET(HEADERFUNCTION, on_header);
+    SET(HEADERDATA, transfer);
+    SET(HTTPHEADER, transfer->headers);
+    SET(CUSTOMREQUEST, request->method);
+    if (request->method && strcmp(request->method, "HEAD") == 0) SET(NOBODY, 1L);
+    if (request->gzip) SET(ACCEPT_ENCODING, "gzip");
+    if (request->body.data) {
+        SET(POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
+        SET(COPYPOSTFIELDS, request->body.data);
+    }
+    return result;
+}
+
+void ks_transfer_drain(ks_transfer *transfer) {
+    transfer->received.size = 0;
+    transfer->has_news = false;
+    if (!transfer->is_paused || !transfer->pool) return;
+    transfer->is_paused = false;
+    CURLcode result = curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
+    if (result) ks_pool_finish(transfer, result);
+}
+
+void ks_transfer_free(ks_transfer *transfer) {
+    curl_easy_cleanup(transfer->easy);
+    curl_slist_free_all(transfer->headers);
+    curl_slist_free_all(transfer->connect_to);
+    ks_buffer_free(&transfer->received);
+    *transfer = (ks_transfer){.is_done = true, .result = CURLE_ABORTED_BY_CALLBACK};
+}

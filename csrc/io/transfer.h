@@ -1,0 +1,43 @@
+/* One HTTP exchange. libcurl's callbacks only fill its buffer and set its flags. */
+#ifndef KS_IO_TRANSFER_H
+#define KS_IO_TRANSFER_H
+
+#include "base/buffer.h"
+#include "base/integer.h"
+
+#include <curl/curl.h>
+
+/* Absent strings are NULL, and absent texts have NULL data. libcurl copies them all. */
+typedef struct {
+    const char *url, *method, *proxy;
+    ks_text body, ca, certificate, key;
+    bool insecure, gzip, fresh;
+} ks_request;
+
+typedef struct ks_transfer {
+    CURL *easy;
+    struct curl_slist *headers, *connect_to;
+    struct ks_pool *pool; /* while it runs */
+    struct ks_transfer *previous, *next;
+
+    ks_buffer received;
+    ks_int retry_after; /* in seconds; like client-go, it takes no date */
+    bool has_headers, is_paused, is_done;
+    bool has_news; /* since the owner last looked */
+    CURLcode result;
+    char error[CURL_ERROR_SIZE];
+} ks_transfer;
+
+/* These fill a zeroed transfer, and return false when memory runs out. */
+bool ks_transfer_add_header(ks_transfer *transfer, const char *line);
+bool ks_transfer_connect_to(ks_transfer *transfer, const char *route);
+
+CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request);
+
+/* Empties `received`, and lets a transfer that was held up by it go on. */
+void ks_transfer_drain(ks_transfer *transfer);
+
+/* Repeatable. Take the transfer out of its pool first. */
+void ks_transfer_free(ks_transfer *transfer);
+
+#endif

@@ -1,0 +1,320 @@
+#include "model/fields.h"
+
+/* Each table names its struct as MODEL. A row is: JSON name, protobuf number, member, readers. */
+#define NESTED(type, schema, name, number, member, readers)                                        \
+    {                                                                                              \
+        name, sizeof(name) - 1, number, KS_FIELD_##type, KS_SCHEMA_##schema,                       \
+            offsetof(MODEL, member), sizeof(((MODEL *)0)->member), readers                         \
+    }
+#define FIELD(type, ...) NESTED(type, OBJECT, __VA_ARGS__)
+
+enum {
+    ALL = KS_EVERYONE,
+    KINDS = KS_ANY_KIND,
+    BUILT_IN = KS_ANY_KIND & ~KS_CUSTOM,
+    SCALED = KS_DEPLOYMENT | KS_REPLICA_SET | KS_STATEFUL_SET,
+    CONDITION = KS_ANY_KIND | KS_KSTATUS_CONDITIONS,
+    NONE = 0,
+};
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-sizeof-expression): some members are pointers, and their size is meant. */
+
+#define MODEL ks_object
+static const ks_field object[] = {
+    FIELD(TEXT,                 "apiVersion",               NONE, api_version,      KINDS),
+    FIELD(TEXT,                 "kind",                     NONE, kind,             KINDS),
+    NESTED(STRUCT, METADATA,    "metadata",                 1,    meta,             ALL & ~KS_NULL_HATERS),
+    NESTED(STRUCT, SPEC,        "spec",                     2,    spec,             BUILT_IN | KS_LENIENT),
+    NESTED(STRUCT, STATUS,      "status",                   3,    status,           CONDITION),
+    /* core/v1 and events.k8s.io/v1 have different names for the same Event. */
+    NESTED(OPTIONAL, REFERENCE, "involvedObject",           NONE, event.involved,   KS_EVENT),
+    NESTED(OPTIONAL, REFERENCE, "regarding",                NONE, event.involved,   KS_EVENT),
+    FIELD(TEXT,                 "type",                     NONE, event.type,       KS_EVENT),
+    FIELD(TEXT,                 "reason",                   NONE, event.reason,     KS_EVENT),
+    FIELD(TEXT,                 "message",                  NONE, event.message,    KS_EVENT),
+    FIELD(TEXT,                 "note",                     NONE, event.message,    KS_EVENT),
+    FIELD(TIME,                 "firstTimestamp",           NONE, event.first_time, KS_EVENT),
+    FIELD(TIME,                 "deprecatedFirstTimestamp", NONE, event.first_time, KS_EVENT),
+    FIELD(TIME,                 "lastTimestamp",            NONE, event.last_time,  KS_EVENT),
+    FIELD(TIME,                 "deprecatedLastTimestamp",  NONE, event.last_time,  KS_EVENT),
+    FIELD(TIME,                 "eventTime",                NONE, event.event_time, KS_EVENT),
+    NESTED(STRUCT, SERIES,      "series",                   NONE, event.series,     KS_EVENT),
+};
+#undef MODEL
+
+#define MODEL ks_metadata
+static const ks_field metadata[] = {
+    FIELD(TEXT,                 "name",              1,    name,             KINDS),
+    FIELD(TEXT,                 "namespace",         3,    namespace,        KINDS),
+    FIELD(TEXT,                 "uid",               5,    uid,              KINDS),
+    FIELD(TEXT,                 "resourceVersion",   6,    resource_version, KS_LENIENT),
+    FIELD(INTEGER,              "generation",        7,    generation,       KINDS | KS_KSTATUS_GENERATION),
+    FIELD(TIME,                 "creationTimestamp", 8,    created,          KINDS),
+    FIELD(MARK,                 "deletionTimestamp", 9,    deleting,         KINDS | KS_KSTATUS_DELETION),
+    FIELD(MAP,                  "labels",            11,   labels,           KS_LABELS),
+    NESTED(STRUCT, ANNOTATIONS, "annotations",       NONE, annotations,      KS_LENIENT),
+    NESTED(LIST, OWNER,         "ownerReferences",   13,   owners,           KINDS),
+};
+#undef MODEL
+
+#define MODEL ks_annotations
+static const ks_field annotations[] = {
+    FIELD(TEXT, "deployment.kubernetes.io/revision",        NONE, revision,            KS_LENIENT),
+    FIELD(TEXT, "deprecated.daemonset.template.generation", NONE, template_generation, KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_owner
+static const ks_field owner[] = {
+    FIELD(TEXT,    "apiVersion", 5, api_version, KS_LENIENT),
+    FIELD(TEXT,    "kind",       1, kind,        KINDS),
+    FIELD(TEXT,    "name",       3, name,        KINDS),
+    FIELD(TEXT,    "uid",        4, uid,         KINDS),
+    FIELD(BOOLEAN, "controller", 6, controller,  KINDS),
+};
+#undef MODEL
+
+#define MODEL ks_spec
+static const ks_field spec[] = {
+    NESTED(LIST, CONTAINER,           "containers",              2,    containers,        KS_POD),
+    NESTED(LIST, INIT_CONTAINER,      "initContainers",          20,   init_containers,   KS_POD),
+    FIELD(TEXT,                       "restartPolicy",           3,    restart_policy,    KS_POD),
+    FIELD(TEXT,                       "nodeName",                10,   node_name,         KS_POD),
+    FIELD(INTEGER,                    "activeDeadlineSeconds",   5,    active_deadline,   KS_LENIENT),
+    NESTED(OPTIONAL, RESOURCES,       "resources",               40,   resources,         KS_LENIENT),
+    FIELD(INTEGER,                    "replicas",                NONE, replicas,          SCALED),
+    FIELD(INTEGER,                    "completions",             NONE, completions,       KS_JOB),
+    FIELD(INTEGER,                    "parallelism",             NONE, parallelism,       KS_JOB),
+    FIELD(BOOLEAN,                    "suspend",                 NONE, suspend,           KS_JOB),
+    FIELD(BOOLEAN,                    "paused",                  NONE, paused,            KS_DEPLOYMENT),
+    FIELD(INTEGER,                    "progressDeadlineSeconds", NONE, progress_deadline, KS_DEPLOYMENT),
+    NESTED(OPTIONAL, TEMPLATE,        "template",                NONE, template,          KS_DEPLOYMENT),
+    NESTED(OPTIONAL, UPDATE_STRATEGY, "updateStrategy",          NONE, update_strategy,   KS_STATEFUL_SET),
+    FIELD(TEXT,                       "type",                    NONE, type,              KS_SERVICE),
+    FIELD(TEXT,                       "clusterIP",               NONE, cluster_ip,        KS_SERVICE),
+};
+#undef MODEL
+
+/* A summary only counts regular containers, so a scan crosses each in one skip. */
+#define MODEL ks_container
+static const ks_field container[] = {
+    FIELD(TEXT,               "name",      1, name,      KS_DEPLOYMENT),
+    FIELD(TEXT,               "image",     2, image,     KS_DEPLOYMENT),
+    NESTED(STRUCT, RESOURCES, "resources", 8, resources, KS_LENIENT),
+};
+static const ks_field init_container[] = {
+    FIELD(TEXT,               "name",          1,  name,           KS_POD),
+    FIELD(TEXT,               "restartPolicy", 24, restart_policy, KS_POD),
+    FIELD(TEXT,               "image",         2,  image,          KS_LENIENT),
+    NESTED(STRUCT, RESOURCES, "resources",     8,  resources,      KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_resources
+static const ks_field resources[] = {FIELD(QUANTITIES, "limits", 1, limits, KS_LENIENT)};
+#undef MODEL
+
+#define MODEL ks_template
+static const ks_field template[] = {NESTED(STRUCT, TEMPLATE_SPEC, "spec", NONE, spec, KS_DEPLOYMENT)};
+#undef MODEL
+
+#define MODEL ks_template_spec
+static const ks_field template_spec[] = {
+    NESTED(LIST, CONTAINER, "containers", NONE, containers, KS_DEPLOYMENT),
+};
+#undef MODEL
+
+#define MODEL ks_update_strategy
+static const ks_field update_strategy[] = {
+    FIELD(TEXT,                    "type",          NONE, type,           KS_STATEFUL_SET),
+    NESTED(STRUCT, ROLLING_UPDATE, "rollingUpdate", NONE, rolling_update, KS_STATEFUL_SET),
+};
+#undef MODEL
+
+#define MODEL ks_rolling_update
+static const ks_field rolling_update[] = {FIELD(INTEGER, "partition", NONE, partition, KS_STATEFUL_SET)};
+#undef MODEL
+
+#define MODEL ks_status
+static const ks_field status[] = {
+    FIELD(TEXT,                     "phase",                  1,    phase,               KS_POD | KS_CLAIM),
+    NESTED(LIST, CONDITION,         "conditions",             2,    conditions,          CONDITION),
+    FIELD(TEXT,                     "message",                3,    message,             KS_POD),
+    FIELD(TEXT,                     "reason",                 4,    reason,              KS_POD),
+    NESTED(LIST, CONTAINER_STATUS,  "containerStatuses",      8,    containers,          KS_POD),
+    NESTED(LIST, CONTAINER_STATUS,  "initContainerStatuses",  10,   init_containers,     KS_POD),
+    FIELD(INTEGER,                  "observedGeneration",     17,   observed_generation, KS_KSTATUS_OBSERVED),
+    FIELD(TIME,                     "startTime",              NONE, start_time,          KS_JOB),
+    FIELD(TIME,                     "completionTime",         NONE, completion_time,     KS_JOB),
+    FIELD(INTEGER,                  "active",                 NONE, active,              KS_JOB),
+    FIELD(INTEGER,                  "succeeded",              NONE, succeeded,           KS_JOB),
+    FIELD(INTEGER,                  "failed",                 NONE, failed,              KS_JOB),
+    FIELD(INTEGER,                  "replicas",               NONE, replicas,            SCALED),
+    FIELD(INTEGER,                  "readyReplicas",          NONE, ready,               SCALED),
+    FIELD(INTEGER,                  "availableReplicas",      NONE, available,           SCALED),
+    FIELD(INTEGER,                  "updatedReplicas",        NONE, updated,             SCALED),
+    FIELD(INTEGER,                  "currentReplicas",        NONE, current,             KS_STATEFUL_SET),
+    FIELD(INTEGER,                  "fullyLabeledReplicas",   NONE, fully_labeled,       KS_REPLICA_SET),
+    FIELD(TEXT,                     "currentRevision",        NONE, current_revision,    KS_STATEFUL_SET),
+    FIELD(TEXT,                     "updateRevision",         NONE, update_revision,     KS_STATEFUL_SET),
+    FIELD(INTEGER,                  "desiredNumberScheduled", NONE, nodes_desired,       KS_DAEMON_SET),
+    FIELD(INTEGER,                  "currentNumberScheduled", NONE, nodes_current,       KS_DAEMON_SET),
+    FIELD(INTEGER,                  "updatedNumberScheduled", NONE, nodes_updated,       KS_DAEMON_SET),
+    FIELD(INTEGER,                  "numberAvailable",        NONE, nodes_available,     KS_DAEMON_SET),
+    FIELD(INTEGER,                  "numberReady",            NONE, nodes_ready,         KS_DAEMON_SET),
+    NESTED(OPTIONAL, LOAD_BALANCER, "loadBalancer",           NONE, load_balancer,       KS_SERVICE),
+};
+#undef MODEL
+
+#define MODEL ks_condition
+static const ks_field condition[] = {
+    FIELD(TEXT,    "type",               1, type,                CONDITION),
+    FIELD(TEXT,    "status",             2, status,              CONDITION),
+    FIELD(TIME,    "lastTransitionTime", 4, changed,             BUILT_IN),
+    FIELD(TEXT,    "reason",             5, reason,              CONDITION),
+    FIELD(TEXT,    "message",            6, message,             CONDITION),
+    FIELD(INTEGER, "observedGeneration", 7, observed_generation, KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_container_status
+static const ks_field container_status[] = {
+    FIELD(TEXT,           "name",         1, name,       KS_POD),
+    NESTED(STRUCT, STATE, "state",        2, state,      KS_POD),
+    NESTED(STRUCT, STATE, "lastState",    3, last_state, KS_POD),
+    FIELD(BOOLEAN,        "ready",        4, ready,      KS_POD),
+    FIELD(INTEGER,        "restartCount", 5, restarts,   KS_POD),
+    FIELD(BOOLEAN,        "started",      9, started,    KS_POD),
+};
+#undef MODEL
+
+#define MODEL ks_state
+static const ks_field state[] = {
+    NESTED(OPTIONAL, WAITING,    "waiting",    1, waiting,    KS_POD),
+    NESTED(OPTIONAL, RUNNING,    "running",    2, running,    KS_POD),
+    NESTED(OPTIONAL, TERMINATED, "terminated", 3, terminated, KS_POD),
+};
+#undef MODEL
+
+#define MODEL ks_waiting
+static const ks_field waiting[] = {
+    FIELD(TEXT, "reason",  1, reason,  KS_POD),
+    FIELD(TEXT, "message", 2, message, KS_POD),
+};
+#undef MODEL
+
+#define MODEL ks_running
+static const ks_field running[] = {FIELD(TIME, "startedAt", 1, started, KS_POD)};
+#undef MODEL
+
+#define MODEL ks_terminated
+static const ks_field terminated[] = {
+    FIELD(INTEGER, "exitCode",   1, exit_code, KS_POD),
+    FIELD(INTEGER, "signal",     2, signal,    KS_POD),
+    FIELD(TEXT,    "reason",     3, reason,    KS_POD),
+    FIELD(TEXT,    "message",    4, message,   KS_POD),
+    FIELD(TIME,    "startedAt",  5, started,   KS_POD),
+    FIELD(TIME,    "finishedAt", 6, finished,  KS_POD),
+};
+#undef MODEL
+
+#define MODEL ks_load_balancer
+static const ks_field load_balancer[] = {NESTED(LIST, INGRESS, "ingress", NONE, ingress, KS_SERVICE)};
+#undef MODEL
+
+#define MODEL ks_ingress
+static const ks_field ingress[] = {FIELD(TEXT, "ip", NONE, ip, KS_SERVICE)};
+#undef MODEL
+
+#define MODEL ks_reference
+static const ks_field reference[] = {
+    FIELD(TEXT, "uid",       NONE, uid,        KS_EVENT),
+    FIELD(TEXT, "fieldPath", NONE, field_path, KS_EVENT),
+};
+#undef MODEL
+
+#define MODEL ks_series
+static const ks_field series[] = {FIELD(TIME, "lastObservedTime", NONE, last_observed, KS_EVENT)};
+#undef MODEL
+
+#define MODEL ks_list_metadata
+static const ks_field list_metadata[] = {
+    FIELD(TEXT,    "resourceVersion",    2, resource_version, KINDS),
+    FIELD(TEXT,    "continue",           3, next_page,        KINDS),
+    FIELD(INTEGER, "remainingItemCount", 4, remaining,        KINDS),
+};
+#undef MODEL
+
+#define MODEL ks_api_status
+static const ks_field api_status[] = {
+    FIELD(TEXT,                   "kind",     NONE, kind,    KINDS),
+    NESTED(STRUCT, LIST_METADATA, "metadata", 1,    meta,    KINDS),
+    FIELD(TEXT,                   "message",  3,    message, KINDS),
+    FIELD(TEXT,                   "reason",   4,    reason,  KINDS),
+    NESTED(STRUCT, API_DETAILS,   "details",  5,    details, KINDS),
+    FIELD(INTEGER,                "code",     6,    code,    KINDS),
+};
+#undef MODEL
+
+#define MODEL ks_api_details
+static const ks_field api_details[] = {FIELD(TEXT, "name", 1, name, KINDS)};
+#undef MODEL
+
+#define MODEL ks_watch_event
+static const ks_field watch_event[] = {
+    FIELD(TEXT, "type",   1, type,   KINDS),
+    FIELD(RAW,  "object", 2, object, KINDS),
+};
+#undef MODEL
+
+#define MODEL ks_envelope
+static const ks_field envelope[] = {
+    NESTED(STRUCT, TYPE, "typeMeta", 1, type, KINDS),
+    FIELD(TEXT,          "raw",      2, raw,  KINDS),
+};
+#undef MODEL
+
+#define MODEL ks_type
+static const ks_field type[] = {
+    FIELD(TEXT, "apiVersion", 1, api_version, KINDS),
+    FIELD(TEXT, "kind",       2, kind,        KINDS),
+};
+#undef MODEL
+
+/* NOLINTEND(bugprone-sizeof-expression) */
+/* clang-format on */
+
+#define SCHEMA(id, fields, model) [KS_SCHEMA_##id] = {fields, KS_COUNT(fields), sizeof(model)}
+
+const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
+    SCHEMA(OBJECT, object, ks_object),
+    SCHEMA(METADATA, metadata, ks_metadata),
+    SCHEMA(ANNOTATIONS, annotations, ks_annotations),
+    SCHEMA(OWNER, owner, ks_owner),
+    SCHEMA(SPEC, spec, ks_spec),
+    SCHEMA(CONTAINER, container, ks_container),
+    SCHEMA(INIT_CONTAINER, init_container, ks_container),
+    SCHEMA(RESOURCES, resources, ks_resources),
+    SCHEMA(TEMPLATE, template, ks_template),
+    SCHEMA(TEMPLATE_SPEC, template_spec, ks_template_spec),
+    SCHEMA(UPDATE_STRATEGY, update_strategy, ks_update_strategy),
+    SCHEMA(ROLLING_UPDATE, rolling_update, ks_rolling_update),
+    SCHEMA(STATUS, status, ks_status),
+    SCHEMA(CONDITION, condition, ks_condition),
+    SCHEMA(CONTAINER_STATUS, container_status, ks_container_status),
+    SCHEMA(STATE, state, ks_state),
+    SCHEMA(WAITING, waiting, ks_waiting),
+    SCHEMA(RUNNING, running, ks_running),
+    SCHEMA(TERMINATED, terminated, ks_terminated),
+    SCHEMA(LOAD_BALANCER, load_balancer, ks_load_balancer),
+    SCHEMA(INGRESS, ingress, ks_ingress),
+    SCHEMA(REFERENCE, reference, ks_reference),
+    SCHEMA(SERIES, series, ks_series),
+    SCHEMA(LIST_METADATA, list_metadata, ks_list_metadata),
+    SCHEMA(API_STATUS, api_status, ks_api_status),
+    SCHEMA(API_DETAILS, api_details, ks_api_details),
+    SCHEMA(WATCH_EVENT, watch_event, ks_watch_event),
+    SCHEMA(ENVELOPE, envelope, ks_envelope),
+    SCHEMA(TYPE, type, ks_type),
+};

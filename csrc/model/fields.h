@@ -1,0 +1,71 @@
+/* The one table that maps the model to JSON names and protobuf numbers. Every decoder walks it. */
+#ifndef KS_MODEL_FIELDS_H
+#define KS_MODEL_FIELDS_H
+
+#include "model/object.h"
+
+typedef enum {
+    KS_FIELD_TEXT,       /* ks_text */
+    KS_FIELD_INTEGER,    /* ks_int */
+    KS_FIELD_BOOLEAN,    /* bool */
+    KS_FIELD_TIME,       /* ks_int */
+    KS_FIELD_MARK,       /* bool: a time of which only the presence matters */
+    KS_FIELD_RAW,        /* ks_text: an object, still encoded */
+    KS_FIELD_MAP,        /* ks_map */
+    KS_FIELD_QUANTITIES, /* ks_map, whose values protobuf wraps in a message */
+    KS_FIELD_STRUCT,     /* the schema's struct */
+    KS_FIELD_OPTIONAL,   /* a pointer to it */
+    KS_FIELD_LIST,       /* a KS_LIST of it */
+} ks_field_type;
+
+typedef enum {
+    KS_SCHEMA_OBJECT,
+    KS_SCHEMA_METADATA,
+    KS_SCHEMA_ANNOTATIONS,
+    KS_SCHEMA_OWNER,
+    KS_SCHEMA_SPEC,
+    KS_SCHEMA_CONTAINER,
+    KS_SCHEMA_INIT_CONTAINER,
+    KS_SCHEMA_RESOURCES,
+    KS_SCHEMA_TEMPLATE,
+    KS_SCHEMA_TEMPLATE_SPEC,
+    KS_SCHEMA_UPDATE_STRATEGY,
+    KS_SCHEMA_ROLLING_UPDATE,
+    KS_SCHEMA_STATUS,
+    KS_SCHEMA_CONDITION,
+    KS_SCHEMA_CONTAINER_STATUS,
+    KS_SCHEMA_STATE,
+    KS_SCHEMA_WAITING,
+    KS_SCHEMA_RUNNING,
+    KS_SCHEMA_TERMINATED,
+    KS_SCHEMA_LOAD_BALANCER,
+    KS_SCHEMA_INGRESS,
+    KS_SCHEMA_REFERENCE,
+    KS_SCHEMA_SERIES,
+    KS_SCHEMA_LIST_METADATA,
+    KS_SCHEMA_API_STATUS,
+    KS_SCHEMA_API_DETAILS,
+    KS_SCHEMA_WATCH_EVENT,
+    KS_SCHEMA_ENVELOPE,
+    KS_SCHEMA_TYPE,
+    KS_SCHEMA_COUNT,
+} ks_schema_id;
+
+typedef struct {
+    const char *name;
+    uint8_t name_size;
+    uint8_t number; /* in protobuf, which is read for pods and envelopes alone; else 0 */
+    uint8_t type;   /* ks_field_type */
+    uint8_t schema; /* ks_schema_id, for the types that nest */
+    uint16_t offset, size;
+    ks_readers readers;
+} ks_field;
+
+typedef struct {
+    const ks_field *fields;
+    size_t count, size;
+} ks_schema;
+
+extern const ks_schema ks_schemas[KS_SCHEMA_COUNT];
+
+#endif

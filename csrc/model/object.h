@@ -1,0 +1,230 @@
+/* The fields that rules read, for every kind. Names follow Kubernetes; fields.c maps them. */
+#ifndef KS_MODEL_OBJECT_H
+#define KS_MODEL_OBJECT_H
+
+#include "base/arena.h"
+#include "base/integer.h"
+
+/* Who reads a field. A decoder skips what its caller will not read, and a value of the wrong type
+ * is an error only for those that read it: a custom resource may put anything in `spec.replicas`.
+ */
+typedef enum {
+    KS_POD = 1 << 0,
+    KS_JOB = 1 << 1,
+    KS_CRON_JOB = 1 << 2,
+    KS_DEPLOYMENT = 1 << 3,
+    KS_REPLICA_SET = 1 << 4,
+    KS_STATEFUL_SET = 1 << 5,
+    KS_DAEMON_SET = 1 << 6,
+    KS_SERVICE = 1 << 7,
+    KS_CLAIM = 1 << 8,
+    KS_DEFINITION = 1 << 9,
+    KS_BUDGET = 1 << 10,
+    KS_CONFIG = 1 << 11,
+    KS_EVENT = 1 << 12,
+    KS_CUSTOM = 1 << 13, /* any kind without rules of its own */
+    KS_ANY_KIND = (1 << 14) - 1,
+
+    KS_LABELS = 1 << 14,
+    KS_LENIENT = 1 << 15, /* reads what it can and never objects */
+
+    /* The four steps at which kstatus objects to a type. It takes a null for a wrong type. */
+    KS_KSTATUS_DELETION = 1 << 16,
+    KS_KSTATUS_GENERATION = 1 << 17,
+    KS_KSTATUS_OBSERVED = 1 << 18,
+    KS_KSTATUS_CONDITIONS = 1 << 19,
+    KS_NULL_HATERS = KS_KSTATUS_DELETION | KS_KSTATUS_GENERATION | KS_KSTATUS_OBSERVED,
+
+    KS_EVERYONE = (1 << 20) - 1,
+} ks_reader;
+
+typedef uint32_t ks_readers;
+
+/* A field with a value of the wrong type. */
+typedef struct {
+    ks_text message;
+    ks_readers spoils;
+} ks_flaw;
+
+typedef KS_LIST(ks_flaw) ks_flaws;
+
+typedef struct {
+    ks_text key, value;
+} ks_pair;
+
+typedef KS_LIST(ks_pair) ks_map;
+
+typedef struct {
+    ks_text api_version, kind, name, uid;
+    bool controller;
+} ks_owner;
+
+typedef struct {
+    ks_text revision, template_generation;
+} ks_annotations;
+
+typedef struct {
+    ks_text name, namespace, uid, resource_version;
+    ks_int generation, created;
+    bool deleting;
+    ks_map labels;
+    ks_annotations annotations;
+    KS_LIST(ks_owner) owners;
+} ks_metadata;
+
+typedef struct {
+    ks_map limits;
+} ks_resources;
+
+typedef struct {
+    ks_text name, image, restart_policy;
+    ks_resources resources;
+} ks_container;
+
+typedef KS_LIST(ks_container) ks_containers;
+
+typedef struct {
+    ks_containers containers;
+} ks_template_spec;
+
+typedef struct {
+    ks_template_spec spec;
+} ks_template;
+
+typedef struct {
+    ks_int partition;
+} ks_rolling_update;
+
+typedef struct {
+    ks_text type;
+    ks_rolling_update rolling_update;
+} ks_update_strategy;
+
+typedef struct {
+    ks_containers containers, init_containers;
+    ks_text restart_policy, node_name, type, cluster_ip;
+    ks_int replicas, completions, parallelism, progress_deadline, active_deadline;
+    bool suspend, paused;
+    ks_update_strategy *update_strategy;
+    ks_template *template;
+    ks_resources *resources;
+} ks_spec;
+
+typedef struct {
+    ks_text type, status, reason, message;
+    ks_int changed, observed_generation;
+} ks_condition;
+
+typedef struct {
+    ks_text reason, message;
+} ks_waiting;
+
+typedef struct {
+    ks_int started;
+} ks_running;
+
+typedef struct {
+    ks_text reason, message;
+    ks_int exit_code, signal, started, finished;
+} ks_terminated;
+
+/* The API server accepts several of these at once. */
+typedef struct {
+    ks_waiting *waiting;
+    ks_running *running;
+    ks_terminated *terminated;
+} ks_state;
+
+typedef struct {
+    ks_text name;
+    ks_state state, last_state;
+    ks_int restarts;
+    bool ready, started;
+} ks_container_status;
+
+typedef KS_LIST(ks_container_status) ks_container_statuses;
+
+typedef struct {
+    ks_text ip;
+} ks_ingress;
+
+typedef struct {
+    KS_LIST(ks_ingress) ingress;
+} ks_load_balancer;
+
+typedef struct {
+    ks_text phase, reason, message, current_revision, update_revision;
+    KS_LIST(ks_condition) conditions;
+    ks_container_statuses containers, init_containers;
+    ks_int observed_generation, start_time, completion_time;
+    ks_int active, succeeded, failed;
+    ks_int replicas, ready, available, updated, current, fully_labeled;
+    ks_int nodes_desired, nodes_current, nodes_updated, nodes_available, nodes_ready;
+    ks_load_balancer *load_balancer;
+} ks_status;
+
+typedef struct {
+    ks_text uid, field_path;
+} ks_reference;
+
+typedef struct {
+    ks_int last_observed;
+} ks_series;
+
+/* An Event's fields lie at the top level, beside `metadata`. */
+typedef struct {
+    ks_reference *involved;
+    ks_text type, reason, message;
+    ks_int first_time, last_time, event_time;
+    ks_series series;
+} ks_event;
+
+typedef struct {
+    ks_text api_version, kind;
+    ks_metadata meta;
+    ks_spec spec;
+    ks_status status;
+    ks_event event;
+
+    ks_flaws flaws;
+    bool removed; /* remembered, but no longer in the cluster */
+} ks_object;
+
+typedef KS_LIST(const ks_object *) ks_objects;
+
+static inline void ks_objects_add(ks_arena *arena, ks_objects *objects, const ks_object *object) {
+    *(const ks_object **)ks_list_add(arena, objects, sizeof(const ks_object *)) = object;
+}
+
+/* The envelopes in which the API sends objects. */
+
+typedef struct {
+    ks_text resource_version, next_page;
+    ks_int remaining;
+} ks_list_metadata;
+
+typedef struct {
+    ks_text name;
+} ks_api_details;
+
+typedef struct {
+    ks_text kind, message, reason;
+    ks_int code;
+    ks_list_metadata meta;
+    ks_api_details details;
+} ks_api_status;
+
+typedef struct {
+    ks_text type, object;
+} ks_watch_event;
+
+typedef struct {
+    ks_text api_version, kind;
+} ks_type;
+
+typedef struct {
+    ks_type type;
+    ks_text raw;
+} ks_envelope;
+
+#endif

@@ -1,0 +1,48 @@
+/* The causes of trouble, and whose fault each is. */
+#ifndef KS_RULES_CAUSE_H
+#define KS_RULES_CAUSE_H
+
+#include "base/integer.h"
+
+typedef enum {
+    KS_NO_CAUSE,
+    KS_CAUSE_OOM,
+    KS_CAUSE_APP_ERROR,
+    KS_CAUSE_CRASH_LOOP,
+    KS_CAUSE_START_ERROR,
+    KS_CAUSE_PROBE_FAILED,
+    KS_CAUSE_DEADLINE_EXCEEDED,
+    KS_CAUSE_INVALID_IMAGE,
+    KS_CAUSE_IMAGE_PULL,
+    KS_CAUSE_CONFIG_ERROR,
+    KS_CAUSE_VOLUME_MOUNT,
+    KS_CAUSE_QUOTA_EXCEEDED,
+    KS_CAUSE_ADMISSION_DENIED,
+    KS_CAUSE_SUSPENDED,
+    KS_CAUSE_UNCLAIMED,
+    KS_CAUSE_EVICTED,
+    KS_CAUSE_PREEMPTED,
+    KS_CAUSE_NODE_LOST,
+    KS_CAUSE_NODE_REJECTED,
+    KS_CAUSE_UNSCHEDULABLE,
+    KS_CAUSE_SANDBOX_ERROR,
+    KS_CAUSE_NODE_SILENT,
+    KS_CAUSE_PROGRESS_DEADLINE,
+    KS_CAUSE_UNKNOWN,
+    KS_CAUSE_COUNT,
+} ks_cause;
+
+/* A cause, with the cluster's own words and, where there is one, the container to blame. */
+typedef struct {
+    ks_cause cause;
+    ks_text detail, container;
+    ks_int exit_code, since;
+} ks_blame;
+
+const char *ks_cause_name(ks_cause cause);
+const char *ks_fault_name(const ks_blame *blame);
+
+/* An eviction for passing the pod's own storage limit, and not for the node's lack of room. */
+bool ks_is_self_inflicted_eviction(const ks_blame *blame);
+
+#endif

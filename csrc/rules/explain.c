@@ -1,0 +1,291 @@
+#include "rules/explain.h"
+
+#include "model/kind.h"
+#include "model/lookup.h"
+#include "rules/kinds.h"
+#include "rules/revision.h"
+
+/* Bounds the recursion. Real chains of owners have three or four links. */
+enum { DEEPEST_OWNERSHIP = 32 };
+
+typedef struct {
+    ks_context *context;
+    ks_family family;
+    int depth;
+} inquiry;
+
+static ks_objects children(const inquiry *q, const ks_object *owner, ks_readers kinds) {
+    return ks_children_of(q->context->arena, q->family, owner, kinds);
+}
+
+static ks_objects unfinished(const inquiry *q, ks_objects pods) {
+    ks_objects kept = {0};
+    for (size_t i = 0; i < pods.count; i++) {
+        const ks_object *pod = pods.items[i];
+        if (!ks_pod_finished(pod) && !pod->removed) ks_objects_add(q->context->arena, &kept, pod);
+    }
+    return kept;
+}
+
+/* Puts an object on top of the chain. */
+static void pass_through(const inquiry *q, ks_diagnosis *d, const ks_object *object, ks_text reason,
+                         ks_text message) {
+    ks_chain *link = ks_allocate(q->context->arena, sizeof *link);
+    *link = (ks_chain){object, reason, message, d->chain};
+    d->chain = link;
+}
+
+static void pass_through_judged(const inquiry *q, ks_diagnosis *d, const ks_object *object,
+                                ks_reader kind) {
+    ks_verdict verdict = ks_judge_as(q->context, object, kind, KS_DEFAULT_RULES);
+    pass_through(q, d, object, verdict.reason, verdict.message);
+}
+
+/* Each blame_* says whether it found a cause. */
+
+static bool blame_pod(const inquiry *q, ks_diagnosis *d, ks_suspect suspect) {
+    if (!suspect.pod) return false;
+    d->suspect = suspect;
+    if (suspect.pod != d->object) pass_through_judged(q, d, suspect.pod, KS_POD);
+    return true;
+}
+
+static bool blame_commonest(const inquiry *q, ks_diagnosis *d, ks_objects pods) {
+    return blame_pod(q, d, ks_commonest_suspect(q->context, q->family, pods));
+}
+
+static bool blame_condition(ks_diagnosis *d, ks_cause cause, const ks_condition *condition) {
+    d->suspect.blame = (ks_blame){cause, .since = d->object->meta.created};
+    if (condition) {
+        d->suspect.blame.detail = condition->message;
+        d->suspect.blame.since = ks_first(condition->changed, d->object->meta.created);
+    }
+    return true;
+}
+
+static bool blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event) {
+    ks_int since =
+        ks_first(event->event.first_time, ks_first(event->event.event_time, ks_event_time(event)));
+    d->suspect =
+        (ks_suspect){.event = event, .blame = {cause, event->event.message, .since = since}};
+    return true;
+}
+
+static ks_cause cause_of_refusal(ks_text message) {
+    bool is_quota = ks_mentions(message, "quota") || ks_mentions(message, "Quota");
+    return is_quota ? KS_CAUSE_QUOTA_EXCEEDED : KS_CAUSE_ADMISSION_DENIED;
+}
+
+/* The newest of an object's events; of those with one reason, unless that is NULL. */
+static const ks_object *newest_event(const inquiry *q, const ks_object *object,
+                                     const char *reason) {
+    ks_objects events = children(q, object, KS_EVENT);
+    const ks_object *newest = NULL;
+    for (size_t i = 0; i < events.count; i++) {
+        const ks_object *event = events.items[i];
+        if (!reason || ks_is(event->event.reason, reason)) newest = ks_newer_event(newest, event);
+    }
+    return newest;
+}
+
+/* Pods that the API server refused do not exist, so only their owner can tell. */
+static bool blame_refusal(const inquiry *q, ks_diagnosis *d, const ks_object *owner,
+                          ks_objects pods, int64_t wanted) {
+    if ((int64_t)unfinished(q, pods).count >= wanted) return false;
+    const ks_condition *failure = ks_holds(owner, "ReplicaFailure");
+    if (failure) return blame_condition(d, cause_of_refusal(failure->message), failure);
+    const ks_object *event = newest_event(q, owner, "FailedCreate");
+    if (!event) return false;
+    for (size_t i = 0; i < pods.count; i++) {
+        if (!ks_above(ks_event_time(event), pods.items[i]->meta.created)) return false;
+    }
+    return blame_event(d, cause_of_refusal(event->event.message), event);
+}
+
+static int64_t pods_wanted_by_job(const ks_object *job) {
+    int64_t parallelism = ks_or(job->spec.parallelism, 1),
+            succeeded = ks_or(job->status.succeeded, 0);
+    if (!ks_has(job->spec.completions)) return succeeded > 0 ? 0 : parallelism;
+    int64_t left = ks_or(job->spec.completions, 0) - succeeded;
+    return left < parallelism ? left : parallelism;
+}
+
+static bool blame_job(const inquiry *q, ks_diagnosis *d) {
+    const ks_object *job = d->object;
+    ks_objects pods = children(q, job, KS_POD);
+    const ks_condition *gave_up = ks_job_failure(job);
+    if (job->spec.suspend && !ks_job_outcome(job)) {
+        return blame_condition(d, KS_CAUSE_SUSPENDED, ks_holds(job, "Suspended"));
+    }
+    if (gave_up && ks_is(gave_up->reason, "DeadlineExceeded")) {
+        return blame_pod(q, d, ks_never_started(q->context, q->family, pods)) ||
+               blame_condition(d, KS_CAUSE_DEADLINE_EXCEEDED, gave_up);
+    }
+    if (gave_up) {
+        return blame_pod(q, d, ks_last_to_fail(q->context, q->family, pods, gave_up)) ||
+               (d->verdict.status == KS_FAILED && blame_condition(d, KS_CAUSE_UNKNOWN, gave_up));
+    }
+    /* It has succeeded, and only waits for its last pods to stop. */
+    if (ks_holds(job, "SuccessCriteriaMet")) return false;
+    if (blame_refusal(q, d, job, pods, pods_wanted_by_job(job))) return true;
+    ks_objects running = unfinished(q, pods);
+    if (running.count) return blame_commonest(q, d, running);
+    return blame_pod(q, d, ks_last_to_fail(q->context, q->family, pods, NULL));
+}
+
+static bool blame_replica_set(const inquiry *q, ks_diagnosis *d, const ks_object *set) {
+    ks_objects pods = children(q, set, KS_POD);
+    int64_t wanted = ks_wanted_replicas(set);
+    return blame_refusal(q, d, set, pods, wanted) ||
+           (wanted > 0 && blame_commonest(q, d, unfinished(q, pods)));
+}
+
+static bool blame_missing_replica_set(ks_diagnosis *d) {
+    const ks_condition *failure = ks_condition_of(d->object, "Progressing", "False");
+    if (!failure || !ks_is(failure->reason, "ReplicaSetCreateError")) return false;
+    return blame_condition(d, cause_of_refusal(failure->message), failure);
+}
+
+static bool blame_deployment(const inquiry *q, ks_diagnosis *d) {
+    const ks_object *deployment = d->object;
+    ks_objects sets = children(q, deployment, KS_REPLICA_SET);
+    const ks_object *newest = ks_newest_replica_set(deployment, sets);
+    const ks_condition *deadline =
+        d->verdict.status == KS_FAILED ? ks_missed_deadline(deployment) : NULL;
+    if (deadline && ((sets.count && !newest) || ks_is_stale_deadline(deadline, newest))) {
+        deadline = NULL;
+        d->verdict = ks_judge_rollout(q->context, deployment);
+        if (d->verdict.status == KS_CURRENT) {
+            d->verdict =
+                ks_in_progress("ReplicaSetNotAvailable", ks_text_of("ReplicaSet not Available"));
+        }
+    }
+    d->verdict.final |= deadline != NULL;
+
+    if (deployment->spec.paused) {
+        return blame_condition(d, KS_CAUSE_SUSPENDED,
+                               ks_condition_of(deployment, "Progressing", "Unknown"));
+    }
+    if (blame_missing_replica_set(d)) return true;
+    if (newest && blame_replica_set(q, d, newest)) {
+        pass_through_judged(q, d, newest, KS_REPLICA_SET);
+        return true;
+    }
+    /* The controller copies its ReplicaSet's failure, which serves when that cannot be read. */
+    if (sets.count == 0 && blame_refusal(q, d, deployment, sets, ks_wanted_replicas(deployment))) {
+        return true;
+    }
+    return deadline && blame_condition(d, KS_CAUSE_PROGRESS_DEADLINE, deadline);
+}
+
+static bool blame_set(const inquiry *q, ks_diagnosis *d, int64_t wanted) {
+    ks_objects pods = children(q, d->object, KS_POD), current = {0}, outdated = {0};
+    if (blame_refusal(q, d, d->object, pods, wanted)) return true;
+    ks_split_by_revision(q->context->arena, d->object, unfinished(q, pods), &current, &outdated);
+    if (blame_commonest(q, d, current)) return true;
+    d->outdated = blame_commonest(q, d, outdated);
+    return d->outdated;
+}
+
+static bool blame_claim(const inquiry *q, ks_diagnosis *d) {
+    const ks_object *event = newest_event(q, d->object, NULL);
+    return ks_in_phase(d->object, "Pending") && event &&
+           ks_is(event->event.reason, "WaitForFirstConsumer") &&
+           blame_event(d, KS_CAUSE_UNCLAIMED, event);
+}
+
+static ks_diagnosis diagnose(const inquiry *q, const ks_object *object, ks_verdict verdict);
+
+static ks_diagnosis diagnose_child(const inquiry *q, const ks_object *child) {
+    inquiry deeper = {q->context, q->family, q->depth + 1};
+    return diagnose(&deeper, child, ks_judge(q->context, child, KS_DEFAULT_RULES));
+}
+
+/* A known cause before Unknown, then the worse status, then the newer object. */
+static bool is_more_telling(const ks_diagnosis *a, const ks_diagnosis *b) {
+    int lead =
+        (b->suspect.blame.cause == KS_CAUSE_UNKNOWN) - (a->suspect.blame.cause == KS_CAUSE_UNKNOWN);
+    if (lead == 0) lead = (int)a->verdict.status - (int)b->verdict.status;
+    return lead ? lead > 0 : ks_is_newer(a->object, b->object);
+}
+
+static bool blame_owned(const inquiry *q, ks_diagnosis *d) {
+    if (blame_commonest(q, d, unfinished(q, children(q, d->object, KS_POD)))) return true;
+    ks_family links = ks_links_of(q->family, d->object);
+    ks_diagnosis best = {0};
+    for (size_t i = 0; i < links.count && q->depth < DEEPEST_OWNERSHIP; i++) {
+        ks_link *link = &links.items[i];
+        if (link->kind & (KS_POD | KS_EVENT) || link->was_visited) continue;
+        link->was_visited = true; /* ownership may run in a circle */
+        ks_diagnosis child = diagnose_child(q, link->object);
+        /* An unclaimed volume is a symptom here, and policies accept it as done. */
+        ks_cause cause = child.suspect.blame.cause;
+        if (!cause || cause == KS_CAUSE_UNCLAIMED) continue;
+        if (!best.object || is_more_telling(&child, &best)) best = child;
+    }
+    d->suspect = best.suspect;
+    d->outdated = best.outdated;
+    d->chain = best.chain;
+    return best.object != NULL;
+}
+
+static bool find_cause(const inquiry *q, ks_diagnosis *d, ks_reader kind) {
+    const ks_object *object = d->object;
+    switch (kind) {
+    case KS_POD: return blame_pod(q, d, ks_examine_pod(q->context, q->family, object));
+    case KS_JOB: return blame_job(q, d);
+    case KS_DEPLOYMENT: return blame_deployment(q, d);
+    case KS_REPLICA_SET: return blame_replica_set(q, d, object);
+    case KS_STATEFUL_SET: return blame_set(q, d, ks_wanted_replicas(object));
+    case KS_DAEMON_SET: return blame_set(q, d, ks_or(object->status.nodes_desired, 0));
+    case KS_CLAIM: return blame_claim(q, d);
+    default: return blame_owned(q, d);
+    }
+}
+
+static const ks_diagnosis *diagnose_last_job(const inquiry *q, const ks_object *cron_job) {
+    ks_objects jobs = children(q, cron_job, KS_JOB);
+    if (jobs.count == 0) return NULL;
+    const ks_object *newest = jobs.items[0];
+    for (size_t i = 1; i < jobs.count; i++) {
+        if (ks_is_newer(jobs.items[i], newest)) newest = jobs.items[i];
+    }
+    ks_diagnosis *last = ks_allocate(q->context->arena, sizeof *last);
+    *last = diagnose_child(q, newest);
+    return last->verdict.problem.size ? NULL : last;
+}
+
+static ks_diagnosis diagnose(const inquiry *q, const ks_object *object, ks_verdict verdict) {
+    ks_diagnosis d = {.object = object, .verdict = verdict};
+    if (verdict.problem.size) return d;
+    ks_reader kind = ks_kind_of(object);
+    if (kind == KS_CRON_JOB) d.last_job = diagnose_last_job(q, object);
+    /* Until the controller has seen this spec, all that is wrong belongs to the previous one. */
+    if (verdict.status == KS_CURRENT || ks_is(verdict.reason, KS_GENERATION_NOT_OBSERVED)) return d;
+
+    if (!find_cause(q, &d, kind)) {
+        if (d.verdict.status != KS_FAILED) return d;
+        blame_condition(&d, KS_CAUSE_UNKNOWN, ks_holds(object, "Stalled"));
+        d.suspect.blame.detail = d.verdict.condition_message;
+    }
+    const ks_condition *gave_up = kind == KS_JOB ? ks_job_failure(object) : NULL;
+    if (gave_up && gave_up->reason.size) {
+        pass_through(q, &d, object, gave_up->reason, gave_up->message);
+    } else {
+        pass_through(q, &d, object, d.verdict.reason, d.verdict.message);
+    }
+    return d;
+}
+
+ks_diagnosis ks_explain(ks_context *context, ks_family family, const ks_object *object,
+                        ks_health health) {
+    const inquiry q = {context, family, 0};
+    if (!ks_script_decides(object, health)) {
+        return diagnose(&q, object, ks_judge(context, object, KS_DEFAULT_RULES));
+    }
+    ks_diagnosis d = {.object = object, .verdict = ks_script_verdict(health)};
+    if (!ks_is(health.status, "Suspended")) return diagnose(&q, object, d.verdict);
+    d.suspect.blame = (ks_blame){KS_CAUSE_SUSPENDED, health.message, .since = object->meta.created};
+    pass_through(&q, &d, object, health.status, health.message);
+    return d;
+}

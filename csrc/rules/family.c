@@ -1,0 +1,83 @@
+#include "rules/family.h"
+
+#include "model/kind.h"
+
+#include <stdlib.h>
+
+static int link_order(const void *left, const void *right) {
+    const ks_link *a = left, *b = right;
+    int order = ks_text_order(&a->parent_uid, &b->parent_uid);
+    if (!order) order = ks_text_order(&a->object->meta.name, &b->object->meta.name);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+/* The items of an API list carry no kind, so these two are also known by their shape. */
+static ks_reader kind_of(const ks_object *object) {
+    if (object->kind.size) return ks_kind_of(object);
+    if (object->event.involved) return KS_EVENT;
+    return object->spec.containers.count ? KS_POD : KS_CUSTOM;
+}
+
+static void add_link(ks_arena *arena, ks_family *family, ks_text parent_uid, ks_link link) {
+    if (parent_uid.size == 0) return;
+    link.parent_uid = parent_uid;
+    link.position = family->count;
+    *(ks_link *)KS_ADD(arena, *family) = link;
+}
+
+ks_family ks_family_of(ks_arena *arena, ks_objects related) {
+    ks_family family = {0};
+    for (size_t i = 0; i < related.count; i++) {
+        const ks_object *object = related.items[i];
+        ks_link link = {.object = object, .kind = kind_of(object)};
+        if (link.kind != KS_EVENT) {
+            KS_EACH(ks_owner, owner, object->meta.owners)
+                add_link(arena, &family, owner->uid, link);
+        } else if (object->event.involved) {
+            add_link(arena, &family, object->event.involved->uid, link);
+        }
+    }
+    if (family.count) qsort(family.items, family.count, sizeof *family.items, link_order);
+    return family;
+}
+
+ks_family ks_links_of(ks_family family, const ks_object *parent) {
+    size_t first = 0, past = family.count;
+    while (first < past) {
+        size_t middle = first + (past - first) / 2;
+        if (ks_text_order(&family.items[middle].parent_uid, &parent->meta.uid) < 0) {
+            first = middle + 1;
+        } else {
+            past = middle;
+        }
+    }
+    while (past < family.count && ks_same(family.items[past].parent_uid, parent->meta.uid)) past++;
+    return first < past ? (ks_family){family.items + first, past - first} : (ks_family){0};
+}
+
+ks_objects ks_children_of(ks_arena *arena, ks_family family, const ks_object *parent,
+                          ks_readers kinds) {
+    ks_family links = ks_links_of(family, parent);
+    ks_objects children = {0};
+    KS_EACH(ks_link, link, links) {
+        if (link->kind & kinds) ks_objects_add(arena, &children, link->object);
+    }
+    return children;
+}
+
+ks_int ks_event_time(const ks_object *object) {
+    const ks_event *event = &object->event;
+    ks_int last = ks_first(event->series.last_observed, event->last_time);
+    return ks_first(ks_first(last, event->event_time),
+                    ks_first(event->first_time, object->meta.created));
+}
+
+ks_text ks_event_container(const ks_object *event) {
+    return ks_before(ks_after(event->event.involved->field_path, "ontainers{"), "}");
+}
+
+bool ks_is_newer(const ks_object *a, const ks_object *b) {
+    if (ks_above(a->meta.created, b->meta.created)) return true;
+    if (ks_above(b->meta.created, a->meta.created)) return false;
+    return ks_text_order(&a->meta.name, &b->meta.name) > 0;
+}

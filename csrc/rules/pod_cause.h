@@ -1,0 +1,29 @@
+/* Why a pod is in trouble, from the pod alone. */
+#ifndef KS_RULES_POD_CAUSE_H
+#define KS_RULES_POD_CAUSE_H
+
+#include "model/object.h"
+#include "rules/cause.h"
+#include "rules/context.h"
+
+ks_blame ks_blame_pod(ks_context *context, const ks_object *pod);
+
+/* What last went wrong, even if the pod is now ready or being deleted. A Job that gives up on a
+ * restarting container deletes its pod at whatever point of the loop it is in. */
+ks_blame ks_blame_pod_in_hindsight(ks_context *context, const ks_object *pod);
+
+/* Deleting a pod kills its containers, which overwrites what was wrong with it. Says which of
+ * its states, from before the deletion and the last, tells its story. */
+const ks_object *ks_more_telling_state(ks_context *context, const ks_object *before,
+                                       const ks_object *last);
+
+ks_int ks_scheduled_since(const ks_object *pod);
+ks_int ks_troubled_since(const ks_object *pod);
+
+/* The container's current or else its previous termination, or NULL. */
+static inline const ks_terminated *ks_last_exit(const ks_container_status *container) {
+    return container->state.terminated ? container->state.terminated
+                                       : container->last_state.terminated;
+}
+
+#endif

@@ -1,0 +1,202 @@
+---The pure functions. They check their options here; every rule is in C.
+local check = require("kubestatus.check")
+local core = require("kubestatus.core")
+local format = require("kubestatus.dump.format")
+local json = require("kubestatus.json")
+
+---A decoded object, or its JSON text.
+---@alias kubestatus.Object table|string
+---An array of objects, a table with `items`, or the JSON text of either.
+---@alias kubestatus.List table|string
+
+local M = {}
+
+---The options of each function, which the methods of a source share.
+M.OPTIONS = {
+    status = { compat = check.one_of("kstatus", "helm"), now = check.time },
+    pod = { now = check.time, labels = check.boolean },
+    explain = { now = check.time },
+    pod_failure = { compat = check.one_of("armada"), cluster_id = check.string, now = check.time },
+    task_conditions = {
+        compat = check.one_of("korifi"),
+        container = check.string,
+        now = check.time,
+    },
+    rollup = {
+        compat = check.one_of("spinnaker"),
+        container_prefix = check.string,
+        now = check.time,
+    },
+    count_pods = {
+        compat = check.one_of("aws-k8s-tester"),
+        job = check.string,
+        phase = check.string,
+        now = check.time,
+    },
+}
+
+---Checks an object or list argument, and turns text that is not JSON into JSON.
+---@param caller string
+---@param name string
+---@param value any
+---@return table|string|nil, string?, kubestatus.Failure?
+local function readable(caller, name, value)
+    check.argument(caller, name, value, check.table_or_text)
+    if type(value) == "table" then return value end
+    return format.readable(value:find("^\239\187\191") and value:sub(4) or value)
+end
+
+---Is it done?
+---@param object kubestatus.Object
+---@param options? {compat: "kstatus"|"helm"|nil, now: number|string|nil}
+---@return kubestatus.Verdict?, string?, kubestatus.Failure?
+function M.status(object, options)
+    local given = check.options("status", options, M.OPTIONS.status)
+    local input, message, why = readable("status", "the object", object)
+    if not input then return nil, message, why end
+    return core.status(input, given.compat, given.now)
+end
+
+---A pod's verdict, kubectl's columns and its cause.
+---@param pod kubestatus.Object
+---@param options? {now: number|string|nil, labels: boolean?}
+---@return kubestatus.Summary?, string?, kubestatus.Failure?
+function M.pod(pod, options)
+    local given = check.options("pod", options, M.OPTIONS.pod)
+    local input, message, why = readable("pod", "the pod", pod)
+    if not input then return nil, message, why end
+    return core.pod(input, given.now, given.labels)
+end
+
+---Why is it not done?
+---@param object kubestatus.Object
+---@param related? kubestatus.List what it owns, at any depth, and events
+---@param options? {now: number|string|nil}
+---@return kubestatus.Diagnosis?, string?, kubestatus.Failure?
+function M.explain(object, related, options)
+    local given = check.options("explain", options, M.OPTIONS.explain)
+    local input, message, why = readable("explain", "the object", object)
+    local others, problem, cause = readable("explain", "the related objects", related or {})
+    if not input or not others then return nil, message or problem, why or cause end
+    local diagnosis
+    diagnosis, message, why = core.explain(input, others, given.now)
+    if not diagnosis then return nil, tostring(message), why end
+    return diagnosis
+end
+
+---Why a pod failed, container by container.
+---@param pod kubestatus.Object
+---@param options? {compat: "armada"?, cluster_id: string?, now: number|string|nil}
+---@return kubestatus.PodFailure?, string?, kubestatus.Failure?
+function M.pod_failure(pod, options)
+    local given = check.options("pod_failure", options, M.OPTIONS.pod_failure)
+    local input, message, why = readable("pod_failure", "the pod", pod)
+    if not input then return nil, message, why end
+    return core.pod_failure(input, given.cluster_id, given.compat ~= nil, given.now)
+end
+
+---A Job as a task: Initialized, Started, Succeeded, Failed.
+---@param job kubestatus.Object
+---@param pods? kubestatus.List
+---@param options? {compat: "korifi"?, container: string?}
+---@return kubestatus.Condition[]?, string?, kubestatus.Failure?
+function M.task_conditions(job, pods, options)
+    local given = check.options("task_conditions", options, M.OPTIONS.task_conditions)
+    local input, message, why = readable("task_conditions", "the Job", job)
+    local others, problem, cause = readable("task_conditions", "the pods", pods or {})
+    if not input or not others then return nil, message or problem, why or cause end
+    return core.task_conditions(input, others, given.container, given.compat ~= nil, given.now)
+end
+
+---One status for a service made of Deployments.
+---@param deployments kubestatus.List
+---@param options? {compat: "spinnaker"?, container_prefix: string?}
+---@return kubestatus.Rollup?, string?, kubestatus.Failure?
+function M.rollup(deployments, options)
+    local given = check.options("rollup", options, M.OPTIONS.rollup)
+    local input, message, why = readable("rollup", "the Deployments", deployments)
+    if not input then return nil, message, why end
+    local rollup
+    rollup, message, why = core.rollup(input, given.container_prefix, given.compat ~= nil)
+    if not rollup then return nil, message, why end
+    json.array(rollup.services) -- so that an empty rollup can be written to a status
+    return rollup
+end
+
+---How many pods of a Job are in a phase.
+---@param pods kubestatus.List
+---@param options? {job: string?, phase: string?, compat: "aws-k8s-tester"?}
+---@return integer?, string?, kubestatus.Failure?
+function M.count_pods(pods, options)
+    local given = check.options("count_pods", options, M.OPTIONS.count_pods)
+    local input, message, why = readable("count_pods", "the pods", pods)
+    if not input then return nil, message, why end
+    return core.count_pods(input, given.job, given.phase or "Succeeded", given.compat ~= nil)
+end
+
+---@class kubestatus.Scanner
+---@field package reader kubestatus.Reader
+---@field package message? string set once it has failed
+---@field package failure? kubestatus.Failure
+local Scanner = {}
+Scanner.__index = Scanner
+
+---@generic T
+---@param scanner kubestatus.Scanner
+---@param result T?
+---@return T?, string?, kubestatus.Failure?
+local function noting_failure(scanner, result, message, why)
+    scanner.message, scanner.failure = message, why
+    return result, message, why
+end
+
+---@param chunk string the next bytes, cut anywhere
+---@return kubestatus.Summary[]? summaries of the pods that this chunk completed
+---@return string? message
+---@return kubestatus.Failure? failure
+function Scanner:feed(chunk)
+    check.argument("scanner:feed", "the chunk", chunk, check.string)
+    if self.failure then return nil, self.message, self.failure end
+    return noting_failure(self, self.reader:read(chunk))
+end
+
+---Fails unless the list was whole.
+---@return kubestatus.ListHead?, string?, kubestatus.Failure?
+function Scanner:finish()
+    if self.failure then return nil, self.message, self.failure end
+    return noting_failure(self, self.reader:finish())
+end
+
+---@param caller string
+---@param options any
+---@return kubestatus.Scanner
+local function new_scanner(caller, options)
+    local given = check.options(caller, options, M.OPTIONS.pod)
+    given.yields = "summaries"
+    return setmetatable({ reader = core.reader(given) }, Scanner)
+end
+
+---Scans a pod list in JSON or protobuf that arrives in pieces.
+---@param options? {now: number|string|nil, labels: boolean?}
+---@return kubestatus.Scanner
+function M.scanner(options)
+    return new_scanner("scanner", options)
+end
+
+---Summarises a whole pod list.
+---@param bytes string
+---@param options? {now: number|string|nil, labels: boolean?}
+---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
+function M.scan(bytes, options)
+    local scanner = new_scanner("scan", options)
+    local input, message, why =
+        format.readable(check.argument("scan", "the list", bytes, check.string))
+    if not input then return nil, message, why end
+    local summaries = scanner:feed(input)
+    local whole
+    whole, message, why = scanner:finish()
+    if not whole then return nil, message, why end
+    return summaries
+end
+
+return M

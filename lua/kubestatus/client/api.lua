@@ -1,0 +1,101 @@
+---The backend of a client: records from the API server.
+local Exchange = require("kubestatus.client.exchange")
+local core = require("kubestatus.core")
+local errors = require("kubestatus.client.errors")
+local failure = require("kubestatus.failure")
+local kinds = require("kubestatus.kinds")
+local list = require("kubestatus.client.list")
+local url = require("kubestatus.client.url")
+
+---@class kubestatus.Api: kubestatus.Backend
+---@field connection kubestatus.Connection
+---@field namespace string
+---@field discovered? kubestatus.Discovery
+local Api = {}
+Api.__index = Api
+
+local LARGEST_LOG = 16 * 1024 * 1024
+
+---@param connection kubestatus.Connection
+---@param namespace string
+---@param health? kubestatus.HealthScripts
+---@return kubestatus.Api
+function Api.new(connection, namespace, health)
+    return setmetatable({ connection = connection, namespace = namespace, health = health }, Api)
+end
+
+function Api:run(body)
+    return self.connection:run(body)
+end
+
+---Built-in kinds need no request. For a kind that is not known, discovery is run again.
+function Api:resolve(call, kind, api_version)
+    local resource = kinds.find(kinds.BUILT_IN, kind, api_version)
+        or self.discovered and kinds.find(self.discovered.resources, kind, api_version)
+    if resource then return resource end
+    local found, message, why = require("kubestatus.client.discovery").discover(call)
+    if not found then return nil, message, why end
+    self.discovered = found
+    resource = kinds.find(found.resources, kind, api_version)
+    if resource then return resource end
+
+    for _, silent in ipairs(found.unavailable) do
+        if silent == api_version or kind:match("%.(.*)") == kinds.split(silent) then
+            message = "cannot look up the kind %s: the API %s is unavailable; check its APIService"
+            return failure.new("api", message:format(kind, silent), { http_status = 503 })
+        end
+    end
+    local where = #found.unavailable == 0 and "the server"
+        or ("the server, where %s did not answer,"):format(table.concat(found.unavailable, " and "))
+    return kinds.unknown(found.resources, kind, api_version, where)
+end
+
+function Api.scan(_, call, resource, query, sink)
+    return list.scan(call, resource, query, sink)
+end
+
+---@param fresh? boolean on a new connection
+function Api.fetch(_, call, resource, namespace, name, fresh)
+    local path, message, why = url.path(resource, namespace, name)
+    if not path then return nil, message, why end
+    local action = errors.action("get", resource, namespace, name)
+    local answer
+    answer, message, why = Exchange.fetch(call, { action = action, path = path, fresh = fresh })
+    if not answer then return nil, message, why end
+
+    local reader = call:own(core.reader({ yields = "records", text = true }))
+    local records, head
+    records, message, why = reader:read(answer.body)
+    if records then
+        head, message, why = reader:finish()
+    end
+    call:release(reader)
+    if not records or not head then
+        return failure.within("cannot " .. action, nil, message, why)
+    end
+    if #records == 1 and head.lists == 0 and records[1].kind == resource.kind then
+        return records[1]
+    end
+    return failure.new("api", ("cannot %s: the answer is not a %s"):format(action, resource.kind))
+end
+
+function Api.logs(_, call, namespace, pod, options)
+    local path, message, why = url.path(kinds.of.Pod, namespace, pod)
+    if not path then return nil, message, why end
+    local answer
+    answer, message, why = Exchange.fetch(call, {
+        action = ("get pods/log of %s in namespace %s"):format(pod, namespace),
+        path = path .. "/log",
+        accept = "*/*", -- the answer is text/plain, yet asking for that is refused
+        query = {
+            container = options.container,
+            tailLines = options.tail,
+            previous = options.previous or nil,
+            limitBytes = options.tail and LARGEST_LOG,
+        },
+    })
+    if not answer then return nil, message, why end
+    return answer.body
+end
+
+return Api

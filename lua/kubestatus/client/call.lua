@@ -1,0 +1,128 @@
+---One public operation on a client: its deadline, its way of waiting, and what it has opened.
+local clock = require("kubestatus.clock")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
+
+---@class kubestatus.Call
+---@field connection kubestatus.Connection
+---@field runtime kubestatus.Runtime
+---@field deadline number on the monotonic clock
+---@field abort? fun(): boolean
+---@field package opened table<{close: fun(self)}, true>
+---@field package nap number the longest that the next wait may be
+---@field package rested number when the host last had a turn
+local Call = {}
+Call.__index = Call
+
+-- A host may be unable to watch a descriptor, and another coroutine may take in this call's data.
+-- So naps are bounded: short while data flows, and growing while none does.
+local SHORTEST_NAP, NAP_GROWTH, LONGEST_NAP = 0.001, 1.3, 0.05
+local LONGEST_BLOCK = 1
+local WORK_SLICE = 0.002
+
+---@param connection kubestatus.Connection
+---@param runtime kubestatus.Runtime
+---@return kubestatus.Call
+function Call.new(connection, runtime)
+    return setmetatable({
+        connection = connection,
+        runtime = runtime,
+        deadline = math.huge,
+        opened = {},
+        nap = SHORTEST_NAP,
+        rested = clock.now(),
+    }, Call)
+end
+
+---Has the call close something when it ends, even by an error.
+---@generic T
+---@param closable T
+---@return T
+function Call:own(closable)
+    self.opened[closable] = true
+    return closable
+end
+
+---@param closable {close: fun(self)}
+function Call:release(closable)
+    self.opened[closable] = nil
+    closable:close()
+end
+
+function Call:close()
+    for closable in pairs(self.opened) do
+        self:release(closable)
+    end
+end
+
+---@return true?, string?, kubestatus.Failure?
+function Call:may_go_on()
+    local exiting = self.runtime.exiting
+    if exiting and exiting() then return failure.new("aborted", "the host is shutting down") end
+    if self.connection.is_closed then return failure.new("aborted", "the client was closed") end
+    if self.abort and self.abort() then return failure.new("aborted", "aborted by the caller") end
+    return true
+end
+
+---Gives the host a turn when this call has worked for a while.
+function Call:breathe()
+    if not self.runtime.wait or clock.now() - self.rested < WORK_SLICE then return end
+    self.runtime.wait(nil, SHORTEST_NAP)
+    self.rested = clock.now()
+end
+
+---@param pool? kubestatus.Pool
+---@param seconds number
+---@param in_bulk? boolean
+function Call:rest(pool, seconds, in_bulk)
+    if self.runtime.wait then
+        self.runtime.wait(pool and pool:fd(), math.min(seconds, self.nap))
+        self.rested = clock.now()
+    elseif not pool or (in_bulk and self.nap == SHORTEST_NAP) then
+        -- A list comes in 2 KB pieces. Letting them gather saves most of the kernel's work.
+        core.sleep(math.min(seconds, self.nap))
+    else
+        pool:wait(math.min(seconds, self.abort and LONGEST_NAP or LONGEST_BLOCK))
+    end
+    self.nap = math.min(self.nap * NAP_GROWTH, LONGEST_NAP)
+end
+
+---Waits until one of the transfers has news, or until a time.
+---@param transfers kubestatus.Transfer[]
+---@param limit number on the monotonic clock
+---@param in_bulk? boolean whether throughput matters more than a millisecond
+---@return boolean? has_news nil when aborted
+---@return string? message
+---@return kubestatus.Failure? failure
+function Call:await(transfers, limit, in_bulk)
+    self:breathe()
+    while true do
+        local goes_on, message, why = self:may_go_on()
+        if not goes_on then return nil, message, why end
+        local pool = self.connection.pool
+        local next_step = pool and pool:step() or math.huge
+        for index = 1, #transfers do
+            if transfers[index]:has_news() then
+                self.nap = SHORTEST_NAP
+                return true
+            end
+        end
+        local left = limit - clock.now()
+        if left <= 0 then return false end
+        if next_step > 0 then
+            self:rest(pool, math.min(left, next_step), in_bulk)
+        else
+            self:breathe()
+        end
+    end
+end
+
+---@param seconds number
+---@return true?, string?, kubestatus.Failure?
+function Call:sleep(seconds)
+    local _, message, why = self:await({}, math.min(clock.now() + seconds, self.deadline))
+    if why then return nil, message, why end
+    return true
+end
+
+return Call

@@ -1,0 +1,122 @@
+---A client's link to its server: the pool of connections, and who the requests come from.
+local Call = require("kubestatus.client.call")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
+local runtimes = require("kubestatus.runtime")
+local tables = require("kubestatus.tables")
+local url = require("kubestatus.client.url")
+
+---@class kubestatus.Request
+---@field action string for messages, such as "list pods in namespace prod"
+---@field path string
+---@field query? table<string, string|number|boolean>
+---@field method? string
+---@field accept? string
+---@field content_type? string
+---@field body? string
+---@field patience? number seconds to spend waiting for it, in place of `request_timeout`
+---@field once? boolean leave retrying to the caller
+---@field fresh? boolean on a new connection
+
+---@class kubestatus.Connection
+---@field endpoint kubestatus.Endpoint
+---@field credentials kubestatus.Credentials
+---@field request_timeout number
+---@field runtime? string|function
+---@field pool? kubestatus.Pool
+---@field is_closed? boolean
+local Connection = {}
+Connection.__index = Connection
+
+local USER_AGENT = "User-Agent: kubestatus/" .. require("kubestatus.version")
+local DEFAULT_REQUEST_TIMEOUT = 60
+
+---@param settings kubestatus.Settings
+---@param options {runtime: string|function|nil, request_timeout: number?}
+---@return kubestatus.Connection
+function Connection.new(settings, options)
+    local timeout = options.request_timeout or DEFAULT_REQUEST_TIMEOUT
+    return setmetatable({
+        endpoint = settings.endpoint,
+        credentials = settings.credentials,
+        request_timeout = timeout > 0 and timeout or math.huge,
+        runtime = options.runtime,
+    }, Connection)
+end
+
+---@param call kubestatus.Call
+---@param succeeded boolean
+local function finish(call, succeeded, ...)
+    call:close()
+    if call.runtime.closes_connections then call.connection:drop_pool() end
+    if not succeeded then error((...), 0) end
+    return ...
+end
+
+---Runs one public operation. Whatever it opened is closed, even if a callback raises.
+---@param body fun(call: kubestatus.Call): any, string?, kubestatus.Failure?
+---@return any, string?, kubestatus.Failure?
+function Connection:run(body)
+    if self.is_closed then return failure.new("aborted", "the client was closed") end
+    local runtime, message, why = runtimes.current(self.runtime)
+    if not runtime then return nil, message, why end
+    -- A pool from before a fork is the parent's, and must not even be polled.
+    if self.pool and not self.pool:is_usable() then self:drop_pool() end
+    local call = Call.new(self, runtime)
+    return finish(call, pcall(body, call))
+end
+
+---@param request kubestatus.Request
+---@param identity kubestatus.Identity
+---@return string[]
+function Connection:headers(request, identity)
+    local headers = { USER_AGENT, "Accept: " .. (request.accept or "application/json"), "Expect:" }
+    if request.body then headers[#headers + 1] = "Content-Type: " .. request.content_type end
+    if self.endpoint.host then headers[#headers + 1] = "Host: " .. self.endpoint.host end
+    if identity.authorization then
+        headers[#headers + 1] = "Authorization: " .. identity.authorization
+    end
+    return tables.extend(headers, self.credentials.impersonation)
+end
+
+---@param request kubestatus.Request
+---@param identity kubestatus.Identity
+---@return kubestatus.Transfer?, string?, kubestatus.Failure?
+function Connection:start(request, identity)
+    local endpoint, query = self.endpoint, url.query_string(request.query)
+    if query ~= "" then query = (request.path:find("?", 1, true) and "&" or "?") .. query end
+    local transfer, problem
+    if not self.pool then
+        self.pool, problem = core.pool()
+    end
+    if self.pool then
+        transfer, problem = self.pool:start({
+            url = endpoint.url .. request.path .. query,
+            method = request.method,
+            headers = self:headers(request, identity),
+            body = request.body,
+            fresh = request.fresh,
+            ca = endpoint.ca,
+            insecure = endpoint.insecure,
+            proxy = endpoint.proxy,
+            connect_to = endpoint.connect_to,
+            gzip = endpoint.gzip,
+            certificate = identity.certificate,
+            key = identity.key,
+        })
+    end
+    if transfer then return transfer end
+    return failure.new("transport", ("cannot %s: %s"):format(request.action, problem))
+end
+
+function Connection:drop_pool()
+    if self.pool then self.pool:close() end
+    self.pool = nil
+end
+
+function Connection:close()
+    self.is_closed = true
+    self:drop_pool()
+end
+
+return Connection

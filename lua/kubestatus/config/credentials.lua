@@ -1,0 +1,205 @@
+---Who requests come from. Tokens and certificates in files are read again as they rotate.
+local base64 = require("kubestatus.config.base64")
+local clock = require("kubestatus.clock")
+local endpoint = require("kubestatus.config.endpoint")
+local failure = require("kubestatus.failure")
+local files = require("kubestatus.files")
+local tables = require("kubestatus.tables")
+
+---@class kubestatus.Identity
+---@field authorization? string the header's value
+---@field certificate? string PEM
+---@field key? string PEM
+
+---@class kubestatus.Credentials
+---@field impersonation string[] headers
+---@field package user table<string, any>
+---@field package plugin? kubestatus.ExecPlugin
+---@field package current? kubestatus.Identity
+---@field package expires number Unix time
+local Credentials = {}
+Credentials.__index = Credentials
+
+local REREAD_FILES_AFTER = 50
+local IMPERSONATION_KEYS = { "as", "as-uid", "as-groups", "as-user-extra" }
+
+---Another identity for a user, keeping its impersonation: dropping that would widen its rights.
+---@param user table<string, any>
+---@param identity table<string, any>
+---@return table<string, any>
+function Credentials.replace_identity(user, identity)
+    for _, key in ipairs(IMPERSONATION_KEYS) do
+        identity[key] = user[key]
+    end
+    return identity
+end
+
+---@param user table<string, any>
+---@return string[]?, string?, kubestatus.Failure?
+local function impersonation_headers(user)
+    local headers = {}
+    local function add(name, values)
+        for _, value in ipairs(values) do
+            -- libcurl drops a header whose value is empty, unless it is written like this.
+            headers[#headers + 1] = "Impersonate-"
+                .. name
+                .. (value:find("%S") and ": " .. value or ";")
+        end
+    end
+    add("User", { user.as })
+    add("Uid", { user["as-uid"] })
+    add("Group", user["as-groups"] or {})
+    for _, key in ipairs(tables.sorted_keys(user["as-user-extra"] or {})) do
+        local name = key:gsub("[^%w!#$&'*+.^_`|~-]", function(character)
+            return ("%%%02X"):format(character:byte())
+        end)
+        add("Extra-" .. name, user["as-user-extra"][key])
+    end
+    if #headers > 0 and not user.as then
+        return failure.new("config", "as-uid, as-groups and as-user-extra need a user in as")
+    end
+    if table.concat(headers):find("%c") then
+        return failure.new("config", "a value to impersonate holds a control character")
+    end
+    return headers
+end
+
+---@param token string
+---@return string?, string?, kubestatus.Failure?
+function Credentials.bearer(token)
+    if not token:find("%c") then return "Bearer " .. token end
+    return failure.new("config", "the token holds a line break or another control character")
+end
+
+---@param user table<string, any>
+---@param previous? kubestatus.Identity
+---@return string?, string?, kubestatus.Failure?
+local function authorization_of(user, previous)
+    if user.username or user.password then
+        return "Basic " .. base64.encode((user.username or "") .. ":" .. (user.password or ""))
+    end
+    local content, problem
+    if user.tokenFile then
+        content, problem = files.read(user.tokenFile)
+    end
+    local token = content and content:match("%S.*%S") or content and content:match("%S")
+    -- A file that is being replaced may be empty or missing for a moment.
+    if not token and previous then return previous.authorization end
+    token = token or user.token
+    if token then return Credentials.bearer(token) end
+    if not user.tokenFile then return nil end
+    return failure.new(
+        "config",
+        "cannot read the token file " .. (problem or user.tokenFile .. ": it is empty")
+    )
+end
+
+---@param user table<string, any>
+---@param previous? kubestatus.Identity
+---@return kubestatus.Identity?, string?, kubestatus.Failure?
+local function static_identity(user, previous)
+    local authorization, message, why = authorization_of(user, previous)
+    local certificate, key
+    if not why then
+        certificate, message, why = endpoint.pem(user, "client-certificate")
+    end
+    if certificate then
+        key, message, why = endpoint.pem(user, "client-key")
+    end
+    if why then return nil, message, why end
+    if certificate and not key then
+        return failure.new("config", "the client certificate has no key; set client-key")
+    end
+    return { authorization = authorization, certificate = certificate, key = key }
+end
+
+---@param user table<string, any>
+---@return string? problem
+local function conflict_in(user)
+    if user["auth-provider"] then
+        return ('the auth-provider "%s" is not supported; use its exec credential plugin instead'):format(
+            user["auth-provider"].name or ""
+        )
+    elseif (user.token or user.tokenFile) and (user.username or user.password) then
+        return "the user has both a token and a username or password; remove one"
+    end
+    return nil
+end
+
+---@param profile kubestatus.Profile
+---@param server kubestatus.Endpoint
+---@return kubestatus.Credentials?, string?, kubestatus.Failure?
+function Credentials.new(profile, server)
+    local user = profile.user
+    local problem = conflict_in(user)
+    if problem then return failure.new("config", problem) end
+    local impersonation, message, why = impersonation_headers(user)
+    if not impersonation then return nil, message, why end
+    local self =
+        setmetatable({ impersonation = impersonation, user = user, expires = 0 }, Credentials)
+    self.current, message, why = static_identity(user)
+    if why then return nil, message, why end
+    self.expires = clock.unix() + REREAD_FILES_AFTER
+    if user.exec then
+        local plugin
+        plugin, message, why = require("kubestatus.config.exec_plugin").new(profile, server)
+        if not plugin then return nil, message, why end
+        if next(self.current) == nil then
+            self.plugin, self.current = plugin, nil
+        end
+    end
+    -- As in kubectl, no credential is sent in the clear.
+    if not server.is_secure then
+        self.user, self.plugin, self.current = {}, nil, {}
+    end
+    return self
+end
+
+---@param call kubestatus.Call
+---@return kubestatus.Identity?, string?, kubestatus.Failure?
+function Credentials:load(call)
+    if self.plugin then
+        local issued, message, why = self.plugin:run(call)
+        if not issued then return nil, message, why end
+        self.current, self.expires = issued.identity, issued.expires
+    else
+        self.current = static_identity(self.user, self.current) or self.current
+        self.expires = clock.unix() + REREAD_FILES_AFTER
+    end
+    return self.current
+end
+
+---@param call kubestatus.Call
+---@return kubestatus.Identity?, string?, kubestatus.Failure?
+function Credentials:identity(call)
+    if self.current and clock.unix() < self.expires then return self.current end
+    return self:load(call)
+end
+
+---After a 401. Says whether there is now a different identity to try.
+---@param call kubestatus.Call
+---@param refused kubestatus.Identity
+---@return boolean
+function Credentials:renew(call, refused)
+    local renewed = self.current ~= refused and self.current or self:load(call) or refused
+    return renewed.authorization ~= refused.authorization
+        or renewed.certificate ~= refused.certificate
+end
+
+---A proxy's error page may repeat the request's headers.
+---@param text string
+---@param identity kubestatus.Identity
+---@return string
+function Credentials.redact(_, text, identity)
+    local secret = (identity.authorization or ""):match(" (.+)$")
+    if not secret then return text end
+    local parts, from = {}, 1
+    while true do
+        local first, last = text:find(secret, from, true)
+        parts[#parts + 1] = text:sub(from, (first or 0) - 1)
+        if not last then return table.concat(parts, "[redacted]") end
+        from = last + 1
+    end
+end
+
+return Credentials

@@ -1,0 +1,107 @@
+---Where requests go, and how the server is verified.
+local failure = require("kubestatus.failure")
+local files = require("kubestatus.files")
+local proxy = require("kubestatus.config.proxy")
+
+---@class kubestatus.Endpoint
+---@field name string for messages: the address without any user or password
+---@field url string what goes before every path
+---@field is_secure boolean
+---@field ca? string PEM; the only roots that are trusted, if set
+---@field insecure? boolean
+---@field proxy string
+---@field gzip boolean
+---@field connect_to? string the real host, when `url` has the TLS server name
+---@field host? string the Host header, in that case
+
+local M = {}
+
+---@param server string
+---@param default_scheme string
+---@return {scheme: string, host: string, port: string, authority: string, prefix: string}?
+local function parse_url(server, default_scheme)
+    local scheme, rest = server:match("^(%a+)://(.*)$")
+    local authority, prefix = (rest or server):match("^([^/?#]*)([^?#%c ]*)$")
+    if not authority or (not scheme and prefix:find("[^/]")) then return nil end
+    scheme, authority = (scheme or default_scheme):lower(), authority:gsub("^.*@", "")
+    local host, port = authority:match("^(%[[%x:.]+%]):?(%d*)$")
+    if not host then
+        host, port = authority:match("^([%w._-]+):?(%d*)$")
+    end
+    if not host or (scheme ~= "http" and scheme ~= "https") then return nil end
+    return {
+        scheme = scheme,
+        host = host,
+        port = port ~= "" and port or scheme == "https" and "443" or "80",
+        authority = authority,
+        prefix = prefix:gsub("/+$", ""),
+    }
+end
+
+---The PEM that an entry gives as data or names as a file.
+---@param entry table<string, any> a cluster or a user
+---@param key string
+---@return string? pem nil with no failure when there is none
+---@return string? message
+---@return kubestatus.Failure? failure
+function M.pem(entry, key)
+    local data, path = entry[key .. "-data"], entry[key]
+    if data and path then
+        return failure.new("config", ("both %s and %s-data are set; remove one"):format(key, key))
+    end
+    local problem
+    if path then
+        data, problem = files.read(path)
+    end
+    if problem then return failure.new("config", ("cannot read the %s %s"):format(key, problem)) end
+    if data and not data:find("-----BEGIN ", 1, true) then
+        return failure.new("config", ("the %s %s is not PEM"):format(key, path or "data"))
+    end
+    return data
+end
+
+---@param cluster table<string, any>
+---@param default_scheme string
+---@return kubestatus.Endpoint?, string?, kubestatus.Failure?
+function M.from_cluster(cluster, default_scheme)
+    if not cluster.server then return failure.new("config", "the cluster has no server") end
+    local url = parse_url(cluster.server, default_scheme)
+    if not url then
+        return failure.new("config", "the server must be a URL such as https://HOST:PORT")
+    end
+    local ca, message, why = M.pem(cluster, "certificate-authority")
+    if why then return nil, message, why end
+    if ca and cluster["insecure-skip-tls-verify"] then
+        message = "both a certificate authority and insecure-skip-tls-verify are set; remove one"
+        return failure.new("config", message)
+    end
+    local bare_host = url.host:match("^%[(.*)%]$") or url.host
+    local route
+    route, message, why = proxy.choose(cluster["proxy-url"], url.scheme, bare_host, url.port)
+    if not route then return nil, message, why end
+
+    local name = url.scheme .. "://" .. url.authority .. url.prefix
+    local endpoint = {
+        name = name,
+        url = name,
+        is_secure = url.scheme == "https",
+        ca = ca,
+        insecure = cluster["insecure-skip-tls-verify"],
+        proxy = route,
+        -- On loopback, compressing costs more than the bytes that it saves.
+        gzip = not cluster["disable-compression"]
+            and (route ~= "" or not proxy.is_loopback(bare_host)),
+    }
+    local tls_name = endpoint.is_secure and cluster["tls-server-name"]
+    if not tls_name then return endpoint end
+    if tls_name:find("^[%x:]+:[%x:.]*$") then tls_name = "[" .. tls_name .. "]" end
+    if not tls_name:find("^[%w._-]+$") and not tls_name:find("^%[[%x:.]+%]$") then
+        return failure.new("config", "tls-server-name must be a host name")
+    end
+    endpoint.url = ("https://%s:%s%s"):format(tls_name, url.port, url.prefix)
+    endpoint.connect_to = ("::%s:%s"):format(url.host, url.port)
+    endpoint.host = url.authority
+    return endpoint
+end
+
+return M

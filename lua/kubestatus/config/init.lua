@@ -1,0 +1,169 @@
+---Finds out where the cluster is and who we are: from options, a kubeconfig or the pod we run in.
+local Credentials = require("kubestatus.config.credentials")
+local check = require("kubestatus.check")
+local endpoint = require("kubestatus.config.endpoint")
+local failure = require("kubestatus.failure")
+local files = require("kubestatus.files")
+local kubeconfig = require("kubestatus.config.kubeconfig")
+local tables = require("kubestatus.tables")
+
+---@class kubestatus.ConnectOptions
+---@field kubeconfig? string
+---@field context? string
+---@field namespace? string
+---@field server? string with it and no `kubeconfig` or `context`, no file is read
+---@field token? string
+---@field token_file? string
+---@field ca? string PEM
+---@field ca_file? string
+---@field cert_file? string
+---@field key_file? string
+---@field insecure? boolean do not verify the server's certificate
+---@field tls_server_name? string
+---@field proxy? string
+---@field service_account_dir? string where a pod's credentials are mounted
+---@field runtime? string|fun(fd: integer?, seconds: number)
+---@field request_timeout? number|string
+---@field health? kubestatus.HealthScripts
+
+---A cluster and a user in a kubeconfig's terms, with data decoded and paths resolved.
+---@class kubestatus.Profile
+---@field cluster table<string, any>
+---@field user table<string, any>
+---@field namespace? string
+
+---@class kubestatus.Settings
+---@field endpoint kubestatus.Endpoint
+---@field credentials kubestatus.Credentials
+---@field namespace string
+
+local M = {}
+
+M.OPTIONS = {
+    kubeconfig = check.string,
+    context = check.string,
+    namespace = check.string,
+    server = check.string,
+    token = check.string,
+    token_file = check.string,
+    ca = check.string,
+    ca_file = check.string,
+    cert_file = check.string,
+    key_file = check.string,
+    insecure = check.boolean,
+    tls_server_name = check.string,
+    proxy = check.string,
+    service_account_dir = check.string,
+}
+
+local SERVICE_ACCOUNT_DIR = "/var/run/secrets/kubernetes.io/serviceaccount"
+
+---@param name string
+---@return string?
+local function variable(name)
+    local value = os.getenv(name)
+    return value ~= "" and value or nil
+end
+
+---@param folder string
+---@return kubestatus.Profile?
+local function in_cluster(folder)
+    local host, port = variable("KUBERNETES_SERVICE_HOST"), variable("KUBERNETES_SERVICE_PORT")
+    if not (host and port and files.read(folder .. "/token")) then return nil end
+    if host:find(":") then host = "[" .. host .. "]" end
+    return {
+        cluster = {
+            server = ("https://%s:%s"):format(host, port),
+            ["certificate-authority-data"] = files.read(folder .. "/ca.crt"),
+        },
+        user = { tokenFile = folder .. "/token" },
+        namespace = variable("POD_NAMESPACE")
+            or (files.read(folder .. "/namespace") or ""):match("%S+"),
+    }
+end
+
+---@return string[] paths
+---@return string description
+local function default_kubeconfigs()
+    local paths, listed, home = {}, variable("KUBECONFIG"), variable("HOME")
+    for path in (listed or ""):gmatch("[^:]+") do
+        paths[#paths + 1] = path
+    end
+    if listed then return paths, ("KUBECONFIG (%s)"):format(listed) end
+    if not home then return {}, "KUBECONFIG and HOME (both unset)" end
+    return { home .. "/.kube/config" }, ("KUBECONFIG (unset), %s/.kube/config"):format(home)
+end
+
+---@param options kubestatus.ConnectOptions
+---@return kubestatus.Profile?, string?, kubestatus.Failure?
+local function find_profile(options)
+    if options.server and not (options.kubeconfig or options.context) then
+        return { cluster = {}, user = {} }
+    end
+    local paths, looked_in = { options.kubeconfig }, options.kubeconfig
+    if not looked_in then
+        paths, looked_in = default_kubeconfigs()
+    end
+    local profile, message, why =
+        kubeconfig.profile(paths, options.context, options.kubeconfig ~= nil)
+    if profile or why then return profile, message, why end
+
+    local folder = options.service_account_dir or SERVICE_ACCOUNT_DIR
+    profile = in_cluster(folder)
+    if profile then return profile end
+    message = ("no cluster is configured: looked in %s, and for a pod's service account in %s; "):format(
+        looked_in,
+        folder
+    ) .. "give a kubeconfig that has a current context"
+    if ngx then
+        message = message .. ", and mind that nginx hides variables that no env directive names"
+    end
+    return failure.new("config", message)
+end
+
+---Options win over a kubeconfig, as kubectl's flags do.
+---@param profile kubestatus.Profile
+---@param options kubestatus.ConnectOptions
+local function apply_options(profile, options)
+    local cluster = profile.cluster
+    if options.ca or options.ca_file or options.insecure then
+        cluster["certificate-authority"] = options.ca_file
+        cluster["certificate-authority-data"] = options.ca
+        cluster["insecure-skip-tls-verify"] = options.insecure
+    end
+    profile.cluster = tables.merged(cluster, {
+        server = options.server,
+        ["tls-server-name"] = options.tls_server_name,
+        ["proxy-url"] = options.proxy,
+    })
+    if options.token or options.token_file or options.cert_file or options.key_file then
+        profile.user = Credentials.replace_identity(profile.user, {
+            token = options.token,
+            tokenFile = options.token_file,
+            ["client-certificate"] = options.cert_file,
+            ["client-key"] = options.key_file,
+        })
+    end
+end
+
+---@param options kubestatus.ConnectOptions
+---@return kubestatus.Settings?, string?, kubestatus.Failure?
+function M.load(options)
+    local profile, message, why = find_profile(options)
+    if not profile then return nil, message, why end
+    apply_options(profile, options)
+    -- A bare host in a kubeconfig means http, as in kubectl; as an option it means https.
+    local server, credentials
+    server, message, why =
+        endpoint.from_cluster(profile.cluster, options.server and "https" or "http")
+    if not server then return nil, message, why end
+    credentials, message, why = Credentials.new(profile, server)
+    if not credentials then return nil, message, why end
+    return {
+        endpoint = server,
+        credentials = credentials,
+        namespace = options.namespace or profile.namespace or "default",
+    }
+end
+
+return M

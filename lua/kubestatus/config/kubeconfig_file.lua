@@ -1,0 +1,123 @@
+---Reads one kubeconfig and checks its types. Messages name keys and never quote values.
+local base64 = require("kubestatus.config.base64")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
+local format = require("kubestatus.dump.format")
+local json = require("kubestatus.json")
+
+local M = {}
+
+-- A string names a type, `{ shape }` is a list of that shape, and `{ ["*"] = shape }` is a map.
+local CLUSTER = {
+    server = "string",
+    ["tls-server-name"] = "string",
+    ["insecure-skip-tls-verify"] = "boolean",
+    ["certificate-authority"] = "string",
+    ["certificate-authority-data"] = "base64",
+    ["proxy-url"] = "string",
+    ["disable-compression"] = "boolean",
+    extensions = { { name = "string" } },
+}
+local USER = {
+    token = "string",
+    tokenFile = "string",
+    username = "string",
+    password = "string",
+    ["client-certificate"] = "string",
+    ["client-certificate-data"] = "base64",
+    ["client-key"] = "string",
+    ["client-key-data"] = "base64",
+    as = "string",
+    ["as-uid"] = "string",
+    ["as-groups"] = { "string" },
+    ["as-user-extra"] = { ["*"] = { "string" } },
+    ["auth-provider"] = { name = "string" },
+    exec = {
+        apiVersion = "string",
+        command = "string",
+        args = { "string" },
+        env = { { name = "string", value = "string" } },
+        installHint = "string",
+        interactiveMode = "string",
+        provideClusterInfo = "boolean",
+    },
+}
+local CONFIG = {
+    kind = "string",
+    apiVersion = "string",
+    ["current-context"] = "string",
+    clusters = { { name = "string", cluster = CLUSTER } },
+    users = { { name = "string", user = USER } },
+    contexts = {
+        { name = "string", context = { cluster = "string", user = "string", namespace = "string" } },
+    },
+}
+
+---Checks a value against its shape. Base64 is decoded, and an empty string becomes absent.
+---@param value any
+---@param shape string|table
+---@param path string
+---@return any value
+---@return string? problem
+local function conform(value, shape, path)
+    if shape == "base64" then
+        local bytes = type(value) == "string" and base64.decode(value)
+        return bytes, not bytes and path .. " must be base64" or nil
+    elseif type(shape) == "string" then
+        local advice = shape == "string" and "a string; put it in quotes"
+            or "true or false, without quotes"
+        return value, type(value) ~= shape and path .. " must be " .. advice or nil
+    elseif type(value) ~= "table" or json.is_array(value) ~= (shape[1] ~= nil) then
+        return nil, path .. (shape[1] and " must be a list" or " must be a mapping")
+    end
+    for key, member in pairs(value) do
+        local wanted = shape[1] or shape["*"] or shape[key]
+        if wanted then
+            local step = shape[1] and ("[%d]"):format(key - 1) or (path == "" and "" or ".") .. key
+            local conformed, problem = conform(member, wanted, path .. step)
+            if problem then return nil, problem end
+            if conformed == "" and not shape[1] then conformed = nil end
+            value[key] = conformed
+        end
+    end
+    return value
+end
+
+---@param text string
+---@return any document the first, or an empty table when there is none
+---@return string? problem
+local function parse(text)
+    local lines, problem = format.to_utf8(text)
+    if lines and not (format.streams(lines) and json.decode(lines)) then
+        lines, problem = core.yaml_to_json(lines)
+        lines = lines and lines:match("^[^\n]*")
+    end
+    if not lines then return nil, problem end
+    if lines == "" then return {} end
+    return json.decode(lines)
+end
+
+---@param path string for messages
+---@param text string
+---@return table? config
+---@return string? message
+---@return kubestatus.Failure? failure
+function M.parse(path, text)
+    local config, problem = parse(text)
+    if not problem and (type(config) ~= "table" or json.is_array(config)) then
+        problem = "it is not a mapping with clusters, users and contexts"
+    end
+    if not problem then
+        config, problem = conform(config, CONFIG, "")
+    end
+    if
+        not problem
+        and ((config.kind or "Config") ~= "Config" or (config.apiVersion or "v1") ~= "v1")
+    then
+        problem = "its kind must be Config and its apiVersion v1"
+    end
+    if not problem then return config end
+    return failure.new("config", ("cannot use the kubeconfig %s: %s"):format(path, problem))
+end
+
+return M

@@ -1,0 +1,38 @@
+---The shape of every error that a caller can act on: `nil, message, failure`.
+local core = require("kubestatus.core")
+
+---@class kubestatus.Failure
+---@field code string
+---@field http_status? integer
+---@field reason? string the API server's own word for it, such as `Expired`
+---@field absent? "object"|"kind" what a `not_found` did not find
+---@field retry_after? integer seconds for which the server asked to be left alone
+---@field next_page? string the token that the server offers in place of an expired one
+
+local M = {}
+
+---@param code string
+---@param message string may hold text from a cluster or a file, which is made safe to print
+---@param details? table becomes the failure
+---@return nil
+---@return string message
+---@return kubestatus.Failure
+function M.new(code, message, details)
+    details = details or {}
+    details.code = code
+    return nil, core.printable(message), details
+end
+
+---Passes on a result, saying where its failure happened if it is one.
+---@generic T
+---@param place string
+---@param result T?
+---@param message? string
+---@param failure? kubestatus.Failure
+---@return T?, string?, kubestatus.Failure?
+function M.within(place, result, message, failure)
+    if not failure then return result end
+    return M.new(failure.code, place .. ": " .. message, failure)
+end
+
+return M

@@ -1,0 +1,30 @@
+---kubestatus: is a Kubernetes workload done, and if not, why not?
+local classify = require("kubestatus.classify")
+local json = require("kubestatus.json")
+
+-- These are required where they are used, so that the command line starts fast. A server may be
+-- unable to read them later, from a worker that has dropped its rights.
+require("kubestatus.client.discovery")
+require("kubestatus.config.exec_plugin")
+require("kubestatus.source.explain")
+
+return {
+    _VERSION = require("kubestatus.version"),
+
+    status = classify.status,
+    pod = classify.pod,
+    scan = classify.scan,
+    scanner = classify.scanner,
+    explain = classify.explain,
+    pod_failure = classify.pod_failure,
+    task_conditions = classify.task_conditions,
+    rollup = classify.rollup,
+    count_pods = classify.count_pods,
+    manifests = require("kubestatus.manifests").targets,
+
+    connect = require("kubestatus.client").connect,
+    snapshot = require("kubestatus.snapshot").open,
+
+    array = json.array,
+    null = json.null,
+}

@@ -1,0 +1,170 @@
+---Kinds by any name that kubectl takes: plural, singular, short, `name.group`, `name.v1.group`.
+local failure = require("kubestatus.failure")
+local suggest = require("kubestatus.suggest")
+
+---@class kubestatus.Resource
+---@field kind string
+---@field group string empty for the core group
+---@field version string
+---@field api_version string
+---@field plural string
+---@field namespaced boolean
+---@field names string[] what it answers to, in lower case
+---@field key string the same for every version of it
+---@field has_status? boolean known only from discovery
+
+local M = {}
+
+---@param api_version? string
+---@return string group
+---@return string? version
+function M.split(api_version)
+    local group, version = (api_version or ""):match("^(.*)/(.*)$")
+    return group or "", version or api_version
+end
+
+---@param api_version string
+---@param kind string
+---@param plural string
+---@param namespaced boolean
+---@param other_names string[]
+---@return kubestatus.Resource
+function M.describe(api_version, kind, plural, namespaced, other_names)
+    local group, version = M.split(api_version)
+    local names = { kind:lower(), plural }
+    for _, name in ipairs(other_names) do
+        if name ~= "" then names[#names + 1] = name end
+    end
+    return {
+        kind = kind,
+        group = group,
+        version = version or "",
+        api_version = api_version,
+        plural = plural,
+        namespaced = namespaced,
+        names = names,
+        key = kind .. "." .. group,
+    }
+end
+
+---Kinds that need no discovery.
+---@type kubestatus.Resource[]
+M.BUILT_IN = {}
+
+for api_version, kind, plural, scope, short in
+    ([[
+    v1                           Pod                      pods                      N po
+    v1                           Event                    events                    N ev
+    v1                           Service                  services                  N svc
+    v1                           ConfigMap                configmaps                N cm
+    v1                           Secret                   secrets                   N
+    v1                           ServiceAccount           serviceaccounts           N sa
+    v1                           PersistentVolumeClaim    persistentvolumeclaims    N pvc
+    v1                           ReplicationController    replicationcontrollers    N rc
+    v1                           ResourceQuota            resourcequotas            N quota
+    v1                           LimitRange               limitranges               N limits
+    v1                           Endpoints                endpoints                 N ep
+    v1                           PersistentVolume         persistentvolumes         C pv
+    v1                           Namespace                namespaces                C ns
+    v1                           Node                     nodes                     C no
+    apps/v1                      Deployment               deployments               N deploy
+    apps/v1                      ReplicaSet               replicasets               N rs
+    apps/v1                      StatefulSet              statefulsets              N sts
+    apps/v1                      DaemonSet                daemonsets                N ds
+    batch/v1                     Job                      jobs                      N
+    batch/v1                     CronJob                  cronjobs                  N cj
+    policy/v1                    PodDisruptionBudget      poddisruptionbudgets      N pdb
+    autoscaling/v2               HorizontalPodAutoscaler  horizontalpodautoscalers  N hpa
+    networking.k8s.io/v1         Ingress                  ingresses                 N ing
+    networking.k8s.io/v1         NetworkPolicy            networkpolicies           N netpol
+    apiextensions.k8s.io/v1      CustomResourceDefinition customresourcedefinitions C crd crds
+]]):gmatch("(%S+) +(%S+) +(%S+) +(%u)([^\n]*)")
+do
+    local short_names = {}
+    for name in short:gmatch("%S+") do
+        short_names[#short_names + 1] = name
+    end
+    table.insert(M.BUILT_IN, M.describe(api_version, kind, plural, scope == "N", short_names))
+end
+
+---The built-in kinds by name, as in `kinds.of.Pod`.
+---@type table<string, kubestatus.Resource>
+M.of = {}
+for _, resource in ipairs(M.BUILT_IN) do
+    M.of[resource.kind] = resource
+end
+
+---@param resource kubestatus.Resource
+---@param qualifier string what follows the first dot of a name
+---@param exactly boolean
+---@return boolean
+local function is_in_group(resource, qualifier, exactly)
+    if qualifier == resource.group or qualifier == resource.version .. "." .. resource.group then
+        return true
+    end
+    return not exactly and resource.group:sub(1, #qualifier + 1) == qualifier .. "."
+end
+
+---The first resource that a name means, so order them by preference.
+---@param resources kubestatus.Resource[]
+---@param name string
+---@param api_version? string
+---@return kubestatus.Resource?
+function M.find(resources, name, api_version)
+    local bare, qualifier = name:lower():match("^([^.]*)%.(.*)$")
+    bare = bare or name:lower()
+    for _, exactly in ipairs({ true, false }) do
+        for _, resource in ipairs(resources) do
+            local fits = (not api_version or resource.api_version == api_version)
+                and (not qualifier or is_in_group(resource, qualifier, exactly))
+            for _, candidate in ipairs(fits and resource.names or {}) do
+                if candidate == bare then return resource end
+            end
+        end
+    end
+    return nil
+end
+
+---The failure for a name that means none of the resources.
+---@param resources kubestatus.Resource[]
+---@param name string
+---@param api_version? string
+---@param where string
+---@return nil, string, kubestatus.Failure
+function M.unknown(resources, name, api_version, where)
+    local names = {}
+    for _, resource in ipairs(api_version and {} or resources) do
+        names[#names + 1] = resource.names[1]
+        names[#names + 1] = resource.plural
+    end
+    local message = ("%s has no kind %s%s"):format(
+        where,
+        name,
+        api_version and " in " .. api_version or ""
+    )
+    return failure.new("not_found", message .. suggest.nearest(name, names), { absent = "kind" })
+end
+
+---The `key` of a record's resource. Events are one kind, whichever of their two APIs gave them.
+---@param record {kind: string?, api_version: string?}
+---@return string
+function M.key_of(record)
+    local group = M.split(record.api_version)
+    local built_in = M.of[record.kind]
+    local is_alias = not record.api_version or group == "events.k8s.io" or group == "extensions"
+    return built_in and is_alias and built_in.key or record.kind .. "." .. group
+end
+
+---Kubernetes has no rule for plurals, but without discovery English is the best guess.
+---@param record kubestatus.Record
+---@return kubestatus.Resource
+function M.guess(record)
+    local built_in = M.of[record.kind]
+    if built_in and built_in.key == M.key_of(record) then return built_in end
+    local lower = record.kind:lower()
+    local plural = lower:find("[^aeiou]y$") and lower:sub(1, -2) .. "ies"
+        or lower .. ((lower:find("[sxz]$") or lower:find("[cs]h$")) and "es" or "s")
+    return M.describe(record.api_version or "", record.kind, plural, record.namespace ~= nil, {})
+end
+
+return M

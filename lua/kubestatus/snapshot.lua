@@ -1,0 +1,60 @@
+---A saved dump as a source.
+local Memory = require("kubestatus.source.memory")
+local Source = require("kubestatus.source")
+local Stream = require("kubestatus.source.stream")
+local check = require("kubestatus.check")
+local dump = require("kubestatus.dump")
+local input = require("kubestatus.dump.input")
+
+---@class kubestatus.SnapshotOptions
+---@field path? string a file, a folder, or "-" for standard input
+---@field text? string
+---@field now? number|string
+---@field namespace? string the default; without it, every namespace is in scope
+---@field health? kubestatus.HealthScripts
+---@field stream? boolean keep nothing in memory, and read the dump again for each list
+
+local M = {}
+
+local OPTIONS = {
+    path = check.string,
+    text = check.string,
+    now = check.time,
+    namespace = check.string,
+    health = check.table,
+    stream = check.boolean,
+}
+
+local Snapshot = { __index = Source }
+
+---@param options kubestatus.SnapshotOptions
+---@return kubestatus.Source?, string?, kubestatus.Failure?
+function M.open(options)
+    local given = check.options("snapshot", options, OPTIONS)
+    if (given.path == nil) == (given.text == nil) then
+        check.misuse("snapshot", "give either the option path or the option text")
+    end
+    local parts, message, why = { { name = "the dump", text = given.text } }, nil, nil
+    if given.path then
+        parts, message, why = input.parts(given.path)
+    end
+    if not parts then return nil, message, why end
+
+    local settings = { now = given.now, namespace = given.namespace, health = given.health }
+    if given.stream then
+        return setmetatable({ _backend = Stream.new(parts, settings) }, Snapshot)
+    end
+    local memory = Memory.new(settings)
+    local function take(records)
+        for _, record in ipairs(records) do
+            memory:append(record)
+        end
+        return true
+    end
+    local completed
+    completed, message, why = dump.read(parts, { yields = "records", text = true, take = take })
+    if not completed then return nil, message, why end
+    return setmetatable({ _backend = memory }, Snapshot)
+end
+
+return M

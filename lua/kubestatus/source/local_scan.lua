@@ -1,0 +1,31 @@
+---Does for records at hand what the API server and a reader do for a client's list.
+local core = require("kubestatus.core")
+local selector = require("kubestatus.selector")
+
+---@param resource kubestatus.Resource
+---@param query kubestatus.Query
+---@param sink kubestatus.Sink
+---@param now? integer
+---@return (fun(records: kubestatus.Record[]): boolean?, string?, kubestatus.Failure?)? take
+---@return string? message
+---@return kubestatus.Failure? failure
+return function(resource, query, sink, now)
+    local matches, problem, cause = selector.matcher(resource.kind, query)
+    if not matches then return nil, problem, cause end
+    return function(records)
+        local batch = {}
+        for _, record in ipairs(records) do
+            local item, message, why = matches(record)
+            if item and sink.yields == "summaries" then
+                batch[#batch + 1], message, why = core.pod(record.model, now, sink.labels)
+            elseif item and sink.yields == "tally" then
+                message, why = select(2, core.tally(record.model, now, sink.tally))
+            elseif item then
+                batch[#batch + 1] = record
+            end
+            if why then return nil, message, why end
+        end
+        if sink.tally then return true end
+        return sink.take(batch)
+    end
+end

@@ -1,0 +1,347 @@
+---@meta kubestatus.core
+---The C module. It is internal: programs use `kubestatus`. Times are whole Unix seconds, and a
+---missing `now` means the clock.
+
+---@class kubestatus.core
+---@field null lightuserdata the same value as cjson.null
+---@field causes string[]
+local core = {}
+
+---A decoded table, JSON text, or a record's model.
+---@alias kubestatus.Input table|string|kubestatus.Model
+
+---@param object kubestatus.Input
+---@param compat? "kstatus"|"helm"
+---@param now? integer
+---@param health? kubestatus.Health what a script said; it decides for kinds with no rules
+---@return kubestatus.Verdict?, string?, kubestatus.Failure?
+function core.status(object, compat, now, health) end
+
+---@param pod kubestatus.Input
+---@param now? integer
+---@param with_labels? boolean
+---@return kubestatus.Summary?, string?, kubestatus.Failure?
+function core.pod(pod, now, with_labels) end
+
+---Counts one pod into a tally.
+---@param pod kubestatus.Input
+---@param now? integer
+---@param tally kubestatus.Tally
+---@return true?, string?, kubestatus.Failure?
+function core.tally(pod, now, tally) end
+
+---@param object kubestatus.Input
+---@param related table|string
+---@param now? integer
+---@param health? kubestatus.Health
+---@return kubestatus.Diagnosis? diagnosis
+---@return any recheck when time alone could next change it; or the failure's message
+---@return kubestatus.Failure? failure
+function core.explain(object, related, now, health) end
+
+---@param job kubestatus.Input
+---@param pods table|string
+---@param container? string
+---@param as_korifi boolean
+---@param now? integer
+---@return kubestatus.Condition[]?, string?, kubestatus.Failure?
+function core.task_conditions(job, pods, container, as_korifi, now) end
+
+---@param pod kubestatus.Input
+---@param cluster_id? string
+---@param as_armada boolean
+---@param now? integer
+---@return kubestatus.PodFailure?, string?, kubestatus.Failure?
+function core.pod_failure(pod, cluster_id, as_armada, now) end
+
+---@param deployments table|string
+---@param container_prefix? string
+---@param as_spinnaker boolean
+---@return kubestatus.Rollup?, string?, kubestatus.Failure?
+function core.rollup(deployments, container_prefix, as_spinnaker) end
+
+---@param pods table|string
+---@param job? string
+---@param phase string
+---@param as_aws_tester boolean
+---@return integer?, string?, kubestatus.Failure?
+function core.count_pods(pods, job, phase, as_aws_tester) end
+
+---What Lua keeps of an object.
+---@class kubestatus.Record
+---@field kind string
+---@field api_version? string
+---@field namespace? string
+---@field name string
+---@field uid string
+---@field model kubestatus.Model
+---@field text? string its JSON, if that was asked for
+---@field change? string in a watch: ADDED, MODIFIED, DELETED, BOOKMARK or ERROR
+---@field resource_version? string in a watch
+---@field status? kubestatus.ApiStatus for ERROR, which has no other field
+---@field late_kind? string alone with `api_version`: the kind of the records that had none
+
+---@class kubestatus.Facts
+---@field resource_version? string
+---@field generation? integer
+---@field created? integer
+---@field deleting boolean
+---@field phase? string
+---@field node? string
+---@field controller_kind? string
+
+---An owner; for an event, the uid of what it tells of.
+---@class kubestatus.Parent
+---@field uid string
+---@field kind string
+---@field name? string
+---@field api_version? string
+
+---The fields that rules read, in one block of memory.
+---@class kubestatus.Model
+local Model = {}
+
+---@return kubestatus.Facts
+function Model:facts() end
+
+---@return table<string, string>?, string?, kubestatus.Failure?
+function Model:labels() end
+
+---@return kubestatus.Parent[]
+function Model:parents() end
+
+---Whether its kind has no rules of its own.
+---@return boolean
+function Model:is_custom() end
+
+---Whether a health script would decide its verdict.
+---@return boolean
+function Model:takes_scripts() end
+
+---@param kind string
+---@param api_version? string
+---@return kubestatus.Model
+function Model:as_kind(kind, api_version) end
+
+---@param name string
+---@param uid? string
+---@param as_aws_tester? boolean
+---@return boolean
+function Model:belongs_to_job(name, uid, as_aws_tester) end
+
+---What to remember of a deleted pod: the state that tells its story, marked as removed.
+---@param before? kubestatus.Model its last state before the deletion began
+---@return kubestatus.Model
+function Model:remains(before) end
+
+---@class kubestatus.ReaderOptions
+---@field yields "summaries"|"tally"|"records"
+---@field now? integer
+---@field labels? boolean for summaries
+---@field text? boolean for records
+---@field dump? boolean summaries and tallies pass over other kinds, and do not refuse them
+---@field watch? boolean the bytes are a watch's events
+
+---@class kubestatus.ListHead
+---@field kind? string
+---@field resource_version? string
+---@field next_page? string
+---@field remaining? integer
+---@field lists integer how many documents were lists
+---@field loose_objects integer how many were objects by themselves
+
+---@class kubestatus.Reader
+local Reader = {}
+
+---@param options kubestatus.ReaderOptions
+---@return kubestatus.Reader
+function core.reader(options) end
+
+---After a failure the reader must not be used again.
+---@param bytes string
+---@param tally? kubestatus.Tally
+---@return table[]? items those that these bytes completed
+---@return string? message
+---@return kubestatus.Failure? failure
+function Reader:read(bytes, tally) end
+
+---@return kubestatus.ListHead?, string?, kubestatus.Failure?
+function Reader:finish() end
+
+---The list's continue token, as soon as it has been read.
+---@return string?
+function Reader:next_page() end
+
+function Reader:close() end
+
+---@class kubestatus.ApiStatus
+---@field code? integer
+---@field reason? string
+---@field message? string
+---@field name? string
+---@field next_page? string
+
+---@param body string JSON or protobuf
+---@return kubestatus.ApiStatus? nil when it is not a Status
+function core.api_status(body) end
+
+---The ways to skip JSON that this processor can run, fastest first.
+---@return string[]
+function core.skip_paths() end
+
+---For this Lua state.
+---@param name string
+function core.use_skip_path(name) end
+
+---@param text string
+---@return string? lines one of JSON for each document that is not empty
+---@return string? message
+---@return kubestatus.Failure? failure
+function core.yaml_to_json(text) end
+
+---Rewrites what cjson would lose, for `tidy` to restore.
+---@param json string
+---@return string
+function core.disguise(json) end
+
+---Removes nulls and makes whole numbers integers, in place.
+---@param decoded any
+---@param empty_arrays table<table, true> gets each empty array
+---@return any
+function core.tidy(decoded, empty_arrays) end
+
+---@param text string
+---@return string quoted
+function core.json_string(text) end
+
+---One line of valid UTF-8, with control characters spelt out.
+---@param text string
+---@return string
+function core.printable(text) end
+
+---@param bytes string
+---@param is_big_endian boolean
+---@return string?, string?, kubestatus.Failure?
+function core.from_utf16(bytes, is_big_endian) end
+
+---@param text string RFC 3339
+---@return integer?
+function core.parse_time(text) end
+
+---@class kubestatus.TransferOptions
+---@field url string
+---@field headers string[]
+---@field method? string
+---@field body? string
+---@field ca? string
+---@field certificate? string
+---@field key? string
+---@field insecure? boolean
+---@field proxy? string
+---@field connect_to? string
+---@field gzip? boolean
+---@field fresh? boolean
+
+---@class kubestatus.Pool
+local Pool = {}
+
+---@return kubestatus.Pool?, string?
+function core.pool() end
+
+---@param options kubestatus.TransferOptions
+---@return kubestatus.Transfer?, string?
+function Pool:start(options) end
+
+---Does about a millisecond of work at most, and never blocks.
+---@return number? seconds until it needs another step even if no socket stirs
+function Pool:step() end
+
+---Blocks until a socket is ready, the time is up or a signal comes.
+---@param seconds number
+function Pool:wait(seconds) end
+
+---Readable when a step has work to do. There is none without epoll.
+---@return integer?
+function Pool:fd() end
+
+---False once it is closed, and in a forked child.
+---@return boolean
+function Pool:is_usable() end
+
+function Pool:close() end
+
+---@class kubestatus.ResponseHead
+---@field status integer
+---@field content_type? string
+---@field retry_after? integer
+
+---@class kubestatus.TransferOutcome
+---@field code integer libcurl's; 0 for success
+---@field message string
+---@field os_error? string
+
+---@class kubestatus.Transfer
+local Transfer = {}
+
+---Whether it has ended, or anything has come since the last `read`.
+---@return boolean
+function Transfer:has_news() end
+
+---@return kubestatus.ResponseHead?
+function Transfer:head() end
+
+---@return string?
+function Transfer:read() end
+
+---Nil while it runs or has bytes to read.
+---@return kubestatus.TransferOutcome?
+function Transfer:outcome() end
+
+function Transfer:close() end
+
+---@class kubestatus.ChildOutcome
+---@field output string
+---@field exit_code? integer absent when the host reaped the child first
+---@field error? string
+
+---@class kubestatus.Child
+local Child = {}
+
+---@param argv string[]
+---@param environment string[] NAME=value, beside the inherited variables
+---@param keeps_stdin boolean
+---@return kubestatus.Child? child
+---@return string? problem
+---@return boolean? is_missing
+function core.spawn(argv, environment, keeps_stdin) end
+
+---Nil while it runs.
+---@return kubestatus.ChildOutcome?
+function Child:outcome() end
+
+---Kills it if it still runs.
+function Child:close() end
+
+---@return number seconds
+function core.monotonic_time() end
+
+---@return number seconds
+function core.unix_time() end
+
+---@param seconds number
+function core.sleep(seconds) end
+
+---@param path string
+---@return "file"|"folder"|"other"|nil
+function core.file_type(path) end
+
+---@param path string
+---@return string[]?, string?
+function core.list_folder(path) end
+
+---@param fd integer
+---@return integer? columns nil when it is not a terminal
+---@return integer? rows
+function core.terminal_size(fd) end
+
+return core

@@ -1,0 +1,112 @@
+---@meta
+---The tables that kubestatus hands to its callers. Absent values are nil.
+
+---@class kubestatus.Condition
+---@field type string
+---@field status string
+---@field reason string
+---@field message string
+---@field lastTransitionTime? string
+
+---@class kubestatus.Verdict
+---@field kind string
+---@field namespace? string
+---@field name? string
+---@field uid? string
+---@field status "Current"|"InProgress"|"Failed"|"Terminating"|"NotFound" the last only in a wait
+---@field reason? string
+---@field message string
+---@field conditions kubestatus.Condition[]
+---@field final boolean waiting longer cannot help
+---@field available? boolean for a Deployment
+
+---@class kubestatus.Blame
+---@field cause? string
+---@field fault? "workload"|"configuration"|"infrastructure"|"unknown"
+---@field detail? string the cluster's own words
+---@field since? integer
+---@field container? string
+---@field exit_code? integer
+
+---@class kubestatus.Summary: kubestatus.Blame
+---@field kind "Pod"
+---@field namespace? string
+---@field name string
+---@field uid? string
+---@field status "Current"|"InProgress"|"Failed"|"Terminating"
+---@field reason? string
+---@field message string
+---@field final boolean
+---@field phase? string
+---@field node? string
+---@field created? integer
+---@field ready boolean
+---@field display? string kubectl's STATUS
+---@field ready_count integer
+---@field container_count integer
+---@field restarts integer
+---@field last_restart? integer
+---@field owner_kind? string
+---@field owner_name? string
+---@field owner_uid? string
+---@field labels? table<string, string>
+
+---@class kubestatus.Evidence
+---@field kind string an object's kind, `Container` or `Event`
+---@field name? string
+---@field reason? string
+---@field message? string
+
+---@class kubestatus.Diagnosis: kubestatus.Verdict, kubestatus.Blame
+---@field pod? string
+---@field restarts? integer
+---@field hint? string
+---@field evidence? kubestatus.Evidence[]
+---@field outdated? boolean the pod to blame is of an older revision
+---@field in_job? boolean the pod to blame belongs to a Job
+---@field previous_run? boolean the exit to blame is that of the container's previous run
+---@field last_job? kubestatus.Diagnosis for a CronJob
+---@field missing? string[] the kinds that could not be read
+---@field logs? string
+---@field logs_error? string why logs that were asked for are absent
+---@field selector? string in a wait, for a selector that has too few members
+---@field action? string what a policy said
+
+---@class kubestatus.Tally
+---@field total integer
+---@field by_status table<string, integer>
+---@field by_phase table<string, integer>
+---@field by_cause table<string, integer>
+
+---@class kubestatus.ContainerFailure
+---@field name string
+---@field namespace string
+---@field executor_id string
+---@field exit_code integer
+---@field reason string
+---@field message string
+---@field cause? "OOM"|"AppError"
+
+---@class kubestatus.PodFailure
+---@field cause? string
+---@field message string
+---@field exit_codes table<string, integer>
+---@field containers kubestatus.ContainerFailure[]
+---@field unstable boolean
+
+---@class kubestatus.Service
+---@field name string
+---@field replicas integer
+---@field ready_replicas integer
+---@field image string
+---@field status "OK"|"Updating"|"Unavailable"|"Failure"
+
+---@class kubestatus.Rollup
+---@field status "OK"|"Updating"|"Unavailable"|"Failure"|"N/A"
+---@field service_count integer
+---@field services kubestatus.Service[]
+
+---In Argo CD's terms.
+---@class kubestatus.Health
+---@field status string
+---@field message? string

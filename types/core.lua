@@ -344,4 +344,12 @@ function core.list_folder(path) end
 ---@return integer? rows
 function core.terminal_size(fd) end
 
+---Runs a health script in a Lua state of its own. Whatever the script does wrong is `Unknown`; a
+---failure means that the object is not JSON, or is too large.
+---@param source string
+---@param name string for messages
+---@param object table the script gets a copy
+---@return kubestatus.Health?, string?, kubestatus.Failure?
+function core.run_script(source, name, object) end
+
 return core

@@ -22,6 +22,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_http(L);
     ks_open_child(L);
     ks_open_system(L);
+    ks_open_sandbox(L);
     lua_pushlightuserdata(L, NULL);
     lua_setfield(L, -2, "null");
     return 1;

@@ -16,6 +16,7 @@ void ks_open_text(lua_State *L);
 void ks_open_http(lua_State *L);
 void ks_open_child(lua_State *L);
 void ks_open_system(lua_State *L);
+void ks_open_sandbox(lua_State *L);
 
 /* How long to block: an argument, brought within what the system calls take. */
 double ks_check_seconds(lua_State *L, int index);

@@ -1,0 +1,110 @@
+---Argo CD's health scripts, each run in a sandbox.
+local catalog = require("kubestatus.health.catalog")
+local check = require("kubestatus.check")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
+local format = require("kubestatus.dump.format")
+local json = require("kubestatus.json")
+local kinds = require("kubestatus.kinds")
+local tables = require("kubestatus.tables")
+
+---@class kubestatus.HealthOptions
+---@field paths? string[] folders of `group/Kind/health.lua`
+---@field scripts? table<string, string> source by key or glob; these come before the folders
+
+local M = {}
+
+local HOOK_FINALIZER = "argocd.argoproj.io/hook-finalizer"
+
+---@type kubestatus.Checker
+local function sources_by_key(value)
+    local fits = type(value) == "table"
+    for key, source in pairs(fits and value or {}) do
+        fits = fits and type(key) == "string" and type(source) == "string"
+    end
+    return fits and value or nil, "a table from kinds to Lua source"
+end
+
+local OPTIONS = { paths = check.strings, scripts = sources_by_key }
+
+---@class kubestatus.HealthChecker: kubestatus.HealthScripts
+---@field _catalog kubestatus.Catalog
+local Checker = {}
+Checker.__index = Checker
+
+---@param options? kubestatus.HealthOptions
+---@return kubestatus.HealthChecker?, string?, kubestatus.Failure?
+function M.new(options)
+    local given = check.options("health", options, OPTIONS)
+    local scripts, message, why = catalog.new(given.scripts or {}, given.paths or {})
+    if not scripts then return nil, message, why end
+    return setmetatable({ _catalog = scripts }, Checker)
+end
+
+---@param given kubestatus.Object
+---@return table?, string?, kubestatus.Failure?
+local function decoded(given)
+    local object, message, why = given, nil, nil
+    if type(given) == "string" then
+        local text
+        text, message, why = format.readable((given:gsub("^\239\187\191", "")))
+        if not text then return nil, message, why end
+        object, message, why = json.decode(text)
+        if why then return nil, message, why end
+    end
+    if type(object) == "table" and type(object.kind) == "string" and object.kind ~= "" then
+        return object
+    end
+    return failure.new("input", "the object has no kind: kind must be a string")
+end
+
+---@param object table
+---@return string
+local function key_of(object)
+    local group = type(object.apiVersion) == "string" and kinds.split(object.apiVersion) or ""
+    return group == "" and object.kind or group .. "/" .. object.kind
+end
+
+---@param object table
+---@return boolean
+local function awaits_deletion(object)
+    if type(tables.dig(object, "metadata", "deletionTimestamp")) ~= "string" then return false end
+    local finalizers = object.metadata.finalizers
+    for _, finalizer in ipairs(type(finalizers) == "table" and finalizers or {}) do
+        if finalizer == HOOK_FINALIZER then return false end
+    end
+    return true
+end
+
+---@param checker kubestatus.HealthChecker
+---@param given kubestatus.Object
+---@param heeds_deletion boolean
+---@return kubestatus.Health?, string?, kubestatus.Failure?
+local function judge(checker, given, heeds_deletion)
+    local object, message, why = decoded(given)
+    if not object then return nil, message, why end
+    local key = key_of(object)
+    local script = catalog.find(checker._catalog, key)
+    if not script then return failure.new("not_found", "there is no health script for " .. key) end
+    if heeds_deletion and awaits_deletion(object) then
+        return { status = "Progressing", message = "Pending deletion" }
+    end
+    return core.run_script(script.source, script.name, object)
+end
+
+---What Argo CD would say of an object. A script that goes wrong gives `Unknown`.
+---@param object kubestatus.Object
+---@return kubestatus.Health?, string?, kubestatus.Failure?
+function Checker:check(object)
+    return judge(self, check.argument("check", "the object", object, check.table_or_text), true)
+end
+
+---What the script itself says, even of an object that is being deleted: what its tests expect.
+---@param checker kubestatus.HealthChecker
+---@param object kubestatus.Object
+---@return kubestatus.Health?, string?, kubestatus.Failure?
+function M.ask_script(checker, object)
+    return judge(checker, object, false)
+end
+
+return M

@@ -4,9 +4,13 @@ local json = require("kubestatus.json")
 
 -- These are required where they are used, so that the command line starts fast. A server may be
 -- unable to read them later, from a worker that has dropped its rights.
+require("kubestatus.cache")
 require("kubestatus.client.discovery")
+require("kubestatus.client.watch")
 require("kubestatus.config.exec_plugin")
 require("kubestatus.source.explain")
+require("kubestatus.wait")
+require("kubestatus.wait.pods")
 
 return {
     _VERSION = require("kubestatus.version"),
@@ -24,6 +28,7 @@ return {
 
     connect = require("kubestatus.client").connect,
     snapshot = require("kubestatus.snapshot").open,
+    policy = require("kubestatus.policy"),
 
     array = json.array,
     null = json.null,

@@ -1,0 +1,238 @@
+---A source that answers from memory, which list and watch keep current.
+local Memory = require("kubestatus.source.memory")
+local Source = require("kubestatus.source")
+local Store = require("kubestatus.store")
+local check = require("kubestatus.check")
+local clock = require("kubestatus.clock")
+local duration = require("kubestatus.duration")
+local failure = require("kubestatus.failure")
+local kinds = require("kubestatus.kinds")
+local read = require("kubestatus.source.read")
+
+local M = {}
+
+local DEFAULT_KINDS = {
+    "pods",
+    "deployments",
+    "replicasets",
+    "statefulsets",
+    "daemonsets",
+    "jobs",
+    "cronjobs",
+    "events",
+}
+local DEFAULT_MAX_AGE = 90
+
+---Memory that refuses to answer when it is stale or is asked about what it does not hold.
+---@class kubestatus.CacheMemory: kubestatus.Memory
+---@field query kubestatus.Query
+---@field max_age number
+---@field feeds? table<string, kubestatus.Feed> by resource key, once each has listed
+local CacheMemory = setmetatable({}, { __index = Memory })
+CacheMemory.__index = CacheMemory
+
+function CacheMemory:run(body)
+    if not self.feeds then
+        return failure.new(
+            "stale",
+            "the cache has not listed the cluster yet; is cache:run() running?"
+        )
+    end
+    local now = clock.now()
+    for _, feed in pairs(self.feeds) do
+        local silence = feed.heard and now - feed.heard
+        if silence and silence > self.max_age then
+            local message = "the cache has been out of touch for " .. duration.format(silence)
+            return failure.new("stale", feed.problem and message .. ": " .. feed.problem or message)
+        end
+    end
+    return body()
+end
+
+function CacheMemory:lacks(resource)
+    local feed = self.feeds[resource.key]
+    return not (feed and feed.is_synced)
+end
+
+---An empty answer would claim that there is nothing, when the cache merely does not know.
+---@param resource kubestatus.Resource
+---@param namespace? string
+---@return nil, string?, kubestatus.Failure?
+function CacheMemory:refusal(resource, namespace)
+    local feed = self.feeds[resource.key]
+    if feed and not feed.is_synced then
+        return failure.new("forbidden", feed.problem or "the cache cannot read " .. resource.plural)
+    elseif not feed then
+        return failure.new(
+            "input",
+            ("the cache holds no %s; add them to its kinds"):format(resource.plural)
+        )
+    elseif resource.namespaced and self.namespace and namespace ~= self.namespace then
+        return failure.new(
+            "input",
+            ("the cache holds only the namespace %s"):format(self.namespace)
+        )
+    end
+    return nil
+end
+
+function CacheMemory:resolve(_, kind, api_version)
+    local name = api_version and kind .. "." .. kinds.split(api_version) or kind
+    local resource = kinds.find(self.resources, name)
+    if resource then return resource end
+    return kinds.unknown(self.resources, kind, api_version, "the cache")
+end
+
+function CacheMemory:scan(call, resource, query, sink)
+    local _, message, why = self:refusal(resource, query.namespace)
+    if why then return nil, message, why end
+    return Memory.scan(self, call, resource, query, sink)
+end
+
+function CacheMemory:fetch(call, resource, namespace, name)
+    local _, message, why = self:refusal(resource, namespace)
+    if why then return nil, message, why end
+    return Memory.fetch(self, call, resource, namespace, name)
+end
+
+---@class kubestatus.Cache: kubestatus.Source
+---@field _backend kubestatus.CacheMemory
+---@field package api kubestatus.Api
+---@field package kinds? string[]
+---@field package changes integer
+---@field package is_running? boolean
+---@field package is_stopping? boolean
+local Cache = setmetatable({}, { __index = Source })
+Cache.__index = Cache
+
+---@param api kubestatus.Api
+---@param query kubestatus.Query
+---@param max_age number
+---@return kubestatus.CacheMemory
+local function empty_memory(api, query, max_age)
+    local namespace = not query.all_namespaces and (query.namespace or api.namespace) or nil
+    local memory = Memory.new({ namespace = namespace, health = api.health }) --[[@as kubestatus.CacheMemory]]
+    memory.query, memory.max_age = query, max_age
+    return setmetatable(memory, CacheMemory)
+end
+
+---@param api kubestatus.Api
+---@param query any
+---@param options any
+---@return kubestatus.Cache
+function M.new(api, query, options)
+    local given =
+        check.options("cache", options, { kinds = check.strings, max_age = check.duration })
+    local memory = empty_memory(api, read.query("cache", query), given.max_age or DEFAULT_MAX_AGE)
+    return setmetatable({ _backend = memory, api = api, kinds = given.kinds, changes = 0 }, Cache)
+end
+
+---@param call kubestatus.Call
+---@param store kubestatus.Store
+---@param memory kubestatus.CacheMemory
+---@return table<string, kubestatus.Feed>?, string?, kubestatus.Failure?
+function Cache:follow(call, store, memory)
+    local feeds = {}
+    for _, kind in ipairs(self.kinds or DEFAULT_KINDS) do
+        local resource, message, why = self.api:resolve(call, kind)
+        if not resource then return nil, message, why end
+        local is_event = resource.key == kinds.of.Event.key
+        local scope = read.scope(self.api, resource, memory.query)
+        memory:shelf_for(resource)
+        feeds[resource.key] = store:follow(resource, {
+            namespace = scope.namespace,
+            -- Events have no labels, and one kind's fields are not another's.
+            selector = not is_event and scope.selector or nil,
+            field_selector = (self.kinds or kind == "pods")
+                    and not is_event
+                    and scope.field_selector
+                or nil,
+            text = true,
+            is_optional = not self.kinds and kind ~= "pods",
+        })
+    end
+    return feeds
+end
+
+---@param feeds table<string, kubestatus.Feed>
+---@return boolean
+local function have_all_listed(feeds)
+    for _, feed in pairs(feeds) do
+        if not (feed.is_synced or feed.is_missing) then return false end
+    end
+    return true
+end
+
+---@param call kubestatus.Call
+---@return true?, string?, kubestatus.Failure?
+function Cache:keep_current(call)
+    -- Until a new run has listed everything, readers keep what the last one left.
+    local memory = empty_memory(self.api, self._backend.query, self._backend.max_age)
+    -- A quiet watch proves nothing until it ends, so it must end well within max_age.
+    local store = Store.new(
+        self.api,
+        call,
+        { watch_seconds = math.floor(math.max(1, math.min(memory.max_age / 2, 3600))) }
+    )
+    local feeds, message, why = self:follow(call, store, memory)
+    if not feeds then return nil, message, why end
+    while clock.now() < call.deadline do
+        local changes
+        changes, message, why = store:next_changes(call.deadline)
+        if not changes then return nil, message, why end
+        for _, change in ipairs(changes) do
+            memory:apply(change)
+            -- Once it is being read, a list is applied in one go, so that no reader sees half.
+            if not memory.feeds then call:breathe() end
+        end
+        if memory.feeds then
+            self.changes = self.changes + #changes
+        elseif have_all_listed(feeds) then
+            memory.feeds, self._backend, self.changes = feeds, memory, self.changes + 1
+        end
+    end
+    return true
+end
+
+---Keeps the cache current until it is stopped. Give it a timer or a coroutine of its own.
+---@param options? {timeout: number|string|nil, abort: (fun(): boolean)?}
+---@return true? stopped by `stop` or by its timeout
+---@return string? message
+---@return kubestatus.Failure? failure
+function Cache:run(options)
+    local given =
+        check.options("cache:run", options, { timeout = check.duration, abort = check.callback })
+    if self.is_running then check.misuse("cache:run", "the cache is already running") end
+    local stopped, message, why = self.api:run(function(call)
+        self.is_running, self.is_stopping = true, false
+        call:own({
+            close = function()
+                self.is_running = false
+            end,
+        })
+        call.deadline = clock.now() + (given.timeout or math.huge)
+        function call.abort()
+            return self.is_stopping or (given.abort ~= nil and given.abort())
+        end
+        return self:keep_current(call)
+    end)
+    if why and why.code == "aborted" and self.is_stopping then return true end
+    return stopped, message, why
+end
+
+---Makes `run` return. Reads go on working until the cache is stale.
+function Cache:stop()
+    self.is_stopping = true
+end
+
+---Grows with every change, so that an answer can be kept until it does.
+---@return integer? version
+---@return string? message
+---@return kubestatus.Failure? failure when the cache is stale, and a kept answer is too
+function Cache:version()
+    return self._backend:run(function()
+        return self.changes
+    end)
+end
+
+return M

@@ -1,0 +1,55 @@
+---A diagnosis in one line, for messages and displays.
+local core = require("kubestatus.core")
+
+local M = {}
+
+local LONGEST_DETAIL = 300
+
+---Cluster text as one bounded line that is safe to print.
+---@param text string
+---@param most? integer bytes
+---@return string
+function M.excerpt(text, most)
+    most = most or LONGEST_DETAIL
+    local line = text:sub(1, most * 4):gsub("[ \t\r\n]+", " "):match("^ ?(.-) ?$")
+    if #line > most then line = line:sub(1, most):gsub("[\192-\255][\128-\191]*$", "") .. "..." end
+    return core.printable(line)
+end
+
+---Such as "OOM in container main of pod migrate-x7k2p (exit code 137)".
+---@param diagnosis kubestatus.Diagnosis one that has a cause
+---@return string
+function M.culprit(diagnosis)
+    local places, facts = {}, {}
+    if diagnosis.container then places[1] = "container " .. diagnosis.container end
+    if diagnosis.pod and diagnosis.kind ~= "Pod" then
+        places[#places + 1] = "pod " .. diagnosis.pod
+    end
+    if diagnosis.exit_code then facts[1] = ("exit code %d"):format(diagnosis.exit_code) end
+    if (diagnosis.restarts or 0) > 0 then
+        facts[#facts + 1] = ("%d restart%s"):format(
+            diagnosis.restarts,
+            diagnosis.restarts == 1 and "" or "s"
+        )
+    end
+    if diagnosis.outdated then facts[#facts + 1] = "older revision" end
+    return core.printable(
+        diagnosis.cause
+            .. (#places > 0 and " in " .. table.concat(places, " of ") or "")
+            .. (#facts > 0 and " (" .. table.concat(facts, ", ") .. ")" or "")
+    )
+end
+
+---The cause with the cluster's own words; without one, how far it has come.
+---@param diagnosis kubestatus.Diagnosis
+---@return string
+function M.state(diagnosis)
+    if not diagnosis.cause then
+        return M.excerpt(
+            diagnosis.message ~= "" and diagnosis.message or diagnosis.reason or diagnosis.status
+        )
+    end
+    return M.culprit(diagnosis) .. (diagnosis.detail and ": " .. M.excerpt(diagnosis.detail) or "")
+end
+
+return M

@@ -1,0 +1,155 @@
+---Policies: ordered rules that say what to do about a diagnosis. The first that matches decides.
+local check = require("kubestatus.check")
+local failure = require("kubestatus.failure")
+local file = require("kubestatus.policy.file")
+local files = require("kubestatus.files")
+local rule = require("kubestatus.policy.rule")
+local tables = require("kubestatus.tables")
+
+---@class kubestatus.Policy
+---@field rules kubestatus.Rule[] the user's own
+---@field package compiled kubestatus.CompiledRule[] those, then the defaults
+local Policy = {}
+Policy.__index = Policy
+
+---@class kubestatus.policy
+---@overload fun(rules: kubestatus.Rule[]|kubestatus.Policy|string): kubestatus.Policy?, string?, kubestatus.Failure?
+local M = {}
+
+-- They never fail what might still recover.
+local DEFAULTS = {
+    { cause = "InvalidImage", outdated = false, action = "fail" },
+    { cause = "Unclaimed", action = "accept" },
+}
+
+---Rules to opt into: give up on what has not mended itself in a minute.
+---@type kubestatus.Rule[]
+M.fail_fast = {
+    {
+        cause = { "ImagePull", "ConfigError", "AdmissionDenied" },
+        outdated = false,
+        after = 60,
+        action = "fail",
+    },
+    {
+        cause = { "CrashLoop", "OOM", "StartError" },
+        outdated = false,
+        after = 60,
+        -- A Job counts its own retries.
+        when = function(diagnosis)
+            return diagnosis.kind ~= "Job" and not diagnosis.in_job
+        end,
+        action = "fail",
+    },
+}
+
+-- A user's `when` may depend on anything, so it is asked again this often.
+local WHEN_INTERVAL = 1
+
+---@param list any
+---@return boolean
+local function is_list(list)
+    if type(list) ~= "table" then return false end
+    local count = 0
+    for _ in pairs(list) do
+        count = count + 1
+        if list[count] == nil then return false end
+    end
+    return true
+end
+
+---@param given any a list of rules, in which a list or a policy stands for its rules
+---@return kubestatus.Policy?
+---@return string? problem
+local function compile(given)
+    if getmetatable(given) == Policy then return given end
+    if not is_list(given) then return nil, "a policy must be a list of rules" end
+    local self = setmetatable({ rules = {}, compiled = {} }, Policy)
+    for position, item in ipairs(given) do
+        if getmetatable(item) == Policy then item = item.rules end
+        for _, one in ipairs(is_list(item) and #item > 0 and item or { item }) do
+            local compiled, problem = rule.compile(one)
+            if not compiled then return nil, ("rule %d: %s"):format(position, problem) end
+            table.insert(self.rules, one)
+            table.insert(self.compiled, compiled)
+        end
+    end
+    for _, default in ipairs(DEFAULTS) do
+        table.insert(self.compiled, (rule.compile(default)))
+    end
+    return self
+end
+
+---@param text string
+---@param path? string
+---@return kubestatus.Policy?, string?, kubestatus.Failure?
+local function from_text(text, path)
+    local rules, problem = file.parse(text, path, M)
+    local policy
+    if not problem then
+        policy, problem = compile(rules)
+    end
+    if policy then return policy end
+    return failure.new(
+        "input",
+        ("cannot use the policy%s: %s"):format(path and " " .. path or "", problem)
+    )
+end
+
+---Reads a policy file in Lua, YAML or JSON.
+---@param path string
+---@return kubestatus.Policy?, string?, kubestatus.Failure?
+function M.load(path)
+    local text, problem = files.read(check.argument("policy.load", "the path", path, check.string))
+    if not text then return failure.new("input", "cannot read the policy " .. problem) end
+    return from_text(text, path)
+end
+
+---For a `policy` option: a policy, or a list of rules.
+---@type kubestatus.Checker
+function M.checker(value)
+    local policy, problem = compile(value)
+    return policy, "a policy or a list of sound rules: " .. tostring(problem)
+end
+
+local CIRCUMSTANCES = { age = check.of_type("number", "string"), attempt = check.integer_from(1) }
+
+---@param diagnosis kubestatus.Diagnosis|kubestatus.Summary
+---@param circumstances? {age: number|string|nil, attempt: integer?}
+---@return kubestatus.Action action
+---@return kubestatus.Rule? rule nil when none matched, which means `wait`
+---@return number? seconds until age alone could change the answer
+function Policy:decide(diagnosis, circumstances)
+    check.argument("policy:decide", "the diagnosis", diagnosis, check.table)
+    local given = check.options("policy:decide", circumstances, CIRCUMSTANCES)
+    if type(given.age) == "string" then
+        given.age = check.argument("policy:decide", "option age", given.age, check.duration)
+    end
+    given = tables.merged({ age = 0, attempt = 1 }, given)
+    local again
+    for _, candidate in ipairs(self.compiled) do
+        local values = candidate.values
+        if rule.describes(candidate, diagnosis) then
+            if values.after and given.age < values.after then
+                again = math.min(again or math.huge, values.after - given.age)
+            elseif values.when and not values.when(diagnosis, given) then
+                again = math.min(again or math.huge, WHEN_INTERVAL)
+            else
+                local is_spent = given.attempt >= (values.max_attempts or math.huge)
+                return is_spent and "fail" or values.action, candidate.source, again
+            end
+        end
+    end
+    return "wait", nil, again
+end
+
+---Text is the user's data, and fails as input. A bad table is a mistake in the program, and
+---raises: a nil that went unchecked into `policy =` would wait with no policy at all.
+local function new(_, rules)
+    if type(rules) == "string" then return from_text(rules) end
+    local policy, problem = compile(rules == nil and {} or rules)
+    if not policy then check.misuse("policy", tostring(problem)) end
+    return policy
+end
+
+return setmetatable(M --[[@as table]], { __call = new }) --[[@as kubestatus.policy]]

@@ -1,0 +1,169 @@
+---One rule of a policy: checked when it is loaded, so that a typo cannot match nothing in silence.
+local check = require("kubestatus.check")
+local core = require("kubestatus.core")
+local suggest = require("kubestatus.suggest")
+local tables = require("kubestatus.tables")
+
+---@alias kubestatus.Action "fail"|"retry"|"wait"|"accept"
+
+---@class kubestatus.Circumstances
+---@field age number seconds for which the cause has lasted
+---@field attempt integer counted from 1
+
+---@class kubestatus.Rule
+---@field action kubestatus.Action
+---@field cause? string|string[]
+---@field fault? string|string[]
+---@field status? string|string[]
+---@field kind? string|string[]
+---@field namespace? string|string[]
+---@field name? string|string[]
+---@field container? string|string[]
+---@field exit_code? integer|integer[]
+---@field outdated? boolean
+---@field message? string a Lua pattern
+---@field min_restarts? integer
+---@field after? number|string
+---@field max_attempts? integer
+---@field when? fun(diagnosis: kubestatus.Diagnosis, circumstances: kubestatus.Circumstances): any
+
+---@class kubestatus.CompiledRule
+---@field source kubestatus.Rule as it was written
+---@field values table<string, any> each key's value in its usual form
+
+local M = {}
+
+---@param choices string[]
+---@return kubestatus.Checker
+local function known(choices)
+    local one_of = check.one_of((table.unpack or unpack)(choices))
+    return function(value)
+        local found, expected = one_of(value)
+        if found or type(value) ~= "string" then return found, expected end
+        local guess = suggest.nearest(value, choices)
+        return nil, guess == "" and expected or ("a known value, not %s%s"):format(value, guess)
+    end
+end
+
+---Takes a value or a list of them, and gives a set.
+---@param checker kubestatus.Checker
+---@return kubestatus.Checker
+local function any_of(checker)
+    return function(given)
+        local set = {}
+        for _, value in pairs(type(given) == "table" and given or { given }) do
+            local checked, expected = checker(value)
+            if checked == nil then return nil, expected end
+            set[checked] = true
+        end
+        return next(set) and set or nil, "a value or a list that is not empty"
+    end
+end
+
+---@type kubestatus.Checker
+local function kind_name(value)
+    return type(value) == "string" and value:lower() or nil, "a string"
+end
+
+---Lua reports a malformed pattern only when a match gets that far, so read it through.
+---@param pattern string
+---@return boolean
+local function is_well_formed(pattern)
+    local at, open, captures = 1, 0, 0
+    while at <= #pattern do
+        local token = pattern:match("^%%b..", at)
+            or pattern:match("^%%f%f[%[]", at)
+            or pattern:match("^%%[^bf]", at)
+            or pattern:match("^[^%%]", at)
+        if
+            not token
+            or (token:find("^%%%d") and (token == "%0" or tonumber(token:sub(2)) > captures))
+        then
+            return false
+        end
+        at = at + #token
+        if token == "[" then
+            at = pattern:match("^%^?()", at)
+            repeat
+                at = at + (pattern:sub(at, at) == "%" and 2 or 1)
+                if at > #pattern then return false end
+            until pattern:sub(at, at) == "]"
+            at = at + 1
+        elseif token == "(" then
+            open = open + 1
+        elseif token == ")" then
+            open, captures = open - 1, captures + 1
+        end
+        if open < 0 or open + captures > 32 then return false end
+    end
+    return open == 0
+end
+
+---@type kubestatus.Checker
+local function lua_pattern(value)
+    return type(value) == "string" and is_well_formed(value) and value or nil, "a valid Lua pattern"
+end
+
+local SETS = {
+    cause = any_of(known(core.causes)),
+    fault = any_of(known({ "workload", "configuration", "infrastructure", "unknown" })),
+    status = any_of(known({ "Current", "InProgress", "Failed", "Terminating" })),
+    kind = any_of(kind_name),
+    namespace = any_of(check.string),
+    name = any_of(check.string),
+    container = any_of(check.string),
+    exit_code = any_of(check.integer_from(-2147483648)),
+}
+
+local KEYS = tables.merged(SETS, {
+    action = known({ "fail", "retry", "wait", "accept" }),
+    outdated = check.boolean,
+    message = lua_pattern,
+    min_restarts = check.integer_from(0),
+    after = check.duration,
+    max_attempts = check.integer_from(1),
+    when = check.callback,
+})
+
+---@param rule any
+---@return kubestatus.CompiledRule?
+---@return string? problem
+function M.compile(rule)
+    if type(rule) ~= "table" then return nil, "a rule must be a table of keys and values" end
+    local values = {}
+    for key, value in pairs(rule) do
+        if not KEYS[key] then
+            local guess = suggest.nearest(tostring(key), tables.sorted_keys(KEYS))
+            return nil, ("unknown key %s%s"):format(tostring(key), guess)
+        end
+        local checked, expected = KEYS[key](value)
+        if checked == nil then return nil, ("%s must be %s"):format(key, expected) end
+        values[key] = checked
+    end
+    if not values.action then return nil, "action is missing: fail, retry, wait or accept" end
+    if values.max_attempts and values.action ~= "retry" then
+        return nil, "max_attempts goes only with the action retry"
+    end
+    return { source = rule, values = values }
+end
+
+---Whether all of the rule holds but `after` and `when`.
+---@param rule kubestatus.CompiledRule
+---@param diagnosis kubestatus.Diagnosis|table<string, any>
+---@return boolean
+function M.describes(rule, diagnosis)
+    local values = rule.values
+    for key in pairs(SETS) do
+        local actual = key == "kind" and kind_name(diagnosis.kind) or diagnosis[key]
+        if values[key] and not values[key][actual] then return false end
+    end
+    if values.outdated ~= nil and values.outdated ~= (diagnosis.outdated == true) then
+        return false
+    end
+    if (diagnosis.restarts or 0) < (values.min_restarts or 0) then return false end
+    return not values.message
+        or (diagnosis.message or ""):find(values.message) ~= nil
+        or (diagnosis.detail or ""):find(values.message) ~= nil
+end
+
+return M

@@ -1,0 +1,217 @@
+---Keeps a mirror current: lists, then watches or polls, and rides out what can be ridden out.
+local Mirror = require("kubestatus.store.mirror")
+local backoff = require("kubestatus.client.backoff")
+local clock = require("kubestatus.clock")
+local kinds = require("kubestatus.kinds")
+local list = require("kubestatus.client.list")
+local read = require("kubestatus.source.read")
+local tables = require("kubestatus.tables")
+local watch_stream = require("kubestatus.store.watch_stream")
+
+---@class kubestatus.Feed
+---@field store kubestatus.Store
+---@field resource kubestatus.Resource
+---@field query kubestatus.Query
+---@field mirror kubestatus.Mirror
+---@field text? boolean whether records keep their JSON
+---@field is_required? boolean whether the caller cannot do without it
+---@field names? table<string, true> what is required, if it can all be fetched by name
+---@field is_synced? boolean the mirror has held all of this query, so absence means something
+---@field is_settled? boolean its latest start has ended in a list or a failure
+---@field is_in_touch? boolean nothing has gone wrong since it last heard from the server
+---@field is_missing? boolean it may not be listed
+---@field heard? number when it last heard from the server
+---@field problem? string the latest failure, while it is out of touch
+---@field package version? string where a watch goes on from; nil when a list is due
+---@field package fresh? boolean pooled connections are suspect
+---@field package polls_until number
+---@field package refused_since? number
+---@field package task? kubestatus.Task
+local Feed = {}
+Feed.__index = Feed
+
+local FALLBACK_INTERVAL = 1
+local ASK_FOR_RIGHTS_AGAIN = 30
+local SHORTEST_HEALTHY_WATCH = 1
+
+-- An API server that has just restarted refuses everyone until it has loaded its roles.
+local REFUSAL_GRACE = 20
+
+---@param store kubestatus.Store
+---@param resource kubestatus.Resource
+---@param query kubestatus.Query
+---@return kubestatus.Feed
+function Feed.new(store, resource, query)
+    local mirror = Mirror.new(resource, function(change)
+        table.insert(store.changes, change)
+    end)
+    return setmetatable(
+        { store = store, resource = resource, query = query, mirror = mirror, polls_until = 0 },
+        Feed
+    )
+end
+
+function Feed:hear()
+    self.store.has_answered = true
+    self.is_in_touch, self.heard, self.problem, self.refused_since = true, clock.now(), nil, nil
+end
+
+---@param call kubestatus.Call
+---@return kubestatus.Record[]?, string?, kubestatus.Failure?
+function Feed:fetch_by_name(call)
+    local records = {}
+    for _, name in ipairs(tables.sorted_keys(self.names)) do
+        local record, message, why =
+            self.store.api:fetch(call, self.resource, self.query.namespace, name, self.fresh)
+        if why and why.absent ~= "object" then return nil, message, why end
+        records[#records + 1] = record
+    end
+    return records
+end
+
+---A 404 for the collection proves it empty only if discovery agrees that the kind is gone.
+---@param call kubestatus.Call
+---@return boolean
+function Feed:has_lost_its_kind(call)
+    local api, resource = self.store.api, self.resource
+    if kinds.of[resource.kind] == resource then return false end
+    api.discovered = nil
+    local found, _, why = api:resolve(call, resource.plural .. "." .. resource.group)
+    self.resource = found or resource
+    return why ~= nil and why.absent == "kind"
+end
+
+---@param call kubestatus.Call
+---@return true?, string?, kubestatus.Failure?
+function Feed:list(call)
+    local sink = read.collector({ yields = "records", text = self.text })
+    local records, message, why
+    local goes_by_name = self.is_missing and self.names and clock.now() < self.polls_until
+    if not goes_by_name then
+        records, message, why = list.scan(call, self.resource, self.query, sink, self.fresh)
+        records = records and sink.items
+        self.is_missing = why and why.code == "forbidden"
+        if self.is_missing then self.polls_until = clock.now() + ASK_FOR_RIGHTS_AGAIN end
+    end
+    if self.is_missing and self.names then
+        records, message, why = self:fetch_by_name(call)
+    end
+    if why and why.absent == "kind" and self:has_lost_its_kind(call) then records = {} end
+    if not records then return nil, message, why end
+    self.mirror:replace(records)
+    self.version = not why and sink.resource_version or nil
+    self.is_synced, self.is_settled = true, true
+    self:hear()
+    return true
+end
+
+---@param call kubestatus.Call
+---@return true?, string?, kubestatus.Failure?
+function Feed:watch(call)
+    local started, first_version = clock.now(), self.version
+    local ended, message, why = watch_stream(call, {
+        resource = self.resource,
+        query = tables.merged(self.query, { resource_version = self.version }),
+        seconds = self.store.watch_seconds,
+        text = self.text,
+        fresh = self.fresh,
+        on_open = function()
+            self:hear()
+        end,
+        on_event = function(record)
+            self.version, self.heard = record.resource_version or self.version, clock.now()
+            if record.change == "DELETED" then
+                self.mirror:drop(record)
+            elseif record.change ~= "BOOKMARK" then
+                self.mirror:put(record)
+            end
+        end,
+    })
+    -- A proxy that ends watches at once would make a busy loop, and so would a lack of rights.
+    local was_stillborn = ended
+        and self.version == first_version
+        and clock.now() - started < SHORTEST_HEALTHY_WATCH / 2
+    if was_stillborn or (why and (why.code == "forbidden" or why.http_status == 405)) then
+        self.polls_until = clock.now() + (why and ASK_FOR_RIGHTS_AGAIN or FALLBACK_INTERVAL)
+        return true
+    end
+    -- Only a lost connection or a busy server leaves the version worth going on from.
+    if why and why.code ~= "transport" and why.code ~= "timeout" and why.http_status ~= 429 then
+        self.version = nil
+    end
+    return ended, message, why
+end
+
+---@param why kubestatus.Failure
+---@return boolean
+function Feed:can_ride_out(why)
+    if self.store:is_passing(why) then return true end
+    if why.code ~= "unauthorized" and why.code ~= "forbidden" then
+        return self.is_synced == true and (why.code == "input" or why.absent == "kind")
+    end
+    self.refused_since = self.refused_since or clock.now()
+    return self.heard ~= nil and clock.now() - self.refused_since < REFUSAL_GRACE
+end
+
+---@param call kubestatus.Call
+---@return true?, string?, kubestatus.Failure?
+function Feed:step(call)
+    if
+        self.is_settled
+        and self.is_in_touch
+        and (self.store.interval or not self.version or clock.now() < self.polls_until)
+    then
+        call:sleep(self.store.interval or FALLBACK_INTERVAL)
+        return self:list(call)
+    end
+    if self.version and not self.store.interval then return self:watch(call) end
+    return self:list(call)
+end
+
+---@param call kubestatus.Call
+function Feed:run(call)
+    local failures = 0
+    while true do
+        local started = clock.now()
+        local _, message, why = self:step(call)
+        if clock.now() - started >= SHORTEST_HEALTHY_WATCH and self.is_in_touch then
+            failures = 0
+        end
+        if why then
+            failures = failures + 1
+            self.is_settled, self.is_in_touch, self.problem = true, false, message
+            self.fresh = self.fresh or why.code == "timeout"
+            if self:can_ride_out(why) then
+                call:sleep(
+                    math.max(
+                        backoff(failures),
+                        math.min(why.retry_after or 0, ASK_FOR_RIGHTS_AGAIN)
+                    )
+                )
+            elseif self.is_required then
+                return self.store:fail(message, why)
+            else
+                self.is_missing = true
+                call:sleep(ASK_FOR_RIGHTS_AGAIN)
+            end
+        end
+    end
+end
+
+function Feed:stop()
+    if self.task then self.task:cancel() end
+end
+
+---Starts, or starts again, with a list.
+---@param fresh? boolean on new connections
+function Feed:start(fresh)
+    self:stop()
+    -- A caller that names a version wants only what follows it.
+    self.version, self.query.resource_version = self.query.resource_version, nil
+    self.is_settled, self.fresh = false, self.fresh or fresh
+    self.task = self.store.scheduler:spawn(function(call)
+        self:run(call)
+    end)
+end
+
+return Feed

@@ -1,0 +1,72 @@
+---Says in one line how a wait ended, root cause first.
+local describe = require("kubestatus.describe")
+local duration = require("kubestatus.duration")
+local target = require("kubestatus.target")
+
+local M = {}
+
+local MOST_NAMED = 5
+
+local VERBS = {
+    failed = "failed",
+    retry = "should be retried",
+    gone = "was deleted before it finished",
+    not_found = "was not found",
+}
+
+---@param diagnosis kubestatus.Diagnosis
+---@param code? string
+---@return string
+function M.sentence(diagnosis, code)
+    local subject = target.label(diagnosis)
+    if not code then return subject .. ": " .. describe.state(diagnosis) end
+    local text = subject .. " " .. VERBS[code]
+    if code == "not_found" and diagnosis.namespace then
+        text = text .. " in namespace " .. diagnosis.namespace
+    end
+    local says_nothing_new = not diagnosis.cause
+        and (code == "gone" or diagnosis.message == "Not found")
+    return says_nothing_new and text or text .. ": " .. describe.state(diagnosis)
+end
+
+---@param code string
+---@param diagnoses kubestatus.Diagnosis[]
+---@param codes table<kubestatus.Diagnosis, string>
+---@return kubestatus.Diagnosis[]
+local function to_blame(code, diagnoses, codes)
+    local ranks = { {}, {}, {} }
+    for _, diagnosis in ipairs(diagnoses) do
+        if codes[diagnosis] == code then
+            table.insert(ranks[1], diagnosis)
+        elseif not diagnosis.done and (code == "timeout" or code == "not_found") then
+            table.insert(ranks[diagnosis.cause and 2 or 3], diagnosis)
+        end
+    end
+    local blamed = {}
+    for _, rank in ipairs(ranks) do
+        for _, diagnosis in ipairs(rank) do
+            blamed[#blamed + 1] = diagnosis
+        end
+    end
+    return blamed
+end
+
+---@param code string anything but ok
+---@param diagnoses kubestatus.Diagnosis[]
+---@param codes table<kubestatus.Diagnosis, string>
+---@param timeout number
+---@return string
+function M.message(code, diagnoses, codes, timeout)
+    local blamed, sentences = to_blame(code, diagnoses, codes), {}
+    for index = 1, math.min(#blamed, MOST_NAMED) do
+        sentences[index] = M.sentence(blamed[index], codes[blamed[index]])
+    end
+    if #blamed > MOST_NAMED then
+        sentences[#sentences + 1] = ("and %d more"):format(#blamed - MOST_NAMED)
+    end
+    local text = table.concat(sentences, "; ")
+    if code ~= "timeout" then return text end
+    return "timed out after " .. duration.format(timeout) .. (text == "" and "" or ": " .. text)
+end
+
+return M

@@ -1,0 +1,335 @@
+---The judge of client:wait. Whether the wait is over depends only on the changes that it was
+---given, the policy and the time. An event costs the same however many targets there are.
+local Goal = require("kubestatus.wait.goal")
+local History = require("kubestatus.store.history")
+local describe = require("kubestatus.describe")
+local kinds = require("kubestatus.kinds")
+local read = require("kubestatus.source.read")
+local relatives = require("kubestatus.wait.relatives")
+local tables = require("kubestatus.tables")
+
+---@class kubestatus.Progress: kubestatus.Judge
+---@field options kubestatus.WaitOptions
+---@field health? kubestatus.HealthScripts
+---@field history kubestatus.History
+---@field package store kubestatus.Store
+---@field package goals kubestatus.Goal[]
+---@field package unresolved kubestatus.Goal[] whose kinds are not known yet
+---@field package unseen table<kubestatus.Goal, true> whose feeds have not listed yet
+---@field package unmet table<kubestatus.Goal, true>
+---@field package goals_by_key table<string, kubestatus.Goal[]> by resource key, and name if any
+---@field package members_by_uid table<string, table<kubestatus.Member, true>>
+---@field package stale table<kubestatus.Member, true> to be judged again
+---@field package ending table<kubestatus.Member, true> that have a code
+---@field package timed table<kubestatus.Member|kubestatus.Goal, number> and when
+---@field package next_due number
+---@field package unannounced table<kubestatus.Member|kubestatus.Goal, true>
+---@field package departures kubestatus.Diagnosis[]
+---@field package lacks_target? boolean
+local Progress = {}
+Progress.__index = Progress
+
+-- A controller takes a moment to replace a pod, and the rest must not pass for the whole meanwhile.
+local REPLACEMENT_GRACE = 1
+
+---@param store kubestatus.Store
+---@param targets kubestatus.Target[]
+---@param options kubestatus.WaitOptions with a policy
+---@return kubestatus.Progress
+function Progress.new(store, targets, options)
+    local self = setmetatable({
+        store = store,
+        options = options,
+        health = store.api.health,
+        history = History.new(),
+        goals = {},
+        unseen = {},
+        unmet = {},
+        goals_by_key = {},
+        members_by_uid = {},
+        stale = {},
+        ending = {},
+        timed = {},
+        next_due = math.huge,
+        unannounced = {},
+        departures = {},
+    }, Progress)
+    for index, target in ipairs(targets) do
+        local goal = Goal.new(target, store:look_up(target.kind, target.api_version), options)
+        self.goals[index], self.unseen[goal] = goal, true
+        self:review(goal)
+    end
+    self.unresolved = self.goals
+    return self
+end
+
+---@param goal kubestatus.Goal
+function Progress:review(goal)
+    self.unmet[goal], self.unannounced[goal] = not goal:is_met() or nil, true
+end
+
+---@param sleeper kubestatus.Member|kubestatus.Goal
+---@param due? number
+function Progress:set_timer(sleeper, due)
+    self.timed[sleeper], self.next_due = due, math.min(self.next_due, due or math.huge)
+end
+
+---@param member kubestatus.Member
+function Progress:dismiss(member)
+    local goal, record = member.goal, member.record
+    local holders = self.members_by_uid[record.uid]
+    holders[member] = nil
+    self.members_by_uid[record.uid] = next(holders) and holders or nil
+    self.stale[member], self.ending[member], self.timed[member], self.unannounced[member] =
+        nil, nil, nil, nil
+    if goal.target.name then return end
+    if member.announced then
+        local farewell =
+            { status = "NotFound", reason = "Deleted", message = "No longer selected", left = true }
+        local identity = {
+            kind = record.kind,
+            namespace = record.namespace,
+            name = record.name,
+            uid = record.uid,
+        }
+        table.insert(
+            self.departures,
+            tables.merged(identity, farewell, { conditions = {}, final = true, done = false })
+        )
+    end
+    goal.has_lost_member = goal.has_lost_member
+        or (record.model:facts().controller_kind ~= nil and not self.options.deleted)
+end
+
+---@param goal kubestatus.Goal
+---@param record kubestatus.Record
+---@param is_deleted boolean
+function Progress:offer(goal, record, is_deleted)
+    local member, former, problem = goal:offer(record, is_deleted)
+    if problem then
+        self.message, self.failure = problem.message, problem.failure
+    end
+    if former then self:dismiss(former) end
+    if member then
+        self.members_by_uid[record.uid] = self.members_by_uid[record.uid] or {}
+        self.members_by_uid[record.uid][member], self.stale[member] = true, true
+    end
+    if goal.has_lost_member then self:set_timer(goal, 0) end
+    if member or former then self:review(goal) end
+end
+
+function Progress:observe(change)
+    local record, key = change.record, change.resource.key
+    local owners = self.history:apply(change, function(uid)
+        return self.members_by_uid[uid]
+    end)
+    for _, uid in ipairs(owners) do
+        for member in pairs(self.members_by_uid[uid] or {}) do
+            self.stale[member] = true
+        end
+    end
+    for _, goals_key in ipairs({ key, key .. "/" .. (record.name or "") }) do
+        for _, goal in ipairs(self.goals_by_key[goals_key] or {}) do
+            self:offer(goal, record, change.type == "DELETED")
+        end
+    end
+end
+
+---@param goal kubestatus.Goal
+---@param resource kubestatus.Resource
+function Progress:activate(goal, resource)
+    local name, scope = goal.target.name, read.scope(self.store.api, resource, goal.target)
+    local _, message, why = goal:resolve(resource, scope)
+    if why then
+        self.message, self.failure = message, why
+        return
+    end
+    local key = name and resource.key .. "/" .. name or resource.key
+    self.goals_by_key[key] = tables.extend(self.goals_by_key[key] or {}, { goal })
+    local needs_text = resource.key ~= kinds.of.Pod.key or scope.field_selector ~= nil
+    local feed =
+        self.store:follow(resource, tables.merged(scope, { name = name, text = needs_text }))
+    for _, record in pairs(feed.mirror.records) do
+        if not name or record.name == name then self:offer(goal, record, false) end
+    end
+end
+
+---Starts to watch what could explain a member, the first time that it is not done.
+---@param member kubestatus.Member
+function Progress:follow_relatives(member)
+    member.followed = member.followed or relatives.follow(self.store, member.record)
+end
+
+---@param goal kubestatus.Goal
+---@return kubestatus.Feed?
+function Progress:feed_of(goal)
+    return goal.resource and self.store:feed_for(goal.resource, goal.scope.namespace)
+end
+
+---Whether all of a goal's members have been seen, so that having none means that there are none.
+---@param goal kubestatus.Goal
+---@return boolean
+function Progress:knows(goal)
+    local feed = self:feed_of(goal)
+    return (feed and feed.is_synced or goal.lookup.is_absent) == true
+end
+
+function Progress:take_in_lists()
+    local unresolved = {}
+    for _, goal in ipairs(self.unresolved) do
+        if goal.lookup.resource then
+            self:activate(goal, goal.lookup.resource)
+        else
+            unresolved[#unresolved + 1] = goal
+        end
+    end
+    self.unresolved = unresolved
+    for goal in pairs(self.unseen) do
+        if self:knows(goal) then
+            self.unseen[goal], self.unannounced[goal] = nil, true
+            -- A mistyped kind must not pass for a deleted one. A manifest's is no typo.
+            local is_unsure = self.options.deleted
+                and goal.lookup.is_absent
+                and not goal.target.api_version
+            goal.is_lacking = is_unsure or (self.options.must_exist and not goal.has_appeared)
+            self.lacks_target = self.lacks_target or goal.is_lacking
+        end
+    end
+end
+
+---@param now number
+function Progress:ring_timers(now)
+    if now < self.next_due then return end
+    self.next_due = math.huge
+    for sleeper, due in pairs(self.timed) do
+        if due > now then
+            self.next_due = math.min(self.next_due, due)
+        elseif sleeper.goal then
+            self.stale[sleeper] = true
+        else
+            local goal = sleeper --[[@as kubestatus.Goal]]
+            goal.awaits_replacement, goal.has_lost_member =
+                goal.has_lost_member and now + REPLACEMENT_GRACE or nil, nil
+            self:set_timer(goal, goal.awaits_replacement)
+            self:review(goal)
+        end
+    end
+end
+
+---@param member kubestatus.Member
+---@param now number
+---@param unix number
+function Progress:judge(member, now, unix)
+    local goal, was_done = member.goal, member.diagnosis and member.diagnosis.done
+    local _, message, why = member:judge(self, now, unix)
+    if why then
+        self.message, self.failure = message, why
+        return
+    end
+    goal.done = goal.done + (member.diagnosis.done and 1 or 0) - (was_done and 1 or 0)
+    self.ending[member], self.unannounced[member] = member.code and true or nil, true
+    self:set_timer(member, member.due)
+    self:review(goal)
+end
+
+---What was last heard over a broken connection may no longer be so, unless it was final.
+---@return boolean
+function Progress:is_up_to_date()
+    for _, goal in ipairs(self.goals) do
+        local feed, _, member = self:feed_of(goal), next(goal.members)
+        local is_final = goal.target.name and member and member:has_finished()
+        local is_current = goal.lookup.is_absent or (feed and feed.is_synced and feed.is_in_touch)
+        if not (is_final or is_current) then return false end
+    end
+    return true
+end
+
+-- When several targets end a wait at once, running it again helps only if none has failed.
+local SEVERITY = { failed = 3, gone = 2, retry = 1 }
+
+---@return string?
+function Progress:worst_code()
+    local worst
+    for member in pairs(self.ending) do
+        if SEVERITY[member.code] > (SEVERITY[worst] or 0) then worst = member.code end
+    end
+    return worst
+end
+
+function Progress:decide(now, unix)
+    self:take_in_lists()
+    self:ring_timers(now)
+    local stale = self.stale
+    self.stale = {}
+    for member in pairs(stale) do
+        self:judge(member, now, unix)
+    end
+    local code = self:worst_code() or (self.lacks_target and "not_found")
+    if not code and next(self.unmet) == nil and self:is_up_to_date() then code = "ok" end
+    return code or nil, self.next_due
+end
+
+---@param subject kubestatus.Member|kubestatus.Goal
+---@return kubestatus.Diagnosis?
+function Progress:diagnosis_of(subject)
+    if not subject.goal then
+        local goal = subject --[[@as kubestatus.Goal]]
+        local feed = self:feed_of(goal)
+        return goal:absence(self:knows(goal), feed and feed.problem or goal.lookup.problem)
+    end
+    local diagnosis = subject.diagnosis
+    if diagnosis and subject.followed and diagnosis.status ~= "Current" then
+        diagnosis.missing = relatives.missing(self.store, subject.record, subject.followed)
+    end
+    return diagnosis
+end
+
+function Progress:announce()
+    local subjects, news = self.unannounced, self.departures
+    self.unannounced, self.departures = {}, {}
+    if not self.options.on_change then return end
+    local fresh = {}
+    for subject in pairs(subjects) do
+        local diagnosis = self:diagnosis_of(subject)
+        local summary = diagnosis
+            and ("%s %s %s"):format(
+                diagnosis.status,
+                tostring(diagnosis.done),
+                describe.state(diagnosis)
+            )
+        if summary and summary ~= subject.announced then fresh[#fresh + 1] = diagnosis end
+        subject.announced = summary
+    end
+    table.sort(fresh, function(a, b)
+        return a.kind .. "/" .. (a.name or "~") < b.kind .. "/" .. (b.name or "~")
+    end)
+    for _, diagnosis in ipairs(tables.extend(news, fresh)) do
+        self.options.on_change(tables.merged(diagnosis))
+    end
+end
+
+---@return kubestatus.Diagnosis[] all in the order of the targets
+---@return table<kubestatus.Diagnosis, string> codes of those that end the wait, or never appeared
+---@return string? problem why a target's state may be out of date
+function Progress:diagnoses()
+    local all, codes, problem = {}, {}, nil
+    for _, goal in ipairs(self.goals) do
+        for _, member in ipairs(goal:sorted_members()) do
+            all[#all + 1] = self:diagnosis_of(member)
+            if member.code then codes[member.diagnosis] = member.code end
+        end
+        local absence = self:diagnosis_of(goal)
+        all[#all + 1] = absence
+        if absence and goal.is_lacking then
+            absence.done, absence.reason, absence.message =
+                false, "NotFound", goal.lookup.problem or "Not found"
+        end
+        if absence and absence.reason == "NotFound" and not goal.has_appeared then
+            codes[absence] = "not_found"
+        end
+        problem = problem or (self:feed_of(goal) or {}).problem
+    end
+    return all, codes, problem
+end
+
+return Progress

@@ -1,0 +1,50 @@
+---kubestatus rollup
+local Grid = require("kubestatus.cli.grid")
+local flags = require("kubestatus.cli.flags")
+local output = require("kubestatus.cli.output")
+
+---@type kubestatus.Command
+local M = {
+    description = "One status for a service made of Deployments: OK, Updating, Unavailable, Failure or N/A.",
+    examples = {
+        "kubestatus rollup -l app.kubernetes.io/part-of=shop",
+        "kubestatus rollup -n spinnaker --compat spinnaker -o json",
+    },
+}
+
+function M.configure(command)
+    command
+        :option(
+            "--container-prefix",
+            "Show the image of the first container named like this (default: spin-)."
+        )
+        :argname("TEXT")
+    flags.choice(command, "--compat", { "spinnaker" }, "Use that system's exact rules.")
+end
+
+function M.run(session)
+    local given, rollup = session.flags, nil
+    local source, message, why = session:source(true)
+    if not source then return nil, message, why end
+    rollup, message, why = source:rollup(
+        session:query(),
+        { compat = given.compat, container_prefix = given.container_prefix }
+    )
+    if not rollup then return nil, message, why end
+    if given.output == "json" then return output.json(rollup) end
+
+    local count = rollup.service_count
+    output.write(("%s: %d Deployment%s\n"):format(rollup.status, count, count == 1 and "" or "s"))
+    local grid = Grid.new({ "NAME", "READY", "STATUS", "IMAGE" })
+    for _, service in ipairs(rollup.services) do
+        grid:add({
+            service.name,
+            service.ready_replicas .. "/" .. service.replicas,
+            service.status,
+            service.image,
+        })
+    end
+    return count == 0 or grid:print()
+end
+
+return M

@@ -1,0 +1,80 @@
+---kubestatus status
+local Grid = require("kubestatus.cli.grid")
+local core = require("kubestatus.core")
+local describe = require("kubestatus.describe")
+local flags = require("kubestatus.cli.flags")
+local output = require("kubestatus.cli.output")
+
+---@type kubestatus.Command
+local M = {
+    description = "Say whether objects are done. It exits 0 whatever the verdict; for a gate, use wait.",
+    examples = {
+        "kubestatus status job/migrate deployment/web",
+        "kubestatus status deployments -l app=shop --compat kstatus",
+        "kubestatus status --from dump.json          # every object in the dump",
+    },
+    takes_targets = true,
+}
+
+function M.configure(command)
+    flags.choice(command, "--compat", { "kstatus", "helm" }, "Use that system's exact rules.")
+end
+
+---@param session kubestatus.Session
+---@return kubestatus.Verdict[]?, string?, kubestatus.Failure?
+local function judge_whole_dump(session)
+    local read, given = require("kubestatus.source.read"), session.flags
+    local scope = {
+        namespace = given.namespace,
+        selector = given.selector,
+        field_selector = given.field_selector,
+    }
+    local matches, message, why = require("kubestatus.selector").matcher("any kind", scope)
+    local scripts, parts
+    if not why then
+        scripts, message, why = session:health()
+    end
+    if not why then
+        parts, message, why = require("kubestatus.dump.input").parts(given.from)
+    end
+    if not parts or not matches then return nil, message, why end
+    local sink = read.collector({ yields = "records", text = scripts ~= nil }, function(record)
+        local matched, problem, cause = matches(record)
+        if not matched then return nil, problem, cause end
+        return core.status(
+            record.model,
+            given.compat,
+            given.now,
+            not given.compat and read.health(scripts, record) or nil
+        )
+    end)
+    message, why = select(2, require("kubestatus.dump").read(parts, sink))
+    return not why and sink.items or nil, message, why
+end
+
+---@param session kubestatus.Session
+---@return kubestatus.Verdict[]?, string?, kubestatus.Failure?
+local function judge(session)
+    local given = session.flags
+    if given.from and #given.targets == 0 and #given.filename == 0 then
+        return judge_whole_dump(session)
+    end
+    return session:ask_about_targets(function(source, target)
+        return source:status(target, { compat = given.compat })
+    end)
+end
+
+---@param verdicts kubestatus.Verdict[]
+local function print_table(verdicts)
+    Grid.print_objects(verdicts, { "STATUS", "REASON", "MESSAGE" }, function(verdict)
+        return { verdict.status, verdict.reason, describe.excerpt(verdict.message) }
+    end)
+end
+
+function M.run(session)
+    local verdicts, message, why = judge(session)
+    if verdicts then output.answers(session.flags.output, verdicts, print_table) end
+    return verdicts, message, why
+end
+
+return M

@@ -1,0 +1,52 @@
+---kubestatus task
+local Grid = require("kubestatus.cli.grid")
+local flags = require("kubestatus.cli.flags")
+local output = require("kubestatus.cli.output")
+
+---@type kubestatus.Command
+local M = {
+    description = "Show one Job as a task, with the conditions that Korifi uses.",
+    examples = {
+        "kubestatus task job/migrate",
+        "kubestatus task job/migrate --container main -o json",
+    },
+    takes_targets = true,
+}
+
+function M.configure(command)
+    command
+        :option(
+            "--container",
+            "The container whose exit to report (default: workload, else the one to blame)."
+        )
+        :argname("NAME")
+    flags.choice(command, "--compat", { "korifi" }, "Use that system's exact rules.")
+end
+
+function M.run(session)
+    local given, source, conditions = session.flags, nil, nil
+    local targets, message, why = session:targets(true)
+    if not targets then return nil, message, why end
+    if #targets ~= 1 or targets[1].selector then
+        return session.misuse("name one Job, such as job/migrate")
+    end
+    source, message, why = session:source()
+    if not source then return nil, message, why end
+    conditions, message, why =
+        source:task_conditions(targets[1], { container = given.container, compat = given.compat })
+    if not conditions then return nil, message, why end
+    if given.output == "json" then return output.json(conditions) end
+
+    local grid = Grid.new({ "TYPE", "TIME", "REASON", "MESSAGE" })
+    for _, condition in ipairs(conditions) do
+        grid:add({
+            condition.type,
+            condition.lastTransitionTime,
+            condition.reason,
+            condition.message,
+        })
+    end
+    return grid:print()
+end
+
+return M

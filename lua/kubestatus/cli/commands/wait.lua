@@ -1,0 +1,118 @@
+---kubestatus wait
+local Display = require("kubestatus.cli.display")
+local flags = require("kubestatus.cli.flags")
+local output = require("kubestatus.cli.output")
+local policy = require("kubestatus.policy")
+local rule = require("kubestatus.policy.rule")
+local tables = require("kubestatus.tables")
+local tree = require("kubestatus.cli.tree")
+local wait = require("kubestatus.wait")
+
+---@type kubestatus.Command
+local M = {
+    description = "Wait until every target is done (exit 0), one has failed (1), the time is up (3), "
+        .. "one is not found or gone (4), or the policy says to retry (75).",
+    examples = {
+        "kubestatus wait job/migrate --timeout 10m --logs 20",
+        "helm get manifest app | kubestatus wait -f - --fail-fast",
+        "kubestatus wait pods -l app=web --min-count 3 --fail-on Unschedulable:2m",
+        "kubestatus wait namespace/old --deleted",
+    },
+    formats = { "table", "json", "markdown", "junit", "prometheus", "html" },
+    takes_targets = true,
+}
+
+function M.configure(command)
+    flags.duration(command, "--timeout", "Give up after this long (default: 5m; 0 looks once).")
+    command:mutex(
+        command:flag("--deleted", "Wait for the targets to be absent."),
+        command:flag("--finished", "A pod must run to its end, and not only be ready.")
+    )
+    command:flag("--must-exist", "Do not wait for a target to be created.")
+    flags.integer(command, "--min-count", 0, "How many objects a selector must match (default: 1).")
+    flags.duration(command, "--interval", "Poll this often, and do not watch.")
+    flags.integer(command, "--logs", 0, "On failure, show the blamed container's last N lines.")
+    command:option("--policy", "A policy in Lua, YAML or JSON."):argname("FILE")
+    command:flag("--fail-fast", "Fail on pull errors, bad configuration and crash loops after 60s.")
+    command
+        :option("--fail-on", "Fail on these causes, at once or after a time.")
+        :argname("CAUSE[:AFTER],...")
+        :count("*")
+    command:option("--accept", "Count these causes as done."):argname("CAUSE,..."):count("*")
+    flags.integer(command, "--attempt", 1, "Which attempt this is, for a policy's max_attempts.")
+end
+
+---The flags' rules come first, then the file's, then those of --fail-fast.
+---@param session kubestatus.Session
+---@return table[]?, string?, kubestatus.Failure?
+local function rules_of(session)
+    local given, rules = session.flags, {}
+    for _, flag in ipairs({
+        { "--fail-on", given.fail_on, "fail" },
+        { "--accept", given.accept, "accept" },
+    }) do
+        for item in table.concat(flag[2], ","):gmatch("[^,%s]+") do
+            local cause, after = item:match("^([^:]*):(.*)$")
+            rules[#rules + 1] = { cause = cause or item, after = after, action = flag[3] }
+            local _, problem = rule.compile(rules[#rules])
+            if problem then return session.misuse(("%s %s: %s"):format(flag[1], item, problem)) end
+        end
+    end
+    if given.policy then
+        local loaded, message, why = policy.load(given.policy)
+        if not loaded then return nil, message, why end
+        tables.extend(rules, loaded.rules)
+    end
+    return tables.extend(rules, given.fail_fast and policy.fail_fast or {})
+end
+
+---@param result kubestatus.WaitResult
+---@param given table<string, any>
+local function print_result(result, given)
+    if given.output == "json" then return output.json(result) end
+    if given.output ~= "table" then
+        local text = require("kubestatus.render").render(result, given.output)
+        return output.write(text, text:find("\n$") and "" or "\n")
+    end
+    local done, unfinished = {}, {}
+    for _, diagnosis in ipairs(result.targets) do
+        if diagnosis.reason ~= "NotObserved" then
+            table.insert(diagnosis.done and done or unfinished, diagnosis)
+        end
+    end
+    return tree.print(tables.extend(done, unfinished), given.now)
+end
+
+function M.run(session)
+    local given, rules, source, result = session.flags, nil, nil, nil
+    local targets, message, why = session:targets(true)
+    if targets then
+        rules, message, why = rules_of(session)
+    end
+    if rules then
+        source, message, why = session:source()
+    end
+    if source then
+        local display = Display.new()
+        result, message, why = wait.run(source._backend, targets, {
+            timeout = given.timeout,
+            deleted = given.deleted,
+            finished = given.finished,
+            must_exist = given.must_exist,
+            min_count = given.min_count,
+            interval = given.interval,
+            logs = given.logs,
+            attempt = given.attempt,
+            policy = rules,
+            abort = display.tick,
+            on_change = function(diagnosis)
+                display:show_diagnosis(diagnosis)
+            end,
+        })
+    end
+    local nothing_judged = { elapsed = 0, targets = require("kubestatus.json").array() }
+    print_result(result or tables.merged(nothing_judged, why), given)
+    return result, message, why
+end
+
+return M

@@ -1,0 +1,127 @@
+---A wait's progress on stderr: a live line for each target on a terminal, a line for each change
+---in a pipe. The cursor and the terminal's modes are never touched, so no exit can leave them wrong.
+local clock = require("kubestatus.clock")
+local core = require("kubestatus.core")
+local describe = require("kubestatus.describe")
+local duration = require("kubestatus.duration")
+local output = require("kubestatus.cli.output")
+local target = require("kubestatus.target")
+
+---@class kubestatus.DisplayLine
+---@field label string
+---@field status string
+---@field text string
+---@field is_done? boolean
+
+---@class kubestatus.Display
+---@field tick? fun(): boolean for a wait's `abort`, which is called often; absent in a pipe
+---@field package started number
+---@field package lines kubestatus.DisplayLine[]
+---@field package by_key table<string, kubestatus.DisplayLine>
+---@field package placeholders table<string, string> the kind of each line that is a selector's
+---@field package drawn? integer the second that is on the screen; nil after a change
+local Display = {}
+Display.__index = Display
+
+---@return kubestatus.Display
+function Display.new()
+    local self =
+        setmetatable({ started = clock.now(), lines = {}, by_key = {}, placeholders = {} }, Display)
+    if output.terminal(output.STDERR) then
+        function self.tick()
+            self:draw()
+            return false
+        end
+    end
+    return self
+end
+
+---A line that wrapped would throw off the next redraw. Beyond ASCII, allow two cells a character.
+---@param text string
+---@param width integer
+---@return string
+local function fit(text, width)
+    if #text <= width then return text end
+    return text:sub(1, math.max(width - 3, 0)):gsub("[\192-\255][\128-\191]*$", "")
+        .. ("."):rep(math.min(3, width))
+end
+
+function Display:draw()
+    local second = math.floor(clock.now() - self.started)
+    if second == self.drawn then return end
+    self.drawn = second
+    local columns, rows = output.terminal(output.STDERR)
+    local width, room = (columns or 80) - 1, (rows or 24) - 3
+    local paint, done, label_width = output.painter(output.STDERR), 0, 0
+    for _, line in ipairs(self.lines) do
+        done, label_width = done + (line.is_done and 1 or 0), math.max(label_width, #line.label)
+    end
+    local screen = {
+        paint(
+            fit(
+                ("Waiting for %s: %d of %d done"):format(duration.age(second), done, #self.lines),
+                width
+            ),
+            "dim"
+        ),
+    }
+    local spare = room - (#self.lines - done)
+    for _, line in ipairs(self.lines) do
+        spare = spare - (line.is_done and 1 or 0)
+        if #screen <= room and (not line.is_done or spare >= 0) then
+            local label = line.label .. (" "):rep(label_width - #line.label)
+            local text = fit(("%s  %-11s  %s"):format(label, line.status, line.text), width)
+            screen[#screen + 1] =
+                paint(text, line.is_done and "green" or output.STATUS_STYLES[line.status])
+        end
+    end
+    output.show_progress(screen)
+end
+
+---@param key string
+---@param line? kubestatus.DisplayLine nil takes it away
+function Display:place(key, line)
+    local previous, position = self.by_key[key], #self.lines + 1
+    for index, candidate in ipairs(previous and self.lines or {}) do
+        if candidate == previous then position = index end
+    end
+    if line then
+        self.lines[position] = line
+    elseif previous then
+        table.remove(self.lines, position)
+    end
+    self.by_key[key], self.drawn = line, nil
+end
+
+---@param key string
+---@param line kubestatus.DisplayLine
+function Display:show(key, line)
+    if self.tick then return self:place(key, line) end
+    local elapsed = ("%6s"):format(duration.format(clock.now() - self.started))
+    io.stderr:write(("%s  %s %s: %s\n"):format(elapsed, line.label, line.status, line.text))
+end
+
+---@param diagnosis kubestatus.Diagnosis
+function Display:show_diagnosis(diagnosis)
+    local label = core.printable(target.label(diagnosis))
+    local key = (diagnosis.namespace or "") .. " " .. label
+    if self.tick and diagnosis.uid and not self.by_key[key] then
+        -- What stood for a selector with too few members is out of date; it returns if still true.
+        for placeholder, kind in pairs(self.placeholders) do
+            if kind == diagnosis.kind then self:place(placeholder, nil) end
+        end
+    end
+    self.placeholders[key] = diagnosis.selector and diagnosis.kind
+    if self.tick and diagnosis.left then return self:place(key, nil) end
+    self:show(
+        key,
+        {
+            label = label,
+            status = diagnosis.status,
+            text = describe.state(diagnosis),
+            is_done = diagnosis.done,
+        }
+    )
+end
+
+return Display

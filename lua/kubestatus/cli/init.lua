@@ -1,0 +1,67 @@
+---The command line: parses, runs one command, and turns how it ended into an exit code.
+local Session = require("kubestatus.cli.session")
+local output = require("kubestatus.cli.output")
+local parser = require("kubestatus.cli.parser")
+
+---One module under cli/commands.
+---@class kubestatus.Command
+---@field description string
+---@field examples string[]
+---@field formats? string[] for -o; table and json by default
+---@field takes_targets? boolean
+---@field configure? fun(command: table) adds its own flags to an argparse command
+---@field run? fun(session: kubestatus.Session): any, string?, kubestatus.Failure?
+
+local M = {}
+
+local EXIT_CODES = {
+    failed = 1,
+    input = 2,
+    config = 2,
+    timeout = 3,
+    not_found = 4,
+    gone = 4,
+    retry = 75,
+    aborted = 130,
+}
+local USAGE, REFUSED, INTERRUPTED, CLOSED_PIPE = 2, 5, 130, 141
+
+---@param arguments string[]
+---@return any, string?, kubestatus.Failure?
+local function run(arguments)
+    local invocation, message, why = parser.parse(arguments)
+    if not invocation then return nil, message, why end
+    if invocation.text then return output.write(invocation.text, "\n") end
+    return invocation.command.run(Session.new(invocation.flags))
+end
+
+---@param problem any
+---@return integer
+local function report_error(problem)
+    local text = tostring(problem)
+    if text:find("interrupted!", 1, true) then
+        output.complain("interrupted")
+        return INTERRUPTED
+    end
+    local is_expected = text:find("not enough memory") or text:find("^kubestatus: ")
+    output.complain(is_expected and text:gsub("^kubestatus: ", "") or "internal error: " .. text)
+    return USAGE
+end
+
+---@param arguments string[]
+---@return integer exit_code
+function M.main(arguments)
+    local survived, problem, message, why = pcall(run, arguments)
+    output.end_progress()
+    if not survived then return report_error(problem) end
+    local write_error, is_closed_pipe = output.finish()
+    if why then
+        if message then output.complain(message) end
+        return EXIT_CODES[why.code] or REFUSED
+    end
+    if is_closed_pipe then return CLOSED_PIPE end
+    if write_error then output.complain("cannot write the output: " .. write_error) end
+    return write_error and USAGE or 0
+end
+
+return M

@@ -1,0 +1,99 @@
+---Results on stdout; progress and errors on stderr.
+local core = require("kubestatus.core")
+
+local M = { STDOUT = 1, STDERR = 2 }
+
+local BROKEN_PIPE = 32
+local STYLES = { red = "31", green = "32", yellow = "33", bold = "1", dim = "2" }
+
+M.STATUS_STYLES = {
+    Current = "green",
+    Failed = "red",
+    InProgress = "yellow",
+    Terminating = "yellow",
+    NotFound = "yellow",
+}
+
+local write_error, write_errno
+local progress_lines = 0
+
+---@param fd integer
+---@return integer? columns nil unless it is a terminal that understands escapes
+---@return integer? rows
+function M.terminal(fd)
+    if os.getenv("TERM") == "dumb" then return nil end
+    return core.terminal_size(fd)
+end
+
+---@param fd integer
+---@return boolean
+function M.has_color(fd)
+    return M.terminal(fd) ~= nil and (os.getenv("NO_COLOR") or "") == ""
+end
+
+---@param fd integer
+---@return fun(text: string, style: string?): string
+function M.painter(fd)
+    local has_color = M.has_color(fd)
+    return function(text, style)
+        return has_color and STYLES[style] and ("\27[%sm%s\27[0m"):format(STYLES[style], text)
+            or text
+    end
+end
+
+---Replaces the lines that were last shown on the terminal's stderr. Each must fit its width.
+---@param lines string[]
+function M.show_progress(lines)
+    local erase = progress_lines > 0 and ("\r\27[%dA\27[J"):format(progress_lines) or ""
+    progress_lines = #lines
+    io.stderr:write(erase .. table.concat(lines, "\n") .. (#lines > 0 and "\n" or ""))
+end
+
+function M.end_progress()
+    if progress_lines > 0 then M.show_progress({}) end
+end
+
+---@param ... string
+---@return true
+function M.write(...)
+    M.end_progress()
+    if not write_error then
+        write_error, write_errno = select(2, io.stdout:write(...))
+    end
+    return true
+end
+
+---@param value table
+---@return true?, string?, kubestatus.Failure?
+function M.json(value)
+    local text, message, why = require("kubestatus.json").encode(value, "")
+    if not text then return nil, message, why end
+    return M.write(text, "\n")
+end
+
+---@param format string
+---@param answers table[]
+---@param print_table fun(answers: table[])
+function M.answers(format, answers, print_table)
+    if format == "json" then return M.json(require("kubestatus.json").array(answers)) end
+    if #answers == 0 then return M.complain("nothing was found") end
+    return print_table(answers)
+end
+
+---@param message string
+function M.complain(message)
+    M.end_progress()
+    io.stdout:flush()
+    io.stderr:write("kubestatus: " .. core.printable(message) .. "\n")
+end
+
+---@return string? problem why not all of the output was written
+---@return boolean is_closed_pipe
+function M.finish()
+    if not write_error then
+        write_error, write_errno = select(2, io.stdout:flush())
+    end
+    return write_error, write_errno == BROKEN_PIPE
+end
+
+return M

@@ -1,0 +1,165 @@
+---What a command's common flags mean: where to read from, and what about.
+local failure = require("kubestatus.failure")
+local tables = require("kubestatus.tables")
+
+---@class kubestatus.Session
+---@field flags table<string, any> by argparse's names, such as `all_namespaces`
+local Session = {}
+Session.__index = Session
+
+---@param flags table<string, any>
+---@return kubestatus.Session
+function Session.new(flags)
+    -- As in kubectl, an empty -n, which an unset variable leaves, means the default.
+    if flags.namespace == "" or flags.all_namespaces then flags.namespace = nil end
+    return setmetatable({ flags = flags }, Session)
+end
+
+---@param message string
+---@return nil, string, kubestatus.Failure
+function Session.misuse(message)
+    return failure.new("input", message)
+end
+
+---@return kubestatus.HealthScripts? scripts nil with no failure when there are none
+---@return string? message
+---@return kubestatus.Failure? failure
+function Session:health()
+    if #self.flags.scripts == 0 then return nil end
+    return require("kubestatus.health").new({ paths = self.flags.scripts })
+end
+
+---The cluster, or the dump of --from.
+---@param streams? boolean whether a dump may be read again for each list, and not kept
+---@return kubestatus.Source?, string?, kubestatus.Failure?
+function Session:source(streams)
+    local flags = self.flags
+    local health, message, why = self:health()
+    if why then return nil, message, why end
+    if flags.from then
+        return require("kubestatus.snapshot").open({
+            path = flags.from,
+            now = flags.now,
+            namespace = flags.namespace,
+            health = health,
+            stream = streams,
+        })
+    end
+    if flags.now then
+        return Session.misuse("--now goes with --from; a cluster is judged as it is")
+    end
+    return require("kubestatus.client").connect({
+        kubeconfig = flags.kubeconfig,
+        context = flags.context,
+        namespace = flags.namespace,
+        request_timeout = flags.request_timeout,
+        health = health,
+    })
+end
+
+---@return kubestatus.Query
+function Session:query()
+    local flags = self.flags
+    return {
+        all_namespaces = flags.all_namespaces,
+        selector = flags.selector,
+        field_selector = flags.field_selector,
+    }
+end
+
+---Whether a listing can hold several namespaces.
+---@return boolean
+function Session:spans_namespaces()
+    return (self.flags.all_namespaces or (self.flags.from and not self.flags.namespace)) == true
+end
+
+---@param paths string[]
+---@param with_hooks? boolean
+---@return kubestatus.Target[]?, string?, kubestatus.Failure?
+local function from_manifests(paths, with_hooks)
+    local targets = {}
+    for _, path in ipairs(paths) do
+        local found
+        local parts, message, why = require("kubestatus.dump.input").parts(path)
+        if parts then
+            found, message, why = require("kubestatus.manifests").read(parts, with_hooks)
+        end
+        if not found then return nil, message, why end
+        tables.extend(targets, found)
+    end
+    return targets
+end
+
+---@param kinds string such as "deploy,sts"
+---@param names string[]
+---@param query kubestatus.Query
+---@return table[]
+local function from_kinds(kinds, names, query)
+    local targets = {}
+    for kind in kinds:gmatch("[^,]+") do
+        for _, name in ipairs(names) do
+            targets[#targets + 1] = { kind = kind, name = name }
+        end
+        if #names == 0 then
+            targets[#targets + 1] = tables.merged({ kind = kind, selector = "" }, query)
+        end
+    end
+    return targets
+end
+
+---The targets in the arguments and in -f.
+---@param needs_all_flag? boolean whether a bare kind is refused without --all
+---@return (string|table)[]?, string?, kubestatus.Failure?
+function Session:targets(needs_all_flag)
+    local flags, words = self.flags, self.flags.targets
+    local selects = flags.selector or flags.field_selector or flags.all
+    local first, names = words[1], { (table.unpack or unpack)(words, 2) }
+    local is_bare_kind = first and not first:find("/") and #names == 0
+    if selects and not is_bare_kind then
+        return Session.misuse(
+            "-l, --field-selector and --all go with a kind alone, as in: deployments -l app=web"
+        )
+    elseif is_bare_kind and needs_all_flag and not selects then
+        return Session.misuse(
+            ("name one, as in %s/NAME, or add -l SELECTOR or --all"):format(first)
+        )
+    elseif first and not is_bare_kind and flags.all_namespaces and not flags.from then
+        return Session.misuse("a name cannot be looked up in all namespaces; give -n")
+    elseif first and not first:find("/") and table.concat(names):find("/") then
+        return Session.misuse("write either KIND NAME... or KIND/NAME..., not both")
+    elseif not first and #flags.filename == 0 then
+        return Session.misuse("name a target, such as job/migrate, or give manifests with -f")
+    end
+    local targets, message, why = from_manifests(flags.filename, flags.hooks)
+    if not targets or not first then return targets, message, why end
+    return tables.extend(
+        targets,
+        first:find("/") and words or from_kinds(first, names, self:query())
+    )
+end
+
+---Asks one question about every target. A target that is not found does not hide the others.
+---@param ask fun(source: kubestatus.Source, target: any): table?, string?, kubestatus.Failure?
+---@return table[]? answers nil when there is nothing to print
+---@return string? message
+---@return kubestatus.Failure? failure
+function Session:ask_about_targets(ask)
+    local source
+    local targets, problem, cause = self:targets()
+    if targets then
+        source, problem, cause = self:source()
+    end
+    if not targets or not source then return nil, problem, cause end
+    local answers, absences, absence = {}, {}, nil
+    for _, target in ipairs(targets) do
+        local answer, message, why = ask(source, target)
+        if why and why.code ~= "not_found" then return nil, message, why end
+        absences[#absences + 1], absence = message, why or absence
+        local is_selection = type(target) == "table" and target.selector
+        tables.extend(answers, is_selection and answer or { answer })
+    end
+    if not absence then return answers end
+    return #answers > 0 and answers or nil, table.concat(absences, "; "), absence
+end
+
+return Session

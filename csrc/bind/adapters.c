@@ -12,8 +12,8 @@ static void set_count(lua_State *L, const char *key, ks_int count) {
     ks_set_int(L, key, ks_int_of(ks_or(count, 0)));
 }
 
-/* core.task_conditions(job, pods, container?, as_korifi, now?) -> conditions | nil, message,
- * failure */
+/* core.task_conditions(job, pods, container?, as_korifi, now?)
+ *     -> conditions | nil, message, failure */
 static int task_conditions(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 5, KS_READ_EVERYTHING);

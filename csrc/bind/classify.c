@@ -32,8 +32,9 @@ static void push_verdict(lua_State *L, const ks_object *object, const ks_verdict
     ks_set_text_even_if_empty(L, "message", verdict->message);
     ks_set_boolean(L, "final", verdict->final);
     set_conditions(L, verdict);
-    if (ks_kind_of(object) == KS_DEPLOYMENT)
+    if (ks_kind_of(object) == KS_DEPLOYMENT) {
         ks_set_boolean(L, "available", ks_holds(object, "Available"));
+    }
 }
 
 static ks_health health_argument(lua_State *L, int index) {
@@ -106,11 +107,15 @@ static void set_evidence(lua_State *L, ks_evidence evidence) {
     lua_setfield(L, -2, "evidence");
 }
 
-static void set_pod(ks_call *call, const ks_suspect *suspect) {
+static void set_pod(ks_call *call, const ks_diagnosis *diagnosis) {
     lua_State *L = call->L;
+    const ks_suspect *suspect = &diagnosis->suspect;
     const ks_container_status *blamed = ks_container_named(suspect->pod, suspect->blame.container);
     int64_t restarts = ks_columns_of(&call->arena, suspect->pod).restarts;
     ks_set_text(L, "pod", suspect->pod->meta.name);
+    if (diagnosis->object->meta.namespace.size == 0) {
+        ks_set_text(L, "pod_namespace", suspect->pod->meta.namespace);
+    }
     if (ks_int_fits(restarts)) ks_set_int(L, "restarts", ks_int_of(restarts));
     ks_set_text(L, "container", suspect->blame.container);
     ks_set_int(L, "exit_code", suspect->blame.exit_code);
@@ -136,7 +141,7 @@ static void push_diagnosis(ks_call *call, ks_family family, const ks_diagnosis *
     ks_set_int(L, "since", blame->since);
     ks_set_text(L, "hint", ks_hint_for(&call->arena, diagnosis));
     if (diagnosis->outdated) ks_set_boolean(L, "outdated", true);
-    if (diagnosis->suspect.pod) set_pod(call, &diagnosis->suspect);
+    if (diagnosis->suspect.pod) set_pod(call, diagnosis);
     set_evidence(L, ks_evidence_of(&call->arena, family, diagnosis));
 }
 

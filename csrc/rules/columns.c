@@ -24,8 +24,9 @@ static ks_text label_of(ks_arena *arena, const ks_terminated *ending) {
 static ks_text describe_blocker(ks_arena *arena, const ks_object *pod,
                                 const ks_container_status *c) {
     const ks_waiting *waiting = c->state.waiting;
-    if (c->state.terminated)
+    if (c->state.terminated) {
         return ks_format(arena, "Init:%t", label_of(arena, c->state.terminated));
+    }
     if (waiting && waiting->reason.size && !ks_is(waiting->reason, "PodInitializing")) {
         return ks_format(arena, "Init:%t", waiting->reason);
     }

@@ -79,8 +79,9 @@ ks_evidence ks_evidence_of(ks_arena *arena, ks_family family, const ks_diagnosis
     ks_objects events = {0};
     if (suspect->pod) {
         const ks_container_status *c = ks_container_named(suspect->pod, suspect->blame.container);
-        if (c && c->name.size)
+        if (c && c->name.size) {
             add_step(arena, &evidence, container_step(arena, c, &suspect->blame));
+        }
         events = ks_children_of(arena, family, suspect->pod, KS_EVENT);
     }
     add_events(arena, &evidence, events, suspect);

@@ -8,10 +8,13 @@
 /* Bounds the recursion. Real chains of owners have three or four links. */
 enum { DEEPEST_OWNERSHIP = 32 };
 
-typedef struct {
+enum { WORKLOADS = KS_DEPLOYMENT | KS_REPLICA_SET | KS_STATEFUL_SET | KS_DAEMON_SET | KS_JOB };
+
+typedef struct inquiry {
     ks_context *context;
     ks_family family;
-    int depth;
+    const ks_object *subject;
+    const struct inquiry *above; /* the inquiry into the subject's owner */
 } inquiry;
 
 static ks_objects children(const inquiry *q, const ks_object *owner, ks_readers kinds) {
@@ -72,20 +75,10 @@ static bool blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event)
 }
 
 static ks_cause cause_of_refusal(ks_text message) {
-    bool is_quota = ks_mentions(message, "quota") || ks_mentions(message, "Quota");
+    /* What precedes these words only names the pod, and a pod may be called anything. */
+    ks_text why = ks_either(ks_after(message, "is forbidden:"), message);
+    bool is_quota = ks_mentions(why, "quota") || ks_mentions(why, "Quota");
     return is_quota ? KS_CAUSE_QUOTA_EXCEEDED : KS_CAUSE_ADMISSION_DENIED;
-}
-
-/* The newest of an object's events; of those with one reason, unless that is NULL. */
-static const ks_object *newest_event(const inquiry *q, const ks_object *object,
-                                     const char *reason) {
-    ks_objects events = children(q, object, KS_EVENT);
-    const ks_object *newest = NULL;
-    for (size_t i = 0; i < events.count; i++) {
-        const ks_object *event = events.items[i];
-        if (!reason || ks_is(event->event.reason, reason)) newest = ks_newer_event(newest, event);
-    }
-    return newest;
 }
 
 /* Pods that the API server refused do not exist, so only their owner can tell. */
@@ -94,7 +87,7 @@ static bool blame_refusal(const inquiry *q, ks_diagnosis *d, const ks_object *ow
     if ((int64_t)unfinished(q, pods).count >= wanted) return false;
     const ks_condition *failure = ks_holds(owner, "ReplicaFailure");
     if (failure) return blame_condition(d, cause_of_refusal(failure->message), failure);
-    const ks_object *event = newest_event(q, owner, "FailedCreate");
+    const ks_object *event = ks_newest_event(q->family, owner, "FailedCreate");
     if (!event) return false;
     for (size_t i = 0; i < pods.count; i++) {
         if (!ks_above(ks_event_time(event), pods.items[i]->meta.created)) return false;
@@ -103,8 +96,8 @@ static bool blame_refusal(const inquiry *q, ks_diagnosis *d, const ks_object *ow
 }
 
 static int64_t pods_wanted_by_job(const ks_object *job) {
-    int64_t parallelism = ks_or(job->spec.parallelism, 1),
-            succeeded = ks_or(job->status.succeeded, 0);
+    int64_t parallelism = ks_or(job->spec.parallelism, 1);
+    int64_t succeeded = ks_or(job->status.succeeded, 0);
     if (!ks_has(job->spec.completions)) return succeeded > 0 ? 0 : parallelism;
     int64_t left = ks_or(job->spec.completions, 0) - succeeded;
     return left < parallelism ? left : parallelism;
@@ -118,8 +111,10 @@ static bool blame_job(const inquiry *q, ks_diagnosis *d) {
         return blame_condition(d, KS_CAUSE_SUSPENDED, ks_holds(job, "Suspended"));
     }
     if (gave_up && ks_is(gave_up->reason, "DeadlineExceeded")) {
-        return blame_pod(q, d, ks_never_started(q->context, q->family, pods)) ||
-               blame_condition(d, KS_CAUSE_DEADLINE_EXCEEDED, gave_up);
+        if (blame_pod(q, d, ks_never_started(q->context, q->family, pods))) return true;
+        /* If it never had a pod, the refusal is evidence of where the time went. */
+        if (pods.count == 0) d->suspect.event = ks_newest_event(q->family, job, "FailedCreate");
+        return blame_condition(d, KS_CAUSE_DEADLINE_EXCEEDED, gave_up);
     }
     if (gave_up) {
         return blame_pod(q, d, ks_last_to_fail(q->context, q->family, pods, gave_up)) ||
@@ -136,8 +131,9 @@ static bool blame_job(const inquiry *q, ks_diagnosis *d) {
 static bool blame_replica_set(const inquiry *q, ks_diagnosis *d, const ks_object *set) {
     ks_objects pods = children(q, set, KS_POD);
     int64_t wanted = ks_wanted_replicas(set);
-    return blame_refusal(q, d, set, pods, wanted) ||
-           (wanted > 0 && blame_commonest(q, d, unfinished(q, pods)));
+    /* Scaled to zero, it only waits for its pods to go, whatever ails them. */
+    if (wanted <= 0) return false;
+    return blame_refusal(q, d, set, pods, wanted) || blame_commonest(q, d, unfinished(q, pods));
 }
 
 static bool blame_missing_replica_set(ks_diagnosis *d) {
@@ -188,17 +184,28 @@ static bool blame_set(const inquiry *q, ks_diagnosis *d, int64_t wanted) {
 }
 
 static bool blame_claim(const inquiry *q, ks_diagnosis *d) {
-    const ks_object *event = newest_event(q, d->object, NULL);
+    const ks_object *event = ks_newest_event(q->family, d->object, NULL);
     return ks_in_phase(d->object, "Pending") && event &&
            ks_is(event->event.reason, "WaitForFirstConsumer") &&
            blame_event(d, KS_CAUSE_UNCLAIMED, event);
 }
 
-static ks_diagnosis diagnose(const inquiry *q, const ks_object *object, ks_verdict verdict);
+static ks_diagnosis diagnose(const inquiry *q, ks_verdict verdict);
 
 static ks_diagnosis diagnose_child(const inquiry *q, const ks_object *child) {
-    inquiry deeper = {q->context, q->family, q->depth + 1};
-    return diagnose(&deeper, child, ks_judge(q->context, child, KS_DEFAULT_RULES));
+    const inquiry deeper = {q->context, q->family, child, q};
+    return diagnose(&deeper, ks_judge(q->context, child, KS_DEFAULT_RULES));
+}
+
+/* Ownership may run in a circle, or part and join again. No link is followed twice. */
+static bool follow(const inquiry *q, ks_link *link) {
+    if (link->kind & (KS_POD | KS_EVENT) || link->was_visited) return false;
+    for (int depth = 0; q; q = q->above, depth++) {
+        if (depth == DEEPEST_OWNERSHIP) return false;
+        if (ks_same(q->subject->meta.uid, link->object->meta.uid)) return false;
+    }
+    link->was_visited = true;
+    return true;
 }
 
 /* A known cause before Unknown, then the worse status, then the newer object. */
@@ -210,14 +217,20 @@ static bool is_more_telling(const ks_diagnosis *a, const ks_diagnosis *b) {
 }
 
 static bool blame_owned(const inquiry *q, ks_diagnosis *d) {
-    if (blame_commonest(q, d, unfinished(q, children(q, d->object, KS_POD)))) return true;
-    ks_family links = ks_links_of(q->family, d->object);
+    const ks_object *owner = d->object;
+    ks_objects pods = children(q, owner, KS_POD);
+    /* Only an owner that creates pods itself, and says how many, can be short of them. */
+    bool delegates = pods.count == 0 && children(q, owner, WORKLOADS | KS_CUSTOM).count;
+    if (blame_refusal(q, d, owner, pods, delegates ? 0 : ks_or(owner->spec.replicas, 0))) {
+        return true;
+    }
+    if (blame_commonest(q, d, unfinished(q, pods))) return true;
+
+    ks_family links = ks_links_of(q->family, owner);
     ks_diagnosis best = {0};
-    for (size_t i = 0; i < links.count && q->depth < DEEPEST_OWNERSHIP; i++) {
-        ks_link *link = &links.items[i];
-        if (link->kind & (KS_POD | KS_EVENT) || link->was_visited) continue;
-        link->was_visited = true; /* ownership may run in a circle */
-        ks_diagnosis child = diagnose_child(q, link->object);
+    for (size_t i = 0; i < links.count; i++) {
+        if (!follow(q, &links.items[i])) continue;
+        ks_diagnosis child = diagnose_child(q, links.items[i].object);
         /* An unclaimed volume is a symptom here, and policies accept it as done. */
         ks_cause cause = child.suspect.blame.cause;
         if (!cause || cause == KS_CAUSE_UNCLAIMED) continue;
@@ -255,13 +268,17 @@ static const ks_diagnosis *diagnose_last_job(const inquiry *q, const ks_object *
     return last->verdict.problem.size ? NULL : last;
 }
 
-static ks_diagnosis diagnose(const inquiry *q, const ks_object *object, ks_verdict verdict) {
+static ks_diagnosis diagnose(const inquiry *q, ks_verdict verdict) {
+    const ks_object *object = q->subject;
     ks_diagnosis d = {.object = object, .verdict = verdict};
     if (verdict.problem.size) return d;
     ks_reader kind = ks_kind_of(object);
     if (kind == KS_CRON_JOB) d.last_job = diagnose_last_job(q, object);
     /* Until the controller has seen this spec, all that is wrong belongs to the previous one. */
-    if (verdict.status == KS_CURRENT || ks_is(verdict.reason, KS_GENERATION_NOT_OBSERVED)) return d;
+    if (ks_is(verdict.reason, KS_GENERATION_NOT_OBSERVED)) return d;
+    /* A custom resource on the way down is Current even if it merely reports nothing. */
+    bool is_go_between = q->above && kind == KS_CUSTOM;
+    if (verdict.status == KS_CURRENT && !is_go_between) return d;
 
     if (!find_cause(q, &d, kind)) {
         if (d.verdict.status != KS_FAILED) return d;
@@ -279,12 +296,12 @@ static ks_diagnosis diagnose(const inquiry *q, const ks_object *object, ks_verdi
 
 ks_diagnosis ks_explain(ks_context *context, ks_family family, const ks_object *object,
                         ks_health health) {
-    const inquiry q = {context, family, 0};
+    const inquiry q = {context, family, object, NULL};
     if (!ks_script_decides(object, health)) {
-        return diagnose(&q, object, ks_judge(context, object, KS_DEFAULT_RULES));
+        return diagnose(&q, ks_judge(context, object, KS_DEFAULT_RULES));
     }
     ks_diagnosis d = {.object = object, .verdict = ks_script_verdict(health)};
-    if (!ks_is(health.status, "Suspended")) return diagnose(&q, object, d.verdict);
+    if (!ks_is(health.status, "Suspended")) return diagnose(&q, d.verdict);
     d.suspect.blame = (ks_blame){KS_CAUSE_SUSPENDED, health.message, .since = object->meta.created};
     pass_through(&q, &d, object, health.status, health.message);
     return d;

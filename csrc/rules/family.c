@@ -15,7 +15,7 @@ static int link_order(const void *left, const void *right) {
 static ks_reader kind_of(const ks_object *object) {
     if (object->kind.size) return ks_kind_of(object);
     if (object->event.involved) return KS_EVENT;
-    return object->spec.containers.count ? KS_POD : KS_CUSTOM;
+    return object->spec.containers.count || object->status.containers.count ? KS_POD : KS_CUSTOM;
 }
 
 static void add_link(ks_arena *arena, ks_family *family, ks_text parent_uid, ks_link link) {
@@ -31,8 +31,9 @@ ks_family ks_family_of(ks_arena *arena, ks_objects related) {
         const ks_object *object = related.items[i];
         ks_link link = {.object = object, .kind = kind_of(object)};
         if (link.kind != KS_EVENT) {
-            KS_EACH(ks_owner, owner, object->meta.owners)
+            KS_EACH(ks_owner, owner, object->meta.owners) {
                 add_link(arena, &family, owner->uid, link);
+            }
         } else if (object->event.involved) {
             add_link(arena, &family, object->event.involved->uid, link);
         }
@@ -74,6 +75,17 @@ ks_int ks_event_time(const ks_object *object) {
 
 ks_text ks_event_container(const ks_object *event) {
     return ks_before(ks_after(event->event.involved->field_path, "ontainers{"), "}");
+}
+
+const ks_object *ks_newest_event(ks_family family, const ks_object *object, const char *reason) {
+    ks_family links = ks_links_of(family, object);
+    const ks_object *newest = NULL;
+    KS_EACH(ks_link, link, links) {
+        if (link->kind != KS_EVENT) continue;
+        if (reason && !ks_is(link->object->event.reason, reason)) continue;
+        newest = ks_newer_event(newest, link->object);
+    }
+    return newest;
 }
 
 bool ks_is_newer(const ks_object *a, const ks_object *b) {

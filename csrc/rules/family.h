@@ -34,6 +34,9 @@ static inline const ks_object *ks_newer_event(const ks_object *newest, const ks_
     return newest && ks_above(ks_event_time(newest), ks_event_time(event)) ? newest : event;
 }
 
+/* The newest of an object's events, or NULL; of those with one reason, unless that is NULL. */
+const ks_object *ks_newest_event(ks_family family, const ks_object *object, const char *reason);
+
 /* Whether `a` was created after `b`. Times are whole seconds; names keep ties repeatable. */
 bool ks_is_newer(const ks_object *a, const ks_object *b);
 

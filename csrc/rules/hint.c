@@ -81,8 +81,8 @@ static ks_text for_deadline(const finding *f) {
                      "Raise activeDeadlineSeconds%t, or find out why the work took so long.", now);
 }
 
-static const char *for_suspension(const finding *f) {
-    switch (ks_kind_of(f->holder)) {
+static const char *for_suspension(ks_reader kind) {
+    switch (kind) {
     case KS_JOB:
         return "Set spec.suspend to false, or wait for the queue that suspended the Job to admit "
                "it.";
@@ -95,11 +95,9 @@ static const char *for_suspension(const finding *f) {
 }
 
 static ks_text for_scheduling(const finding *f) {
-    if (f->blame->detail.size == 0)
-        return ks_text_of("Add nodes, or relax the pod's requests and constraints.");
-    return ks_format(
-        f->arena, "Add nodes, or relax the pod's requests and constraints; the scheduler says: %t",
-        f->blame->detail);
+    ks_text words = f->blame->detail;
+    return ks_format(f->arena, "Add nodes, or relax the pod's requests and constraints%s%t",
+                     words.size ? "; the scheduler says: " : ".", words);
 }
 
 static ks_text about_container(const finding *f, const char *pattern) {
@@ -148,7 +146,8 @@ ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
                           "and limits that fit.");
     case KS_CAUSE_ADMISSION_DENIED:
         return ks_text_of("Change the pod template, or the policy or webhook that refuses it.");
-    case KS_CAUSE_SUSPENDED: return ks_text_of(for_suspension(&f));
+    case KS_CAUSE_SUSPENDED:
+        return ks_text_of(for_suspension(diagnosis->suspect.pod ? KS_POD : ks_kind_of(f.holder)));
     case KS_CAUSE_UNCLAIMED:
         return ks_text_of(
             "Nothing is wrong: the claim is bound once a pod that uses it is scheduled.");

@@ -26,35 +26,52 @@ bool ks_is_stale_deadline(const ks_condition *deadline, const ks_object *newest)
     return newest && named.size && !ks_same(named, newest->meta.name);
 }
 
-typedef struct {
-    const char *label;
-    ks_text value;
-} revision_mark;
+static ks_text hash_of(const ks_object *pod) {
+    return ks_map_get(pod->meta.labels, "controller-revision-hash");
+}
 
-/* A DaemonSet's status names no revision. Its annotation does, and failing that its newest pod. */
-static revision_mark current_revision(const ks_object *set, ks_objects pods) {
-    revision_mark by_hash = {"controller-revision-hash", set->status.update_revision};
-    revision_mark by_generation = {"pod-template-generation",
-                                   set->meta.annotations.template_generation};
-    if (by_hash.value.size) return by_hash;
+static ks_text template_generation_of(const ks_object *pod) {
+    return ks_map_get(pod->meta.labels, "pod-template-generation");
+}
+
+/* Either mark may be unknown. */
+typedef struct {
+    ks_text hash, generation;
+} revision;
+
+/* A DaemonSet names no hash, only its template's generation. A rollback raises that too, so the
+ * pods that never left the template are known by sharing a hash with one that came back to it. */
+static revision newest_revision(const ks_object *set, ks_objects pods) {
+    if (set->status.update_revision.size) return (revision){.hash = set->status.update_revision};
+    ks_text generation = set->meta.annotations.template_generation;
     const ks_object *newest = NULL;
+    bool is_comparable = false;
     for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
-        if (by_generation.value.size && ks_map_get(pod->meta.labels, by_generation.label).size) {
-            return by_generation;
+        if (generation.size && template_generation_of(pod).size) {
+            if (ks_same(template_generation_of(pod), generation)) {
+                return (revision){hash_of(pod), generation};
+            }
+            is_comparable = true;
         }
         if (!newest || ks_is_newer(pod, newest)) newest = pod;
     }
-    if (newest) by_hash.value = ks_map_get(newest->meta.labels, by_hash.label);
-    return by_hash;
+    if (!is_comparable) return (revision){.hash = newest ? hash_of(newest) : (ks_text){0}};
+    bool all_are_updated = ks_or(set->status.nodes_updated, 0) >= (int64_t)pods.count;
+    return all_are_updated ? (revision){0} : (revision){.generation = generation};
+}
+
+static bool is_outdated(const ks_object *pod, revision newest) {
+    ks_text hash = hash_of(pod), generation = template_generation_of(pod);
+    if (hash.size && newest.hash.size) return !ks_same(hash, newest.hash);
+    return generation.size && newest.generation.size && !ks_same(generation, newest.generation);
 }
 
 void ks_split_by_revision(ks_arena *arena, const ks_object *set, ks_objects pods,
                           ks_objects *current, ks_objects *outdated) {
-    revision_mark wanted = current_revision(set, pods);
+    revision newest = newest_revision(set, pods);
     for (size_t i = 0; i < pods.count; i++) {
-        ks_text value = ks_map_get(pods.items[i]->meta.labels, wanted.label);
-        bool is_outdated = value.size && wanted.value.size && !ks_same(value, wanted.value);
-        ks_objects_add(arena, is_outdated ? outdated : current, pods.items[i]);
+        const ks_object *pod = pods.items[i];
+        ks_objects_add(arena, is_outdated(pod, newest) ? outdated : current, pod);
     }
 }

@@ -34,8 +34,9 @@ static void refine_exit(ks_suspect *suspect, ks_objects events) {
 static void refine_pending(ks_context *context, ks_suspect *suspect, ks_objects events) {
     const ks_object *pod = suspect->pod, *volume = NULL, *sandbox = NULL;
     /* No container runs until the volumes and the sandbox are there: such events are history. */
-    if (ks_any_has_run(pod->status.init_containers) || ks_any_has_run(pod->status.containers))
+    if (ks_any_has_run(pod->status.init_containers) || ks_any_has_run(pod->status.containers)) {
         return;
+    }
     for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
         ks_text reason = event->event.reason;
@@ -74,12 +75,15 @@ static ks_suspect examine(ks_context *context, ks_family family, const ks_object
     ks_blame blame = (in_hindsight ? ks_blame_pod_in_hindsight : ks_blame_pod)(context, pod);
     ks_suspect suspect = {.pod = pod, .blame = blame.cause ? blame : (ks_blame){0}};
     ks_objects events = ks_children_of(context->arena, family, pod, KS_EVENT);
+    /* A pod that is shutting down fails its probes as a matter of course. */
+    bool is_leaving = pod->meta.deleting && !in_hindsight;
     if (blame.cause == KS_CAUSE_CRASH_LOOP || blame.cause == KS_CAUSE_APP_ERROR) {
         refine_exit(&suspect, events);
-    } else if (!blame.cause && (in_hindsight || !pod->meta.deleting)) {
+    } else if (!blame.cause && !is_leaving) {
         if (ks_in_phase(pod, "Pending")) refine_pending(context, &suspect, events);
-        if (ks_in_phase(pod, "Running") && !ks_holds(pod, "Ready"))
+        if (ks_in_phase(pod, "Running") && !ks_holds(pod, "Ready")) {
             refine_unready(&suspect, events);
+        }
     }
     return suspect.blame.cause ? suspect : (ks_suspect){0};
 }
@@ -96,8 +100,9 @@ ks_suspect ks_commonest_suspect(ks_context *context, ks_family family, ks_object
         ks_suspect suspect = ks_examine_pod(context, family, pods.items[i]);
         ks_cause cause = suspect.blame.cause;
         if (!cause) continue;
-        if (!counts[cause]++ || ks_is_newer(suspect.pod, newest[cause].pod))
+        if (!counts[cause]++ || ks_is_newer(suspect.pod, newest[cause].pod)) {
             newest[cause] = suspect;
+        }
         if (!best || counts[cause] > counts[best] ||
             (counts[cause] == counts[best] && ks_is_newer(newest[cause].pod, newest[best].pod))) {
             best = cause;
@@ -138,8 +143,7 @@ ks_suspect ks_last_to_fail(ks_context *context, ks_family family, ks_objects pod
                            const ks_condition *gave_up) {
     ks_suspect best = {0};
     for (size_t i = 0; i < pods.count; i++) {
-        /* In a Job that goes on, only a pod that ended has failed: a suspension deletes pods too.
-         */
+        /* While the Job goes on, a pod that has not ended has not failed. */
         if (!gave_up && !ks_pod_finished(pods.items[i])) continue;
         ks_suspect suspect = examine(context, family, pods.items[i], true);
         if (!suspect.pod) continue;
@@ -158,6 +162,7 @@ ks_suspect ks_never_started(ks_context *context, ks_family family, ks_objects po
     ks_suspect best = {0};
     for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
+        /* An attempt that ended and was replaced is not what used up the time. */
         bool was_replaced = ks_pod_finished(pod) && pod != newest;
         if (was_replaced || ks_any_has_run(pod->status.containers)) continue;
         ks_suspect suspect = examine(context, family, pod, true);

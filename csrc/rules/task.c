@@ -36,6 +36,7 @@ static ks_objects without_strangers(ks_arena *arena, const ks_object *job, ks_ob
     return own;
 }
 
+/* A container that ended well says nothing about the failure, even if it is the one named. */
 static const ks_terminated *failed_exit(const ks_object *pod, ks_text name) {
     const ks_container_status *container = ks_container_named(pod, name);
     const ks_terminated *ending = container ? ks_last_exit(container) : NULL;
@@ -59,7 +60,8 @@ static void add_failure(ks_context *context, ks_task *task, const ks_object *job
 
     ks_condition *added = add(task, "Failed", "", "", (ks_int){0});
     KS_EACH(ks_condition, c, job->status.conditions) {
-        if (ks_is(c->type, "Failed")) added->changed = ks_max(added->changed, c->changed);
+        bool counts = as_korifi ? ks_is(c->type, "Failed") : ks_is_true(c, "Failed");
+        if (counts) added->changed = ks_max(added->changed, c->changed);
     }
     const ks_terminated *ending = as_korifi ? NULL : find_by_default(context, job, pods, container);
     const char *problem = as_korifi ? find_as_korifi(pods, container, &ending) : NULL;

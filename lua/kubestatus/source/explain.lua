@@ -4,6 +4,9 @@ local failure = require("kubestatus.failure")
 local read = require("kubestatus.source.read")
 local related = require("kubestatus.source.related")
 
+---@class kubestatus.Diagnosis
+---@field pod_namespace? string where the pod to blame is, when the target has no namespace
+
 local M = {}
 
 ---@param records kubestatus.Record[]
@@ -32,14 +35,13 @@ end
 function M.add_logs(backend, call, diagnosis, lines)
     diagnosis = diagnosis.last_job or diagnosis
     local has_run = diagnosis.exit_code or diagnosis.cause == "ProbeFailed"
-    if (lines or 0) == 0 or not (diagnosis.container and diagnosis.namespace and has_run) then
-        return
-    end
+    local namespace = diagnosis.namespace or diagnosis.pod_namespace
+    if (lines or 0) == 0 or not (diagnosis.container and namespace and has_run) then return end
     local options =
         { container = diagnosis.container, tail = lines, previous = diagnosis.previous_run }
     local problem = "only a client can read logs"
     if backend.logs then
-        diagnosis.logs, problem = backend:logs(call, diagnosis.namespace, diagnosis.pod, options)
+        diagnosis.logs, problem = backend:logs(call, namespace, diagnosis.pod, options)
     end
     diagnosis.logs_error = not diagnosis.logs and problem or nil
 end
@@ -53,7 +55,8 @@ function M.explain(backend, call, record, options)
     local now, health = options.now or backend.now, read.health(backend.health, record)
     local diagnosis, message, why = core.explain(record.model, {}, now, health)
     if not diagnosis then return nil, tostring(message), why end
-    if not M.needs_relatives(diagnosis) then return diagnosis end
+    local is_too_early = diagnosis.reason == "LatestGenerationNotObserved"
+    if is_too_early or not M.needs_relatives(diagnosis) then return diagnosis end
 
     local relatives, missing, cause = related.gather(backend, call, record)
     if not relatives then return nil, tostring(missing), cause end
@@ -70,17 +73,19 @@ end
 ---@param options {now: integer?, compat: string?, container: string?}
 ---@return kubestatus.Condition[]?, string?, kubestatus.Failure?
 function M.task(backend, call, job, options)
-    local conditions, message, why = core.task_conditions(job.model, {}, nil, false)
-    if not conditions then return nil, message, why end
-    local pods, missing = {}, {}
-    -- Pods matter only to a failure, and Korifi takes a Failed condition of any status for one.
-    if options.compat or conditions[#conditions].type == "Failed" then
-        pods, missing, why = related.gather(backend, call, job, true)
-        if not pods then return nil, tostring(missing), why end
-    end
     local now, as_korifi = options.now or backend.now, options.compat ~= nil
-    conditions, message, why =
-        core.task_conditions(job.model, M.models(pods, "Pod"), options.container, as_korifi, now)
+    local function judge(pods)
+        return core.task_conditions(job.model, pods, options.container, as_korifi, now)
+    end
+    -- Pods matter only to a failure, which Korifi's rules refuse to describe without them.
+    local conditions, message, why = judge({})
+    local needs_pods = conditions and conditions[#conditions].type == "Failed"
+        or why and job.kind == "Job"
+    if not needs_pods then return conditions, message, why end
+
+    local pods, missing, cause = related.gather(backend, call, job, true)
+    if not pods then return nil, tostring(missing), cause end
+    conditions, message, why = judge(M.models(pods, "Pod"))
     if why and missing[1] == "Pod" and not backend.family then
         return failure.new("forbidden", message .. "; the Job's pods may not be listed")
     end

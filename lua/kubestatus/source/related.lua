@@ -1,5 +1,6 @@
 ---Fetches what is needed to explain an object, and no more.
 local Family = require("kubestatus.family")
+local core = require("kubestatus.core")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.source.read")
 local selector = require("kubestatus.selector")
@@ -31,16 +32,32 @@ local ANYTHING = {
 local MOST_EVENT_LISTS = 4
 local MOST_UNKNOWN_OWNER_KINDS = 16
 
+---@param record kubestatus.Record
+---@return kubestatus.Resource[] owned
+---@return boolean has_events
+local function kinds_for(record)
+    local key = kinds.key_of(record)
+    if OWNED[key] then return OWNED[key], true end
+    if record.model:is_custom() then return ANYTHING, true end
+    return {}, key == K.Pod.key or key == K.PersistentVolumeClaim.key
+end
+
 ---The kinds whose objects can explain this record's trouble.
 ---@param record kubestatus.Record
 ---@return kubestatus.Resource[] owned
 ---@return boolean has_events whether events can say anything
 ---@return string? selector that all of the owned ones match
 function M.needs(record)
-    local key = kinds.key_of(record)
-    if OWNED[key] then return OWNED[key], true, selector.of_workload(record) end
-    if record.model:is_custom() then return ANYTHING, true end
-    return {}, key == K.Pod.key or key == K.PersistentVolumeClaim.key
+    local owned, has_events = kinds_for(record)
+    return owned, has_events, OWNED[kinds.key_of(record)] and selector.of_workload(record)
+end
+
+---Whether a record's events, or its pods, could hold a cause.
+---@param record kubestatus.Record
+---@return boolean
+local function is_suspect(record)
+    local verdict = core.status(record.model)
+    return record.model:is_custom() or not verdict or verdict.status ~= "Current"
 end
 
 ---@class kubestatus.Gathering
@@ -54,35 +71,42 @@ end
 local Gathering = {}
 Gathering.__index = Gathering
 
+---A lack of rights costs detail. Any other failure ends the gathering.
+---@param kind string
+---@param message? string
+---@param why? kubestatus.Failure
+function Gathering:note_failure(kind, message, why)
+    if why and (why.code == "forbidden" or why.code == "not_found") then
+        self.missing[#self.missing + 1] = kind
+    elseif why then
+        self.message, self.failure = message, why
+    end
+end
+
 ---@param resource kubestatus.Resource
 ---@param query kubestatus.Query
 ---@param with_text? boolean
+---@return kubestatus.Record[]
 function Gathering:list(resource, query, with_text)
-    if self.failure or self.missing[#self.missing] == resource.kind then return end
+    if self.failure or self.missing[#self.missing] == resource.kind then return {} end
     query.namespace, query.all_namespaces = self.root.namespace, not self.root.namespace
     local records, message, why = read.records(self.backend, self.call, resource, query, with_text)
     for _, record in ipairs(records or {}) do
         self.family:add(record)
     end
-    if why and (why.code == "forbidden" or why.code == "not_found") then
-        self.missing[#self.missing + 1] = resource.kind
-    else
-        self.message, self.failure = message, why
-    end
+    self:note_failure(resource.kind, message, why)
+    return records or {}
 end
 
----Only the newest Job is explained, so only its pods are read.
-function Gathering:list_for_cron_job()
-    self:list(K.Job, {}, true)
-    local jobs, latest = self.family:descendants(self.root), -math.huge
-    for _, job in ipairs(jobs) do
-        latest = math.max(latest, job.model:facts().created or 0)
+---Lists a CronJob's Jobs, and returns the one that its diagnosis will tell of.
+---@return kubestatus.Record?
+function Gathering:last_job()
+    local models = {}
+    for index, job in ipairs(self:list(K.Job, {}, true)) do
+        models[index] = job.model
     end
-    for _, job in ipairs(jobs) do
-        if (job.model:facts().created or 0) == latest then
-            self:list(K.Pod, { selector = selector.of_workload(job) })
-        end
-    end
+    local diagnosis = core.explain(self.root.model, models)
+    return diagnosis and diagnosis.last_job and self.family.by_uid[diagnosis.last_job.uid]
 end
 
 ---An owner that nothing has listed yet, of a kind that has not been tried.
@@ -107,28 +131,45 @@ function Gathering:list_go_betweens()
     local tried = {}
     for _ = 1, MOST_UNKNOWN_OWNER_KINDS do
         local owner = self:unknown_owner(tried)
-        if not owner then return end
-        local resource = self.backend:resolve(self.call, owner.kind, owner.api_version)
+        if not owner or self.failure then return end
+        local resource, message, why =
+            self.backend:resolve(self.call, owner.kind, owner.api_version)
         if resource then self:list(resource, {}) end
+        self:note_failure(owner.kind, message, why)
     end
 end
 
-function Gathering:list_events()
-    local subjects = self.family:descendants(self.root)
-    subjects[#subjects + 1] = self.root
-    if #subjects > MOST_EVENT_LISTS then return self:list(K.Event, {}) end
-    for _, subject in ipairs(subjects) do
-        if subject.uid then
-            self:list(K.Event, { field_selector = "involvedObject.uid=" .. subject.uid })
+---@param top kubestatus.Record
+function Gathering:list_events(top)
+    local uids = { top.uid }
+    for _, record in ipairs(self.family:descendants(top)) do
+        if is_suspect(record) then uids[#uids + 1] = record.uid end
+        if #uids > MOST_EVENT_LISTS then
+            self:list(K.Event, {})
+            return
         end
     end
+    for _, uid in ipairs(uids) do
+        self:list(K.Event, { field_selector = "involvedObject.uid=" .. uid })
+    end
+end
+
+---@param top kubestatus.Record
+---@param without_events? boolean
+function Gathering:list_below(top, without_events)
+    local owned, has_events, labels = M.needs(top)
+    for _, resource in ipairs(owned) do
+        self:list(resource, { selector = labels })
+    end
+    if owned == ANYTHING then self:list_go_betweens() end
+    if has_events and not without_events then self:list_events(top) end
 end
 
 ---@param backend kubestatus.Backend
 ---@param root kubestatus.Record
 ---@return kubestatus.Record[], string[]
 local function from_memory(backend, root)
-    local owned, has_events = M.needs(root)
+    local owned, has_events = kinds_for(root)
     local missing = {}
     for _, resource in ipairs(owned) do
         if backend:lacks(resource) then missing[#missing + 1] = resource.kind end
@@ -150,16 +191,12 @@ function M.gather(backend, call, root, without_events)
         { backend = backend, call = call, root = root, family = Family.new(), missing = {} },
         Gathering
     )
-    local owned, has_events, labels = M.needs(root)
     if kinds.key_of(root) == K.CronJob.key then
-        gathering:list_for_cron_job()
+        local job = gathering:last_job()
+        if job and is_suspect(job) then gathering:list_below(job, without_events) end
     else
-        for _, resource in ipairs(owned) do
-            gathering:list(resource, { selector = labels })
-        end
+        gathering:list_below(root, without_events)
     end
-    if owned == ANYTHING then gathering:list_go_betweens() end
-    if has_events and not without_events then gathering:list_events() end
     if gathering.failure then return nil, gathering.message, gathering.failure end
     return gathering.family:descendants(root), gathering.missing
 end

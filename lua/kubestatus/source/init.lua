@@ -169,4 +169,12 @@ function Source:rollup(query, options)
     return classify.rollup(sink.items, options)
 end
 
+---Says what is broken and why, for every workload in scope.
+---@param query? kubestatus.Query its selectors choose among top-level objects
+---@param options? kubestatus.ReportOptions
+---@return kubestatus.Report?, string?, kubestatus.Failure?
+function Source:report(query, options)
+    return require("kubestatus.report").make(self._backend, read.query("report", query), options)
+end
+
 return Source

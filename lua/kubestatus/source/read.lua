@@ -29,6 +29,8 @@ local target = require("kubestatus.target")
 ---@field now? integer a fixed time to judge at
 ---@field health? kubestatus.HealthScripts
 ---@field family? kubestatus.Family when everything is already in memory
+---@field resources? kubestatus.Resource[] its kinds, when everything is already in memory
+---@field census? kubestatus.Backend one object of each kind, once a streamed dump has been scanned
 ---@field run fun(self, body: function): any, string?, kubestatus.Failure? calls body(call)
 ---@field resolve fun(self, call: kubestatus.Call, kind: string, api_version: string?): kubestatus.Resource?, string?, kubestatus.Failure?
 ---@field scan fun(self, call: kubestatus.Call, resource: kubestatus.Resource, query: kubestatus.Query, sink: kubestatus.Sink): true?, string?, kubestatus.Failure?
@@ -125,6 +127,26 @@ function M.records(backend, call, resource, query, with_text)
     local completed, message, why = M.scan(backend, call, resource, query, sink)
     if not completed then return nil, message, why end
     return sink.items
+end
+
+---Every kind that a source knows of, perhaps in several versions.
+---@param backend kubestatus.Backend
+---@param call kubestatus.Call
+---@return kubestatus.Resource[]?, string?, kubestatus.Failure?
+function M.kinds(backend, call)
+    local known = backend.census or backend
+    if known.resources then return known.resources end
+    local found, message, why = require("kubestatus.client.discovery").discover(call)
+    return found and found.resources, message, why
+end
+
+---Whether a dump or a cache is without a kind. A streamed dump knows once it has been scanned.
+---@param backend kubestatus.Backend
+---@param resource kubestatus.Resource
+---@return boolean
+function M.lacks(backend, resource)
+    local known = backend.census or backend
+    return known.lacks ~= nil and known:lacks(resource)
 end
 
 ---@param kind string

@@ -1,0 +1,95 @@
+---kubestatus report
+local clock = require("kubestatus.clock")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
+local output = require("kubestatus.cli.output")
+local render = require("kubestatus.render")
+local target = require("kubestatus.target")
+
+---@type kubestatus.Command
+local M = {
+    description = "Say what is broken and why, worst first. With --policy, exit 1 if it says fail.",
+    examples = {
+        "kubestatus report -n prod",
+        "kubestatus report -A -o html > report.html",
+        "kubestatus report --from dump.json --policy gate.yaml -o junit",
+    },
+    formats = render.FORMATS,
+}
+
+function M.configure(command)
+    command:option("--policy", "A policy in Lua, YAML or JSON."):argname("FILE")
+    command
+        :option("--kinds", "What to report on (default: workloads, pods and what has a script).")
+        :argname("KIND,...")
+end
+
+local REDRAW_SECONDS = 0.1
+local MOST_NAMED = 5
+
+---@return fun(progress: kubestatus.Progress)? show nil unless stderr is a terminal
+local function progress_display()
+    local columns, drawn = output.terminal(output.STDERR), -math.huge
+    if not columns then return nil end
+    return function(progress)
+        if clock.now() - drawn < REDRAW_SECONDS then return end
+        drawn = clock.now()
+        local line = ("Reading each %s: %d so far"):format(progress.kind, progress.count)
+        output.show_progress({ core.printable(line):sub(1, columns - 1) })
+    end
+end
+
+---@param session kubestatus.Session
+---@return kubestatus.ReportOptions?, string?, kubestatus.Failure?
+local function options_of(session)
+    local flags, options = session.flags, { on_progress = progress_display() }
+    if flags.kinds then
+        options.kinds = {}
+        for kind in flags.kinds:gmatch("[^,%s]+") do
+            table.insert(options.kinds, kind)
+        end
+        if #options.kinds == 0 then return session.misuse("--kinds needs a kind, such as jobs") end
+    end
+    if not flags.policy then return options end
+    local policy, message, why = require("kubestatus.policy").load(flags.policy)
+    options.policy = policy
+    return policy and options, message, why
+end
+
+---@param report kubestatus.Report
+---@return true?, string?, kubestatus.Failure?
+local function gate(report)
+    local named, count = {}, 0
+    for _, item in ipairs(report.items) do
+        if item.action == "fail" then
+            count = count + 1
+            named[#named + 1] = count <= MOST_NAMED and target.label(item) or nil
+        end
+    end
+    if count == 0 then return true end
+    local rest = count > #named and (" and %d more"):format(count - #named) or ""
+    return failure.new("failed", "the policy fails " .. table.concat(named, ", ") .. rest)
+end
+
+function M.run(session)
+    local source, report
+    local options, message, why = options_of(session)
+    if options then
+        -- A streamed dump is read once for each kind, which a pipe does not allow.
+        local from = session.flags.from
+        source, message, why =
+            session:source(from and from ~= "-" and core.file_type(from) ~= "other")
+    end
+    if source then
+        report, message, why = source:report(session:query(), options)
+    end
+    if not report then return nil, message, why end
+
+    local screen =
+        { width = output.terminal(output.STDOUT), color = output.has_color(output.STDOUT) }
+    message, why = select(2, render.write(report, session.flags.output, screen, output.write))
+    if why then return nil, message, why end
+    return gate(report)
+end
+
+return M

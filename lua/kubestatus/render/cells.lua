@@ -1,0 +1,76 @@
+---Measures, cuts and wraps text by the cells that it takes on a terminal. It must be valid UTF-8.
+local M = {}
+
+local CHARACTER = "[^\128-\191][\128-\191]*"
+
+-- East Asian scripts, full-width forms and emoji. UTF-8 sorts as its code points do.
+local WIDE = {
+    { 0xE18480, 0xE1859F },
+    { 0xE28C9A, 0xE28FBF },
+    { 0xE29880, 0xE29C92 },
+    { 0xE29C98, 0xE29EBF },
+    { 0xE2AC9B, 0xED9EA3 },
+    { 0xEFA480, 0xEFABBF },
+    { 0xEFB890, 0xEFBDA0 },
+    { 0xEFBFA0, 0xEFBFA6 },
+}
+
+---Errs on the wide side, which only leaves a line short.
+---@param character string
+---@return integer
+local function width_of(character)
+    if #character ~= 3 then return #character == 4 and 2 or 1 end
+    local a, b, c = character:byte(1, 3)
+    local bytes = (a * 256 + b) * 256 + c
+    for _, range in ipairs(WIDE) do
+        if bytes >= range[1] and bytes <= range[2] then return 2 end
+    end
+    return 1
+end
+
+---@param text string
+---@return integer
+function M.width(text)
+    if not text:find("[\128-\255]") then return #text end
+    local width = 0
+    for character in text:gmatch(CHARACTER) do
+        width = width + width_of(character)
+    end
+    return width
+end
+
+---@param text string
+---@param room number
+---@return string start as much as fits
+local function head(text, room)
+    for position, character in text:gmatch("()(" .. CHARACTER .. ")") do
+        room = room - width_of(character)
+        if room < 0 then return text:sub(1, position - 1) end
+    end
+    return text
+end
+
+---@param text string
+---@param room number
+---@return string
+function M.clip(text, room)
+    if M.width(text) <= room then return text end
+    return room < 1 and "" or head(text, room - 1) .. "…"
+end
+
+---@param text string
+---@param room number
+---@param most integer lines; the last is clipped
+---@return string[]
+function M.wrap(text, room, most)
+    local lines = {}
+    while #lines < most - 1 and M.width(text) > room do
+        local line = head(text, room + 1):match("^(.*%S) ")
+        if not line or M.width(line) < room / 2 then line = head(text, room) end
+        lines[#lines + 1], text = line, text:sub(#line + 1):gsub("^ +", "")
+    end
+    lines[#lines + 1] = M.clip(text, room)
+    return lines
+end
+
+return M

@@ -1,0 +1,120 @@
+---One page that needs nothing else. Only its filter uses a script.
+local View = require("kubestatus.render.view")
+local assets = require("kubestatus.render.html.assets")
+local markup = require("kubestatus.render.markup")
+local tables = require("kubestatus.tables")
+local words = require("kubestatus.render.words")
+
+local fill = markup.fill
+
+local MOST_MEMBERS = 200
+
+---@param tone kubestatus.Tone
+---@return string
+local function symbol(tone)
+    return fill('<span class="symbol" aria-hidden="true">%s</span>', words.SYMBOLS[tone])
+end
+
+---@param view kubestatus.View
+---@param emit kubestatus.Emit
+local function write_header(view, emit)
+    local notes, now = view:notes(), not view.is_wait and view.value.now
+    local is_a_date = now and now >= 0 and now < 2 ^ 37
+    if is_a_date then table.insert(notes, 1, os.date("!%Y-%m-%d %H:%M:%S UTC", now)) end
+    emit(fill('<header class="%s">\n<h1>', view.tone) .. symbol(view.tone))
+    emit(fill("%s</h1>\n<p>%s</p>\n</header>\n", view:headline(), table.concat(notes, " · ")))
+end
+
+---@param view kubestatus.View
+---@param emit kubestatus.Emit
+local function write_overview(view, emit)
+    emit('<div class="overview">\n<section><h2>Totals</h2>\n<ul class="totals">\n')
+    for _, total in ipairs(view.totals) do
+        local class = total.count > 0 and total.tone or "none"
+        emit(fill('<li class="%s"><b>%s</b><span>', class, total.count))
+        emit(symbol(total.tone) .. fill("%s</span></li>\n", total.name))
+    end
+    emit("</ul></section>\n<section><h2>Workloads by cause</h2>\n")
+    emit(view.causes[1] and '<table class="causes">\n' or '<p class="faint">None.</p>\n')
+    for _, cause in ipairs(view.causes) do
+        local percent = math.ceil(100 * cause.count / view.causes[1].count)
+        emit(fill('<tr class="%s"><th scope="row">', cause.tone) .. symbol(cause.tone))
+        emit(fill(' %s</th><td class="track">', cause.name))
+        emit(fill('<div class="bar" style="width:%s%"></div></td>', percent))
+        emit(fill("<td>%s</td></tr>\n", cause.count))
+    end
+    emit((view.causes[1] and "</table>" or "") .. "</section>\n</div>\n")
+end
+
+---@param row kubestatus.Row
+---@param emit kubestatus.Emit
+local function write_evidence(row, emit)
+    local state = row.state
+    emit(fill("<p>%s</p>\n", words.why(state)))
+    if state.hint then emit(fill('<p class="hint">%s</p>\n', state.hint)) end
+    if state.evidence then emit('<ol class="evidence">\n') end
+    for _, step in ipairs(state.evidence or {}) do
+        emit(fill("<li><code>%s</code><span>%s</span></li>\n", words.step(step)))
+    end
+    if state.evidence then emit("</ol>\n") end
+    if state.logs then
+        emit("<pre>" .. markup.escape_lines(words.log_lines(state.logs)) .. "</pre>\n")
+    end
+    if #row.members > 1 then
+        emit(
+            fill('<p class="faint">That is one pod of %s.</p>\n', words.members(row, MOST_MEMBERS))
+        )
+    end
+end
+
+---@param view kubestatus.View
+---@param row kubestatus.Row
+---@param emit kubestatus.Emit
+local function write_tile(view, row, emit)
+    local state = row.state
+    local facts = { state.status }
+    facts[#facts + 1] = state.cause
+    facts[#facts + 1] = (state.affected_pods or 0) > 1 and View.counted(state.affected_pods, "pod")
+        or nil
+    facts[#facts + 1] = view:age(state)
+    facts[#facts + 1] = state.action and "policy: " .. state.action
+    emit(fill('<details class="tile %s"><summary>', row.tone) .. symbol(row.tone))
+    emit(fill("<b>%s</b> <small>%s</small>", words.subject(row), table.concat(facts, " · ")))
+    emit('</summary>\n<div class="more">\n')
+    write_evidence(row, emit)
+    emit("</div></details>\n")
+end
+
+---Namespaces come in the order of their worst rows.
+---@param view kubestatus.View
+---@param emit kubestatus.Emit
+local function write_grid(view, emit)
+    local namespaces, rows = {}, {}
+    for _, row in ipairs(view.rows) do
+        local namespace = row.state.namespace or "Cluster-wide"
+        if not rows[namespace] then namespaces[#namespaces + 1] = namespace end
+        rows[namespace] = tables.extend(rows[namespace] or {}, { row })
+    end
+    emit(assets.FILTER)
+    for _, namespace in ipairs(namespaces) do
+        emit(fill('<section class="namespace"><h3>%s</h3>\n<div class="grid">\n', namespace))
+        for _, row in ipairs(rows[namespace]) do
+            write_tile(view, row, emit)
+        end
+        emit("</div></section>\n")
+    end
+    emit(assets.SCRIPT)
+end
+
+---@type kubestatus.Format
+return function(value, emit)
+    local view = View.of(value)
+    emit(assets.HEAD .. fill("<title>kubestatus: %s</title>\n", view:headline()))
+    emit("</head>\n<body>\n<main>\n")
+    write_header(view, emit)
+    if view.rows[1] then
+        write_overview(view, emit)
+        write_grid(view, emit)
+    end
+    emit("</main>\n</body>\n</html>\n")
+end

@@ -1,0 +1,51 @@
+---Reports and the results of waits as text, for people and for machines.
+local check = require("kubestatus.check")
+local document = require("kubestatus.render.document")
+
+---@class kubestatus.RenderOptions
+---@field width? integer the columns that a table must fit
+---@field color? boolean whether a table has terminal colours
+
+---@alias kubestatus.Emit fun(text: string)
+---@alias kubestatus.Format fun(value: table, emit: kubestatus.Emit, options: kubestatus.RenderOptions)
+
+local M = {}
+
+---Each is a module in this folder.
+M.FORMATS = { "table", "json", "markdown", "junit", "prometheus", "html" }
+
+local is_format = check.one_of((table.unpack or unpack)(M.FORMATS))
+local OPTIONS = { width = check.integer_from(1), color = check.boolean }
+
+---Gives `emit` the text in pieces, so that a large report is never held as one string.
+---@param value table|string a report or a wait's result, or the JSON of either
+---@param format? string
+---@param options kubestatus.RenderOptions?
+---@param emit kubestatus.Emit
+---@return true?, string?, kubestatus.Failure?
+function M.write(value, format, options, emit)
+    check.argument("render", "the report", value, check.table_or_text)
+    format = check.argument("render", "the format", format or "table", is_format)
+    options = check.options("render", options, OPTIONS)
+    local sound, message, why = document.open(value)
+    if not sound then return nil, message, why end
+    require("kubestatus.render." .. format)(sound, emit, options)
+    return true
+end
+
+---@param value table|string a report or a wait's result, or the JSON of either
+---@param format? string by default "table"
+---@param options? kubestatus.RenderOptions
+---@return string? text
+---@return string? message
+---@return kubestatus.Failure? failure
+function M.render(value, format, options)
+    local pieces = {}
+    local written, message, why = M.write(value, format, options, function(piece)
+        pieces[#pieces + 1] = piece
+    end)
+    if not written then return nil, message, why end
+    return table.concat(pieces)
+end
+
+return M

@@ -1,0 +1,41 @@
+---Text made safe for HTML and XML.
+local core = require("kubestatus.core")
+
+local M = {}
+
+local ENTITIES =
+    { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;", ["'"] = "&#39;" }
+
+---@param text string
+---@return string line that can be content or an attribute's value
+function M.escape(text)
+    -- U+FFFE and U+FFFF are valid UTF-8, but XML forbids them.
+    local line = core.printable(text):gsub("\239\191[\190\191]", "\239\191\189")
+    return (line:gsub("[&<>\"']", ENTITIES))
+end
+
+---@param lines string[]
+---@return string
+function M.escape_lines(lines)
+    local escaped = {}
+    for index, line in ipairs(lines) do
+        escaped[index] = M.escape(line)
+    end
+    return table.concat(escaped, "\n")
+end
+
+---Like `string.format` with only `%s`, escaping each value.
+---@param template string
+---@param ... string|number
+---@return string
+function M.fill(template, ...)
+    local values, used = { ... }, 0
+    return (
+        template:gsub("%%s", function()
+            used = used + 1
+            return M.escape(tostring(values[used]))
+        end)
+    )
+end
+
+return M

@@ -1,0 +1,106 @@
+---What is broken here, and why: a diagnosis for each top-level object of a source.
+local Survey = require("kubestatus.report.survey")
+local check = require("kubestatus.check")
+local clock = require("kubestatus.clock")
+local gather = require("kubestatus.report.gather")
+local json = require("kubestatus.json")
+local order = require("kubestatus.report.order")
+local pace = require("kubestatus.report.pace")
+local standing = require("kubestatus.report.standing")
+
+---@class kubestatus.Progress
+---@field kind string what is being listed
+---@field count integer how many of them have been read
+
+---@class kubestatus.ReportOptions
+---@field kinds? string[] what items may be; by default workloads, pods and what has a script
+---@field policy? table a policy or a list of rules
+---@field now? number|string
+---@field on_progress? fun(progress: kubestatus.Progress)
+
+---@class kubestatus.Diagnosis
+---@field affected_pods? integer in a report, how many of its pods have its cause
+---@field owner_kind? string in a report, for an unfinished pod that stands by itself
+---@field owner_name? string
+
+---@class kubestatus.Report
+---@field format_version integer
+---@field now integer
+---@field total integer
+---@field by_status table<string, integer>
+---@field by_cause table<string, integer>
+---@field pods kubestatus.Tally of the items' pods
+---@field items kubestatus.Diagnosis[] worst first
+---@field missing? string[] the kinds that could not be read
+
+local M = {}
+
+-- Saved reports must open in every later release. Adding a field needs no new version.
+local FORMAT_VERSION = 1
+
+local OPTIONS = {
+    kinds = function(value)
+        return check.strings(value) and value[1] and value or nil, "a list of one kind or more"
+    end,
+    policy = function(value)
+        return require("kubestatus.policy").checker(value)
+    end,
+    now = check.time,
+    on_progress = check.callback,
+}
+
+---@param counts table<string, integer>
+---@param key? string
+local function count(counts, key)
+    if key then counts[key] = (counts[key] or 0) + 1 end
+end
+
+---@param backend kubestatus.Backend
+---@param call kubestatus.Call
+---@param query kubestatus.Query
+---@param options table
+---@return kubestatus.Report?, string?, kubestatus.Failure?
+local function make(backend, call, query, options)
+    local now, step = options.now or backend.now or math.floor(clock.unix()), pace.new(call)
+    local survey = Survey.new(now, backend.health, step)
+    local missing, message, why = gather.into(survey, backend, call, query, options)
+    if not missing then return nil, message, why end
+    local items
+    items, message, why = survey:finish()
+    if not items then return nil, message, why end
+
+    local by_status, by_cause = {}, {}
+    for _, item in ipairs(items) do
+        local state = standing.of(item)
+        count(by_status, state.status)
+        count(by_cause, state.cause)
+        if options.policy and state.status ~= "Current" then
+            local age = math.max(0, now - (state.since or now))
+            item.action = options.policy:decide(state, { age = age })
+        end
+        step()
+    end
+    return {
+        format_version = FORMAT_VERSION,
+        now = now,
+        total = #items,
+        by_status = by_status,
+        by_cause = by_cause,
+        pods = survey.pods,
+        items = json.array(order.worst_first(items, step)),
+        missing = missing[1] and missing,
+    }
+end
+
+---@param backend kubestatus.Backend
+---@param query kubestatus.Query
+---@param options? kubestatus.ReportOptions
+---@return kubestatus.Report?, string?, kubestatus.Failure?
+function M.make(backend, query, options)
+    local given = check.options("report", options, OPTIONS)
+    return backend:run(function(call)
+        return make(backend, call, query, given)
+    end)
+end
+
+return M

@@ -1,0 +1,28 @@
+---How badly a report's item stands. Counts, ranks, policies and formats all go by this.
+local tables = require("kubestatus.tables")
+
+local M = {}
+
+---The diagnosis that tells an item's state. A CronJob is always `Current`, so when its last Job
+---has failed or is stuck, that Job's diagnosis stands in, under the CronJob's name.
+---@param item kubestatus.Diagnosis
+---@return kubestatus.Diagnosis
+function M.of(item)
+    local job = item.status == "Current" and item.last_job
+    if not job or not (job.cause or job.status == "Failed") then return item end
+    local identity = { kind = item.kind, name = item.name, uid = item.uid }
+    return tables.merged(job, identity, { action = item.action, last_job = job })
+end
+
+local STATUS_RANKS = { Failed = 0, InProgress = 1, Terminating = 2, Current = 3 }
+
+---By status; then those that a policy fails, those with a cause, and the rest.
+---@param item kubestatus.Diagnosis
+---@return integer rank from 1, the worst
+function M.rank(item)
+    local state = M.of(item)
+    local urgency = state.action == "fail" and 1 or state.cause and 2 or 3
+    return 3 * STATUS_RANKS[state.status] + urgency
+end
+
+return M

@@ -32,4 +32,5 @@ return {
 
     array = json.array,
     null = json.null,
+    printable = require("kubestatus.core").printable,
 }

@@ -113,15 +113,12 @@ function Display:show_diagnosis(diagnosis)
     end
     self.placeholders[key] = diagnosis.selector and diagnosis.kind
     if self.tick and diagnosis.left then return self:place(key, nil) end
-    self:show(
-        key,
-        {
-            label = label,
-            status = diagnosis.status,
-            text = describe.state(diagnosis),
-            is_done = diagnosis.done,
-        }
-    )
+    self:show(key, {
+        label = label,
+        status = diagnosis.status,
+        text = describe.state(diagnosis),
+        is_done = diagnosis.done,
+    })
 end
 
 return Display

@@ -41,9 +41,8 @@ end
 ---@param help string
 ---@return table option
 function M.choice(command, name, choices, help)
-    local checker = check.one_of((table.unpack or unpack)(choices))
-    local convert = converter(name:match("%S+$"), checker)
-    return command:option(name, help):choices(choices):convert(convert)
+    local text = ("%s: %s."):format(help, table.concat(choices, ", "))
+    return command:option(name, text):argname("NAME"):choices(choices)
 end
 
 ---Those that take a value, which matters when they come before the command.
@@ -76,12 +75,7 @@ function M.add_common(command, module)
         command:flag("-A --all-namespaces", "Every namespace."),
         command:option("-l --selector", "A label selector, such as app=web."):argname("SELECTOR"),
         command:option("--field-selector", "A field selector."):argname("SELECTOR"),
-        M.choice(
-            command,
-            "-o --output",
-            module.formats or { "table", "json" },
-            "The output format."
-        )
+        M.choice(command, "-o --output", module.formats or { "table", "json" }, "The format")
             :default("table"),
         command:option("--kubeconfig", "The kubeconfig to use."):argname("FILE"),
         command:option("--context", "The kubeconfig's context to use."):argname("NAME"),

@@ -23,6 +23,7 @@ local COMMANDS = {
     { "report", "What is broken here, and why?" },
     { "health", "Run Argo CD health scripts." },
 }
+local HELP_MARGIN = 30
 local SHELLS = { bash = true, zsh = true, fish = true }
 
 local OVERVIEW = [[
@@ -71,7 +72,20 @@ end
 
 ---@return table
 local function new_root()
-    return argparse("kubestatus"):help_max_width(100):help_description_margin(30)
+    return argparse("kubestatus"):help_max_width(100):help_description_margin(HELP_MARGIN)
+end
+
+---argparse gives a flag's short and long names a line each. This puts them on one.
+---@param command table
+---@return string
+local function help_of(command)
+    local two_lines = "\n +(%-%a) %S+, *([^\n]*)\n   (%-%-%S+ %S+) *([^\n]*)"
+    local help = command:get_help():gsub(two_lines, function(short, text, long, more)
+        local names = ("   %s, %s "):format(short, long)
+        local line = names .. (" "):rep(HELP_MARGIN - #names) .. text
+        return "\n" .. line .. (more == "" and "" or "\n" .. (" "):rep(HELP_MARGIN) .. more)
+    end)
+    return (help:gsub("\nOther options:", "\nFlags:"))
 end
 
 ---@param shell? string
@@ -161,7 +175,7 @@ function M.parse(arguments)
 
     local root = new_root()
     local command, module = add_command(root, name)
-    if wants_help then return { text = command:get_help() } end
+    if wants_help then return { text = help_of(command) } end
     table.insert(rest, 1, name)
     local parsed, result = root:pparse(rest)
     if parsed then return { command = module, flags = result } end

@@ -19,7 +19,7 @@ function M.configure(command)
             "Show the image of the first container named like this (default: spin-)."
         )
         :argname("TEXT")
-    flags.choice(command, "--compat", { "spinnaker" }, "Use that system's exact rules.")
+    flags.choice(command, "--compat", { "spinnaker" }, "Use the exact rules of")
 end
 
 function M.run(session)

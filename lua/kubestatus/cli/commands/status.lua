@@ -17,7 +17,7 @@ local M = {
 }
 
 function M.configure(command)
-    flags.choice(command, "--compat", { "kstatus", "helm" }, "Use that system's exact rules.")
+    flags.choice(command, "--compat", { "kstatus", "helm" }, "Use the exact rules of")
 end
 
 ---@param session kubestatus.Session

@@ -20,7 +20,7 @@ function M.configure(command)
             "The container whose exit to report (default: workload, else the one to blame)."
         )
         :argname("NAME")
-    flags.choice(command, "--compat", { "korifi" }, "Use that system's exact rules.")
+    flags.choice(command, "--compat", { "korifi" }, "Use the exact rules of")
 end
 
 function M.run(session)

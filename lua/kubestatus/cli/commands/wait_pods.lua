@@ -20,15 +20,10 @@ function M.configure(command)
         command:option("--cronjob", "The CronJob whose Jobs' pods count."):argname("NAME")
     )
     flags.integer(command, "--count", 0, "How many are enough."):count(1)
-    flags.choice(command, "--phase", wait_pods.PHASES, "The phase."):default("Succeeded")
+    flags.choice(command, "--phase", wait_pods.PHASES, "The phase"):default("Succeeded")
     flags.duration(command, "--timeout", "Give up after this long (default: 5m).")
     flags.duration(command, "--interval", "Poll this often, and do not watch.")
-    flags.choice(
-        command,
-        "--compat",
-        { "aws-k8s-tester" },
-        "Use that system's test of whose a pod is."
-    )
+    flags.choice(command, "--compat", { "aws-k8s-tester" }, "Tell whose a pod is by the rule of")
 end
 
 function M.run(session)

@@ -1,0 +1,30 @@
+#!/usr/bin/env lua5.4
+-- Usage: helm get manifest RELEASE | deploy_gate.lua [NAMESPACE [TIMEOUT]]
+-- Exits 0 once all that the release installed is ready. Otherwise it says why not, and exits 1.
+local ks = require("kubestatus")
+
+local targets = assert(ks.manifests(io.read("*a")))
+local client = assert(ks.connect({ namespace = arg[1] }))
+
+local result, message, failure = client:wait(targets, {
+    timeout = arg[2] or "10m",
+    policy = ks.policy({
+        { cause = "Unschedulable", after = "5m", action = "fail" }, -- time for the autoscaler
+        { kind = "Job", cause = "Suspended", action = "accept" }, -- a queue starts these later
+        ks.policy.fail_fast,
+    }),
+    on_change = function(diagnosis)
+        print(diagnosis.kind, diagnosis.name, diagnosis.cause or diagnosis.status)
+    end,
+})
+
+if not result then
+    io.stderr:write(message, "\n")
+    for _, diagnosis in ipairs(failure.targets) do
+        if diagnosis.hint and not diagnosis.done then
+            io.stderr:write(ks.printable(diagnosis.hint), "\n")
+        end
+    end
+    os.exit(1)
+end
+print(("all %d objects are ready"):format(#result.targets))

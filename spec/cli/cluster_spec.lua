@@ -1,0 +1,184 @@
+local certificates = require("spec.support.certificates")
+local cli = require("spec.support.cli")
+local files = require("spec.support.files")
+local json = require("spec.support.json")
+local live = require("spec.support.live")
+local log_server = require("spec.support.log_server")
+local objects = require("spec.support.objects")
+local process = require("spec.support.process")
+local project = require("spec.support.project")
+
+live.describe("the commands, on a cluster,", function(cluster)
+    local function start(line, options)
+        local arguments = { "-n", cluster.namespace }
+        for word in line:gmatch("%S+") do
+            arguments[#arguments + 1] = word
+        end
+        return cli.spawn(
+            arguments,
+            objects.merge({ kubeconfig = cluster.plane.kubeconfig }, options)
+        )
+    end
+
+    local function await_progress(child, pattern)
+        process.eventually(function()
+            return child:stderr():find(pattern)
+        end, 60, pattern)
+    end
+
+    local function running_job()
+        local job = cluster.plane:create(
+            objects.job(cluster.namespace, "x", { spec = { backoffLimit = 0 } })
+        )
+        return job, cluster.kubelet:await_pod(job)
+    end
+
+    it(
+        "exit 1 for an OOM-killed Job, naming the pod, the container, the code and the logs",
+        function()
+            local logs = log_server.start(cluster.plane)
+            finally(function()
+                logs:stop()
+            end)
+            local _, pod = running_job()
+            logs:set(pod, "one\ntwo\nallocating\n", { container = "main" })
+            local child = start("wait job/x --logs 2")
+            await_progress(child, "job/x InProgress")
+            cluster.kubelet:oom_killed(pod)
+            assert.equal(1, child:wait(60))
+            local culprit = ("OOM in container main of pod %s (exit code 137)"):format(
+                pod.metadata.name
+            )
+            assert.matches("kubestatus: job/x failed: " .. culprit, child:stderr(), 1, true)
+            assert.matches("Logs:\n  │ two\n  │ allocating\n", child:stdout(), 1, true)
+            assert.not_matches("\27", child:stderr() .. child:stdout())
+
+            local explaining = start("explain job x --logs 2")
+            assert.equal(0, explaining:wait(60))
+            assert.matches(culprit, explaining:stdout(), 1, true)
+            assert.matches("│ allocating", explaining:stdout(), 1, true)
+        end
+    )
+
+    it("name a cause as soon as it appears, and exit 0 with the result when it clears", function()
+        local web = objects.deployment(cluster.namespace, "web")
+        local pod = cluster.kubelet:await_pod(cluster.plane:create(web))
+        local child = start("wait -f - -o json", { stdin = json.encode(web) })
+        cluster.kubelet:waiting(pod, "ErrImagePull", "no route")
+        await_progress(child, "deployment/web InProgress: ImagePull [^\n]*no route\n")
+        cluster.kubelet:ready(pod)
+        assert.equal(0, child:wait(60))
+        local result = json.decode(child:stdout())
+        assert.same({ "ok", "Current" }, { result.code, result.targets[1].status })
+    end)
+
+    it("exit 75 for retry, 3 for a timeout and 4 for gone, with the result each time", function()
+        local job, pod = running_job()
+        local function ending(child)
+            return { child:wait(60), json.decode(child:stdout()).code }
+        end
+        assert.same({ 3, "timeout" }, ending(start("wait job/x --timeout 0 -o json")))
+        cluster.kubelet:preempted(pod)
+        local policy = files.temp_file(
+            "- {fault: infrastructure, status: Failed, action: retry, max_attempts: 2}"
+        )
+        assert.same({ 75, "retry" }, ending(start("wait job/x -o json --policy " .. policy)))
+        assert.same(
+            { 1, "failed" },
+            ending(start("wait job/x -o json --attempt 2 --policy " .. policy))
+        )
+        cluster.plane:delete(job)
+
+        job = running_job()
+        local child = start("wait job/x -o json")
+        await_progress(child, "InProgress")
+        cluster.plane:delete(job)
+        assert.same({ 4, "gone" }, ending(child))
+    end)
+
+    it("wait for a count of pods", function()
+        local _, pod = running_job()
+        local child = start("wait-pods --job x --count 1 -o json")
+        await_progress(child, "0 of 1 pods are Succeeded")
+        cluster.kubelet:succeeded(pod)
+        assert.equal(0, child:wait(60))
+        assert.equal(pod.metadata.name, json.decode(child:stdout())[1].name)
+    end)
+
+    it("exit 130 on Ctrl-C, with no traceback", function()
+        local child = start("wait job/x")
+        await_progress(child, "NotFound")
+        child:signal("INT")
+        assert.equal(130, child:wait(30))
+        assert.matches("\nkubestatus: interrupted\n$", child:stderr())
+    end)
+
+    for problem, settings in pairs({
+        ["Connection refused"] = function()
+            return { cluster = { server = "https://127.0.0.1:" .. process.free_port() } }
+        end,
+        ["credentials were refused"] = function()
+            return { user = { token = "not-a-token" } }
+        end,
+        ["certificate authority"] = function()
+            local stranger = certificates.authority().cert_file
+            return {
+                cluster = {
+                    ["certificate-authority"] = stranger,
+                    ["certificate-authority-data"] = false,
+                },
+            }
+        end,
+    }) do
+        it("exit 5 with one line and no result for: " .. problem, function()
+            local kubeconfig = cluster.plane:write_kubeconfig(settings())
+            for _, line in ipairs({ "pods", "wait job/x" }) do
+                local child = start(line, { kubeconfig = kubeconfig })
+                assert.same({ 5, "" }, { child:wait(60), child:stdout() })
+                assert.matches("^kubestatus: [^\n]*" .. problem .. "[^\n]*\n$", child:stderr())
+                assert.not_matches("not-a-token", child:stderr(), 1, true)
+            end
+        end)
+    end
+
+    it("redraw one line for each target on a terminal #once", function()
+        local socket = files.temp_dir() .. "/tmux"
+        local function tmux(...)
+            return process.run({ "tmux", "-S", socket, "-f", "/dev/null", ... }).stdout
+        end
+        local function await_screen(pattern, ...)
+            local capture = { "capture-pane", "-p", ... }
+            return process.eventually(function()
+                local screen = tmux((table.unpack or unpack)(capture))
+                return screen:find(pattern) and screen
+            end, 60, pattern)
+        end
+        local _, pod = running_job()
+        local command =
+            "env -u NO_COLOR KUBESTATUS_BUILD=build/lua5.4 %s wait job/x job/y -n %s --kubeconfig %s"
+        command = command:format(
+            project.path("bin/kubestatus"),
+            cluster.namespace,
+            cluster.plane.kubeconfig
+        )
+        tmux(
+            "new-session",
+            "-d",
+            "-x",
+            "60",
+            "-y",
+            "20",
+            "trap : INT; " .. command .. '; echo "exit $?"; sleep 60'
+        )
+        finally(function()
+            tmux("kill-server")
+        end)
+        await_screen("job/x +InProgress +Job in progress\njob/y +NotFound")
+        cluster.kubelet:waiting(pod, "ErrImagePull", ("long "):rep(40))
+        local screen = await_screen("job/x +InProgress +ImagePull[^\n]*%.%.%.\njob/y")
+        assert.equal(1, select(2, screen:gsub("job/x", "")))
+        await_screen("\27%[33m", "-e")
+        tmux("send-keys", "C-c")
+        assert.matches("^kubestatus: interrupted\nexit 130\n", await_screen("exit %d+"))
+    end)
+end)

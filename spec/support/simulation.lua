@@ -1,0 +1,201 @@
+-- A client whose clock and server are simulated, so that minutes of a wait pass at once.
+--   local world = simulation.new()
+--   world:put(job)
+--   world:at(30, function() world:put(finished_job) end)
+--   local result = world:run(function(client) return client:wait("job/x") end)
+-- The server lists and watches by name and by one label. It stands in for the connection pool.
+local clock = require("kubestatus.clock")
+local json = require("spec.support.json")
+local ks = require("kubestatus")
+
+local M = { EPOCH = 1800000000 }
+
+local World = {}
+World.__index = World
+
+function M.new()
+    return setmetatable(
+        { time = 0, agenda = {}, objects = {}, log = {}, oldest = 0, transfers = {}, requests = {} },
+        World
+    )
+end
+
+---The RFC 3339 form of a simulated time.
+function M.stamp(seconds)
+    return os.date("!%Y-%m-%dT%H:%M:%SZ", M.EPOCH + seconds)
+end
+
+function World:at(time, action)
+    local position = #self.agenda + 1
+    while position > 1 and self.agenda[position - 1].time > time do
+        position = position - 1
+    end
+    table.insert(self.agenda, position, { time = time, action = action })
+end
+
+local function record(self, change, object)
+    object.metadata.resourceVersion = tostring(#self.log + 1)
+    local entry = { type = change, object = json.decode(json.encode(object)) }
+    self.log[#self.log + 1] = entry
+    self.objects[object.metadata.uid] = change ~= "DELETED" and entry.object or nil
+end
+
+function World:put(object)
+    record(self, self.objects[object.metadata.uid] and "MODIFIED" or "ADDED", object)
+end
+
+function World:delete(object)
+    record(self, "DELETED", object)
+end
+
+---Every open watch ends with a reset, or stays open and says nothing more.
+function World:break_watches(how)
+    for transfer in pairs(self.transfers) do
+        transfer.is_silent = true
+        if how == "reset" then transfer.result = { code = 56, message = "reset" } end
+    end
+end
+
+---Watches from earlier versions get 410.
+function World:compact()
+    self.oldest = #self.log
+end
+
+local Transfer = {}
+Transfer.__index = Transfer
+
+function Transfer:wants(object)
+    local key, value = (self.query.labelSelector or ""):match("^(.*)=(.*)$")
+    local name = (self.query.fieldSelector or ""):match("^metadata.name=(.*)$")
+    return object.kind:lower() .. "s" == self.plural
+        and (not name or object.metadata.name == name)
+        and (not key or (object.metadata.labels or {})[key] == value)
+end
+
+function Transfer:pump()
+    local log = self.world.log
+    while self.position and self.position < #log and not self.is_silent do
+        self.position = self.position + 1
+        if self:wants(log[self.position].object) then
+            self.bytes = self.bytes .. json.encode(log[self.position]) .. "\n"
+        end
+    end
+    if self.ends and self.world.time >= self.ends and not self.is_silent then
+        self.result = { code = 0 }
+    end
+end
+
+function Transfer:has_news()
+    return self.is_new or self.bytes ~= "" or self.result ~= nil
+end
+
+function Transfer:head()
+    return self.status and { status = self.status }
+end
+
+function Transfer:read()
+    local bytes = self.bytes
+    self.bytes, self.is_new = "", false
+    return bytes ~= "" and bytes or nil
+end
+
+function Transfer:outcome()
+    return self.bytes == "" and self.result or nil
+end
+
+function Transfer:close()
+    self.world.transfers[self] = nil
+end
+
+local function answer(world, transfer, path)
+    local version = tonumber(transfer.query.resourceVersion)
+    if world.is_down then
+        transfer.status, transfer.result = nil, { code = 7, message = "refused" }
+    elseif world.discovery and not path:find("/namespaces/") then
+        transfer.bytes, transfer.result = json.encode(world.discovery), { code = 0 }
+    elseif not transfer.query.watch then
+        local items = {}
+        for _, object in pairs(world.objects) do
+            items[#items + 1] = transfer:wants(object) and json.encode(object) or nil
+        end
+        transfer.bytes = ('{"kind":"List","metadata":{"resourceVersion":"%d"},"items":[%s]}'):format(
+            #world.log,
+            table.concat(items, ",")
+        )
+        transfer.result = { code = 0 }
+    elseif version < world.oldest then
+        transfer.bytes = json.encode({
+            type = "ERROR",
+            object = { kind = "Status", code = 410, reason = "Expired" },
+        })
+        transfer.result = { code = 0 }
+    else
+        transfer.position, transfer.ends =
+            version, world.time + tonumber(transfer.query.timeoutSeconds)
+        world.transfers[transfer] = true
+    end
+end
+
+local function pool_of(world)
+    local pool = {}
+    function pool.fd() end
+    function pool.step()
+        for transfer in pairs(world.transfers) do
+            transfer:pump()
+        end
+    end
+    function pool.start(_, request)
+        local path, query = request.url:match("^([^?]*)%??(.*)$")
+        local transfer = {
+            world = world,
+            plural = path:match("[^/]*$"),
+            query = {},
+            bytes = "",
+            status = 200,
+            is_new = true,
+        }
+        for key, value in query:gmatch("([^&=]+)=([^&]*)") do
+            transfer.query[key] = value:gsub("%%(%x%x)", function(code)
+                return string.char(tonumber(code, 16))
+            end)
+        end
+        table.insert(
+            world.requests,
+            (transfer.query.watch and "watch " or "list ") .. transfer.plural
+        )
+        answer(world, setmetatable(transfer, Transfer), path)
+        return transfer
+    end
+    function pool.is_usable()
+        return true
+    end
+    function pool.close() end
+    return pool
+end
+
+---Calls body(client) under the simulated clock.
+function World:run(body)
+    local function pass(_, seconds)
+        self.time = self.time + math.max(seconds, 1e-4)
+        while self.agenda[1] and self.agenda[1].time <= self.time do
+            table.remove(self.agenda, 1).action()
+        end
+    end
+    local real_now, real_unix = clock.now, clock.unix
+    function clock.now()
+        return self.time
+    end
+    function clock.unix()
+        return M.EPOCH + self.time
+    end
+    local client = assert(
+        ks.connect({ server = "http://simulation.invalid", namespace = "n", runtime = pass })
+    )
+    client._backend.connection.pool = pool_of(self)
+    local survived, result, message, failure = pcall(body, client)
+    clock.now, clock.unix = real_now, real_unix
+    if not survived then error(result, 0) end
+    return result, message, failure
+end
+
+return M

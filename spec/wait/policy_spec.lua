@@ -1,0 +1,170 @@
+local files = require("spec.support.files")
+local ks = require("kubestatus")
+local objects = require("spec.support.objects")
+
+local OOM = {
+    kind = "Deployment",
+    namespace = "shop",
+    name = "web",
+    status = "InProgress",
+    message = "Available: 0/1",
+    cause = "OOM",
+    fault = "workload",
+    detail = "out of memory",
+    container = "main",
+    exit_code = 137,
+    restarts = 3,
+}
+
+local function action(rules, changes, circumstances)
+    return (ks.policy(rules):decide(objects.merge(OOM, changes), circumstances))
+end
+
+describe("a policy", function()
+    for key, values in pairs({
+        cause = { { "AppError", "OOM" }, "AppError" },
+        fault = { "workload", "infrastructure" },
+        status = { "InProgress", "Failed" },
+        kind = { "deployment", "Job" },
+        namespace = { { "shop" }, { "sho", "shops" } },
+        name = { "web", "we" },
+        container = { "main", "sidecar" },
+        exit_code = { { 137.0, 143 }, 1 },
+        message = { "^out of %a+$", "^memory" },
+        min_restarts = { 3, 4 },
+        outdated = { false, true },
+        after = { "1m30s", 91 },
+        when = { type, rawequal },
+    }) do
+        it("matches on " .. key, function()
+            assert.equal(
+                "fail",
+                action({ { [key] = values[1], action = "fail" } }, {}, { age = 90 })
+            )
+            assert.equal(
+                "wait",
+                action({ { [key] = values[2], action = "fail" } }, {}, { age = 90 })
+            )
+        end)
+    end
+
+    it("lets the first rule that matches decide, and returns it", function()
+        local rules = {
+            { cause = "AppError", action = "fail" },
+            { cause = "OOM", action = "accept" },
+            { action = "fail" },
+        }
+        local chosen, rule = ks.policy(rules):decide(OOM)
+        assert.equal("accept", chosen)
+        assert.equal(rules[2], rule)
+    end)
+
+    it("turns retry into fail when the attempts are spent", function()
+        local rules = { { action = "retry", max_attempts = 3 } }
+        assert.equal("retry", action(rules, {}, { attempt = 2 }))
+        assert.equal("fail", action(rules, {}, { attempt = 3 }))
+    end)
+
+    it("by default fails only an invalid image, after the user's rules", function()
+        assert.equal("wait", action({}, {}, { age = 1e6 }))
+        assert.equal("accept", action({}, { cause = "Unclaimed" }))
+        assert.equal("fail", action({}, { cause = "InvalidImage" }))
+        assert.equal("wait", action({}, { cause = "InvalidImage", outdated = true }))
+        assert.equal("wait", action({ { action = "wait" } }, { cause = "InvalidImage" }))
+    end)
+
+    it(
+        "with fail_fast fails after a minute, but not a Job's crashes nor an older revision",
+        function()
+            for cause in
+                ("ImagePull ConfigError AdmissionDenied CrashLoop OOM StartError"):gmatch("%S+")
+            do
+                assert.equal("wait", action(ks.policy.fail_fast, { cause = cause }, { age = 59 }))
+                assert.equal(
+                    "fail",
+                    action({ ks.policy.fail_fast }, { cause = cause }, { age = "1m" })
+                )
+                assert.equal(
+                    "wait",
+                    action(ks.policy.fail_fast, { cause = cause, outdated = true }, { age = 60 })
+                )
+            end
+            assert.equal("wait", action(ks.policy.fail_fast, { kind = "Job" }, { age = 60 }))
+            assert.equal(
+                "fail",
+                action(ks.policy.fail_fast, { kind = "Job", cause = "ImagePull" }, { age = 60 })
+            )
+        end
+    )
+
+    for text, rule in pairs({
+        ["rule 2: unknown key casue; did you mean cause?"] = { casue = "OOM", action = "fail" },
+        ["rule 2: cause must be a known value, not OOMM; did you mean OOM?"] = {
+            cause = "OOMM",
+            action = "fail",
+        },
+        ["rule 2: action is missing"] = { cause = "OOM" },
+        ["rule 2: action must be one of"] = { action = "explode" },
+        ["rule 2: after must be seconds"] = { after = "10 minutes", action = "fail" },
+        ["rule 2: exit_code must be a whole number"] = { exit_code = "137", action = "fail" },
+        ["rule 2: name must be a value or a list that is not empty"] = {
+            name = {},
+            action = "fail",
+        },
+        ["rule 2: max_attempts goes only with"] = { max_attempts = 2, action = "fail" },
+        ["rule 2: a rule must be a table"] = "fail",
+    }) do
+        it("refuses at load: " .. text, function()
+            assert.error_matches(function()
+                ks.policy({ { action = "wait" }, rule })
+            end, text, 1, true)
+        end)
+    end
+
+    it("refuses exactly the patterns that Lua would raise on", function()
+        for _, pattern in ipairs({ "x[a", "x%", "x(", "x)", "x%b(", "x%fa", "x%1", "x[%]", "x[^]" }) do
+            assert.is_false(pcall(string.find, "x", pattern) and pattern ~= "x)", pattern)
+            assert.is_false(pcall(ks.policy, { { message = pattern, action = "fail" } }), pattern)
+        end
+        for _, pattern in ipairs({ "[]]", "[^%]]+", "(a)%1", "%b()", "%f[%w]x", "%(%.", "()" }) do
+            assert.is_table(ks.policy({ { message = pattern, action = "fail" } }))
+        end
+    end)
+
+    local YAML =
+        "# retry what is not ours\n- cause: [OOM, Evicted]\n  exit_code: 137\n  after: 1m\n  action: retry\n"
+    for name, text in pairs({
+        ["p.yaml"] = YAML,
+        ["windows.yml"] = "\239\187\191---\r\n" .. YAML:gsub("\n", "\r\n"),
+        ["utf16.yaml"] = "\255\254" .. YAML:gsub(".", "%0\0"),
+        ["p.json"] = '[{"cause": ["OOM"], "exit_code": 137, "after": 60, "action": "retry"}]',
+        ["p.lua"] = 'local ks = require "kubestatus"\nreturn { { cause = "OOM", after = "60s", action = "retry" }, ks.policy.fail_fast }',
+        ["bare.lua"] = '{ { when = function(d) return d.restarts > 2 end, after = 60, action = "retry" } }',
+    }) do
+        it("loads from " .. name .. ", as a file and as text", function()
+            local path = files.temp_dir() .. "/" .. name
+            files.write(path, text)
+            for _, policy in ipairs({ assert(ks.policy.load(path)), assert(ks.policy(text)) }) do
+                assert.equal("wait", (policy:decide(OOM, { age = 59 })))
+                assert.equal("retry", (policy:decide(OOM, { age = 60 })))
+            end
+        end)
+    end
+
+    for text, problem in pairs({
+        ["- cause:\n  action: accept"] = "rule 1: cause has no value",
+        ["cause: OOM\naction: fail"] = "must be a list of rules",
+        ["- action: fail\n---\n- action: wait"] = "several YAML documents",
+        ["- {action: fail"] = "line 2",
+        [""] = "it is empty",
+        ["return os.exit(0)"] = "os",
+        ["return {"] = "policy:1:",
+    }) do
+        it("fails as input on a file with: " .. problem, function()
+            local policy, message, failure = ks.policy.load(files.temp_file(text))
+            assert.is_nil(policy)
+            assert.equal("input", failure.code)
+            assert.matches(problem, message, 1, true)
+        end)
+    end
+end)

@@ -1,0 +1,69 @@
+-- Objects in the states that the simulated waits need.
+local objects = require("spec.support.objects")
+local simulation = require("spec.support.simulation")
+
+local M = {}
+
+local function object(builder, name, status, metadata)
+    local identity =
+        { uid = "uid-" .. name, generation = 1, creationTimestamp = simulation.stamp(0) }
+    local built = builder("n", name, { metadata = objects.merge(identity, metadata) })
+    built.status = status
+    return built
+end
+
+---`outcome` is "Complete", "Failed" or nil.
+function M.job(name, outcome, metadata)
+    return object(
+        objects.job,
+        name,
+        { conditions = outcome and { { type = outcome, status = "True" } } },
+        metadata
+    )
+end
+
+---`state` is "ready", "rolling" or "stuck".
+function M.deployment(name, state, metadata)
+    local ready = state == "ready" and 1 or 0
+    local status =
+        { replicas = 1, updatedReplicas = 1, readyReplicas = ready, availableReplicas = ready }
+    status.conditions = { { type = "Available", status = "True" } }
+    if state == "stuck" then
+        status.conditions[2] =
+            { type = "Progressing", status = "False", reason = "ProgressDeadlineExceeded" }
+    end
+    return object(objects.deployment, name, status, metadata)
+end
+
+function M.replica_set(name)
+    local metadata = objects.merge(
+        objects.owned_by(M.deployment(name)),
+        { name = name .. "-1", uid = "uid-rs-" .. name }
+    )
+    return object(objects.replicaset, name, { replicas = 1 }, metadata)
+end
+
+---`state` is "running", "unschedulable", "OOMKilled" in a loop, or a waiting reason.
+function M.pod(name, state, owner)
+    local container = { name = "main", state = { waiting = { reason = state } } }
+    local status = { phase = "Pending", containerStatuses = { container } }
+    if state == "running" then
+        status.phase, container.state = "Running", { running = {} }
+    elseif state == "OOMKilled" then
+        status.phase, container.state.waiting.reason = "Running", "CrashLoopBackOff"
+        container.lastState = { terminated = { exitCode = 137, reason = state } }
+    elseif state == "unschedulable" then
+        status = {
+            phase = "Pending",
+            conditions = { { type = "PodScheduled", status = "False", reason = "Unschedulable" } },
+        }
+    end
+    return object(
+        objects.pod,
+        name,
+        status,
+        owner and objects.merge(objects.owned_by(owner), { uid = "uid-pod-" .. name })
+    )
+end
+
+return M

@@ -1,0 +1,128 @@
+local background = require("spec.support.background")
+local live = require("spec.support.live")
+local objects = require("spec.support.objects")
+local relay = require("spec.support.relay")
+
+live.describe("client:watch", function(cluster)
+    it("gives what exists and then each change, pods as summaries, until told to stop", function()
+        local pod = cluster.plane:create(objects.pod(cluster.namespace, "p"))
+        cluster.plane:create(objects.pod(cluster.namespace, "other"))
+        local watching = background.start(cluster, function(client, record)
+            return client:watch(
+                "pods",
+                { selector = "app=p", labels = true },
+                function(change, summary)
+                    coroutine.yield()
+                    record({ type = change, cause = summary.cause, app = summary.labels.app })
+                    return change ~= "DELETED"
+                end
+            )
+        end)
+        assert.same({ type = "ADDED", app = "p" }, watching:await_change({}))
+        cluster.kubelet:oom_killed(pod)
+        assert.same({ type = "MODIFIED", app = "p", cause = "OOM" }, watching:await_change({}))
+        cluster.plane:delete(pod)
+        assert.is_true(watching:finish())
+    end)
+
+    it(
+        "gives whole objects of other kinds, only those after a version, and then times out",
+        function()
+            local function create(name)
+                return cluster.plane:create({
+                    kind = "ConfigMap",
+                    metadata = { namespace = cluster.namespace, name = name },
+                    data = { k = name },
+                })
+            end
+            create("old")
+            local _, metadata = cluster.plane:list("ConfigMap", cluster.namespace)
+            create("new")
+            local watching = background.start(cluster, function(client, record)
+                local query = {
+                    resource_version = metadata.resourceVersion,
+                    field_selector = "metadata.name!=kube-root-ca.crt",
+                }
+                return client:watch("cm", query, function(_, object)
+                    record(object.kind .. " " .. object.data.k)
+                end, { timeout = 1.5 })
+            end)
+            assert.equal("timeout", select(3, watching:finish()).code)
+            assert.same({ "ConfigMap new" }, watching.changes)
+        end
+    )
+end)
+
+live.describe("client:cache", function(cluster)
+    local function running_cache(options, connect_options)
+        local cache
+        local running = background.start(cluster, function()
+            return cache:run()
+        end, connect_options)
+        cache = running.client:cache({}, options)
+        assert.equal("stale", select(3, cache:pods()).code)
+        running:await(function()
+            return cache:version()
+        end, "the first list")
+        return cache, running
+    end
+
+    it("answers as the client does, and follows changes, until it is stopped", function()
+        local job = cluster.plane:create(
+            objects.job(cluster.namespace, "x", { spec = { backoffLimit = 0 } })
+        )
+        local pod = cluster.kubelet:await_pod(job)
+        local cache, running = running_cache()
+        local version = cache:version()
+        cluster.kubelet:oom_killed(pod)
+        running:await(function()
+            return cache:status("job/x").status == "Failed" and cache:tally().by_cause.OOM
+        end, "the failure")
+        assert.is_true(cache:version() > version)
+        cache:stop()
+        assert.is_true(running:finish())
+
+        local client = assert(require("kubestatus").connect({
+            kubeconfig = cluster.plane.kubeconfig,
+            namespace = cluster.namespace,
+        }))
+        assert.same(client:explain("job/x"), cache:explain("job/x"))
+        assert.same(client:pods({ selector = "app=x" }), cache:pods({ selector = "app=x" }))
+        assert.same(client:get("job/x"), cache:get("job/x"))
+        assert.same(client:task_conditions("job/x"), cache:task_conditions("job/x"))
+    end)
+
+    it("forgets what is deleted, and refuses what it does not hold", function()
+        local pod = cluster.plane:create(objects.pod(cluster.namespace, "p"))
+        local cache, running = running_cache({ kinds = { "pods" } })
+        assert.equal(1, #cache:list("pods"))
+        cluster.plane:delete(pod)
+        running:await(function()
+            return cache:tally().total == 0
+        end, "the deletion")
+        assert.equal("not_found", select(3, cache:get("pod/p")).code)
+        assert.matches("holds no jobs", select(2, cache:list("jobs")))
+        assert.matches("holds only the namespace", select(2, cache:pods({ all_namespaces = true })))
+        assert.matches("holds only the namespace", select(2, cache:pods({ namespace = "other" })))
+    end)
+
+    it("turns stale when it is out of touch, and recovers #once", function()
+        local link = relay.start(cluster.plane.server)
+        finally(function()
+            link:stop()
+        end)
+        local cache, running = running_cache(
+            { kinds = { "pods" }, max_age = 2 },
+            { server = link.url }
+        )
+        link:cut_after(0)
+        running:await(function()
+            return not cache:tally()
+        end, "staleness")
+        assert.matches("out of touch", select(2, cache:tally()))
+        link:cut_after(nil)
+        running:await(function()
+            return cache:tally()
+        end, "recovery")
+    end)
+end)

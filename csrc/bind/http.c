@@ -15,22 +15,15 @@ static int refuse(lua_State *L, const char *message) {
     return 2;
 }
 
-/* core.pool() -> pool | nil, message */
+/* core.pool() -> pool */
 static int new_pool(lua_State *L) {
-    ks_pool *pool = ks_new_userdata(L, POOL_TYPE, sizeof *pool);
-    return ks_pool_open(pool) ? 1 : refuse(L, "out of memory or file descriptors");
+    ks_pool_init(ks_new_userdata(L, POOL_TYPE, sizeof(ks_pool)));
+    return 1;
 }
 
 static int close_pool(lua_State *L) {
     ks_pool_close(check_pool(L));
     return 0;
-}
-
-/* pool:is_usable() -> boolean */
-static int is_usable(lua_State *L) {
-    const ks_pool *pool = check_pool(L);
-    lua_pushboolean(L, pool->multi && !ks_pool_is_inherited(pool));
-    return 1;
 }
 
 /* pool:fd() -> descriptor? */
@@ -51,7 +44,8 @@ static int step(lua_State *L) {
 /* pool:wait(seconds) */
 static int wait_for_sockets(lua_State *L) {
     ks_pool *pool = check_pool(L);
-    if (!ks_pool_wait(pool, ks_check_seconds(L, 2))) ks_honour_interrupt(L);
+    ks_pool_wait(pool, ks_check_seconds(L, 2));
+    ks_honour_interrupt(L);
     return 0;
 }
 
@@ -89,8 +83,8 @@ static int start(lua_State *L) {
     bool has_lists =
         add_headers(L, REQUEST, transfer) && (!route || ks_transfer_connect_to(transfer, route));
     CURLcode result = has_lists ? ks_transfer_prepare(transfer, &request) : CURLE_OUT_OF_MEMORY;
-    if (!result && !ks_pool_start(pool, transfer)) result = CURLE_FAILED_INIT;
-    return result ? refuse(L, curl_easy_strerror(result)) : 1;
+    if (result) return refuse(L, curl_easy_strerror(result));
+    return ks_pool_start(pool, transfer) ? 1 : refuse(L, "out of memory or file descriptors");
 }
 
 static int close_transfer(lua_State *L) {
@@ -147,8 +141,7 @@ static int outcome(lua_State *L) {
 
 void ks_open_http(lua_State *L) {
     static const luaL_Reg pool_methods[] = {
-        {"is_usable", is_usable},   {"fd", pool_fd},  {"step", step},
-        {"wait", wait_for_sockets}, {"start", start}, {0},
+        {"fd", pool_fd}, {"step", step}, {"wait", wait_for_sockets}, {"start", start}, {0},
     };
     static const luaL_Reg transfer_methods[] = {
         {"has_news", has_news}, {"head", head}, {"read", read_body}, {"outcome", outcome}, {0},

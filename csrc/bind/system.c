@@ -22,9 +22,10 @@ void ks_honour_interrupt(lua_State *L) {
     lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
     lua_State *main_thread = lua_tothread(L, -1);
     lua_pop(L, 1);
-    if (main_thread != L && lua_gethookcount(main_thread) == 1 && lua_gethook(main_thread)) {
-        luaL_error(L, "interrupted!");
-    }
+    const int everything = LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT;
+    bool is_hooked = (lua_gethookmask(main_thread) & everything) == everything &&
+                     lua_gethookcount(main_thread) == 1;
+    if (is_hooked && main_thread != L) luaL_error(L, "interrupted!");
 #else
     (void)L;
 #endif
@@ -41,7 +42,8 @@ static int unix_time(lua_State *L) {
 }
 
 static int sleep_for(lua_State *L) {
-    if (!ks_sleep(ks_check_seconds(L, 1))) ks_honour_interrupt(L);
+    ks_sleep(ks_check_seconds(L, 1));
+    ks_honour_interrupt(L);
     return 0;
 }
 

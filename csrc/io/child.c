@@ -129,7 +129,7 @@ static void reap(ks_child *child) {
 bool ks_child_step(ks_child *child) {
     reap(child);
     read_output(child);
-    return child->error || (child->pid == 0 && (child->exit_code >= 0 || child->pipe < 0));
+    return child->error || child->pid == 0;
 }
 
 void ks_child_close(ks_child *child) {

@@ -12,8 +12,8 @@ double ks_monotonic_time(void) { return read_clock(CLOCK_MONOTONIC); }
 
 double ks_unix_time(void) { return read_clock(CLOCK_REALTIME); }
 
-bool ks_sleep(double seconds) {
+void ks_sleep(double seconds) {
     struct timespec time = {.tv_sec = (time_t)seconds};
     time.tv_nsec = (long)((seconds - (double)time.tv_sec) * 1e9);
-    return nanosleep(&time, NULL) == 0;
+    nanosleep(&time, NULL);
 }

@@ -28,9 +28,13 @@ static int on_timer(CURLM *multi, long milliseconds, void *context) {
 /* Never undone: other Lua states, and the host, may be using libcurl too. */
 static void start_libcurl(void) { curl_global_init(CURL_GLOBAL_DEFAULT); }
 
-bool ks_pool_open(ks_pool *pool) {
+void ks_pool_init(ks_pool *pool) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libcurl);
+    *pool = (ks_pool){0};
+}
+
+static bool open_pool(ks_pool *pool) {
     *pool = (ks_pool){.creator = getpid()};
     if (!ks_poller_open(&pool->poller)) return false;
     pool->multi = curl_multi_init();
@@ -45,20 +49,26 @@ bool ks_pool_open(ks_pool *pool) {
     return true;
 }
 
-bool ks_pool_is_inherited(const ks_pool *pool) { return pool->creator != getpid(); }
+/* After a fork, parent and child would write to one TLS connection with the same keystream. */
+static bool is_inherited(const ks_pool *pool) { return pool->creator != getpid(); }
 
 void ks_pool_close(ks_pool *pool) {
     if (!pool->multi) return;
     while (pool->running) ks_pool_finish(pool->running, CURLE_ABORTED_BY_CALLBACK);
     /* Cleaning up would say goodbye on the parent's connections, so a child just lets go. */
-    if (!ks_pool_is_inherited(pool)) curl_multi_cleanup(pool->multi);
+    if (!is_inherited(pool)) curl_multi_cleanup(pool->multi);
     pool->multi = NULL;
     ks_poller_close(&pool->poller);
 }
 
+static bool is_open_here(ks_pool *pool) {
+    if (pool->multi && is_inherited(pool)) ks_pool_close(pool);
+    return pool->multi != NULL;
+}
+
 bool ks_pool_start(ks_pool *pool, ks_transfer *transfer) {
-    if (!pool->multi || curl_multi_add_handle(pool->multi, transfer->easy) != CURLM_OK)
-        return false;
+    if (!is_open_here(pool) && !open_pool(pool)) return false;
+    if (curl_multi_add_handle(pool->multi, transfer->easy) != CURLM_OK) return false;
     transfer->pool = pool;
     transfer->next = pool->running;
     if (pool->running) pool->running->previous = transfer;
@@ -68,7 +78,7 @@ bool ks_pool_start(ks_pool *pool, ks_transfer *transfer) {
 
 void ks_pool_finish(ks_transfer *transfer, CURLcode result) {
     ks_pool *pool = transfer->pool;
-    if (ks_pool_is_inherited(pool)) {
+    if (is_inherited(pool)) {
         transfer->easy = NULL;
     } else {
         curl_multi_remove_handle(pool->multi, transfer->easy);
@@ -97,7 +107,7 @@ static void act(ks_pool *pool, curl_socket_t socket, int events) {
 }
 
 double ks_pool_step(ks_pool *pool) {
-    if (!pool->multi) return -1;
+    if (!is_open_here(pool)) return -1;
     const uint64_t byte_limit = pool->bytes_received + STEP_BYTES;
     double now = ks_monotonic_time();
     const double time_limit = now + STEP_SECONDS;
@@ -124,8 +134,11 @@ double ks_pool_step(ks_pool *pool) {
     return pool->timer > now ? pool->timer - now : 0;
 }
 
-bool ks_pool_wait(ks_pool *pool, double seconds) {
+void ks_pool_wait(ks_pool *pool, double seconds) {
     ks_ready_socket ready[KS_MOST_READY];
-    if (!pool->multi) return ks_sleep(seconds);
-    return ks_poller_wait(&pool->poller, (int)(seconds * 1000 + 0.999), ready) >= 0;
+    if (pool->multi) {
+        ks_poller_wait(&pool->poller, (int)(seconds * 1000 + 0.999), ready);
+    } else {
+        ks_sleep(seconds);
+    }
 }

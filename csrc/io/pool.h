@@ -1,4 +1,5 @@
-/* The connections of one client, and the transfers that run on them. Only ks_pool_wait blocks. */
+/* The connections of one client, and the transfers that run on them. Only ks_pool_wait blocks.
+ * A transfer that starts opens the pool, if it is closed or comes from before a fork. */
 #ifndef KS_IO_POOL_H
 #define KS_IO_POOL_H
 
@@ -17,15 +18,13 @@ typedef struct ks_pool {
     uint64_t bytes_received;
 } ks_pool;
 
-/* On failure the pool is closed. */
-bool ks_pool_open(ks_pool *pool);
+/* Also starts libcurl, so it comes before any transfer is prepared. */
+void ks_pool_init(ks_pool *pool);
 
 /* Repeatable. Transfers that still run end as aborted. */
 void ks_pool_close(ks_pool *pool);
 
-/* After a fork, parent and child would write to one TLS connection with the same keystream. */
-bool ks_pool_is_inherited(const ks_pool *pool);
-
+/* False when memory or descriptors run out. */
 bool ks_pool_start(ks_pool *pool, ks_transfer *transfer);
 
 /* Ends a running transfer with this result, and takes it out of its pool. */
@@ -35,7 +34,7 @@ void ks_pool_finish(ks_transfer *transfer, CURLcode result);
  * step even if no socket stirs, or a negative number if it does not. */
 double ks_pool_step(ks_pool *pool);
 
-/* Sleeps until a socket is ready. False when a signal cut it short. */
-bool ks_pool_wait(ks_pool *pool, double seconds);
+/* Sleeps until a socket is ready or a signal comes. */
+void ks_pool_wait(ks_pool *pool, double seconds);
 
 #endif

@@ -11,6 +11,7 @@ local failure = require("kubestatus.failure")
 ---@field package opened table<{close: fun(self)}, true>
 ---@field package nap number the longest that the next wait may be
 ---@field package rested number when the host last had a turn
+---@field package stepped? number when this call last stepped the pool
 local Call = {}
 Call.__index = Call
 
@@ -39,7 +40,7 @@ end
 ---@param closable T
 ---@return T
 function Call:own(closable)
-    self.opened[closable] = true
+    self.opened[closable], self.nap = true, SHORTEST_NAP
     return closable
 end
 
@@ -71,16 +72,36 @@ function Call:breathe()
     self.rested = clock.now()
 end
 
----@param pool? kubestatus.Pool
+---Moves every transfer of the client along, unless another call has only just done so. A crowd of
+---calls that wake together would otherwise hold the host for a step each.
+---@return number seconds until it needs another step even if no socket stirs
+function Call:step()
+    local connection = self.connection
+    local is_shared = self.runtime.wait and connection.stepped ~= self.stepped
+    if is_shared and clock.now() - connection.stepped < SHORTEST_NAP then return math.huge end
+    local next_step = connection.pool:step()
+    self.stepped = clock.now()
+    connection.stepped = self.stepped
+    return next_step or math.huge
+end
+
+---Idle calls wake on one beat, which costs the host a single turn for all of them.
+---@return number seconds
+local function until_next_beat()
+    return 1.5 * LONGEST_NAP - (clock.now() + LONGEST_NAP / 2) % LONGEST_NAP
+end
+
 ---@param seconds number
 ---@param in_bulk? boolean
-function Call:rest(pool, seconds, in_bulk)
+function Call:rest(seconds, in_bulk)
+    local pool, nap = self.connection.pool, self.nap
     if self.runtime.wait then
-        self.runtime.wait(pool and pool:fd(), math.min(seconds, self.nap))
+        if nap == LONGEST_NAP then nap = until_next_beat() end
+        self.runtime.wait(pool:fd(), math.min(seconds, nap))
         self.rested = clock.now()
-    elseif not pool or (in_bulk and self.nap == SHORTEST_NAP) then
+    elseif in_bulk and nap == SHORTEST_NAP then
         -- A list comes in 2 KB pieces. Letting them gather saves most of the kernel's work.
-        core.sleep(math.min(seconds, self.nap))
+        core.sleep(math.min(seconds, nap))
     else
         pool:wait(math.min(seconds, self.abort and LONGEST_NAP or LONGEST_BLOCK))
     end
@@ -99,8 +120,7 @@ function Call:await(transfers, limit, in_bulk)
     while true do
         local goes_on, message, why = self:may_go_on()
         if not goes_on then return nil, message, why end
-        local pool = self.connection.pool
-        local next_step = pool and pool:step() or math.huge
+        local next_step = self:step()
         for index = 1, #transfers do
             if transfers[index]:has_news() then
                 self.nap = SHORTEST_NAP
@@ -110,7 +130,7 @@ function Call:await(transfers, limit, in_bulk)
         local left = limit - clock.now()
         if left <= 0 then return false end
         if next_step > 0 then
-            self:rest(pool, math.min(left, next_step), in_bulk)
+            self:rest(math.min(left, next_step), in_bulk)
         else
             self:breathe()
         end

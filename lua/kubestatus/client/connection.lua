@@ -23,7 +23,10 @@ local url = require("kubestatus.client.url")
 ---@field credentials kubestatus.Credentials
 ---@field request_timeout number
 ---@field runtime? string|function
----@field pool? kubestatus.Pool
+---@field pool kubestatus.Pool
+---@field stepped number when any call last stepped the pool
+---@field unwatch? fun(fd: integer) from the last runtime that watched the pool
+---@field depth integer how many calls that close connections are under way, one inside another
 ---@field is_closed? boolean
 local Connection = {}
 Connection.__index = Connection
@@ -41,15 +44,25 @@ function Connection.new(settings, options)
         credentials = settings.credentials,
         request_timeout = timeout > 0 and timeout or math.huge,
         runtime = options.runtime,
+        pool = core.pool(),
+        stepped = -math.huge,
+        depth = 0,
     }, Connection)
 end
 
 ---@param call kubestatus.Call
 ---@param succeeded boolean
 local function finish(call, succeeded, ...)
+    local connection = call.connection
     call:close()
-    if call.runtime.closes_connections then call.connection:drop_pool() end
+    connection:leave_host()
+    if call.runtime.closes_connections then
+        connection.depth = connection.depth - 1
+        if connection.depth == 0 then connection.pool:close() end
+    end
     if not succeeded then error((...), 0) end
+    local result, message, why = ...
+    if result == nil and why then return nil, runtimes.advise(call.runtime, message), why end
     return ...
 end
 
@@ -60,8 +73,8 @@ function Connection:run(body)
     if self.is_closed then return failure.new("aborted", "the client was closed") end
     local runtime, message, why = runtimes.current(self.runtime)
     if not runtime then return nil, message, why end
-    -- A pool from before a fork is the parent's, and must not even be polled.
-    if self.pool and not self.pool:is_usable() then self:drop_pool() end
+    if runtime.closes_connections then self.depth = self.depth + 1 end
+    self.unwatch = runtime.unwatch or self.unwatch
     local call = Call.new(self, runtime)
     return finish(call, pcall(body, call))
 end
@@ -83,40 +96,37 @@ end
 ---@param identity kubestatus.Identity
 ---@return kubestatus.Transfer?, string?, kubestatus.Failure?
 function Connection:start(request, identity)
+    if self.is_closed then return failure.new("aborted", "the client was closed") end
     local endpoint, query = self.endpoint, url.query_string(request.query)
     if query ~= "" then query = (request.path:find("?", 1, true) and "&" or "?") .. query end
-    local transfer, problem
-    if not self.pool then
-        self.pool, problem = core.pool()
-    end
-    if self.pool then
-        transfer, problem = self.pool:start({
-            url = endpoint.url .. request.path .. query,
-            method = request.method,
-            headers = self:headers(request, identity),
-            body = request.body,
-            fresh = request.fresh,
-            ca = endpoint.ca,
-            insecure = endpoint.insecure,
-            proxy = endpoint.proxy,
-            connect_to = endpoint.connect_to,
-            gzip = endpoint.gzip,
-            certificate = identity.certificate,
-            key = identity.key,
-        })
-    end
+    local transfer, problem = self.pool:start({
+        url = endpoint.url .. request.path .. query,
+        method = request.method,
+        headers = self:headers(request, identity),
+        body = request.body,
+        fresh = request.fresh,
+        ca = endpoint.ca,
+        insecure = endpoint.insecure,
+        proxy = endpoint.proxy,
+        connect_to = endpoint.connect_to,
+        gzip = endpoint.gzip,
+        certificate = identity.certificate,
+        key = identity.key,
+    })
     if transfer then return transfer end
     return failure.new("transport", ("cannot %s: %s"):format(request.action, problem))
 end
 
-function Connection:drop_pool()
-    if self.pool then self.pool:close() end
-    self.pool = nil
+---An event loop must let go of the pool's descriptor before `close` or the collector closes it.
+function Connection:leave_host()
+    local fd = self.unwatch and self.pool:fd()
+    if fd then self.unwatch(fd) end
 end
 
 function Connection:close()
     self.is_closed = true
-    self:drop_pool()
+    self:leave_host()
+    self.pool:close()
 end
 
 return Connection

@@ -1,0 +1,53 @@
+---How to wait without holding up the host.
+local check = require("kubestatus.check")
+local cqueues = require("kubestatus.runtime.cqueues")
+local haproxy = require("kubestatus.runtime.haproxy")
+local luv = require("kubestatus.runtime.luv")
+local nginx = require("kubestatus.runtime.nginx")
+
+---@class kubestatus.Runtime
+---@field wait? fun(fd: integer?, seconds: number) may return early; absent where blocking is right
+---@field unwatch? fun(fd: integer) makes the host forget a descriptor, and ends the waits on it
+---@field exiting? fun(): boolean whether the host is shutting down
+---@field closes_connections? boolean whether connections must not outlive the call
+---@field advice? table<string, string> by a pattern for a failure's message, the host's part in it
+
+local M = {}
+
+---@type kubestatus.Runtime
+local BLOCKING = {}
+
+local check_name = check.one_of("blocking", "luv")
+
+---@type kubestatus.Checker
+function M.checker(value)
+    if type(value) == "function" then return value end
+    return check_name(value), '"blocking", "luv" or a function'
+end
+
+---Chosen for each call, because one client may be used from places that differ.
+---@param choice string|function|nil the `runtime` option
+---@return kubestatus.Runtime?, string?, kubestatus.Failure?
+function M.current(choice)
+    if type(choice) == "function" then return { wait = choice } end
+    if choice == "blocking" then return BLOCKING end
+    if choice == "luv" then return luv.current() end
+    -- A cqueues loop may run inside a server, and then it is the nearer scheduler.
+    if cqueues.is_host() then return cqueues.current() end
+    if nginx.is_host() then return nginx.current() end
+    if haproxy.is_host() then return haproxy.current() end
+    return BLOCKING
+end
+
+---Adds to a failure's message what to change in the host, if the host may be the cause.
+---@param runtime kubestatus.Runtime
+---@param message string
+---@return string
+function M.advise(runtime, message)
+    for pattern, advice in pairs(runtime.advice or {}) do
+        if message:find(pattern) then return message .. "; " .. advice end
+    end
+    return message
+end
+
+return M

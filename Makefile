@@ -1,16 +1,19 @@
 # `make` only builds. `make help` lists the rest.
 
 LUA    ?= lua5.4
-BUILD  ?= build/$(LUA)
+BUILD  ?= build/$(notdir $(LUA))
 CFLAGS ?= -O2 -g
 
 WARNINGS   := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wmissing-prototypes
 LIBRARIES  := libcurl yaml-0.1
+# pkg-config finds Lua's headers by the interpreter's name, unless LUA_INCDIR says where they are.
+PACKAGES   := $(if $(LUA_INCDIR),,$(notdir $(LUA))) $(LIBRARIES)
 SOURCES    := $(wildcard csrc/*/*.c)
 OBJECTS    := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULE     := $(BUILD)/kubestatus/core.so
+ARCHIVE    := $(BUILD)/libkubestatus.a
 ALL_CFLAGS  = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -Icsrc $(WARNINGS) \
-              $(shell pkg-config --cflags $(LUA) $(LIBRARIES)) $(CPPFLAGS) $(CFLAGS)
+              $(LUA_INCDIR:%=-I%) $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS) $(CFLAGS)
 ALL_LDLIBS  = $(shell pkg-config --libs $(LIBRARIES)) -pthread $(LDLIBS)
 
 ifeq ($(shell uname -s),Darwin)
@@ -20,7 +23,7 @@ else
 SHARED := -shared -Wl,-z,nodelete
 endif
 
-.PHONY: build clean help libraries
+.PHONY: build static clean help libraries
 
 build: $(MODULE) ## Build the C module (LUA=luajit or LUA=lua5.3 for another Lua)
 
@@ -29,13 +32,19 @@ $(MODULE): $(OBJECTS)
 	@echo "link $@"
 	@$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) $^ $(ALL_LDLIBS) -o $@.tmp && mv $@.tmp $@
 
+static: $(ARCHIVE) ## Build the C module as an archive, for a program that embeds Lua
+
+$(ARCHIVE): $(OBJECTS)
+	@echo "archive $@"
+	@rm -f $@ && $(AR) qcs $@ $^
+
 $(BUILD)/objects/%.o: csrc/%.c | libraries
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 libraries:
-	@pkg-config --exists $(LUA) $(LIBRARIES) || { \
-	    echo "Headers are missing for one of: $(LUA) $(LIBRARIES). 'make setup' installs them." >&2; \
+	@pkg-config --exists $(PACKAGES) || { \
+	    echo "Headers are missing for one of: $(strip $(PACKAGES)). 'make setup' installs them." >&2; \
 	    exit 1; }
 
 clean: ## Remove everything that was built

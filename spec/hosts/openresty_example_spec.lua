@@ -1,0 +1,100 @@
+local live = require("spec.support.live")
+local nginx = require("spec.support.nginx")
+local objects = require("spec.support.objects")
+local relay = require("spec.support.relay")
+
+live.describe("the OpenResty example #once", function(cluster)
+    local server, link
+
+    local function await_health(status)
+        return server.child:await(function()
+            local response = server:get("/healthz")
+            return response.status == status and response.json.healthy ~= nil and response.json
+        end, 60, "/healthz gave " .. status)
+    end
+
+    before_each(function()
+        link = relay.start(cluster.plane.server)
+        server = nginx.example({
+            KUBECONFIG = cluster.plane:write_kubeconfig({ cluster = { server = link.url } }),
+            NAMESPACE = cluster.namespace,
+        })
+    end)
+
+    after_each(function()
+        server:stop()
+        link:stop()
+    end)
+
+    it("follows the namespace's health, and explains a problem", function()
+        assert.same({ healthy = true, problems = {} }, await_health(200))
+        local deployment = cluster.plane:create(objects.deployment(cluster.namespace, "web"))
+        local pod = cluster.kubelet:crash_looping(cluster.kubelet:await_pod(deployment))
+        assert.same({ ["deployment/web"] = "CrashLoop" }, await_health(503).problems)
+
+        local diagnosis = server:get("/explain/deployment/web").json
+        assert.same({ "CrashLoop", pod.metadata.name }, { diagnosis.cause, diagnosis.pod })
+        assert.equal(404, server:get("/explain/deployment/absent").status)
+
+        cluster.kubelet:ready(pod)
+        await_health(200)
+        assert.is_nil(server:complaint())
+    end)
+
+    it("answers /healthz without the API server", function()
+        await_health(200)
+        link:stop()
+        assert.equal(502, server:get("/explain/pod/web").status)
+        assert.equal(200, server:get("/healthz").status)
+    end)
+
+    it("holds /wait open until the target is done, has failed or is out of time", function()
+        local function job(name)
+            local spec = { backoffLimit = 0 }
+            return cluster.plane:create(objects.job(cluster.namespace, name, { spec = spec }))
+        end
+        local good, bad = job("good"), job("bad")
+        local for_good = server:send("/wait?target=job/good&timeout=50")
+        local for_bad = server:send("/wait?target=job/bad&timeout=50")
+        assert.equal(504, server:get("/wait?target=job/good&timeout=1").status)
+        cluster.kubelet:succeeded(cluster.kubelet:await_pod(good))
+        cluster.kubelet:oom_killed(cluster.kubelet:await_pod(bad))
+
+        assert.equal("Current", nginx.receive(for_good).json.diagnosis.status)
+        local failed = nginx.receive(for_bad)
+        assert.same({ 409, "OOM" }, { failed.status, failed.json.diagnosis.cause })
+    end)
+
+    it("refuses what is not a workload's name or a short timeout", function()
+        for _, path in ipairs({
+            "/explain/secret/token",
+            "/explain/pod/",
+            "/explain/pod/a/log",
+            "/explain/pod/a%3Fwatch=1",
+            "/explain/pod/%3Cb%3E",
+            "/explain/pod/" .. ("a"):rep(254),
+            "/wait",
+            "/wait?target",
+            "/wait?target=pod/..",
+            "/wait?target=pod/a&target=pod/b",
+            "/wait?target=kind:%20Pod%0Ametadata:%20%7Bname:%20a,namespace:%20other%7D",
+            "/wait?target=pod/a&timeout=301",
+            "/wait?target=pod/a&timeout=-1",
+            "/wait?target=pod/a&timeout=nan",
+            "/wait?target=pod/a&timeout",
+        }) do
+            local response = server:get(path)
+            assert.same({ 400, "input" }, { response.status, response.json.code }, path)
+        end
+        assert.is_nil(server:complaint())
+    end)
+
+    it("goes on after a reload", function()
+        await_health(200)
+        server:reload()
+        local deployment = cluster.plane:create(objects.deployment(cluster.namespace, "web"))
+        cluster.kubelet:crash_looping(cluster.kubelet:await_pod(deployment))
+        await_health(503)
+        assert.is_nil(server:complaint())
+    end)
+end)

@@ -1,0 +1,145 @@
+-- A real nginx with the Lua module, in the foreground and under a prefix of its own.
+--   local server = nginx.start({ settings = { a = 1 }, init = "...", server = "location ..." })
+--   local server = nginx.example({ KUBECONFIG = path })         -- examples/openresty
+--   server:get("/path").json, nginx.receive(server:send("/slow")), server:reload(), server:stop()
+-- Options: init (Lua), main, http and server (directives), env. Its Lua code has `ks`,
+-- `settings`, a table `app` to keep things in, and `answer(result, message, failure)`.
+local builds = require("spec.support.builds")
+local files = require("spec.support.files")
+local http = require("spec.support.http")
+local json = require("spec.support.json")
+local objects = require("spec.support.objects")
+local process = require("spec.support.process")
+local project = require("spec.support.project")
+
+local M = {}
+
+local CONFIGURATION = [[
+load_module /usr/lib/nginx/modules/ndk_http_module.so;
+load_module /usr/lib/nginx/modules/ngx_http_lua_module.so;
+daemon off;
+pid nginx.pid;
+error_log stderr notice;
+worker_processes 1;
+worker_rlimit_nofile 4096;
+@main@
+events { worker_connections 2048; }
+http {
+    access_log off;
+    keepalive_requests 1000000;
+    client_body_temp_path temp;
+    fastcgi_temp_path temp;
+    proxy_temp_path temp;
+    scgi_temp_path temp;
+    uwsgi_temp_path temp;
+    init_by_lua_block {
+        ks, app = require("kubestatus"), {}
+        settings = require("cjson").decode([==[@settings@]==])
+        function answer(result, message, failure)
+            local code = failure and failure.code
+            ngx.print(require("cjson").encode({ result = result, message = message, code = code }))
+        end
+        @init@
+    }
+    @http@
+    server {
+        listen 127.0.0.1:@port@;
+        default_type application/json;
+        location = /ping { content_by_lua_block { ngx.print("{}") } }
+        @server@
+    }
+}
+]]
+
+local Server = {}
+Server.__index = Server
+
+---Sends a request, and returns the connection for `nginx.receive`.
+function Server:send(path)
+    local connection = http.connection(self.url, { timeout = 60 })
+    connection:send("GET", path)
+    return connection
+end
+
+---Waits for the answer to what `send` sent, and decodes it if it is JSON.
+function M.receive(connection)
+    local response = connection:receive()
+    connection:close()
+    local is_json, value = pcall(json.decode, response.body)
+    response.json = is_json and value or nil
+    return response
+end
+
+function Server:get(path)
+    return M.receive(self:send(path))
+end
+
+---Raises unless there is exactly one worker.
+function Server:worker_pid()
+    local children =
+        files.read(("/proc/%d/task/%d/children"):format(self.child.pid, self.child.pid))
+    return assert(tonumber(children), "nginx does not have one worker")
+end
+
+function Server:log()
+    return self.child:stderr()
+end
+
+---The first line of the log that is a warning or worse.
+function Server:complaint()
+    for line in self:log():gmatch("[^\n]+") do
+        local level = line:match("^%S+ %S+ %[(%a+)%]")
+        if level and level ~= "notice" then return line end
+    end
+end
+
+---Rewrites nginx.conf with what `change` makes of its text.
+function Server:reconfigure(change)
+    local path = self.prefix .. "/nginx.conf"
+    files.write(path, change(files.read(path)))
+end
+
+---Returns once the worker has left and a new one has taken its place.
+function Server:reload()
+    local before = self:worker_pid()
+    self.child:signal("HUP")
+    self.child:await(function()
+        return self:worker_pid() ~= before
+    end, 30, "the reload")
+end
+
+function Server:stop()
+    self.child:stop()
+end
+
+local function launch(prefix, port, env)
+    local argv = { builds.server_program("nginx"), "-p", prefix, "-c", "nginx.conf" }
+    local child = process.spawn(argv, { env = objects.merge(builds.environment("luajit"), env) })
+    local server = setmetatable({ child = child, url = "http://127.0.0.1:" .. port }, Server)
+    server.prefix = prefix
+    child:await(function()
+        return server:get("/ping")
+    end, 60, "nginx answered")
+    return server
+end
+
+function M.start(options)
+    local values = objects.merge({ port = process.free_port() }, options)
+    values.settings = json.encode(options.settings or {})
+    local text = CONFIGURATION:gsub("@(%a+)@", function(name)
+        return values[name] or ""
+    end)
+    return launch(files.temp_dir({ ["nginx.conf"] = text }), values.port, options.env)
+end
+
+---Runs the example as it is, but for its port.
+function M.example(env)
+    local prefix, port = files.temp_dir(), process.free_port()
+    process.output({ "cp", "-R", project.path("examples/openresty/."), prefix })
+    local text, count = files.read(prefix .. "/nginx.conf"):gsub(":8080;", ":" .. port .. ";")
+    assert(count == 1, "the example no longer listens on port 8080")
+    files.write(prefix .. "/nginx.conf", text)
+    return launch(prefix, port, env)
+end
+
+return M

@@ -2,16 +2,28 @@
  * No metamethod reaches an operator on plain numbers, so the text is adapted, line for line:
  *
  *     a % b     becomes   a * 1.0 % b         NaN when b is 0, and not an error
- *     a .. b    becomes   a .. true .. b      calls `join`, so that 6 / 2 reads "3" and not "3.0"
+ *     a .. b    becomes   a << true << b      metamethods join them: 6 / 2 reads "3", not "3.0"
  *     "\."      becomes   "."                 Lua 5.1 allows any escape
  *
- * Each operator gains another of the same precedence, so there is nothing to parse. */
+ * What replaces an operator binds just as tightly, so there is nothing to parse. */
 #include "bind/sandbox.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* Debian 12's Lua 5.4 reads freed memory when a __concat grows the stack, so a shift stands in.
+ * LuaJIT has no shifts, and its `..` groups from the right. */
+#if LUA_VERSION_NUM >= 503
+#define JOIN "<< true <<"
+#define JOIN_EVENT "__shl"
+enum { FIRST_MET = 1 };
+#else
+#define JOIN ".. true .."
+#define JOIN_EVENT "__concat"
+enum { FIRST_MET = 2 };
+#endif
 
 enum { NUMBER_ROOM = 32 };
 
@@ -42,38 +54,52 @@ void ks_sandbox_spell_number(lua_State *S, int index) {
     lua_replace(S, index);
 }
 
-static void push_operand(lua_State *S, int index) {
-    ks_sandbox_spell_number(S, index);
-    if (!lua_isstring(S, index)) {
-        luaL_error(S, "attempt to concatenate a %s value", luaL_typename(S, index));
-    }
-    lua_pushvalue(S, index);
-}
-
-/* The __concat of booleans. `true .. b` puts b aside and gives false; `a .. false` joins them. */
-static int join(lua_State *S) {
-    const int aside = lua_upvalueindex(1);
-    if (lua_isnil(S, aside) || !lua_isboolean(S, 2)) {
-        push_operand(S, 2);
-        lua_replace(S, aside);
-        lua_pushboolean(S, false);
+/* The metamethod of a wrapped operand, which meets the other one. */
+static int finish_join(lua_State *S) {
+    lua_settop(S, 2);
+    luaL_checktype(S, FIRST_MET, LUA_TTABLE);
+    lua_rawgeti(S, FIRST_MET, 1);
+    lua_replace(S, FIRST_MET);
+    if (lua_isstring(S, 1) && lua_isstring(S, 2)) {
+        ks_sandbox_spell_number(S, 1);
+        ks_sandbox_spell_number(S, 2);
+        lua_concat(S, 2);
         return 1;
     }
-    lua_pushvalue(S, aside);
-    lua_pushnil(S);
-    lua_replace(S, aside);
-    push_operand(S, 1);
-    lua_insert(S, -2);
-    lua_concat(S, 2);
+    for (int operand = 1; operand <= 2; operand++) {
+        if (!lua_istable(S, operand) || !luaL_getmetafield(S, operand, "__concat")) continue;
+        lua_insert(S, 1);
+        lua_call(S, 2, 1);
+        return 1;
+    }
+    const char *type = luaL_typename(S, lua_isstring(S, 1) ? 2 : 1);
+    return luaL_error(S, "attempt to concatenate a %s value", type);
+}
+
+/* The metamethod of `true`, which meets one operand and wraps it. Its upvalue is the
+ * wrapper's metatable. */
+static int begin_join(lua_State *S) {
+    /* The script's own boolean has met a wrapper. */
+    if (lua_getmetatable(S, FIRST_MET) && lua_rawequal(S, -1, lua_upvalueindex(1))) {
+        return finish_join(S);
+    }
+    lua_createtable(S, 1, 0);
+    lua_pushvalue(S, FIRST_MET);
+    lua_rawseti(S, -2, 1);
+    lua_pushvalue(S, lua_upvalueindex(1));
+    lua_setmetatable(S, -2);
     return 1;
 }
 
 static void install_join(lua_State *S) {
     lua_pushboolean(S, true);
+    lua_createtable(S, 0, 2);
     lua_createtable(S, 0, 1);
-    lua_pushnil(S);
-    lua_pushcclosure(S, join, 1);
-    lua_setfield(S, -2, "__concat");
+    lua_pushcfunction(S, finish_join);
+    lua_setfield(S, -2, JOIN_EVENT);
+    lua_pushcclosure(S, begin_join, 1);
+    lua_setfield(S, -2, JOIN_EVENT);
+    ks_set_boolean(S, "__metatable", false);
     lua_setmetatable(S, -2);
     lua_pop(S, 1);
 }
@@ -113,17 +139,21 @@ static const char *add_quoted(luaL_Buffer *out, const char *p, const char *end) 
     return p;
 }
 
-static void push_adapted(lua_State *S, ks_text source, bool with_operators) {
+typedef struct {
+    bool modulo, join;
+} operators;
+
+static void push_adapted(lua_State *S, ks_text source, operators adapted) {
     luaL_Buffer out;
     luaL_buffinit(S, &out);
     for (const char *p = source.data, *end = p + source.size; p < end;) {
         if (*p == '"' || *p == '\'') {
             p = add_quoted(&out, p, end);
-        } else if (with_operators && *p == '%') {
+        } else if (adapted.modulo && *p == '%') {
             luaL_addstring(&out, "* 1.0 %");
             p++;
-        } else if (with_operators && strspn(p, ".") == 2) {
-            luaL_addstring(&out, ".. true ..");
+        } else if (adapted.join && strspn(p, ".") == 2) {
+            luaL_addstring(&out, " " JOIN);
             p += 2;
         } else {
             const char *next = verbatim_end(p, end);
@@ -135,23 +165,20 @@ static void push_adapted(lua_State *S, ks_text source, bool with_operators) {
 }
 
 /* Pushes the function, or else the error. */
-static bool compile(lua_State *S, ks_text source, bool with_operators) {
-    push_adapted(S, source, with_operators);
-    ks_text adapted = ks_to_text(S, -1);
-    if (adapted.data[0] == LUA_SIGNATURE[0]) luaL_error(S, "bytecode is not accepted");
-    bool compiled = luaL_loadbuffer(S, adapted.data, adapted.size, "=" KS_CHUNK_NAME) == 0;
+static bool compile(lua_State *S, ks_text source, operators adapted) {
+    push_adapted(S, source, adapted);
+    ks_text text = ks_to_text(S, -1);
+    if (text.data[0] == LUA_SIGNATURE[0]) luaL_error(S, "bytecode is not accepted");
+    bool compiled = luaL_loadbuffer(S, text.data, text.size, "=" KS_CHUNK_NAME) == 0;
     lua_remove(S, -2);
+    if (compiled && adapted.join) install_join(S);
     return compiled;
 }
 
 void ks_sandbox_load(lua_State *S, ks_text source) {
-    /* A script's own metamethods would be handed the added operands. */
-    if (!strstr(source.data, "__concat") && !strstr(source.data, "__mod")) {
-        if (compile(S, source, true)) {
-            install_join(S);
-            return;
-        }
-        lua_pop(S, 1); /* it may have grown too long an expression, or quote what was added */
-    }
-    if (!compile(S, source, false)) lua_error(S);
+    /* A script's own metamethod would be handed the added operand. */
+    operators adapted = {!strstr(source.data, "__mod"), !strstr(source.data, JOIN_EVENT)};
+    if (compile(S, source, adapted)) return;
+    lua_pop(S, 1); /* an expression may have grown too long, or the error quote what was added */
+    if (!compile(S, source, (operators){0})) lua_error(S);
 }

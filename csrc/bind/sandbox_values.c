@@ -53,6 +53,7 @@ static void copy_table(lua_State *S, lua_State *L, int depth) {
 }
 
 static void copy_value(lua_State *S, lua_State *L, int depth) {
+    ks_sandbox_charge(S, 1);
     switch (lua_type(L, -1)) {
     case LUA_TSTRING: ks_push_text(S, ks_to_text(L, -1)); break;
     case LUA_TNUMBER: copy_number(S, lua_tonumber(L, -1)); break;

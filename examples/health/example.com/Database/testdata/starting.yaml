@@ -1,0 +1,12 @@
+apiVersion: example.com/v1
+kind: Database
+metadata:
+  name: carts
+  namespace: shop
+  generation: 1
+spec:
+  instances: 3
+status:
+  observedGeneration: 1
+  phase: Running
+  readyInstances: 1

@@ -7,6 +7,7 @@ read_globals = {
     "ngx",
     "unpack",
     math = { fields = { "tointeger", "type" } },
+    package = { fields = { "searchpath" } },
     table = { fields = { "unpack" } },
 }
 

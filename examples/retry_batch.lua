@@ -5,7 +5,8 @@
 -- backoffLimit: 0 leaves the retrying to this script.
 local ks = require("kubestatus")
 
-local manifest = assert(io.open(assert(arg[1], "name a Job's manifest"))):read("*a")
+local path = assert(arg[1], "name a Job's manifest")
+local manifest = assert(io.open(path)):read("*a")
 local client = assert(ks.connect({ namespace = arg[2] }))
 local policy = ks.policy({
     { fault = "infrastructure", status = "Failed", action = "retry", max_attempts = 3 },

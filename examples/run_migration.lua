@@ -3,7 +3,8 @@
 -- Creates the Job and waits for it. If it fails, prints the last lines of the container to blame.
 local ks = require("kubestatus")
 
-local file = assert(io.open(assert(arg[1], "name a Job's manifest")))
+local path = assert(arg[1], "name a Job's manifest")
+local manifest = assert(io.open(path)):read("*a")
 local client = assert(ks.connect({ namespace = arg[2] }))
 
 -- The answer carries the Job's uid, so an earlier Job of the same name cannot pass for it.
@@ -11,7 +12,7 @@ local job = assert(client:request({
     method = "POST",
     path = "/apis/batch/v1/namespaces/" .. client.namespace .. "/jobs",
     content_type = "application/yaml",
-    body = file:read("*a"),
+    body = manifest,
 }))
 
 local result, message, failure = client:wait(job, { timeout = "30m", logs = 20 })

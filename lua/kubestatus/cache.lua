@@ -61,7 +61,10 @@ end
 function CacheMemory:refusal(resource, namespace)
     local feed = self.feeds[resource.key]
     if feed and not feed.is_synced then
-        return failure.new("forbidden", feed.problem or "the cache cannot read " .. resource.plural)
+        return failure.new(
+            "forbidden",
+            feed.problem or ("the cache cannot read " .. resource.plural)
+        )
     elseif not feed then
         return failure.new(
             "input",
@@ -111,9 +114,9 @@ Cache.__index = Cache
 ---@return kubestatus.CacheMemory
 local function empty_memory(api, query, max_age)
     local namespace = not query.all_namespaces and (query.namespace or api.namespace) or nil
-    local memory = Memory.new({ namespace = namespace, health = api.health }) --[[@as kubestatus.CacheMemory]]
-    memory.query, memory.max_age = query, max_age
-    return setmetatable(memory, CacheMemory)
+    local settings =
+        { namespace = namespace, health = api.health, query = query, max_age = max_age }
+    return setmetatable(Memory.new(settings), CacheMemory) --[[@as kubestatus.CacheMemory]]
 end
 
 ---@param api kubestatus.Api

@@ -8,6 +8,7 @@ require("kubestatus.cache")
 require("kubestatus.client.discovery")
 require("kubestatus.client.watch")
 require("kubestatus.config.exec_plugin")
+require("kubestatus.report")
 require("kubestatus.source.explain")
 require("kubestatus.wait")
 require("kubestatus.wait.pods")
@@ -28,6 +29,8 @@ return {
 
     connect = require("kubestatus.client").connect,
     snapshot = require("kubestatus.snapshot").open,
+    health = require("kubestatus.health").new,
+    render = require("kubestatus.render").render,
     policy = require("kubestatus.policy"),
 
     array = json.array,

@@ -136,7 +136,8 @@ end
 function M.parse_all(caller, given, namespace)
     local is_array = type(given) == "table" and (given[1] ~= nil or next(given) == nil)
     local targets = {}
-    for index, one in ipairs(is_array and given or { given or false }) do
+    local list = is_array and given --[[@as table]] or { given or false }
+    for index, one in ipairs(list) do
         local target, message, why = M.parse(caller, one, namespace)
         if not target then return nil, message, why end
         targets[index] = target

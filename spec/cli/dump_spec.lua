@@ -72,8 +72,8 @@ describe("the commands, on a dump,", function()
     end)
 
     it("explain with the cause first, then the chain and the hint", function()
-        local pattern =
-            "^job/migrate Failed: OOM in container migrate [^\n]*137%)\n  Job migrate.*Pod migrate.*Container migrate.*\n  Hint: [^\n]*256Mi[^\n]*\n$"
+        local pattern = "^job/migrate Failed: OOM in container migrate [^\n]*137%)\n"
+            .. "  Job migrate.*Pod migrate.*Container migrate.*\n  Hint: [^\n]*256Mi[^\n]*\n$"
         assert.matches(pattern, run("explain job/migrate").stdout)
     end)
 

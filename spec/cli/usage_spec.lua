@@ -85,9 +85,10 @@ describe("the command line", function()
     it("completes commands and flags in bash #once", function()
         local script = files.temp_file(cli.run({ "completion", "bash" }).stdout)
         local function complete(words)
-            local program = ('source "$0"; COMP_WORDS=(%s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _kubestatus; echo "${COMPREPLY[@]}"'):format(
-                words
-            )
+            local program = (
+                'source "$0"; COMP_WORDS=(%s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); '
+                .. '_kubestatus; echo "${COMPREPLY[@]}"'
+            ):format(words)
             return process.run({ "bash", "-c", program, script }).stdout
         end
         assert.equal("explain\n", complete("kubestatus ex"))

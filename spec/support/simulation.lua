@@ -14,10 +14,9 @@ local World = {}
 World.__index = World
 
 function M.new()
-    return setmetatable(
-        { time = 0, agenda = {}, objects = {}, log = {}, oldest = 0, transfers = {}, requests = {} },
-        World
-    )
+    local world = { time = 0, oldest = 0, agenda = {}, objects = {}, log = {} }
+    world.transfers, world.requests = {}, {}
+    return setmetatable(world, World)
 end
 
 ---The RFC 3339 form of a simulated time.
@@ -118,10 +117,8 @@ local function answer(world, transfer, path)
         for _, object in pairs(world.objects) do
             items[#items + 1] = transfer:wants(object) and json.encode(object) or nil
         end
-        transfer.bytes = ('{"kind":"List","metadata":{"resourceVersion":"%d"},"items":[%s]}'):format(
-            #world.log,
-            table.concat(items, ",")
-        )
+        local list = '{"kind":"List","metadata":{"resourceVersion":"%d"},"items":[%s]}'
+        transfer.bytes = list:format(#world.log, table.concat(items, ","))
         transfer.result = { code = 0 }
     elseif version < world.oldest then
         transfer.bytes = json.encode({

@@ -71,10 +71,8 @@ live.describe("waiting for a Job", function(cluster)
         local _, message, failure = waiting:finish()
         assert.same({ "retry", "Preempted" }, { failure.code, failure.targets[1].cause })
         assert.matches("should be retried: Preempted", message)
-        assert.equal(
-            "failed",
-            select(3, background.wait(cluster, "job/x", { policy = policy, attempt = 2 }):finish()).code
-        )
+        local last = background.wait(cluster, "job/x", { policy = policy, attempt = 2 })
+        assert.equal("failed", select(3, last:finish()).code)
     end)
 
     it("waits for one that is created later", function()

@@ -122,8 +122,8 @@ describe("a policy", function()
     end
 
     it("refuses exactly the patterns that Lua would raise on", function()
-        for _, pattern in ipairs({ "x[a", "x%", "x(", "x)", "x%b(", "x%fa", "x%1", "x[%]", "x[^]" }) do
-            assert.is_false(pcall(string.find, "x", pattern) and pattern ~= "x)", pattern)
+        for pattern in ("x[a x% x( x) x%b( x%fa x%1 x[%] x[^]"):gmatch("%S+") do
+            assert.is_false(pcall(string.match, "x", pattern), pattern)
             assert.is_false(pcall(ks.policy, { { message = pattern, action = "fail" } }), pattern)
         end
         for _, pattern in ipairs({ "[]]", "[^%]]+", "(a)%1", "%b()", "%f[%w]x", "%(%.", "()" }) do
@@ -131,15 +131,16 @@ describe("a policy", function()
         end
     end)
 
-    local YAML =
-        "# retry what is not ours\n- cause: [OOM, Evicted]\n  exit_code: 137\n  after: 1m\n  action: retry\n"
+    local YAML = "# ours\n- cause: [OOM, Evicted]\n  exit_code: 137\n  after: 1m\n  action: retry\n"
     for name, text in pairs({
         ["p.yaml"] = YAML,
         ["windows.yml"] = "\239\187\191---\r\n" .. YAML:gsub("\n", "\r\n"),
         ["utf16.yaml"] = "\255\254" .. YAML:gsub(".", "%0\0"),
         ["p.json"] = '[{"cause": ["OOM"], "exit_code": 137, "after": 60, "action": "retry"}]',
-        ["p.lua"] = 'local ks = require "kubestatus"\nreturn { { cause = "OOM", after = "60s", action = "retry" }, ks.policy.fail_fast }',
-        ["bare.lua"] = '{ { when = function(d) return d.restarts > 2 end, after = 60, action = "retry" } }',
+        ["p.lua"] = [[
+            local ks = require "kubestatus"
+            return { { cause = "OOM", after = "60s", action = "retry" }, ks.policy.fail_fast }]],
+        ["bare.lua"] = '{ { when = function(d) return d.cause end, after = 60, action = "retry" } }',
     }) do
         it("loads from " .. name .. ", as a file and as text", function()
             local path = files.temp_dir() .. "/" .. name

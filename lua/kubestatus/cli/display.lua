@@ -1,5 +1,5 @@
 ---A wait's progress on stderr: a live line for each target on a terminal, a line for each change
----in a pipe. The cursor and the terminal's modes are never touched, so no exit can leave them wrong.
+---in a pipe. It never hides the cursor or sets a mode, so no exit can leave the terminal wrong.
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.describe")

@@ -1,4 +1,4 @@
----Text in aligned columns, as kubectl prints it. Rows are kept by column, which costs no table each.
+---Text in aligned columns, as kubectl prints it. Cells are kept by column, to spare tables.
 local core = require("kubestatus.core")
 local output = require("kubestatus.cli.output")
 
@@ -64,7 +64,7 @@ end
 ---Prints objects with their names, and their namespaces where those may differ.
 ---@param subjects table[]
 ---@param headings string[] of the columns after NAME
----@param cells_of fun(subject: table): (string|nil)[]
+---@param cells_of fun(subject: any): table
 function Grid.print_objects(subjects, headings, cells_of)
     local label, spans = require("kubestatus.target").label, false
     for _, subject in ipairs(subjects) do

@@ -33,10 +33,8 @@ function M.connect(options)
     local settings, message, why = config.load(given)
     if not settings then return nil, message, why end
     local api = Api.new(Connection.new(settings, given), settings.namespace, given.health)
-    return setmetatable(
-        { _backend = api, namespace = api.namespace, server = settings.endpoint.name },
-        Client
-    )
+    local client = { _backend = api, namespace = api.namespace, server = settings.endpoint.name }
+    return (setmetatable(client, Client))
 end
 
 ---Waits until every target is done, has failed, or cannot succeed.

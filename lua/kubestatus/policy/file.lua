@@ -20,7 +20,7 @@ end
 
 ---The file is the user's own code, but a policy has no need of files, processes or modules.
 ---@param text string
----@param policy table ks.policy, for the file to use
+---@param policy any ks.policy, for the file to use
 ---@return any rules
 ---@return string? problem
 local function run_lua(text, policy)
@@ -85,7 +85,7 @@ end
 
 ---@param bytes string
 ---@param path? string its extension says the language; without one, the text does
----@param policy table ks.policy
+---@param policy any ks.policy
 ---@return any rules
 ---@return string? problem
 function M.parse(bytes, path, policy)

@@ -13,7 +13,7 @@ local Policy = {}
 Policy.__index = Policy
 
 ---@class kubestatus.policy
----@overload fun(rules: kubestatus.Rule[]|kubestatus.Policy|string): kubestatus.Policy?, string?, kubestatus.Failure?
+---@overload fun(rules: table|string): kubestatus.Policy?, string?, kubestatus.Failure?
 local M = {}
 
 -- They never fail what might still recover.

@@ -43,8 +43,8 @@ function Mirror:put(record)
     local gains_text = record.text and not (previous or record).text
     if version and version == version_of(record) and not gains_text then return end
     self.records[record.uid] = record
-    local change_type = previous and "MODIFIED" or "ADDED"
-    self.emit({ type = change_type, resource = self.resource, record = record, previous = previous })
+    local kind = previous and "MODIFIED" or "ADDED"
+    self.emit({ type = kind, resource = self.resource, record = record, previous = previous })
 end
 
 ---@param record kubestatus.Record

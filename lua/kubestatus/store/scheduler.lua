@@ -56,7 +56,8 @@ end
 ---@param body fun(call: kubestatus.Call) starts at the next turn
 ---@return kubestatus.Task
 function Scheduler:spawn(body)
-    local task = setmetatable(Call.new(self.call.connection, self.call.runtime), Task) --[[@as kubestatus.Task]]
+    local call = Call.new(self.call.connection, self.call.runtime)
+    local task = setmetatable(call, Task) --[[@as kubestatus.Task]]
     task.transfers, task.wake, task.thread = {}, 0, coroutine.create(body)
     table.insert(self.tasks, task)
     return task

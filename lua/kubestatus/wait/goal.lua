@@ -85,7 +85,7 @@ function Goal:offer(record, is_deleted)
 
     local _, namesake = next(self.members)
     if self.target.name and namesake then
-        -- What was deleted unfinished stays, and ends the wait. A finished run gives way to a new one.
+        -- A finished run gives way to a new one. One that was cut short stays, and ends the wait.
         if not namesake:has_finished() then return nil end
         self:remove(namesake)
     else

@@ -29,14 +29,11 @@ local FINAL_PHASES = { Succeeded = true, Failed = true }
 function PodCount.new(store, options)
     local namespace = options.namespace
     local feeds = {
-        store:follow(
-            K.Pod,
-            {
-                namespace = namespace,
-                selector = options.selector,
-                field_selector = options.field_selector,
-            }
-        ),
+        store:follow(K.Pod, {
+            namespace = namespace,
+            selector = options.selector,
+            field_selector = options.field_selector,
+        }),
     }
     if options.job then
         feeds[2] =

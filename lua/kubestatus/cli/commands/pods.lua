@@ -103,7 +103,8 @@ local function print_table(session, source)
         now = now or os.time()
         local since_restart = pod.last_restart
             and " (" .. duration.age(now - pod.last_restart) .. " ago)"
-        row[1], row[first] = pod.namespace, pod.name
+        row[1] = pod.namespace
+        row[first] = pod.name
         row[first + 1] = pod.ready_count .. "/" .. pod.container_count
         row[first + 2] = pod.display
         row[first + 3] = pod.restarts .. (since_restart or "")

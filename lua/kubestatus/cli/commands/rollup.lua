@@ -5,7 +5,7 @@ local output = require("kubestatus.cli.output")
 
 ---@type kubestatus.Command
 local M = {
-    description = "One status for a service made of Deployments: OK, Updating, Unavailable, Failure or N/A.",
+    description = "One status for many Deployments: OK, Updating, Unavailable, Failure or N/A.",
     examples = {
         "kubestatus rollup -l app.kubernetes.io/part-of=shop",
         "kubestatus rollup -n spinnaker --compat spinnaker -o json",
@@ -23,9 +23,10 @@ function M.configure(command)
 end
 
 function M.run(session)
-    local given, rollup = session.flags, nil
+    local given = session.flags
     local source, message, why = session:source(true)
     if not source then return nil, message, why end
+    local rollup
     rollup, message, why = source:rollup(
         session:query(),
         { compat = given.compat, container_prefix = given.container_prefix }

@@ -7,7 +7,7 @@ local output = require("kubestatus.cli.output")
 
 ---@type kubestatus.Command
 local M = {
-    description = "Say whether objects are done. It exits 0 whatever the verdict; for a gate, use wait.",
+    description = "Say whether objects are done. Any verdict exits 0; for a gate, use wait.",
     examples = {
         "kubestatus status job/migrate deployment/web",
         "kubestatus status deployments -l app=shop --compat kstatus",

@@ -24,12 +24,13 @@ function M.configure(command)
 end
 
 function M.run(session)
-    local given, source, conditions = session.flags, nil, nil
+    local given = session.flags
     local targets, message, why = session:targets(true)
     if not targets then return nil, message, why end
     if #targets ~= 1 or targets[1].selector then
         return session.misuse("name one Job, such as job/migrate")
     end
+    local source, conditions
     source, message, why = session:source()
     if not source then return nil, message, why end
     conditions, message, why =

@@ -10,7 +10,7 @@ local wait = require("kubestatus.wait")
 
 ---@type kubestatus.Command
 local M = {
-    description = "Wait until every target is done (exit 0), one has failed (1), the time is up (3), "
+    description = "Wait until all targets are done (exit 0), one fails (1), time is up (3), "
         .. "one is not found or gone (4), or the policy says to retry (75).",
     examples = {
         "kubestatus wait job/migrate --timeout 10m --logs 20",
@@ -71,7 +71,7 @@ end
 local function print_result(result, given)
     if given.output == "json" then return output.json(result) end
     if given.output ~= "table" then
-        local text = require("kubestatus.render").render(result, given.output)
+        local text = assert(require("kubestatus.render").render(result, given.output))
         return output.write(text, text:find("\n$") and "" or "\n")
     end
     local done, unfinished = {}, {}

@@ -34,10 +34,11 @@ function M.run(session)
     local source, message, why = session:source()
     if not source then return nil, message, why end
 
-    local display, pods = Display.new(), nil
+    local display = Display.new()
     local function progress(count)
         return ("%d of %d pods are %s"):format(count, given.count, given.phase)
     end
+    local pods
     pods, message, why = wait_pods.run(source._backend, {
         job = given.job,
         cronjob = given.cronjob,

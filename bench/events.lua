@@ -1,0 +1,83 @@
+-- The cost of an event, and memory over many. A scripted server sends them, because a real one
+-- would take many minutes to make 100,000.
+local files = require("spec.support.files")
+local ks = require("kubestatus")
+local mock_server = require("spec.support.mock_server")
+
+local JOB = '{"kind":"Job","apiVersion":"batch/v1","metadata":{"name":"j%d","namespace":"n","uid":"u%d",'
+    .. '"resourceVersion":"%d"},"status":{"active":%d,"conditions":[{"type":"Complete","status":"%s"}]}}'
+local EMPTY = '{"kind":"List","metadata":{"resourceVersion":"1"},"items":[]}'
+
+local function event(change, number, version, is_complete)
+    local job = JOB:format(number, number, version, version, is_complete and "True" or "False")
+    return ('{"type":"%s","object":%s}\n'):format(change, job)
+end
+
+local function client_for(events)
+    local mock = mock_server.start({
+        { match = "/jobs%?.*watch=1", file = files.temp_file(table.concat(events)) },
+        { match = "watch=1", chunks = { "\n" }, hang = true },
+        { match = "limit=", body = EMPTY },
+    })
+    return assert(ks.connect({ server = mock.url, namespace = "n" })), mock
+end
+
+local function microseconds_per_event(target_count)
+    local events, targets = {}, {}
+    for version = 1, 50000 do
+        events[version] = event("MODIFIED", version % target_count + 1, version)
+    end
+    for number = 1, target_count do
+        targets[number] = "job/j" .. number
+        events[#events + 1] = event("MODIFIED", number, #events + 1, true)
+    end
+    local client, mock = client_for(events)
+    local count = #events
+    events = nil -- luacheck: ignore 311
+    collectgarbage()
+    local started = os.clock()
+    assert(client:wait(targets))
+    local spent = os.clock() - started
+    mock:stop()
+    return spent / count * 1e6
+end
+
+local function cache_growth()
+    local events, alive, total = {}, 100, 100000
+    for number = 1, total / 2 + alive do
+        events[#events + 1] = event("ADDED", number, #events + 1)
+        events[#events + 1] = number > alive and event("DELETED", number - alive, #events + 1)
+            or nil
+    end
+    local client, mock = client_for(events)
+    events = nil -- luacheck: ignore 311
+    local cache, kilobytes = client:cache({}, { kinds = { "jobs" } }), {}
+    collectgarbage()
+    local baseline = collectgarbage("count")
+    cache:run({
+        abort = function()
+            if (cache:version() or 0) >= (kilobytes[1] and total or total / 10) then
+                collectgarbage()
+                kilobytes[#kilobytes + 1] = collectgarbage("count") - baseline
+            end
+            return #kilobytes == 2
+        end,
+    })
+    mock:stop()
+    return kilobytes[1], kilobytes[2]
+end
+
+return function(context)
+    local few, many = microseconds_per_event(500), microseconds_per_event(5000)
+    context.report(
+        "CPU for an event, 500 and 5,000 targets",
+        ("%.1f and %.1f us"):format(few, many)
+    )
+    context.at_most("the second against the first", many / few, 1.5, "x")
+    local early, late = cache_growth()
+    context.report(
+        "a cache's heap after 10,000 and 100,000 events",
+        ("%.0f and %.0f KB"):format(early, late)
+    )
+    context.at_most("its growth", (late - early) / 1024, 1, " MB")
+end

@@ -1,0 +1,79 @@
+-- Whole processes on a real API server, against kubectl, jq and curl.
+local files = require("spec.support.files")
+local ks = require("kubestatus")
+local objects = require("spec.support.objects")
+local shell = require("spec.support.shell")
+
+local PROTOBUF = "application/vnd.kubernetes.protobuf"
+
+-- NAME, READY, STATUS and the number in RESTARTS, a line for each pod.
+local function columns(path)
+    local rows = {}
+    for line in files.read(path):gmatch("[^\n]+") do
+        rows[#rows + 1] = table.concat({ line:match("^(%S+) +(%S+) +(%S+) +(%S+)") }, " ")
+    end
+    return table.concat(rows, "\n"), #rows - 1
+end
+
+local function race_lists(context, kubestatus)
+    local plane, namespace = context.plane, context.namespace
+    local as_json = plane:kubectl_argv({ "get", "pods", "-n", namespace, "-o", "json" })
+    for index, word in ipairs(as_json) do
+        as_json[index] = shell.quote(word)
+    end
+    local with_jq = table.concat(as_json, " ") .. " | jq -r '.items[].status.phase'"
+    local pods = ("/api/v1/namespaces/%s/pods"):format(namespace)
+    local fetch = context.curl_argv(plane, pods, PROTOBUF)
+
+    local ours = { name = "kubestatus pods", argv = kubestatus("pods") }
+    local floor = {
+        name = "curl, discarding the same body",
+        argv = { fetch[1], "-o", "/dev/null", table.unpack(fetch, 2) },
+    }
+    local kubectl = {
+        name = "kubectl get pods",
+        argv = plane:kubectl_argv({ "get", "pods", "-n", namespace }),
+        rounds = 5,
+    }
+    local jq =
+        { name = "kubectl get pods -o json | jq", argv = { "sh", "-c", with_jq }, rounds = 1 }
+    context.race({ ours, floor, kubectl, jq }, 9)
+
+    local our_columns, count = columns(ours.output)
+    assert(our_columns == columns(kubectl.output), "kubestatus and kubectl print different columns")
+    assert(count == context.count and count == select(2, files.read(jq.output):gsub("\n", "")))
+    assert(count == #assert(ks.scan(require("spec.support.process").output(fetch))))
+    context.report("READY, STATUS and RESTARTS as kubectl prints them", count .. " of " .. count)
+    context.at_least("client CPU against kubectl get pods", kubectl.cpu / ours.cpu, 20)
+    context.at_least("client CPU against kubectl and jq", jq.cpu / ours.cpu, 100)
+    context.at_least("wall time against kubectl get pods", kubectl.wall / ours.wall, 3)
+    context.at_most("wall time against curl", ours.wall / floor.wall, 1.15, "x")
+    context.at_most("peak memory", ours.megabytes, 40, " MB")
+end
+
+local function race_starts(context, kubestatus)
+    local plane = context.plane
+    plane:create(objects.job(context.namespace, "x"))
+    local ours = { name = "kubestatus status job/x", argv = kubestatus("status", "job/x") }
+    local kubectl = {
+        name = "kubectl get job x",
+        argv = plane:kubectl_argv({ "get", "job", "x", "-n", context.namespace }),
+    }
+    context.race({ ours, kubectl }, 41)
+    context.at_least("wall time against kubectl get job", kubectl.wall / ours.wall, 3)
+end
+
+return function(context)
+    local function kubestatus(...)
+        return {
+            "bin/kubestatus",
+            "--kubeconfig",
+            context.plane.kubeconfig,
+            "-n",
+            context.namespace,
+            ...,
+        }
+    end
+    race_lists(context, kubestatus)
+    race_starts(context, kubestatus)
+end

@@ -1,0 +1,14 @@
+-- Usage: make bench [ONLY="PART..."] [INPUT=FILE]
+-- Exits 1 if a required figure is missed. docs/performance.md has the method and the last figures.
+package.path = "./?.lua;lua/?.lua;lua/?/init.lua;" .. package.path
+package.cpath = "build/lua5.4/?.so;" .. package.cpath
+io.stdout:setvbuf("line")
+
+local context = require("bench.context")
+
+for _, part in ipairs(arg[1] and arg or { "scan", "list", "memory", "wait", "events", "nginx" }) do
+    print("== " .. part)
+    require("bench." .. part)(context)
+end
+if rawget(context, "plane") then context.plane:stop() end
+os.exit(context.missed == 0)

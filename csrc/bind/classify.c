@@ -130,10 +130,6 @@ static void push_diagnosis(ks_call *call, ks_family family, const ks_diagnosis *
     lua_State *L = call->L;
     const ks_blame *blame = &diagnosis->suspect.blame;
     push_verdict(L, diagnosis->object, &diagnosis->verdict);
-    if (diagnosis->last_job) {
-        push_diagnosis(call, family, diagnosis->last_job);
-        lua_setfield(L, -2, "last_job");
-    }
     if (!blame->cause) return;
     ks_set_string(L, "cause", ks_cause_name(blame->cause));
     ks_set_string(L, "fault", ks_fault_name(blame));
@@ -171,6 +167,10 @@ static int explain(lua_State *L) {
     problem = ks_either(diagnosis.verdict.problem, check_family(&call.arena, family));
     if (problem.size) return ks_input_failure(L, problem);
     push_diagnosis(&call, family, &diagnosis);
+    if (diagnosis.last_job) {
+        push_diagnosis(&call, family, diagnosis.last_job);
+        lua_setfield(L, -2, "last_job");
+    }
     if (!ks_has(call.context.recheck)) return 1;
     ks_push_integer(L, ks_or(call.context.recheck, 0));
     return 2;

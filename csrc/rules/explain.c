@@ -190,6 +190,7 @@ static bool blame_claim(const inquiry *q, ks_diagnosis *d) {
            blame_event(d, KS_CAUSE_UNCLAIMED, event);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): it follows ownership, and `follow` bounds it. */
 static ks_diagnosis diagnose(const inquiry *q, ks_verdict verdict);
 
 static ks_diagnosis diagnose_child(const inquiry *q, const ks_object *child) {
@@ -257,12 +258,8 @@ static bool find_cause(const inquiry *q, ks_diagnosis *d, ks_reader kind) {
 }
 
 static const ks_diagnosis *diagnose_last_job(const inquiry *q, const ks_object *cron_job) {
-    ks_objects jobs = children(q, cron_job, KS_JOB);
-    if (jobs.count == 0) return NULL;
-    const ks_object *newest = jobs.items[0];
-    for (size_t i = 1; i < jobs.count; i++) {
-        if (ks_is_newer(jobs.items[i], newest)) newest = jobs.items[i];
-    }
+    const ks_object *newest = ks_newest_of(children(q, cron_job, KS_JOB));
+    if (!newest) return NULL;
     ks_diagnosis *last = ks_allocate(q->context->arena, sizeof *last);
     *last = diagnose_child(q, newest);
     return last->verdict.problem.size ? NULL : last;
@@ -293,6 +290,7 @@ static ks_diagnosis diagnose(const inquiry *q, ks_verdict verdict) {
     }
     return d;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 ks_diagnosis ks_explain(ks_context *context, ks_family family, const ks_object *object,
                         ks_health health) {

@@ -93,3 +93,12 @@ bool ks_is_newer(const ks_object *a, const ks_object *b) {
     if (ks_above(b->meta.created, a->meta.created)) return false;
     return ks_text_order(&a->meta.name, &b->meta.name) > 0;
 }
+
+const ks_object *ks_newest_of(ks_objects objects) {
+    if (objects.count == 0) return NULL;
+    const ks_object *newest = objects.items[0];
+    for (size_t i = 1; i < objects.count; i++) {
+        if (ks_is_newer(objects.items[i], newest)) newest = objects.items[i];
+    }
+    return newest;
+}

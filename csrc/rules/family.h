@@ -40,4 +40,7 @@ const ks_object *ks_newest_event(ks_family family, const ks_object *object, cons
 /* Whether `a` was created after `b`. Times are whole seconds; names keep ties repeatable. */
 bool ks_is_newer(const ks_object *a, const ks_object *b);
 
+/* The last to be created, or NULL if there are none. */
+const ks_object *ks_newest_of(ks_objects objects);
+
 #endif

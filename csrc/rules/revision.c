@@ -44,19 +44,14 @@ typedef struct {
 static revision newest_revision(const ks_object *set, ks_objects pods) {
     if (set->status.update_revision.size) return (revision){.hash = set->status.update_revision};
     ks_text generation = set->meta.annotations.template_generation;
-    const ks_object *newest = NULL;
     bool is_comparable = false;
     for (size_t i = 0; i < pods.count; i++) {
-        const ks_object *pod = pods.items[i];
-        if (generation.size && template_generation_of(pod).size) {
-            if (ks_same(template_generation_of(pod), generation)) {
-                return (revision){hash_of(pod), generation};
-            }
-            is_comparable = true;
-        }
-        if (!newest || ks_is_newer(pod, newest)) newest = pod;
+        ks_text own = template_generation_of(pods.items[i]);
+        if (generation.size == 0 || own.size == 0) continue;
+        if (ks_same(own, generation)) return (revision){hash_of(pods.items[i]), generation};
+        is_comparable = true;
     }
-    if (!is_comparable) return (revision){.hash = newest ? hash_of(newest) : (ks_text){0}};
+    if (pods.count && !is_comparable) return (revision){.hash = hash_of(ks_newest_of(pods))};
     bool all_are_updated = ks_or(set->status.nodes_updated, 0) >= (int64_t)pods.count;
     return all_are_updated ? (revision){0} : (revision){.generation = generation};
 }

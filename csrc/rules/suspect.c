@@ -155,10 +155,7 @@ ks_suspect ks_last_to_fail(ks_context *context, ks_family family, ks_objects pod
 }
 
 ks_suspect ks_never_started(ks_context *context, ks_family family, ks_objects pods) {
-    const ks_object *newest = NULL;
-    for (size_t i = 0; i < pods.count; i++) {
-        if (!newest || ks_is_newer(pods.items[i], newest)) newest = pods.items[i];
-    }
+    const ks_object *newest = ks_newest_of(pods);
     ks_suspect best = {0};
     for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];

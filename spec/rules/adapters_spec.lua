@@ -147,12 +147,12 @@ describe("count_pods by default", function()
             1,
             S.labelled({ ["batch.kubernetes.io/job-name"] = "j" }),
         },
-        ["skips another Job's pod, whatever its label"] = {
+        ["skips another Job's pod"] = {
             0,
             label,
             S.owned_by(S.object("Job", "k")),
         },
-        ["skips a namesake of another kind"] = { 0, label, S.owned_by(S.object("ReplicaSet", "j")) },
+        ["skips a ReplicaSet's pod"] = { 0, label, S.owned_by(S.object("ReplicaSet", "j")) },
         ["skips a pod in another phase"] = { 0, label, { status = { phase = "Failed" } } },
     }) do
         it(title, function()

@@ -39,7 +39,7 @@ function M.add_logs(backend, call, diagnosis, lines)
     if (lines or 0) == 0 or not (diagnosis.container and namespace and has_run) then return end
     local options =
         { container = diagnosis.container, tail = lines, previous = diagnosis.previous_run }
-    local problem = "only a client can read logs"
+    local problem = "only a client can read logs" ---@type string?
     if backend.logs then
         diagnosis.logs, problem = backend:logs(call, namespace, diagnosis.pod, options)
     end
@@ -62,6 +62,7 @@ function M.explain(backend, call, record, options)
     if not relatives then return nil, tostring(missing), cause end
     diagnosis, message, why = core.explain(record.model, M.models(relatives), now, health)
     if not diagnosis then return nil, tostring(message), why end
+    ---@cast missing string[]
     diagnosis.missing = #missing > 0 and missing or nil
     M.add_logs(backend, call, diagnosis, options.logs)
     return diagnosis

@@ -115,8 +115,9 @@ end
 function Gathering:unknown_owner(tried)
     for uid, children in pairs(self.family.children) do
         local _, child = next(children)
-        for _, parent in ipairs(self.family.by_uid[uid] and {} or child.model:parents()) do
-            local key = parent.kind and parent.uid ~= self.root.uid and kinds.key_of(parent)
+        local is_unknown = uid ~= self.root.uid and not self.family.by_uid[uid]
+        for _, parent in ipairs(is_unknown and child and child.model:parents() or {}) do
+            local key = parent.uid == uid and parent.kind and kinds.key_of(parent)
             if key and not tried[key] and not OWNED[key] then
                 tried[key] = true
                 return parent

@@ -7,7 +7,8 @@ local document = require("kubestatus.render.document")
 ---@field color? boolean whether a table has terminal colours
 
 ---@alias kubestatus.Emit fun(text: string)
----@alias kubestatus.Format fun(value: table, emit: kubestatus.Emit, options: kubestatus.RenderOptions)
+---@alias kubestatus.Format
+---| fun(value: table, emit: kubestatus.Emit, options: kubestatus.RenderOptions)
 
 local M = {}
 

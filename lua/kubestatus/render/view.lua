@@ -71,9 +71,8 @@ function View:pod_group(state, tone)
     if state.kind ~= "Pod" or not state.name then return nil end
     -- A wait's pods were asked for by name, so each keeps its row unless a cause unites them.
     if self.is_wait and not state.cause then return nil end
-    local parts =
-        { tone, state.status, state.namespace or "", state.cause or "", state.action or "" }
-    return table.concat(parts, "\0")
+    local trouble = (state.cause or "") .. "\0" .. (state.action or "")
+    return tone .. state.status .. "\0" .. trouble .. "\0" .. (state.namespace or "")
 end
 
 ---@return table<kubestatus.Tone, kubestatus.Row[]>

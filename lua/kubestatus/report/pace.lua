@@ -3,20 +3,24 @@
 local M = {}
 
 local STEPS_PER_PAUSE = 64
--- Left alone, the collector waits for the heap to double. Any fixed ratio keeps its work linear.
+-- An incremental collector waits for the heap to double. Any fixed ratio keeps its work linear.
 local SMALL_HEAP_KB, HEAP_GROWTH, COLLECTOR_STEP_KB = 32 * 1024, 1.25, 4096
 
 ---@param call? kubestatus.Call
 ---@return fun() step to be called for each small unit of work
 function M.new(call)
-    local steps, limit = 0, math.max(SMALL_HEAP_KB, collectgarbage("count") * HEAP_GROWTH)
+    local steps, heap = 0, collectgarbage("count")
+    local after_collection = heap
     return function()
         steps = steps + 1
         if steps % STEPS_PER_PAUSE ~= 0 then return end
         if call then call:breathe() end
-        if collectgarbage("count") > limit and collectgarbage("step", COLLECTOR_STEP_KB) then
-            limit = math.max(SMALL_HEAP_KB, collectgarbage("count") * HEAP_GROWTH)
+        if heap > math.max(SMALL_HEAP_KB, after_collection * HEAP_GROWTH) then
+            collectgarbage("step", COLLECTOR_STEP_KB)
         end
+        local before = heap
+        heap = collectgarbage("count")
+        if heap < before then after_collection = heap end
     end
 end
 

@@ -66,9 +66,9 @@ end
 function Survey:explain(entry, relatives)
     local diagnosis, message, why = core.explain(entry.model, relatives, self.now, entry.health)
     if not diagnosis then return failure.within(target.label(entry), nil, message, why) end
-    for _, verdict in ipairs({ diagnosis, diagnosis.last_job }) do
-        if not verdict.conditions[1] then verdict.conditions = self.no_conditions end
-    end
+    local job = diagnosis.last_job
+    if not diagnosis.conditions[1] then diagnosis.conditions = self.no_conditions end
+    if job and not job.conditions[1] then job.conditions = self.no_conditions end
     return diagnosis
 end
 

@@ -15,12 +15,15 @@ local STATUS = tables.merged(NAMESPACE, classify.OPTIONS.status)
 local EXPLAIN = tables.merged(NAMESPACE, classify.OPTIONS.explain, { logs = check.integer_from(0) })
 local TASK = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions)
 
+---@alias kubestatus.Judge
+---| fun(call: kubestatus.Call, record: kubestatus.Record): any, string?, kubestatus.Failure?
+
 ---Applies `judge` to the target's record, or to each record that its selector matches.
 ---@param source kubestatus.Source
 ---@param caller string
 ---@param given string|table
 ---@param options table
----@param judge fun(call: kubestatus.Call, record: kubestatus.Record): any, string?, kubestatus.Failure?
+---@param judge kubestatus.Judge
 ---@return any, string?, kubestatus.Failure?
 local function for_target(source, caller, given, options, judge)
     local parsed, message, why = target.parse(caller, given, options.namespace)

@@ -28,7 +28,7 @@ local function failure_of(state)
         lines[index] = table.concat({ words.step(step) }, "  ")
     end
     lines[#lines + 1] = state.hint
-    tables.extend(lines, words.log_lines(state.logs or ""))
+    tables.extend(lines, words.lines(state.logs or ""))
     return fill('<failure type="%s" message="%s">', state.cause or state.status, words.why(state))
         .. markup.escape_lines(lines)
         .. "</failure>"

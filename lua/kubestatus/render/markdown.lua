@@ -67,7 +67,7 @@ local function write_details(row, emit)
         emit(("- **%s:** %s\n"):format(index == #lines and "Why" or "Pods", escape(line)))
     end
     if hint then emit(("- **Hint:** %s\n"):format(escape(describe.excerpt(hint)))) end
-    local logs = words.log_lines(row.state.logs or "")
+    local logs = words.lines(row.state.logs or "")
     if not logs[1] then return end
     emit("\nLogs:\n\n")
     for _, line in ipairs(logs) do

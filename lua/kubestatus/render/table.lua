@@ -100,7 +100,7 @@ function Screen:details(row)
         self:paragraph(INDENT, line)
     end
     if hint then self:paragraph(INDENT .. "→ ", describe.excerpt(hint), "faint") end
-    for _, line in ipairs(words.log_lines(row.state.logs or "")) do
+    for _, line in ipairs(words.lines(row.state.logs or "")) do
         self:paragraph(INDENT .. "│ ", line)
     end
 end

@@ -106,14 +106,14 @@ function M.columns(view)
     return columns
 end
 
----@param logs string
+---@param text string
 ---@return string[] lines
-function M.log_lines(logs)
+function M.lines(text)
     local lines = {}
-    for line in (logs:gsub("\r?\n$", "") .. "\n"):gmatch("([^\n]*)\n") do
+    for line in (text:gsub("\r\n", "\n"):gsub("\n$", "") .. "\n"):gmatch("([^\n]*)\n") do
         lines[#lines + 1] = line
     end
-    return logs == "" and {} or lines
+    return text == "" and {} or lines
 end
 
 return M

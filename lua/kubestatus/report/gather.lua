@@ -20,7 +20,7 @@ local TAKERS = { [K.Pod.key] = Survey.take_pod, [K.Event.key] = Survey.take_even
 ---@field scope kubestatus.Query
 ---@field selectors kubestatus.Query
 ---@field survey kubestatus.Survey
----@field on_progress? fun(progress: kubestatus.Progress)
+---@field on_progress? fun(progress: kubestatus.ReportProgress)
 ---@field matchers table<string, kubestatus.Matcher> by key, for the kinds that items are of
 ---@field listed table<string, true> by key
 ---@field needed kubestatus.Resource[] the kinds that can explain the objects seen so far

@@ -8,7 +8,7 @@ local order = require("kubestatus.report.order")
 local pace = require("kubestatus.report.pace")
 local standing = require("kubestatus.report.standing")
 
----@class kubestatus.Progress
+---@class kubestatus.ReportProgress
 ---@field kind string what is being listed
 ---@field count integer how many of them have been read
 
@@ -16,7 +16,7 @@ local standing = require("kubestatus.report.standing")
 ---@field kinds? string[] what items may be; by default workloads, pods and what has a script
 ---@field policy? table a policy or a list of rules
 ---@field now? number|string
----@field on_progress? fun(progress: kubestatus.Progress)
+---@field on_progress? fun(progress: kubestatus.ReportProgress)
 
 ---@class kubestatus.Diagnosis
 ---@field affected_pods? integer in a report, how many of its pods have its cause

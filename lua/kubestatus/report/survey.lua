@@ -13,6 +13,7 @@ local target = require("kubestatus.target")
 ---@field health? kubestatus.Health
 ---@field is_settled? boolean nothing that it owns could add to its verdict
 ---@field is_item? boolean
+---@field is_event? boolean
 ---@field copies? integer how many healthy pods it stands in for
 ---@field created? integer for such a pod
 
@@ -60,7 +61,7 @@ local function entry_for(record)
     return { kind = record.kind, name = record.name, uid = record.uid, model = record.model }
 end
 
----@param entry kubestatus.Entry
+---@param entry kubestatus.Entry|kubestatus.Record
 ---@param relatives kubestatus.Model[]
 ---@return kubestatus.Diagnosis?, string?, kubestatus.Failure?
 function Survey:explain(entry, relatives)
@@ -152,7 +153,8 @@ local function count_healthy(haul, record, summary)
     end
     local stand_in, created = haul.stand_ins[key], summary.created or 0
     if not stand_in then
-        stand_in = { kind = record.kind, copies = 0, created = -math.huge }
+        stand_in = entry_for(record)
+        stand_in.uid, stand_in.copies, stand_in.created = nil, 0, -math.huge
         haul.stand_ins[key], haul.entries[#haul.entries + 1] = stand_in, stand_in
     end
     stand_in.copies = stand_in.copies + 1
@@ -193,7 +195,8 @@ end
 function Survey:take_event(haul, record)
     local subject = record.model:parents()[1]
     if subject and self.wanted[subject.uid] then
-        haul.entries[#haul.entries + 1] = { kind = record.kind, model = record.model }
+        local entry = entry_for(record)
+        entry.is_event, haul.entries[#haul.entries + 1] = true, entry
     end
     return true
 end
@@ -202,7 +205,7 @@ end
 function Survey:keep(haul)
     for _, entry in ipairs(haul.entries) do
         self.family:add(entry)
-        if entry.kind ~= "Event" then self.entries[#self.entries + 1] = entry end
+        if not entry.is_event then self.entries[#self.entries + 1] = entry end
         if entry.kind == "Pod" and entry.uid then self.wanted[entry.uid] = true end
         self.step()
     end
@@ -211,7 +214,7 @@ function Survey:keep(haul)
     end
 end
 
----@param entry kubestatus.Entry
+---@param entry kubestatus.Record
 ---@return kubestatus.Model[]
 function Survey:relatives(entry)
     local models = {}
@@ -223,7 +226,7 @@ function Survey:relatives(entry)
     return models
 end
 
----@param owner kubestatus.Entry
+---@param owner kubestatus.Record
 ---@param cause string
 ---@return integer count of its pods that have this cause
 function Survey:count_affected(owner, cause)
@@ -255,16 +258,15 @@ end
 
 ---@return kubestatus.Diagnosis[]?, string?, kubestatus.Failure?
 function Survey:finish()
-    for index, entry in ipairs(self.entries) do
+    for index = 1, #self.entries do
+        local entry = self.entries[index]
+        self.entries[index] = nil
         if entry.is_item then
             local item, message, why = self:diagnose(entry)
             if not item then return nil, message, why end
             self.items[#self.items + 1] = item
             -- No other item needs this pod, and its diagnosis is as big as it is.
-            if entry.kind == "Pod" then
-                self.family:remove(entry)
-                self.entries[index] = false
-            end
+            if entry.kind == "Pod" then self.family:remove(entry) end
         end
         self.step()
     end

@@ -15,7 +15,7 @@ local STATUS = tables.merged(NAMESPACE, classify.OPTIONS.status)
 local EXPLAIN = tables.merged(NAMESPACE, classify.OPTIONS.explain, { logs = check.integer_from(0) })
 local TASK = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions)
 
----@alias kubestatus.Judge
+---@alias kubestatus.RecordJudge
 ---| fun(call: kubestatus.Call, record: kubestatus.Record): any, string?, kubestatus.Failure?
 
 ---Applies `judge` to the target's record, or to each record that its selector matches.
@@ -23,7 +23,7 @@ local TASK = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions)
 ---@param caller string
 ---@param given string|table
 ---@param options table
----@param judge kubestatus.Judge
+---@param judge kubestatus.RecordJudge
 ---@return any, string?, kubestatus.Failure?
 local function for_target(source, caller, given, options, judge)
     local parsed, message, why = target.parse(caller, given, options.namespace)

@@ -32,11 +32,28 @@ local target = require("kubestatus.target")
 ---@field resources? kubestatus.Resource[] its kinds, when everything is already in memory
 ---@field census? kubestatus.Backend one object of each kind, once a streamed dump has been scanned
 ---@field run fun(self, body: function): any, string?, kubestatus.Failure? calls body(call)
----@field resolve fun(self, call: kubestatus.Call, kind: string, api_version: string?): kubestatus.Resource?, string?, kubestatus.Failure?
----@field scan fun(self, call: kubestatus.Call, resource: kubestatus.Resource, query: kubestatus.Query, sink: kubestatus.Sink): true?, string?, kubestatus.Failure?
----@field fetch fun(self, call: kubestatus.Call, resource: kubestatus.Resource, namespace: string?, name: string): kubestatus.Record?, string?, kubestatus.Failure?
 ---@field lacks? fun(self, resource: kubestatus.Resource): boolean whether it cannot have the kind
----@field logs? fun(self, call: kubestatus.Call, namespace: string, pod: string, options: table): string?, string?, kubestatus.Failure?
+---@field resolve kubestatus.Resolver
+---@field scan kubestatus.Scan
+---@field fetch kubestatus.Fetch
+---@field logs? kubestatus.LogFetch
+
+---@alias kubestatus.Resolver fun(
+---    self, call: kubestatus.Call, kind: string, api_version: string?
+---): kubestatus.Resource?, string?, kubestatus.Failure?
+
+---@alias kubestatus.Scan fun(
+---    self, call: kubestatus.Call, resource: kubestatus.Resource, query: kubestatus.Query,
+---    sink: kubestatus.Sink
+---): true?, string?, kubestatus.Failure?
+
+---@alias kubestatus.Fetch fun(
+---    self, call: kubestatus.Call, resource: kubestatus.Resource, namespace: string?, name: string
+---): kubestatus.Record?, string?, kubestatus.Failure?
+
+---@alias kubestatus.LogFetch fun(
+---    self, call: kubestatus.Call, namespace: string, pod: string, options: table
+---): string?, string?, kubestatus.Failure?
 
 ---@class kubestatus.HealthScripts
 ---@field check fun(self, object: table|string): kubestatus.Health?, string?, kubestatus.Failure?

@@ -27,7 +27,7 @@ end
 local REDRAW_SECONDS = 0.1
 local MOST_NAMED = 5
 
----@return fun(progress: kubestatus.Progress)? show nil unless stderr is a terminal
+---@return fun(progress: kubestatus.ReportProgress)? show nil unless stderr is a terminal
 local function progress_display()
     local columns, drawn = output.terminal(output.STDERR), -math.huge
     if not columns then return nil end

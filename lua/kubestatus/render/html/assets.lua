@@ -26,7 +26,8 @@ M.HEAD = [[
 * { box-sizing: border-box }
 [hidden] { display: none !important }
 body { margin: 0; background: var(--page); color: var(--text);
-  font: 14px/1.45 Inter, system-ui, sans-serif; overflow-wrap: anywhere }
+  font: 14px/1.45 Inter, system-ui, sans-serif; overflow-wrap: anywhere;
+  font-variant-ligatures: none }
 main { max-width: 1160px; margin: auto; padding: 24px }
 h1 { display: flex; align-items: center; gap: 10px; margin: 0; font-size: 22px }
 h2 { margin: 0 0 10px; color: var(--faint); font-size: 12px; letter-spacing: .06em;
@@ -80,6 +81,7 @@ summary::after { content: ""; grid-area: 1 / 3 / 3; width: 7px; height: 7px; rot
 .evidence { display: grid; grid-template-columns: fit-content(40%) 1fr; gap: 2px 16px;
   padding: 0 0 0 12px; border-left: 2px solid var(--line); font-size: 13px }
 .evidence li { display: contents }
+.evidence span { white-space: pre-wrap }
 .evidence code { color: var(--faint) }
 pre { padding: 8px 12px; border-radius: 6px; background: var(--page); white-space: pre-wrap }
 </style>

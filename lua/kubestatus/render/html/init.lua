@@ -7,7 +7,7 @@ local words = require("kubestatus.render.words")
 
 local fill = markup.fill
 
-local MOST_MEMBERS = 200
+local MOST_MEMBERS = 30
 
 ---@param tone kubestatus.Tone
 ---@return string
@@ -15,10 +15,17 @@ local function symbol(tone)
     return fill('<span class="symbol" aria-hidden="true">%s</span>', words.SYMBOLS[tone])
 end
 
+---@param tag string
+---@param text string whose lines are kept
+---@return string
+local function block(tag, text)
+    return ("<%s>%s</%s>"):format(tag, markup.escape_lines(words.lines(text)), tag)
+end
+
 ---@param view kubestatus.View
 ---@param emit kubestatus.Emit
 local function write_header(view, emit)
-    local notes, now = view:notes(), not view.is_wait and view.value.now
+    local notes, now = view:notes(), not view.is_wait and view.value.now or nil
     local is_a_date = now and now >= 0 and now < 2 ^ 37
     if is_a_date then table.insert(notes, 1, os.date("!%Y-%m-%d %H:%M:%S UTC", now)) end
     emit(fill('<header class="%s">\n<h1>', view.tone) .. symbol(view.tone))
@@ -54,12 +61,11 @@ local function write_evidence(row, emit)
     if state.hint then emit(fill('<p class="hint">%s</p>\n', state.hint)) end
     if state.evidence then emit('<ol class="evidence">\n') end
     for _, step in ipairs(state.evidence or {}) do
-        emit(fill("<li><code>%s</code><span>%s</span></li>\n", words.step(step)))
+        local subject, finding = words.step(step)
+        emit(fill("<li><code>%s</code>", subject) .. block("span", finding) .. "</li>\n")
     end
     if state.evidence then emit("</ol>\n") end
-    if state.logs then
-        emit("<pre>" .. markup.escape_lines(words.log_lines(state.logs)) .. "</pre>\n")
-    end
+    if state.logs then emit(block("pre", state.logs) .. "\n") end
     if #row.members > 1 then
         emit(
             fill('<p class="faint">That is one pod of %s.</p>\n', words.members(row, MOST_MEMBERS))

@@ -1,0 +1,237 @@
+local json = require("spec.support.json")
+local ks = require("kubestatus")
+local objects = require("spec.support.objects")
+local process = require("spec.support.process")
+local project = require("spec.support.project")
+local world = require("spec.report.world")
+
+local FORMATS = require("kubestatus.render").FORMATS
+
+local function render(value, format, options)
+    return assert(require("kubestatus.render").render(value, format, options))
+end
+
+local function count(text, pattern)
+    return select(2, text:gsub(pattern, ""))
+end
+
+local function xpath(xml, expression)
+    local result = process.run({ "xmllint", "--xpath", expression, "-" }, { stdin = xml })
+    assert.same({ 0, "" }, { result.code, result.stderr })
+    return (result.stdout:gsub("\n$", ""))
+end
+
+local function metrics(value)
+    local text = render(value, "prometheus")
+    local result = process.run({ "promtool", "check", "metrics" }, { stdin = text })
+    assert.same({ 0, "" }, { result.code, result.stdout .. result.stderr })
+    return text
+end
+
+local dump = ks.snapshot({ path = project.path("examples/sample/cluster.json"), now = world.NOW })
+local sample = assert(dump:report())
+
+describe("a report", function()
+    it("as a table has a row, a reason and a hint for trouble, and a summary", function()
+        local text = render(sample)
+        assert.matches("^NAMESPACE +WORKLOAD +STATUS +CAUSE +PODS +FOR\n", text)
+        assert.matches("\nshop +deployment/payments +! InProgress +CrashLoop +3 +13m\n", text)
+        assert.matches("\n    → Raise the memory limit of container migrate %(now 256Mi%)", text)
+        assert.matches("\n✗ 10 workloads: 2 failed, 3 stuck, 5 healthy\n", text)
+    end)
+
+    it("as a table has colour only on request, and is the same without it", function()
+        local coloured = render(sample, "table", { color = true })
+        assert.matches("\27%[31m✗ Failed\27%[0m", coloured)
+        assert.equal(render(sample, "table"), (coloured:gsub("\27%[%d+m", "")))
+    end)
+
+    it("as a table fits any width, with two cells for a wide character", function()
+        local wide = world.report({ world.pod_saying(("長"):rep(60), ("文字 "):rep(90)) })
+        for width = 1, 110 do
+            local text = render(sample, "table", { width = width })
+                .. render(wide, "table", { width = width })
+            for line in text:gmatch("[^\n]+") do
+                local cells = line:gsub("[\229-\233][\128-\191]+", ".."):gsub("[\128-\191]", "")
+                assert.is_true(#cells <= width, line)
+            end
+        end
+    end)
+
+    it("shows pods that share a cause once, with a count", function()
+        local pods = { world.pod("odd", "pulling"), world.pod("fine", "ready") }
+        for index = 1, 40 do
+            pods[index + 2] = world.pod("batch-" .. index, "oom", world.job("batch"))
+        end
+        local report = world.report(pods)
+        for _, format in ipairs({ "table", "markdown", "html" }) do
+            local text = render(report, format)
+            assert.matches("40 pods", text)
+            assert.matches("job/batch %(40%)", text)
+            assert.matches("pod/odd", text)
+            assert.equal(1, count(text, "Container main has no memory limit"))
+        end
+        local text = metrics(report)
+        assert.matches('kind="Pod",status="Failed"} 40\n', text)
+        assert.not_matches("batch", text)
+    end)
+
+    it("as JSON has sorted keys, integers and empty arrays", function()
+        local text = render(sample, "json")
+        assert.same(sample, json.decode(text))
+        assert.equal(require("kubestatus.json").encode(sample, "") .. "\n", text)
+        assert.matches('"conditions": %[%]', text)
+        assert.matches('"now": 1768471200,', text)
+        local empty = render(dump:report({ namespace = "none" }), "json")
+        assert.matches('"items": %[%]', empty)
+        assert.matches('"by_cause": {}', empty)
+    end)
+
+    it("as JUnit has a case for each workload, and follows a policy", function()
+        local totals = 'concat(//testsuite/@tests, " ", //testsuite/@failures, " ", '
+            .. '//testsuite/@skipped, " ", count(//testcase), " ", count(//failure))'
+        local xml = render(sample, "junit")
+        assert.equal("10 5 0 10 5", xpath(xml, totals))
+        assert.equal("OOM", xpath(xml, 'string(//testcase[@name="job/migrate"]/failure/@type)'))
+        local policy =
+            { { cause = "OOM", action = "accept" }, { name = "checkout", action = "fail" } }
+        xml = render(dump:report({}, { policy = policy }), "junit")
+        assert.equal("10 2 2 10 2", xpath(xml, totals))
+    end)
+
+    it("as metrics has gauges that name no pod", function()
+        local text = metrics(sample)
+        assert.matches('\nkubestatus_pods_by_cause{cause="CrashLoop"} 3\n', text)
+        assert.matches('_done{namespace="shop",kind="Job",name="migrate"} 0\n', text)
+        for _, pod in ipairs(dump:pods()) do
+            assert.is_nil(text:find(pod.name, 1, true))
+        end
+    end)
+
+    it("as HTML needs no other file, and has a bar for each cause", function()
+        local page = render(sample, "html")
+        for _, reference in ipairs({ " src=", " href=", "url%(", "@import" }) do
+            assert.not_matches(reference, page)
+        end
+        assert.same({ 5, 10 }, { count(page, 'class="bar"'), count(page, "<details") })
+        assert.matches("manifest unknown", page)
+    end)
+
+    it("as Markdown stays short enough for a comment", function()
+        local jobs = {}
+        for index = 1, 1000 do
+            jobs[index] = world.job("job-" .. index, "Failed")
+        end
+        local text = render(world.report(jobs), "markdown")
+        assert.matches("And 800 more rows", text)
+        assert.is_true(#text < 65536)
+    end)
+
+    it("says when it is empty, and what it could not read", function()
+        local report = world.report({ world.pod("a", "ready") }, { namespace = "none" })
+        for _, format in ipairs({ "table", "markdown", "html" }) do
+            assert.matches("No workloads found.*Not read: Deployment", render(report, format))
+            assert.not_matches("✓", render(report, format))
+        end
+        assert.matches("Deployment", xpath(render(report, "junit"), "string(//system-err)"))
+        assert.matches('kubestatus_kind_missing{kind="Event"} 1', metrics(report))
+    end)
+end)
+
+describe("text from a cluster", function()
+    local MESSAGE = "<script>x</script>]]> a|b\\|c \"q\" 'r' %s `c` *e* [l](u) @me #1\n# h\r"
+        .. "\0\27[2J\194\155\255\239\191\191\226\128\174 end"
+    local diagnosis = { kind = "Job", status = "Failed", since = 0 }
+    local fields = "namespace name message cause fault detail hint pod container logs"
+    for field in fields:gmatch("%S+") do
+        diagnosis[field] = MESSAGE
+    end
+    diagnosis.evidence = { { kind = MESSAGE, name = MESSAGE, reason = MESSAGE, message = MESSAGE } }
+    local pod = objects.merge(diagnosis, { kind = "Pod", owner_kind = "Job", owner_name = MESSAGE })
+    local tally = { total = 1, by_phase = { [MESSAGE] = 1 } }
+    local values = {
+        report = { items = { diagnosis, pod, pod }, missing = { MESSAGE }, pods = tally, now = 1 },
+        wait = { code = MESSAGE, targets = { diagnosis } },
+        ["termination message"] = world.report({ world.pod_saying("p", MESSAGE) }),
+    }
+
+    for name, value in pairs(values) do
+        it("stays text in every format of a " .. name, function()
+            for _, format in ipairs(FORMATS) do
+                local text = render(value, format)
+                for _, bytes in ipairs({ "[%z\1-\9\11-\31\255]", "\194\155", "\226\128\174" }) do
+                    assert.is_nil(text:find(bytes), format)
+                end
+                -- Only where markup keeps them apart from the rest do logs keep their lines.
+                if format ~= "junit" and format ~= "html" then assert.not_matches("\n# h", text) end
+            end
+            local failure = xpath(render(value, "junit"), "string(//failure)")
+            assert.matches("<script>x</script>]]> a|b", failure, 1, true)
+            local page = render(value, "html")
+            assert.matches("&lt;script&gt;x&lt;/script&gt;]]&gt;", page, 1, true)
+            assert.equal(1, count(page, "<script"))
+            local saved = json.decode(render(value, "json"))
+            assert.is_number((saved.items or saved.targets)[1].detail:find("\r\0\27[2J", 1, true))
+            metrics(value)
+        end)
+
+        it("is not Markdown in a " .. name, function()
+            local text, bars = render(value, "markdown"):gsub("\n    [^\n]*", ""), nil
+            for line in text:gsub("\\.", ""):gmatch("[^\n]+") do
+                assert.not_matches("[<>`%[%]]", line)
+                assert.not_matches("[@#]%w", (line:gsub("&#8203;", " ")))
+                if line:find("^|") then
+                    bars = bars or count(line, "|")
+                    assert.equal(bars, count(line, "|"))
+                end
+            end
+            assert.is_number(bars)
+        end)
+    end
+end)
+
+describe("a wait's result", function()
+    local function target(status, done, fields)
+        local diagnosis = { kind = "Job", name = "x", status = status, done = done, message = "m" }
+        return objects.merge(diagnosis, fields)
+    end
+
+    local function verdicts(result)
+        assert.same(result, json.decode(render(result, "json")))
+        return {
+            table = render(result, "table"):find("✓ Wait") ~= nil,
+            markdown = render(result, "markdown"):find("^## ✓") ~= nil,
+            html = render(result, "html"):find('<header class="ok">') ~= nil,
+            junit = xpath(render(result, "junit"), "count(//failure) + /*/@failures") == "0",
+            prometheus = metrics(result):find("\nkubestatus_wait_success 1\n") ~= nil,
+        }
+    end
+
+    for name, case in pairs({
+        ["a target that is done"] = { "ok", target("Current", true) },
+        ["a target that is gone, as wanted"] = { "ok", target("NotFound", true) },
+        ["an accepted failure"] = { "ok", target("Failed", true, { cause = "OOM" }) },
+        ["a pod that is only ready"] = { "timeout", target("Current", false, { kind = "Pod" }) },
+        ["a target that never came"] = { "not_found", target("NotFound", false) },
+        ["an abort with all done"] = { "aborted", target("Current", true) },
+        ["an error with no targets"] = { "transport" },
+    }) do
+        it("is green only for the code ok: " .. name, function()
+            local result = { code = case[1], elapsed = 1.5, targets = { case[2] } }
+            for format, is_green in pairs(verdicts(result)) do
+                assert.equal(case[1] == "ok", is_green, format)
+            end
+        end)
+    end
+
+    it("takes a target for done only by its `done`", function()
+        local selection = { kind = "Pod", selector = "app=x", status = "NotFound", done = false }
+        local targets =
+            { target("Current", nil), target("Failed", true, { name = "y" }), selection }
+        local result = { code = "timeout", elapsed = 300, targets = targets }
+        assert.matches("Wait timed out after 5m: 1 failed, 1 unfinished, 1 done", render(result))
+        local failed = 'concat(//testcase[failure][1]/@name, ";", //testcase[failure][2]/@name)'
+        assert.equal("job/x;pod -l app=x", xpath(render(result, "junit"), failed))
+        assert.matches('name="x"} 0\n.*name="y"} 1\n', metrics(result))
+    end)
+end)

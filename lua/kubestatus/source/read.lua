@@ -38,22 +38,17 @@ local target = require("kubestatus.target")
 ---@field fetch kubestatus.Fetch
 ---@field logs? kubestatus.LogFetch
 
----@alias kubestatus.Resolver fun(
----    self, call: kubestatus.Call, kind: string, api_version: string?
----): kubestatus.Resource?, string?, kubestatus.Failure?
+---@alias kubestatus.Resolver fun(self, call: kubestatus.Call, kind: string,
+---    api_version: string?): kubestatus.Resource?, string?, kubestatus.Failure?
 
----@alias kubestatus.Scan fun(
----    self, call: kubestatus.Call, resource: kubestatus.Resource, query: kubestatus.Query,
----    sink: kubestatus.Sink
----): true?, string?, kubestatus.Failure?
+---@alias kubestatus.Scan fun(self, call: kubestatus.Call, resource: kubestatus.Resource,
+---    query: kubestatus.Query, sink: kubestatus.Sink): true?, string?, kubestatus.Failure?
 
----@alias kubestatus.Fetch fun(
----    self, call: kubestatus.Call, resource: kubestatus.Resource, namespace: string?, name: string
----): kubestatus.Record?, string?, kubestatus.Failure?
+---@alias kubestatus.Fetch fun(self, call: kubestatus.Call, resource: kubestatus.Resource,
+---    namespace: string?, name: string): kubestatus.Record?, string?, kubestatus.Failure?
 
----@alias kubestatus.LogFetch fun(
----    self, call: kubestatus.Call, namespace: string, pod: string, options: table
----): string?, string?, kubestatus.Failure?
+---@alias kubestatus.LogFetch fun(self, call: kubestatus.Call, namespace: string,
+---    pod: string, options: table): string?, string?, kubestatus.Failure?
 
 ---@class kubestatus.HealthScripts
 ---@field check fun(self, object: table|string): kubestatus.Health?, string?, kubestatus.Failure?

@@ -1,6 +1,7 @@
 ---@meta kubestatus.core
 ---The C module. It is internal: programs use `kubestatus`. Times are whole Unix seconds, and a
 ---missing `now` means the clock.
+-- luacheck: ignore 241 (a class is declared by a table that nothing reads)
 
 ---@class kubestatus.core
 ---@field null lightuserdata the same value as cjson.null

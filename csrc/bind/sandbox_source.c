@@ -167,7 +167,7 @@ static void push_adapted(lua_State *S, ks_text source, operators adapted) {
 /* Pushes the function, or else the error. */
 static bool compile(lua_State *S, ks_text source, operators adapted) {
     push_adapted(S, source, adapted);
-    ks_text text = ks_to_text(S, -1);
+    ks_text text = ks_check_text(S, -1);
     if (text.data[0] == LUA_SIGNATURE[0]) luaL_error(S, "bytecode is not accepted");
     bool compiled = luaL_loadbuffer(S, text.data, text.size, "=" KS_CHUNK_NAME) == 0;
     lua_remove(S, -2);

@@ -7,6 +7,7 @@
 
 enum { SLOTS_PER_LEVEL = 4 };
 
+/* NOLINTBEGIN(misc-no-recursion): `depth` bounds it. */
 static void copy_value(lua_State *S, lua_State *L, int depth);
 
 /* Whole numbers become integers, as far as a double holds them all. */
@@ -88,6 +89,7 @@ static void check_is_json(lua_State *S, int depth) {
         check_is_json(S, depth + 1);
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* False when the member is there but is not a string. */
 static bool read_text(lua_State *S, const char *key, ks_text *text) {

@@ -38,11 +38,10 @@ describe("a script's clock", function()
     end)
 
     it("is in UTC whatever the host's zone", function()
-        local script = files.temp_file(
-            [[
+        local script = files.temp_file([[
             local evaluate = require("spec.support.health").evaluate
-            io.write(evaluate("os.date('%H ', 0) .. os.time({ year = 1970, month = 1, day = 1 })"))]]
-        )
+            local noon = evaluate("os.time({ year = 1970, month = 1, day = 1 })")
+            io.write(evaluate("os.date('%H', 0)"), " ", noon)]])
         assert.equal("00 43200", cli.run({}, { script = script, env = { TZ = "XXX-9" } }).stdout)
     end)
 end)

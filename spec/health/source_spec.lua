@@ -70,6 +70,14 @@ describe("a snapshot with health scripts", function()
         assert.equal("Current", dump:status("widget/w", { compat = "kstatus" }).status)
     end)
 
+    it("reports what the scripts say", function()
+        local scripts = assert(new({ paths = { project.path("examples/health") } }))
+        local path = project.path("examples/health/example.com/Database/testdata")
+        local report = assert(ks.snapshot({ path = path, health = scripts }):report())
+        assert.same({ Current = 1, Failed = 1, InProgress = 3 }, report.by_status)
+        assert.equal("The volume is full", report.items[1].message)
+    end)
+
     it("finds the script for list items that carry no kind", function()
         local items = { { metadata = { name = "w" }, spec = { say = "Degraded" } } }
         local list = { apiVersion = "example.com/v1", kind = "WidgetList", items = items }

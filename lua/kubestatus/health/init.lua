@@ -38,24 +38,17 @@ function M.new(options)
     local given = check.options("health", options, OPTIONS)
     local scripts, message, why = catalog.new(given.scripts or {}, given.paths or {})
     if not scripts then return nil, message, why end
-    return setmetatable({ _catalog = scripts }, Checker)
+    local checker = setmetatable({ _catalog = scripts }, Checker)
+    return checker
 end
 
 ---@param given kubestatus.Object
----@return table?, string?, kubestatus.Failure?
+---@return any, string?, kubestatus.Failure?
 local function decoded(given)
-    local object, message, why = given, nil, nil
-    if type(given) == "string" then
-        local text
-        text, message, why = format.readable((given:gsub("^\239\187\191", "")))
-        if not text then return nil, message, why end
-        object, message, why = json.decode(text)
-        if why then return nil, message, why end
-    end
-    if type(object) == "table" and type(object.kind) == "string" and object.kind ~= "" then
-        return object
-    end
-    return failure.new("input", "the object has no kind: kind must be a string")
+    if type(given) == "table" then return given end
+    local text, message, why = format.readable((given:gsub("^\239\187\191", "")))
+    if not text then return nil, message, why end
+    return json.decode(text)
 end
 
 ---@param object table
@@ -82,7 +75,10 @@ end
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
 local function judge(checker, given, heeds_deletion)
     local object, message, why = decoded(given)
-    if not object then return nil, message, why end
+    if why then return nil, message, why end
+    if type(object) ~= "table" or type(object.kind) ~= "string" or object.kind == "" then
+        return failure.new("input", "the object has no kind: kind must be a string")
+    end
     local key = key_of(object)
     local script = catalog.find(checker._catalog, key)
     if not script then return failure.new("not_found", "there is no health script for " .. key) end

@@ -50,7 +50,8 @@ local function parse_test(entry, origin)
     local status, message = member(expected, "status") or "", member(expected, "message") or ""
     if type(input) ~= "string" or type(expected) ~= "table" then return nil end
     if type(status) ~= "string" or type(message) ~= "string" then return nil end
-    return { input = files.beside(input, origin), expected = { status = status, message = message } }
+    local path = files.beside(input, origin)
+    return { input = path, expected = { status = status, message = message } }
 end
 
 ---@param path string

@@ -187,6 +187,18 @@ describe("a report", function()
         assert.equal("input", select(3, dump:report()).code)
     end)
 
+    it("orders any number of items by name", function()
+        for count = 1, 40 do
+            local pods, expected = {}, {}
+            for index = 1, count do
+                pods[index] = world.pod("p" .. index * 37 % 41, "ready")
+                expected[index] = ("Pod/%s Current"):format(pods[index].metadata.name)
+            end
+            table.sort(expected)
+            assert.same(expected, lines(world.report(pods)))
+        end
+    end)
+
     it("names an option that is misused", function()
         for name, value in pairs({ kinds = {}, policy = { { action = "x" } }, polcy = {} }) do
             assert.error_matches(function()

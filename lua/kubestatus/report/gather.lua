@@ -174,6 +174,7 @@ function M.into(survey, backend, call, query, options)
     if not listed then return nil, message, why end
 
     survey:place_objects()
+    survey.lacks_events = read.lacks(backend, K.Event)
     if lists.needs_pods then
         listed, message, why = lists:list(K.Pod)
     end

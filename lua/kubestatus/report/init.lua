@@ -66,7 +66,7 @@ local function make(backend, call, query, options)
     local missing, message, why = gather.into(survey, backend, call, query, options)
     if not missing then return nil, message, why end
     local items
-    items, message, why = survey:finish()
+    items, message, why = survey:finish(call)
     if not items then return nil, message, why end
 
     local by_status, by_cause = {}, {}

@@ -4,62 +4,64 @@ local tables = require("kubestatus.tables")
 
 local M = {}
 
-local COMPARISONS_PER_STEP = 16
+local MOVES_PER_STEP = 32
 
----@param a kubestatus.Diagnosis
----@param b kubestatus.Diagnosis
----@return boolean
-local function precedes(a, b)
-    if a.namespace ~= b.namespace then return (a.namespace or "") < (b.namespace or "") end
-    if a.name ~= b.name then return (a.name or "") < (b.name or "") end
-    return a.kind < b.kind
-end
-
----A stable merge sort, which is linear for what a server has already sorted.
+---A stable merge sort, which is linear for what a server has already sorted. Names move with
+---their items, since looking each up again would cost more than all the rest.
 ---@param items kubestatus.Diagnosis[]
----@param first integer
----@param last integer
----@param spare kubestatus.Diagnosis[]
 ---@param step fun()
-local function sort(items, first, last, spare, step)
-    if first >= last then return end
-    local middle = math.floor((first + last) / 2)
-    sort(items, first, middle, spare, step)
-    sort(items, middle + 1, last, spare, step)
-    step()
-    if not precedes(items[middle + 1], items[middle]) then return end
-
-    local count = middle - first + 1
-    for index = 1, count do
-        spare[index] = items[first + index - 1]
+local function sort_by_name(items, step)
+    local names, spare_names, spare_items = {}, {}, {}
+    for index, item in ipairs(items) do
+        names[index] = item.name or ""
     end
-    local left, right, place = 1, middle + 1, first
-    while left <= count do
-        if right <= last and precedes(items[right], spare[left]) then
-            items[place], right = items[right], right + 1
-        else
-            items[place], left = spare[left], left + 1
+
+    local function merge(first, right, last)
+        local count, left, place = right - first, 1, first
+        for index = 1, count do
+            spare_names[index], spare_items[index] =
+                names[first + index - 1], items[first + index - 1]
         end
-        place = place + 1
-        if place % COMPARISONS_PER_STEP == 0 then step() end
+        while left <= count do
+            if right <= last and names[right] < spare_names[left] then
+                names[place], items[place], right = names[right], items[right], right + 1
+            else
+                names[place], items[place], left = spare_names[left], spare_items[left], left + 1
+            end
+            place = place + 1
+            if place % MOVES_PER_STEP == 0 then step() end
+        end
+    end
+
+    local width, total = 1, #items
+    while width < total do
+        for right = width + 1, total, 2 * width do
+            if names[right] < names[right - 1] then
+                merge(right - width, right, math.min(right + width - 1, total))
+            end
+        end
+        width = 2 * width
     end
 end
 
 ---@param items kubestatus.Diagnosis[]
 ---@param step fun()
----@return kubestatus.Diagnosis[] ordered by rank, then by namespace, name and kind
+---@return kubestatus.Diagnosis[] ordered by rank, then by namespace and name
 function M.worst_first(items, step)
-    local by_rank = {}
+    local ranks = {}
     for _, item in ipairs(items) do
-        local rank = standing.rank(item)
-        by_rank[rank] = by_rank[rank] or {}
-        table.insert(by_rank[rank], item)
+        local rank, namespace = standing.rank(item), item.namespace or ""
+        ranks[rank] = ranks[rank] or {}
+        ranks[rank][namespace] = ranks[rank][namespace] or {}
+        table.insert(ranks[rank][namespace], item)
         step()
     end
     local ordered = {}
-    for _, rank in ipairs(tables.sorted_keys(by_rank)) do
-        sort(by_rank[rank], 1, #by_rank[rank], {}, step)
-        tables.extend(ordered, by_rank[rank])
+    for _, rank in ipairs(tables.sorted_keys(ranks)) do
+        for _, namespace in ipairs(tables.sorted_keys(ranks[rank])) do
+            sort_by_name(ranks[rank][namespace], step)
+            tables.extend(ordered, ranks[rank][namespace])
+        end
     end
     return ordered
 end

@@ -24,4 +24,11 @@ function M.new(call)
     end
 end
 
+---Frees what has long been in use, which a generational collector leaves until the heap doubles.
+---A host would have to stand still for it, so under one it is left to the steps.
+---@param call? kubestatus.Call
+function M.free_old_garbage(call)
+    if not (call and call.runtime.wait) then collectgarbage() end
+end
+
 return M

@@ -4,6 +4,7 @@ local core = require("kubestatus.core")
 local explain = require("kubestatus.source.explain")
 local failure = require("kubestatus.failure")
 local json = require("kubestatus.json")
+local pace = require("kubestatus.report.pace")
 local read = require("kubestatus.source.read")
 local target = require("kubestatus.target")
 
@@ -26,6 +27,7 @@ local target = require("kubestatus.target")
 ---@field wanted table<string, true> the uids whose events can explain something
 ---@field items kubestatus.Diagnosis[]
 ---@field pods kubestatus.Tally
+---@field lacks_events? boolean so a pod need not be kept until they are read
 ---@field no_conditions table one for all, since most items have none
 local Survey = {}
 Survey.__index = Survey
@@ -38,6 +40,7 @@ Survey.__index = Survey
 ---@field tally kubestatus.Tally
 
 local NO_RELATIVES = {}
+local FEWEST_PODS_TO_FREE = 4096
 
 ---@param now integer
 ---@param scripts? kubestatus.HealthScripts
@@ -71,6 +74,15 @@ function Survey:explain(entry, relatives)
     if not diagnosis.conditions[1] then diagnosis.conditions = self.no_conditions end
     if job and not job.conditions[1] then job.conditions = self.no_conditions end
     return diagnosis
+end
+
+---@param item kubestatus.Diagnosis
+---@param pod kubestatus.Record
+---@return kubestatus.Diagnosis item
+function Survey:with_owner(item, pod)
+    local summary = core.pod(pod.model, self.now) or {}
+    item.owner_kind, item.owner_name = summary.owner_kind, summary.owner_name
+    return item
 end
 
 ---Its owners, at any height, of the kinds that the report is about. A circle of owners has none.
@@ -179,6 +191,8 @@ function Survey:take_pod(haul, record, matches)
     local summary = is_needed and is_settled and core.pod(record.model, self.now)
     if stands and is_settled then
         haul.items[#haul.items + 1] = verdict
+    elseif stands and self.lacks_events then
+        haul.items[#haul.items + 1] = self:with_owner(verdict, record)
     elseif summary and not summary.cause then
         count_healthy(haul, record, summary)
     elseif stands or is_needed then
@@ -245,19 +259,19 @@ function Survey:diagnose(entry)
     local item, message, why =
         self:explain(entry, entry.is_settled and NO_RELATIVES or self:relatives(entry))
     if not item then return nil, message, why end
+    if entry.kind == "Pod" then return self:with_owner(item, entry) end
     local blamed = item.last_job or item
-    if entry.kind == "Pod" then
-        local summary = core.pod(entry.model, self.now) or {}
-        item.owner_kind, item.owner_name = summary.owner_kind, summary.owner_name
-    elseif blamed.pod then
+    if blamed.pod then
         local owner = self.family.by_uid[blamed.uid] or entry
         blamed.affected_pods = math.max(1, self:count_affected(owner, blamed.cause))
     end
     return item
 end
 
+---@param call? kubestatus.Call
 ---@return kubestatus.Diagnosis[]?, string?, kubestatus.Failure?
-function Survey:finish()
+function Survey:finish(call)
+    local batch, released = math.max(FEWEST_PODS_TO_FREE, math.floor(#self.entries / 3)), 0
     for index = 1, #self.entries do
         local entry = self.entries[index]
         self.entries[index] = nil
@@ -266,7 +280,11 @@ function Survey:finish()
             if not item then return nil, message, why end
             self.items[#self.items + 1] = item
             -- No other item needs this pod, and its diagnosis is as big as it is.
-            if entry.kind == "Pod" then self.family:remove(entry) end
+            if entry.kind == "Pod" then
+                self.family:remove(entry)
+                released = released + 1
+                if released % batch == 0 then pace.free_old_garbage(call) end
+            end
         end
         self.step()
     end

@@ -26,6 +26,7 @@ end
 
 local REDRAW_SECONDS = 0.1
 local MOST_NAMED = 5
+local YOUNG_PERCENT = 5
 
 ---@return fun(progress: kubestatus.ReportProgress)? show nil unless stderr is a terminal
 local function progress_display()
@@ -72,6 +73,8 @@ local function gate(report)
 end
 
 function M.run(session)
+    -- Nearly all that a report reads is garbage at once, and is cheapest to free while in cache.
+    if _VERSION == "Lua 5.4" then collectgarbage("generational", YOUNG_PERCENT) end
     local source, report
     local options, message, why = options_of(session)
     if options then

@@ -2,7 +2,9 @@
 
 #include "io/pool.h"
 
+#include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 /* Past this, the transfer pauses until its owner reads: a slow caller costs no memory. */
 enum { FULL_BUFFER = 1 << 20, CONNECT_SECONDS = 30, KEEP_ALIVE_SECONDS = 30 };
@@ -56,23 +58,45 @@ bool ks_transfer_connect_to(ks_transfer *transfer, const char *route) {
 #define SET(option, value)                                                                         \
     (result = result ? result : curl_easy_setopt(easy, CURLOPT_##option, value))
 
+/* For the server, and for a proxy that speaks TLS. */
+#define SET_BOTH(option, value) (SET(option, value), SET(PROXY_##option, value))
+#define TRY_BOTH(option, value)                                                                    \
+    (curl_easy_setopt(easy, CURLOPT_##option, value),                                              \
+     curl_easy_setopt(easy, CURLOPT_PROXY_##option, value))
+
 static struct curl_blob *blob_of(struct curl_blob *blob, ks_text text) {
     *blob = (struct curl_blob){(void *)text.data, text.size, CURL_BLOB_COPY};
     return blob;
 }
 
-static CURLcode set_tls(CURL *easy, const ks_request *request) {
+static const char *readable_path_in(const char *variable) {
+    const char *path = getenv(variable);
+    return path && access(path, R_OK) == 0 ? path : NULL;
+}
+
+/* As in kubectl, an https proxy is held to the same roots as the server. Not every TLS library has
+ * the options for files and folders, so their results go unchecked. */
+static CURLcode set_trust(CURL *easy, const ks_request *request) {
     CURLcode result = CURLE_OK;
     struct curl_blob blob;
-    SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-    SET(SSL_VERIFYPEER, request->insecure ? 0L : 1L);
-    SET(SSL_VERIFYHOST, request->insecure ? 0L : 2L);
-    if (request->ca.data) SET(CAINFO_BLOB, blob_of(&blob, request->ca));
+    const char *file = readable_path_in("SSL_CERT_FILE"), *dir = readable_path_in("SSL_CERT_DIR");
+    if (file) TRY_BOTH(CAINFO, file);
+    if (dir) TRY_BOTH(CAPATH, dir);
     if (request->ca.data || request->insecure) {
-        /* The system's roots would stay trusted beside the blob. Not every TLS library has both. */
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+        /* The system's roots would stay trusted beside the blob. */
+        TRY_BOTH(CAINFO, NULL);
+        TRY_BOTH(CAPATH, NULL);
     }
+    if (request->ca.data) SET_BOTH(CAINFO_BLOB, blob_of(&blob, request->ca));
+    SET_BOTH(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    SET_BOTH(SSL_VERIFYPEER, request->insecure ? 0L : 1L);
+    SET_BOTH(SSL_VERIFYHOST, request->insecure ? 0L : 2L);
+    return result;
+}
+
+static CURLcode set_identity(CURL *easy, const ks_request *request) {
+    CURLcode result = CURLE_OK;
+    struct curl_blob blob;
     if (request->certificate.data) SET(SSLCERT_BLOB, blob_of(&blob, request->certificate));
     if (request->key.data) SET(SSLKEY_BLOB, blob_of(&blob, request->key));
     SET(KEYPASSWD, ""); /* or OpenSSL asks the terminal for an encrypted key's pass phrase */
@@ -105,7 +129,8 @@ CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request) {
     CURL *easy = transfer->easy = curl_easy_init();
     if (!easy) return CURLE_OUT_OF_MEMORY;
     CURLcode result = set_route(easy, transfer, request);
-    if (!result) result = set_tls(easy, request);
+    if (!result) result = set_trust(easy, request);
+    if (!result) result = set_identity(easy, request);
     SET(PRIVATE, transfer);
     SET(ERRORBUFFER, transfer->error);
     SET(WRITEFUNCTION, on_body);

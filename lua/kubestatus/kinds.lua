@@ -10,6 +10,7 @@ local suggest = require("kubestatus.suggest")
 ---@field plural string
 ---@field namespaced boolean
 ---@field names string[] what it answers to, in lower case
+---@field singular? string known only from discovery
 ---@field key string the same for every version of it
 ---@field has_status? boolean known only from discovery
 
@@ -94,35 +95,43 @@ for _, resource in ipairs(M.BUILT_IN) do
     M.of[resource.kind] = resource
 end
 
+---How well a resource answers to a name. As in kubectl, a full name beats a short one, and a
+---whole group beats the start of one.
 ---@param resource kubestatus.Resource
----@param qualifier string what follows the first dot of a name
----@param exactly boolean
----@return boolean
-local function is_in_group(resource, qualifier, exactly)
-    if qualifier == resource.group or qualifier == resource.version .. "." .. resource.group then
-        return true
+---@param bare string
+---@param qualifier string GROUP or VERSION.GROUP, where an empty group is any
+---@return integer score 0 when it does not
+local function fit(resource, bare, qualifier)
+    local score = 0
+    for _, name in ipairs(resource.names) do
+        if name == bare then score = 1 end
     end
-    return not exactly and resource.group:sub(1, #qualifier + 1) == qualifier .. "."
+    if score == 0 then return 0 end
+    if bare == resource.plural or bare == resource.singular or bare == resource.kind:lower() then
+        score = 2
+    end
+    local version, group = qualifier:match("^([^.]*)%.(.*)$")
+    if version ~= resource.version or qualifier == resource.group then group = qualifier end
+    if group == "" or group == resource.group then return score + 2 end
+    return resource.group:sub(1, #group) == group and score or 0
 end
 
----The first resource that a name means, so order them by preference.
+---The resource that a name means. Among equals the first wins, so order them by preference.
 ---@param resources kubestatus.Resource[]
 ---@param name string
 ---@param api_version? string
 ---@return kubestatus.Resource?
 function M.find(resources, name, api_version)
-    local bare, qualifier = name:lower():match("^([^.]*)%.(.*)$")
-    bare = bare or name:lower()
-    for _, exactly in ipairs({ true, false }) do
-        for _, resource in ipairs(resources) do
-            local fits = (not api_version or resource.api_version == api_version)
-                and (not qualifier or is_in_group(resource, qualifier, exactly))
-            for _, candidate in ipairs(fits and resource.names or {}) do
-                if candidate == bare then return resource end
-            end
+    local bare, qualifier = name:lower():match("^([^.]*)%.?(.*)$")
+    local best, highest = nil, 0
+    for _, resource in ipairs(resources) do
+        local is_candidate = not api_version or resource.api_version == api_version
+        local score = is_candidate and fit(resource, bare, qualifier) or 0
+        if score > highest then
+            best, highest = resource, score
         end
     end
-    return nil
+    return best
 end
 
 ---The failure for a name that means none of the resources.

@@ -28,6 +28,27 @@ function Api:run(body)
     return self.connection:run(body)
 end
 
+---A kind that is spelt with the group of an API that is down is not known to be absent.
+---@param found kubestatus.Discovery
+---@param kind string
+---@param api_version? string
+---@return nil, string, kubestatus.Failure
+local function unresolved(found, kind, api_version)
+    local bare, suspects = kind:lower():match("^[^.]*"), {}
+    for _, silent in ipairs(found.unavailable) do
+        if kinds.find({ kinds.describe(silent, bare, bare, true, {}) }, kind, api_version) then
+            suspects[#suspects + 1] = silent
+        end
+    end
+    local apis = table.concat(suspects, " and ")
+    if suspects[1] and (api_version or kind:find("%.")) then
+        local message = "cannot look up %s: the API %s is unavailable; check its APIService"
+        return failure.new("api", message:format(kind, apis), { http_status = 503 })
+    end
+    local aside = suspects[1] and (", where %s did not answer,"):format(apis) or ""
+    return kinds.unknown(found.resources, kind, api_version, "the server" .. aside)
+end
+
 ---Built-in kinds need no request. For a kind that is not known, discovery is run again.
 function Api:resolve(call, kind, api_version)
     local resource = kinds.find(kinds.BUILT_IN, kind, api_version)
@@ -38,16 +59,7 @@ function Api:resolve(call, kind, api_version)
     self.discovered = found
     resource = kinds.find(found.resources, kind, api_version)
     if resource then return resource end
-
-    for _, silent in ipairs(found.unavailable) do
-        if silent == api_version or kind:match("%.(.*)") == kinds.split(silent) then
-            message = "cannot look up the kind %s: the API %s is unavailable; check its APIService"
-            return failure.new("api", message:format(kind, silent), { http_status = 503 })
-        end
-    end
-    local where = #found.unavailable == 0 and "the server"
-        or ("the server, where %s did not answer,"):format(table.concat(found.unavailable, " and "))
-    return kinds.unknown(found.resources, kind, api_version, where)
+    return unresolved(found, kind, api_version)
 end
 
 function Api.scan(_, call, resource, query, sink)
@@ -62,12 +74,14 @@ function Api.fetch(_, call, resource, namespace, name, fresh)
     local answer
     answer, message, why = Exchange.fetch(call, { action = action, path = path, fresh = fresh })
     if not answer then return nil, message, why end
+    message, why = select(2, errors.unless_web_page(action, answer.head))
+    if why then return nil, message, why end
 
     local reader = call:own(core.reader({ yields = "records", text = true }))
     local records, head
     records, message, why = reader:read(answer.body)
     if records then
-        head, message, why = reader:finish()
+        head, message, why = list.finish(reader)
     end
     call:release(reader)
     if not records or not head then
@@ -82,17 +96,14 @@ end
 function Api.logs(_, call, namespace, pod, options)
     local path, message, why = url.path(kinds.of.Pod, namespace, pod)
     if not path then return nil, message, why end
+    local query = { container = options.container, tailLines = options.tail }
+    query.previous, query.limitBytes = options.previous or nil, options.tail and LARGEST_LOG
     local answer
     answer, message, why = Exchange.fetch(call, {
         action = ("get pods/log of %s in namespace %s"):format(pod, namespace),
         path = path .. "/log",
         accept = "*/*", -- the answer is text/plain, yet asking for that is refused
-        query = {
-            container = options.container,
-            tailLines = options.tail,
-            previous = options.previous or nil,
-            limitBytes = options.tail and LARGEST_LOG,
-        },
+        query = query,
     })
     if not answer then return nil, message, why end
     return answer.body

@@ -1,5 +1,7 @@
 ---Asks the server which kinds it has.
 local Exchange = require("kubestatus.client.exchange")
+local clock = require("kubestatus.clock")
+local failure = require("kubestatus.failure")
 local json = require("kubestatus.json")
 local kinds = require("kubestatus.kinds")
 local tables = require("kubestatus.tables")
@@ -9,8 +11,18 @@ local url = require("kubestatus.client.url")
 ---@field resources kubestatus.Resource[] the core group first, and preferred versions first
 ---@field unavailable string[] API versions that did not answer, such as a dead aggregated API
 
+---What either form of discovery says of a resource, with types as yet unchecked.
+---@class kubestatus.DiscoveredEntry
+---@field kind any
+---@field plural any
+---@field singular any
+---@field short any
+---@field namespaced boolean
+---@field has_status boolean
+
 local M = {}
 
+local PATIENCE_WITH_GROUP = 10
 local AGGREGATED =
     "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
 
@@ -29,26 +41,35 @@ end
 ---@param call kubestatus.Call
 ---@param path string
 ---@param accept? string
+---@param patience? number
 ---@return table?, string?, kubestatus.Failure?
-local function get(call, path, accept)
-    local request = { action = "discover the kinds at " .. path, path = path, accept = accept }
-    request.once = not accept
+local function get(call, path, accept, patience)
+    local action = "discover the kinds at " .. path
+    local request = { action = action, path = path, accept = accept, patience = patience }
     local answer, message, why = Exchange.fetch(call, request)
-    if not answer then return nil, message, why end
-    local document
-    document, message, why = json.decode(answer.body)
-    if why then return nil, ("cannot %s: %s"):format(request.action, message), why end
-    return type(document) == "table" and document or {}
+    if not answer then
+        -- Every API server has these paths, so a 404 says nothing about any kind.
+        if why and why.code == "not_found" then
+            why.code, why.absent = "api", nil
+        end
+        return nil, message, why
+    end
+    local document = json.decode(answer.body)
+    for _, key in ipairs({ "kind", "items", "versions", "groups", "resources" }) do
+        if tables.dig(document, key) then return document end
+    end
+    message = "cannot %s: the answer is no discovery document; check the server's address"
+    return failure.new("api", message:format(action))
 end
 
 ---@param found kubestatus.Discovery
 ---@param api_version string
----@param entry {kind: any, plural: any, singular: any, short: any, namespaced: boolean, has_status: boolean}
+---@param entry kubestatus.DiscoveredEntry
 local function add(found, api_version, entry)
     if type(entry.kind) ~= "string" or type(entry.plural) ~= "string" then return end
     local names = tables.extend(only({ entry.singular }, "string"), only(entry.short, "string"))
     local resource = kinds.describe(api_version, entry.kind, entry.plural, entry.namespaced, names)
-    resource.has_status = entry.has_status
+    resource.singular, resource.has_status = entry.singular, entry.has_status
     table.insert(found.resources, resource)
 end
 
@@ -78,12 +99,9 @@ local function add_aggregated(found, group)
 end
 
 ---@param found kubestatus.Discovery
----@param call kubestatus.Call
----@param root string
 ---@param api_version string
-local function add_legacy(found, call, root, api_version)
-    local document = get(call, root .. "/" .. api_version:gsub("[^/]+", url.escape))
-    if not document then return table.insert(found.unavailable, api_version) end
+---@param document table
+local function add_legacy(found, api_version, document)
     local entries, served = only(document.resources, "table"), {}
     for _, entry in ipairs(entries) do
         served[tostring(entry.name)] = true
@@ -118,10 +136,20 @@ local function legacy_versions(document)
     return only(versions, "string")
 end
 
+---Whether the trouble is one API's, so that the others are still worth asking.
+---@param call kubestatus.Call
+---@param why kubestatus.Failure
+---@return boolean
+local function is_confined(call, why)
+    if why.code == "timeout" then return clock.now() < call.deadline end
+    return why.code == "api" or why.code == "forbidden"
+end
+
 ---@param call kubestatus.Call
 ---@return kubestatus.Discovery?, string?, kubestatus.Failure?
 function M.discover(call)
     local found = { resources = {}, unavailable = {} }
+    local patience = math.min(call.connection.request_timeout, PATIENCE_WITH_GROUP)
     for _, root in ipairs({ "/api", "/apis" }) do
         local document, message, why = get(call, root, AGGREGATED)
         if not document then return nil, message, why end
@@ -129,7 +157,15 @@ function M.discover(call)
             add_aggregated(found, group)
         end
         for _, api_version in ipairs(legacy_versions(document)) do
-            add_legacy(found, call, root, api_version)
+            local path = root .. "/" .. api_version:gsub("[^/]+", url.escape)
+            local listed, problem, cause = get(call, path, nil, patience)
+            if listed then
+                add_legacy(found, api_version, listed)
+            elseif cause and is_confined(call, cause) then
+                table.insert(found.unavailable, api_version)
+            else
+                return nil, problem, cause
+            end
         end
     end
     return found

@@ -60,11 +60,9 @@ function Exchange:await()
     if has_news and self.patience > 0 and now < call.deadline then return true end
     local allowed = self.request.patience or call.connection.request_timeout
     local span = self.patience <= 0 and "within " .. duration.format(allowed) or "in time"
-    message = "cannot %s: timed out, as %s did not answer %s"
-    return failure.new(
-        "timeout",
-        message:format(self.request.action, call.connection.endpoint.name, span)
-    )
+    local server = errors.place(call.connection.endpoint)
+    message = "cannot %s: timed out, as %s did not answer %s; check it, or allow more time"
+    return failure.new("timeout", message:format(self.request.action, server, span))
 end
 
 ---The next piece of the body.
@@ -81,7 +79,10 @@ function Exchange:read()
         end
         local outcome = self.transfer:outcome()
         if outcome and outcome.code == 0 then return false end
-        if outcome then return errors.transport(self.call.connection.endpoint.name, outcome) end
+        if outcome then
+            local server = errors.place(self.call.connection.endpoint)
+            return errors.transport(server, outcome, self.received)
+        end
         local goes_on, message, why = self:await()
         if not goes_on then return nil, message, why end
     end
@@ -106,12 +107,14 @@ end
 ---@return kubestatus.Failure? failure
 ---@return boolean? was_reset
 function Exchange:await_head()
-    local connection = self.call.connection
+    local endpoint = self.call.connection.endpoint
     local head = self.transfer:head()
     while not head do
         local outcome = self.transfer:outcome()
         if outcome then
-            local _, message, why = errors.transport(connection.endpoint.name, outcome)
+            local _, message, why = errors.transport(errors.place(endpoint), outcome)
+            -- A certificate may have been read between the rotation of its file and of its key's.
+            if why.code == "config" then self.call.connection.credentials:forget(self.identity) end
             return nil, message, why, errors.is_reset(outcome)
         end
         local goes_on, message, why = self:await()
@@ -119,9 +122,9 @@ function Exchange:await_head()
         head = self.transfer:head()
     end
     if head.status < 300 then return head end
-    return errors.http(self.request.action, head, (self:read_up_to(LARGEST_ERROR)), function(text)
-        return connection.credentials:redact(text, self.identity)
-    end)
+    local body, message, why = self:read_up_to(LARGEST_ERROR)
+    if why and why.code == "aborted" then return nil, message, why end
+    return errors.http(self.request.action, head, body, self.identity, endpoint)
 end
 
 ---@param attempt integer how many have failed
@@ -130,15 +133,10 @@ end
 ---@return number? seconds to wait before another attempt, if there should be one
 function Exchange:retry_delay(attempt, why, was_reset)
     local status, delay = why.http_status or 0, nil
-    if status == 401 and attempt == 1 then
-        return self.call.connection.credentials:renew(self.call, self.identity) and 0 or nil
-    elseif (status == 429 or status >= 500) and why.retry_after and attempt <= MOST_RETRIES then
+    local is_get = (self.request.method or "GET") == "GET"
+    if (status == 429 or status >= 500) and why.retry_after and attempt <= MOST_RETRIES then
         delay = math.max(why.retry_after, 0) + backoff(1) / 2
-    elseif
-        was_reset
-        and (self.request.method or "GET") == "GET"
-        and attempt <= MOST_RETRIES_AFTER_RESET
-    then
+    elseif was_reset and is_get and attempt <= MOST_RETRIES_AFTER_RESET then
         delay = backoff(attempt)
     end
     local time_left = math.min(self.patience, self.call.deadline - clock.now())
@@ -148,7 +146,7 @@ end
 ---Waits until the server has accepted the request. Otherwise the exchange is closed.
 ---@return kubestatus.Exchange?, string?, kubestatus.Failure?
 function Exchange:accepted()
-    local attempt = 0
+    local attempt, has_renewed = 0, false
     while true do
         attempt = attempt + 1
         local head, message, why, was_reset = self:await_head()
@@ -156,6 +154,12 @@ function Exchange:accepted()
         if not why then return self end
         self:close()
         local delay = self:retry_delay(attempt, why, was_reset)
+        if why.http_status == 401 and not has_renewed then
+            local credentials = self.call.connection.credentials
+            local has_changed, problem, cause = credentials:renew(self.call, self.identity)
+            if cause then return nil, problem, cause end
+            delay, has_renewed = has_changed and 0 or nil, true
+        end
         if not delay then return nil, message, why end
         self.patience = self.patience - delay
         local goes_on

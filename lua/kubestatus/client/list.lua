@@ -1,5 +1,6 @@
 ---Lists a kind page by page, reading each page as it arrives.
 local Exchange = require("kubestatus.client.exchange")
+local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local errors = require("kubestatus.client.errors")
 local failure = require("kubestatus.failure")
@@ -9,6 +10,8 @@ local url = require("kubestatus.client.url")
 local M = {}
 
 local PAGE_SIZE = 500
+-- The server gives up on an answer that goes unread for a minute, and cuts it off.
+local LONGEST_UNREAD = 10
 
 ---Protobuf halves the server's work, but only JSON can be handed on as whole objects.
 ---@param resource kubestatus.Resource
@@ -17,6 +20,15 @@ local PAGE_SIZE = 500
 function M.accept(resource, needs_text)
     if resource.key ~= kinds.of.Pod.key or needs_text then return "application/json" end
     return "application/vnd.kubernetes.protobuf, application/json"
+end
+
+---A document that stops short is the connection's fault, even if HTTP saw nothing wrong.
+---@param reader kubestatus.Reader
+---@return kubestatus.ListHead?, string?, kubestatus.Failure?
+function M.finish(reader)
+    local head, message = reader:finish()
+    if head then return head end
+    return failure.new("transport", message .. "; try again")
 end
 
 ---@class kubestatus.Listing
@@ -29,28 +41,71 @@ end
 ---@field limit? integer
 ---@field fresh? boolean
 ---@field ahead? kubestatus.Exchange the next page, already asked for
+---@field asked_ahead? number when, on the monotonic clock
+---@field held table[][] batches of this page that the sink has not had yet
+---@field held_count integer items in them
 local Listing = {}
 Listing.__index = Listing
 
 ---@param token? string
 ---@return kubestatus.Exchange?, string?, kubestatus.Failure?
 function Listing:request_page(token)
+    local asked = self.query
+    local query = { labelSelector = asked.selector, fieldSelector = asked.field_selector }
+    query.limit, query.continue = self.limit, token
+    if not token and (asked.resource_version or "") ~= "" then
+        -- With a limit, a version would mean exactly that one, and not that or a later one.
+        query.resourceVersion, query.resourceVersionMatch = asked.resource_version, "NotOlderThan"
+    end
     return Exchange.start(self.call, {
         action = self.action,
         path = self.path,
         accept = M.accept(self.resource, self.sink.text),
         fresh = self.fresh,
-        query = {
-            labelSelector = self.query.selector,
-            fieldSelector = self.query.field_selector,
-            resourceVersion = not token and self.query.resource_version or nil,
-            -- With a limit, a version would mean exactly that one, and not that or a later one.
-            resourceVersionMatch = not token and self.query.resource_version and "NotOlderThan"
-                or nil,
-            limit = self.limit,
-            continue = token,
-        },
+        query = query,
     })
+end
+
+---A proxy that sorts keys puts a list's kind after its items, but we know what we asked for.
+---@param records kubestatus.Record[]
+---@param resource kubestatus.Resource
+---@return kubestatus.Record[]
+local function typed(records, resource)
+    if records[#records] and records[#records].late_kind then records[#records] = nil end
+    for _, record in ipairs(records) do
+        if not record.kind then
+            record.kind, record.api_version = resource.kind, resource.api_version
+            record.model = record.model:as_kind(resource.kind, resource.api_version)
+        end
+    end
+    return records
+end
+
+---@return boolean? goes_on false when the sink has had enough
+---@return string? message
+---@return kubestatus.Failure? failure
+function Listing:hand_over()
+    local batches = self.held
+    self.held, self.held_count = {}, 0
+    for _, items in ipairs(batches) do
+        local goes_on, message, why = self.sink.take(items)
+        if not goes_on then return goes_on, message, why end
+        self.call:breathe()
+    end
+    return true
+end
+
+---A sink that cannot forget gets a page only once it is whole, so a slow one holds up no answer
+---either. A page of more than was asked for is not held, which keeps memory constant.
+---@param items table[]
+---@return boolean?, string?, kubestatus.Failure?
+function Listing:offer(items)
+    local sink = self.sink
+    if sink.tally or #items == 0 then return true end
+    self.held[#self.held + 1] = sink.yields == "records" and typed(items, self.resource) or items
+    self.held_count = self.held_count + #items
+    if sink.restart or self.held_count > PAGE_SIZE then return self:hand_over() end
+    return true
 end
 
 ---@param exchange kubestatus.Exchange
@@ -60,32 +115,42 @@ end
 ---@return kubestatus.Failure? failure
 function Listing:read_page(exchange, reader)
     local place = "cannot " .. self.action
-    while true do
-        local piece, message, why = exchange:read()
-        if why then return nil, message, why end
+    local goes_on, message, why = errors.unless_web_page(self.action, exchange.head)
+    while goes_on do
+        local piece, items
+        piece, message, why = exchange:read()
         if not piece then break end
-        local items
         items, message, why = failure.within(place, reader:read(piece, self.sink.tally))
-        if not items then return nil, message, why end
+        if not items then break end
         -- The token comes first, so the server can prepare the next page while this one is read.
-        local token = not self.ahead and reader:next_page()
-        if token then self.ahead = self:request_page(token) end
-        if not self.sink.tally then
-            local goes_on
-            goes_on, message, why = self.sink.take(items)
-            if not goes_on then return goes_on, message, why end
+        local token = not self.asked_ahead and reader:next_page()
+        if token then
+            self.ahead, self.asked_ahead = self:request_page(token), clock.now()
         end
+        goes_on, message, why = self:offer(items)
     end
-    local head, message, why = failure.within(place, reader:finish())
-    if not head or (head.lists == 1 and head.loose_objects == 0) then return head, message, why end
-    return failure.new("api", place .. ": the answer is not a list")
+    if why then return nil, message, why end
+    if not goes_on then return false end
+
+    local head
+    head, message, why = failure.within(place, M.finish(reader))
+    if not head then return nil, message, why end
+    if head.lists ~= 1 or head.loose_objects > 0 then
+        return failure.new("api", place .. ": the answer is not a list; check the server's address")
+    end
+    goes_on, message, why = self:hand_over()
+    return goes_on and head, message, why
 end
 
 ---@param token? string
 ---@return kubestatus.ListHead|false|nil, string?, kubestatus.Failure?
 function Listing:page(token)
     local exchange, message, why = self.ahead, nil, nil
-    self.ahead = nil
+    if exchange and clock.now() - self.asked_ahead > LONGEST_UNREAD then
+        exchange:close()
+        exchange = nil
+    end
+    self.ahead, self.asked_ahead = nil, nil
     if not exchange then
         exchange, message, why = self:request_page(token)
     end
@@ -146,6 +211,8 @@ function M.scan(call, resource, query, sink, fresh)
         action = errors.action("list", resource, query.namespace),
         limit = PAGE_SIZE,
         fresh = fresh,
+        held = {},
+        held_count = 0,
     }, Listing)
     local completed
     completed, message, why = listing:run()

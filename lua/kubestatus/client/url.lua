@@ -21,8 +21,8 @@ function M.query_string(parameters)
     local pairs_text = {}
     for index, name in ipairs(tables.sorted_keys(parameters or {})) do
         local value = (parameters or {})[name]
-        local text = type(value) == "number" and value % 1 == 0 and ("%d"):format(value)
-            or tostring(value)
+        local is_whole = type(value) == "number" and value % 1 == 0 and math.abs(value) < 2 ^ 63
+        local text = is_whole and ("%d"):format(value) or tostring(value)
         pairs_text[index] = M.escape(name) .. "=" .. M.escape(text)
     end
     return table.concat(pairs_text, "&")

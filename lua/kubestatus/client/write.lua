@@ -18,12 +18,32 @@ local MERGE_PATCH = "application/merge-patch+json"
 ---@field accept? string
 
 ---@param call kubestatus.Call
+---@param request kubestatus.Request
+---@param body? table|string
+---@return any answer decoded if it is JSON
+---@return string? message
+---@return kubestatus.Failure? failure
+local function send(call, request, body)
+    local answer, message, why
+    if type(body) == "table" then
+        request.body, message, why = json.encode(body)
+        if why then return nil, message, why end
+    else
+        request.body = body
+    end
+    answer, message, why = Exchange.fetch(call, request)
+    if not answer then return nil, message, why end
+    local is_json = (answer.head.content_type or ""):find("^application/json") and answer.body ~= ""
+    if not is_json then return answer.body end
+    return failure.within("cannot " .. request.action, json.decode(answer.body))
+end
+
+---@param call kubestatus.Call
 ---@param options kubestatus.RequestOptions
----@param action? string
 ---@return table|string|nil answer decoded if it is JSON
 ---@return string? message
 ---@return kubestatus.Failure? failure
-function M.request(call, options, action)
+function M.request(call, options)
     local method, path = (options.method or "GET"):upper(), options.path
     if not method:find("^%u+$") then return failure.new("input", "the method must be a word") end
     if path:find("[%c #\128-\255]") or not path:find("^/") or (path .. "/"):find("/%.%.?[/?]") then
@@ -33,26 +53,17 @@ function M.request(call, options, action)
     if ((options.content_type or "") .. (options.accept or "")):find("%c") then
         return failure.new("input", "content_type and accept may hold no control characters")
     end
-    local body, message, why = options.body, nil, nil
-    if type(body) == "table" then
-        body, message, why = json.encode(body)
-        if not body then return nil, message, why end
-    end
-    local answer
-    answer, message, why = Exchange.fetch(call, {
-        action = action or method .. " " .. path,
+    return send(call, {
+        action = method .. " " .. path,
         method = method,
         path = path,
         query = options.query,
         accept = options.accept or "application/json, */*",
-        body = body,
         content_type = options.content_type
             or (method == "PATCH" and MERGE_PATCH or "application/json"),
-    })
-    if not answer then return nil, message, why end
-    local is_json = (answer.head.content_type or ""):find("^application/json") and answer.body ~= ""
-    if not is_json then return answer.body end
-    return json.decode(answer.body)
+        -- When a reused connection dies, libcurl sends the request again, which these may not bear.
+        fresh = method == "POST" or method == "PATCH",
+    }, options.body)
 end
 
 ---@param api kubestatus.Api
@@ -73,24 +84,24 @@ function M.patch_status(api, call, target, status, resource_version)
     local action = errors.action("patch the status of", resource, namespace, target.name)
 
     local object
-    object, message, why = M.request(call, {
+    object, message, why = send(call, {
+        action = action,
         method = "PATCH",
         path = path .. "/status",
         -- Otherwise a field that the schema lacks is dropped, and the answer is still 200.
         query = { fieldValidation = "Strict", fieldManager = "kubestatus" },
-        body = {
-            status = status,
-            metadata = resource_version and { resourceVersion = resource_version },
-        },
-    }, action)
+        content_type = MERGE_PATCH,
+    }, {
+        status = status,
+        metadata = resource_version and { resourceVersion = resource_version },
+    })
     -- The server gives the same 404 as for a missing object.
     if why and why.code == "not_found" and resource.has_status == false then
         message = "cannot %s: a %s has no status subresource; add one to its definition"
         return failure.new("api", message:format(action, resource.kind), { http_status = 404 })
     end
-    return object, --[[@as table?]]
-        message,
-        why
+    if why or type(object) == "table" then return object, message, why end
+    return failure.new("api", ("cannot %s: the answer is not a %s"):format(action, resource.kind))
 end
 
 return M

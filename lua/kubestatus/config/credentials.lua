@@ -21,6 +21,7 @@ local Credentials = {}
 Credentials.__index = Credentials
 
 local REREAD_FILES_AFTER = 50
+local SHORTEST_SECRET = 8
 local IMPERSONATION_KEYS = { "as", "as-uid", "as-groups", "as-user-extra" }
 
 ---Another identity for a user, keeping its impersonation: dropping that would widen its rights.
@@ -41,9 +42,8 @@ local function impersonation_headers(user)
     local function add(name, values)
         for _, value in ipairs(values) do
             -- libcurl drops a header whose value is empty, unless it is written like this.
-            headers[#headers + 1] = "Impersonate-"
-                .. name
-                .. (value:find("%S") and ": " .. value or ";")
+            local rest = value:find("%S") and ": " .. value or ";"
+            headers[#headers + 1] = "Impersonate-" .. name .. rest
         end
     end
     add("User", { user.as })
@@ -82,16 +82,14 @@ local function authorization_of(user, previous)
     if user.tokenFile then
         content, problem = files.read(user.tokenFile)
     end
-    local token = content and content:match("%S.*%S") or content and content:match("%S")
+    local token = content and (content:match("%S.*%S") or content:match("%S"))
     -- A file that is being replaced may be empty or missing for a moment.
     if not token and previous then return previous.authorization end
     token = token or user.token
     if token then return Credentials.bearer(token) end
     if not user.tokenFile then return nil end
-    return failure.new(
-        "config",
-        "cannot read the token file " .. (problem or user.tokenFile .. ": it is empty")
-    )
+    problem = problem or user.tokenFile .. ": it is empty"
+    return failure.new("config", "cannot read the token file " .. problem)
 end
 
 ---@param user table<string, any>
@@ -117,9 +115,8 @@ end
 ---@return string? problem
 local function conflict_in(user)
     if user["auth-provider"] then
-        return ('the auth-provider "%s" is not supported; use its exec credential plugin instead'):format(
-            user["auth-provider"].name or ""
-        )
+        local problem = 'the auth-provider "%s" is not supported; use an exec credential plugin'
+        return problem:format(user["auth-provider"].name or "")
     elseif (user.token or user.tokenFile) and (user.username or user.password) then
         return "the user has both a token and a username or password; remove one"
     end
@@ -176,12 +173,20 @@ function Credentials:identity(call)
     return self:load(call)
 end
 
+---Has the next request ask the plugin, or read the files, unless another call just did.
+---@param spent kubestatus.Identity
+function Credentials:forget(spent)
+    if self.current == spent then self.expires = 0 end
+end
+
 ---After a 401. Says whether there is now a different identity to try.
 ---@param call kubestatus.Call
 ---@param refused kubestatus.Identity
----@return boolean
+---@return boolean?, string?, kubestatus.Failure?
 function Credentials:renew(call, refused)
-    local renewed = self.current ~= refused and self.current or self:load(call) or refused
+    self:forget(refused)
+    local renewed, message, why = self:identity(call)
+    if not renewed then return nil, message, why end
     return renewed.authorization ~= refused.authorization
         or renewed.certificate ~= refused.certificate
 end
@@ -190,10 +195,12 @@ end
 ---@param text string
 ---@param identity kubestatus.Identity
 ---@return string
-function Credentials.redact(_, text, identity)
-    local secret = (identity.authorization or ""):match(" (.+)$")
-    if not secret then return text end
-    local parts, from = {}, 1
+function Credentials.redact(text, identity)
+    local header = identity.authorization
+    if not header then return text end
+    local secret, parts, from = header:match(" (.+)$"), {}, 1
+    -- By itself, a very short one would be found inside ordinary words.
+    if #secret < SHORTEST_SECRET then secret = header end
     while true do
         local first, last = text:find(secret, from, true)
         parts[#parts + 1] = text:sub(from, (first or 0) - 1)

@@ -1,4 +1,5 @@
 ---Where requests go, and how the server is verified.
+local address = require("kubestatus.config.address")
 local failure = require("kubestatus.failure")
 local files = require("kubestatus.files")
 local proxy = require("kubestatus.config.proxy")
@@ -9,34 +10,13 @@ local proxy = require("kubestatus.config.proxy")
 ---@field is_secure boolean
 ---@field ca? string PEM; the only roots that are trusted, if set
 ---@field insecure? boolean
----@field proxy string
+---@field proxy string empty for none
+---@field proxy_name? string
 ---@field gzip boolean
 ---@field connect_to? string the real host, when `url` has the TLS server name
 ---@field host? string the Host header, in that case
 
 local M = {}
-
----@param server string
----@param default_scheme string
----@return {scheme: string, host: string, port: string, authority: string, prefix: string}?
-local function parse_url(server, default_scheme)
-    local scheme, rest = server:match("^(%a+)://(.*)$")
-    local authority, prefix = (rest or server):match("^([^/?#]*)([^?#%c ]*)$")
-    if not authority or (not scheme and prefix:find("[^/]")) then return nil end
-    scheme, authority = (scheme or default_scheme):lower(), authority:gsub("^.*@", "")
-    local host, port = authority:match("^(%[[%x:.]+%]):?(%d*)$")
-    if not host then
-        host, port = authority:match("^([%w._-]+):?(%d*)$")
-    end
-    if not host or (scheme ~= "http" and scheme ~= "https") then return nil end
-    return {
-        scheme = scheme,
-        host = host,
-        port = port ~= "" and port or scheme == "https" and "443" or "80",
-        authority = authority,
-        prefix = prefix:gsub("/+$", ""),
-    }
-end
 
 ---The PEM that an entry gives as data or names as a file.
 ---@param entry table<string, any> a cluster or a user
@@ -55,7 +35,8 @@ function M.pem(entry, key)
     end
     if problem then return failure.new("config", ("cannot read the %s %s"):format(key, problem)) end
     if data and not data:find("-----BEGIN ", 1, true) then
-        return failure.new("config", ("the %s %s is not PEM"):format(key, path or "data"))
+        local message = "the %s %s is not PEM, which has a line that starts -----BEGIN"
+        return failure.new("config", message:format(key, path or "data"))
     end
     return data
 end
@@ -64,9 +45,11 @@ end
 ---@param default_scheme string
 ---@return kubestatus.Endpoint?, string?, kubestatus.Failure?
 function M.from_cluster(cluster, default_scheme)
-    if not cluster.server then return failure.new("config", "the cluster has no server") end
-    local url = parse_url(cluster.server, default_scheme)
-    if not url then
+    if not cluster.server then
+        return failure.new("config", "the cluster has no server; set one, as in https://HOST:PORT")
+    end
+    local url = address.parse(cluster.server, default_scheme)
+    if not url or not url.scheme:find("^http") then
         return failure.new("config", "the server must be a URL such as https://HOST:PORT")
     end
     local ca, message, why = M.pem(cluster, "certificate-authority")
@@ -75,10 +58,9 @@ function M.from_cluster(cluster, default_scheme)
         message = "both a certificate authority and insecure-skip-tls-verify are set; remove one"
         return failure.new("config", message)
     end
-    local bare_host = url.host:match("^%[(.*)%]$") or url.host
     local route
-    route, message, why = proxy.choose(cluster["proxy-url"], url.scheme, bare_host, url.port)
-    if not route then return nil, message, why end
+    route, message, why = proxy.choose(cluster["proxy-url"], url)
+    if why then return nil, message, why end
 
     local name = url.scheme .. "://" .. url.authority .. url.prefix
     local endpoint = {
@@ -87,15 +69,15 @@ function M.from_cluster(cluster, default_scheme)
         is_secure = url.scheme == "https",
         ca = ca,
         insecure = cluster["insecure-skip-tls-verify"],
-        proxy = route,
+        proxy = route and route.url or "",
+        proxy_name = route and route.name,
         -- On loopback, compressing costs more than the bytes that it saves.
-        gzip = not cluster["disable-compression"]
-            and (route ~= "" or not proxy.is_loopback(bare_host)),
+        gzip = not cluster["disable-compression"] and (route ~= nil or not proxy.is_loopback(url)),
     }
     local tls_name = endpoint.is_secure and cluster["tls-server-name"]
     if not tls_name then return endpoint end
-    if tls_name:find("^[%x:]+:[%x:.]*$") then tls_name = "[" .. tls_name .. "]" end
-    if not tls_name:find("^[%w._-]+$") and not tls_name:find("^%[[%x:.]+%]$") then
+    tls_name = address.bracketed(tls_name)
+    if not address.is_host(tls_name) then
         return failure.new("config", "tls-server-name must be a host name")
     end
     endpoint.url = ("https://%s:%s%s"):format(tls_name, url.port, url.prefix)

@@ -5,6 +5,7 @@ local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.failure")
 local json = require("kubestatus.json")
+local kubeconfig_file = require("kubestatus.config.kubeconfig_file")
 local tables = require("kubestatus.tables")
 
 ---@class kubestatus.Issued
@@ -72,7 +73,8 @@ function ExecPlugin.new(profile, server)
     local problem = problem_in(exec)
     if problem then return failure.new("config", "the user's exec plugin " .. problem) end
     local cluster = exec.provideClusterInfo and cluster_info(profile.cluster, server) or nil
-    return setmetatable({ exec = exec, cluster = cluster }, ExecPlugin)
+    local plugin = setmetatable({ exec = exec, cluster = cluster }, ExecPlugin)
+    return plugin
 end
 
 ---@param problem string
@@ -112,7 +114,7 @@ function ExecPlugin:start(call)
     local child, problem, is_missing = core.spawn(argv, self:environment(interactive), interactive)
     if is_missing then
         local hint = (exec.installHint or "install it, or give its full path"):gsub("%s+", " ")
-        return self:fail("was not found: " .. hint)
+        return self:fail("was not found: " .. hint:match("^ ?(.-) ?$"))
     end
     if not child then return self:fail("cannot be run: " .. problem) end
     -- A person who is logging in may take as long as they like.
@@ -126,15 +128,12 @@ end
 function ExecPlugin:read_reply(outcome)
     if outcome.error then return self:fail("failed: " .. outcome.error) end
     if (outcome.exit_code or 0) ~= 0 then
-        return self:fail(
-            ("failed with exit code %d; see what it printed"):format(outcome.exit_code)
-        )
+        local problem = "failed with exit code %d; see its standard error, or log in again"
+        return self:fail(problem:format(outcome.exit_code))
     end
-    local reply = json.decode(outcome.output)
-    if
-        tables.dig(reply, "apiVersion") ~= self.exec.apiVersion
-        or reply.kind ~= "ExecCredential"
-    then
+    local reply = kubeconfig_file.decode(outcome.output)
+    local is_same_version = tables.dig(reply, "apiVersion") == self.exec.apiVersion
+    if not is_same_version or (reply.kind or "ExecCredential") ~= "ExecCredential" then
         return self:fail("did not print an ExecCredential of " .. self.exec.apiVersion)
     end
     local function field(name)
@@ -150,13 +149,24 @@ function ExecPlugin:read_reply(outcome)
     if token and not identity.authorization then
         return self:fail("gave a token with a control character")
     end
-    local expires = not expiry and math.huge or core.parse_time(expiry)
+    local expires = expiry == nil and math.huge or core.parse_time(tostring(expiry))
     if not expires then
         return self:fail("gave an expirationTimestamp that is not an RFC 3339 time")
     end
     return { identity = identity, expires = expires }
 end
 
+---@param run kubestatus.PluginRun
+---@return kubestatus.ChildOutcome?
+local function outcome_of(run)
+    run.outcome = run.outcome or run.child:outcome()
+    if not run.outcome and clock.now() >= run.deadline then
+        run.outcome = { output = "", error = "it did not finish within the request timeout" }
+    end
+    return run.outcome
+end
+
+---A call that gives up leaves the plugin running for the next, unless there can be no next.
 ---@param call kubestatus.Call
 ---@return kubestatus.Issued?, string?, kubestatus.Failure?
 function ExecPlugin:run(call)
@@ -166,19 +176,13 @@ function ExecPlugin:run(call)
     end
     if not run then return nil, message, why end
     self.running = run
-    while true do
-        run.outcome = run.outcome or run.child:outcome()
-        if not run.outcome and clock.now() >= run.deadline then
-            run.outcome = { output = "", error = "it did not finish within the request timeout" }
-        end
-        if run.outcome then break end
+    while not outcome_of(run) do
         if clock.now() >= call.deadline then
-            return failure.new(
-                "timeout",
-                ("the credential plugin %s did not finish in time"):format(self.exec.command)
-            )
+            message = "the credential plugin %s did not finish in time"
+            return failure.new("timeout", message:format(self.exec.command))
         end
         message, why = select(2, call:sleep(POLL_INTERVAL))
+        if call.connection.is_closed then run.child:close() end
         if why then return nil, message, why end
     end
     run.child:close()

@@ -1,5 +1,6 @@
 ---Finds out where the cluster is and who we are: from options, a kubeconfig or the pod we run in.
 local Credentials = require("kubestatus.config.credentials")
+local address = require("kubestatus.config.address")
 local check = require("kubestatus.check")
 local endpoint = require("kubestatus.config.endpoint")
 local failure = require("kubestatus.failure")
@@ -28,7 +29,7 @@ local tables = require("kubestatus.tables")
 
 ---A cluster and a user in a kubeconfig's terms, with data decoded and paths resolved.
 ---@class kubestatus.Profile
----@field cluster table<string, any>
+---@field cluster? table<string, any>
 ---@field user table<string, any>
 ---@field namespace? string
 
@@ -56,6 +57,7 @@ M.OPTIONS = {
     service_account_dir = check.string,
 }
 
+local MAY_BE_EMPTY = { kubeconfig = true, context = true, namespace = true }
 local SERVICE_ACCOUNT_DIR = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 ---@param name string
@@ -70,10 +72,9 @@ end
 local function in_cluster(folder)
     local host, port = variable("KUBERNETES_SERVICE_HOST"), variable("KUBERNETES_SERVICE_PORT")
     if not (host and port and files.read(folder .. "/token")) then return nil end
-    if host:find(":") then host = "[" .. host .. "]" end
     return {
         cluster = {
-            server = ("https://%s:%s"):format(host, port),
+            server = ("https://%s:%s"):format(address.bracketed(host), port),
             ["certificate-authority-data"] = files.read(folder .. "/ca.crt"),
         },
         user = { tokenFile = folder .. "/token" },
@@ -97,25 +98,23 @@ end
 ---@param options kubestatus.ConnectOptions
 ---@return kubestatus.Profile?, string?, kubestatus.Failure?
 local function find_profile(options)
-    if options.server and not (options.kubeconfig or options.context) then
-        return { cluster = {}, user = {} }
-    end
+    if options.server and not (options.kubeconfig or options.context) then return { user = {} } end
     local paths, looked_in = { options.kubeconfig }, options.kubeconfig
     if not looked_in then
         paths, looked_in = default_kubeconfigs()
     end
     local profile, message, why =
         kubeconfig.profile(paths, options.context, options.kubeconfig ~= nil)
-    if profile or why then return profile, message, why end
+    if not profile then return nil, message, why end
+    if profile.cluster or options.server then return profile end
 
     local folder = options.service_account_dir or SERVICE_ACCOUNT_DIR
-    profile = in_cluster(folder)
-    if profile then return profile end
-    message = ("no cluster is configured: looked in %s, and for a pod's service account in %s; "):format(
-        looked_in,
-        folder
-    ) .. "give a kubeconfig that has a current context"
-    if ngx then
+    local pod = in_cluster(folder)
+    if pod then return tables.merged(pod, { namespace = profile.namespace }) end
+    message = "no cluster is configured: looked in %s, and for a pod's service account in %s; "
+        .. "give a kubeconfig whose current context names a cluster"
+    message = message:format(looked_in, folder)
+    if rawget(_G, "ngx") then
         message = message .. ", and mind that nginx hides variables that no env directive names"
     end
     return failure.new("config", message)
@@ -125,18 +124,19 @@ end
 ---@param profile kubestatus.Profile
 ---@param options kubestatus.ConnectOptions
 local function apply_options(profile, options)
-    local cluster = profile.cluster
+    local cluster = profile.cluster or {}
     if options.ca or options.ca_file or options.insecure then
         cluster["certificate-authority"] = options.ca_file
         cluster["certificate-authority-data"] = options.ca
-        cluster["insecure-skip-tls-verify"] = options.insecure
+        cluster["insecure-skip-tls-verify"] = nil
     end
     profile.cluster = tables.merged(cluster, {
         server = options.server,
+        ["insecure-skip-tls-verify"] = options.insecure,
         ["tls-server-name"] = options.tls_server_name,
         ["proxy-url"] = options.proxy,
     })
-    if options.token or options.token_file or options.cert_file or options.key_file then
+    if options.token or options.token_file or options.cert_file then
         profile.user = Credentials.replace_identity(profile.user, {
             token = options.token,
             tokenFile = options.token_file,
@@ -146,9 +146,32 @@ local function apply_options(profile, options)
     end
 end
 
----@param options kubestatus.ConnectOptions
+---An empty string is what an unset variable gives. For kubectl's flags it means the default; for
+---the rest, a default could be another server or identity than was meant.
+---@param given kubestatus.ConnectOptions
+---@return kubestatus.ConnectOptions? options
+---@return string? problem
+local function settle(given)
+    local options = tables.merged(given)
+    for _, name in ipairs(tables.sorted_keys(M.OPTIONS)) do
+        if options[name] == "" then
+            if not MAY_BE_EMPTY[name] then return nil, ("the option %s is empty"):format(name) end
+            options[name] = nil
+        end
+    end
+    if (options.cert_file == nil) ~= (options.key_file == nil) then
+        return nil, "the options cert_file and key_file go together; give both"
+    end
+    return options
+end
+
+---@param given kubestatus.ConnectOptions
 ---@return kubestatus.Settings?, string?, kubestatus.Failure?
-function M.load(options)
+function M.load(given)
+    local options, problem = settle(given)
+    if not options then
+        return failure.new("config", problem --[[@as string]])
+    end
     local profile, message, why = find_profile(options)
     if not profile then return nil, message, why end
     apply_options(profile, options)

@@ -60,17 +60,15 @@ end
 ---@return table?, string?, kubestatus.Failure?
 local function entry_named(merged, section, name)
     if merged[section][name] then return merged[section][name] end
-    local message = ('the kubeconfig has no %s "%s"'):format(section, name)
-    return failure.new(
-        "config",
-        message .. suggest.nearest(name, tables.sorted_keys(merged[section]))
-    )
+    local advice = suggest.nearest(name, tables.sorted_keys(merged[section]))
+    if advice == "" then advice = ("; kubectl config get-%ss lists them"):format(section) end
+    return failure.new("config", ('the kubeconfig has no %s "%s"%s'):format(section, name, advice))
 end
 
 ---@param paths string[]
 ---@param context_name? string
 ---@param must_exist boolean
----@return kubestatus.Profile? profile nil with no failure when nothing is configured
+---@return kubestatus.Profile? profile with no cluster when none is chosen
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function M.profile(paths, context_name, must_exist)
@@ -82,13 +80,15 @@ function M.profile(paths, context_name, must_exist)
         end
     end
     context_name = context_name or merged.current
-    if not context_name then return nil end
+    if not context_name then return { user = {} } end
 
     local context, message, why = entry_named(merged, "context", context_name)
     if not context then return nil, message, why end
     local cluster
-    cluster, message, why = entry_named(merged, "cluster", context.cluster or "")
-    if not cluster then return nil, message, why end
+    if context.cluster then
+        cluster, message, why = entry_named(merged, "cluster", context.cluster)
+    end
+    if why then return nil, message, why end
     return {
         cluster = cluster,
         user = merged.user[context.user] or {},

@@ -49,7 +49,10 @@ local CONFIG = {
     clusters = { { name = "string", cluster = CLUSTER } },
     users = { { name = "string", user = USER } },
     contexts = {
-        { name = "string", context = { cluster = "string", user = "string", namespace = "string" } },
+        {
+            name = "string",
+            context = { cluster = "string", user = "string", namespace = "string" },
+        },
     },
 }
 
@@ -83,18 +86,30 @@ local function conform(value, shape, path)
     return value
 end
 
----@param text string
----@return any document the first, or an empty table when there is none
+---Whatever follows the first document is not read, and so may be broken.
+---@param yaml string
+---@return string
+local function first_document(yaml)
+    local content = ("\n" .. yaml):find("\n *[^#%s%%-]")
+    local marker = content and yaml:find("\n%-%-%-%s", content)
+    return marker and yaml:sub(1, marker) or yaml
+end
+
+---Decodes JSON or YAML, as kubectl does for a kubeconfig and for a plugin's reply.
+---@param bytes string
+---@return any document an empty table when there is none
 ---@return string? problem
-local function parse(text)
-    local lines, problem = format.to_utf8(text)
-    if lines and not (format.streams(lines) and json.decode(lines)) then
-        lines, problem = core.yaml_to_json(lines)
-        lines = lines and lines:match("^[^\n]*")
-    end
+function M.decode(bytes)
+    local text, problem = format.to_utf8(bytes)
+    if not text then return nil, problem end
+    local document = format.streams(text) and json.decode(text)
+    if document then return document end
+    local lines
+    lines, problem = core.yaml_to_json(first_document(text))
     if not lines then return nil, problem end
     if lines == "" then return {} end
-    return json.decode(lines)
+    document, problem = json.decode(lines:match("^[^\n]*"))
+    return document, problem
 end
 
 ---@param path string for messages
@@ -103,7 +118,7 @@ end
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function M.parse(path, text)
-    local config, problem = parse(text)
+    local config, problem = M.decode(text)
     if not problem and (type(config) ~= "table" or json.is_array(config)) then
         problem = "it is not a mapping with clusters, users and contexts"
     end

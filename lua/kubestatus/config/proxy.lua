@@ -1,5 +1,10 @@
 ---Chooses a proxy by Go's rules, which kubectl follows and libcurl does not.
+local address = require("kubestatus.config.address")
 local failure = require("kubestatus.failure")
+
+---@class kubestatus.Proxy
+---@field url string for libcurl
+---@field name string for messages: it has no password, and says where the proxy was set
 
 local M = {}
 
@@ -38,17 +43,23 @@ local function address_bits(host)
             end)
         )
     end
-    local head, tail = host:match("^(.*)::(.*)$")
-    head, tail = hex_bits(head or host), hex_bits(tail or "")
+    local before, after = host:match("^(.*)::(.*)$")
+    local head, tail = hex_bits(before or host), hex_bits(after or "")
     if not (host:find(":") and head and tail) or #head + #tail > 128 then return nil end
     return head .. ("0"):rep(128 - #head - #tail) .. tail
 end
 
----@param host string with no brackets
+---@param server kubestatus.Address
+---@return string
+local function bare_host(server)
+    return (server.host:match("^%[(.*)%]$") or server.host):lower()
+end
+
+---@param server kubestatus.Address
 ---@return boolean
-function M.is_loopback(host)
-    local bits = address_bits(host) or ""
-    return host:lower() == "localhost"
+function M.is_loopback(server)
+    local bits = address_bits(bare_host(server)) or ""
+    return bare_host(server) == "localhost"
         or (#bits == 32 and bits:sub(1, 8) == binary(127, 8))
         or bits == binary(1, 128)
 end
@@ -74,38 +85,46 @@ local function exempts(entry, host, port)
     if only_port and only_port ~= port then return false end
     if bits or address_bits(name) then return bits == address_bits(name) end
     -- "example.com" covers itself and what is under it; ".example.com" only what is under it.
-    local suffix = name:match("^%*?(%..*)$") or "." .. name
+    local suffix = name:match("^%*?(%..*)$") or ("." .. name)
     return host == name or host:sub(-#suffix) == suffix
 end
 
----@param scheme string
----@param host string
----@param port string
----@return string?
-local function from_environment(scheme, host, port)
-    if M.is_loopback(host) then return nil end
+---@param server kubestatus.Address
+---@return string? url
+---@return string? variable_name
+local function from_environment(server)
+    if M.is_loopback(server) then return nil end
     for entry in (variable("NO_PROXY") or ""):lower():gmatch("[^,%s]+") do
-        if exempts(entry, host:lower(), port) then return nil end
+        if exempts(entry, bare_host(server), server.port) then return nil end
     end
-    local proxy = variable(scheme:upper() .. "_PROXY")
-    return proxy and not proxy:find("://") and "http://" .. proxy or proxy
+    local name = server.scheme:upper() .. "_PROXY"
+    return variable(name), name
 end
 
 ---@param configured? string `proxy-url`, which beats the environment
----@param scheme string
----@param host string
----@param port string
----@return string? proxy empty for none
+---@param server kubestatus.Address
+---@return kubestatus.Proxy? proxy nil with no failure for a direct connection
 ---@return string? message
 ---@return kubestatus.Failure? failure
-function M.choose(configured, scheme, host, port)
-    local proxy = configured or from_environment(scheme, host, port)
-    if not proxy then return "" end
-    if proxy:find("^https?://[^%c ]+$") then return proxy end
-    -- Go leaves names to a SOCKS proxy, which libcurl calls socks5h.
-    local address = proxy:match("^socks5h?://([^%c ]+)$")
-    if address then return "socks5h://" .. address end
-    return failure.new("config", "the proxy must be an http, https or socks5 URL")
+function M.choose(configured, server)
+    local text, variable_name = configured, nil
+    if not text then
+        text, variable_name = from_environment(server)
+    end
+    if not text then return nil end
+    local origin, url = variable_name or "proxy-url", address.parse(text, variable_name and "http")
+    -- libcurl would quote a URL that it cannot read, password and all.
+    if not url or (url.login or ""):find("[^%w._~!$&'()*+,;=:%%@-]") then
+        local message = "%s must be an http, https or socks5 URL, with any password percent-encoded"
+        return failure.new("config", message:format(origin))
+    end
+    -- Go leaves names to a SOCKS proxy, which libcurl calls socks5h. Their default ports differ.
+    local scheme = url.scheme == "socks5" and "socks5h" or url.scheme
+    local login = url.login and url.login:gsub("@", "%%40") .. "@" or ""
+    return {
+        url = ("%s://%s%s:%s"):format(scheme, login, url.host, url.port),
+        name = ("%s://%s (%s)"):format(url.scheme, url.authority, origin),
+    }
 end
 
 return M

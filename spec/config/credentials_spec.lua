@@ -1,0 +1,175 @@
+local cli = require("spec.support.cli")
+local clients = require("spec.support.clients")
+local files = require("spec.support.files")
+local ks = require("kubestatus")
+local live = require("spec.support.live")
+local objects = require("spec.support.objects")
+local plugin = require("spec.support.plugin")
+local process = require("spec.support.process")
+
+local assert_failure = clients.assert_failure
+
+local function name_of(client)
+    return assert(clients.user_of(client)).username
+end
+
+live.describe("credentials in files", function(cluster)
+    local keep = clients.keeper()
+
+    local function connect(user)
+        return keep(ks.connect({ kubeconfig = cluster.plane:write_kubeconfig({ user = user }) }))
+    end
+
+    it("are read again after 50 s, and the last good token outlives its file", function()
+        local tokens = cluster.plane.tokens
+        local path = files.temp_file(tokens.alice)
+        local client = connect({ tokenFile = path })
+        files.write(path, tokens.bob .. "\n")
+        assert.equal("alice", name_of(client))
+        keep(clients.skip_time(51))
+        assert.equal("bob", name_of(client))
+        files.write(path, "")
+        keep(clients.skip_time(51))
+        assert.equal("bob", name_of(client))
+        os.remove(path)
+        keep(clients.skip_time(51))
+        assert.equal("bob", name_of(client))
+    end)
+
+    it("are read again at once after a 401", function()
+        local path = files.temp_file(clients.TOKEN)
+        local client = connect({ tokenFile = path })
+        assert_failure("unauthorized", "HTTP 401", clients.user_of(client))
+        files.write(path, cluster.plane.tokens.bob)
+        assert.equal("bob", name_of(client))
+    end)
+
+    it("include certificates, and a new one gets a new connection", function()
+        local authority = cluster.plane.authority
+        local old, new = authority:client("old"), authority:client("new")
+        local client =
+            connect({ ["client-certificate"] = old.cert_file, ["client-key"] = old.key_file })
+        assert_failure("forbidden", 'User "old"', client:pods())
+        -- Half of a rotation is not used for longer than it lasts.
+        files.write(old.cert_file, files.read(new.cert_file))
+        keep(clients.skip_time(51))
+        assert_failure("config", "key matches", client:pods())
+        files.write(old.key_file, files.read(new.key_file))
+        assert_failure("forbidden", 'User "new"', client:pods())
+    end)
+
+    it("do not prompt for an encrypted key", function()
+        local pair = cluster.plane.authority:client("locked")
+        local argv = { "openssl", "pkey", "-aes128", "-passout", "pass:word", "-in", pair.key_file }
+        local key = files.temp_file(process.output(argv))
+        local client = connect({ ["client-certificate"] = pair.cert_file, ["client-key"] = key })
+        assert_failure("config", "pass phrase", client:pods())
+    end)
+end)
+
+live.describe("an exec plugin", function(cluster)
+    local keep = clients.keeper()
+
+    local function connect(login, options)
+        local path = cluster.plane:write_kubeconfig({ user = { exec = login:exec() } })
+        return keep(ks.connect(objects.merge({ kubeconfig = path }, options)))
+    end
+
+    it("gets the same arguments, variables and input as from kubectl #once", function()
+        local plane = cluster.plane
+        local login = plugin.new({ { token = plane.token } }, "echo 'a word to the user' >&2")
+        local extension = { name = "client.authentication.k8s.io/exec", extension = { zone = "a" } }
+        local changes = { args = { "$HOME; `id` *", "", "a b" }, provideClusterInfo = true }
+        changes.interactiveMode = "IfAvailable"
+        local path = plane:write_kubeconfig({
+            user = { exec = login:exec(changes) },
+            cluster = { ["tls-server-name"] = "localhost", extensions = { extension } },
+        })
+        local options = { kubeconfig = path, stdin = "private", env = { GREETING = "inherited" } }
+        assert.equal(0, plane:kubectl({ "auth", "whoami" }, options).code)
+        options.script = files.temp_file('assert(require("kubestatus").connect():pods())')
+        local result = cli.run({}, options)
+        assert.same({ code = 0, stdout = "", stderr = "a word to the user\n" }, result)
+
+        local runs = login:runs()
+        assert.equal(2, #runs)
+        assert.same(runs[1], runs[2])
+        assert.same({ "<$HOME; `id` *><><a b>", "hello" }, { runs[2].arguments, runs[2].greeting })
+        assert.same({ zone = "a" }, runs[2].info.spec.cluster.config)
+    end)
+
+    it("runs at the first call, and again only when its token expires", function()
+        local tokens = cluster.plane.tokens
+        local expiring = { token = tokens.alice, expirationTimestamp = objects.ago(-3600) }
+        local login = plugin.new({ expiring, { token = tokens.bob }, { token = tokens.carol } })
+        local client = connect(login)
+        assert.equal(0, #login:runs())
+        assert.equal("alice", name_of(client))
+        keep(clients.skip_time(3000))
+        assert.equal("alice", name_of(client))
+        keep(clients.skip_time(601))
+        assert.equal("bob", name_of(client))
+        keep(clients.skip_time(1e6))
+        assert.equal("bob", name_of(client))
+    end)
+
+    it("is asked once more after a 401, and no more", function()
+        local login =
+            plugin.new({ { token = "one" }, { token = clients.TOKEN }, { token = "three" } })
+        assert_failure("unauthorized", "log in again", connect(login):pods())
+        assert.equal(2, #login:runs())
+    end)
+
+    it("has its own failure reported when it cannot renew", function()
+        local login = plugin.new({ { token = clients.TOKEN } }, '[ "$run" = 1 ] || exit 7')
+        assert_failure("config", "login failed with exit code 7", connect(login):pods())
+    end)
+
+    it("blocks no other coroutine, and serves all that wait with one run", function()
+        local until_told = 'while [ ! -e "$here/go" ]; do sleep 0.01; done'
+        local login = plugin.new({ { token = cluster.plane.tokens.bob } }, until_told)
+        local client = connect(login, { runtime = coroutine.yield })
+        local names, tasks = {}, {}
+        for index = 1, 3 do
+            tasks[index] = coroutine.create(function()
+                names[index] = name_of(client)
+            end)
+            assert(coroutine.resume(tasks[index]))
+        end
+        files.write(login.folder .. "/go", "")
+        process.eventually(function()
+            for _, task in ipairs(tasks) do
+                coroutine.resume(task)
+            end
+            return names[1] and names[2] and names[3]
+        end)
+        assert.same({ "bob", "bob", "bob" }, names)
+        assert.equal(1, #login:runs())
+    end)
+
+    for name, ending in pairs({ ["at the timeout"] = "config", ["on close"] = "aborted" }) do
+        it("is killed " .. name, function()
+            local login = plugin.new({}, 'echo "$$" >"$here/pid"; exec sleep 60')
+            local client = connect(login, { runtime = coroutine.yield })
+            local step = coroutine.wrap(function()
+                return "ended", client:pods()
+            end)
+            step()
+            local pid = process.eventually(function()
+                return files.read(login.folder .. "/pid"):match("^(%d+)\n")
+            end)
+            if ending == "aborted" then client:close() end
+            keep(clients.skip_time(ending == "config" and 61 or 0))
+            local outcome = process.eventually(function()
+                local values = { step() }
+                return values[1] == "ended" and values
+            end)
+            assert.equal(ending, outcome[4].code)
+            assert.is_false(files.exists("/proc/" .. pid))
+        end)
+    end
+
+    it("may not print without end", function()
+        assert_failure("config", "more than 1 MiB", connect(plugin.new({}, "exec yes")):pods())
+    end)
+end)

@@ -20,7 +20,8 @@ local LOCATIONS = [[
     location = /state { content_by_lua_block { answer(app.state) } }
     location = /wait { content_by_lua_block {
         local is_counted = false
-        app.client:wait("job/" .. ngx.var.arg_job, { timeout = "1h", on_change = function()
+        local job = { kind = "job", namespace = ngx.var.arg_namespace, name = ngx.var.arg_job }
+        app.client:wait(job, { timeout = "1h", on_change = function()
             if not is_counted then app.state.waiting = app.state.waiting + 1 end
             is_counted = true
         end })
@@ -76,13 +77,13 @@ local function wrk(url, connections)
     }
 end
 
--- With no controllers, the Jobs never finish.
+-- With no controllers, the Jobs never finish. They have a namespace of their own: among the pods,
+-- each wait's first list would have the API server search them all.
 local function hold_waits(context, server)
-    local held = { jobs = {}, connections = {} }
+    local namespace, held = context.plane:namespace(), {}
     for index = 1, WAITS do
-        local name = "bench-wait-" .. index
-        held.jobs[index] = context.plane:create(objects.job(context.namespace, name))
-        held.connections[index] = server:send("/wait?job=" .. name)
+        context.plane:create(objects.job(namespace, "job-" .. index))
+        held[index] = server:send(("/wait?namespace=%s&job=job-%d"):format(namespace, index))
     end
     server.child:await(function()
         return server:get("/state").json.result.waiting == WAITS
@@ -152,9 +153,8 @@ return function(context)
     measure_idle(context, server)
     measure_latency(context, server)
     server:stop()
-    for index = 1, WAITS do
-        held.connections[index]:close()
-        context.plane:delete(held.jobs[index])
+    for _, connection in ipairs(held) do
+        connection:close()
     end
 
     server = start_server(context)

@@ -34,11 +34,18 @@ static int pool_fd(lua_State *L) {
     return 1;
 }
 
-/* pool:step() -> seconds? */
+/* pool:step() -> seconds?, has_stirred */
 static int step(lua_State *L) {
-    double seconds = ks_pool_step(check_pool(L));
-    lua_pushnumber(L, seconds);
-    return seconds >= 0;
+    ks_pool *pool = check_pool(L);
+    double seconds = ks_pool_step(pool);
+    if (seconds >= 0) {
+        lua_pushnumber(L, seconds);
+    } else {
+        lua_pushnil(L);
+    }
+    lua_pushboolean(L, pool->has_stirred);
+    pool->has_stirred = false;
+    return 2;
 }
 
 /* pool:wait(seconds) */

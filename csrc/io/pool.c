@@ -93,6 +93,7 @@ void ks_pool_finish(ks_transfer *transfer, CURLcode result) {
 
 static void act(ks_pool *pool, curl_socket_t socket, int events) {
     int mask = 0, running, queued;
+    pool->has_stirred = true;
     if (events & KS_READABLE) mask |= CURL_CSELECT_IN;
     if (events & KS_WRITABLE) mask |= CURL_CSELECT_OUT;
     if (events & KS_BROKEN) mask |= CURL_CSELECT_ERR;

@@ -16,6 +16,7 @@ typedef struct ks_pool {
     double timer; /* on the monotonic clock; 0 when libcurl wants no call */
     ks_transfer *running;
     uint64_t bytes_received;
+    bool has_stirred; /* since its owner last looked, so that a transfer may have news */
 } ks_pool;
 
 /* Also starts libcurl, so it comes before any transfer is prepared. */

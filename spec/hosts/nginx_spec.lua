@@ -78,6 +78,44 @@ live.describe("in nginx #once", function(cluster)
             assert.is_nil(server:complaint())
         end)
 
+        it("lets idle waits sleep until one of them has news for them", function()
+            start({
+                -- Without its timeout, a sleeper that nobody rings for would never wake.
+                init = [[
+                    local semaphore = require("ngx.semaphore")
+                    local wait = semaphore.wait
+                    app.asleep = 0
+                    function semaphore.wait(self)
+                        app.asleep = app.asleep + 1
+                        wait(self, 600)
+                        app.asleep = app.asleep - 1
+                    end
+                ]],
+                server = "location = /asleep { content_by_lua_block { answer(app.asleep) } }",
+            })
+            local function await_asleep(wanted)
+                server.child:await(function()
+                    return server:get("/asleep").json.result == wanted
+                end)
+            end
+            local pods, waiting = {}, {}
+            for index = 1, 5 do
+                pods[index] = cluster.plane:create(objects.pod(cluster.namespace, "p" .. index))
+                waiting[index] = server:send("/wait?name=p" .. index)
+                await_kept(index)
+                await_asleep(index - 1)
+            end
+            -- A sleeper, then the lookout, then one that must have been woken by a successor.
+            for done, index in ipairs({ 3, 1, 5 }) do
+                cluster.kubelet:ready(pods[index])
+                assert.equal("ok", nginx.receive(waiting[index]).json.result.code)
+                await_asleep(4 - done)
+            end
+            server:reload()
+            assert.equal("aborted", nginx.receive(waiting[2]).json.code)
+            assert.equal("aborted", nginx.receive(waiting[4]).json.code)
+        end)
+
         it("yields in rewrite, access, a light thread and a handler's own coroutine", function()
             start({
                 init = [[
@@ -243,6 +281,19 @@ live.describe("in nginx #once", function(cluster)
             assert.matches("shutting down", outcome.message)
             assert.equal("web", server:get("/pods").json.result[1].name)
             assert.is_nil(server:complaint())
+        end)
+
+        it("ends a wait although the request that looked out for it was dropped", function()
+            start({ http = "lua_check_client_abort on;" })
+            local first = server:send("/wait?name=absent")
+            await_kept(1)
+            process.sleep(0.5) -- for each to fall idle, in this order
+            local second = server:send("/wait?name=web")
+            await_kept(2)
+            process.sleep(0.5)
+            first:close()
+            cluster.kubelet:ready(pod)
+            assert.equal("ok", nginx.receive(second).json.result.code)
         end)
 
         it("lets the collector close what a dropped request had open", function()

@@ -1,4 +1,5 @@
 ---One public operation on a client: its deadline, its way of waiting, and what it has opened.
+local Crowd = require("kubestatus.client.crowd")
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.failure")
@@ -12,12 +13,14 @@ local failure = require("kubestatus.failure")
 ---@field package nap number the longest that the next wait may be
 ---@field package rested number when the host last had a turn
 ---@field package stepped? number when this call last stepped the pool
+---@field package bell? kubestatus.Bell once it has been idle, in a host that has bells
 local Call = {}
 Call.__index = Call
 
 -- A host may be unable to watch a descriptor, and another coroutine may take in this call's data.
 -- So naps are bounded: short while data flows, and growing while none does.
 local SHORTEST_NAP, NAP_GROWTH, LONGEST_NAP = 0.001, 1.3, 0.05
+local NAP_GROWTH_IN_A_CROWD = 4
 local LONGEST_BLOCK = 1
 local WORK_SLICE = 0.002
 
@@ -79,33 +82,65 @@ function Call:step()
     local connection = self.connection
     local is_shared = self.runtime.wait and connection.stepped ~= self.stepped
     if is_shared and clock.now() - connection.stepped < SHORTEST_NAP then return math.huge end
-    local next_step = connection.pool:step()
+    local next_step, has_stirred = connection.pool:step()
+    if has_stirred then connection.crowd.may_have_news = true end
     self.stepped = clock.now()
     connection.stepped = self.stepped
     return next_step or math.huge
 end
 
----Idle calls wake on one beat, which costs the host a single turn for all of them.
----@return number seconds
-local function until_next_beat()
-    return 1.5 * LONGEST_NAP - (clock.now() + LONGEST_NAP / 2) % LONGEST_NAP
+---@param transfers kubestatus.Transfer[]
+---@param seconds number
+function Call:idle(transfers, seconds)
+    local crowd, new_bell = self.connection.crowd, self.runtime.new_bell
+    self.bell = self.bell or new_bell and new_bell()
+    -- Nobody would ring when `abort` changes its answer.
+    if self.bell and not crowd:look_out(self.bell) and not self.abort then
+        return crowd:sleep(self.bell, transfers, seconds)
+    end
+    -- Naps end on one beat, which costs the host a single turn for all of them.
+    local until_beat = 1.5 * LONGEST_NAP - (clock.now() + LONGEST_NAP / 2) % LONGEST_NAP
+    self.runtime.wait(self.connection.pool:fd(), math.min(seconds, until_beat))
 end
 
+---@param transfers kubestatus.Transfer[]
 ---@param seconds number
 ---@param in_bulk? boolean
-function Call:rest(seconds, in_bulk)
-    local pool, nap = self.connection.pool, self.nap
-    if self.runtime.wait then
-        if nap == LONGEST_NAP then nap = until_next_beat() end
-        self.runtime.wait(pool:fd(), math.min(seconds, nap))
-        self.rested = clock.now()
+function Call:rest(transfers, seconds, in_bulk)
+    local pool, nap, wait = self.connection.pool, self.nap, self.runtime.wait
+    if wait and nap == LONGEST_NAP then
+        self:idle(transfers, seconds)
+    elseif wait then
+        wait(pool:fd(), math.min(seconds, nap))
     elseif in_bulk and nap == SHORTEST_NAP then
         -- A list comes in 2 KB pieces. Letting them gather saves most of the kernel's work.
         core.sleep(math.min(seconds, nap))
     else
         pool:wait(math.min(seconds, self.abort and LONGEST_NAP or LONGEST_BLOCK))
     end
-    self.nap = math.min(self.nap * NAP_GROWTH, LONGEST_NAP)
+    local growth = self.connection.crowd:is_empty() and NAP_GROWTH or NAP_GROWTH_IN_A_CROWD
+    self.nap, self.rested = math.min(nap * growth, LONGEST_NAP), clock.now()
+end
+
+---@param call kubestatus.Call
+---@param transfers kubestatus.Transfer[]
+---@param limit number
+---@param in_bulk? boolean
+---@return boolean?, string?, kubestatus.Failure?
+local function await(call, transfers, limit, in_bulk)
+    while true do
+        local goes_on, message, why = call:may_go_on()
+        if not goes_on then return nil, message, why end
+        local next_step = call:step()
+        if Crowd.any_news(transfers) then return true end
+        local left = limit - clock.now()
+        if left <= 0 then return false end
+        if next_step > 0 then
+            call:rest(transfers, math.min(left, next_step), in_bulk)
+        else
+            call:breathe()
+        end
+    end
 end
 
 ---Waits until one of the transfers has news, or until a time.
@@ -117,24 +152,10 @@ end
 ---@return kubestatus.Failure? failure
 function Call:await(transfers, limit, in_bulk)
     self:breathe()
-    while true do
-        local goes_on, message, why = self:may_go_on()
-        if not goes_on then return nil, message, why end
-        local next_step = self:step()
-        for index = 1, #transfers do
-            if transfers[index]:has_news() then
-                self.nap = SHORTEST_NAP
-                return true
-            end
-        end
-        local left = limit - clock.now()
-        if left <= 0 then return false end
-        if next_step > 0 then
-            self:rest(math.min(left, next_step), in_bulk)
-        else
-            self:breathe()
-        end
-    end
+    local has_news, message, why = await(self, transfers, limit, in_bulk)
+    if has_news then self.nap = SHORTEST_NAP end
+    if self.bell then self.connection.crowd:leave(self.bell) end
+    return has_news, message, why
 end
 
 ---@param seconds number

@@ -1,5 +1,6 @@
 ---A client's link to its server: the pool of connections, and who the requests come from.
 local Call = require("kubestatus.client.call")
+local Crowd = require("kubestatus.client.crowd")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.failure")
 local runtimes = require("kubestatus.runtime")
@@ -24,6 +25,7 @@ local url = require("kubestatus.client.url")
 ---@field request_timeout number
 ---@field runtime? string|function
 ---@field pool kubestatus.Pool
+---@field crowd kubestatus.Crowd
 ---@field stepped number when any call last stepped the pool
 ---@field unwatch? fun(fd: integer) from the last runtime that watched the pool
 ---@field depth integer how many calls that close connections are under way, one inside another
@@ -45,6 +47,7 @@ function Connection.new(settings, options)
         request_timeout = timeout > 0 and timeout or math.huge,
         runtime = options.runtime,
         pool = core.pool(),
+        crowd = Crowd.new(),
         stepped = -math.huge,
         depth = 0,
     }, Connection)

@@ -11,10 +11,24 @@ local ADVICE = {
         .. "unless an env directive names them",
 }
 
+local Bell = {}
+Bell.__index = Bell
+
+function Bell:wait(seconds)
+    self.semaphore:wait(math.max(seconds, SHORTEST_SLEEP))
+end
+
+function Bell:ring()
+    self.semaphore:post()
+end
+
 ---@type kubestatus.Runtime
 local YIELDING = {
     wait = function(_, seconds)
         ngx.sleep(math.max(seconds, SHORTEST_SLEEP))
+    end,
+    new_bell = function()
+        return setmetatable({ semaphore = assert(require("ngx.semaphore").new()) }, Bell)
     end,
     exiting = function()
         return ngx.worker.exiting()

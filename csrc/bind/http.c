@@ -5,9 +5,19 @@
 #define POOL_TYPE "kubestatus.Pool"
 #define TRANSFER_TYPE "kubestatus.Transfer"
 
+/* A caller decodes a piece before it gives the host a turn, so pieces stay small. */
+enum { LARGEST_PIECE = 64 << 10 };
+
+typedef struct {
+    ks_transfer transfer;
+    size_t taken; /* of what the transfer has received */
+} transfer_handle;
+
 static ks_pool *check_pool(lua_State *L) { return luaL_checkudata(L, 1, POOL_TYPE); }
 
-static ks_transfer *check_transfer(lua_State *L) { return luaL_checkudata(L, 1, TRANSFER_TYPE); }
+static transfer_handle *check_handle(lua_State *L) { return luaL_checkudata(L, 1, TRANSFER_TYPE); }
+
+static ks_transfer *check_transfer(lua_State *L) { return &check_handle(L)->transfer; }
 
 static int refuse(lua_State *L, const char *message) {
     lua_pushnil(L);
@@ -86,7 +96,8 @@ static int start(lua_State *L) {
         .fresh = ks_boolean_field(L, REQUEST, "fresh"),
         .gzip = ks_boolean_field(L, REQUEST, "gzip"),
     };
-    ks_transfer *transfer = ks_new_userdata(L, TRANSFER_TYPE, sizeof *transfer);
+    transfer_handle *handle = ks_new_userdata(L, TRANSFER_TYPE, sizeof *handle);
+    ks_transfer *transfer = &handle->transfer;
     bool has_lists =
         add_headers(L, REQUEST, transfer) && (!route || ks_transfer_connect_to(transfer, route));
     CURLcode result = has_lists ? ks_transfer_prepare(transfer, &request) : CURLE_OUT_OF_MEMORY;
@@ -125,11 +136,17 @@ static int head(lua_State *L) {
 
 /* transfer:read() -> bytes? */
 static int read_body(lua_State *L) {
-    ks_transfer *transfer = check_transfer(L);
-    bool has_bytes = transfer->received.size > 0;
-    if (has_bytes) ks_push_text(L, ks_buffer_text(&transfer->received));
-    ks_transfer_drain(transfer);
-    return has_bytes;
+    transfer_handle *handle = check_handle(L);
+    const ks_buffer *received = &handle->transfer.received;
+    size_t size = received->size > handle->taken ? received->size - handle->taken : 0;
+    if (size > LARGEST_PIECE) size = LARGEST_PIECE;
+    if (size) ks_push_text(L, (ks_text){received->data + handle->taken, size});
+    handle->taken += size;
+    if (handle->taken >= received->size) {
+        handle->taken = 0;
+        ks_transfer_drain(&handle->transfer);
+    }
+    return size > 0;
 }
 
 /* transfer:outcome() -> {code, message, os_error?} | nothing while it runs or has bytes to read */

@@ -43,7 +43,7 @@ local function wait(fd, seconds)
     local thread, timer, watch = coroutine.running(), uv.new_timer(), fd and watch_of(fd)
     local function resume()
         timer:close()
-        if watch then
+        if fd and watch then
             watch.sleepers[timer] = nil
             if watches[fd] == watch and not next(watch.sleepers) then unwatch(fd) end
         end

@@ -52,9 +52,16 @@ static bool open_pool(ks_pool *pool) {
 /* After a fork, parent and child would write to one TLS connection with the same keystream. */
 static bool is_inherited(const ks_pool *pool) { return pool->creator != getpid(); }
 
+static void finish_all(ks_pool *pool, CURLcode result) {
+    for (ks_transfer *transfer = pool->running, *next; transfer; transfer = next) {
+        next = transfer->next;
+        ks_pool_finish(transfer, result);
+    }
+}
+
 void ks_pool_close(ks_pool *pool) {
     if (!pool->multi) return;
-    while (pool->running) ks_pool_finish(pool->running, CURLE_ABORTED_BY_CALLBACK);
+    finish_all(pool, CURLE_ABORTED_BY_CALLBACK);
     /* Cleaning up would say goodbye on the parent's connections, so a child just lets go. */
     if (!is_inherited(pool)) curl_multi_cleanup(pool->multi);
     pool->multi = NULL;
@@ -98,7 +105,7 @@ static void act(ks_pool *pool, curl_socket_t socket, int events) {
     if (events & KS_WRITABLE) mask |= CURL_CSELECT_OUT;
     if (events & KS_BROKEN) mask |= CURL_CSELECT_ERR;
     if (curl_multi_socket_action(pool->multi, socket, mask, &running) != CURLM_OK) {
-        while (pool->running) ks_pool_finish(pool->running, CURLE_OUT_OF_MEMORY);
+        finish_all(pool, CURLE_OUT_OF_MEMORY);
     }
     for (const CURLMsg *message; (message = curl_multi_info_read(pool->multi, &queued)) != NULL;) {
         char *transfer = NULL;
@@ -112,7 +119,8 @@ double ks_pool_step(ks_pool *pool) {
     const uint64_t byte_limit = pool->bytes_received + STEP_BYTES;
     double now = ks_monotonic_time();
     const double time_limit = now + STEP_SECONDS;
-    for (bool was_busy = true; was_busy; now = ks_monotonic_time()) {
+    bool was_busy = true;
+    while (was_busy) {
         if (pool->bytes_received >= byte_limit || now >= time_limit) return 0;
         ks_ready_socket ready[KS_MOST_READY];
         int count = ks_poller_wait(&pool->poller, 0, ready);
@@ -130,6 +138,7 @@ double ks_pool_step(ks_pool *pool) {
             act(pool, CURL_SOCKET_TIMEOUT, 0);
             was_busy = true;
         }
+        now = ks_monotonic_time();
     }
     if (pool->timer == 0) return -1;
     return pool->timer > now ? pool->timer - now : 0;

@@ -1,17 +1,19 @@
+local cli = require("spec.support.cli")
+local files = require("spec.support.files")
 local mock_server = require("spec.support.mock_server")
-local process = require("spec.support.process")
+
+local SCRIPT = [[
+    local server, place = ...
+    local client = require("kubestatus").connect({ server = server, request_timeout = 0 })
+    local function wait() client:wait("job/migrate", { timeout = "1h" }) end
+    if place == "coroutine" then wait = coroutine.wrap(wait) end
+    wait()
+]]
 
 describe("Ctrl-C in a blocking script #portable", function()
-    local function interrupt(in_coroutine)
+    local function interrupt(place)
         local mock = mock_server.start({ { raw = "", hang = true } })
-        local child = process.spawn_function(function(server, is_wrapped)
-            local client = require("kubestatus").connect({ server = server, request_timeout = 0 })
-            local function wait()
-                client:wait("job/migrate", { timeout = "1h" })
-            end
-            if is_wrapped then wait = coroutine.wrap(wait) end
-            wait()
-        end, mock.url, in_coroutine)
+        local child = cli.spawn({ mock.url, place }, { script = files.temp_file(SCRIPT) })
         child:await(function()
             return mock:requests()[1]
         end)
@@ -23,10 +25,10 @@ describe("Ctrl-C in a blocking script #portable", function()
     end
 
     it("ends a wait", function()
-        interrupt(false)
+        interrupt("main")
     end)
 
     it("ends a wait inside a coroutine", function()
-        interrupt(true)
+        interrupt("coroutine")
     end)
 end)

@@ -4,8 +4,9 @@ local files = require("spec.support.files")
 local ks = require("kubestatus")
 local mock_server = require("spec.support.mock_server")
 
-local JOB = '{"kind":"Job","apiVersion":"batch/v1","metadata":{"name":"j%d","namespace":"n","uid":"u%d",'
-    .. '"resourceVersion":"%d"},"status":{"active":%d,"conditions":[{"type":"Complete","status":"%s"}]}}'
+local JOB = '{"kind":"Job","apiVersion":"batch/v1",'
+    .. '"metadata":{"name":"j%d","namespace":"n","uid":"u%d","resourceVersion":"%d"},'
+    .. '"status":{"active":%d,"conditions":[{"type":"Complete","status":"%s"}]}}'
 local EMPTY = '{"kind":"List","metadata":{"resourceVersion":"1"},"items":[]}'
 
 local function event(change, number, version, is_complete)

@@ -2,6 +2,7 @@
 local files = require("spec.support.files")
 local ks = require("kubestatus")
 local objects = require("spec.support.objects")
+local process = require("spec.support.process")
 local shell = require("spec.support.shell")
 
 local PROTOBUF = "application/vnd.kubernetes.protobuf"
@@ -18,10 +19,7 @@ end
 local function race_lists(context, kubestatus)
     local plane, namespace = context.plane, context.namespace
     local as_json = plane:kubectl_argv({ "get", "pods", "-n", namespace, "-o", "json" })
-    for index, word in ipairs(as_json) do
-        as_json[index] = shell.quote(word)
-    end
-    local with_jq = table.concat(as_json, " ") .. " | jq -r '.items[].status.phase'"
+    local with_jq = shell.join(as_json) .. " | jq -r '.items[].status.phase'"
     local pods = ("/api/v1/namespaces/%s/pods"):format(namespace)
     local fetch = context.curl_argv(plane, pods, PROTOBUF)
 
@@ -42,7 +40,7 @@ local function race_lists(context, kubestatus)
     local our_columns, count = columns(ours.output)
     assert(our_columns == columns(kubectl.output), "kubestatus and kubectl print different columns")
     assert(count == context.count and count == select(2, files.read(jq.output):gsub("\n", "")))
-    assert(count == #assert(ks.scan(require("spec.support.process").output(fetch))))
+    assert(count == #assert(ks.scan(process.output(fetch))))
     context.report("READY, STATUS and RESTARTS as kubectl prints them", count .. " of " .. count)
     context.at_least("client CPU against kubectl get pods", kubectl.cpu / ours.cpu, 20)
     context.at_least("client CPU against kubectl and jq", jq.cpu / ours.cpu, 100)

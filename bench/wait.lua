@@ -8,7 +8,8 @@ local ROUNDS, SETTLE, IDLE = 9, 1, 10
 
 -- Each watcher prints the time at which it knew.
 local WAIT = [[
-package.path, package.cpath = "lua/?.lua;lua/?/init.lua;" .. package.path, "build/lua5.4/?.so;" .. package.cpath
+package.path = "lua/?.lua;lua/?/init.lua;" .. package.path
+package.cpath = "build/lua5.4/?.so;" .. package.cpath
 local client = assert(require("kubestatus").connect({ kubeconfig = %q, namespace = %q }))
 assert(client:wait({ kind = "pods", selector = "" }))
 print(require("kubestatus.core").unix_time())

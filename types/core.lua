@@ -246,7 +246,7 @@ function core.parse_time(text) end
 ---@class kubestatus.Pool
 local Pool = {}
 
----@return kubestatus.Pool?, string?
+---@return kubestatus.Pool
 function core.pool() end
 
 ---@param options kubestatus.TransferOptions
@@ -255,6 +255,7 @@ function Pool:start(options) end
 
 ---Does about a millisecond of work at most, and never blocks.
 ---@return number? seconds until it needs another step even if no socket stirs
+---@return boolean has_stirred
 function Pool:step() end
 
 ---Blocks until a socket is ready, the time is up or a signal comes.
@@ -264,10 +265,6 @@ function Pool:wait(seconds) end
 ---Readable when a step has work to do. There is none without epoll.
 ---@return integer?
 function Pool:fd() end
-
----False once it is closed, and in a forked child.
----@return boolean
-function Pool:is_usable() end
 
 function Pool:close() end
 

@@ -59,6 +59,7 @@
 
 ---@class kubestatus.Diagnosis: kubestatus.Verdict, kubestatus.Blame
 ---@field pod? string
+---@field pod_namespace? string where that pod is, when the target has no namespace
 ---@field restarts? integer
 ---@field hint? string
 ---@field evidence? kubestatus.Evidence[]
@@ -71,6 +72,8 @@
 ---@field logs_error? string why logs that were asked for are absent
 ---@field selector? string in a wait, for a selector that has too few members
 ---@field action? string what a policy said
+---@field done? boolean in a wait: whether this target needs no more waiting
+---@field left? boolean in `on_change`: it is no longer one of a selector's members
 
 ---@class kubestatus.Tally
 ---@field total integer

@@ -54,7 +54,8 @@ static void set_text(ks_summary_writer *w, key k, ks_text text) {
         lua_pushvalue(L, slot);
     } else {
         ks_push_text(L, text);
-        lua_copy(L, -1, slot);
+        lua_pushvalue(L, -1);
+        lua_replace(L, slot);
         w->previous[k] = (ks_text){lua_tostring(L, -1), text.size};
     }
     lua_rawset(L, -3);

@@ -1,6 +1,7 @@
 ---kubestatus: is a Kubernetes workload done, and if not, why not?
 local classify = require("kubestatus.classify")
 local json = require("kubestatus.json")
+local render = require("kubestatus.render")
 
 -- These are required where they are used, so that the command line starts fast. A server may be
 -- unable to read them later, from a worker that has dropped its rights.
@@ -12,6 +13,9 @@ require("kubestatus.report")
 require("kubestatus.source.explain")
 require("kubestatus.wait")
 require("kubestatus.wait.pods")
+for _, format in ipairs(render.FORMATS) do
+    require("kubestatus.render." .. format)
+end
 
 return {
     _VERSION = require("kubestatus.version"),
@@ -30,7 +34,7 @@ return {
     connect = require("kubestatus.client").connect,
     snapshot = require("kubestatus.snapshot").open,
     health = require("kubestatus.health").new,
-    render = require("kubestatus.render").render,
+    render = render.render,
     policy = require("kubestatus.policy"),
 
     array = json.array,

@@ -163,9 +163,6 @@ local function pool_of(world)
         answer(world, setmetatable(transfer, Transfer), path)
         return transfer
     end
-    function pool.is_usable()
-        return true
-    end
     function pool.close() end
     return pool
 end
@@ -180,6 +177,7 @@ function World:run(body)
     end
     local real_now, real_unix = clock.now, clock.unix
     function clock.now()
+        self.time = self.time + 1e-6 -- as on a real clock, even a loop that never rests gets on
         return self.time
     end
     function clock.unix()

@@ -140,7 +140,7 @@ describe("a policy", function()
         ["p.lua"] = [[
             local ks = require "kubestatus"
             return { { cause = "OOM", after = "60s", action = "retry" }, ks.policy.fail_fast }]],
-        ["bare.lua"] = '{ { when = function(d) return d.cause end, after = 60, action = "retry" } }',
+        ["bare.lua"] = '{ { when = function() return 1 end, after = 60, action = "retry" } }',
     }) do
         it("loads from " .. name .. ", as a file and as text", function()
             local path = files.temp_dir() .. "/" .. name

@@ -4,9 +4,6 @@ local failure = require("kubestatus.failure")
 local read = require("kubestatus.source.read")
 local related = require("kubestatus.source.related")
 
----@class kubestatus.Diagnosis
----@field pod_namespace? string where the pod to blame is, when the target has no namespace
-
 local M = {}
 
 ---@param records kubestatus.Record[]

@@ -1,6 +1,7 @@
 ---Runs several streams inside one call. Each is a coroutine that yields only to here, so the host
 ---sees one waiter, and the user's callbacks run in the caller's own coroutine.
 local Call = require("kubestatus.client.call")
+local Crowd = require("kubestatus.client.crowd")
 local clock = require("kubestatus.clock")
 local tables = require("kubestatus.tables")
 
@@ -16,19 +17,10 @@ Task.__index = Task
 
 local WORK_SLICE = 0.001
 
----@param transfers kubestatus.Transfer[]
----@return boolean
-local function any_news(transfers)
-    for index = 1, #transfers do
-        if transfers[index]:has_news() then return true end
-    end
-    return false
-end
-
 function Task:await(transfers, limit)
     self.transfers, self.wake = transfers, limit
     coroutine.yield()
-    return any_news(transfers)
+    return Crowd.any_news(transfers)
 end
 
 function Task:breathe()
@@ -89,7 +81,7 @@ function Scheduler:turn(limit)
     if why then return nil, message, why end
     for index = 1, #tasks do
         local task = tasks[index]
-        if not task.is_over and (any_news(task.transfers) or clock.now() >= task.wake) then
+        if not task.is_over and (Crowd.any_news(task.transfers) or clock.now() >= task.wake) then
             resume(task)
             self.call:breathe()
         end

@@ -3,10 +3,6 @@ local History = require("kubestatus.store.history")
 local core = require("kubestatus.core")
 local read = require("kubestatus.source.read")
 
----@class kubestatus.Diagnosis
----@field done? boolean in a wait: whether this target needs no more waiting
----@field left? boolean in `on_change`: it is no longer one of a selector's members
-
 ---@class kubestatus.Member
 ---@field goal kubestatus.Goal
 ---@field record kubestatus.Record

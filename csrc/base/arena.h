@@ -21,6 +21,9 @@ void ks_arena_grow(ks_arena *arena, size_t size);
 
 /* Uninitialised memory, aligned for pointers and 64-bit integers. */
 static inline void *ks_allocate(ks_arena *arena, size_t size) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    return arena->source(arena->owner, size); /* a block each, so that ASan guards both ends */
+#endif
     size = ks_aligned(size);
     if (size > arena->size - arena->used) ks_arena_grow(arena, size);
     void *memory = arena->block + arena->used;

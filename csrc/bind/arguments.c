@@ -46,37 +46,46 @@ ks_text ks_object_argument(ks_call *call, int index, ks_reader kind, const ks_ob
     return problem.size ? problem : check(call, decoded, kind);
 }
 
-/* cjson writes an empty array as {}. */
-static bool is_empty_object(ks_text text) {
-    const char *end = text.data + text.size, *p = ks_json_token(text.data, end);
-    p = p && *p == '{' ? ks_json_token(p + 1, end) : NULL;
-    return p && *p == '}' && !ks_json_token(p + 1, end);
+static void add_copy(ks_call *call, ks_objects *objects, const ks_object *object) {
+    ks_objects_add(&call->arena, objects, memcpy(new_object(call), object, sizeof *object));
+}
+
+/* Types and checks the objects from `first` on, once their list has said what they are. */
+static ks_text settle(ks_call *call, ks_objects objects, size_t first, ks_type type,
+                      ks_reader kind) {
+    type = (ks_type){ks_copy_text(&call->arena, type.api_version),
+                     ks_copy_text(&call->arena, type.kind)};
+    ks_text problem = {0};
+    for (size_t i = first; i < objects.count && problem.size == 0; i++) {
+        ks_object *own_copy = (ks_object *)objects.items[i];
+        ks_inherit_type(own_copy, type);
+        problem = check(call, own_copy, kind);
+    }
+    return problem;
 }
 
 static ks_text list_from_text(ks_call *call, ks_text text, ks_reader kind, ks_objects *objects) {
-    if (is_empty_object(text)) return (ks_text){0};
+    ks_text rest = text, problem = {0};
+    if (ks_json_is_empty_object(text)) return problem;
     ks_stream *stream = memset(ks_allocate(&call->arena, sizeof *stream), 0, sizeof *stream);
-    ks_text rest = text;
-    for (;;) {
+    for (size_t settled = 0; problem.size == 0;) {
         ks_frame frame;
         ks_stream_event event = ks_stream_next(stream, &call->input, &rest, &frame);
-        if (event == KS_STREAM_LIST_END) continue;
-        if (event == KS_STREAM_SHORT && ks_stream_may_end(stream, &call->input, rest))
-            return (ks_text){0};
-        if (call->input.problem)
+        if (event == KS_STREAM_SHORT && ks_stream_may_end(stream, &call->input, rest)) break;
+        if (call->input.problem) {
             return ks_describe_malformed(call, ks_format_name(stream), text.data, 0);
-        ks_inherit_type(&call->arena, &frame.object, &stream->head);
-        ks_text problem = check(call, &frame.object, kind);
-        if (event == KS_STREAM_LOOSE) {
-            problem = ks_either(problem, ks_check_loose(&call->arena, &frame.object));
         }
-        if (problem.size) return problem;
-        ks_objects_add(&call->arena, objects,
-                       memcpy(new_object(call), &frame.object, sizeof frame.object));
+        if (event != KS_STREAM_LIST_END) add_copy(call, objects, &frame.object);
+        if (event == KS_STREAM_ITEM) continue;
+        if (event == KS_STREAM_LOOSE) problem = ks_check_loose(&call->input, &frame);
+        problem =
+            ks_either(problem, settle(call, *objects, settled, ks_item_type(&stream->head), kind));
+        settled = objects->count;
     }
+    return problem;
 }
 
-static ks_text list_from_array(ks_call *call, int index, ks_reader kind, ks_text item_kind,
+static ks_text list_from_array(ks_call *call, int index, ks_reader kind, ks_type item_type,
                                ks_objects *objects) {
     lua_State *L = call->L;
     int count = lua_istable(L, index) ? ks_array_length(L, index) : -1;
@@ -89,7 +98,7 @@ static ks_text list_from_array(ks_call *call, int index, ks_reader kind, ks_text
         if (problem.size) return ks_format(&call->arena, "item %d: %t", (int64_t)i, problem);
         if (object->kind.size == 0) {
             ks_object *typed = memcpy(new_object(call), object, sizeof *object);
-            typed->kind = item_kind;
+            ks_inherit_type(typed, item_type);
             object = typed;
         }
         if ((problem = check(call, object, kind)).size) return problem;
@@ -98,21 +107,24 @@ static ks_text list_from_array(ks_call *call, int index, ks_reader kind, ks_text
     return (ks_text){0};
 }
 
-static void push_raw_field(lua_State *L, int index, const char *key) {
+/* Returns its text, if it is a string. */
+static ks_text push_raw_field(lua_State *L, int index, const char *key) {
     lua_pushstring(L, key);
     lua_rawget(L, index);
+    return ks_to_text(L, -1);
 }
 
 ks_text ks_list_argument(ks_call *call, int index, ks_reader kind, ks_objects *objects) {
     lua_State *L = call->L;
     *objects = (ks_objects){0};
-    if (lua_type(L, index) == LUA_TSTRING)
+    if (lua_type(L, index) == LUA_TSTRING) {
         return list_from_text(call, ks_to_text(L, index), kind, objects);
-    if (!lua_istable(L, index)) return list_from_array(call, index, kind, (ks_text){0}, objects);
-    push_raw_field(L, index, "kind");
-    ks_text item_kind = ks_item_kind(ks_to_text(L, -1));
+    }
+    if (!lua_istable(L, index)) return list_from_array(call, index, kind, (ks_type){0}, objects);
+    ks_type item_type = {.api_version = push_raw_field(L, index, "apiVersion")};
+    item_type.kind = ks_item_kind(push_raw_field(L, index, "kind"));
     push_raw_field(L, index, "items");
     if (ks_is_null(L, -1)) return (ks_text){0};
-    return list_from_array(call, lua_isnil(L, -1) ? index : lua_gettop(L), kind, item_kind,
+    return list_from_array(call, lua_isnil(L, -1) ? index : lua_gettop(L), kind, item_type,
                            objects);
 }

@@ -56,8 +56,9 @@ static void yield_status(batch *b, const ks_frame *frame) {
 static void yield_record(batch *b, const ks_frame *frame) {
     lua_State *L = b->call.L;
     ks_push_record(L, &frame->object);
-    if (b->r->with_text && b->r->stream.format == KS_FORMAT_JSON)
+    if (b->r->with_text && b->r->stream.format == KS_FORMAT_JSON) {
         ks_set_text(L, "text", frame->bytes);
+    }
     if (frame->change.size) {
         ks_set_text(L, "change", frame->change);
         ks_set_text(L, "resource_version", frame->object.meta.resource_version);
@@ -78,9 +79,12 @@ static ks_text yield_pod(batch *b, const ks_object *object) {
 
 /* `jq -S` puts a list's kind after its items, and `jq .items[]` drops it. */
 static void settle_type(batch *b, ks_object *object) {
-    ks_inherit_type(&b->call.arena, object, &b->r->stream.head);
+    ks_type type = ks_item_type(&b->r->stream.head);
+    bool awaits_version = b->r->is_dump && b->r->yields == RECORDS && type.api_version.size == 0;
+    if (!awaits_version) ks_inherit_type(object, type);
     if (object->kind.size) return;
-    if (object->spec.containers.count || (b->r->yields != RECORDS && !b->r->is_dump)) {
+    bool looks_like_pod = object->spec.containers.count && type.kind.size == 0;
+    if (looks_like_pod || (b->r->yields != RECORDS && !b->r->is_dump)) {
         object->kind = ks_text_of("Pod");
         object->api_version = ks_text_of("v1");
         b->r->assumed_pods++;
@@ -90,9 +94,14 @@ static void settle_type(batch *b, ks_object *object) {
 }
 
 static ks_text on_object(batch *b, ks_frame *frame, bool is_loose) {
-    ks_text problem = is_loose ? ks_check_loose(&b->call.arena, &frame->object) : (ks_text){0};
-    if (problem.size) return problem;
+    ks_text problem = is_loose ? ks_check_loose(&b->call.input, frame) : (ks_text){0};
+    size_t document = b->r->stream.lists + b->r->stream.loose_objects;
+    if (problem.size && document == 1) return problem;
+    if (problem.size)
+        return ks_format(&b->call.arena, "document %d: %t", (int64_t)document, problem);
     settle_type(b, &frame->object);
+    if (b->r->is_dump) problem = ks_check_spelling(&b->call.arena, &frame->object);
+    if (problem.size) return problem;
     if (b->r->yields != RECORDS) return yield_pod(b, &frame->object);
     yield_record(b, frame);
     return problem;

@@ -73,7 +73,8 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
         return true;
     }
     switch (path->field->type) {
-    case KS_FIELD_INTEGER: return ks_has(*(ks_int *)member = ks_to_int(L, -1));
+    case KS_FIELD_INTEGER:
+    case KS_FIELD_GENERATION: return ks_has(*(ks_int *)member = ks_to_int(L, -1));
     case KS_FIELD_BOOLEAN:
         *(bool *)member = lua_isboolean(L, -1) && lua_toboolean(L, -1);
         return lua_isboolean(L, -1);

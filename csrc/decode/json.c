@@ -82,6 +82,7 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     }
     switch (field->type) {
     case KS_FIELD_INTEGER:
+    case KS_FIELD_GENERATION:
         if (*p != '-' && (*p < '0' || *p > '9')) break;
         return read_integer(in, p, member, path);
     case KS_FIELD_BOOLEAN:
@@ -134,8 +135,10 @@ static const char *read_struct(ks_input *in, const char *p, ks_schema_id schema,
 }
 
 const char *ks_json_decode(ks_input *in, const char *brace, ks_schema_id schema, void *model) {
-    if (*brace != '{') return ks_malformed(in, brace, "expected an object");
-    return read_struct(in, brace, schema, model, NULL, 0);
+    if (*brace == '{') return read_struct(in, brace, schema, model, NULL, 0);
+    /* Crossing an array first lets a flood of brackets be refused by its name. */
+    if (*brace == '[' && !ks_json_skip(in, brace, 0)) return NULL;
+    return ks_malformed(in, brace, "expected an object");
 }
 
 bool ks_json_decode_whole(ks_input *in, ks_text text, ks_schema_id schema, void *model) {

@@ -1,5 +1,6 @@
 /* Frames JSON documents, one after another: lists, bare arrays and single objects.
  * A top-level object is kept whole until an `items` array shows that it is a list. */
+#include "base/limits.h"
 #include "decode/framing.h"
 #include "decode/json.h"
 #include "decode/json_token.h"
@@ -27,6 +28,10 @@ static const char *then(framer *f, enum step step, const char *p) {
 }
 
 static const char *start_document(framer *f, const char *p) {
+    /* JSON documents are YAML too, and get joined in the same way. */
+    ks_text dashes = ks_text_of("---"), rest = ks_text_between(p, f->in->end);
+    if (ks_starts_with(rest, dashes)) return p + dashes.size;
+    if (ks_starts_with(dashes, rest)) return NULL;
     if (*p != '{' && *p != '[') return ks_malformed(f->in, p, "expected an object or an array");
     *f->at = (ks_json_position){.is_list = *p == '[', .is_bare_array = *p == '['};
     ks_start_list_head(&f->stream->head);
@@ -43,20 +48,34 @@ static const char *end_list(framer *f, const char *end) {
     return then(f, DOCUMENT, end);
 }
 
-static const char *decode_object(framer *f, const char *start) {
+/* Decodes the object at `start`, if it ends within `room` bytes. */
+static const char *decode_within(framer *f, const char *start, size_t room) {
+    const char *input_end = f->in->end;
+    if ((size_t)(input_end - start) > room) f->in->end = start + room;
     f->frame->object = (ks_object){0};
     const char *end = ks_json_decode(f->in, start, KS_SCHEMA_OBJECT, &f->frame->object);
+    f->in->end = input_end;
     if (end) f->frame->bytes = ks_text_between(start, end);
     return end;
 }
 
+/* Decodes an object whose brackets are known to balance at `end`. */
+static bool decode_measured(framer *f, const char *start, const char *end) {
+    size_t size = (size_t)(end - start);
+    if (size > KS_MAX_OBJECT_SIZE) {
+        ks_malformed(f->in, start, KS_OBJECT_TOO_LARGE);
+    } else if (decode_within(f, start, size) != end && !f->in->problem) {
+        ks_malformed(f->in, end - 1, "brackets do not match");
+    }
+    return !f->in->problem;
+}
+
 static const char *end_object(framer *f, const char *brace) {
     if (f->at->is_list) return end_list(f, brace + 1);
-    if (decode_object(f, f->bytes->data) != brace + 1) {
-        return f->in->problem ? NULL : ks_malformed(f->in, brace, "brackets do not match");
-    }
-    if (ks_is_list(&f->frame->object))
+    if (!decode_measured(f, f->bytes->data, brace + 1)) return NULL;
+    if (ks_is_list(&f->frame->object)) {
         return ks_malformed(f->in, brace, "the list has no items key");
+    }
     f->stream->loose_objects++;
     f->event = KS_STREAM_LOOSE;
     return then(f, DOCUMENT, brace + 1);
@@ -83,8 +102,10 @@ static bool read_list_metadata(framer *f, ks_text text) {
 
 static const char *start_items(framer *f, const char *p) {
     if (f->at->is_list) return ks_malformed(f->in, p, "the list has two items keys");
-    if (*p != '[' && *p != 'n') return ks_malformed(f->in, p, "items must be an array");
     const char *end = *p == '[' ? p + 1 : ks_measure_json(f->at, f->in, p);
+    if (end && *p != '[' && *p != 'n' && !ks_json_is_empty_object(ks_text_between(p, end))) {
+        return ks_malformed(f->in, p, "items must be an array");
+    }
     ks_text metadata = {f->bytes->data + f->at->metadata_at, f->at->metadata_size};
     if (!end || (metadata.size && !read_list_metadata(f, metadata))) return NULL;
     f->at->is_list = true;
@@ -110,20 +131,18 @@ static const char *read_value(framer *f, const char *p) {
     return then(f, AFTER_VALUE, end);
 }
 
-/* Most items are whole, and one pass decodes them. One that is not waits for its end to arrive. */
+/* Most items are small and whole, and one pass decodes them. Any other is measured first, so that
+ * nothing is built for one that has not all come, or is too large. */
 static const char *read_item(framer *f, const char *p) {
+    enum { USUAL_SIZE = 1 << 20 };
     if (*p == 'n') return then(f, AFTER_ITEM, ks_measure_json(f->at, f->in, p));
-    bool was_short = f->at->is_measuring;
-    if (was_short && !ks_measure_json(f->at, f->in, p)) return NULL;
-    const char *end = decode_object(f, p);
-    if (end) {
-        f->event = KS_STREAM_ITEM;
-    } else if (was_short && !f->in->problem) {
-        ks_malformed(f->in, p, "brackets do not match");
-    } else {
-        f->at->is_measuring = true;
-        f->at->skip = ks_json_start_skip(0);
+    const char *end = f->at->is_measuring ? NULL : decode_within(f, p, USUAL_SIZE);
+    if (!end) {
+        if (f->in->problem || !(end = ks_measure_json(f->at, f->in, p))) return NULL;
+        ks_take_flaws(&f->in->builder); /* the second pass notes them again */
+        if (!decode_measured(f, p, end)) return NULL;
     }
+    f->event = KS_STREAM_ITEM;
     return then(f, AFTER_ITEM, end);
 }
 

@@ -93,6 +93,12 @@ const char *ks_json_word(ks_input *in, const char *p) {
     return ks_malformed(in, p, "expected a value");
 }
 
+bool ks_json_is_empty_object(ks_text text) {
+    const char *end = text.data + text.size, *p = ks_json_token(text.data, end);
+    p = p && *p == '{' ? ks_json_token(p + 1, end) : NULL;
+    return p && *p == '}' && !ks_json_token(p + 1, end);
+}
+
 ks_skip ks_json_start_skip(int depth) {
     return (ks_skip){.depth = 1, .max_depth = KS_MAX_SKIPPED_DEPTH - depth};
 }

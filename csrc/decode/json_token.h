@@ -9,7 +9,7 @@ KS_INLINE bool ks_json_is_space(char c) { return c == ' ' || c == '\n' || c == '
 
 /* The start of the next token. */
 KS_INLINE const char *ks_json_token(const char *p, const char *end) {
-    if (__builtin_expect(p<end && * p> ' ', 1)) return p;
+    if (__builtin_expect((p < end) && *p > ' ', 1)) return p;
     while (p < end && ks_json_is_space(*p)) p++;
     return p < end ? p : NULL;
 }
@@ -58,6 +58,9 @@ const char *ks_json_word_end(const char *p, const char *end);
 
 /* Crosses a number, true, false or null. */
 const char *ks_json_word(ks_input *in, const char *p);
+
+/* Whether the text is {}, which is how cjson writes an empty array. */
+bool ks_json_is_empty_object(ks_text text);
 
 /* A skip that is ready for a bracket which lies `depth` levels down. */
 ks_skip ks_json_start_skip(int depth);

@@ -106,10 +106,12 @@ static void read_number(ks_input *in, const ks_protobuf_tag *tag, void *member,
                         const ks_path *path) {
     bool is_varint = tag->wire_type == KS_WIRE_VARINT;
     int64_t value = (int64_t)tag->value;
-    if (is_varint && path->field->type == KS_FIELD_BOOLEAN) {
+    ks_field_type type = path->field->type;
+    bool is_integer = type == KS_FIELD_INTEGER || type == KS_FIELD_GENERATION;
+    if (is_varint && type == KS_FIELD_BOOLEAN) {
         *(bool *)member = value != 0;
-    } else if (is_varint && path->field->type == KS_FIELD_INTEGER && ks_int_fits(value)) {
-        *(ks_int *)member = ks_int_of(value);
+    } else if (is_varint && is_integer && ks_int_fits(value)) {
+        *(ks_int *)member = value || type == KS_FIELD_INTEGER ? ks_int_of(value) : (ks_int){0};
     } else {
         ks_note_wrong_type(&in->builder, path);
     }

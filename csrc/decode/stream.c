@@ -17,8 +17,9 @@ static ks_format_id detect_format(const ks_stream *stream, ks_text *bytes) {
         return KS_FORMAT_UNKNOWN;
     }
     /* A protobuf watch starts with a frame's length, whose first byte is below any of JSON's. */
-    if (stream->is_watch)
+    if (stream->is_watch) {
         return (uint8_t)bytes->data[0] < '\t' ? KS_FORMAT_PROTOBUF : KS_FORMAT_JSON;
+    }
     if (ks_starts_with(*bytes, KS_PROTOBUF_MAGIC)) return KS_FORMAT_PROTOBUF;
     if (ks_starts_with(*bytes, byte_order_mark)) {
         ks_consume(bytes, bytes->data + byte_order_mark.size);
@@ -44,9 +45,6 @@ ks_stream_event ks_stream_next(ks_stream *stream, ks_input *in, ks_text *bytes, 
 
     ks_flaws flaws = ks_take_flaws(&in->builder);
     if (event == KS_STREAM_ITEM || event == KS_STREAM_LOOSE) frame->object.flaws = flaws;
-    if (frame->bytes.size > KS_MAX_OBJECT_SIZE) {
-        return ks_refuse(in, frame->bytes.data, KS_OBJECT_TOO_LARGE);
-    }
     if (event == KS_STREAM_SHORT && bytes->size > KS_MAX_OBJECT_SIZE + ROOM_FOR_FRAMING) {
         return ks_refuse(in, bytes->data, KS_OBJECT_TOO_LARGE);
     }

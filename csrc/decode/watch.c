@@ -52,6 +52,7 @@ ks_stream_event ks_watch_next(ks_stream *stream, ks_input *in, ks_text *bytes, k
     if (event.type.size == 0 || event.object.size == 0) {
         return ks_refuse(in, start, "a watch event lacks its type or its object");
     }
+    if (event.object.size > KS_MAX_OBJECT_SIZE) return ks_refuse(in, start, KS_OBJECT_TOO_LARGE);
     frame->change = event.type;
     frame->bytes = event.object;
     if (ks_is(event.type, "ERROR")) {

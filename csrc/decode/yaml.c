@@ -16,12 +16,18 @@ typedef struct {
     int height;
     bool is_mapping, wants_value;
     bool is_merging; /* the next value, or each item of this sequence, belongs to a << key */
+    bool is_list;    /* its items are objects, and so it may be of any size */
 } level;
+
+/* The top-level keys that tell a list. */
+enum { API_VERSION = 1, ITEMS = 2, KIND = 4 };
 
 typedef struct {
     ks_buffer *json;
     ks_anchors anchors;
     size_t budget; /* bytes that anchors, aliases and merges may still copy */
+    size_t object_start;
+    int top_keys, last_top_key;
     const char *problem;
     int depth;
     level levels[KS_MAX_BUILT_DEPTH];
@@ -66,24 +72,45 @@ static bool merge(converter *c, const level *into, size_t start) {
     return true;
 }
 
+static bool finish_document(converter *c, ks_text node) {
+    /* YAML has no closing bracket to miss, but kubectl writes a list's kind after its items. */
+    if (c->top_keys == (API_VERSION | ITEMS)) {
+        return refuse(c, "the list is cut off: no kind follows its items");
+    }
+    ks_anchors_free(&c->anchors);
+    c->top_keys = c->last_top_key = 0;
+    bool is_empty = ks_is(node, "null");
+    if (is_empty) c->json->size -= node.size;
+    c->object_start = c->json->size;
+    return is_empty || emit(c, ks_text_of("\n"));
+}
+
+static bool finish_key(converter *c, ks_text key) {
+    if (key.data[0] != '"') return refuse(c, "a key must be text");
+    if (c->depth == 1) {
+        c->last_top_key = ks_is(key, "\"apiVersion\"") ? API_VERSION
+                          : ks_is(key, "\"items\"")    ? ITEMS
+                          : ks_is(key, "\"kind\"")     ? KIND
+                                                       : 0;
+        c->top_keys |= c->last_top_key;
+    }
+    innermost(c)->wants_value = true;
+    return emit(c, ks_text_of(":"));
+}
+
 /* Places the node that was just written from `start` on. */
 static bool finish_node(converter *c, size_t start, const yaml_char_t *anchor, int height) {
     ks_text node = {c->json->data + start, c->json->size - start};
+    if (c->json->size - c->object_start > KS_MAX_OBJECT_SIZE) return refuse(c, KS_OBJECT_TOO_LARGE);
     if (anchor && !spend(c, node.size)) return false;
     if (anchor && !ks_anchors_add(&c->anchors, (const char *)anchor, node, height)) {
         return refuse(c, OUT_OF_MEMORY);
     }
     level *parent = innermost(c);
-    if (!parent) {
-        if (!ks_is(node, "null")) return emit(c, ks_text_of("\n"));
-        c->json->size = start;
-        return true;
-    }
+    if (!parent) return finish_document(c, node);
+    if (parent->is_list) c->object_start = c->json->size;
     if (height >= parent->height) parent->height = height + 1;
-    if (is_at_key(c)) {
-        parent->wants_value = true;
-        return node.data[0] == '"' ? emit(c, ks_text_of(":")) : refuse(c, "a key must be text");
-    }
+    if (is_at_key(c)) return finish_key(c, node);
     parent->wants_value = false;
     if (!parent->is_merging) return emit(c, ks_text_of(","));
     if (!parent->is_mapping) return merge(c, parent - 1, start);
@@ -148,7 +175,13 @@ static bool on_open(converter *c, yaml_char_t **anchor, bool is_mapping) {
     if (c->depth == KS_MAX_BUILT_DEPTH) return refuse(c, KS_BUILT_TOO_DEEP);
     const level *parent = innermost(c);
     bool lists_merges = !is_mapping && parent && parent->is_mapping && parent->is_merging;
-    c->levels[c->depth++] = (level){c->json->size, *anchor, 1, is_mapping, false, lists_merges};
+    bool is_list = !is_mapping && (!parent || (c->depth == 1 && c->last_top_key == ITEMS));
+    c->levels[c->depth++] = (level){.start = c->json->size,
+                                    .anchor = *anchor,
+                                    .height = 1,
+                                    .is_mapping = is_mapping,
+                                    .is_merging = lists_merges,
+                                    .is_list = is_list && !lists_merges};
     *anchor = NULL;
     return lists_merges || emit(c, ks_text_of(is_mapping ? "{" : "["));
 }
@@ -180,13 +213,38 @@ static bool on_event(converter *c, yaml_event_t *event) {
     }
 }
 
-static ks_yaml_result convert(converter *c, yaml_parser_t *parser) {
+static ks_yaml_result problem_at(ks_text yaml, size_t offset, const char *problem) {
+    ks_yaml_result result = {problem, 1, 1};
+    for (size_t i = 0; i < offset && i < yaml.size; i++) {
+        result.line += yaml.data[i] == '\n';
+        result.column = yaml.data[i] == '\n' ? 1 : result.column + 1;
+    }
+    return result;
+}
+
+/* libyaml takes quadratic time over these, and nothing in Kubernetes uses them. */
+static const char *find_tag_directive(ks_text yaml) {
+    const char *p = yaml.data, *end = p + yaml.size;
+    for (; (p = memchr(p, '%', (size_t)(end - p))) != NULL; p++) {
+        bool may_start_line = p == yaml.data || (uint8_t)p[-1] < ' ' || (uint8_t)p[-1] > '~';
+        if (may_start_line && ks_starts_with(ks_text_between(p, end), ks_text_of("%TAG"))) break;
+    }
+    return p;
+}
+
+static ks_yaml_result convert(converter *c, yaml_parser_t *parser, ks_text yaml) {
     yaml_mark_t mark = {0};
     for (bool goes_on = true; goes_on;) {
         yaml_event_t event;
         if (!yaml_parser_parse(parser, &event)) {
-            mark = parser->error == YAML_READER_ERROR ? parser->mark : parser->problem_mark;
+            if (parser->error == YAML_READER_ERROR) {
+                return problem_at(yaml, parser->problem_offset, parser->problem);
+            }
+            mark = parser->problem_mark;
             c->problem = parser->problem ? parser->problem : OUT_OF_MEMORY;
+            if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t') {
+                c->problem = "a tab cannot stand here; indent with spaces";
+            }
             break;
         }
         mark = event.start_mark;
@@ -197,14 +255,19 @@ static ks_yaml_result convert(converter *c, yaml_parser_t *parser) {
 }
 
 ks_yaml_result ks_yaml_to_json(ks_text yaml, ks_buffer *json) {
-    ks_yaml_result result = {.problem = OUT_OF_MEMORY};
+    const char *directive = find_tag_directive(yaml);
+    if (directive) {
+        return problem_at(yaml, (size_t)(directive - yaml.data), "%TAG directives are not read");
+    }
+    ks_yaml_result result = {OUT_OF_MEMORY, 1, 1};
     yaml_parser_t parser;
     converter *c = calloc(1, sizeof *c);
     if (c && yaml_parser_initialize(&parser)) {
         c->json = json;
+        c->object_start = json->size;
         c->budget = yaml.size * KS_MAX_ALIAS_GROWTH;
         yaml_parser_set_input_string(&parser, (const unsigned char *)yaml.data, yaml.size);
-        result = convert(c, &parser);
+        result = convert(c, &parser, yaml);
         yaml_parser_delete(&parser);
         while (c->depth) free(c->levels[--c->depth].anchor);
         ks_anchors_free(&c->anchors);

@@ -1,43 +1,37 @@
 #include "decode/yaml_anchors.h"
 
-#include <stdint.h>
+#include <search.h>
 #include <stdlib.h>
 
-enum { BUCKETS = 1 << 14 };
-
-static size_t bucket_of(const char *name) {
-    uint32_t hash = 0;
-    for (; *name; name++) hash = hash * 31 + (unsigned char)*name;
-    return hash % BUCKETS;
-}
-
 bool ks_anchors_add(ks_anchors *anchors, const char *name, ks_text json, int height) {
-    if (!anchors->buckets) anchors->buckets = calloc(BUCKETS, sizeof(ks_anchor *));
-    size_t name_size = strlen(name) + 1;
-    ks_anchor *anchor = anchors->buckets ? malloc(sizeof *anchor + name_size + json.size) : NULL;
+    ks_text key = ks_text_of(name);
+    ks_anchor *anchor = malloc(sizeof *anchor + key.size + json.size);
     if (!anchor) return false;
-    ks_anchor **bucket = &anchors->buckets[bucket_of(name)];
-    *anchor = (ks_anchor){.height = height, .next_in_bucket = *bucket};
-    memcpy(anchor->name, name, name_size);
-    anchor->json = (ks_text){memcpy(anchor->name + name_size, json.data, json.size), json.size};
-    *bucket = anchor;
+    char *bytes = (char *)(anchor + 1);
+    key.data = memcpy(bytes, key.data, key.size);
+    json.data = memcpy(bytes + key.size, json.data, json.size);
+    *anchor = (ks_anchor){key, json, height};
+
+    ks_anchor **slot = tsearch(anchor, &anchors->root, ks_text_order);
+    if (!slot) {
+        free(anchor);
+        return false;
+    }
+    if (*slot != anchor) free(*slot);
+    *slot = anchor;
     return true;
 }
 
 const ks_anchor *ks_anchors_find(const ks_anchors *anchors, const char *name) {
-    const ks_anchor *anchor = anchors->buckets ? anchors->buckets[bucket_of(name)] : NULL;
-    while (anchor && strcmp(anchor->name, name) != 0) anchor = anchor->next_in_bucket;
-    return anchor;
+    ks_text key = ks_text_of(name);
+    ks_anchor **slot = tfind(&key, &anchors->root, ks_text_order);
+    return slot ? *slot : NULL;
 }
 
 void ks_anchors_free(ks_anchors *anchors) {
-    for (size_t i = 0; anchors->buckets && i < BUCKETS; i++) {
-        while (anchors->buckets[i]) {
-            ks_anchor *anchor = anchors->buckets[i];
-            anchors->buckets[i] = anchor->next_in_bucket;
-            free(anchor);
-        }
+    while (anchors->root) {
+        ks_anchor *anchor = *(ks_anchor **)anchors->root;
+        tdelete(anchor, &anchors->root, ks_text_order);
+        free(anchor);
     }
-    free(anchors->buckets);
-    anchors->buckets = NULL;
 }

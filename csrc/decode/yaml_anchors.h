@@ -4,20 +4,22 @@
 
 #include "base/text.h"
 
-typedef struct ks_anchor {
+typedef struct {
+    ks_text name; /* first, for ks_text_order */
     ks_text json;
     int height; /* how many levels it nests */
-    struct ks_anchor *next_in_bucket;
-    char name[];
 } ks_anchor;
 
+/* A search tree, since names can be chosen to collide in a hash table. */
 typedef struct {
-    ks_anchor **buckets;
+    void *root;
 } ks_anchors;
 
-/* False when memory runs out. A later anchor hides an earlier one of the same name. */
+/* False when memory runs out. A later anchor replaces an earlier one of the same name. */
 bool ks_anchors_add(ks_anchors *anchors, const char *name, ks_text json, int height);
 const ks_anchor *ks_anchors_find(const ks_anchors *anchors, const char *name);
+
+/* Leaves the table empty. */
 void ks_anchors_free(ks_anchors *anchors);
 
 #endif

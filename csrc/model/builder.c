@@ -14,7 +14,8 @@ static ks_text describe(ks_arena *arena, const ks_path *path) {
 static const char *expectation(const ks_path *path) {
     switch (path->field->type) {
     case KS_FIELD_TEXT: return "a string";
-    case KS_FIELD_INTEGER: return "a whole number";
+    case KS_FIELD_INTEGER:
+    case KS_FIELD_GENERATION: return "a whole number";
     case KS_FIELD_BOOLEAN: return "true or false";
     case KS_FIELD_TIME:
     case KS_FIELD_MARK: return "an RFC 3339 time";

@@ -49,7 +49,7 @@ static const ks_field metadata[] = {
     FIELD(TEXT,                 "namespace",         3,    namespace,        KINDS),
     FIELD(TEXT,                 "uid",               5,    uid,              KINDS),
     FIELD(TEXT,                 "resourceVersion",   6,    resource_version, KS_LENIENT),
-    FIELD(INTEGER,              "generation",        7,    generation,       KINDS | KS_KSTATUS_GENERATION),
+    FIELD(GENERATION,           "generation",        7,    generation,       KINDS | KS_KSTATUS_GENERATION),
     FIELD(TIME,                 "creationTimestamp", 8,    created,          KINDS),
     FIELD(MARK,                 "deletionTimestamp", 9,    deleting,         KINDS | KS_KSTATUS_DELETION),
     FIELD(MAP,                  "labels",            11,   labels,           KS_LABELS),
@@ -144,7 +144,7 @@ static const ks_field status[] = {
     FIELD(TEXT,                     "reason",                 4,    reason,              KS_POD),
     NESTED(LIST, CONTAINER_STATUS,  "containerStatuses",      8,    containers,          KS_POD),
     NESTED(LIST, CONTAINER_STATUS,  "initContainerStatuses",  10,   init_containers,     KS_POD),
-    FIELD(INTEGER,                  "observedGeneration",     17,   observed_generation, KS_KSTATUS_OBSERVED),
+    FIELD(GENERATION,               "observedGeneration",     17,   observed_generation, KS_KSTATUS_OBSERVED),
     FIELD(TIME,                     "startTime",              NONE, start_time,          KS_JOB),
     FIELD(TIME,                     "completionTime",         NONE, completion_time,     KS_JOB),
     FIELD(INTEGER,                  "active",                 NONE, active,              KS_JOB),
@@ -169,12 +169,12 @@ static const ks_field status[] = {
 
 #define MODEL ks_condition
 static const ks_field condition[] = {
-    FIELD(TEXT,    "type",               1, type,                CONDITION),
-    FIELD(TEXT,    "status",             2, status,              CONDITION),
-    FIELD(TIME,    "lastTransitionTime", 4, changed,             BUILT_IN),
-    FIELD(TEXT,    "reason",             5, reason,              CONDITION),
-    FIELD(TEXT,    "message",            6, message,             CONDITION),
-    FIELD(INTEGER, "observedGeneration", 7, observed_generation, KS_LENIENT),
+    FIELD(TEXT,       "type",               1, type,                CONDITION),
+    FIELD(TEXT,       "status",             2, status,              CONDITION),
+    FIELD(TIME,       "lastTransitionTime", 4, changed,             BUILT_IN),
+    FIELD(TEXT,       "reason",             5, reason,              CONDITION),
+    FIELD(TEXT,       "message",            6, message,             CONDITION),
+    FIELD(GENERATION, "observedGeneration", 7, observed_generation, KS_LENIENT),
 };
 #undef MODEL
 

@@ -7,6 +7,7 @@
 typedef enum {
     KS_FIELD_TEXT,       /* ks_text */
     KS_FIELD_INTEGER,    /* ks_int */
+    KS_FIELD_GENERATION, /* ks_int, for whose absence protobuf writes 0 */
     KS_FIELD_BOOLEAN,    /* bool */
     KS_FIELD_TIME,       /* ks_int */
     KS_FIELD_MARK,       /* bool: a time of which only the presence matters */

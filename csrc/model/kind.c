@@ -1,5 +1,7 @@
 #include "model/kind.h"
 
+#include <strings.h>
+
 static const struct built_in {
     const char *name, *group;
     bool was_in_extensions;
@@ -48,10 +50,32 @@ ks_text ks_check_fields(ks_arena *arena, const ks_object *object, ks_readers rea
     return (ks_text){0};
 }
 
+static bool is_identifier(ks_text text) {
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        bool is_letter = (c | ' ') >= 'a' && (c | ' ') <= 'z';
+        if (!is_letter && !(c >= '0' && c <= '9') && c != '-') return false;
+    }
+    return true;
+}
+
+ks_text ks_check_spelling(ks_arena *arena, const ks_object *object) {
+    ks_text kind = object->kind, group = ks_group_of(object->api_version);
+    if (ks_kind_of(object) != KS_CUSTOM) return (ks_text){0};
+    if (!is_identifier(kind)) return ks_format(arena, "kind \"%t\" is not a kind's name", kind);
+    for (const struct built_in *b = built_ins; b < built_ins + KS_COUNT(built_ins); b++) {
+        if (kind.size == strlen(b->name) && strncasecmp(kind.data, b->name, kind.size) == 0 &&
+            (object->api_version.size == 0 || ks_is(group, b->group))) {
+            return ks_format(arena, "kind \"%t\" must be written %s", kind, b->name);
+        }
+    }
+    return (ks_text){0};
+}
+
 ks_text ks_check_is_object(ks_arena *arena, const ks_object *object) {
     if (object->kind.size == 0) return ks_text_of("the object has no kind: kind must be a string");
     if (ks_is_list(object)) return ks_format(arena, "expected one object, got a %t", object->kind);
-    if (!ks_is_api_status(object)) return (ks_text){0};
+    if (!ks_is_api_status(object)) return ks_check_spelling(arena, object);
     return ks_format(arena, "expected an object, got the API server's Status%s%t",
                      object->event.message.size ? ": " : "", object->event.message);
 }

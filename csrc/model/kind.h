@@ -29,7 +29,10 @@ static inline bool ks_is_api_status(const ks_object *object) {
 /* Names the first field of the wrong type that one of `readers` needs. */
 ks_text ks_check_fields(ks_arena *arena, const ks_object *object, ks_readers readers);
 
-/* Refuses what has no kind, a list, and an API Status. */
+/* Refuses a kind that no server sends, such as `job`: it would be judged as a custom resource. */
+ks_text ks_check_spelling(ks_arena *arena, const ks_object *object);
+
+/* Refuses that too, and what has no kind, a list, and an API Status. */
 ks_text ks_check_is_object(ks_arena *arena, const ks_object *object);
 
 /* Refuses any other kind than this built-in one. An object with none, as in a list, passes. */

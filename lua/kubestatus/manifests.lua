@@ -21,9 +21,8 @@ function M.read(parts, with_hooks)
             local manifest, message, why = json.decode(record.text)
             if not manifest then return nil, message, why end
             -- Helm deletes its hooks once they have run, so a wait would never find them.
-            if
-                with_hooks or not tables.dig(manifest, "metadata", "annotations", "helm.sh/hook")
-            then
+            local is_hook = tables.dig(manifest, "metadata", "annotations", "helm.sh/hook")
+            if with_hooks or not is_hook then
                 manifest.kind, manifest.apiVersion = record.kind, record.api_version
                 manifest.metadata = manifest.metadata or {}
                 targets[#targets + 1], message, why = target.parse("manifests", manifest)
@@ -46,7 +45,7 @@ function M.targets(text, options)
     local given = check.options("manifests", options, { hooks = check.boolean })
     local targets, message, why = M.read({ { name = "the manifests", text = text } }, given.hooks)
     -- A chart may render nothing but comments. That is no targets, which a wait then refuses.
-    if message and message:find("the input is empty", 1, true) then return {} end
+    if why and why.only_comments then return {} end
     return targets, message, why
 end
 

@@ -8,6 +8,25 @@ local tables = require("kubestatus.tables")
 local M = {}
 
 local KEY, VALUE = "(%w[%w._/-]*)", "([%w._-]*)"
+local LONGEST_NAME, LONGEST_PREFIX = 63, 253
+
+---Whether this may be a label's value, or its key after the prefix.
+---@param name string
+---@return boolean
+local function is_name(name)
+    return #name <= LONGEST_NAME and name:find("^%w[%w._-]*$") ~= nil and name:find("%w$") ~= nil
+end
+
+---@param key string
+---@return boolean
+local function is_key(key)
+    local prefix, name = key:match("^([^/]*)/(.*)$")
+    if not prefix then return is_name(key) end
+    for part in (prefix .. "."):gmatch("([^.]*)%.") do
+        if not part:find("^[%l%d][%l%d-]*$") or part:find("%-$") then return false end
+    end
+    return #prefix <= LONGEST_PREFIX and is_name(name)
+end
 
 ---@param list string
 ---@return table<string, true>?
@@ -15,7 +34,7 @@ local function value_set(list)
     local set = {}
     for item in (list .. ","):gmatch("([^,]*),") do
         local value = item:match("^%s*" .. VALUE .. "%s*$")
-        if not value then return nil end
+        if not value or (value ~= "" and not is_name(value)) then return nil end
         set[value] = true
     end
     return set
@@ -36,7 +55,7 @@ local function parse_requirement(term)
     if not key then
         key, operator, operand = term:match("^" .. KEY .. "%s*([=!<>]=?)%s*" .. VALUE .. "$")
     end
-    local set, bound = key and value_set(operand), key and tonumber(operand:match("^%-?%d+$") or "")
+    local set, bound = key and value_set(operand), key and tonumber(operand:match("^%d+$") or "")
     if set and (operator == "in" or operator == "=" or operator == "==") then
         return key, function(value)
             return set[value] == true
@@ -64,7 +83,7 @@ local function label_matcher(selector)
     end)
     for term in (outer_commas .. ","):gmatch("%s*([^,]*),") do
         local key, holds = parse_requirement((term:gsub("\1", ","):gsub("%s+$", "")))
-        if not key then
+        if not key or not is_key(key) then
             local message = '"%s" is not a label selector; write one like app=web,tier in (a,b)'
             return failure.new("input", message:format(selector))
         end
@@ -97,14 +116,28 @@ local SELECTABLE = {
         ["involvedObject.namespace"] = "",
         ["involvedObject.name"] = "",
         ["involvedObject.uid"] = "",
+        ["involvedObject.apiVersion"] = "",
+        ["involvedObject.resourceVersion"] = "",
         ["involvedObject.fieldPath"] = "",
+        reportingComponent = "",
+        source = "",
         reason = "",
         type = "",
     },
+    Job = { ["status.successful"] = "0" },
+    ReplicaSet = { ["status.replicas"] = "0" },
+    ReplicationController = { ["status.replicas"] = "0" },
+    CertificateSigningRequest = { ["spec.signerName"] = "" },
     Secret = { type = "" },
     Service = { ["spec.clusterIP"] = "", ["spec.type"] = "" },
     Namespace = { ["status.phase"] = "" },
     Node = { ["spec.unschedulable"] = "false" },
+}
+
+-- Fields that an object keeps under other names, of which the first that it has counts.
+local PATHS = {
+    ["status.successful"] = { "status.succeeded" },
+    source = { "source.component", "reportingComponent" },
 }
 
 ---@param record kubestatus.Record
@@ -118,19 +151,23 @@ local function field_value(record, field)
     if not record.text then
         return failure.new("input", "protobuf cannot be selected by " .. field)
     end
-    local value, message, why = json.decode(record.text)
-    if not value then return nil, message, why end
-    for key in field:gmatch("[^.]+") do
-        value = tables.dig(value, key)
+    local object, message, why = json.decode(record.text)
+    if not object then return nil, message, why end
+    for _, path in ipairs(PATHS[field] or { field }) do
+        local value = object
+        for key in path:gmatch("[^.]+") do
+            value = tables.dig(value, key)
+        end
+        if value ~= nil and value ~= "" then return tostring(value) end
     end
-    return value == nil and SELECTABLE[record.kind][field] or tostring(value)
+    return SELECTABLE[record.kind][field]
 end
 
 ---@param term string with escaped characters hidden as \1 and their code
 ---@param kind string
 ---@return kubestatus.Matcher?, string?, kubestatus.Failure?
 local function field_matcher(term, kind)
-    local field, operator, wanted = term:match("^%s*([%w.]+)%s*([=!]=?)([^=]*)$")
+    local field, operator, wanted = term:match("^([%w.]+)([=!]=?)([^=\\]*)$")
     if not field or operator == "!" then
         local message = '"%s" is not a field selector; write one like status.phase=Failed'
         return failure.new("input", message:format(term))
@@ -175,23 +212,44 @@ function M.matcher(kind, query)
     end
 end
 
-local EXPRESSIONS =
-    { In = "%s in (%s)", NotIn = "%s notin (%s)", Exists = "%s", DoesNotExist = "!%s" }
+local EXPRESSIONS = {
+    Is = "%s=%s",
+    In = "%s in (%s)",
+    NotIn = "%s notin (%s)",
+    Exists = "%s",
+    DoesNotExist = "!%s",
+}
 
----The selector by which a workload finds what it owns.
+---@param value any
+---@return table
+local function as_table(value)
+    return type(value) == "table" and value or {}
+end
+
+---@param key any
+---@param operator any
+---@param values any
+---@return string? nil unless they make a requirement
+local function term_of(key, operator, values)
+    if not EXPRESSIONS[operator] or type(key) ~= "string" or not is_key(key) then return nil end
+    for _, value in ipairs(as_table(values)) do
+        if type(value) ~= "string" or (value ~= "" and not is_name(value)) then return nil end
+    end
+    return EXPRESSIONS[operator]:format(key, table.concat(as_table(values), ","))
+end
+
+---The selector by which a workload finds what it owns. A malformed term is left out.
 ---@param record kubestatus.Record
 ---@return string? nil when it has none
 function M.of_workload(record)
     local selector = record.text and tables.dig(json.decode(record.text) or {}, "spec", "selector")
-    if type(selector) ~= "table" then return nil end
-    local terms = {}
-    for _, key in ipairs(tables.sorted_keys(selector.matchLabels or {})) do
-        terms[#terms + 1] = key .. "=" .. selector.matchLabels[key]
+    local labels, terms = as_table(tables.dig(selector, "matchLabels")), {}
+    for _, key in ipairs(tables.sorted_keys(labels)) do
+        terms[#terms + 1] = term_of(key, "Is", { labels[key] })
     end
-    for _, expression in ipairs(selector.matchExpressions or {}) do
-        local values = table.concat(expression.values or {}, ",")
-        local form = EXPRESSIONS[expression.operator]
-        terms[#terms + 1] = form and form:format(expression.key, values)
+    for _, expression in ipairs(as_table(tables.dig(selector, "matchExpressions"))) do
+        expression = as_table(expression)
+        terms[#terms + 1] = term_of(expression.key, expression.operator, expression.values)
     end
     return #terms > 0 and table.concat(terms, ",") or nil
 end

@@ -6,7 +6,19 @@ local tables = require("kubestatus.tables")
 
 local M = {}
 
----Items that come before their list's kind wait for it, so that every record leaves with one.
+---@param records kubestatus.Record[]
+---@param kind string
+---@param api_version? string
+local function fill_in(records, kind, api_version)
+    for _, record in ipairs(records) do
+        if not record.kind then
+            record.kind, record.api_version = kind, record.api_version or api_version
+            record.model = record.model:as_kind(kind, record.api_version)
+        end
+    end
+end
+
+---Items that come before their list's kind wait for it, so that records leave with one, in order.
 ---@return fun(records: kubestatus.Record[]): kubestatus.Record[]
 local function kind_filler()
     local waiting = {}
@@ -14,14 +26,11 @@ local function kind_filler()
         local typed = {}
         for _, record in ipairs(records) do
             if record.late_kind then
-                for _, item in ipairs(waiting) do
-                    item.kind, item.api_version = record.late_kind, record.api_version
-                    item.model = item.model:as_kind(item.kind, item.api_version)
-                end
+                fill_in(waiting, record.late_kind, record.api_version)
                 tables.extend(typed, waiting)
                 waiting = {}
             else
-                table.insert(record.kind and typed or waiting, record)
+                table.insert(record.kind and not waiting[1] and typed or waiting, record)
             end
         end
         return typed
@@ -62,10 +71,15 @@ end
 ---@param now? integer
 ---@return true?, string?, kubestatus.Failure?
 function M.read(parts, sink, now)
+    local empty_parts = 0
     for _, part in ipairs(parts) do
         local completed, message, why = failure.within(part.name, read_part(part, sink, now))
-        if why then return nil, message, why end
-        if not completed then break end
+        if completed == false then break end
+        -- A chart's template that renders to nothing leaves such a file among the others.
+        if why and why.only_comments then empty_parts = empty_parts + 1 end
+        if why and (not why.only_comments or empty_parts == #parts) then
+            return nil, message, why
+        end
     end
     return true
 end

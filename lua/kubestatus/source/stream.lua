@@ -15,15 +15,12 @@ Stream.__index = Stream
 ---@param settings {namespace: string?, now: integer?, health: kubestatus.HealthScripts?}
 ---@return kubestatus.Stream
 function Stream.new(parts, settings)
-    return setmetatable(
-        {
-            parts = parts,
-            namespace = settings.namespace,
-            now = settings.now,
-            health = settings.health,
-        },
-        Stream
-    )
+    return setmetatable({
+        parts = parts,
+        namespace = settings.namespace,
+        now = settings.now,
+        health = settings.health,
+    }, Stream)
 end
 
 Stream.run = Memory.run

@@ -1,0 +1,198 @@
+local files = require("spec.support.files")
+local ks = require("kubestatus")
+local logs = require("kubestatus.dump.logs")
+local process = require("spec.support.process")
+local protobuf = require("spec.support.protobuf")
+local refusal = require("spec.support.expect").refusal
+local samples = require("spec.support.samples")
+local spelling = require("spec.support.spelling")
+
+local NOW = { now = samples.NOW }
+
+local function joined(pods, spell, separator)
+    local texts = {}
+    for index, pod in ipairs(pods) do
+        texts[index] = spell(pod)
+    end
+    return table.concat(texts, separator)
+end
+
+local function utf16(text, encoding)
+    return process.output({ "iconv", "-f", "UTF-8", "-t", encoding }, { stdin = text })
+end
+
+local function pods_from(options)
+    options.now = samples.NOW
+    local dump, message, failure = ks.snapshot(options)
+    if not dump then return nil, message, failure end
+    return dump:pods()
+end
+
+---Calls check(result...) for each way to read these bytes.
+local function each_reading(bytes, check)
+    local path = files.temp_file(bytes)
+    check(ks.scan(bytes, NOW))
+    for _, stream in ipairs({ false, true }) do
+        check(pods_from({ text = bytes, stream = stream }))
+        check(pods_from({ path = path, stream = stream }))
+    end
+end
+
+local function log(pod, text)
+    local subject = " logs for container main of pod default/" .. pod .. " ====\n"
+    return "==== START" .. subject .. text .. "==== END" .. subject
+end
+
+describe("a dump", function()
+    local pods = samples.pods(12)
+    pods[1].status = { phase = "Failed", reason = "Evicted", message = "née 😀" }
+    local list = { apiVersion = "v1", kind = "List", items = pods }
+    local json, yaml = spelling.json(list), spelling.yaml(list)
+    local expected = assert(ks.scan(json, NOW))
+
+    for name, bytes in pairs({
+        ["a bare array"] = spelling.json(pods),
+        ["JSON Lines"] = joined(pods, spelling.json, "\n") .. "\n",
+        ["objects with nothing between"] = joined(pods, spelling.json, ""),
+        ["jq's output"] = process.output({ "jq", ".items[]" }, { stdin = json }),
+        ["YAML"] = yaml,
+        ["YAML in flow style"] = json:gsub('"(%w+)":', "%1: "),
+        ["a YAML sequence"] = spelling.yaml(pods),
+        ["YAML documents"] = "# top\n---\n" .. joined(pods, spelling.yaml, "---\n# none\n---\n"),
+        ["JSON documents between dashes"] = joined(pods, spelling.json, "\n---\n"),
+        ["protobuf"] = protobuf.pod_list(pods),
+        ["JSON with a BOM and CRLF"] = "\239\187\191" .. json .. "\r\n",
+        ["YAML with a BOM and CRLF"] = "\239\187\191" .. yaml:gsub("\n", "\r\n"),
+        ["JSON in UTF-16LE"] = "\255\254" .. utf16(json .. "\r\n", "UTF-16LE"),
+        ["YAML in UTF-16BE"] = "\254\255" .. utf16(yaml, "UTF-16BE"),
+        ["UTF-16 with no mark"] = utf16(json, "UTF-16LE"),
+    }) do
+        it("may be " .. name, function()
+            each_reading(bytes, function(summaries, message)
+                assert.same(expected, summaries, message)
+            end)
+        end)
+    end
+
+    it("may be one object", function()
+        for _, bytes in ipairs({
+            spelling.json(pods[1]),
+            spelling.yaml(pods[1]),
+            protobuf.pod(pods[1]),
+        }) do
+            each_reading(bytes, function(summaries)
+                assert.same({ expected[1] }, summaries)
+            end)
+        end
+    end)
+
+    it("may be larger than the pieces that it is read in", function()
+        local summaries = assert(pods_from({ path = files.temp_file(json:rep(40)), stream = true }))
+        assert.equal(40 * #pods, #summaries)
+        assert.same(expected[#pods], summaries[#summaries])
+    end)
+
+    it("may be a folder, whose other files are passed over", function()
+        local folder = files.temp_dir({
+            ["a/pods.JSON"] = spelling.json(pods[1]),
+            ["a/pod-1/logs.txt"] = "not a dump",
+            ["b.yml"] = spelling.yaml(pods[2]),
+            ["c.yaml"] = "# renders to nothing\n",
+            [".hidden/x.json"] = "{",
+        })
+        assert.same({ expected[1], expected[2] }, pods_from({ path = folder .. "/" }))
+        files.write(folder .. "/d.json", "")
+        refusal("/d.json: the input is empty", pods_from({ path = folder }))
+    end)
+
+    it("may have containers' logs among its lists", function()
+        local noise = log("a", '{"kind":"Pod"}\n\0\255 no line break') .. log("b", "")
+        local long = log("c", log("other", "[\n"):rep(3000))
+        for _, text in ipairs({
+            spelling.json(pods[1])
+                .. "\n"
+                .. noise
+                .. long
+                .. spelling.json(pods[2])
+                .. "\n"
+                .. noise,
+            spelling.yaml(pods[1]) .. long .. noise .. "---\n" .. spelling.yaml(pods[2]),
+        }) do
+            assert.same({ expected[1], expected[2] }, pods_from({ text = text }))
+            assert.same({ expected[1], expected[2] }, pods_from({ path = files.temp_file(text) }))
+            refusal("cut off within a container's log", pods_from({ text = text:sub(1, 9000) }))
+        end
+    end)
+
+    it("loses the same logs wherever its pieces end", function()
+        local text = '"==== START logs for x ====\n{}\n'
+            .. log("a", "=\n")
+            .. log("b", "z")
+            .. "[]\n="
+        for size = 1, #text do
+            local filter, kept =
+                logs.filter(function()
+                    return ""
+                end), ""
+            for start = 1, #text, size do
+                kept = kept .. filter:pass(text:sub(start, start + size - 1))
+            end
+            assert.equal('"==== START logs for x ====\n{}\n\n\n[]\n=', kept .. filter:finish())
+        end
+    end)
+
+    it("is never a short list when its YAML is cut", function()
+        local text =
+            spelling.yaml({ apiVersion = "v1", kind = "List", items = { pods[1], pods[2] } })
+        for size = 1, text:find("\nkind: ") do
+            refusal("", ks.scan(text:sub(1, size)))
+        end
+        refusal("the list is cut off", ks.scan(text:match("^(.*\n)kind: ")))
+    end)
+
+    for _, case in ipairs({
+        { "NAME   READY   STATUS\nweb    1/1     Running\n", "kubectl's table output; save" },
+        { "NAMESPACE   NAME\ndefault     web\n", "kubectl's table output; save" },
+        { "\255\254" .. utf16("NAME   READY\r\n", "UTF-16LE"), "kubectl's table output; save" },
+        { "Name:         web\nNamespace:    default\n", "kubectl describe" },
+        { "<!DOCTYPE html>\n<title>502</title>", "an HTML or XML page" },
+        { "Error from server (Forbidden): no\n", "an error from kubectl" },
+        { "Warning: v1 Endpoints is deprecated\n" .. json, "without 2>&1" },
+        { "```json\n" .. json, "Markdown" },
+        { "NAME: app\nSTATUS: deployed\n", "helm get manifest" },
+        { process.output({ "gzip" }, { stdin = json }), "gzip-compressed data; unpack" },
+        { process.output({ "tar", "c", "LICENSE" }), "a tar archive" },
+        { "\127ELF\2\1\1\0\0\0", "binary data" },
+        { "web-1   1/1   Running   0   5m\n", "plain text; save" },
+        { "", "empty; save" },
+        { " \r\n", "empty; save" },
+        { "\255\254{\0}", "UTF-16 text is cut off" },
+        { "replicaCount: 1\n", "no items, kind or name" },
+        { spelling.yaml(pods[1]) .. "---\na: 1\n", "document 2: expected a Kubernetes" },
+        { spelling.yaml(pods[1]) .. "---\nwords\n", "one of the YAML documents is plain text" },
+        { '{"kind":"Status","apiVersion":"v1","message":"Unauthorized"}', "Status: Unauthorized" },
+    }) do
+        it("is told from what gets: " .. case[2], function()
+            each_reading(case[1], function(...)
+                refusal(case[2], ...)
+            end)
+        end)
+    end
+
+    it("gives no byte offset for a fault in YAML", function()
+        refusal("the dump: cannot read the YAML: items must", ks.snapshot({ text = "items: 5" }))
+    end)
+
+    it("names a path that cannot be read", function()
+        local folder = files.temp_dir()
+        refusal(
+            folder .. "/x: cannot read it: No such file",
+            ks.snapshot({ path = folder .. "/x" })
+        )
+        refusal("holds no JSON or YAML file", ks.snapshot({ path = folder }))
+        refusal("cannot hold a NUL", ks.snapshot({ path = files.temp_file(json) .. "\0.json" }))
+        refusal("binary data", ks.snapshot({ path = "/dev/zero" }))
+        process.output({ "ln", "-s", ".", folder .. "/loop" })
+        refusal("limit of 8 levels", ks.snapshot({ path = folder }))
+    end)
+end)

@@ -1,0 +1,62 @@
+local core = require("kubestatus.core")
+local json = require("kubestatus.json")
+local refusal = require("spec.support.expect").refusal
+
+local function decode(yaml)
+    return json.decode(assert(core.yaml_to_json(yaml)))
+end
+
+describe("YAML", function()
+    it("keeps as text what is not a number in JSON", function()
+        local texts =
+            { "12e45678", "0123", "0x1f", "1_000", "12:30", "1.2.3", ".inf", "2026-01-01" }
+        assert.same(texts, decode("- " .. table.concat(texts, "\n- ")))
+    end)
+
+    it("types plain scalars, and no others", function()
+        assert.same(
+            { 3, -1.5, 1000, true, false, true },
+            decode("[3, -1.5, 1e3, yes, Off, True, ~]")
+        )
+        assert.same(
+            { "3", "yes", "null", "4\n" },
+            decode("- '3'\n- \"yes\"\n- !!str null\n- |\n  4\n")
+        )
+    end)
+
+    it("takes every key as text", function()
+        assert.same({ on = 1, ["2"] = 2, null = 3 }, decode("{on: 1, 2: 2, null: 3}"))
+        refusal("a key must be text", core.yaml_to_json("[a]: b"))
+    end)
+
+    it("passes over empty documents", function()
+        assert.equal('{"a":1}\n[]\n', core.yaml_to_json("---\n# c\n---\na: 1\n...\n---\n[]\n---\n"))
+    end)
+
+    it("expands aliases, to the latest anchor of a name", function()
+        assert.same({ { 1 }, { 1 }, 2, 2 }, decode("[&a [1], *a, &a 2, *a]"))
+    end)
+
+    it("lets own keys win over merged ones, and earlier merges over later", function()
+        local value = decode("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {x: 0, <<: [*a, *b, {}]}")
+        assert.same({ x = 0, y = 1, z = 2 }, value.c)
+    end)
+
+    it("refuses an alias to itself, or into another document", function()
+        refusal("names no anchor", core.yaml_to_json("&a [*a]"))
+        refusal("line 3, column 4: an alias", core.yaml_to_json("a: &a 1\n---\nb: *a"))
+    end)
+
+    it("says where a fault is, and does not quote it", function()
+        local message = refusal("line 2, column 8", core.yaml_to_json("a: 1\nb: s3cr: et"))
+        assert.not_matches("s3cr", message)
+        refusal("line 3, column 4", core.yaml_to_json("a: 1\nb: 2\nc: \1\n"))
+        refusal("line 2, column 1: a tab", core.yaml_to_json("a:\n\tb: 1"))
+        refusal("only mappings can be merged", core.yaml_to_json("<<: 1"))
+    end)
+
+    it("refuses %TAG directives, but not the word", function()
+        refusal("line 2, column 1: %TAG", core.yaml_to_json("%YAML 1.1\n%TAG ! x\n---\na: 1"))
+        assert.same({ image = "app:%TAG%" }, decode("image: app:%TAG%"))
+    end)
+end)

@@ -1,0 +1,123 @@
+#include "trial.h"
+
+#include "base/timestamp.h"
+#include "model/kind.h"
+#include "rules/columns.h"
+#include "rules/evidence.h"
+#include "rules/hint.h"
+#include "rules/membership.h"
+#include "rules/pod_cause.h"
+#include "rules/pod_failure.h"
+#include "rules/rollup.h"
+#include "rules/task.h"
+
+enum {
+    NOW = 1767225600, /* 2026 begins */
+    MOST_SUBJECTS = 16,
+};
+
+static bool is_sound(trial *t, const ks_object *object, ks_reader kind) {
+    return ks_check_kind(&t->arena, object, kind).size == 0 &&
+           ks_check_fields(&t->arena, object, kind).size == 0;
+}
+
+static ks_objects sound_ones(trial *t, ks_objects objects, ks_reader kind) {
+    ks_objects sound = {0};
+    for (size_t i = 0; i < objects.count; i++) {
+        if (is_sound(t, objects.items[i], kind))
+            ks_objects_add(&t->arena, &sound, objects.items[i]);
+    }
+    return sound;
+}
+
+static void note_verdict(trial *t, ks_verdict verdict) {
+    note_text(t, verdict.problem);
+    if (verdict.problem.size) return;
+    note_text(t, ks_text_of(ks_status_name(verdict.status)));
+    note_text(t, verdict.reason);
+    note_text(t, verdict.message);
+    note_text(t, verdict.condition_message);
+    note_number(t, verdict.final);
+}
+
+static void note_blame(trial *t, ks_blame blame) {
+    note_number(t, blame.cause);
+    if (!blame.cause) return;
+    note_text(t, ks_text_of(ks_fault_name(&blame)));
+    note_text(t, blame.detail);
+    note_text(t, blame.container);
+    note_number(t, blame.exit_code.biased);
+    note_text(t, ks_time_format(&t->arena, blame.since));
+}
+
+static void note_diagnosis(trial *t, ks_family family, const ks_diagnosis *diagnosis) {
+    note_verdict(t, diagnosis->verdict);
+    if (diagnosis->verdict.problem.size) return;
+    if (diagnosis->last_job) note_diagnosis(t, family, diagnosis->last_job);
+    note_blame(t, diagnosis->suspect.blame);
+    if (!diagnosis->suspect.blame.cause) return;
+    note_text(t, ks_hint_for(&t->arena, diagnosis));
+    ks_evidence evidence = ks_evidence_of(&t->arena, family, diagnosis);
+    KS_EACH(ks_step, step, evidence) {
+        note_text(t, step->kind);
+        note_text(t, step->name);
+        note_text(t, step->reason);
+        note_text(t, step->message);
+    }
+}
+
+static void note_pod(trial *t, ks_context *context, const ks_object *pod) {
+    ks_columns columns = ks_columns_of(&t->arena, pod);
+    note_text(t, columns.display);
+    note_number(t, columns.ready_count);
+    note_number(t, columns.restarts);
+    note_verdict(t, ks_judge_as(context, pod, KS_POD, KS_DEFAULT_RULES));
+    note_blame(t, ks_blame_pod(context, pod));
+    note_blame(t, ks_blame_pod_in_hindsight(context, pod));
+    for (int as_peer = 0; as_peer <= 1; as_peer++) {
+        ks_pod_failure failure = ks_pod_failure_of(context, pod, as_peer);
+        note_text(t, failure.message);
+        KS_EACH(ks_container_exit, ended, failure.exits) note_text(t, ended->ending->reason);
+        note_number(t, ks_belongs_to_job(pod, ks_text_of("job"), (ks_text){0}, as_peer));
+    }
+}
+
+static void note_task(trial *t, ks_task task) {
+    note_text(t, task.problem);
+    for (size_t i = 0; i < task.count && task.problem.size == 0; i++) {
+        note_text(t, task.conditions[i].reason);
+        note_text(t, task.conditions[i].message);
+        note_text(t, ks_time_format(&t->arena, task.conditions[i].changed));
+    }
+}
+
+static void note_rollup(trial *t, ks_rollup rollup) {
+    note_text(t, ks_text_of(rollup.status));
+    KS_EACH(ks_service, service, rollup.services) {
+        note_text(t, service->image);
+        note_text(t, ks_text_of(service->status));
+    }
+}
+
+void note_rules(trial *t, ks_objects objects) {
+    ks_context context = {.arena = &t->arena, .now = NOW};
+    ks_objects pods = sound_ones(t, objects, KS_POD);
+    ks_objects deployments = sound_ones(t, objects, KS_DEPLOYMENT);
+    for (size_t i = 0; i < pods.count; i++) note_pod(t, &context, pods.items[i]);
+    note_rollup(t, ks_rollup_of(&context, deployments, ks_text_of("spin-"), false));
+    note_rollup(t, ks_rollup_of(&context, deployments, ks_text_of("spin-"), true));
+
+    for (size_t i = 0; i < objects.count && i < MOST_SUBJECTS; i++) {
+        const ks_object *object = objects.items[i];
+        for (ks_rule_set rules = KS_DEFAULT_RULES; rules <= KS_HELM_RULES; rules++) {
+            note_verdict(t, ks_judge(&context, object, rules));
+        }
+        ks_family family = ks_family_of(&t->arena, objects);
+        ks_diagnosis diagnosis = ks_explain(&context, family, object, (ks_health){0});
+        note_diagnosis(t, family, &diagnosis);
+        if (!is_sound(t, object, KS_JOB)) continue;
+        note_task(t, ks_task_of(&context, object, pods, ks_text_of("workload"), false));
+        note_task(t, ks_task_of(&context, object, pods, ks_text_of("workload"), true));
+    }
+    note_number(t, context.recheck.biased);
+}

@@ -1,0 +1,53 @@
+-- Writes each target's first inputs, and a dictionary of the words that the readers and rules know.
+--   lua5.4 spec/fuzz/seeds.lua FOLDER SOURCE...
+local protobuf = require("spec.support.protobuf")
+local samples = require("spec.support.samples")
+local spelling = require("spec.support.spelling")
+
+local folder = arg[1]
+local random = spelling.random(1)
+local written = 0
+
+local function write(name, bytes)
+    local file = assert(io.open(folder .. "/" .. name, "wb"))
+    assert(file:write(bytes))
+    assert(file:close())
+end
+
+local function seed(target, bytes)
+    written = written + 1
+    write(target .. "/" .. written, bytes)
+end
+
+for _, name in ipairs({ "explain", "defaults", "kstatus", "korifi", "spinnaker", "armada" }) do
+    for index, case in ipairs(samples.cases(name, 30)) do
+        local family = samples.family(case)
+        local list = { apiVersion = "v1", kind = "List", items = family }
+        seed("json_list", spelling.json(index % 2 == 0 and list or family))
+        seed("json_list", spelling.json(family[1] or list, random))
+        seed("yaml", spelling.yaml(list))
+        seed("watch", spelling.json({ type = "ADDED", object = family[1] }) .. "\n")
+    end
+end
+
+local expired = { kind = "Status", code = 410, reason = "Expired", message = "too old" }
+local pods = samples.pods(60)
+for index, pod in ipairs(pods) do
+    seed("protobuf_list", protobuf.pod_list({ pod, pods[index + 1] }, { continue = "next" }))
+    seed("watch", protobuf.event("MODIFIED", pod) .. protobuf.event("ERROR", expired))
+end
+seed("protobuf_list", protobuf.pod(pods[1]) .. protobuf.pod(pods[2]))
+seed("watch", spelling.json({ type = "ERROR", object = expired }):rep(2))
+seed("json_list", '{"metadata":{"continue":"x"},"items":[{},null],"kind":"PodList"}')
+seed("yaml", "a: &a {kind: Pod}\nb: &b [*a, ~, 1e3, yes]\n<<: [*a, {c: *b}]\n---\n---\n- <<: {}\n")
+seed("yaml", "# note\n? &k k\n: !!str 1\nt: |+\n  text\nf: >\n  'x'\n*k : \"\\u00e9\"\n...\n")
+
+local words = { ["<<: "] = true, ["---\\x0a"] = true, ["\\\\ud83d\\\\ude00"] = true }
+for index = 2, #arg do
+    for line in io.lines(arg[index]) do
+        for word in line:gmatch('"(%a[%w. ]*)"') do
+            if #word <= 40 then words[word] = true end
+        end
+    end
+end
+write("words", '"' .. table.concat(spelling.keys(words), '"\n"') .. '"\n')

@@ -1,0 +1,124 @@
+local files = require("spec.support.files")
+local metered = require("spec.hardening.metered")
+local mock_server = require("spec.support.mock_server")
+local protobuf = require("spec.support.protobuf")
+local samples = require("spec.support.samples")
+local spelling = require("spec.support.spelling")
+
+-- Each outcome must be the right answer or an error, and leave no block or descriptor behind.
+local function fail_each_in_turn(famine, usage, allocator, code, input_path)
+    local ks, json = require("kubestatus"), require("kubestatus.json")
+    local input = assert(require("kubestatus.files").read(input_path))
+    local chunk = assert(load("local ks, core, input, path = ...\n" .. code))
+    local function work()
+        return chunk(ks, require("kubestatus.core"), input, input_path)
+    end
+    local expected = assert(json.encode(assert(work())))
+    local before, errors = usage(), 0
+    local function attempt(nth)
+        local has_struck, returned, result, message, failure = famine.strike(allocator, nth, work)
+        if returned and result ~= nil then
+            assert(json.encode(result) == expected, "a wrong answer at allocation " .. nth)
+        else
+            local said = returned and message or result
+            local is_from_libcurl = failure and failure.code == "transport"
+            local is_apt = said:lower():find("memory") or said:find("stack overflow")
+            assert(is_from_libcurl or is_apt, nth .. ": " .. said)
+            errors = errors + 1
+        end
+        local after = usage()
+        local has_grown = after.blocks > before.blocks or after.descriptors > before.descriptors
+        before = after
+        return has_struck, has_grown
+    end
+    for nth = 1, math.huge do
+        local has_struck, has_grown = attempt(nth)
+        -- libc fills caches on some of its error paths. A leak grows the second time too.
+        assert(not (has_grown and select(2, attempt(nth))), "a leak at allocation " .. nth)
+        if not has_struck then break end
+    end
+    print(errors)
+end
+
+local IN_PIECES = [[
+    local scanner, count = ks.scanner({ labels = true }), 0
+    for start = 1, #input, 100 do
+        count = count + #assert(scanner:feed(input:sub(start, start + 99)))
+    end
+    return assert(scanner:finish()) and count
+]]
+
+local WATCH = [[
+    local reader = core.reader({ yields = "records", watch = true, text = true })
+    assert(reader:read(input:sub(1, 50)))
+    return core.status(assert(reader:read(input:sub(51)))[1].model, nil, 0)
+]]
+
+local SNAPSHOT = [[
+    local dump = assert(ks.snapshot({ path = path, now = 0 }))
+    return { assert(dump:explain(assert(dump:pods())[1])), assert(dump:tally()) }
+]]
+
+local CLASSIFIERS = [[
+    local job = { kind = "Job", status = { startTime = "2026-01-01T00:00:00Z" } }
+    local pod = input:match("^%[(.*)%]$")
+    return {
+        assert(ks.explain(pod, input, { now = 0 })),
+        assert(ks.pod_failure(pod, { now = 0 })),
+        assert(ks.task_conditions(job, input, { now = 0 })),
+        assert(ks.rollup({ { metadata = { name = "web" } } })),
+        assert(ks.count_pods(input)),
+    }
+]]
+
+local WHOLE_OBJECTS = [[
+    local object = { names = { 1.0, ks.null, core.printable(input) }, text = core.disguise(input) }
+    return core.tidy(object, {})
+]]
+
+describe("when each allocation fails in turn, there is an error and no leak #once", function()
+    local pods = samples.pods(3)
+    local crowded = { kind = "Pod", status = { phase = "Failed", containerStatuses = {} } }
+    for index = 1, 150 do -- enough to outgrow a call's first block
+        crowded.status.containerStatuses[index] = { name = "c\n", state = { waiting = {} } }
+    end
+    local json = spelling.json({ items = pods })
+    local yaml = "a: &a {kind: Pod}\nb: &a [*a]\nc: &c {kind: List}\n<<: *c\n"
+        .. spelling.yaml({ items = pods })
+
+    local function check(allocator, code, input)
+        local errors = metered.run(fail_each_in_turn, allocator, code, files.temp_file(input))
+        assert.is_true(tonumber(errors) > 0)
+    end
+
+    for _, allocator in ipairs({ "lua", "malloc" }) do
+        for name, case in pairs({
+            ["JSON in pieces"] = { IN_PIECES, json },
+            ["protobuf in pieces"] = { IN_PIECES, protobuf.pod_list(pods) },
+            ["YAML"] = { "return ks.scan(input, { now = 0 })", yaml },
+            ["a watch"] = { WATCH, protobuf.event("ADDED", pods[1]) },
+            ["a snapshot"] = { SNAPSHOT, yaml },
+        }) do
+            it(("in %s, for %s"):format(allocator, name), function()
+                check(allocator, case[1], case[2])
+            end)
+        end
+
+        it(("in %s, for a client's list"):format(allocator), function()
+            local server = mock_server.start({ { body = json } })
+            finally(function()
+                server:stop()
+            end)
+            local code = "return assert(ks.connect({ server = input })):tally()"
+            check(allocator, code, server.url)
+        end)
+    end
+
+    it("in lua, for the classifiers", function()
+        check("lua", CLASSIFIERS, spelling.json({ crowded }))
+    end)
+
+    it("in lua, for whole objects", function()
+        check("lua", WHOLE_OBJECTS, ("[[], 9007199254740993, \27]"):rep(200))
+    end)
+end)

@@ -1,0 +1,54 @@
+-- Runs a function in a child Lua that has famine.c preloaded, and returns what it printed.
+--   metered.run(function(famine, usage, ...) print(usage().descriptors) end, ...)
+-- As with process.spawn_function, it can use no outer local, and its arguments travel as JSON.
+local files = require("spec.support.files")
+local json = require("spec.support.json")
+local process = require("spec.support.process")
+local project = require("spec.support.project")
+
+local M = {}
+
+local PROGRAM = [[
+    local famine, core = require("famine"), require("kubestatus.core")
+    local function usage()
+        for _ = 1, 3 do collectgarbage() end -- a finalizer can free another's owner
+        local held = { lua_kib = collectgarbage("count") }
+        held.blocks, held.bytes = famine.held()
+        held.descriptors = #core.list_folder("/proc/self/fd")
+        return held
+    end
+    local arguments = require("spec.support.json").decode(arg[2])
+    assert(loadfile(arg[1]))(famine, usage, table.unpack(arguments))
+]]
+
+local folder
+
+local function build()
+    folder = files.temp_dir()
+    local compile = 'cc -O1 -shared -fPIC $(pkg-config --cflags lua5.4) "$0" -o "$1"'
+    process.output({
+        "sh",
+        "-c",
+        compile,
+        project.path("spec/hardening/famine.c"),
+        folder .. "/famine.so",
+    })
+end
+
+function M.run(fn, ...)
+    if not folder then build() end
+    local script = files.temp_file(PROGRAM)
+    return process.output(
+        { project.interpreter, script, process.save_function(fn), json.encode({ ... }) },
+        {
+            timeout = 600,
+            env = {
+                LD_PRELOAD = folder .. "/famine.so",
+                LUA_PATH = project.lua_path .. ";;",
+                LUA_CPATH = ("%s/?.so;%s;;"):format(folder, project.lua_cpath),
+            },
+        }
+    )
+end
+
+return M

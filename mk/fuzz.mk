@@ -38,7 +38,7 @@ fuzz-build:
 
 fuzz-programs: $(FUZZ_PROGRAMS) $(FUZZ_OBJECTS)
 	@mkdir -p $(addprefix $(FUZZ)/seeds/,json_list protobuf_list watch yaml)
-	@lua5.4 spec/fuzz/seeds.lua $(FUZZ)/seeds $(FUZZ_SUBJECT)
+	@LUA_PATH='lua/?.lua;;' lua5.4 spec/fuzz/seeds.lua $(FUZZ)/seeds $(FUZZ_SUBJECT)
 
 $(FUZZ)/bin/%: spec/fuzz/targets/%.c $(FUZZ_OBJECTS)
 	@mkdir -p $(@D)

@@ -40,8 +40,10 @@ static inline void ks_arena_reset(ks_arena *arena) { arena->used = 0; }
         size_t count;                                                                              \
     }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is the name that it declares. */
 #define KS_EACH(type, item, list)                                                                  \
     for (const type *item = (list).items; item && item < (list).items + (list).count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Adds a zeroed item to a KS_LIST and returns it. Earlier items may move. */
 void *ks_list_add(ks_arena *arena, void *list, size_t item_size);

@@ -29,7 +29,7 @@ static bool is_control(uint32_t code) {
 static char *write_control(char *to, uint32_t code) {
     *to++ = '\\';
     if (code == '\n' || code == '\r' || code == '\t') {
-        *to++ = code == '\n' ? 'n' : code == '\r' ? 'r' : 't';
+        *to++ = (char)(code == '\n' ? 'n' : code == '\r' ? 'r' : 't');
         return to;
     }
     *to++ = 'u';

@@ -35,6 +35,7 @@ static void note_unfit(lua_State *L, ks_builder *builder, const ks_path *path) {
     }
 }
 
+/* NOLINTBEGIN(misc-no-recursion): the field table bounds it. */
 static bool read_nested(lua_State *L, ks_builder *builder, void *member, const ks_path *path) {
     if (!is_object(L)) return false;
     read_struct(L, builder, path->field->schema, ks_open_struct(builder, path->field, member),
@@ -101,6 +102,7 @@ static void read_struct(lua_State *L, ks_builder *builder, ks_schema_id schema, 
         lua_pop(L, 1);
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 void ks_read_table(lua_State *L, int index, ks_builder *builder, ks_object *object) {
     lua_pushvalue(L, index);

@@ -32,6 +32,7 @@ static const char *skip_unfit(ks_input *in, const char *p, const ks_path *path, 
     return ks_json_skip(in, p, depth);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): the field table bounds it. */
 static const char *read_list(ks_input *in, const char *p, void *list, ks_path path, int depth) {
     for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = read_separator(in, p, ']')) {
         path.item++;
@@ -133,6 +134,7 @@ static const char *read_struct(ks_input *in, const char *p, ks_schema_id schema,
     }
     return p ? p + 1 : NULL;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 const char *ks_json_decode(ks_input *in, const char *brace, ks_schema_id schema, void *model) {
     if (*brace == '{') return read_struct(in, brace, schema, model, NULL, 0);

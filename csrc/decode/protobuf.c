@@ -80,6 +80,7 @@ static void read_pair(ks_input *in, ks_text entry, ks_map *map, const ks_field *
 static void read_struct(ks_input *in, ks_text message, ks_schema_id schema, char *model,
                         const ks_path *parent);
 
+/* NOLINTBEGIN(misc-no-recursion): the field table bounds it. */
 static void read_bytes(ks_input *in, ks_text content, void *member, ks_path *path) {
     enum { RAW_BYTES = 1 };
     const ks_field *field = path->field;
@@ -133,6 +134,7 @@ static void read_struct(ks_input *in, ks_text message, ks_schema_id schema, char
         }
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 bool ks_protobuf_decode(ks_input *in, ks_text message, ks_schema_id schema, void *model) {
     read_struct(in, message, schema, model, NULL);

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/timestamp.h"
 
+/* NOLINTNEXTLINE(misc-no-recursion): the field table bounds it. */
 static ks_text describe(ks_arena *arena, const ks_path *path) {
     ks_text name = ks_text_of(path->field->name);
     if (path->item && path->field->type == KS_FIELD_LIST) {

@@ -32,6 +32,7 @@ static void move_map(mover *m, ks_map *map) {
     }
 }
 
+/* NOLINTBEGIN(misc-no-recursion): the field table bounds it. */
 static void move_structs(mover *m, const ks_schema *schema, void *pointer, size_t count) {
     char *items = move_bytes(m, pointer, count * schema->size);
     for (size_t i = 0; i < count; i++) move_struct(m, schema, items + i * schema->size);
@@ -64,6 +65,7 @@ static void move_struct(mover *m, const ks_schema *schema, char *model) {
         if (!is_second_name) move_member(m, field, model + field->offset);
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static size_t move_object(char *block, ks_object *object) {
     mover m = {block, sizeof *object};

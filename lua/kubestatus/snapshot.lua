@@ -27,6 +27,12 @@ local OPTIONS = {
 
 local Snapshot = { __index = Source }
 
+---@param backend kubestatus.Backend
+---@return kubestatus.Source
+local function source_of(backend)
+    return setmetatable({ _backend = backend }, Snapshot)
+end
+
 ---@param options kubestatus.SnapshotOptions
 ---@return kubestatus.Source?, string?, kubestatus.Failure?
 function M.open(options)
@@ -34,6 +40,7 @@ function M.open(options)
     if (given.path == nil) == (given.text == nil) then
         check.misuse("snapshot", "give either the option path or the option text")
     end
+    ---@type kubestatus.DumpPart[]?, string?, kubestatus.Failure?
     local parts, message, why = { { name = "the dump", text = given.text } }, nil, nil
     if given.path then
         parts, message, why = input.parts(given.path)
@@ -41,9 +48,7 @@ function M.open(options)
     if not parts then return nil, message, why end
 
     local settings = { now = given.now, namespace = given.namespace, health = given.health }
-    if given.stream then
-        return setmetatable({ _backend = Stream.new(parts, settings) }, Snapshot)
-    end
+    if given.stream then return (source_of(Stream.new(parts, settings))) end
     local memory = Memory.new(settings)
     local function take(records)
         for _, record in ipairs(records) do
@@ -54,7 +59,7 @@ function M.open(options)
     local completed
     completed, message, why = dump.read(parts, { yields = "records", text = true, take = take })
     if not completed then return nil, message, why end
-    return setmetatable({ _backend = memory }, Snapshot)
+    return (source_of(memory))
 end
 
 return M

@@ -1,5 +1,5 @@
 -- Writes each target's first inputs, and a dictionary of the words that the readers and rules know.
---   lua5.4 spec/fuzz/seeds.lua FOLDER SOURCE...
+--   LUA_PATH='lua/?.lua;;' lua5.4 spec/fuzz/seeds.lua FOLDER SOURCE...
 local protobuf = require("spec.support.protobuf")
 local samples = require("spec.support.samples")
 local spelling = require("spec.support.spelling")

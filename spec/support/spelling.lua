@@ -4,7 +4,7 @@
 -- With `random`, JSON gets any key order, whitespace, escapes, number forms and unknown fields.
 local json = require("spec.support.json")
 
-local M = {}
+local M = { keys = require("kubestatus.tables").sorted_keys }
 
 -- Decoding loses the difference between [] and {}, so an empty table goes by its key.
 local ARRAYS = { items = true, conditions = true, containers = true, ownerReferences = true }
@@ -31,15 +31,6 @@ end
 local function is_array(value, key)
     if next(value) then return value[1] ~= nil end
     return ARRAYS[key] or tostring(key):find("Statuses$") or key == "initContainers"
-end
-
-function M.keys(map)
-    local keys = {}
-    for key in pairs(map) do
-        keys[#keys + 1] = key
-    end
-    table.sort(keys)
-    return keys
 end
 
 local function pick(random, choices)

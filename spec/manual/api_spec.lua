@@ -1,0 +1,102 @@
+local ks = require("kubestatus")
+local project = require("spec.support.project")
+local shell = require("spec.support.shell")
+
+-- Reachable, but no part of the API.
+local INTERNAL = {
+    ["cache.api"] = true,
+    ["cache.changes"] = true,
+    ["cache.follow"] = true,
+    ["cache.keep_current"] = true,
+    ["ks.policy.checker"] = true,
+    ["policy.compiled"] = true,
+}
+
+local function read(path)
+    local file = assert(io.open(path))
+    local text = file:read("*a")
+    file:close()
+    return text
+end
+
+---An object's own names and those that it inherits.
+local function public_names(object)
+    local names = {}
+    while type(object) == "table" do
+        for name in pairs(object) do
+            if name == "_VERSION" or not name:find("^_") then names[name] = true end
+        end
+        object = (getmetatable(object) or {}).__index
+    end
+    return names
+end
+
+describe("the manual #once", function()
+    describe("has in docs/api.md every public name of", function()
+        local page = read(project.path("docs/api.md"))
+
+        local function is_documented(owner, name)
+            return page:find("`" .. owner:gsub("%.", "%%.") .. "[.:]" .. name .. "[`(]") ~= nil
+        end
+
+        ---The page lists the methods that several objects have under one `shared` owner.
+        local function assert_documented(owner, object, shared)
+            local names, missing = public_names(object), {}
+            assert.is_not_nil(next(names))
+            for name in pairs(names) do
+                local is_there = is_documented(owner, name) or is_documented(shared or owner, name)
+                local full_name = owner .. "." .. name
+                if not is_there and not INTERNAL[full_name] then
+                    table.insert(missing, full_name)
+                end
+            end
+            table.sort(missing)
+            assert.same({}, missing)
+        end
+
+        it("the module", function()
+            assert_documented("ks", ks)
+            assert_documented("ks.policy", ks.policy)
+        end)
+
+        it("a client and a cache", function()
+            -- Neither sends anything until it is used.
+            local client = assert(ks.connect({ server = "http://127.0.0.1:1" }))
+            assert_documented("client", client, "source")
+            assert_documented("cache", client:cache(), "source")
+            client:close()
+        end)
+
+        it("a snapshot", function()
+            local path = project.path("examples/sample/cluster.json")
+            assert_documented("source", assert(ks.snapshot({ path = path })))
+        end)
+
+        it("a policy and a health checker", function()
+            assert_documented("policy", ks.policy({}))
+            assert_documented("checker", assert(ks.health()))
+        end)
+    end)
+
+    it("links only to files that exist", function()
+        local places = { project.path("README.md"), project.path("docs") }
+        local pages = shell.output({ "find", places[1], places[2], "-name", "*.md" })
+        local checked, broken = 0, {}
+        for path in pages:gmatch("[^\n]+") do
+            local prose = read(path):gsub("```.-```", ""):gsub("`[^`\n]*`", "")
+            for link in prose:gmatch("%]%(([^)#%s]+)") do
+                if not link:find("^%a+:") then
+                    local file = io.open(path:match("^.*/") .. link)
+                    checked = checked + 1
+                    if file then
+                        file:close()
+                    else
+                        table.insert(broken, path .. ": " .. link)
+                    end
+                end
+            end
+        end
+        assert.is_true(checked > 0)
+        assert.same({}, broken)
+    end)
+end)

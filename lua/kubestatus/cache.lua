@@ -40,7 +40,7 @@ function CacheMemory:run(body)
     end
     local now = clock.now()
     for _, feed in pairs(self.feeds) do
-        local silence = feed.heard and now - feed.heard
+        local silence = not feed.is_missing and feed.heard and now - feed.heard
         if silence and silence > self.max_age then
             local message = "the cache has been out of touch for " .. duration.format(silence)
             return failure.new("stale", feed.problem and message .. ": " .. feed.problem or message)
@@ -51,7 +51,7 @@ end
 
 function CacheMemory:lacks(resource)
     local feed = self.feeds[resource.key]
-    return not (feed and feed.is_synced)
+    return not feed or feed.is_missing or not feed.is_synced
 end
 
 ---An empty answer would claim that there is nothing, when the cache merely does not know.
@@ -60,7 +60,7 @@ end
 ---@return nil, string?, kubestatus.Failure?
 function CacheMemory:refusal(resource, namespace)
     local feed = self.feeds[resource.key]
-    if feed and not feed.is_synced then
+    if feed and self:lacks(resource) then
         return failure.new(
             "forbidden",
             feed.problem or ("the cache cannot read " .. resource.plural)

@@ -3,6 +3,7 @@
 --   world:put(job)
 --   world:at(30, function() world:put(finished_job) end)
 --   local result = world:run(function(client) return client:wait("job/x") end)
+-- Set is_down, refusal (a status for new watches) or backlog_delay on it for faults.
 -- The server lists and watches by name and by one label. It stands in for the connection pool.
 local clock = require("kubestatus.clock")
 local json = require("spec.support.json")
@@ -73,6 +74,7 @@ end
 
 function Transfer:pump()
     local log = self.world.log
+    if self.world.time < self.speaks_from then return end
     while self.position and self.position < #log and not self.is_silent do
         self.position = self.position + 1
         if self:wants(log[self.position].object) then
@@ -110,6 +112,8 @@ local function answer(world, transfer, path)
     local version = tonumber(transfer.query.resourceVersion)
     if world.is_down then
         transfer.status, transfer.result = nil, { code = 7, message = "refused" }
+    elseif world.refusal and transfer.query.watch then
+        transfer.status, transfer.result = world.refusal, { code = 0 }
     elseif world.discovery and not path:find("/namespaces/") then
         transfer.bytes, transfer.result = json.encode(world.discovery), { code = 0 }
     elseif not transfer.query.watch then
@@ -129,6 +133,7 @@ local function answer(world, transfer, path)
     else
         transfer.position, transfer.ends =
             version, world.time + tonumber(transfer.query.timeoutSeconds)
+        transfer.speaks_from = world.time + (world.backlog_delay or 0)
         world.transfers[transfer] = true
     end
 end

@@ -23,6 +23,8 @@ local watch_stream = require("kubestatus.store.watch_stream")
 ---@field heard? number when it last heard from the server
 ---@field problem? string the latest failure, while it is out of touch
 ---@field package version? string where a watch goes on from; nil when a list is due
+---@field package has_watched? boolean
+---@field package is_catching_up? boolean it resumed a broken watch, and has not listed since
 ---@field package fresh? boolean pooled connections are suspect
 ---@field package polls_until number
 ---@field package refused_since? number
@@ -32,10 +34,11 @@ Feed.__index = Feed
 
 local FALLBACK_INTERVAL = 1
 local ASK_FOR_RIGHTS_AGAIN = 30
-local SHORTEST_HEALTHY_WATCH = 1
+local STILLBORN_WATCH, SHORTEST_HEALTHY_WATCH = 0.5, 1
 
 -- An API server that has just restarted refuses everyone until it has loaded its roles.
 local REFUSAL_GRACE = 20
+Feed.REFUSAL_GRACE = REFUSAL_GRACE
 
 ---@param store kubestatus.Store
 ---@param resource kubestatus.Resource
@@ -100,15 +103,35 @@ function Feed:list(call)
     if not records then return nil, message, why end
     self.mirror:replace(records)
     self.version = not why and sink.resource_version or nil
-    self.is_synced, self.is_settled = true, true
+    self.is_synced, self.is_settled, self.is_catching_up = true, true, false
     self:hear()
     return true
+end
+
+---A list would lose what came and went meanwhile, so only a fault of the version itself ends it.
+---@param why kubestatus.Failure
+---@param has_opened boolean
+---@return boolean
+local function keeps_version(why, has_opened)
+    local status = why.http_status
+    if not status then return why.code == "transport" or why.code == "timeout" end
+    local is_too_new = why.reason == "Timeout"
+    local is_passing = status == 401 or status == 403 or status >= 500
+    return status == 429 or (is_passing and not has_opened and not is_too_new)
+end
+
+---@param why kubestatus.Failure
+---@return boolean
+function Feed:may_not_watch(why)
+    if why.code ~= "forbidden" then return why.http_status == 405 end
+    local now = clock.now()
+    return not self.has_watched or now - (self.refused_since or now) >= REFUSAL_GRACE / 2
 end
 
 ---@param call kubestatus.Call
 ---@return true?, string?, kubestatus.Failure?
 function Feed:watch(call)
-    local started, first_version = clock.now(), self.version
+    local started, first_version, has_opened = clock.now(), self.version, false
     local ended, message, why = watch_stream(call, {
         resource = self.resource,
         query = tables.merged(self.query, { resource_version = self.version }),
@@ -116,6 +139,8 @@ function Feed:watch(call)
         text = self.text,
         fresh = self.fresh,
         on_open = function()
+            has_opened, self.has_watched = true, true
+            self.is_catching_up = self.is_catching_up or not self.is_in_touch
             self:hear()
         end,
         on_event = function(record)
@@ -127,18 +152,15 @@ function Feed:watch(call)
             end
         end,
     })
-    -- A proxy that ends watches at once would make a busy loop, and so would a lack of rights.
-    local was_stillborn = ended
-        and self.version == first_version
-        and clock.now() - started < SHORTEST_HEALTHY_WATCH / 2
-    if was_stillborn or (why and (why.code == "forbidden" or why.http_status == 405)) then
-        self.polls_until = clock.now() + (why and ASK_FOR_RIGHTS_AGAIN or FALLBACK_INTERVAL)
+    if why and self:may_not_watch(why) then
+        self.version, self.polls_until = nil, clock.now() + ASK_FOR_RIGHTS_AGAIN
         return true
     end
-    -- Only a lost connection or a busy server leaves the version worth going on from.
-    if why and why.code ~= "transport" and why.code ~= "timeout" and why.http_status ~= 429 then
-        self.version = nil
+    -- A proxy that ends watches at once would make a busy loop.
+    if ended and self.version == first_version and clock.now() - started < STILLBORN_WATCH then
+        self.polls_until = clock.now() + FALLBACK_INTERVAL
     end
+    if why and not keeps_version(why, has_opened) then self.version = nil end
     return ended, message, why
 end
 
@@ -196,6 +218,17 @@ function Feed:run(call)
             end
         end
     end
+end
+
+---Whether the mirror can be trusted at this moment. Nothing marks the end of a resumed watch's
+---backlog, so such a feed lists again first.
+---@return boolean
+function Feed:confirm()
+    if self.is_catching_up and self.is_in_touch then
+        self.is_in_touch = false
+        self:start()
+    end
+    return (self.is_synced and self.is_in_touch) == true
 end
 
 function Feed:stop()

@@ -8,6 +8,12 @@ local tables = require("kubestatus.tables")
 local Frozen = {}
 Frozen.__index = Frozen
 
+---@param feed kubestatus.Feed
+---@return boolean
+local function is_synced(feed)
+    return feed.is_synced == true
+end
+
 ---@param backend kubestatus.Backend
 ---@return kubestatus.FrozenStore
 function Frozen.new(backend)
@@ -19,6 +25,10 @@ function Frozen:look_up(kind, api_version)
     return { resource = resource, problem = message, is_absent = not resource }
 end
 
+function Frozen:is_settled()
+    return #self.changes == 0
+end
+
 function Frozen:feed_for(resource)
     return self.shelves[resource.key]
 end
@@ -26,7 +36,7 @@ end
 function Frozen:follow(resource, need)
     local feed = self.shelves[resource.key]
         or {
-            is_in_touch = true,
+            confirm = is_synced,
             is_missing = need.is_optional and self.api:lacks(resource),
             mirror = Mirror.new(resource, function(change)
                 table.insert(self.changes, change)

@@ -82,13 +82,17 @@ function Store:look_up(kind, api_version)
     self.lookups[key], lookup.is_settled = lookup, lookup.resource ~= nil
     if lookup.resource then return lookup end
     self.scheduler:spawn(function(call)
+        local refusals_left = 0
         repeat
             local resource, message, why = self.api:resolve(call, kind, api_version)
             lookup.resource, lookup.problem, lookup.is_settled = resource, message, true
             -- A 404 from discovery itself says that the address is wrong, not that the kind is.
             lookup.is_absent = why ~= nil and why.absent == "kind" and not why.http_status
-            if why and not lookup.is_absent and not self:is_passing(why) then
-                return self:fail(message, why)
+            if not why or lookup.is_absent then
+                refusals_left = Feed.REFUSAL_GRACE / LOOKUP_INTERVAL
+            elseif not self:is_passing(why) then
+                refusals_left = refusals_left - 1
+                if refusals_left < 0 then return self:fail(message, why) end
             end
             self.has_answered = true
         until resource or not call:sleep(LOOKUP_INTERVAL)

@@ -85,8 +85,8 @@ function Goal:offer(record, is_deleted)
 
     local _, namesake = next(self.members)
     if self.target.name and namesake then
-        -- A finished run gives way to a new one. One that was cut short stays, and ends the wait.
-        if not namesake:has_finished() then return nil end
+        -- A run that went well gives way to a new one. Any other stays, and ends the wait.
+        if not namesake:has_ended_well() then return nil end
         self:remove(namesake)
     else
         namesake = nil
@@ -112,6 +112,7 @@ end
 ---@return boolean
 function Goal:is_met()
     if self.options.deleted then return self.size == 0 end
+    if not self.resource then return false end
     return self.size >= self:least_size() and self.done == self.size and not self.awaits_replacement
 end
 
@@ -120,7 +121,8 @@ end
 ---@param problem? string why it does not
 ---@return kubestatus.Diagnosis?
 function Goal:absence(is_known, problem)
-    local is_short = self.size < (self.options.deleted and 1 or self:least_size())
+    local is_short = not self.resource
+        or self.size < (self.options.deleted and 1 or self:least_size())
     if is_known and not is_short then return nil end
     local target = self.target
     local state =

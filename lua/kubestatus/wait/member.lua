@@ -54,6 +54,13 @@ function Member:has_finished()
     return verdict and verdict.final and verdict.status ~= "Terminating" or false
 end
 
+---@return boolean
+function Member:has_ended_well()
+    if not self:has_finished() then return false end
+    local is_accepted = self.diagnosis ~= nil and self.diagnosis.action == "accept"
+    return is_accepted or assert(core.status(self:model())).status == "Current"
+end
+
 ---@param diagnosis kubestatus.Diagnosis
 ---@param reason string
 ---@param message string

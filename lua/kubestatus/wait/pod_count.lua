@@ -102,7 +102,8 @@ function PodCount:observe_pod(change)
     local is_in_phase = pod.model:facts().phase == phase
     -- A pod that had ended stays counted when it is cleaned up. One that is stopped by its
     -- deletion may exit 0 without having done its work.
-    local was_cut_short = pod.before and not History.finished_state(pod)
+    local was_cut_short = (pod.before or pod.model:facts().deleting)
+        and not History.finished_state(pod)
     local is_lost = (change.type == "DELETED" and not FINAL_PHASES[phase])
         or (was_cut_short and phase == "Succeeded")
     self.in_phase[pod.uid] = is_in_phase and not is_lost and pod or nil
@@ -142,14 +143,8 @@ function PodCount:decide(_, unix)
         end
     end
     self.must_recount = false
-    local pods = self.feeds[1]
-    if
-        self.count >= self.options.count
-        and pods.is_synced
-        and (pods.is_in_touch or FINAL_PHASES[self.options.phase])
-    then
-        return "ok"
-    end
+    local pods, is_enough = self.feeds[1], self.count >= self.options.count
+    if is_enough and (FINAL_PHASES[self.options.phase] or pods:confirm()) then return "ok" end
     local verdict = self.job and core.status(self.job.model, nil, math.floor(unix))
     if verdict and verdict.status == "Failed" then return "failed" end
     if verdict and self.is_job_deleted and not verdict.final then return "gone" end

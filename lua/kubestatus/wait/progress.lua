@@ -232,14 +232,20 @@ function Progress:judge(member, now, unix)
     self:review(goal)
 end
 
----What was last heard over a broken connection may no longer be so, unless it was final.
+---What was last heard over a broken connection may no longer be so, unless it was final. And a
+---cause that a policy accepts may only seem to be the cause until the relatives have been listed.
 ---@return boolean
 function Progress:is_up_to_date()
+    local is_settled = self.store:is_settled()
     for _, goal in ipairs(self.goals) do
+        for _, member in pairs(is_settled and {} or goal.members) do
+            if member.diagnosis.action == "accept" then return false end
+        end
         local feed, _, member = self:feed_of(goal), next(goal.members)
         local is_final = goal.target.name and member and member:has_finished()
-        local is_current = goal.lookup.is_absent or (feed and feed.is_synced and feed.is_in_touch)
-        if not (is_final or is_current) then return false end
+        if not (is_final or goal.lookup.is_absent or (feed and feed:confirm())) then
+            return false
+        end
     end
     return true
 end
@@ -324,10 +330,12 @@ function Progress:diagnoses()
             absence.done, absence.reason, absence.message =
                 false, "NotFound", goal.lookup.problem or "Not found"
         end
-        if absence and absence.reason == "NotFound" and not goal.has_appeared then
+        local own_problem = (self:feed_of(goal) or {}).problem
+        local is_absent = absence and absence.reason == "NotFound" and not goal.has_appeared
+        if absence and is_absent and (goal.is_lacking or not own_problem) then
             codes[absence] = "not_found"
         end
-        problem = problem or (self:feed_of(goal) or {}).problem
+        problem = problem or own_problem
     end
     return all, codes, problem
 end

@@ -9,6 +9,9 @@ local M = {}
 ---@return kubestatus.Resource[] followed
 function M.follow(store, record)
     local owned, has_events, labels = related.needs(record)
+    -- What a cluster-scoped object owns may be anywhere, and watching everywhere takes rights
+    -- that the other targets' feeds would then depend on.
+    if not record.namespace then return {} end
     local followed = {}
     for index, resource in ipairs(owned) do
         store:follow(

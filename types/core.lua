@@ -5,6 +5,7 @@
 
 ---@class kubestatus.core
 ---@field null lightuserdata the same value as cjson.null
+---@field empty_arrays table<table, true> the empty tables that stand for arrays
 ---@field causes string[]
 local core = {}
 

@@ -56,6 +56,7 @@ static void set_exits(lua_State *L, const ks_pod_failure *failure, const ks_obje
         ks_set_string(L, "cause", ks_cause_name(ended->cause));
         lua_rawseti(L, -2, (int)i + 1);
     }
+    ks_mark_array(L);
     lua_setfield(L, -2, "containers");
     lua_newtable(L);
     KS_EACH(ks_container_exit, ended, failure->exits) {
@@ -107,6 +108,7 @@ static int rollup(lua_State *L) {
         ks_set_string(L, "status", service->status);
         lua_rawseti(L, -2, (int)i + 1);
     }
+    ks_mark_array(L);
     lua_setfield(L, -2, "services");
     return 1;
 }

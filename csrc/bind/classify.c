@@ -18,6 +18,7 @@ static void set_conditions(lua_State *L, const ks_verdict *verdict) {
         ks_set_text_even_if_empty(L, "message", verdict->condition_message);
         lua_rawseti(L, -2, 1);
     }
+    ks_mark_array(L);
     lua_setfield(L, -2, "conditions");
 }
 

@@ -18,6 +18,9 @@ void ks_open_child(lua_State *L);
 void ks_open_system(lua_State *L);
 void ks_open_sandbox(lua_State *L);
 
+/* Marks the table on top as an array if it is empty, so that JSON output writes it as one. */
+void ks_mark_array(lua_State *L);
+
 /* How long to block: an argument, brought within what the system calls take. */
 double ks_check_seconds(lua_State *L, int index);
 

@@ -21,7 +21,8 @@ static inline bool ks_is_list(const ks_object *object) {
 }
 
 static inline bool ks_is_api_status(const ks_object *object) {
-    return ks_is(object->kind, "Status") && ks_group_of(object->api_version).size == 0;
+    ks_text group = ks_group_of(object->api_version);
+    return ks_is(object->kind, "Status") && (group.size == 0 || ks_is(group, "meta.k8s.io"));
 }
 
 /* Each of these returns why the object cannot be used, or nothing when it can. */

@@ -100,11 +100,11 @@ end
 
 ---@class kubestatus.Cache: kubestatus.Source
 ---@field _backend kubestatus.CacheMemory
----@field package api kubestatus.Api
----@field package kinds? string[]
----@field package changes integer
----@field package is_running? boolean
----@field package is_stopping? boolean
+---@field package _api kubestatus.Api
+---@field package _kinds? string[]
+---@field package _changes integer
+---@field package _is_running? boolean
+---@field package _is_stopping? boolean
 local Cache = setmetatable({}, { __index = Source })
 Cache.__index = Cache
 
@@ -127,31 +127,35 @@ function M.new(api, query, options)
     local given =
         check.options("cache", options, { kinds = check.strings, max_age = check.duration })
     local memory = empty_memory(api, read.query("cache", query), given.max_age or DEFAULT_MAX_AGE)
-    return setmetatable({ _backend = memory, api = api, kinds = given.kinds, changes = 0 }, Cache)
+    return setmetatable(
+        { _backend = memory, _api = api, _kinds = given.kinds, _changes = 0 },
+        Cache
+    )
 end
 
+---@param self kubestatus.Cache
 ---@param call kubestatus.Call
 ---@param store kubestatus.Store
 ---@param memory kubestatus.CacheMemory
 ---@return table<string, kubestatus.Feed>?, string?, kubestatus.Failure?
-function Cache:follow(call, store, memory)
+local function follow(self, call, store, memory)
     local feeds = {}
-    for _, kind in ipairs(self.kinds or DEFAULT_KINDS) do
-        local resource, message, why = self.api:resolve(call, kind)
+    for _, kind in ipairs(self._kinds or DEFAULT_KINDS) do
+        local resource, message, why = self._api:resolve(call, kind)
         if not resource then return nil, message, why end
         local is_event = resource.key == kinds.of.Event.key
-        local scope = read.scope(self.api, resource, memory.query)
+        local scope = read.scope(self._api, resource, memory.query)
         memory:shelf_for(resource)
         feeds[resource.key] = store:follow(resource, {
             namespace = scope.namespace,
             -- Events have no labels, and one kind's fields are not another's.
             selector = not is_event and scope.selector or nil,
-            field_selector = (self.kinds or kind == "pods")
+            field_selector = (self._kinds or kind == "pods")
                     and not is_event
                     and scope.field_selector
                 or nil,
             text = true,
-            is_optional = not self.kinds and kind ~= "pods",
+            is_optional = not self._kinds and kind ~= "pods",
         })
     end
     return feeds
@@ -166,18 +170,19 @@ local function have_all_listed(feeds)
     return true
 end
 
+---@param self kubestatus.Cache
 ---@param call kubestatus.Call
 ---@return true?, string?, kubestatus.Failure?
-function Cache:keep_current(call)
+local function keep_current(self, call)
     -- Until a new run has listed everything, readers keep what the last one left.
-    local memory = empty_memory(self.api, self._backend.query, self._backend.max_age)
+    local memory = empty_memory(self._api, self._backend.query, self._backend.max_age)
     -- A quiet watch proves nothing until it ends, so it must end well within max_age.
     local store = Store.new(
-        self.api,
+        self._api,
         call,
         { watch_seconds = math.floor(math.max(1, math.min(memory.max_age / 2, 3600))) }
     )
-    local feeds, message, why = self:follow(call, store, memory)
+    local feeds, message, why = follow(self, call, store, memory)
     if not feeds then return nil, message, why end
     while clock.now() < call.deadline do
         local changes
@@ -189,9 +194,9 @@ function Cache:keep_current(call)
             if not memory.feeds then call:breathe() end
         end
         if memory.feeds then
-            self.changes = self.changes + #changes
+            self._changes = self._changes + #changes
         elseif have_all_listed(feeds) then
-            memory.feeds, self._backend, self.changes = feeds, memory, self.changes + 1
+            memory.feeds, self._backend, self._changes = feeds, memory, self._changes + 1
         end
     end
     return true
@@ -205,27 +210,27 @@ end
 function Cache:run(options)
     local given =
         check.options("cache:run", options, { timeout = check.duration, abort = check.callback })
-    if self.is_running then check.misuse("cache:run", "the cache is already running") end
-    local stopped, message, why = self.api:run(function(call)
-        self.is_running, self.is_stopping = true, false
+    if self._is_running then check.misuse("cache:run", "the cache is already running") end
+    local stopped, message, why = self._api:run(function(call)
+        self._is_running, self._is_stopping = true, false
         call:own({
             close = function()
-                self.is_running = false
+                self._is_running = false
             end,
         })
         call.deadline = clock.now() + (given.timeout or math.huge)
         function call.abort()
-            return self.is_stopping or (given.abort ~= nil and given.abort())
+            return self._is_stopping or (given.abort ~= nil and given.abort())
         end
-        return self:keep_current(call)
+        return keep_current(self, call)
     end)
-    if why and why.code == "aborted" and self.is_stopping then return true end
+    if why and why.code == "aborted" and self._is_stopping then return true end
     return stopped, message, why
 end
 
 ---Makes `run` return. Reads go on working until the cache is stale.
 function Cache:stop()
-    self.is_stopping = true
+    self._is_stopping = true
 end
 
 ---Grows with every change, so that an answer can be kept until it does.
@@ -234,7 +239,7 @@ end
 ---@return kubestatus.Failure? failure when the cache is stale, and a kept answer is too
 function Cache:version()
     return self._backend:run(function()
-        return self.changes
+        return self._changes
     end)
 end
 

@@ -2,7 +2,6 @@
 local check = require("kubestatus.check")
 local core = require("kubestatus.core")
 local format = require("kubestatus.dump.format")
-local json = require("kubestatus.json")
 
 ---A decoded object, or its JSON text.
 ---@alias kubestatus.Object table|string
@@ -116,11 +115,7 @@ function M.rollup(deployments, options)
     local given = check.options("rollup", options, M.OPTIONS.rollup)
     local input, message, why = readable("rollup", "the Deployments", deployments)
     if not input then return nil, message, why end
-    local rollup
-    rollup, message, why = core.rollup(input, given.container_prefix, given.compat ~= nil)
-    if not rollup then return nil, message, why end
-    json.array(rollup.services) -- so that an empty rollup can be written to a status
-    return rollup
+    return core.rollup(input, given.container_prefix, given.compat ~= nil)
 end
 
 ---How many pods of a Job are in a phase.
@@ -135,9 +130,9 @@ function M.count_pods(pods, options)
 end
 
 ---@class kubestatus.Scanner
----@field package reader kubestatus.Reader
----@field package message? string set once it has failed
----@field package failure? kubestatus.Failure
+---@field package _reader kubestatus.Reader
+---@field package _message? string set once it has failed
+---@field package _failure? kubestatus.Failure
 local Scanner = {}
 Scanner.__index = Scanner
 
@@ -146,7 +141,7 @@ Scanner.__index = Scanner
 ---@param result T?
 ---@return T?, string?, kubestatus.Failure?
 local function noting_failure(scanner, result, message, why)
-    scanner.message, scanner.failure = message, why
+    scanner._message, scanner._failure = message, why
     return result, message, why
 end
 
@@ -156,15 +151,15 @@ end
 ---@return kubestatus.Failure? failure
 function Scanner:feed(chunk)
     check.argument("scanner:feed", "the chunk", chunk, check.string)
-    if self.failure then return nil, self.message, self.failure end
-    return noting_failure(self, self.reader:read(chunk))
+    if self._failure then return nil, self._message, self._failure end
+    return noting_failure(self, self._reader:read(chunk))
 end
 
 ---Fails unless the list was whole.
 ---@return kubestatus.ListHead?, string?, kubestatus.Failure?
 function Scanner:finish()
-    if self.failure then return nil, self.message, self.failure end
-    return noting_failure(self, self.reader:finish())
+    if self._failure then return nil, self._message, self._failure end
+    return noting_failure(self, self._reader:finish())
 end
 
 ---@param caller string
@@ -173,7 +168,7 @@ end
 local function new_scanner(caller, options)
     local given = check.options(caller, options, M.OPTIONS.pod)
     given.yields = "summaries"
-    return setmetatable({ reader = core.reader(given) }, Scanner)
+    return setmetatable({ _reader = core.reader(given) }, Scanner)
 end
 
 ---Scans a pod list in JSON or protobuf that arrives in pieces.

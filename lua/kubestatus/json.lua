@@ -9,7 +9,7 @@ local DEEPEST = 1000
 local TOO_DEEP = "nesting is deeper than the limit of 1000 levels"
 
 -- Marks live here and not in metatables, so that decoded tables stay plain.
-local arrays = setmetatable({}, { __mode = "k" })
+local arrays = core.empty_arrays
 
 local decoder
 

@@ -2,16 +2,6 @@ local ks = require("kubestatus")
 local project = require("spec.support.project")
 local shell = require("spec.support.shell")
 
--- Reachable, but no part of the API.
-local INTERNAL = {
-    ["cache.api"] = true,
-    ["cache.changes"] = true,
-    ["cache.follow"] = true,
-    ["cache.keep_current"] = true,
-    ["ks.policy.checker"] = true,
-    ["policy.compiled"] = true,
-}
-
 local function read(path)
     local file = assert(io.open(path))
     local text = file:read("*a")
@@ -46,9 +36,7 @@ describe("the manual #once", function()
             for name in pairs(names) do
                 local is_there = is_documented(owner, name) or is_documented(shared or owner, name)
                 local full_name = owner .. "." .. name
-                if not is_there and not INTERNAL[full_name] then
-                    table.insert(missing, full_name)
-                end
+                if not is_there then table.insert(missing, full_name) end
             end
             table.sort(missing)
             assert.same({}, missing)

@@ -25,7 +25,7 @@ describe("a policy", function()
         cause = { { "AppError", "OOM" }, "AppError" },
         fault = { "workload", "infrastructure" },
         status = { "InProgress", "Failed" },
-        kind = { "deployment", "Job" },
+        kind = { "deploy", "Job" },
         namespace = { { "shop" }, { "sho", "shops" } },
         name = { "web", "we" },
         container = { "main", "sidecar" },

@@ -8,7 +8,7 @@ local tables = require("kubestatus.tables")
 
 ---@class kubestatus.Policy
 ---@field rules kubestatus.Rule[] the user's own
----@field package compiled kubestatus.CompiledRule[] those, then the defaults
+---@field package _compiled kubestatus.CompiledRule[] those, then the defaults
 local Policy = {}
 Policy.__index = Policy
 
@@ -64,18 +64,18 @@ end
 local function compile(given)
     if getmetatable(given) == Policy then return given end
     if not is_list(given) then return nil, "a policy must be a list of rules" end
-    local self = setmetatable({ rules = {}, compiled = {} }, Policy)
+    local self = setmetatable({ rules = {}, _compiled = {} }, Policy)
     for position, item in ipairs(given) do
         if getmetatable(item) == Policy then item = item.rules end
         for _, one in ipairs(is_list(item) and #item > 0 and item or { item }) do
             local compiled, problem = rule.compile(one)
             if not compiled then return nil, ("rule %d: %s"):format(position, problem) end
             table.insert(self.rules, one)
-            table.insert(self.compiled, compiled)
+            table.insert(self._compiled, compiled)
         end
     end
     for _, default in ipairs(DEFAULTS) do
-        table.insert(self.compiled, (rule.compile(default)))
+        table.insert(self._compiled, (rule.compile(default)))
     end
     return self
 end
@@ -107,7 +107,7 @@ end
 
 ---For a `policy` option: a policy, or a list of rules.
 ---@type kubestatus.Checker
-function M.checker(value)
+function M._checker(value)
     local policy, problem = compile(value)
     return policy, "a policy or a list of sound rules: " .. tostring(problem)
 end
@@ -127,7 +127,7 @@ function Policy:decide(diagnosis, circumstances)
     end
     given = tables.merged({ age = 0, attempt = 1 }, given)
     local again
-    for _, candidate in ipairs(self.compiled) do
+    for _, candidate in ipairs(self._compiled) do
         local values = candidate.values
         if rule.describes(candidate, diagnosis) then
             if values.after and given.age < values.after then

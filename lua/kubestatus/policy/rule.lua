@@ -1,6 +1,7 @@
 ---One rule of a policy: checked when it is loaded, so that a typo cannot match nothing in silence.
 local check = require("kubestatus.check")
 local core = require("kubestatus.core")
+local kinds = require("kubestatus.kinds")
 local suggest = require("kubestatus.suggest")
 local tables = require("kubestatus.tables")
 
@@ -60,9 +61,12 @@ local function any_of(checker)
     end
 end
 
+---A built-in kind may be spelt as in kubectl.
 ---@type kubestatus.Checker
 local function kind_name(value)
-    return type(value) == "string" and value:lower() or nil, "a string"
+    if type(value) ~= "string" then return nil, "a string" end
+    local built_in = kinds.find(kinds.BUILT_IN, value)
+    return (built_in and built_in.kind or value):lower()
 end
 
 ---Lua reports a malformed pattern only when a match gets that far, so read it through.
@@ -154,7 +158,7 @@ end
 function M.describes(rule, diagnosis)
     local values = rule.values
     for key in pairs(SETS) do
-        local actual = key == "kind" and kind_name(diagnosis.kind) or diagnosis[key]
+        local actual = key == "kind" and (diagnosis.kind or ""):lower() or diagnosis[key]
         if values[key] and not values[key][actual] then return false end
     end
     if values.outdated ~= nil and values.outdated ~= (diagnosis.outdated == true) then

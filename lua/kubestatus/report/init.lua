@@ -43,7 +43,7 @@ local OPTIONS = {
         return check.strings(value) and value[1] and value or nil, "a list of one kind or more"
     end,
     policy = function(value)
-        return require("kubestatus.policy").checker(value)
+        return require("kubestatus.policy")._checker(value)
     end,
     now = check.time,
     on_progress = check.callback,

@@ -1,5 +1,6 @@
 ---One target of a wait, and the objects that are its members: one for a name, any for a selector.
 local Member = require("kubestatus.wait.member")
+local json = require("kubestatus.json")
 local selector = require("kubestatus.selector")
 local tables = require("kubestatus.tables")
 
@@ -142,7 +143,7 @@ function Goal:absence(is_known, problem)
     elseif not target.name and self.resource then
         state.message = "Nothing matches"
     end
-    return tables.merged({ conditions = {}, final = false, done = false }, state, {
+    return tables.merged({ conditions = json.array(), final = false, done = false }, state, {
         kind = self.resource and self.resource.kind or target.kind,
         namespace = (self.scope or target).namespace,
         name = target.name,

@@ -49,7 +49,7 @@ M.COMMON_OPTIONS = {
 }
 
 local OPTIONS = tables.merged(M.COMMON_OPTIONS, {
-    policy = policy.checker,
+    policy = policy._checker,
     attempt = check.integer_from(1),
     deleted = check.boolean,
     finished = check.boolean,

@@ -69,7 +69,7 @@ end
 ---@return string?, string?, kubestatus.Failure?
 local function replay(store, judge, timeout)
     local unix, code = store.api.now or clock.unix(), nil
-    for _, now in ipairs({ 0, math.min(SECOND_LOOK, timeout), timeout }) do
+    for _, now in ipairs({ 0, SECOND_LOOK, math.max(SECOND_LOOK, timeout) }) do
         repeat
             local changes = store.changes
             store.changes = {}

@@ -1,6 +1,7 @@
 ---One object that a wait is about: its diagnosis, and what the policy makes of it.
 local History = require("kubestatus.store.history")
 local core = require("kubestatus.core")
+local json = require("kubestatus.json")
 local read = require("kubestatus.source.read")
 
 ---@class kubestatus.Member
@@ -218,7 +219,7 @@ function Member:judge(progress, now, unix)
     if self.is_deleted and not self:has_finished() then
         diagnosis.status, diagnosis.reason, diagnosis.message =
             "NotFound", "Deleted", "Deleted before it finished"
-        diagnosis.done, diagnosis.final, diagnosis.conditions = false, true, {}
+        diagnosis.done, diagnosis.final, diagnosis.conditions = false, true, json.array()
         self.code = self.code or "gone"
     end
     self.diagnosis = diagnosis

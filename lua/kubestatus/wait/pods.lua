@@ -73,7 +73,10 @@ function M.run(api, given)
     then
         check.misuse("wait_pods", "give one of the options job, cronjob and selector")
     end
-    if options.all_namespaces and not owner then options.namespace = nil end
+    if options.all_namespaces and owner then
+        return failure.new("input", "a Job or CronJob cannot be looked up in all namespaces")
+    end
+    if options.all_namespaces then options.namespace = nil end
     local is_valid, problem, cause = target.check_name("name", owner or "-")
     if not is_valid then return nil, problem, cause end
 

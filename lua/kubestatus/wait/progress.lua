@@ -3,6 +3,7 @@
 local Goal = require("kubestatus.wait.goal")
 local History = require("kubestatus.store.history")
 local describe = require("kubestatus.describe")
+local json = require("kubestatus.json")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.source.read")
 local relatives = require("kubestatus.wait.relatives")
@@ -94,7 +95,11 @@ function Progress:dismiss(member)
         }
         table.insert(
             self.departures,
-            tables.merged(identity, farewell, { conditions = {}, final = true, done = false })
+            tables.merged(
+                identity,
+                farewell,
+                { conditions = json.array(), final = true, done = false }
+            )
         )
     end
     goal.has_lost_member = goal.has_lost_member

@@ -1,8 +1,10 @@
 ---kubestatus wait
 local Display = require("kubestatus.cli.display")
 local flags = require("kubestatus.cli.flags")
+local json = require("kubestatus.json")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
+local render = require("kubestatus.render")
 local rule = require("kubestatus.policy.rule")
 local tables = require("kubestatus.tables")
 local tree = require("kubestatus.cli.tree")
@@ -18,7 +20,7 @@ local M = {
         "kubestatus wait pods -l app=web --min-count 3 --fail-on Unschedulable:2m",
         "kubestatus wait namespace/old --deleted",
     },
-    formats = { "table", "json", "markdown", "junit", "prometheus", "html" },
+    formats = render.FORMATS,
     takes_targets = true,
 }
 
@@ -71,7 +73,7 @@ end
 local function print_result(result, given)
     if given.output == "json" then return output.json(result) end
     if given.output ~= "table" then
-        local text = assert(require("kubestatus.render").render(result, given.output))
+        local text = assert(render.render(result, given.output))
         return output.write(text, text:find("\n$") and "" or "\n")
     end
     local done, unfinished = {}, {}
@@ -110,7 +112,7 @@ function M.run(session)
             end,
         })
     end
-    local nothing_judged = { elapsed = 0, targets = require("kubestatus.json").array() }
+    local nothing_judged = { elapsed = 0, targets = json.array() }
     print_result(result or tables.merged(nothing_judged, why), given)
     return result, message, why
 end

@@ -32,7 +32,7 @@ static void *new_block(void *owner, size_t size) {
 }
 
 void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading) {
-    const settings *chosen = settings_of(L);
+    settings *chosen = settings_of(L);
     lua_settop(L, arguments);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     lua_pushnil(L);

@@ -1,17 +1,28 @@
 #include "decode/json.h"
 
+#include "decode/json_guess.h"
 #include "decode/json_token.h"
 
 /* Recursion follows the field table, which has no cycles, so input cannot deepen it. */
 static const char *read_struct(ks_input *in, const char *p, ks_schema_id schema, char *model,
                                const ks_path *parent, int depth);
 
-/* From a key to the start of its value. */
+/* From a key to just past its colon. */
 KS_INLINE const char *read_key(ks_input *in, const char *p, ks_text *key) {
     if (*p != '"') return ks_malformed(in, p, "expected a key in quotes");
     if (!(p = ks_json_string(in, p, key)) || !(p = ks_json_token(p, in->end))) return NULL;
     if (*p != ':') return ks_malformed(in, p, "expected a colon");
-    return ks_json_token(p + 1, in->end);
+    return p + 1;
+}
+
+static const char *learn_key(ks_input *in, const char *start, ks_schema_id schema,
+                             ks_key_guess *guess) {
+    ks_text key;
+    const char *p = read_key(in, start, &key);
+    if (!p) return NULL;
+    const ks_field *field = ks_field_named(in->builder.projection, schema, key);
+    ks_learn_key(guess, schema, ks_text_between(start, p), field);
+    return p;
 }
 
 /* From the end of a value to the next member or item, or else to the `close` that ends them. */
@@ -50,7 +61,7 @@ static const char *read_map(ks_input *in, const char *p, ks_map *map, const ks_p
                             int depth) {
     for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = read_separator(in, p, '}')) {
         ks_text key, value;
-        if (!(p = read_key(in, p, &key))) return NULL;
+        if (!(p = read_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
         if (*p != '"') {
             p = skip_unfit(in, p, path, depth + 1);
         } else if ((p = ks_json_string(in, p, &value)) != NULL) {
@@ -73,12 +84,9 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     const ks_field *field = path->field;
     ks_text text;
     if (*p == '"') {
+        if (field->type == KS_FIELD_TEXT) return ks_json_string(in, p, member);
         if (!(p = ks_json_string(in, p, &text))) return NULL;
-        if (field->type == KS_FIELD_TEXT) {
-            *(ks_text *)member = text;
-        } else {
-            ks_store_string(&in->builder, path, member, text);
-        }
+        ks_store_string(&in->builder, path, member, text);
         return p;
     }
     switch (field->type) {
@@ -115,13 +123,16 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
 
 static const char *read_struct(ks_input *in, const char *p, ks_schema_id schema, char *model,
                                const ks_path *parent, int depth) {
-    const ks_projection *projection = in->builder.projection;
+    ks_projection *projection = in->builder.projection;
+    ks_key_guess *guess = &projection->guesses[schema];
     if (projection->schemas[schema].is_empty) return ks_json_skip(in, p, depth);
     uint32_t seen = 0;
     for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = read_separator(in, p, '}')) {
-        ks_text key;
-        if (!(p = read_key(in, p, &key))) return NULL;
-        const ks_field *field = ks_field_named(projection, schema, key);
+        p = ks_guess_holds(guess, schema, p, in->end) ? p + guess->size
+                                                      : learn_key(in, p, schema, guess);
+        if (!p || !(p = ks_json_token(p, in->end))) return NULL;
+        const ks_field *field = guess->field;
+        guess = &projection->guesses[guess->next];
         if (!field) {
             p = ks_json_skip(in, p, depth + 1);
             continue;

@@ -5,7 +5,7 @@
 #include "model/projection.h"
 
 typedef struct {
-    const ks_projection *projection;
+    ks_projection *projection;
     ks_arena *arena;
     ks_flaws flaws;
     ks_readers spoiled;

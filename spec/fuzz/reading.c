@@ -52,7 +52,7 @@ static size_t offer(reading *r, ks_text bytes, bool is_last) {
     return bytes.size - rest.size;
 }
 
-static const ks_projection *every_field(void) {
+static ks_projection *every_field(void) {
     static ks_projection projection;
     if (!projection.readers) ks_projection_init(&projection, KS_EVERYONE);
     return &projection;

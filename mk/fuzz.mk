@@ -32,8 +32,7 @@ fuzz-smoke: fuzz-build ## Fuzz each reader briefly, from a fixed seed
 	$(call fuzz_each,$(FUZZ)/smoke,-seed=1 -runs=10000)
 
 fuzz-build:
-	@command -v $(FUZZ_CC) >/dev/null || { \
-	    echo "Fuzzing needs clang and its runtime (Debian: clang libclang-rt-dev)." >&2; exit 1; }
+	@scripts/setup fuzz
 	@$(MAKE) $(BUILD_FLAGS:build=fuzz-programs)
 
 fuzz-programs: $(FUZZ_PROGRAMS) $(FUZZ_OBJECTS)

@@ -5,6 +5,8 @@
 #include "base/arena.h"
 #include "base/text.h"
 
+#include <stdlib.h>
+
 /* %t takes a ks_text, %s a C string and %d an int64_t. */
 ks_text ks_format(ks_arena *arena, const char *pattern, ...);
 
@@ -12,6 +14,15 @@ typedef KS_LIST(ks_text) ks_texts;
 
 static inline void ks_texts_add(ks_arena *arena, ks_texts *texts, ks_text text) {
     *(ks_text *)KS_ADD(arena, *texts) = text;
+}
+
+static inline void ks_texts_sort(ks_texts texts) {
+    if (texts.count > 1) qsort(texts.items, texts.count, sizeof *texts.items, ks_text_order);
+}
+
+/* For texts that have been sorted. */
+static inline bool ks_texts_have(ks_texts texts, ks_text text) {
+    return texts.count && bsearch(&text, texts.items, texts.count, sizeof text, ks_text_order);
 }
 
 ks_text ks_join(ks_arena *arena, ks_texts parts, const char *separator);

@@ -56,14 +56,19 @@ static void refine_pending(ks_context *context, ks_suspect *suspect, ks_objects 
     }
 }
 
-static void refine_unready(ks_suspect *suspect, ks_objects events) {
+static void refine_unready(ks_arena *arena, ks_suspect *suspect, ks_objects events) {
+    ks_texts ready = {0};
+    const ks_container_status *container;
+    for (size_t i = 0; (container = ks_container_at(suspect->pod, i)) != NULL; i++) {
+        if (container->ready) ks_texts_add(arena, &ready, container->name);
+    }
+    ks_texts_sort(ready);
     const ks_object *unhealthy = NULL;
     for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
         if (!ks_is(event->event.reason, "Unhealthy")) continue;
-        const ks_container_status *named =
-            ks_container_named(suspect->pod, ks_event_container(event));
-        if (!named || !named->ready) unhealthy = ks_newer_event(unhealthy, event);
+        if (!ks_texts_have(ready, ks_event_container(event)))
+            unhealthy = ks_newer_event(unhealthy, event);
     }
     if (!unhealthy) return;
     blame_event(suspect, KS_CAUSE_PROBE_FAILED, unhealthy);
@@ -82,7 +87,7 @@ static ks_suspect examine(ks_context *context, ks_family family, const ks_object
     } else if (!blame.cause && !is_leaving) {
         if (ks_in_phase(pod, "Pending")) refine_pending(context, &suspect, events);
         if (ks_in_phase(pod, "Running") && !ks_holds(pod, "Ready")) {
-            refine_unready(&suspect, events);
+            refine_unready(context->arena, &suspect, events);
         }
     }
     return suspect.blame.cause ? suspect : (ks_suspect){0};

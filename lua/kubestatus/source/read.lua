@@ -44,7 +44,7 @@ local target = require("kubestatus.target")
 ---@alias kubestatus.Scan fun(self, call: kubestatus.Call, resource: kubestatus.Resource,
 ---    query: kubestatus.Query, sink: kubestatus.Sink): true?, string?, kubestatus.Failure?
 
----@alias kubestatus.Fetch fun(self, call: kubestatus.Call, resource: kubestatus.Resource,
+---@alias kubestatus.Fetch fun(self, call: kubestatus.Call?, resource: kubestatus.Resource,
 ---    namespace: string?, name: string): kubestatus.Record?, string?, kubestatus.Failure?
 
 ---@alias kubestatus.LogFetch fun(self, call: kubestatus.Call, namespace: string,

@@ -95,6 +95,7 @@ function Gathering:list(resource, query, with_text)
         self.family:add(record)
     end
     self:note_failure(resource.kind, message, why)
+    if read.lacks(self.backend, resource) then table.insert(self.missing, resource.kind) end
     return records or {}
 end
 

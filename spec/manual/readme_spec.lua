@@ -1,0 +1,67 @@
+local cli = require("spec.support.cli")
+local files = require("spec.support.files")
+local live = require("spec.support.live")
+local objects = require("spec.support.objects")
+local process = require("spec.support.process")
+local project = require("spec.support.project")
+
+local README = files.read(project.path("README.md"))
+
+local function words(line)
+    local arguments = {}
+    for word in line:gsub(" #.*", ""):gmatch("%S+") do
+        arguments[#arguments + 1] = word
+    end
+    return arguments
+end
+
+describe("the README #once", function()
+    it("shows the output that its first command prints", function()
+        local line, shown = README:match("```console\n%$ bin/kubestatus ([^\n]*)\n(.-)```")
+        assert.equal(shown, cli.run(words(line), { cwd = project.path(".") }).stdout)
+    end)
+
+    it("has a demo that shows a report and an explanation", function()
+        local result = process.run({ "make", "demo" }, { cwd = project.path("."), timeout = 600 })
+        assert.equal(0, result.code, result.stderr)
+        assert.matches(
+            "bin/kubestatus report.*QuotaExceeded.*bin/kubestatus explain.*Hint: ",
+            result.stdout
+        )
+    end)
+end)
+
+live.describe("the README's examples on a cluster #once", { private = true }, function(cluster)
+    local options
+
+    lazy_setup(function()
+        local plane = cluster.plane
+        plane:create({ kind = "Namespace", metadata = { name = "shop" } })
+        local job = plane:create(objects.job("shop", "migrate", { spec = { backoffLimit = 0 } }))
+        cluster.kubelet:oom_killed(cluster.kubelet:await_pod(job))
+        cluster.kubelet:ready(
+            cluster.kubelet:await_pod(plane:create(objects.deployment("shop", "web")))
+        )
+        plane:await_condition(job, "Failed")
+        options = { kubeconfig = plane.kubeconfig }
+    end)
+
+    it("run as commands", function()
+        local codes = {}
+        for line in README:gmatch("\nbin/kubestatus ([^\n]*)") do
+            local result = cli.run(words(line), options)
+            codes[#codes + 1] = result.code
+            assert.matches(line:find("deploy") and "web Current" or "OOM", result.stdout)
+        end
+        assert.same({ 0, 1, 0, 0 }, codes)
+    end)
+
+    it("run as Lua", function()
+        local script = files.temp_file(README:match("```lua\n(.-)```"))
+        local result = cli.run({}, objects.merge(options, { script = script }))
+        assert.matches(
+            "^failed\tOOM\tjob/migrate failed: .*\nweb%S+\tCurrent\tnil\n$",
+            result.stdout
+        )
+    end)
+end)

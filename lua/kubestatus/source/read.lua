@@ -38,10 +38,10 @@ local target = require("kubestatus.target")
 ---@field fetch kubestatus.Fetch
 ---@field logs? kubestatus.LogFetch
 
----@alias kubestatus.Resolver fun(self, call: kubestatus.Call, kind: string,
+---@alias kubestatus.Resolver fun(self, call: kubestatus.Call?, kind: string,
 ---    api_version: string?): kubestatus.Resource?, string?, kubestatus.Failure?
 
----@alias kubestatus.Scan fun(self, call: kubestatus.Call, resource: kubestatus.Resource,
+---@alias kubestatus.Scan fun(self, call: kubestatus.Call?, resource: kubestatus.Resource,
 ---    query: kubestatus.Query, sink: kubestatus.Sink): true?, string?, kubestatus.Failure?
 
 ---@alias kubestatus.Fetch fun(self, call: kubestatus.Call?, resource: kubestatus.Resource,
@@ -87,7 +87,7 @@ function M.scope(backend, resource, query)
 end
 
 ---@param backend kubestatus.Backend
----@param call kubestatus.Call
+---@param call? kubestatus.Call none for what is in memory
 ---@param resource kubestatus.Resource
 ---@param query kubestatus.Query|kubestatus.Target
 ---@param sink kubestatus.Sink
@@ -129,7 +129,7 @@ function M.counter()
 end
 
 ---@param backend kubestatus.Backend
----@param call kubestatus.Call
+---@param call? kubestatus.Call none for what is in memory
 ---@param resource kubestatus.Resource
 ---@param query kubestatus.Query|kubestatus.Target
 ---@param with_text? boolean
@@ -143,7 +143,7 @@ end
 
 ---Every kind that a source knows of, perhaps in several versions.
 ---@param backend kubestatus.Backend
----@param call kubestatus.Call
+---@param call? kubestatus.Call none for what is in memory
 ---@return kubestatus.Resource[]?, string?, kubestatus.Failure?
 function M.kinds(backend, call)
     local known = backend.census or backend
@@ -173,7 +173,7 @@ end
 
 ---The record that a target names, or all that it selects.
 ---@param backend kubestatus.Backend
----@param call kubestatus.Call
+---@param call? kubestatus.Call none for what is in memory
 ---@param wanted kubestatus.Target
 ---@return kubestatus.Record[]?, string?, kubestatus.Failure?
 function M.target(backend, call, wanted)

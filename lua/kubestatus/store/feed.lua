@@ -33,7 +33,7 @@ local Feed = {}
 Feed.__index = Feed
 
 local FALLBACK_INTERVAL = 1
-local ASK_FOR_RIGHTS_AGAIN = 30
+local ASK_FOR_RIGHTS_AGAIN, LONGEST_RETRY_AFTER = 30, 32
 local STILLBORN_WATCH, SHORTEST_HEALTHY_WATCH = 0.5, 1
 
 -- An API server that has just restarted refuses everyone until it has loaded its roles.
@@ -81,7 +81,7 @@ function Feed:has_lost_its_kind(call)
     api.discovered = nil
     local found, _, why = api:resolve(call, resource.plural .. "." .. resource.group)
     self.resource = found or resource
-    return why ~= nil and why.absent == "kind"
+    return why ~= nil and why.absent == "kind" and not why.http_status
 end
 
 ---@param call kubestatus.Call
@@ -169,7 +169,10 @@ end
 function Feed:can_ride_out(why)
     if self.store:is_passing(why) then return true end
     if why.code ~= "unauthorized" and why.code ~= "forbidden" then
-        return self.is_synced == true and (why.code == "input" or why.absent == "kind")
+        -- Discovery may list a new definition a moment before it is served.
+        local is_new_kind = why.absent == "kind" and kinds.of[self.resource.kind] ~= self.resource
+        return is_new_kind
+            or (self.is_synced == true and (why.code == "input" or why.absent == "kind"))
     end
     self.refused_since = self.refused_since or clock.now()
     return self.heard ~= nil and clock.now() - self.refused_since < REFUSAL_GRACE
@@ -178,11 +181,8 @@ end
 ---@param call kubestatus.Call
 ---@return true?, string?, kubestatus.Failure?
 function Feed:step(call)
-    if
-        self.is_settled
-        and self.is_in_touch
-        and (self.store.interval or not self.version or clock.now() < self.polls_until)
-    then
+    local polls = self.store.interval or not self.version or clock.now() < self.polls_until
+    if polls and self.is_settled and self.is_in_touch then
         call:sleep(self.store.interval or FALLBACK_INTERVAL)
         return self:list(call)
     end
@@ -204,12 +204,8 @@ function Feed:run(call)
             self.is_settled, self.is_in_touch, self.problem = true, false, message
             self.fresh = self.fresh or why.code == "timeout"
             if self:can_ride_out(why) then
-                call:sleep(
-                    math.max(
-                        backoff(failures),
-                        math.min(why.retry_after or 0, ASK_FOR_RIGHTS_AGAIN)
-                    )
-                )
+                local asked = math.min(why.retry_after or 0, LONGEST_RETRY_AFTER)
+                call:sleep(math.max(backoff(failures), asked))
             elseif self.is_required then
                 return self.store:fail(message, why)
             else

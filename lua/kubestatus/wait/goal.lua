@@ -17,7 +17,6 @@ local tables = require("kubestatus.tables")
 ---@field is_lacking? boolean its absence ends the wait
 ---@field has_lost_member? boolean one that a controller may replace has just left
 ---@field awaits_replacement? number until when a member that left may yet be replaced
----@field announced? string what the caller was last told of its absence
 ---@field package options kubestatus.WaitOptions
 ---@field package matches? kubestatus.Matcher
 local Goal = {}

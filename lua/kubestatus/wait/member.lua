@@ -11,7 +11,6 @@ local read = require("kubestatus.source.read")
 ---@field diagnosis? kubestatus.Diagnosis
 ---@field code? "failed"|"retry"|"gone" how it ends the wait, if it does
 ---@field due? number when time alone could change that
----@field announced? string what the caller was last told
 ---@field followed? kubestatus.Resource[] the kinds that are watched to explain it
 ---@field package first_seen? number
 ---@field package trouble? {key: string, generation: integer?, since: number, last: number}

@@ -1,9 +1,8 @@
 ---The judge of client:wait. Whether the wait is over depends only on the changes that it was
 ---given, the policy and the time. An event costs the same however many targets there are.
+local Bulletin = require("kubestatus.wait.bulletin")
 local Goal = require("kubestatus.wait.goal")
 local History = require("kubestatus.store.history")
-local describe = require("kubestatus.describe")
-local json = require("kubestatus.json")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.source.read")
 local relatives = require("kubestatus.wait.relatives")
@@ -22,10 +21,9 @@ local tables = require("kubestatus.tables")
 ---@field package members_by_uid table<string, table<kubestatus.Member, true>>
 ---@field package stale table<kubestatus.Member, true> to be judged again
 ---@field package ending table<kubestatus.Member, true> that have a code
----@field package timed table<kubestatus.Member|kubestatus.Goal, number> and when
+---@field package timed table<kubestatus.Subject, number> and when
 ---@field package next_due number
----@field package unannounced table<kubestatus.Member|kubestatus.Goal, true>
----@field package departures kubestatus.Diagnosis[]
+---@field package bulletin kubestatus.Bulletin
 ---@field package lacks_target? boolean
 local Progress = {}
 Progress.__index = Progress
@@ -52,8 +50,7 @@ function Progress.new(store, targets, options)
         ending = {},
         timed = {},
         next_due = math.huge,
-        unannounced = {},
-        departures = {},
+        bulletin = Bulletin.new(options.on_change),
     }, Progress)
     for index, target in ipairs(targets) do
         local goal = Goal.new(target, store:look_up(target.kind, target.api_version), options)
@@ -66,10 +63,11 @@ end
 
 ---@param goal kubestatus.Goal
 function Progress:review(goal)
-    self.unmet[goal], self.unannounced[goal] = not goal:is_met() or nil, true
+    self.unmet[goal] = not goal:is_met() or nil
+    self.bulletin:touch(goal)
 end
 
----@param sleeper kubestatus.Member|kubestatus.Goal
+---@param sleeper kubestatus.Subject
 ---@param due? number
 function Progress:set_timer(sleeper, due)
     self.timed[sleeper], self.next_due = due, math.min(self.next_due, due or math.huge)
@@ -81,27 +79,9 @@ function Progress:dismiss(member)
     local holders = self.members_by_uid[record.uid]
     holders[member] = nil
     self.members_by_uid[record.uid] = next(holders) and holders or nil
-    self.stale[member], self.ending[member], self.timed[member], self.unannounced[member] =
-        nil, nil, nil, nil
+    self.stale[member], self.ending[member], self.timed[member] = nil, nil, nil
+    self.bulletin:forget(member)
     if goal.target.name then return end
-    if member.announced then
-        local farewell =
-            { status = "NotFound", reason = "Deleted", message = "No longer selected", left = true }
-        local identity = {
-            kind = record.kind,
-            namespace = record.namespace,
-            name = record.name,
-            uid = record.uid,
-        }
-        table.insert(
-            self.departures,
-            tables.merged(
-                identity,
-                farewell,
-                { conditions = json.array(), final = true, done = false }
-            )
-        )
-    end
     goal.has_lost_member = goal.has_lost_member
         or (record.model:facts().controller_kind ~= nil and not self.options.deleted)
 end
@@ -191,7 +171,8 @@ function Progress:take_in_lists()
     self.unresolved = unresolved
     for goal in pairs(self.unseen) do
         if self:knows(goal) then
-            self.unseen[goal], self.unannounced[goal] = nil, true
+            self.unseen[goal] = nil
+            self.bulletin:touch(goal)
             -- A mistyped kind must not pass for a deleted one. A manifest's is no typo.
             local is_unsure = self.options.deleted
                 and goal.lookup.is_absent
@@ -232,7 +213,8 @@ function Progress:judge(member, now, unix)
         return
     end
     goal.done = goal.done + (member.diagnosis.done and 1 or 0) - (was_done and 1 or 0)
-    self.ending[member], self.unannounced[member] = member.code and true or nil, true
+    self.ending[member] = member.code and true or nil
+    self.bulletin:touch(member)
     self:set_timer(member, member.due)
     self:review(goal)
 end
@@ -280,7 +262,7 @@ function Progress:decide(now, unix)
     return code or nil, self.next_due
 end
 
----@param subject kubestatus.Member|kubestatus.Goal
+---@param subject kubestatus.Subject
 ---@return kubestatus.Diagnosis?
 function Progress:diagnosis_of(subject)
     if not subject.goal then
@@ -296,27 +278,9 @@ function Progress:diagnosis_of(subject)
 end
 
 function Progress:announce()
-    local subjects, news = self.unannounced, self.departures
-    self.unannounced, self.departures = {}, {}
-    if not self.options.on_change then return end
-    local fresh = {}
-    for subject in pairs(subjects) do
-        local diagnosis = self:diagnosis_of(subject)
-        local summary = diagnosis
-            and ("%s %s %s"):format(
-                diagnosis.status,
-                tostring(diagnosis.done),
-                describe.state(diagnosis)
-            )
-        if summary and summary ~= subject.announced then fresh[#fresh + 1] = diagnosis end
-        subject.announced = summary
-    end
-    table.sort(fresh, function(a, b)
-        return a.kind .. "/" .. (a.name or "~") < b.kind .. "/" .. (b.name or "~")
+    self.bulletin:publish(function(subject)
+        return self:diagnosis_of(subject)
     end)
-    for _, diagnosis in ipairs(tables.extend(news, fresh)) do
-        self.options.on_change(tables.merged(diagnosis))
-    end
 end
 
 ---@return kubestatus.Diagnosis[] all in the order of the targets

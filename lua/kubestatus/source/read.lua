@@ -143,7 +143,7 @@ end
 
 ---Every kind that a source knows of, perhaps in several versions.
 ---@param backend kubestatus.Backend
----@param call? kubestatus.Call none for what is in memory
+---@param call kubestatus.Call
 ---@return kubestatus.Resource[]?, string?, kubestatus.Failure?
 function M.kinds(backend, call)
     local known = backend.census or backend

@@ -54,6 +54,7 @@ local function cache_growth()
     events = nil -- luacheck: ignore 311
     local cache, kilobytes = client:cache({}, { kinds = { "jobs" } }), {}
     collectgarbage()
+    collectgarbage() -- what had a finaliser takes a second cycle
     local baseline = collectgarbage("count")
     cache:run({
         abort = function()

@@ -1,4 +1,6 @@
 ---Durations as Go and kubectl write them.
+local tables = require("kubestatus.tables")
+
 local M = {}
 
 local SECONDS = { ns = 1e-9, us = 1e-6, ms = 1e-3, s = 1, m = 60, h = 3600, d = 86400 }
@@ -33,6 +35,9 @@ local AGE_FORMS = {
     { math.huge, YEAR, "y" },
 }
 
+-- Lua formats each number with snprintf, which shows in a table of many thousand rows.
+local numerals = tables.lazy(tostring)
+
 ---As in kubectl's AGE column.
 ---@param seconds number
 ---@return string
@@ -43,9 +48,9 @@ function M.age(seconds)
         index = index + 1
     end
     local form = AGE_FORMS[index]
-    local text = math.floor(seconds / form[2]) .. form[3]
+    local text = numerals[math.floor(seconds / form[2])] .. form[3]
     local rest = form[4] and math.floor(seconds % form[2] / form[4]) or 0
-    return rest > 0 and text .. rest .. form[5] or text
+    return rest > 0 and text .. numerals[rest] .. form[5] or text
 end
 
 ---Like `age`, but precise for the short times that a wait takes.

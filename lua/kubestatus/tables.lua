@@ -36,6 +36,19 @@ function M.extend(list, more)
     return list
 end
 
+---A table that computes each value the first time that its key is asked for.
+---@generic K, V
+---@param compute fun(key: K): V
+---@return table<K, V>
+function M.lazy(compute)
+    return setmetatable({}, {
+        __index = function(known, key)
+            known[key] = compute(key)
+            return known[key]
+        end,
+    })
+end
+
 ---Follows keys through nested tables, and gives nil where there is none.
 ---@param value any
 ---@param ... string

@@ -1,6 +1,7 @@
 ---Text in aligned columns, as kubectl prints it. Cells are kept by column, to spare tables.
 local core = require("kubestatus.core")
 local output = require("kubestatus.cli.output")
+local tables = require("kubestatus.tables")
 
 ---@class kubestatus.Grid
 ---@field rows integer the heading included
@@ -13,12 +14,9 @@ Grid.__index = Grid
 local GAP = 3
 local ROWS_PER_WRITE = 256
 
-local spaces = setmetatable({}, {
-    __index = function(known, count)
-        known[count] = (" "):rep(count)
-        return known[count]
-    end,
-})
+local spaces = tables.lazy(function(count)
+    return (" "):rep(count)
+end)
 
 ---@param headings string[]
 ---@return kubestatus.Grid
@@ -72,7 +70,7 @@ function Grid.print_objects(subjects, headings, cells_of)
     end
     local lead = spans and { "NAMESPACE", "NAME" } or { "NAME" }
     local offset = #lead
-    local grid = Grid.new(require("kubestatus.tables").extend(lead, headings))
+    local grid = Grid.new(tables.extend(lead, headings))
     for _, subject in ipairs(subjects) do
         local row, cells = { subject.namespace }, cells_of(subject)
         row[offset] = label(subject)

@@ -99,15 +99,16 @@ local function print_table(session, source)
         first = 2
     end
     local grid, row, now = Grid.new(headings), {}, session.flags.now
+    local numerals = tables.lazy(tostring)
     local _, message, why = each_chosen(session, source, function(pod)
         now = now or os.time()
         local since_restart = pod.last_restart
             and " (" .. duration.age(now - pod.last_restart) .. " ago)"
         row[1] = pod.namespace
         row[first] = pod.name
-        row[first + 1] = pod.ready_count .. "/" .. pod.container_count
+        row[first + 1] = numerals[pod.ready_count] .. "/" .. numerals[pod.container_count]
         row[first + 2] = pod.display
-        row[first + 3] = pod.restarts .. (since_restart or "")
+        row[first + 3] = numerals[pod.restarts] .. (since_restart or "")
         row[first + 4] = pod.created and duration.age(now - pod.created) or "<unknown>"
         row[first + 5] = pod.cause
         grid:add(row)

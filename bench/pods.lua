@@ -1,6 +1,6 @@
 -- Pods as a busy cluster has them: services and batch work with sidecars, probes and mounts, of
 -- which about one in seven is in trouble. Pod N is the same on every run. The API server adds its
--- defaults and managedFields, which brings each to about 9 KB.
+-- defaults and managedFields, which brings each to over 8 KB.
 local M = {}
 
 local PRODUCTS = { "orders", "payments", "inventory", "shipping", "reviews", "accounts", "maps" }

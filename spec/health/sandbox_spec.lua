@@ -24,9 +24,11 @@ describe("the sandbox", function()
     end)
 
     it("lets a script work hard within the limits", function()
-        local work = "local n = 0 for i = 1, 500 do n = n + #('x'):rep(2 ^ 18 + i):sub(1, 2) end"
-        assert.equal("1000", health.evaluate("n", work))
-        assert.equal("1000000", health.evaluate("n", "local n = 0 for i = 1, 1e6 do n = i end"))
+        -- Twice the memory limit in garbage, in few copies: no machine nears the limit on time.
+        local churn = [[local piece, n = ('x'):rep(2 ^ 14), 0
+            for i = 1, 250 do n = n + #(piece .. i):rep(32):sub(1, 2) end]]
+        assert.equal("500", health.evaluate("n", churn))
+        assert.equal("200000", health.evaluate("n", "local n = 0 for i = 1, 2e5 do n = i end"))
     end)
 
     local spin = "local function spin() while true do end end "

@@ -8,7 +8,7 @@ WARNINGS   := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wmissing-prototype
 LIBRARIES  := libcurl yaml-0.1
 # pkg-config finds Lua's headers by the interpreter's name, unless LUA_INCDIR says where they are.
 PACKAGES   := $(if $(LUA_INCDIR),,$(notdir $(LUA))) $(LIBRARIES)
-SOURCES    := $(wildcard csrc/*/*.c)
+SOURCES    := $(wildcard csrc/*/*.c csrc/*/*/*.c)
 OBJECTS    := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULE     := $(BUILD)/kubestatus/core.so
 ARCHIVE    := $(BUILD)/libkubestatus.a

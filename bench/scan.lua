@@ -4,7 +4,7 @@ local core = require("kubestatus.core")
 local files = require("spec.support.files")
 local ks = require("kubestatus")
 local process = require("spec.support.process")
-local read = require("kubestatus.source.read")
+local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.tables")
 
 local ROUNDS, PASSES = 5, 3

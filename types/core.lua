@@ -7,6 +7,8 @@
 ---@field null lightuserdata the same value as cjson.null
 ---@field empty_arrays table<table, true> the empty tables that stand for arrays
 ---@field causes string[]
+---@field faults string[]
+---@field statuses string[] from best to worst
 local core = {}
 
 ---A decoded table, JSON text, or a record's model.
@@ -89,6 +91,7 @@ function core.count_pods(pods, job, phase, as_aws_tester) end
 ---@field created? integer
 ---@field deleting boolean
 ---@field phase? string
+---@field finished boolean whether it is a pod that has succeeded or failed
 ---@field node? string
 ---@field controller_kind? string
 

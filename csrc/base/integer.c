@@ -2,8 +2,6 @@
 
 enum { LARGEST_EXPONENT = 100000000 };
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 static bool multiply_by_ten(int64_t *value, int64_t times) {
     for (; times > 0 && *value != 0; times--) {
         if (*value > KS_INT_BOUND / 10) return false;
@@ -17,7 +15,7 @@ static bool parse_exponent(const char *p, const char *end, int64_t *exponent) {
     if (p < end && (*p == '-' || *p == '+')) p++;
     if (p == end) return false;
     for (*exponent = 0; p < end; p++) {
-        if (!is_digit(*p)) return false;
+        if (!ks_is_digit(*p)) return false;
         if (*exponent < LARGEST_EXPONENT) *exponent = *exponent * 10 + (*p - '0');
     }
     if (negative) *exponent = -*exponent;
@@ -31,10 +29,10 @@ ks_int ks_int_parse(ks_text number) {
     const char *p = number.data, *end = p + number.size;
     bool negative = *p == '-', in_fraction = false;
     p += negative;
-    if (p == end || !is_digit(*p)) return absent;
+    if (p == end || !ks_is_digit(*p)) return absent;
 
     int64_t value = 0, trailing_zeros = 0, fraction_digits = 0, exponent = 0;
-    for (; p < end && (is_digit(*p) || (*p == '.' && !in_fraction)); p++) {
+    for (; p < end && (ks_is_digit(*p) || (*p == '.' && !in_fraction)); p++) {
         if (*p == '.') {
             in_fraction = true;
             continue;

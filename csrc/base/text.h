@@ -33,6 +33,8 @@ static inline bool ks_starts_with(ks_text text, ks_text prefix) {
     return text.size >= prefix.size && ks_same((ks_text){text.data, prefix.size}, prefix);
 }
 
+static inline bool ks_is_digit(char c) { return c >= '0' && c <= '9'; }
+
 bool ks_ends_with(ks_text text, const char *suffix);
 
 /* What follows the first `word`. Its `data` is NULL when there is no `word`. */

@@ -40,7 +40,7 @@ ks_int ks_time_parse(ks_text text) {
     int second = two_digits(p + 17), offset = 0;
     if (*zone == '.') {
         do zone++;
-        while (zone < end && *zone >= '0' && *zone <= '9');
+        while (zone < end && ks_is_digit(*zone));
     }
     if (year < 1 || year > LAST_YEAR || month < 1 || month > 12 || day < 1 || hour > 23 ||
         minute > 59 || second > 60 || !parse_zone(zone, end, &offset)) {

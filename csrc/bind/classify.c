@@ -177,18 +177,27 @@ static int explain(lua_State *L) {
     return 2;
 }
 
-static void set_causes(lua_State *L) {
-    lua_createtable(L, KS_CAUSE_COUNT, 0);
-    for (ks_cause cause = KS_NO_CAUSE + 1; cause < KS_CAUSE_COUNT; cause++) {
-        lua_pushstring(L, ks_cause_name(cause));
-        lua_rawseti(L, -2, (int)cause);
+static void set_names(lua_State *L, const char *key, const char *const *names, int count) {
+    lua_createtable(L, count, 0);
+    for (int i = 0; i < count; i++) {
+        lua_pushstring(L, names[i]);
+        lua_rawseti(L, -2, i + 1);
     }
-    lua_setfield(L, -2, "causes");
+    lua_setfield(L, -2, key);
+}
+
+static void set_vocabulary(lua_State *L) {
+    const char *causes[KS_CAUSE_COUNT], *statuses[KS_STATUS_COUNT];
+    for (ks_cause id = 0; id < KS_CAUSE_COUNT; id++) causes[id] = ks_cause_name(id);
+    for (ks_status_id id = 0; id < KS_STATUS_COUNT; id++) statuses[id] = ks_status_name(id);
+    set_names(L, "causes", causes + 1, KS_CAUSE_COUNT - 1);
+    set_names(L, "statuses", statuses, KS_STATUS_COUNT);
+    set_names(L, "faults", ks_fault_names, KS_FAULT_COUNT);
 }
 
 void ks_open_classify(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"status", status}, {"pod", pod}, {"tally", tally}, {"explain", explain}, {0}};
     ks_add_functions(L, functions);
-    set_causes(L);
+    set_vocabulary(L);
 }

@@ -58,7 +58,7 @@ static int disguise(lua_State *L) {
             luaL_addlstring(&out, copied, (size_t)(p - copied));
             luaL_addstring(&out, "null");
             copied = p;
-        } else if (*start == '-' || (*start >= '0' && *start <= '9')) {
+        } else if (*start == '-' || ks_is_digit(*start)) {
             p = ks_json_word_end(p, end);
             if (!is_long_integer(ks_text_between(start, p))) continue;
             luaL_addlstring(&out, copied, (size_t)(start - copied));

@@ -1,5 +1,6 @@
 /* core.pool and its transfers. Nothing here yields, and only pool:wait blocks. */
 #include "bind/modules.h"
+#include "bind/system.h"
 #include "io/pool.h"
 
 #define POOL_TYPE "kubestatus.Pool"

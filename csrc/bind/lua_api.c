@@ -59,6 +59,33 @@ int ks_input_failure(lua_State *L, ks_text message) {
     return 3;
 }
 
+void ks_add_functions(lua_State *L, const luaL_Reg *functions) {
+    for (; functions->name; functions++) {
+        lua_pushcfunction(L, functions->func);
+        lua_setfield(L, -2, functions->name);
+    }
+}
+
+/* Its keys are weak, so that the tables in it stay plain and can be collected. */
+void ks_push_empty_arrays(lua_State *L) {
+    if (!luaL_newmetatable(L, "kubestatus.empty_arrays")) return;
+    lua_createtable(L, 0, 1);
+    ks_set_string(L, "__mode", "k");
+    lua_setmetatable(L, -2);
+}
+
+void ks_mark_array(lua_State *L) {
+    lua_rawgeti(L, -1, 1);
+    bool is_empty = lua_isnil(L, -1);
+    lua_pop(L, 1);
+    if (!is_empty) return;
+    ks_push_empty_arrays(L);
+    lua_pushvalue(L, -2);
+    lua_pushboolean(L, true);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
+}
+
 void *ks_new_userdata(lua_State *L, const char *type, size_t size) {
     void *memory = memset(lua_newuserdata(L, size), 0, size);
     luaL_getmetatable(L, type);
@@ -70,10 +97,7 @@ void ks_register_type(lua_State *L, const char *type, const luaL_Reg *methods,
                       lua_CFunction close) {
     static const char *const closers[] = {"close", "__gc", "__close"};
     luaL_newmetatable(L, type);
-    for (; methods->name; methods++) {
-        lua_pushcfunction(L, methods->func);
-        lua_setfield(L, -2, methods->name);
-    }
+    ks_add_functions(L, methods);
     for (size_t i = 0; close && i < KS_COUNT(closers); i++) {
         lua_pushcfunction(L, close);
         lua_setfield(L, -2, closers[i]);

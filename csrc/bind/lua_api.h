@@ -54,6 +54,15 @@ void ks_set_boolean(lua_State *L, const char *key, bool value);
 /* Pushes nil, the message and {code = "input"}. */
 int ks_input_failure(lua_State *L, ks_text message);
 
+/* Adds functions to the table on top. */
+void ks_add_functions(lua_State *L, const luaL_Reg *functions);
+
+/* The set of the empty tables that JSON output must write as arrays. */
+void ks_push_empty_arrays(lua_State *L);
+
+/* Adds the table on top to that set, if it is empty. */
+void ks_mark_array(lua_State *L);
+
 /* Pushes a zeroed userdata of a registered type. From here on its __gc owns what it holds. */
 void *ks_new_userdata(lua_State *L, const char *type, size_t size);
 

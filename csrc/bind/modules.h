@@ -4,8 +4,6 @@
 
 #include "bind/lua_api.h"
 
-void ks_add_functions(lua_State *L, const luaL_Reg *functions);
-
 void ks_open_call(lua_State *L);
 void ks_open_classify(lua_State *L);
 void ks_open_adapters(lua_State *L);
@@ -17,14 +15,5 @@ void ks_open_http(lua_State *L);
 void ks_open_child(lua_State *L);
 void ks_open_system(lua_State *L);
 void ks_open_sandbox(lua_State *L);
-
-/* Marks the table on top as an array if it is empty, so that JSON output writes it as one. */
-void ks_mark_array(lua_State *L);
-
-/* How long to block: an argument, brought within what the system calls take. */
-double ks_check_seconds(lua_State *L, int index);
-
-/* Call it when a signal cut a blocking wait short. */
-void ks_honour_interrupt(lua_State *L);
 
 #endif

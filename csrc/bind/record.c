@@ -54,6 +54,7 @@ static int facts(lua_State *L) {
     ks_set_int(L, "created", object->meta.created);
     ks_set_boolean(L, "deleting", object->meta.deleting);
     ks_set_text(L, "phase", object->status.phase);
+    ks_set_boolean(L, "finished", ks_pod_finished(object));
     ks_set_text(L, "node", object->spec.node_name);
     if (controller) ks_set_text(L, "controller_kind", controller->kind);
     return 1;

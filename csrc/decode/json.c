@@ -92,7 +92,7 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     switch (field->type) {
     case KS_FIELD_INTEGER:
     case KS_FIELD_GENERATION:
-        if (*p != '-' && (*p < '0' || *p > '9')) break;
+        if (*p != '-' && !ks_is_digit(*p)) break;
         return read_integer(in, p, member, path);
     case KS_FIELD_BOOLEAN:
         if (*p != 't' && *p != 'f') break;

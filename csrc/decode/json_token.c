@@ -5,16 +5,14 @@
 
 enum { NOT_AN_ESCAPE = 0x110000, UNIT_ESCAPE_SIZE = 6 };
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 /* The code unit of a \uXXXX at `p`. */
 static uint32_t unit_escape(const char *p, const char *end) {
     if (end - p < UNIT_ESCAPE_SIZE || p[0] != '\\' || p[1] != 'u') return NOT_AN_ESCAPE;
     uint32_t unit = 0;
     for (int i = 2; i < UNIT_ESCAPE_SIZE; i++) {
         int letter = p[i] | ' ';
-        if (!is_digit(p[i]) && (letter < 'a' || letter > 'f')) return NOT_AN_ESCAPE;
-        unit = unit * 16 + (uint32_t)(is_digit(p[i]) ? p[i] - '0' : letter - 'a' + 10);
+        if (!ks_is_digit(p[i]) && (letter < 'a' || letter > 'f')) return NOT_AN_ESCAPE;
+        unit = unit * 16 + (uint32_t)(ks_is_digit(p[i]) ? p[i] - '0' : letter - 'a' + 10);
     }
     return unit;
 }
@@ -55,8 +53,8 @@ const char *ks_json_escaped_string(ks_input *in, const char *quote, ks_text *str
 
 /* Crosses one or more digits; returns NULL if there is none. */
 static const char *digits(const char *p, const char *end) {
-    if (p == end || !is_digit(*p)) return NULL;
-    while (p < end && is_digit(*p)) p++;
+    if (p == end || !ks_is_digit(*p)) return NULL;
+    while (p < end && ks_is_digit(*p)) p++;
     return p;
 }
 
@@ -73,7 +71,7 @@ size_t ks_json_number_size(ks_text text) {
 }
 
 const char *ks_json_word_end(const char *p, const char *end) {
-    while (p < end && (is_digit(*p) || (*p >= 'a' && *p <= 'z') || *p == '.' || *p == '-' ||
+    while (p < end && (ks_is_digit(*p) || (*p >= 'a' && *p <= 'z') || *p == '.' || *p == '-' ||
                        *p == '+' || *p == 'E')) {
         p++;
     }

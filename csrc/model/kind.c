@@ -54,7 +54,7 @@ static bool is_identifier(ks_text text) {
     for (size_t i = 0; i < text.size; i++) {
         char c = text.data[i];
         bool is_letter = (c | ' ') >= 'a' && (c | ' ') <= 'z';
-        if (!is_letter && !(c >= '0' && c <= '9') && c != '-') return false;
+        if (!is_letter && !ks_is_digit(c) && c != '-') return false;
     }
     return true;
 }

@@ -1,10 +1,15 @@
 #include "rules/cause.h"
 
-static const char WORKLOAD[] = "workload", CONFIGURATION[] = "configuration",
-                  INFRASTRUCTURE[] = "infrastructure", UNKNOWN[] = "unknown";
+enum { WORKLOAD, CONFIGURATION, INFRASTRUCTURE, UNKNOWN };
+
+const char *const ks_fault_names[KS_FAULT_COUNT] = {[WORKLOAD] = "workload",
+                                                    [CONFIGURATION] = "configuration",
+                                                    [INFRASTRUCTURE] = "infrastructure",
+                                                    [UNKNOWN] = "unknown"};
 
 static const struct {
-    const char *name, *fault;
+    const char *name;
+    int fault;
 } causes[KS_CAUSE_COUNT] = {
     [KS_CAUSE_OOM] = {"OOM", WORKLOAD},
     [KS_CAUSE_APP_ERROR] = {"AppError", WORKLOAD},
@@ -39,5 +44,6 @@ bool ks_is_self_inflicted_eviction(const ks_blame *blame) {
 }
 
 const char *ks_fault_name(const ks_blame *blame) {
-    return ks_is_self_inflicted_eviction(blame) ? WORKLOAD : causes[blame->cause].fault;
+    int fault = ks_is_self_inflicted_eviction(blame) ? WORKLOAD : causes[blame->cause].fault;
+    return ks_fault_names[fault];
 }

@@ -39,6 +39,10 @@ typedef struct {
     ks_int exit_code, since;
 } ks_blame;
 
+enum { KS_FAULT_COUNT = 4 };
+
+extern const char *const ks_fault_names[KS_FAULT_COUNT];
+
 const char *ks_cause_name(ks_cause cause);
 const char *ks_fault_name(const ks_blame *blame);
 

@@ -1,6 +1,7 @@
 ---Checks arguments and option tables. Misuse raises, naming what is wrong.
 local core = require("kubestatus.core")
 local duration = require("kubestatus.duration")
+local tables = require("kubestatus.tables")
 
 ---Returns the value in its usual form, or nil and what it should have been.
 ---@alias kubestatus.Checker fun(value: any): any, string?
@@ -64,7 +65,7 @@ end
 
 ---@type kubestatus.Checker
 function M.strings(value)
-    local is_list = type(value) == "table" and (#value > 0 or next(value) == nil)
+    local is_list = tables.is_list(value)
     for _, item in pairs(is_list and value or {}) do
         is_list = is_list and type(item) == "string"
     end

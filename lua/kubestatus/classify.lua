@@ -42,7 +42,7 @@ M.OPTIONS = {
 local function readable(caller, name, value)
     check.argument(caller, name, value, check.table_or_text)
     if type(value) == "table" then return value end
-    return format.readable(value:find("^\239\187\191") and value:sub(4) or value)
+    return format.readable(format.without_mark(value))
 end
 
 ---Is it done?
@@ -127,71 +127,6 @@ function M.count_pods(pods, options)
     local input, message, why = readable("count_pods", "the pods", pods)
     if not input then return nil, message, why end
     return core.count_pods(input, given.job, given.phase or "Succeeded", given.compat ~= nil)
-end
-
----@class kubestatus.Scanner
----@field package _reader kubestatus.Reader
----@field package _message? string set once it has failed
----@field package _failure? kubestatus.Failure
-local Scanner = {}
-Scanner.__index = Scanner
-
----@generic T
----@param scanner kubestatus.Scanner
----@param result T?
----@return T?, string?, kubestatus.Failure?
-local function noting_failure(scanner, result, message, why)
-    scanner._message, scanner._failure = message, why
-    return result, message, why
-end
-
----@param chunk string the next bytes, cut anywhere
----@return kubestatus.Summary[]? summaries of the pods that this chunk completed
----@return string? message
----@return kubestatus.Failure? failure
-function Scanner:feed(chunk)
-    check.argument("scanner:feed", "the chunk", chunk, check.string)
-    if self._failure then return nil, self._message, self._failure end
-    return noting_failure(self, self._reader:read(chunk))
-end
-
----Fails unless the list was whole.
----@return kubestatus.ListHead?, string?, kubestatus.Failure?
-function Scanner:finish()
-    if self._failure then return nil, self._message, self._failure end
-    return noting_failure(self, self._reader:finish())
-end
-
----@param caller string
----@param options any
----@return kubestatus.Scanner
-local function new_scanner(caller, options)
-    local given = check.options(caller, options, M.OPTIONS.pod)
-    given.yields = "summaries"
-    return setmetatable({ _reader = core.reader(given) }, Scanner)
-end
-
----Scans a pod list in JSON or protobuf that arrives in pieces.
----@param options? {now: number|string|nil, labels: boolean?}
----@return kubestatus.Scanner
-function M.scanner(options)
-    return new_scanner("scanner", options)
-end
-
----Summarises a whole pod list.
----@param bytes string
----@param options? {now: number|string|nil, labels: boolean?}
----@return kubestatus.Summary[]?, string?, kubestatus.Failure?
-function M.scan(bytes, options)
-    local scanner = new_scanner("scan", options)
-    local input, message, why =
-        format.readable(check.argument("scan", "the list", bytes, check.string))
-    if not input then return nil, message, why end
-    local summaries = scanner:feed(input)
-    local whole
-    whole, message, why = scanner:finish()
-    if not whole then return nil, message, why end
-    return summaries
 end
 
 return M

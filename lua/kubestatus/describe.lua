@@ -1,9 +1,43 @@
----A diagnosis in one line, for messages and displays.
+---Objects, counts and diagnoses in a few words, for messages and displays.
 local core = require("kubestatus.core")
 
 local M = {}
 
 local LONGEST_DETAIL = 300
+
+---How messages name an object or a selection, such as `job/migrate`.
+---@param subject {kind: string?, name: string?, selector: string?}
+---@return string
+function M.label(subject)
+    local kind = (subject.kind or "object"):lower()
+    if subject.name then return kind .. "/" .. subject.name end
+    return (subject.selector or "") == "" and kind or ("%s -l %s"):format(kind, subject.selector)
+end
+
+---@param count number
+---@param noun string
+---@return string such as "1 pod" or "12 pods"
+function M.counted(count, noun)
+    return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param items string[]
+---@param most integer how many to name
+---@return string such as "a, b and 3 more"
+function M.some_of(items, most)
+    local named = table.concat(items, ", ", 1, math.min(#items, most))
+    return #items > most and ("%s and %d more"):format(named, #items - most) or named
+end
+
+---@param text string
+---@return string[] lines without their endings
+function M.lines(text)
+    local lines = {}
+    for line in (text:gsub("\r\n", "\n"):gsub("\n$", "") .. "\n"):gmatch("([^\n]*)\n") do
+        lines[#lines + 1] = line
+    end
+    return text == "" and {} or lines
+end
 
 ---Cluster text as one bounded line that is safe to print.
 ---@param text string
@@ -27,10 +61,7 @@ function M.culprit(diagnosis)
     end
     if diagnosis.exit_code then facts[1] = ("exit code %d"):format(diagnosis.exit_code) end
     if (diagnosis.restarts or 0) > 0 then
-        facts[#facts + 1] = ("%d restart%s"):format(
-            diagnosis.restarts,
-            diagnosis.restarts == 1 and "" or "s"
-        )
+        facts[#facts + 1] = M.counted(diagnosis.restarts, "restart")
     end
     if diagnosis.outdated then facts[#facts + 1] = "older revision" end
     return core.printable(

@@ -35,4 +35,22 @@ function M.within(place, result, message, failure)
     return M.new(failure.code, place .. ": " .. message, failure)
 end
 
+---Whether an error is the one that the interpreter raises on Ctrl-C.
+---@param problem any
+---@return boolean
+function M.is_interrupt(problem)
+    return tostring(problem):find("interrupted!", 1, true) ~= nil
+end
+
+---Calls a function whose errors are the input's fault. Ctrl-C is not one of them, and passes.
+---@param work function
+---@return any result
+---@return string? problem
+function M.attempt(work, ...)
+    local succeeded, result = pcall(work, ...)
+    if succeeded then return result end
+    if M.is_interrupt(result) then error(result, 0) end
+    return nil, tostring(result)
+end
+
 return M

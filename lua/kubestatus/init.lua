@@ -2,15 +2,16 @@
 local classify = require("kubestatus.classify")
 local json = require("kubestatus.json")
 local render = require("kubestatus.render")
+local scan = require("kubestatus.scan")
 
 -- These are required where they are used, so that the command line starts fast. A server may be
 -- unable to read them later, from a worker that has dropped its rights.
 require("kubestatus.cache")
-require("kubestatus.client.discovery")
-require("kubestatus.client.watch")
+require("kubestatus.api.discovery")
+require("kubestatus.watch")
 require("kubestatus.config.exec_plugin")
 require("kubestatus.report")
-require("kubestatus.source.explain")
+require("kubestatus.backend.explain")
 require("kubestatus.wait")
 require("kubestatus.wait.pods")
 for _, format in ipairs(render.FORMATS) do
@@ -22,14 +23,14 @@ return {
 
     status = classify.status,
     pod = classify.pod,
-    scan = classify.scan,
-    scanner = classify.scanner,
+    scan = scan.scan,
+    scanner = scan.scanner,
     explain = classify.explain,
     pod_failure = classify.pod_failure,
     task_conditions = classify.task_conditions,
     rollup = classify.rollup,
     count_pods = classify.count_pods,
-    manifests = require("kubestatus.manifests").targets,
+    manifests = require("kubestatus.target.manifests").targets,
 
     connect = require("kubestatus.client").connect,
     snapshot = require("kubestatus.snapshot").open,

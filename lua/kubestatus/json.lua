@@ -2,6 +2,7 @@
 ---array or keep keys in order, and rounds large integers.
 local core = require("kubestatus.core")
 local failure = require("kubestatus.failure")
+local tables = require("kubestatus.tables")
 
 local M = { null = core.null }
 
@@ -38,10 +39,9 @@ function M.decode(text)
         decoder = require("cjson").new() -- settings of our own: the host may use cjson too
         decoder.decode_invalid_numbers(false)
     end
-    local decoded, value = pcall(decoder.decode, core.disguise(text))
-    if decoded then return core.tidy(value, arrays) end
-    if tostring(value):find("interrupted!") then error(value, 0) end
-    local problem = tostring(value):find("too many nested") and TOO_DEEP or tostring(value)
+    local value, problem = failure.attempt(decoder.decode, core.disguise(text))
+    if not problem then return core.tidy(value, arrays) end
+    if problem:find("too many nested") then problem = TOO_DEEP end
     return failure.new("input", "cannot read the JSON: " .. problem)
 end
 
@@ -69,17 +69,6 @@ local function keys_of(object)
     return keys
 end
 
----@param array table
----@return integer
-local function length_of(array)
-    local count = 0
-    for _ in pairs(array) do
-        count = count + 1
-        if array[count] == nil then error("an array has gaps or named keys", 0) end
-    end
-    return count
-end
-
 ---@param value any
 ---@param margin string? what starts each line at this level; nil for compact output
 ---@param depth integer
@@ -95,7 +84,8 @@ local function encode(value, margin, depth)
 
     local inner, parts, brackets = margin and margin .. "  ", {}, "[]"
     if M.is_array(value) then
-        for index = 1, length_of(value) do
+        if not tables.is_list(value) then error("an array has gaps or named keys", 0) end
+        for index = 1, #value do
             parts[index] = encode(value[index], inner, depth + 1)
         end
     else
@@ -117,10 +107,9 @@ end
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function M.encode(value, indent)
-    local encoded, text = pcall(encode, value, indent and "\n" .. indent, 1)
-    if encoded then return text end
-    if text:find("interrupted!") then error(text, 0) end
-    return failure.new("input", "cannot write the JSON: " .. text)
+    local text, problem = failure.attempt(encode, value, indent and "\n" .. indent, 1)
+    if text then return text end
+    return failure.new("input", "cannot write the JSON: " .. problem)
 end
 
 return M

@@ -1,7 +1,7 @@
 ---A saved dump as a source.
-local Memory = require("kubestatus.source.memory")
+local Memory = require("kubestatus.backend.memory")
 local Source = require("kubestatus.source")
-local Stream = require("kubestatus.source.stream")
+local Stream = require("kubestatus.backend.stream")
 local check = require("kubestatus.check")
 local dump = require("kubestatus.dump")
 local input = require("kubestatus.dump.input")

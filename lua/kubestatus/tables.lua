@@ -1,5 +1,5 @@
 ---Small helpers for plain tables.
-local M = {}
+local M = { unpack = table.unpack or unpack }
 
 ---A shallow copy of the first table, with the fields of the others laid over it.
 ---@param ... table
@@ -23,6 +23,30 @@ function M.sorted_keys(map)
     end
     table.sort(keys)
     return keys
+end
+
+---@generic V
+---@param map table<string, V>
+---@return V[] in the order of their keys
+function M.sorted_values(map)
+    local values = {}
+    for index, key in ipairs(M.sorted_keys(map)) do
+        values[index] = map[key]
+    end
+    return values
+end
+
+---Whether this is a table whose keys are 1 to n, or an empty one.
+---@param value any
+---@return boolean
+function M.is_list(value)
+    if type(value) ~= "table" then return false end
+    local count = 0
+    for _ in pairs(value) do
+        count = count + 1
+        if value[count] == nil then return false end
+    end
+    return true
 end
 
 ---@param list any[]

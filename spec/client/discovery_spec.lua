@@ -1,5 +1,5 @@
 local clients = require("spec.support.clients")
-local discovery = require("kubestatus.client.discovery")
+local discovery = require("kubestatus.api.discovery")
 local kinds = require("kubestatus.kinds")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
@@ -7,7 +7,7 @@ local mock_server = require("spec.support.mock_server")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local server = require("spec.support.servers.http")
-local url = require("kubestatus.client.url")
+local url = require("kubestatus.api.url")
 
 local assert_failure = clients.assert_failure
 

@@ -1,7 +1,7 @@
 -- Holds docs/rbac.md to a real server: with just these rights nothing is refused, and each is used.
-local Exchange = require("kubestatus.client.exchange")
+local Exchange = require("kubestatus.api.exchange")
 local clients = require("spec.support.clients")
-local errors = require("kubestatus.client.errors")
+local errors = require("kubestatus.api.errors")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
 local objects = require("spec.support.objects")

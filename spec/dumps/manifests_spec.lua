@@ -1,7 +1,7 @@
 local files = require("spec.support.files")
 local input = require("kubestatus.dump.input")
 local ks = require("kubestatus")
-local manifests = require("kubestatus.manifests")
+local manifests = require("kubestatus.target.manifests")
 local protobuf = require("spec.support.protobuf")
 local refusal = require("spec.support.expect").refusal
 

@@ -1,11 +1,11 @@
 ---A wait's progress on stderr: a live line for each target on a terminal, a line for each change
 ---in a pipe. It never hides the cursor or sets a mode, so no exit can leave the terminal wrong.
+local cells = require("kubestatus.render.cells")
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.describe")
 local duration = require("kubestatus.duration")
 local output = require("kubestatus.cli.output")
-local target = require("kubestatus.target")
 
 ---@class kubestatus.DisplayLine
 ---@field label string
@@ -36,16 +36,7 @@ function Display.new()
     return self
 end
 
----A line that wrapped would throw off the next redraw. Beyond ASCII, allow two cells a character.
----@param text string
----@param width integer
----@return string
-local function fit(text, width)
-    if #text <= width then return text end
-    return text:sub(1, math.max(width - 3, 0)):gsub("[\192-\255][\128-\191]*$", "")
-        .. ("."):rep(math.min(3, width))
-end
-
+---A line that wrapped would throw off the next redraw, so each is clipped.
 function Display:draw()
     local second = math.floor(clock.now() - self.started)
     if second == self.drawn then return end
@@ -56,21 +47,18 @@ function Display:draw()
     for _, line in ipairs(self.lines) do
         done, label_width = done + (line.is_done and 1 or 0), math.max(label_width, #line.label)
     end
-    local screen = {
-        paint(
-            fit(
-                ("Waiting for %s: %d of %d done"):format(duration.age(second), done, #self.lines),
-                width
-            ),
-            "dim"
-        ),
-    }
+    local heading = ("Waiting for %s: %d of %d done"):format(
+        duration.age(second),
+        done,
+        #self.lines
+    )
+    local screen = { paint(cells.clip(heading, width), "dim") }
     local spare = room - (#self.lines - done)
     for _, line in ipairs(self.lines) do
         spare = spare - (line.is_done and 1 or 0)
         if #screen <= room and (not line.is_done or spare >= 0) then
             local label = line.label .. (" "):rep(label_width - #line.label)
-            local text = fit(("%s  %-11s  %s"):format(label, line.status, line.text), width)
+            local text = cells.clip(("%s  %-11s  %s"):format(label, line.status, line.text), width)
             screen[#screen + 1] =
                 paint(text, line.is_done and "green" or output.STATUS_STYLES[line.status])
         end
@@ -103,7 +91,7 @@ end
 
 ---@param diagnosis kubestatus.Diagnosis
 function Display:show_diagnosis(diagnosis)
-    local label = core.printable(target.label(diagnosis))
+    local label = core.printable(describe.label(diagnosis))
     local key = (diagnosis.namespace or "") .. " " .. label
     if self.tick and diagnosis.uid and not self.by_key[key] then
         -- What stood for a selector with too few members is out of date; it returns if still true.

@@ -1,5 +1,6 @@
 ---Text in aligned columns, as kubectl prints it. Cells are kept by column, to spare tables.
 local core = require("kubestatus.core")
+local describe = require("kubestatus.describe")
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.tables")
 
@@ -64,7 +65,7 @@ end
 ---@param headings string[] of the columns after NAME
 ---@param cells_of fun(subject: any): table
 function Grid.print_objects(subjects, headings, cells_of)
-    local label, spans = require("kubestatus.target").label, false
+    local spans = false
     for _, subject in ipairs(subjects) do
         spans = spans or subject.namespace ~= subjects[1].namespace
     end
@@ -73,7 +74,7 @@ function Grid.print_objects(subjects, headings, cells_of)
     local grid = Grid.new(tables.extend(lead, headings))
     for _, subject in ipairs(subjects) do
         local row, cells = { subject.namespace }, cells_of(subject)
-        row[offset] = label(subject)
+        row[offset] = describe.label(subject)
         for index = 1, #headings do
             row[offset + index] = cells[index]
         end

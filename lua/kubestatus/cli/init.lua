@@ -1,5 +1,6 @@
 ---The command line: parses, runs one command, and turns how it ended into an exit code.
 local Session = require("kubestatus.cli.session")
+local failure = require("kubestatus.failure")
 local output = require("kubestatus.cli.output")
 local parser = require("kubestatus.cli.parser")
 
@@ -39,7 +40,7 @@ end
 ---@return integer
 local function report_error(problem)
     local text = tostring(problem)
-    if text:find("interrupted!", 1, true) then
+    if failure.is_interrupt(text) then
         output.complain("interrupted")
         return INTERRUPTED
     end

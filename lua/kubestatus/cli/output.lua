@@ -1,10 +1,10 @@
 ---Results on stdout; progress and errors on stderr.
+local ansi = require("kubestatus.render.ansi")
 local core = require("kubestatus.core")
 
 local M = { STDOUT = 1, STDERR = 2 }
 
 local BROKEN_PIPE = 32
-local STYLES = { red = "31", green = "32", yellow = "33", bold = "1", dim = "2" }
 
 M.STATUS_STYLES = {
     Current = "green",
@@ -36,8 +36,7 @@ end
 function M.painter(fd)
     local has_color = M.has_color(fd)
     return function(text, style)
-        return has_color and STYLES[style] and ("\27[%sm%s\27[0m"):format(STYLES[style], text)
-            or text
+        return has_color and ansi(text, style) or text
     end
 end
 

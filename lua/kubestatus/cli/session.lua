@@ -1,6 +1,7 @@
 ---What a command's common flags mean: where to read from, and what about.
 local failure = require("kubestatus.failure")
 local tables = require("kubestatus.tables")
+local targets_of = require("kubestatus.cli.targets")
 
 ---@class kubestatus.Session
 ---@field flags table<string, any> by argparse's names, such as `all_namespaces`
@@ -73,69 +74,11 @@ function Session:spans_namespaces()
     return (self.flags.all_namespaces or (self.flags.from and not self.flags.namespace)) == true
 end
 
----@param paths string[]
----@param with_hooks? boolean
----@return kubestatus.Target[]?, string?, kubestatus.Failure?
-local function from_manifests(paths, with_hooks)
-    local targets = {}
-    for _, path in ipairs(paths) do
-        local found
-        local parts, message, why = require("kubestatus.dump.input").parts(path)
-        if parts then
-            found, message, why = require("kubestatus.manifests").read(parts, with_hooks)
-        end
-        if not found then return nil, message, why end
-        tables.extend(targets, found)
-    end
-    return targets
-end
-
----@param kinds string such as "deploy,sts"
----@param names string[]
----@param query kubestatus.Query
----@return table[]
-local function from_kinds(kinds, names, query)
-    local targets = {}
-    for kind in kinds:gmatch("[^,]+") do
-        for _, name in ipairs(names) do
-            targets[#targets + 1] = { kind = kind, name = name }
-        end
-        if #names == 0 then
-            targets[#targets + 1] = tables.merged({ kind = kind, selector = "" }, query)
-        end
-    end
-    return targets
-end
-
 ---The targets in the arguments and in -f.
 ---@param needs_all_flag? boolean whether a bare kind is refused without --all
 ---@return (string|table)[]?, string?, kubestatus.Failure?
 function Session:targets(needs_all_flag)
-    local flags, words = self.flags, self.flags.targets
-    local selects = flags.selector or flags.field_selector or flags.all
-    local first, names = words[1], { (table.unpack or unpack)(words, 2) }
-    local is_bare_kind = first and not first:find("/") and #names == 0
-    if selects and not is_bare_kind then
-        return Session.misuse(
-            "-l, --field-selector and --all go with a kind alone, as in: deployments -l app=web"
-        )
-    elseif is_bare_kind and needs_all_flag and not selects then
-        return Session.misuse(
-            ("name one, as in %s/NAME, or add -l SELECTOR or --all"):format(first)
-        )
-    elseif first and not is_bare_kind and flags.all_namespaces and not flags.from then
-        return Session.misuse("a name cannot be looked up in all namespaces; give -n")
-    elseif first and not first:find("/") and table.concat(names):find("/") then
-        return Session.misuse("write either KIND NAME... or KIND/NAME..., not both")
-    elseif not first and #flags.filename == 0 then
-        return Session.misuse("name a target, such as job/migrate, or give manifests with -f")
-    end
-    local targets, message, why = from_manifests(flags.filename, flags.hooks)
-    if not targets or not first then return targets, message, why end
-    return tables.extend(
-        targets,
-        first:find("/") and words or from_kinds(first, names, self:query())
-    )
+    return targets_of(self.flags, self:query(), needs_all_flag)
 end
 
 ---Asks one question about every target. A target that is not found does not hide the others.

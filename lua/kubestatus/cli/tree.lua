@@ -3,7 +3,6 @@ local core = require("kubestatus.core")
 local describe = require("kubestatus.describe")
 local duration = require("kubestatus.duration")
 local output = require("kubestatus.cli.output")
-local target = require("kubestatus.target")
 
 local M = {}
 
@@ -41,8 +40,8 @@ local function add_logs(lines, diagnosis, paint)
     if not diagnosis.logs then return end
     local heading = diagnosis.previous_run and "Logs of the previous run" or "Logs"
     lines[#lines + 1] = "  " .. heading .. (diagnosis.logs == "" and ": empty" or ":")
-    for line in diagnosis.logs:gsub("([^\n])$", "%1\n"):gmatch("([^\n]*)\n") do
-        local text = line:gsub("\r$", ""):gsub("\t", "    ")
+    for _, line in ipairs(describe.lines(diagnosis.logs)) do
+        local text = line:gsub("\t", "    ")
         lines[#lines + 1] = "  " .. paint("│ ", "dim") .. core.printable(text)
     end
 end
@@ -53,7 +52,7 @@ end
 ---@param paint fun(text: string, style: string?): string
 local function add_diagnosis(lines, diagnosis, now, paint)
     local status = paint(diagnosis.status, output.STATUS_STYLES[diagnosis.status])
-    local subject = paint(core.printable(target.label(diagnosis)), "bold")
+    local subject = paint(core.printable(describe.label(diagnosis)), "bold")
     local gist = diagnosis.cause and paint(describe.culprit(diagnosis), "bold")
         or describe.state(diagnosis)
     lines[#lines + 1] = ("%s %s: %s"):format(subject, status, gist)

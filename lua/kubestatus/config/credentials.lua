@@ -1,5 +1,5 @@
 ---Who requests come from. Tokens and certificates in files are read again as they rotate.
-local base64 = require("kubestatus.config.base64")
+local authorization = require("kubestatus.config.authorization")
 local clock = require("kubestatus.clock")
 local endpoint = require("kubestatus.config.endpoint")
 local failure = require("kubestatus.failure")
@@ -21,7 +21,6 @@ local Credentials = {}
 Credentials.__index = Credentials
 
 local REREAD_FILES_AFTER = 50
-local SHORTEST_SECRET = 8
 local IMPERSONATION_KEYS = { "as", "as-uid", "as-groups", "as-user-extra" }
 
 ---Another identity for a user, keeping its impersonation: dropping that would widen its rights.
@@ -64,19 +63,12 @@ local function impersonation_headers(user)
     return headers
 end
 
----@param token string
----@return string?, string?, kubestatus.Failure?
-function Credentials.bearer(token)
-    if not token:find("%c") then return "Bearer " .. token end
-    return failure.new("config", "the token holds a line break or another control character")
-end
-
 ---@param user table<string, any>
 ---@param previous? kubestatus.Identity
 ---@return string?, string?, kubestatus.Failure?
 local function authorization_of(user, previous)
     if user.username or user.password then
-        return "Basic " .. base64.encode((user.username or "") .. ":" .. (user.password or ""))
+        return authorization.basic(user.username, user.password)
     end
     local content, problem
     if user.tokenFile then
@@ -86,7 +78,7 @@ local function authorization_of(user, previous)
     -- A file that is being replaced may be empty or missing for a moment.
     if not token and previous then return previous.authorization end
     token = token or user.token
-    if token then return Credentials.bearer(token) end
+    if token then return authorization.bearer(token) end
     if not user.tokenFile then return nil end
     problem = problem or user.tokenFile .. ": it is empty"
     return failure.new("config", "cannot read the token file " .. problem)
@@ -96,7 +88,7 @@ end
 ---@param previous? kubestatus.Identity
 ---@return kubestatus.Identity?, string?, kubestatus.Failure?
 local function static_identity(user, previous)
-    local authorization, message, why = authorization_of(user, previous)
+    local header, message, why = authorization_of(user, previous)
     local certificate, key
     if not why then
         certificate, message, why = endpoint.pem(user, "client-certificate")
@@ -108,7 +100,7 @@ local function static_identity(user, previous)
     if certificate and not key then
         return failure.new("config", "the client certificate has no key; set client-key")
     end
-    return { authorization = authorization, certificate = certificate, key = key }
+    return { authorization = header, certificate = certificate, key = key }
 end
 
 ---@param user table<string, any>
@@ -189,24 +181,6 @@ function Credentials:renew(call, refused)
     if not renewed then return nil, message, why end
     return renewed.authorization ~= refused.authorization
         or renewed.certificate ~= refused.certificate
-end
-
----A proxy's error page may repeat the request's headers.
----@param text string
----@param identity kubestatus.Identity
----@return string
-function Credentials.redact(text, identity)
-    local header = identity.authorization
-    if not header then return text end
-    local secret, parts, from = header:match(" (.+)$"), {}, 1
-    -- By itself, a very short one would be found inside ordinary words.
-    if #secret < SHORTEST_SECRET then secret = header end
-    while true do
-        local first, last = text:find(secret, from, true)
-        parts[#parts + 1] = text:sub(from, (first or 0) - 1)
-        if not last then return table.concat(parts, "[redacted]") end
-        from = last + 1
-    end
 end
 
 return Credentials

@@ -1,5 +1,5 @@
 ---Exec credential plugins, as EKS, GKE and AKS use. They run with no shell and block nothing.
-local Credentials = require("kubestatus.config.credentials")
+local authorization = require("kubestatus.config.authorization")
 local base64 = require("kubestatus.config.base64")
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
@@ -145,7 +145,7 @@ function ExecPlugin:read_reply(outcome)
     if (identity.certificate == nil) ~= (identity.key == nil) or not (token or identity.key) then
         return self:fail("gave neither a token nor a certificate with its key")
     end
-    identity.authorization = token and Credentials.bearer(token)
+    identity.authorization = token and authorization.bearer(token)
     if token and not identity.authorization then
         return self:fail("gave a token with a control character")
     end

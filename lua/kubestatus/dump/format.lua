@@ -44,6 +44,13 @@ function M.is_protobuf(head)
     return head:sub(1, 4) == "k8s\0"
 end
 
+---@param bytes string
+---@return string
+function M.without_mark(bytes)
+    return bytes:sub(1, #BYTE_ORDER_MARK) == BYTE_ORDER_MARK and bytes:sub(#BYTE_ORDER_MARK + 1)
+        or bytes
+end
+
 ---Whether bytes that start like this can go to a reader as they are.
 ---@param head string
 ---@return boolean
@@ -74,7 +81,7 @@ end
 function M.to_utf8(bytes)
     local is_big_endian, mark_size = utf16_order(bytes)
     if is_big_endian ~= nil then return core.from_utf16(bytes:sub(mark_size + 1), is_big_endian) end
-    return bytes:sub(1, 3) == BYTE_ORDER_MARK and bytes:sub(4) or bytes
+    return M.without_mark(bytes)
 end
 
 ---@param what string

@@ -2,21 +2,10 @@
 local core = require("kubestatus.core")
 local failure = require("kubestatus.failure")
 local input = require("kubestatus.dump.input")
+local kinds = require("kubestatus.kinds")
 local tables = require("kubestatus.tables")
 
 local M = {}
-
----@param records kubestatus.Record[]
----@param kind string
----@param api_version? string
-local function fill_in(records, kind, api_version)
-    for _, record in ipairs(records) do
-        if not record.kind then
-            record.kind, record.api_version = kind, record.api_version or api_version
-            record.model = record.model:as_kind(kind, record.api_version)
-        end
-    end
-end
 
 ---Items that come before their list's kind wait for it, so that records leave with one, in order.
 ---@return fun(records: kubestatus.Record[]): kubestatus.Record[]
@@ -26,7 +15,7 @@ local function kind_filler()
         local typed = {}
         for _, record in ipairs(records) do
             if record.late_kind then
-                fill_in(waiting, record.late_kind, record.api_version)
+                kinds.fill_in(waiting, record.late_kind, record.api_version)
                 tables.extend(typed, waiting)
                 waiting = {}
             else

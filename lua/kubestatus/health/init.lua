@@ -46,7 +46,7 @@ end
 ---@return any, string?, kubestatus.Failure?
 local function decoded(given)
     if type(given) == "table" then return given end
-    local text, message, why = format.readable((given:gsub("^\239\187\191", "")))
+    local text, message, why = format.readable(format.without_mark(given))
     if not text then return nil, message, why end
     return json.decode(text)
 end

@@ -1,7 +1,9 @@
 ---Reads the rules of a policy from Lua, YAML or JSON.
 local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
 local format = require("kubestatus.dump.format")
 local json = require("kubestatus.json")
+local tables = require("kubestatus.tables")
 
 local M = {}
 
@@ -30,7 +32,7 @@ local function run_lua(text, policy)
         require = function(name)
             return name == "kubestatus" and ks or error("a policy may only require kubestatus", 2)
         end,
-        unpack = table.unpack or unpack,
+        unpack = tables.unpack,
     }
     for name in
         ("assert error ipairs math next pairs select string table tonumber tostring type"):gmatch(
@@ -45,10 +47,7 @@ local function run_lua(text, policy)
         chunk, problem = load(text, "=policy", "t", environment)
     end
     if not chunk then return nil, problem end
-    local ran, rules = pcall(chunk)
-    if ran then return rules end
-    if tostring(rules):find("interrupted!") then error(rules, 0) end
-    return nil, tostring(rules)
+    return failure.attempt(chunk)
 end
 
 ---A null would be dropped, and a rule that has lost a condition matches too much.

@@ -46,28 +46,16 @@ M.fail_fast = {
 -- A user's `when` may depend on anything, so it is asked again this often.
 local WHEN_INTERVAL = 1
 
----@param list any
----@return boolean
-local function is_list(list)
-    if type(list) ~= "table" then return false end
-    local count = 0
-    for _ in pairs(list) do
-        count = count + 1
-        if list[count] == nil then return false end
-    end
-    return true
-end
-
 ---@param given any a list of rules, in which a list or a policy stands for its rules
 ---@return kubestatus.Policy?
 ---@return string? problem
 local function compile(given)
     if getmetatable(given) == Policy then return given end
-    if not is_list(given) then return nil, "a policy must be a list of rules" end
+    if not tables.is_list(given) then return nil, "a policy must be a list of rules" end
     local self = setmetatable({ rules = {}, _compiled = {} }, Policy)
     for position, item in ipairs(given) do
         if getmetatable(item) == Policy then item = item.rules end
-        for _, one in ipairs(is_list(item) and #item > 0 and item or { item }) do
+        for _, one in ipairs(tables.is_list(item) and #item > 0 and item or { item }) do
             local compiled, problem = rule.compile(one)
             if not compiled then return nil, ("rule %d: %s"):format(position, problem) end
             table.insert(self.rules, one)

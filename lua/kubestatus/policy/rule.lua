@@ -37,7 +37,7 @@ local M = {}
 ---@param choices string[]
 ---@return kubestatus.Checker
 local function known(choices)
-    local one_of = check.one_of((table.unpack or unpack)(choices))
+    local one_of = check.one_of(tables.unpack(choices))
     return function(value)
         local found, expected = one_of(value)
         if found or type(value) ~= "string" then return found, expected end
@@ -110,8 +110,8 @@ end
 
 local SETS = {
     cause = any_of(known(core.causes)),
-    fault = any_of(known({ "workload", "configuration", "infrastructure", "unknown" })),
-    status = any_of(known({ "Current", "InProgress", "Failed", "Terminating" })),
+    fault = any_of(known(core.faults)),
+    status = any_of(known(core.statuses)),
     kind = any_of(kind_name),
     namespace = any_of(check.string),
     name = any_of(check.string),

@@ -1,6 +1,7 @@
 ---Reports and the results of waits as text, for people and for machines.
 local check = require("kubestatus.check")
-local document = require("kubestatus.render.document")
+local document = require("kubestatus.report.document")
+local tables = require("kubestatus.tables")
 
 ---@class kubestatus.RenderOptions
 ---@field width? integer the columns that a table must fit
@@ -15,7 +16,7 @@ local M = {}
 ---Each is a module in this folder.
 M.FORMATS = { "table", "json", "markdown", "junit", "prometheus", "html" }
 
-local is_format = check.one_of((table.unpack or unpack)(M.FORMATS))
+local is_format = check.one_of(tables.unpack(M.FORMATS))
 local OPTIONS = { width = check.integer_from(1), color = check.boolean }
 
 ---Gives `emit` the text in pieces, so that a large report is never held as one string.

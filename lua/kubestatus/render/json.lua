@@ -1,6 +1,6 @@
 ---The value itself, with sorted keys, one item at a time.
 local json = require("kubestatus.json")
-local pace = require("kubestatus.report.pace")
+local pace = require("kubestatus.pace")
 local tables = require("kubestatus.tables")
 
 ---@type kubestatus.Format

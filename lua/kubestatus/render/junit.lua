@@ -1,9 +1,9 @@
 ---JUnit XML, with a case for each workload.
 local View = require("kubestatus.render.view")
+local describe = require("kubestatus.describe")
 local markup = require("kubestatus.render.markup")
-local pace = require("kubestatus.report.pace")
+local pace = require("kubestatus.pace")
 local tables = require("kubestatus.tables")
-local target = require("kubestatus.target")
 local words = require("kubestatus.render.words")
 
 local fill = markup.fill
@@ -28,7 +28,7 @@ local function failure_of(state)
         lines[index] = table.concat({ words.step(step) }, "  ")
     end
     lines[#lines + 1] = state.hint
-    tables.extend(lines, words.lines(state.logs or ""))
+    tables.extend(lines, describe.lines(state.logs or ""))
     return fill('<failure type="%s" message="%s">', state.cause or state.status, words.why(state))
         .. markup.escape_lines(lines)
         .. "</failure>"
@@ -72,7 +72,7 @@ return function(value, emit)
         local outcome = outcome_of(view, state, tone)
         local content = outcome == "failed" and failure_of(state)
             or outcome == "skipped" and fill('<skipped message="%s"/>', words.why(state))
-        emit(test_case(state.namespace or "cluster", target.label(state), content or nil))
+        emit(test_case(state.namespace or "cluster", describe.label(state), content or nil))
         step()
     end
     if view.missing[1] then

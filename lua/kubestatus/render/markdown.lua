@@ -49,7 +49,7 @@ local function write_table(view, emit)
     if #view.rows > MOST_ROWS then
         emit(
             ("\nAnd %s, none of them worse.\n"):format(
-                View.counted(#view.rows - MOST_ROWS, "more row")
+                describe.counted(#view.rows - MOST_ROWS, "more row")
             )
         )
     end
@@ -67,7 +67,7 @@ local function write_details(row, emit)
         emit(("- **%s:** %s\n"):format(index == #lines and "Why" or "Pods", escape(line)))
     end
     if hint then emit(("- **Hint:** %s\n"):format(escape(describe.excerpt(hint)))) end
-    local logs = words.lines(row.state.logs or "")
+    local logs = describe.lines(row.state.logs or "")
     if not logs[1] then return end
     emit("\nLogs:\n\n")
     for _, line in ipairs(logs) do

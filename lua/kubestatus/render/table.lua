@@ -1,11 +1,12 @@
 ---Columns for a terminal, with the reason and a hint under each row that is in trouble.
 local View = require("kubestatus.render.view")
+local ansi = require("kubestatus.render.ansi")
 local cells = require("kubestatus.render.cells")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.describe")
 local words = require("kubestatus.render.words")
 
-local COLORS = { bad = "31", stuck = "33", busy = "36", ok = "32", faint = "2" }
+local COLORS = { bad = "red", stuck = "yellow", busy = "cyan", ok = "green", faint = "dim" }
 local GAP, INDENT, MOST_LINES = "  ", "    ", 8
 local NARROWEST = { Namespace = 9, Workload = 16 }
 local FIRST_TO_GO = { "For", "Pods", "Namespace", "Cause" }
@@ -21,8 +22,7 @@ Screen.__index = Screen
 ---@param style? string
 ---@return string
 function Screen:paint(text, style)
-    if not (self.color and style) or text == "" then return text end
-    return ("\27[%sm%s\27[0m"):format(COLORS[style], text)
+    return self.color and ansi(text, COLORS[style]) or text
 end
 
 ---@param prefix string of the first line; the others are indented as far
@@ -100,7 +100,7 @@ function Screen:details(row)
         self:paragraph(INDENT, line)
     end
     if hint then self:paragraph(INDENT .. "→ ", describe.excerpt(hint), "faint") end
-    for _, line in ipairs(words.lines(row.state.logs or "")) do
+    for _, line in ipairs(describe.lines(row.state.logs or "")) do
         self:paragraph(INDENT .. "│ ", line)
     end
 end

@@ -1,4 +1,5 @@
 ---What every format shows of a report or a wait's result: rows, counts and a headline.
+local describe = require("kubestatus.describe")
 local duration = require("kubestatus.duration")
 local standing = require("kubestatus.report.standing")
 local tables = require("kubestatus.tables")
@@ -42,13 +43,6 @@ local ENDINGS = {
     not_found = "did not find a target",
     aborted = "was aborted",
 }
-
----@param count number
----@param noun string
----@return string such as "1 pod" or "12 pods"
-function View.counted(count, noun)
-    return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
-end
 
 ---@param item kubestatus.Diagnosis
 ---@return kubestatus.Diagnosis state
@@ -161,7 +155,7 @@ function View:headline()
     end
     local counts = table.concat(parts, ", ")
     if self.is_wait then return self:ending() .. (parts[1] and ": " .. counts or "") end
-    return parts[1] and View.counted(#self.items, "workload") .. ": " .. counts
+    return parts[1] and describe.counted(#self.items, "workload") .. ": " .. counts
         or "No workloads found"
 end
 
@@ -173,7 +167,7 @@ function View:notes()
         for index, phase in ipairs(tables.sorted_keys(pods.by_phase or {})) do
             parts[index] = ("%d %s"):format(pods.by_phase[phase], phase)
         end
-        notes[1] = View.counted(pods.total, "pod") .. (parts[1] and ": " or "")
+        notes[1] = describe.counted(pods.total, "pod") .. (parts[1] and ": " or "")
         notes[1] = notes[1] .. table.concat(parts, ", ")
     end
     if self.missing[1] then notes[#notes + 1] = "Not read: " .. table.concat(self.missing, ", ") end

@@ -1,7 +1,5 @@
 ---The phrases that formats share. They hold cluster text, which each format escapes its own way.
-local View = require("kubestatus.render.view")
 local describe = require("kubestatus.describe")
-local target = require("kubestatus.target")
 
 local M = {}
 
@@ -12,7 +10,7 @@ M.SYMBOLS = { bad = "✗", stuck = "!", busy = "…", ok = "✓" }
 ---@param row kubestatus.Row
 ---@return string such as "job/migrate" or "12 pods"
 function M.subject(row)
-    return #row.members == 1 and target.label(row.state) or View.counted(#row.members, "pod")
+    return #row.members == 1 and describe.label(row.state) or describe.counted(#row.members, "pod")
 end
 
 ---@param row kubestatus.Row
@@ -30,8 +28,9 @@ end
 function M.members(row, most)
     local labels, counts = {}, {}
     for _, pod in ipairs(row.members) do
-        local label =
-            target.label(pod.owner_name and { kind = pod.owner_kind, name = pod.owner_name } or pod)
+        local label = describe.label(
+            pod.owner_name and { kind = pod.owner_kind, name = pod.owner_name } or pod
+        )
         if not counts[label] then labels[#labels + 1] = label end
         counts[label] = (counts[label] or 0) + 1
     end
@@ -39,13 +38,10 @@ function M.members(row, most)
         if counts[a] ~= counts[b] then return counts[a] > counts[b] end
         return a < b
     end)
-    local named = {}
-    for index = 1, math.min(#labels, most or MOST_NAMED) do
-        local label = labels[index]
-        named[index] = counts[label] > 1 and ("%s (%d)"):format(label, counts[label]) or label
+    for index, label in ipairs(labels) do
+        if counts[label] > 1 then labels[index] = ("%s (%d)"):format(label, counts[label]) end
     end
-    local rest = #labels - #named
-    return table.concat(named, ", ") .. (rest > 0 and (" and %d more"):format(rest) or "")
+    return describe.some_of(labels, most or MOST_NAMED)
 end
 
 ---@param state kubestatus.Diagnosis
@@ -73,7 +69,7 @@ end
 ---@return string subject
 ---@return string finding
 function M.step(step)
-    local subject = step.kind == "Event" and "event" or target.label(step)
+    local subject = step.kind == "Event" and "event" or describe.label(step)
     local separator = step.reason and step.message and ": " or ""
     return subject, (step.reason or "") .. separator .. (step.message or "")
 end
@@ -104,16 +100,6 @@ function M.columns(view)
         if is_used[place] then columns[#columns + 1] = { title = title, cells = cells[place] } end
     end
     return columns
-end
-
----@param text string
----@return string[] lines
-function M.lines(text)
-    local lines = {}
-    for line in (text:gsub("\r\n", "\n"):gsub("\n$", "") .. "\n"):gmatch("([^\n]*)\n") do
-        lines[#lines + 1] = line
-    end
-    return text == "" and {} or lines
 end
 
 return M

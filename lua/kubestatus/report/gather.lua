@@ -2,8 +2,8 @@
 local Survey = require("kubestatus.report.survey")
 local failure = require("kubestatus.failure")
 local kinds = require("kubestatus.kinds")
-local read = require("kubestatus.source.read")
-local related = require("kubestatus.source.related")
+local read = require("kubestatus.backend.read")
+local related = require("kubestatus.backend.related")
 local selector = require("kubestatus.selector")
 local subjects = require("kubestatus.report.subjects")
 local tables = require("kubestatus.tables")
@@ -76,12 +76,12 @@ function Lists:list(resource)
     self.listed[resource.key] = true
     local backend, sink, scope = self.backend, self:sink(resource), self.scope
     local message, why
-    if not read.lacks(backend, resource) then
+    if not backend:lacks(resource) then
         message, why = select(2, read.scan(backend, self.call, resource, scope, sink))
     end
     if why and not is_refusal(why) then return nil, message, why end
     local is_subject = self.matchers[resource.key] ~= nil
-    if why or read.lacks(backend, resource) then
+    if why or backend:lacks(resource) then
         self.missing[#self.missing + 1] = resource.kind
         self.refusal = self.refusal or (is_subject and why and { message, why } or nil)
         return true
@@ -174,7 +174,7 @@ function M.into(survey, backend, call, query, options)
     if not listed then return nil, message, why end
 
     survey:place_objects()
-    survey.lacks_events = read.lacks(backend, K.Event)
+    survey.lacks_events = backend:lacks(K.Event)
     if lists.needs_pods then
         listed, message, why = lists:list(K.Pod)
     end

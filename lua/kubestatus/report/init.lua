@@ -2,10 +2,12 @@
 local Survey = require("kubestatus.report.survey")
 local check = require("kubestatus.check")
 local clock = require("kubestatus.clock")
+local document = require("kubestatus.report.document")
 local gather = require("kubestatus.report.gather")
 local json = require("kubestatus.json")
 local order = require("kubestatus.report.order")
-local pace = require("kubestatus.report.pace")
+local pace = require("kubestatus.pace")
+local policy = require("kubestatus.policy")
 local standing = require("kubestatus.report.standing")
 
 ---@class kubestatus.ReportProgress
@@ -35,16 +37,11 @@ local standing = require("kubestatus.report.standing")
 
 local M = {}
 
--- Saved reports must open in every later release. Adding a field needs no new version.
-local FORMAT_VERSION = 1
-
 local OPTIONS = {
     kinds = function(value)
         return check.strings(value) and value[1] and value or nil, "a list of one kind or more"
     end,
-    policy = function(value)
-        return require("kubestatus.policy")._checker(value)
-    end,
+    policy = policy._checker,
     now = check.time,
     on_progress = check.callback,
 }
@@ -81,7 +78,7 @@ local function make(backend, call, query, options)
         step()
     end
     return {
-        format_version = FORMAT_VERSION,
+        format_version = document.FORMAT_VERSION,
         now = now,
         total = #items,
         by_status = by_status,

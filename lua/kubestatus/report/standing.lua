@@ -1,4 +1,5 @@
 ---How badly a report's item stands. Counts, ranks, policies and formats all go by this.
+local core = require("kubestatus.core")
 local tables = require("kubestatus.tables")
 
 local M = {}
@@ -14,7 +15,10 @@ function M.of(item)
     return tables.merged(job, identity, { action = item.action, last_job = job })
 end
 
-local STATUS_RANKS = { Failed = 0, InProgress = 1, Terminating = 2, Current = 3 }
+local STATUS_RANKS = {}
+for index, status in ipairs(core.statuses) do
+    STATUS_RANKS[status] = #core.statuses - index
+end
 
 ---By status; then those that a policy fails, those with a cause, and the rest.
 ---@param item kubestatus.Diagnosis

@@ -1,6 +1,5 @@
 ---Which kinds a report is about.
 local kinds = require("kubestatus.kinds")
-local read = require("kubestatus.source.read")
 
 local M = {}
 
@@ -30,7 +29,7 @@ end
 ---@return kubestatus.Resource[]?, string?, kubestatus.Failure?
 function M.scripted(backend, call, is_cluster_wide)
     if not backend.health then return {} end
-    local known, message, why = read.kinds(backend, call)
+    local known, message, why = backend:kinds(call)
     if not known then return nil, message, why end
     local scripted = {}
     for _, resource in ipairs(known) do

@@ -1,12 +1,12 @@
 ---Takes in objects, then pods, then events, and keeps only what a diagnosis will need.
 local Family = require("kubestatus.family")
 local core = require("kubestatus.core")
-local explain = require("kubestatus.source.explain")
+local describe = require("kubestatus.describe")
+local explain = require("kubestatus.backend.explain")
 local failure = require("kubestatus.failure")
 local json = require("kubestatus.json")
-local pace = require("kubestatus.report.pace")
-local read = require("kubestatus.source.read")
-local target = require("kubestatus.target")
+local pace = require("kubestatus.pace")
+local read = require("kubestatus.backend.read")
 
 ---A record without its text, and with its place in the report.
 ---@class kubestatus.Entry: kubestatus.Record
@@ -69,7 +69,7 @@ end
 ---@return kubestatus.Diagnosis?, string?, kubestatus.Failure?
 function Survey:explain(entry, relatives)
     local diagnosis, message, why = core.explain(entry.model, relatives, self.now, entry.health)
-    if not diagnosis then return failure.within(target.label(entry), nil, message, why) end
+    if not diagnosis then return failure.within(describe.label(entry), nil, message, why) end
     local job = diagnosis.last_job
     if not diagnosis.conditions[1] then diagnosis.conditions = self.no_conditions end
     if job and not job.conditions[1] then job.conditions = self.no_conditions end

@@ -1,10 +1,10 @@
 ---Keeps a mirror current: lists, then watches or polls, and rides out what can be ridden out.
 local Mirror = require("kubestatus.store.mirror")
-local backoff = require("kubestatus.client.backoff")
+local backoff = require("kubestatus.api.backoff")
 local clock = require("kubestatus.clock")
 local kinds = require("kubestatus.kinds")
-local list = require("kubestatus.client.list")
-local read = require("kubestatus.source.read")
+local list = require("kubestatus.api.list")
+local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.tables")
 local watch_stream = require("kubestatus.store.watch_stream")
 

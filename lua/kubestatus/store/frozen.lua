@@ -1,6 +1,6 @@
 ---A store over a dump. It gives each object once, and then nothing ever changes.
 local Mirror = require("kubestatus.store.mirror")
-local read = require("kubestatus.source.read")
+local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.tables")
 
 ---@class kubestatus.FrozenStore: kubestatus.Store

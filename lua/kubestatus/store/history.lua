@@ -64,8 +64,7 @@ end
 ---@param record kubestatus.Record
 ---@return kubestatus.Model?
 function History.finished_state(record)
-    local phase = record.before and record.before:facts().phase
-    return (phase == "Succeeded" or phase == "Failed") and record.before or nil
+    return record.before and record.before:facts().finished and record.before or nil
 end
 
 return History

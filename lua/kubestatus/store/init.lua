@@ -2,8 +2,8 @@
 ---Waits, watches and caches are all built on it.
 local Feed = require("kubestatus.store.feed")
 local Scheduler = require("kubestatus.store.scheduler")
+local fields = require("kubestatus.selector.fields")
 local kinds = require("kubestatus.kinds")
-local selector = require("kubestatus.selector")
 local tables = require("kubestatus.tables")
 
 ---What someone needs of a kind.
@@ -144,7 +144,7 @@ function Store:follow(resource, need)
     local query = {
         namespace = need.namespace,
         selector = need.selector,
-        field_selector = need.name and selector.by_name(need.name) or need.field_selector,
+        field_selector = need.name and fields.by_name(need.name) or need.field_selector,
         resource_version = need.resource_version,
     }
     local feed = self:feed_for(resource, need.namespace)

@@ -1,7 +1,7 @@
 ---Runs several streams inside one call. Each is a coroutine that yields only to here, so the host
 ---sees one waiter, and the user's callbacks run in the caller's own coroutine.
-local Call = require("kubestatus.client.call")
-local Crowd = require("kubestatus.client.crowd")
+local Call = require("kubestatus.api.call")
+local Crowd = require("kubestatus.api.crowd")
 local clock = require("kubestatus.clock")
 local tables = require("kubestatus.tables")
 

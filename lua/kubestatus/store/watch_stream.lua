@@ -1,11 +1,11 @@
 ---One watch request, from a version until the server ends it.
-local Exchange = require("kubestatus.client.exchange")
+local Exchange = require("kubestatus.api.exchange")
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
-local errors = require("kubestatus.client.errors")
+local errors = require("kubestatus.api.errors")
 local failure = require("kubestatus.failure")
-local list = require("kubestatus.client.list")
-local url = require("kubestatus.client.url")
+local list = require("kubestatus.api.list")
+local url = require("kubestatus.api.url")
 
 ---@class kubestatus.WatchRequest
 ---@field resource kubestatus.Resource

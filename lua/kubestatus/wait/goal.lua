@@ -152,14 +152,11 @@ end
 
 ---@return kubestatus.Member[] by namespace and name
 function Goal:sorted_members()
-    local by_key, members = {}, {}
+    local by_key = {}
     for uid, member in pairs(self.members) do
         by_key[("%s/%s %s"):format(member.record.namespace or "", member.record.name, uid)] = member
     end
-    for index, key in ipairs(tables.sorted_keys(by_key)) do
-        members[index] = by_key[key]
-    end
-    return members
+    return tables.sorted_values(by_key)
 end
 
 return Goal

@@ -2,7 +2,7 @@
 local History = require("kubestatus.store.history")
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
-local read = require("kubestatus.source.read")
+local read = require("kubestatus.backend.read")
 
 ---@class kubestatus.Member
 ---@field goal kubestatus.Goal

@@ -1,7 +1,7 @@
 ---Says in one line how a wait ended, root cause first.
 local describe = require("kubestatus.describe")
 local duration = require("kubestatus.duration")
-local target = require("kubestatus.target")
+local tables = require("kubestatus.tables")
 
 local M = {}
 
@@ -18,7 +18,7 @@ local VERBS = {
 ---@param code? string
 ---@return string
 function M.sentence(diagnosis, code)
-    local subject = target.label(diagnosis)
+    local subject = describe.label(diagnosis)
     if not code then return subject .. ": " .. describe.state(diagnosis) end
     local text = subject .. " " .. VERBS[code]
     if code == "not_found" and diagnosis.namespace then
@@ -42,13 +42,7 @@ local function to_blame(code, diagnoses, codes)
             table.insert(ranks[diagnosis.cause and 2 or 3], diagnosis)
         end
     end
-    local blamed = {}
-    for _, rank in ipairs(ranks) do
-        for _, diagnosis in ipairs(rank) do
-            blamed[#blamed + 1] = diagnosis
-        end
-    end
-    return blamed
+    return tables.extend(tables.extend(ranks[1], ranks[2]), ranks[3])
 end
 
 ---@param code string anything but ok

@@ -159,15 +159,12 @@ end
 
 ---@return kubestatus.Summary[] by name
 function PodCount:summaries()
-    local by_key, summaries = {}, {}
+    local by_key = {}
     for uid in pairs(self.counted) do
         local pod = self.in_phase[uid]
         by_key[pod.name .. " " .. uid] = core.pod(History.finished_state(pod) or pod.model)
     end
-    for index, key in ipairs(tables.sorted_keys(by_key)) do
-        summaries[index] = by_key[key]
-    end
-    return summaries
+    return tables.sorted_values(by_key)
 end
 
 ---@return string?

@@ -4,11 +4,11 @@ local check = require("kubestatus.check")
 local clock = require("kubestatus.clock")
 local duration = require("kubestatus.duration")
 local failure = require("kubestatus.failure")
+local form = require("kubestatus.target.form")
 local json = require("kubestatus.json")
 local loop = require("kubestatus.wait.loop")
 local outcome = require("kubestatus.wait.outcome")
 local tables = require("kubestatus.tables")
-local target = require("kubestatus.target")
 local wait = require("kubestatus.wait")
 
 ---@class kubestatus.WaitPodsOptions
@@ -35,7 +35,7 @@ local OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
     cronjob = check.string,
     selector = check.string,
     field_selector = check.string,
-    phase = check.one_of((table.unpack or unpack)(M.PHASES)),
+    phase = check.one_of(tables.unpack(M.PHASES)),
     all_namespaces = check.boolean,
     count = check.integer_from(0),
     compat = check.one_of("aws-k8s-tester"),
@@ -77,7 +77,7 @@ function M.run(api, given)
         return failure.new("input", "a Job or CronJob cannot be looked up in all namespaces")
     end
     if options.all_namespaces then options.namespace = nil end
-    local is_valid, problem, cause = target.check_name("name", owner or "-")
+    local is_valid, problem, cause = form.check_name("name", owner or "-")
     if not is_valid then return nil, problem, cause end
 
     return api:run(function(call)

@@ -4,7 +4,7 @@ local Bulletin = require("kubestatus.wait.bulletin")
 local Goal = require("kubestatus.wait.goal")
 local History = require("kubestatus.store.history")
 local kinds = require("kubestatus.kinds")
-local read = require("kubestatus.source.read")
+local read = require("kubestatus.backend.read")
 local relatives = require("kubestatus.wait.relatives")
 local tables = require("kubestatus.tables")
 

@@ -1,6 +1,6 @@
 ---Has a store follow what can explain an object.
 local kinds = require("kubestatus.kinds")
-local related = require("kubestatus.source.related")
+local related = require("kubestatus.backend.related")
 
 local M = {}
 

@@ -48,7 +48,7 @@ local function tally_of(session, source)
     if not (session.flags.failed or session.flags.troubled) then
         return source:tally(session:query())
     end
-    local tally = require("kubestatus.source.read").counter().tally --[[@as table]]
+    local tally = require("kubestatus.backend.read").counter().tally --[[@as table]]
     local _, message, why = each_chosen(session, source, function(pod)
         tally.total = tally.total + 1
         for _, group in ipairs(GROUPS) do

@@ -1,10 +1,10 @@
 ---kubestatus report
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
+local describe = require("kubestatus.describe")
 local failure = require("kubestatus.failure")
 local output = require("kubestatus.cli.output")
 local render = require("kubestatus.render")
-local target = require("kubestatus.target")
 
 ---@type kubestatus.Command
 local M = {
@@ -60,16 +60,12 @@ end
 ---@param report kubestatus.Report
 ---@return true?, string?, kubestatus.Failure?
 local function gate(report)
-    local named, count = {}, 0
+    local failed = {}
     for _, item in ipairs(report.items) do
-        if item.action == "fail" then
-            count = count + 1
-            named[#named + 1] = count <= MOST_NAMED and target.label(item) or nil
-        end
+        if item.action == "fail" then failed[#failed + 1] = describe.label(item) end
     end
-    if count == 0 then return true end
-    local rest = count > #named and (" and %d more"):format(count - #named) or ""
-    return failure.new("failed", "the policy fails " .. table.concat(named, ", ") .. rest)
+    if #failed == 0 then return true end
+    return failure.new("failed", "the policy fails " .. describe.some_of(failed, MOST_NAMED))
 end
 
 function M.run(session)

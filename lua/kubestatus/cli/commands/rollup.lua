@@ -1,5 +1,6 @@
 ---kubestatus rollup
 local Grid = require("kubestatus.cli.grid")
+local describe = require("kubestatus.describe")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
 
@@ -35,7 +36,7 @@ function M.run(session)
     if given.output == "json" then return output.json(rollup) end
 
     local count = rollup.service_count
-    output.write(("%s: %d Deployment%s\n"):format(rollup.status, count, count == 1 and "" or "s"))
+    output.write(rollup.status, ": ", describe.counted(count, "Deployment"), "\n")
     local grid = Grid.new({ "NAME", "READY", "STATUS", "IMAGE" })
     for _, service in ipairs(rollup.services) do
         grid:add({

@@ -23,7 +23,7 @@ end
 ---@param session kubestatus.Session
 ---@return kubestatus.Verdict[]?, string?, kubestatus.Failure?
 local function judge_whole_dump(session)
-    local read, given = require("kubestatus.source.read"), session.flags
+    local read, given = require("kubestatus.backend.read"), session.flags
     local scope = {
         namespace = given.namespace,
         selector = given.selector,

@@ -1,6 +1,7 @@
 ---One page that needs nothing else. Only its filter uses a script.
 local View = require("kubestatus.render.view")
 local assets = require("kubestatus.render.html.assets")
+local describe = require("kubestatus.describe")
 local markup = require("kubestatus.render.markup")
 local tables = require("kubestatus.tables")
 local words = require("kubestatus.render.words")
@@ -19,7 +20,7 @@ end
 ---@param text string whose lines are kept
 ---@return string
 local function block(tag, text)
-    return ("<%s>%s</%s>"):format(tag, markup.escape_lines(words.lines(text)), tag)
+    return ("<%s>%s</%s>"):format(tag, markup.escape_lines(describe.lines(text)), tag)
 end
 
 ---@param view kubestatus.View
@@ -80,7 +81,8 @@ local function write_tile(view, row, emit)
     local state = row.state
     local facts = { state.status }
     facts[#facts + 1] = state.cause
-    facts[#facts + 1] = (state.affected_pods or 0) > 1 and View.counted(state.affected_pods, "pod")
+    facts[#facts + 1] = (state.affected_pods or 0) > 1
+            and describe.counted(state.affected_pods, "pod")
         or nil
     facts[#facts + 1] = view:age(state)
     facts[#facts + 1] = state.action and "policy: " .. state.action

@@ -1,0 +1,169 @@
+---One public operation on a client: its deadline, its way of waiting, and what it has opened.
+local Crowd = require("kubestatus.api.crowd")
+local clock = require("kubestatus.clock")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
+
+---@class kubestatus.Call
+---@field connection kubestatus.Connection
+---@field runtime kubestatus.Runtime
+---@field deadline number on the monotonic clock
+---@field abort? fun(): boolean
+---@field package opened table<{close: fun(self)}, true>
+---@field package nap number the longest that the next wait may be
+---@field package rested number when the host last had a turn
+---@field package stepped? number when this call last stepped the pool
+---@field package bell? kubestatus.Bell once it has been idle, in a host that has bells
+local Call = {}
+Call.__index = Call
+
+-- A host may be unable to watch a descriptor, and another coroutine may take in this call's data.
+-- So naps are bounded: short while data flows, and growing while none does.
+local SHORTEST_NAP, NAP_GROWTH, LONGEST_NAP = 0.001, 1.3, 0.05
+local NAP_GROWTH_IN_A_CROWD = 4
+local LONGEST_BLOCK = 1
+local WORK_SLICE = 0.002
+
+---@param connection kubestatus.Connection
+---@param runtime kubestatus.Runtime
+---@return kubestatus.Call
+function Call.new(connection, runtime)
+    return setmetatable({
+        connection = connection,
+        runtime = runtime,
+        deadline = math.huge,
+        opened = {},
+        nap = SHORTEST_NAP,
+        rested = clock.now(),
+    }, Call)
+end
+
+---Has the call close something when it ends, even by an error.
+---@generic T
+---@param closable T
+---@return T
+function Call:own(closable)
+    self.opened[closable], self.nap = true, SHORTEST_NAP
+    return closable
+end
+
+---@param closable {close: fun(self)}
+function Call:release(closable)
+    self.opened[closable] = nil
+    closable:close()
+end
+
+function Call:close()
+    for closable in pairs(self.opened) do
+        self:release(closable)
+    end
+end
+
+---@return true?, string?, kubestatus.Failure?
+function Call:may_go_on()
+    local exiting = self.runtime.exiting
+    if exiting and exiting() then return failure.new("aborted", "the host is shutting down") end
+    if self.connection.is_closed then return failure.new("aborted", "the client was closed") end
+    if self.abort and self.abort() then return failure.new("aborted", "aborted by the caller") end
+    return true
+end
+
+---Gives the host a turn when this call has worked for a while.
+function Call:breathe()
+    if not self.runtime.wait or clock.now() - self.rested < WORK_SLICE then return end
+    self.runtime.wait(nil, SHORTEST_NAP)
+    self.rested = clock.now()
+end
+
+---Moves every transfer of the client along, unless another call has only just done so. A crowd of
+---calls that wake together would otherwise hold the host for a step each.
+---@return number seconds until it needs another step even if no socket stirs
+function Call:step()
+    local connection = self.connection
+    local is_shared = self.runtime.wait and connection.stepped ~= self.stepped
+    if is_shared and clock.now() - connection.stepped < SHORTEST_NAP then return math.huge end
+    local next_step, has_stirred = connection.pool:step()
+    if has_stirred then connection.crowd.may_have_news = true end
+    self.stepped = clock.now()
+    connection.stepped = self.stepped
+    return next_step or math.huge
+end
+
+---@param transfers kubestatus.Transfer[]
+---@param seconds number
+function Call:idle(transfers, seconds)
+    local crowd, new_bell = self.connection.crowd, self.runtime.new_bell
+    self.bell = self.bell or new_bell and new_bell()
+    -- Nobody would ring when `abort` changes its answer.
+    if self.bell and not crowd:look_out(self.bell) and not self.abort then
+        return crowd:sleep(self.bell, transfers, seconds)
+    end
+    -- Naps end on one beat, which costs the host a single turn for all of them.
+    local until_beat = 1.5 * LONGEST_NAP - (clock.now() + LONGEST_NAP / 2) % LONGEST_NAP
+    self.runtime.wait(self.connection.pool:fd(), math.min(seconds, until_beat))
+end
+
+---@param transfers kubestatus.Transfer[]
+---@param seconds number
+---@param in_bulk? boolean
+function Call:rest(transfers, seconds, in_bulk)
+    local pool, nap, wait = self.connection.pool, self.nap, self.runtime.wait
+    if wait and nap == LONGEST_NAP then
+        self:idle(transfers, seconds)
+    elseif wait then
+        wait(pool:fd(), math.min(seconds, nap))
+    elseif in_bulk and nap == SHORTEST_NAP then
+        -- A list comes in 2 KB pieces. Letting them gather saves most of the kernel's work.
+        core.sleep(math.min(seconds, nap))
+    else
+        pool:wait(math.min(seconds, self.abort and LONGEST_NAP or LONGEST_BLOCK))
+    end
+    local growth = self.connection.crowd:is_empty() and NAP_GROWTH or NAP_GROWTH_IN_A_CROWD
+    self.nap, self.rested = math.min(nap * growth, LONGEST_NAP), clock.now()
+end
+
+---@param call kubestatus.Call
+---@param transfers kubestatus.Transfer[]
+---@param limit number
+---@param in_bulk? boolean
+---@return boolean?, string?, kubestatus.Failure?
+local function await(call, transfers, limit, in_bulk)
+    while true do
+        local goes_on, message, why = call:may_go_on()
+        if not goes_on then return nil, message, why end
+        local next_step = call:step()
+        if Crowd.any_news(transfers) then return true end
+        local left = limit - clock.now()
+        if left <= 0 then return false end
+        if next_step > 0 then
+            call:rest(transfers, math.min(left, next_step), in_bulk)
+        else
+            call:breathe()
+        end
+    end
+end
+
+---Waits until one of the transfers has news, or until a time.
+---@param transfers kubestatus.Transfer[]
+---@param limit number on the monotonic clock
+---@param in_bulk? boolean whether throughput matters more than a millisecond
+---@return boolean? has_news nil when aborted
+---@return string? message
+---@return kubestatus.Failure? failure
+function Call:await(transfers, limit, in_bulk)
+    self:breathe()
+    local has_news, message, why = await(self, transfers, limit, in_bulk)
+    if has_news then self.nap = SHORTEST_NAP end
+    if self.bell then self.connection.crowd:leave(self.bell) end
+    return has_news, message, why
+end
+
+---@param seconds number
+---@return true?, string?, kubestatus.Failure?
+function Call:sleep(seconds)
+    local _, message, why = self:await({}, math.min(clock.now() + seconds, self.deadline))
+    if why then return nil, message, why end
+    return true
+end
+
+return Call

@@ -1,0 +1,135 @@
+---A client's link to its server: the pool of connections, and who the requests come from.
+local Call = require("kubestatus.api.call")
+local Crowd = require("kubestatus.api.crowd")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
+local runtimes = require("kubestatus.runtime")
+local tables = require("kubestatus.tables")
+local url = require("kubestatus.api.url")
+
+---@class kubestatus.Request
+---@field action string for messages, such as "list pods in namespace prod"
+---@field path string
+---@field query? table<string, string|number|boolean>
+---@field method? string
+---@field accept? string
+---@field content_type? string
+---@field body? string
+---@field patience? number seconds to spend waiting for it, in place of `request_timeout`
+---@field once? boolean leave retrying to the caller
+---@field fresh? boolean on a new connection
+
+---@class kubestatus.Connection
+---@field endpoint kubestatus.Endpoint
+---@field credentials kubestatus.Credentials
+---@field request_timeout number
+---@field runtime? string|function
+---@field pool kubestatus.Pool
+---@field crowd kubestatus.Crowd
+---@field stepped number when any call last stepped the pool
+---@field unwatch? fun(fd: integer) from the last runtime that watched the pool
+---@field depth integer how many calls that close connections are under way, one inside another
+---@field is_closed? boolean
+local Connection = {}
+Connection.__index = Connection
+
+local USER_AGENT = "User-Agent: kubestatus/" .. require("kubestatus.version")
+local DEFAULT_REQUEST_TIMEOUT = 60
+
+---@param settings kubestatus.Settings
+---@param options {runtime: string|function|nil, request_timeout: number?}
+---@return kubestatus.Connection
+function Connection.new(settings, options)
+    local timeout = options.request_timeout or DEFAULT_REQUEST_TIMEOUT
+    return setmetatable({
+        endpoint = settings.endpoint,
+        credentials = settings.credentials,
+        request_timeout = timeout > 0 and timeout or math.huge,
+        runtime = options.runtime,
+        pool = core.pool(),
+        crowd = Crowd.new(),
+        stepped = -math.huge,
+        depth = 0,
+    }, Connection)
+end
+
+---@param call kubestatus.Call
+---@param succeeded boolean
+local function finish(call, succeeded, ...)
+    local connection = call.connection
+    call:close()
+    connection:leave_host()
+    if call.runtime.closes_connections then
+        connection.depth = connection.depth - 1
+        if connection.depth == 0 then connection.pool:close() end
+    end
+    if not succeeded then error((...), 0) end
+    local result, message, why = ...
+    if result == nil and why then return nil, runtimes.advise(call.runtime, message), why end
+    return ...
+end
+
+---Runs one public operation. Whatever it opened is closed, even if a callback raises.
+---@param body fun(call: kubestatus.Call): any, string?, kubestatus.Failure?
+---@return any, string?, kubestatus.Failure?
+function Connection:run(body)
+    if self.is_closed then return failure.new("aborted", "the client was closed") end
+    local runtime, message, why = runtimes.current(self.runtime)
+    if not runtime then return nil, message, why end
+    if runtime.closes_connections then self.depth = self.depth + 1 end
+    self.unwatch = runtime.unwatch or self.unwatch
+    local call = Call.new(self, runtime)
+    return finish(call, pcall(body, call))
+end
+
+---@param request kubestatus.Request
+---@param identity kubestatus.Identity
+---@return string[]
+function Connection:headers(request, identity)
+    local headers = { USER_AGENT, "Accept: " .. (request.accept or "application/json"), "Expect:" }
+    if request.body then headers[#headers + 1] = "Content-Type: " .. request.content_type end
+    if self.endpoint.host then headers[#headers + 1] = "Host: " .. self.endpoint.host end
+    if identity.authorization then
+        headers[#headers + 1] = "Authorization: " .. identity.authorization
+    end
+    return tables.extend(headers, self.credentials.impersonation)
+end
+
+---@param request kubestatus.Request
+---@param identity kubestatus.Identity
+---@return kubestatus.Transfer?, string?, kubestatus.Failure?
+function Connection:start(request, identity)
+    if self.is_closed then return failure.new("aborted", "the client was closed") end
+    local endpoint, query = self.endpoint, url.query_string(request.query)
+    if query ~= "" then query = (request.path:find("?", 1, true) and "&" or "?") .. query end
+    local transfer, problem = self.pool:start({
+        url = endpoint.url .. request.path .. query,
+        method = request.method,
+        headers = self:headers(request, identity),
+        body = request.body,
+        fresh = request.fresh,
+        ca = endpoint.ca,
+        insecure = endpoint.insecure,
+        proxy = endpoint.proxy,
+        connect_to = endpoint.connect_to,
+        gzip = endpoint.gzip,
+        certificate = identity.certificate,
+        key = identity.key,
+    })
+    if transfer then return transfer end
+    return failure.new("transport", ("cannot %s: %s"):format(request.action, problem))
+end
+
+---An event loop must let go of the pool's descriptor before `close` or the collector closes it.
+function Connection:leave_host()
+    local fd = self.unwatch and self.pool:fd()
+    if fd then self.unwatch(fd) end
+end
+
+function Connection:close()
+    self.is_closed = true
+    self:leave_host()
+    self.pool:close()
+end
+
+return Connection

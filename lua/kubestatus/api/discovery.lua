@@ -1,0 +1,174 @@
+---Asks the server which kinds it has.
+local Exchange = require("kubestatus.api.exchange")
+local clock = require("kubestatus.clock")
+local failure = require("kubestatus.failure")
+local json = require("kubestatus.json")
+local kinds = require("kubestatus.kinds")
+local tables = require("kubestatus.tables")
+local url = require("kubestatus.api.url")
+
+---@class kubestatus.Discovery
+---@field resources kubestatus.Resource[] the core group first, and preferred versions first
+---@field unavailable string[] API versions that did not answer, such as a dead aggregated API
+
+---What either form of discovery says of a resource, with types as yet unchecked.
+---@class kubestatus.DiscoveredEntry
+---@field kind any
+---@field plural any
+---@field singular any
+---@field short any
+---@field namespaced boolean
+---@field has_status boolean
+
+local M = {}
+
+local PATIENCE_WITH_GROUP = 10
+local AGGREGATED =
+    "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
+
+---The items of a list that are of one type, whatever the server sent in its place.
+---@param list any
+---@param wanted type
+---@return any[]
+local function only(list, wanted)
+    local kept = {}
+    for _, item in ipairs(type(list) == "table" and list or {}) do
+        if type(item) == wanted then kept[#kept + 1] = item end
+    end
+    return kept
+end
+
+---@param call kubestatus.Call
+---@param path string
+---@param accept? string
+---@param patience? number
+---@return table?, string?, kubestatus.Failure?
+local function get(call, path, accept, patience)
+    local action = "discover the kinds at " .. path
+    local request = { action = action, path = path, accept = accept, patience = patience }
+    local answer, message, why = Exchange.fetch(call, request)
+    if not answer then
+        -- Every API server has these paths, so a 404 says nothing about any kind.
+        if why and why.code == "not_found" then
+            why.code, why.absent = "api", nil
+        end
+        return nil, message, why
+    end
+    local document = json.decode(answer.body)
+    for _, key in ipairs({ "kind", "items", "versions", "groups", "resources" }) do
+        if tables.dig(document, key) then return document end
+    end
+    message = "cannot %s: the answer is no discovery document; check the server's address"
+    return failure.new("api", message:format(action))
+end
+
+---@param found kubestatus.Discovery
+---@param api_version string
+---@param entry kubestatus.DiscoveredEntry
+local function add(found, api_version, entry)
+    if type(entry.kind) ~= "string" or type(entry.plural) ~= "string" then return end
+    local names = tables.extend(only({ entry.singular }, "string"), only(entry.short, "string"))
+    local resource = kinds.describe(api_version, entry.kind, entry.plural, entry.namespaced, names)
+    resource.singular, resource.has_status = entry.singular, entry.has_status
+    table.insert(found.resources, resource)
+end
+
+---@param found kubestatus.Discovery
+---@param group table
+local function add_aggregated(found, group)
+    local name = tables.dig(group, "metadata", "name")
+    local prefix = (name or "") ~= "" and tostring(name) .. "/" or ""
+    for _, version in ipairs(only(group.versions, "table")) do
+        local api_version = prefix .. tostring(version.version)
+        if version.freshness == "Stale" then table.insert(found.unavailable, api_version) end
+        for _, entry in ipairs(only(version.resources, "table")) do
+            local has_status = false
+            for _, subresource in ipairs(only(entry.subresources, "table")) do
+                has_status = has_status or subresource.subresource == "status"
+            end
+            add(found, api_version, {
+                kind = tables.dig(entry, "responseKind", "kind"),
+                plural = entry.resource,
+                singular = entry.singularResource,
+                short = entry.shortNames,
+                namespaced = entry.scope == "Namespaced",
+                has_status = has_status,
+            })
+        end
+    end
+end
+
+---@param found kubestatus.Discovery
+---@param api_version string
+---@param document table
+local function add_legacy(found, api_version, document)
+    local entries, served = only(document.resources, "table"), {}
+    for _, entry in ipairs(entries) do
+        served[tostring(entry.name)] = true
+    end
+    for _, entry in ipairs(entries) do
+        if not tostring(entry.name):find("/") then
+            add(found, api_version, {
+                kind = entry.kind,
+                plural = entry.name,
+                singular = entry.singularName,
+                short = entry.shortNames,
+                namespaced = entry.namespaced == true,
+                has_status = served[tostring(entry.name) .. "/status"] == true,
+            })
+        end
+    end
+end
+
+---@param document table the legacy answer of /api or /apis
+---@return string[]
+local function legacy_versions(document)
+    local versions = only(document.versions, "string")
+    for _, group in ipairs(only(document.groups, "table")) do
+        local preferred = tables.dig(group, "preferredVersion", "groupVersion")
+        versions[#versions + 1] = preferred
+        for _, version in ipairs(only(group.versions, "table")) do
+            if version.groupVersion ~= preferred then
+                versions[#versions + 1] = version.groupVersion
+            end
+        end
+    end
+    return only(versions, "string")
+end
+
+---Whether the trouble is one API's, so that the others are still worth asking.
+---@param call kubestatus.Call
+---@param why kubestatus.Failure
+---@return boolean
+local function is_confined(call, why)
+    if why.code == "timeout" then return clock.now() < call.deadline end
+    return why.code == "api" or why.code == "forbidden"
+end
+
+---@param call kubestatus.Call
+---@return kubestatus.Discovery?, string?, kubestatus.Failure?
+function M.discover(call)
+    local found = { resources = {}, unavailable = {} }
+    local patience = math.min(call.connection.request_timeout, PATIENCE_WITH_GROUP)
+    for _, root in ipairs({ "/api", "/apis" }) do
+        local document, message, why = get(call, root, AGGREGATED)
+        if not document then return nil, message, why end
+        for _, group in ipairs(only(document.items, "table")) do
+            add_aggregated(found, group)
+        end
+        for _, api_version in ipairs(legacy_versions(document)) do
+            local path = root .. "/" .. api_version:gsub("[^/]+", url.escape)
+            local listed, problem, cause = get(call, path, nil, patience)
+            if listed then
+                add_legacy(found, api_version, listed)
+            elseif cause and is_confined(call, cause) then
+                table.insert(found.unavailable, api_version)
+            else
+                return nil, problem, cause
+            end
+        end
+    end
+    return found
+end
+
+return M

@@ -1,0 +1,199 @@
+---One request and its answer, with the retries that are safe before any of the body is used.
+local backoff = require("kubestatus.api.backoff")
+local clock = require("kubestatus.clock")
+local duration = require("kubestatus.duration")
+local errors = require("kubestatus.api.errors")
+local failure = require("kubestatus.failure")
+
+---@class kubestatus.Exchange
+---@field call kubestatus.Call
+---@field request kubestatus.Request
+---@field head? kubestatus.ResponseHead once the server has accepted the request
+---@field package transfer kubestatus.Transfer
+---@field package identity kubestatus.Identity
+---@field package patience number seconds left; time spent in callbacks does not count
+---@field package received integer
+local Exchange = {}
+Exchange.__index = Exchange
+
+local MOST_RETRIES, MOST_RETRIES_AFTER_RESET = 10, 3
+local LARGEST_BODY, LARGEST_ERROR = 32 * 1024 * 1024, 64 * 1024
+local BULK = 64 * 1024
+
+---@return true?, string?, kubestatus.Failure?
+function Exchange:send()
+    local connection = self.call.connection
+    local identity, message, why = connection.credentials:identity(self.call)
+    if not identity then return nil, message, why end
+    local transfer
+    transfer, message, why = connection:start(self.request, identity)
+    if not transfer then return nil, message, why end
+    self.identity, self.transfer, self.received = identity, self.call:own(transfer), 0
+    return true
+end
+
+---Sends a request, and returns without waiting for its answer.
+---@param call kubestatus.Call
+---@param request kubestatus.Request
+---@return kubestatus.Exchange?, string?, kubestatus.Failure?
+function Exchange.start(call, request)
+    local patience = request.patience or call.connection.request_timeout
+    local self = setmetatable({ call = call, request = request, patience = patience }, Exchange)
+    local sent, message, why = self:send()
+    if not sent then return nil, message, why end
+    return self
+end
+
+function Exchange:close()
+    self.call:release(self.transfer)
+end
+
+---@return true?, string?, kubestatus.Failure?
+function Exchange:await()
+    local call, started = self.call, clock.now()
+    local limit = math.min(started + self.patience, call.deadline)
+    local in_bulk = self.received > BULK and not (self.request.query or {}).watch
+    local has_news, message, why = call:await({ self.transfer }, limit, in_bulk)
+    if why then return nil, message, why end
+    local now = clock.now()
+    self.patience = self.patience - (now - started)
+    if has_news and self.patience > 0 and now < call.deadline then return true end
+    local allowed = self.request.patience or call.connection.request_timeout
+    local span = self.patience <= 0 and "within " .. duration.format(allowed) or "in time"
+    local server = errors.place(call.connection.endpoint)
+    message = "cannot %s: timed out, as %s did not answer %s; check it, or allow more time"
+    return failure.new("timeout", message:format(self.request.action, server, span))
+end
+
+---The next piece of the body.
+---@return string|false|nil piece false at the end of a body that came whole
+---@return string? message
+---@return kubestatus.Failure? failure
+function Exchange:read()
+    while true do
+        local piece = self.transfer:read()
+        if piece then
+            self.received = self.received + #piece
+            self.call:breathe()
+            return piece
+        end
+        local outcome = self.transfer:outcome()
+        if outcome and outcome.code == 0 then return false end
+        if outcome then
+            local server = errors.place(self.call.connection.endpoint)
+            return errors.transport(server, outcome, self.received)
+        end
+        local goes_on, message, why = self:await()
+        if not goes_on then return nil, message, why end
+    end
+end
+
+---@param most integer bytes, counted after inflation
+---@return string body as far as it was read
+---@return string? message
+---@return kubestatus.Failure? failure
+function Exchange:read_up_to(most)
+    local pieces = {}
+    local piece, message, why
+    repeat
+        piece, message, why = self:read()
+        pieces[#pieces + 1] = piece or ""
+    until not piece or self.received > most
+    return table.concat(pieces), message, why
+end
+
+---@return kubestatus.ResponseHead? head of an answer with a 2xx status
+---@return string? message
+---@return kubestatus.Failure? failure
+---@return boolean? was_reset
+function Exchange:await_head()
+    local endpoint = self.call.connection.endpoint
+    local head = self.transfer:head()
+    while not head do
+        local outcome = self.transfer:outcome()
+        if outcome then
+            local _, message, why = errors.transport(errors.place(endpoint), outcome)
+            -- A certificate may have been read between the rotation of its file and of its key's.
+            if why.code == "config" then self.call.connection.credentials:forget(self.identity) end
+            return nil, message, why, errors.is_reset(outcome)
+        end
+        local goes_on, message, why = self:await()
+        if not goes_on then return nil, message, why end
+        head = self.transfer:head()
+    end
+    if head.status < 300 then return head end
+    local body, message, why = self:read_up_to(LARGEST_ERROR)
+    if why and why.code == "aborted" then return nil, message, why end
+    return errors.http(self.request.action, head, body, self.identity, endpoint)
+end
+
+---@param attempt integer how many have failed
+---@param why kubestatus.Failure
+---@param was_reset? boolean
+---@return number? seconds to wait before another attempt, if there should be one
+function Exchange:retry_delay(attempt, why, was_reset)
+    local status, delay = why.http_status or 0, nil
+    local is_get = (self.request.method or "GET") == "GET"
+    if (status == 429 or status >= 500) and why.retry_after and attempt <= MOST_RETRIES then
+        delay = math.max(why.retry_after, 0) + backoff(1) / 2
+    elseif was_reset and is_get and attempt <= MOST_RETRIES_AFTER_RESET then
+        delay = backoff(attempt)
+    end
+    local time_left = math.min(self.patience, self.call.deadline - clock.now())
+    return not self.request.once and delay and delay < time_left and delay or nil
+end
+
+---Waits until the server has accepted the request. Otherwise the exchange is closed.
+---@return kubestatus.Exchange?, string?, kubestatus.Failure?
+function Exchange:accepted()
+    local attempt, has_renewed = 0, false
+    while true do
+        attempt = attempt + 1
+        local head, message, why, was_reset = self:await_head()
+        self.head = head
+        if not why then return self end
+        self:close()
+        local delay = self:retry_delay(attempt, why, was_reset)
+        if why.http_status == 401 and not has_renewed then
+            local credentials = self.call.connection.credentials
+            local has_changed, problem, cause = credentials:renew(self.call, self.identity)
+            if cause then return nil, problem, cause end
+            delay, has_renewed = has_changed and 0 or nil, true
+        end
+        if not delay then return nil, message, why end
+        self.patience = self.patience - delay
+        local goes_on
+        goes_on, message, why = self.call:sleep(delay)
+        if goes_on then
+            goes_on, message, why = self:send()
+        end
+        if not goes_on then return nil, message, why end
+    end
+end
+
+---@param call kubestatus.Call
+---@param request kubestatus.Request
+---@return kubestatus.Exchange?, string?, kubestatus.Failure?
+function Exchange.open(call, request)
+    local self, message, why = Exchange.start(call, request)
+    if not self then return nil, message, why end
+    return self:accepted()
+end
+
+---A whole answer, which may be as large as one object.
+---@param call kubestatus.Call
+---@param request kubestatus.Request
+---@return {body: string, head: kubestatus.ResponseHead}?, string?, kubestatus.Failure?
+function Exchange.fetch(call, request)
+    local self, message, why = Exchange.open(call, request)
+    if not self then return nil, message, why end
+    local body
+    body, message, why = self:read_up_to(LARGEST_BODY)
+    self:close()
+    if why then return nil, message, why end
+    if #body <= LARGEST_BODY then return { body = body, head = self.head } end
+    message = "cannot %s: the answer is larger than the limit of 32 MiB for one object"
+    return failure.new("input", message:format(request.action))
+end
+
+return Exchange

@@ -1,0 +1,122 @@
+---The backend of a client: records from the API server.
+local Exchange = require("kubestatus.api.exchange")
+local core = require("kubestatus.core")
+local errors = require("kubestatus.api.errors")
+local failure = require("kubestatus.failure")
+local kinds = require("kubestatus.kinds")
+local list = require("kubestatus.api.list")
+local url = require("kubestatus.api.url")
+
+---@class kubestatus.Api: kubestatus.Backend
+---@field connection kubestatus.Connection
+---@field namespace string
+---@field discovered? kubestatus.Discovery
+local Api = {}
+Api.__index = Api
+
+local LARGEST_LOG = 16 * 1024 * 1024
+
+---@param connection kubestatus.Connection
+---@param namespace string
+---@param health? kubestatus.HealthScripts
+---@return kubestatus.Api
+function Api.new(connection, namespace, health)
+    return setmetatable({ connection = connection, namespace = namespace, health = health }, Api)
+end
+
+function Api:run(body)
+    return self.connection:run(body)
+end
+
+---A kind that is spelt with the group of an API that is down is not known to be absent.
+---@param found kubestatus.Discovery
+---@param kind string
+---@param api_version? string
+---@return nil, string, kubestatus.Failure
+local function unresolved(found, kind, api_version)
+    local bare, suspects = kind:lower():match("^[^.]*"), {}
+    for _, silent in ipairs(found.unavailable) do
+        if kinds.find({ kinds.describe(silent, bare, bare, true, {}) }, kind, api_version) then
+            suspects[#suspects + 1] = silent
+        end
+    end
+    local apis = table.concat(suspects, " and ")
+    if suspects[1] and (api_version or kind:find("%.")) then
+        local message = "cannot look up %s: the API %s is unavailable; check its APIService"
+        return failure.new("api", message:format(kind, apis), { http_status = 503 })
+    end
+    local aside = suspects[1] and (", where %s did not answer,"):format(apis) or ""
+    return kinds.unknown(found.resources, kind, api_version, "the server" .. aside)
+end
+
+---Only a request can tell.
+function Api.lacks(_, _)
+    return false
+end
+
+function Api:kinds(call)
+    local found, message, why = require("kubestatus.api.discovery").discover(call)
+    self.discovered = found or self.discovered
+    return found and found.resources, message, why
+end
+
+---Built-in kinds need no request. For a kind that is not known, discovery is run again.
+function Api:resolve(call, kind, api_version)
+    local resource = kinds.find(kinds.BUILT_IN, kind, api_version)
+        or self.discovered and kinds.find(self.discovered.resources, kind, api_version)
+    if resource then return resource end
+    local resources, message, why = self:kinds(call)
+    if not resources then return nil, message, why end
+    resource = kinds.find(resources, kind, api_version)
+    if resource then return resource end
+    return unresolved(self.discovered, kind, api_version)
+end
+
+function Api.scan(_, call, resource, query, sink)
+    return list.scan(call, resource, query, sink)
+end
+
+---@param fresh? boolean on a new connection
+function Api.fetch(_, call, resource, namespace, name, fresh)
+    local path, message, why = url.path(resource, namespace, name)
+    if not path then return nil, message, why end
+    local action = errors.action("get", resource, namespace, name)
+    local answer
+    answer, message, why = Exchange.fetch(call, { action = action, path = path, fresh = fresh })
+    if not answer then return nil, message, why end
+    message, why = select(2, errors.unless_web_page(action, answer.head))
+    if why then return nil, message, why end
+
+    local reader = call:own(core.reader({ yields = "records", text = true }))
+    local records, head
+    records, message, why = reader:read(answer.body)
+    if records then
+        head, message, why = list.finish(reader)
+    end
+    call:release(reader)
+    if not records or not head then
+        return failure.within("cannot " .. action, nil, message, why)
+    end
+    if #records == 1 and head.lists == 0 and records[1].kind == resource.kind then
+        return records[1]
+    end
+    return failure.new("api", ("cannot %s: the answer is not a %s"):format(action, resource.kind))
+end
+
+function Api.logs(_, call, namespace, pod, options)
+    local path, message, why = url.path(kinds.of.Pod, namespace, pod)
+    if not path then return nil, message, why end
+    local query = { container = options.container, tailLines = options.tail }
+    query.previous, query.limitBytes = options.previous or nil, options.tail and LARGEST_LOG
+    local answer
+    answer, message, why = Exchange.fetch(call, {
+        action = ("get pods/log of %s in namespace %s"):format(pod, namespace),
+        path = path .. "/log",
+        accept = "*/*", -- the answer is text/plain, yet asking for that is refused
+        query = query,
+    })
+    if not answer then return nil, message, why end
+    return answer.body
+end
+
+return Api

@@ -1,0 +1,205 @@
+---What a backend is, and the steps that every reader of one takes.
+local check = require("kubestatus.check")
+local describe = require("kubestatus.describe")
+local failure = require("kubestatus.failure")
+local json = require("kubestatus.json")
+local tables = require("kubestatus.tables")
+
+---@class kubestatus.Query
+---@field namespace? string once scoped, nil means every namespace
+---@field all_namespaces? boolean
+---@field selector? string
+---@field field_selector? string
+---@field resource_version? string
+---@field labels? boolean whether summaries carry their labels
+
+---Where a list goes, a batch at a time.
+---@class kubestatus.Sink
+---@field yields "summaries"|"tally"|"records"
+---@field labels? boolean for summaries
+---@field text? boolean whether records keep their JSON
+---@field tally? kubestatus.Tally counted into, in place of `take`
+---@field take? fun(items: table[]): boolean?, string?, kubestatus.Failure? true to go on
+---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
+---@field items? table[] what a collector has gathered
+---@field resource_version? string set by a client when the list is complete
+
+---@class kubestatus.Backend
+---@field namespace? string the default; nil for every namespace
+---@field now? integer a fixed time to judge at
+---@field health? kubestatus.HealthScripts
+---@field family? kubestatus.Family when everything is already in memory
+---@field run fun(self, body: function): any, string?, kubestatus.Failure? calls body(call)
+---@field lacks fun(self, resource: kubestatus.Resource): boolean whether it cannot have the kind
+---@field kinds kubestatus.KindList
+---@field resolve kubestatus.Resolver
+---@field scan kubestatus.Scan
+---@field fetch kubestatus.Fetch
+---@field logs? kubestatus.LogFetch
+
+---Every kind that it knows of, perhaps in several versions.
+---@alias kubestatus.KindList fun(self, call: kubestatus.Call?):
+---    kubestatus.Resource[]?, string?, kubestatus.Failure?
+
+---@alias kubestatus.Resolver fun(self, call: kubestatus.Call?, kind: string,
+---    api_version: string?): kubestatus.Resource?, string?, kubestatus.Failure?
+
+---@alias kubestatus.Scan fun(self, call: kubestatus.Call?, resource: kubestatus.Resource,
+---    query: kubestatus.Query, sink: kubestatus.Sink): true?, string?, kubestatus.Failure?
+
+---@alias kubestatus.Fetch fun(self, call: kubestatus.Call?, resource: kubestatus.Resource,
+---    namespace: string?, name: string): kubestatus.Record?, string?, kubestatus.Failure?
+
+---@alias kubestatus.LogFetch fun(self, call: kubestatus.Call, namespace: string,
+---    pod: string, options: table): string?, string?, kubestatus.Failure?
+
+---@class kubestatus.HealthScripts
+---@field check fun(self, object: table|string): kubestatus.Health?, string?, kubestatus.Failure?
+
+local M = {}
+
+local QUERY = {
+    namespace = check.string,
+    all_namespaces = check.boolean,
+    selector = check.string,
+    field_selector = check.string,
+    resource_version = check.string,
+    labels = check.boolean,
+}
+
+---@param caller string
+---@param given any
+---@return kubestatus.Query
+function M.query(caller, given)
+    return check.options(caller, given, QUERY)
+end
+
+---Settles the namespace: the query's, else the backend's, and none for a cluster-scoped kind.
+---@param backend kubestatus.Backend
+---@param resource kubestatus.Resource
+---@param query kubestatus.Query|kubestatus.Target
+---@return kubestatus.Query
+function M.scope(backend, resource, query)
+    local is_narrow = resource.namespaced and not query.all_namespaces
+    return {
+        namespace = is_narrow and (query.namespace or backend.namespace) or nil,
+        selector = query.selector ~= "" and query.selector or nil,
+        field_selector = query.field_selector ~= "" and query.field_selector or nil,
+        resource_version = query.resource_version,
+    }
+end
+
+---@param backend kubestatus.Backend
+---@param call? kubestatus.Call none for what is in memory
+---@param resource kubestatus.Resource
+---@param query kubestatus.Query|kubestatus.Target
+---@param sink kubestatus.Sink
+---@return true?, string?, kubestatus.Failure?
+function M.scan(backend, call, resource, query, sink)
+    return backend:scan(call, resource, M.scope(backend, resource, query), sink)
+end
+
+---Makes a sink gather its items, converted if asked, in `items`.
+---@param sink kubestatus.Sink
+---@param convert? fun(item: table): any, string?, kubestatus.Failure?
+---@return kubestatus.Sink
+function M.collector(sink, convert)
+    function sink.restart()
+        sink.items = {}
+    end
+    function sink.take(batch)
+        if not convert then return tables.extend(sink.items, batch) and true end
+        for _, item in ipairs(batch) do
+            local converted, message, why = convert(item)
+            if why then return nil, message, why end
+            sink.items[#sink.items + 1] = converted
+        end
+        return true
+    end
+    sink.restart()
+    return sink
+end
+
+---A sink that counts pods in `tally`.
+---@return kubestatus.Sink
+function M.counter()
+    local sink = { yields = "tally" }
+    function sink.restart()
+        sink.tally = { total = 0, by_status = {}, by_phase = {}, by_cause = {} }
+    end
+    sink.restart()
+    return sink
+end
+
+---@param backend kubestatus.Backend
+---@param call? kubestatus.Call none for what is in memory
+---@param resource kubestatus.Resource
+---@param query kubestatus.Query|kubestatus.Target
+---@param with_text? boolean
+---@return kubestatus.Record[]?, string?, kubestatus.Failure?
+function M.records(backend, call, resource, query, with_text)
+    local sink = M.collector({ yields = "records", text = with_text })
+    local completed, message, why = M.scan(backend, call, resource, query, sink)
+    if not completed then return nil, message, why end
+    return sink.items
+end
+
+---@param kind string
+---@param namespace? string
+---@param name string
+---@return nil, string, kubestatus.Failure
+function M.not_found(kind, namespace, name)
+    local place = namespace and " in namespace " .. namespace or ""
+    local message = describe.label({ kind = kind, name = name }) .. " was not found" .. place
+    return failure.new("not_found", message, { absent = "object" })
+end
+
+---The record that a target names, or all that it selects.
+---@param backend kubestatus.Backend
+---@param call? kubestatus.Call none for what is in memory
+---@param wanted kubestatus.Target
+---@return kubestatus.Record[]?, string?, kubestatus.Failure?
+function M.target(backend, call, wanted)
+    local resource, message, why = backend:resolve(call, wanted.kind, wanted.api_version)
+    if not resource then return nil, message, why end
+    if not wanted.name then return M.records(backend, call, resource, wanted, true) end
+    local namespace = resource.namespaced and (wanted.namespace or backend.namespace) or nil
+    local record
+    record, message, why = backend:fetch(call, resource, namespace, wanted.name)
+    if not record then return nil, message, why end
+    if wanted.uid and wanted.uid ~= record.uid then
+        return M.not_found(resource.kind, namespace, wanted.name .. " with uid " .. wanted.uid)
+    end
+    return { record }
+end
+
+---The whole object as a plain table.
+---@param record kubestatus.Record
+---@return table?, string?, kubestatus.Failure?
+function M.object(record)
+    if not record.text then
+        return failure.new("input", "protobuf gives summaries and verdicts, but no whole objects")
+    end
+    local object, message, why = json.decode(record.text)
+    if not object then return nil, message, why end
+    object.kind, object.apiVersion = record.kind, record.api_version
+    return object
+end
+
+---What the user's health script says of a record, if one applies.
+---@param scripts? kubestatus.HealthScripts
+---@param record kubestatus.Record
+---@return kubestatus.Health?
+function M.health(scripts, record)
+    if not scripts or not record.model:takes_scripts() then return nil end
+    local object, message = M.object(record)
+    local health, why
+    if object then
+        health, message, why = scripts:check(object)
+    end
+    -- A script that could not be run must not leave the verdict to the generic rules.
+    if health or (why and why.code == "not_found") then return health end
+    return { status = "Unknown", message = message }
+end
+
+return M

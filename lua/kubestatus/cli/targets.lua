@@ -1,0 +1,73 @@
+---The targets that a command line names, in its arguments and with -f.
+local failure = require("kubestatus.failure")
+local tables = require("kubestatus.tables")
+
+---@param paths string[]
+---@param with_hooks? boolean
+---@return kubestatus.Target[]?, string?, kubestatus.Failure?
+local function from_manifests(paths, with_hooks)
+    local targets = {}
+    for _, path in ipairs(paths) do
+        local found
+        local parts, message, why = require("kubestatus.dump.input").parts(path)
+        if parts then
+            found, message, why = require("kubestatus.target.manifests").read(parts, with_hooks)
+        end
+        if not found then return nil, message, why end
+        tables.extend(targets, found)
+    end
+    return targets
+end
+
+---@param kinds string such as "deploy,sts"
+---@param names string[]
+---@param query kubestatus.Query
+---@return table[]
+local function from_kinds(kinds, names, query)
+    local targets = {}
+    for kind in kinds:gmatch("[^,]+") do
+        for _, name in ipairs(names) do
+            targets[#targets + 1] = { kind = kind, name = name }
+        end
+        if #names == 0 then
+            targets[#targets + 1] = tables.merged({ kind = kind, selector = "" }, query)
+        end
+    end
+    return targets
+end
+
+---@param flags table<string, any>
+---@param needs_all_flag? boolean
+---@return string? problem
+local function find_misuse(flags, needs_all_flag)
+    local words, first = flags.targets, flags.targets[1]
+    local selects = flags.selector or flags.field_selector or flags.all
+    local starts_with_kind = first and not first:find("/")
+    local is_bare_kind = starts_with_kind and #words == 1
+    if selects and not is_bare_kind then
+        return "-l, --field-selector and --all go with a kind alone, as in: deployments -l app=web"
+    elseif is_bare_kind and needs_all_flag and not selects then
+        return ("name one, as in %s/NAME, or add -l SELECTOR or --all"):format(first)
+    elseif first and not is_bare_kind and flags.all_namespaces and not flags.from then
+        return "a name cannot be looked up in all namespaces; give -n"
+    elseif starts_with_kind and table.concat(words):find("/") then
+        return "write either KIND NAME... or KIND/NAME..., not both"
+    elseif not first and #flags.filename == 0 then
+        return "name a target, such as job/migrate, or give manifests with -f"
+    end
+    return nil
+end
+
+---@param flags table<string, any>
+---@param query kubestatus.Query
+---@param needs_all_flag? boolean whether a bare kind is refused without --all
+---@return (string|table)[]?, string?, kubestatus.Failure?
+return function(flags, query, needs_all_flag)
+    local problem = find_misuse(flags, needs_all_flag)
+    if problem then return failure.new("input", problem) end
+    local targets, message, why = from_manifests(flags.filename, flags.hooks)
+    if not targets then return nil, message, why end
+    local words, first = flags.targets, flags.targets[1]
+    if not first or first:find("/") then return tables.extend(targets, words) end
+    return tables.extend(targets, from_kinds(first, { tables.unpack(words, 2) }, query))
+end

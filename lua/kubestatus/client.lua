@@ -1,0 +1,158 @@
+---A live cluster as a source, with what only a cluster can do.
+local Api = require("kubestatus.api")
+local Connection = require("kubestatus.api.connection")
+local Source = require("kubestatus.source")
+local check = require("kubestatus.check")
+local config = require("kubestatus.config")
+local describe = require("kubestatus.describe")
+local failure = require("kubestatus.failure")
+local runtime = require("kubestatus.runtime")
+local tables = require("kubestatus.tables")
+local target = require("kubestatus.target")
+local write = require("kubestatus.api.write")
+
+local M = {}
+
+---@class kubestatus.Client: kubestatus.Source
+---@field _backend kubestatus.Api
+---@field namespace string the default for its calls
+---@field server string
+local Client = setmetatable({}, { __index = Source })
+Client.__index = Client
+
+local CONNECT = tables.merged(config.OPTIONS, {
+    runtime = runtime.checker,
+    request_timeout = check.duration,
+    health = check.table,
+})
+
+---Reads the configuration. Nothing is sent until the first call.
+---@param options? kubestatus.ConnectOptions
+---@return kubestatus.Client?, string?, kubestatus.Failure?
+function M.connect(options)
+    local given = check.options("connect", options, CONNECT)
+    local settings, message, why = config.load(given)
+    if not settings then return nil, message, why end
+    local api = Api.new(Connection.new(settings, given), settings.namespace, given.health)
+    local client = { _backend = api, namespace = api.namespace, server = settings.endpoint.name }
+    return (setmetatable(client, Client))
+end
+
+---Waits until every target is done, has failed, or cannot succeed.
+---@param targets string|table one target or an array of them
+---@param options? kubestatus.WaitOptions
+---@return kubestatus.WaitResult?, string?, kubestatus.WaitResult?
+function Client:wait(targets, options)
+    return require("kubestatus.wait").run(self._backend, targets, options)
+end
+
+---Waits until enough pods are in a phase.
+---@param options kubestatus.WaitPodsOptions
+---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
+function Client:wait_pods(options)
+    return require("kubestatus.wait.pods").run(self._backend, options)
+end
+
+---Calls `visit` with ADDED for what exists, then with each change, until it returns false.
+---@param kind string
+---@param query kubestatus.Query?
+---@param visit fun(type: string, object: table): boolean? pods arrive as summaries
+---@param options? {timeout: number|string|nil, abort: (fun(): boolean)?}
+---@return true?, string?, kubestatus.Failure?
+function Client:watch(kind, query, visit, options)
+    return require("kubestatus.watch").run(self._backend, kind, query, visit, options)
+end
+
+---A source that answers from memory, kept current by its `run`.
+---@param query? kubestatus.Query
+---@param options? {kinds: string[]?, max_age: number|string|nil}
+---@return kubestatus.Cache
+function Client:cache(query, options)
+    return require("kubestatus.cache").new(self._backend, query, options)
+end
+
+local LOGS = {
+    namespace = check.string,
+    container = check.string,
+    tail = check.integer_from(0),
+    previous = check.boolean,
+}
+
+---@param pod string|table a name, a target or a summary
+---@param options? {namespace: string?, container: string?, tail: integer?, previous: boolean?}
+---@return string?, string?, kubestatus.Failure?
+function Client:logs(pod, options)
+    local given, api = check.options("logs", options, LOGS), self._backend
+    if type(pod) == "string" and not pod:find("/") then pod = "pod/" .. pod end
+    if type(pod) == "table" and not pod.kind then pod = tables.merged(pod, { kind = "Pod" }) end
+    local parsed, message, why = target.parse("logs", pod, given.namespace or api.namespace)
+    if not parsed then return nil, message, why end
+    if not parsed.name or not ({ pod = 1, pods = 1, po = 1 })[parsed.kind:lower()] then
+        return failure.new(
+            "input",
+            "logs are read from one pod, not from " .. describe.label(parsed)
+        )
+    end
+    return api:run(function(call)
+        return api:logs(call, parsed.namespace, parsed.name, given)
+    end)
+end
+
+local PATCH = { namespace = check.string, resource_version = check.string }
+
+---Merges `status` into the target's. Arrays are replaced whole, and `ks.null` deletes a key.
+---@param given string|table
+---@param status table
+---@param options? {namespace: string?, resource_version: string?} the version makes it conditional
+---@return table? object as the server now has it
+---@return string? message
+---@return kubestatus.Failure? failure
+function Client:patch_status(given, status, options)
+    options = check.options("patch_status", options, PATCH)
+    check.argument("patch_status", "the status", status, check.table)
+    local parsed, message, why = target.parse("patch_status", given, options.namespace)
+    if not parsed then return nil, message, why end
+    return self._backend:run(function(call)
+        return write.patch_status(self._backend, call, parsed, status, options.resource_version)
+    end)
+end
+
+local REQUEST = {
+    method = check.string,
+    path = check.string,
+    query = check.table,
+    body = check.table_or_text,
+    content_type = check.string,
+    accept = check.string,
+}
+
+---Any other call, with the same credentials and errors.
+---@param options kubestatus.RequestOptions
+---@return table|string|nil answer decoded if it is JSON
+---@return string? message
+---@return kubestatus.Failure? failure
+function Client:request(options)
+    local given = check.options("request", options, REQUEST)
+    check.argument("request", "option path", given.path, check.string)
+    for name, value in pairs(given.query or {}) do
+        check.argument("request", "a key of option query", name, check.string)
+        check.argument(
+            "request",
+            "query." .. name,
+            value,
+            check.of_type("string", "number", "boolean")
+        )
+    end
+    return self._backend:run(function(call)
+        return write.request(call, given)
+    end)
+end
+
+---Ends its connections, and aborts calls that are under way. The collector does it too.
+function Client:close()
+    self._backend.connection:close()
+end
+
+Client.__close = Client.close
+
+return M

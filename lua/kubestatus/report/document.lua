@@ -1,0 +1,154 @@
+---Opens a report or a wait's result, however it was saved, and refuses one that is not sound.
+local failure = require("kubestatus.failure")
+local json = require("kubestatus.json")
+local tables = require("kubestatus.tables")
+
+local M = {}
+
+-- Saved reports must open in every later release. Adding a field needs no new version.
+M.FORMAT_VERSION = 1
+
+local DEEPEST = 100
+local NONE = {}
+
+---A type's name, or a table with `fields` (and `required` ones), `list_of` or `map_of`.
+---@alias kubestatus.Shape string|table
+
+local TESTS = {
+    ["a string"] = function(value)
+        return type(value) == "string"
+    end,
+    ["true or false"] = function(value)
+        return type(value) == "boolean"
+    end,
+    ["a number"] = function(value)
+        return type(value) == "number" and math.abs(value) < 2 ^ 53
+    end,
+    ["a whole number"] = function(value)
+        return type(value) == "number" and math.abs(value) < 2 ^ 53 and value % 1 == 0
+    end,
+    ["a JSON value"] = function(value)
+        return type(value) == "string" or type(value) == "boolean" or json.encode(value) ~= nil
+    end,
+}
+local TEXT, WHOLE, ANY = "a string", "a whole number", "a JSON value"
+
+---@param shape kubestatus.Shape
+---@param names string
+---@return table<string, kubestatus.Shape>
+local function all(shape, names)
+    local fields = {}
+    for name in names:gmatch("%S+") do
+        fields[name] = shape
+    end
+    return fields
+end
+
+local COUNTS, TEXTS, UNKNOWN = { map_of = WHOLE }, { list_of = TEXT }, { fields = {} }
+local STEP = { required = { "kind" }, fields = all(TEXT, "kind name reason message") }
+local DIAGNOSIS = { required = { "kind", "status" } }
+DIAGNOSIS.fields = tables.merged(
+    all(TEXT, "kind namespace name selector status reason message cause fault detail hint"),
+    all(TEXT, "pod container action logs owner_kind owner_name"),
+    all(WHOLE, "since exit_code restarts affected_pods"),
+    { done = "true or false", last_job = DIAGNOSIS, missing = TEXTS },
+    { conditions = { list_of = UNKNOWN }, evidence = { list_of = STEP } }
+)
+local TALLY = all(COUNTS, "by_status by_phase by_cause")
+TALLY.total = WHOLE
+
+local REPORT = {
+    required = { "items" },
+    fields = tables.merged(all(WHOLE, "format_version now total"), {
+        by_status = COUNTS,
+        by_cause = COUNTS,
+        pods = { required = { "total" }, fields = TALLY },
+        items = { list_of = DIAGNOSIS },
+        missing = TEXTS,
+    }),
+}
+local RESULT = {
+    required = { "code" },
+    fields = { code = TEXT, elapsed = "a number", targets = { list_of = DIAGNOSIS } },
+}
+
+---A field that a later release adds only has to be JSON.
+---@param value any
+---@return kubestatus.Shape
+local function shape_of_unknown(value)
+    if type(value) ~= "table" then return ANY end
+    return json.is_array(value) and { list_of = false } or UNKNOWN
+end
+
+---@param value table
+---@param is_list boolean
+---@return boolean
+local function has_keys_of(value, is_list)
+    local count = 0
+    for key in pairs(value) do
+        count = count + 1
+        if is_list and (value[count] == nil or value[count] == json.null) then return false end
+        if not is_list and type(key) ~= "string" then return false end
+    end
+    return true
+end
+
+---Copies only the tables that hold nulls, so the caller's stay as they are and cost nothing.
+---@param value any
+---@param shape kubestatus.Shape
+---@param depth integer
+---@return any sound
+---@return string? problem such as ".items[2].kind must be a string"
+local function without_nulls(value, shape, depth)
+    if type(shape) == "string" then
+        return value, not TESTS[shape](value) and " must be " .. shape or nil
+    end
+    local is_list = shape.list_of ~= nil
+    if type(value) ~= "table" or not has_keys_of(value, is_list) then
+        return nil, is_list and " must be a list" or " must be an object"
+    end
+    if depth > DEEPEST then return nil, " nests too deeply" end
+    local sound = value
+    for key, field in pairs(value) do
+        local kept, problem
+        if field ~= json.null then
+            local expected = shape.list_of or shape.map_of or shape.fields and shape.fields[key]
+            kept, problem = without_nulls(field, expected or shape_of_unknown(field), depth + 1)
+        end
+        if problem then return nil, (is_list and "[%d]" or ".%s"):format(key) .. problem end
+        if kept ~= field then
+            sound = sound == value and tables.merged(value) or sound
+            sound[key] = kept
+        end
+    end
+    for _, name in ipairs(shape.required or NONE) do
+        if sound[name] == nil then return nil, " has no " .. name end
+    end
+    return is_list and not sound[1] and json.array(sound) or sound
+end
+
+---@param given table|string
+---@return table?, string?, kubestatus.Failure?
+function M.open(given)
+    local value, message, why = given, nil, nil
+    if type(given) == "string" then
+        value, message, why = json.decode(given)
+    end
+    if why then return nil, message, why end
+    local is_table = type(value) == "table"
+    local version = is_table and value.format_version
+    if type(version) == "number" and version > M.FORMAT_VERSION then
+        message = "the report has format version %g, and this release reads up to %d; upgrade it"
+        return failure.new("input", message:format(version, M.FORMAT_VERSION))
+    end
+    -- A list of Kubernetes objects has items too.
+    local shape = is_table and not value.kind and (value.items and REPORT or value.code and RESULT)
+    if not shape then return failure.new("input", "expected a report or the result of a wait") end
+    local sound, problem = without_nulls(value, shape, 1)
+    if problem then
+        return failure.new("input", (shape == REPORT and "report" or "result") .. problem)
+    end
+    return sound
+end
+
+return M

@@ -1,0 +1,74 @@
+---The fast path: a pod list in JSON or protobuf becomes summaries, whole or in pieces.
+local check = require("kubestatus.check")
+local classify = require("kubestatus.classify")
+local core = require("kubestatus.core")
+local format = require("kubestatus.dump.format")
+
+local M = {}
+
+---@class kubestatus.Scanner
+---@field package _reader kubestatus.Reader
+---@field package _message? string set once it has failed
+---@field package _failure? kubestatus.Failure
+local Scanner = {}
+Scanner.__index = Scanner
+
+---@generic T
+---@param scanner kubestatus.Scanner
+---@param result T?
+---@return T?, string?, kubestatus.Failure?
+local function noting_failure(scanner, result, message, why)
+    scanner._message, scanner._failure = message, why
+    return result, message, why
+end
+
+---@param chunk string the next bytes, cut anywhere
+---@return kubestatus.Summary[]? summaries of the pods that this chunk completed
+---@return string? message
+---@return kubestatus.Failure? failure
+function Scanner:feed(chunk)
+    check.argument("scanner:feed", "the chunk", chunk, check.string)
+    if self._failure then return nil, self._message, self._failure end
+    return noting_failure(self, self._reader:read(chunk))
+end
+
+---Fails unless the list was whole.
+---@return kubestatus.ListHead?, string?, kubestatus.Failure?
+function Scanner:finish()
+    if self._failure then return nil, self._message, self._failure end
+    return noting_failure(self, self._reader:finish())
+end
+
+---@param caller string
+---@param options any
+---@return kubestatus.Scanner
+local function new_scanner(caller, options)
+    local given = check.options(caller, options, classify.OPTIONS.pod)
+    given.yields = "summaries"
+    return setmetatable({ _reader = core.reader(given) }, Scanner)
+end
+
+---Scans a pod list in JSON or protobuf that arrives in pieces.
+---@param options? {now: number|string|nil, labels: boolean?}
+---@return kubestatus.Scanner
+function M.scanner(options)
+    return new_scanner("scanner", options)
+end
+
+---Summarises a whole pod list.
+---@param bytes string
+---@param options? {now: number|string|nil, labels: boolean?}
+---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
+function M.scan(bytes, options)
+    local scanner = new_scanner("scan", options)
+    local input, message, why =
+        format.readable(check.argument("scan", "the list", bytes, check.string))
+    if not input then return nil, message, why end
+    local summaries = scanner:feed(input)
+    local whole
+    whole, message, why = scanner:finish()
+    if not whole then return nil, message, why end
+    return summaries
+end
+
+return M

@@ -1,0 +1,118 @@
+---Field selectors, by the fields that the API server offers.
+local failure = require("kubestatus.failure")
+local json = require("kubestatus.json")
+local tables = require("kubestatus.tables")
+
+local M = {}
+
+-- What the API server can select by, with the value that an absent field has.
+local SELECTABLE = {
+    Pod = {
+        ["spec.nodeName"] = "",
+        ["spec.restartPolicy"] = "",
+        ["spec.schedulerName"] = "",
+        ["spec.serviceAccountName"] = "",
+        ["spec.hostNetwork"] = "false",
+        ["status.phase"] = "",
+        ["status.podIP"] = "",
+        ["status.nominatedNodeName"] = "",
+    },
+    Event = {
+        ["involvedObject.kind"] = "",
+        ["involvedObject.namespace"] = "",
+        ["involvedObject.name"] = "",
+        ["involvedObject.uid"] = "",
+        ["involvedObject.apiVersion"] = "",
+        ["involvedObject.resourceVersion"] = "",
+        ["involvedObject.fieldPath"] = "",
+        reportingComponent = "",
+        source = "",
+        reason = "",
+        type = "",
+    },
+    Job = { ["status.successful"] = "0" },
+    ReplicaSet = { ["status.replicas"] = "0" },
+    ReplicationController = { ["status.replicas"] = "0" },
+    CertificateSigningRequest = { ["spec.signerName"] = "" },
+    Secret = { type = "" },
+    Service = { ["spec.clusterIP"] = "", ["spec.type"] = "" },
+    Namespace = { ["status.phase"] = "" },
+    Node = { ["spec.unschedulable"] = "false" },
+}
+
+-- Fields that an object keeps under other names, of which the first that it has counts.
+local PATHS = {
+    ["status.successful"] = { "status.succeeded" },
+    source = { "source.component", "reportingComponent" },
+}
+
+---@param record kubestatus.Record
+---@param field string
+---@return string?, string?, kubestatus.Failure?
+local function field_value(record, field)
+    if field == "metadata.name" then return record.name or "" end
+    if field == "metadata.namespace" then return record.namespace or "" end
+    if field == "status.phase" then return record.model:facts().phase or "" end
+    if field == "spec.nodeName" then return record.model:facts().node or "" end
+    if not record.text then
+        return failure.new("input", "protobuf cannot be selected by " .. field)
+    end
+    local object, message, why = json.decode(record.text)
+    if not object then return nil, message, why end
+    for _, path in ipairs(PATHS[field] or { field }) do
+        local value = object
+        for key in path:gmatch("[^.]+") do
+            value = tables.dig(value, key)
+        end
+        if value ~= nil and value ~= "" then return tostring(value) end
+    end
+    return SELECTABLE[record.kind][field]
+end
+
+---@param term string with escaped characters hidden as \1 and their code
+---@param kind string
+---@return kubestatus.Matcher?, string?, kubestatus.Failure?
+local function term_matcher(term, kind)
+    local field, operator, wanted = term:match("^([%w.]+)([=!]=?)([^=\\]*)$")
+    if not field or operator == "!" then
+        local message = '"%s" is not a field selector; write one like status.phase=Failed'
+        return failure.new("input", message:format(term))
+    end
+    local is_common = field == "metadata.name" or field == "metadata.namespace"
+    if not is_common and not (SELECTABLE[kind] or {})[field] then
+        return failure.new("input", ("a %s cannot be selected by the field %s"):format(kind, field))
+    end
+    wanted = wanted:gsub("\1(%d%d%d)", string.char)
+    return function(record)
+        local value, message, why = field_value(record, field)
+        if not value then return nil, message, why end
+        return (value == wanted) ~= (operator == "!=")
+    end
+end
+
+---@param selector string
+---@param kind string
+---@return kubestatus.Matcher[]? matchers one for each term
+---@return string? message
+---@return kubestatus.Failure? failure
+function M.matchers(selector, kind)
+    local matchers = {}
+    local terms = selector:gsub("\\([\\,=])", function(escaped)
+        return ("\1%03d"):format(escaped:byte())
+    end)
+    for term in terms:gmatch("[^,]+") do
+        local matcher, message, why = term_matcher(term, kind)
+        if not matcher then return nil, message, why end
+        matchers[#matchers + 1] = matcher
+    end
+    return matchers
+end
+
+---The field selector for one object.
+---@param name string
+---@return string
+function M.by_name(name)
+    return "metadata.name=" .. name:gsub("[\\,=]", "\\%0")
+end
+
+return M

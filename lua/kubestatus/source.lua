@@ -1,0 +1,183 @@
+---The read methods that a client, a cache and a snapshot share. A backend supplies the records.
+local check = require("kubestatus.check")
+local classify = require("kubestatus.classify")
+local core = require("kubestatus.core")
+local read = require("kubestatus.backend.read")
+local tables = require("kubestatus.tables")
+local target = require("kubestatus.target")
+
+---@class kubestatus.Source
+---@field _backend kubestatus.Backend
+local Source = {}
+
+local NAMESPACE = { namespace = check.string }
+local STATUS = tables.merged(NAMESPACE, classify.OPTIONS.status)
+local EXPLAIN = tables.merged(NAMESPACE, classify.OPTIONS.explain, { logs = check.integer_from(0) })
+local TASK = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions)
+
+---@alias kubestatus.RecordJudge
+---| fun(call: kubestatus.Call, record: kubestatus.Record): any, string?, kubestatus.Failure?
+
+---Applies `judge` to the target's record, or to each record that its selector matches.
+---@param source kubestatus.Source
+---@param caller string
+---@param given string|table
+---@param options table
+---@param judge kubestatus.RecordJudge
+---@return any, string?, kubestatus.Failure?
+local function for_target(source, caller, given, options, judge)
+    local parsed, message, why = target.parse(caller, given, options.namespace)
+    if not parsed then return nil, message, why end
+    return source._backend:run(function(call)
+        local records, problem, cause = read.target(source._backend, call, parsed)
+        if not records then return nil, problem, cause end
+        local results = {}
+        for index, record in ipairs(records) do
+            results[index], problem, cause = judge(call, record)
+            if cause then return nil, problem, cause end
+        end
+        return parsed.name and results[1] or results
+    end)
+end
+
+---@param source kubestatus.Source
+---@param kind string
+---@param query kubestatus.Query
+---@param sink kubestatus.Sink
+---@return true?, string?, kubestatus.Failure?
+local function scan(source, kind, query, sink)
+    local backend = source._backend
+    return backend:run(function(call)
+        local resource, message, why = backend:resolve(call, kind)
+        if not resource then return nil, message, why end
+        return read.scan(backend, call, resource, query, sink)
+    end)
+end
+
+---@param given string|table
+---@param options? {namespace: string?}
+---@return table? object or, for a selector, an array of them
+---@return string? message
+---@return kubestatus.Failure? failure
+function Source:get(given, options)
+    options = check.options("get", options, NAMESPACE)
+    return for_target(self, "get", given, options, function(_, record)
+        return read.object(record)
+    end)
+end
+
+---@param kind string
+---@param query? kubestatus.Query
+---@return table[]? objects
+---@return string? message
+---@return kubestatus.Failure? failure
+function Source:list(kind, query)
+    check.argument("list", "the kind", kind, check.string)
+    local sink = read.collector({ yields = "records", text = true }, read.object)
+    local completed, message, why = scan(self, kind, read.query("list", query), sink)
+    if not completed then return nil, message, why end
+    return sink.items
+end
+
+---@param query? kubestatus.Query
+---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
+function Source:pods(query)
+    query = read.query("pods", query)
+    local sink = read.collector({ yields = "summaries", labels = query.labels })
+    local completed, message, why = scan(self, "pods", query, sink)
+    if not completed then return nil, message, why end
+    return sink.items
+end
+
+---Streams, so `visit` may have seen some pods before a failure.
+---@param query kubestatus.Query?
+---@param visit fun(summary: kubestatus.Summary): boolean? returns false to stop
+---@return integer? count of the pods visited
+---@return string? message
+---@return kubestatus.Failure? failure
+function Source:each_pod(query, visit)
+    query = read.query("each_pod", query)
+    check.argument("each_pod", "the callback", visit, check.callback)
+    local count = 0
+    local completed, message, why = scan(self, "pods", query, {
+        yields = "summaries",
+        labels = query.labels,
+        take = function(summaries)
+            for _, summary in ipairs(summaries) do
+                count = count + 1
+                if visit(summary) == false then return false end
+            end
+            return true
+        end,
+    })
+    if not completed then return nil, message, why end
+    return count
+end
+
+---@param query? kubestatus.Query
+---@return kubestatus.Tally?, string?, kubestatus.Failure?
+function Source:tally(query)
+    local sink = read.counter()
+    local completed, message, why = scan(self, "pods", read.query("tally", query), sink)
+    if not completed then return nil, message, why end
+    return sink.tally
+end
+
+---@param given string|table
+---@param options? {namespace: string?, compat: "kstatus"|"helm"|nil, now: number|string|nil}
+---@return kubestatus.Verdict? verdict or, for a selector, an array of them
+---@return string? message
+---@return kubestatus.Failure? failure
+function Source:status(given, options)
+    options = check.options("status", options, STATUS)
+    local backend = self._backend
+    return for_target(self, "status", given, options, function(_, record)
+        local health = not options.compat and read.health(backend.health, record) or nil
+        return core.status(record.model, options.compat, options.now or backend.now, health)
+    end)
+end
+
+---@param given string|table
+---@param options? {namespace: string?, logs: integer?, now: number|string|nil}
+---@return kubestatus.Diagnosis? diagnosis or, for a selector, an array of them
+---@return string? message
+---@return kubestatus.Failure? failure
+function Source:explain(given, options)
+    options = check.options("explain", options, EXPLAIN)
+    return for_target(self, "explain", given, options, function(call, record)
+        return require("kubestatus.backend.explain").explain(self._backend, call, record, options)
+    end)
+end
+
+---@param given string|table a Job
+---@param options? {namespace: string?, compat: "korifi"?, container: string?}
+---@return kubestatus.Condition[]?, string?, kubestatus.Failure?
+function Source:task_conditions(given, options)
+    options = check.options("task_conditions", options, TASK)
+    return for_target(self, "task_conditions", given, options, function(call, record)
+        return require("kubestatus.backend.explain").task(self._backend, call, record, options)
+    end)
+end
+
+---@param query? kubestatus.Query which Deployments
+---@param options? {compat: "spinnaker"?, container_prefix: string?}
+---@return kubestatus.Rollup?, string?, kubestatus.Failure?
+function Source:rollup(query, options)
+    options = check.options("rollup", options, classify.OPTIONS.rollup)
+    local sink = read.collector({ yields = "records" }, function(record)
+        return record.model
+    end)
+    local completed, message, why = scan(self, "deployments", read.query("rollup", query), sink)
+    if not completed then return nil, message, why end
+    return classify.rollup(sink.items, options)
+end
+
+---Says what is broken and why, for every workload in scope.
+---@param query? kubestatus.Query its selectors choose among top-level objects
+---@param options? kubestatus.ReportOptions
+---@return kubestatus.Report?, string?, kubestatus.Failure?
+function Source:report(query, options)
+    return require("kubestatus.report").make(self._backend, read.query("report", query), options)
+end
+
+return Source

@@ -1,0 +1,82 @@
+---The one form that every target is brought to, and what makes one valid.
+local check = require("kubestatus.check")
+local failure = require("kubestatus.failure")
+local tables = require("kubestatus.tables")
+
+---Has either a `name` or a `selector`.
+---@class kubestatus.Target
+---@field kind string in any spelling that kubectl takes
+---@field api_version? string
+---@field namespace? string
+---@field name? string
+---@field selector? string empty for every object of the kind
+---@field field_selector? string
+---@field all_namespaces? boolean
+---@field uid? string
+---@field generation? integer
+
+local M = {}
+
+M.FIELDS = {
+    kind = check.string,
+    api_version = check.string,
+    namespace = check.string,
+    name = check.string,
+    selector = check.string,
+    field_selector = check.string,
+    all_namespaces = check.boolean,
+    uid = check.string,
+    generation = check.integer_from(0),
+}
+
+---Escaping is not enough: the server decodes `%2F`, and takes an empty name for the list.
+---@param what string
+---@param name string
+---@return true?, string?, kubestatus.Failure?
+function M.check_name(what, name)
+    if name ~= "" and name ~= "." and name ~= ".." and not name:find("[/%%%c]") then return true end
+    local rule = "it may not be empty, . or .., nor hold /, % or control characters"
+    return failure.new("input", ('"%s" is not a valid %s: %s'):format(name, what, rule))
+end
+
+---@param target kubestatus.Target
+---@return kubestatus.Target?, string?, kubestatus.Failure?
+function M.validated(target)
+    for _, field in ipairs({ "name", "namespace" }) do
+        if target[field] then
+            local is_valid, message, why = M.check_name(field, target[field])
+            if not is_valid then return nil, message, why end
+        end
+    end
+    return target
+end
+
+---@param manifest table
+---@return kubestatus.Target?, string?, kubestatus.Failure?
+function M.of_manifest(manifest)
+    local target = {
+        kind = manifest.kind,
+        api_version = manifest.apiVersion,
+        name = tables.dig(manifest, "metadata", "name"),
+        namespace = tables.dig(manifest, "metadata", "namespace"),
+        uid = tables.dig(manifest, "metadata", "uid"),
+        generation = tables.dig(manifest, "metadata", "generation"),
+    }
+    for field, value in pairs(target) do
+        local checked, expected = M.FIELDS[field](value)
+        if checked == nil and type(value) ~= "userdata" then
+            return failure.new("input", ("a manifest's %s must be %s"):format(field, expected))
+        end
+        target[field] = checked ~= "" and checked or nil
+    end
+    if not target.kind or not target.name then
+        local lack = target.kind and "metadata.name" or "kind"
+        return failure.new(
+            "input",
+            ("a manifest of %s has no %s"):format(target.kind or "an object", lack)
+        )
+    end
+    return M.validated(target)
+end
+
+return M

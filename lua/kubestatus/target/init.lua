@@ -1,0 +1,81 @@
+---The many ways to say which object is meant, brought to one form.
+local check = require("kubestatus.check")
+local failure = require("kubestatus.failure")
+local form = require("kubestatus.target.form")
+
+local M = {}
+
+---@param text string
+---@return table?, string?, kubestatus.Failure?
+local function from_text(text)
+    if text:find("^%s*{") or text:find("\n") then
+        local targets, message, why =
+            require("kubestatus.target.manifests").targets(text, { hooks = true })
+        if not targets then return nil, message, why end
+        if #targets == 1 then return targets[1] end
+        return failure.new(
+            "input",
+            ("expected one manifest, got %d; use ks.manifests"):format(#targets)
+        )
+    end
+    local kind, name = text:match("^([^/]+)/(.*)$")
+    if kind then return { kind = kind, name = name } end
+    return failure.new(
+        "input",
+        ('"%s" is not a target; write KIND/NAME, as in job/migrate'):format(text)
+    )
+end
+
+---@param caller string
+---@param given table
+---@return table?, string?, kubestatus.Failure?
+local function from_table(caller, given)
+    if given.metadata ~= nil then return form.of_manifest(given) end
+    -- A summary or a diagnosis names its object too.
+    if type(given.status) == "string" then
+        given =
+            { kind = given.kind, namespace = given.namespace, name = given.name, uid = given.uid }
+    end
+    local target = check.options(caller, given, form.FIELDS)
+    if target.field_selector then target.selector = target.selector or "" end
+    if not target.kind or (target.name == nil) == (target.selector == nil) then
+        return failure.new("input", "a target needs a kind, and either a name or a selector")
+    end
+    return target
+end
+
+---@param caller string
+---@param given string|table
+---@param namespace? string for a target that names none
+---@return kubestatus.Target?, string?, kubestatus.Failure?
+function M.parse(caller, given, namespace)
+    check.argument(caller, "the target", given, check.table_or_text)
+    local target, message, why
+    if type(given) == "string" then
+        target, message, why = from_text(given)
+    else
+        target, message, why = from_table(caller, given)
+    end
+    if not target then return nil, message, why end
+    target.namespace = target.namespace or namespace
+    return form.validated(target)
+end
+
+---@param caller string
+---@param given string|table one target or an array of them
+---@param namespace? string
+---@return kubestatus.Target[]?, string?, kubestatus.Failure?
+function M.parse_all(caller, given, namespace)
+    local is_array = type(given) == "table" and (given[1] ~= nil or next(given) == nil)
+    local targets = {}
+    local list = is_array and given --[[@as table]] or { given or false }
+    for index, one in ipairs(list) do
+        local target, message, why = M.parse(caller, one, namespace)
+        if not target then return nil, message, why end
+        targets[index] = target
+    end
+    if #targets == 0 then return failure.new("input", "there is no target to wait for") end
+    return targets
+end
+
+return M

@@ -1,0 +1,51 @@
+---The targets in what was applied: manifests in YAML or JSON.
+local check = require("kubestatus.check")
+local dump = require("kubestatus.dump")
+local failure = require("kubestatus.failure")
+local form = require("kubestatus.target.form")
+local json = require("kubestatus.json")
+local tables = require("kubestatus.tables")
+
+local M = {}
+
+---@param parts kubestatus.DumpPart[]
+---@param with_hooks? boolean
+---@return kubestatus.Target[]?, string?, kubestatus.Failure?
+function M.read(parts, with_hooks)
+    local targets = {}
+    local function take(records)
+        for _, record in ipairs(records) do
+            if not record.text then
+                return failure.new("input", "manifests must be YAML or JSON")
+            end
+            local manifest, message, why = json.decode(record.text)
+            if not manifest then return nil, message, why end
+            -- Helm deletes its hooks once they have run, so a wait would never find them.
+            local is_hook = tables.dig(manifest, "metadata", "annotations", "helm.sh/hook")
+            if with_hooks or not is_hook then
+                manifest.kind, manifest.apiVersion = record.kind, record.api_version
+                targets[#targets + 1], message, why = form.of_manifest(manifest)
+                if why then return nil, message, why end
+            end
+        end
+        return true
+    end
+    local completed, message, why =
+        dump.read(parts, { yields = "records", text = true, take = take })
+    if not completed then return nil, message, why end
+    return targets
+end
+
+---@param text string
+---@param options? {hooks: boolean?} Helm's hooks are left out unless asked for
+---@return kubestatus.Target[]?, string?, kubestatus.Failure?
+function M.targets(text, options)
+    check.argument("manifests", "the text", text, check.string)
+    local given = check.options("manifests", options, { hooks = check.boolean })
+    local targets, message, why = M.read({ { name = "the manifests", text = text } }, given.hooks)
+    -- A chart may render nothing but comments. That is no targets, which a wait then refuses.
+    if why and why.only_comments then return {} end
+    return targets, message, why
+end
+
+return M

@@ -1,0 +1,62 @@
+---client:watch: a store's changes, handed to a callback.
+local Store = require("kubestatus.store")
+local check = require("kubestatus.check")
+local clock = require("kubestatus.clock")
+local core = require("kubestatus.core")
+local duration = require("kubestatus.duration")
+local failure = require("kubestatus.failure")
+local kinds = require("kubestatus.kinds")
+local read = require("kubestatus.backend.read")
+local tables = require("kubestatus.tables")
+
+local M = {}
+
+local OPTIONS = { timeout = check.duration, abort = check.callback }
+
+---@param change kubestatus.Change
+---@param with_labels? boolean
+---@return table?, string?, kubestatus.Failure?
+local function subject_of(change, with_labels)
+    if change.resource.key ~= kinds.of.Pod.key then return read.object(change.record) end
+    return core.pod(change.record.model, nil, with_labels)
+end
+
+---@param api kubestatus.Api
+---@param kind string
+---@param query any
+---@param visit fun(type: string, object: table): boolean?
+---@param options any
+---@return true?, string?, kubestatus.Failure?
+function M.run(api, kind, query, visit, options)
+    check.argument("watch", "the kind", kind, check.string)
+    check.argument("watch", "the callback", visit, check.callback)
+    query, options = read.query("watch", query), check.options("watch", options, OPTIONS)
+    return api:run(function(call)
+        call.abort, call.deadline = options.abort, clock.now() + (options.timeout or math.huge)
+        local resource, message, why = api:resolve(call, kind)
+        if not resource then return nil, message, why end
+        local store = Store.new(api, call)
+        local needs_text = resource.key ~= kinds.of.Pod.key
+        store:follow(
+            resource,
+            tables.merged(read.scope(api, resource, query), { text = needs_text })
+        )
+        repeat
+            local changes, subject
+            changes, message, why = store:next_changes(call.deadline)
+            if not changes then return nil, message, why end
+            for _, change in ipairs(changes) do
+                subject, message, why = subject_of(change, query.labels)
+                if not subject then return nil, message, why end
+                if visit(change.type, subject) == false then return true end
+                call:breathe()
+            end
+        until clock.now() >= call.deadline
+        return failure.new(
+            "timeout",
+            "the watch timed out after " .. duration.format(options.timeout)
+        )
+    end)
+end
+
+return M

@@ -35,15 +35,15 @@ describe("support: processes", function()
     end)
 
     it("delivers SIGINT", function()
-        local child = process.spawn({ "sh", "-c", "echo started; exec sleep 60" })
+        local child = process.spawn({ "sh", "-c", "echo started; exec sleep 600" })
         child:await_output("started")
         child:signal("INT")
-        assert.equal(130, child:wait(5).code)
+        assert.equal(130, child:wait().code)
     end)
 
     it("raises when time runs out", function()
         assert.error_matches(function()
-            process.run({ "sleep", "60" }, { timeout = 0.05 })
+            process.run({ "sleep", "600" }, { timeout = 0.05 })
         end, "still running")
         assert.error_matches(function()
             process.eventually(function()
@@ -55,9 +55,9 @@ describe("support: processes", function()
     it("leaves nothing behind when its owner is killed", function()
         local owner = process.spawn_function(function()
             local own = require("spec.support.process")
-            local child = own.spawn({ "sleep", "60" })
+            local child = own.spawn({ "sleep", "600" })
             io.stderr:write(child.pid .. " " .. child.folder .. "\n")
-            own.sleep(60)
+            own.sleep(600)
         end)
         local pid, folder = owner:await_output("^.*\n"):match("(%d+) (.*)/")
         assert.is_true(files.exists("/proc/" .. pid) and files.exists(folder))
@@ -122,13 +122,14 @@ describe("support: the relay", function()
         local body = ("x"):rep(3000000)
         local mock = mock_server.start({ { file = files.temp_file(body) } })
         local link = stopped_afterwards(relay.start(mock.url), mock)
-        local connection = http.connection(link.url, { timeout = 1 })
+        local connection = http.connection(link.url)
         local function fetch()
             return connection:request("GET", "/").body
         end
 
         assert.is_true(fetch() == body)
         link:silence()
+        connection.socket:settimeout(0.2)
         assert.error_matches(fetch, "timeout")
         link:cut_after(1000)
         assert.error_matches(fetch, "closed")
@@ -150,7 +151,7 @@ live.describe("support: the shared control plane #once", function(cluster)
             local own = require("spec.support.kubelet").new(api)
             own:succeeded(own:await_pod(owner))
         end, job)
-        local status = plane:await_condition(job, "Complete", 8).status
+        local status = plane:await_condition(job, "Complete").status
         assert.same({ 1, 1, 0 }, { status.failed, status.succeeded, helper:wait().code })
     end)
 
@@ -258,14 +259,13 @@ live.describe("support: a private control plane #once", { controllers = false },
 
         local path = "/api/v1/namespaces/" .. namespace .. "/pods?"
         assert.equal(410, plane:request("GET", path .. "limit=1&continue=" .. page.continue).status)
-        local watch = path .. "watch=1&timeoutSeconds=2&resourceVersion=" .. page.resourceVersion
+        local watch = path .. "watch=1&timeoutSeconds=60&resourceVersion=" .. page.resourceVersion
         assert.equal(410, plane:request("GET", watch).json.object.code)
     end)
 
     it("throttles one user", function()
-        local release = api_faults.throttle(cluster.plane, "carol")
+        local release = api_faults.throttle(cluster.plane, "carol") -- raises unless it gets a 429
         local carol = cluster.plane:as("carol")
-        assert.equal(429, carol:request("GET", "/api").status)
         assert.equal(200, cluster.plane:as("bob"):request("GET", "/api").status)
         release()
         process.eventually(function()

@@ -23,7 +23,7 @@ live.describe("the commands, on a cluster,", function(cluster)
     local function await_progress(child, pattern)
         process.eventually(function()
             return child:stderr():find(pattern)
-        end, 60, pattern)
+        end, nil, pattern)
     end
 
     local function running_job()
@@ -45,7 +45,7 @@ live.describe("the commands, on a cluster,", function(cluster)
             local child = start("wait job/x --logs 2")
             await_progress(child, "job/x InProgress")
             cluster.kubelet:oom_killed(pod)
-            assert.equal(1, child:wait(60).code)
+            assert.equal(1, child:wait().code)
             local culprit = ("OOM in container main of pod %s (exit code 137)"):format(
                 pod.metadata.name
             )
@@ -54,7 +54,7 @@ live.describe("the commands, on a cluster,", function(cluster)
             assert.not_matches("\27", child:stderr() .. child:stdout())
 
             local explaining = start("explain job x --logs 2")
-            assert.equal(0, explaining:wait(60).code)
+            assert.equal(0, explaining:wait().code)
             assert.matches(culprit, explaining:stdout(), 1, true)
             assert.matches("│ allocating", explaining:stdout(), 1, true)
         end
@@ -67,7 +67,7 @@ live.describe("the commands, on a cluster,", function(cluster)
         cluster.kubelet:waiting(pod, "ErrImagePull", "no route")
         await_progress(child, "deployment/web InProgress: ImagePull [^\n]*no route\n")
         cluster.kubelet:ready(pod)
-        assert.equal(0, child:wait(60).code)
+        assert.equal(0, child:wait().code)
         local result = json.decode(child:stdout())
         assert.same({ "ok", "Current" }, { result.code, result.targets[1].status })
     end)
@@ -75,7 +75,7 @@ live.describe("the commands, on a cluster,", function(cluster)
     it("exit 75 for retry, 3 for a timeout and 4 for gone, with the result each time", function()
         local job, pod = running_job()
         local function ending(child)
-            return { child:wait(60).code, json.decode(child:stdout()).code }
+            return { child:wait().code, json.decode(child:stdout()).code }
         end
         assert.same({ 3, "timeout" }, ending(start("wait job/x --timeout 0 -o json")))
         cluster.kubelet:preempted(pod)
@@ -101,7 +101,7 @@ live.describe("the commands, on a cluster,", function(cluster)
         local child = start("wait-pods --job x --count 1 -o json")
         await_progress(child, "0 of 1 pods are Succeeded")
         cluster.kubelet:succeeded(pod)
-        assert.equal(0, child:wait(60).code)
+        assert.equal(0, child:wait().code)
         assert.equal(pod.metadata.name, json.decode(child:stdout())[1].name)
     end)
 
@@ -109,7 +109,7 @@ live.describe("the commands, on a cluster,", function(cluster)
         local child = start("wait job/x")
         await_progress(child, "NotFound")
         child:signal("INT")
-        assert.equal(130, child:wait(30).code)
+        assert.equal(130, child:wait().code)
         assert.matches("\nkubestatus: interrupted\n$", child:stderr())
     end)
 
@@ -134,7 +134,7 @@ live.describe("the commands, on a cluster,", function(cluster)
             local kubeconfig = cluster.plane:write_kubeconfig(settings())
             for _, line in ipairs({ "pods", "wait job/x" }) do
                 local child = start(line, { kubeconfig = kubeconfig })
-                assert.same({ 5, "" }, { child:wait(60).code, child:stdout() })
+                assert.same({ 5, "" }, { child:wait().code, child:stdout() })
                 assert.matches("^kubestatus: [^\n]*" .. problem .. "[^\n]*\n$", child:stderr())
                 assert.not_matches("not-a-token", child:stderr(), 1, true)
             end
@@ -151,7 +151,7 @@ live.describe("the commands, on a cluster,", function(cluster)
             return process.eventually(function()
                 local screen = tmux((table.unpack or unpack)(capture))
                 return screen:find(pattern) and screen
-            end, 60, pattern)
+            end, nil, pattern)
         end
         local _, pod = running_job()
         local command =
@@ -168,7 +168,7 @@ live.describe("the commands, on a cluster,", function(cluster)
             "60",
             "-y",
             "20",
-            "trap : INT; " .. command .. '; echo "exit $?"; sleep 60'
+            "trap : INT; " .. command .. '; echo "exit $?"; sleep 600'
         )
         finally(function()
             tmux("kill-server")

@@ -5,6 +5,7 @@ local errors = require("kubestatus.api.errors")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
 local objects = require("spec.support.objects")
+local process = require("spec.support.process")
 
 local GROUPS = { cronjobs = "batch", jobs = "batch" }
 for name in ("deployments replicasets statefulsets daemonsets"):gmatch("%S+") do
@@ -86,7 +87,7 @@ live.describe("the least rights #once", function(cluster)
             local function is_done()
                 return next(unused) == nil or #refusals.calls > 0
             end
-            local _, message, failure = use(client, { abort = is_done, timeout = 20 })
+            local _, message, failure = use(client, { abort = is_done, timeout = process.PATIENCE })
             assert.is_true(not failure or failure.code == "aborted", message)
             assert.spy(refusals).was_not_called()
             assert.same({}, unused)

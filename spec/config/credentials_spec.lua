@@ -149,7 +149,7 @@ live.describe("an exec plugin", function(cluster)
 
     for name, ending in pairs({ ["at the timeout"] = "config", ["on close"] = "aborted" }) do
         it("is killed " .. name, function()
-            local login = plugin.new({}, 'echo "$$" >"$here/pid"; exec sleep 60')
+            local login = plugin.new({}, 'echo "$$" >"$here/pid"; exec sleep 600')
             local client = connect(login, { runtime = coroutine.yield })
             local step = coroutine.wrap(function()
                 return "ended", client:pods()

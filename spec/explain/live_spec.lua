@@ -28,7 +28,7 @@ live.describe("explain on a cluster", function(cluster)
             from_dump.missing = nil
             assert.same(diagnosis, from_dump)
             return diagnosis
-        end, 60, "a client and a dump to agree")
+        end, nil, "a client and a dump to agree")
     end
 
     local function requests_to_explain(target)

@@ -182,7 +182,7 @@ live.describe("in HAProxy #once", function(cluster)
         local function await_backend(name)
             proxy:await(function()
                 return http.get(url).body == name
-            end, 60, "traffic reached " .. name)
+            end, nil, "traffic reached " .. name)
         end
         local deployment = cluster.plane:create(objects.deployment(cluster.namespace, "web-canary"))
         launch(project.path("examples/haproxy"), {

@@ -18,7 +18,7 @@ describe("Ctrl-C in a blocking script #portable", function()
             return mock:requests()[1]
         end)
         child:signal("INT")
-        local result = child:wait(20)
+        local result = child:wait()
         mock:stop()
         assert.equal(1, result.code)
         assert.matches("interrupted!", result.stderr)

@@ -70,7 +70,7 @@ HOSTS["a function"] = {
 }
 
 local function sleep_until(sleep, condition)
-    local deadline = process.now() + 60
+    local deadline = process.now() + process.PATIENCE
     while not condition() do
         assert(process.now() < deadline, "a task waited in vain")
         sleep(0.005)

@@ -10,7 +10,7 @@ live.describe("the OpenResty example #once", function(cluster)
         return server.child:await(function()
             local response = server:get("/healthz")
             return response.status == status and response.json.healthy ~= nil and response.json
-        end, 60, "/healthz gave " .. status)
+        end, nil, "/healthz gave " .. status)
     end
 
     before_each(function()
@@ -54,8 +54,8 @@ live.describe("the OpenResty example #once", function(cluster)
             return cluster.plane:create(objects.job(cluster.namespace, name, { spec = spec }))
         end
         local good, bad = job("good"), job("bad")
-        local for_good = server:send("/wait?target=job/good&timeout=50")
-        local for_bad = server:send("/wait?target=job/bad&timeout=50")
+        local for_good = server:send("/wait?target=job/good&timeout=300")
+        local for_bad = server:send("/wait?target=job/bad&timeout=300")
         assert.equal(504, server:get("/wait?target=job/good&timeout=1").status)
         cluster.kubelet:succeeded(cluster.kubelet:await_pod(good))
         cluster.kubelet:oom_killed(cluster.kubelet:await_pod(bad))

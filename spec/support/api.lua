@@ -145,22 +145,22 @@ function Api:delete(object, options)
 end
 
 ---Reads the object until `predicate` holds for it, and returns it.
-function Api:await(object, predicate, timeout)
+function Api:await(object, predicate)
     return process.eventually(function()
         local current = assert(self:get(object), "it does not exist")
         assert(predicate(current), "its status is " .. json.encode(current.status or {}))
         return current
-    end, timeout, object.kind .. "/" .. object.metadata.name)
+    end, nil, object.kind .. "/" .. object.metadata.name)
 end
 
 ---Waits until the object has a true condition of this type.
-function Api:await_condition(object, condition_type, timeout)
+function Api:await_condition(object, condition_type)
     return self:await(object, function(current)
         for _, condition in ipairs((current.status or {}).conditions or {}) do
             if condition.type == condition_type then return condition.status == "True" end
         end
         return false
-    end, timeout)
+    end)
 end
 
 ---Creates a namespace and returns its name.

@@ -12,7 +12,6 @@ local project = require("spec.support.project")
 
 local M = {}
 
-local START_TIMEOUT = 90
 local USERS = { "admin", "alice", "bob", "carol" }
 
 local function in_folder(folder, name)
@@ -108,7 +107,7 @@ function Plane:start_api_server()
     self.api_server:await(function()
         return self:request("GET", "/readyz").status == 200
             and self:get("Namespace", nil, "default")
-    end, START_TIMEOUT, "the API server was ready")
+    end, nil, "the API server was ready")
 end
 
 local function start_controllers(self)
@@ -124,7 +123,7 @@ local function start_controllers(self)
     })
     self.controller_manager:await(function()
         return self:get("ServiceAccount", "default", "default")
-    end, START_TIMEOUT, "the controllers were running")
+    end, nil, "the controllers were running")
 end
 
 function Plane:kill_api_server()

@@ -2,6 +2,7 @@
 --   local connection = http.connection("https://127.0.0.1:6443", { ca_file = path })
 --   local response = connection:request("GET", "/version")   --> { status, headers, body }
 -- Options: ca_file, cert_file, key_file, timeout. A transport failure raises.
+local process = require("spec.support.process")
 local socket = require("socket")
 local ssl = require("ssl")
 
@@ -25,7 +26,7 @@ end
 local function connect(self)
     local options = self.options
     self.socket = assert(socket.tcp())
-    self.socket:settimeout(options.timeout or 30)
+    self.socket:settimeout(options.timeout or process.PATIENCE)
     assert(self.socket:connect(self.host, self.port))
     self.socket:setoption("tcp-nodelay", true)
     if not self.tls then return end
@@ -37,7 +38,7 @@ local function connect(self)
         certificate = options.cert_file,
         key = options.key_file,
     }))
-    self.socket:settimeout(options.timeout or 30)
+    self.socket:settimeout(options.timeout or process.PATIENCE)
     assert(self.socket:dohandshake())
 end
 

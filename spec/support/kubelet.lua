@@ -55,7 +55,7 @@ function Kubelet:await_pods(owner, count, filter)
             if (filter or is_new)(pod) then pods[#pods + 1] = pod end
         end
         return #pods >= count and pods
-    end, 60, ("%d pods of %s/%s"):format(count, owner.kind, owner.metadata.name))
+    end, nil, ("%d pods of %s/%s"):format(count, owner.kind, owner.metadata.name))
 end
 
 function Kubelet:await_pod(owner, filter)

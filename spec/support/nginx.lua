@@ -56,7 +56,7 @@ Server.__index = Server
 
 ---Sends a request, and returns the connection for `nginx.receive`.
 function Server:send(path)
-    local connection = http.connection(self.url, { timeout = 60 })
+    local connection = http.connection(self.url)
     connection:send("GET", path)
     return connection
 end
@@ -105,7 +105,7 @@ function Server:reload()
     self.child:signal("HUP")
     self.child:await(function()
         return self:worker_pid() ~= before
-    end, 30, "the reload")
+    end, nil, "the reload")
 end
 
 function Server:stop()
@@ -119,7 +119,7 @@ local function launch(prefix, port, env)
     server.prefix = prefix
     child:await(function()
         return server:get("/ping")
-    end, 60, "nginx answered")
+    end, nil, "nginx answered")
     return server
 end
 

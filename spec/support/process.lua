@@ -1,6 +1,6 @@
 -- Child processes, none of which outlives this Lua process.
 --   local result = process.run({ "sort" }, { stdin = "b\na\n" })   --> { code, stdout, stderr }
---   local child = process.spawn({ "sleep", "60" }); child:signal("INT"); child:wait(5)
+--   local child = process.spawn({ "sleep", "60" }); child:signal("INT"); child:wait()
 -- Options: env (false unsets a variable), stdin (text), cwd, and for run, timeout (seconds).
 -- Death by signal N is code 128 + N.
 local files = require("spec.support.files")
@@ -11,7 +11,8 @@ local socket = require("socket")
 
 local M = { now = socket.gettime, sleep = socket.sleep }
 
-local DEFAULT_TIMEOUT = 60
+-- The deadline, in seconds, for anything that should happen. It only ends a spec that has failed.
+M.PATIENCE = 120
 
 local function poll(probe, timeout)
     local started = M.now()
@@ -24,9 +25,9 @@ local function poll(probe, timeout)
 end
 
 ---Calls `probe` until it gives a true value, and returns that. An error counts as "not yet"; the
----last one is shown when `timeout` (20 s by default) runs out.
+---last one is shown when `timeout` runs out.
 function M.eventually(probe, timeout, what)
-    timeout = timeout or 20
+    timeout = timeout or M.PATIENCE
     local last_error
     local value = poll(function()
         local ok, result = pcall(probe)
@@ -73,7 +74,7 @@ end
 
 ---Returns { code, stdout, stderr }. Kills it and raises if it is still running at the timeout.
 function Child:wait(timeout)
-    timeout = timeout or DEFAULT_TIMEOUT
+    timeout = timeout or M.PATIENCE
     local code = poll(function()
         return self:code()
     end, timeout)

@@ -13,7 +13,7 @@ Relay.__index = Relay
 
 local function command(self, line)
     local connection = assert(socket.connect("127.0.0.1", self.control_port))
-    connection:settimeout(10)
+    connection:settimeout(process.PATIENCE)
     assert(connection:send(line .. "\n"))
     local reply = assert(connection:receive("*l"))
     connection:close()

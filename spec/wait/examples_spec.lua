@@ -44,7 +44,7 @@ live.describe("the example", function(cluster)
             for _, pod in ipairs((cluster.plane:list("Pod", cluster.namespace))) do
                 if not pod.status.containerStatuses then return pod end
             end
-        end, 60, "a new pod")
+        end, nil, "a new pod")
     end
 
     local function gate()
@@ -60,14 +60,14 @@ live.describe("the example", function(cluster)
     it("deploy_gate passes a release that turns ready, and leaves hooks out", function()
         local child = gate()
         cluster.kubelet:ready(next_pod())
-        assert.equal(0, child:wait(60).code)
+        assert.equal(0, child:wait().code)
         assert.matches("all 1 objects are ready", child:stdout())
     end)
 
     it("deploy_gate stops a release that cannot, with the cause and a hint", function()
         local child = gate()
         cluster.kubelet:waiting(next_pod(), "InvalidImageName")
-        assert.equal(1, child:wait(60).code)
+        assert.equal(1, child:wait().code)
         assert.matches("deployment/web failed: InvalidImage.*\nCorrect the name", child:stderr())
     end)
 
@@ -77,7 +77,7 @@ live.describe("the example", function(cluster)
         local pod = next_pod()
         logs:set(pod, "applying 0042\nERROR: column exists\27[2J\n", { container = "main" })
         cluster.kubelet:failed(pod, { exit_code = 2 })
-        assert.equal(1, child:wait(60).code)
+        assert.equal(1, child:wait().code)
         logs:stop()
         assert.matches(
             "(exit code 2)\n  | applying 0042\n  | ERROR: column exists\\u001b[2J\n",
@@ -91,7 +91,7 @@ live.describe("the example", function(cluster)
         local child = start("retry_batch.lua", { files.temp_file(JOB), cluster.namespace })
         cluster.kubelet:preempted(next_pod())
         cluster.kubelet:failed(next_pod())
-        assert.equal(1, child:wait(60).code)
+        assert.equal(1, child:wait().code)
         assert.matches(
             "^attempt 1: [^\n]*Preempted[^\n]*\nattempt 2: [^\n]*AppError[^\n]*\n$",
             child:stdout()
@@ -106,7 +106,7 @@ live.describe("the example", function(cluster)
         local function await_rollup(status)
             return cluster.plane:await(shop, function(current)
                 return current.status and current.status.status == status
-            end, 60).status
+            end).status
         end
         assert.equal(0, await_rollup("N/A").service_count)
         cluster.plane:create(objects.deployment(cluster.namespace, "web"))

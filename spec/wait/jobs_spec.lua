@@ -19,7 +19,7 @@ live.describe("waiting for a Job", function(cluster)
     local function await_absence(object)
         process.eventually(function()
             return not cluster.plane:get(object)
-        end, 60, "the deletion")
+        end, nil, "the deletion")
     end
 
     it("fails at once on OOM, naming the pod, the container and the exit code", function()

@@ -1,3 +1,4 @@
+local background = require("spec.support.background")
 local clients = require("spec.support.clients")
 local discovery = require("kubestatus.api.discovery")
 local kinds = require("kubestatus.kinds")
@@ -50,7 +51,6 @@ live.describe("discovery #once", { controllers = false }, function(cluster)
             local found = discovered(client)
             client:close()
             return found.unavailable[1]
-                and kinds.find(found.resources, "mice")
                 and plane:request("GET", "/apis/dead.example.com/v1").status == 503
         end)
     end)
@@ -130,7 +130,7 @@ live.describe("discovery #once", { controllers = false }, function(cluster)
         assert_failure(
             "timeout",
             "unavailable",
-            client:wait(thing, { deleted = true, timeout = 1 })
+            background.wait(cluster, thing, { deleted = true, timeout = 1 }):finish()
         )
         thing.api_version = "a.example.com/v1"
         assert.equal("ok", assert(client:wait(thing, { deleted = true })).code)
@@ -141,12 +141,7 @@ live.describe("discovery #once", { controllers = false }, function(cluster)
         assert_failure("not_found", "no kind latecomers", client:list("latecomers"))
         cluster.plane:install_crd(crd)
         local created = cluster.plane:create(objects.custom(crd, cluster.namespace, "one"))
-        assert.same(
-            { created },
-            process.eventually(function()
-                return assert(client:list("latecomers"))
-            end)
-        )
+        assert.same({ created }, client:list("latecomers"))
     end)
 end)
 

@@ -7,6 +7,7 @@ local kubeconfig = require("spec.support.kubeconfig")
 local live = require("spec.support.live")
 local mock_server = require("spec.support.mock_server")
 local objects = require("spec.support.objects")
+local process = require("spec.support.process")
 local relay = require("spec.support.relay")
 
 local assert_failure = clients.assert_failure
@@ -19,12 +20,10 @@ live.describe("a failure on a real server", function(cluster)
     end
 
     it("names a refused connection, to the server or to its proxy", function()
-        local link = relay.start(cluster.plane.server)
-        link:stop()
-        local direct = connect({ server = link.url })
+        local port = process.free_port()
+        local direct = connect({ server = "https://127.0.0.1:" .. port })
         assert_failure("transport", "^cannot connect to https://127.*refused; check", direct:pods())
-        local gated =
-            connect({ proxy = ("http://u:%s@127.0.0.1:%d"):format(clients.TOKEN, link.port) })
+        local gated = connect({ proxy = ("http://u:%s@127.0.0.1:%d"):format(clients.TOKEN, port) })
         assert_failure("transport", "through the proxy http://127.*refused", gated:pods())
     end)
 

@@ -21,6 +21,17 @@ local function each_name(client, query, also)
     return names
 end
 
+local function tally_of(summaries)
+    local tally = { total = #summaries, by_status = {}, by_phase = {}, by_cause = {} }
+    for _, pod in ipairs(summaries) do
+        for _, field in ipairs({ "status", "phase", pod.cause and "cause" }) do
+            local counts = tally["by_" .. field]
+            counts[pod[field]] = (counts[pod[field]] or 0) + 1
+        end
+    end
+    return tally
+end
+
 live.describe("pods in every state", function(cluster)
     local keep = clients.keeper()
 
@@ -103,14 +114,12 @@ live.describe("pods in every state", function(cluster)
         assert.same(from_protobuf, ks.scan(cluster.plane:request("GET", path).body, options))
         assert.same(from_protobuf, from_tables)
 
-        local tally = { total = count, by_status = {}, by_phase = {}, by_cause = {} }
-        for _, pod in ipairs(summaries) do
-            for _, field in ipairs({ "status", "phase", pod.cause and "cause" }) do
-                local counts = tally["by_" .. field]
-                counts[pod[field]] = (counts[pod[field]] or 0) + 1
-            end
-        end
-        assert.same(tally, client:tally())
+        -- An unschedulable pod fails by age alone, which may happen between any two lists.
+        local counted, tally
+        repeat
+            counted, tally = tally_of(assert(client:pods())), client:tally()
+        until counted.by_status.Failed == tally_of(assert(client:pods())).by_status.Failed
+        assert.same(counted, tally)
     end)
 end)
 

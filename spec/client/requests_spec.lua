@@ -3,7 +3,6 @@ local ks = require("kubestatus")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
 local objects = require("spec.support.objects")
-local process = require("spec.support.process")
 local relay = require("spec.support.relay")
 
 local assert_failure = clients.assert_failure
@@ -96,9 +95,6 @@ live.describe("a client", function(cluster)
         end
         local stale =
             { resource_version = plane:get("Gauge", namespace, "one").metadata.resourceVersion }
-        process.eventually(function()
-            return client:get("dial/one") and client:get("gauge/one")
-        end)
         assert.same(
             { ready = 1 },
             assert(client:patch_status("gauge/one", { ready = 1 }, stale)).status

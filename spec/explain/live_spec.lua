@@ -99,15 +99,10 @@ live.describe("explain on a cluster", function(cluster)
     end)
 
     it("finds a quota that blocks a Deployment and a Job", function()
-        cluster.plane:await(scene.create("quota", "no-pods"), function(quota)
-            return quota.status.used
-        end)
+        cluster.plane:forbid_pods(cluster.namespace)
         local web, job = scene.create("deployment", "web"), scene.create("job", "migrate")
         cluster.plane:await_condition(web, "ReplicaFailure")
-        process.eventually(function()
-            local query = { fieldSelector = "involvedObject.uid=" .. job.metadata.uid }
-            return cluster.plane:list("Event", cluster.namespace, query)[1]
-        end)
+        cluster.plane:await_event(job, "FailedCreate")
         for _, target in ipairs({ "deploy/web", "job/migrate" }) do
             local diagnosis = explain(target)
             S.expect({ cause = "QuotaExceeded", fault = "configuration", pod = ABSENT }, diagnosis)

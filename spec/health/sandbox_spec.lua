@@ -1,9 +1,29 @@
+local builds = require("spec.support.builds")
+local cli = require("spec.support.cli")
+local files = require("spec.support.files")
 local health = require("spec.support.health")
+local json = require("spec.support.json")
 
 local HEALTHY = "\nreturn { status = 'Healthy' }"
 
-local function assert_stopped(limit, source)
-    local result = health.run(source .. HEALTHY)
+local RUNNER = [[
+    local result = require("spec.support.health").run(io.read("*a"))
+    io.write(require("spec.support.json").encode(result))
+]]
+
+local untimed
+
+---For a script that must not reach the limit on time, which on a slow machine it could.
+local function run_untimed(source)
+    untimed = untimed or builds.compile("spec/health/untimed.c", { "-shared", "-fPIC" })
+    local env = { LD_PRELOAD = (os.getenv("LD_PRELOAD") or "") .. " " .. untimed }
+    local result = cli.run({}, { script = files.temp_file(RUNNER), stdin = source, env = env })
+    assert.equal(0, result.code, result.stderr)
+    return json.decode(result.stdout)
+end
+
+local function assert_stopped(limit, source, run)
+    local result = (run or health.run)(source .. HEALTHY)
     assert.equal("Unknown", result.status)
     assert.matches("^example%.com/Widget:%d+: stopped at the limit of " .. limit, result.message)
 end
@@ -13,22 +33,26 @@ describe("the sandbox", function()
         assert.same({
             status = "Unknown",
             message = "example.com/Widget:3: stopped at the limit of 10000000 instructions",
-        }, health.run("local n = 0\n\nwhile true do n = n + 1 end"))
+        }, run_untimed("local n = 0\n\nwhile true do n = n + 1 end"))
     end)
 
     it("names the script and the line of a memory bomb", function()
         assert.same({
             status = "Unknown",
             message = "example.com/Widget:2: stopped at the limit of 64 MiB of memory",
-        }, health.run("local s = 'x'\nwhile true do s = s .. s end"))
+        }, run_untimed("local s = 'x'\nwhile true do s = s .. s end"))
     end)
 
     it("lets a script work hard within the limits", function()
-        -- Twice the memory limit in garbage, in few copies: no machine nears the limit on time.
+        -- Twice the memory limit in garbage.
         local churn = [[local piece, n = ('x'):rep(2 ^ 14), 0
             for i = 1, 250 do n = n + #(piece .. i):rep(32):sub(1, 2) end]]
-        assert.equal("500", health.evaluate("n", churn))
-        assert.equal("200000", health.evaluate("n", "local n = 0 for i = 1, 2e5 do n = i end"))
+        local answer = " return { status = 'Healthy', message = tostring(n) }"
+        assert.equal("500", run_untimed(churn .. answer).message)
+        assert.equal(
+            "200000",
+            run_untimed("local n = 0 for i = 1, 2e5 do n = i end" .. answer).message
+        )
     end)
 
     local spin = "local function spin() while true do end end "
@@ -89,7 +113,7 @@ describe("the sandbox", function()
         { "a bomb under pcall", "pcall(string.rep, 'x', 2 ^ 30)" },
     }) do
         it("stops " .. case[1], function()
-            assert_stopped("64 MiB", case[2])
+            assert_stopped("64 MiB", case[2], run_untimed)
         end)
     end
 

@@ -1,3 +1,4 @@
+local background = require("spec.support.background")
 local cli = require("spec.support.cli")
 local health = require("spec.support.health")
 local json = require("spec.support.json")
@@ -89,17 +90,15 @@ end)
 live.describe("a cluster with health scripts", function(cluster)
     local crd = objects.crd("Database")
     local scripts = project.path("examples/health")
-    local client, database
+    local database
 
     local function report(status)
         cluster.plane:patch_status(database, objects.merge({ observedGeneration = 1 }, status))
     end
 
-    local function connect(checker)
-        local kubeconfig, namespace = cluster.plane.kubeconfig, cluster.namespace
-        return assert(
-            ks.connect({ kubeconfig = kubeconfig, namespace = namespace, health = checker })
-        )
+    local function wait(options, checker)
+        local connect_options = { health = checker or assert(new({ paths = { scripts } })) }
+        return background.wait(cluster, "database/orders", options, connect_options):finish()
     end
 
     before_each(function()
@@ -107,11 +106,6 @@ live.describe("a cluster with health scripts", function(cluster)
         local options = { spec = { instances = 2 } }
         database = cluster.plane:create(objects.custom(crd, cluster.namespace, "orders", options))
         report({ phase = "Running", readyInstances = 1 })
-        client = connect(assert(new({ paths = { scripts } })))
-    end)
-
-    after_each(function()
-        client:close()
     end)
 
     for name, interval in pairs({ watching = false, polling = 0.05 }) do
@@ -121,8 +115,7 @@ live.describe("a cluster with health scripts", function(cluster)
                 Failed = { phase = "Running", readyInstances = 2 },
             }
             local seen = {}
-            assert(client:wait("database/orders", {
-                timeout = 60,
+            assert(wait({
                 interval = interval or nil,
                 on_change = function(diagnosis)
                     seen[#seen + 1] = diagnosis.status .. ": " .. diagnosis.message
@@ -140,15 +133,14 @@ live.describe("a cluster with health scripts", function(cluster)
     it("fails a wait on Degraded when the policy says so", function()
         report({ phase = "Failed", lastError = "the volume is full" })
         local policy = ks.policy({ { status = "Failed", action = "fail" } })
-        local _, message, result = client:wait("database/orders", { policy = policy, timeout = 60 })
+        local _, message, result = wait({ policy = policy })
         assert.equal("failed", result.code)
         assert.matches("the volume is full", message)
     end)
 
     it("times out on a broken script, and names its line", function()
-        client:close()
-        client = connect(new({ scripts = { ["*/Database"] = "\nreturn obj.a.b" } }))
-        local _, message, result = client:wait("database/orders", { timeout = 1 })
+        local broken = new({ scripts = { ["*/Database"] = "\nreturn obj.a.b" } })
+        local _, message, result = wait({ timeout = 0.2 }, broken)
         assert.equal("timeout", result.code)
         assert.matches("*/Database:2: attempt to index", message, 1, true)
     end)

@@ -177,9 +177,11 @@ live.describe("event loops #portable", function(cluster)
     end)
 
     it("gives a function the epoll descriptor, or none on the poll path", function()
-        local mock, got_epoll =
-            mock_server.start({ { delay = 0.2, body = { late = true } } }), false
+        local mock, turns, got_epoll = mock_server.start({ { body = { late = true } } }), 0, false
+        mock.child:signal("STOP") -- so that the call has to wait, however slowly it runs
         local function runtime(fd, seconds)
+            turns = turns + 1
+            if turns == 10 then mock.child:signal("CONT") end
             got_epoll = got_epoll or fd and files.read("/proc/self/fdinfo/" .. fd):find("tfd:")
             process.sleep(seconds)
         end

@@ -45,6 +45,12 @@ return function(cluster)
         end)
     end
 
+    function host.await_result(path, wanted)
+        host.server.child:await(function()
+            return host.server:get(path).json.result == wanted
+        end, nil, ("%s gave %s"):format(path, wanted))
+    end
+
     busted.before_each(function()
         host.link = relay.start(cluster.plane.server)
         host.pod = cluster.plane:create(objects.pod(cluster.namespace, "web"))

@@ -69,13 +69,23 @@ live.describe("among nginx's processes #once", function(cluster)
         end)
 
         it("ends a wait although the request that looked out for it was dropped", function()
-            host.start({ http = "lua_check_client_abort on;" })
+            host.start({
+                http = "lua_check_client_abort on;",
+                -- A wait takes a semaphore when it first falls idle.
+                init = [[
+                    local semaphore = require("ngx.semaphore")
+                    local new = semaphore.new
+                    function semaphore.new()
+                        app.idle = (app.idle or 0) + 1
+                        return new()
+                    end
+                ]],
+                server = "location = /idle { content_by_lua_block { answer(app.idle) } }",
+            })
             local first = host.server:send("/wait?name=absent")
-            host.await_kept(1)
-            process.sleep(0.5) -- for each to fall idle, in this order
+            host.await_result("/idle", 1)
             local second = host.server:send("/wait?name=web")
-            host.await_kept(2)
-            process.sleep(0.5)
+            host.await_result("/idle", 2)
             first:close()
             cluster.kubelet:ready(host.pod)
             assert.equal("ok", nginx.receive(second).json.result.code)

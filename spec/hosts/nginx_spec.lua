@@ -40,23 +40,18 @@ live.describe("in nginx #once", function(cluster)
                 ]],
                 server = "location = /asleep { content_by_lua_block { answer(app.asleep) } }",
             })
-            local function await_asleep(wanted)
-                host.server.child:await(function()
-                    return host.server:get("/asleep").json.result == wanted
-                end)
-            end
             local pods, waiting = {}, {}
             for index = 1, 5 do
                 pods[index] = cluster.plane:create(objects.pod(cluster.namespace, "p" .. index))
                 waiting[index] = host.server:send("/wait?name=p" .. index)
                 host.await_kept(index)
-                await_asleep(index - 1)
+                host.await_result("/asleep", index - 1)
             end
             -- A sleeper, then the lookout, then one that must have been woken by a successor.
             for done, index in ipairs({ 3, 1, 5 }) do
                 cluster.kubelet:ready(pods[index])
                 assert.equal("ok", nginx.receive(waiting[index]).json.result.code)
-                await_asleep(4 - done)
+                host.await_result("/asleep", 4 - done)
             end
             host.server:reload()
             assert.equal("aborted", nginx.receive(waiting[2]).json.code)

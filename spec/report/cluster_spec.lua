@@ -18,6 +18,7 @@ live.describe("a report on a cluster", function(cluster)
         local job = cluster.plane:create(objects.job(cluster.namespace, "migrate", options))
         cluster.kubelet:oom_killed(cluster.kubelet:await_pod(job))
         cluster.plane:await_condition(job, "Failed")
+        cluster.plane:await_event(job, "BackoffLimitExceeded")
     end
 
     it("is the same from a client, a cache and a dump", function()

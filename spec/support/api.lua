@@ -6,6 +6,7 @@
 -- A refusal raises, except from request.
 local http = require("spec.support.http")
 local json = require("spec.support.json")
+local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local url = require("socket.url")
 
@@ -163,18 +164,56 @@ function Api:await_condition(object, condition_type)
     end)
 end
 
+function Api:await_absence(object)
+    process.eventually(function()
+        return not self:get(object)
+    end, nil, "the deletion of " .. object.metadata.name)
+end
+
+---Controllers write their events some time after the change that they tell of.
+function Api:await_event(object, reason)
+    local selector = ("involvedObject.uid=%s,reason=%s"):format(object.metadata.uid, reason)
+    process.eventually(function()
+        return self:list("Event", object.metadata.namespace, { fieldSelector = selector })[1]
+    end, nil, "the event " .. reason)
+end
+
+---Creates the quota no-pods, and waits until it is enforced.
+function Api:forbid_pods(namespace)
+    self:create(objects.quota(namespace, "no-pods"))
+    local path = collection_path(self, "v1", "Pod", namespace) .. "?dryRun=All"
+    process.eventually(function()
+        return self:request("POST", path, objects.pod(namespace, "probe")).body
+            :find("exceeded quota")
+    end, nil, "the quota")
+end
+
 ---Creates a namespace and returns its name.
 function Api:namespace()
     return self:create({ kind = "Namespace", metadata = { generateName = "spec-" } }).metadata.name
 end
 
----Installs a definition from objects.crd, unless it is there, and waits until it is served.
+local function is_discoverable(self, crd)
+    local accept = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+    for _, group in ipairs(self:request("GET", "/apis", nil, { Accept = accept }).json.items) do
+        for _, version in ipairs(group.metadata.name == crd.spec.group and group.versions or {}) do
+            for _, resource in ipairs(version.resources or {}) do
+                if resource.resource == crd.spec.names.plural then return true end
+            end
+        end
+    end
+    return false
+end
+
+---Installs a definition from objects.crd, unless it is there, and waits until it is served and
+---discovery lists it.
 function Api:install_crd(crd)
     local installed = self:get(crd) or self:create(crd)
     local kind, api_version =
         crd.spec.names.kind, crd.spec.group .. "/" .. crd.spec.versions[1].name
     process.eventually(function()
         return self:call("GET", collection_path(self, api_version, kind))
+            and is_discoverable(self, crd)
     end, nil, crd.metadata.name)
     return installed
 end

@@ -71,9 +71,7 @@ live.describe("waiting for a rollout", function(cluster)
     end)
 
     it("times out on a quota, with that cause", function()
-        cluster.plane:await(create("quota", "none"), function(quota)
-            return quota.status and quota.status.hard
-        end)
+        cluster.plane:forbid_pods(cluster.namespace)
         create("deployment", "web")
         times_out_with("deploy/web", "QuotaExceeded")
     end)
@@ -91,9 +89,10 @@ live.describe("waiting for a rollout", function(cluster)
     end)
 
     it("fails past the progress deadline, and is ok for the rollback that follows", function()
-        local web = serving({ progressDeadlineSeconds = 2, strategy = { type = "Recreate" } })
+        local web = serving({ strategy = { type = "Recreate" } })
         set_image(web, "registry.example/app:none")
         cluster.kubelet:waiting(cluster.kubelet:await_pod(web), "ImagePullBackOff")
+        cluster.plane:patch(web, { spec = { progressDeadlineSeconds = 1 } })
         local _, _, failure = background.wait(cluster, "deploy/web"):finish()
         assert.same(
             { "failed", "ProgressDeadlineExceeded", "ImagePull" },
@@ -104,6 +103,11 @@ live.describe("waiting for a rollout", function(cluster)
             { spec = { containers = { { name = "main", image = "registry.example/app:1" } } } }
         cluster.plane:patch(web, { spec = { progressDeadlineSeconds = 600, template = template } })
         local waiting = background.wait(cluster, "deploy/web")
+        waiting:without_time(function()
+            repeat
+                local reason = waiting:await_change({}).reason
+            until reason ~= "LatestGenerationNotObserved" and reason ~= "ProgressDeadlineExceeded"
+        end)
         assert.is_true(waiting:goes_on(1.5))
         cluster.kubelet:ready(cluster.kubelet:await_pod(web))
         assert.equal("ok", assert(waiting:finish()).code)
@@ -154,7 +158,13 @@ live.describe("waiting for a rollout", function(cluster)
             end
             waiting:await_change({ left = true })
             assert.is_true(waiting:goes_on())
-            cluster.kubelet:ready(cluster.kubelet:await_pod(web))
+            local replacement = cluster.kubelet:await_pod(web)
+            waiting:without_time(function()
+                waiting:await(function()
+                    return waiting:has_seen({ name = replacement.metadata.name })
+                end, "the replacement")
+            end)
+            cluster.kubelet:ready(replacement)
             assert.equal(2, #assert(waiting:finish()).targets)
         end)
     end

@@ -1,6 +1,8 @@
 local background = require("spec.support.background")
+local clients = require("spec.support.clients")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
+local process = require("spec.support.process")
 local relay = require("spec.support.relay")
 
 live.describe("client:watch", function(cluster)
@@ -45,7 +47,10 @@ live.describe("client:watch", function(cluster)
                 }
                 return client:watch("cm", query, function(_, object)
                     record(object.kind .. " " .. object.data.k)
-                end, { timeout = 1.5 })
+                end, { timeout = 0.5 })
+            end)
+            watching:without_time(function()
+                watching:await_change("ConfigMap new")
             end)
             assert.equal("timeout", select(3, watching:finish()).code)
             assert.same({ "ConfigMap new" }, watching.changes)
@@ -79,17 +84,26 @@ live.describe("client:cache", function(cluster)
             return cache:status("job/x").status == "Failed" and cache:tally().by_cause.OOM
         end, "the failure")
         assert.is_true(cache:version() > version)
+
+        local client = assert(clients.of_cluster(cluster))
+        local function answers(source)
+            return {
+                assert(source:explain("job/x")),
+                assert(source:pods({ selector = "app=x" })),
+                assert(source:get("job/x")),
+                (assert(source:task_conditions("job/x"))),
+            }
+        end
+        -- The controller writes on after the failure, and the cache hears of it a moment later.
+        cluster.plane:await_condition(job, "Failed")
+        process.eventually(function()
+            running:goes_on(0.01)
+            return assert.same(answers(client), answers(cache))
+        end, nil, "the cache to agree with a client")
         cache:stop()
         assert.is_true(running:finish())
-
-        local client = assert(require("kubestatus").connect({
-            kubeconfig = cluster.plane.kubeconfig,
-            namespace = cluster.namespace,
-        }))
-        assert.same(client:explain("job/x"), cache:explain("job/x"))
-        assert.same(client:pods({ selector = "app=x" }), cache:pods({ selector = "app=x" }))
-        assert.same(client:get("job/x"), cache:get("job/x"))
-        assert.same(client:task_conditions("job/x"), cache:task_conditions("job/x"))
+        assert.equal("OOM", cache:explain("job/x").cause)
+        client:close()
     end)
 
     it("forgets what is deleted, and refuses what it does not hold", function()

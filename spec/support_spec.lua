@@ -2,6 +2,7 @@ local api_faults = require("spec.support.api_faults")
 local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local http = require("spec.support.http")
+local keeper = require("spec.support.keeper")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
 local mock_server = require("spec.support.mock_server")
@@ -10,15 +11,7 @@ local process = require("spec.support.process")
 local project = require("spec.support.project")
 local relay = require("spec.support.relay")
 
-local function stopped_afterwards(...)
-    local servers = { ... }
-    finally(function()
-        for _, server in ipairs(servers) do
-            server:stop()
-        end
-    end)
-    return ...
-end
+local keep = keeper()
 
 describe("support: processes", function()
     it("passes arguments, input, environment and folder unchanged", function()
@@ -79,7 +72,7 @@ end)
 
 describe("support: the mock server", function()
     it("follows its script over TLS and records requests", function()
-        local mock = stopped_afterwards(mock_server.start({
+        local mock = keep(mock_server.start({
             { match = "^/stream", chunks = { "a", 0.01, { b = 1 } } },
             { status = 429, headers = { ["Retry-After"] = "1" } },
             { body = "\0\255" },
@@ -99,7 +92,7 @@ describe("support: the mock server", function()
     end)
 
     it("compresses, cuts and hangs", function()
-        local mock = stopped_afterwards(mock_server.start({
+        local mock = keep(mock_server.start({
             { body = "packed", gzip = true },
             { body = "whole", cut = 2 },
             { raw = "HTTP/1.1 200 OK\r\n", hang = true },
@@ -120,8 +113,8 @@ end)
 describe("support: the relay", function()
     it("silences old connections only, cuts, drops and counts", function()
         local body = ("x"):rep(3000000)
-        local mock = mock_server.start({ { file = files.temp_file(body) } })
-        local link = stopped_afterwards(relay.start(mock.url), mock)
+        local mock = keep(mock_server.start({ { file = files.temp_file(body) } }))
+        local link = keep(relay.start(mock.url))
         local connection = http.connection(link.url)
         local function fetch()
             return connection:request("GET", "/").body
@@ -238,7 +231,7 @@ live.describe("support: the shared control plane #once", function(cluster)
 
     it("serves logs through the API server", function()
         local plane = cluster.plane
-        local logs = stopped_afterwards(log_server.start(plane))
+        local logs = keep(log_server.start(plane))
         local pod = plane:create(objects.pod(cluster.namespace, "talker"))
         local path = plane:path(pod) .. "/log"
         logs:set(pod, "one\ntwo\nthree\n")
@@ -271,14 +264,5 @@ live.describe("support: a private control plane #once", { controllers = false },
         process.eventually(function()
             return carol:request("GET", "/api").status == 200
         end)
-    end)
-
-    it("pauses and resumes the API server", function()
-        local plane = cluster.plane
-        plane:pause_api_server()
-        local answered = pcall(http.get, plane.server, { ca_file = plane.ca_file, timeout = 0.3 })
-        plane:resume_api_server()
-        assert.is_false(answered)
-        assert.equal(200, plane:request("GET", "/version").status)
     end)
 end)

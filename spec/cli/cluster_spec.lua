@@ -2,18 +2,19 @@ local certificates = require("spec.support.certificates")
 local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
+local keeper = require("spec.support.keeper")
+local lists = require("spec.support.lists")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 
+local keep = keeper()
+
 live.describe("the commands, on a cluster,", function(cluster)
     local function start(line, options)
-        local arguments = { "-n", cluster.namespace }
-        for word in line:gmatch("%S+") do
-            arguments[#arguments + 1] = word
-        end
+        local arguments = lists.joined({ "-n", cluster.namespace }, lists.words(line))
         return cli.spawn(
             arguments,
             objects.merge({ kubeconfig = cluster.plane.kubeconfig }, options)
@@ -30,10 +31,7 @@ live.describe("the commands, on a cluster,", function(cluster)
     it(
         "exit 1 for an OOM-killed Job, naming the pod, the container, the code and the logs",
         function()
-            local logs = log_server.start(cluster.plane)
-            finally(function()
-                logs:stop()
-            end)
+            local logs = keep(log_server.start(cluster.plane))
             local _, pod = running_job()
             logs:set(pod, "one\ntwo\nallocating\n", { container = "main" })
             local child = start("wait job/x --logs 2")

@@ -2,16 +2,14 @@ local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
+local lists = require("spec.support.lists")
 local objects = require("spec.support.objects")
 local project = require("spec.support.project")
 
 local SAMPLE, NOW = project.path("examples/sample/cluster.json"), "2026-01-15T10:00:00Z"
 
 local function run(line, path, options)
-    local arguments = { "--from", path or SAMPLE, "--now", NOW }
-    for word in line:gmatch("%S+") do
-        arguments[#arguments + 1] = word
-    end
+    local arguments = lists.joined({ "--from", path or SAMPLE, "--now", NOW }, lists.words(line))
     return cli.run(arguments, options)
 end
 

@@ -1,6 +1,7 @@
 local background = require("spec.support.background")
 local clients = require("spec.support.clients")
 local discovery = require("kubestatus.api.discovery")
+local keeper = require("spec.support.keeper")
 local kinds = require("kubestatus.kinds")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
@@ -26,7 +27,7 @@ local function discovered(client)
 end
 
 live.describe("discovery #once", { controllers = false }, function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
 
     lazy_setup(function()
         local plane = cluster.plane
@@ -146,7 +147,7 @@ live.describe("discovery #once", { controllers = false }, function(cluster)
 end)
 
 describe("legacy discovery that breaks down", function()
-    local keep = clients.keeper()
+    local keep = keeper()
 
     local function listing(core_group)
         local mock = keep(mock_server.start({

@@ -2,6 +2,7 @@ local api_faults = require("spec.support.api_faults")
 local certificates = require("spec.support.certificates")
 local clients = require("spec.support.clients")
 local files = require("spec.support.files")
+local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
 local kubeconfig = require("spec.support.kubeconfig")
 local live = require("spec.support.live")
@@ -13,7 +14,7 @@ local relay = require("spec.support.relay")
 local assert_failure = clients.assert_failure
 
 live.describe("a failure on a real server", function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
 
     local function connect(options)
         return keep(clients.of_cluster(cluster, options))
@@ -114,7 +115,7 @@ live.describe("a failure on a real server", function(cluster)
 end)
 
 describe("a failure that only a mock can stage", function()
-    local keep = clients.keeper()
+    local keep = keeper()
     local mock
 
     lazy_setup(function()

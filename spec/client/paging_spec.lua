@@ -1,6 +1,7 @@
 local clients = require("spec.support.clients")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
+local keeper = require("spec.support.keeper")
 local mock_server = require("spec.support.mock_server")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
@@ -9,7 +10,7 @@ local proxy = require("spec.support.proxy")
 local assert_failure, page = clients.assert_failure, clients.pod_page
 
 describe("pages that only a mock can stage", function()
-    local keep = clients.keeper()
+    local keep = keeper()
 
     local function staged(responses)
         local mock = keep(mock_server.start(responses))
@@ -75,7 +76,7 @@ describe("pages that only a mock can stage", function()
 end)
 
 describe("a compressed answer", function()
-    local keep = clients.keeper()
+    local keep = keeper()
 
     ---A proxy makes the client ask for gzip, as it would from any distant server.
     local function staged(responses)

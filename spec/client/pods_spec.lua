@@ -2,6 +2,7 @@ local Exchange = require("kubestatus.api.exchange")
 local api_faults = require("spec.support.api_faults")
 local clients = require("spec.support.clients")
 local core = require("kubestatus.core")
+local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
@@ -33,7 +34,7 @@ local function tally_of(summaries)
 end
 
 live.describe("pods in every state", function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
 
     local LAYOUTS = {
         plain = {},
@@ -124,7 +125,7 @@ live.describe("pods in every state", function(cluster)
 end)
 
 live.describe("a list of more than a page", { controllers = false }, function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
     local COUNT, NAMESPACE, names = 520, "default", {}
 
     lazy_setup(function()

@@ -2,6 +2,7 @@
 local Exchange = require("kubestatus.api.exchange")
 local clients = require("spec.support.clients")
 local errors = require("kubestatus.api.errors")
+local keeper = require("spec.support.keeper")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
 local objects = require("spec.support.objects")
@@ -36,7 +37,7 @@ local function right_for(request)
 end
 
 live.describe("the least rights #once", function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
     local namespace, logs
     local accounts = 0
 

@@ -1,4 +1,5 @@
 local clients = require("spec.support.clients")
+local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
@@ -8,7 +9,7 @@ local relay = require("spec.support.relay")
 local assert_failure = clients.assert_failure
 
 live.describe("a client", function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
     local client, plane, namespace
 
     before_each(function()

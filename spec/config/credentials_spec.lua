@@ -1,6 +1,7 @@
 local cli = require("spec.support.cli")
 local clients = require("spec.support.clients")
 local files = require("spec.support.files")
+local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
@@ -14,7 +15,7 @@ local function name_of(client)
 end
 
 live.describe("credentials in files", function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
 
     local function connect(user)
         return keep(ks.connect({ kubeconfig = cluster.plane:write_kubeconfig({ user = user }) }))
@@ -68,7 +69,7 @@ live.describe("credentials in files", function(cluster)
 end)
 
 live.describe("an exec plugin", function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
 
     local function connect(login, options)
         local path = cluster.plane:write_kubeconfig({ user = { exec = login:exec() } })

@@ -1,6 +1,7 @@
 local cases = require("spec.config.kubeconfig_cases")
 local clients = require("spec.support.clients")
 local json = require("spec.support.json")
+local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
 
@@ -19,7 +20,7 @@ local function user_for_kubectl(plane, path)
 end
 
 live.describe("kubectl and kubestatus, given a kubeconfig with #once", function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
 
     for _, case in ipairs(cases) do
         it(case.name, function()

@@ -4,6 +4,7 @@ local cli = require("spec.support.cli")
 local clients = require("spec.support.clients")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
+local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
 local kubeconfig = require("spec.support.kubeconfig")
 local live = require("spec.support.live")
@@ -181,7 +182,7 @@ describe("base64", function()
 end)
 
 live.describe("the environment", function(cluster)
-    local keep = clients.keeper()
+    local keep = keeper()
 
     it("gives a pod its own identity and namespace", function()
         local plane, namespace = cluster.plane, cluster.namespace

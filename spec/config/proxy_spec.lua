@@ -1,8 +1,9 @@
 local clients = require("spec.support.clients")
 local endpoint = require("kubestatus.config.endpoint")
+local keeper = require("spec.support.keeper")
 
 describe("choosing a route", function()
-    local keep = clients.keeper()
+    local keep = keeper()
 
     local function route(variables, cluster)
         local getenv = stub(os, "getenv", function(name)

@@ -6,7 +6,8 @@
 local Exchange = require("kubestatus.api.exchange")
 local assert = require("luassert")
 local busted = require("busted")
-local ks = require("kubestatus")
+local clients = require("spec.support.clients")
+local keeper = require("spec.support.keeper")
 local objects = require("spec.support.objects")
 
 local function summarise(request, namespace)
@@ -17,27 +18,14 @@ local function summarise(request, namespace)
 end
 
 return function(cluster)
-    local scene, clients = {}, {}
+    local scene, keep = {}, keeper()
 
     local function connect(token)
-        local plane = cluster.plane
-        clients[#clients + 1] = assert(ks.connect({
-            server = plane.server,
-            ca_file = plane.ca_file,
-            token = token,
-            namespace = cluster.namespace,
-        }))
-        return clients[#clients]
+        return keep(clients.of_cluster(cluster, { token = token }))
     end
 
     busted.before_each(function()
         scene.client = connect(cluster.plane.token)
-    end)
-
-    busted.after_each(function()
-        while clients[1] do
-            table.remove(clients):close()
-        end
     end)
 
     function scene.client_with(rules)

@@ -1,5 +1,6 @@
 -- Writes each target's first inputs, and a dictionary of the words that the readers and rules know.
 --   LUA_PATH='lua/?.lua;;' lua5.4 spec/fuzz/seeds.lua FOLDER SOURCE...
+local lists = require("spec.support.lists")
 local protobuf = require("spec.support.protobuf")
 local samples = require("spec.support.samples")
 local spelling = require("spec.support.spelling")
@@ -50,4 +51,4 @@ for index = 2, #arg do
         end
     end
 end
-write("words", '"' .. table.concat(spelling.keys(words), '"\n"') .. '"\n')
+write("words", '"' .. table.concat(lists.sorted_keys(words), '"\n"') .. '"\n')

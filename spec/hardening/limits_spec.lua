@@ -73,11 +73,10 @@ describe("under a cap of 1 GB #once", function()
     local function capped(code, argument)
         local program = 'local ks = require("kubestatus"); print((select(2, ' .. code .. ")))"
         local script = files.temp_file(program)
-        local env = { LUA_PATH = project.lua_path .. ";;", LUA_CPATH = project.lua_cpath .. ";;" }
         local shell = 'ulimit -v 1000000 && exec "$@"'
         return process.output(
             { "bash", "-c", shell, "-", project.interpreter, script, argument },
-            { env = env }
+            { env = project.lua_env }
         )
     end
 

@@ -44,7 +44,7 @@ function M.run(fn, ...)
             timeout = 600,
             env = {
                 LD_PRELOAD = folder .. "/famine.so",
-                LUA_PATH = project.lua_path .. ";;",
+                LUA_PATH = project.lua_env.LUA_PATH,
                 LUA_CPATH = ("%s/?.so;%s;;"):format(folder, project.lua_cpath),
             },
         }

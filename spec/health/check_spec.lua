@@ -2,6 +2,7 @@ local cjson = require("cjson")
 local files = require("spec.support.files")
 local health = require("spec.support.health")
 local new = require("kubestatus.health").new
+local untimed = require("spec.health.untimed")
 
 local function saying(message)
     return ("return { status = 'Healthy', message = %q }"):format(message)
@@ -147,17 +148,13 @@ describe("the object that a script sees", function()
     end)
 
     it("must be an object", function()
-        local cycle, shared = {}, {}
+        local cycle = {}
         cycle.again = cycle
-        for _ = 1, 40 do
-            shared = { shared, shared }
-        end
         for _, case in ipairs({
             { '{"kind": ', "cannot read the JSON" },
             { "[1]", "has no kind" },
             { {}, "has no kind" },
             { health.widget({ spec = cycle }), "1000 levels" },
-            { health.widget({ spec = shared }), "64 MiB" },
             { health.widget({ spec = print }), "holds a function" },
             { health.widget({ spec = { 1, a = 2 } }), "neither an array nor an object" },
         }) do
@@ -165,6 +162,19 @@ describe("the object that a script sees", function()
             assert.same({ nil, { code = "input" } }, { result, why })
             assert.matches(case[2], message, 1, true)
         end
+    end)
+
+    it("must fit the script's memory once its shared tables are copied", function()
+        local refusal = untimed(function(own_health)
+            local shared = {}
+            for _ = 1, 40 do
+                shared = { shared, shared }
+            end
+            local _, message, why =
+                own_health.checker(""):check(own_health.widget({ spec = shared }))
+            return why.code .. ": " .. message
+        end)
+        assert.matches("^input: .*64 MiB", refusal)
     end)
 
     it("is not shown to the script while it is being deleted, unless it is a hook", function()

@@ -1,25 +1,12 @@
-local builds = require("spec.support.builds")
-local cli = require("spec.support.cli")
-local files = require("spec.support.files")
 local health = require("spec.support.health")
-local json = require("spec.support.json")
+local untimed = require("spec.health.untimed")
 
 local HEALTHY = "\nreturn { status = 'Healthy' }"
 
-local RUNNER = [[
-    local result = require("spec.support.health").run(io.read("*a"))
-    io.write(require("spec.support.json").encode(result))
-]]
-
-local untimed
-
----For a script that must not reach the limit on time, which on a slow machine it could.
 local function run_untimed(source)
-    untimed = untimed or builds.compile("spec/health/untimed.c", { "-shared", "-fPIC" })
-    local env = { LD_PRELOAD = (os.getenv("LD_PRELOAD") or "") .. " " .. untimed }
-    local result = cli.run({}, { script = files.temp_file(RUNNER), stdin = source, env = env })
-    assert.equal(0, result.code, result.stderr)
-    return json.decode(result.stdout)
+    return untimed(function(own_health, own_source)
+        return own_health.run(own_source)
+    end, source)
 end
 
 local function assert_stopped(limit, source, run)

@@ -5,7 +5,7 @@ local json = require("spec.support.json")
 local live = require("spec.support.live")
 local mock_server = require("spec.support.mock_server")
 local objects = require("spec.support.objects")
-local plugin = require("spec.hosts.plugin")
+local plugin = require("spec.support.plugin")
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 local relay = require("spec.support.relay")
@@ -154,7 +154,7 @@ live.describe("in HAProxy #once", function(cluster)
         end
 
         it("names insecure-fork-wanted when a name cannot be looked up", function()
-            local spy = builds.compile("spec/hosts/libc_spy.c", { "-shared", "-fPIC", "-ldl" })
+            local spy = builds.library("spec/hosts/libc_spy.c")
             start({
                 global = as_nobody(),
                 script = SCRIPT,
@@ -165,7 +165,7 @@ live.describe("in HAProxy #once", function(cluster)
         end)
 
         it("names it when a plugin cannot start, and runs the plugin with it", function()
-            local kubeconfig = plugin.kubeconfig(cluster.plane, "")
+            local kubeconfig = plugin.inline_kubeconfig(cluster.plane, "")
             local options = { global = as_nobody(), script = SCRIPT }
             options.connect = { kubeconfig = kubeconfig }
             start(options)

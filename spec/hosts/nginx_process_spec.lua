@@ -4,7 +4,7 @@ local live = require("spec.support.live")
 local nginx = require("spec.support.nginx")
 local nginx_host = require("spec.hosts.nginx_host")
 local objects = require("spec.support.objects")
-local plugin = require("spec.hosts.plugin")
+local plugin = require("spec.support.plugin")
 local process = require("spec.support.process")
 
 local function count(text, pattern)
@@ -113,7 +113,7 @@ live.describe("among nginx's processes #once", function(cluster)
         local spy
 
         lazy_setup(function()
-            spy = builds.compile("spec/hosts/libc_spy.c", { "-shared", "-fPIC", "-ldl" })
+            spy = builds.library("spec/hosts/libc_spy.c")
         end)
 
         local UNRESOLVED = { server = "https://slow.invalid", request_timeout = 0.2 }
@@ -155,7 +155,7 @@ live.describe("among nginx's processes #once", function(cluster)
 
     describe("credentials", function()
         local function with_plugin(script)
-            local path = plugin.kubeconfig(cluster.plane, script)
+            local path = plugin.inline_kubeconfig(cluster.plane, script)
             return { kubeconfig = path, namespace = cluster.namespace }
         end
 

@@ -1,13 +1,7 @@
+local files = require("spec.support.files")
 local ks = require("kubestatus")
 local project = require("spec.support.project")
 local shell = require("spec.support.shell")
-
-local function read(path)
-    local file = assert(io.open(path))
-    local text = file:read("*a")
-    file:close()
-    return text
-end
 
 ---An object's own names and those that it inherits.
 local function public_names(object)
@@ -23,7 +17,7 @@ end
 
 describe("the manual #once", function()
     describe("has in docs/api.md every public name of", function()
-        local page = read(project.path("docs/api.md"))
+        local page = files.read(project.path("docs/api.md"))
 
         local function is_documented(owner, name)
             return page:find("`" .. owner:gsub("%.", "%%.") .. "[.:]" .. name .. "[`(]") ~= nil
@@ -71,14 +65,11 @@ describe("the manual #once", function()
         local pages = shell.output({ "find", places[1], places[2], "-name", "*.md" })
         local checked, broken = 0, {}
         for path in pages:gmatch("[^\n]+") do
-            local prose = read(path):gsub("```.-```", ""):gsub("`[^`\n]*`", "")
+            local prose = files.read(path):gsub("```.-```", ""):gsub("`[^`\n]*`", "")
             for link in prose:gmatch("%]%(([^)#%s]+)") do
                 if not link:find("^%a+:") then
-                    local file = io.open(path:match("^.*/") .. link)
                     checked = checked + 1
-                    if file then
-                        file:close()
-                    else
+                    if not files.exists(path:match("^.*/") .. link) then
                         table.insert(broken, path .. ": " .. link)
                     end
                 end

@@ -1,5 +1,6 @@
 local cli = require("spec.support.cli")
 local files = require("spec.support.files")
+local lists = require("spec.support.lists")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
@@ -8,11 +9,7 @@ local project = require("spec.support.project")
 local README = files.read(project.path("README.md"))
 
 local function words(line)
-    local arguments = {}
-    for word in line:gsub(" #.*", ""):gmatch("%S+") do
-        arguments[#arguments + 1] = word
-    end
-    return arguments
+    return lists.words((line:gsub(" #.*", "")))
 end
 
 describe("the README #once", function()

@@ -1,5 +1,6 @@
 local builds = require("spec.support.builds")
 local files = require("spec.support.files")
+local lists = require("spec.support.lists")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
@@ -81,10 +82,7 @@ live.describe("an installation #once", function(cluster)
         local rockspec, from_git
 
         local function luarocks(lua_version, arguments, folder)
-            local argv = { "luarocks", "--lua-version", lua_version }
-            for _, argument in ipairs(arguments) do
-                argv[#argv + 1] = argument
-            end
+            local argv = lists.joined({ "luarocks", "--lua-version", lua_version }, arguments)
             -- No server is asked for anything, and the build is a quick one.
             local config = 'rocks_servers = {}\nvariables = { CFLAGS = "-O0" }\n'
             local env = objects.merge(builds.OUTER_MAKE, {

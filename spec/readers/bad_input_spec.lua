@@ -1,4 +1,5 @@
 local ks = require("kubestatus")
+local lists = require("spec.support.lists")
 local objects = require("spec.support.objects")
 local refusal = require("spec.support.expect").refusal
 local samples = require("spec.support.samples")
@@ -8,7 +9,7 @@ local NOW = { now = samples.NOW }
 
 ---Calls visit(holder, key) for every value within `holder`, at any depth.
 local function each_place(holder, visit)
-    for _, key in ipairs(spelling.keys(holder)) do
+    for _, key in ipairs(lists.sorted_keys(holder)) do
         visit(holder, key)
         if type(holder[key]) == "table" then each_place(holder[key], visit) end
     end

@@ -109,6 +109,19 @@ function M.start(cluster, body, connect_options)
     return self
 end
 
+---Returns a cache that has listed, and the call that runs it.
+function M.cache(cluster, options, connect_options)
+    local cache
+    local running = M.start(cluster, function()
+        return cache:run()
+    end, connect_options)
+    cache = running.client:cache({}, options)
+    running:await(function()
+        return cache:version()
+    end, "the first list")
+    return cache, running
+end
+
 function M.wait(cluster, targets, options, connect_options)
     return M.start(cluster, function(client, record)
         return client:wait(targets, objects.merge({ on_change = record }, options))

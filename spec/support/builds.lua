@@ -3,6 +3,7 @@
 --   process.spawn(argv, { env = builds.environment("luajit") })
 --   builds.compile("spec/hosts/threads.c", { "-pthread" })      --> the program's path
 local files = require("spec.support.files")
+local lists = require("spec.support.lists")
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 
@@ -15,10 +16,8 @@ M.OUTER_MAKE = { MAKEFLAGS = false, MFLAGS = false, MAKELEVEL = false, LUA = fal
 
 ---Runs make, which must succeed, in the project or in `folder`.
 function M.make(arguments, folder)
-    local argv = { "make", "--silent", "--jobs=2", "-C", folder or project.root }
-    for _, argument in ipairs(arguments) do
-        argv[#argv + 1] = argument
-    end
+    local argv =
+        lists.joined({ "make", "--silent", "--jobs=2", "-C", folder or project.root }, arguments)
     return process.output(argv, { env = M.OUTER_MAKE, timeout = BUILD_TIMEOUT })
 end
 
@@ -41,14 +40,18 @@ end
 ---Compiles one C file. `flags` are words, and `packages` are names for pkg-config.
 function M.compile(source, flags, packages)
     local output = files.temp_dir() .. "/program"
-    local argv = { "cc", "-std=c11", "-D_GNU_SOURCE", "-Wall", "-Werror", project.path(source) }
     local found = packages and process.output({ "pkg-config", "--cflags", "--libs", packages })
-    for word in (table.concat(flags, " ") .. " " .. (found or "")):gmatch("%S+") do
-        argv[#argv + 1] = word
-    end
-    argv[#argv + 1] = "-o" .. output
-    process.output(argv)
+    local cc = { "cc", "-std=c11", "-D_GNU_SOURCE", "-Wall", "-Werror", "-o" .. output }
+    process.output(lists.joined(cc, { project.path(source) }, flags, lists.words(found or "")))
     return output
+end
+
+local libraries = {}
+
+---Compiles one C file, once, into a library to preload.
+function M.library(source)
+    libraries[source] = libraries[source] or M.compile(source, { "-shared", "-fPIC", "-ldl" })
+    return libraries[source]
 end
 
 ---The path of a server, which may lie outside a user's PATH.

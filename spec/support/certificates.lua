@@ -3,6 +3,7 @@
 --   local client = authority:client("alice", { groups = { "ops" }, key = "rsa" })
 --   local server = authority:server()                                 -- cert_file, key_file
 local files = require("spec.support.files")
+local lists = require("spec.support.lists")
 local process = require("spec.support.process")
 
 local M = {}
@@ -20,17 +21,14 @@ local function create(subject, key_type, extensions, issuer)
             .. table.concat(extensions, "\n"),
     })
     local pair = { cert_file = folder .. "/cert.pem", key_file = folder .. "/key.pem" }
-    local argv = { "openssl", "req", "-x509", "-nodes", "-days", "30", "-subj", subject }
-    for _, arguments in ipairs({
-        assert(KEY_ARGUMENTS[key_type], 'the key must be "ec" or "rsa"'),
-        { "-config", folder .. "/config", "-out", pair.cert_file, "-keyout", pair.key_file },
-        issuer and { "-CA", issuer.cert_file, "-CAkey", issuer.key_file } or {},
-    }) do
-        for _, argument in ipairs(arguments) do
-            argv[#argv + 1] = argument
-        end
-    end
-    process.output(argv)
+    process.output(
+        lists.joined(
+            { "openssl", "req", "-x509", "-nodes", "-days", "30", "-subj", subject },
+            assert(KEY_ARGUMENTS[key_type], 'the key must be "ec" or "rsa"'),
+            { "-config", folder .. "/config", "-out", pair.cert_file, "-keyout", pair.key_file },
+            issuer and { "-CA", issuer.cert_file, "-CAkey", issuer.key_file } or {}
+        )
+    )
     return pair
 end
 

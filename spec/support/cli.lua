@@ -4,6 +4,7 @@
 --   cli.run({ "job/x" }, { script = "examples/gate.lua" })
 -- Other options are those of process.run. Unless told, the child finds no cluster or proxy.
 local files = require("spec.support.files")
+local lists = require("spec.support.lists")
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 
@@ -22,8 +23,8 @@ local function environment(options)
         KUBERNETES_SERVICE_PORT = false,
         NO_COLOR = false,
         -- The launcher has to find the modules by itself.
-        LUA_PATH = options.script and project.lua_path .. ";;",
-        LUA_CPATH = options.script and project.lua_cpath .. ";;",
+        LUA_PATH = options.script and project.lua_env.LUA_PATH,
+        LUA_CPATH = options.script and project.lua_env.LUA_CPATH,
     }
     for _, name in ipairs({ "http_proxy", "https_proxy", "all_proxy", "no_proxy" }) do
         env[name], env[name:upper()] = false, false
@@ -36,10 +37,8 @@ end
 
 function M.spawn(arguments, options)
     options = options or {}
-    local argv = { project.interpreter, project.path(options.script or "bin/kubestatus") }
-    for _, argument in ipairs(arguments) do
-        argv[#argv + 1] = argument
-    end
+    local script = project.path(options.script or "bin/kubestatus")
+    local argv = lists.joined({ project.interpreter, script }, arguments)
     local cwd = options.cwd or project.root
     return process.spawn(argv, { env = environment(options), stdin = options.stdin, cwd = cwd })
 end

@@ -1,9 +1,7 @@
 -- What the specs of the client share.
---   local keep = clients.keeper()       -- in a describe; keep(x) ends x after the current spec
---   local client = keep(clients.of_mock(mock, { request_timeout = 1 }))
+--   local client = clients.of_mock(mock, { request_timeout = 1 })
 --   clients.assert_failure("forbidden", "cannot list", client:pods())
 local assert = require("luassert")
-local busted = require("busted")
 local clock = require("kubestatus.clock")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
@@ -12,22 +10,6 @@ local objects = require("spec.support.objects")
 local M = {}
 
 M.TOKEN = "secret-token-of-the-spec"
-
----Returns a function that takes what has `stop` or `close`, and returns it.
-function M.keeper()
-    local kept = {}
-    busted.after_each(function()
-        while kept[1] do
-            local last = table.remove(kept)
-            local finish = last.stop or last.close
-            finish(last)
-        end
-    end)
-    return function(thing, problem)
-        kept[#kept + 1] = thing or error(problem, 2)
-        return thing
-    end
-end
 
 function M.of_mock(mock, options)
     local access = { server = mock.url, ca_file = mock.ca_file, token = M.TOKEN }

@@ -7,6 +7,7 @@ local Api = require("spec.support.api")
 local certificates = require("spec.support.certificates")
 local files = require("spec.support.files")
 local kubeconfig = require("spec.support.kubeconfig")
+local lists = require("spec.support.lists")
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 
@@ -131,20 +132,6 @@ function Plane:kill_api_server()
     self.connection:close()
 end
 
-function Plane:restart_api_server()
-    self:kill_api_server()
-    self:start_api_server()
-end
-
----Freezes the API server: connections stay open and nothing answers.
-function Plane:pause_api_server()
-    self.api_server:signal("STOP")
-end
-
-function Plane:resume_api_server()
-    self.api_server:signal("CONT")
-end
-
 function Plane:stop()
     self.connection:close()
     for _, part in ipairs({ "controller_manager", "api_server", "etcd" }) do
@@ -179,15 +166,11 @@ end
 
 ---The command line that runs kubectl on this plane, by default as the admin.
 function Plane:kubectl_argv(arguments, kubeconfig_path)
-    local argv = {
+    return lists.joined({
         M.program("kubectl"),
         "--kubeconfig=" .. (kubeconfig_path or self.kubeconfig),
         "--cache-dir=" .. self.folder .. "/kubectl",
-    }
-    for _, argument in ipairs(arguments) do
-        argv[#argv + 1] = argument
-    end
-    return argv
+    }, arguments)
 end
 
 ---Takes the options of process.run, and `kubeconfig`.
@@ -224,7 +207,7 @@ end
 
 local shared
 
----Specs keep to their own namespaces on this plane, and never stop or pause it.
+---Specs keep to their own namespaces on this plane, and never stop it.
 function M.shared()
     shared = shared or M.start()
     return shared

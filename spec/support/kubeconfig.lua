@@ -3,24 +3,16 @@
 -- `cluster` and `user` take kubeconfig's own keys; `namespace` is optional.
 local files = require("spec.support.files")
 local json = require("spec.support.json")
+local lists = require("spec.support.lists")
 
 local M = {}
-
-local function sorted_keys(map)
-    local keys = {}
-    for key in pairs(map) do
-        keys[#keys + 1] = key
-    end
-    table.sort(keys)
-    return keys
-end
 
 local function yaml(value, indent)
     if type(value) ~= "table" or next(value) == nil then
         return " " .. json.encode(value):gsub("\\/", "/")
     end
     local lines = {}
-    for _, key in ipairs(sorted_keys(value)) do
+    for _, key in ipairs(lists.sorted_keys(value)) do
         local label = type(key) == "number" and "-" or key .. ":"
         lines[#lines + 1] = "\n" .. indent .. label .. yaml(value[key], indent .. "  ")
     end

@@ -48,11 +48,6 @@ function Logs:set(pod, text, options)
     if not self.plane:get(pod).spec.nodeName then kubelet.new(self.plane):bind(pod, self.node) end
 end
 
----What the API server asked for, as in mock_server.lua.
-function Logs:requests()
-    return server.requests(self.child)
-end
-
 function Logs:stop()
     self.plane:delete({ kind = "Node", metadata = { name = self.node } })
     self.child:stop()

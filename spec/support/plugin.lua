@@ -50,16 +50,32 @@ function Plugin:runs()
     end
 end
 
+local function credential(status)
+    return json.encode({ apiVersion = M.V1, kind = "ExecCredential", status = status })
+end
+
 function M.new(replies, prelude)
     local command = files.temp_executable(SCRIPT, "login")
     local folder = command:match("^(.*)/")
     files.write(folder .. "/prelude", prelude or "")
     for index, reply in ipairs(replies) do
-        local credential = { apiVersion = M.V1, kind = "ExecCredential", status = reply }
-        local text = type(reply) == "table" and json.encode(credential) or reply
+        local text = type(reply) == "table" and credential(reply) or reply
         files.write(("%s/%d.reply"):format(folder, index), text)
     end
     return setmetatable({ command = command, folder = folder }, Plugin)
+end
+
+---A kubeconfig whose plugin runs a shell script and then prints the admin's token. The script is an
+---argument, since a file would be out of reach for a server that has dropped its rights.
+function M.inline_kubeconfig(plane, script)
+    local exec = {
+        apiVersion = M.V1,
+        interactiveMode = "Never",
+        command = "sh",
+        args = { "-c", script .. '\nprintf %s "$CREDENTIAL"' },
+        env = { { name = "CREDENTIAL", value = credential({ token = plane.token }) } },
+    }
+    return plane:write_kubeconfig({ user = { exec = exec } })
 end
 
 return M

@@ -5,6 +5,7 @@
 -- Death by signal N is code 128 + N.
 local files = require("spec.support.files")
 local json = require("spec.support.json")
+local lists = require("spec.support.lists")
 local project = require("spec.support.project")
 local shell = require("spec.support.shell")
 local socket = require("socket")
@@ -113,32 +114,24 @@ function Child:await_output(pattern, timeout)
     end, timeout, "output matching " .. pattern)
 end
 
-local function append(list, items)
-    for _, item in ipairs(items) do
-        list[#list + 1] = item
-    end
-    return list
-end
-
 local function env_arguments(options)
-    local flags, assignments = {}, {}
+    local flags, assignments = { options.cwd and "--chdir=" .. options.cwd or nil }, {}
     for name, value in pairs(options.env or {}) do
         if value then
-            append(assignments, { name .. "=" .. value })
+            assignments[#assignments + 1] = name .. "=" .. value
         else
-            append(flags, { "-u", name })
+            flags[#flags + 1] = "--unset=" .. name
         end
     end
-    if options.cwd then append(flags, { "-C", options.cwd }) end
-    return append(flags, assignments)
+    return lists.joined(flags, assignments)
 end
 
 function M.spawn(argv, options)
     options = options or {}
     local folder = files.named_temp_dir("process")
     files.write(folder .. "/stdin", options.stdin or "")
-    local command = { "setsid", "-f", "bash", project.path("spec/support/supervise.sh"), folder }
-    append(append(command, env_arguments(options)), argv)
+    local supervise = { "setsid", "-f", "bash", project.path("spec/support/supervise.sh"), folder }
+    local command = lists.joined(supervise, env_arguments(options), argv)
     local pid = assert(tonumber(shell.output(command)), "the specs need bash and setsid")
     return setmetatable({ pid = pid, folder = folder, command = shell.join(argv) }, Child)
 end
@@ -159,8 +152,7 @@ end
 
 ---Starts this interpreter, with the project's modules in reach.
 function M.spawn_lua(arguments)
-    local env = { LUA_PATH = project.lua_path .. ";;", LUA_CPATH = project.lua_cpath .. ";;" }
-    return M.spawn(append({ project.interpreter }, arguments), { env = env })
+    return M.spawn(lists.joined({ project.interpreter }, arguments), { env = project.lua_env })
 end
 
 ---Saves a function for another process to load. Its upvalues cannot go along, so none may exist.

@@ -19,5 +19,6 @@ M.interpreter = shell.output({ "sh", "-c", 'readlink "/proc/$PPID/exe"' })
 M.build = os.getenv("KUBESTATUS_BUILD") or "build/" .. lua_name
 M.lua_path = ("%s/lua/?.lua;%s/lua/?/init.lua;%s/?.lua"):format(M.root, M.root, M.root)
 M.lua_cpath = M.path(M.build) .. "/?.so"
+M.lua_env = { LUA_PATH = M.lua_path .. ";;", LUA_CPATH = M.lua_cpath .. ";;" }
 
 return M

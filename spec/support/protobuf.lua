@@ -1,7 +1,7 @@
 -- Writes pods in Kubernetes' protobuf, with field numbers from its generated.proto files.
 --   protobuf.pod_list(pods, { continue = "token" })      protobuf.event("ADDED", pod)
 -- Set protobuf.disturb to a function that may reorder or add to each message's encoded fields.
-local spelling = require("spec.support.spelling")
+local lists = require("spec.support.lists")
 
 local M = {}
 
@@ -37,7 +37,7 @@ end
 local function encode_field(value, number, encode, repetition)
     local entries = {}
     if repetition == "map" then
-        for index, key in ipairs(spelling.keys(value)) do
+        for index, key in ipairs(lists.sorted_keys(value)) do
             entries[index] = M.field(number, M.field(1, key) .. M.field(2, encode(value[key])))
         end
     else
@@ -50,7 +50,7 @@ end
 
 -- A shape maps each name to its number, or to { number, encoder, "list" or "map" }.
 local function message(shape)
-    local names = spelling.keys(shape)
+    local names = lists.sorted_keys(shape)
     return function(object)
         local fields = {}
         for _, name in ipairs(names) do

@@ -1,7 +1,6 @@
 -- A TCP relay in its own process that breaks connections on request. TLS passes through.
 --   local link = relay.start(plane.server)      -- connect to link.url instead
 --   link:silence(); link:drop(); link:cut_after(4096); link:connections(); link:stop()
--- From another process, relay.attach(link.control_port) gives the same controls.
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 local socket = require("socket")
@@ -48,19 +47,14 @@ function Relay:stop()
     self.child:stop()
 end
 
-function M.attach(control_port)
-    return setmetatable({ control_port = control_port }, Relay)
-end
-
 function M.start(upstream_url)
     local scheme, upstream_port = upstream_url:match("^(%a+)://127%.0%.0%.1:(%d+)")
     assert(scheme, "the relay only reaches 127.0.0.1")
     local program = project.path("spec/support/servers/relay.lua")
     local child = process.spawn_lua({ program, upstream_port })
     local port, control_port = child:await_output("^%d+ %d+\n"):match("(%d+) (%d+)")
-    local link = M.attach(tonumber(control_port))
-    link.child, link.port, link.url = child, tonumber(port), scheme .. "://127.0.0.1:" .. port
-    return link
+    local url = scheme .. "://127.0.0.1:" .. port
+    return setmetatable({ child = child, url = url, control_port = control_port }, Relay)
 end
 
 return M

@@ -6,6 +6,7 @@
 -- Set is_down, refusal (a status for new watches) or backlog_delay on it for faults.
 -- The server lists and watches by name and by one label. It stands in for the connection pool.
 local clock = require("kubestatus.clock")
+local core = require("kubestatus.core")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
 
@@ -180,11 +181,12 @@ function World:run(body)
             table.remove(self.agenda, 1).action()
         end
     end
-    local real_now, real_unix = clock.now, clock.unix
+    local real_now, real_unix, real_monotonic = clock.now, clock.unix, core.monotonic_time
     function clock.now()
         self.time = self.time + 1e-6 -- as on a real clock, even a loop that never rests gets on
         return self.time
     end
+    core.monotonic_time = clock.now -- the jitter of retries comes from it
     function clock.unix()
         return M.EPOCH + self.time
     end
@@ -193,7 +195,7 @@ function World:run(body)
     )
     client._backend.connection.pool = pool_of(self)
     local survived, result, message, failure = pcall(body, client)
-    clock.now, clock.unix = real_now, real_unix
+    clock.now, clock.unix, core.monotonic_time = real_now, real_unix, real_monotonic
     if not survived then error(result, 0) end
     return result, message, failure
 end

@@ -3,8 +3,9 @@
 --   local random = spelling.random(seed);  spelling.json(value, random)
 -- With `random`, JSON gets any key order, whitespace, escapes, number forms and unknown fields.
 local json = require("spec.support.json")
+local lists = require("spec.support.lists")
 
-local M = { keys = require("kubestatus.tables").sorted_keys }
+local M = {}
 
 -- Decoding loses the difference between [] and {}, so an empty table goes by its key.
 local ARRAYS = { items = true, conditions = true, containers = true, ownerReferences = true }
@@ -83,7 +84,7 @@ function M.json(value, random, key)
         end
         return "[" .. table.concat(parts, ",") .. space(random) .. "]"
     end
-    for index, name in ipairs(M.keys(value)) do
+    for index, name in ipairs(lists.sorted_keys(value)) do
         local colon = space(random) .. ":" .. space(random)
         parts[index] = quoted(name, random) .. colon .. M.json(value[name], random, name)
     end
@@ -99,7 +100,7 @@ end
 function M.yaml(value, key)
     if type(value) ~= "table" or not next(value) then return M.json(value, nil, key) .. "\n" end
     local lines = {}
-    for index, name in ipairs(M.keys(value)) do
+    for index, name in ipairs(lists.sorted_keys(value)) do
         local item = M.yaml(value[name], name):gsub("\n(.)", "\n  %1")
         local is_nested = type(value[name]) == "table" and next(value[name])
         lines[index] = (value[1] and "- " or name .. (is_nested and ":\n  " or ": ")) .. item

@@ -1,9 +1,12 @@
 local api_faults = require("spec.support.api_faults")
 local background = require("spec.support.background")
+local keeper = require("spec.support.keeper")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local relay = require("spec.support.relay")
+
+local keep = keeper()
 
 local function create_job(cluster)
     return cluster.plane:create(
@@ -30,10 +33,7 @@ live.describe("waiting through a server's restart #once", { private = true }, fu
         end
         local changed, deleted = create_pod("changed"), create_pod("deleted")
         create_pod("untouched")
-        local link = relay.start(cluster.plane.server)
-        finally(function()
-            link:stop()
-        end)
+        local link = keep(relay.start(cluster.plane.server))
         local watching = background.start(cluster, function(client, record)
             return client:watch("pods", nil, function(change, pod)
                 record(("%s %s %s"):format(change, pod.name, pod.phase))
@@ -76,10 +76,7 @@ live.describe("waiting through faults #portable", function(cluster)
             function()
                 local web = cluster.plane:create(objects.deployment(cluster.namespace, "web"))
                 local pod = cluster.kubelet:await_pod(web)
-                local link = relay.start(cluster.plane.server)
-                finally(function()
-                    link:stop()
-                end)
+                local link = keep(relay.start(cluster.plane.server))
                 local waiting = background.wait(
                     cluster,
                     "deploy/web",

@@ -1,15 +1,8 @@
 local simulation = require("spec.support.simulation")
+local spelling = require("spec.support.spelling")
 local states = require("spec.wait.states")
 
 local HISTORIES, LAST_CHANGE, TIMEOUT = 150, 20, 25
-
--- The same numbers on every Lua.
-local function generator(seed)
-    return function(count)
-        seed = seed * 48271 % 2147483647
-        return seed % count + 1
-    end
-end
 
 -- What is true of a target, kept apart from anything that the wait is told.
 local function live_a_life(world, random, name, truth)
@@ -60,7 +53,7 @@ describe("a wait, over random histories with dropped connections and relists", f
     it("is ok only if every target was done, and otherwise gives a true reason", function()
         local endings = {}
         for seed = 1, HISTORIES do
-            local world, random, truth, targets = simulation.new(), generator(seed * 7919), {}, {}
+            local world, random, truth, targets = simulation.new(), spelling.random(seed), {}, {}
             for index = 1, random(4) do
                 targets[index] = live_a_life(world, random, "t" .. index, truth)
             end

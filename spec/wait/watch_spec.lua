@@ -1,9 +1,12 @@
 local background = require("spec.support.background")
 local clients = require("spec.support.clients")
+local keeper = require("spec.support.keeper")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local relay = require("spec.support.relay")
+
+local keep = keeper()
 
 live.describe("client:watch", function(cluster)
     it("gives what exists and then each change, pods as summaries, until told to stop", function()
@@ -59,25 +62,18 @@ live.describe("client:watch", function(cluster)
 end)
 
 live.describe("client:cache", function(cluster)
-    local function running_cache(options, connect_options)
-        local cache
-        local running = background.start(cluster, function()
-            return cache:run()
-        end, connect_options)
-        cache = running.client:cache({}, options)
+    it("is stale until it has run", function()
+        local cache = keep(clients.of_cluster(cluster)):cache()
         assert.equal("stale", select(3, cache:pods()).code)
-        running:await(function()
-            return cache:version()
-        end, "the first list")
-        return cache, running
-    end
+        assert.equal("stale", select(3, cache:report()).code)
+    end)
 
     it("answers as the client does, and follows changes, until it is stopped", function()
         local job = cluster.plane:create(
             objects.job(cluster.namespace, "x", { spec = { backoffLimit = 0 } })
         )
         local pod = cluster.kubelet:await_pod(job)
-        local cache, running = running_cache()
+        local cache, running = background.cache(cluster)
         local version = cache:version()
         cluster.kubelet:oom_killed(pod)
         running:await(function()
@@ -85,7 +81,7 @@ live.describe("client:cache", function(cluster)
         end, "the failure")
         assert.is_true(cache:version() > version)
 
-        local client = assert(clients.of_cluster(cluster))
+        local client = keep(clients.of_cluster(cluster))
         local function answers(source)
             return {
                 assert(source:explain("job/x")),
@@ -103,12 +99,11 @@ live.describe("client:cache", function(cluster)
         cache:stop()
         assert.is_true(running:finish())
         assert.equal("OOM", cache:explain("job/x").cause)
-        client:close()
     end)
 
     it("forgets what is deleted, and refuses what it does not hold", function()
         local pod = cluster.plane:create(objects.pod(cluster.namespace, "p"))
-        local cache, running = running_cache({ kinds = { "pods" } })
+        local cache, running = background.cache(cluster, { kinds = { "pods" } })
         assert.equal(1, #cache:list("pods"))
         cluster.plane:delete(pod)
         running:await(function()
@@ -121,11 +116,9 @@ live.describe("client:cache", function(cluster)
     end)
 
     it("turns stale when it is out of touch, and recovers #once", function()
-        local link = relay.start(cluster.plane.server)
-        finally(function()
-            link:stop()
-        end)
-        local cache, running = running_cache(
+        local link = keep(relay.start(cluster.plane.server))
+        local cache, running = background.cache(
+            cluster,
             { kinds = { "pods" }, max_age = 2 },
             { server = link.url }
         )

@@ -142,7 +142,8 @@ live.describe("the commands, on a cluster,", function(cluster)
             local capture = { "capture-pane", "-p", ... }
             return process.eventually(function()
                 local screen = tmux((table.unpack or unpack)(capture))
-                return screen:find(pattern) and screen
+                assert(screen:find(pattern), "the screen shows:\n" .. screen)
+                return screen
             end, nil, pattern)
         end
         local _, pod = running_job()

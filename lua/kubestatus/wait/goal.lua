@@ -1,11 +1,12 @@
 ---One target of a wait, and the objects that are its members: one for a name, any for a selector.
 local Member = require("kubestatus.wait.member")
-local json = require("kubestatus.json")
 local selector = require("kubestatus.selector")
 local tables = require("kubestatus.tables")
 
 ---@class kubestatus.Goal
+---@field store kubestatus.Store
 ---@field target kubestatus.Target
+---@field options kubestatus.WaitOptions
 ---@field lookup kubestatus.Lookup
 ---@field resource? kubestatus.Resource once its kind is known
 ---@field scope? kubestatus.Query
@@ -17,20 +18,24 @@ local tables = require("kubestatus.tables")
 ---@field is_lacking? boolean its absence ends the wait
 ---@field has_lost_member? boolean one that a controller may replace has just left
 ---@field awaits_replacement? number until when a member that left may yet be replaced
----@field package options kubestatus.WaitOptions
 ---@field package matches? kubestatus.Matcher
 local Goal = {}
 Goal.__index = Goal
 
+---@param store kubestatus.Store
 ---@param target kubestatus.Target
----@param lookup kubestatus.Lookup
 ---@param options kubestatus.WaitOptions
 ---@return kubestatus.Goal
-function Goal.new(target, lookup, options)
-    return setmetatable(
-        { target = target, lookup = lookup, options = options, members = {}, size = 0, done = 0 },
-        Goal
-    )
+function Goal.new(store, target, options)
+    return setmetatable({
+        store = store,
+        target = target,
+        options = options,
+        lookup = store:look_up(target.kind, target.api_version),
+        members = {},
+        size = 0,
+        done = 0,
+    }, Goal)
 end
 
 ---@param resource kubestatus.Resource
@@ -41,6 +46,22 @@ function Goal:resolve(resource, scope)
     if not matches then return nil, message, why end
     self.resource, self.scope, self.matches = resource, scope, matches
     return true
+end
+
+---@return kubestatus.Feed?
+function Goal:feed()
+    return self.resource and self.store:feed_for(self.resource, self.scope.namespace)
+end
+
+---@return string? why what it knows may be out of date
+function Goal:feed_problem()
+    return (self:feed() or {}).problem
+end
+
+---Whether all of its members have been seen, so that having none means that there are none.
+---@return boolean
+function Goal:is_known()
+    return ((self:feed() or {}).is_synced or self.lookup.is_absent) == true
 end
 
 ---Unfinished members that are deleted leave a selector, and so do pods that will be replaced.
@@ -114,40 +135,6 @@ function Goal:is_met()
     if self.options.deleted then return self.size == 0 end
     if not self.resource then return false end
     return self.size >= self:least_size() and self.done == self.size and not self.awaits_replacement
-end
-
----A diagnosis that stands for what is not there, when anything is not.
----@param is_known boolean whether absence means something yet
----@param problem? string why it does not
----@return kubestatus.Diagnosis?
-function Goal:absence(is_known, problem)
-    local is_short = not self.resource
-        or self.size < (self.options.deleted and 1 or self:least_size())
-    if is_known and not is_short then return nil end
-    local target = self.target
-    local state =
-        { status = "NotFound", reason = "NotFound", message = self.lookup.problem or "Not found" }
-    if not is_known then
-        if self.size > 0 then return nil end
-        state = {
-            status = "InProgress",
-            reason = "NotObserved",
-            message = problem or "The server has not answered",
-        }
-    elseif self.options.deleted then
-        state.reason, state.message, state.done = "Deleted", "Deleted", true
-    elseif self.size > 0 then
-        local message = ("%d of at least %d match"):format(self.size, self:least_size())
-        state = { status = "InProgress", reason = "TooFewMembers", message = message }
-    elseif not target.name and self.resource then
-        state.message = "Nothing matches"
-    end
-    return tables.merged({ conditions = json.array(), final = false, done = false }, state, {
-        kind = self.resource and self.resource.kind or target.kind,
-        namespace = (self.scope or target).namespace,
-        name = target.name,
-        selector = target.selector,
-    })
 end
 
 ---@return kubestatus.Member[] by namespace and name

@@ -1,5 +1,6 @@
 ---client:wait: until every target is done, one has failed, or the time is up.
 local Progress = require("kubestatus.wait.progress")
+local account = require("kubestatus.wait.account")
 local check = require("kubestatus.check")
 local clock = require("kubestatus.clock")
 local explain = require("kubestatus.backend.explain")
@@ -93,7 +94,8 @@ local function wait(api, call, targets, options)
         return Progress.new(store, targets, options)
     end)
     local code, message, why = ending.code, ending.message, ending.failure
-    local diagnoses, codes, problem = progress:diagnoses()
+    local told = account.of(progress.goals)
+    local diagnoses, codes, problem = told.diagnoses, told.codes, told.problem
     local result = tables.merged(why or {}, { code = code, targets = json.array(diagnoses) })
     if code == "ok" then return result end
     if not code then return nil, message, result end

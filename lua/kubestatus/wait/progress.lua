@@ -3,6 +3,8 @@
 local Bulletin = require("kubestatus.wait.bulletin")
 local Goal = require("kubestatus.wait.goal")
 local History = require("kubestatus.store.history")
+local absence = require("kubestatus.wait.absence")
+local account = require("kubestatus.wait.account")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.backend.read")
 local relatives = require("kubestatus.wait.relatives")
@@ -12,8 +14,8 @@ local tables = require("kubestatus.tables")
 ---@field options kubestatus.WaitOptions
 ---@field health? kubestatus.HealthScripts
 ---@field history kubestatus.History
+---@field goals kubestatus.Goal[]
 ---@field package store kubestatus.Store
----@field package goals kubestatus.Goal[]
 ---@field package unresolved kubestatus.Goal[] whose kinds are not known yet
 ---@field package unseen table<kubestatus.Goal, true> whose feeds have not listed yet
 ---@field package unmet table<kubestatus.Goal, true>
@@ -53,7 +55,7 @@ function Progress.new(store, targets, options)
         bulletin = Bulletin.new(options.on_change),
     }, Progress)
     for index, target in ipairs(targets) do
-        local goal = Goal.new(target, store:look_up(target.kind, target.api_version), options)
+        local goal = Goal.new(store, target, options)
         self.goals[index], self.unseen[goal] = goal, true
         self:review(goal)
     end
@@ -145,20 +147,6 @@ function Progress:follow_relatives(member)
     member.followed = member.followed or relatives.follow(self.store, member.record)
 end
 
----@param goal kubestatus.Goal
----@return kubestatus.Feed?
-function Progress:feed_of(goal)
-    return goal.resource and self.store:feed_for(goal.resource, goal.scope.namespace)
-end
-
----Whether all of a goal's members have been seen, so that having none means that there are none.
----@param goal kubestatus.Goal
----@return boolean
-function Progress:knows(goal)
-    local feed = self:feed_of(goal)
-    return (feed and feed.is_synced or goal.lookup.is_absent) == true
-end
-
 function Progress:take_in_lists()
     local unresolved = {}
     for _, goal in ipairs(self.unresolved) do
@@ -170,14 +158,9 @@ function Progress:take_in_lists()
     end
     self.unresolved = unresolved
     for goal in pairs(self.unseen) do
-        if self:knows(goal) then
-            self.unseen[goal] = nil
+        if goal:is_known() then
+            self.unseen[goal], goal.is_lacking = nil, absence.is_fatal(goal)
             self.bulletin:touch(goal)
-            -- A mistyped kind must not pass for a deleted one. A manifest's is no typo.
-            local is_unsure = self.options.deleted
-                and goal.lookup.is_absent
-                and not goal.target.api_version
-            goal.is_lacking = is_unsure or (self.options.must_exist and not goal.has_appeared)
             self.lacks_target = self.lacks_target or goal.is_lacking
         end
     end
@@ -228,7 +211,7 @@ function Progress:is_up_to_date()
         for _, member in pairs(is_settled and {} or goal.members) do
             if member.diagnosis.action == "accept" then return false end
         end
-        local feed, _, member = self:feed_of(goal), next(goal.members)
+        local feed, _, member = goal:feed(), next(goal.members)
         local is_final = goal.target.name and member and member:has_finished()
         if not (is_final or goal.lookup.is_absent or (feed and feed:confirm())) then
             return false
@@ -262,51 +245,8 @@ function Progress:decide(now, unix)
     return code or nil, self.next_due
 end
 
----@param subject kubestatus.Subject
----@return kubestatus.Diagnosis?
-function Progress:diagnosis_of(subject)
-    if not subject.goal then
-        local goal = subject --[[@as kubestatus.Goal]]
-        local feed = self:feed_of(goal)
-        return goal:absence(self:knows(goal), feed and feed.problem or goal.lookup.problem)
-    end
-    local diagnosis = subject.diagnosis
-    if diagnosis and subject.followed and diagnosis.status ~= "Current" then
-        diagnosis.missing = relatives.missing(self.store, subject.record, subject.followed)
-    end
-    return diagnosis
-end
-
 function Progress:announce()
-    self.bulletin:publish(function(subject)
-        return self:diagnosis_of(subject)
-    end)
-end
-
----@return kubestatus.Diagnosis[] all in the order of the targets
----@return table<kubestatus.Diagnosis, string> codes of those that end the wait, or never appeared
----@return string? problem why a target's state may be out of date
-function Progress:diagnoses()
-    local all, codes, problem = {}, {}, nil
-    for _, goal in ipairs(self.goals) do
-        for _, member in ipairs(goal:sorted_members()) do
-            all[#all + 1] = self:diagnosis_of(member)
-            if member.code then codes[member.diagnosis] = member.code end
-        end
-        local absence = self:diagnosis_of(goal)
-        all[#all + 1] = absence
-        if absence and goal.is_lacking then
-            absence.done, absence.reason, absence.message =
-                false, "NotFound", goal.lookup.problem or "Not found"
-        end
-        local own_problem = (self:feed_of(goal) or {}).problem
-        local is_absent = absence and absence.reason == "NotFound" and not goal.has_appeared
-        if absence and is_absent and (goal.is_lacking or not own_problem) then
-            codes[absence] = "not_found"
-        end
-        problem = problem or own_problem
-    end
-    return all, codes, problem
+    self.bulletin:publish(account.diagnosis_of)
 end
 
 return Progress

@@ -1,5 +1,6 @@
 ---One target of a wait, and the objects that are its members: one for a name, any for a selector.
 local Member = require("kubestatus.wait.member")
+local kinds = require("kubestatus.kinds")
 local selector = require("kubestatus.selector")
 local tables = require("kubestatus.tables")
 
@@ -22,6 +23,17 @@ local tables = require("kubestatus.tables")
 local Goal = {}
 Goal.__index = Goal
 
+---An object outlives the version that its manifest names, so absence is sought in the whole group.
+---@param store kubestatus.Store
+---@param target kubestatus.Target
+---@param options kubestatus.WaitOptions
+---@return kubestatus.Lookup
+local function look_up(store, target, options)
+    local kind, api_version = target.kind, target.api_version
+    if not (options.deleted and api_version) then return store:look_up(kind, api_version) end
+    return store:look_up(kinds.key_of({ kind = kind:match("^[^.]*"), api_version = api_version }))
+end
+
 ---@param store kubestatus.Store
 ---@param target kubestatus.Target
 ---@param options kubestatus.WaitOptions
@@ -31,7 +43,7 @@ function Goal.new(store, target, options)
         store = store,
         target = target,
         options = options,
-        lookup = store:look_up(target.kind, target.api_version),
+        lookup = look_up(store, target, options),
         members = {},
         size = 0,
         done = 0,

@@ -1,0 +1,35 @@
+local live = require("spec.support.live")
+local scene_of = require("spec.explain.scene")
+
+live.describe("a wait for deletion", function(cluster)
+    local scene = scene_of(cluster)
+
+    local function code_of(target, timeout)
+        local result, _, failure = scene.client:wait(target, { deleted = true, timeout = timeout })
+        return (result or failure).code
+    end
+
+    for api_version, create in pairs({
+        ["batch/v1beta1"] = function()
+            return scene.create("cronjob", "old")
+        end,
+        ["extensions/v1beta1"] = function()
+            return scene.create("deployment", "old")
+        end,
+        ["explain.example.com/v1alpha1"] = function()
+            return scene.create_custom("Relic", "old")
+        end,
+    }) do
+        it("sees an object that is named at the unserved version " .. api_version, function()
+            local object = create()
+            local target = { kind = object.kind, api_version = api_version, name = "old" }
+            assert.equal("timeout", code_of(target, 0.2))
+            cluster.plane:delete(object)
+            assert.equal("ok", code_of(target, 60))
+        end)
+    end
+
+    it("takes a kind that no version of its group has for deleted", function()
+        assert.equal("ok", code_of({ kind = "Relic", api_version = "batch/v1", name = "old" }, 60))
+    end)
+end)

@@ -1,5 +1,9 @@
+local cli = require("spec.support.cli")
+local files = require("spec.support.files")
+local json = require("spec.support.json")
 local live = require("spec.support.live")
 local scene_of = require("spec.explain.scene")
+local world = require("spec.report.world")
 
 live.describe("a wait for deletion", function(cluster)
     local scene = scene_of(cluster)
@@ -31,5 +35,23 @@ live.describe("a wait for deletion", function(cluster)
 
     it("takes a kind that no version of its group has for deleted", function()
         assert.equal("ok", code_of({ kind = "Relic", api_version = "batch/v1", name = "old" }, 60))
+    end)
+end)
+
+describe("a wait for deletion, on a dump of pods,", function()
+    local function run(...)
+        local dump = world.text({ world.pod("p", "ready") })
+        return cli.run({ "wait", "--deleted", "--from", "-", ... }, { stdin = dump })
+    end
+
+    it("knows that a pod is gone", function()
+        assert.equal(0, run("pod/other").code)
+    end)
+
+    it("cannot know that of another kind", function()
+        local result = run("job/migrate")
+        assert.equal(4, result.code)
+        assert.matches("job/migrate was not found: the dump holds no jobs", result.stderr)
+        assert.equal(4, run("-f", files.temp_file(json.encode(world.widget("w")), "w.json")).code)
     end)
 end)

@@ -22,7 +22,10 @@ end
 
 function Frozen:look_up(kind, api_version)
     local resource, message = self.api:resolve(nil, kind, api_version)
-    return { resource = resource, problem = message, is_absent = not resource }
+    if not resource then return { problem = message, is_absent = true, is_unrecorded = true } end
+    if not self.api:lacks(resource) then return { resource = resource } end
+    message = "the dump holds no " .. resource.plural
+    return { resource = resource, problem = message, is_unrecorded = true }
 end
 
 function Frozen:is_settled()

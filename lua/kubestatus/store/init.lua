@@ -17,6 +17,7 @@ local tables = require("kubestatus.tables")
 ---@field resource? kubestatus.Resource
 ---@field is_settled? boolean
 ---@field is_absent? boolean the server has no such kind, as opposed to not having said
+---@field is_unrecorded? boolean a dump has none of the kind, and may just have left it out
 ---@field problem? string
 
 ---@class kubestatus.Store

@@ -9,6 +9,7 @@ local M = {}
 ---@return boolean
 function M.is_fatal(goal)
     local options, lookup = goal.options, goal.lookup
+    if options.deleted and lookup.is_unrecorded then return true end
     -- A mistyped kind must not pass for a deleted one. A manifest's is no typo.
     if options.deleted and lookup.is_absent and not goal.target.api_version then return true end
     return options.must_exist == true and not goal.has_appeared

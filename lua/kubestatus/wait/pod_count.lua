@@ -99,12 +99,12 @@ end
 ---@param change kubestatus.Change
 function PodCount:observe_pod(change)
     local pod, phase = change.record, self.options.phase
-    local is_in_phase = pod.model:facts().phase == phase
+    local facts = pod.model:facts()
+    local is_in_phase, is_leaving = facts.phase == phase, change.type == "DELETED" or facts.deleting
     -- A pod that had ended stays counted when it is cleaned up. One that is stopped by its
     -- deletion may exit 0 without having done its work.
-    local was_cut_short = (pod.before or pod.model:facts().deleting)
-        and not History.finished_state(pod)
-    local is_lost = (change.type == "DELETED" and not FINAL_PHASES[phase])
+    local was_cut_short = (pod.before or facts.deleting) and not History.finished_state(pod)
+    local is_lost = (is_leaving and not FINAL_PHASES[phase])
         or (was_cut_short and phase == "Succeeded")
     self.in_phase[pod.uid] = is_in_phase and not is_lost and pod or nil
     self:recount(pod.uid)

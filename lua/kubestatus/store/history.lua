@@ -22,6 +22,9 @@ local function note_deletion(change)
     if previous then
         record.before = previous.remains and previous.before
             or (not previous.remains and previous.model or nil)
+    elseif record.model:facts().phase == "Failed" then
+        -- Which came first is unknown, and a failure must not be lost.
+        record.before = record.model
     end
     record.remains = record.model:remains(record.before)
 end

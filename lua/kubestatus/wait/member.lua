@@ -3,6 +3,7 @@ local History = require("kubestatus.store.history")
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
 local read = require("kubestatus.backend.read")
+local tables = require("kubestatus.tables")
 
 ---@class kubestatus.Member
 ---@field goal kubestatus.Goal
@@ -27,6 +28,8 @@ local DEADLINE_GRACE = 1
 local CRASHES = { CrashLoop = true, OOM = true, StartError = true, ProbeFailed = true }
 local BRIEF_RESTART = 60
 
+local FAILED_POD = { kind = "Pod", status = { phase = "Failed" } }
+
 ---@param goal kubestatus.Goal
 ---@param record kubestatus.Record
 ---@return kubestatus.Member
@@ -49,6 +52,7 @@ end
 ---Whether it is a Job or a pod that ran to its end, which no deletion undoes.
 ---@return boolean
 function Member:has_finished()
+    if History.finished_state(self.record) then return true end
     local kind = self.record.kind
     local verdict = (kind == "Job" or kind == "Pod") and core.status(self:model())
     return verdict and verdict.final and verdict.status ~= "Terminating" or false
@@ -140,6 +144,10 @@ function Member:diagnose(progress, now, unix)
         core.explain(self:model(), progress.history:related(record), seconds, self.health.answer)
     if not explained then return nil, recheck, cause end
     self:wake_by(recheck and now + recheck - unix)
+    if explained.status == "Terminating" and self:has_finished() then
+        -- It had failed when it was first seen, and its deletion must not hide that.
+        return tables.merged(explained, (assert(core.status(FAILED_POD))))
+    end
     return explained
 end
 

@@ -12,7 +12,8 @@ function M.is_fatal(goal)
     if options.deleted and lookup.is_unrecorded then return true end
     -- A mistyped kind must not pass for a deleted one. A manifest's is no typo.
     if options.deleted and lookup.is_absent and not goal.target.api_version then return true end
-    return options.must_exist == true and not goal.has_appeared
+    local may_be_empty = goal.resource ~= nil and goal:least_size() == 0
+    return options.must_exist == true and not (goal.has_appeared or may_be_empty)
 end
 
 ---@param goal kubestatus.Goal

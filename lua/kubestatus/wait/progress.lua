@@ -139,6 +139,7 @@ function Progress:activate(goal, resource)
     for _, record in pairs(feed.mirror.records) do
         if not name or record.name == name then self:offer(goal, record, false) end
     end
+    self:review(goal)
 end
 
 ---Starts to watch what could explain a member, the first time that it is not done.

@@ -75,10 +75,10 @@ function Session:spans_namespaces()
 end
 
 ---The targets in the arguments and in -f.
----@param needs_all_flag? boolean whether a bare kind is refused without --all
+---@param is_for_wait? boolean a bare kind then needs --all, and several kinds stay one target
 ---@return (string|table)[]?, string?, kubestatus.Failure?
-function Session:targets(needs_all_flag)
-    return targets_of(self.flags, self:query(), needs_all_flag)
+function Session:targets(is_for_wait)
+    return targets_of(self.flags, self:query(), is_for_wait)
 end
 
 ---Asks one question about every target. A target that is not found does not hide the others.

@@ -1,5 +1,6 @@
 ---The targets that a command line names, in its arguments and with -f.
 local failure = require("kubestatus.failure")
+local form = require("kubestatus.target.form")
 local tables = require("kubestatus.tables")
 
 ---@param paths string[]
@@ -21,32 +22,28 @@ end
 
 ---@param kinds string such as "deploy,sts"
 ---@param names string[]
----@param query kubestatus.Query
 ---@return table[]
-local function from_kinds(kinds, names, query)
+local function from_names(kinds, names)
     local targets = {}
     for kind in kinds:gmatch("[^,]+") do
         for _, name in ipairs(names) do
             targets[#targets + 1] = { kind = kind, name = name }
-        end
-        if #names == 0 then
-            targets[#targets + 1] = tables.merged({ kind = kind, selector = "" }, query)
         end
     end
     return targets
 end
 
 ---@param flags table<string, any>
----@param needs_all_flag? boolean
+---@param is_for_wait? boolean
 ---@return string? problem
-local function find_misuse(flags, needs_all_flag)
+local function find_misuse(flags, is_for_wait)
     local words, first = flags.targets, flags.targets[1]
     local selects = flags.selector or flags.field_selector or flags.all
     local starts_with_kind = first and not first:find("/")
     local is_bare_kind = starts_with_kind and #words == 1
     if selects and not is_bare_kind then
         return "-l, --field-selector and --all go with a kind alone, as in: deployments -l app=web"
-    elseif is_bare_kind and needs_all_flag and not selects then
+    elseif is_bare_kind and is_for_wait and not selects then
         return ("name one, as in %s/NAME, or add -l SELECTOR or --all"):format(first)
     elseif first and not is_bare_kind and flags.all_namespaces and not flags.from then
         return "a name cannot be looked up in all namespaces; give -n"
@@ -60,14 +57,18 @@ end
 
 ---@param flags table<string, any>
 ---@param query kubestatus.Query
----@param needs_all_flag? boolean whether a bare kind is refused without --all
+---@param is_for_wait? boolean a bare kind then needs --all, and several kinds stay one target
 ---@return (string|table)[]?, string?, kubestatus.Failure?
-return function(flags, query, needs_all_flag)
-    local problem = find_misuse(flags, needs_all_flag)
+return function(flags, query, is_for_wait)
+    local problem = find_misuse(flags, is_for_wait)
     if problem then return failure.new("input", problem) end
     local targets, message, why = from_manifests(flags.filename, flags.hooks)
     if not targets then return nil, message, why end
     local words, first = flags.targets, flags.targets[1]
     if not first or first:find("/") then return tables.extend(targets, words) end
-    return tables.extend(targets, from_kinds(first, { tables.unpack(words, 2) }, query))
+    if words[2] then
+        return tables.extend(targets, from_names(first, { tables.unpack(words, 2) }))
+    end
+    local selection = tables.merged({ kind = first, selector = "" }, query)
+    return tables.extend(targets, is_for_wait and { selection } or form.by_kind(selection))
 end

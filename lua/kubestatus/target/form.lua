@@ -51,6 +51,17 @@ function M.validated(target)
     return target
 end
 
+---As in kubectl, a selector may go with several kinds, such as `deploy,sts`.
+---@param target kubestatus.Target
+---@return kubestatus.Target[] one for each kind
+function M.by_kind(target)
+    local parts = {}
+    for kind in (target.selector and target.kind or ""):gmatch("[^,]+") do
+        parts[#parts + 1] = tables.merged(target, { kind = kind })
+    end
+    return parts[1] and parts or { target }
+end
+
 ---@param manifest table
 ---@return kubestatus.Target?, string?, kubestatus.Failure?
 function M.of_manifest(manifest)

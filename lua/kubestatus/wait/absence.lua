@@ -12,8 +12,8 @@ function M.is_fatal(goal)
     if options.deleted and lookup.is_unrecorded then return true end
     -- A mistyped kind must not pass for a deleted one. A manifest's is no typo.
     if options.deleted and lookup.is_absent and not goal.target.api_version then return true end
-    local may_be_empty = goal.resource ~= nil and goal:least_size() == 0
-    return options.must_exist == true and not (goal.has_appeared or may_be_empty)
+    if not options.must_exist then return false end
+    return not goal.resource or (not goal.has_appeared and goal:least_size() > 0)
 end
 
 ---@param goal kubestatus.Goal
@@ -33,7 +33,7 @@ local function state_of(goal)
     elseif not goal.resource then
         return not_found
     end
-    local size, least = goal.size, goal:least_size()
+    local size, least = goal:total_size(), goal:least_size()
     if size >= least then return nil end
     if size > 0 then
         local message = ("%d of at least %d match"):format(size, least)
@@ -63,7 +63,7 @@ end
 ---@return boolean
 function M.is_not_found(goal, diagnosis)
     if diagnosis.reason ~= "NotFound" then return false end
-    return goal.is_lacking or not (goal.has_appeared or goal:feed_problem())
+    return goal.is_lacking or not goal.resource or not (goal.has_appeared or goal:feed_problem())
 end
 
 return M

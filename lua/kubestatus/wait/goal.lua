@@ -1,5 +1,7 @@
 ---One target of a wait, and the objects that are its members: one for a name, any for a selector.
+---A selector over several kinds is a goal for each, and they make up `min_count` together.
 local Member = require("kubestatus.wait.member")
+local form = require("kubestatus.target.form")
 local kinds = require("kubestatus.kinds")
 local selector = require("kubestatus.selector")
 local tables = require("kubestatus.tables")
@@ -8,13 +10,14 @@ local tables = require("kubestatus.tables")
 ---@field store kubestatus.Store
 ---@field target kubestatus.Target
 ---@field options kubestatus.WaitOptions
+---@field peers kubestatus.Goal[] the goals of the same target, this one included
 ---@field lookup kubestatus.Lookup
 ---@field resource? kubestatus.Resource once its kind is known
 ---@field scope? kubestatus.Query
 ---@field members table<string, kubestatus.Member> by uid
 ---@field size integer
 ---@field done integer how many members are
----@field has_appeared? boolean
+---@field has_appeared? boolean it or a peer has had a member
 ---@field first_uid? string of the object that a name first meant
 ---@field is_lacking? boolean its absence ends the wait
 ---@field has_lost_member? boolean one that a controller may replace has just left
@@ -37,17 +40,22 @@ end
 ---@param store kubestatus.Store
 ---@param target kubestatus.Target
 ---@param options kubestatus.WaitOptions
----@return kubestatus.Goal
-function Goal.new(store, target, options)
-    return setmetatable({
-        store = store,
-        target = target,
-        options = options,
-        lookup = look_up(store, target, options),
-        members = {},
-        size = 0,
-        done = 0,
-    }, Goal)
+---@return kubestatus.Goal[]
+function Goal.all_of(store, target, options)
+    local peers = {}
+    for index, part in ipairs(form.by_kind(target)) do
+        peers[index] = setmetatable({
+            store = store,
+            target = part,
+            options = options,
+            peers = peers,
+            lookup = look_up(store, part, options),
+            members = {},
+            size = 0,
+            done = 0,
+        }, Goal)
+    end
+    return peers
 end
 
 ---@param resource kubestatus.Resource
@@ -70,10 +78,13 @@ function Goal:feed_problem()
     return (self:feed() or {}).problem
 end
 
----Whether all of its members have been seen, so that having none means that there are none.
+---Whether all of the target's members have been seen, so that having none means there are none.
 ---@return boolean
 function Goal:is_known()
-    return ((self:feed() or {}).is_synced or self.lookup.is_absent) == true
+    for _, peer in ipairs(self.peers) do
+        if not ((peer:feed() or {}).is_synced or peer.lookup.is_absent) then return false end
+    end
+    return true
 end
 
 ---Unfinished members that are deleted leave a selector, and so do pods that will be replaced.
@@ -124,7 +135,10 @@ function Goal:offer(record, is_deleted)
     else
         namesake = nil
     end
-    self.members[record.uid], self.size, self.has_appeared = member, self.size + 1, true
+    self.members[record.uid], self.size = member, self.size + 1
+    for _, peer in ipairs(self.peers) do
+        peer.has_appeared = true
+    end
     return member, namesake
 end
 
@@ -136,6 +150,18 @@ function Goal:remove(member)
     return member
 end
 
+---@return integer members over all of the target's kinds, of which one may be named twice
+function Goal:total_size()
+    local total, counted = 0, {}
+    for _, peer in ipairs(self.peers) do
+        local key = peer.resource and peer.resource.key
+        if key and not counted[key] then
+            total, counted[key] = total + peer.size, true
+        end
+    end
+    return total
+end
+
 ---@return integer
 function Goal:least_size()
     return self.target.name and 1 or self.options.min_count or 1
@@ -145,8 +171,8 @@ end
 ---@return boolean
 function Goal:is_met()
     if self.options.deleted then return self.size == 0 end
-    if not self.resource then return false end
-    return self.size >= self:least_size() and self.done == self.size and not self.awaits_replacement
+    if not self.resource or self.awaits_replacement then return false end
+    return self.done == self.size and self:total_size() >= self:least_size()
 end
 
 ---@return kubestatus.Member[] by namespace and name

@@ -54,9 +54,11 @@ function Progress.new(store, targets, options)
         next_due = math.huge,
         bulletin = Bulletin.new(options.on_change),
     }, Progress)
-    for index, target in ipairs(targets) do
-        local goal = Goal.new(store, target, options)
-        self.goals[index], self.unseen[goal] = goal, true
+    for _, target in ipairs(targets) do
+        tables.extend(self.goals, Goal.all_of(store, target, options))
+    end
+    for _, goal in ipairs(self.goals) do
+        self.unseen[goal] = true
         self:review(goal)
     end
     self.unresolved = self.goals
@@ -65,8 +67,10 @@ end
 
 ---@param goal kubestatus.Goal
 function Progress:review(goal)
-    self.unmet[goal] = not goal:is_met() or nil
-    self.bulletin:touch(goal)
+    for _, peer in ipairs(goal.peers) do
+        self.unmet[peer] = not peer:is_met() or nil
+        self.bulletin:touch(peer)
+    end
 end
 
 ---@param sleeper kubestatus.Subject

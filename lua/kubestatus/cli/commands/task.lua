@@ -25,7 +25,7 @@ end
 
 function M.run(session)
     local given = session.flags
-    local targets, message, why = session:targets(true)
+    local targets, message, why = session:targets()
     if not targets then return nil, message, why end
     if #targets ~= 1 or targets[1].selector then
         return session.misuse("name one Job, such as job/migrate")

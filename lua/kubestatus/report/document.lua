@@ -65,6 +65,7 @@ local REPORT = {
         pods = { required = { "total" }, fields = TALLY },
         items = { list_of = DIAGNOSIS },
         missing = TEXTS,
+        refused = TEXTS,
     }),
 }
 local RESULT = {

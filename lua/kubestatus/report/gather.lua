@@ -26,6 +26,7 @@ local TAKERS = { [K.Pod.key] = Survey.take_pod, [K.Event.key] = Survey.take_even
 ---@field needed kubestatus.Resource[] the kinds that can explain the objects seen so far
 ---@field needs_pods? boolean
 ---@field missing string[]
+---@field refused string[]
 ---@field has_read? boolean whether any kind that items are of could be read
 ---@field refusal? [string, kubestatus.Failure] the first of such a kind
 local Lists = {}
@@ -84,6 +85,10 @@ function Lists:list(resource)
     if why or backend:lacks(resource) then
         self.missing[#self.missing + 1] = resource.kind
         self.refusal = self.refusal or (is_subject and why and { message, why } or nil)
+        -- A kind that nobody can list, such as TokenReview, hides nothing.
+        if why and why.http_status ~= 405 and (is_subject or resource.key == K.Pod.key) then
+            self.refused[#self.refused + 1] = resource.kind
+        end
         return true
     end
     self.survey:keep(sink.haul)
@@ -147,7 +152,7 @@ end
 ---@param call kubestatus.Call
 ---@param query kubestatus.Query
 ---@param options kubestatus.ReportOptions
----@return string[]? missing the kinds that could not be read
+---@return {missing: string[], refused: string[]}? unread kinds
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function M.into(survey, backend, call, query, options)
@@ -166,6 +171,7 @@ function M.into(survey, backend, call, query, options)
         listed = {},
         needed = {},
         missing = {},
+        refused = {},
     }, Lists)
     local listed, message, why = lists:list_all_subjects(options.kinds)
     if listed then
@@ -181,7 +187,7 @@ function M.into(survey, backend, call, query, options)
     if not listed then return nil, message, why end
     if not lists.has_read then return lists:nothing_read() end
     listed, message, why = lists:list(K.Event)
-    return listed and lists.missing, message, why
+    return listed and { missing = lists.missing, refused = lists.refused }, message, why
 end
 
 return M

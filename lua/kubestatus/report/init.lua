@@ -34,6 +34,7 @@ local standing = require("kubestatus.report.standing")
 ---@field pods kubestatus.Tally of the items' pods
 ---@field items kubestatus.Diagnosis[] worst first
 ---@field missing? string[] the kinds that could not be read
+---@field refused? string[] those of them that the cluster refused, if items are of them, or pods
 
 local M = {}
 
@@ -60,8 +61,8 @@ end
 local function make(backend, call, query, options)
     local now, step = options.now or backend.now or math.floor(clock.unix()), pace.new(call)
     local survey = Survey.new(now, backend.health, step)
-    local missing, message, why = gather.into(survey, backend, call, query, options)
-    if not missing then return nil, message, why end
+    local unread, message, why = gather.into(survey, backend, call, query, options)
+    if not unread then return nil, message, why end
     local items
     items, message, why = survey:finish(call)
     if not items then return nil, message, why end
@@ -85,7 +86,8 @@ local function make(backend, call, query, options)
         by_cause = by_cause,
         pods = survey.pods,
         items = json.array(order.worst_first(items, step)),
-        missing = missing[1] and missing,
+        missing = unread.missing[1] and unread.missing,
+        refused = unread.refused[1] and unread.refused,
     }
 end
 

@@ -8,7 +8,8 @@ local render = require("kubestatus.render")
 
 ---@type kubestatus.Command
 local M = {
-    description = "Say what is broken and why, worst first. With --policy, exit 1 if it says fail.",
+    description = "Say what is broken and why, worst first. With --policy, exit 1 if it says fail, "
+        .. "or else 5 if the cluster refused to list a kind that it needs.",
     examples = {
         "kubestatus report -n prod",
         "kubestatus report -A -o html > report.html",
@@ -64,8 +65,13 @@ local function gate(report)
     for _, item in ipairs(report.items) do
         if item.action == "fail" then failed[#failed + 1] = describe.label(item) end
     end
-    if #failed == 0 then return true end
-    return failure.new("failed", "the policy fails " .. describe.some_of(failed, MOST_NAMED))
+    if failed[1] then
+        return failure.new("failed", "the policy fails " .. describe.some_of(failed, MOST_NAMED))
+    end
+    if not report.refused then return true end
+    local message = "the policy cannot be applied in full: the cluster refused to list %s; "
+        .. "ask for a Role that allows it, or narrow the report with --kinds"
+    return failure.new("forbidden", message:format(table.concat(report.refused, ", ")))
 end
 
 function M.run(session)
@@ -88,6 +94,7 @@ function M.run(session)
         { width = output.terminal(output.STDOUT), color = output.has_color(output.STDOUT) }
     message, why = select(2, render.write(report, session.flags.output, screen, output.write))
     if why then return nil, message, why end
+    if not (options and options.policy) then return true end
     return gate(report)
 end
 

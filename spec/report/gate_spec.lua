@@ -1,0 +1,55 @@
+local cli = require("spec.support.cli")
+local files = require("spec.support.files")
+local json = require("spec.support.json")
+local ks = require("kubestatus")
+local live = require("spec.support.live")
+local scene_of = require("spec.explain.scene")
+local world = require("spec.report.world")
+
+local function gate()
+    return files.temp_file("- {status: Failed, action: fail}", "gate.yaml")
+end
+
+live.describe("a report's gate, without some rights,", function(cluster)
+    local scene = scene_of(cluster)
+
+    local function run(resources, ...)
+        local plane, namespace = cluster.plane, cluster.namespace
+        local token, user = plane:service_account_token(namespace, "gate")
+        plane:grant(user, namespace, { { verbs = { "list" }, resources = resources } })
+        local kubeconfig =
+            plane:write_kubeconfig({ user = { token = token }, namespace = namespace })
+        return cli.run({ "report", "-o", "json", ... }, { kubeconfig = kubeconfig })
+    end
+
+    it("exits 5 and names the kinds that may hide a failure, but still prints", function()
+        scene.ended_job("migrate", "failed")
+        local result =
+            run({ "daemonsets", "events" }, "--policy", gate(), "--kinds", "deploy,job,ds")
+        assert.equal(5, result.code)
+        assert.matches("refused to list Deployment, Job;", result.stderr)
+        assert.same({ "Deployment", "Job" }, json.decode(result.stdout).refused)
+        assert(ks.render(result.stdout, "table"))
+        assert.equal(0, run({ "daemonsets" }).code)
+    end)
+
+    it("needs the pods of its items, but not their events", function()
+        scene.create("job", "running")
+        local result = run({ "jobs" }, "--policy", gate(), "--kinds", "jobs")
+        assert.same({ 5, { "Pod" } }, { result.code, json.decode(result.stdout).refused })
+        assert.equal(0, run({ "jobs", "pods" }, "--policy", gate(), "--kinds", "jobs").code)
+    end)
+
+    it("exits 1 if what it could read fails", function()
+        scene.ended_job("migrate", "failed")
+        assert.equal(1, run({ "jobs" }, "--policy", gate()).code)
+    end)
+end)
+
+describe("a report's gate, on a dump,", function()
+    it("takes no kind that it lacks for refused", function()
+        local dump = world.text({ world.job("migrate", "Complete") })
+        local result = cli.run({ "report", "--from", "-", "--policy", gate() }, { stdin = dump })
+        assert.equal(0, result.code)
+    end)
+end)

@@ -161,3 +161,20 @@ live.describe("a cluster with health scripts", function(cluster)
         }, json.decode(result.stdout))
     end)
 end)
+
+describe("a script's message that is not a string", function()
+    for said, expected in pairs({
+        Degraded = "Failed",
+        Progressing = "InProgress",
+        bad = "InProgress",
+    }) do
+        it(("does not make a source drop the status %s"):format(said), function()
+            local source = ("return { status = %q, message = { 'full' } }"):format(said)
+            local dump = snapshot_of(health.widget(), source)
+            assert.equal(expected, dump:status("widget/w").status)
+            assert.equal(expected, dump:explain("widget/w").status)
+            assert.equal(expected, dump:report().items[1].status)
+            assert.equal("", health.run(source).status)
+        end)
+    end
+end)

@@ -114,7 +114,7 @@ static ks_health unknown(const char *why) {
     return (ks_health){ks_text_of("Unknown"), ks_text_of(why)};
 }
 
-ks_health ks_sandbox_read_answer(lua_State *S) {
+ks_health ks_sandbox_read_answer(lua_State *S, bool forgives_message) {
     const ks_health silence = {0};
     luaL_checkstack(S, SLOTS_PER_LEVEL, NULL);
     if (lua_isnil(S, -1)) return silence;
@@ -124,9 +124,12 @@ ks_health ks_sandbox_read_answer(lua_State *S) {
     }
     check_is_json(S, 1);
     ks_health health;
-    if (ks_array_length(S, lua_gettop(S)) >= 0 || !read_text(S, "status", &health.status) ||
-        !read_text(S, "message", &health.message)) {
+    if (ks_array_length(S, lua_gettop(S)) >= 0 || !read_text(S, "status", &health.status)) {
         return silence;
+    }
+    if (!read_text(S, "message", &health.message)) {
+        if (!forgives_message) return silence;
+        health.message = ks_text_of("the health script's message is not a string");
     }
     return is_status(health.status) ? health : unknown("Lua returned an invalid health status");
 }

@@ -71,9 +71,9 @@ end
 
 ---@param checker kubestatus.HealthChecker
 ---@param given kubestatus.Object
----@param heeds_deletion boolean
+---@param manner {heeds_deletion: boolean?, forgives_message: boolean?}
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
-local function judge(checker, given, heeds_deletion)
+local function judge(checker, given, manner)
     local object, message, why = decoded(given)
     if why then return nil, message, why end
     if type(object) ~= "table" or type(object.kind) ~= "string" or object.kind == "" then
@@ -82,17 +82,25 @@ local function judge(checker, given, heeds_deletion)
     local key = key_of(object)
     local script = catalog.find(checker._catalog, key)
     if not script then return failure.new("not_found", "there is no health script for " .. key) end
-    if heeds_deletion and awaits_deletion(object) then
+    if manner.heeds_deletion and awaits_deletion(object) then
         return { status = "Progressing", message = "Pending deletion" }
     end
-    return core.run_script(script.source, script.name, object)
+    return core.run_script(script.source, script.name, object, manner.forgives_message)
 end
 
 ---What Argo CD would say of an object. A script that goes wrong gives `Unknown`.
 ---@param object kubestatus.Object
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
 function Checker:check(object)
-    return judge(self, check.argument("check", "the object", object, check.table_or_text), true)
+    check.argument("check", "the object", object, check.table_or_text)
+    return judge(self, object, { heeds_deletion = true })
+end
+
+---What a source goes by. A `Degraded` that was dropped for its message could pass for `Current`.
+---@param object table
+---@return kubestatus.Health?, string?, kubestatus.Failure?
+function Checker:_consult(object)
+    return judge(self, object, { forgives_message = true })
 end
 
 ---What the script itself says, even of an object that is being deleted: what its tests expect.
@@ -100,7 +108,7 @@ end
 ---@param object kubestatus.Object
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
 function M.ask_script(checker, object)
-    return judge(checker, object, false)
+    return judge(checker, object, {})
 end
 
 return M

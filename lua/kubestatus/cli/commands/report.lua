@@ -4,6 +4,7 @@ local core = require("kubestatus.core")
 local describe = require("kubestatus.describe")
 local failure = require("kubestatus.failure")
 local output = require("kubestatus.cli.output")
+local policy_files = require("kubestatus.cli.policy_files")
 local render = require("kubestatus.render")
 
 ---@type kubestatus.Command
@@ -19,7 +20,7 @@ local M = {
 }
 
 function M.configure(command)
-    command:option("--policy", "A policy in Lua, YAML or JSON."):argname("FILE")
+    policy_files.add_flag(command)
     command
         :option("--kinds", "What to report on (default: workloads, pods and what has a script).")
         :argname("KIND,...")
@@ -52,10 +53,10 @@ local function options_of(session)
         end
         if #options.kinds == 0 then return session.misuse("--kinds needs a kind, such as jobs") end
     end
-    if not flags.policy then return options end
-    local policy, message, why = require("kubestatus.policy").load(flags.policy)
-    options.policy = policy
-    return policy and options, message, why
+    if not flags.policy[1] then return options end
+    local rules, message, why = policy_files.rules(flags.policy)
+    options.policy = rules
+    return rules and options, message, why
 end
 
 ---@param report kubestatus.Report
@@ -94,7 +95,7 @@ function M.run(session)
         { width = output.terminal(output.STDOUT), color = output.has_color(output.STDOUT) }
     message, why = select(2, render.write(report, session.flags.output, screen, output.write))
     if why then return nil, message, why end
-    if not (options and options.policy) then return true end
+    if not session.flags.policy[1] then return true end
     return gate(report)
 end
 

@@ -4,6 +4,7 @@ local flags = require("kubestatus.cli.flags")
 local json = require("kubestatus.json")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
+local policy_files = require("kubestatus.cli.policy_files")
 local render = require("kubestatus.render")
 local rule = require("kubestatus.policy.rule")
 local tables = require("kubestatus.tables")
@@ -34,7 +35,7 @@ function M.configure(command)
     flags.integer(command, "--min-count", 0, "How many objects a selector must match (default: 1).")
     flags.duration(command, "--interval", "Poll this often, and do not watch.")
     flags.integer(command, "--logs", 0, "On failure, show the blamed container's last N lines.")
-    command:option("--policy", "A policy in Lua, YAML or JSON."):argname("FILE")
+    policy_files.add_flag(command)
     command:flag("--fail-fast", "Fail on pull errors, bad configuration and crash loops after 60s.")
     command
         :option("--fail-on", "Fail on these causes, at once or after a time.")
@@ -44,7 +45,7 @@ function M.configure(command)
     flags.integer(command, "--attempt", 1, "Which attempt this is, for a policy's max_attempts.")
 end
 
----The flags' rules come first, then the file's, then those of --fail-fast.
+---The flags' rules come first, then the files', then those of --fail-fast.
 ---@param session kubestatus.Session
 ---@return table[]?, string?, kubestatus.Failure?
 local function rules_of(session)
@@ -60,11 +61,9 @@ local function rules_of(session)
             if problem then return session.misuse(("%s %s: %s"):format(flag[1], item, problem)) end
         end
     end
-    if given.policy then
-        local loaded, message, why = policy.load(given.policy)
-        if not loaded then return nil, message, why end
-        tables.extend(rules, loaded.rules)
-    end
+    local from_files, message, why = policy_files.rules(given.policy)
+    if not from_files then return nil, message, why end
+    tables.extend(rules, from_files)
     return tables.extend(rules, given.fail_fast and policy.fail_fast or {})
 end
 

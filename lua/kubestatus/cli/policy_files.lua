@@ -1,0 +1,27 @@
+---The flag --policy, whose files join in order.
+local policy = require("kubestatus.policy")
+local tables = require("kubestatus.tables")
+
+local M = {}
+
+---@param command table an argparse command
+function M.add_flag(command)
+    command
+        :option("--policy", "A policy in Lua, YAML or JSON. Several join in order.")
+        :argname("FILE")
+        :count("*")
+end
+
+---@param paths string[]
+---@return kubestatus.Rule[]?, string?, kubestatus.Failure?
+function M.rules(paths)
+    local rules = {}
+    for _, path in ipairs(paths) do
+        local loaded, message, why = policy.load(path)
+        if not loaded then return nil, message, why end
+        tables.extend(rules, loaded.rules)
+    end
+    return rules
+end
+
+return M

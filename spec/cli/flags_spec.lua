@@ -1,0 +1,33 @@
+local cli = require("spec.support.cli")
+local files = require("spec.support.files")
+
+local function on_sample(...)
+    return cli.run({
+        "--from",
+        "examples/sample/cluster.json",
+        "--now",
+        "2026-01-15T10:00:00Z",
+        ...,
+    })
+end
+
+describe("several --policy files", function()
+    local function run(command, target, ...)
+        local arguments = { command, target }
+        for _, action in ipairs({ ... }) do
+            local text = action and ("- {status: Failed, action: %s}"):format(action) or "[]"
+            table.insert(arguments, "--policy=" .. files.temp_file(text, "policy.yaml"))
+        end
+        return on_sample((table.unpack or unpack)(arguments)).code
+    end
+
+    it("join in order for a wait", function()
+        assert.equal(75, run("wait", "job/migrate", "retry", false))
+        assert.equal(75, run("wait", "job/migrate", false, "retry", "accept"))
+    end)
+
+    it("join in order for a report", function()
+        assert.equal(1, run("report", "-A", "fail", false))
+        assert.equal(0, run("report", "-A", "accept", "fail"))
+    end)
+end)

@@ -5,6 +5,7 @@ local relatives = require("kubestatus.wait.relatives")
 ---@class kubestatus.Account
 ---@field diagnoses kubestatus.Diagnosis[] in the order of the targets
 ---@field codes table<kubestatus.Diagnosis, string> of those that end the wait, or never appeared
+---@field records table<kubestatus.Diagnosis, kubestatus.Record> of those that are about an object
 ---@field problem? string why a target's state may be out of date
 
 local M = {}
@@ -25,13 +26,13 @@ end
 ---@param goals kubestatus.Goal[]
 ---@return kubestatus.Account
 function M.of(goals)
-    local diagnoses, codes, problem = {}, {}, nil
+    local diagnoses, codes, records, problem = {}, {}, {}, nil
     for _, goal in ipairs(goals) do
         for _, member in ipairs(goal:sorted_members()) do
             local diagnosis = M.diagnosis_of(member)
             if diagnosis then
                 table.insert(diagnoses, diagnosis)
-                codes[diagnosis] = member.code
+                codes[diagnosis], records[diagnosis] = member.code, member.record
             end
         end
         local absent = absence.diagnose(goal)
@@ -41,7 +42,7 @@ function M.of(goals)
         end
         problem = problem or goal:feed_problem()
     end
-    return { diagnoses = diagnoses, codes = codes, problem = problem }
+    return { diagnoses = diagnoses, codes = codes, records = records, problem = problem }
 end
 
 return M

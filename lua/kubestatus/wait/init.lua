@@ -3,12 +3,12 @@ local Progress = require("kubestatus.wait.progress")
 local account = require("kubestatus.wait.account")
 local check = require("kubestatus.check")
 local clock = require("kubestatus.clock")
-local explain = require("kubestatus.backend.explain")
 local failure = require("kubestatus.failure")
 local json = require("kubestatus.json")
 local loop = require("kubestatus.wait.loop")
 local outcome = require("kubestatus.wait.outcome")
 local policy = require("kubestatus.policy")
+local postmortem = require("kubestatus.wait.postmortem")
 local tables = require("kubestatus.tables")
 local target = require("kubestatus.target")
 
@@ -35,7 +35,6 @@ local M = {}
 M.DEFAULT_TIMEOUT = 300
 
 local SHORTEST_INTERVAL = 0.01
-local LOG_SECONDS, MOST_LOGS = 5, 5
 
 ---The options that every kind of wait takes.
 M.COMMON_OPTIONS = {
@@ -58,21 +57,6 @@ local OPTIONS = tables.merged(M.COMMON_OPTIONS, {
     min_count = check.integer_from(0),
     logs = check.integer_from(0),
 })
-
----@param api kubestatus.Backend
----@param call kubestatus.Call
----@param diagnoses kubestatus.Diagnosis[]
----@param lines? integer
-local function add_logs(api, call, diagnoses, lines)
-    if call then call.deadline = clock.now() + LOG_SECONDS end
-    local count = 0
-    for _, diagnosis in ipairs(diagnoses) do
-        if not diagnosis.done and diagnosis.container and count < MOST_LOGS then
-            count = count + 1
-            explain.add_logs(api, call, diagnosis, lines)
-        end
-    end
-end
 
 ---@param code string
 ---@param codes table<kubestatus.Diagnosis, string>
@@ -100,7 +84,8 @@ local function wait(api, call, targets, options)
     if code == "ok" then return result end
     if not code then return nil, message, result end
     code = at_the_deadline(code, codes)
-    add_logs(api, call, diagnoses, options.logs)
+    if not options.deleted then postmortem.add_causes(api, call, told) end
+    postmortem.add_logs(api, call, told, options.logs)
     message = outcome.message(code, diagnoses, codes, options.timeout)
     if problem and code == "timeout" and not message:find(problem, 1, true) then
         message = message .. "; out of touch: " .. problem

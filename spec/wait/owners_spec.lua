@@ -1,0 +1,44 @@
+local live = require("spec.support.live")
+local objects = require("spec.support.objects")
+local scene_of = require("spec.explain.scene")
+
+live.describe("a wait that ends badly on a custom resource", function(cluster)
+    local scene = scene_of(cluster)
+
+    local function with_condition(owner, condition_type, status)
+        local condition = { type = condition_type, status = status, reason = "Rolling" }
+        return cluster.plane:patch_status(owner, { conditions = { condition } })
+    end
+
+    local function create_bad_pod(owner)
+        local pod = scene.create("pod", "p", { metadata = objects.owned_by(owner) })
+        cluster.kubelet:waiting(pod, "InvalidImageName", "no such image")
+    end
+
+    it("names the cause below another custom resource, and keeps its code", function()
+        local shop = with_condition(scene.create_custom("Storefront", "shop"), "Ready", "False")
+        create_bad_pod(scene.create_custom("Shard", "east", { metadata = objects.owned_by(shop) }))
+        local _, message, failure = scene.client:wait("storefront/shop", { timeout = 0.2 })
+        local target = failure.targets[1]
+        assert.same(
+            { "timeout", "InvalidImage", "wait", false },
+            { failure.code, target.cause, target.action, target.done }
+        )
+        assert.matches("storefront/shop: InvalidImage in container main of pod p", message)
+    end)
+
+    it("names the cause below one that is cluster-scoped", function()
+        local fleet = scene.create_custom("Flotilla", cluster.namespace, nil, { scope = "Cluster" })
+        create_bad_pod(with_condition(fleet, "Stalled", "True"))
+        local _, message, failure = scene.client:wait("flotilla/" .. cluster.namespace)
+        assert.same({ "failed", "InvalidImage" }, { failure.code, failure.targets[1].cause })
+        assert.matches("failed: InvalidImage", message)
+    end)
+
+    it("keeps its verdict when it may not look further", function()
+        with_condition(scene.create_custom("Storefront", "shop"), "Stalled", "True")
+        local client = scene.client_with({ { verbs = { "get" }, resources = { "storefronts" } } })
+        local failure = select(3, client:wait("storefront/shop"))
+        assert.same({ "failed", "Unknown" }, { failure.code, failure.targets[1].cause })
+    end)
+end)

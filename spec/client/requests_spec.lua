@@ -38,9 +38,9 @@ live.describe("a client", function(cluster)
     it("never has a selector dropped", function()
         plane:create(objects.pod(namespace, "web"))
         for _, selector in ipairs({ "app=a;b", "app=%zz", "app=a&labelSelector=" }) do
-            assert_failure("api", "HTTP 400", client:pods({ selector = selector }))
+            assert_failure("input", "HTTP 400", client:pods({ selector = selector }))
         end
-        assert_failure("api", "not supported", client:pods({ field_selector = "metadata.uid=x" }))
+        assert_failure("input", "not supported", client:pods({ field_selector = "metadata.uid=x" }))
         assert.equal(1, #client:pods({ selector = "app in (web, db),!other" }))
     end)
 
@@ -128,5 +128,17 @@ live.describe("a client", function(cluster)
         assert.same({}, relayed:pods())
         relayed:close()
         assert_failure("aborted", "closed", relayed:pods())
+    end)
+end)
+
+live.describe("a selector that the server rejects", function(cluster)
+    local keep = keeper()
+
+    it("is bad input, wherever it is sent", function()
+        local client, query = keep(clients.of_cluster(cluster)), { selector = "a=(b" }
+        local _, failure = assert_failure("input", "HTTP 400", client:list("jobs", query))
+        assert.equal(400, failure.http_status)
+        assert_failure("input", "HTTP 400", client:wait_pods(query))
+        assert_failure("input", "HTTP 400", client:watch("pods", { field_selector = "a=b" }, error))
     end)
 end)

@@ -90,6 +90,14 @@ function M.scope(backend, resource, query)
     }
 end
 
+---A selector that the server rejects is the caller's mistake, as it is on a dump.
+---@param query kubestatus.Query
+---@param why? kubestatus.Failure of a list or a watch, whose code this may change
+function M.blame_selector(query, why)
+    local is_rejected = why and why.http_status == 400 and why.reason == "BadRequest"
+    if is_rejected and (query.selector or query.field_selector) then why.code = "input" end
+end
+
 ---@param backend kubestatus.Backend
 ---@param call? kubestatus.Call none for what is in memory
 ---@param resource kubestatus.Resource
@@ -97,7 +105,10 @@ end
 ---@param sink kubestatus.Sink
 ---@return true?, string?, kubestatus.Failure?
 function M.scan(backend, call, resource, query, sink)
-    return backend:scan(call, resource, M.scope(backend, resource, query), sink)
+    local scope = M.scope(backend, resource, query)
+    local completed, message, why = backend:scan(call, resource, scope, sink)
+    M.blame_selector(scope, why)
+    return completed, message, why
 end
 
 ---Makes a sink gather its items, converted if asked, in `items`.

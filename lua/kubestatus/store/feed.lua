@@ -207,6 +207,7 @@ function Feed:run(call)
                 local asked = math.min(why.retry_after or 0, LONGEST_RETRY_AFTER)
                 call:sleep(math.max(backoff(failures), asked))
             elseif self.is_required then
+                read.blame_selector(self.query, why)
                 return self.store:fail(message, why)
             else
                 self.is_missing = true

@@ -127,3 +127,21 @@ live.describe("wait_pods", function(cluster)
         end, "option phase")
     end)
 end)
+
+live.describe("wait_pods, at its timeout,", function(cluster)
+    local function ending(options)
+        options.timeout = 0.1
+        local _, message, failure = background.wait_pods(cluster, options):finish()
+        return failure.code, message, failure.count
+    end
+
+    it("says that a Job or CronJob never appeared", function()
+        local message = "job/nope was not found in namespace " .. cluster.namespace
+        assert.same({ "not_found", message, 0 }, { ending({ job = "nope" }) })
+        assert.same({ "not_found", "cron" .. message, 0 }, { ending({ cronjob = "nope" }) })
+    end)
+
+    it("needs no Job under the rule that goes by a pod's name", function()
+        assert.equal("timeout", (ending({ job = "nope", compat = "aws-k8s-tester" })))
+    end)
+end)

@@ -167,6 +167,17 @@ function PodCount:summaries()
     return tables.sorted_values(by_key)
 end
 
+---The Job or CronJob, if it is known never to have appeared. Under `compat` it need not exist.
+---@return {kind: string, name: string}?
+function PodCount:absent_owner()
+    local options, feed = self.options, self.feeds[#self.feeds]
+    local name = options.job or options.cronjob
+    local has_appeared = self.job or self.cron_job or next(self.jobs) or self.count > 0
+    if not name or options.compat or has_appeared then return nil end
+    if not feed.is_synced or feed.problem then return nil end
+    return { kind = options.job and "Job" or "CronJob", name = name }
+end
+
 ---@return string?
 function PodCount:problem()
     return self.feeds[1].problem

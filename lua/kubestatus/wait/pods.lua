@@ -8,6 +8,7 @@ local form = require("kubestatus.target.form")
 local json = require("kubestatus.json")
 local loop = require("kubestatus.wait.loop")
 local outcome = require("kubestatus.wait.outcome")
+local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.tables")
 local wait = require("kubestatus.wait")
 
@@ -89,6 +90,11 @@ function M.run(api, given)
         if code == "ok" then return pods end
         local details = tables.merged(why or {}, { count = judge.count, pods = pods })
         if not code then return nil, message, details end
+        local absent = code == "timeout" and judge:absent_owner()
+        if absent then
+            message, why = select(2, read.not_found(absent.kind, options.namespace, absent.name))
+            return nil, message, tables.merged(details, why)
+        end
         return failure.new(code, explain_ending(code, judge, options), details)
     end)
 end

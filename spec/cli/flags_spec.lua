@@ -31,3 +31,23 @@ describe("several --policy files", function()
         assert.equal(0, run("report", "-A", "accept", "fail"))
     end)
 end)
+
+describe("the help #once", function()
+    it("covers completion", function()
+        for _, arguments in ipairs({ { "completion", "--help" }, { "help", "completion" } }) do
+            local result = cli.run(arguments)
+            assert.equal(0, result.code)
+            assert.matches("^Usage: kubestatus completion SHELL", result.stdout)
+        end
+    end)
+
+    it("offers task one Job, and no ways to select more", function()
+        local help = cli.run({ "task", "--help" }).stdout
+        assert.matches("^Usage: kubestatus task JOB ", help)
+        for _, absent in ipairs({ "TARGET", "--all ", "--hooks" }) do
+            assert.not_matches(absent, help, 1, true)
+        end
+        local hook = "kind: Job\nmetadata: {name: migrate, annotations: {helm.sh/hook: test}}"
+        assert.equal(0, on_sample("task", "-f", files.temp_file(hook, "hook.yaml")).code)
+    end)
+end)

@@ -68,6 +68,12 @@ function M.add_common(command, module)
             :count("*")
         command:flag("--hooks", "With -f, include Helm's hooks.")
         command:flag("--all", "Every object of the kind.")
+    elseif module.takes_job then
+        command:argument("targets", "job/NAME, or job NAME."):argname("JOB"):args("*")
+        command
+            :option("-f --filename", "Take the Job from a manifest: a file or -.")
+            :argname("FILE")
+            :count("*")
     end
     command:group(
         "Common flags",

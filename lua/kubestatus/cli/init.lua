@@ -10,6 +10,7 @@ local parser = require("kubestatus.cli.parser")
 ---@field examples string[]
 ---@field formats? string[] for -o; table and json by default
 ---@field takes_targets? boolean
+---@field takes_job? boolean one target, which is a Job
 ---@field configure? fun(command: table) adds its own flags to an argparse command
 ---@field run? fun(session: kubestatus.Session): any, string?, kubestatus.Failure?
 

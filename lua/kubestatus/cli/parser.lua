@@ -45,6 +45,16 @@ Run kubestatus COMMAND --help for a command's flags, and kubestatus --version fo
 Exit codes: 0 done, 1 failed, 2 bad usage, input or configuration, 3 timeout, 4 not found or
 gone, 5 the API could not be reached or refused, 75 retry, 130 interrupted.]]
 
+local COMPLETION_HELP = [[
+Usage: kubestatus completion SHELL
+
+Print a script that completes commands and flags in bash, zsh or fish.
+
+Examples:
+  source <(kubestatus completion bash)
+  kubestatus completion zsh > "${fpath[1]}/_kubestatus"
+  kubestatus completion fish > ~/.config/fish/completions/kubestatus.fish]]
+
 ---@return string
 local function overview()
     local lines = {}
@@ -61,9 +71,8 @@ end
 local function add_command(root, name)
     local module = require("kubestatus.cli.commands." .. name:gsub("%-", "_"))
     local command = root:command(name, module.description)
-    command:usage(
-        ("Usage: kubestatus %s %s[FLAGS]"):format(name, module.takes_targets and "TARGET... " or "")
-    )
+    local operands = module.takes_targets and "TARGET... " or module.takes_job and "JOB " or ""
+    command:usage(("Usage: kubestatus %s %s[FLAGS]"):format(name, operands))
     command:epilog("Examples:\n  " .. table.concat(module.examples, "\n  "))
     if module.configure then module.configure(command) end
     flags.add_common(command, module)
@@ -164,6 +173,7 @@ function M.parse(arguments)
     if name == "version" or (not name and has(rest, "--version")) then
         return { text = "kubestatus " .. version }
     end
+    if name == "completion" and wants_help then return { text = COMPLETION_HELP } end
     if name == "completion" then return completion(rest[1]) end
     if not name then
         if wants_help then return { text = overview() } end

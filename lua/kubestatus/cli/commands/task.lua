@@ -10,7 +10,7 @@ local M = {
         "kubestatus task job/migrate",
         "kubestatus task job/migrate --container main -o json",
     },
-    takes_targets = true,
+    takes_job = true,
 }
 
 function M.configure(command)
@@ -25,6 +25,7 @@ end
 
 function M.run(session)
     local given = session.flags
+    given.hooks = true -- the one Job in a manifest is meant, even if it is a hook of Helm's
     local targets, message, why = session:targets()
     if not targets then return nil, message, why end
     if #targets ~= 1 or targets[1].selector then

@@ -67,6 +67,19 @@ local function rules_of(session)
     return tables.extend(rules, given.fail_fast and policy.fail_fast or {})
 end
 
+---@param session kubestatus.Session
+---@return (string|table)[]?, string?, kubestatus.Failure?
+local function targets_of(session)
+    local targets, message, why = session:targets(true)
+    if not targets or not session.flags.min_count then return targets, message, why end
+    for _, target in ipairs(targets) do
+        if type(target) == "table" and target.selector then return targets end
+    end
+    return session.misuse(
+        "--min-count counts what -l, --field-selector or --all selects; for pods, see wait-pods"
+    )
+end
+
 ---@param result kubestatus.WaitResult
 ---@param given table<string, any>
 local function print_result(result, given)
@@ -86,7 +99,7 @@ end
 
 function M.run(session)
     local given, rules, source, result = session.flags, nil, nil, nil
-    local targets, message, why = session:targets(true)
+    local targets, message, why = targets_of(session)
     if targets then
         rules, message, why = rules_of(session)
     end

@@ -69,3 +69,14 @@ describe("kubestatus report", function()
         end
     end)
 end)
+
+describe("kubestatus report, on an empty list,", function()
+    it("exits 0 with no items, from a file or a pipe", function()
+        local text = '{"apiVersion":"v1","items":[],"kind":"List"}'
+        for _, from in ipairs({ files.temp_file(text, "empty.json"), "-" }) do
+            local result = cli.run({ "report", "--from", from, "-o", "json" }, { stdin = text })
+            assert.equal(0, result.code, result.stderr)
+            assert.equal(0, json.decode(result.stdout).total)
+        end
+    end)
+end)

@@ -140,6 +140,17 @@ function Lists:list_all_subjects(names)
     return self:list_subjects(subjects.scripted(backend, call, is_cluster_wide))
 end
 
+---Whether the source is a dump of no objects at all, as an empty namespace gives.
+---@return boolean
+function Lists:is_source_empty()
+    local resources = not self.refusal and self.backend:kinds(self.call)
+    if not resources then return false end
+    for _, resource in ipairs(resources) do
+        if not self.backend:lacks(resource) then return false end
+    end
+    return true
+end
+
 ---@return nil, string, kubestatus.Failure
 function Lists:nothing_read()
     if self.refusal then return nil, self.refusal[1], self.refusal[2] end
@@ -185,7 +196,7 @@ function M.into(survey, backend, call, query, options)
         listed, message, why = lists:list(K.Pod)
     end
     if not listed then return nil, message, why end
-    if not lists.has_read then return lists:nothing_read() end
+    if not (lists.has_read or lists:is_source_empty()) then return lists:nothing_read() end
     listed, message, why = lists:list(K.Event)
     return listed and { missing = lists.missing, refused = lists.refused }, message, why
 end

@@ -6,6 +6,13 @@ local format = require("kubestatus.dump.format")
 
 local M = {}
 
+---What a list says of itself.
+---@class kubestatus.ScannedList
+---@field kind? string
+---@field resource_version? string
+---@field next_page? string
+---@field remaining? integer
+
 ---@class kubestatus.Scanner
 ---@field package _reader kubestatus.Reader
 ---@field package _message? string set once it has failed
@@ -33,10 +40,17 @@ function Scanner:feed(chunk)
 end
 
 ---Fails unless the list was whole.
----@return kubestatus.ListHead?, string?, kubestatus.Failure?
+---@return kubestatus.ScannedList?, string?, kubestatus.Failure?
 function Scanner:finish()
     if self._failure then return nil, self._message, self._failure end
-    return noting_failure(self, self._reader:finish())
+    local head, message, why = noting_failure(self, self._reader:finish())
+    if not head then return nil, message, why end
+    return {
+        kind = head.kind,
+        resource_version = head.resource_version,
+        next_page = head.next_page,
+        remaining = head.remaining,
+    }
 end
 
 ---@param caller string

@@ -214,3 +214,15 @@ describe("the skip paths", function()
         end)
     end
 end)
+
+describe("a scanner's finish", function()
+    it("gives what the list says of itself, and no more", function()
+        local scanner = ks.scanner()
+        local metadata = { resourceVersion = "7", continue = "next", remainingItemCount = 3 }
+        assert(scanner:feed(json_list(samples.pods(1), metadata)))
+        assert.same(
+            { kind = "PodList", resource_version = "7", next_page = "next", remaining = 3 },
+            scanner:finish()
+        )
+    end)
+end)

@@ -142,3 +142,18 @@ live.describe("a selector that the server rejects", function(cluster)
         assert_failure("input", "HTTP 400", client:watch("pods", { field_selector = "a=b" }, error))
     end)
 end)
+
+live.describe("a long message from the server", function(cluster)
+    local keep = keeper()
+
+    it("loses its middle, and keeps the reason at its end", function()
+        local container = { args = { ("é"):rep(2000) } }
+        cluster.plane:create(
+            objects.deployment(cluster.namespace, "web", { container = container })
+        )
+        local client = keep(clients.of_cluster(cluster))
+        local _, message = client:patch_status("deploy/web", { foo = 1 })
+        assert.matches(' %.%.%. .*unknown field "status.foo"', message)
+        assert.is_true(#message < 1000)
+    end)
+end)

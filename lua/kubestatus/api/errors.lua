@@ -82,6 +82,16 @@ local function quote(body)
     return #text > LONGEST_QUOTE and text:sub(1, LONGEST_QUOTE) .. "..." or text
 end
 
+---The server may repeat a whole object between what it was asked and what is wrong with that.
+---@param message string
+---@return string
+local function without_middle(message)
+    if #message <= 3 * LONGEST_QUOTE then return message end
+    local head = message:sub(1, LONGEST_QUOTE):gsub("[\192-\255][\128-\191]*$", "")
+    local tail = message:sub(-LONGEST_QUOTE):gsub("^[\128-\191]+", "")
+    return head .. " ... " .. tail
+end
+
 local CODES =
     { [401] = "unauthorized", [403] = "forbidden", [404] = "not_found", [409] = "conflict" }
 
@@ -116,7 +126,7 @@ end
 ---@return nil, string, kubestatus.Failure
 function M.from_status(action, http_status, status, advice)
     advice = advice or advice_for(http_status, status)
-    local words = (status.message or "") ~= "" and status.message .. " " or ""
+    local words = (status.message or "") ~= "" and without_middle(status.message) .. " " or ""
     local message = ("cannot %s: %s(HTTP %d)"):format(action, words, http_status)
     return failure.new(
         CODES[http_status] or "api",

@@ -85,3 +85,13 @@ describe("manifests", function()
         end)
     end
 end)
+
+describe("the advice on manifests", function()
+    it("says how to learn a generated name", function()
+        refusal("kubectl create", ks.manifests("kind: Job\nmetadata: {generateName: x-}"))
+    end)
+
+    it("points from empty ones to the command that made them", function()
+        refusal("empty; check the command", ks.manifests(""))
+    end)
+end)

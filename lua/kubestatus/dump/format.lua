@@ -84,6 +84,14 @@ function M.to_utf8(bytes)
     return M.without_mark(bytes)
 end
 
+---@param message string of a failure from here
+---@param advice string for input that was not meant as a dump, in place of how to save one
+---@return string
+function M.with_advice(message, advice)
+    if message:sub(-#HOW_TO_DUMP) ~= HOW_TO_DUMP then return message end
+    return message:sub(1, -#HOW_TO_DUMP - 1) .. advice
+end
+
 ---@param what string
 ---@return nil, string, kubestatus.Failure
 local function refuse(what)

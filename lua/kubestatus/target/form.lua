@@ -82,10 +82,11 @@ function M.of_manifest(manifest)
     end
     if not target.kind or not target.name then
         local lack = target.kind and "metadata.name" or "kind"
-        return failure.new(
-            "input",
-            ("a manifest of %s has no %s"):format(target.kind or "an object", lack)
-        )
+        local message = ("a manifest of %s has no %s"):format(target.kind or "an object", lack)
+        if target.kind and tables.dig(manifest, "metadata", "generateName") then
+            message = message .. "; with generateName, pass the output of kubectl create -o json"
+        end
+        return failure.new("input", message)
     end
     return M.validated(target)
 end

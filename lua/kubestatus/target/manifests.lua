@@ -3,10 +3,13 @@ local check = require("kubestatus.check")
 local dump = require("kubestatus.dump")
 local failure = require("kubestatus.failure")
 local form = require("kubestatus.target.form")
+local format = require("kubestatus.dump.format")
 local json = require("kubestatus.json")
 local tables = require("kubestatus.tables")
 
 local M = {}
+
+local ADVICE = "check the command that was to write the manifests"
 
 ---@param parts kubestatus.DumpPart[]
 ---@param with_hooks? boolean
@@ -32,7 +35,7 @@ function M.read(parts, with_hooks)
     end
     local completed, message, why =
         dump.read(parts, { yields = "records", text = true, take = take })
-    if not completed then return nil, message, why end
+    if not completed then return nil, message and format.with_advice(message, ADVICE), why end
     return targets
 end
 

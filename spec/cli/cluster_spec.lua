@@ -127,7 +127,9 @@ live.describe("the commands, on a cluster,", function(cluster)
             for _, line in ipairs({ "pods", "wait job/x" }) do
                 local child = start(line, { kubeconfig = kubeconfig })
                 assert.same({ 5, "" }, { child:wait().code, child:stdout() })
-                assert.matches("^kubestatus: [^\n]*" .. problem .. "[^\n]*\n$", child:stderr())
+                -- A wait says so when the server is slow to refuse.
+                local complaint = child:stderr():gsub("^[^\n]*The server has not answered\n", "")
+                assert.matches("^kubestatus: [^\n]*" .. problem .. "[^\n]*\n$", complaint)
                 assert.not_matches("not-a-token", child:stderr(), 1, true)
             end
         end)

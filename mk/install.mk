@@ -11,13 +11,15 @@ LUA_VERSION = $(shell '$(INTERPRETER)' -e 'io.write(_VERSION:match("%d+%.%d+"))'
 .PHONY: install uninstall
 
 # Each file is replaced and not rewritten, since a running server may have the module mapped.
-install: $(MODULE) ## Install the module and the command (PREFIX, DESTDIR, LUA)
+# The compiled modules come after their sources, or they would look out of date.
+install: build ## Install the module and the command (PREFIX, DESTDIR, LUA)
 	@install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBDIR)/kubestatus'
 	@install -m 755 $(MODULE) '$(DESTDIR)$(LIBDIR)/kubestatus/core.so'
 	@for folder in $$(cd lua && find kubestatus -type d); do \
 	    install -d '$(DESTDIR)$(LUADIR)'/$$folder || exit; done
 	@for file in $$(cd lua && find kubestatus -type f); do \
 	    install -m 644 lua/$$file '$(DESTDIR)$(LUADIR)'/$$file || exit; done
+	@install -m 644 $(BYTECODE) '$(DESTDIR)$(LIBDIR)/kubestatus'
 	@{ echo '#!$(INTERPRETER)'; sed 1d bin/kubestatus; } >$(BUILD)/command
 	@install -m 755 $(BUILD)/command '$(DESTDIR)$(BINDIR)/kubestatus'
 	@echo 'installed $(DESTDIR)$(BINDIR)/kubestatus for $(INTERPRETER)'

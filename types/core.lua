@@ -163,7 +163,7 @@ local Reader = {}
 function core.reader(options) end
 
 ---After a failure the reader must not be used again.
----@param bytes string
+---@param bytes string|kubestatus.Piece
 ---@param tally? kubestatus.Tally
 ---@return table[]? items those that these bytes completed
 ---@return string? message
@@ -223,6 +223,16 @@ function core.json_string(text) end
 ---@param text string
 ---@return string
 function core.printable(text) end
+
+---Packs cells into one string for `align`, made printable, with "-" for nil.
+---@param cells (string|nil)[]
+---@param count integer
+---@return string
+function core.row(cells, count) end
+
+---@param rows string[]
+---@return string lines in which each column starts at the same byte
+function core.align(rows) end
 
 ---@param bytes string
 ---@param is_big_endian boolean
@@ -285,17 +295,21 @@ function Pool:close() end
 ---@class kubestatus.Transfer
 local Transfer = {}
 
----Whether it has ended, or anything has come since the last `read`.
+---Whether it has ended, or anything has come since `read` last found nothing.
 ---@return boolean
 function Transfer:has_news() end
 
 ---@return kubestatus.ResponseHead?
 function Transfer:head() end
 
----@return string?
+---Bytes of a body, still in C's hands, until the next `read`. A reader takes them as they are.
+---@class kubestatus.Piece: userdata
+---@operator len: integer
+
+---@return kubestatus.Piece? piece whose bytes `tostring` gives; nil when no more has come yet
 function Transfer:read() end
 
----Nil while it runs or has bytes to read.
+---Nil until it has ended and `read` has found nothing more.
 ---@return kubestatus.TransferOutcome?
 function Transfer:outcome() end
 
@@ -336,6 +350,11 @@ function core.sleep(seconds) end
 ---@param path string
 ---@return "file"|"folder"|"other"|nil
 function core.file_type(path) end
+
+---@param path string
+---@return number? modified in Unix seconds, with fractions
+---@return integer? size
+function core.file_stamp(path) end
 
 ---@param path string
 ---@return string[]?, string?

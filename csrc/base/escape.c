@@ -41,6 +41,10 @@ static char *write_escaped(char *to, ks_text text, bool in_quotes) {
     if (text.size == 0) return to;
     const unsigned char *p = (const unsigned char *)text.data, *end = p + text.size;
     while (p < end) {
+        if (*p >= ' ' && *p <= '~' && *p != '"' && *p != '\\') {
+            *to++ = (char)*p++;
+            continue;
+        }
         uint32_t code = take_code_point(&p, end);
         if (in_quotes && (code == '"' || code == '\\')) *to++ = '\\';
         to = is_control(code) ? write_control(to, code) : ks_put_utf8(to, code);

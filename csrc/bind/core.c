@@ -12,6 +12,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_reader(L);
     ks_open_documents(L);
     ks_open_text(L);
+    ks_open_grid(L);
     ks_open_http(L);
     ks_open_child(L);
     ks_open_system(L);

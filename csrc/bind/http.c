@@ -1,4 +1,5 @@
 /* core.pool and its transfers. Nothing here yields, and only pool:wait blocks. */
+#include "bind/http.h"
 #include "bind/modules.h"
 #include "bind/system.h"
 #include "io/pool.h"
@@ -11,7 +12,8 @@ enum { LARGEST_PIECE = 64 << 10 };
 
 typedef struct {
     ks_transfer transfer;
-    size_t taken; /* of what the transfer has received */
+    ks_buffer taken; /* out of libcurl's reach, so that it stays put while it is read */
+    size_t piece_start, piece_end;
 } transfer_handle;
 
 static ks_pool *check_pool(lua_State *L) { return luaL_checkudata(L, 1, POOL_TYPE); }
@@ -107,9 +109,11 @@ static int start(lua_State *L) {
 }
 
 static int close_transfer(lua_State *L) {
-    ks_transfer *transfer = check_transfer(L);
-    if (transfer->pool) ks_pool_finish(transfer, CURLE_ABORTED_BY_CALLBACK);
-    ks_transfer_free(transfer);
+    transfer_handle *handle = check_handle(L);
+    if (handle->transfer.pool) ks_pool_finish(&handle->transfer, CURLE_ABORTED_BY_CALLBACK);
+    ks_transfer_free(&handle->transfer);
+    ks_buffer_free(&handle->taken);
+    handle->piece_start = handle->piece_end = 0;
     return 0;
 }
 
@@ -135,25 +139,45 @@ static int head(lua_State *L) {
     return 1;
 }
 
-/* transfer:read() -> bytes? */
+/* transfer:read() -> piece? The transfer itself stands for the piece, until the next read. */
 static int read_body(lua_State *L) {
     transfer_handle *handle = check_handle(L);
-    const ks_buffer *received = &handle->transfer.received;
-    size_t size = received->size > handle->taken ? received->size - handle->taken : 0;
-    if (size > LARGEST_PIECE) size = LARGEST_PIECE;
-    if (size) ks_push_text(L, (ks_text){received->data + handle->taken, size});
-    handle->taken += size;
-    if (handle->taken >= received->size) {
-        handle->taken = 0;
-        ks_transfer_drain(&handle->transfer);
+    if (handle->piece_end == handle->taken.size) {
+        CURLcode result = ks_transfer_take(&handle->transfer, &handle->taken);
+        if (result) ks_pool_finish(&handle->transfer, result);
+        handle->piece_end = 0;
     }
+    size_t left = handle->taken.size - handle->piece_end;
+    size_t size = left < LARGEST_PIECE ? left : LARGEST_PIECE;
+    handle->piece_start = handle->piece_end;
+    handle->piece_end += size;
+    lua_settop(L, 1);
     return size > 0;
 }
 
-/* transfer:outcome() -> {code, message, os_error?} | nothing while it runs or has bytes to read */
+ks_text ks_check_bytes(lua_State *L, int index) {
+    if (lua_type(L, index) == LUA_TSTRING) return ks_to_text(L, index);
+    const transfer_handle *handle = luaL_checkudata(L, index, TRANSFER_TYPE);
+    const char *taken = ks_buffer_text(&handle->taken).data;
+    return ks_text_between(taken + handle->piece_start, taken + handle->piece_end);
+}
+
+static int piece_size(lua_State *L) {
+    ks_push_integer(L, (int64_t)ks_check_bytes(L, 1).size);
+    return 1;
+}
+
+static int piece_text(lua_State *L) {
+    ks_push_text(L, ks_check_bytes(L, 1));
+    return 1;
+}
+
+/* transfer:outcome() -> {code, message, os_error?} | nothing while it runs or has a piece to read
+ */
 static int outcome(lua_State *L) {
-    const ks_transfer *transfer = check_transfer(L);
-    if (!transfer->is_done || transfer->received.size) return 0;
+    const transfer_handle *handle = check_handle(L);
+    const ks_transfer *transfer = &handle->transfer;
+    if (!transfer->is_done || transfer->received.size || handle->taken.size) return 0;
     long os_error = 0;
     if (transfer->easy) curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &os_error);
     lua_createtable(L, 0, 3);
@@ -169,7 +193,13 @@ void ks_open_http(lua_State *L) {
         {"fd", pool_fd}, {"step", step}, {"wait", wait_for_sockets}, {"start", start}, {0},
     };
     static const luaL_Reg transfer_methods[] = {
-        {"has_news", has_news}, {"head", head}, {"read", read_body}, {"outcome", outcome}, {0},
+        {"has_news", has_news},
+        {"head", head},
+        {"read", read_body},
+        {"__len", piece_size},
+        {"__tostring", piece_text},
+        {"outcome", outcome},
+        {0},
     };
     ks_register_type(L, POOL_TYPE, pool_methods, close_pool);
     ks_register_type(L, TRANSFER_TYPE, transfer_methods, close_transfer);

@@ -1,5 +1,6 @@
 /* core.reader: takes a list or a watch in pieces, and yields summaries, records or counts. */
 #include "base/buffer.h"
+#include "bind/http.h"
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "bind/record.h"
@@ -158,7 +159,7 @@ static void keep(lua_State *L, ks_buffer *buffer, ks_text bytes) {
     if (!ks_buffer_append(buffer, bytes)) luaL_error(L, "not enough memory");
 }
 
-/* Reads straight from Lua's string when nothing is left over from the last one. */
+/* Reads straight from the piece when nothing is left over from the last one. */
 static ks_text read_bytes(batch *b, ks_text bytes) {
     ks_buffer *unconsumed = &b->r->unconsumed;
     bool is_joined = unconsumed->size > 0;
@@ -182,11 +183,11 @@ static reader *check_reader(lua_State *L) {
     return r;
 }
 
-/* reader:read(bytes, tally?) -> items | tally | nil, message, failure */
+/* reader:read(bytes | transfer, tally?) -> items | tally | nil, message, failure */
 static int read_some(lua_State *L) {
     batch b;
     reader *r = b.r = check_reader(L);
-    ks_text bytes = ks_check_text(L, BYTES_SLOT);
+    ks_text bytes = ks_check_bytes(L, BYTES_SLOT);
     if (r->yields != TALLY) {
         lua_settop(L, BYTES_SLOT);
         lua_newtable(L);

@@ -4,6 +4,10 @@
 #include "decode/simd.h"
 
 KS_INLINE const char *read_varint(ks_input *in, const char *p, const char *end, uint64_t *value) {
+    if (__builtin_expect(p < end && !(*p & 0x80), 1)) {
+        *value = (uint8_t)*p;
+        return p + 1;
+    }
     *value = 0;
     for (int shift = 0; shift < 64; shift += 7) {
         if (p == end) return NULL;

@@ -1,16 +1,16 @@
 #include "io/clock.h"
 
-#include <time.h>
-
 static double read_clock(clockid_t clock) {
     struct timespec time = {0};
     clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return ks_seconds_of(time);
 }
 
 double ks_monotonic_time(void) { return read_clock(CLOCK_MONOTONIC); }
 
 double ks_unix_time(void) { return read_clock(CLOCK_REALTIME); }
+
+double ks_processor_time(void) { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
 
 void ks_sleep(double seconds) {
     struct timespec time = {.tv_sec = (time_t)seconds};

@@ -77,6 +77,7 @@ bool ks_pool_start(ks_pool *pool, ks_transfer *transfer) {
     if (!is_open_here(pool) && !open_pool(pool)) return false;
     if (curl_multi_add_handle(pool->multi, transfer->easy) != CURLM_OK) return false;
     transfer->pool = pool;
+    transfer->meter = &pool->bytes_received;
     transfer->next = pool->running;
     if (pool->running) pool->running->previous = transfer;
     pool->running = transfer;

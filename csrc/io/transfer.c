@@ -1,13 +1,11 @@
 #include "io/transfer.h"
 
-#include "io/pool.h"
-
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
 /* Past this, the transfer pauses until its owner reads: a slow caller costs no memory. */
-enum { FULL_BUFFER = 1 << 20, CONNECT_SECONDS = 30, KEEP_ALIVE_SECONDS = 30 };
+enum { FULL_BUFFER = 512 << 10, CONNECT_SECONDS = 30, KEEP_ALIVE_SECONDS = 30 };
 
 static size_t on_body(char *data, size_t one, size_t size, void *context) {
     ks_transfer *transfer = context;
@@ -17,7 +15,7 @@ static size_t on_body(char *data, size_t one, size_t size, void *context) {
     }
     if (!ks_buffer_append(&transfer->received, (ks_text){data, one * size})) return 0;
     transfer->has_news = true;
-    if (transfer->pool) transfer->pool->bytes_received += size;
+    *transfer->meter += size;
     return one * size;
 }
 
@@ -148,13 +146,14 @@ CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request) {
     return result;
 }
 
-void ks_transfer_drain(ks_transfer *transfer) {
-    transfer->received.size = 0;
+CURLcode ks_transfer_take(ks_transfer *transfer, ks_buffer *spent) {
+    ks_buffer full = transfer->received;
+    transfer->received = (ks_buffer){spent->data, 0, spent->capacity};
+    *spent = full;
     transfer->has_news = false;
-    if (!transfer->is_paused || !transfer->pool) return;
+    if (!transfer->is_paused || transfer->is_done) return CURLE_OK;
     transfer->is_paused = false;
-    CURLcode result = curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
-    if (result) ks_pool_finish(transfer, result);
+    return curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
 }
 
 void ks_transfer_free(ks_transfer *transfer) {

@@ -18,6 +18,7 @@ typedef struct ks_transfer {
     CURL *easy;
     struct curl_slist *headers, *connect_to;
     struct ks_pool *pool; /* while it runs */
+    uint64_t *meter;      /* where the pool counts the bytes that come */
     struct ks_transfer *previous, *next;
 
     ks_buffer received;
@@ -34,8 +35,9 @@ bool ks_transfer_connect_to(ks_transfer *transfer, const char *route);
 
 CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request);
 
-/* Empties `received`, and lets a transfer that was held up by it go on. */
-void ks_transfer_drain(ks_transfer *transfer);
+/* Swaps what has been received for a buffer that the caller is done with, and lets a transfer that
+ * was held up go on. An error is the transfer's end. */
+CURLcode ks_transfer_take(ks_transfer *transfer, ks_buffer *spent);
 
 /* Repeatable. Take the transfer out of its pool first. */
 void ks_transfer_free(ks_transfer *transfer);

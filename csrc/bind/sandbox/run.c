@@ -9,7 +9,6 @@
 
 #include <setjmp.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define SANDBOX_TYPE "kubestatus.Sandbox"
 
@@ -88,12 +87,6 @@ static void free_blocks(sandbox *box) {
     box->blocks = (block){&box->blocks, &box->blocks};
 }
 
-static double processor_time(void) {
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 /* One instruction can copy megabytes, so time is limited too: processor time, lest a busy machine
  * change a verdict. The wall clock is far cheaper to read, and never behind. */
 static void charge(sandbox *box, uint64_t instructions) {
@@ -101,7 +94,7 @@ static void charge(sandbox *box, uint64_t instructions) {
     box->instructions += instructions;
     if (box->instructions < box->next_clock_reading) return;
     box->next_clock_reading = box->instructions + INSTRUCTIONS_PER_CLOCK_READING;
-    if (ks_monotonic_time() > box->wall_deadline && processor_time() > box->processor_deadline) {
+    if (ks_monotonic_time() > box->wall_deadline && ks_processor_time() > box->processor_deadline) {
         stop(box, TOO_SLOW);
     }
 }
@@ -140,7 +133,7 @@ static int run_protected(lua_State *S) {
 /* Leaves an answer or a problem, which may point into the state's memory. */
 static void run(sandbox *box) {
     box->wall_deadline = ks_monotonic_time() + MAX_SECONDS;
-    box->processor_deadline = processor_time() + MAX_SECONDS;
+    box->processor_deadline = ks_processor_time() + MAX_SECONDS;
     box->stack_base = (uintptr_t)__builtin_frame_address(0);
     if (setjmp(box->way_out)) return;
     lua_State *S = lua_newstate(allocate, box);

@@ -21,7 +21,7 @@ Call.__index = Call
 -- So naps are bounded: short while data flows, and growing while none does.
 local SHORTEST_NAP, NAP_GROWTH, LONGEST_NAP = 0.001, 1.3, 0.05
 local NAP_GROWTH_IN_A_CROWD = 4
-local LONGEST_BLOCK = 1
+local BULK_NAP, LONGEST_BLOCK = 0.003, 1
 local WORK_SLICE = 0.002
 
 ---@param connection kubestatus.Connection
@@ -113,8 +113,8 @@ function Call:rest(transfers, seconds, in_bulk)
     elseif wait then
         wait(pool:fd(), math.min(seconds, nap))
     elseif in_bulk and nap == SHORTEST_NAP then
-        -- A list comes in 2 KB pieces. Letting them gather saves most of the kernel's work.
-        core.sleep(math.min(seconds, nap))
+        -- A list comes in pieces of a few KB. Letting them gather saves waking for each.
+        core.sleep(math.min(seconds, BULK_NAP))
     else
         pool:wait(math.min(seconds, self.abort and LONGEST_NAP or LONGEST_BLOCK))
     end

@@ -66,7 +66,7 @@ function Exchange:await()
 end
 
 ---The next piece of the body.
----@return string|false|nil piece false at the end of a body that came whole
+---@return kubestatus.Piece|false|nil piece false at the end of a body that came whole
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function Exchange:read()
@@ -97,7 +97,7 @@ function Exchange:read_up_to(most)
     local piece, message, why
     repeat
         piece, message, why = self:read()
-        pieces[#pieces + 1] = piece or ""
+        pieces[#pieces + 1] = piece and tostring(piece) or ""
     until not piece or self.received > most
     return table.concat(pieces), message, why
 end

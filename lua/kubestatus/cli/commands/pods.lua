@@ -114,7 +114,7 @@ local function print_table(session, source)
         grid:add(row)
     end)
     if why then return nil, message, why end
-    if grid.rows > 1 then return grid:print() end
+    if not grid:is_empty() then return grid:print() end
     local namespace = source._backend.namespace
     return output.complain(
         "no pods were found" .. (first == 1 and namespace and " in namespace " .. namespace or "")

@@ -55,7 +55,7 @@ local tables = require("kubestatus.tables")
 
 ---@class kubestatus.HealthScripts
 ---@field check fun(self, object: table|string): kubestatus.Health?, string?, kubestatus.Failure?
----@field _consult fun(self, object: table): kubestatus.Health?, string?, kubestatus.Failure?
+---@field _consult? fun(self, object: table): kubestatus.Health?, string?, kubestatus.Failure?
 
 local M = {}
 
@@ -207,7 +207,7 @@ function M.health(scripts, record)
     local object, message = M.object(record)
     local health, why
     if object then
-        health, message, why = scripts:_consult(object)
+        health, message, why = (scripts._consult or scripts.check)(scripts, object)
     end
     -- A script that could not be run must not leave the verdict to the generic rules.
     if health or (why and why.code == "not_found") then return health end

@@ -1,5 +1,7 @@
 #include "base/timestamp.h"
 
+#include "base/simd.h"
+
 #include <stdio.h>
 
 enum { DAY = 86400, DAYS_BEFORE_1970 = 719162, DATE_AND_TIME_SIZE = 19, LAST_YEAR = 9999 };
@@ -7,10 +9,10 @@ enum { DAY = 86400, DAYS_BEFORE_1970 = 719162, DATE_AND_TIME_SIZE = 19, LAST_YEA
 static bool is_leap(int year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); }
 
 /* Days from 1970 to the first of a month, counted from 1. Month 13 is the next January. */
-static int64_t days_until(int year, int month) {
+KS_INLINE int64_t days_until(int year, int month) {
     static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    int past = year - 1;
-    int days = past * 365 + past / 4 - past / 100 + past / 400 - DAYS_BEFORE_1970;
+    unsigned past = (unsigned)year - 1;
+    int days = (int)(past * 365 + past / 4 - past / 100 + past / 400) - DAYS_BEFORE_1970;
     return days + before[month - 1] + (month > 2 && is_leap(year));
 }
 
@@ -19,6 +21,17 @@ static int two_digits(const char *p) {
     unsigned tens = (unsigned)(p[0] - '0'), ones = (unsigned)(p[1] - '0');
     return tens <= 9 && ones <= 9 ? (int)(tens * 10 + ones) : LAST_YEAR + 1;
 }
+
+/* Reads eight bytes that must have a digit wherever `shape` has 0, and be `shape` elsewhere. Each
+ * byte of `pairs` becomes the two-digit number that starts there. */
+KS_INLINE bool read_pairs(const char *p, const char shape[8], uint64_t *pairs) {
+    uint64_t zeros = ks_load_word(shape), digits = ks_load_word(p) ^ zeros;
+    uint64_t headroom = KS_EVERY_BYTE(0x7F) - (ks_match_bytes(zeros, '0') >> 7) * 9;
+    *pairs = digits * 10 + (digits >> 8);
+    return (((digits + headroom) | digits) & KS_EVERY_BYTE(0x80)) == 0;
+}
+
+static int pair_at(uint64_t pairs, int at) { return (int)(pairs >> 8 * at & 0xFF); }
 
 static bool parse_zone(const char *p, const char *end, int *offset) {
     if (end - p == 1) return (*p | ' ') == 'z';
@@ -32,18 +45,20 @@ ks_int ks_time_parse(ks_text text) {
     const ks_int absent = {0};
     if (text.size <= DATE_AND_TIME_SIZE) return absent;
     const char *p = text.data, *end = p + text.size, *zone = p + DATE_AND_TIME_SIZE;
-    if (p[4] != '-' || p[7] != '-' || (p[10] | ' ') != 't' || p[13] != ':' || p[16] != ':') {
+    uint64_t date, clock;
+    if (!read_pairs(p, "0000-00-", &date) || (p[10] | ' ') != 't' ||
+        !read_pairs(p + 11, "00:00:00", &clock)) {
         return absent;
     }
-    int year = two_digits(p) * 100 + two_digits(p + 2), month = two_digits(p + 5);
-    int day = two_digits(p + 8), hour = two_digits(p + 11), minute = two_digits(p + 14);
-    int second = two_digits(p + 17), offset = 0;
+    int year = pair_at(date, 0) * 100 + pair_at(date, 2), month = pair_at(date, 5);
+    int day = two_digits(p + 8), hour = pair_at(clock, 0), minute = pair_at(clock, 3);
+    int second = pair_at(clock, 6), offset = 0;
     if (*zone == '.') {
         do zone++;
         while (zone < end && ks_is_digit(*zone));
     }
-    if (year < 1 || year > LAST_YEAR || month < 1 || month > 12 || day < 1 || hour > 23 ||
-        minute > 59 || second > 60 || !parse_zone(zone, end, &offset)) {
+    if (year < 1 || month < 1 || month > 12 || day < 1 || hour > 23 || minute > 59 || second > 60 ||
+        !parse_zone(zone, end, &offset)) {
         return absent;
     }
     int64_t days = days_until(year, month) + day - 1;

@@ -5,16 +5,36 @@
 
 #define SETTINGS_KEY "kubestatus.settings"
 
+/* Each is prepared when it is first used, since a short-lived process needs only one. */
+typedef struct {
+    ks_projection projection;
+    ks_guesses guesses;
+} decoder;
+
 /* One for each Lua state, in its registry: states share nothing that is written to. */
 typedef struct {
     const ks_skip_path *skip_path;
-    ks_projection projections[KS_READ_SUMMARY_AND_LABELS + 1];
+    bool is_prepared[KS_READING_COUNT];
+    decoder decoders[KS_READING_COUNT];
 } settings;
 
 static settings *settings_of(lua_State *L) {
     lua_getfield(L, LUA_REGISTRYINDEX, SETTINGS_KEY);
     settings *found = lua_touserdata(L, -1);
     lua_pop(L, 1);
+    return found;
+}
+
+static decoder *decoder_for(settings *chosen, ks_reading reading) {
+    static const ks_readers readers[] = {[KS_READ_EVERYTHING] = KS_EVERYONE,
+                                         [KS_READ_SUMMARY] = KS_POD,
+                                         [KS_READ_SUMMARY_AND_LABELS] = KS_POD | KS_LABELS};
+    decoder *found = &chosen->decoders[reading];
+    if (!chosen->is_prepared[reading]) {
+        ks_projection_init(&found->projection, readers[reading]);
+        ks_guesses_init(&found->guesses);
+        chosen->is_prepared[reading] = true;
+    }
     return found;
 }
 
@@ -33,6 +53,7 @@ static void *new_block(void *owner, size_t size) {
 
 void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading) {
     settings *chosen = settings_of(L);
+    decoder *decoding = decoder_for(chosen, reading);
     lua_settop(L, arguments);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     lua_pushnil(L);
@@ -42,7 +63,8 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
     call->arena =
         (ks_arena){(char *)call->first_block, 0, sizeof call->first_block, new_block, call};
     call->input =
-        (ks_input){.builder = {.projection = &chosen->projections[reading], .arena = &call->arena},
+        (ks_input){.builder = {.projection = &decoding->projection, .arena = &call->arena},
+                   .guesses = &decoding->guesses,
                    .skipper = chosen->skip_path->skip};
     call->context = (ks_context){.arena = &call->arena};
 }
@@ -89,8 +111,6 @@ void ks_open_call(lua_State *L) {
     if (settings_of(L)) return;
     settings *created = lua_newuserdata(L, sizeof *created);
     created->skip_path = ks_skip_paths();
-    ks_projection_init(&created->projections[KS_READ_EVERYTHING], KS_EVERYONE);
-    ks_projection_init(&created->projections[KS_READ_SUMMARY], KS_POD);
-    ks_projection_init(&created->projections[KS_READ_SUMMARY_AND_LABELS], KS_POD | KS_LABELS);
+    memset(created->is_prepared, 0, sizeof created->is_prepared);
     lua_setfield(L, LUA_REGISTRYINDEX, SETTINGS_KEY);
 }

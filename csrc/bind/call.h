@@ -7,7 +7,12 @@
 #include "decode/input.h"
 #include "rules/context.h"
 
-typedef enum { KS_READ_EVERYTHING, KS_READ_SUMMARY, KS_READ_SUMMARY_AND_LABELS } ks_reading;
+typedef enum {
+    KS_READ_EVERYTHING,
+    KS_READ_SUMMARY,
+    KS_READ_SUMMARY_AND_LABELS,
+    KS_READING_COUNT
+} ks_reading;
 
 typedef struct {
     lua_State *L;

@@ -2,6 +2,7 @@
 #ifndef KS_DECODE_INPUT_H
 #define KS_DECODE_INPUT_H
 
+#include "decode/json_guess.h"
 #include "decode/skip.h"
 #include "model/builder.h"
 
@@ -9,6 +10,7 @@
  * `problem` says what is malformed; without one, the bytes ran out. */
 typedef struct {
     ks_builder builder;
+    ks_guesses *guesses;
     ks_skipper *skipper;
     const char *end;
     const char *problem, *problem_at;

@@ -1,6 +1,5 @@
 #include "decode/json.h"
 
-#include "decode/json_guess.h"
 #include "decode/json_token.h"
 
 /* Recursion follows the field table, which has no cycles, so input cannot deepen it. */
@@ -15,16 +14,6 @@ KS_INLINE const char *read_key(ks_input *in, const char *p, ks_text *key) {
     return p + 1;
 }
 
-static const char *learn_key(ks_input *in, const char *start, ks_schema_id schema,
-                             ks_key_guess *guess) {
-    ks_text key;
-    const char *p = read_key(in, start, &key);
-    if (!p) return NULL;
-    const ks_field *field = ks_field_named(in->builder.projection, schema, key);
-    ks_learn_key(guess, schema, ks_text_between(start, p), field);
-    return p;
-}
-
 /* From the end of a value to the next member or item, or else to the `close` that ends them. */
 KS_INLINE const char *read_separator(ks_input *in, const char *p, char close) {
     if (!p || !(p = ks_json_token(p, in->end))) return NULL;
@@ -32,6 +21,33 @@ KS_INLINE const char *read_separator(ks_input *in, const char *p, char close) {
     if (*p != ',') return ks_malformed(in, p, "expected a comma or a closing bracket");
     p = ks_json_token(p + 1, in->end);
     return p && *p == close ? ks_malformed(in, p, "a comma has nothing after it") : p;
+}
+
+static ks_lead_meaning meaning_of(const ks_input *in, ks_schema_id schema, ks_text key,
+                                  bool is_string) {
+    const ks_field *field = ks_field_named(in->builder.projection, schema, key);
+    if (!field)
+        return (ks_lead_meaning){.type = is_string ? KS_LEADS_TO_UNREAD_STRING : KS_LEADS_TO_VALUE};
+    return (ks_lead_meaning){field, (uint32_t)1 << (field - ks_schemas[schema].fields),
+                             is_string && field->type == KS_FIELD_TEXT ? KS_LEADS_TO_TEXT
+                                                                       : KS_LEADS_TO_VALUE};
+}
+
+/* Reads the lead at `*at` token by token, moves past it, and has it guessed next time. */
+static ks_lead *read_lead(ks_input *in, const char **at, ks_lead *last, ks_schema_id schema,
+                          unsigned place) {
+    bool is_first = place == ks_place_of(schema, true);
+    const char *start = *at;
+    const char *p = is_first ? ks_json_token(start, in->end) : read_separator(in, start, '}');
+    if (!p) return NULL;
+    ks_lead_meaning meaning = {.type = KS_LEADS_OUT};
+    if (*p != '}') {
+        ks_text key;
+        if (!(p = read_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
+        meaning = meaning_of(in, schema, key, *p == '"');
+    }
+    *at = meaning.type == KS_LEADS_TO_VALUE ? p : p + 1;
+    return ks_learn_lead(in->guesses, last, place, ks_text_between(start, *at), meaning);
 }
 
 static const char *skip_unfit(ks_input *in, const char *p, const ks_path *path, int depth) {
@@ -84,7 +100,6 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     const ks_field *field = path->field;
     ks_text text;
     if (*p == '"') {
-        if (field->type == KS_FIELD_TEXT) return ks_json_string(in, p, member);
         if (!(p = ks_json_string(in, p, &text))) return NULL;
         ks_store_string(&in->builder, path, member, text);
         return p;
@@ -123,27 +138,42 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
 
 static const char *read_struct(ks_input *in, const char *p, ks_schema_id schema, char *model,
                                const ks_path *parent, int depth) {
-    ks_projection *projection = in->builder.projection;
-    ks_key_guess *guess = &projection->guesses[schema];
-    if (projection->schemas[schema].is_empty) return ks_json_skip(in, p, depth);
+    if (in->builder.projection->schemas[schema].is_empty) return ks_json_skip(in, p, depth);
+    const char *const end = in->end;
+    ks_lead *last = &in->guesses->starts[schema];
+    unsigned place = ks_place_of(schema, true);
     uint32_t seen = 0;
-    for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = read_separator(in, p, '}')) {
-        p = ks_guess_holds(guess, schema, p, in->end) ? p + guess->size
-                                                      : learn_key(in, p, schema, guess);
-        if (!p || !(p = ks_json_token(p, in->end))) return NULL;
-        const ks_field *field = guess->field;
-        guess = &projection->guesses[guess->next];
-        if (!field) {
-            p = ks_json_skip(in, p, depth + 1);
-            continue;
+    for (p++; p; place = ks_place_of(schema, false)) {
+        ks_lead *lead = ks_guess_lead(last, place, p, end);
+        if (lead) {
+            p += lead->size;
+        } else {
+            const char *at = p; /* a copy, so that `p` can stay in a register */
+            if (!(lead = read_lead(in, &at, last, schema, place))) return NULL;
+            p = at;
         }
-        /* The last of a repeated key counts, as it does in a decoded table. */
-        uint32_t bit = (uint32_t)1 << (field - ks_schemas[schema].fields);
-        if (seen & bit) memset(model + field->offset, 0, field->size);
-        seen |= bit;
-        p = read_member(in, p, model + field->offset, &(ks_path){parent, field, 0}, depth + 1);
+        last = lead;
+        const ks_lead_meaning *meaning = &lead->meaning;
+        const ks_field *field = meaning->field;
+        if (meaning->type == KS_LEADS_TO_TEXT) {
+            seen |= meaning->field_bit;
+            p = ks_json_string(in, p - 1, (ks_text *)(void *)(model + field->offset));
+        } else if (meaning->type == KS_LEADS_TO_UNREAD_STRING) {
+            p = ks_json_skip_string(p - 1, end);
+        } else if (meaning->type == KS_LEADS_OUT) {
+            return p;
+        } else if (!(p = ks_json_token(p, end))) {
+            return NULL;
+        } else if (!field) {
+            p = ks_json_skip(in, p, depth + 1);
+        } else {
+            /* The last of a repeated key counts, as it does in a decoded table. */
+            if (seen & meaning->field_bit) memset(model + field->offset, 0, field->size);
+            seen |= meaning->field_bit;
+            p = read_member(in, p, model + field->offset, &(ks_path){parent, field, 0}, depth + 1);
+        }
     }
-    return p ? p + 1 : NULL;
+    return NULL;
 }
 /* NOLINTEND(misc-no-recursion) */
 

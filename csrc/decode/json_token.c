@@ -1,6 +1,5 @@
 #include "decode/json_token.h"
 
-#include "base/limits.h"
 #include "base/utf8.h"
 
 enum { NOT_AN_ESCAPE = 0x110000, UNIT_ESCAPE_SIZE = 6 };
@@ -78,12 +77,7 @@ const char *ks_json_word_end(const char *p, const char *end) {
     return p;
 }
 
-const char *ks_json_word(ks_input *in, const char *p) {
-    ks_text rest = ks_text_between(p, in->end);
-    if (ks_starts_with(rest, ks_text_of("null")) || ks_starts_with(rest, ks_text_of("true"))) {
-        return p + 4;
-    }
-    if (ks_starts_with(rest, ks_text_of("false"))) return p + 5;
+const char *ks_json_number(ks_input *in, const char *p) {
     const char *end = ks_json_word_end(p, in->end);
     if (end == in->end) return NULL;
     ks_text word = ks_text_between(p, end);
@@ -95,19 +89,4 @@ bool ks_json_is_empty_object(ks_text text) {
     const char *end = text.data + text.size, *p = ks_json_token(text.data, end);
     p = p && *p == '{' ? ks_json_token(p + 1, end) : NULL;
     return p && *p == '}' && !ks_json_token(p + 1, end);
-}
-
-ks_skip ks_json_start_skip(int depth) {
-    return (ks_skip){.depth = 1, .max_depth = KS_MAX_SKIPPED_DEPTH - depth};
-}
-
-const char *ks_json_nested(ks_input *in, const char *bracket, ks_skip *skip) {
-    ks_skip_result result = in->skipper(skip, bracket + 1, (size_t)(in->end - bracket - 1));
-    const char *last = bracket + skip->scanned;
-    if (result == KS_SKIP_SHORT) return NULL;
-    if (result == KS_SKIP_TOO_DEEP) return ks_malformed(in, last, KS_SKIPPED_TOO_DEEP);
-    if (*last != (*bracket == '{' ? '}' : ']')) {
-        return ks_malformed(in, last, "brackets do not match");
-    }
-    return last + 1;
 }

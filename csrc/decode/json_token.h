@@ -2,8 +2,9 @@
 #ifndef KS_DECODE_JSON_TOKEN_H
 #define KS_DECODE_JSON_TOKEN_H
 
+#include "base/limits.h"
+#include "base/simd.h"
 #include "decode/input.h"
-#include "decode/simd.h"
 
 KS_INLINE bool ks_json_is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
@@ -56,24 +57,45 @@ size_t ks_json_number_size(ks_text text);
 /* The end of the run of characters that a number, true, false or null could be made of. */
 const char *ks_json_word_end(const char *p, const char *end);
 
+const char *ks_json_number(ks_input *in, const char *p);
+
 /* Crosses a number, true, false or null. */
-const char *ks_json_word(ks_input *in, const char *p);
+KS_INLINE const char *ks_json_word(ks_input *in, const char *p) {
+    ks_text rest = ks_text_between(p, in->end);
+    if (ks_starts_with(rest, ks_text_of("null")) || ks_starts_with(rest, ks_text_of("true"))) {
+        return p + 4;
+    }
+    return ks_starts_with(rest, ks_text_of("false")) ? p + 5 : ks_json_number(in, p);
+}
 
 /* Whether the text is {}, which is how cjson writes an empty array. */
 bool ks_json_is_empty_object(ks_text text);
 
 /* A skip that is ready for a bracket which lies `depth` levels down. */
-ks_skip ks_json_start_skip(int depth);
+static inline ks_skip ks_json_start_skip(int depth) {
+    return (ks_skip){.depth = 1, .max_depth = KS_MAX_SKIPPED_DEPTH - depth};
+}
 
 /* Crosses the object or array that opens at `bracket`. */
-const char *ks_json_nested(ks_input *in, const char *bracket, ks_skip *skip);
+KS_INLINE const char *ks_json_nested(ks_input *in, const char *bracket, ks_skip *skip) {
+    ks_skip_result result = in->skipper(skip, bracket + 1, (size_t)(in->end - bracket - 1));
+    const char *last = bracket + skip->scanned;
+    if (result == KS_SKIP_SHORT) return NULL;
+    if (result == KS_SKIP_TOO_DEEP) return ks_malformed(in, last, KS_SKIPPED_TOO_DEEP);
+    if (*last != (*bracket == '{' ? '}' : ']')) {
+        return ks_malformed(in, last, "brackets do not match");
+    }
+    return last + 1;
+}
+
+KS_INLINE const char *ks_json_skip_string(const char *quote, const char *end) {
+    const char *p = ks_json_string_rest(quote + 1, end);
+    return p < end && *p == '"' ? p + 1 : NULL;
+}
 
 /* Crosses any value that lies `depth` levels down. */
 KS_INLINE const char *ks_json_skip(ks_input *in, const char *p, int depth) {
-    if (*p == '"') {
-        p = ks_json_string_rest(p + 1, in->end);
-        return p < in->end && *p == '"' ? p + 1 : NULL;
-    }
+    if (*p == '"') return ks_json_skip_string(p, in->end);
     if (*p != '{' && *p != '[') return ks_json_word(in, p);
     ks_skip skip = ks_json_start_skip(depth);
     return ks_json_nested(in, p, &skip);

@@ -1,7 +1,7 @@
 #include "decode/protobuf.h"
 
+#include "base/simd.h"
 #include "base/timestamp.h"
-#include "decode/simd.h"
 
 KS_INLINE const char *read_varint(ks_input *in, const char *p, const char *end, uint64_t *value) {
     if (__builtin_expect(p < end && !(*p & 0x80), 1)) {

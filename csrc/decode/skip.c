@@ -1,15 +1,17 @@
 #include "decode/skip.h"
 
-#include "decode/simd.h"
+#include "base/simd.h"
 
 enum {
     BLOCK = 64,
+    PREFETCH_DISTANCE = 2048,
     CASE_BIT = 0x20, /* setting it turns [ and ] into { and } */
 };
 
-/* One bit for each byte of a block. */
+/* One bit for each byte of a block. A backslash sets both `open` and `close`, because gathering
+ * the bits of a mask is what a block costs most. */
 typedef struct {
-    uint64_t quote, backslash, open, close;
+    uint64_t quote, open, close;
 } marks;
 
 typedef marks marker(const char *block);
@@ -21,7 +23,7 @@ typedef uint64_t prefix_xor(uint64_t bits);
 KS_INLINE uint64_t find_escaped(uint64_t backslashes, uint64_t *carry) {
     uint64_t escaped = *carry;
     backslashes &= ~escaped;
-    if (!(backslashes & backslashes << 1)) {
+    if (__builtin_expect(!(backslashes & backslashes << 1), 1)) {
         *carry = backslashes >> 63;
         return escaped | backslashes << 1;
     }
@@ -34,32 +36,40 @@ KS_INLINE uint64_t find_escaped(uint64_t backslashes, uint64_t *carry) {
     return escaped;
 }
 
-/* The exact walk, for a block in which the value may end or pass the limit. */
-KS_INLINE ks_skip_result walk_brackets(ks_skip *s, uint64_t open, uint64_t close) {
+KS_INLINE ks_skip_result stop_at(ks_skip *s, uint64_t brackets, ks_skip_result result) {
+    s->scanned += (size_t)__builtin_ctzll(brackets) + 1;
+    return result;
+}
+
+/* Bracket by bracket, for a block in which the value may pass the limit. */
+KS_INLINE ks_skip_result cross_deep_block(ks_skip *s, uint64_t open, uint64_t close) {
     for (uint64_t left = open | close; left; left &= left - 1) {
-        int at = __builtin_ctzll(left);
-        s->depth += (int64_t)(open >> at & 1) * 2 - 1;
-        if (s->depth == 0 || s->depth > s->max_depth) {
-            s->scanned += (size_t)at + 1;
-            return s->depth == 0 ? KS_SKIP_CLOSED : KS_SKIP_TOO_DEEP;
-        }
+        s->depth += open & left & -left ? 1 : -1;
+        if (s->depth == 0) return stop_at(s, left, KS_SKIP_CLOSED);
+        if (s->depth > s->max_depth) return stop_at(s, left, KS_SKIP_TOO_DEEP);
     }
     s->scanned += BLOCK;
     return KS_SKIP_SHORT;
 }
 
 KS_INLINE ks_skip_result cross_block(ks_skip *s, marks m, prefix_xor *strings_of) {
-    uint64_t quotes = m.quote & ~find_escaped(m.backslash, &s->escaped);
+    uint64_t backslashes = m.open & m.close;
+    uint64_t quotes = m.quote & ~find_escaped(backslashes, &s->escaped);
     uint64_t strings = strings_of(quotes) ^ s->in_string;
     s->in_string = -(strings >> 63);
-    uint64_t open = m.open & ~strings, close = m.close & ~strings;
+    uint64_t ignored = strings | backslashes, open = m.open & ~ignored, close = m.close & ~ignored;
+    if (__builtin_expect(s->depth + BLOCK > s->max_depth, 0))
+        return cross_deep_block(s, open, close);
 
-    /* The {} of managedFields cannot end anything, and would send most blocks to the walk. */
-    uint64_t empty = open & close >> 1;
-    open ^= empty;
-    close ^= empty << 1;
-    if (s->depth + BLOCK > s->max_depth) return walk_brackets(s, open | empty, close | empty << 1);
-    if (__builtin_popcountll(close) >= s->depth) return walk_brackets(s, open, close);
+    /* A bracket that closes the one before it ends nothing, and managedFields is full of {}. */
+    if (__builtin_popcountll(close & ~(open << 1)) >= s->depth) {
+        int64_t depth = s->depth;
+        for (uint64_t left = close; left; left &= left - 1) {
+            uint64_t before = (left - 1) & ~left;
+            if (--depth + __builtin_popcountll(open & before) == 0)
+                return stop_at(s, left, KS_SKIP_CLOSED);
+        }
+    }
     s->depth += __builtin_popcountll(open) - __builtin_popcountll(close);
     s->scanned += BLOCK;
     return KS_SKIP_SHORT;
@@ -70,6 +80,7 @@ KS_INLINE ks_skip_result skip_with(ks_skip *skip, const char *data, size_t size,
     ks_skip s = *skip;
     ks_skip_result result = KS_SKIP_SHORT;
     while (result == KS_SKIP_SHORT && size - s.scanned >= BLOCK) {
+        __builtin_prefetch(data + s.scanned + PREFETCH_DISTANCE);
         result = cross_block(&s, mark(data + s.scanned), strings_of);
     }
     *skip = s;
@@ -92,19 +103,16 @@ KS_INLINE uint64_t prefix_xor_by_shifts(uint64_t bits) {
     return bits ^ bits << 32;
 }
 
-KS_INLINE uint64_t match_word(uint64_t word, uint8_t byte) {
-    const uint64_t gather_top_bits = 0x0002040810204081;
-    return ks_match_bytes(word, byte) * gather_top_bits >> 56;
-}
+KS_INLINE uint64_t gather(uint64_t top_bits) { return top_bits * 0x0002040810204081 >> 56; }
 
 KS_INLINE marks mark_by_words(const char *block) {
     marks m = {0};
     for (int at = 0; at < BLOCK; at += 8) {
         uint64_t word = ks_load_word(block + at), folded = word | KS_EVERY_BYTE(CASE_BIT);
-        m.quote |= match_word(word, '"') << at;
-        m.backslash |= match_word(word, '\\') << at;
-        m.open |= match_word(folded, '{') << at;
-        m.close |= match_word(folded, '}') << at;
+        m.quote |= gather(ks_match_bytes(word, '"')) << at;
+        uint64_t backslash = ks_match_bytes(word, '\\');
+        m.open |= gather(ks_match_bytes(folded, '{') | backslash) << at;
+        m.close |= gather(ks_match_bytes(folded, '}') | backslash) << at;
     }
     return m;
 }
@@ -115,9 +123,11 @@ static ks_skip_result skip_portable(ks_skip *skip, const char *data, size_t size
 
 #ifdef KS_X86
 
-KS_INLINE uint64_t match_sse2(__m128i bytes, char byte) {
-    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte)));
+KS_INLINE __m128i match_sse2(__m128i bytes, char byte) {
+    return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte));
 }
+
+KS_INLINE uint64_t gather_sse2(__m128i matches) { return (uint32_t)_mm_movemask_epi8(matches); }
 
 KS_INLINE marks mark_by_sse2(const char *block) {
     marks m = {0};
@@ -125,10 +135,10 @@ KS_INLINE marks mark_by_sse2(const char *block) {
     for (int at = 0; at < BLOCK; at += 16) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)(block + at));
         __m128i folded = _mm_or_si128(bytes, _mm_set1_epi8(CASE_BIT));
-        m.quote |= match_sse2(bytes, '"') << at;
-        m.backslash |= match_sse2(bytes, '\\') << at;
-        m.open |= match_sse2(folded, '{') << at;
-        m.close |= match_sse2(folded, '}') << at;
+        __m128i backslash = match_sse2(bytes, '\\');
+        m.quote |= gather_sse2(match_sse2(bytes, '"')) << at;
+        m.open |= gather_sse2(match_sse2(folded, '{') | backslash) << at;
+        m.close |= gather_sse2(match_sse2(folded, '}') | backslash) << at;
     }
     return m;
 }
@@ -139,20 +149,25 @@ static ks_skip_result skip_sse2(ks_skip *skip, const char *data, size_t size) {
 
 #define AVX2 __attribute__((target("avx2,bmi,popcnt,pclmul")))
 
-AVX2 KS_INLINE uint64_t match_avx2(__m256i low, __m256i high, char byte) {
-    __m256i wanted = _mm256_set1_epi8(byte);
-    uint64_t upper = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(high, wanted));
-    return upper << 32 | (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(low, wanted));
+AVX2 KS_INLINE __m256i match_avx2(__m256i bytes, char byte) {
+    return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte));
+}
+
+AVX2 KS_INLINE uint64_t gather_avx2(__m256i matches) {
+    return (uint32_t)_mm256_movemask_epi8(matches);
 }
 
 AVX2 KS_INLINE marks mark_by_avx2(const char *block) {
-    __m256i low = _mm256_loadu_si256((const __m256i *)block);
-    __m256i high = _mm256_loadu_si256((const __m256i *)(block + 32));
-    __m256i low_folded = _mm256_or_si256(low, _mm256_set1_epi8(CASE_BIT));
-    __m256i high_folded = _mm256_or_si256(high, _mm256_set1_epi8(CASE_BIT));
-    return (marks){match_avx2(low, high, '"'), match_avx2(low, high, '\\'),
-                   match_avx2(low_folded, high_folded, '{'),
-                   match_avx2(low_folded, high_folded, '}')};
+    marks m = {0};
+#pragma GCC unroll 2
+    for (int at = 0; at < BLOCK; at += 32) {
+        __m256i bytes = _mm256_loadu_si256((const __m256i *)(block + at));
+        __m256i folded = bytes | _mm256_set1_epi8(CASE_BIT), backslash = match_avx2(bytes, '\\');
+        m.quote |= gather_avx2(match_avx2(bytes, '"')) << at;
+        m.open |= gather_avx2(match_avx2(folded, '{') | backslash) << at;
+        m.close |= gather_avx2(match_avx2(folded, '}') | backslash) << at;
+    }
+    return m;
 }
 
 AVX2 KS_INLINE uint64_t prefix_xor_by_multiply(uint64_t bits) {

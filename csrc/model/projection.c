@@ -15,7 +15,6 @@ static void index_schema(ks_schema_index *index, const ks_schema *schema, ks_rea
 
 void ks_projection_init(ks_projection *projection, ks_readers readers) {
     projection->readers = readers;
-    memset(projection->guesses, 0, sizeof projection->guesses);
     for (size_t id = 0; id < KS_SCHEMA_COUNT; id++) {
         index_schema(&projection->schemas[id], &ks_schemas[id], readers);
     }

@@ -12,20 +12,9 @@ typedef struct {
     bool is_empty;
 } ks_schema_index;
 
-enum { KS_GUESS_SIZE = 32, KS_GUESSES = 1021 };
-
-/* A key as JSON last spelt it, and what it meant. See decode/json_guess.h. */
-typedef struct {
-    char bytes[KS_GUESS_SIZE];
-    const ks_field *field;
-    uint8_t size, schema;
-    uint16_t next; /* the guess for the key after it */
-} ks_key_guess;
-
 typedef struct {
     ks_readers readers;
     ks_schema_index schemas[KS_SCHEMA_COUNT];
-    ks_key_guess guesses[KS_GUESSES]; /* those for each schema's first key come first */
 } ks_projection;
 
 void ks_projection_init(ks_projection *projection, ks_readers readers);

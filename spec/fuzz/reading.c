@@ -52,16 +52,23 @@ static size_t offer(reading *r, ks_text bytes, bool is_last) {
     return bytes.size - rest.size;
 }
 
-static ks_projection *every_field(void) {
+/* The guesses carry over from one input to the next, as they do in a long-lived process. */
+static ks_input input_of_every_field(ks_arena *arena, ks_skipper *skipper) {
     static ks_projection projection;
-    if (!projection.readers) ks_projection_init(&projection, KS_EVERYONE);
-    return &projection;
+    static ks_guesses guesses;
+    if (!projection.readers) {
+        ks_projection_init(&projection, KS_EVERYONE);
+        ks_guesses_init(&guesses);
+    }
+    return (ks_input){.builder = {.projection = &projection, .arena = arena},
+                      .guesses = &guesses,
+                      .skipper = skipper};
 }
 
 static outcome read_in_pieces(ks_text bytes, bool is_watch, ks_skipper *skipper, size_t piece) {
     static reading r;
-    r = (reading){.stream.is_watch = is_watch, .input.skipper = skipper};
-    r.input.builder = (ks_builder){.projection = every_field(), .arena = &r.trial.arena};
+    r = (reading){.stream.is_watch = is_watch};
+    r.input = input_of_every_field(&r.trial.arena, skipper);
     begin_trial(&r.trial);
     size_t consumed = 0, arrived = 0;
     do {

@@ -1,6 +1,6 @@
 /* Says whether vector instructions are built in, and has their word-at-a-time stand-ins. */
-#ifndef KS_DECODE_SIMD_H
-#define KS_DECODE_SIMD_H
+#ifndef KS_BASE_SIMD_H
+#define KS_BASE_SIMD_H
 
 #include <stdint.h>
 #include <string.h>

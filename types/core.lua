@@ -370,8 +370,8 @@ function core.terminal_size(fd) end
 ---@param source string
 ---@param name string for messages
 ---@param object table the script gets a copy
----@param forgives_message? boolean keep a status whose message is not a string, unlike Argo CD
+---@param keeps_misfits? boolean keep an answer that has a wrong type, unlike Argo CD
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
-function core.run_script(source, name, object, forgives_message) end
+function core.run_script(source, name, object, keeps_misfits) end
 
 return core

@@ -178,3 +178,11 @@ describe("a script's message that is not a string", function()
         end)
     end
 end)
+
+describe("a script's status that is not a string", function()
+    it("does not leave a source's verdict to the generic rules", function()
+        local source = "return { status = false }"
+        assert.equal("InProgress", snapshot_of(health.widget(), source):status("widget/w").status)
+        assert.equal("", health.run(source).status)
+    end)
+end)

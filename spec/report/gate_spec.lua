@@ -40,6 +40,12 @@ live.describe("a report's gate, without some rights,", function(cluster)
         assert.equal(0, run({ "jobs", "pods" }, "--policy", gate(), "--kinds", "jobs").code)
     end)
 
+    it("needs the kinds between its items and their pods", function()
+        scene.create("deployment", "web")
+        local result = run({ "deployments", "pods" }, "--policy", gate(), "--kinds", "deploy")
+        assert.same({ 5, { "ReplicaSet" } }, { result.code, json.decode(result.stdout).refused })
+    end)
+
     it("exits 1 if what it could read fails", function()
         scene.ended_job("migrate", "failed")
         assert.equal(1, run({ "jobs" }, "--policy", gate()).code)

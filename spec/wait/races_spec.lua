@@ -111,3 +111,40 @@ describe("a wait is not misled", function()
         assert.same({ "timeout", 0 }, { failure.code, failure.count })
     end)
 end)
+
+describe("a Job whose pod is deleted as it fails", function()
+    local function failure_of(lag, wait)
+        local world, job = simulation.new(), states.job("x")
+        world:put(job)
+        world:put(states.pod("x", "running", job))
+        world:at(1, function()
+            for transfer in pairs(world.transfers) do
+                if transfer.plural == "pods" then transfer.speaks_from = world.time + lag end
+            end
+            local killed = states.pod("x", "OOMKilled", job)
+            world:put(killed)
+            world:delete(killed)
+            world:put(states.job("x", "Failed"))
+        end)
+        local _, message, failure = world:run(wait)
+        assert.equal("failed", failure.code)
+        return message
+    end
+
+    for name, wait in pairs({
+        wait = function(client)
+            return client:wait("job/x")
+        end,
+        wait_pods = function(client)
+            return client:wait_pods({ job = "x" })
+        end,
+    }) do
+        it(("keeps its cause in %s when the pods' watch is behind"):format(name), function()
+            assert.matches("OOM", failure_of(0.5, wait))
+        end)
+
+        it(("still fails %s when that watch stays silent"):format(name), function()
+            assert.matches("Unknown", failure_of(1000, wait))
+        end)
+    end
+end)

@@ -33,7 +33,7 @@ typedef struct block {
 typedef struct {
     lua_State *host;
     ks_text source;
-    bool forgives_message;
+    bool keeps_misfits;
 
     block blocks; /* the head of a ring */
     size_t memory;
@@ -126,7 +126,7 @@ static int run_protected(lua_State *S) {
     lua_sethook(S, supervise, LUA_MASKCOUNT | LUA_MASKLINE | LUA_MASKCALL, 1);
     lua_call(S, 0, LUA_MULTRET);
     lua_sethook(S, NULL, 0, 0);
-    box->answer = ks_sandbox_read_answer(S, box->forgives_message);
+    box->answer = ks_sandbox_read_answer(S, box->keeps_misfits);
     return 1;
 }
 
@@ -176,17 +176,17 @@ static int push_outcome(lua_State *L, const sandbox *box, ks_text name) {
     return 1;
 }
 
-/* core.run_script(source, name, object, forgives_message?) -> health | nil, message, failure */
+/* core.run_script(source, name, object, keeps_misfits?) -> health | nil, message, failure */
 static int run_script(lua_State *L) {
-    enum { SOURCE = 1, NAME, OBJECT, FORGIVES_MESSAGE, SANDBOX };
+    enum { SOURCE = 1, NAME, OBJECT, KEEPS_MISFITS, SANDBOX };
     ks_text source = ks_check_text(L, SOURCE), name = ks_check_text(L, NAME);
     luaL_checktype(L, OBJECT, LUA_TTABLE);
-    lua_settop(L, FORGIVES_MESSAGE);
+    lua_settop(L, KEEPS_MISFITS);
     sandbox *box = ks_new_userdata(L, SANDBOX_TYPE, sizeof *box);
     box->blocks = (block){&box->blocks, &box->blocks};
     box->host = L;
     box->source = source;
-    box->forgives_message = lua_toboolean(L, FORGIVES_MESSAGE);
+    box->keeps_misfits = lua_toboolean(L, KEEPS_MISFITS);
     lua_pushvalue(L, OBJECT);
     run(box);
     lua_settop(L, SANDBOX);

@@ -21,9 +21,9 @@ void ks_sandbox_load(lua_State *S, ks_text source);
 /* Pushes a copy of the value on top of `L`, without its nulls. Raises in `S` if it is not JSON. */
 void ks_sandbox_copy_object(lua_State *S, lua_State *L);
 
-/* Reads the value on top as Argo CD would, which drops the status along with a message that is not
- * a string; `forgives_message` keeps it. The texts live as long as the state. */
-ks_health ks_sandbox_read_answer(lua_State *S, bool forgives_message);
+/* Reads the value on top as Argo CD would, which drops an answer whose status or message is not a
+ * string, unless `keeps_misfits`. The texts live as long as the state. */
+ks_health ks_sandbox_read_answer(lua_State *S, bool keeps_misfits);
 
 /* Turns a number at `index` into the text that gopher-lua prints for it. Leaves other values. */
 void ks_sandbox_spell_number(lua_State *S, int index);

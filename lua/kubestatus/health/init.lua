@@ -71,7 +71,7 @@ end
 
 ---@param checker kubestatus.HealthChecker
 ---@param given kubestatus.Object
----@param manner {heeds_deletion: boolean?, forgives_message: boolean?}
+---@param manner {heeds_deletion: boolean?, keeps_misfits: boolean?}
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
 local function judge(checker, given, manner)
     local object, message, why = decoded(given)
@@ -85,7 +85,7 @@ local function judge(checker, given, manner)
     if manner.heeds_deletion and awaits_deletion(object) then
         return { status = "Progressing", message = "Pending deletion" }
     end
-    return core.run_script(script.source, script.name, object, manner.forgives_message)
+    return core.run_script(script.source, script.name, object, manner.keeps_misfits)
 end
 
 ---What Argo CD would say of an object. A script that goes wrong gives `Unknown`.
@@ -96,11 +96,11 @@ function Checker:check(object)
     return judge(self, object, { heeds_deletion = true })
 end
 
----What a source goes by. A `Degraded` that was dropped for its message could pass for `Current`.
+---What a source goes by. An answer that was dropped for a wrong type could pass for `Current`.
 ---@param object table
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
 function Checker:_consult(object)
-    return judge(self, object, { forgives_message = true })
+    return judge(self, object, { keeps_misfits = true })
 end
 
 ---What the script itself says, even of an object that is being deleted: what its tests expect.

@@ -85,8 +85,8 @@ function Lists:list(resource)
     if why or backend:lacks(resource) then
         self.missing[#self.missing + 1] = resource.kind
         self.refusal = self.refusal or (is_subject and why and { message, why } or nil)
-        -- A kind that nobody can list, such as TokenReview, hides nothing.
-        if why and why.http_status ~= 405 and (is_subject or resource.key == K.Pod.key) then
+        -- Events only add to what pods say, and a kind that nobody can list hides nothing.
+        if why and why.http_status ~= 405 and resource.key ~= K.Event.key then
             self.refused[#self.refused + 1] = resource.kind
         end
         return true

@@ -34,7 +34,7 @@ local standing = require("kubestatus.report.standing")
 ---@field pods kubestatus.Tally of the items' pods
 ---@field items kubestatus.Diagnosis[] worst first
 ---@field missing? string[] the kinds that could not be read
----@field refused? string[] those of them that the cluster refused, if items are of them, or pods
+---@field refused? string[] those of them that the cluster refused, but for events
 
 local M = {}
 

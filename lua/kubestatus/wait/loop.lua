@@ -7,6 +7,7 @@ local clock = require("kubestatus.clock")
 ---@class kubestatus.Judge
 ---@field observe fun(self, change: kubestatus.Change)
 ---@field decide fun(self, now: number, unix: number): string?, number? the code; when to ask again
+---@field lacks_cause fun(self): boolean whether a failure has no known cause
 ---@field announce fun(self) tells the caller what has changed
 ---@field message? string
 ---@field failure? kubestatus.Failure set when something cannot be judged
@@ -15,6 +16,38 @@ local M = {}
 
 -- The most that is spent on reading everything again before a wait gives bad news.
 local SECOND_LOOK = 2
+local LONGEST_WATCH_LAG = 1
+
+---@param call kubestatus.Call
+---@param store kubestatus.Store
+---@param judge kubestatus.Judge
+---@param limit number on the monotonic clock
+---@return true?, string?, kubestatus.Failure?
+local function pass_changes(call, store, judge, limit)
+    local changes, message, why = store:next_changes(limit)
+    if not changes then return nil, message, why end
+    for _, change in ipairs(changes) do
+        judge:observe(change)
+        call:breathe()
+    end
+    return true
+end
+
+---The pod that shows why a Job failed may be deleted already, so that no list would have it. Only
+---its watch can still tell, and that may be behind the Job's.
+---@param call kubestatus.Call
+---@param store kubestatus.Store
+---@param judge kubestatus.Judge
+---@return true?, string?, kubestatus.Failure?
+local function await_cause(call, store, judge)
+    local limit = clock.now() + LONGEST_WATCH_LAG
+    while store:is_settled() and judge:lacks_cause() and clock.now() < limit do
+        local passed, message, why = pass_changes(call, store, judge, limit)
+        if not passed then return nil, message, why end
+        judge:decide(clock.now(), clock.unix())
+    end
+    return true
+end
 
 ---Watches are not in step, and one may be dead without a sign. So before a wait fails or times
 ---out it lists everything again: the cause is then the real one, and a success is not missed.
@@ -36,7 +69,9 @@ local function follow(call, store, judge, deadline)
             return code
         end
         if not look_ends and (code or now >= deadline) then
-            look_ends, is_last_look = now + SECOND_LOOK, not code
+            local waited, message, why = await_cause(call, store, judge)
+            if not waited then return nil, message, why end
+            look_ends, is_last_look = clock.now() + SECOND_LOOK, not code
             store:refresh(is_last_look)
         end
 
@@ -51,14 +86,9 @@ local function follow(call, store, judge, deadline)
             look_ends, patience = nil, nil
         end
 
-        local changes, message, why = store:next_changes(
-            math.min(due or math.huge, patience or math.huge, look_ends or deadline)
-        )
-        if not changes then return nil, message, why end
-        for _, change in ipairs(changes) do
-            judge:observe(change)
-            call:breathe()
-        end
+        local limit = math.min(due or math.huge, patience or math.huge, look_ends or deadline)
+        local passed, message, why = pass_changes(call, store, judge, limit)
+        if not passed then return nil, message, why end
     end
 end
 
@@ -98,12 +128,8 @@ end
 ---@return J
 ---@return kubestatus.Ending
 function M.run(backend, call, options, new_judge)
-    local store = call
-            and Store.new(
-                backend --[[@as kubestatus.Api]],
-                call,
-                { interval = options.interval }
-            )
+    local api = backend --[[@as kubestatus.Api]]
+    local store = call and Store.new(api, call, { interval = options.interval })
         or Frozen.new(backend)
     local judge, ending = new_judge(store), {}
     if call then

@@ -16,6 +16,7 @@ local tables = require("kubestatus.tables")
 ---@field package cron_job? kubestatus.Record
 ---@field package is_job_deleted? boolean
 ---@field package must_recount? boolean
+---@field package judged_at? integer Unix time
 ---@field package announced? integer
 local PodCount = {}
 PodCount.__index = PodCount
@@ -126,14 +127,18 @@ function PodCount:observe(change)
     end
 end
 
----@param unix number
 ---@return kubestatus.Diagnosis?
-function PodCount:diagnose_job(unix)
+function PodCount:diagnose_job()
     return self.job
-        and (core.explain(self.job.model, self.history:related(self.job), math.floor(unix)))
+        and (core.explain(self.job.model, self.history:related(self.job), self.judged_at))
+end
+
+function PodCount:lacks_cause()
+    return (self:diagnose_job() or {}).cause == "Unknown"
 end
 
 function PodCount:decide(_, unix)
+    self.judged_at = math.floor(unix)
     for _, feed in ipairs(self.feeds) do
         if not (feed.is_synced or feed.is_missing) then return nil end
     end
@@ -145,7 +150,7 @@ function PodCount:decide(_, unix)
     self.must_recount = false
     local pods, is_enough = self.feeds[1], self.count >= self.options.count
     if is_enough and (FINAL_PHASES[self.options.phase] or pods:confirm()) then return "ok" end
-    local verdict = self.job and core.status(self.job.model, nil, math.floor(unix))
+    local verdict = self.job and core.status(self.job.model, nil, self.judged_at)
     if verdict and verdict.status == "Failed" then return "failed" end
     if verdict and self.is_job_deleted and not verdict.final then return "gone" end
     return nil

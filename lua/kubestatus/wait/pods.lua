@@ -1,7 +1,6 @@
 ---client:wait_pods: until enough pods are in a phase.
 local PodCount = require("kubestatus.wait.pod_count")
 local check = require("kubestatus.check")
-local clock = require("kubestatus.clock")
 local duration = require("kubestatus.duration")
 local failure = require("kubestatus.failure")
 local form = require("kubestatus.target.form")
@@ -48,7 +47,7 @@ local OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
 ---@return string
 local function explain_ending(code, judge, options)
     local tally = ("%d of %d pods are %s"):format(judge.count, options.count, options.phase)
-    local job = judge:diagnose_job(clock.unix())
+    local job = judge:diagnose_job()
     if job and code ~= "timeout" then return outcome.sentence(job, code) .. "; " .. tally end
     local parts = { ("timed out after %s: %s"):format(duration.format(options.timeout), tally) }
     parts[#parts + 1] = job and outcome.sentence(job)

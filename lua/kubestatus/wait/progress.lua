@@ -237,6 +237,13 @@ function Progress:worst_code()
     return worst
 end
 
+function Progress:lacks_cause()
+    for member in pairs(self.ending) do
+        if member.diagnosis.cause == "Unknown" then return true end
+    end
+    return false
+end
+
 function Progress:decide(now, unix)
     self:take_in_lists()
     self:ring_timers(now)

@@ -34,8 +34,8 @@ local function race_lists(context, kubestatus)
         rounds = 5,
     }
     local jq =
-        { name = "kubectl get pods -o json | jq", argv = { "sh", "-c", with_jq }, rounds = 1 }
-    context.race({ ours, floor, kubectl, jq }, 9)
+        { name = "kubectl get pods -o json | jq", argv = { "sh", "-c", with_jq }, rounds = 3 }
+    context.race({ ours, floor, kubectl, jq }, 15)
 
     local our_columns, count = columns(ours.output)
     assert(our_columns == columns(kubectl.output), "kubestatus and kubectl print different columns")

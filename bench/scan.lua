@@ -7,7 +7,7 @@ local process = require("spec.support.process")
 local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.tables")
 
-local ROUNDS, PASSES = 5, 3
+local ROUNDS, PASSES = 9, 3
 
 local function counts_text(by_phase)
     local parts = {}

@@ -58,15 +58,16 @@ local function cache_growth()
     local baseline = collectgarbage("count")
     cache:run({
         abort = function()
-            if (cache:version() or 0) >= (kilobytes[1] and total or total / 10) then
+            if (cache:version() or 0) >= (#kilobytes + 1) * total / 10 then
                 collectgarbage()
                 kilobytes[#kilobytes + 1] = collectgarbage("count") - baseline
             end
-            return #kilobytes == 2
+            return #kilobytes == 10
         end,
     })
     mock:stop()
-    return kilobytes[1], kilobytes[2]
+    -- A sample may include a batch of changes on its way in, which is not growth.
+    return math.min(table.unpack(kilobytes, 1, 3)), math.min(table.unpack(kilobytes, 8, 10))
 end
 
 return function(context)
@@ -78,8 +79,8 @@ return function(context)
     context.at_most("the second against the first", many / few, 1.5, "x")
     local early, late = cache_growth()
     context.report(
-        "a cache's heap after 10,000 and 100,000 events",
+        "a cache's heap, early and late in 100,000 events",
         ("%.0f and %.0f KB"):format(early, late)
     )
-    context.at_most("its growth", (late - early) / 1024, 1, " MB")
+    context.at_most("its growth", late - early, 100, " KB")
 end

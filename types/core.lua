@@ -143,6 +143,7 @@ function Model:remains(before) end
 ---@field yields "summaries"|"tally"|"records"
 ---@field now? integer
 ---@field labels? boolean for summaries
+---@field brief? boolean summaries have only what a listing shows
 ---@field text? boolean for records
 ---@field dump? boolean summaries and tallies pass over other kinds, and do not refuse them
 ---@field watch? boolean the bytes are a watch's events

@@ -72,7 +72,7 @@ static int pod(lua_State *L) {
     ks_set_now(&call, 2);
     const ks_object *object;
     ks_summary_writer writer;
-    ks_start_summaries(&writer, &call, with_labels);
+    ks_start_summaries(&writer, &call, with_labels ? KS_WHOLE_WITH_LABELS : KS_WHOLE);
     ks_text problem = ks_object_argument(&call, 1, KS_POD, &object);
     if (problem.size == 0) problem = ks_push_summary(&writer, object);
     return problem.size ? ks_input_failure(L, problem) : 1;

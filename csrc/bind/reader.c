@@ -16,7 +16,8 @@ typedef struct {
     ks_stream stream;
     ks_buffer unconsumed;
     yield yields;
-    bool with_labels, with_text;
+    ks_summary_form form;
+    bool with_text;
     bool is_dump;        /* for summaries and tallies: pass over other kinds, do not refuse them */
     bool is_out_of_step; /* an error left the position unknown */
     ks_int now;
@@ -193,12 +194,13 @@ static int read_some(lua_State *L) {
         lua_newtable(L);
     }
     luaL_checktype(L, OUTPUT_SLOT, LUA_TTABLE);
-    ks_reading for_pods = r->with_labels ? KS_READ_SUMMARY_AND_LABELS : KS_READ_SUMMARY;
+    ks_reading for_pods =
+        r->form == KS_WHOLE_WITH_LABELS ? KS_READ_SUMMARY_AND_LABELS : KS_READ_SUMMARY;
     ks_begin_call(&b.call, L, OUTPUT_SLOT, r->yields == RECORDS ? KS_READ_EVERYTHING : for_pods);
     b.call.context.now = ks_or(r->now, (int64_t)ks_unix_time());
     b.tally = (ks_tally){.call = &b.call, .slot = OUTPUT_SLOT};
     b.count = 0;
-    if (r->yields == SUMMARIES) ks_start_summaries(&b.summaries, &b.call, r->with_labels);
+    if (r->yields == SUMMARIES) ks_start_summaries(&b.summaries, &b.call, r->form);
 
     r->is_out_of_step = true;
     ks_text problem = read_bytes(&b, bytes);
@@ -255,7 +257,8 @@ static int new_reader(lua_State *L) {
     reader *r = ks_new_userdata(L, READER_TYPE, sizeof *r);
     r->yields = (yield)luaL_checkoption(L, 2, NULL, yields);
     r->now = ks_to_int(L, 3);
-    r->with_labels = ks_boolean_field(L, 1, "labels");
+    r->form = ks_boolean_field(L, 1, "brief") ? KS_BRIEF : KS_WHOLE;
+    if (ks_boolean_field(L, 1, "labels")) r->form = KS_WHOLE_WITH_LABELS;
     r->with_text = ks_boolean_field(L, 1, "text");
     r->is_dump = ks_boolean_field(L, 1, "dump");
     r->stream.is_watch = ks_boolean_field(L, 1, "watch");

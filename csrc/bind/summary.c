@@ -23,13 +23,15 @@ static const char *const key_names[KEY_COUNT] = {
 };
 /* clang-format on */
 
+enum { LISTED_COUNT = 11 };
+
 _Static_assert((int)KEY_COUNT == (int)KS_SUMMARY_KEYS, "summary.h counts these keys");
 
-void ks_start_summaries(ks_summary_writer *writer, ks_call *call, bool with_labels) {
+void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_summary_form form) {
     lua_State *L = call->L;
     luaL_checkstack(L, 2 * KEY_COUNT + LUA_MINSTACK, NULL);
     int first = lua_gettop(L) + 1;
-    *writer = (ks_summary_writer){call, first, first + KEY_COUNT, with_labels, {{0}}};
+    *writer = (ks_summary_writer){call, first, first + KEY_COUNT, form, {{0}}};
     for (int k = 0; k < KEY_COUNT; k++) lua_pushstring(L, key_names[k]);
     lua_settop(L, writer->values_slot + KEY_COUNT - 1);
 }
@@ -75,38 +77,39 @@ static void set_boolean(const ks_summary_writer *w, key k, bool value) {
     lua_rawset(w->call->L, -3);
 }
 
-static void set_identity(ks_summary_writer *w, const ks_object *pod) {
-    set_text(w, KIND, ks_text_of("Pod"));
+static void set_listed(ks_summary_writer *w, const ks_object *pod, const ks_verdict *verdict,
+                       const ks_blame *blame) {
+    ks_columns columns = ks_columns_of(&w->call->arena, pod);
     set_text(w, NAMESPACE, pod->meta.namespace);
     set_unique_text(w, NAME, pod->meta.name);
+    set_int(w, CREATED, pod->meta.created);
+    set_text(w, STATUS, ks_text_of(ks_status_name(verdict->status)));
+    set_text(w, PHASE, pod->status.phase);
+    set_text(w, DISPLAY, columns.display);
+    set_integer(w, READY_COUNT, columns.ready_count);
+    set_integer(w, CONTAINER_COUNT, columns.container_count);
+    set_integer(w, RESTARTS, columns.restarts);
+    set_int(w, LAST_RESTART, columns.last_restart);
+    if (blame->cause) set_text(w, CAUSE, ks_text_of(ks_cause_name(blame->cause)));
+}
+
+static void set_identity(ks_summary_writer *w, const ks_object *pod) {
+    set_text(w, KIND, ks_text_of("Pod"));
     set_unique_text(w, UID, pod->meta.uid);
     set_unique_text(w, NODE, pod->spec.node_name);
-    set_int(w, CREATED, pod->meta.created);
     const ks_owner *owner = ks_controller_of(pod);
     if (owner) {
         set_text(w, OWNER_KIND, owner->kind);
         set_text(w, OWNER_NAME, owner->name);
         set_text(w, OWNER_UID, owner->uid);
     }
-    if (w->with_labels) {
+    if (w->form == KS_WHOLE_WITH_LABELS) {
         ks_push_map(push_key(w, LABELS), pod->meta.labels);
         lua_rawset(w->call->L, -3);
     }
 }
 
-static void set_columns(ks_summary_writer *w, const ks_object *pod) {
-    ks_columns columns = ks_columns_of(&w->call->arena, pod);
-    set_text(w, PHASE, pod->status.phase);
-    set_boolean(w, READY, ks_holds(pod, "Ready"));
-    set_text(w, DISPLAY, columns.display);
-    set_integer(w, READY_COUNT, columns.ready_count);
-    set_integer(w, CONTAINER_COUNT, columns.container_count);
-    set_integer(w, RESTARTS, columns.restarts);
-    set_int(w, LAST_RESTART, columns.last_restart);
-}
-
 static void set_blame(ks_summary_writer *w, const ks_blame *blame) {
-    set_text(w, CAUSE, ks_text_of(ks_cause_name(blame->cause)));
     set_text(w, FAULT, ks_text_of(ks_fault_name(blame)));
     set_text(w, DETAIL, blame->detail);
     set_int(w, SINCE, blame->since);
@@ -117,20 +120,21 @@ static void set_blame(ks_summary_writer *w, const ks_blame *blame) {
 ks_text ks_push_summary(ks_summary_writer *w, const ks_object *pod) {
     ks_context *context = &w->call->context;
     ks_verdict verdict = ks_judge_as(context, pod, KS_POD, KS_DEFAULT_RULES);
-    if (w->with_labels) {
+    if (w->form == KS_WHOLE_WITH_LABELS) {
         verdict.problem =
             ks_either(verdict.problem, ks_check_fields(context->arena, pod, KS_LABELS));
     }
     if (verdict.problem.size) return verdict.problem;
+    ks_blame blame = ks_blame_pod(context, pod);
 
-    lua_createtable(w->call->L, 0, KEY_COUNT);
+    lua_createtable(w->call->L, 0, w->form == KS_BRIEF ? LISTED_COUNT : KEY_COUNT);
+    set_listed(w, pod, &verdict, &blame);
+    if (w->form == KS_BRIEF) return (ks_text){0};
     set_identity(w, pod);
-    set_text(w, STATUS, ks_text_of(ks_status_name(verdict.status)));
     set_text(w, REASON, verdict.reason);
     set_text(w, MESSAGE, verdict.message);
     set_boolean(w, FINAL, verdict.final);
-    set_columns(w, pod);
-    ks_blame blame = ks_blame_pod(context, pod);
+    set_boolean(w, READY, ks_holds(pod, "Ready"));
     if (blame.cause) set_blame(w, &blame);
     return (ks_text){0};
 }

@@ -6,16 +6,19 @@
 
 enum { KS_SUMMARY_KEYS = 27 };
 
+/* A brief summary has only what a listing shows and filters by, and so fits half the table. */
+typedef enum { KS_BRIEF, KS_WHOLE, KS_WHOLE_WITH_LABELS } ks_summary_form;
+
 /* Keeps the keys, and the values of the previous summary, on Lua's stack. Neighbours in a list
  * share most of their strings, and comparing one is cheaper than interning it. */
 typedef struct {
     ks_call *call;
     int keys_slot, values_slot;
-    bool with_labels;
+    ks_summary_form form;
     ks_text previous[KS_SUMMARY_KEYS];
 } ks_summary_writer;
 
-void ks_start_summaries(ks_summary_writer *writer, ks_call *call, bool with_labels);
+void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_summary_form form);
 
 /* Returns why the pod cannot be judged, and then pushes nothing. */
 ks_text ks_push_summary(ks_summary_writer *writer, const ks_object *pod);

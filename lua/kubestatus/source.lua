@@ -98,10 +98,19 @@ end
 function Source:each_pod(query, visit)
     query = read.query("each_pod", query)
     check.argument("each_pod", "the callback", visit, check.callback)
+    return self:_each_pod(query, visit)
+end
+
+---@param query kubestatus.Query
+---@param visit fun(summary: kubestatus.Summary): boolean?
+---@param is_brief? boolean whether the fields of a listing are enough
+---@return integer?, string?, kubestatus.Failure?
+function Source:_each_pod(query, visit, is_brief)
     local count = 0
     local completed, message, why = scan(self, "pods", query, {
         yields = "summaries",
         labels = query.labels,
+        brief = is_brief,
         take = function(summaries)
             for _, summary in ipairs(summaries) do
                 count = count + 1

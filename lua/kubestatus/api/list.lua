@@ -154,7 +154,12 @@ function Listing:page(token)
     end
     if not exchange then return nil, message, why end
     local sink = self.sink
-    local reader = core.reader({ yields = sink.yields, labels = sink.labels, text = sink.text })
+    local reader = core.reader({
+        yields = sink.yields,
+        labels = sink.labels,
+        brief = sink.brief,
+        text = sink.text,
+    })
     local head
     head, message, why = self:read_page(exchange, self.call:own(reader))
     self.call:release(reader)

@@ -17,6 +17,7 @@ local tables = require("kubestatus.tables")
 ---@class kubestatus.Sink
 ---@field yields "summaries"|"tally"|"records"
 ---@field labels? boolean for summaries
+---@field brief? boolean summaries need only have what a listing shows
 ---@field text? boolean whether records keep their JSON
 ---@field tally? kubestatus.Tally counted into, in place of `take`
 ---@field take? fun(items: table[]): boolean?, string?, kubestatus.Failure? true to go on

@@ -34,6 +34,7 @@ local function read_part(part, sink, now)
     local reader = core.reader({
         yields = sink.yields,
         labels = sink.labels,
+        brief = sink.brief,
         text = sink.text,
         now = now,
         dump = true,

@@ -22,7 +22,8 @@ end
 
 local PROGRESS_EVERY = 5000
 
----Nothing is printed until the list is whole, so a failure leaves no partial result.
+---Nothing is printed until the list is whole, so a failure leaves no partial result. Summaries are
+---brief unless they are to be printed as JSON.
 ---@param session kubestatus.Session
 ---@param source kubestatus.Source
 ---@param keep fun(pod: kubestatus.Summary)
@@ -30,13 +31,13 @@ local PROGRESS_EVERY = 5000
 local function each_chosen(session, source, keep)
     local failed, troubled = session.flags.failed, session.flags.troubled
     local shows_progress, seen = output.terminal(output.STDERR), 0
-    return source:each_pod(session:query(), function(pod)
+    return source:_each_pod(session:query(), function(pod)
         seen = seen + 1
         if shows_progress and seen % PROGRESS_EVERY == 0 then
             output.show_progress({ seen .. " pods" })
         end
         if (not failed or pod.status == "Failed") and (not troubled or pod.cause) then keep(pod) end
-    end)
+    end, session.flags.count or session.flags.output ~= "json")
 end
 
 local GROUPS = { "status", "phase", "cause" }

@@ -83,7 +83,7 @@ static outcome read_in_pieces(ks_text bytes, bool is_watch, ks_skipper *skipper,
 static void check_status(ks_text bytes) {
     trial t;
     ks_api_status status;
-    ks_input input = {.builder = {every_field(), &t.arena}, .skipper = ks_skip_paths()->skip};
+    ks_input input = input_of_every_field(&t.arena, ks_skip_paths()->skip);
     begin_trial(&t);
     if (ks_decode_status(&input, bytes, &status)) note_text(&t, status.message);
     end_trial(&t);

@@ -3,7 +3,7 @@
 --   world:put(job)
 --   world:at(30, function() world:put(finished_job) end)
 --   local result = world:run(function(client) return client:wait("job/x") end)
--- Set is_down, refusal (a status for new watches) or backlog_delay on it for faults.
+-- For faults, set is_down, refusal (a status for new watches), backlog_delay or list_delays (by plural).
 -- The server lists and watches by name and by one label. It stands in for the connection pool.
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
@@ -166,7 +166,16 @@ local function pool_of(world)
             world.requests,
             (transfer.query.watch and "watch " or "list ") .. transfer.plural
         )
-        answer(world, setmetatable(transfer, Transfer), path)
+        setmetatable(transfer, Transfer)
+        local delay = not transfer.query.watch and (world.list_delays or {})[transfer.plural]
+        if not delay then
+            answer(world, transfer, path)
+            return transfer
+        end
+        transfer.is_new = false
+        world:at(world.time + delay, function()
+            answer(world, transfer, path)
+        end)
         return transfer
     end
     function pool.close() end

@@ -225,7 +225,7 @@ function Feed:confirm()
         self.is_in_touch = false
         self:start()
     end
-    return (self.is_synced and self.is_in_touch) == true
+    return (self.is_synced and self.is_settled and self.is_in_touch) == true
 end
 
 function Feed:stop()

@@ -111,6 +111,14 @@ function PodCount:observe_pod(change)
     self:recount(pod.uid)
 end
 
+---@return "failed"|"gone"|nil
+function PodCount:bad_ending()
+    local verdict = self.job and core.status(self.job.model, nil, self.judged_at)
+    if verdict and verdict.status == "Failed" then return "failed" end
+    if verdict and self.is_job_deleted and not verdict.final then return "gone" end
+    return nil
+end
+
 function PodCount:observe(change)
     local record, kind = change.record, change.resource.kind
     self.history:apply(change, function(uid)
@@ -121,6 +129,8 @@ function PodCount:observe(change)
     if kind == "CronJob" then
         self.cron_job = record
     elseif self.options.job then
+        -- A run that went badly does not give way to a namesake: it ends the wait.
+        if self.job and self.job.uid ~= record.uid and self:bad_ending() then return end
         self.job, self.is_job_deleted = record, change.type == "DELETED"
     elseif self:is_of_cron_job(record) then
         self.jobs[record.uid] = record
@@ -150,10 +160,7 @@ function PodCount:decide(_, unix)
     self.must_recount = false
     local pods, is_enough = self.feeds[1], self.count >= self.options.count
     if is_enough and (FINAL_PHASES[self.options.phase] or pods:confirm()) then return "ok" end
-    local verdict = self.job and core.status(self.job.model, nil, self.judged_at)
-    if verdict and verdict.status == "Failed" then return "failed" end
-    if verdict and self.is_job_deleted and not verdict.final then return "gone" end
-    return nil
+    return self:bad_ending()
 end
 
 function PodCount:announce()

@@ -34,7 +34,8 @@ static size_t on_header(char *line, size_t one, size_t size, void *context) {
     long status = 0;
     bool is_blank = size > 0 && (line[0] == '\r' || line[0] == '\n');
     if (is_blank) curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
-    if (status >= 200) transfer->has_headers = transfer->has_news = true;
+    /* After any other 1xx, the real answer follows. */
+    if (status >= 200 || status == 101) transfer->has_headers = transfer->has_news = true;
     return one * size;
 }
 

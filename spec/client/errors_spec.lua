@@ -164,6 +164,27 @@ describe("a failure that only a mock can stage", function()
         end
     end)
 
+    it("fails by its status when the server switches protocols", function()
+        local client = staged({ { raw = "HTTP/1.1 101 Switching Protocols\r\n\r\nhello" } })
+        assert_failure("api", "HTTP 101", client:pods())
+    end)
+
+    it("is aborted, not broken, when its client is closed between two pieces", function()
+        local pods = {}
+        for number = 1, 600 do
+            pods[number] = ('{"metadata":{"name":"p%d"}},'):format(number)
+        end
+        local start = '{"kind":"PodList","items":[' .. table.concat(pods)
+        local client = staged({ { chunks = { start }, hang = true } })
+        assert_failure(
+            "aborted",
+            "the client was closed",
+            client:each_pod({}, function()
+                client:close()
+            end)
+        )
+    end)
+
     it("is retried after a reset if it is a GET", function()
         local client = staged({ { raw = "" }, { raw = "" }, PAGE })
         assert.equal(1, #client:pods())

@@ -2,6 +2,7 @@
 local Crowd = require("kubestatus.api.crowd")
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
+local errors = require("kubestatus.api.errors")
 local failure = require("kubestatus.failure")
 
 ---@class kubestatus.Call
@@ -63,7 +64,7 @@ end
 function Call:may_go_on()
     local exiting = self.runtime.exiting
     if exiting and exiting() then return failure.new("aborted", "the host is shutting down") end
-    if self.connection.is_closed then return failure.new("aborted", "the client was closed") end
+    if self.connection.is_closed then return errors.closed() end
     if self.abort and self.abort() then return failure.new("aborted", "aborted by the caller") end
     return true
 end

@@ -2,6 +2,7 @@
 local Call = require("kubestatus.api.call")
 local Crowd = require("kubestatus.api.crowd")
 local core = require("kubestatus.core")
+local errors = require("kubestatus.api.errors")
 local failure = require("kubestatus.failure")
 local runtimes = require("kubestatus.runtime")
 local tables = require("kubestatus.tables")
@@ -73,7 +74,7 @@ end
 ---@param body fun(call: kubestatus.Call): any, string?, kubestatus.Failure?
 ---@return any, string?, kubestatus.Failure?
 function Connection:run(body)
-    if self.is_closed then return failure.new("aborted", "the client was closed") end
+    if self.is_closed then return errors.closed() end
     local runtime, message, why = runtimes.current(self.runtime)
     if not runtime then return nil, message, why end
     if runtime.closes_connections then self.depth = self.depth + 1 end
@@ -99,7 +100,7 @@ end
 ---@param identity kubestatus.Identity
 ---@return kubestatus.Transfer?, string?, kubestatus.Failure?
 function Connection:start(request, identity)
-    if self.is_closed then return failure.new("aborted", "the client was closed") end
+    if self.is_closed then return errors.closed() end
     local endpoint, query = self.endpoint, url.query_string(request.query)
     if query ~= "" then query = (request.path:find("?", 1, true) and "&" or "?") .. query end
     local transfer, problem = self.pool:start({

@@ -64,6 +64,11 @@ function M.transport(server, outcome, received)
     return failure.new(known[3] or "transport", message)
 end
 
+---@return nil, string, kubestatus.Failure
+function M.closed()
+    return failure.new("aborted", "the client was closed")
+end
+
 ---Whether the connection went away, as opposed to never being made.
 ---@param outcome kubestatus.TransferOutcome
 ---@return boolean

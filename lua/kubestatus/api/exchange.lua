@@ -65,6 +65,16 @@ function Exchange:await()
     return failure.new("timeout", message:format(self.request.action, server, span))
 end
 
+---Closing a client ends its transfers, which is no fault of the network.
+---@param outcome kubestatus.TransferOutcome
+---@param received? integer
+---@return nil, string, kubestatus.Failure
+function Exchange:broken(outcome, received)
+    local connection = self.call.connection
+    if connection.is_closed then return errors.closed() end
+    return errors.transport(errors.place(connection.endpoint), outcome, received)
+end
+
 ---The next piece of the body.
 ---@return kubestatus.Piece|false|nil piece false at the end of a body that came whole
 ---@return string? message
@@ -79,10 +89,7 @@ function Exchange:read()
         end
         local outcome = self.transfer:outcome()
         if outcome and outcome.code == 0 then return false end
-        if outcome then
-            local server = errors.place(self.call.connection.endpoint)
-            return errors.transport(server, outcome, self.received)
-        end
+        if outcome then return self:broken(outcome, self.received) end
         local goes_on, message, why = self:await()
         if not goes_on then return nil, message, why end
     end
@@ -107,12 +114,11 @@ end
 ---@return kubestatus.Failure? failure
 ---@return boolean? was_reset
 function Exchange:await_head()
-    local endpoint = self.call.connection.endpoint
     local head = self.transfer:head()
     while not head do
         local outcome = self.transfer:outcome()
         if outcome then
-            local _, message, why = errors.transport(errors.place(endpoint), outcome)
+            local _, message, why = self:broken(outcome)
             -- A certificate may have been read between the rotation of its file and of its key's.
             if why.code == "config" then self.call.connection.credentials:forget(self.identity) end
             return nil, message, why, errors.is_reset(outcome)
@@ -121,10 +127,16 @@ function Exchange:await_head()
         if not goes_on then return nil, message, why end
         head = self.transfer:head()
     end
-    if head.status < 300 then return head end
+    if head.status >= 200 and head.status < 300 then return head end
     local body, message, why = self:read_up_to(LARGEST_ERROR)
     if why and why.code == "aborted" then return nil, message, why end
-    return errors.http(self.request.action, head, body, self.identity, endpoint)
+    return errors.http(
+        self.request.action,
+        head,
+        body,
+        self.identity,
+        self.call.connection.endpoint
+    )
 end
 
 ---@param attempt integer how many have failed

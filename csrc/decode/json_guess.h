@@ -42,6 +42,8 @@ typedef struct {
 
 void ks_guesses_init(ks_guesses *guesses);
 
+_Static_assert(KS_SCHEMA_COUNT * 2 <= UINT8_MAX, "a lead keeps its place in a byte");
+
 static inline unsigned ks_place_of(ks_schema_id schema, bool is_first) {
     return 1 + schema * 2 + is_first;
 }

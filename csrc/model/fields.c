@@ -285,7 +285,9 @@ static const ks_field type[] = {
 /* NOLINTEND(bugprone-sizeof-expression) */
 /* clang-format on */
 
-#define SCHEMA(id, fields, model) [KS_SCHEMA_##id] = {fields, KS_COUNT(fields), sizeof(model)}
+/* Readers keep a bit for each field in 32, so a longer table does not compile. */
+#define FIELD_COUNT(fields) sizeof(char[KS_COUNT(fields) <= 32 ? (int)KS_COUNT(fields) : -1])
+#define SCHEMA(id, fields, model) [KS_SCHEMA_##id] = {fields, FIELD_COUNT(fields), sizeof(model)}
 
 const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
     SCHEMA(OBJECT, object, ks_object),

@@ -34,9 +34,9 @@ $(MODULE): $(OBJECTS)
 	@echo "link $@"
 	@$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) $^ $(ALL_LDLIBS) -o $@.tmp && mv $@.tmp $@
 
-$(BYTECODE): $(LUA_FILES)
+$(BYTECODE): mk/precompile.lua $(LUA_FILES)
 	@mkdir -p $(@D)
-	@'$(LUA)' mk/precompile.lua $^ >$@.tmp && mv $@.tmp $@
+	@'$(LUA)' $^ >$@.tmp && mv $@.tmp $@
 
 static: $(ARCHIVE) ## Build the C module as an archive, for a program that embeds Lua
 

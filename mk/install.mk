@@ -11,7 +11,6 @@ LUA_VERSION = $(shell '$(INTERPRETER)' -e 'io.write(_VERSION:match("%d+%.%d+"))'
 .PHONY: install uninstall
 
 # Each file is replaced and not rewritten, since a running server may have the module mapped.
-# The compiled modules come after their sources, or they would look out of date.
 install: build ## Install the module and the command (PREFIX, DESTDIR, LUA)
 	@install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBDIR)/kubestatus'
 	@install -m 755 $(MODULE) '$(DESTDIR)$(LIBDIR)/kubestatus/core.so'

@@ -1,5 +1,9 @@
 -- Usage: LUA mk/precompile.lua lua/FILE... >modules.luac
 -- Writes what lua/kubestatus/cli/bytecode.lua reads.
+
+-- LuaRocks may build for LuaJIT with Lua 5.1, whose bytecode would be of no use.
+if _VERSION == "Lua 5.1" and not jit then return end
+
 local paths = { argparse = package.searchpath("argparse", package.path) }
 local names = { paths.argparse and "argparse" }
 for _, path in ipairs(arg) do
@@ -7,14 +11,15 @@ for _, path in ipairs(arg) do
     names[#names + 1], paths[name] = name, path
 end
 
-local index, codes, offset = {}, {}, 0
+local index, modules, offset = {}, {}, 0
 for position, name in ipairs(names) do
     local file = assert(io.open(paths[name], "rb"))
     local source = file:read("*a")
     file:close()
-    codes[position] = string.dump(assert(load(source, "=" .. name)))
-    index[position] = (" %s %d %d %d"):format(name, #source, offset, #codes[position])
-    offset = offset + #codes[position]
+    local code = string.dump(assert(load(source, "=" .. name)))
+    index[position] = (" %s %d %d %d;"):format(name, offset, #source, #code)
+    modules[position] = source .. code
+    offset = offset + #modules[position]
 end
-assert(io.stdout:write(table.concat(index), "\n", table.concat(codes)))
+assert(io.stdout:write(table.concat(index), "\n", table.concat(modules)))
 assert(io.stdout:flush())

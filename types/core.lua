@@ -353,11 +353,6 @@ function core.sleep(seconds) end
 function core.file_type(path) end
 
 ---@param path string
----@return number? modified in Unix seconds, with fractions
----@return integer? size
-function core.file_stamp(path) end
-
----@param path string
 ---@return string[]?, string?
 function core.list_folder(path) end
 

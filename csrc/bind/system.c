@@ -58,19 +58,6 @@ static int file_type(lua_State *L) {
     return 1;
 }
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
-/* core.file_stamp(path) -> modified, size | nothing */
-static int file_stamp(lua_State *L) {
-    struct stat about;
-    if (stat(luaL_checkstring(L, 1), &about) != 0) return 0;
-    lua_pushnumber(L, ks_seconds_of(about.st_mtim));
-    ks_push_integer(L, about.st_size);
-    return 2;
-}
-
 typedef struct {
     DIR *handle;
 } folder;
@@ -125,7 +112,6 @@ void ks_open_system(lua_State *L) {
         {"unix_time", unix_time},
         {"sleep", sleep_for},
         {"file_type", file_type},
-        {"file_stamp", file_stamp},
         {"list_folder", list_folder},
         {"terminal_size", terminal_size},
         {0},

@@ -1,9 +1,11 @@
 #include "io/clock.h"
 
+#include <time.h>
+
 static double read_clock(clockid_t clock) {
     struct timespec time = {0};
     clock_gettime(clock, &time);
-    return ks_seconds_of(time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 double ks_monotonic_time(void) { return read_clock(CLOCK_MONOTONIC); }

@@ -4,7 +4,7 @@ local process = require("spec.support.process")
 local project = require("spec.support.project")
 
 local VERSION = require("kubestatus.version")
-local OF_THE_SAME_SIZE = VERSION:gsub("%d", "9")
+local MARKED, EDITED = VERSION:gsub("%d", "8"), (VERSION:gsub("%d", "9"))
 
 describe("the command's compiled modules", function()
     local root, source, compiled
@@ -23,11 +23,6 @@ describe("the command's compiled modules", function()
         })
     end)
 
-    local function rewrite_source(version, date)
-        files.write(source, ("return %q\n"):format(version))
-        process.output({ "touch", "-d", date, source })
-    end
-
     local function printed_version()
         local options = { script = root .. "/bin/kubestatus", env = { KUBESTATUS_BUILD = "build" } }
         local result = cli.run({ "--version" }, options)
@@ -35,29 +30,42 @@ describe("the command's compiled modules", function()
         return result.stdout:match("(%S+)\n")
     end
 
-    it("are used while their sources look as they did", function()
-        rewrite_source(OF_THE_SAME_SIZE, "yesterday")
-        assert.equal(VERSION, printed_version())
+    -- Changes the version in the compiled code alone, so that the output tells which of the two ran.
+    local function mark_code()
+        local unquoted = '([^"])' .. VERSION:gsub("%p", "%%%0")
+        local marked, count = files.read(compiled):gsub(unquoted, "%1" .. MARKED)
+        assert.is_true(count > 0)
+        files.write(compiled, marked)
+    end
+
+    it("are used while their sources are the same, whatever their dates", function()
+        mark_code()
+        process.output({ "touch", "-d", "tomorrow", source })
+        assert.equal(MARKED, printed_version())
     end)
 
-    it("give way to a source that is newer", function()
-        rewrite_source(OF_THE_SAME_SIZE, "tomorrow")
-        assert.equal(OF_THE_SAME_SIZE, printed_version())
-    end)
-
-    it("give way to a source of another size", function()
-        rewrite_source(VERSION .. "-patched", "yesterday")
-        assert.equal(VERSION .. "-patched", printed_version())
+    it("give way to a changed source, even an older one of the same size", function()
+        files.write(source, ("return %q\n"):format(EDITED))
+        process.output({ "touch", "-d", "yesterday", source })
+        assert.equal(EDITED, printed_version())
     end)
 
     it("are not needed", function()
-        rewrite_source(OF_THE_SAME_SIZE, "yesterday")
-        local index = files.read(compiled):match("^[^\n]*\n")
-        for _, content in ipairs({ "", index, index .. ("\27Lua?"):rep(200000) }) do
+        local whole = files.read(compiled)
+        local index = whole:match("^[^\n]*\n")
+        local damaged = {
+            "",
+            index,
+            index:sub(1, 17),
+            index .. ("\27Lua?"):rep(200000),
+            whole:sub(1, math.floor(#whole / 2)),
+            (whole:gsub("\27L", "\27?")),
+        }
+        for _, content in ipairs(damaged) do
             files.write(compiled, content)
-            assert.equal(OF_THE_SAME_SIZE, printed_version())
+            assert.equal(VERSION, printed_version())
         end
         assert(os.remove(compiled))
-        assert.equal(OF_THE_SAME_SIZE, printed_version())
+        assert.equal(VERSION, printed_version())
     end)
 end)

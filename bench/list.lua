@@ -57,7 +57,12 @@ local function race_starts(context, kubestatus)
         name = "kubectl get job x",
         argv = plane:kubectl_argv({ "get", "job", "x", "-n", context.namespace }),
     }
-    context.race({ ours, kubectl }, 41)
+    local job = ("/apis/batch/v1/namespaces/%s/jobs/x"):format(context.namespace)
+    local floor = {
+        name = "curl, fetching the same Job",
+        argv = context.curl_argv(plane, job, "application/json"),
+    }
+    context.race({ ours, floor, kubectl }, 101)
     context.at_least("wall time against kubectl get job", kubectl.wall / ours.wall, 3)
 end
 

@@ -30,7 +30,7 @@ describe("the command's compiled modules", function()
         return result.stdout:match("(%S+)\n")
     end
 
-    -- Changes the version in the compiled code alone, so that the output tells which of the two ran.
+    -- Changes the version in the compiled code alone, so that the output tells which one ran.
     local function mark_code()
         local unquoted = '([^"])' .. VERSION:gsub("%p", "%%%0")
         local marked, count = files.read(compiled):gsub(unquoted, "%1" .. MARKED)

@@ -3,7 +3,7 @@
 --   world:put(job)
 --   world:at(30, function() world:put(finished_job) end)
 --   local result = world:run(function(client) return client:wait("job/x") end)
--- For faults, set is_down, refusal (a status for new watches), backlog_delay or list_delays (by plural).
+-- Faults: is_down, refusal (a status for new watches), backlog_delay, list_delays (by plural).
 -- The server lists and watches by name and by one label. It stands in for the connection pool.
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")

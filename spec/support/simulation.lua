@@ -3,8 +3,11 @@
 --   world:put(job)
 --   world:at(30, function() world:put(finished_job) end)
 --   local result = world:run(function(client) return client:wait("job/x") end)
--- Faults: is_down, refusal (a status for new watches), backlog_delay, list_delays (by plural).
--- The server lists and watches by name and by one label. It stands in for the connection pool.
+-- For faults, set is_down, refusal (a status for new watches) or backlog_delay; or, by plural,
+-- list_refusals (a status), watch_lags or list_delays. A delayed list tells of the time of its
+-- reply, or with lists_are_early of its request.
+-- The server gets, and lists and watches by name and by one label. It stands in for the connection
+-- pool. `shown` has the resource versions of the objects that the client has read.
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local json = require("spec.support.json")
@@ -17,7 +20,8 @@ World.__index = World
 
 function M.new()
     local world = { time = 0, oldest = 0, agenda = {}, objects = {}, log = {} }
-    world.transfers, world.requests = {}, {}
+    world.transfers, world.requests, world.times, world.shown = {}, {}, {}, {}
+    world.list_refusals, world.list_delays, world.watch_lags, world.silenced = {}, {}, {}, {}
     return setmetatable(world, World)
 end
 
@@ -38,6 +42,7 @@ local function record(self, change, object)
     object.metadata.resourceVersion = tostring(#self.log + 1)
     local entry = { type = change, object = json.decode(json.encode(object)) }
     self.log[#self.log + 1] = entry
+    self.times[#self.log] = self.time
     self.objects[object.metadata.uid] = change ~= "DELETED" and entry.object or nil
 end
 
@@ -50,11 +55,23 @@ function World:delete(object)
 end
 
 ---Every open watch ends with a reset, or stays open and says nothing more.
-function World:break_watches(how)
+function World:break_watches(how, only_plural)
     for transfer in pairs(self.transfers) do
-        transfer.is_silent = true
-        if how == "reset" then transfer.result = { code = 56, message = "reset" } end
+        if transfer.plural == (only_plural or transfer.plural) then
+            transfer.is_silent = true
+            self.silenced[transfer] = self.silenced[transfer] or self.time
+            if how == "reset" then transfer.result = { code = 56, message = "reset" } end
+        end
     end
+end
+
+---When a watch that the client trusted to the last fell silent; otherwise the present.
+function World:silent_since(plural)
+    for transfer, time in pairs(self.silenced) do
+        local was_trusted = self.time - (transfer.closed or self.time) < 0.01
+        if transfer.plural == plural and was_trusted then return time end
+    end
+    return self.time
 end
 
 ---Watches from earlier versions get 410.
@@ -74,9 +91,10 @@ function Transfer:wants(object)
 end
 
 function Transfer:pump()
-    local log = self.world.log
+    local log, lag = self.world.log, self.world.watch_lags[self.plural] or 0
     if self.world.time < self.speaks_from then return end
     while self.position and self.position < #log and not self.is_silent do
+        if self.world.times[self.position + 1] + lag > self.world.time then break end
         self.position = self.position + 1
         if self:wants(log[self.position].object) then
             self.bytes = self.bytes .. json.encode(log[self.position]) .. "\n"
@@ -98,6 +116,9 @@ end
 function Transfer:read()
     local bytes = self.bytes
     self.bytes, self.is_new = "", false
+    for version in bytes:gmatch('"resourceVersion":"(%d+)"') do
+        self.world.shown[version] = true
+    end
     return bytes ~= "" and bytes or nil
 end
 
@@ -106,7 +127,22 @@ function Transfer:outcome()
 end
 
 function Transfer:close()
-    self.world.transfers[self] = nil
+    self.world.transfers[self], self.closed = nil, self.closed or self.world.time
+end
+
+local function answer_get(world, transfer)
+    transfer.status, transfer.result = 404, { code = 0 }
+    transfer.bytes = json.encode({
+        kind = "Status",
+        code = 404,
+        reason = "NotFound",
+        details = { name = transfer.name, kind = transfer.plural },
+    })
+    for _, object in pairs(world.objects) do
+        if transfer:wants(object) and object.metadata.name == transfer.name then
+            transfer.status, transfer.bytes = 200, json.encode(object)
+        end
+    end
 end
 
 local function answer(world, transfer, path)
@@ -117,12 +153,17 @@ local function answer(world, transfer, path)
         transfer.status, transfer.result = world.refusal, { code = 0 }
     elseif world.discovery and not path:find("/namespaces/") then
         transfer.bytes, transfer.result = json.encode(world.discovery), { code = 0 }
+    elseif transfer.name then
+        answer_get(world, transfer)
+    elseif world.list_refusals[transfer.plural] and not transfer.query.watch then
+        transfer.status, transfer.result = world.list_refusals[transfer.plural], { code = 0 }
     elseif not transfer.query.watch then
         local items = {}
         for _, object in pairs(world.objects) do
             items[#items + 1] = transfer:wants(object) and json.encode(object) or nil
         end
-        local list = '{"kind":"List","metadata":{"resourceVersion":"%d"},"items":[%s]}'
+        -- The space keeps the list's own version out of `shown`.
+        local list = '{"kind":"List","metadata":{"resourceVersion": "%d"},"items":[%s]}'
         transfer.bytes = list:format(#world.log, table.concat(items, ","))
         transfer.result = { code = 0 }
     elseif version < world.oldest then
@@ -139,6 +180,18 @@ local function answer(world, transfer, path)
     end
 end
 
+local function answer_late(world, transfer, path, delay)
+    local reply = { plural = transfer.plural, name = transfer.name, query = transfer.query }
+    reply.status, reply.bytes, transfer.status = 200, "", nil
+    setmetatable(reply, Transfer)
+    if world.lists_are_early then answer(world, reply, path) end
+    transfer.is_new = false
+    world:at(world.time + delay, function()
+        if not reply.result then answer(world, reply, path) end
+        transfer.status, transfer.bytes, transfer.result = reply.status, reply.bytes, reply.result
+    end)
+end
+
 local function pool_of(world)
     local pool = {}
     function pool.fd() end
@@ -149,9 +202,11 @@ local function pool_of(world)
     end
     function pool.start(_, request)
         local path, query = request.url:match("^([^?]*)%??(.*)$")
+        local plural, name = path:match("/namespaces/[^/]+/([^/]+)/([^/]+)$")
         local transfer = {
             world = world,
-            plural = path:match("[^/]*$"),
+            plural = plural or path:match("[^/]*$"),
+            name = name,
             query = {},
             bytes = "",
             status = 200,
@@ -167,15 +222,12 @@ local function pool_of(world)
             (transfer.query.watch and "watch " or "list ") .. transfer.plural
         )
         setmetatable(transfer, Transfer)
-        local delay = not transfer.query.watch and (world.list_delays or {})[transfer.plural]
-        if not delay then
+        local delay = not transfer.query.watch and world.list_delays[transfer.plural]
+        if delay then
+            answer_late(world, transfer, path, delay)
+        else
             answer(world, transfer, path)
-            return transfer
         end
-        transfer.is_new = false
-        world:at(world.time + delay, function()
-            answer(world, transfer, path)
-        end)
         return transfer
     end
     function pool.close() end

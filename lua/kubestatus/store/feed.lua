@@ -20,11 +20,14 @@ local watch_stream = require("kubestatus.store.watch_stream")
 ---@field is_settled? boolean its latest start has ended in a list or a failure
 ---@field is_in_touch? boolean nothing has gone wrong since it last heard from the server
 ---@field is_missing? boolean it may not be listed
+---@field has_given_up? boolean it cannot be read at all, and the caller does without it
 ---@field heard? number when it last heard from the server
 ---@field problem? string the latest failure, while it is out of touch
 ---@field package version? string where a watch goes on from; nil when a list is due
+---@field package listed? number when it asked for the last list that it got
 ---@field package has_watched? boolean
 ---@field package is_catching_up? boolean it resumed a broken watch, and has not listed since
+---@field package is_polling? boolean no watch follows its last list
 ---@field package fresh? boolean pooled connections are suspect
 ---@field package polls_until number
 ---@field package refused_since? number
@@ -35,6 +38,8 @@ Feed.__index = Feed
 local FALLBACK_INTERVAL = 1
 local ASK_FOR_RIGHTS_AGAIN, LONGEST_RETRY_AFTER = 30, 32
 local STILLBORN_WATCH, SHORTEST_HEALTHY_WATCH = 0.5, 1
+-- Polls that are answered this close together tell of the same moment.
+local ONE_MOMENT = 0.25
 
 -- An API server that has just restarted refuses everyone until it has loaded its roles.
 local REFUSAL_GRACE = 20
@@ -55,7 +60,7 @@ function Feed.new(store, resource, query)
 end
 
 function Feed:hear()
-    self.store.has_answered = true
+    self.store.has_answered, self.has_given_up = true, nil
     self.is_in_touch, self.heard, self.problem, self.refused_since = true, clock.now(), nil, nil
 end
 
@@ -88,6 +93,7 @@ end
 ---@return true?, string?, kubestatus.Failure?
 function Feed:list(call)
     local sink = read.collector({ yields = "records", text = self.text })
+    local started = clock.now()
     local records, message, why
     local goes_by_name = self.is_missing and self.names and clock.now() < self.polls_until
     if not goes_by_name then
@@ -102,7 +108,7 @@ function Feed:list(call)
     if why and why.absent == "kind" and self:has_lost_its_kind(call) then records = {} end
     if not records then return nil, message, why end
     self.mirror:replace(records)
-    self.version = not why and sink.resource_version or nil
+    self.version, self.listed = not why and sink.resource_version or nil, started
     self.is_synced, self.is_settled, self.is_catching_up = true, true, false
     self:hear()
     return true
@@ -182,7 +188,8 @@ end
 ---@return true?, string?, kubestatus.Failure?
 function Feed:step(call)
     local polls = self.store.interval or not self.version or clock.now() < self.polls_until
-    if polls and self.is_settled and self.is_in_touch then
+    self.is_polling = polls and self.is_settled and self.is_in_touch
+    if self.is_polling then
         call:sleep(self.store.interval or FALLBACK_INTERVAL)
         return self:list(call)
     end
@@ -210,7 +217,7 @@ function Feed:run(call)
                 read.blame_selector(self.query, why)
                 return self.store:fail(message, why)
             else
-                self.is_missing = true
+                self.is_missing, self.has_given_up = true, true
                 call:sleep(ASK_FOR_RIGHTS_AGAIN)
             end
         end
@@ -218,10 +225,15 @@ function Feed:run(call)
 end
 
 ---Whether the mirror can be trusted at this moment. Nothing marks the end of a resumed watch's
----backlog, so such a feed lists again first.
+---backlog, so such a feed lists again first, as does one that is older than the caller allows.
+---@param moment? number a poll from before this is too old
+---@param listed_since? number a list from before this is too old, even if a watch follows it
 ---@return boolean
-function Feed:confirm()
-    if self.is_catching_up and self.is_in_touch then
+function Feed:confirm(moment, listed_since)
+    local is_behind = self.is_catching_up
+        or (moment and self.is_polling and self.heard < moment - ONE_MOMENT)
+        or (listed_since and self.listed and self.listed < listed_since)
+    if is_behind and self.is_settled and self.is_in_touch then
         self.is_in_touch = false
         self:start()
     end

@@ -46,6 +46,7 @@ function Frozen:follow(resource, need)
             end),
         }
     self.shelves[resource.key], feed.is_synced = feed, not feed.is_missing
+    feed.has_given_up = feed.is_missing
     local records, message, why
     if need.name then
         records, message, why = self.api:fetch(nil, resource, need.namespace, need.name)

@@ -28,11 +28,15 @@ end
 function M.of(goals)
     local diagnoses, codes, records, problem = {}, {}, {}, nil
     for _, goal in ipairs(goals) do
+        problem = problem or goal:feed_problem()
         for _, member in ipairs(goal:sorted_members()) do
             local diagnosis = M.diagnosis_of(member)
             if diagnosis then
                 table.insert(diagnoses, diagnosis)
                 codes[diagnosis], records[diagnosis] = member.code, member.record
+            end
+            if diagnosis and diagnosis.action == "accept" and not problem then
+                problem = relatives.problem(goal.store, member.record, member.followed or {})
             end
         end
         local absent = absence.diagnose(goal)
@@ -40,7 +44,6 @@ function M.of(goals)
             table.insert(diagnoses, absent)
             codes[absent] = absence.is_not_found(goal, absent) and "not_found" or nil
         end
-        problem = problem or goal:feed_problem()
     end
     return { diagnoses = diagnoses, codes = codes, records = records, problem = problem }
 end

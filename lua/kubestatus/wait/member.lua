@@ -12,6 +12,7 @@ local tables = require("kubestatus.tables")
 ---@field diagnosis? kubestatus.Diagnosis
 ---@field code? "failed"|"retry"|"gone" how it ends the wait, if it does
 ---@field due? number when time alone could change that
+---@field status_since? number when it was first seen with its present status
 ---@field followed? kubestatus.Resource[] the kinds that are watched to explain it
 ---@field package first_seen? number
 ---@field package trouble? {key: string, generation: integer?, since: number, last: number}
@@ -229,6 +230,7 @@ function Member:judge(progress, now, unix)
         diagnosis.done, diagnosis.final, diagnosis.conditions = false, true, json.array()
         self.code = self.code or "gone"
     end
+    if (self.diagnosis or {}).status ~= diagnosis.status then self.status_since = now end
     self.diagnosis = diagnosis
     return true
 end

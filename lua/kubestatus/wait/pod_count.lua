@@ -16,6 +16,7 @@ local tables = require("kubestatus.tables")
 ---@field package cron_job? kubestatus.Record
 ---@field package is_job_deleted? boolean
 ---@field package must_recount? boolean
+---@field package met_since? number since when the count has seemed to be enough
 ---@field package judged_at? integer Unix time
 ---@field package announced? integer
 local PodCount = {}
@@ -59,10 +60,11 @@ function PodCount.new(store, options)
 end
 
 ---@param job kubestatus.Record
+---@param cron_job? kubestatus.Record without it, any of the name will do
 ---@return boolean
-function PodCount:is_of_cron_job(job)
+function PodCount:is_of_cron_job(job, cron_job)
     for _, owner in ipairs(job.model:parents()) do
-        local is_same = not self.cron_job or self.cron_job.uid == owner.uid
+        local is_same = not cron_job or cron_job.uid == owner.uid
         if owner.kind == "CronJob" and owner.name == self.options.cronjob and is_same then
             return true
         end
@@ -77,9 +79,8 @@ function PodCount:owns(pod)
     if options.cronjob then
         if options.compat then return model:belongs_to_job(options.cronjob, nil, true) end
         for _, owner in ipairs(model:parents()) do
-            if self.jobs[owner.uid] and self:is_of_cron_job(self.jobs[owner.uid]) then
-                return true
-            end
+            local job = self.jobs[owner.uid]
+            if job and self:is_of_cron_job(job, self.cron_job) then return true end
         end
         return false
     end
@@ -133,6 +134,7 @@ function PodCount:observe(change)
         if self.job and self.job.uid ~= record.uid and self:bad_ending() then return end
         self.job, self.is_job_deleted = record, change.type == "DELETED"
     elseif self:is_of_cron_job(record) then
+        -- It may be of a namesake that the CronJobs' feed has yet to tell of.
         self.jobs[record.uid] = record
     end
 end
@@ -147,10 +149,10 @@ function PodCount:lacks_cause()
     return (self:diagnose_job() or {}).cause == "Unknown"
 end
 
-function PodCount:decide(_, unix)
+function PodCount:decide(now, unix)
     self.judged_at = math.floor(unix)
     for _, feed in ipairs(self.feeds) do
-        if not (feed.is_synced or feed.is_missing) then return nil end
+        if not (feed.is_synced or feed.has_given_up) then return nil end
     end
     if self.must_recount then
         for uid in pairs(self.in_phase) do
@@ -159,7 +161,10 @@ function PodCount:decide(_, unix)
     end
     self.must_recount = false
     local pods, is_enough = self.feeds[1], self.count >= self.options.count
-    if is_enough and (FINAL_PHASES[self.options.phase] or pods:confirm()) then return "ok" end
+    self.met_since = is_enough and (self.met_since or now) or nil
+    if is_enough and (FINAL_PHASES[self.options.phase] or pods:confirm(self.met_since)) then
+        return "ok"
+    end
     return self:bad_ending()
 end
 

@@ -5,6 +5,7 @@ local Goal = require("kubestatus.wait.goal")
 local History = require("kubestatus.store.history")
 local absence = require("kubestatus.wait.absence")
 local account = require("kubestatus.wait.account")
+local freshness = require("kubestatus.wait.freshness")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.backend.read")
 local relatives = require("kubestatus.wait.relatives")
@@ -27,6 +28,7 @@ local tables = require("kubestatus.tables")
 ---@field package next_due number
 ---@field package bulletin kubestatus.Bulletin
 ---@field package lacks_target? boolean
+---@field package met_since? number since when every goal has seemed to be met
 local Progress = {}
 Progress.__index = Progress
 
@@ -207,24 +209,6 @@ function Progress:judge(member, now, unix)
     self:review(goal)
 end
 
----What was last heard over a broken connection may no longer be so, unless it was final. And a
----cause that a policy accepts may only seem to be the cause until the relatives have been listed.
----@return boolean
-function Progress:is_up_to_date()
-    local is_settled = self.store:is_settled()
-    for _, goal in ipairs(self.goals) do
-        for _, member in pairs(is_settled and {} or goal.members) do
-            if member.diagnosis.action == "accept" then return false end
-        end
-        local feed, _, member = goal:feed(), next(goal.members)
-        local is_final = goal.target.name and member and member:has_finished()
-        if not (is_final or goal.lookup.is_absent or (feed and feed:confirm())) then
-            return false
-        end
-    end
-    return true
-end
-
 -- When several targets end a wait at once, running it again helps only if none has failed.
 local SEVERITY = { failed = 3, gone = 2, retry = 1 }
 
@@ -253,7 +237,8 @@ function Progress:decide(now, unix)
         self:judge(member, now, unix)
     end
     local code = self:worst_code() or (self.lacks_target and "not_found")
-    if not code and next(self.unmet) == nil and self:is_up_to_date() then code = "ok" end
+    self.met_since = not code and next(self.unmet) == nil and (self.met_since or now) or nil
+    if self.met_since and freshness.confirm(self.goals, self.met_since) then code = "ok" end
     return code or nil, self.next_due
 end
 

@@ -45,4 +45,16 @@ function M.missing(store, record, followed)
     return #missing > 0 and missing or nil
 end
 
+---@param store kubestatus.Store
+---@param record kubestatus.Record
+---@param followed kubestatus.Resource[]
+---@return string? why a kind that may be read is out of touch
+function M.problem(store, record, followed)
+    for _, resource in ipairs(followed) do
+        local feed = store:feed_for(resource, record.namespace)
+        if feed and feed.problem and not feed.has_given_up then return feed.problem end
+    end
+    return nil
+end
+
 return M

@@ -1,88 +1,91 @@
+-- For a longer hunt, set KUBESTATUS_SEEDS to a range, such as 1-20000.
+-- A case has `options`, and:
+--   run(client)                      makes the call
+--   is_done(moments_of, is_lenient)  whether all was done, each kind at one of moments_of(plural);
+--                                    if lenient, a namesake may go unseen where the docs allow it
+--   has_reason(code)                 whether anything has happened that could end the wait so
+local Story = require("spec.wait.random.story")
+local network = require("spec.wait.random.network")
+local past = require("spec.wait.random.past")
 local simulation = require("spec.support.simulation")
 local spelling = require("spec.support.spelling")
-local states = require("spec.wait.states")
 
-local HISTORIES, LAST_CHANGE, TIMEOUT = 150, 20, 25
+local FIRST, LAST = (os.getenv("KUBESTATUS_SEEDS") or "1-400"):match("^(%d+)-(%d+)$")
+local FAULTS_END, CALM = 12, 8
+local LONGEST_OVERRUN, REQUESTS_PER_SECOND = 5, 15
 
--- What is true of a target, kept apart from anything that the wait is told.
-local function live_a_life(world, random, name, truth)
-    local is_job, time = random(2) == 1, random(3) == 1 and random(50) / 10 or 0
-    local own = { label = (is_job and "job/" or "deploy/") .. name, is_job = is_job }
-    local object
-    local function become(state, is_done)
-        world:at(time, function()
-            object = is_job and states.job(name, state) or states.deployment(name, state)
-            world:put(object)
-            own.is_done, own.was_done, own.has_failed =
-                is_done, own.was_done or is_done, state == "Failed"
-        end)
-        time = time + random(30) / 10
-    end
-    become(not is_job and "rolling" or nil, false)
-    for _ = 1, is_job and 0 or random(3) do
-        local is_ready = random(4) > 1
-        become(is_ready and "ready" or "rolling", is_ready)
-    end
-    local outcome = ({ "Complete", "Complete", "Complete", "Complete", "Failed" })[random(6)]
-    if is_job then become(outcome, outcome == "Complete") end
-    if random(6) == 1 then
-        world:at(time, function()
-            world:delete(object)
-            own.was_deleted, own.is_done = true, is_job and own.is_done
-        end)
-    end
-    truth[#truth + 1] = own
-    return own.label
+---How old a view of a kind can be with no sign of it.
+local function blind_since(world, conditions, plural)
+    local lists = world.lists_are_early and world.list_delays[plural] or 0
+    if conditions.polls then return world.time - lists - conditions.slowest_list - 0.4 end
+    return world:silent_since(plural) - world.watch_lags[plural] - lists - 0.1
 end
 
-local function add_faults(world, random)
-    for _ = 1, random(5) - 1 do
-        local time, fault = random(LAST_CHANGE * 5) / 10, random(4)
-        world:at(time, function()
-            world:break_watches(fault == 1 and "silence" or "reset")
-            world.is_down = fault == 4
-        end)
-        world:at(time + (fault == 4 and random(30) / 10 or 0.05), function()
-            world.is_down = false
-            if fault >= 3 then world:compact() end
+local function fault_of(case, story, conditions, code)
+    local world, options = story.world, case.options
+    local function was_done_at(time)
+        return case:is_done(function()
+            return { time }
         end)
     end
-end
+    if world.time > options.timeout + LONGEST_OVERRUN then return "it outlasted its deadline" end
+    if #world.requests > REQUESTS_PER_SECOND * (world.time + 2) then return "it was a busy loop" end
+    if code == "ok" then
+        local is_true = case:is_done(function(plural)
+            return past.moments(story, blind_since(world, conditions, plural))
+        end, true)
+        if not is_true then return "it was not done" end
+    elseif code == "timeout" or code == "not_found" then
+        if world.time < options.timeout then return "it gave up early" end
+        if conditions.ends_calm and was_done_at(world.time) then return "it missed a success" end
+    end
+    local needs_reason = code ~= "ok"
+        and code ~= "timeout"
+        and (code ~= "not_found" or conditions.ends_calm)
+    if needs_reason and not case:has_reason(code) then return "nothing gave it a reason" end
 
-describe("a wait, over random histories with dropped connections and relists", function()
-    it("is ok only if every target was done, and otherwise gives a true reason", function()
-        local endings = {}
-        for seed = 1, HISTORIES do
-            local world, random, truth, targets = simulation.new(), spelling.random(seed), {}, {}
-            for index = 1, random(4) do
-                targets[index] = live_a_life(world, random, "t" .. index, truth)
-            end
-            add_faults(world, random)
-            local result, message, failure = world:run(function(client)
-                return client:wait(targets, { timeout = TIMEOUT })
-            end)
-            local code, facts = (result or failure).code, {}
-            for _, own in ipairs(truth) do
-                facts.never_done = facts.never_done or not own.was_done
-                facts.not_done = facts.not_done or not own.is_done
-                facts.failed = facts.failed or own.has_failed
-                facts.deleted = facts.deleted or own.was_deleted
-            end
-            local is_justified = {
-                ok = not facts.never_done,
-                failed = facts.failed,
-                gone = facts.deleted,
-                not_found = facts.deleted,
-                timeout = facts.not_done,
-            }
-            assert(
-                is_justified[code],
-                ("seed %d ended with %s: %s"):format(seed, code, tostring(message))
-            )
-            endings[code] = (endings[code] or 0) + 1
-        end
-        for _, code in ipairs({ "ok", "failed", "gone", "timeout" }) do
-            assert.is_true(endings[code] >= 5, code)
-        end
+    local delay = (options.interval or 1) + 4 * conditions.slowest_list + conditions.longest_lag + 1
+    local was_ever_undone = past.any(past.moments(story, world.time - delay), function(time)
+        return time < 0 or not was_done_at(time)
     end)
-end)
+    if conditions.is_healthy and not was_ever_undone then return "it had long been done" end
+end
+
+local function play(Case, seed)
+    local world = simulation.new()
+    local story = Story.new(world, spelling.random(seed))
+    local case = Case.new(story)
+    local conditions, options = network.disturb(story), case.options
+    options.interval = story:pick(nil, nil, nil, nil, 1, 4)
+    conditions.polls = conditions.polls or options.interval ~= nil
+    conditions.ends_calm = story.random(4) > 1
+    options.timeout = conditions.ends_calm and math.max(story.last_change, FAULTS_END) + CALM
+        or story.random(10) - 1
+    local result, message, failure = world:run(function(client)
+        return case:run(client)
+    end)
+    local code = (result or failure).code
+    local fault = fault_of(case, story, conditions, code)
+    return code,
+        fault and ("seed %d: %s at %.2f s, but %s: %s"):format(
+            seed,
+            code,
+            world.time,
+            fault,
+            message or ""
+        )
+end
+
+for name, module in pairs({ wait = "targets", wait_pods = "counts" }) do
+    describe(name .. ", over random histories, delays and faults,", function()
+        it("ends in time, is ok when all is done and only then, or gives a true reason", function()
+            local Case, endings, faults = require("spec.wait.random." .. module), {}, {}
+            for seed = tonumber(FIRST), tonumber(LAST) do
+                local code, fault = play(Case, seed)
+                endings[code], faults[#faults + 1] = true, fault
+            end
+            assert(#faults == 0, table.concat(faults, "\n"))
+            assert(endings.ok and endings.failed and endings.gone and endings.timeout)
+        end)
+    end)
+end

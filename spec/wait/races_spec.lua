@@ -90,6 +90,16 @@ describe("a wait is not misled", function()
         assert.equal("failed", (ending("job/x")))
     end)
 
+    it("into ignoring a namesake that follows an accepted failure at once", function()
+        world:put(states.job("x"))
+        world:at(1, function()
+            world:delete(states.job("x", "Failed"))
+            world:put(states.job("x", nil, { uid = "second" }))
+        end)
+        local policy = { { status = "Failed", action = "accept" } }
+        assert.equal("timeout", (ending("job/x", { policy = policy, timeout = 5 })))
+    end)
+
     it("into not_found when it could not see", function()
         cut_off(2, 1000, "is_down", true)
         local code, message = ending("job/x", { timeout = 10 })

@@ -19,6 +19,7 @@ local tables = require("kubestatus.tables")
 ---@field done integer how many members are
 ---@field has_appeared? boolean it or a peer has had a member
 ---@field first_uid? string of the object that a name first meant
+---@field successor? kubestatus.Member a namesake that was turned away
 ---@field is_lacking? boolean its absence ends the wait
 ---@field has_lost_member? boolean one that a controller may replace has just left
 ---@field awaits_replacement? number until when a member that left may yet be replaced
@@ -130,7 +131,8 @@ function Goal:offer(record, is_deleted)
     local _, namesake = next(self.members)
     if self.target.name and namesake then
         -- A run that went well gives way to a new one. Any other stays, and ends the wait.
-        if not namesake:has_ended_well() then return nil end
+        self.successor = not namesake:has_ended_well() and member or nil
+        if self.successor then return nil end
         self:remove(namesake)
     else
         namesake = nil

@@ -228,6 +228,21 @@ function Progress:lacks_cause()
     return false
 end
 
+---A namesake may have come before the policy was asked about the failure that it follows.
+---@return boolean whether any was let in
+function Progress:admit_successors()
+    local has_any = false
+    for _, goal in ipairs(self.goals) do
+        local successor = goal.successor
+        if successor then
+            goal.successor = nil
+            self:offer(goal, successor.record, successor.is_deleted == true)
+            has_any = has_any or not goal.successor
+        end
+    end
+    return has_any
+end
+
 function Progress:decide(now, unix)
     self:take_in_lists()
     self:ring_timers(now)
@@ -238,7 +253,11 @@ function Progress:decide(now, unix)
     end
     local code = self:worst_code() or (self.lacks_target and "not_found")
     self.met_since = not code and next(self.unmet) == nil and (self.met_since or now) or nil
-    if self.met_since and freshness.confirm(self.goals, self.met_since) then code = "ok" end
+    if self.met_since and freshness.confirm(self.goals, self.met_since) then
+        if not self:admit_successors() then return "ok" end
+        self.met_since = nil
+        return self:decide(now, unix)
+    end
     return code or nil, self.next_due
 end
 

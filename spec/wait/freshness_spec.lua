@@ -28,6 +28,15 @@ describe("with kinds that are out of step,", function()
         return pod
     end
 
+    it("a target is not called absent while the last list is still on its way", function()
+        world:at(1, function()
+            world:break_watches()
+            world:put(states.job("x"))
+            world.list_delays = { jobs = 10 }
+        end)
+        assert.equal("timeout", wait("job/x", { timeout = 5 }))
+    end)
+
     it("a wait does not join one kind's new poll to another's old one", function()
         world.list_delays.deployments = 0.05
         world:put(states.job("j"))

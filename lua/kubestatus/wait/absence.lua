@@ -63,7 +63,10 @@ end
 ---@return boolean
 function M.is_not_found(goal, diagnosis)
     if diagnosis.reason ~= "NotFound" then return false end
-    return goal.is_lacking or not goal.resource or not (goal.has_appeared or goal:feed_problem())
+    if goal.is_lacking or not goal.resource then return true end
+    -- While a list is on its way, the silence may only have been a dead watch's.
+    local is_listing = (goal:feed() or {}).is_settled == false
+    return not (goal.has_appeared or goal:feed_problem() or is_listing)
 end
 
 return M

@@ -59,9 +59,11 @@ bool ks_transfer_connect_to(ks_transfer *transfer, const char *route) {
 
 /* For the server, and for a proxy that speaks TLS. */
 #define SET_BOTH(option, value) (SET(option, value), SET(PROXY_##option, value))
-#define TRY_BOTH(option, value)                                                                    \
-    (curl_easy_setopt(easy, CURLOPT_##option, value),                                              \
-     curl_easy_setopt(easy, CURLOPT_PROXY_##option, value))
+
+/* A TLS library that lacks the option for a file or folder of roots trusts none by it. */
+#define SET_PATH(option, path)                                                                     \
+    (SET(option, path), result = result == CURLE_NOT_BUILT_IN ? CURLE_OK : result)
+#define SET_BOTH_PATHS(option, path) (SET_PATH(option, path), SET_PATH(PROXY_##option, path))
 
 static struct curl_blob *blob_of(struct curl_blob *blob, ks_text text) {
     *blob = (struct curl_blob){(void *)text.data, text.size, CURL_BLOB_COPY};
@@ -73,18 +75,20 @@ static const char *readable_path_in(const char *variable) {
     return path && access(path, R_OK) == 0 ? path : NULL;
 }
 
-/* As in kubectl, an https proxy is held to the same roots as the server. Not every TLS library has
- * the options for files and folders, so their results go unchecked. */
+/* As in kubectl, an https proxy is held to the same roots as the server. */
 static CURLcode set_trust(CURL *easy, const ks_request *request) {
     CURLcode result = CURLE_OK;
     struct curl_blob blob;
-    const char *file = readable_path_in("SSL_CERT_FILE"), *dir = readable_path_in("SSL_CERT_DIR");
-    if (file) TRY_BOTH(CAINFO, file);
-    if (dir) TRY_BOTH(CAPATH, dir);
     if (request->ca.data || request->insecure) {
-        /* The system's roots would stay trusted beside the blob. */
-        TRY_BOTH(CAINFO, NULL);
-        TRY_BOTH(CAPATH, NULL);
+        SET_BOTH_PATHS(CAINFO, NULL);
+        /* The system's folder would stay trusted beside the blob, and from libcurl 8.21 NULL
+         * means that folder. This one can hold nothing. */
+        SET_BOTH_PATHS(CAPATH, "/dev/null");
+    } else {
+        const char *file = readable_path_in("SSL_CERT_FILE");
+        const char *folder = readable_path_in("SSL_CERT_DIR");
+        if (file) SET_BOTH_PATHS(CAINFO, file);
+        if (folder) SET_BOTH_PATHS(CAPATH, folder);
     }
     if (request->ca.data) SET_BOTH(CAINFO_BLOB, blob_of(&blob, request->ca));
     SET_BOTH(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);

@@ -198,8 +198,7 @@ live.describe("the environment", function(cluster)
         local plane = cluster.plane
         local hash = process.output({ "openssl", "x509", "-noout", "-hash", "-in", plane.ca_file })
         local roots = files.temp_dir({ [hash:match("%x+") .. ".0"] = files.read(plane.ca_file) })
-        -- Not another authority: with the same subject, it would hide the system's root anyway.
-        local other_ca = certificates.authority():client("stranger").cert_file
+        local other_ca = certificates.authority().cert_file
         for _, env in ipairs({ { SSL_CERT_DIR = roots }, { SSL_CERT_FILE = plane.ca_file } }) do
             local options = { server = plane.server, token = plane.token }
             assert.equal("admin default", connect_with(env, options, "ask"))

@@ -52,9 +52,14 @@ function Authority:server(names)
     return create("/CN=server", "ec", extensions, self)
 end
 
+local authorities = 0
+
 function M.authority()
+    -- A TLS library tries only the first root of a name, so one would hide another.
+    authorities = authorities + 1
+    local subject = "/CN=kubestatus spec CA " .. authorities
     local extensions = { "basicConstraints=critical,CA:TRUE", "keyUsage=critical,keyCertSign" }
-    return setmetatable(create("/CN=kubestatus spec CA", "ec", extensions), Authority)
+    return setmetatable(create(subject, "ec", extensions), Authority)
 end
 
 return M

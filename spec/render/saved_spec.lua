@@ -4,7 +4,7 @@ local project = require("spec.support.project")
 local render = require("kubestatus.render")
 
 -- Written by the first release. It must never be changed: a new version gets a new file.
-local SAVED = files.read(project.path("spec/render/report_v1.json"))
+local SAVED = files.read(project.path("spec/release/saved/report_of_pods.json"))
 
 describe("a saved report", function()
     it("of format version 1 opens, and shows a CronJob's failed Job as trouble", function()

@@ -1,0 +1,2 @@
+-- luacheck: read globals obj
+return { status = obj.status.health, message = obj.status.note }

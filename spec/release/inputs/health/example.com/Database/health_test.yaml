@@ -1,0 +1,3 @@
+tests:
+  - inputPath: full.yaml
+    healthStatus: {status: Degraded, message: the volume is full}

@@ -1,0 +1,3 @@
+- {cause: Suspended, action: accept}
+- {status: Failed, exit_code: 3, action: retry, max_attempts: 2}
+- {cause: OOM, action: fail}

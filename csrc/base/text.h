@@ -35,6 +35,10 @@ static inline bool ks_starts_with(ks_text text, ks_text prefix) {
 
 static inline bool ks_is_digit(char c) { return c >= '0' && c <= '9'; }
 
+static inline bool ks_is_alphanumeric(char c) {
+    return ks_is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
+}
+
 bool ks_ends_with(ks_text text, const char *suffix);
 
 /* What follows the first `word`. Its `data` is NULL when there is no `word`. */

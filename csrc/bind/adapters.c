@@ -70,7 +70,7 @@ static void set_exits(lua_State *L, const ks_pod_failure *failure, const ks_obje
 /* core.pod_failure(pod, cluster_id?, as_armada, now?) -> pod failure | nil, message, failure */
 static int pod_failure(lua_State *L) {
     ks_call call;
-    ks_begin_call(&call, L, 4, KS_READ_SUMMARY);
+    ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
     ks_set_now(&call, 4);
     const ks_object *pod;
     ks_text problem = ks_object_argument(&call, 1, KS_POD, &pod);

@@ -51,9 +51,15 @@ static void *new_block(void *owner, size_t size) {
     return block;
 }
 
-void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading) {
-    settings *chosen = settings_of(L);
+ks_input ks_new_input(ks_call *call, ks_reading reading) {
+    settings *chosen = settings_of(call->L);
     decoder *decoding = decoder_for(chosen, reading);
+    return (ks_input){.builder = {.projection = &decoding->projection, .arena = &call->arena},
+                      .guesses = &decoding->guesses,
+                      .skipper = chosen->skip_path->skip};
+}
+
+void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading) {
     lua_settop(L, arguments);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     lua_pushnil(L);
@@ -62,10 +68,7 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
     call->block_count = 0;
     call->arena =
         (ks_arena){(char *)call->first_block, 0, sizeof call->first_block, new_block, call};
-    call->input =
-        (ks_input){.builder = {.projection = &decoding->projection, .arena = &call->arena},
-                   .guesses = &decoding->guesses,
-                   .skipper = chosen->skip_path->skip};
+    call->input = ks_new_input(call, reading);
     call->context = (ks_context){.arena = &call->arena};
 }
 

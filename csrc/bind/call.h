@@ -26,6 +26,9 @@ typedef struct {
 /* Fixes the stack at `arguments` values, and takes the slot above them. */
 void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading);
 
+/* An input of its own, to decode something again with other fields. It shares the arena. */
+ks_input ks_new_input(ks_call *call, ks_reading reading);
+
 /* Takes `now` from an argument: Unix seconds, or nil for the clock. */
 void ks_set_now(ks_call *call, int index);
 

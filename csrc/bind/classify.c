@@ -7,6 +7,8 @@
 #include "rules/columns.h"
 #include "rules/evidence.h"
 #include "rules/hint.h"
+#include "rules/indexes.h"
+#include "rules/restart.h"
 
 static void set_conditions(lua_State *L, const ks_verdict *verdict) {
     lua_newtable(L);
@@ -68,7 +70,7 @@ static int status(lua_State *L) {
 static int pod(lua_State *L) {
     bool with_labels = lua_toboolean(L, 3);
     ks_call call;
-    ks_begin_call(&call, L, 2, with_labels ? KS_READ_SUMMARY_AND_LABELS : KS_READ_SUMMARY);
+    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
     ks_set_now(&call, 2);
     const ks_object *object;
     ks_summary_writer writer;
@@ -81,7 +83,7 @@ static int pod(lua_State *L) {
 /* core.tally(pod, now?, tally) -> true | nil, message, failure */
 static int tally(lua_State *L) {
     ks_call call;
-    ks_begin_call(&call, L, 3, KS_READ_SUMMARY);
+    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
     ks_set_now(&call, 2);
     luaL_checktype(L, 3, LUA_TTABLE);
     ks_tally counts = {.call = &call, .slot = 3};
@@ -112,7 +114,7 @@ static void set_pod(ks_call *call, const ks_diagnosis *diagnosis) {
     lua_State *L = call->L;
     const ks_suspect *suspect = &diagnosis->suspect;
     const ks_container_status *blamed = ks_container_named(suspect->pod, suspect->blame.container);
-    int64_t restarts = ks_columns_of(&call->arena, suspect->pod).restarts;
+    int64_t restarts = ks_restarts_of(&call->arena, suspect->pod);
     ks_set_text(L, "pod", suspect->pod->meta.name);
     if (diagnosis->object->meta.namespace.size == 0) {
         ks_set_text(L, "pod_namespace", suspect->pod->meta.namespace);
@@ -122,7 +124,8 @@ static void set_pod(ks_call *call, const ks_diagnosis *diagnosis) {
     ks_set_int(L, "exit_code", suspect->blame.exit_code);
     const ks_owner *owner = ks_controller_of(suspect->pod);
     if (owner && ks_is(owner->kind, "Job")) ks_set_boolean(L, "in_job", true);
-    if (blamed && ks_has(suspect->blame.exit_code) && !blamed->state.terminated) {
+    if (blamed && ks_has(suspect->blame.exit_code) &&
+        ks_last_exit(blamed) != blamed->state.terminated) {
         ks_set_boolean(L, "previous_run", true);
     }
 }
@@ -131,12 +134,15 @@ static void push_diagnosis(ks_call *call, ks_family family, const ks_diagnosis *
     lua_State *L = call->L;
     const ks_blame *blame = &diagnosis->suspect.blame;
     push_verdict(L, diagnosis->object, &diagnosis->verdict);
+    ks_set_text(L, "failed_indexes", ks_failed_indexes(diagnosis->object));
+    if (diagnosis->blocks_rollout || blame->cause) {
+        ks_set_text(L, "hint", ks_hint_for(&call->arena, diagnosis));
+    }
     if (!blame->cause) return;
     ks_set_string(L, "cause", ks_cause_name(blame->cause));
     ks_set_string(L, "fault", ks_fault_name(blame));
     ks_set_text(L, "detail", blame->detail);
     ks_set_int(L, "since", blame->since);
-    ks_set_text(L, "hint", ks_hint_for(&call->arena, diagnosis));
     if (diagnosis->outdated) ks_set_boolean(L, "outdated", true);
     if (diagnosis->suspect.pod) set_pod(call, diagnosis);
     set_evidence(L, ks_evidence_of(&call->arena, family, diagnosis));

@@ -6,7 +6,10 @@
 #include "bind/record.h"
 #include "bind/summary.h"
 #include "bind/tally.h"
+#include "decode/json.h"
+#include "decode/protobuf.h"
 #include "io/clock.h"
+#include "rules/restart.h"
 
 #define READER_TYPE "kubestatus.Reader"
 
@@ -68,11 +71,24 @@ static void yield_record(batch *b, const ks_frame *frame) {
     append_top(b);
 }
 
-static ks_text yield_pod(batch *b, const ks_object *object) {
+/* A scan skips the containers' specs, which is much of its speed. The few pods whose verdict
+ * turns on them are decoded again. */
+static void add_container_specs(batch *b, ks_frame *frame) {
+    ks_input in = ks_new_input(&b->call, KS_READ_EVERYTHING);
+    ks_object whole = {0};
+    bool is_read = b->r->stream.format == KS_FORMAT_JSON
+                       ? ks_json_decode_whole(&in, frame->bytes, KS_SCHEMA_OBJECT, &whole)
+                       : ks_protobuf_decode(&in, frame->bytes, KS_SCHEMA_OBJECT, &whole);
+    if (is_read) frame->object.spec = whole.spec;
+}
+
+static ks_text yield_pod(batch *b, ks_frame *frame) {
+    const ks_object *object = &frame->object;
     if (b->r->is_dump && object->kind.size == 0) return (ks_text){0};
     if (object->kind.size && ks_kind_of(object) != KS_POD) {
         return b->r->is_dump ? (ks_text){0} : ks_check_kind(&b->call.arena, object, KS_POD);
     }
+    if (ks_turns_on_container_policies(object)) add_container_specs(b, frame);
     if (b->r->yields == TALLY) return ks_tally_pod(&b->tally, object);
     ks_text problem = ks_push_summary(&b->summaries, object);
     if (problem.size == 0) append_top(b);
@@ -104,7 +120,7 @@ static ks_text on_object(batch *b, ks_frame *frame, bool is_loose) {
     settle_type(b, &frame->object);
     if (b->r->is_dump) problem = ks_check_spelling(&b->call.arena, &frame->object);
     if (problem.size) return problem;
-    if (b->r->yields != RECORDS) return yield_pod(b, &frame->object);
+    if (b->r->yields != RECORDS) return yield_pod(b, frame);
     yield_record(b, frame);
     return problem;
 }

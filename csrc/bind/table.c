@@ -67,6 +67,15 @@ static bool read_map(lua_State *L, ks_builder *builder, ks_map *map, const ks_pa
     return true;
 }
 
+static bool read_integers(lua_State *L, ks_builder *builder, ks_ints *list) {
+    int count = lua_istable(L, -1) ? ks_array_length(L, lua_gettop(L)) : -1;
+    for (int i = 1; i <= count; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, -1, i);
+        ks_store_item(builder, list, ks_to_int(L, -1));
+    }
+    return count >= 0;
+}
+
 /* False when the value does not fit the field. */
 static bool read_member(lua_State *L, ks_builder *builder, void *member, const ks_path *path) {
     if (lua_type(L, -1) == LUA_TSTRING) {
@@ -76,12 +85,14 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
     switch (path->field->type) {
     case KS_FIELD_INTEGER:
     case KS_FIELD_GENERATION: return ks_has(*(ks_int *)member = ks_to_int(L, -1));
+    case KS_FIELD_INTEGERS: return read_integers(L, builder, member);
     case KS_FIELD_BOOLEAN:
         *(bool *)member = lua_isboolean(L, -1) && lua_toboolean(L, -1);
         return lua_isboolean(L, -1);
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: return read_map(L, builder, member, path);
     case KS_FIELD_STRUCT:
+    case KS_FIELD_ENTRIES:
     case KS_FIELD_OPTIONAL: return read_nested(L, builder, member, path);
     case KS_FIELD_LIST: return read_list(L, builder, member, *path);
     default: return false;

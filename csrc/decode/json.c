@@ -95,6 +95,17 @@ static const char *read_integer(ks_input *in, const char *p, ks_int *number, con
     return end;
 }
 
+static const char *read_integers(ks_input *in, const char *p, ks_ints *list, const ks_path *path,
+                                 int depth) {
+    for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = read_separator(in, p, ']')) {
+        ks_int item = {0};
+        bool is_number = *p == '-' || ks_is_digit(*p);
+        p = is_number ? read_integer(in, p, &item, path) : skip_unfit(in, p, path, depth + 1);
+        ks_store_item(&in->builder, list, item);
+    }
+    return p ? p + 1 : NULL;
+}
+
 KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, const ks_path *path,
                                   int depth) {
     const ks_field *field = path->field;
@@ -109,6 +120,9 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     case KS_FIELD_GENERATION:
         if (*p != '-' && !ks_is_digit(*p)) break;
         return read_integer(in, p, member, path);
+    case KS_FIELD_INTEGERS:
+        if (*p != '[') break;
+        return read_integers(in, p, member, path, depth);
     case KS_FIELD_BOOLEAN:
         if (*p != 't' && *p != 'f') break;
         *(bool *)member = *p == 't';
@@ -124,6 +138,7 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
         if (*p != '{') break;
         return read_map(in, p, member, path, depth);
     case KS_FIELD_STRUCT:
+    case KS_FIELD_ENTRIES:
     case KS_FIELD_OPTIONAL:
         if (*p != '{') break;
         member = ks_open_struct(&in->builder, field, member);

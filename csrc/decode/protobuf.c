@@ -74,8 +74,17 @@ static ks_int read_time(ks_input *in, ks_text message, const ks_path *path) {
     return (ks_int){0};
 }
 
+/* The fields of a map's entry. */
+enum { KEY = 1, VALUE = 2 };
+
+static void read_entry(ks_input *in, ks_text entry, char *model, ks_schema_id schema) {
+    ks_text key = bytes_field(in, entry, KEY);
+    const ks_field *field = ks_field_named(in->builder.projection, schema, key);
+    if (field) *(ks_text *)(void *)(model + field->offset) = bytes_field(in, entry, VALUE);
+}
+
 static void read_pair(ks_input *in, ks_text entry, ks_map *map, const ks_field *field) {
-    enum { KEY = 1, VALUE = 2, QUANTITY_TEXT = 1 };
+    enum { QUANTITY_TEXT = 1 };
     ks_text value = bytes_field(in, entry, VALUE);
     if (field->type == KS_FIELD_QUANTITIES) value = bytes_field(in, value, QUANTITY_TEXT);
     ks_store_pair(&in->builder, map, bytes_field(in, entry, KEY), value);
@@ -96,6 +105,7 @@ static void read_bytes(ks_input *in, ks_text content, void *member, ks_path *pat
     case KS_FIELD_RAW: *(ks_text *)member = bytes_field(in, content, RAW_BYTES); return;
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: read_pair(in, content, member, field); return;
+    case KS_FIELD_ENTRIES: read_entry(in, content, member, field->schema); return;
     case KS_FIELD_LIST:
         memcpy(&list, member, sizeof list);
         path->item = list.count + 1;
@@ -117,6 +127,8 @@ static void read_number(ks_input *in, const ks_protobuf_tag *tag, void *member,
         *(bool *)member = value != 0;
     } else if (is_varint && is_integer && ks_int_fits(value)) {
         *(ks_int *)member = value || type == KS_FIELD_INTEGER ? ks_int_of(value) : (ks_int){0};
+    } else if (is_varint && type == KS_FIELD_INTEGERS && ks_int_fits(value)) {
+        ks_store_item(&in->builder, member, ks_int_of(value));
     } else {
         ks_note_wrong_type(&in->builder, path);
     }

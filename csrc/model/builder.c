@@ -17,6 +17,7 @@ static const char *expectation(const ks_path *path) {
     case KS_FIELD_TEXT: return "a string";
     case KS_FIELD_INTEGER:
     case KS_FIELD_GENERATION: return "a whole number";
+    case KS_FIELD_INTEGERS: return "a list of whole numbers";
     case KS_FIELD_BOOLEAN: return "true or false";
     case KS_FIELD_TIME:
     case KS_FIELD_MARK: return "an RFC 3339 time";

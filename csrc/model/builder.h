@@ -25,10 +25,10 @@ void ks_note_null(ks_builder *builder, const ks_path *path);
 /* Stores a string in a TEXT, TIME or MARK member. Any other field has the wrong type. */
 void ks_store_string(ks_builder *builder, const ks_path *path, void *member, ks_text string);
 
-/* The zeroed struct to fill for a STRUCT or OPTIONAL member, or for a LIST's next item. */
+/* The zeroed struct to fill for a member that nests, or for a LIST's next item. */
 static inline void *ks_open_struct(ks_builder *builder, const ks_field *field, void *member) {
     size_t size = ks_schemas[field->schema].size;
-    if (field->type == KS_FIELD_STRUCT) return member;
+    if (field->type == KS_FIELD_STRUCT || field->type == KS_FIELD_ENTRIES) return member;
     if (field->type == KS_FIELD_LIST) return ks_list_add(builder->arena, member, size);
     void *target = memset(ks_allocate(builder->arena, size), 0, size);
     memcpy(member, &target, sizeof target);
@@ -37,6 +37,10 @@ static inline void *ks_open_struct(ks_builder *builder, const ks_field *field, v
 
 static inline void ks_store_pair(ks_builder *builder, ks_map *map, ks_text key, ks_text value) {
     *(ks_pair *)KS_ADD(builder->arena, *map) = (ks_pair){key, value};
+}
+
+static inline void ks_store_item(ks_builder *builder, ks_ints *list, ks_int item) {
+    *(ks_int *)KS_ADD(builder->arena, *list) = item;
 }
 
 /* Hands over the flaws noted so far, and is ready for the next object. */

@@ -45,7 +45,11 @@ static void move_member(mover *m, const ks_field *field, void *member) {
     case KS_FIELD_TEXT: move_text(m, member); break;
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: move_map(m, member); break;
-    case KS_FIELD_STRUCT: move_struct(m, schema, member); break;
+    case KS_FIELD_INTEGERS:
+        move_bytes(m, member, ((ks_ints *)member)->count * sizeof(ks_int));
+        break;
+    case KS_FIELD_STRUCT:
+    case KS_FIELD_ENTRIES: move_struct(m, schema, member); break;
     case KS_FIELD_OPTIONAL:
         memcpy(&list.items, member, sizeof list.items);
         move_structs(m, schema, member, list.items != NULL);

@@ -39,6 +39,8 @@ static const ks_field object[] = {
     FIELD(TIME,                 "lastTimestamp",            NONE, event.last_time,  KS_EVENT),
     FIELD(TIME,                 "deprecatedLastTimestamp",  NONE, event.last_time,  KS_EVENT),
     FIELD(TIME,                 "eventTime",                NONE, event.event_time, KS_EVENT),
+    FIELD(INTEGER,              "count",                    NONE, event.count,      KS_LENIENT),
+    FIELD(INTEGER,              "deprecatedCount",          NONE, event.count,      KS_LENIENT),
     NESTED(STRUCT, SERIES,      "series",                   NONE, event.series,     KS_EVENT),
 };
 #undef MODEL
@@ -53,7 +55,7 @@ static const ks_field metadata[] = {
     FIELD(TIME,                 "creationTimestamp", 8,    created,          KINDS),
     FIELD(MARK,                 "deletionTimestamp", 9,    deleting,         KINDS | KS_KSTATUS_DELETION),
     FIELD(MAP,                  "labels",            11,   labels,           KS_LABELS),
-    NESTED(STRUCT, ANNOTATIONS, "annotations",       NONE, annotations,      KS_LENIENT),
+    NESTED(ENTRIES, ANNOTATIONS, "annotations",      12,   annotations,      KS_LENIENT),
     NESTED(LIST, OWNER,         "ownerReferences",   13,   owners,           KINDS),
 };
 #undef MODEL
@@ -62,6 +64,8 @@ static const ks_field metadata[] = {
 static const ks_field annotations[] = {
     FIELD(TEXT, "deployment.kubernetes.io/revision",        NONE, revision,            KS_LENIENT),
     FIELD(TEXT, "deprecated.daemonset.template.generation", NONE, template_generation, KS_LENIENT),
+    FIELD(TEXT, "batch.kubernetes.io/job-completion-index", NONE, completion_index,    KS_LENIENT),
+    FIELD(TEXT, "kubernetes.io/config.mirror",              NONE, mirror_of,           KS_LENIENT),
 };
 #undef MODEL
 
@@ -91,6 +95,7 @@ static const ks_field spec[] = {
     FIELD(INTEGER,                    "progressDeadlineSeconds", NONE, progress_deadline, KS_DEPLOYMENT),
     NESTED(OPTIONAL, TEMPLATE,        "template",                NONE, template,          KS_DEPLOYMENT),
     NESTED(OPTIONAL, UPDATE_STRATEGY, "updateStrategy",          NONE, update_strategy,   KS_STATEFUL_SET),
+    FIELD(TEXT,                       "podManagementPolicy",     NONE, pod_management,    KS_LENIENT),
     FIELD(TEXT,                       "type",                    NONE, type,              KS_SERVICE),
     FIELD(TEXT,                       "clusterIP",               NONE, cluster_ip,        KS_SERVICE),
 };
@@ -98,17 +103,43 @@ static const ks_field spec[] = {
 
 /* A summary only counts regular containers, so a scan crosses each in one skip. */
 #define MODEL ks_container
+#define CONTAINER_DETAILS                                                                       \
+    NESTED(STRUCT, RESOURCES,  "resources",          8,  resources,       KS_LENIENT),          \
+    NESTED(OPTIONAL, OPAQUE,   "livenessProbe",      10, liveness_probe,  KS_LENIENT),          \
+    NESTED(OPTIONAL, OPAQUE,   "readinessProbe",     11, readiness_probe, KS_LENIENT),          \
+    NESTED(OPTIONAL, OPAQUE,   "startupProbe",       22, startup_probe,   KS_LENIENT),          \
+    NESTED(STRUCT, LIFECYCLE,  "lifecycle",          12, lifecycle,       KS_LENIENT),          \
+    NESTED(LIST, RESTART_RULE, "restartPolicyRules", 25, restart_rules,   KS_LENIENT)
 static const ks_field container[] = {
-    FIELD(TEXT,               "name",      1, name,      KS_DEPLOYMENT),
-    FIELD(TEXT,               "image",     2, image,     KS_DEPLOYMENT),
-    NESTED(STRUCT, RESOURCES, "resources", 8, resources, KS_LENIENT),
+    FIELD(TEXT, "name",          1,  name,           KS_DEPLOYMENT),
+    FIELD(TEXT, "image",         2,  image,          KS_DEPLOYMENT),
+    FIELD(TEXT, "restartPolicy", 24, restart_policy, KS_LENIENT),
+    CONTAINER_DETAILS,
 };
 static const ks_field init_container[] = {
-    FIELD(TEXT,               "name",          1,  name,           KS_POD),
-    FIELD(TEXT,               "restartPolicy", 24, restart_policy, KS_POD),
-    FIELD(TEXT,               "image",         2,  image,          KS_LENIENT),
-    NESTED(STRUCT, RESOURCES, "resources",     8,  resources,      KS_LENIENT),
+    FIELD(TEXT, "name",          1,  name,           KS_POD),
+    FIELD(TEXT, "image",         2,  image,          KS_LENIENT),
+    FIELD(TEXT, "restartPolicy", 24, restart_policy, KS_POD),
+    CONTAINER_DETAILS,
 };
+#undef MODEL
+
+#define MODEL ks_restart_rule
+static const ks_field restart_rule[] = {
+    FIELD(TEXT,                "action",    1, action,     KS_LENIENT),
+    NESTED(STRUCT, EXIT_CODES, "exitCodes", 2, exit_codes, KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_exit_codes
+static const ks_field exit_codes[] = {
+    FIELD(TEXT,     "operator", 1, relation, KS_LENIENT),
+    FIELD(INTEGERS, "values",   2, values,   KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_lifecycle
+static const ks_field lifecycle[] = {NESTED(OPTIONAL, OPAQUE, "postStart", 1, post_start, KS_LENIENT)};
 #undef MODEL
 
 #define MODEL ks_resources
@@ -150,6 +181,8 @@ static const ks_field status[] = {
     FIELD(INTEGER,                  "active",                 NONE, active,              KS_JOB),
     FIELD(INTEGER,                  "succeeded",              NONE, succeeded,           KS_JOB),
     FIELD(INTEGER,                  "failed",                 NONE, failed,              KS_JOB),
+    FIELD(TEXT,                     "completedIndexes",       NONE, completed_indexes,   KS_LENIENT),
+    FIELD(TEXT,                     "failedIndexes",          NONE, failed_indexes,      KS_LENIENT),
     FIELD(INTEGER,                  "replicas",               NONE, replicas,            SCALED),
     FIELD(INTEGER,                  "readyReplicas",          NONE, ready,               SCALED),
     FIELD(INTEGER,                  "availableReplicas",      NONE, available,           SCALED),
@@ -229,13 +262,18 @@ static const ks_field ingress[] = {FIELD(TEXT, "ip", NONE, ip, KS_SERVICE)};
 
 #define MODEL ks_reference
 static const ks_field reference[] = {
+    FIELD(TEXT, "kind",      NONE, kind,       KS_LENIENT),
+    FIELD(TEXT, "name",      NONE, name,       KS_LENIENT),
     FIELD(TEXT, "uid",       NONE, uid,        KS_EVENT),
     FIELD(TEXT, "fieldPath", NONE, field_path, KS_EVENT),
 };
 #undef MODEL
 
 #define MODEL ks_series
-static const ks_field series[] = {FIELD(TIME, "lastObservedTime", NONE, last_observed, KS_EVENT)};
+static const ks_field series[] = {
+    FIELD(TIME,    "lastObservedTime", NONE, last_observed, KS_EVENT),
+    FIELD(INTEGER, "count",            NONE, count,         KS_LENIENT),
+};
 #undef MODEL
 
 #define MODEL ks_list_metadata
@@ -297,6 +335,10 @@ const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
     SCHEMA(SPEC, spec, ks_spec),
     SCHEMA(CONTAINER, container, ks_container),
     SCHEMA(INIT_CONTAINER, init_container, ks_container),
+    SCHEMA(RESTART_RULE, restart_rule, ks_restart_rule),
+    SCHEMA(EXIT_CODES, exit_codes, ks_exit_codes),
+    SCHEMA(LIFECYCLE, lifecycle, ks_lifecycle),
+    [KS_SCHEMA_OPAQUE] = {.size = sizeof(ks_opaque)},
     SCHEMA(RESOURCES, resources, ks_resources),
     SCHEMA(TEMPLATE, template, ks_template),
     SCHEMA(TEMPLATE_SPEC, template_spec, ks_template_spec),

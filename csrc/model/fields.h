@@ -8,6 +8,7 @@ typedef enum {
     KS_FIELD_TEXT,       /* ks_text */
     KS_FIELD_INTEGER,    /* ks_int */
     KS_FIELD_GENERATION, /* ks_int, for whose absence protobuf writes 0 */
+    KS_FIELD_INTEGERS,   /* ks_ints */
     KS_FIELD_BOOLEAN,    /* bool */
     KS_FIELD_TIME,       /* ks_int */
     KS_FIELD_MARK,       /* bool: a time of which only the presence matters */
@@ -15,6 +16,7 @@ typedef enum {
     KS_FIELD_MAP,        /* ks_map */
     KS_FIELD_QUANTITIES, /* ks_map, whose values protobuf wraps in a message */
     KS_FIELD_STRUCT,     /* the schema's struct */
+    KS_FIELD_ENTRIES,    /* the same, for a few known keys of a map of strings */
     KS_FIELD_OPTIONAL,   /* a pointer to it */
     KS_FIELD_LIST,       /* a KS_LIST of it */
 } ks_field_type;
@@ -27,6 +29,10 @@ typedef enum {
     KS_SCHEMA_SPEC,
     KS_SCHEMA_CONTAINER,
     KS_SCHEMA_INIT_CONTAINER,
+    KS_SCHEMA_RESTART_RULE,
+    KS_SCHEMA_EXIT_CODES,
+    KS_SCHEMA_LIFECYCLE,
+    KS_SCHEMA_OPAQUE,
     KS_SCHEMA_RESOURCES,
     KS_SCHEMA_TEMPLATE,
     KS_SCHEMA_TEMPLATE_SPEC,

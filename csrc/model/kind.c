@@ -52,9 +52,7 @@ ks_text ks_check_fields(ks_arena *arena, const ks_object *object, ks_readers rea
 
 static bool is_identifier(ks_text text) {
     for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
-        bool is_letter = (c | ' ') >= 'a' && (c | ' ') <= 'z';
-        if (!is_letter && !ks_is_digit(c) && c != '-') return false;
+        if (!ks_is_alphanumeric(text.data[i]) && text.data[i] != '-') return false;
     }
     return true;
 }

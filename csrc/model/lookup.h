@@ -62,20 +62,18 @@ static inline const ks_container_status *ks_container_named(const ks_object *pod
     return container;
 }
 
+static inline const ks_container *ks_container_spec(const ks_object *pod, ks_text name) {
+    KS_EACH(ks_container, c, pod->spec.containers) {
+        if (ks_same(c->name, name)) return c;
+    }
+    KS_EACH(ks_container, c, pod->spec.init_containers) {
+        if (ks_same(c->name, name)) return c;
+    }
+    return NULL;
+}
+
 static inline bool ks_waits_with(const ks_container_status *container, const char *reason) {
     return container->state.waiting && ks_is(container->state.waiting->reason, reason);
-}
-
-static inline bool ks_has_run(const ks_container_status *container) {
-    return container->state.running || container->state.terminated ||
-           container->last_state.running || container->last_state.terminated;
-}
-
-static inline bool ks_any_has_run(ks_container_statuses containers) {
-    KS_EACH(ks_container_status, container, containers) {
-        if (ks_has_run(container)) return true;
-    }
-    return false;
 }
 
 #endif

@@ -60,7 +60,7 @@ typedef struct {
 } ks_owner;
 
 typedef struct {
-    ks_text revision, template_generation;
+    ks_text revision, template_generation, completion_index, mirror_of;
 } ks_annotations;
 
 typedef struct {
@@ -76,9 +76,33 @@ typedef struct {
     ks_map limits;
 } ks_resources;
 
+typedef KS_LIST(ks_int) ks_ints;
+
+typedef struct {
+    ks_text relation;
+    ks_ints values;
+} ks_exit_codes;
+
+typedef struct {
+    ks_text action;
+    ks_exit_codes exit_codes;
+} ks_restart_rule;
+
+/* An object of which only the presence matters. */
+typedef struct {
+    char unread;
+} ks_opaque;
+
+typedef struct {
+    ks_opaque *post_start;
+} ks_lifecycle;
+
 typedef struct {
     ks_text name, image, restart_policy;
+    KS_LIST(ks_restart_rule) restart_rules;
     ks_resources resources;
+    ks_opaque *liveness_probe, *readiness_probe, *startup_probe;
+    ks_lifecycle lifecycle;
 } ks_container;
 
 typedef KS_LIST(ks_container) ks_containers;
@@ -102,7 +126,7 @@ typedef struct {
 
 typedef struct {
     ks_containers containers, init_containers;
-    ks_text restart_policy, node_name, type, cluster_ip;
+    ks_text restart_policy, node_name, type, cluster_ip, pod_management;
     ks_int replicas, completions, parallelism, progress_deadline, active_deadline;
     bool suspend, paused;
     ks_update_strategy *update_strategy;
@@ -154,6 +178,7 @@ typedef struct {
 
 typedef struct {
     ks_text phase, reason, message, current_revision, update_revision;
+    ks_text completed_indexes, failed_indexes;
     KS_LIST(ks_condition) conditions;
     ks_container_statuses containers, init_containers;
     ks_int observed_generation, start_time, completion_time;
@@ -164,18 +189,18 @@ typedef struct {
 } ks_status;
 
 typedef struct {
-    ks_text uid, field_path;
+    ks_text kind, name, uid, field_path;
 } ks_reference;
 
 typedef struct {
-    ks_int last_observed;
+    ks_int last_observed, count;
 } ks_series;
 
 /* An Event's fields lie at the top level, beside `metadata`. */
 typedef struct {
     ks_reference *involved;
     ks_text type, reason, message;
-    ks_int first_time, last_time, event_time;
+    ks_int first_time, last_time, event_time, count;
     ks_series series;
 } ks_event;
 

@@ -2,7 +2,7 @@
 #ifndef KS_RULES_CAUSE_H
 #define KS_RULES_CAUSE_H
 
-#include "base/integer.h"
+#include "model/object.h"
 
 typedef enum {
     KS_NO_CAUSE,
@@ -39,11 +39,35 @@ typedef struct {
     ks_int exit_code, since;
 } ks_blame;
 
-enum { KS_FAULT_COUNT = 4 };
+/* A cause, and the event that shows it if one does. */
+typedef struct {
+    ks_cause cause;
+    const ks_object *event;
+} ks_finding;
+
+/* A row of a table of the cluster's reasons. The last has none, and gives the default. */
+typedef struct {
+    const char *reason;
+    ks_cause cause;
+} ks_meaning;
+
+static inline ks_cause ks_cause_meant_by(const ks_meaning *table, ks_text reason) {
+    while (table->reason && !ks_is(reason, table->reason)) table++;
+    return table->cause;
+}
+
+typedef enum {
+    KS_FAULT_WORKLOAD,
+    KS_FAULT_CONFIGURATION,
+    KS_FAULT_INFRASTRUCTURE,
+    KS_FAULT_UNKNOWN,
+    KS_FAULT_COUNT,
+} ks_fault;
 
 extern const char *const ks_fault_names[KS_FAULT_COUNT];
 
 const char *ks_cause_name(ks_cause cause);
+ks_fault ks_fault_of(const ks_blame *blame);
 const char *ks_fault_name(const ks_blame *blame);
 
 /* An eviction for passing the pod's own storage limit, and not for the node's lack of room. */

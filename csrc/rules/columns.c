@@ -1,7 +1,7 @@
 #include "rules/columns.h"
 
 #include "model/lookup.h"
-#include "rules/sidecars.h"
+#include "rules/restart.h"
 
 typedef struct {
     uint64_t count; /* unsigned, so that absurd counts wrap and do not overflow */
@@ -56,10 +56,10 @@ static void read_regular_containers(ks_arena *arena, const ks_object *pod, ks_co
 }
 
 ks_columns ks_columns_of(ks_arena *arena, const ks_object *pod) {
-    ks_texts sidecars = ks_sidecars_of(arena, pod);
+    ks_restart_policies policies = ks_restart_policies_of(arena, pod);
     ks_columns columns = {.display = ks_either(pod->status.reason, pod->status.phase),
                           .container_count =
-                              (int64_t)(pod->spec.containers.count + sidecars.count)};
+                              (int64_t)(pod->spec.containers.count + policies.sidecar_count)};
     KS_EACH(ks_condition, c, pod->status.conditions) {
         if (ks_is(c->reason, "SchedulingGated") && ks_is(c->type, "PodScheduled")) {
             columns.display = c->reason;
@@ -69,7 +69,7 @@ ks_columns ks_columns_of(ks_arena *arena, const ks_object *pod) {
     restart_tally of_init = {0}, of_running = {0};
     bool is_blocked = false;
     KS_EACH(ks_container_status, c, pod->status.init_containers) {
-        bool is_sidecar = ks_is_sidecar(sidecars, c);
+        bool is_sidecar = ks_is_sidecar(&policies, c);
         count_restarts(&of_init, c);
         if (is_sidecar) count_restarts(&of_running, c);
         if (c->state.terminated && ks_or(c->state.terminated->exit_code, 0) == 0) continue;
@@ -96,4 +96,13 @@ ks_columns ks_columns_of(ks_arena *arena, const ks_object *pod) {
         columns.display = ks_text_of("Terminating");
     }
     return columns;
+}
+
+int64_t ks_restarts_of(ks_arena *arena, const ks_object *pod) {
+    int64_t restarts = ks_columns_of(arena, pod).restarts;
+    const ks_container_status *c;
+    for (size_t i = 0; restarts > 0 && (c = ks_container_at(pod, i)) != NULL; i++) {
+        restarts -= c->state.terminated && !ks_last_exit(c) && ks_or(c->restarts, 0) > 0;
+    }
+    return restarts;
 }

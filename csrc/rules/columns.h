@@ -13,4 +13,7 @@ typedef struct {
 
 ks_columns ks_columns_of(ks_arena *arena, const ks_object *pod);
 
+/* The column's count, less those that the kubelet adds for containers that it stops for good. */
+int64_t ks_restarts_of(ks_arena *arena, const ks_object *pod);
+
 #endif

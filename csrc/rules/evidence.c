@@ -1,7 +1,7 @@
 #include "rules/evidence.h"
 
 #include "model/lookup.h"
-#include "rules/pod_cause.h"
+#include "rules/restart.h"
 
 enum { MOST_WARNINGS = 3 };
 
@@ -20,15 +20,44 @@ static ks_step container_step(ks_arena *arena, const ks_container_status *c,
     } else if (c->state.waiting) {
         step.reason = c->state.waiting->reason;
         step.message = c->state.waiting->message;
+    } else if (c->state.terminated) {
+        step.reason = c->state.terminated->reason;
     } else {
         step.reason = ks_text_of("NotReady");
     }
     return step;
 }
 
+/* Takes the next word off a message. One that may be an id, a port or a time reads as empty. */
+static ks_text next_word(ks_text *message) {
+    enum { SHORTEST_ID = 5 };
+    size_t size = 0;
+    bool has_digit = false;
+    while (size < message->size && ks_is_alphanumeric(message->data[size])) {
+        has_digit |= ks_is_digit(message->data[size++]);
+    }
+    ks_text word = {message->data, size ? size : 1};
+    *message = (ks_text){message->data + word.size, message->size - word.size};
+    return has_digit && size >= SHORTEST_ID ? (ks_text){0} : word;
+}
+
+static ks_text own_words(const ks_object *event) {
+    ks_text message = event->event.message;
+    return ks_either(ks_after(message, "(combined from similar events): "), message);
+}
+
+/* Each attempt has an event of its own when the message holds the id of a new sandbox. */
+static bool repeats(const ks_object *event, const ks_object *other) {
+    ks_text a = own_words(event), b = own_words(other);
+    while (a.size && b.size) {
+        if (!ks_same(next_word(&a), next_word(&b))) return false;
+    }
+    return a.size == b.size;
+}
+
 static bool is_among(const ks_object *event, const ks_object **chosen, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (ks_same(event->event.message, chosen[i]->event.message)) return true;
+        if (repeats(event, chosen[i])) return true;
     }
     return false;
 }
@@ -41,10 +70,7 @@ static const ks_object *next_warning(ks_objects events, ks_text container, const
         const ks_object *event = events.items[i];
         ks_text named = ks_event_container(event);
         bool is_relevant = container.size == 0 || named.size == 0 || ks_same(named, container);
-        /* The kubelet follows each real error with one that only repeats the waiting reason. */
-        bool is_echo = ks_starts_with(event->event.message, ks_text_of("Error: Image")) ||
-                       ks_is(event->event.message, "Error: ErrImagePull");
-        if (ks_is(event->event.type, "Warning") && is_relevant && !is_echo &&
+        if (ks_is(event->event.type, "Warning") && is_relevant && !ks_is_echo(event) &&
             !is_among(event, chosen, count)) {
             newest = ks_newer_event(newest, event);
         }

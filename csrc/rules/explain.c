@@ -3,6 +3,7 @@
 #include "model/kind.h"
 #include "model/lookup.h"
 #include "rules/kinds.h"
+#include "rules/restart.h"
 #include "rules/revision.h"
 
 /* Bounds the recursion. Real chains of owners have three or four links. */
@@ -49,7 +50,13 @@ static void pass_through_judged(const inquiry *q, ks_diagnosis *d, const ks_obje
 static bool blame_pod(const inquiry *q, ks_diagnosis *d, ks_suspect suspect) {
     if (!suspect.pod) return false;
     d->suspect = suspect;
-    if (suspect.pod != d->object) pass_through_judged(q, d, suspect.pod, KS_POD);
+    if (suspect.pod == d->object) return true;
+    if (suspect.pod->removed && suspect.pod->status.phase.size == 0) {
+        pass_through(q, d, suspect.pod, ks_text_of("Deleted"),
+                     ks_text_of("Only its events remain"));
+    } else {
+        pass_through_judged(q, d, suspect.pod, KS_POD);
+    }
     return true;
 }
 
@@ -67,8 +74,7 @@ static bool blame_condition(ks_diagnosis *d, ks_cause cause, const ks_condition 
 }
 
 static bool blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event) {
-    ks_int since =
-        ks_first(event->event.first_time, ks_first(event->event.event_time, ks_event_time(event)));
+    ks_int since = ks_event_first_time(event);
     d->suspect =
         (ks_suspect){.event = event, .blame = {cause, event->event.message, .since = since}};
     return true;
@@ -111,13 +117,16 @@ static bool blame_job(const inquiry *q, ks_diagnosis *d) {
         return blame_condition(d, KS_CAUSE_SUSPENDED, ks_holds(job, "Suspended"));
     }
     if (gave_up && ks_is(gave_up->reason, "DeadlineExceeded")) {
-        if (blame_pod(q, d, ks_never_started(q->context, q->family, pods))) return true;
+        /* At its deadline a Job deletes its unfinished pods. */
+        ks_objects suspects =
+            pods.count ? pods : ks_former_pods_of(q->context->arena, q->family, job);
+        if (blame_pod(q, d, ks_never_started(q->context, q->family, suspects))) return true;
         /* If it never had a pod, the refusal is evidence of where the time went. */
-        if (pods.count == 0) d->suspect.event = ks_newest_event(q->family, job, "FailedCreate");
+        if (suspects.count == 0) d->suspect.event = ks_newest_event(q->family, job, "FailedCreate");
         return blame_condition(d, KS_CAUSE_DEADLINE_EXCEEDED, gave_up);
     }
     if (gave_up) {
-        return blame_pod(q, d, ks_last_to_fail(q->context, q->family, pods, gave_up)) ||
+        return blame_pod(q, d, ks_last_to_fail(q->context, q->family, job, pods)) ||
                (d->verdict.status == KS_FAILED && blame_condition(d, KS_CAUSE_UNKNOWN, gave_up));
     }
     /* It has succeeded, and only waits for its last pods to stop. */
@@ -125,7 +134,7 @@ static bool blame_job(const inquiry *q, ks_diagnosis *d) {
     if (blame_refusal(q, d, job, pods, pods_wanted_by_job(job))) return true;
     ks_objects running = unfinished(q, pods);
     if (running.count) return blame_commonest(q, d, running);
-    return blame_pod(q, d, ks_last_to_fail(q->context, q->family, pods, NULL));
+    return blame_pod(q, d, ks_last_to_fail(q->context, q->family, job, pods));
 }
 
 static bool blame_replica_set(const inquiry *q, ks_diagnosis *d, const ks_object *set) {
@@ -180,6 +189,7 @@ static bool blame_set(const inquiry *q, ks_diagnosis *d, int64_t wanted) {
     ks_split_by_revision(q->context->arena, d->object, unfinished(q, pods), &current, &outdated);
     if (blame_commonest(q, d, current)) return true;
     d->outdated = blame_commonest(q, d, outdated);
+    d->blocks_rollout = ks_rollout_blocker(d->object, outdated, d->suspect.pod);
     return d->outdated;
 }
 
@@ -239,6 +249,7 @@ static bool blame_owned(const inquiry *q, ks_diagnosis *d) {
     }
     d->suspect = best.suspect;
     d->outdated = best.outdated;
+    d->blocks_rollout = best.blocks_rollout;
     d->chain = best.chain;
     return best.object != NULL;
 }
@@ -246,7 +257,8 @@ static bool blame_owned(const inquiry *q, ks_diagnosis *d) {
 static bool find_cause(const inquiry *q, ks_diagnosis *d, ks_reader kind) {
     const ks_object *object = d->object;
     switch (kind) {
-    case KS_POD: return blame_pod(q, d, ks_examine_pod(q->context, q->family, object));
+    case KS_POD:
+        return blame_pod(q, d, ks_examine_pod(q->context, q->family, object, object->removed));
     case KS_JOB: return blame_job(q, d);
     case KS_DEPLOYMENT: return blame_deployment(q, d);
     case KS_REPLICA_SET: return blame_replica_set(q, d, object);
@@ -254,6 +266,42 @@ static bool find_cause(const inquiry *q, ks_diagnosis *d, ks_reader kind) {
     case KS_DAEMON_SET: return blame_set(q, d, ks_or(object->status.nodes_desired, 0));
     case KS_CLAIM: return blame_claim(q, d);
     default: return blame_owned(q, d);
+    }
+}
+
+/* A controller counts a pod as ready whenever it is asked between two crashes. */
+static bool blame_loop(const inquiry *q, ks_diagnosis *d, const ks_object *owner) {
+    ks_objects pods = unfinished(q, children(q, owner, KS_POD)), looping = {0};
+    for (size_t i = 0; i < pods.count; i++) {
+        if (ks_looping_container(q->context, pods.items[i])) {
+            ks_objects_add(q->context->arena, &looping, pods.items[i]);
+        }
+    }
+    if (!blame_commonest(q, d, looping)) return false;
+    d->verdict =
+        ks_in_progress("PodRestarting", ks_format(q->context->arena, "Pod %t keeps restarting",
+                                                  d->suspect.pod->meta.name));
+    if (owner != d->object) pass_through(q, d, owner, d->verdict.reason, d->verdict.message);
+    return true;
+}
+
+/* Overturns the verdict of an object that only looks well. */
+static bool find_hidden_cause(const inquiry *q, ks_diagnosis *d, ks_reader kind) {
+    const ks_object *object = d->object, *newest;
+    switch (kind) {
+    case KS_POD:
+        if (!ks_pod_finished(object) || !find_cause(q, d, kind)) return false;
+        d->verdict = ks_stopped_pod();
+        return true;
+    case KS_DEPLOYMENT:
+        newest = ks_newest_replica_set(object, children(q, object, KS_REPLICA_SET));
+        return newest && blame_loop(q, d, newest);
+    case KS_REPLICA_SET:
+    case KS_STATEFUL_SET:
+    case KS_DAEMON_SET: return blame_loop(q, d, object);
+    /* A custom resource on the way down is Current even if it merely reports nothing. */
+    case KS_CUSTOM: return q->above && find_cause(q, d, kind);
+    default: return false;
     }
 }
 
@@ -273,11 +321,8 @@ static ks_diagnosis diagnose(const inquiry *q, ks_verdict verdict) {
     if (kind == KS_CRON_JOB) d.last_job = diagnose_last_job(q, object);
     /* Until the controller has seen this spec, all that is wrong belongs to the previous one. */
     if (ks_is(verdict.reason, KS_GENERATION_NOT_OBSERVED)) return d;
-    /* A custom resource on the way down is Current even if it merely reports nothing. */
-    bool is_go_between = q->above && kind == KS_CUSTOM;
-    if (verdict.status == KS_CURRENT && !is_go_between) return d;
 
-    if (!find_cause(q, &d, kind)) {
+    if (!(verdict.status == KS_CURRENT ? find_hidden_cause : find_cause)(q, &d, kind)) {
         if (d.verdict.status != KS_FAILED) return d;
         blame_condition(&d, KS_CAUSE_UNKNOWN, ks_holds(object, "Stalled"));
         d.suspect.blame.detail = d.verdict.condition_message;

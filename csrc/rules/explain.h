@@ -17,6 +17,7 @@ typedef struct ks_diagnosis {
     ks_verdict verdict;
     ks_suspect suspect; /* its pod is NULL for a cause that is no pod's */
     bool outdated;
+    const ks_object *blocks_rollout; /* a pod that its StatefulSet will never replace by itself */
     const ks_chain *chain;
     const struct ks_diagnosis *last_job;
 } ks_diagnosis;

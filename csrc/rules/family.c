@@ -42,18 +42,47 @@ ks_family ks_family_of(ks_arena *arena, ks_objects related) {
     return family;
 }
 
-ks_family ks_links_of(ks_family family, const ks_object *parent) {
+static ks_family links_to(ks_family family, ks_text uid) {
     size_t first = 0, past = family.count;
     while (first < past) {
         size_t middle = first + (past - first) / 2;
-        if (ks_text_order(&family.items[middle].parent_uid, &parent->meta.uid) < 0) {
+        if (ks_text_order(&family.items[middle].parent_uid, &uid) < 0) {
             first = middle + 1;
         } else {
             past = middle;
         }
     }
-    while (past < family.count && ks_same(family.items[past].parent_uid, parent->meta.uid)) past++;
+    while (past < family.count && ks_same(family.items[past].parent_uid, uid)) past++;
     return first < past ? (ks_family){family.items + first, past - first} : (ks_family){0};
+}
+
+ks_family ks_links_of(ks_family family, const ks_object *parent) {
+    /* A static pod's events name the kubelet's own copy of it. */
+    ks_text mirrored = parent->meta.annotations.mirror_of;
+    ks_family links = links_to(family, mirrored);
+    return links.count ? links : links_to(family, parent->meta.uid);
+}
+
+ks_objects ks_former_pods_of(ks_arena *arena, ks_family family, const ks_object *controller) {
+    ks_texts names = {0};
+    ks_family links = ks_links_of(family, controller);
+    KS_EACH(ks_link, link, links) {
+        ks_text name = ks_after(link->object->event.message, "Created pod: ");
+        if (link->kind == KS_EVENT && name.size) ks_texts_add(arena, &names, name);
+    }
+    ks_texts_sort(names);
+    ks_objects pods = {0};
+    ks_text last_uid = {0};
+    KS_EACH(ks_link, link, family) {
+        const ks_reference *pod = link->kind == KS_EVENT ? link->object->event.involved : NULL;
+        if (!pod || ks_same(pod->uid, last_uid) || !ks_texts_have(names, pod->name)) continue;
+        ks_object *former = ks_allocate(arena, sizeof *former);
+        *former =
+            (ks_object){.meta = {pod->name, controller->meta.namespace, pod->uid}, .removed = true};
+        ks_objects_add(arena, &pods, former);
+        last_uid = pod->uid;
+    }
+    return pods;
 }
 
 ks_objects ks_children_of(ks_arena *arena, ks_family family, const ks_object *parent,
@@ -71,6 +100,22 @@ ks_int ks_event_time(const ks_object *object) {
     ks_int last = ks_first(event->series.last_observed, event->last_time);
     return ks_first(ks_first(last, event->event_time),
                     ks_first(event->first_time, object->meta.created));
+}
+
+ks_int ks_event_first_time(const ks_object *object) {
+    const ks_event *event = &object->event;
+    return ks_first(event->first_time, ks_first(event->event_time, ks_event_time(object)));
+}
+
+int64_t ks_event_count(const ks_object *event) {
+    int64_t count = ks_or(ks_first(event->event.series.count, event->event.count), 1);
+    return count > 0 ? count : 1;
+}
+
+bool ks_is_echo(const ks_object *event) {
+    ks_text message = event->event.message;
+    return ks_starts_with(message, ks_text_of("Error: ")) && ks_mentions(message, "Image") &&
+           !ks_mentions(ks_after(message, " "), " ");
 }
 
 ks_text ks_event_container(const ks_object *event) {

@@ -20,11 +20,21 @@ ks_family ks_family_of(ks_arena *arena, ks_objects related);
  * depend on how they were given. */
 ks_family ks_links_of(ks_family family, const ks_object *parent);
 
+/* Stand-ins for the pods that a controller's events say it created, for when those are gone. They
+ * have a name and a uid, by which their own events are found, and nothing else. */
+ks_objects ks_former_pods_of(ks_arena *arena, ks_family family, const ks_object *controller);
+
 /* Those of them that are of one of `kinds`. */
 ks_objects ks_children_of(ks_arena *arena, ks_family family, const ks_object *parent,
                           ks_readers kinds);
 
+/* When it last happened, when it first did, and how often. */
 ks_int ks_event_time(const ks_object *event);
+ks_int ks_event_first_time(const ks_object *event);
+int64_t ks_event_count(const ks_object *event);
+
+/* The kubelet follows each real error about an image with one that only names a waiting reason. */
+bool ks_is_echo(const ks_object *event);
 
 /* The container that an event's fieldPath names, if any. */
 ks_text ks_event_container(const ks_object *event);

@@ -2,6 +2,7 @@
 
 #include "model/kind.h"
 #include "model/lookup.h"
+#include "rules/pod_cause.h"
 
 typedef struct {
     ks_arena *arena;
@@ -9,16 +10,6 @@ typedef struct {
     const ks_object *holder; /* the object at the end of the chain: the pod, if one is to blame */
     ks_container container;  /* as specified; zeroed if none is to blame */
 } finding;
-
-static ks_container specified(const ks_object *pod, ks_text name) {
-    KS_EACH(ks_container, c, pod->spec.containers) {
-        if (ks_same(c->name, name)) return *c;
-    }
-    KS_EACH(ks_container, c, pod->spec.init_containers) {
-        if (ks_same(c->name, name)) return *c;
-    }
-    return (ks_container){0};
-}
 
 static ks_text image_of(const finding *f) {
     if (f->container.image.size) return ks_format(f->arena, "image %t", f->container.image);
@@ -96,6 +87,11 @@ static const char *for_suspension(ks_reader kind) {
 
 static ks_text for_scheduling(const finding *f) {
     ks_text words = f->blame->detail;
+    if (ks_infeasible_resize(f->holder)) {
+        return ks_format(f->arena,
+                         "Ask for less, or recreate the pod: %t can never fit its new size.",
+                         node_of(f));
+    }
     return ks_format(f->arena, "Add nodes, or relax the pod's requests and constraints%s%t",
                      words.size ? "; the scheduler says: " : ".", words);
 }
@@ -109,10 +105,19 @@ static ks_text about_node(const finding *f, const char *pattern) {
 }
 
 ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
+    if (diagnosis->blocks_rollout) {
+        return ks_format(
+            arena,
+            "Delete pod %t: it is of an abandoned revision, and its StatefulSet replaces "
+            "no pod while it is unready.",
+            diagnosis->blocks_rollout->meta.name);
+    }
     const ks_chain *last = diagnosis->chain;
     while (last->below) last = last->below;
     const ks_blame *blame = &diagnosis->suspect.blame;
-    const finding f = {arena, blame, last->object, specified(last->object, blame->container)};
+    const ks_container *container = ks_container_spec(last->object, blame->container);
+    finding f = {.arena = arena, .blame = blame, .holder = last->object};
+    if (container) f.container = *container;
 
     switch (blame->cause) {
     case KS_CAUSE_OOM: return for_oom(&f);

@@ -10,6 +10,9 @@ ks_kind_rule ks_judge_pod, ks_judge_job;
 ks_kind_rule ks_judge_deployment, ks_judge_replica_set, ks_judge_stateful_set, ks_judge_daemon_set;
 ks_kind_rule ks_judge_service, ks_judge_claim, ks_judge_definition;
 
+/* The verdict on a pod whose containers exited 0 because they were told to stop. */
+ks_verdict ks_stopped_pod(void);
+
 /* The first Complete=True or Failed=True, or NULL while the Job is unfinished. */
 const ks_condition *ks_job_outcome(const ks_object *job);
 

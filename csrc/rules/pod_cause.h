@@ -17,13 +17,13 @@ ks_blame ks_blame_pod_in_hindsight(ks_context *context, const ks_object *pod);
 const ks_object *ks_more_telling_state(ks_context *context, const ks_object *before,
                                        const ks_object *last);
 
+/* Whether a pod in the phase Succeeded was stopped before it had finished. */
+bool ks_was_stopped(ks_context *context, const ks_object *pod);
+
+/* The condition that says that its node can never give it the new resources, or NULL. */
+const ks_condition *ks_infeasible_resize(const ks_object *pod);
+
 ks_int ks_scheduled_since(const ks_object *pod);
 ks_int ks_troubled_since(const ks_object *pod);
-
-/* The container's current or else its previous termination, or NULL. */
-static inline const ks_terminated *ks_last_exit(const ks_container_status *container) {
-    return container->state.terminated ? container->state.terminated
-                                       : container->last_state.terminated;
-}
 
 #endif

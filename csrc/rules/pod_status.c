@@ -1,11 +1,32 @@
 #include "model/lookup.h"
 #include "rules/kinds.h"
+#include "rules/pod_cause.h"
+#include "rules/restart.h"
 
 /* The scheduler often reports Unschedulable once, then finds a node. */
 enum { SCHEDULING_GRACE = 15 };
 
-static ks_verdict judge_running(ks_context *context, const ks_object *pod) {
-    if (ks_holds(pod, "Ready")) return ks_current(ks_text_of("Pod is Ready"));
+static ks_verdict judge_ready(ks_context *context, const ks_object *pod, ks_rule_set rules) {
+    const ks_container_status *looping =
+        rules == KS_DEFAULT_RULES ? ks_looping_container(context, pod) : NULL;
+    if (looping) {
+        return ks_in_progress("ContainerRestarting",
+                              ks_format(context->arena,
+                                        "Container %t is ready, but keeps restarting",
+                                        looping->name));
+    }
+    if (rules == KS_DEFAULT_RULES && ks_infeasible_resize(pod)) {
+        return ks_in_progress("ResizeInfeasible", ks_text_of("Pod cannot be resized on its node"));
+    }
+    return ks_current(ks_text_of("Pod is Ready"));
+}
+
+ks_verdict ks_stopped_pod(void) {
+    return ks_failed("PodStopped", ks_text_of("Pod was stopped before it had finished"));
+}
+
+static ks_verdict judge_running(ks_context *context, const ks_object *pod, ks_rule_set rules) {
+    if (ks_holds(pod, "Ready")) return judge_ready(context, pod, rules);
     ks_texts looping = {0};
     KS_EACH(ks_container_status, c, pod->status.containers) {
         if (c->name.data && ks_waits_with(c, "CrashLoopBackOff")) {
@@ -32,9 +53,10 @@ static ks_verdict judge_pending(ks_context *context, const ks_object *pod) {
 }
 
 ks_verdict ks_judge_pod(ks_context *context, const ks_object *pod, ks_rule_set rules) {
-    if (ks_in_phase(pod, "Running")) return judge_running(context, pod);
+    if (ks_in_phase(pod, "Running")) return judge_running(context, pod, rules);
     if (ks_in_phase(pod, "Pending")) return judge_pending(context, pod);
     if (ks_in_phase(pod, "Succeeded")) {
+        if (rules == KS_DEFAULT_RULES && ks_was_stopped(context, pod)) return ks_stopped_pod();
         return ks_current(ks_text_of("Pod has completed successfully"));
     }
     if (ks_in_phase(pod, "Failed")) {

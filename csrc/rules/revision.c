@@ -1,5 +1,6 @@
 #include "rules/revision.h"
 
+#include "model/kind.h"
 #include "model/lookup.h"
 #include "rules/family.h"
 
@@ -69,4 +70,28 @@ void ks_split_by_revision(ks_arena *arena, const ks_object *set, ks_objects pods
         const ks_object *pod = pods.items[i];
         ks_objects_add(arena, is_outdated(pod, newest) ? outdated : current, pod);
     }
+}
+
+/* Below the partition, a pod is meant to stay at the revision that it has. */
+static bool is_held_back(const ks_object *set, const ks_object *pod) {
+    const ks_update_strategy *strategy = set->spec.update_strategy;
+    ks_text name = pod->meta.name;
+    size_t prefix = set->meta.name.size + 1;
+    if (!strategy || name.size <= prefix) return false;
+    ks_int ordinal = ks_int_parse((ks_text){name.data + prefix, name.size - prefix});
+    return ks_has(ordinal) && ks_above(strategy->rolling_update.partition, ordinal) &&
+           ks_same(hash_of(pod), set->status.current_revision);
+}
+
+const ks_object *ks_rollout_blocker(const ks_object *set, ks_objects outdated,
+                                    const ks_object *blamed) {
+    if (ks_kind_of(set) != KS_STATEFUL_SET || ks_is(set->spec.pod_management, "Parallel")) {
+        return NULL;
+    }
+    for (size_t i = 0; i < outdated.count; i++) {
+        const ks_object *pod = outdated.items[i];
+        if (blamed && pod != blamed) continue;
+        if (!pod->meta.deleting && !ks_holds(pod, "Ready") && !is_held_back(set, pod)) return pod;
+    }
+    return NULL;
 }

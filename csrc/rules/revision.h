@@ -15,4 +15,9 @@ bool ks_is_stale_deadline(const ks_condition *deadline, const ks_object *newest)
 void ks_split_by_revision(ks_arena *arena, const ks_object *set, ks_objects pods,
                           ks_objects *current, ks_objects *outdated);
 
+/* An OrderedReady StatefulSet replaces no pod while one is unready, even after a rollback. Returns
+ * such a pod among the outdated ones, or NULL. If a pod is `blamed`, only that will do. */
+const ks_object *ks_rollout_blocker(const ks_object *set, ks_objects outdated,
+                                    const ks_object *blamed);
+
 #endif

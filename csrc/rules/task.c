@@ -2,7 +2,7 @@
 
 #include "model/lookup.h"
 #include "rules/kinds.h"
-#include "rules/pod_cause.h"
+#include "rules/restart.h"
 #include "rules/suspect.h"
 
 static ks_condition *add(ks_task *task, const char *type, const char *reason, const char *message,
@@ -46,7 +46,7 @@ static const ks_terminated *failed_exit(const ks_object *pod, ks_text name) {
 static const ks_terminated *find_by_default(ks_context *context, const ks_object *job,
                                             ks_objects pods, ks_text name) {
     pods = without_strangers(context->arena, job, pods);
-    ks_suspect last = ks_last_to_fail(context, (ks_family){0}, pods, ks_job_failure(job));
+    ks_suspect last = ks_last_to_fail(context, (ks_family){0}, job, pods);
     if (!last.pod) return NULL;
     const ks_terminated *named = failed_exit(last.pod, name);
     return named || !last.blame.container.size ? named

@@ -39,15 +39,23 @@ function M.lines(text)
     return text == "" and {} or lines
 end
 
+---Errors are wrapped, so their point is at the end.
+---@param text string
+---@param most integer bytes to keep
+---@return string
+function M.without_middle(text, most)
+    if #text <= most then return text end
+    local head = text:sub(1, math.floor(most / 2)):gsub("[\192-\255][\128-\191]*$", "")
+    return head .. " ... " .. text:sub(-math.floor(most / 2)):gsub("^[\128-\191]+", "")
+end
+
 ---Cluster text as one bounded line that is safe to print.
 ---@param text string
 ---@param most? integer bytes
 ---@return string
 function M.excerpt(text, most)
-    most = most or LONGEST_DETAIL
-    local line = text:sub(1, most * 4):gsub("[ \t\r\n]+", " "):match("^ ?(.-) ?$")
-    if #line > most then line = line:sub(1, most):gsub("[\192-\255][\128-\191]*$", "") .. "..." end
-    return core.printable(line)
+    local line = text:gsub("[ \t\r\n]+", " "):gsub("^ ", ""):gsub(" $", "")
+    return core.printable(M.without_middle(line, most or LONGEST_DETAIL))
 end
 
 ---Such as "OOM in container main of pod migrate-x7k2p (exit code 137)".

@@ -104,6 +104,8 @@ function FILES.explain(input, case)
     return ks.explain(input.object, input.related, { now = case.now })
 end
 
+FILES.kubelet = FILES.explain
+
 local function check(case, result, message)
     if case.name:find("^malformed") then
         assert.is_truthy(result or type(message) == "string", case.name)

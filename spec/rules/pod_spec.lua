@@ -86,7 +86,13 @@ describe("a pod's cause", function()
         { "is NodeLost in phase Unknown", "Unknown", loop, blames("NodeLost") },
         { "is not NodeRejected before it fails", "Pending", {}, because("OutOfcpu"), NONE },
         { "is none while it is being deleted", "Running", loop, S.DELETING, NONE },
-        { "is none while it is ready", "Running", loop, conditions(holds("Ready")), NONE },
+        {
+            "is none while it is ready",
+            "Running",
+            { running("main") },
+            conditions(holds("Ready")),
+            NONE,
+        },
         { "is none while it starts", "Pending", { waiting("main", "ContainerCreating") }, NONE },
         {
             "is Suspended behind a gate",
@@ -184,7 +190,12 @@ describe("a pod's cause", function()
                 { S.after_exit(running("main", 29), 1) },
                 blames("CrashLoop", "main", 1),
             },
-            { "is forgiven after 30 s", "Running", { S.after_exit(running("main", 30), 1) }, NONE },
+            {
+                "is forgiven after 30 s",
+                "Running",
+                { S.with(S.after_exit(running("main", 30), 1), { restartCount = 1 }) },
+                NONE,
+            },
             { "is none for a ready container", "Running", { ready }, NONE },
             {
                 "is none after a clean end",

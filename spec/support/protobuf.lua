@@ -78,6 +78,7 @@ local metadata = message({
     creationTimestamp = { 8, time },
     deletionTimestamp = { 9, time },
     labels = { 11, tostring, "map" },
+    annotations = { 12, tostring, "map" },
     ownerReferences = { 13, owner, "list" },
 })
 local container = message({
@@ -85,6 +86,14 @@ local container = message({
     image = 2,
     resources = { 8, message({ limits = { 1, quantity, "map" } }) },
     restartPolicy = 24,
+    restartPolicyRules = {
+        25,
+        message({
+            action = 1,
+            exitCodes = { 2, message({ operator = 1, values = { 2, tonumber, "list" } }) },
+        }),
+        "list",
+    },
 })
 local spec = message({
     containers = { 2, container, "list" },

@@ -1,6 +1,7 @@
 ---Turns what libcurl and the API server report into failures that say what to do.
 local authorization = require("kubestatus.config.authorization")
 local core = require("kubestatus.core")
+local describe = require("kubestatus.describe")
 local failure = require("kubestatus.failure")
 
 local M = {}
@@ -84,17 +85,7 @@ local function quote(body)
     local text = body:sub(1, 2048)
     if text:find("^%s*<") then text = text:gsub("<[^<>]*>", " ") end
     text = text:gsub("%s+", " "):match("^ ?(.-) ?$")
-    return #text > LONGEST_QUOTE and text:sub(1, LONGEST_QUOTE) .. "..." or text
-end
-
----The server may repeat a whole object between what it was asked and what is wrong with that.
----@param message string
----@return string
-local function without_middle(message)
-    if #message <= 3 * LONGEST_QUOTE then return message end
-    local head = message:sub(1, LONGEST_QUOTE):gsub("[\192-\255][\128-\191]*$", "")
-    local tail = message:sub(-LONGEST_QUOTE):gsub("^[\128-\191]+", "")
-    return head .. " ... " .. tail
+    return describe.without_middle(text, LONGEST_QUOTE)
 end
 
 local CODES =
@@ -131,7 +122,9 @@ end
 ---@return nil, string, kubestatus.Failure
 function M.from_status(action, http_status, status, advice)
     advice = advice or advice_for(http_status, status)
-    local words = (status.message or "") ~= "" and without_middle(status.message) .. " " or ""
+    local words = (status.message or "") ~= ""
+            and describe.without_middle(status.message, 2 * LONGEST_QUOTE) .. " "
+        or ""
     local message = ("cannot %s: %s(HTTP %d)"):format(action, words, http_status)
     return failure.new(
         CODES[http_status] or "api",

@@ -58,7 +58,8 @@ function Display:draw()
         spare = spare - (line.is_done and 1 or 0)
         if #screen <= room and (not line.is_done or spare >= 0) then
             local label = line.label .. (" "):rep(label_width - #line.label)
-            local text = cells.clip(("%s  %-11s  %s"):format(label, line.status, line.text), width)
+            local text =
+                cells.shorten(("%s  %-11s  %s"):format(label, line.status, line.text), width)
             screen[#screen + 1] =
                 paint(text, line.is_done and "green" or output.STATUS_STYLES[line.status])
         end

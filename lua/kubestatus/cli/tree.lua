@@ -70,6 +70,8 @@ local function add_diagnosis(lines, diagnosis, now, paint)
             and now >= diagnosis.since
             and (", for %s"):format(duration.age(now - diagnosis.since))
         lines[#lines + 1] = "  Fault: " .. diagnosis.fault .. (since or "")
+    end
+    if diagnosis.hint then
         lines[#lines + 1] = "  Hint: " .. describe.excerpt(diagnosis.hint, 600)
     end
     if diagnosis.missing then

@@ -58,9 +58,24 @@ function M.clip(text, room)
     return room < 1 and "" or head(text, room - 1) .. "…"
 end
 
+---Like `clip`, but for a message, whose end matters most.
 ---@param text string
 ---@param room number
----@param most integer lines; the last is clipped
+---@return string
+function M.shorten(text, room)
+    local excess = M.width(text) - room + 1
+    if excess <= 1 or room < 1 then return M.clip(text, room) end
+    local start = head(text, (room - 1) / 2)
+    local rest = text:sub(#start + 1)
+    -- One cell more, in case a wide character straddles the cut.
+    local cut = head(rest, excess)
+    if M.width(cut) < excess then cut = head(rest, excess + 1) end
+    return start .. "…" .. rest:sub(#cut + 1)
+end
+
+---@param text string
+---@param room number
+---@param most integer lines; the last skips to the end
 ---@return string[]
 function M.wrap(text, room, most)
     local lines = {}
@@ -69,7 +84,7 @@ function M.wrap(text, room, most)
         if not line or M.width(line) < room / 2 then line = head(text, room) end
         lines[#lines + 1], text = line, text:sub(#line + 1):gsub("^ +", "")
     end
-    lines[#lines + 1] = M.clip(text, room)
+    lines[#lines + 1] = M.shorten(text, room)
     return lines
 end
 

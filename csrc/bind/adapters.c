@@ -2,11 +2,11 @@
 #include "base/timestamp.h"
 #include "bind/arguments.h"
 #include "bind/modules.h"
-#include "model/kind.h"
-#include "rules/membership.h"
-#include "rules/pod_failure.h"
-#include "rules/rollup.h"
-#include "rules/task.h"
+#include "compat/membership.h"
+#include "compat/pod_failure.h"
+#include "compat/rollup.h"
+#include "compat/task.h"
+#include "kinds/registry.h"
 
 static void set_count(lua_State *L, const char *key, ks_int count) {
     ks_set_int(L, key, ks_int_of(ks_or(count, 0)));
@@ -20,8 +20,8 @@ static int task_conditions(lua_State *L) {
     ks_set_now(&call, 5);
     const ks_object *job;
     ks_objects pods;
-    ks_text problem = ks_object_argument(&call, 1, KS_JOB, &job);
-    if (problem.size == 0) problem = ks_list_argument(&call, 2, KS_POD, &pods);
+    ks_text problem = ks_object_argument(&call, 1, &ks_job_kind, &job);
+    if (problem.size == 0) problem = ks_list_argument(&call, 2, &ks_pod_kind, &pods);
     if (problem.size) return ks_input_failure(L, problem);
     ks_text container = ks_text_of(luaL_optstring(L, 3, "workload"));
     ks_task task = ks_task_of(&call.context, job, pods, container, lua_toboolean(L, 4));
@@ -73,7 +73,7 @@ static int pod_failure(lua_State *L) {
     ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
     ks_set_now(&call, 4);
     const ks_object *pod;
-    ks_text problem = ks_object_argument(&call, 1, KS_POD, &pod);
+    ks_text problem = ks_object_argument(&call, 1, &ks_pod_kind, &pod);
     if (problem.size) return ks_input_failure(L, problem);
     ks_pod_failure failure = ks_pod_failure_of(&call.context, pod, lua_toboolean(L, 3));
     lua_createtable(L, 0, 5);
@@ -89,7 +89,7 @@ static int rollup(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
     ks_objects deployments;
-    ks_text problem = ks_list_argument(&call, 1, KS_DEPLOYMENT, &deployments);
+    ks_text problem = ks_list_argument(&call, 1, &ks_deployment_kind, &deployments);
     if (problem.size) return ks_input_failure(L, problem);
     ks_text prefix = ks_text_of(luaL_optstring(L, 2, "spin-"));
     ks_rollup whole = ks_rollup_of(&call.context, deployments, prefix, lua_toboolean(L, 3));
@@ -102,9 +102,9 @@ static int rollup(lua_State *L) {
         const ks_service *service = &whole.services.items[i];
         lua_createtable(L, 0, 5);
         ks_set_text_even_if_empty(L, "name", service->deployment->meta.name);
-        set_count(L, "replicas", service->deployment->status.replicas);
-        set_count(L, "ready_replicas", service->deployment->status.ready);
-        ks_set_text_even_if_empty(L, "image", service->image);
+        set_count(L, "replicas", service->summary.replicas);
+        set_count(L, "ready_replicas", service->summary.ready);
+        ks_set_text_even_if_empty(L, "image", service->summary.image);
         ks_set_string(L, "status", service->status);
         lua_rawseti(L, -2, (int)i + 1);
     }
@@ -119,7 +119,7 @@ static int count_pods(lua_State *L) {
     ks_begin_call(&call, L, 4, KS_READ_SUMMARY_AND_LABELS);
     ks_text job = ks_to_text(L, 2), phase = ks_check_text(L, 3);
     ks_objects pods;
-    ks_text problem = ks_list_argument(&call, 1, KS_POD, &pods);
+    ks_text problem = ks_list_argument(&call, 1, &ks_pod_kind, &pods);
     int64_t count = 0;
     for (size_t i = 0; i < pods.count && problem.size == 0; i++) {
         const ks_object *pod = pods.items[i];

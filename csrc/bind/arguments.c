@@ -4,88 +4,103 @@
 #include "bind/items.h"
 #include "bind/record.h"
 #include "bind/table.h"
-#include "decode/json.h"
 #include "decode/json_token.h"
-#include "model/kind.h"
 
 static ks_object *new_object(ks_call *call) {
     return memset(ks_allocate(&call->arena, sizeof(ks_object)), 0, sizeof(ks_object));
 }
 
-static ks_text check(ks_call *call, const ks_object *object, ks_reader kind) {
+static ks_text check(ks_call *call, const ks_object *object, const ks_kind *kind) {
     if (!kind) return (ks_text){0};
     return ks_either(ks_check_kind(&call->arena, object, kind),
-                     ks_check_fields(&call->arena, object, kind));
+                     ks_check_fields(&call->arena, object, ks_readers_of(kind)));
 }
 
-static ks_text decode_object(ks_call *call, int index, ks_object *object) {
-    lua_State *L = call->L;
-    ks_text text = ks_to_text(L, index);
+static ks_text decode_text(ks_call *call, ks_text text, ks_object *object, const ks_kind *assumed,
+                           ks_type item_type) {
     if (text.size > KS_MAX_OBJECT_SIZE) return ks_text_of(KS_OBJECT_TOO_LARGE);
-    if (text.data) {
-        if (!ks_json_decode_whole(&call->input, text, KS_SCHEMA_OBJECT, object)) {
-            return ks_describe_malformed(call, "JSON", text.data, 0);
-        }
-    } else if (lua_istable(L, index) && ks_array_length(L, index) <= 0) {
-        ks_read_table(L, index, &call->input.builder, object);
-    } else {
-        return ks_format(&call->arena, "expected an object, got %s%s",
-                         lua_istable(L, index) ? "an array" : "a ",
-                         lua_istable(L, index) ? "" : luaL_typename(L, index));
+    if (ks_json_decode_whole(&call->input, text, KS_SCHEMA_OBJECT, object)) {
+        object->flaws = ks_take_flaws(&call->input.builder);
+        ks_inherit_type(object, item_type);
+        ks_read_as_its_kind(&call->input, object, assumed, text);
     }
-    object->flaws = ks_take_flaws(&call->input.builder);
+    return call->input.problem ? ks_describe_malformed(call, "JSON", text.data, 0) : (ks_text){0};
+}
+
+static ks_text decode_table(ks_call *call, int index, ks_object *object, const ks_kind *assumed,
+                            ks_type item_type) {
+    lua_State *L = call->L;
+    ks_builder *builder = &call->input.builder;
+    if (!lua_istable(L, index)) {
+        return ks_format(&call->arena, "expected an object, got a %s", luaL_typename(L, index));
+    }
+    if (ks_array_length(L, index) > 0) return ks_text_of("expected an object, got an array");
+    ks_read_table(L, index, builder, &ks_schemas[KS_SCHEMA_OBJECT], object);
+    ks_inherit_type(object, item_type);
+    const ks_schema *schema = ks_set_type(&call->arena, object, assumed);
+    if (schema) ks_read_table(L, index, builder, schema, object->own);
+    object->flaws = ks_take_flaws(builder);
     return (ks_text){0};
 }
 
-ks_text ks_object_argument(ks_call *call, int index, ks_reader kind, const ks_object **object) {
-    *object = ks_to_model(call->L, index);
-    if (*object) return check(call, *object, kind);
+static ks_text decode(ks_call *call, int index, const ks_kind *assumed, ks_type item_type,
+                      const ks_object **object) {
+    if ((*object = ks_to_model(call->L, index)) != NULL) return (ks_text){0};
     ks_object *decoded = new_object(call);
+    ks_text text = ks_to_text(call->L, index);
     *object = decoded;
-    ks_text problem = decode_object(call, index, decoded);
-    return problem.size ? problem : check(call, decoded, kind);
+    return text.data ? decode_text(call, text, decoded, assumed, item_type)
+                     : decode_table(call, index, decoded, assumed, item_type);
 }
 
-static void add_copy(ks_call *call, ks_objects *objects, const ks_object *object) {
-    ks_objects_add(&call->arena, objects, memcpy(new_object(call), object, sizeof *object));
+ks_text ks_object_argument(ks_call *call, int index, const ks_kind *kind,
+                           const ks_object **object) {
+    ks_text problem = decode(call, index, kind, (ks_type){0}, object);
+    return problem.size ? problem : check(call, *object, kind);
 }
 
 /* Types and checks the objects from `first` on, once their list has said what they are. */
-static ks_text settle(ks_call *call, ks_objects objects, size_t first, ks_type type,
-                      ks_reader kind) {
+static ks_text settle(ks_call *call, ks_objects objects, ks_texts sources, size_t first,
+                      ks_type type, const ks_kind *kind) {
     type = (ks_type){ks_copy_text(&call->arena, type.api_version),
                      ks_copy_text(&call->arena, type.kind)};
     ks_text problem = {0};
     for (size_t i = first; i < objects.count && problem.size == 0; i++) {
         ks_object *own_copy = (ks_object *)objects.items[i];
         ks_inherit_type(own_copy, type);
+        ks_read_as_its_kind(&call->input, own_copy, kind, sources.items[i]);
         problem = check(call, own_copy, kind);
     }
     return problem;
 }
 
-static ks_text list_from_text(ks_call *call, ks_text text, ks_reader kind, ks_objects *objects) {
+static ks_text list_from_text(ks_call *call, ks_text text, const ks_kind *kind,
+                              ks_objects *objects) {
     ks_text rest = text, problem = {0};
+    ks_texts sources = {0};
     if (ks_json_is_empty_object(text)) return problem;
     ks_stream *stream = memset(ks_allocate(&call->arena, sizeof *stream), 0, sizeof *stream);
-    for (size_t settled = 0; problem.size == 0;) {
+    for (size_t settled = 0; problem.size == 0 && !call->input.problem;) {
         ks_frame frame;
         ks_stream_event event = ks_stream_next(stream, &call->input, &rest, &frame);
         if (event == KS_STREAM_SHORT && ks_stream_may_end(stream, &call->input, rest)) break;
-        if (call->input.problem) {
-            return ks_describe_malformed(call, ks_format_name(stream), text.data, 0);
+        if (call->input.problem) break;
+        if (event != KS_STREAM_LIST_END) {
+            ks_objects_add(&call->arena, objects,
+                           memcpy(new_object(call), &frame.object, sizeof frame.object));
+            ks_texts_add(&call->arena, &sources, ks_json_of(stream, &frame));
         }
-        if (event != KS_STREAM_LIST_END) add_copy(call, objects, &frame.object);
         if (event == KS_STREAM_ITEM) continue;
         if (event == KS_STREAM_LOOSE) problem = ks_check_loose(&call->input, &frame);
-        problem =
-            ks_either(problem, settle(call, *objects, settled, ks_item_type(&stream->head), kind));
+        if (problem.size) break;
+        problem = settle(call, *objects, sources, settled, ks_item_type(&stream->head), kind);
         settled = objects->count;
     }
-    return problem;
+    return call->input.problem ? ks_describe_malformed(call, ks_format_name(stream), text.data, 0)
+                               : problem;
 }
 
-static ks_text list_from_array(ks_call *call, int index, ks_reader kind, ks_type item_type,
+static ks_text list_from_array(ks_call *call, int index, const ks_kind *kind, ks_type item_type,
                                ks_objects *objects) {
     lua_State *L = call->L;
     int count = lua_istable(L, index) ? ks_array_length(L, index) : -1;
@@ -94,13 +109,8 @@ static ks_text list_from_array(ks_call *call, int index, ks_reader kind, ks_type
         lua_rawgeti(L, index, i);
         if (ks_is_null(L, -1)) continue;
         const ks_object *object;
-        ks_text problem = ks_object_argument(call, lua_gettop(L), 0, &object);
+        ks_text problem = decode(call, lua_gettop(L), kind, item_type, &object);
         if (problem.size) return ks_format(&call->arena, "item %d: %t", (int64_t)i, problem);
-        if (object->kind.size == 0) {
-            ks_object *typed = memcpy(new_object(call), object, sizeof *object);
-            ks_inherit_type(typed, item_type);
-            object = typed;
-        }
         if ((problem = check(call, object, kind)).size) return problem;
         ks_objects_add(&call->arena, objects, object);
     }
@@ -114,7 +124,7 @@ static ks_text push_raw_field(lua_State *L, int index, const char *key) {
     return ks_to_text(L, -1);
 }
 
-ks_text ks_list_argument(ks_call *call, int index, ks_reader kind, ks_objects *objects) {
+ks_text ks_list_argument(ks_call *call, int index, const ks_kind *kind, ks_objects *objects) {
     lua_State *L = call->L;
     *objects = (ks_objects){0};
     if (lua_type(L, index) == LUA_TSTRING) {

@@ -4,12 +4,13 @@
 #define KS_BIND_ARGUMENTS_H
 
 #include "bind/call.h"
+#include "model/kind.h"
 
 /* A table, JSON text or a record's model. `kind` is a built-in kind that it must be and whose
- * fields must be sound, or 0 to leave such checks to the rules. */
-ks_text ks_object_argument(ks_call *call, int index, ks_reader kind, const ks_object **object);
+ * fields must be sound, or NULL to leave such checks to the rules. */
+ks_text ks_object_argument(ks_call *call, int index, const ks_kind *kind, const ks_object **object);
 
 /* An array of objects, a table with `items`, or the JSON text of either. */
-ks_text ks_list_argument(ks_call *call, int index, ks_reader kind, ks_objects *objects);
+ks_text ks_list_argument(ks_call *call, int index, const ks_kind *kind, ks_objects *objects);
 
 #endif

@@ -4,6 +4,8 @@
 #include "bind/system.h"
 #include "io/pool.h"
 
+#include <errno.h>
+
 #define POOL_TYPE "kubestatus.Pool"
 #define TRANSFER_TYPE "kubestatus.Transfer"
 
@@ -28,9 +30,10 @@ static int refuse(lua_State *L, const char *message) {
     return 2;
 }
 
-/* core.pool() -> pool */
+/* core.pool(most_connections) -> pool */
 static int new_pool(lua_State *L) {
-    ks_pool_init(ks_new_userdata(L, POOL_TYPE, sizeof(ks_pool)));
+    long most_connections = (long)luaL_checkinteger(L, 1);
+    ks_pool_init(ks_new_userdata(L, POOL_TYPE, sizeof(ks_pool)), most_connections);
     return 1;
 }
 
@@ -105,7 +108,10 @@ static int start(lua_State *L) {
         add_headers(L, REQUEST, transfer) && (!route || ks_transfer_connect_to(transfer, route));
     CURLcode result = has_lists ? ks_transfer_prepare(transfer, &request) : CURLE_OUT_OF_MEMORY;
     if (result) return refuse(L, curl_easy_strerror(result));
-    return ks_pool_start(pool, transfer) ? 1 : refuse(L, "out of memory or file descriptors");
+    errno = 0;
+    if (ks_pool_start(pool, transfer)) return 1;
+    return refuse(L,
+                  errno == EMFILE || errno == ENFILE ? "out of file descriptors" : "out of memory");
 }
 
 static int close_transfer(lua_State *L) {
@@ -124,7 +130,7 @@ static int has_news(lua_State *L) {
     return 1;
 }
 
-/* transfer:head() -> {status, retry_after?, content_type?} | nothing yet */
+/* transfer:head() -> {status, retry_after?, date?, content_type?} | nothing yet */
 static int head(lua_State *L) {
     const ks_transfer *transfer = check_transfer(L);
     if (!transfer->has_headers || !transfer->easy) return 0;
@@ -135,6 +141,7 @@ static int head(lua_State *L) {
     curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_TYPE, &content_type);
     ks_set_string(L, "content_type", content_type);
     ks_set_int(L, "status", ks_int_of(status));
+    ks_set_int(L, "date", transfer->date);
     ks_set_int(L, "retry_after", transfer->retry_after);
     return 1;
 }
@@ -184,6 +191,7 @@ static int outcome(lua_State *L) {
     ks_set_int(L, "code", ks_int_of(transfer->result));
     ks_set_string(L, "message",
                   transfer->error[0] ? transfer->error : curl_easy_strerror(transfer->result));
+    if (transfer->lacked_descriptor) ks_set_boolean(L, "lacked_descriptor", true);
     if (os_error) ks_set_string(L, "os_error", strerror((int)os_error));
     return 1;
 }

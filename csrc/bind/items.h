@@ -2,8 +2,9 @@
 #ifndef KS_BIND_ITEMS_H
 #define KS_BIND_ITEMS_H
 
+#include "decode/json.h"
 #include "decode/stream.h"
-#include "model/kind.h"
+#include "kinds/registry.h"
 
 /* Pod for PodList. Empty for the plain List, whose items may be anything. */
 static inline ks_text ks_item_kind(ks_text list_kind) {
@@ -21,6 +22,37 @@ static inline void ks_inherit_type(ks_object *item, ks_type type) {
     if (item->kind.size || type.kind.size == 0) return;
     item->kind = type.kind;
     item->api_version = ks_either(item->api_version, type.api_version);
+}
+
+/* Gives an object its kind, and returns that kind's schema if it has fields of its own to fill. */
+static inline const ks_schema *ks_set_type(ks_arena *arena, ks_object *object,
+                                           const ks_kind *assumed) {
+    object->type = ks_kind_of(object, assumed);
+    const ks_schema *schema = object->type->schema;
+    object->own = schema ? memset(ks_allocate(arena, schema->size), 0, schema->size) : NULL;
+    return schema;
+}
+
+/* Adds the flaws that were met in an object's own fields to those that it has. */
+static inline void ks_add_flaws(ks_builder *builder, ks_object *object) {
+    ks_flaws both[] = {object->flaws, ks_take_flaws(builder)};
+    object->flaws = (ks_flaws){0};
+    for (size_t i = 0; i < KS_COUNT(both); i++) {
+        KS_EACH(ks_flaw, flaw, both[i]) *(ks_flaw *)KS_ADD(builder->arena, object->flaws) = *flaw;
+    }
+}
+
+/* The same, and fills them from the object's JSON. Without that, they are all absent. */
+static inline void ks_read_as_its_kind(ks_input *in, ks_object *object, const ks_kind *assumed,
+                                       ks_text json) {
+    const ks_schema *schema = ks_set_type(in->builder.arena, object, assumed);
+    if (!schema || json.size == 0) return;
+    ks_json_decode_own(in, json, schema, object->own);
+    ks_add_flaws(&in->builder, object);
+}
+
+static inline ks_text ks_json_of(const ks_stream *stream, const ks_frame *frame) {
+    return stream->format == KS_FORMAT_JSON ? frame->bytes : (ks_text){0};
 }
 
 /* A document by itself must show that it is an object, or any JSON would pass for a pod. */

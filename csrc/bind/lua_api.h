@@ -66,6 +66,23 @@ void ks_mark_array(lua_State *L);
 /* Pushes a zeroed userdata of a registered type. From here on its __gc owns what it holds. */
 void *ks_new_userdata(lua_State *L, const char *type, size_t size);
 
+/* Pops a table and keeps it with the userdata at `index`, or pushes that table. */
+static inline void ks_set_attachment(lua_State *L, int index) {
+#if LUA_VERSION_NUM >= 503
+    lua_setuservalue(L, index);
+#else
+    lua_setfenv(L, index);
+#endif
+}
+
+static inline void ks_push_attachment(lua_State *L, int index) {
+#if LUA_VERSION_NUM >= 503
+    lua_getuservalue(L, index);
+#else
+    lua_getfenv(L, index);
+#endif
+}
+
 /* `close`, if given, becomes the method of that name, __gc and __close. */
 void ks_register_type(lua_State *L, const char *type, const luaL_Reg *methods, lua_CFunction close);
 

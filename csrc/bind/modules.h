@@ -6,6 +6,7 @@
 
 void ks_open_call(lua_State *L);
 void ks_open_classify(lua_State *L);
+void ks_open_graph(lua_State *L);
 void ks_open_adapters(lua_State *L);
 void ks_open_record(lua_State *L);
 void ks_open_reader(lua_State *L);

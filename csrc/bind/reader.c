@@ -6,7 +6,6 @@
 #include "bind/record.h"
 #include "bind/summary.h"
 #include "bind/tally.h"
-#include "decode/json.h"
 #include "decode/protobuf.h"
 #include "io/clock.h"
 #include "rules/restart.h"
@@ -58,12 +57,13 @@ static void yield_status(batch *b, const ks_frame *frame) {
     append_top(b);
 }
 
-static void yield_record(batch *b, const ks_frame *frame) {
+static void yield_record(batch *b, ks_frame *frame) {
     lua_State *L = b->call.L;
+    ks_text json = ks_json_of(&b->r->stream, frame);
+    ks_read_as_its_kind(&b->call.input, &frame->object, NULL, json);
     ks_push_record(L, &frame->object);
-    if (b->r->with_text && b->r->stream.format == KS_FORMAT_JSON) {
-        ks_set_text(L, "text", frame->bytes);
-    }
+    /* One whose kind is yet to come will be read again. */
+    if (b->r->with_text || frame->object.kind.size == 0) ks_set_text(L, "text", json);
     if (frame->change.size) {
         ks_set_text(L, "change", frame->change);
         ks_set_text(L, "resource_version", frame->object.meta.resource_version);
@@ -83,10 +83,11 @@ static void add_container_specs(batch *b, ks_frame *frame) {
 }
 
 static ks_text yield_pod(batch *b, ks_frame *frame) {
-    const ks_object *object = &frame->object;
+    ks_object *object = &frame->object;
     if (b->r->is_dump && object->kind.size == 0) return (ks_text){0};
-    if (object->kind.size && ks_kind_of(object) != KS_POD) {
-        return b->r->is_dump ? (ks_text){0} : ks_check_kind(&b->call.arena, object, KS_POD);
+    object->type = ks_kind_of(object, &ks_pod_kind);
+    if (object->type != &ks_pod_kind) {
+        return b->r->is_dump ? (ks_text){0} : ks_check_kind(&b->call.arena, object, &ks_pod_kind);
     }
     if (ks_turns_on_container_policies(object)) add_container_specs(b, frame);
     if (b->r->yields == TALLY) return ks_tally_pod(&b->tally, object);
@@ -158,8 +159,7 @@ static ks_text read_frames(batch *b, ks_text *bytes) {
         ks_arena_reset(&b->call.arena);
         switch (ks_stream_next(stream, &b->call.input, bytes, &frame)) {
         case KS_STREAM_SHORT: return problem;
-        case KS_STREAM_MALFORMED:
-            return ks_describe_malformed(&b->call, ks_format_name(stream), start, offset);
+        case KS_STREAM_MALFORMED: break;
         case KS_STREAM_STATUS: yield_status(b, &frame); break;
         case KS_STREAM_LIST_END: problem = on_document_end(b); break;
         case KS_STREAM_ITEM: problem = on_object(b, &frame, false); break;
@@ -167,6 +167,9 @@ static ks_text read_frames(batch *b, ks_text *bytes) {
             problem = on_object(b, &frame, true);
             if (problem.size == 0) problem = on_document_end(b);
             break;
+        }
+        if (b->call.input.problem) {
+            return ks_describe_malformed(&b->call, ks_format_name(stream), start, offset);
         }
     }
     return problem;

@@ -1,12 +1,12 @@
 #include "bind/record.h"
 
 #include "bind/call.h"
+#include "bind/items.h"
 #include "bind/modules.h"
+#include "compat/membership.h"
+#include "kinds/workload.h"
 #include "model/copy.h"
-#include "model/lookup.h"
-#include "rules/membership.h"
 #include "rules/pod_cause.h"
-#include "rules/script_verdict.h"
 
 #define MODEL_TYPE "kubestatus.Model"
 
@@ -48,15 +48,32 @@ static const ks_object *self(lua_State *L) { return luaL_checkudata(L, 1, MODEL_
 static int facts(lua_State *L) {
     const ks_object *object = self(L);
     const ks_owner *controller = ks_controller_of(object);
-    lua_createtable(L, 0, 8);
+    const ks_reference *subject = object->event.involved;
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
+    lua_createtable(L, 0, 16);
     ks_set_text(L, "resource_version", object->meta.resource_version);
     ks_set_int(L, "generation", object->meta.generation);
     ks_set_int(L, "created", object->meta.created);
     ks_set_boolean(L, "deleting", object->meta.deleting);
     ks_set_text(L, "phase", object->status.phase);
-    ks_set_boolean(L, "finished", ks_pod_finished(object));
     ks_set_text(L, "node", object->spec.node_name);
-    if (controller) ks_set_text(L, "controller_kind", controller->kind);
+    ks_set_boolean(L, "has_controller", controller != NULL);
+    ks_set_boolean(L, "has_ended", ks_has_ended(object));
+    ks_set_boolean(L, "runs_to_an_end", object->type->has_ended != NULL);
+    ks_set_boolean(L, "takes_scripts", ks_takes_scripts(object));
+    ks_set_boolean(L, "owns_anything", object->type->owns_anything);
+    ks_set_boolean(L, "reports_last_job", object->type->reports_last_job);
+    if (subject) {
+        ks_set_text(L, "subject_uid", subject->uid);
+        ks_set_text(L, "subject_name", subject->name);
+    }
+    if (!ks_is_pod(object)) return 1;
+    bool has_failed = ks_in_phase(object, "Failed") || ks_was_stopped(&call.context, object);
+    bool is_of_job = controller && ks_is(controller->kind, "Job");
+    ks_set_boolean(L, "has_failed", has_failed);
+    ks_set_boolean(L, "is_of_job", is_of_job);
+    ks_set_boolean(L, "is_superseded", has_failed && controller && !is_of_job);
     return 1;
 }
 
@@ -71,47 +88,67 @@ static int labels(lua_State *L) {
     return 1;
 }
 
-/* model:parents() -> references */
-static int parents(lua_State *L) {
+/* model:owners() -> references */
+static int owners(lua_State *L) {
     const ks_object *object = self(L);
     int count = 0;
     lua_newtable(L);
-    if (ks_kind_of(object) == KS_EVENT) {
-        if (!object->event.involved || object->event.involved->uid.size == 0) return 1;
-        lua_createtable(L, 0, 1);
-        ks_set_text(L, "uid", object->event.involved->uid);
-        lua_rawseti(L, -2, 1);
-        return 1;
-    }
     KS_EACH(ks_owner, owner, object->meta.owners) {
         if (owner->uid.size == 0) continue;
-        lua_createtable(L, 0, 4);
+        lua_createtable(L, 0, 3);
         ks_set_text(L, "uid", owner->uid);
         ks_set_text(L, "name", owner->name);
         ks_set_text(L, "kind", owner->kind);
-        ks_set_text(L, "api_version", owner->api_version);
         lua_rawseti(L, -2, ++count);
     }
     return 1;
 }
 
-/* model:takes_scripts() -> boolean */
-static int takes_scripts(lua_State *L) {
-    lua_pushboolean(L, ks_takes_scripts(self(L)));
+/* model:owned_kinds() -> names, top down to pods */
+static int owned_kinds(lua_State *L) {
+    const ks_kind *const *owned = self(L)->type->owns;
+    int count = 0;
+    for (lua_newtable(L); owned && *owned; owned = owned[1] ? owned + 1 : (*owned)->owns) {
+        lua_pushstring(L, (*owned)->name);
+        lua_rawseti(L, -2, ++count);
+    }
     return 1;
 }
 
-/* model:is_custom() -> boolean */
-static int is_custom(lua_State *L) {
-    lua_pushboolean(L, ks_kind_of(self(L)) == KS_CUSTOM);
+/* model:selector() -> text? */
+static int selector(lua_State *L) {
+    const ks_object *object = self(L);
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
+    ks_text text =
+        object->type->selector ? object->type->selector(&call.arena, object) : (ks_text){0};
+    ks_push_text(L, text);
+    return text.size > 0;
+}
+
+/* model:likeness() -> text */
+static int likeness(lua_State *L) {
+    const ks_object *pod = self(L);
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
+    ks_revision revision = ks_revision_of(pod);
+    ks_text text =
+        ks_format(&call.arena, "%t %t %t", pod->status.phase, revision.hash, revision.generation);
+    ks_texts parts = {0};
+    ks_texts_add(&call.arena, &parts, text);
+    KS_EACH(ks_owner, owner, pod->meta.owners) ks_texts_add(&call.arena, &parts, owner->uid);
+    ks_push_text(L, ks_join(&call.arena, parts, " "));
     return 1;
 }
 
-/* model:as_kind(kind, api_version?) -> model */
+/* model:as_kind(kind, api_version?, json?) -> model */
 static int as_kind(lua_State *L) {
     ks_object typed = *self(L);
+    ks_call call;
+    ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
     typed.kind = ks_check_text(L, 2);
     typed.api_version = ks_to_text(L, 3);
+    ks_read_as_its_kind(&call.input, &typed, NULL, ks_to_text(L, 4));
     push_model(L, &typed);
     return 1;
 }
@@ -123,8 +160,8 @@ static int belongs_to_job(lua_State *L) {
     return 1;
 }
 
-/* model:remains(state_before_deletion?) -> model */
-static int remains(lua_State *L) {
+/* model:in_hindsight(state_before_deletion?) -> model */
+static int in_hindsight(lua_State *L) {
     const ks_object *last = self(L), *before = ks_to_model(L, 2);
     ks_call call;
     ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
@@ -138,11 +175,12 @@ void ks_open_record(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"facts", facts},
         {"labels", labels},
-        {"parents", parents},
-        {"takes_scripts", takes_scripts},
-        {"remains", remains},
+        {"owners", owners},
+        {"owned_kinds", owned_kinds},
+        {"selector", selector},
+        {"likeness", likeness},
+        {"in_hindsight", in_hindsight},
         {"belongs_to_job", belongs_to_job},
-        {"is_custom", is_custom},
         {"as_kind", as_kind},
         {0},
     };

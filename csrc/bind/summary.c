@@ -119,7 +119,7 @@ static void set_blame(ks_summary_writer *w, const ks_blame *blame) {
 
 ks_text ks_push_summary(ks_summary_writer *w, const ks_object *pod) {
     ks_context *context = &w->call->context;
-    ks_verdict verdict = ks_judge_as(context, pod, KS_POD, KS_DEFAULT_RULES);
+    ks_verdict verdict = ks_judge(context, pod, KS_DEFAULT_RULES);
     if (w->form == KS_WHOLE_WITH_LABELS) {
         verdict.problem =
             ks_either(verdict.problem, ks_check_fields(context->arena, pod, KS_LABELS));

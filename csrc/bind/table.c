@@ -2,7 +2,7 @@
 
 /* Each reader takes the value on top of the stack, and leaves it there. Recursion follows the
  * field table, so a table that holds itself cannot deepen it. */
-static void read_struct(lua_State *L, ks_builder *builder, ks_schema_id schema, char *model,
+static void read_struct(lua_State *L, ks_builder *builder, const ks_schema *schema, char *model,
                         const ks_path *parent);
 
 int ks_array_length(lua_State *L, int index) {
@@ -67,11 +67,12 @@ static bool read_map(lua_State *L, ks_builder *builder, ks_map *map, const ks_pa
     return true;
 }
 
-static bool read_integers(lua_State *L, ks_builder *builder, ks_ints *list) {
+static bool read_scalars(lua_State *L, ks_builder *builder, void *list, ks_field_type type) {
     int count = lua_istable(L, -1) ? ks_array_length(L, lua_gettop(L)) : -1;
     for (int i = 1; i <= count; i++, lua_pop(L, 1)) {
         lua_rawgeti(L, -1, i);
-        ks_store_item(builder, list, ks_to_int(L, -1));
+        if (type == KS_FIELD_TEXTS) ks_texts_add(builder->arena, list, ks_to_text(L, -1));
+        if (type == KS_FIELD_INTEGERS) ks_store_item(builder, list, ks_to_int(L, -1));
     }
     return count >= 0;
 }
@@ -85,7 +86,8 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
     switch (path->field->type) {
     case KS_FIELD_INTEGER:
     case KS_FIELD_GENERATION: return ks_has(*(ks_int *)member = ks_to_int(L, -1));
-    case KS_FIELD_INTEGERS: return read_integers(L, builder, member);
+    case KS_FIELD_TEXTS:
+    case KS_FIELD_INTEGERS: return read_scalars(L, builder, member, path->field->type);
     case KS_FIELD_BOOLEAN:
         *(bool *)member = lua_isboolean(L, -1) && lua_toboolean(L, -1);
         return lua_isboolean(L, -1);
@@ -99,11 +101,11 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
     }
 }
 
-static void read_struct(lua_State *L, ks_builder *builder, ks_schema_id schema, char *model,
+static void read_struct(lua_State *L, ks_builder *builder, const ks_schema *schema, char *model,
                         const ks_path *parent) {
     luaL_checkstack(L, 8, NULL);
-    for (size_t i = 0; i < ks_schemas[schema].count; i++) {
-        const ks_path path = {parent, &ks_schemas[schema].fields[i], 0};
+    for (size_t i = 0; i < schema->count; i++) {
+        const ks_path path = {parent, &schema->fields[i], 0};
         if (!(path.field->readers & builder->projection->readers)) continue;
         lua_pushstring(L, path.field->name);
         lua_rawget(L, -2);
@@ -115,8 +117,9 @@ static void read_struct(lua_State *L, ks_builder *builder, ks_schema_id schema, 
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void ks_read_table(lua_State *L, int index, ks_builder *builder, ks_object *object) {
+void ks_read_table(lua_State *L, int index, ks_builder *builder, const ks_schema *schema,
+                   void *model) {
     lua_pushvalue(L, index);
-    read_struct(L, builder, KS_SCHEMA_OBJECT, (char *)object, NULL);
+    read_struct(L, builder, schema, model, NULL);
     lua_pop(L, 1);
 }

@@ -6,7 +6,8 @@
 #include "model/builder.h"
 
 /* Fills a zeroed object from the table at an absolute index. */
-void ks_read_table(lua_State *L, int index, ks_builder *builder, ks_object *object);
+void ks_read_table(lua_State *L, int index, ks_builder *builder, const ks_schema *schema,
+                   void *model);
 
 /* How many items the table at an absolute index has, or -1 if it is not an array. */
 int ks_array_length(lua_State *L, int index);

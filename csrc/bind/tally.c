@@ -27,7 +27,7 @@ static void add_to_group(const ks_tally *tally, const char *group, ks_text key, 
 
 ks_text ks_tally_pod(ks_tally *tally, const ks_object *pod) {
     ks_context *context = &tally->call->context;
-    ks_verdict verdict = ks_judge_as(context, pod, KS_POD, KS_DEFAULT_RULES);
+    ks_verdict verdict = ks_judge(context, pod, KS_DEFAULT_RULES);
     if (verdict.problem.size) return verdict.problem;
     tally->total++;
     tally->by_status[verdict.status]++;

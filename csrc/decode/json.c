@@ -3,7 +3,7 @@
 #include "decode/json_token.h"
 
 /* Recursion follows the field table, which has no cycles, so input cannot deepen it. */
-static const char *read_struct(ks_input *in, const char *p, ks_schema_id schema, char *model,
+static const char *read_struct(ks_input *in, const char *p, const ks_schema *layout, char *model,
                                const ks_path *parent, int depth);
 
 /* From a key to just past its colon. */
@@ -106,6 +106,15 @@ static const char *read_integers(ks_input *in, const char *p, ks_ints *list, con
     return p ? p + 1 : NULL;
 }
 
+static const char *read_texts(ks_input *in, const char *p, ks_texts *list, const ks_path *path,
+                              int depth) {
+    for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = read_separator(in, p, ']')) {
+        ks_text *item = KS_ADD(in->builder.arena, *list);
+        p = *p == '"' ? ks_json_string(in, p, item) : skip_unfit(in, p, path, depth + 1);
+    }
+    return p ? p + 1 : NULL;
+}
+
 KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, const ks_path *path,
                                   int depth) {
     const ks_field *field = path->field;
@@ -120,6 +129,9 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     case KS_FIELD_GENERATION:
         if (*p != '-' && !ks_is_digit(*p)) break;
         return read_integer(in, p, member, path);
+    case KS_FIELD_TEXTS:
+        if (*p != '[') break;
+        return read_texts(in, p, member, path, depth);
     case KS_FIELD_INTEGERS:
         if (*p != '[') break;
         return read_integers(in, p, member, path, depth);
@@ -151,8 +163,28 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     return skip_unfit(in, p, path, depth);
 }
 
-static const char *read_struct(ks_input *in, const char *p, ks_schema_id schema, char *model,
+/* A kind's own schema is short and seldom used, so its keys are searched for and not guessed. */
+static const char *read_own_struct(ks_input *in, const char *p, const ks_schema *schema,
+                                   char *model, const ks_path *parent, int depth) {
+    for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = read_separator(in, p, '}')) {
+        ks_text key;
+        if (!(p = read_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
+        const ks_field *field = schema->fields, *end = field + schema->count;
+        while (field < end && !ks_is(key, field->name)) field++;
+        if (field == end) {
+            p = ks_json_skip(in, p, depth + 1);
+        } else {
+            void *member = memset(model + field->offset, 0, field->size);
+            p = read_member(in, p, member, &(ks_path){parent, field, 0}, depth + 1);
+        }
+    }
+    return p ? p + 1 : NULL;
+}
+
+static const char *read_struct(ks_input *in, const char *p, const ks_schema *layout, char *model,
                                const ks_path *parent, int depth) {
+    const ks_schema_id schema = layout->id;
+    if (schema == KS_SCHEMA_OF_A_KIND) return read_own_struct(in, p, layout, model, parent, depth);
     if (in->builder.projection->schemas[schema].is_empty) return ks_json_skip(in, p, depth);
     const char *const end = in->end;
     ks_lead *last = &in->guesses->starts[schema];
@@ -193,7 +225,7 @@ static const char *read_struct(ks_input *in, const char *p, ks_schema_id schema,
 /* NOLINTEND(misc-no-recursion) */
 
 const char *ks_json_decode(ks_input *in, const char *brace, ks_schema_id schema, void *model) {
-    if (*brace == '{') return read_struct(in, brace, schema, model, NULL, 0);
+    if (*brace == '{') return read_struct(in, brace, &ks_schemas[schema], model, NULL, 0);
     /* Crossing an array first lets a flood of brackets be refused by its name. */
     if (*brace == '[' && !ks_json_skip(in, brace, 0)) return NULL;
     return ks_malformed(in, brace, "expected an object");
@@ -211,4 +243,13 @@ bool ks_json_decode_whole(ks_input *in, ks_text text, ks_schema_id schema, void 
     whole.end = in->end;
     *in = whole;
     return !in->problem;
+}
+
+void ks_json_decode_own(ks_input *in, ks_text text, const ks_schema *schema, void *model) {
+    ks_input again = *in;
+    again.end = text.data + text.size;
+    const char *brace = ks_json_token(text.data, again.end);
+    if (brace) read_own_struct(&again, brace, schema, model, NULL, 0);
+    in->builder = again.builder;
+    if (again.problem) ks_malformed(in, again.problem_at, again.problem);
 }

@@ -10,4 +10,7 @@ const char *ks_json_decode(ks_input *in, const char *brace, ks_schema_id schema,
 /* The same for a text that must hold one object and nothing else. */
 bool ks_json_decode_whole(ks_input *in, ks_text text, ks_schema_id schema, void *model);
 
+/* Goes over an object that has been decoded once, for the fields of its kind's own schema. */
+void ks_json_decode_own(ks_input *in, ks_text text, const ks_schema *schema, void *model);
+
 #endif

@@ -105,7 +105,7 @@ static void read_bytes(ks_input *in, ks_text content, void *member, ks_path *pat
     case KS_FIELD_RAW: *(ks_text *)member = bytes_field(in, content, RAW_BYTES); return;
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: read_pair(in, content, member, field); return;
-    case KS_FIELD_ENTRIES: read_entry(in, content, member, field->schema); return;
+    case KS_FIELD_ENTRIES: read_entry(in, content, member, field->schema->id); return;
     case KS_FIELD_LIST:
         memcpy(&list, member, sizeof list);
         path->item = list.count + 1;
@@ -114,7 +114,7 @@ static void read_bytes(ks_input *in, ks_text content, void *member, ks_path *pat
     case KS_FIELD_OPTIONAL: break;
     default: ks_note_wrong_type(&in->builder, path); return;
     }
-    read_struct(in, content, field->schema, ks_open_struct(&in->builder, field, member), path);
+    read_struct(in, content, field->schema->id, ks_open_struct(&in->builder, field, member), path);
 }
 
 static void read_number(ks_input *in, const ks_protobuf_tag *tag, void *member,

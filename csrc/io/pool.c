@@ -28,20 +28,22 @@ static int on_timer(CURLM *multi, long milliseconds, void *context) {
 /* Never undone: other Lua states, and the host, may be using libcurl too. */
 static void start_libcurl(void) { curl_global_init(CURL_GLOBAL_DEFAULT); }
 
-void ks_pool_init(ks_pool *pool) {
+void ks_pool_init(ks_pool *pool, long most_connections) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libcurl);
-    *pool = (ks_pool){0};
+    *pool = (ks_pool){.most_connections = most_connections};
 }
 
 static bool open_pool(ks_pool *pool) {
-    *pool = (ks_pool){.creator = getpid()};
+    *pool = (ks_pool){.creator = getpid(), .most_connections = pool->most_connections};
     if (!ks_poller_open(&pool->poller)) return false;
     pool->multi = curl_multi_init();
     if (!pool->multi) {
         ks_poller_close(&pool->poller);
         return false;
     }
+    curl_multi_setopt(pool->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, pool->most_connections);
+    curl_multi_setopt(pool->multi, CURLMOPT_MAXCONNECTS, pool->most_connections);
     curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
     curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool);
     curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, on_timer);

@@ -13,14 +13,15 @@ typedef struct ks_pool {
     CURLM *multi;
     ks_poller poller;
     pid_t creator;
-    double timer; /* on the monotonic clock; 0 when libcurl wants no call */
+    long most_connections; /* beyond which transfers wait their turn */
+    double timer;          /* on the monotonic clock; 0 when libcurl wants no call */
     ks_transfer *running;
     uint64_t bytes_received;
     bool has_stirred; /* since its owner last looked, so that a transfer may have news */
 } ks_pool;
 
 /* Also starts libcurl, so it comes before any transfer is prepared. */
-void ks_pool_init(ks_pool *pool);
+void ks_pool_init(ks_pool *pool, long most_connections);
 
 /* Repeatable. Transfers that still run end as aborted. */
 void ks_pool_close(ks_pool *pool);

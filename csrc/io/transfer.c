@@ -1,5 +1,6 @@
 #include "io/transfer.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
@@ -19,18 +20,39 @@ static size_t on_body(char *data, size_t one, size_t size, void *context) {
     return one * size;
 }
 
-static void note_retry_after(ks_transfer *transfer, const char *line, const char *end) {
-    static const char name[] = "Retry-After:";
-    if ((size_t)(end - line) < sizeof name || strncasecmp(line, name, sizeof name - 1) != 0) return;
-    line += sizeof name - 1;
-    while (line < end && *line <= ' ') line++;
-    while (line < end && end[-1] <= ' ') end--;
-    transfer->retry_after = ks_int_parse(ks_text_between(line, end));
+/* Its `data` is NULL if the line is another header's. */
+static ks_text value_of(const char *name, ks_text line) {
+    size_t size = strlen(name);
+    if (line.size <= size || strncasecmp(line.data, name, size) != 0) return (ks_text){0};
+    const char *start = line.data + size, *end = line.data + line.size;
+    while (start < end && *start <= ' ') start++;
+    while (start < end && end[-1] <= ' ') end--;
+    return ks_text_between(start, end);
+}
+
+static ks_int parse_date(ks_text text) {
+    char date[64] = {0};
+    if (text.size >= sizeof date) return (ks_int){0};
+    time_t seconds = curl_getdate(memcpy(date, text.data, text.size), NULL);
+    return seconds > 0 ? ks_int_of(seconds) : (ks_int){0};
+}
+
+/* libcurl reports any failure here as one to connect. */
+static curl_socket_t open_socket(void *context, curlsocktype purpose,
+                                 struct curl_sockaddr *address) {
+    (void)purpose;
+    ks_transfer *transfer = context;
+    curl_socket_t opened = socket(address->family, address->socktype, address->protocol);
+    transfer->lacked_descriptor = opened == CURL_SOCKET_BAD && (errno == EMFILE || errno == ENFILE);
+    return opened;
 }
 
 static size_t on_header(char *line, size_t one, size_t size, void *context) {
     ks_transfer *transfer = context;
-    note_retry_after(transfer, line, line + size);
+    ks_text delay = value_of("Retry-After:", (ks_text){line, size});
+    ks_text date = value_of("Date:", (ks_text){line, size});
+    if (delay.data) transfer->retry_after = ks_int_parse(delay);
+    if (date.data) transfer->date = parse_date(date);
     long status = 0;
     bool is_blank = size > 0 && (line[0] == '\r' || line[0] == '\n');
     if (is_blank) curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
@@ -140,6 +162,8 @@ CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request) {
     SET(WRITEDATA, transfer);
     SET(HEADERFUNCTION, on_header);
     SET(HEADERDATA, transfer);
+    SET(OPENSOCKETFUNCTION, open_socket);
+    SET(OPENSOCKETDATA, transfer);
     SET(HTTPHEADER, transfer->headers);
     SET(CUSTOMREQUEST, request->method);
     if (request->method && strcmp(request->method, "HEAD") == 0) SET(NOBODY, 1L);

@@ -23,6 +23,8 @@ typedef struct ks_transfer {
 
     ks_buffer received;
     ks_int retry_after; /* in seconds; like client-go, it takes no date */
+    ks_int date;        /* by the server's clock */
+    bool lacked_descriptor;
     bool has_headers, is_paused, is_done;
     bool has_news; /* since the owner last looked */
     CURLcode result;

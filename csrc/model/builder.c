@@ -15,6 +15,7 @@ static ks_text describe(ks_arena *arena, const ks_path *path) {
 static const char *expectation(const ks_path *path) {
     switch (path->field->type) {
     case KS_FIELD_TEXT: return "a string";
+    case KS_FIELD_TEXTS: return "a list of strings";
     case KS_FIELD_INTEGER:
     case KS_FIELD_GENERATION: return "a whole number";
     case KS_FIELD_INTEGERS: return "a list of whole numbers";
@@ -46,8 +47,8 @@ void ks_note_wrong_type(ks_builder *builder, const ks_path *path) {
 }
 
 void ks_note_null(ks_builder *builder, const ks_path *path) {
-    if (path->field->readers & KS_NULL_HATERS) {
-        note(builder, path, path->field->readers & KS_NULL_HATERS);
+    if (path->field->readers & KS_REFUSES_NULL) {
+        note(builder, path, path->field->readers & KS_REFUSES_NULL);
     }
 }
 

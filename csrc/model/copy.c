@@ -1,6 +1,6 @@
 #include "model/copy.h"
 
-#include "model/fields.h"
+#include "model/kind.h"
 
 /* One walk serves to measure, when `block` is NULL, and to move. */
 typedef struct {
@@ -24,6 +24,11 @@ static char *move_bytes(mover *m, void *pointer, size_t size) {
 
 static void move_text(mover *m, ks_text *text) { move_bytes(m, &text->data, text->size); }
 
+static void move_texts(mover *m, ks_texts *texts) {
+    move_bytes(m, &texts->items, texts->count * sizeof *texts->items);
+    for (size_t i = 0; i < texts->count; i++) move_text(m, &texts->items[i]);
+}
+
 static void move_map(mover *m, ks_map *map) {
     move_bytes(m, &map->items, map->count * sizeof *map->items);
     for (size_t i = 0; i < map->count; i++) {
@@ -39,10 +44,11 @@ static void move_structs(mover *m, const ks_schema *schema, void *pointer, size_
 }
 
 static void move_member(mover *m, const ks_field *field, void *member) {
-    const ks_schema *schema = &ks_schemas[field->schema];
+    const ks_schema *schema = field->schema;
     ks_any_list list;
     switch (field->type) {
     case KS_FIELD_TEXT: move_text(m, member); break;
+    case KS_FIELD_TEXTS: move_texts(m, member); break;
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: move_map(m, member); break;
     case KS_FIELD_INTEGERS:
@@ -74,6 +80,7 @@ static void move_struct(mover *m, const ks_schema *schema, char *model) {
 static size_t move_object(char *block, ks_object *object) {
     mover m = {block, sizeof *object};
     move_struct(&m, &ks_schemas[KS_SCHEMA_OBJECT], (char *)object);
+    if (object->own) move_structs(&m, object->type->schema, &object->own, 1);
     move_bytes(&m, &object->flaws.items, object->flaws.count * sizeof(ks_flaw));
     for (size_t i = 0; i < object->flaws.count; i++) move_text(&m, &object->flaws.items[i].message);
     return m.used;

@@ -2,17 +2,13 @@
 
 /* Each table names its struct as MODEL. A row is: JSON name, protobuf number, member, readers. */
 #define NESTED(type, schema, name, number, member, readers)                                        \
-    {                                                                                              \
-        name, sizeof(name) - 1, number, KS_FIELD_##type, KS_SCHEMA_##schema,                       \
-            offsetof(MODEL, member), sizeof(((MODEL *)0)->member), readers                         \
-    }
-#define FIELD(type, ...) NESTED(type, OBJECT, __VA_ARGS__)
+    KS_ROW(MODEL, type, &ks_schemas[KS_SCHEMA_##schema], name, number, member, readers)
+#define FIELD(type, ...) NESTED(type, OPAQUE, __VA_ARGS__)
 
 enum {
     ALL = KS_EVERYONE,
     KINDS = KS_ANY_KIND,
-    BUILT_IN = KS_ANY_KIND & ~KS_CUSTOM,
-    SCALED = KS_DEPLOYMENT | KS_REPLICA_SET | KS_STATEFUL_SET,
+    BUILT_IN = KS_ANY_KIND & ~KS_UNRULED,
     CONDITION = KS_ANY_KIND | KS_KSTATUS_CONDITIONS,
     NONE = 0,
 };
@@ -24,7 +20,7 @@ enum {
 static const ks_field object[] = {
     FIELD(TEXT,                 "apiVersion",               NONE, api_version,      KINDS),
     FIELD(TEXT,                 "kind",                     NONE, kind,             KINDS),
-    NESTED(STRUCT, METADATA,    "metadata",                 1,    meta,             ALL & ~KS_NULL_HATERS),
+    NESTED(STRUCT, METADATA,    "metadata",                 1,    meta,             ALL & ~KS_REFUSES_NULL),
     NESTED(STRUCT, SPEC,        "spec",                     2,    spec,             BUILT_IN | KS_LENIENT),
     NESTED(STRUCT, STATUS,      "status",                   3,    status,           CONDITION),
     /* core/v1 and events.k8s.io/v1 have different names for the same Event. */
@@ -87,17 +83,6 @@ static const ks_field spec[] = {
     FIELD(TEXT,                       "nodeName",                10,   node_name,         KS_POD),
     FIELD(INTEGER,                    "activeDeadlineSeconds",   5,    active_deadline,   KS_LENIENT),
     NESTED(OPTIONAL, RESOURCES,       "resources",               40,   resources,         KS_LENIENT),
-    FIELD(INTEGER,                    "replicas",                NONE, replicas,          SCALED),
-    FIELD(INTEGER,                    "completions",             NONE, completions,       KS_JOB),
-    FIELD(INTEGER,                    "parallelism",             NONE, parallelism,       KS_JOB),
-    FIELD(BOOLEAN,                    "suspend",                 NONE, suspend,           KS_JOB),
-    FIELD(BOOLEAN,                    "paused",                  NONE, paused,            KS_DEPLOYMENT),
-    FIELD(INTEGER,                    "progressDeadlineSeconds", NONE, progress_deadline, KS_DEPLOYMENT),
-    NESTED(OPTIONAL, TEMPLATE,        "template",                NONE, template,          KS_DEPLOYMENT),
-    NESTED(OPTIONAL, UPDATE_STRATEGY, "updateStrategy",          NONE, update_strategy,   KS_STATEFUL_SET),
-    FIELD(TEXT,                       "podManagementPolicy",     NONE, pod_management,    KS_LENIENT),
-    FIELD(TEXT,                       "type",                    NONE, type,              KS_SERVICE),
-    FIELD(TEXT,                       "clusterIP",               NONE, cluster_ip,        KS_SERVICE),
 };
 #undef MODEL
 
@@ -111,8 +96,8 @@ static const ks_field spec[] = {
     NESTED(STRUCT, LIFECYCLE,  "lifecycle",          12, lifecycle,       KS_LENIENT),          \
     NESTED(LIST, RESTART_RULE, "restartPolicyRules", 25, restart_rules,   KS_LENIENT)
 static const ks_field container[] = {
-    FIELD(TEXT, "name",          1,  name,           KS_DEPLOYMENT),
-    FIELD(TEXT, "image",         2,  image,          KS_DEPLOYMENT),
+    FIELD(TEXT, "name",          1,  name,           KS_LENIENT),
+    FIELD(TEXT, "image",         2,  image,          KS_LENIENT),
     FIELD(TEXT, "restartPolicy", 24, restart_policy, KS_LENIENT),
     CONTAINER_DETAILS,
 };
@@ -146,57 +131,15 @@ static const ks_field lifecycle[] = {NESTED(OPTIONAL, OPAQUE, "postStart", 1, po
 static const ks_field resources[] = {FIELD(QUANTITIES, "limits", 1, limits, KS_LENIENT)};
 #undef MODEL
 
-#define MODEL ks_template
-static const ks_field template[] = {NESTED(STRUCT, TEMPLATE_SPEC, "spec", NONE, spec, KS_DEPLOYMENT)};
-#undef MODEL
-
-#define MODEL ks_template_spec
-static const ks_field template_spec[] = {
-    NESTED(LIST, CONTAINER, "containers", NONE, containers, KS_DEPLOYMENT),
-};
-#undef MODEL
-
-#define MODEL ks_update_strategy
-static const ks_field update_strategy[] = {
-    FIELD(TEXT,                    "type",          NONE, type,           KS_STATEFUL_SET),
-    NESTED(STRUCT, ROLLING_UPDATE, "rollingUpdate", NONE, rolling_update, KS_STATEFUL_SET),
-};
-#undef MODEL
-
-#define MODEL ks_rolling_update
-static const ks_field rolling_update[] = {FIELD(INTEGER, "partition", NONE, partition, KS_STATEFUL_SET)};
-#undef MODEL
-
 #define MODEL ks_status
 static const ks_field status[] = {
-    FIELD(TEXT,                     "phase",                  1,    phase,               KS_POD | KS_CLAIM),
+    FIELD(TEXT,                     "phase",                  1,    phase,               KS_POD),
     NESTED(LIST, CONDITION,         "conditions",             2,    conditions,          CONDITION),
     FIELD(TEXT,                     "message",                3,    message,             KS_POD),
     FIELD(TEXT,                     "reason",                 4,    reason,              KS_POD),
     NESTED(LIST, CONTAINER_STATUS,  "containerStatuses",      8,    containers,          KS_POD),
     NESTED(LIST, CONTAINER_STATUS,  "initContainerStatuses",  10,   init_containers,     KS_POD),
     FIELD(GENERATION,               "observedGeneration",     17,   observed_generation, KS_KSTATUS_OBSERVED),
-    FIELD(TIME,                     "startTime",              NONE, start_time,          KS_JOB),
-    FIELD(TIME,                     "completionTime",         NONE, completion_time,     KS_JOB),
-    FIELD(INTEGER,                  "active",                 NONE, active,              KS_JOB),
-    FIELD(INTEGER,                  "succeeded",              NONE, succeeded,           KS_JOB),
-    FIELD(INTEGER,                  "failed",                 NONE, failed,              KS_JOB),
-    FIELD(TEXT,                     "completedIndexes",       NONE, completed_indexes,   KS_LENIENT),
-    FIELD(TEXT,                     "failedIndexes",          NONE, failed_indexes,      KS_LENIENT),
-    FIELD(INTEGER,                  "replicas",               NONE, replicas,            SCALED),
-    FIELD(INTEGER,                  "readyReplicas",          NONE, ready,               SCALED),
-    FIELD(INTEGER,                  "availableReplicas",      NONE, available,           SCALED),
-    FIELD(INTEGER,                  "updatedReplicas",        NONE, updated,             SCALED),
-    FIELD(INTEGER,                  "currentReplicas",        NONE, current,             KS_STATEFUL_SET),
-    FIELD(INTEGER,                  "fullyLabeledReplicas",   NONE, fully_labeled,       KS_REPLICA_SET),
-    FIELD(TEXT,                     "currentRevision",        NONE, current_revision,    KS_STATEFUL_SET),
-    FIELD(TEXT,                     "updateRevision",         NONE, update_revision,     KS_STATEFUL_SET),
-    FIELD(INTEGER,                  "desiredNumberScheduled", NONE, nodes_desired,       KS_DAEMON_SET),
-    FIELD(INTEGER,                  "currentNumberScheduled", NONE, nodes_current,       KS_DAEMON_SET),
-    FIELD(INTEGER,                  "updatedNumberScheduled", NONE, nodes_updated,       KS_DAEMON_SET),
-    FIELD(INTEGER,                  "numberAvailable",        NONE, nodes_available,     KS_DAEMON_SET),
-    FIELD(INTEGER,                  "numberReady",            NONE, nodes_ready,         KS_DAEMON_SET),
-    NESTED(OPTIONAL, LOAD_BALANCER, "loadBalancer",           NONE, load_balancer,       KS_SERVICE),
 };
 #undef MODEL
 
@@ -250,14 +193,6 @@ static const ks_field terminated[] = {
     FIELD(TIME,    "startedAt",  5, started,   KS_POD),
     FIELD(TIME,    "finishedAt", 6, finished,  KS_POD),
 };
-#undef MODEL
-
-#define MODEL ks_load_balancer
-static const ks_field load_balancer[] = {NESTED(LIST, INGRESS, "ingress", NONE, ingress, KS_SERVICE)};
-#undef MODEL
-
-#define MODEL ks_ingress
-static const ks_field ingress[] = {FIELD(TEXT, "ip", NONE, ip, KS_SERVICE)};
 #undef MODEL
 
 #define MODEL ks_reference
@@ -325,7 +260,8 @@ static const ks_field type[] = {
 
 /* Readers keep a bit for each field in 32, so a longer table does not compile. */
 #define FIELD_COUNT(fields) sizeof(char[KS_COUNT(fields) <= 32 ? (int)KS_COUNT(fields) : -1])
-#define SCHEMA(id, fields, model) [KS_SCHEMA_##id] = {fields, FIELD_COUNT(fields), sizeof(model)}
+#define SCHEMA(id, fields, model)                                                                  \
+    [KS_SCHEMA_##id] = {fields, FIELD_COUNT(fields), sizeof(model), KS_SCHEMA_##id}
 
 const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
     SCHEMA(OBJECT, object, ks_object),
@@ -338,12 +274,8 @@ const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
     SCHEMA(RESTART_RULE, restart_rule, ks_restart_rule),
     SCHEMA(EXIT_CODES, exit_codes, ks_exit_codes),
     SCHEMA(LIFECYCLE, lifecycle, ks_lifecycle),
-    [KS_SCHEMA_OPAQUE] = {.size = sizeof(ks_opaque)},
+    [KS_SCHEMA_OPAQUE] = {.size = sizeof(ks_opaque), .id = KS_SCHEMA_OPAQUE},
     SCHEMA(RESOURCES, resources, ks_resources),
-    SCHEMA(TEMPLATE, template, ks_template),
-    SCHEMA(TEMPLATE_SPEC, template_spec, ks_template_spec),
-    SCHEMA(UPDATE_STRATEGY, update_strategy, ks_update_strategy),
-    SCHEMA(ROLLING_UPDATE, rolling_update, ks_rolling_update),
     SCHEMA(STATUS, status, ks_status),
     SCHEMA(CONDITION, condition, ks_condition),
     SCHEMA(CONTAINER_STATUS, container_status, ks_container_status),
@@ -351,8 +283,6 @@ const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
     SCHEMA(WAITING, waiting, ks_waiting),
     SCHEMA(RUNNING, running, ks_running),
     SCHEMA(TERMINATED, terminated, ks_terminated),
-    SCHEMA(LOAD_BALANCER, load_balancer, ks_load_balancer),
-    SCHEMA(INGRESS, ingress, ks_ingress),
     SCHEMA(REFERENCE, reference, ks_reference),
     SCHEMA(SERIES, series, ks_series),
     SCHEMA(LIST_METADATA, list_metadata, ks_list_metadata),

@@ -1,4 +1,4 @@
-/* The one table that maps the model to JSON names and protobuf numbers. Every decoder walks it. */
+/* Schemas map models to JSON names and protobuf numbers. Every decoder walks them. */
 #ifndef KS_MODEL_FIELDS_H
 #define KS_MODEL_FIELDS_H
 
@@ -6,6 +6,7 @@
 
 typedef enum {
     KS_FIELD_TEXT,       /* ks_text */
+    KS_FIELD_TEXTS,      /* ks_texts */
     KS_FIELD_INTEGER,    /* ks_int */
     KS_FIELD_GENERATION, /* ks_int, for whose absence protobuf writes 0 */
     KS_FIELD_INTEGERS,   /* ks_ints */
@@ -34,10 +35,6 @@ typedef enum {
     KS_SCHEMA_LIFECYCLE,
     KS_SCHEMA_OPAQUE,
     KS_SCHEMA_RESOURCES,
-    KS_SCHEMA_TEMPLATE,
-    KS_SCHEMA_TEMPLATE_SPEC,
-    KS_SCHEMA_UPDATE_STRATEGY,
-    KS_SCHEMA_ROLLING_UPDATE,
     KS_SCHEMA_STATUS,
     KS_SCHEMA_CONDITION,
     KS_SCHEMA_CONTAINER_STATUS,
@@ -45,8 +42,6 @@ typedef enum {
     KS_SCHEMA_WAITING,
     KS_SCHEMA_RUNNING,
     KS_SCHEMA_TERMINATED,
-    KS_SCHEMA_LOAD_BALANCER,
-    KS_SCHEMA_INGRESS,
     KS_SCHEMA_REFERENCE,
     KS_SCHEMA_SERIES,
     KS_SCHEMA_LIST_METADATA,
@@ -56,22 +51,30 @@ typedef enum {
     KS_SCHEMA_ENVELOPE,
     KS_SCHEMA_TYPE,
     KS_SCHEMA_COUNT,
+    KS_SCHEMA_OF_A_KIND = KS_SCHEMA_COUNT, /* declared with its kind, and not indexed */
 } ks_schema_id;
 
 typedef struct {
     const char *name;
+    const struct ks_schema *schema; /* for the types that nest */
     uint8_t name_size;
     uint8_t number; /* in protobuf, which is read for pods and envelopes alone; else 0 */
     uint8_t type;   /* ks_field_type */
-    uint8_t schema; /* ks_schema_id, for the types that nest */
     uint16_t offset, size;
     ks_readers readers;
 } ks_field;
 
-typedef struct {
+typedef struct ks_schema {
     const ks_field *fields;
     size_t count, size;
+    ks_schema_id id;
 } ks_schema;
+
+#define KS_ROW(model, type, schema, name, number, member, readers)                                 \
+    {                                                                                              \
+        name, schema, sizeof(name) - 1, number, KS_FIELD_##type, offsetof(model, member),          \
+            sizeof(((model *)0)->member), readers /* NOLINT(bugprone-sizeof-expression) */         \
+    }
 
 extern const ks_schema ks_schemas[KS_SCHEMA_COUNT];
 

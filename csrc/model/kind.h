@@ -1,16 +1,73 @@
-/* Which rules apply to an object, and whether it is fit for them. */
+/* What a kind declares about itself. Each is defined in kinds/, and listed in its registry. */
 #ifndef KS_MODEL_KIND_H
 #define KS_MODEL_KIND_H
 
-#include "base/format.h"
-#include "model/object.h"
+#include "model/fields.h"
 
-/* One of the KS_ANY_KIND bits. Without an apiVersion, a built-in name means the built-in kind:
- * judging a Job as a custom resource would call it done. */
-ks_reader ks_kind_of(const ks_object *object);
+struct ks_context;
+struct ks_diagnosis;
+struct ks_inquiry;
+struct ks_verdict;
 
-/* The same as kstatus sees it, to whom no apiVersion means the core group. */
-ks_reader ks_literal_kind_of(const ks_object *object);
+typedef enum { KS_DEFAULT_RULES, KS_KSTATUS_RULES, KS_HELM_RULES } ks_rule_set;
+
+/* An edge besides ownership, to a uid or to any other key that both ends agree on. */
+typedef struct {
+    ks_text key;
+    bool explains_it; /* the object helps to explain what has the key; else the reverse */
+} ks_reference_edge;
+
+typedef KS_LIST(ks_reference_edge) ks_reference_edges;
+
+/* Finds a cause below the diagnosis's object, and says whether it did. */
+typedef bool ks_blame_rule(const struct ks_inquiry *inquiry, struct ks_diagnosis *diagnosis);
+
+/* Only the names are required. */
+typedef struct ks_kind {
+    const char *name, *api_version, *plural;
+    const char *short_names; /* with spaces between */
+    const char *other_group; /* that serves the same objects, or once did */
+    const char *selectable;  /* fields, with spaces between; `=VALUE` is what an absent one has */
+    bool is_cluster_scoped;
+
+    const ks_schema *schema; /* of `own` */
+
+    /* Without one, the standard conditions decide. */
+    struct ks_verdict (*judge)(struct ks_context *context, const ks_object *object,
+                               ks_rule_set rules);
+    /* For a kind that runs to an end, which nothing undoes. */
+    bool (*has_ended)(const ks_object *object);
+    bool is_judged_by_outcome; /* alone: not by generations, standard conditions or deletion */
+    bool is_judged_by_metadata;
+    bool reports_availability;
+    bool reports_last_job;
+    bool takes_scripts;
+
+    ks_blame_rule *blame;
+    ks_blame_rule *doubt; /* for an object that is Current: it overturns the verdict too */
+    const char *resume_hint;
+
+    const struct ks_kind *const *owns; /* what can explain it, ending in NULL */
+    bool owns_anything;
+    ks_text (*selector)(ks_arena *arena, const ks_object *object); /* that all of those match */
+    void (*edges)(ks_arena *arena, const ks_object *object, ks_reference_edges *edges);
+    bool is_workload; /* reports and caches take it unless told otherwise */
+
+    ks_readers reader; /* for pods and events */
+} ks_kind;
+
+/* Whose fields must have the right types. */
+static inline ks_readers ks_readers_of(const ks_kind *kind) {
+    return kind->reader ? kind->reader : kind->judge ? KS_RULED : KS_UNRULED;
+}
+
+static inline bool ks_is_pod(const ks_object *object) { return object->type->reader == KS_POD; }
+
+static inline bool ks_is_event(const ks_object *object) { return object->type->reader == KS_EVENT; }
+
+static inline bool ks_has_ended(const ks_object *object) {
+    return object->type->has_ended && object->type->has_ended(object);
+}
 
 /* The API group: what precedes the slash of an apiVersion. */
 static inline ks_text ks_group_of(ks_text api_version) { return ks_before(api_version, "/"); }
@@ -25,18 +82,16 @@ static inline bool ks_is_api_status(const ks_object *object) {
     return ks_is(object->kind, "Status") && (group.size == 0 || ks_is(group, "meta.k8s.io"));
 }
 
-/* Each of these returns why the object cannot be used, or nothing when it can. */
-
-/* Names the first field of the wrong type that one of `readers` needs. */
-ks_text ks_check_fields(ks_arena *arena, const ks_object *object, ks_readers readers);
-
-/* Refuses a kind that no server sends, such as `job`: it would be judged as a custom resource. */
-ks_text ks_check_spelling(ks_arena *arena, const ks_object *object);
-
-/* Refuses that too, and what has no kind, a list, and an API Status. */
-ks_text ks_check_is_object(ks_arena *arena, const ks_object *object);
-
-/* Refuses any other kind than this built-in one. An object with none, as in a list, passes. */
-ks_text ks_check_kind(ks_arena *arena, const ks_object *object, ks_reader kind);
+/* Names the first field of the wrong type that one of `readers` needs, if there is one. */
+static inline ks_text ks_check_fields(ks_arena *arena, const ks_object *object,
+                                      ks_readers readers) {
+    KS_EACH(ks_flaw, flaw, object->flaws) {
+        if (!(flaw->spoils & readers)) continue;
+        ks_text kind = ks_either(object->kind, ks_text_of("object"));
+        const char *space = object->meta.name.size ? " " : "";
+        return ks_format(arena, "%t%s%t: %t", kind, space, object->meta.name, flaw->message);
+    }
+    return (ks_text){0};
+}
 
 #endif

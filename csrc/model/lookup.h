@@ -37,6 +37,22 @@ static inline const ks_owner *ks_controller_of(const ks_object *object) {
     return NULL;
 }
 
+/* Whether `a` was created after `b`. Times are whole seconds; names keep ties repeatable. */
+static inline bool ks_is_newer(const ks_object *a, const ks_object *b) {
+    if (ks_above(a->meta.created, b->meta.created)) return true;
+    if (ks_above(b->meta.created, a->meta.created)) return false;
+    return ks_text_order(&a->meta.name, &b->meta.name) > 0;
+}
+
+/* The last to be created, or NULL if there are none. */
+static inline const ks_object *ks_newest_of(ks_objects objects) {
+    const ks_object *newest = NULL;
+    for (size_t i = 0; i < objects.count; i++) {
+        if (!newest || ks_is_newer(objects.items[i], newest)) newest = objects.items[i];
+    }
+    return newest;
+}
+
 static inline bool ks_in_phase(const ks_object *pod, const char *phase) {
     return ks_is(pod->status.phase, phase);
 }

@@ -1,41 +1,31 @@
-/* The fields that rules read, for every kind. Names follow Kubernetes; fields.c maps them. */
+/* What all objects share, and the fields of pods and events, which are too many to decode twice.
+ * Any other kind declares its own. Names follow Kubernetes; fields.c maps them. */
 #ifndef KS_MODEL_OBJECT_H
 #define KS_MODEL_OBJECT_H
 
-#include "base/arena.h"
+#include "base/format.h"
 #include "base/integer.h"
 
 /* Who reads a field. A decoder skips what its caller will not read, and a value of the wrong type
- * is an error only for those that read it: a custom resource may put anything in `spec.replicas`.
- */
+ * is an error only for those that read it: a custom resource may put anything in `status.phase`. */
 typedef enum {
     KS_POD = 1 << 0,
-    KS_JOB = 1 << 1,
-    KS_CRON_JOB = 1 << 2,
-    KS_DEPLOYMENT = 1 << 3,
-    KS_REPLICA_SET = 1 << 4,
-    KS_STATEFUL_SET = 1 << 5,
-    KS_DAEMON_SET = 1 << 6,
-    KS_SERVICE = 1 << 7,
-    KS_CLAIM = 1 << 8,
-    KS_DEFINITION = 1 << 9,
-    KS_BUDGET = 1 << 10,
-    KS_CONFIG = 1 << 11,
-    KS_EVENT = 1 << 12,
-    KS_CUSTOM = 1 << 13, /* any kind without rules of its own */
-    KS_ANY_KIND = (1 << 14) - 1,
+    KS_EVENT = 1 << 1,
+    KS_RULED = 1 << 2,   /* any other kind that has a rule */
+    KS_UNRULED = 1 << 3, /* any kind that has none */
+    KS_ANY_KIND = (1 << 4) - 1,
 
-    KS_LABELS = 1 << 14,
-    KS_LENIENT = 1 << 15, /* reads what it can and never objects */
+    KS_LABELS = 1 << 4,
+    KS_LENIENT = 1 << 5, /* reads what it can and never objects */
 
-    /* The four steps at which kstatus objects to a type. It takes a null for a wrong type. */
-    KS_KSTATUS_DELETION = 1 << 16,
-    KS_KSTATUS_GENERATION = 1 << 17,
-    KS_KSTATUS_OBSERVED = 1 << 18,
-    KS_KSTATUS_CONDITIONS = 1 << 19,
-    KS_NULL_HATERS = KS_KSTATUS_DELETION | KS_KSTATUS_GENERATION | KS_KSTATUS_OBSERVED,
+    /* The four steps at which kstatus objects to a type. At three, a null is a wrong type. */
+    KS_KSTATUS_DELETION = 1 << 6,
+    KS_KSTATUS_GENERATION = 1 << 7,
+    KS_KSTATUS_OBSERVED = 1 << 8,
+    KS_KSTATUS_CONDITIONS = 1 << 9,
+    KS_REFUSES_NULL = KS_KSTATUS_DELETION | KS_KSTATUS_GENERATION | KS_KSTATUS_OBSERVED,
 
-    KS_EVERYONE = (1 << 20) - 1,
+    KS_EVERYONE = (1 << 10) - 1,
 } ks_reader;
 
 typedef uint32_t ks_readers;
@@ -108,29 +98,9 @@ typedef struct {
 typedef KS_LIST(ks_container) ks_containers;
 
 typedef struct {
-    ks_containers containers;
-} ks_template_spec;
-
-typedef struct {
-    ks_template_spec spec;
-} ks_template;
-
-typedef struct {
-    ks_int partition;
-} ks_rolling_update;
-
-typedef struct {
-    ks_text type;
-    ks_rolling_update rolling_update;
-} ks_update_strategy;
-
-typedef struct {
     ks_containers containers, init_containers;
-    ks_text restart_policy, node_name, type, cluster_ip, pod_management;
-    ks_int replicas, completions, parallelism, progress_deadline, active_deadline;
-    bool suspend, paused;
-    ks_update_strategy *update_strategy;
-    ks_template *template;
+    ks_text restart_policy, node_name;
+    ks_int active_deadline;
     ks_resources *resources;
 } ks_spec;
 
@@ -169,23 +139,10 @@ typedef struct {
 typedef KS_LIST(ks_container_status) ks_container_statuses;
 
 typedef struct {
-    ks_text ip;
-} ks_ingress;
-
-typedef struct {
-    KS_LIST(ks_ingress) ingress;
-} ks_load_balancer;
-
-typedef struct {
-    ks_text phase, reason, message, current_revision, update_revision;
-    ks_text completed_indexes, failed_indexes;
+    ks_text phase, reason, message;
     KS_LIST(ks_condition) conditions;
     ks_container_statuses containers, init_containers;
-    ks_int observed_generation, start_time, completion_time;
-    ks_int active, succeeded, failed;
-    ks_int replicas, ready, available, updated, current, fully_labeled;
-    ks_int nodes_desired, nodes_current, nodes_updated, nodes_available, nodes_ready;
-    ks_load_balancer *load_balancer;
+    ks_int observed_generation;
 } ks_status;
 
 typedef struct {
@@ -211,6 +168,8 @@ typedef struct {
     ks_status status;
     ks_event event;
 
+    const struct ks_kind *type; /* set once it is known, which may be after the object's end */
+    void *own;                  /* the struct of that kind's schema */
     ks_flaws flaws;
     bool removed; /* remembered, but no longer in the cluster */
 } ks_object;

@@ -70,6 +70,12 @@ const char *ks_cause_name(ks_cause cause);
 ks_fault ks_fault_of(const ks_blame *blame);
 const char *ks_fault_name(const ks_blame *blame);
 
+/* A looping container has no cause while it runs, and may pass through all of these. */
+static inline bool ks_is_stage_of_crash_loop(ks_cause cause) {
+    return cause == KS_CAUSE_CRASH_LOOP || cause == KS_CAUSE_OOM || cause == KS_CAUSE_START_ERROR ||
+           cause == KS_CAUSE_PROBE_FAILED;
+}
+
 /* An eviction for passing the pod's own storage limit, and not for the node's lack of room. */
 bool ks_is_self_inflicted_eviction(const ks_blame *blame);
 

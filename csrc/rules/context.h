@@ -5,7 +5,7 @@
 #include "base/format.h"
 #include "base/integer.h"
 
-typedef struct {
+typedef struct ks_context {
     ks_arena *arena;
     int64_t now;
     ks_int recheck; /* when time alone could next change what was decided; no event marks it */

@@ -2,10 +2,8 @@
 #ifndef KS_RULES_STATUS_H
 #define KS_RULES_STATUS_H
 
-#include "model/object.h"
+#include "model/kind.h"
 #include "rules/context.h"
-
-typedef enum { KS_DEFAULT_RULES, KS_KSTATUS_RULES, KS_HELM_RULES } ks_rule_set;
 
 /* From best to worst. */
 typedef enum {
@@ -16,19 +14,16 @@ typedef enum {
     KS_STATUS_COUNT
 } ks_status_id;
 
-typedef struct {
+typedef struct ks_verdict {
     ks_status_id status;
     ks_text reason, message;
     ks_text condition_message; /* differs from `message` for a Deployment's deadline */
     bool final;
-    ks_text problem; /* why there is no verdict; nothing else is set then */
+    bool may_be_stale; /* its controller may be about to take it back */
+    ks_text problem;   /* why there is no verdict; nothing else is set then */
 } ks_verdict;
 
 ks_verdict ks_judge(ks_context *context, const ks_object *object, ks_rule_set rules);
-
-/* The same for an object of a known kind, which need not say so itself. */
-ks_verdict ks_judge_as(ks_context *context, const ks_object *object, ks_reader kind,
-                       ks_rule_set rules);
 
 const char *ks_status_name(ks_status_id status);
 

@@ -23,6 +23,7 @@ Client.__index = Client
 local CONNECT = tables.merged(config.OPTIONS, {
     runtime = runtime.checker,
     request_timeout = check.duration,
+    max_connections = check.integer_from(1),
     health = check.table,
 })
 

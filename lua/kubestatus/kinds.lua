@@ -1,6 +1,8 @@
 ---Kinds by any name that kubectl takes: plural, singular, short, `name.group`, `name.v1.group`.
+local core = require("kubestatus.core")
 local failure = require("kubestatus.failure")
 local suggest = require("kubestatus.suggest")
+local tables = require("kubestatus.tables")
 
 ---@class kubestatus.Resource
 ---@field kind string
@@ -12,6 +14,10 @@ local suggest = require("kubestatus.suggest")
 ---@field names string[] what it answers to, in lower case
 ---@field singular? string known only from discovery
 ---@field key string the same for every version of it
+---@field takes_scripts boolean
+---@field is_judged_by_metadata? boolean
+---@field other_group? string that serves the same objects
+---@field selectable? string its field selectors, as the registry has them
 ---@field has_status? boolean known only from discovery
 
 local M = {}
@@ -45,54 +51,32 @@ function M.describe(api_version, kind, plural, namespaced, other_names)
         namespaced = namespaced,
         names = names,
         key = kind .. "." .. group,
+        takes_scripts = true,
     }
 end
 
----Kinds that need no discovery.
+---The registry's kinds, which need no discovery.
 ---@type kubestatus.Resource[]
 M.BUILT_IN = {}
-
-for api_version, kind, plural, scope, short in
-    ([[
-    v1                           Pod                      pods                      N po
-    v1                           Event                    events                    N ev
-    v1                           Service                  services                  N svc
-    v1                           ConfigMap                configmaps                N cm
-    v1                           Secret                   secrets                   N
-    v1                           ServiceAccount           serviceaccounts           N sa
-    v1                           PersistentVolumeClaim    persistentvolumeclaims    N pvc
-    v1                           ReplicationController    replicationcontrollers    N rc
-    v1                           ResourceQuota            resourcequotas            N quota
-    v1                           LimitRange               limitranges               N limits
-    v1                           Endpoints                endpoints                 N ep
-    v1                           PersistentVolume         persistentvolumes         C pv
-    v1                           Namespace                namespaces                C ns
-    v1                           Node                     nodes                     C no
-    apps/v1                      Deployment               deployments               N deploy
-    apps/v1                      ReplicaSet               replicasets               N rs
-    apps/v1                      StatefulSet              statefulsets              N sts
-    apps/v1                      DaemonSet                daemonsets                N ds
-    batch/v1                     Job                      jobs                      N
-    batch/v1                     CronJob                  cronjobs                  N cj
-    policy/v1                    PodDisruptionBudget      poddisruptionbudgets      N pdb
-    autoscaling/v2               HorizontalPodAutoscaler  horizontalpodautoscalers  N hpa
-    networking.k8s.io/v1         Ingress                  ingresses                 N ing
-    networking.k8s.io/v1         NetworkPolicy            networkpolicies           N netpol
-    apiextensions.k8s.io/v1      CustomResourceDefinition customresourcedefinitions C crd crds
-]]):gmatch("(%S+) +(%S+) +(%S+) +(%u)([^\n]*)")
-do
-    local short_names = {}
-    for name in short:gmatch("%S+") do
-        short_names[#short_names + 1] = name
-    end
-    table.insert(M.BUILT_IN, M.describe(api_version, kind, plural, scope == "N", short_names))
-end
-
----The built-in kinds by name, as in `kinds.of.Pod`.
+---The same by name, as in `kinds.of.Pod`.
 ---@type table<string, kubestatus.Resource>
 M.of = {}
-for _, resource in ipairs(M.BUILT_IN) do
-    M.of[resource.kind] = resource
+---The same by `key`.
+---@type table<string, kubestatus.Resource>
+M.by_key = {}
+---Those that reports and caches take unless they are told others.
+---@type kubestatus.Resource[]
+M.WORKLOADS = {}
+
+for index, row in ipairs(core.kinds()) do
+    local short_names = {}
+    for name in (row.short_names or ""):gmatch("%S+") do
+        short_names[#short_names + 1] = name
+    end
+    local resource = M.describe(row.api_version, row.kind, row.plural, row.namespaced, short_names)
+    tables.update(resource, row)
+    M.BUILT_IN[index], M.of[row.kind], M.by_key[resource.key] = resource, resource, resource
+    M.WORKLOADS[#M.WORKLOADS + 1] = row.is_workload and resource or nil
 end
 
 ---How well a resource answers to a name. As in kubectl, a full name beats a short one, and a
@@ -160,7 +144,7 @@ end
 function M.key_of(record)
     local group = M.split(record.api_version)
     local built_in = M.of[record.kind]
-    local is_alias = not record.api_version or group == "events.k8s.io" or group == "extensions"
+    local is_alias = not record.api_version or built_in and group == built_in.other_group
     return built_in and is_alias and built_in.key or record.kind .. "." .. group
 end
 
@@ -172,7 +156,7 @@ function M.fill_in(records, kind, api_version)
     for _, record in ipairs(records) do
         if not record.kind then
             record.kind, record.api_version = kind, record.api_version or api_version
-            record.model = record.model:as_kind(kind, record.api_version)
+            record.model = record.model:as_kind(kind, record.api_version, record.text)
         end
     end
 end

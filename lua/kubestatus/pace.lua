@@ -14,7 +14,7 @@ function M.new(call)
     return function()
         steps = steps + 1
         if steps % STEPS_PER_PAUSE ~= 0 then return end
-        if call then call:breathe() end
+        if call then call:give_turn() end
         if heap > math.max(SMALL_HEAP_KB, after_collection * HEAP_GROWTH) then
             collectgarbage("step", COLLECTOR_STEP_KB)
         end

@@ -18,26 +18,41 @@ local TASK = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions)
 ---@alias kubestatus.RecordJudge
 ---| fun(call: kubestatus.Call, record: kubestatus.Record): any, string?, kubestatus.Failure?
 
----Applies `judge` to the target's record, or to each record that its selector matches.
+---@alias kubestatus.RecordsJudge
+---| fun(call: kubestatus.Call, records: kubestatus.Record[]): any[]?, string?, kubestatus.Failure?
+
+---Applies `judge` to the target's record, or to all that its selector matches.
 ---@param source kubestatus.Source
 ---@param caller string
 ---@param given string|table
 ---@param options table
----@param judge kubestatus.RecordJudge
+---@param judge kubestatus.RecordsJudge
 ---@return any, string?, kubestatus.Failure?
 local function for_target(source, caller, given, options, judge)
     local parsed, message, why = target.parse(caller, given, options.namespace)
     if not parsed then return nil, message, why end
     return source._backend:run(function(call)
-        local records, problem, cause = read.target(source._backend, call, parsed)
-        if not records then return nil, problem, cause end
-        local results = {}
-        for index, record in ipairs(records) do
-            results[index], problem, cause = judge(call, record)
-            if cause then return nil, problem, cause end
+        local results, problem, cause = read.target(source._backend, call, parsed)
+        if results then
+            results, problem, cause = judge(call, results)
         end
+        if not results then return nil, problem, cause end
         return parsed.name and results[1] or results
     end)
+end
+
+---@param judge kubestatus.RecordJudge
+---@return kubestatus.RecordsJudge
+local function each(judge)
+    return function(call, records)
+        local results = {}
+        for index, record in ipairs(records) do
+            local result, message, why = judge(call, record)
+            if why then return nil, message, why end
+            results[index] = result
+        end
+        return results
+    end
 end
 
 ---@param source kubestatus.Source
@@ -61,9 +76,15 @@ end
 ---@return kubestatus.Failure? failure
 function Source:get(given, options)
     options = check.options("get", options, NAMESPACE)
-    return for_target(self, "get", given, options, function(_, record)
-        return read.object(record)
-    end)
+    return for_target(
+        self,
+        "get",
+        given,
+        options,
+        each(function(_, record)
+            return read.object(record)
+        end)
+    )
 end
 
 ---@param kind string
@@ -140,10 +161,16 @@ end
 function Source:status(given, options)
     options = check.options("status", options, STATUS)
     local backend = self._backend
-    return for_target(self, "status", given, options, function(_, record)
-        local health = not options.compat and read.health(backend.health, record) or nil
-        return core.status(record.model, options.compat, options.now or backend.now, health)
-    end)
+    return for_target(
+        self,
+        "status",
+        given,
+        options,
+        each(function(_, record)
+            local health = not options.compat and read.health(backend.health, record) or nil
+            return core.status(record.model, options.compat, options.now or backend:time(), health)
+        end)
+    )
 end
 
 ---@param given string|table
@@ -153,8 +180,8 @@ end
 ---@return kubestatus.Failure? failure
 function Source:explain(given, options)
     options = check.options("explain", options, EXPLAIN)
-    return for_target(self, "explain", given, options, function(call, record)
-        return require("kubestatus.backend.explain").explain(self._backend, call, record, options)
+    return for_target(self, "explain", given, options, function(call, records)
+        return require("kubestatus.backend.explain").explain(self._backend, call, records, options)
     end)
 end
 
@@ -163,9 +190,15 @@ end
 ---@return kubestatus.Condition[]?, string?, kubestatus.Failure?
 function Source:task_conditions(given, options)
     options = check.options("task_conditions", options, TASK)
-    return for_target(self, "task_conditions", given, options, function(call, record)
-        return require("kubestatus.backend.explain").task(self._backend, call, record, options)
-    end)
+    return for_target(
+        self,
+        "task_conditions",
+        given,
+        options,
+        each(function(call, record)
+            return require("kubestatus.backend.explain").task(self._backend, call, record, options)
+        end)
+    )
 end
 
 ---@param query? kubestatus.Query which Deployments

@@ -85,4 +85,34 @@ function M.dig(value, ...)
     return value
 end
 
+---Sets in `target` all that `source` has.
+---@param target table
+---@param source table
+function M.update(target, source)
+    for key, value in pairs(source) do
+        target[key] = value
+    end
+end
+
+---@generic T
+---@param list T[]
+---@param holds fun(item: T): any
+---@return boolean
+function M.any(list, holds)
+    for _, item in ipairs(list) do
+        if holds(item) then return true end
+    end
+    return false
+end
+
+---@generic T
+---@param list T[]
+---@param item T appended unless the list has it
+function M.add_once(list, item)
+    for _, known in ipairs(list) do
+        if known == item then return end
+    end
+    list[#list + 1] = item
+end
+
 return M

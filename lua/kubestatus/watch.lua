@@ -1,5 +1,5 @@
----client:watch: a store's changes, handed to a callback.
-local Store = require("kubestatus.store")
+---client:watch: a subscription's changes, handed to a callback.
+local Subscription = require("kubestatus.hub.subscription")
 local check = require("kubestatus.check")
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
@@ -15,10 +15,11 @@ local OPTIONS = { timeout = check.duration, abort = check.callback }
 
 ---@param change kubestatus.Change
 ---@param with_labels? boolean
+---@param now? integer
 ---@return table?, string?, kubestatus.Failure?
-local function subject_of(change, with_labels)
-    if change.resource.key ~= kinds.of.Pod.key then return read.object(change.record) end
-    return core.pod(change.record.model, nil, with_labels)
+local function subject_of(change, with_labels, now)
+    if change.view.need.text then return read.object(change.record) end
+    return core.pod(change.record.model, now, with_labels)
 end
 
 ---@param api kubestatus.Api
@@ -35,21 +36,19 @@ function M.run(api, kind, query, visit, options)
         call.abort, call.deadline = options.abort, clock.now() + (options.timeout or math.huge)
         local resource, message, why = api:resolve(call, kind)
         if not resource then return nil, message, why end
-        local store = Store.new(api, call)
-        local needs_text = resource.key ~= kinds.of.Pod.key
-        store:follow(
-            resource,
-            tables.merged(read.scope(api, resource, query), { text = needs_text })
-        )
+        local subscription = Subscription.new(api, call)
+        local need =
+            { resource = resource, is_exact = true, text = resource.key ~= kinds.of.Pod.key }
+        subscription:follow(tables.merged(read.scope(api, resource, query), need))
         repeat
             local changes, subject
-            changes, message, why = store:next_changes(call.deadline)
+            changes, message, why = subscription:next_changes(call.deadline)
             if not changes then return nil, message, why end
             for _, change in ipairs(changes) do
-                subject, message, why = subject_of(change, query.labels)
+                subject, message, why = subject_of(change, query.labels, api:time())
                 if not subject then return nil, message, why end
                 if visit(change.type, subject) == false then return true end
-                call:breathe()
+                call:give_turn()
             end
         until clock.now() >= call.deadline
         return failure.new(

@@ -77,17 +77,14 @@ describe("a pod that has not started", function()
         FailedCreatePodContainer = "SandboxError",
         FailedPrepareDynamicResources = "SandboxError",
     }) do
-        S.each(
-            explain,
+        S.each(explain, {
             {
-                {
-                    ("is %s for %s"):format(cause, reason),
-                    pod,
-                    event(pod, reason),
-                    { cause = cause },
-                },
-            }
-        )
+                ("is %s for %s"):format(cause, reason),
+                pod,
+                event(pod, reason),
+                { cause = cause },
+            },
+        })
     end
 
     local mirror =

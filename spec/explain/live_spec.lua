@@ -59,7 +59,7 @@ live.describe("explain on a cluster", function(cluster)
         assert.equal("BackoffLimitExceeded", diagnosis.evidence[1].reason)
         assert.matches("64Mi", diagnosis.hint)
         assert.same(
-            { "jobs/migrate", pods_of(job), events_of(job), events_of(pod) },
+            { "jobs/migrate", pods_of(job), events_of(pod) },
             requests_to_explain("job/migrate")
         )
     end)
@@ -72,7 +72,7 @@ live.describe("explain on a cluster", function(cluster)
         scene.settled(web, { availableReplicas = 3 })
         cluster.plane:await_condition(web, "Available")
         S.expect({ status = "Current", cause = ABSENT }, scene.client:explain("deploy/web"))
-        assert.same({ "deployments/web" }, requests_to_explain("deploy/web"))
+        assert.same({ "deployments/web", "replicasets app=web", "pods app=web" }, requests_to_explain("deploy/web"))
 
         local containers = { { name = "main", image = "registry.example/app:typo" } }
         cluster.plane:patch(web, { spec = { template = { spec = { containers = containers } } } })
@@ -159,7 +159,7 @@ live.describe("explain on a cluster", function(cluster)
         S.expect({ status = "Current", cause = ABSENT }, diagnosis)
         S.expect({ name = "nightly-2", cause = "AppError", exit_code = 3 }, diagnosis.last_job)
         assert.same(
-            { "cronjobs/nightly", "jobs", pods_of(job), events_of(job), events_of(pod) },
+            { "cronjobs/nightly", "jobs", pods_of(job), events_of(pod) },
             requests_to_explain("cj/nightly")
         )
     end)
@@ -199,8 +199,8 @@ live.describe("explain on a cluster", function(cluster)
     end)
 
     it("lists a namespace's events once when many pods are in trouble", function()
-        local set = scene.create("replicaset", "many", { spec = { replicas = 5 } })
-        cluster.kubelet:await_pods(set, 5)
+        local set = scene.create("replicaset", "many", { spec = { replicas = 7 } })
+        cluster.kubelet:await_pods(set, 7)
         scene.settled(set)
         assert.same(
             { "replicasets/many", "pods app=many", "events" },

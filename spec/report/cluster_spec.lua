@@ -108,8 +108,9 @@ describe("a report on a faulty server", function()
         for index, request in ipairs(mock:requests()) do
             listed[index] = request.path:match("%a+$")
         end
+        table.sort(listed)
         assert.equal(
-            "deployments statefulsets daemonsets cronjobs jobs replicasets pods events",
+            "cronjobs daemonsets deployments events jobs pods replicasets statefulsets",
             table.concat(listed, " ")
         )
     end)

@@ -11,6 +11,8 @@ local M = {}
 
 -- The Job controller counts its retry delay, at most 10 minutes, from the container's end.
 local BACKDATE = 660
+-- Long enough for a wait to take a container with no probe for one that stays up.
+local UPTIME = 15
 
 local Kubelet = {}
 Kubelet.__index = Kubelet
@@ -73,7 +75,8 @@ local function condition(condition_type, holds, reason, message)
 end
 
 local function running(ready)
-    return { ready = ready, started = true, state = { running = { startedAt = objects.ago(0) } } }
+    local state = { running = { startedAt = objects.ago(UPTIME) } }
+    return { ready = ready, started = true, state = state }
 end
 
 local function waiting(reason, message)

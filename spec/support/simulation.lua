@@ -6,8 +6,10 @@
 -- For faults, set is_down, refusal (a status for new watches) or backlog_delay; or, by plural,
 -- list_refusals (a status), watch_lags or list_delays. A delayed list tells of the time of its
 -- reply, or with lists_are_early of its request.
--- The server gets, and lists and watches by name and by one label. It stands in for the connection
--- pool. `shown` has the resource versions of the objects that the client has read.
+-- Set page_size to have lists paged, and skew to put the client's clock ahead by that much.
+-- The server gets, lists and watches, by namespace, name, one label or an event's subject. It stands
+-- in for the connection pool. `shown` has the resource versions of the objects that the client has
+-- read. world:meanwhile(time, body) runs another call on the same client.
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local json = require("spec.support.json")
@@ -21,7 +23,8 @@ World.__index = World
 function M.new()
     local world = { time = 0, oldest = 0, agenda = {}, objects = {}, log = {} }
     world.transfers, world.requests, world.times, world.shown = {}, {}, {}, {}
-    world.list_refusals, world.list_delays, world.watch_lags, world.silenced = {}, {}, {}, {}
+    world.list_refusals, world.list_delays, world.watch_lags = {}, {}, {}
+    world.callers, world.pages, world.skew = {}, {}, 0
     return setmetatable(world, World)
 end
 
@@ -39,6 +42,7 @@ function World:at(time, action)
 end
 
 local function record(self, change, object)
+    self.time = self.time + 1e-7 -- so that each state has an instant of its own
     object.metadata.resourceVersion = tostring(#self.log + 1)
     local entry = { type = change, object = json.decode(json.encode(object)) }
     self.log[#self.log + 1] = entry
@@ -59,19 +63,18 @@ function World:break_watches(how, only_plural)
     for transfer in pairs(self.transfers) do
         if transfer.plural == (only_plural or transfer.plural) then
             transfer.is_silent = true
-            self.silenced[transfer] = self.silenced[transfer] or self.time
             if how == "reset" then transfer.result = { code = 56, message = "reset" } end
         end
     end
 end
 
----When a watch that the client trusted to the last fell silent; otherwise the present.
-function World:silent_since(plural)
-    for transfer, time in pairs(self.silenced) do
-        local was_trusted = self.time - (transfer.closed or self.time) < 0.01
-        if transfer.plural == plural and was_trusted then return time end
+---How many requests such as "list pods" or "watch jobs" have been made.
+function World:count(request)
+    local count = 0
+    for _, made in ipairs(self.requests) do
+        if made == request then count = count + 1 end
     end
-    return self.time
+    return count
 end
 
 ---Watches from earlier versions get 410.
@@ -84,9 +87,11 @@ Transfer.__index = Transfer
 
 function Transfer:wants(object)
     local key, value = (self.query.labelSelector or ""):match("^(.*)=(.*)$")
-    local name = (self.query.fieldSelector or ""):match("^metadata.name=(.*)$")
+    local field, wanted = (self.query.fieldSelector or ""):match("^(.*)=(.*)$")
+    local holder, member = (field or ""):match("^(.*)%.(.*)$")
     return object.kind:lower() .. "s" == self.plural
-        and (not name or object.metadata.name == name)
+        and object.metadata.namespace == (self.namespace or object.metadata.namespace)
+        and (not field or object[holder][member] == wanted)
         and (not key or (object.metadata.labels or {})[key] == value)
 end
 
@@ -110,7 +115,7 @@ function Transfer:has_news()
 end
 
 function Transfer:head()
-    return self.status and { status = self.status }
+    return self.status and { status = self.status, date = M.EPOCH + math.floor(self.world.time) }
 end
 
 function Transfer:read()
@@ -127,7 +132,7 @@ function Transfer:outcome()
 end
 
 function Transfer:close()
-    self.world.transfers[self], self.closed = nil, self.closed or self.world.time
+    self.world.transfers[self] = nil
 end
 
 local function answer_get(world, transfer)
@@ -145,27 +150,41 @@ local function answer_get(world, transfer)
     end
 end
 
+---A later page is of the same instant as the first.
+local function answer_list(world, transfer)
+    local rest = world.pages[tonumber(transfer.query.continue)]
+    if not rest then
+        rest = { version = #world.log }
+        for _, object in pairs(world.objects) do
+            rest[#rest + 1] = transfer:wants(object) and json.encode(object) or nil
+        end
+    end
+    local size, later = math.min(world.page_size or #rest, #rest), { version = rest.version }
+    for index = size + 1, #rest do
+        later[#later + 1] = rest[index]
+    end
+    world.pages[#world.pages + 1] = later[1] and later
+    -- The space keeps the list's own version out of `shown`.
+    local list = '{"kind":"List","metadata":{"resourceVersion": "%d","continue":"%s"},"items":[%s]}'
+    local token = later[1] and #world.pages or ""
+    transfer.bytes = list:format(rest.version, token, table.concat(rest, ",", 1, size))
+    transfer.result = { code = 0 }
+end
+
 local function answer(world, transfer, path)
     local version = tonumber(transfer.query.resourceVersion)
     if world.is_down then
         transfer.status, transfer.result = nil, { code = 7, message = "refused" }
     elseif world.refusal and transfer.query.watch then
         transfer.status, transfer.result = world.refusal, { code = 0 }
-    elseif world.discovery and not path:find("/namespaces/") then
+    elseif world.discovery and path:find("/apis?$") then
         transfer.bytes, transfer.result = json.encode(world.discovery), { code = 0 }
     elseif transfer.name then
         answer_get(world, transfer)
     elseif world.list_refusals[transfer.plural] and not transfer.query.watch then
         transfer.status, transfer.result = world.list_refusals[transfer.plural], { code = 0 }
     elseif not transfer.query.watch then
-        local items = {}
-        for _, object in pairs(world.objects) do
-            items[#items + 1] = transfer:wants(object) and json.encode(object) or nil
-        end
-        -- The space keeps the list's own version out of `shown`.
-        local list = '{"kind":"List","metadata":{"resourceVersion": "%d"},"items":[%s]}'
-        transfer.bytes = list:format(#world.log, table.concat(items, ","))
-        transfer.result = { code = 0 }
+        answer_list(world, transfer)
     elseif version < world.oldest then
         transfer.bytes = json.encode({
             type = "ERROR",
@@ -182,6 +201,7 @@ end
 
 local function answer_late(world, transfer, path, delay)
     local reply = { plural = transfer.plural, name = transfer.name, query = transfer.query }
+    reply.namespace = transfer.namespace
     reply.status, reply.bytes, transfer.status = 200, "", nil
     setmetatable(reply, Transfer)
     if world.lists_are_early then answer(world, reply, path) end
@@ -206,6 +226,7 @@ local function pool_of(world)
         local transfer = {
             world = world,
             plural = plural or path:match("[^/]*$"),
+            namespace = path:match("/namespaces/([^/]+)/"),
             name = name,
             query = {},
             bytes = "",
@@ -234,13 +255,40 @@ local function pool_of(world)
     return pool
 end
 
----Calls body(client) under the simulated clock.
-function World:run(body)
-    local function pass(_, seconds)
-        self.time = self.time + math.max(seconds, 1e-4)
-        while self.agenda[1] and self.agenda[1].time <= self.time do
-            table.remove(self.agenda, 1).action()
+---Starts body(client) at a time, beside the main call. Setting `is_dropped` on what this returns
+---abandons it, as a host may; `results` are what it returned.
+function World:meanwhile(time, body)
+    local caller = { due = time, thread = coroutine.create(body) }
+    table.insert(self.callers, caller)
+    return caller
+end
+
+local function run_callers(world, main, client)
+    while not main.results do
+        local caller = main
+        for _, other in ipairs(world.callers) do
+            if other.is_dropped then other.thread = nil end
+            if other.thread and not other.results and other.due < caller.due then caller = other end
         end
+        world.time = math.max(world.time, caller.due)
+        while world.agenda[1] and world.agenda[1].time <= world.time do
+            table.remove(world.agenda, 1).action()
+        end
+        local outcome = { coroutine.resume(caller.thread, client) }
+        if not outcome[1] then error(outcome[2], 0) end
+        if coroutine.status(caller.thread) == "dead" then
+            caller.results = { outcome[2], outcome[3], outcome[4] }
+        else
+            caller.due = world.time + math.max(outcome[2], 1e-4)
+        end
+    end
+    return main.results
+end
+
+---Calls body(client) under the simulated clock, from options.start or the present on.
+function World:run(body, options)
+    local function pass(_, seconds)
+        coroutine.yield(seconds)
     end
     local real_now, real_unix, real_monotonic = clock.now, clock.unix, core.monotonic_time
     function clock.now()
@@ -249,16 +297,17 @@ function World:run(body)
     end
     core.monotonic_time = clock.now -- the jitter of retries comes from it
     function clock.unix()
-        return M.EPOCH + self.time
+        return M.EPOCH + self.time + self.skew
     end
-    local client = assert(
-        ks.connect({ server = "http://simulation.invalid", namespace = "n", runtime = pass })
-    )
+    local access = { server = "http://simulation.invalid", namespace = "n", runtime = pass }
+    access.max_connections = options and options.max_connections
+    local client = assert(ks.connect(access))
     client._backend.connection.pool = pool_of(self)
-    local survived, result, message, failure = pcall(body, client)
+    self.main = self:meanwhile(options and options.start or self.time, body)
+    local survived, results = pcall(run_callers, self, self.main, client)
     clock.now, clock.unix, core.monotonic_time = real_now, real_unix, real_monotonic
-    if not survived then error(result, 0) end
-    return result, message, failure
+    if not survived then error(results, 0) end
+    return results[1], results[2], results[3]
 end
 
 return M

@@ -48,12 +48,12 @@ describe("with kinds that are out of step,", function()
         assert.equal("timeout", wait({ "job/j", "deploy/d" }, { interval = 5, timeout = 12 }))
     end)
 
-    it("a wait does not repeat polls that came together", function()
+    it("a wait reads again what could have changed, but not a Job that has ended", function()
         world.list_delays = { deployments = 0.6, jobs = 0.5 }
         world:put(states.job("j", "Complete"))
         world:put(states.deployment("d", "ready"))
         assert.equal("ok", wait({ "job/j", "deploy/d" }, { interval = 5 }))
-        assert.equal(2, #world.requests)
+        assert.same({ 1, 2 }, { world:count("list jobs"), world:count("list deployments") })
     end)
 
     describe("a policy that accepts every failure but an OOM", function()

@@ -15,16 +15,20 @@ live.describe("a wait that ends badly on a custom resource", function(cluster)
         cluster.kubelet:waiting(pod, "InvalidImageName", "no such image")
     end
 
-    it("names the cause below another custom resource, and keeps its code", function()
+    it("names the cause below another custom resource, in time for the policy", function()
         local shop = with_condition(scene.create_custom("Storefront", "shop"), "Ready", "False")
         create_bad_pod(scene.create_custom("Shard", "east", { metadata = objects.owned_by(shop) }))
-        local _, message, failure = scene.client:wait("storefront/shop", { timeout = 0.2 })
+        local _, message, failure = scene.client:wait("storefront/shop", { timeout = 60 })
         local target = failure.targets[1]
         assert.same(
-            { "timeout", "InvalidImage", "wait", false },
+            { "failed", "InvalidImage", "fail", false },
             { failure.code, target.cause, target.action, target.done }
         )
-        assert.matches("storefront/shop: InvalidImage in container main of pod p", message)
+        assert.matches("storefront/shop failed: InvalidImage in container main of pod p", message)
+
+        local explained = scene.client:explain("storefront/shop")
+        local reported = scene.client:report(nil, { kinds = { "storefronts" } }).items[1]
+        assert.same({ target.evidence, target.evidence }, { explained.evidence, reported.evidence })
     end)
 
     it("names the cause below one that is cluster-scoped", function()

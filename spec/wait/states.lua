@@ -35,6 +35,29 @@ function M.deployment(name, state, metadata)
     return object(objects.deployment, name, status, metadata)
 end
 
+---What discovery says of widgets, with a status subresource or without.
+function M.discovery(has_status)
+    local entry = { resource = "widgets", responseKind = { kind = "Widget" }, scope = "Namespaced" }
+    entry.subresources = has_status and { { subresource = "status" } } or nil
+    local versions = { { version = "v1", resources = { entry } } }
+    return { items = { { metadata = { name = "example.com" }, versions = versions } } }
+end
+
+local WIDGET_CONDITIONS = {
+    ready = { type = "Ready", status = "True" },
+    rolling = { type = "Ready", status = "False" },
+    stuck = { type = "Stalled", status = "True" },
+}
+
+---`state` is "ready", "rolling", "stuck" or "blank".
+function M.widget(name, state, metadata)
+    local function builder(...)
+        return objects.custom(objects.crd("Widget"), ...)
+    end
+    local condition = WIDGET_CONDITIONS[state]
+    return object(builder, name, condition and { conditions = { condition } }, metadata)
+end
+
 function M.replica_set(name)
     local metadata = objects.merge(
         objects.owned_by(M.deployment(name)),

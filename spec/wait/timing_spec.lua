@@ -1,5 +1,4 @@
 local ks = require("kubestatus")
-local objects = require("spec.support.objects")
 local simulation = require("spec.support.simulation")
 local states = require("spec.wait.states")
 
@@ -99,17 +98,14 @@ describe("a wait on a simulated clock", function()
     end)
 
     for has_status, time in pairs({ [true] = 10, [false] = 0 }) do
-        it(("gives a new custom resource %d s for a status"):format(time), function()
-            local entry =
-                { resource = "widgets", responseKind = { kind = "Widget" }, scope = "Namespaced" }
-            entry.subresources = has_status and { { subresource = "status" } } or nil
-            local versions = { { version = "v1", resources = { entry } } }
-            world.discovery =
-                { items = { { metadata = { name = "example.com" }, versions = versions } } }
-            local metadata = { uid = "w", creationTimestamp = simulation.stamp(0) }
-            world:put(objects.custom(objects.crd("Widget"), "n", "w", { metadata = metadata }))
-            assert_ends("ok", time, "widget/w")
-        end)
+        for _, skew in ipairs({ 0, 12, -600 }) do
+            local title = "gives a new custom resource %d s for a status, with a clock %d s ahead"
+            it(title:format(time, skew), function()
+                world.discovery, world.skew = states.discovery(has_status), skew
+                world:put(states.widget("w", "blank"))
+                assert_ends("ok", time, "widget/w")
+            end)
+        end
     end
 
     it("notices a silently dead connection when its watch should have ended", function()

@@ -1,5 +1,5 @@
 ---One public operation on a client: its deadline, its way of waiting, and what it has opened.
-local Crowd = require("kubestatus.api.crowd")
+local Idle = require("kubestatus.api.idle")
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local errors = require("kubestatus.api.errors")
@@ -14,14 +14,14 @@ local failure = require("kubestatus.failure")
 ---@field package nap number the longest that the next wait may be
 ---@field package rested number when the host last had a turn
 ---@field package stepped? number when this call last stepped the pool
----@field package bell? kubestatus.Bell once it has been idle, in a host that has bells
+---@field package semaphore? kubestatus.Semaphore once it has been idle, in a host that has them
 local Call = {}
 Call.__index = Call
 
 -- A host may be unable to watch a descriptor, and another coroutine may take in this call's data.
 -- So naps are bounded: short while data flows, and growing while none does.
 local SHORTEST_NAP, NAP_GROWTH, LONGEST_NAP = 0.001, 1.3, 0.05
-local NAP_GROWTH_IN_A_CROWD = 4
+local NAP_GROWTH_AMONG_MANY = 4
 local BULK_NAP, LONGEST_BLOCK = 0.003, 1
 local WORK_SLICE = 0.002
 
@@ -70,47 +70,55 @@ function Call:may_go_on()
 end
 
 ---Gives the host a turn when this call has worked for a while.
-function Call:breathe()
+function Call:give_turn()
     if not self.runtime.wait or clock.now() - self.rested < WORK_SLICE then return end
     self.runtime.wait(nil, SHORTEST_NAP)
     self.rested = clock.now()
 end
 
----Moves every transfer of the client along, unless another call has only just done so. A crowd of
----calls that wake together would otherwise hold the host for a step each.
+---Moves the client's transfers and shared lists and watches along, unless another call has only just
+---done so. Calls that wake together would otherwise hold the host for a step each.
 ---@return number seconds until it needs another step even if no socket stirs
 function Call:step()
     local connection = self.connection
     local is_shared = self.runtime.wait and connection.stepped ~= self.stepped
-    if is_shared and clock.now() - connection.stepped < SHORTEST_NAP then return math.huge end
+    if is_shared and clock.now() - connection.stepped < SHORTEST_NAP then return SHORTEST_NAP end
     local next_step, has_stirred = connection.pool:step()
-    if has_stirred then connection.crowd.may_have_news = true end
+    local background, due, has_run = connection.weak.background, math.huge, false
+    if background then
+        due, has_run = background:step()
+    end
+    if has_stirred or has_run then connection.idle:wake_those_with_news() end
+    if has_run then self.nap = SHORTEST_NAP end
     self.stepped = clock.now()
     connection.stepped = self.stepped
-    return next_step or math.huge
+    return has_run and 0 or math.min(next_step or math.huge, due - self.stepped)
 end
 
----@param transfers kubestatus.Transfer[]
----@param seconds number
-function Call:idle(transfers, seconds)
-    local crowd, new_bell = self.connection.crowd, self.runtime.new_bell
-    self.bell = self.bell or new_bell and new_bell()
-    -- Nobody would ring when `abort` changes its answer.
-    if self.bell and not crowd:look_out(self.bell) and not self.abort then
-        return crowd:sleep(self.bell, transfers, seconds)
+---@param awaited kubestatus.Awaitable[]
+---@param seconds number until the next step
+---@param left number until the caller's own limit
+function Call:idle(awaited, seconds, left)
+    local idle, new_semaphore = self.connection.idle, self.runtime.new_semaphore
+    self.semaphore = self.semaphore or new_semaphore and new_semaphore()
+    -- Nobody would wake it when `abort` changes its answer.
+    if self.semaphore and not idle:claim_polling(self.semaphore) and not self.abort then
+        return idle:sleep(self.semaphore, awaited, left)
     end
     -- Naps end on one beat, which costs the host a single turn for all of them.
     local until_beat = 1.5 * LONGEST_NAP - (clock.now() + LONGEST_NAP / 2) % LONGEST_NAP
     self.runtime.wait(self.connection.pool:fd(), math.min(seconds, until_beat))
 end
 
----@param transfers kubestatus.Transfer[]
----@param seconds number
+---@param awaited kubestatus.Awaitable[]
+---@param next_step number seconds
+---@param left number seconds until the caller's own limit
 ---@param in_bulk? boolean
-function Call:rest(transfers, seconds, in_bulk)
+function Call:rest(awaited, next_step, left, in_bulk)
+    local seconds = math.min(next_step, left)
     local pool, nap, wait = self.connection.pool, self.nap, self.runtime.wait
     if wait and nap == LONGEST_NAP then
-        self:idle(transfers, seconds)
+        self:idle(awaited, seconds, left)
     elseif wait then
         wait(pool:fd(), math.min(seconds, nap))
     elseif in_bulk and nap == SHORTEST_NAP then
@@ -119,43 +127,43 @@ function Call:rest(transfers, seconds, in_bulk)
     else
         pool:wait(math.min(seconds, self.abort and LONGEST_NAP or LONGEST_BLOCK))
     end
-    local growth = self.connection.crowd:is_empty() and NAP_GROWTH or NAP_GROWTH_IN_A_CROWD
+    local growth = self.connection.idle:has_sleepers() and NAP_GROWTH_AMONG_MANY or NAP_GROWTH
     self.nap, self.rested = math.min(nap * growth, LONGEST_NAP), clock.now()
 end
 
 ---@param call kubestatus.Call
----@param transfers kubestatus.Transfer[]
+---@param awaited kubestatus.Awaitable[]
 ---@param limit number
 ---@param in_bulk? boolean
 ---@return boolean?, string?, kubestatus.Failure?
-local function await(call, transfers, limit, in_bulk)
+local function await(call, awaited, limit, in_bulk)
     while true do
         local goes_on, message, why = call:may_go_on()
         if not goes_on then return nil, message, why end
         local next_step = call:step()
-        if Crowd.any_news(transfers) then return true end
+        if Idle.any_news(awaited) then return true end
         local left = limit - clock.now()
         if left <= 0 then return false end
         if next_step > 0 then
-            call:rest(transfers, math.min(left, next_step), in_bulk)
+            call:rest(awaited, next_step, left, in_bulk)
         else
-            call:breathe()
+            call:give_turn()
         end
     end
 end
 
----Waits until one of the transfers has news, or until a time.
----@param transfers kubestatus.Transfer[]
+---Waits until there is news, or until a time.
+---@param awaited kubestatus.Awaitable[]
 ---@param limit number on the monotonic clock
 ---@param in_bulk? boolean whether throughput matters more than a millisecond
 ---@return boolean? has_news nil when aborted
 ---@return string? message
 ---@return kubestatus.Failure? failure
-function Call:await(transfers, limit, in_bulk)
-    self:breathe()
-    local has_news, message, why = await(self, transfers, limit, in_bulk)
+function Call:await(awaited, limit, in_bulk)
+    self:give_turn()
+    local has_news, message, why = await(self, awaited, limit, in_bulk)
     if has_news then self.nap = SHORTEST_NAP end
-    if self.bell then self.connection.crowd:leave(self.bell) end
+    if self.semaphore then self.connection.idle:leave(self.semaphore) end
     return has_news, message, why
 end
 

@@ -1,6 +1,7 @@
 ---A client's link to its server: the pool of connections, and who the requests come from.
 local Call = require("kubestatus.api.call")
-local Crowd = require("kubestatus.api.crowd")
+local Idle = require("kubestatus.api.idle")
+local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local errors = require("kubestatus.api.errors")
 local failure = require("kubestatus.failure")
@@ -20,13 +21,20 @@ local url = require("kubestatus.api.url")
 ---@field once? boolean leave retrying to the caller
 ---@field fresh? boolean on a new connection
 
+---Work that every call moves along while it waits.
+---@class kubestatus.Background
+---@field step fun(self): number, boolean when it is next due, and whether it did anything
+
 ---@class kubestatus.Connection
 ---@field endpoint kubestatus.Endpoint
 ---@field credentials kubestatus.Credentials
 ---@field request_timeout number
 ---@field runtime? string|function
 ---@field pool kubestatus.Pool
----@field crowd kubestatus.Crowd
+---@field max_connections integer
+---@field idle kubestatus.IdleCalls
+---@field weak {background: kubestatus.Background?} which only those who use it keep alive
+---@field clock_offset number what to add to this machine's clock to have the server's
 ---@field stepped number when any call last stepped the pool
 ---@field unwatch? fun(fd: integer) from the last runtime that watched the pool
 ---@field depth integer how many calls that close connections are under way, one inside another
@@ -35,23 +43,40 @@ local Connection = {}
 Connection.__index = Connection
 
 local USER_AGENT = "User-Agent: kubestatus/" .. require("kubestatus.version")
-local DEFAULT_REQUEST_TIMEOUT = 60
+local DEFAULT_REQUEST_TIMEOUT, DEFAULT_MAX_CONNECTIONS = 60, 32
 
 ---@param settings kubestatus.Settings
----@param options {runtime: string|function|nil, request_timeout: number?}
+---@param options {runtime: string|function|nil, request_timeout: number?, max_connections: integer?}
 ---@return kubestatus.Connection
 function Connection.new(settings, options)
     local timeout = options.request_timeout or DEFAULT_REQUEST_TIMEOUT
+    local max_connections = math.min(options.max_connections or DEFAULT_MAX_CONNECTIONS, 0x100000)
     return setmetatable({
         endpoint = settings.endpoint,
         credentials = settings.credentials,
         request_timeout = timeout > 0 and timeout or math.huge,
         runtime = options.runtime,
-        pool = core.pool(),
-        crowd = Crowd.new(),
+        max_connections = max_connections,
+        pool = core.pool(max_connections),
+        idle = Idle.new(),
+        weak = setmetatable({}, { __mode = "v" }),
+        clock_offset = 0,
         stepped = -math.huge,
         depth = 0,
     }, Connection)
+end
+
+---@return number the server's Unix time, as far as its answers have shown it
+function Connection:unix()
+    return clock.unix() + self.clock_offset
+end
+
+---An answer is dated, to the second, between its request and now. The offset moves only as far as
+---that proves it wrong.
+---@param date integer
+---@param sent number this machine's Unix time
+function Connection:note_date(date, sent)
+    self.clock_offset = math.min(math.max(self.clock_offset, date - clock.unix()), date + 1 - sent)
 end
 
 ---@param call kubestatus.Call

@@ -36,12 +36,15 @@ local TRANSPORT = {
     [77] = { "cannot use the certificate authority (CA) for %s", "check that it is PEM", "config" },
     [97] = { "cannot reach %s", CHECK_PROXY },
 }
+local NO_DESCRIPTOR =
+    { "cannot connect to %s", "raise the limit (ulimit -n), or lower max_connections" }
 local UNKNOWN = { "the request to %s failed", "check the network" }
 
 ---libcurl reports a proxy's refusal to connect with the code of a broken connection.
 ---@param outcome kubestatus.TransferOutcome
 ---@return table
 local function description_of(outcome)
+    if outcome.lacked_descriptor then return NO_DESCRIPTOR end
     local is_refusal = outcome.code == 56 and outcome.message:find("CONNECT", 1, true)
     return TRANSPORT[is_refusal and 97 or outcome.code] or UNKNOWN
 end
@@ -60,6 +63,7 @@ end
 function M.transport(server, outcome, received)
     local known = description_of(outcome)
     local detail = outcome.code == 7 and outcome.os_error or outcome.message
+    if outcome.lacked_descriptor then detail = "out of file descriptors" end
     local offset = received and (" at byte %d"):format(received) or ""
     local message = ("%s%s: %s; %s"):format(known[1]:format(server), offset, detail, known[2])
     return failure.new(known[3] or "transport", message)

@@ -12,6 +12,7 @@ local failure = require("kubestatus.failure")
 ---@field package transfer kubestatus.Transfer
 ---@field package identity kubestatus.Identity
 ---@field package patience number seconds left; time spent in callbacks does not count
+---@field package sent number when, in Unix time
 ---@field package received integer
 local Exchange = {}
 Exchange.__index = Exchange
@@ -29,6 +30,7 @@ function Exchange:send()
     transfer, message, why = connection:start(self.request, identity)
     if not transfer then return nil, message, why end
     self.identity, self.transfer, self.received = identity, self.call:own(transfer), 0
+    self.sent = clock.unix()
     return true
 end
 
@@ -84,7 +86,7 @@ function Exchange:read()
         local piece = self.transfer:read()
         if piece then
             self.received = self.received + #piece
-            self.call:breathe()
+            self.call:give_turn()
             return piece
         end
         local outcome = self.transfer:outcome()
@@ -127,7 +129,10 @@ function Exchange:await_head()
         if not goes_on then return nil, message, why end
         head = self.transfer:head()
     end
-    if head.status >= 200 and head.status < 300 then return head end
+    if head.status >= 200 and head.status < 300 then
+        if head.date then self.call.connection:note_date(head.date, self.sent) end
+        return head
+    end
     local body, message, why = self:read_up_to(LARGEST_ERROR)
     if why and why.code == "aborted" then return nil, message, why end
     return errors.http(

@@ -24,6 +24,10 @@ function Api.new(connection, namespace, health)
     return setmetatable({ connection = connection, namespace = namespace, health = health }, Api)
 end
 
+function Api:time()
+    return math.floor(self.connection:unix())
+end
+
 function Api:run(body)
     return self.connection:run(body)
 end

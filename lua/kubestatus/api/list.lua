@@ -16,10 +16,30 @@ local LONGEST_UNREAD = 10
 ---Protobuf halves the server's work, but only JSON can be handed on as whole objects.
 ---@param resource kubestatus.Resource
 ---@param needs_text? boolean
+---@param partial? "PartialObjectMetadata"|"PartialObjectMetadataList" if metadata is enough
 ---@return string
-function M.accept(resource, needs_text)
+function M.accept(resource, needs_text, partial)
+    if partial then
+        return ("application/json;as=%s;g=meta.k8s.io;v=v1, application/json"):format(partial)
+    end
     if resource.key ~= kinds.of.Pod.key or needs_text then return "application/json" end
     return "application/vnd.kubernetes.protobuf, application/json"
+end
+
+---We know what we asked for. A proxy that sorts keys puts a list's kind after its items, and
+---objects that are only metadata do not say theirs.
+---@param records kubestatus.Record[]
+---@param resource kubestatus.Resource
+---@return kubestatus.Record[]
+function M.typed(records, resource)
+    if records[#records] and records[#records].late_kind then records[#records] = nil end
+    for _, record in ipairs(resource.is_judged_by_metadata and records or {}) do
+        if record.kind == "PartialObjectMetadata" then
+            record.kind, record.api_version = nil, nil
+        end
+    end
+    kinds.fill_in(records, resource.kind, resource.api_version)
+    return records
 end
 
 ---A document that stops short is the connection's fault, even if HTTP saw nothing wrong.
@@ -40,6 +60,7 @@ end
 ---@field path string
 ---@field limit? integer
 ---@field fresh? boolean
+---@field may_ask_ahead boolean not if that would take the connection that a callback needs
 ---@field ahead? kubestatus.Exchange the next page, already asked for
 ---@field asked_ahead? number when, on the monotonic clock
 ---@field held table[][] batches of this page that the sink has not had yet
@@ -60,20 +81,14 @@ function Listing:request_page(token)
     return Exchange.start(self.call, {
         action = self.action,
         path = self.path,
-        accept = M.accept(self.resource, self.sink.text),
+        accept = M.accept(
+            self.resource,
+            self.sink.text,
+            self.sink.metadata_only and "PartialObjectMetadataList" or nil
+        ),
         fresh = self.fresh,
         query = query,
     })
-end
-
----A proxy that sorts keys puts a list's kind after its items, but we know what we asked for.
----@param records kubestatus.Record[]
----@param resource kubestatus.Resource
----@return kubestatus.Record[]
-local function typed(records, resource)
-    if records[#records] and records[#records].late_kind then records[#records] = nil end
-    kinds.fill_in(records, resource.kind, resource.api_version)
-    return records
 end
 
 ---@return boolean? goes_on false when the sink has had enough
@@ -85,7 +100,7 @@ function Listing:hand_over()
     for _, items in ipairs(batches) do
         local goes_on, message, why = self.sink.take(items)
         if not goes_on then return goes_on, message, why end
-        self.call:breathe()
+        self.call:give_turn()
     end
     return true
 end
@@ -97,7 +112,7 @@ end
 function Listing:offer(items)
     local sink = self.sink
     if sink.tally or #items == 0 then return true end
-    self.held[#self.held + 1] = sink.yields == "records" and typed(items, self.resource) or items
+    self.held[#self.held + 1] = sink.yields == "records" and M.typed(items, self.resource) or items
     self.held_count = self.held_count + #items
     if sink.restart or self.held_count > PAGE_SIZE then return self:hand_over() end
     return true
@@ -118,7 +133,7 @@ function Listing:read_page(exchange, reader)
         items, message, why = failure.within(place, reader:read(piece, self.sink.tally))
         if not items then break end
         -- The token comes first, so the server can prepare the next page while this one is read.
-        local token = not self.asked_ahead and reader:next_page()
+        local token = self.may_ask_ahead and not self.asked_ahead and reader:next_page()
         if token then
             self.ahead, self.asked_ahead = self:request_page(token), clock.now()
         end
@@ -159,6 +174,7 @@ function Listing:page(token)
         labels = sink.labels,
         brief = sink.brief,
         text = sink.text,
+        now = math.floor(self.call.connection:unix()),
     })
     local head
     head, message, why = self:read_page(exchange, self.call:own(reader))
@@ -211,6 +227,7 @@ function M.scan(call, resource, query, sink, fresh)
         action = errors.action("list", resource, query.namespace),
         limit = PAGE_SIZE,
         fresh = fresh,
+        may_ask_ahead = call.connection.max_connections > 1,
         held = {},
         held_count = 0,
     }, Listing)

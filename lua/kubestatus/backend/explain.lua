@@ -1,28 +1,11 @@
 ---The questions about one object that need its relatives too.
+local Resolver = require("kubestatus.backend.resolver")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.failure")
+local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.backend.read")
-local related = require("kubestatus.backend.related")
 
 local M = {}
-
----@param records kubestatus.Record[]
----@param kind? string only those of this kind
----@return kubestatus.Model[]
-function M.models(records, kind)
-    local models = {}
-    for _, record in ipairs(records) do
-        if not kind or record.kind == kind then models[#models + 1] = record.model end
-    end
-    return models
-end
-
----Whether there is anything to find out beyond the verdict.
----@param verdict kubestatus.Verdict
----@return boolean
-function M.needs_relatives(verdict)
-    return verdict.status ~= "Current" or verdict.kind == "CronJob"
-end
 
 ---Adds the blamed container's last lines. Not having them costs nothing else.
 ---@param backend kubestatus.Backend
@@ -45,24 +28,36 @@ end
 
 ---@param backend kubestatus.Backend
 ---@param call kubestatus.Call
----@param record kubestatus.Record
+---@param records kubestatus.Record[]
 ---@param options {now: integer?, logs: integer?}
----@return kubestatus.Diagnosis?, string?, kubestatus.Failure?
-function M.explain(backend, call, record, options)
-    local now, health = options.now or backend.now, read.health(backend.health, record)
-    local diagnosis, message, why = core.explain(record.model, {}, now, health)
-    if not diagnosis then return nil, tostring(message), why end
-    local is_too_early = diagnosis.reason == "LatestGenerationNotObserved"
-    if is_too_early or not M.needs_relatives(diagnosis) then return diagnosis end
+---@return kubestatus.Diagnosis[]?, string?, kubestatus.Failure?
+function M.explain(backend, call, records, options)
+    local subjects = {}
+    for index, record in ipairs(records) do
+        subjects[index] = { model = record.model, health = read.health(backend.health, record) }
+    end
+    local diagnoses, message, why = Resolver.new(backend, call, options.now):diagnose(subjects)
+    for _, diagnosis in ipairs(diagnoses or {}) do
+        M.add_logs(backend, call, diagnosis, options.logs)
+    end
+    return diagnoses, message, why
+end
 
-    local relatives, missing, cause = related.gather(backend, call, record)
-    if not relatives then return nil, tostring(missing), cause end
-    diagnosis, message, why = core.explain(record.model, M.models(relatives), now, health)
-    if not diagnosis then return nil, tostring(message), why end
-    ---@cast missing string[]
-    diagnosis.missing = #missing > 0 and missing or nil
-    M.add_logs(backend, call, diagnosis, options.logs)
-    return diagnosis
+---@param backend kubestatus.Backend
+---@param call kubestatus.Call
+---@param job kubestatus.Record
+---@return kubestatus.Model[]?, string?, kubestatus.Failure?
+local function pods_of(backend, call, job)
+    if backend:lacks(kinds.of.Pod) then return {} end
+    local query = { namespace = job.namespace, all_namespaces = not job.namespace }
+    query.selector = not backend.graph and job.model:selector() or nil
+    local sink = read.collector({ yields = "records" }, function(pod)
+        for _, owner in ipairs(pod.model:owners()) do
+            if owner.uid == job.uid then return pod.model end
+        end
+    end)
+    local completed, message, why = read.scan(backend, call, kinds.of.Pod, query, sink)
+    return completed and sink.items, message, why
 end
 
 ---@param backend kubestatus.Backend
@@ -71,7 +66,7 @@ end
 ---@param options {now: integer?, compat: string?, container: string?}
 ---@return kubestatus.Condition[]?, string?, kubestatus.Failure?
 function M.task(backend, call, job, options)
-    local now, as_korifi = options.now or backend.now, options.compat ~= nil
+    local now, as_korifi = options.now or backend:time(), options.compat ~= nil
     local function judge(pods)
         return core.task_conditions(job.model, pods, options.container, as_korifi, now)
     end
@@ -81,10 +76,12 @@ function M.task(backend, call, job, options)
         or why and job.kind == "Job"
     if not needs_pods then return conditions, message, why end
 
-    local pods, missing, cause = related.gather(backend, call, job, true)
-    if not pods then return nil, tostring(missing), cause end
-    conditions, message, why = judge(M.models(pods, "Pod"))
-    if why and missing[1] == "Pod" and not backend.family then
+    local pods, problem, cause = pods_of(backend, call, job)
+    if cause and cause.code ~= "forbidden" and cause.code ~= "not_found" then
+        return nil, problem, cause
+    end
+    conditions, message, why = judge(pods or {})
+    if why and not pods then
         return failure.new("forbidden", message .. "; the Job's pods may not be listed")
     end
     return conditions, message, why

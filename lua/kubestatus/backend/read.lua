@@ -19,6 +19,7 @@ local tables = require("kubestatus.tables")
 ---@field labels? boolean for summaries
 ---@field brief? boolean summaries need only have what a listing shows
 ---@field text? boolean whether records keep their JSON
+---@field metadata_only? boolean whether records need no more than that
 ---@field tally? kubestatus.Tally counted into, in place of `take`
 ---@field take? fun(items: table[]): boolean?, string?, kubestatus.Failure? true to go on
 ---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
@@ -27,13 +28,13 @@ local tables = require("kubestatus.tables")
 
 ---@class kubestatus.Backend
 ---@field namespace? string the default; nil for every namespace
----@field now? integer a fixed time to judge at
+---@field time fun(self): integer? the time to judge at, unless that is this machine's
 ---@field health? kubestatus.HealthScripts
----@field family? kubestatus.Family when everything is already in memory
+---@field graph? kubestatus.Graph when everything is already in memory
 ---@field run fun(self, body: function): any, string?, kubestatus.Failure? calls body(call)
 ---@field lacks fun(self, resource: kubestatus.Resource): boolean whether it cannot have the kind
 ---@field kinds kubestatus.KindList
----@field resolve kubestatus.Resolver
+---@field resolve kubestatus.KindLookup
 ---@field scan kubestatus.Scan
 ---@field fetch kubestatus.Fetch
 ---@field logs? kubestatus.LogFetch
@@ -42,7 +43,7 @@ local tables = require("kubestatus.tables")
 ---@alias kubestatus.KindList fun(self, call: kubestatus.Call?):
 ---    kubestatus.Resource[]?, string?, kubestatus.Failure?
 
----@alias kubestatus.Resolver fun(self, call: kubestatus.Call?, kind: string,
+---@alias kubestatus.KindLookup fun(self, call: kubestatus.Call?, kind: string,
 ---    api_version: string?): kubestatus.Resource?, string?, kubestatus.Failure?
 
 ---@alias kubestatus.Scan fun(self, call: kubestatus.Call?, resource: kubestatus.Resource,
@@ -157,6 +158,20 @@ function M.records(backend, call, resource, query, with_text)
     return sink.items
 end
 
+---@param backend kubestatus.Backend
+---@param call? kubestatus.Call
+---@param names string[]
+---@return kubestatus.Resource[]?, string?, kubestatus.Failure?
+function M.resources(backend, call, names)
+    local resources = {}
+    for index, name in ipairs(names) do
+        local resource, message, why = backend:resolve(call, name)
+        if not resource then return nil, message, why end
+        resources[index] = resource
+    end
+    return resources
+end
+
 ---@param kind string
 ---@param namespace? string
 ---@param name string
@@ -186,6 +201,17 @@ function M.target(backend, call, wanted)
     return { record }
 end
 
+---What a diagnosis says of the kinds that could not be read. They cost a `Current` object nothing,
+---unless they would have told of its last Job.
+---@param diagnosis kubestatus.Diagnosis
+---@param kinds string[]
+---@param model kubestatus.Model
+---@return string[]?
+function M.missing_of(diagnosis, kinds, model)
+    if not kinds[1] then return nil end
+    return (diagnosis.status ~= "Current" or model:facts().reports_last_job) and kinds or nil
+end
+
 ---The whole object as a plain table.
 ---@param record kubestatus.Record
 ---@return table?, string?, kubestatus.Failure?
@@ -204,7 +230,7 @@ end
 ---@param record kubestatus.Record
 ---@return kubestatus.Health?
 function M.health(scripts, record)
-    if not scripts or not record.model:takes_scripts() then return nil end
+    if not scripts or not record.model:facts().takes_scripts then return nil end
     local object, message = M.object(record)
     local health, why
     if object then

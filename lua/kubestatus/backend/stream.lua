@@ -6,6 +6,7 @@ local local_scan = require("kubestatus.backend.local_scan")
 local read = require("kubestatus.backend.read")
 
 ---@class kubestatus.Stream: kubestatus.Backend
+---@field now? integer
 ---@field parts kubestatus.DumpPart[]
 ---@field census? kubestatus.Memory one record of each kind, once a pass has seen them all
 local Stream = {}
@@ -23,7 +24,7 @@ function Stream.new(parts, settings)
     }, Stream)
 end
 
-Stream.run = Memory.run
+Stream.run, Stream.time = Memory.run, Memory.time
 
 ---One pass, which gives `take` the records of one kind and notes what kinds there are.
 ---@param key? string
@@ -39,7 +40,7 @@ function Stream:pass(key, with_text, take)
             local wanted = {}
             for _, record in ipairs(records) do
                 local own_key = kinds.key_of(record)
-                if not census.shelves[own_key] then census:append(record) end
+                if not census.collections[own_key] then census:append(record) end
                 if own_key == key then wanted[#wanted + 1] = record end
             end
             local goes_on, problem, cause = take(wanted)

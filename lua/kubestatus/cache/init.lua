@@ -1,24 +1,15 @@
 ---A source that answers from memory, which list and watch keep current.
 local CacheMemory = require("kubestatus.cache.memory")
 local Source = require("kubestatus.source")
-local Store = require("kubestatus.store")
+local Subscription = require("kubestatus.hub.subscription")
 local check = require("kubestatus.check")
 local clock = require("kubestatus.clock")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.backend.read")
+local tables = require("kubestatus.tables")
 
 local M = {}
 
-local DEFAULT_KINDS = {
-    "pods",
-    "deployments",
-    "replicasets",
-    "statefulsets",
-    "daemonsets",
-    "jobs",
-    "cronjobs",
-    "events",
-}
 local DEFAULT_MAX_AGE = 90
 
 ---@class kubestatus.Cache: kubestatus.Source
@@ -48,37 +39,36 @@ end
 
 ---@param self kubestatus.Cache
 ---@param call kubestatus.Call
----@param store kubestatus.Store
----@param memory kubestatus.CacheMemory
----@return table<string, kubestatus.Feed>?, string?, kubestatus.Failure?
-local function follow(self, call, store, memory)
-    local feeds = {}
-    for _, kind in ipairs(self._kinds or DEFAULT_KINDS) do
-        local resource, message, why = self._api:resolve(call, kind)
-        if not resource then return nil, message, why end
-        local is_event = resource.key == kinds.of.Event.key
-        local scope = read.scope(self._api, resource, memory.query)
-        memory:shelf_for(resource)
-        feeds[resource.key] = store:follow(resource, {
-            namespace = scope.namespace,
-            -- Events have no labels, and one kind's fields are not another's.
-            selector = not is_event and scope.selector or nil,
-            field_selector = (self._kinds or kind == "pods")
-                    and not is_event
-                    and scope.field_selector
-                or nil,
-            text = true,
-            is_optional = not self._kinds and kind ~= "pods",
-        })
-    end
-    return feeds
+---@return kubestatus.Resource[]?, string?, kubestatus.Failure?
+local function resources_of(self, call)
+    if self._kinds then return read.resources(self._api, call, self._kinds) end
+    return tables.extend(tables.extend({}, kinds.WORKLOADS), { kinds.of.Event })
 end
 
----@param feeds table<string, kubestatus.Feed>
+---@param self kubestatus.Cache
+---@param resource kubestatus.Resource
+---@return kubestatus.Interest
+local function need_for(self, resource)
+    local scope = read.scope(self._api, resource, self._backend.query)
+    local is_event = resource.key == kinds.of.Event.key
+    local is_required = self._kinds ~= nil or resource.key == kinds.of.Pod.key
+    return {
+        resource = resource,
+        namespace = scope.namespace,
+        -- Events have no labels, and one kind's fields are not another's.
+        selector = not is_event and scope.selector or nil,
+        field_selector = is_required and not is_event and scope.field_selector or nil,
+        text = true,
+        is_exact = true,
+        is_optional = not is_required,
+    }
+end
+
+---@param views table<string, kubestatus.View>
 ---@return boolean
-local function have_all_listed(feeds)
-    for _, feed in pairs(feeds) do
-        if not (feed.is_synced or feed.is_missing) then return false end
+local function have_all_listed(views)
+    for _, view in pairs(views) do
+        if not (view.is_listed or view.is_missing) then return false end
     end
     return true
 end
@@ -90,26 +80,29 @@ local function keep_current(self, call)
     -- Until a new run has listed everything, readers keep what the last one left.
     local memory = CacheMemory.new(self._api, self._backend.query, self._backend.max_age)
     -- A quiet watch proves nothing until it ends, so it must end well within max_age.
-    local store = Store.new(
-        self._api,
-        call,
-        { watch_seconds = math.floor(math.max(1, math.min(memory.max_age / 2, 3600))) }
-    )
-    local feeds, message, why = follow(self, call, store, memory)
-    if not feeds then return nil, message, why end
+    local watch_seconds = math.floor(math.max(1, math.min(memory.max_age / 2, 3600)))
+    local subscription = Subscription.new(self._api, call, { watch_seconds = watch_seconds })
+    local resources, message, why = resources_of(self, call)
+    if not resources then return nil, message, why end
+    local views = {}
+    for _, resource in ipairs(resources) do
+        memory:collection_for(resource)
+        views[resource.key] = views[resource.key] or subscription:follow(need_for(self, resource))
+    end
     while clock.now() < call.deadline do
         local changes
-        changes, message, why = store:next_changes(call.deadline)
+        changes, message, why = subscription:next_changes(call.deadline)
         if not changes then return nil, message, why end
         for _, change in ipairs(changes) do
             memory:apply(change)
             -- Once it is being read, a list is applied in one go, so that no reader sees half.
-            if not memory.feeds then call:breathe() end
+            if not memory.views then call:give_turn() end
         end
-        if memory.feeds then
+        memory:note_contact(views)
+        if memory.views then
             self._changes = self._changes + #changes
-        elseif have_all_listed(feeds) then
-            memory.feeds, self._backend, self._changes = feeds, memory, self._changes + 1
+        elseif have_all_listed(views) then
+            memory.views, self._backend, self._changes = views, memory, self._changes + 1
         end
     end
     return true

@@ -8,7 +8,9 @@ local failure = require("kubestatus.failure")
 ---@class kubestatus.CacheMemory: kubestatus.Memory
 ---@field query kubestatus.Query
 ---@field max_age number
----@field feeds? table<string, kubestatus.Feed> by resource key, once each has listed
+---@field views? table<string, kubestatus.View> by resource key, once each has listed
+---@field package api kubestatus.Api
+---@field package feeds table<string, {heard: number?, problem: string?}> by resource key
 local CacheMemory = setmetatable({ description = "the cache" }, { __index = Memory })
 CacheMemory.__index = CacheMemory
 
@@ -18,21 +20,40 @@ CacheMemory.__index = CacheMemory
 ---@return kubestatus.CacheMemory
 function CacheMemory.new(api, query, max_age)
     local namespace = not query.all_namespaces and (query.namespace or api.namespace) or nil
-    local settings =
-        { namespace = namespace, health = api.health, query = query, max_age = max_age }
+    local settings = {
+        namespace = namespace,
+        health = api.health,
+        query = query,
+        max_age = max_age,
+        api = api,
+        feeds = {},
+    }
     return setmetatable(Memory.new(settings), CacheMemory) --[[@as kubestatus.CacheMemory]]
 end
 
+---A feed may go on for others once the cache has stopped taking its changes.
+---@param views table<string, kubestatus.View>
+function CacheMemory:note_contact(views)
+    for key, view in pairs(views) do
+        local feed = view.feed or {}
+        self.feeds[key] = { heard = feed.heard, problem = feed.problem }
+    end
+end
+
+function CacheMemory:time()
+    return self.api:time()
+end
+
 function CacheMemory:run(body)
-    if not self.feeds then
+    if not self.views then
         return failure.new(
             "stale",
             "the cache has not listed the cluster yet; is cache:run() running?"
         )
     end
     local now = clock.now()
-    for _, feed in pairs(self.feeds) do
-        local silence = not feed.is_missing and feed.heard and now - feed.heard
+    for key, feed in pairs(self.feeds) do
+        local silence = not self.views[key].is_missing and feed.heard and now - feed.heard
         if silence and silence > self.max_age then
             local message = "the cache has been out of touch for " .. duration.format(silence)
             return failure.new("stale", feed.problem and message .. ": " .. feed.problem or message)
@@ -42,8 +63,7 @@ function CacheMemory:run(body)
 end
 
 function CacheMemory:lacks(resource)
-    local feed = self.feeds[resource.key]
-    return not feed or feed.is_missing or not feed.is_synced
+    return not (self.views[resource.key] or {}).is_listed
 end
 
 ---An empty answer would claim that there is nothing, when the cache merely does not know.

@@ -74,6 +74,10 @@ local function add_diagnosis(lines, diagnosis, now, paint)
     if diagnosis.hint then
         lines[#lines + 1] = "  Hint: " .. describe.excerpt(diagnosis.hint, 600)
     end
+    for _, warning in ipairs(diagnosis.warnings or {}) do
+        local text = ("  Warning: %s: %s"):format(warning.reason, describe.excerpt(warning.message))
+        lines[#lines + 1] = paint(text, "yellow")
+    end
     if diagnosis.missing then
         lines[#lines + 1] =
             paint("  Could not read: " .. table.concat(diagnosis.missing, ", "), "dim")

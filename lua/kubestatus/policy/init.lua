@@ -131,6 +131,16 @@ function Policy:decide(diagnosis, circumstances)
     return "wait", nil, again
 end
 
+---Whether any cause could turn a final failure into something else.
+---@return boolean
+function Policy:_can_spare_a_failure()
+    for index = 1, #self.rules do
+        local action = self._compiled[index].values.action
+        if action == "accept" or action == "retry" then return true end
+    end
+    return false
+end
+
 ---Text is the user's data, and fails as input. A bad table is a mistake in the program, and
 ---raises: a nil that went unchecked into `policy =` would wait with no policy at all.
 local function new(_, rules)

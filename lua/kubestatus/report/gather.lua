@@ -1,9 +1,11 @@
 ---Runs a report's lists, one for each kind, into a survey.
+local Resolver = require("kubestatus.backend.resolver")
+local Scheduler = require("kubestatus.api.scheduler")
 local Survey = require("kubestatus.report.survey")
+local clock = require("kubestatus.clock")
 local failure = require("kubestatus.failure")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.backend.read")
-local related = require("kubestatus.backend.related")
 local selector = require("kubestatus.selector")
 local subjects = require("kubestatus.report.subjects")
 local tables = require("kubestatus.tables")
@@ -22,9 +24,8 @@ local TAKERS = { [K.Pod.key] = Survey.take_pod, [K.Event.key] = Survey.take_even
 ---@field survey kubestatus.Survey
 ---@field on_progress? fun(progress: kubestatus.ReportProgress)
 ---@field matchers table<string, kubestatus.Matcher> by key, for the kinds that items are of
----@field listed table<string, true> by key
+---@field listed table<string, kubestatus.Resource> by key
 ---@field needed kubestatus.Resource[] the kinds that can explain the objects seen so far
----@field needs_pods? boolean
 ---@field missing string[]
 ---@field refused string[]
 ---@field has_read? boolean whether any kind that items are of could be read
@@ -39,78 +40,146 @@ local function is_refusal(why)
 end
 
 ---@param resource kubestatus.Resource
----@return table sink with the `haul`, and an `example` of its records
-function Lists:sink(resource)
-    local matcher, take = self.matchers[resource.key], TAKERS[resource.key] or Survey.take_object
-    local is_scripted = self.backend.health and resource.key ~= K.Pod.key
-    local sink = { yields = "records" }
-    sink.text = matcher ~= nil and (is_scripted or self.selectors.field_selector ~= nil)
+---@param record kubestatus.Record
+---@param batch? kubestatus.Batch for a pod or an event
+---@return true?, string?, kubestatus.Failure?
+function Lists:take(resource, record, batch)
+    local matcher, matches, message, why = self.matchers[resource.key], nil, nil, nil
+    if matcher then
+        matches, message, why = matcher(record)
+    end
+    if why then return nil, message, why end
+    self.survey.step()
+    if batch then return TAKERS[resource.key](self.survey, batch, record, matches) end
+    return self.survey:take_object(record, matches)
+end
+
+---Selectors are applied here and not by the server, because an object that they pass over still
+---explains its owner, or accounts for what it owns.
+---@param call? kubestatus.Call
+---@param resource kubestatus.Resource
+---@param sink kubestatus.Sink
+---@return {message: string?, why: kubestatus.Failure?} outcome
+function Lists:scan(call, resource, sink)
+    local is_scripted = self.backend.health and resource.takes_scripts
+    sink.text = self.matchers[resource.key]
+        and (is_scripted or self.selectors.field_selector)
+        and true
+    if self.backend:lacks(resource) then return {} end
+    local _, message, why = read.scan(self.backend, call, resource, self.scope, sink)
+    return { message = message, why = why }
+end
+
+---@param resource kubestatus.Resource
+---@param outcome {message: string?, why: kubestatus.Failure?}
+---@return boolean? was_read nil if the report fails
+---@return string? message
+---@return kubestatus.Failure? failure
+function Lists:account_for(resource, outcome)
+    local message, why = outcome.message, outcome.why
+    if why and not is_refusal(why) then return nil, message, why end
+    local is_subject = self.matchers[resource.key] ~= nil
+    local was_read = not why and not self.backend:lacks(resource)
+    self.has_read = self.has_read or (was_read and is_subject)
+    if was_read then return true end
+    self.missing[#self.missing + 1] = resource.kind
+    self.refusal = self.refusal or (is_subject and why and { message, why } or nil)
+    -- Events only add to what pods say, and a kind that nobody can list hides nothing.
+    if why and why.http_status ~= 405 and resource.key ~= K.Event.key then
+        self.refused[#self.refused + 1] = resource.kind
+    end
+    return false
+end
+
+---@param resource kubestatus.Resource
+---@param count integer
+function Lists:tell(resource, count)
+    if self.on_progress and count > 0 then
+        self.on_progress({ kind = resource.kind, count = count })
+    end
+end
+
+---Pods and events are too many to hold, so each is placed as it comes.
+---@param resource kubestatus.Resource
+---@return true?, string?, kubestatus.Failure?
+function Lists:stream(resource)
+    local sink, batch, count = { yields = "records" }, Survey.new_batch(), 0
     function sink.restart()
-        sink.haul, sink.count = Survey.new_haul(), 0
+        batch, count = Survey.new_batch(), 0
     end
     function sink.take(records)
         for _, record in ipairs(records) do
-            local matches, message, why
-            if matcher then
-                matches, message, why = matcher(record)
-            end
-            if not why then
-                message, why = select(2, take(self.survey, sink.haul, record, matches))
-            end
+            local _, message, why = self:take(resource, record, batch)
             if why then return nil, message, why end
-            self.survey.step()
         end
-        sink.example, sink.count = sink.example or records[1], sink.count + #records
-        if self.on_progress then self.on_progress({ kind = resource.kind, count = sink.count }) end
+        count = count + #records
+        self:tell(resource, count)
         return true
     end
-    sink.restart()
-    return sink
+    local was_read, message, why = self:account_for(resource, self:scan(self.call, resource, sink))
+    if was_read then self.survey:keep(batch) end
+    return not why or nil, message, why
 end
 
----Lists a kind, unless that has been done. Selectors are applied here and not by the server,
----because an object that they pass over still explains its owner, or accounts for what it owns.
 ---@param resource kubestatus.Resource
+---@param records kubestatus.Record[]
 ---@return true?, string?, kubestatus.Failure?
-function Lists:list(resource)
-    if self.listed[resource.key] then return true end
-    self.listed[resource.key] = true
-    local backend, sink, scope = self.backend, self:sink(resource), self.scope
-    local message, why
-    if not backend:lacks(resource) then
-        message, why = select(2, read.scan(backend, self.call, resource, scope, sink))
+function Lists:take_owners(resource, records)
+    self:tell(resource, #records)
+    for _, record in ipairs(records) do
+        local _, message, why = self:take(resource, record)
+        if why then return nil, message, why end
     end
-    if why and not is_refusal(why) then return nil, message, why end
-    local is_subject = self.matchers[resource.key] ~= nil
-    if why or backend:lacks(resource) then
-        self.missing[#self.missing + 1] = resource.kind
-        self.refusal = self.refusal or (is_subject and why and { message, why } or nil)
-        -- Events only add to what pods say, and a kind that nobody can list hides nothing.
-        if why and why.http_status ~= 405 and resource.key ~= K.Event.key then
-            self.refused[#self.refused + 1] = resource.kind
-        end
-        return true
-    end
-    self.survey:keep(sink.haul)
-    self.has_read = self.has_read or is_subject
-    if is_subject and sink.example then
-        tables.extend(self.needed, (related.needs(sink.example)))
+    local example = self.matchers[resource.key] and records[1]
+    for _, kind in ipairs(example and example.model:owned_kinds() or {}) do
+        table.insert(self.needed, K[kind])
     end
     return true
 end
 
----Lists those of the kinds that can be owners. Pods and events must wait until those are placed.
+---Lists, side by side, those of the kinds that can be owners. Pods must wait until they are placed.
 ---@param resources kubestatus.Resource[]
 ---@return true?, string?, kubestatus.Failure?
 function Lists:list_owners(resources)
+    local lists = {}
     for _, resource in ipairs(resources) do
-        if resource.key == K.Pod.key then self.needs_pods = true end
-        if not TAKERS[resource.key] then
-            local listed, message, why = self:list(resource)
-            if not listed then return nil, message, why end
+        if not (self.listed[resource.key] or TAKERS[resource.key]) then
+            lists[#lists + 1] =
+                { resource = resource, sink = read.collector({ yields = "records" }) }
+        end
+        self.listed[resource.key] = resource
+    end
+    local went_on, message, why = Scheduler.for_each(self.call, lists, function(call, list)
+        list.outcome = self:scan(call, list.resource, list.sink)
+    end)
+    self.survey.now = self.survey.now or self.backend:time() or math.floor(clock.unix())
+    for index, list in ipairs(went_on and lists or {}) do
+        local was_read
+        was_read, message, why = self:account_for(list.resource, list.outcome)
+        if was_read then
+            message, why = select(2, self:take_owners(list.resource, list.sink.items))
+        end
+        if why then break end
+        lists[index] = false
+    end
+    return not why or nil, message, why
+end
+
+---A custom resource may own its pods through kinds that only they and their owners name.
+---@return true?, string?, kubestatus.Failure?
+function Lists:list_go_betweens()
+    local resolver = Resolver.new(self.backend, self.call, self.survey.now, self.survey.graph)
+    for _, resource in pairs(self.listed) do
+        resolver:assume(resource, true)
+    end
+    resolver:assume(K.Event, true)
+    local diagnoses, message, why = resolver:diagnose(self.survey.open_ended)
+    for _, diagnosis in ipairs(diagnoses or {}) do
+        for _, kind in ipairs(diagnosis.missing or {}) do
+            tables.add_once(self.missing, kind)
         end
     end
-    return true
+    return diagnoses and true, message, why
 end
 
 ---@param resources? kubestatus.Resource[] kinds that items are of
@@ -133,8 +202,8 @@ end
 ---@return true?, string?, kubestatus.Failure?
 function Lists:list_all_subjects(names)
     local backend, call = self.backend, self.call
-    if names then return self:list_subjects(subjects.named(backend, call, names)) end
-    local listed, message, why = self:list_subjects(subjects.WORKLOADS)
+    if names then return self:list_subjects(read.resources(backend, call, names)) end
+    local listed, message, why = self:list_subjects(kinds.WORKLOADS)
     if not listed then return nil, message, why end
     local is_cluster_wide = not read.scope(backend, K.Pod, self.scope).namespace
     return self:list_subjects(subjects.scripted(backend, call, is_cluster_wide))
@@ -192,12 +261,15 @@ function M.into(survey, backend, call, query, options)
 
     survey:place_objects()
     survey.lacks_events = backend:lacks(K.Event)
-    if lists.needs_pods then
-        listed, message, why = lists:list(K.Pod)
+    if lists.listed[K.Pod.key] then
+        listed, message, why = lists:stream(K.Pod)
+    end
+    if listed then
+        listed, message, why = lists:list_go_betweens()
     end
     if not listed then return nil, message, why end
     if not (lists.has_read or lists:is_source_empty()) then return lists:nothing_read() end
-    listed, message, why = lists:list(K.Event)
+    listed, message, why = lists:stream(K.Event)
     return listed and { missing = lists.missing, refused = lists.refused }, message, why
 end
 

@@ -1,7 +1,6 @@
 ---What is broken here, and why: a diagnosis for each top-level object of a source.
 local Survey = require("kubestatus.report.survey")
 local check = require("kubestatus.check")
-local clock = require("kubestatus.clock")
 local document = require("kubestatus.report.document")
 local gather = require("kubestatus.report.gather")
 local json = require("kubestatus.json")
@@ -59,15 +58,15 @@ end
 ---@param options table
 ---@return kubestatus.Report?, string?, kubestatus.Failure?
 local function make(backend, call, query, options)
-    local now, step = options.now or backend.now or math.floor(clock.unix()), pace.new(call)
-    local survey = Survey.new(now, backend.health, step)
+    local step = pace.new(call)
+    local survey = Survey.new(options.now, backend.health, step)
     local unread, message, why = gather.into(survey, backend, call, query, options)
     if not unread then return nil, message, why end
     local items
     items, message, why = survey:finish(call)
     if not items then return nil, message, why end
 
-    local by_status, by_cause = {}, {}
+    local now, by_status, by_cause = survey.now, {}, {}
     for _, item in ipairs(items) do
         local state = standing.of(item)
         count(by_status, state.status)

@@ -8,7 +8,7 @@ local nginx = require("kubestatus.runtime.nginx")
 ---@class kubestatus.Runtime
 ---@field wait? fun(fd: integer?, seconds: number) may return early; absent where blocking is right
 ---@field unwatch? fun(fd: integer) makes the host forget a descriptor, and ends the waits on it
----@field new_bell? fun(): kubestatus.Bell for one coroutine to wake another
+---@field new_semaphore? fun(): kubestatus.Semaphore for one coroutine to wake another
 ---@field exiting? fun(): boolean whether the host is shutting down
 ---@field closes_connections? boolean whether connections must not outlive the call
 ---@field advice? table<string, string> by a pattern for a failure's message, the host's part in it

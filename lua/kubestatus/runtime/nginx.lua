@@ -11,14 +11,14 @@ local ADVICE = {
         .. "unless an env directive names them",
 }
 
-local Bell = {}
-Bell.__index = Bell
+local Semaphore = {}
+Semaphore.__index = Semaphore
 
-function Bell:wait(seconds)
+function Semaphore:wait(seconds)
     self.semaphore:wait(math.max(seconds, SHORTEST_SLEEP))
 end
 
-function Bell:ring()
+function Semaphore:post()
     self.semaphore:post()
 end
 
@@ -27,8 +27,8 @@ local YIELDING = {
     wait = function(_, seconds)
         ngx.sleep(math.max(seconds, SHORTEST_SLEEP))
     end,
-    new_bell = function()
-        return setmetatable({ semaphore = assert(require("ngx.semaphore").new()) }, Bell)
+    new_semaphore = function()
+        return setmetatable({ semaphore = assert(require("ngx.semaphore").new()) }, Semaphore)
     end,
     exiting = function()
         return ngx.worker.exiting()

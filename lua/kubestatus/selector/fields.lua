@@ -1,43 +1,26 @@
 ---Field selectors, by the fields that the API server offers.
 local failure = require("kubestatus.failure")
 local json = require("kubestatus.json")
+local kinds = require("kubestatus.kinds")
 local tables = require("kubestatus.tables")
 
 local M = {}
 
--- What the API server can select by, with the value that an absent field has.
-local SELECTABLE = {
-    Pod = {
-        ["spec.nodeName"] = "",
-        ["spec.restartPolicy"] = "",
-        ["spec.schedulerName"] = "",
-        ["spec.serviceAccountName"] = "",
-        ["spec.hostNetwork"] = "false",
-        ["status.phase"] = "",
-        ["status.podIP"] = "",
-        ["status.nominatedNodeName"] = "",
-    },
-    Event = {
-        ["involvedObject.kind"] = "",
-        ["involvedObject.namespace"] = "",
-        ["involvedObject.name"] = "",
-        ["involvedObject.uid"] = "",
-        ["involvedObject.apiVersion"] = "",
-        ["involvedObject.resourceVersion"] = "",
-        ["involvedObject.fieldPath"] = "",
-        reportingComponent = "",
-        source = "",
-        reason = "",
-        type = "",
-    },
-    Job = { ["status.successful"] = "0" },
-    ReplicaSet = { ["status.replicas"] = "0" },
-    ReplicationController = { ["status.replicas"] = "0" },
-    CertificateSigningRequest = { ["spec.signerName"] = "" },
-    Secret = { type = "" },
-    Service = { ["spec.clusterIP"] = "", ["spec.type"] = "" },
-    Namespace = { ["status.phase"] = "" },
-    Node = { ["spec.unschedulable"] = "false" },
+-- What the API server can select each kind by, with the value that an absent field has.
+local SELECTABLE = tables.lazy(function(kind)
+    local defaults = {}
+    for field, default in ((kinds.of[kind] or {}).selectable or ""):gmatch("([^ =]+)=?(%S*)") do
+        defaults[field] = default
+    end
+    return defaults
+end)
+
+-- Fields that a model has, so that no text need be kept or decoded.
+local FACTS = {
+    ["status.phase"] = "phase",
+    ["spec.nodeName"] = "node",
+    ["involvedObject.uid"] = "subject_uid",
+    ["involvedObject.name"] = "subject_name",
 }
 
 -- Fields that an object keeps under other names, of which the first that it has counts.
@@ -52,8 +35,7 @@ local PATHS = {
 local function field_value(record, field)
     if field == "metadata.name" then return record.name or "" end
     if field == "metadata.namespace" then return record.namespace or "" end
-    if field == "status.phase" then return record.model:facts().phase or "" end
-    if field == "spec.nodeName" then return record.model:facts().node or "" end
+    if FACTS[field] then return record.model:facts()[FACTS[field]] or "" end
     if not record.text then
         return failure.new("input", "protobuf cannot be selected by " .. field)
     end
@@ -79,7 +61,7 @@ local function term_matcher(term, kind)
         return failure.new("input", message:format(term))
     end
     local is_common = field == "metadata.name" or field == "metadata.namespace"
-    if not is_common and not (SELECTABLE[kind] or {})[field] then
+    if not is_common and not SELECTABLE[kind][field] then
         return failure.new("input", ("a %s cannot be selected by the field %s"):format(kind, field))
     end
     wanted = wanted:gsub("\1(%d%d%d)", string.char)

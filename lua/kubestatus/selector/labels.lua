@@ -1,7 +1,5 @@
----Label selectors: read from text to match records, and written from a workload's spec.
+---Label selectors, read from text to match records.
 local failure = require("kubestatus.failure")
-local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
 
 local M = {}
 
@@ -95,48 +93,6 @@ function M.matcher(selector)
         end
         return true
     end
-end
-
-local EXPRESSIONS = {
-    Is = "%s=%s",
-    In = "%s in (%s)",
-    NotIn = "%s notin (%s)",
-    Exists = "%s",
-    DoesNotExist = "!%s",
-}
-
----@param value any
----@return table
-local function as_table(value)
-    return type(value) == "table" and value or {}
-end
-
----@param key any
----@param operator any
----@param values any
----@return string? nil unless they make a requirement
-local function term_of(key, operator, values)
-    if not EXPRESSIONS[operator] or type(key) ~= "string" or not is_key(key) then return nil end
-    for _, value in ipairs(as_table(values)) do
-        if type(value) ~= "string" or (value ~= "" and not is_name(value)) then return nil end
-    end
-    return EXPRESSIONS[operator]:format(key, table.concat(as_table(values), ","))
-end
-
----The selector by which a workload finds what it owns. A malformed term is left out.
----@param record kubestatus.Record
----@return string? nil when it has none
-function M.of_workload(record)
-    local selector = record.text and tables.dig(json.decode(record.text) or {}, "spec", "selector")
-    local labels, terms = as_table(tables.dig(selector, "matchLabels")), {}
-    for _, key in ipairs(tables.sorted_keys(labels)) do
-        terms[#terms + 1] = term_of(key, "Is", { labels[key] })
-    end
-    for _, expression in ipairs(as_table(tables.dig(selector, "matchExpressions"))) do
-        expression = as_table(expression)
-        terms[#terms + 1] = term_of(expression.key, expression.operator, expression.values)
-    end
-    return #terms > 0 and table.concat(terms, ",") or nil
 end
 
 return M

@@ -23,7 +23,7 @@ local function state_of(goal)
         { status = "NotFound", reason = "NotFound", message = goal.lookup.problem or "Not found" }
     if not goal:is_known() then
         if goal.size > 0 then return nil end
-        local problem = goal:feed_problem() or goal.lookup.problem or "The server has not answered"
+        local problem = goal:problem() or goal.lookup.problem or "The server has not answered"
         return { status = "InProgress", reason = "NotObserved", message = problem }
     elseif goal.is_lacking and goal.size == 0 then
         return not_found
@@ -51,7 +51,7 @@ function M.diagnose(goal)
     if not state then return nil end
     return tables.merged({ conditions = json.array(), final = false, done = false }, state, {
         kind = goal.resource and goal.resource.kind or target.kind,
-        namespace = (goal.scope or target).namespace,
+        namespace = (goal.view and goal.view.need or target).namespace,
         name = target.name,
         selector = target.selector,
     })
@@ -60,13 +60,13 @@ end
 ---Whether it never appeared, as opposed to having left or being out of sight.
 ---@param goal kubestatus.Goal
 ---@param diagnosis kubestatus.Diagnosis from `diagnose`
+---@param last_look? number
 ---@return boolean
-function M.is_not_found(goal, diagnosis)
+function M.is_not_found(goal, diagnosis, last_look)
     if diagnosis.reason ~= "NotFound" then return false end
-    if goal.is_lacking or not goal.resource then return true end
-    -- While a list is on its way, the silence may only have been a dead watch's.
-    local is_listing = (goal:feed() or {}).is_settled == false
-    return not (goal.has_appeared or goal:feed_problem() or is_listing)
+    if goal.is_lacking or not goal.view then return true end
+    -- Without a last list, the silence may only have been a dead watch's.
+    return not goal.has_appeared and goal.subscription:is_confirmed(goal.view, last_look or 0)
 end
 
 return M

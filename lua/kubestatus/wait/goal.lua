@@ -1,56 +1,65 @@
 ---One target of a wait, and the objects that are its members: one for a name, any for a selector.
 ---A selector over several kinds is a goal for each, and they make up `min_count` together.
 local Member = require("kubestatus.wait.member")
+local Relatives = require("kubestatus.wait.relatives")
+local absence = require("kubestatus.wait.absence")
+local delays = require("kubestatus.wait.delays")
 local form = require("kubestatus.target.form")
 local kinds = require("kubestatus.kinds")
+local read = require("kubestatus.backend.read")
 local selector = require("kubestatus.selector")
 local tables = require("kubestatus.tables")
 
----@class kubestatus.Goal
----@field store kubestatus.Store
+---@class kubestatus.GoalOptions: kubestatus.WaitOptions
+---@field is_guard? boolean it need not be done, but ends the wait if it fails or goes
+
+---@class kubestatus.Goal: kubestatus.AnyGoal
+---@field subscription kubestatus.Subscription
 ---@field target kubestatus.Target
----@field options kubestatus.WaitOptions
+---@field options kubestatus.GoalOptions
 ---@field peers kubestatus.Goal[] the goals of the same target, this one included
 ---@field lookup kubestatus.Lookup
 ---@field resource? kubestatus.Resource once its kind is known
----@field scope? kubestatus.Query
+---@field view? kubestatus.View
 ---@field members table<string, kubestatus.Member> by uid
 ---@field size integer
----@field done integer how many members are
 ---@field has_appeared? boolean it or a peer has had a member
----@field first_uid? string of the object that a name first meant
----@field successor? kubestatus.Member a namesake that was turned away
----@field is_lacking? boolean its absence ends the wait
----@field has_lost_member? boolean one that a controller may replace has just left
----@field awaits_replacement? number until when a member that left may yet be replaced
----@field package matches? kubestatus.Matcher
+---@field is_lacking? boolean its absence ends the wait; nil until it is known
+---@field on_member? fun() called when a name comes to mean another object
+---@field package done integer how many members are
+---@field package first_uid? string of the object that a name first meant
+---@field package successor? kubestatus.Member a namesake that was turned away
+---@field package has_lost_member? boolean one that a controller may replace has just left
+---@field package awaits_replacement? number until when
 local Goal = {}
 Goal.__index = Goal
 
 ---An object outlives the version that its manifest names, so absence is sought in the whole group.
----@param store kubestatus.Store
+---@param subscription kubestatus.Subscription
 ---@param target kubestatus.Target
----@param options kubestatus.WaitOptions
+---@param options kubestatus.GoalOptions
 ---@return kubestatus.Lookup
-local function look_up(store, target, options)
+local function look_up(subscription, target, options)
     local kind, api_version = target.kind, target.api_version
-    if not (options.deleted and api_version) then return store:look_up(kind, api_version) end
-    return store:look_up(kinds.key_of({ kind = kind:match("^[^.]*"), api_version = api_version }))
+    if not (options.deleted and api_version) then return subscription:look_up(kind, api_version) end
+    return subscription:look_up(
+        kinds.key_of({ kind = kind:match("^[^.]*"), api_version = api_version })
+    )
 end
 
----@param store kubestatus.Store
+---@param subscription kubestatus.Subscription
 ---@param target kubestatus.Target
----@param options kubestatus.WaitOptions
+---@param options kubestatus.GoalOptions
 ---@return kubestatus.Goal[]
-function Goal.all_of(store, target, options)
+function Goal.all_of(subscription, target, options)
     local peers = {}
     for index, part in ipairs(form.by_kind(target)) do
         peers[index] = setmetatable({
-            store = store,
+            subscription = subscription,
             target = part,
             options = options,
             peers = peers,
-            lookup = look_up(store, part, options),
+            lookup = look_up(subscription, part, options),
             members = {},
             size = 0,
             done = 0,
@@ -59,97 +68,154 @@ function Goal.all_of(store, target, options)
     return peers
 end
 
----@param resource kubestatus.Resource
----@param scope kubestatus.Query
----@return true?, string?, kubestatus.Failure?
-function Goal:resolve(resource, scope)
-    local matches, message, why = selector.matcher(resource.kind, scope)
-    if not matches then return nil, message, why end
-    self.resource, self.scope, self.matches = resource, scope, matches
-    return true
+---@package
+---@param judge kubestatus.Judge
+function Goal:review(judge)
+    for _, peer in ipairs(self.peers) do
+        judge:review(peer)
+    end
 end
 
----@return kubestatus.Feed?
-function Goal:feed()
-    return self.resource and self.store:feed_for(self.resource, self.scope.namespace)
+---@package
+---@param judge kubestatus.Judge
+---@param resource kubestatus.Resource
+function Goal:follow(judge, resource)
+    local need = read.scope(self.subscription.backend, resource, self.target) --[[@as kubestatus.Interest]]
+    local _, message, why = selector.matcher(resource.kind, need)
+    if why then return judge:fail(message, why) end
+    need.resource, need.name, need.is_optional = resource, self.target.name, self.options.is_guard
+    need.text, need.is_exact = resource.takes_scripts, need.field_selector ~= nil
+    self.resource, self.view = resource, self.subscription:follow(need, self)
+end
+
+function Goal:advance(judge, moment)
+    if self.lookup.resource and not self.view then self:follow(judge, self.lookup.resource) end
+    if self.has_lost_member then
+        self.awaits_replacement, self.has_lost_member = moment.now + delays.replacement, nil
+    elseif moment.now >= (self.awaits_replacement or math.huge) then
+        self.awaits_replacement = nil
+    end
+    judge:set_timer(self, self.awaits_replacement)
+    for _, peer in ipairs(self:is_known() and self.peers or {}) do
+        if peer.is_lacking == nil then peer.is_lacking = absence.is_fatal(peer) end
+        judge.lacks_target = judge.lacks_target or peer.is_lacking
+    end
+    self:review(judge)
+    return not self.view
 end
 
 ---@return string? why what it knows may be out of date
-function Goal:feed_problem()
-    return (self:feed() or {}).problem
+function Goal:problem()
+    return self.view and self.subscription:problem_of(self.view)
 end
 
 ---Whether all of the target's members have been seen, so that having none means there are none.
 ---@return boolean
 function Goal:is_known()
     for _, peer in ipairs(self.peers) do
-        if not ((peer:feed() or {}).is_synced or peer.lookup.is_absent) then return false end
+        local view = peer.view
+        if
+            not (view and (view.is_listed or view.is_missing) or not view and peer.lookup.is_absent)
+        then
+            return false
+        end
     end
     return true
 end
 
----Unfinished members that are deleted leave a selector, and so do pods that will be replaced.
+---An unfinished member that is deleted leaves a selector, and so does a pod that is superseded.
+---One that will be replaced is awaited until it has gone, since some are replaced only then.
+---@package
 ---@param member kubestatus.Member
----@return boolean
-local function leaves_selection(member)
+---@return boolean stays
+function Goal.keeps_selected(_, member)
     local facts = member.record.model:facts()
-    local is_replaced = member.record.kind == "Pod"
-        and facts.phase == "Failed"
-        and (facts.controller_kind or "Job") ~= "Job"
-    return is_replaced or ((member.is_deleted or facts.deleting) and not member:has_finished())
+    local is_cut_short = (member.is_deleted or facts.deleting) and not member:has_finished()
+    local goes = is_cut_short or facts.is_superseded
+    member.is_leaving = goes and facts.has_controller and facts.deleting and not member.is_deleted
+    return not goes or member.is_leaving == true
 end
 
 ---Whether a new state of an object belongs here.
+---@package
 ---@param candidate kubestatus.Member
----@return boolean?, string?, kubestatus.Failure?
+---@return boolean
 function Goal:admits(candidate)
     local record, target = candidate.record, self.target
-    local matched, message, why = self.matches(record)
-    if not matched or (target.uid and target.uid ~= record.uid) then return false, message, why end
+    if target.uid and target.uid ~= record.uid then return false end
     if self.options.deleted then
         -- A namesake that comes later is not the object whose deletion was asked for.
         self.first_uid = self.first_uid or record.uid
         return not candidate.is_deleted and (not target.name or self.first_uid == record.uid)
     end
-    return target.name ~= nil or not leaves_selection(candidate)
+    return target.name ~= nil or self:keeps_selected(candidate)
 end
 
----@param record kubestatus.Record
----@param is_deleted boolean
----@return kubestatus.Member? member that now needs judging
----@return kubestatus.Member? former that is no longer one
----@return {message: string, failure: kubestatus.Failure}? problem
-function Goal:offer(record, is_deleted)
-    local known = self.members[record.uid]
-    local member = known or Member.new(self, record)
-    member.record, member.is_deleted = record, is_deleted
-    local is_admitted, message, why = self:admits(member)
-    if why then return nil, nil, { message = message, failure = why } end
-    if not is_admitted then return nil, known and self:remove(known) end
-    if known then return member end
+---@package
+---@param judge kubestatus.Judge
+---@param member kubestatus.Member
+function Goal:remove(judge, member)
+    self.members[member.record.uid], self.size = nil, self.size - 1
+    if member.diagnosis and member.diagnosis.done then self.done = self.done - 1 end
+    judge:dismiss(member)
+    if self.target.name or self.options.deleted then return end
+    -- What one kind loses another may gain, and their streams are not in step.
+    if self.peers[2] then judge.skips = judge.skips + 1 end
+    self.has_lost_member = self.has_lost_member or member.record.model:facts().has_controller
+    judge:revisit(self)
+end
 
+---@package
+---@param judge kubestatus.Judge
+---@param member kubestatus.Member
+function Goal:add(judge, member)
     local _, namesake = next(self.members)
     if self.target.name and namesake then
         -- A run that went well gives way to a new one. Any other stays, and ends the wait.
         self.successor = not namesake:has_ended_well() and member or nil
-        if self.successor then return nil end
-        self:remove(namesake)
-    else
-        namesake = nil
+        if self.successor then return end
+        self:remove(judge, namesake)
     end
-    self.members[record.uid], self.size = member, self.size + 1
+    self.members[member.record.uid], self.size = member, self.size + 1
     for _, peer in ipairs(self.peers) do
         peer.has_appeared = true
     end
-    return member, namesake
+    judge:admit(member)
+    if self.on_member then self.on_member() end
 end
 
+function Goal:observe(judge, change)
+    local record = change.record
+    local known = self.members[record.uid]
+    local member = known or Member.new(self, record)
+    member.record, member.is_deleted = record, change.type == "DELETED"
+    if not self:admits(member) then
+        if known then self:remove(judge, known) end
+    elseif known then
+        judge:admit(known)
+    else
+        self:add(judge, member)
+    end
+    self:review(judge)
+end
+
+---@param judge kubestatus.Judge
 ---@param member kubestatus.Member
----@return kubestatus.Member
-function Goal:remove(member)
-    self.members[member.record.uid], self.size = nil, self.size - 1
-    if member.diagnosis and member.diagnosis.done then self.done = self.done - 1 end
-    return member
+---@param was_done? boolean
+function Goal:note_judged(judge, member, was_done)
+    self.done = self.done + (member.diagnosis.done and 1 or 0) - (was_done and 1 or 0)
+    self:review(judge)
+end
+
+---A namesake may have come before the policy accepted the failure that it follows.
+---@param judge kubestatus.Judge
+---@return boolean whether one was let in
+function Goal:admit_successor(judge)
+    local successor = self.successor
+    if not successor then return false end
+    self:add(judge, successor)
+    self:review(judge)
+    return not self.successor
 end
 
 ---@return integer members over all of the target's kinds, of which one may be named twice
@@ -169,12 +235,23 @@ function Goal:least_size()
     return self.target.name and 1 or self.options.min_count or 1
 end
 
----Whether its members are as wanted. That they are all known is for the caller to check.
----@return boolean
 function Goal:is_met()
+    if not self:is_known() or self.is_lacking ~= false then return false end
+    if self.options.is_guard then return true end
     if self.options.deleted then return self.size == 0 end
-    if not self.resource or self.awaits_replacement then return false end
+    if not self.resource or self.awaits_replacement or self.has_lost_member then return false end
     return self.done == self.size and self:total_size() >= self:least_size()
+end
+
+function Goal:add_inputs(inputs)
+    if not self.view or self.options.is_guard then return end
+    local _, first = next(self.members)
+    local has_ended = self.target.name and (first and first:has_finished() or self.first_uid)
+    inputs[has_ended and "ended" or "views"][self.view] = true
+    inputs.has_open_set = inputs.has_open_set or not (has_ended or self.target.name and first)
+    for _, member in pairs(self.members) do
+        if not Relatives.add_views(member, inputs.views) then inputs.is_partial = true end
+    end
 end
 
 ---@return kubestatus.Member[] by namespace and name

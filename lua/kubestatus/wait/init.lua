@@ -1,14 +1,16 @@
 ---client:wait: until every target is done, one has failed, or the time is up.
-local Progress = require("kubestatus.wait.progress")
+local Goal = require("kubestatus.wait.goal")
+local Judge = require("kubestatus.wait.judge")
+local Notifier = require("kubestatus.wait.notifier")
 local account = require("kubestatus.wait.account")
 local check = require("kubestatus.check")
 local clock = require("kubestatus.clock")
+local explain = require("kubestatus.backend.explain")
 local failure = require("kubestatus.failure")
 local json = require("kubestatus.json")
 local loop = require("kubestatus.wait.loop")
 local outcome = require("kubestatus.wait.outcome")
 local policy = require("kubestatus.policy")
-local postmortem = require("kubestatus.wait.postmortem")
 local tables = require("kubestatus.tables")
 local target = require("kubestatus.target")
 
@@ -19,6 +21,7 @@ local target = require("kubestatus.target")
 ---@field attempt? integer which attempt this is, for `max_attempts`
 ---@field deleted? boolean wait for the targets to be absent
 ---@field finished? boolean a pod must run to its end, and not only be ready
+---@field stable_for? number|string all must stay done this long, with no pod restarting
 ---@field must_exist? boolean
 ---@field min_count? integer of each selector's members
 ---@field logs? integer lines of the blamed container to add to a failure
@@ -35,6 +38,7 @@ local M = {}
 M.DEFAULT_TIMEOUT = 300
 
 local SHORTEST_INTERVAL = 0.01
+local SECONDS_FOR_LOGS, MOST_LOGS = 5, 5
 
 ---The options that every kind of wait takes.
 M.COMMON_OPTIONS = {
@@ -53,6 +57,7 @@ local OPTIONS = tables.merged(M.COMMON_OPTIONS, {
     attempt = check.integer_from(1),
     deleted = check.boolean,
     finished = check.boolean,
+    stable_for = check.duration,
     must_exist = check.boolean,
     min_count = check.integer_from(0),
     logs = check.integer_from(0),
@@ -69,27 +74,47 @@ local function at_the_deadline(code, codes)
 end
 
 ---@param api kubestatus.Backend
+---@param call? kubestatus.Call
+---@param diagnoses kubestatus.Diagnosis[]
+---@param lines? integer
+local function add_logs(api, call, diagnoses, lines)
+    if call then call.deadline = clock.now() + SECONDS_FOR_LOGS end
+    local left = MOST_LOGS
+    for _, diagnosis in ipairs(diagnoses) do
+        if not diagnosis.done and diagnosis.container and left > 0 then
+            left = left - 1
+            explain.add_logs(api, call, diagnosis, lines)
+        end
+    end
+end
+
+---@param api kubestatus.Backend
 ---@param call kubestatus.Call
 ---@param targets kubestatus.Target[]
 ---@param options table
 ---@return kubestatus.WaitResult?, string?, kubestatus.Failure?
 local function wait(api, call, targets, options)
-    local progress, ending = loop.run(api, call, options, function(store)
-        return Progress.new(store, targets, options)
+    local goals = {}
+    local judge, ending = loop.run(api, call, options, function(subscription)
+        for _, one in ipairs(targets) do
+            tables.extend(goals, Goal.all_of(subscription, one, options))
+        end
+        return Judge.new(subscription, goals, Notifier.new(options.on_change))
     end)
     local code, message, why = ending.code, ending.message, ending.failure
-    local told = account.of(progress.goals)
-    local diagnoses, codes, problem = told.diagnoses, told.codes, told.problem
+    local told = account.of(goals, ending.last_look)
+    local diagnoses, codes = told.diagnoses, told.codes
     local result = tables.merged(why or {}, { code = code, targets = json.array(diagnoses) })
     if code == "ok" then return result end
     if not code then return nil, message, result end
     code = at_the_deadline(code, codes)
-    if not options.deleted then postmortem.add_causes(api, call, told) end
-    postmortem.add_logs(api, call, told, options.logs)
+    local problem = code == "timeout" and account.problem_of(judge)
     message = outcome.message(code, diagnoses, codes, options.timeout)
-    if problem and code == "timeout" and not message:find(problem, 1, true) then
+    if problem and not message:find(problem, 1, true) then
         message = message .. "; out of touch: " .. problem
     end
+    if call then call:release(judge.subscription) end
+    add_logs(api, call, diagnoses, options.logs)
     return failure.new(code, message, result)
 end
 

@@ -1,147 +1,241 @@
----Feeds a store's changes to a judge until the judge, or the deadline, ends the wait.
-local Frozen = require("kubestatus.store.frozen")
-local Store = require("kubestatus.store")
+---Feeds a subscription's changes to a judge until the judge, or the deadline, ends the wait.
+local Proof = require("kubestatus.wait.proof")
+local Relatives = require("kubestatus.wait.relatives")
+local Replay = require("kubestatus.hub.replay")
+local Subscription = require("kubestatus.hub.subscription")
 local clock = require("kubestatus.clock")
-
----All that a wait decides. It does no I/O and reads no clock.
----@class kubestatus.Judge
----@field observe fun(self, change: kubestatus.Change)
----@field decide fun(self, now: number, unix: number): string?, number? the code; when to ask again
----@field lacks_cause fun(self): boolean whether a failure has no known cause
----@field announce fun(self) tells the caller what has changed
----@field message? string
----@field failure? kubestatus.Failure set when something cannot be judged
-
-local M = {}
-
--- The most that is spent on reading everything again before a wait gives bad news.
-local SECOND_LOOK = 2
-local LONGEST_WATCH_LAG = 1
-
----@param call kubestatus.Call
----@param store kubestatus.Store
----@param judge kubestatus.Judge
----@param limit number on the monotonic clock
----@return true?, string?, kubestatus.Failure?
-local function pass_changes(call, store, judge, limit)
-    local changes, message, why = store:next_changes(limit)
-    if not changes then return nil, message, why end
-    for _, change in ipairs(changes) do
-        judge:observe(change)
-        call:breathe()
-    end
-    return true
-end
-
----The pod that shows why a Job failed may be deleted already, so that no list would have it. Only
----its watch can still tell, and that may be behind the Job's.
----@param call kubestatus.Call
----@param store kubestatus.Store
----@param judge kubestatus.Judge
----@return true?, string?, kubestatus.Failure?
-local function await_cause(call, store, judge)
-    local limit = clock.now() + LONGEST_WATCH_LAG
-    while store:is_settled() and judge:lacks_cause() and clock.now() < limit do
-        local passed, message, why = pass_changes(call, store, judge, limit)
-        if not passed then return nil, message, why end
-        judge:decide(clock.now(), clock.unix())
-    end
-    return true
-end
-
----Watches are not in step, and one may be dead without a sign. So before a wait fails or times
----out it lists everything again: the cause is then the real one, and a success is not missed.
----@param call kubestatus.Call
----@param store kubestatus.Store
----@param judge kubestatus.Judge
----@param deadline number on the monotonic clock
----@return string? code
----@return string? message
----@return kubestatus.Failure? failure of the API or the input, when there is no code
-local function follow(call, store, judge, deadline)
-    local look_ends, is_last_look, unsettled_since
-    while true do
-        local now = clock.now()
-        local code, due = judge:decide(now, clock.unix())
-        if judge.failure then return nil, judge.message, judge.failure end
-        if code == "ok" then
-            judge:announce()
-            return code
-        end
-        if not look_ends and (code or now >= deadline) then
-            local waited, message, why = await_cause(call, store, judge)
-            if not waited then return nil, message, why end
-            look_ends, is_last_look = clock.now() + SECOND_LOOK, not code
-            store:refresh(is_last_look)
-        end
-
-        -- Until the lists are in, a cause may only seem to be absent or unknown.
-        unsettled_since = not store:is_settled() and (unsettled_since or now) or nil
-        local patience = look_ends or (unsettled_since and unsettled_since + SECOND_LOOK)
-        if not unsettled_since or now >= patience then
-            judge:announce()
-            if look_ends and (code or is_last_look or now >= deadline + SECOND_LOOK) then
-                return code or "timeout"
-            end
-            look_ends, patience = nil, nil
-        end
-
-        local limit = math.min(due or math.huge, patience or math.huge, look_ends or deadline)
-        local passed, message, why = pass_changes(call, store, judge, limit)
-        if not passed then return nil, message, why end
-    end
-end
-
----A dump never changes, so the whole timeout can pass at once.
----@param store kubestatus.Store
----@param judge kubestatus.Judge
----@param timeout number
----@return string?, string?, kubestatus.Failure?
-local function replay(store, judge, timeout)
-    local unix, code = store.api.now or clock.unix(), nil
-    for _, now in ipairs({ 0, SECOND_LOOK, math.max(SECOND_LOOK, timeout) }) do
-        repeat
-            local changes = store.changes
-            store.changes = {}
-            for _, change in ipairs(changes) do
-                judge:observe(change)
-            end
-            code = judge:decide(now, unix)
-        until #store.changes == 0
-        local stopper = store.failure and store or judge
-        if stopper.failure then return nil, stopper.message, stopper.failure end
-        if code then break end
-    end
-    return code or "timeout"
-end
+local delays = require("kubestatus.wait.delays")
 
 ---@class kubestatus.Ending
 ---@field code? string absent after a failure of the API or the input
 ---@field message? string
 ---@field failure? kubestatus.Failure
+---@field last_look? number when the lists began that a timeout rests on
 
----@generic J: kubestatus.Judge
+---@class kubestatus.Loop
+---@field api kubestatus.Api
+---@field call kubestatus.Call
+---@field judge kubestatus.Judge
+---@field subscription kubestatus.Subscription
+---@field proof kubestatus.Proof
+---@field deadline number
+---@field looks_once boolean
+---@field depends_on_cause fun(member: kubestatus.Member): boolean
+---@field bad_since? number since when the judge has had bad news
+---@field last_look? number when the deadline was noticed
+---@field unsettled_since? number
+local Loop = {}
+Loop.__index = Loop
+
+local M = {}
+
+-- How long slow lists may hold up the end of a wait that is late, or a word to `on_change`.
+local PATIENCE = 2
+-- How long they may hold up a failure that no cause could change.
+local PATIENCE_FOR_DETAIL = 10
+-- A proof takes a few lists in a row: the relatives', their events', and its own rounds.
+local LISTS_IN_A_PROOF = 4
+
+---@return kubestatus.Moment
+function Loop:moment()
+    local now = clock.now()
+    return { now = now, unix = self.api.connection:unix(), is_late = now >= self.deadline }
+end
+
+---Whether every view has been read again since a time, or has failed to be.
+---@param time number
+---@return boolean
+function Loop:has_tried_all(time)
+    local subscription = self.subscription
+    subscription:read_since(subscription:all_views(), time)
+    for view in pairs(subscription:all_views()) do
+        if not subscription:has_tried(view, time) then return false end
+    end
+    return subscription:is_settled()
+end
+
+---@return boolean whether all that could change the code has been read since it came
+function Loop:knows_causes()
+    local views, is_known = {}, true
+    for member in pairs(self.judge.ending) do
+        if self.depends_on_cause(member) then
+            is_known = Relatives.add_views(member, views) and is_known
+            if not (member.is_deleted or member:has_finished()) then
+                views[member.goal.view] = true
+            end
+        end
+    end
+    for view in pairs(views) do
+        is_known = is_known and self.subscription:is_confirmed(view, self.bad_since)
+    end
+    return is_known
+end
+
+---Watches are not in step, and one may be dead without a sign. So all is read again before bad
+---news is given, and the cause is then the real one.
+---@param now number
+---@return boolean is_certain
+---@return number? due
+function Loop:weigh_bad_news(now)
+    self.bad_since = self.bad_since or now
+    local has_tried, limit =
+        self:has_tried_all(self.bad_since), self.bad_since + PATIENCE_FOR_DETAIL
+    local is_known = self:knows_causes()
+    return is_known and (has_tried or now >= limit), now < limit and limit or nil
+end
+
+---@param has_verdict boolean whether there is more to wait for than a reason to time out
+---@return number time at which a late wait ends, whatever is still under way
+function Loop:last_limit(has_verdict)
+    if self.looks_once then return self.last_look + self.api.connection.request_timeout end
+    local slowest = 0
+    for view in pairs(has_verdict and self.subscription:all_views() or {}) do
+        slowest = math.max(slowest, view.feed and view.feed.list_seconds or 0)
+    end
+    return self.last_look + PATIENCE + LISTS_IN_A_PROOF * slowest
+end
+
+---At the deadline all is read once more, so that a dead watch does not hide a success.
+---@param code? string
+---@param now number
+---@return boolean is_over
+---@return number due
+function Loop:weigh_lateness(code, now)
+    local subscription = self.subscription
+    if not self.last_look then
+        self.last_look = now
+        subscription:read_since(subscription:all_views(), now, not self.looks_once)
+    end
+    local is_busy = not self:has_tried_all(self.last_look)
+        or (code == "ok" and self.proof:is_under_way())
+        or (self.bad_since and not self:has_tried_all(self.bad_since))
+    local limit = self:last_limit(code ~= nil)
+    return not is_busy or now >= limit, limit
+end
+
+---Until the lists are in, a cause may only seem to be absent or unknown.
+---@param now number
+---@return number? due
+function Loop:notify_when_settled(now)
+    local is_settled = self.subscription:is_settled() and not self.bad_since
+    self.unsettled_since = not is_settled and (self.unsettled_since or now) or nil
+    if self.unsettled_since and now < self.unsettled_since + PATIENCE then
+        return self.unsettled_since + PATIENCE
+    end
+    self.judge.notifier:publish()
+    return nil
+end
+
+---@param judge kubestatus.Judge
+---@return boolean
+local function admit_successors(judge)
+    local has_any = false
+    for _, goal in ipairs(judge.goals) do
+        has_any = goal.admit_successor and goal:admit_successor(judge) or has_any
+    end
+    return has_any
+end
+
+---@return string? code if the wait is over
+---@return number? due otherwise
+function Loop:decide()
+    local moment = self:moment()
+    local code, due = self.judge:decide(moment)
+    local now, is_over, limit = moment.now, false, nil
+    if self.judge.failure then return nil, now end
+    if code == "ok" and self.proof:advance(now) then
+        if not admit_successors(self.judge) then return code end
+        return nil, now
+    end
+    if code and code ~= "ok" then
+        is_over, limit = self:weigh_bad_news(now)
+    else
+        self.bad_since = nil
+    end
+    if is_over then return code end
+    due = math.min(due, limit or math.huge)
+    if not moment.is_late then
+        return nil, math.min(due, self.deadline, self:notify_when_settled(now) or math.huge)
+    end
+    is_over, limit = self:weigh_lateness(code, now)
+    if is_over then return code ~= "ok" and code or "timeout" end
+    return nil, math.min(due, limit)
+end
+
+---@return kubestatus.Ending
+function Loop:run()
+    local judge = self.judge
+    while true do
+        local code, due = self:decide()
+        if judge.failure then return { message = judge.message, failure = judge.failure } end
+        if code then
+            judge.notifier:publish()
+            return { code = code, last_look = self.last_look }
+        end
+        local changes, message, why = self.subscription:next_changes(due --[[@as number]])
+        if not changes then return { message = message, failure = why } end
+        local moment = self:moment()
+        for _, change in ipairs(changes) do
+            judge:observe(change, moment)
+            self.call:give_turn()
+        end
+    end
+end
+
+---A dump never changes, so the whole timeout can pass at once.
+---@param judge kubestatus.Judge
+---@param timeout number
+---@return kubestatus.Ending
+local function replay(judge, timeout)
+    local subscription, code = judge.subscription, nil
+    local unix = subscription.backend:time() or clock.unix()
+    local times = { 0, math.min(delays.stale_failure, timeout), timeout }
+    for index, now in ipairs(times) do
+        local moment = { now = now, unix = unix, is_late = index == #times }
+        repeat
+            local changes, message, why = subscription:next_changes(now)
+            if not changes then return { message = message, failure = why } end
+            for _, change in ipairs(changes) do
+                judge:observe(change, moment)
+            end
+            code = judge:decide(moment)
+            if judge.failure then return { message = judge.message, failure = judge.failure } end
+        until subscription:is_settled()
+        if code then break end
+    end
+    return { code = code or "timeout", last_look = 0 }
+end
+
 ---@param backend kubestatus.Backend
 ---@param call? kubestatus.Call none for a dump
----@param options {timeout: number, interval: number?, abort: function?}
----@param new_judge fun(store: kubestatus.Store): J
----@return J
+---@param options {timeout: number, interval: number?, abort: function?, policy: kubestatus.Policy?}
+---@param new_judge fun(subscription: kubestatus.Subscription): kubestatus.Judge
+---@return kubestatus.Judge
 ---@return kubestatus.Ending
 function M.run(backend, call, options, new_judge)
-    local api = backend --[[@as kubestatus.Api]]
-    local store = call and Store.new(api, call, { interval = options.interval })
-        or Frozen.new(backend)
-    local judge, ending = new_judge(store), {}
-    if call then
-        call.abort = options.abort
-        ending.code, ending.message, ending.failure =
-            follow(call, store, judge, clock.now() + options.timeout)
-        call:release(store.scheduler)
-    else
-        ending.code, ending.message, ending.failure =
-            replay(store, judge, math.min(options.timeout, 2 ^ 31))
+    if not call then
+        local judge = new_judge(Replay.new(backend))
+        return judge, replay(judge, math.min(options.timeout, 2 ^ 31))
     end
-    return judge, ending
+    local api = backend --[[@as kubestatus.Api]]
+    local subscription = Subscription.new(api, call, { interval = options.interval })
+    local judge, policy = new_judge(subscription), options.policy
+    call.abort = options.abort
+    local loop = setmetatable({
+        api = api,
+        call = call,
+        judge = judge,
+        subscription = subscription,
+        proof = Proof.new(judge),
+        deadline = clock.now() + options.timeout,
+        looks_once = options.timeout == 0,
+        depends_on_cause = function(member)
+            local diagnosis = member.diagnosis --[[@as kubestatus.Diagnosis]]
+            if not (diagnosis.final and member.code ~= "retry") then return true end
+            return policy ~= nil and policy:_can_spare_a_failure()
+        end,
+    }, Loop)
+    return judge, loop:run()
 end
 
 return M

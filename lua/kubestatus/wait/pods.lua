@@ -1,5 +1,7 @@
 ---client:wait_pods: until enough pods are in a phase.
-local PodCount = require("kubestatus.wait.pod_count")
+local Count = require("kubestatus.wait.count")
+local Judge = require("kubestatus.wait.judge")
+local Notifier = require("kubestatus.wait.notifier")
 local check = require("kubestatus.check")
 local duration = require("kubestatus.duration")
 local failure = require("kubestatus.failure")
@@ -41,17 +43,31 @@ local OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
     compat = check.one_of("aws-k8s-tester"),
 })
 
+---A count tells only its number.
+---@param count kubestatus.Count
+---@param on_change? fun(count: integer)
+---@return kubestatus.Notifier
+local function notifier_of(count, on_change)
+    local notifier, told = Notifier.new(), nil
+    function notifier.publish()
+        if not on_change or not count:is_known() or told == count.count then return end
+        told = count.count
+        on_change(told)
+    end
+    return notifier
+end
+
 ---@param code string
----@param judge kubestatus.PodCount
+---@param count kubestatus.Count
 ---@param options table
 ---@return string
-local function explain_ending(code, judge, options)
-    local tally = ("%d of %d pods are %s"):format(judge.count, options.count, options.phase)
-    local job = judge:diagnose_job()
+local function explain_ending(code, count, options)
+    local tally = ("%d of %d pods are %s"):format(count.count, options.count, options.phase)
+    local job = (count:job() or {}).diagnosis
     if job and code ~= "timeout" then return outcome.sentence(job, code) .. "; " .. tally end
     local parts = { ("timed out after %s: %s"):format(duration.format(options.timeout), tally) }
     parts[#parts + 1] = job and outcome.sentence(job)
-    parts[#parts + 1] = judge:problem()
+    parts[#parts + 1] = count:problem()
     return table.concat(parts, "; ")
 end
 
@@ -81,20 +97,23 @@ function M.run(api, given)
     if not is_valid then return nil, problem, cause end
 
     return api:run(function(call)
-        local judge, ending = loop.run(api, call, options, function(store)
-            return PodCount.new(store, options)
+        local count ---@type kubestatus.Count
+        local _, ending = loop.run(api, call, options, function(subscription)
+            count = Count.new(subscription, options)
+            local goals = count.guard and { count.guard, count } or { count }
+            return Judge.new(subscription, goals, notifier_of(count, options.on_change))
         end)
         local code, message, why = ending.code, ending.message, ending.failure
-        local pods = json.array(judge:summaries())
+        local pods = json.array(count:summaries())
         if code == "ok" then return pods end
-        local details = tables.merged(why or {}, { count = judge.count, pods = pods })
+        local details = tables.merged(why or {}, { count = count.count, pods = pods })
         if not code then return nil, message, details end
-        local absent = code == "timeout" and judge:absent_owner()
+        local absent = code == "timeout" and count:absent_owner(ending.last_look)
         if absent then
             message, why = select(2, read.not_found(absent.kind, options.namespace, absent.name))
             return nil, message, tables.merged(details, why)
         end
-        return failure.new(code, explain_ending(code, judge, options), details)
+        return failure.new(code, explain_ending(code, count, options), details)
     end)
 end
 

@@ -1,60 +1,229 @@
----Has a store follow what can explain an object.
+---Keeps a wait's graph supplied with what its members' diagnoses need, for as long as they do.
+local Mirror = require("kubestatus.hub.mirror")
+local core = require("kubestatus.core")
 local kinds = require("kubestatus.kinds")
-local related = require("kubestatus.backend.related")
+local scope = require("kubestatus.backend.scope")
+local tables = require("kubestatus.tables")
 
-local M = {}
+---One need, and the members that have it.
+---@class kubestatus.Demand
+---@field key string
+---@field need kubestatus.GraphNeed
+---@field members table<kubestatus.Member, true>
+---@field lookup kubestatus.Lookup
+---@field supply? kubestatus.Supply
 
----@param store kubestatus.Store
----@param record kubestatus.Record
----@return kubestatus.Resource[] followed
-function M.follow(store, record)
-    local owned, has_events, labels = related.needs(record)
-    -- What a cluster-scoped object owns may be anywhere, and watching everywhere takes rights
-    -- that the other targets' feeds would then depend on.
-    if not record.namespace then return {} end
-    local followed = {}
-    for index, resource in ipairs(owned) do
-        store:follow(
-            resource,
-            { namespace = record.namespace, selector = labels, is_optional = true }
+---A view, and the demands that it serves.
+---@class kubestatus.Supply
+---@field scope kubestatus.Scope
+---@field view kubestatus.View
+---@field demands table<kubestatus.Demand, true>
+---@field uids table<string, true> that it has put in the graph
+
+---@class kubestatus.Relatives
+---@field graph kubestatus.Graph
+---@field package subscription kubestatus.Subscription
+---@field package demands table<string, kubestatus.Demand>
+---@field package unserved kubestatus.Demand[]
+---@field package supplies table<string, kubestatus.Supply> by scope key
+---@field package held table<string, {record: kubestatus.Record, by: kubestatus.Supply, count: integer}>
+local Relatives = {}
+Relatives.__index = Relatives
+
+---@param subscription kubestatus.Subscription
+---@return kubestatus.Relatives
+function Relatives.new(subscription)
+    return setmetatable({
+        subscription = subscription,
+        graph = subscription.backend.graph or core.graph(),
+        demands = {},
+        unserved = {},
+        supplies = {},
+        held = {},
+    }, Relatives)
+end
+
+---@param demand kubestatus.Demand
+---@return boolean
+local function is_missing(demand)
+    return (demand.lookup.is_absent or demand.supply and demand.supply.view.is_missing) == true
+end
+
+---@param demand kubestatus.Demand
+---@return boolean
+local function is_answered(demand)
+    return is_missing(demand) or (demand.supply and demand.supply.view.is_listed) == true
+end
+
+---@package
+---@param member kubestatus.Member
+---@param needs kubestatus.GraphNeed[]
+---@param current kubestatus.Demand[] gains their demands
+---@return boolean are_answered
+function Relatives:demand(member, needs, current)
+    local are_answered = true
+    for _, need in ipairs(needs) do
+        local kind = kinds.key_of(need)
+        local key = table.concat(
+            { kind, need.namespace or "", need.selector or "", need.field_selector or "" },
+            "\n"
         )
-        followed[index] = resource
+        local demand = self.demands[key]
+        if not demand then
+            local lookup = kinds.by_key[kind] and { resource = kinds.by_key[kind] }
+                or self.subscription:look_up(need.kind, need.api_version, true)
+            demand = { key = key, need = need, members = {}, lookup = lookup }
+            self.demands[key], self.unserved[#self.unserved + 1] = demand, demand
+        end
+        demand.members[member], member.demands[demand], current[#current + 1] = true, true, demand
+        are_answered = are_answered and is_answered(demand)
     end
-    if has_events then
-        -- The events of pods that do not exist yet cannot be asked for by uid.
-        local its_own = #owned == 0 and "involvedObject.uid=" .. record.uid or nil
-        store:follow(
-            kinds.of.Event,
-            { namespace = record.namespace, field_selector = its_own, is_optional = true }
-        )
-        followed[#followed + 1] = kinds.of.Event
-    end
-    return followed
+    return are_answered
 end
 
----@param store kubestatus.Store
----@param record kubestatus.Record
----@param followed kubestatus.Resource[]
----@return string[]? kinds that could not be read
-function M.missing(store, record, followed)
-    local missing = {}
-    for _, resource in ipairs(followed) do
-        local feed = store:feed_for(resource, record.namespace)
-        if feed and feed.is_missing then missing[#missing + 1] = resource.kind end
-    end
-    return #missing > 0 and missing or nil
+---@package
+---@param supply kubestatus.Supply
+---@param uid string
+---@return boolean was_last
+function Relatives:let_go(supply, uid)
+    local held = self.held[uid]
+    if not supply.uids[uid] then return false end
+    supply.uids[uid], held.count = nil, held.count - 1
+    if held.count == 0 then self.held[uid] = nil end
+    return held.count == 0
 end
 
----@param store kubestatus.Store
----@param record kubestatus.Record
----@param followed kubestatus.Resource[]
----@return string? why a kind that may be read is out of touch
-function M.problem(store, record, followed)
-    for _, resource in ipairs(followed) do
-        local feed = store:feed_for(resource, record.namespace)
-        if feed and feed.problem and not feed.has_given_up then return feed.problem end
+---@package
+---@param member kubestatus.Member
+---@param demand kubestatus.Demand
+function Relatives:withdraw(member, demand)
+    demand.members[member], member.demands[demand] = nil, nil
+    if next(demand.members) then return end
+    local supply = demand.supply
+    self.demands[demand.key] = nil
+    if not supply then return end
+    supply.demands[demand] = nil
+    if next(supply.demands) then return end
+    self.supplies[supply.scope.key] = nil
+    self.subscription:release(supply.view)
+    for uid in pairs(supply.uids) do
+        if self:let_go(supply, uid) then self.graph:remove(uid) end
     end
-    return nil
 end
 
-return M
+---Notes what a diagnosis needs. An unfinished member keeps what it needed before, or its cause could
+---vanish for a while. Only the events of an object that no longer matters are let go.
+---@param member kubestatus.Member
+---@param outlook? kubestatus.Outlook nil when it needs nothing any more
+---@param is_finished boolean
+---@return string[] missing the kinds that it needs and that cannot be read
+function Relatives:require(member, outlook, is_finished)
+    local current, missing, is_current, knows_events = {}, {}, {}, false
+    if outlook and self:demand(member, outlook.objects, current) then
+        local first = outlook.events[1]
+        knows_events = self:demand(member, outlook.events, current) or first.field_selector ~= nil
+    end
+    for _, demand in ipairs(current) do
+        is_current[demand] = true
+        if is_missing(demand) then tables.add_once(missing, demand.need.kind) end
+    end
+    for demand in pairs(member.demands) do
+        local may_go = is_finished or (knows_events and demand.need.field_selector)
+        if may_go and not is_current[demand] then self:withdraw(member, demand) end
+    end
+    return missing
+end
+
+---Opens views for new demands.
+---@param stale table<kubestatus.Member, true> gains those whose demands are answered already
+function Relatives:supply(stale)
+    if not self.unserved[1] then return end
+    local demands, needs, in_use, waiting = {}, {}, {}, {}
+    for _, demand in ipairs(self.unserved) do
+        local resource = demand.lookup.resource
+        if resource and next(demand.members) then
+            local need = tables.merged(demand.need, { resource = resource })
+            need.namespace = resource.namespaced and need.namespace or nil
+            demands[#demands + 1], needs[#needs + 1] = demand, need
+        elseif demand.lookup.is_absent then
+            tables.update(stale, demand.members)
+        elseif next(demand.members) then
+            waiting[#waiting + 1] = demand
+        end
+    end
+    self.unserved = waiting
+    for _, supply in pairs(self.supplies) do
+        in_use[#in_use + 1] = supply.scope
+    end
+    -- Whether to go beyond a namespace is for the hub to choose, which knows what is refused.
+    local scopes = scope.choose(needs, in_use, function(wider, need)
+        return wider.namespace == need.namespace
+    end)
+    for index, demand in ipairs(demands) do
+        local chosen = scopes[index]
+        local supply = self.supplies[chosen.key]
+            or self.supplies[scope.new(chosen.resource, chosen.namespace).key]
+        if not supply then
+            supply = { scope = chosen, demands = {}, uids = {} }
+            local need = tables.merged(chosen, { is_optional = true, is_detail = true })
+            supply.view, self.supplies[chosen.key] = self.subscription:follow(need, supply), supply
+        end
+        demand.supply, supply.demands[demand] = supply, true
+        if is_answered(demand) then tables.update(stale, demand.members) end
+    end
+end
+
+---@param view kubestatus.View one of its own, that has been listed or found missing
+---@param stale table<kubestatus.Member, true> gains the members that needed it
+function Relatives.note_answer(view, stale)
+    for demand in pairs(view.listener.demands) do
+        tables.update(stale, demand.members)
+    end
+end
+
+---A Job deletes the very pod that shows why it gave up, so its pods outlive their deletion here.
+---@param change kubestatus.Change of one of its own views
+---@param is_member fun(uid: string): any
+---@return string[] keys of all whose diagnoses may have changed
+---@return boolean? names_new_owner
+function Relatives:apply(change, is_member)
+    local record, supply = change.record, change.view.listener --[[@as kubestatus.Supply]]
+    local uid, graph =
+        record.uid, --[[@as string]]
+        self.graph
+    local held = self.held[uid] or { count = 0 }
+    -- Two views may overlap, and one may lag.
+    local is_old = held.record
+        and held.by ~= supply
+        and Mirror.is_later(Mirror.version_of(held.record), Mirror.version_of(record))
+    local keys = held.record and graph:above(held.record.model) or {}
+    if not is_old then
+        held.record, held.by = record, supply
+    end
+    local is_gone = change.type == "DELETED" and self:let_go(supply, uid)
+    if change.type ~= "DELETED" and not supply.uids[uid] then
+        self.held[uid], supply.uids[uid], held.count = held, true, held.count + 1
+    end
+    if not (is_gone or self.held[uid]) then return {} end
+
+    record = held.record
+    local tells_story = record.hindsight and record.model:facts().is_of_job
+    local names_new_owner = graph:put(tells_story and record.hindsight or record.model)
+    tables.extend(keys, graph:above(record.model))
+    if is_gone and not (tells_story and tables.any(keys, is_member)) then graph:remove(uid) end
+    return keys, names_new_owner
+end
+
+---@param member kubestatus.Member
+---@param views table<kubestatus.View, true> gains those that its diagnosis rests on
+---@return boolean is_whole false while one has yet to be opened
+function Relatives.add_views(member, views)
+    local is_whole = true
+    for demand in pairs(member.demands) do
+        if demand.supply then views[demand.supply.view] = true end
+        if not (demand.supply or demand.lookup.is_absent) then is_whole = false end
+    end
+    return is_whole
+end
+
+return Relatives

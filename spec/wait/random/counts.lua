@@ -57,8 +57,8 @@ function Case.new(story)
     return setmetatable({ story = story, options = options }, Case)
 end
 
-function Case:run(client)
-    local pods, message, failure = client:wait_pods(self.options)
+function Case:run(client, options)
+    local pods, message, failure = client:wait_pods(options)
     return pods and { code = "ok" }, message, failure
 end
 
@@ -97,14 +97,11 @@ function Case:count(time, owner)
     return count
 end
 
-function Case:is_done(moments_of, is_lenient)
-    -- A pod that did its owner's work has done it, even if the owner is replaced unseen.
-    local owner_times = is_lenient and past.moments(self.story, 0) or moments_of("jobs")
-    return past.any(owner_times, function(owner_time)
-        local owner = self:owner_at(owner_time)
-        return past.any(moments_of("pods"), function(time)
-            return self:count(time, owner) >= self.options.count
-        end)
+function Case:is_done(time, is_lenient)
+    -- A pod that has ended needs no second reading, so its owner may be replaced unseen.
+    local is_final = is_lenient and self.options.phase == "Succeeded"
+    return past.any(is_final and past.moments(self.story, 0) or { time }, function(owner_time)
+        return self:count(time, self:owner_at(owner_time)) >= self.options.count
     end)
 end
 

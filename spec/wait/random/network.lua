@@ -1,7 +1,7 @@
 -- Random delays and faults for a simulated server.
 local M = {}
 
-local PLURALS = { "pods", "jobs", "deployments", "cronjobs", "replicasets", "events" }
+local PLURALS = { "pods", "jobs", "deployments", "widgets", "cronjobs", "replicasets", "events" }
 
 local FAULTS = {
     function(world)
@@ -39,10 +39,11 @@ function M.disturb(story)
         network.longest_lag = math.max(network.longest_lag, lag)
     end
     world.lists_are_early, world.refusal = random(2) == 1, network.polls and 403 or nil
+    world.page_size, world.skew = story:pick(nil, nil, 1, 2), story:pick(0, 0, 12, -12, 3600)
     local faults = story:pick(0, 1, 1, 2, 4)
     for _ = 1, faults do
         -- Not before the first answer, since a server that has never answered ends a wait.
-        local time, plural = 0.8 + random(story:pick(10, 80)) / 10, PLURALS[random(3)]
+        local time, plural = 0.8 + random(story:pick(10, 80)) / 10, PLURALS[random(4)]
         local fault, compacts =
             FAULTS[story:pick(1, random(#FAULTS), random(#FAULTS))], random(2) == 1
         world:at(time, function()

@@ -1,6 +1,7 @@
 -- Random lives of objects, played on a simulated server and kept as steps for an oracle to read.
--- A step is { time, plural, name, uid, set, owner, state, is_deleted, version }. An object has
--- the label set=SET, and `owner` is the first step of its controller.
+-- A step is { time, plural, namespace, name, uid, set, owner, state, is_deleted, version }. An object
+-- has the label set=SET, and `owner` is the first step of its controller. A pod that `is_replaced`
+-- belongs to a StatefulSet.
 local objects = require("spec.support.objects")
 local simulation = require("spec.support.simulation")
 local states = require("spec.wait.states")
@@ -14,6 +15,11 @@ end
 function BUILDERS.jobs(step)
     local outcomes = { Complete = "Complete", Failed = "Failed", OOM = "Failed" }
     return states.job(step.name, outcomes[step.state])
+end
+
+function BUILDERS.widgets(step)
+    local created = { creationTimestamp = simulation.stamp(math.floor(step.born)) }
+    return states.widget(step.name, step.state, created)
 end
 
 function BUILDERS.cronjobs(step)
@@ -32,11 +38,14 @@ function BUILDERS.pods(step)
     return pod
 end
 
+local STATEFUL_SET = objects.statefulset("n", "db", { metadata = { uid = "uid-db" } })
+
 local function build(step)
     local object = BUILDERS[step.plural](step)
     object.metadata.uid, object.metadata.labels.set = step.uid, step.set
-    object.metadata.ownerReferences = step.owner
-        and objects.owned_by(build(step.owner)).ownerReferences
+    object.metadata.namespace = step.namespace or "n"
+    local owner = step.owner and build(step.owner) or step.is_replaced and STATEFUL_SET
+    object.metadata.ownerReferences = owner and objects.owned_by(owner).ownerReferences or nil
     return object
 end
 
@@ -76,7 +85,7 @@ end
 function Story:begin(time, fields)
     local life = {}
     self.lives[#self.lives + 1] = life
-    self:step(life, time, objects.merge(fields, { uid = "uid-" .. #self.lives }))
+    self:step(life, time, objects.merge(fields, { uid = "uid-" .. #self.lives, born = time }))
     return life
 end
 
@@ -84,9 +93,15 @@ local PLOTS = {}
 
 function PLOTS.deployments(story)
     local plot = { story:pick("rolling", "ready") }
-    for index = 2, story.random(4) do
+    for index = 2, story.random(6) do
         plot[index] = story:pick("ready", "ready", "ready", "rolling", "rolling", "stuck")
     end
+    return plot
+end
+
+function PLOTS.widgets(story)
+    local plot = PLOTS.deployments(story)
+    if story.random(2) == 1 then table.insert(plot, 1, "blank") end
     return plot
 end
 

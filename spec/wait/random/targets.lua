@@ -6,7 +6,7 @@ local POLICIES = {
     { rules = {} },
     { rules = {} },
     {
-        rules = { { kind = { "Job", "Deployment" }, status = "Failed", action = "retry" } },
+        rules = { { kind = { "Job", "Deployment", "Widget" }, status = "Failed", action = "retry" } },
         jobs_Failed = "retry",
         OOM = "retry",
         stuck = "retry",
@@ -36,6 +36,10 @@ local CODES = {
     stuck = "failed",
 }
 
+local function is_superseded(step)
+    return step.is_replaced and step.state == "Failed"
+end
+
 local Case = {}
 Case.__index = Case
 
@@ -62,27 +66,36 @@ function Case.new(story)
     end
     local selected = {}
     for index = 1, story:pick(1, 2, 2, 2, 3, 4) do
-        local plural, name = story:pick("jobs", "deployments", "pods"), "t" .. index
+        local plural, name = story:pick("jobs", "deployments", "pods", "widgets"), "t" .. index
         local set = random(3) == 1 and "a" or "b"
         local fields = { plural = plural, name = name, set = set }
+        fields.namespace = set == "b" and story:pick("n", "n", "m") or nil
+        fields.is_replaced = plural == "pods" and set == "a" and random(2) == 1
         story:tell(story:pick(0, 0, random(40) / 10), fields, mode == "deleted" and 1 or 5)
-        if set == "b" then table.insert(self.targets, { plural, name = name }) end
+        if set == "b" then table.insert(self.targets, { plural, name = name, namespace = fields.namespace }) end
         if set == "a" and not selected[plural] then
             selected[plural], selected[#selected + 1] = true, plural
         end
+    end
+    -- Enough names for their kind to be watched as a whole.
+    for index = 1, random(5) == 1 and not self.options.deleted and 7 or 0 do
+        local name = "filler" .. index
+        story:begin(0, { plural = "jobs", name = name, set = "b", state = "Complete" })
+        table.insert(self.targets, { "jobs", name = name })
     end
     if #selected > 0 then table.insert(self.targets, selected) end
     return self
 end
 
-function Case:run(client)
+function Case:run(client, options)
     local targets = {}
     for index, target in ipairs(self.targets) do
         local selector = not target.name and "set=a" or nil
         targets[index] =
             { kind = table.concat(target, ","), name = target.name, selector = selector }
+        targets[index].namespace = target.namespace
     end
-    return client:wait(targets, self.options)
+    return client:wait(targets, options)
 end
 
 ---How a step alone would end the wait.
@@ -126,7 +139,9 @@ function Case:members(target, plural, time, is_lenient)
         if self.options.deleted then
             if step and not step.is_deleted then return nil end
             if step and target.name and past.was_shown(story, life) then break end
-        elseif step and not step.state:find("^stop") then
+        elseif step and step.is_replaced and step.state:find("^stop") then
+            if not step.is_deleted then return nil end
+        elseif step and not step.state:find("^stop") and not is_superseded(step) then
             local is_remembered = past.has_ended(step) and past.was_shown(story, life, step.state)
             if is_remembered or not step.is_deleted then
                 if self:code_of(step) ~= "ok" then return nil end
@@ -137,15 +152,11 @@ function Case:members(target, plural, time, is_lenient)
     return count
 end
 
-function Case:is_done(moments_of, is_lenient)
+function Case:is_done(time, is_lenient)
     for _, target in ipairs(self.targets) do
         local total = 0
         for _, plural in ipairs(target) do
-            local most = -math.huge
-            for _, time in ipairs(moments_of(plural)) do
-                most = math.max(most, self:members(target, plural, time, is_lenient) or most)
-            end
-            total = total + most
+            total = total + (self:members(target, plural, time, is_lenient) or -math.huge)
         end
         local least = target.name and 1 or self.options.min_count
         if total < (self.options.deleted and 0 or least) then return false end
@@ -177,7 +188,8 @@ function Case:has_reason(code)
             end
             if code == "not_found" then
                 return not past.any(lives, function(life)
-                    return not life[#life].is_deleted and not life[#life].state:find("^stop")
+                    local last = life[#life]
+                    return not (last.is_deleted or last.state:find("^stop") or is_superseded(last))
                 end)
             end
             return past.any(lives, function(life)

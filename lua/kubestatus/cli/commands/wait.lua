@@ -31,6 +31,11 @@ function M.configure(command)
         command:flag("--deleted", "Wait for the targets to be absent."),
         command:flag("--finished", "A pod must run to its end, and not only be ready.")
     )
+    flags.duration(
+        command,
+        "--stable-for",
+        "All must stay done this long, with no pod restarting (default: 10s for a container with no probe)."
+    )
     command:flag("--must-exist", "Do not wait for a target to be created.")
     flags.integer(command, "--min-count", 0, "How many objects a selector must match (default: 1).")
     flags.duration(command, "--interval", "Poll this often, and do not watch.")
@@ -112,6 +117,7 @@ function M.run(session)
             timeout = given.timeout,
             deleted = given.deleted,
             finished = given.finished,
+            stable_for = given.stable_for,
             must_exist = given.must_exist,
             min_count = given.min_count,
             interval = given.interval,

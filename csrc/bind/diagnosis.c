@@ -1,0 +1,101 @@
+#include "bind/diagnosis.h"
+
+#include "explain/evidence.h"
+#include "explain/hint.h"
+#include "model/lookup.h"
+#include "rules/columns.h"
+#include "rules/restart.h"
+
+static void set_conditions(lua_State *L, const ks_verdict *verdict) {
+    lua_newtable(L);
+    if (verdict->status == KS_IN_PROGRESS || verdict->status == KS_FAILED) {
+        lua_createtable(L, 0, 4);
+        ks_set_string(L, "type", verdict->status == KS_FAILED ? "Stalled" : "Reconciling");
+        ks_set_string(L, "status", "True");
+        ks_set_text_even_if_empty(L, "reason", verdict->reason);
+        ks_set_text_even_if_empty(L, "message", verdict->condition_message);
+        lua_rawseti(L, -2, 1);
+    }
+    ks_mark_array(L);
+    lua_setfield(L, -2, "conditions");
+}
+
+void ks_push_verdict(lua_State *L, const ks_object *object, const ks_verdict *verdict) {
+    lua_createtable(L, 0, 8);
+    ks_set_text(L, "kind", object->kind);
+    ks_set_text(L, "namespace", object->meta.namespace);
+    ks_set_text(L, "name", object->meta.name);
+    ks_set_text(L, "uid", object->meta.uid);
+    ks_set_string(L, "status", ks_status_name(verdict->status));
+    ks_set_text(L, "reason", verdict->reason);
+    ks_set_text_even_if_empty(L, "message", verdict->message);
+    ks_set_boolean(L, "final", verdict->final);
+    set_conditions(L, verdict);
+    if (object->type->reports_availability) {
+        ks_set_boolean(L, "available", ks_holds(object, "Available"));
+    }
+}
+
+static void set_evidence(lua_State *L, ks_evidence evidence) {
+    lua_createtable(L, (int)evidence.count, 0);
+    for (size_t i = 0; i < evidence.count; i++) {
+        const ks_step *step = &evidence.items[i];
+        lua_createtable(L, 0, 4);
+        ks_set_text(L, "kind", step->kind);
+        ks_set_text(L, "name", step->name);
+        ks_set_text(L, "reason", step->reason);
+        ks_set_text(L, "message", step->message);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    lua_setfield(L, -2, "evidence");
+}
+
+static void set_pod(ks_call *call, const ks_diagnosis *diagnosis) {
+    lua_State *L = call->L;
+    const ks_suspect *suspect = &diagnosis->suspect;
+    const ks_container_status *blamed = ks_container_named(suspect->pod, suspect->blame.container);
+    int64_t restarts = ks_restarts_of(&call->arena, suspect->pod);
+    ks_set_text(L, "pod", suspect->pod->meta.name);
+    if (diagnosis->object->meta.namespace.size == 0) {
+        ks_set_text(L, "pod_namespace", suspect->pod->meta.namespace);
+    }
+    if (ks_int_fits(restarts)) ks_set_int(L, "restarts", ks_int_of(restarts));
+    ks_set_text(L, "container", suspect->blame.container);
+    ks_set_int(L, "exit_code", suspect->blame.exit_code);
+    const ks_owner *owner = ks_controller_of(suspect->pod);
+    if (owner && ks_is(owner->kind, "Job")) ks_set_boolean(L, "in_job", true);
+    if (blamed && ks_has(suspect->blame.exit_code) &&
+        ks_last_exit(blamed) != blamed->state.terminated) {
+        ks_set_boolean(L, "previous_run", true);
+    }
+}
+
+static void push_one(ks_call *call, const ks_inquiry *q, const ks_diagnosis *diagnosis) {
+    lua_State *L = call->L;
+    const ks_blame *blame = &diagnosis->suspect.blame;
+    ks_push_verdict(L, diagnosis->object, &diagnosis->verdict);
+    ks_set_text(L, "failed_indexes", diagnosis->failed_indexes);
+    if (diagnosis->blocks_rollout || blame->cause) {
+        ks_set_text(L, "hint", ks_hint_for(&call->arena, diagnosis));
+    }
+    if (!blame->cause) return;
+    ks_set_string(L, "cause", ks_cause_name(blame->cause));
+    ks_set_string(L, "fault", ks_fault_name(blame));
+    ks_set_text(L, "detail", blame->detail);
+    ks_set_int(L, "since", blame->since);
+    if (diagnosis->outdated) ks_set_boolean(L, "outdated", true);
+    if (diagnosis->suspect.pod) set_pod(call, diagnosis);
+    set_evidence(L, ks_evidence_of(q, diagnosis));
+}
+
+void ks_push_diagnosis(ks_call *call, const ks_inquiry *q, const ks_diagnosis *diagnosis) {
+    push_one(call, q, diagnosis);
+    if (!diagnosis->last_job) return;
+    push_one(call, q, diagnosis->last_job);
+    lua_setfield(call->L, -2, "last_job");
+}
+
+ks_health ks_health_argument(lua_State *L, int index) {
+    if (!lua_istable(L, index)) return (ks_health){0};
+    return (ks_health){ks_text_field(L, index, "status"), ks_text_field(L, index, "message")};
+}

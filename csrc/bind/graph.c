@@ -1,0 +1,208 @@
+/* core.graph, and the one resolver that explains an object by it. */
+#include "bind/arguments.h"
+#include "bind/diagnosis.h"
+#include "bind/modules.h"
+#include "bind/record.h"
+#include "explain/uptime.h"
+#include "kinds/registry.h"
+
+#define GRAPH_TYPE "kubestatus.Graph"
+
+enum { GRAPH_SLOT = 1, MODEL_SLOT };
+
+static ks_graph *check_graph(lua_State *L) { return luaL_checkudata(L, GRAPH_SLOT, GRAPH_TYPE); }
+
+static const ks_object *check_model(lua_State *L) {
+    const ks_object *object = ks_to_model(L, MODEL_SLOT);
+    luaL_argcheck(L, object, MODEL_SLOT, "a model expected");
+    return object;
+}
+
+/* core.graph() -> graph */
+static int new_graph(lua_State *L) {
+    ks_new_userdata(L, GRAPH_TYPE, sizeof(ks_graph));
+    lua_newtable(L);
+    ks_set_attachment(L, -2);
+    return 1;
+}
+
+static int close_graph(lua_State *L) {
+    ks_graph_free(check_graph(L));
+    return 0;
+}
+
+/* The graph borrows its objects, so their models are kept from the collector by address. */
+static void set_kept(lua_State *L, const ks_object *object, bool is_kept) {
+    ks_push_attachment(L, GRAPH_SLOT);
+    lua_pushlightuserdata(L, (void *)object);
+    is_kept ? lua_pushvalue(L, MODEL_SLOT) : lua_pushnil(L);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
+}
+
+static void remove_uid(lua_State *L, ks_graph *graph, ks_text uid) {
+    ks_node *node = ks_graph_find(graph, uid);
+    const ks_object *object = node ? node->object : NULL;
+    if (!object) return;
+    ks_graph_remove(graph, node);
+    set_kept(L, object, false);
+}
+
+static void add(ks_call *call, ks_graph *graph, const ks_object *object, size_t copies) {
+    if (!ks_graph_add(graph, &call->arena, object, copies))
+        luaL_error(call->L, "not enough memory");
+}
+
+/* graph:put(model, copies?) -> names_new_owner */
+static int put(lua_State *L) {
+    ks_graph *graph = check_graph(L);
+    const ks_object *object = check_model(L);
+    size_t copies = (size_t)luaL_optinteger(L, 3, 1);
+    ks_call call;
+    ks_begin_call(&call, L, MODEL_SLOT, KS_READ_EVERYTHING);
+    bool names_new_owner = false;
+    KS_EACH(ks_owner, owner, object->meta.owners) {
+        const ks_node *known = ks_graph_find(graph, owner->uid);
+        names_new_owner |= (!known || !(known->object || known->to_absent)) &&
+                           !ks_kind_named(owner->kind, owner->api_version)->is_workload;
+    }
+    remove_uid(L, graph, object->meta.uid);
+    set_kept(L, object, true);
+    add(&call, graph, object, copies);
+    lua_pushboolean(L, names_new_owner);
+    return 1;
+}
+
+/* graph:remove(uid) */
+static int remove_one(lua_State *L) {
+    remove_uid(L, check_graph(L), ks_check_text(L, 2));
+    return 0;
+}
+
+/* graph:above(model) -> keys */
+static int above(lua_State *L) {
+    ks_graph *graph = check_graph(L);
+    const ks_object *object = check_model(L);
+    ks_call call;
+    ks_begin_call(&call, L, MODEL_SLOT, KS_READ_EVERYTHING);
+    ks_texts keys = ks_keys_above(graph, &call.arena, object);
+    lua_createtable(L, (int)keys.count, 0);
+    for (size_t i = 0; i < keys.count; i++) {
+        ks_push_text(L, keys.items[i]);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    return 1;
+}
+
+static void set_needs(lua_State *L, const char *key, ks_need_list needs) {
+    lua_createtable(L, (int)needs.count, 0);
+    for (size_t i = 0; i < needs.count; i++) {
+        const ks_need *need = &needs.items[i];
+        lua_createtable(L, 0, 4);
+        ks_set_text(L, "kind", need->kind);
+        ks_set_text(L, "api_version", need->api_version);
+        ks_set_text(L, "namespace", need->namespace);
+        ks_set_text(L, "selector", need->selector);
+        ks_set_text(L, "field_selector", need->field_selector);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    lua_setfield(L, -2, key);
+}
+
+/* Pushes the diagnosis and its outlook, or the failure. */
+static int resolve(ks_call *call, ks_graph *graph, const ks_object *object, ks_health health) {
+    lua_State *L = call->L;
+    ks_text problem = ks_check_is_object(&call->arena, object);
+    if (problem.size) return ks_input_failure(L, problem);
+    ks_needs needs = {0};
+    const ks_inquiry q = {&call->context, graph, &needs, object, NULL};
+    ks_diagnosis diagnosis = ks_explain(&q, health);
+    if (diagnosis.verdict.problem.size) return ks_input_failure(L, diagnosis.verdict.problem);
+    ks_push_diagnosis(call, &q, &diagnosis);
+
+    lua_createtable(L, 0, 4);
+    set_needs(L, "objects", needs.objects);
+    set_needs(L, "events", needs.events);
+    ks_set_int(L, "recheck", call->context.recheck);
+    if (diagnosis.verdict.may_be_stale) ks_set_boolean(L, "may_be_stale", true);
+    if (ks_is_stage_of_crash_loop(diagnosis.suspect.blame.cause))
+        ks_set_boolean(L, "is_crash", true);
+    return 2;
+}
+
+/* graph:explain(model, now?, health?) -> diagnosis, outlook | nil, message, failure */
+static int explain(lua_State *L) {
+    ks_graph *graph = check_graph(L);
+    const ks_object *object = check_model(L);
+    ks_call call;
+    ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
+    ks_set_now(&call, 3);
+    return resolve(&call, graph, object, ks_health_argument(L, 4));
+}
+
+/* core.explain(object, related, now?) -> diagnosis, outlook | nil, message, failure */
+static int explain_by_list(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
+    ks_set_now(&call, 3);
+    const ks_object *object;
+    ks_objects related;
+    ks_text problem = ks_object_argument(&call, 1, NULL, &object);
+    if (problem.size == 0) problem = ks_list_argument(&call, 2, NULL, &related);
+    if (problem.size) return ks_input_failure(L, problem);
+    ks_graph *graph = ks_new_userdata(L, GRAPH_TYPE, sizeof *graph);
+    for (size_t i = 0; i < related.count; i++) add(&call, graph, related.items[i], 1);
+    int results = resolve(&call, graph, object, (ks_health){0});
+    ks_graph_free(graph);
+    return results;
+}
+
+/* graph:uptime(model) -> uptime */
+static int uptime(lua_State *L) {
+    ks_call call;
+    const ks_inquiry q = {&call.context, check_graph(L), NULL, check_model(L), NULL};
+    ks_begin_call(&call, L, MODEL_SLOT, KS_READ_EVERYTHING);
+    ks_uptime found = ks_uptime_of(&q);
+    lua_createtable(L, 0, 5);
+    ks_set_text(L, "runs", (ks_text){(const char *)&found.runs, sizeof found.runs});
+    if (!found.pod) return 1;
+    ks_set_text_even_if_empty(L, "pod", found.pod->meta.name);
+    ks_set_text_even_if_empty(L, "container", found.container);
+    ks_set_int(L, "started", found.started);
+    return 1;
+}
+
+/* graph:count_pods(uid, cause, now?) -> count */
+static int count_pods(lua_State *L) {
+    ks_call call;
+    const ks_inquiry q = {&call.context, check_graph(L), NULL, NULL, NULL};
+    ks_text uid = ks_check_text(L, 2), cause = ks_check_text(L, 3);
+    ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
+    ks_set_now(&call, 4);
+    ks_nodes below = ks_nodes_below(q.graph, &call.arena, ks_graph_find(q.graph, uid));
+    int64_t count = 0;
+    for (size_t i = 0; i < below.count; i++) {
+        const ks_object *pod = below.items[i]->object;
+        if (!ks_is_pod(pod)) continue;
+        ks_cause own =
+            ks_examine_pod(&call.context, pod, ks_events_at_hand(&q, pod), false).blame.cause;
+        count += own && ks_is(cause, ks_cause_name(own));
+    }
+    ks_push_integer(L, count);
+    return 1;
+}
+
+void ks_open_graph(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"put", put},
+        {"remove", remove_one},
+        {"above", above},
+        {"explain", explain},
+        {"uptime", uptime},
+        {"count_pods", count_pods},
+        {0},
+    };
+    static const luaL_Reg functions[] = {{"graph", new_graph}, {"explain", explain_by_list}, {0}};
+    ks_register_type(L, GRAPH_TYPE, methods, close_graph);
+    ks_add_functions(L, functions);
+}

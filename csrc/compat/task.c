@@ -1,0 +1,103 @@
+#include "compat/task.h"
+
+#include "kinds/job.h"
+#include "rules/restart.h"
+
+static ks_condition *add(ks_task *task, const char *type, const char *reason, const char *message,
+                         ks_int time) {
+    ks_condition *condition = &task->conditions[task->count++];
+    *condition = (ks_condition){ks_text_of(type), ks_text_of("True"), ks_text_of(reason),
+                                ks_text_of(message), .changed = time};
+    return condition;
+}
+
+/* The terminated container that Korifi reports, or else why it gives up. */
+static const char *find_as_korifi(ks_objects pods, ks_text name, const ks_terminated **ending) {
+    if (pods.count > 1) return "found more than one pod";
+    if (pods.count == 0) return "no pods found";
+    KS_EACH(ks_container_status, c, pods.items[0]->status.containers) {
+        if (!ks_same(c->name, name)) continue;
+        *ending = c->state.terminated;
+        return *ending ? NULL : "no terminated state found";
+    }
+    return "no workload container found";
+}
+
+static ks_objects without_strangers(ks_arena *arena, const ks_object *job, ks_objects pods) {
+    ks_objects own = {0};
+    for (size_t i = 0; i < pods.count; i++) {
+        const ks_owner *owner = ks_controller_of(pods.items[i]);
+        if (!owner || !job->meta.uid.size || ks_same(owner->uid, job->meta.uid)) {
+            ks_objects_add(arena, &own, pods.items[i]);
+        }
+    }
+    return own;
+}
+
+/* A container that ended well says nothing about the failure, even if it is the one named. */
+static const ks_terminated *failed_exit(const ks_object *pod, ks_text name) {
+    const ks_container_status *container = ks_container_named(pod, name);
+    const ks_terminated *ending = container ? ks_last_exit(container) : NULL;
+    return ending && ks_or(ending->exit_code, 0) != 0 ? ending : NULL;
+}
+
+static const ks_terminated *find_by_default(ks_context *context, const ks_object *job,
+                                            ks_objects pods, ks_text name) {
+    pods = without_strangers(context->arena, job, pods);
+    ks_graph empty = {0};
+    ks_needs unmet = {0};
+    const ks_inquiry without_events = {context, &empty, &unmet, job, NULL};
+    ks_suspect last = ks_last_to_fail(&without_events, job, pods);
+    if (!last.pod) return NULL;
+    const ks_terminated *named = failed_exit(last.pod, name);
+    return named || !last.blame.container.size ? named
+                                               : failed_exit(last.pod, last.blame.container);
+}
+
+static void add_failure(ks_context *context, ks_task *task, const ks_object *job, ks_objects pods,
+                        ks_text container, bool as_korifi) {
+    const ks_job *own = job->own;
+    const ks_condition *failed = ks_condition_of(job, "Failed", as_korifi ? NULL : "True");
+    if (!failed || (as_korifi && ks_or(own->status.failed, 0) <= 0)) return;
+
+    ks_condition *added = add(task, "Failed", "", "", (ks_int){0});
+    KS_EACH(ks_condition, c, job->status.conditions) {
+        bool counts = as_korifi ? ks_is(c->type, "Failed") : ks_is_true(c, "Failed");
+        if (counts) added->changed = ks_max(added->changed, c->changed);
+    }
+    const ks_terminated *ending = as_korifi ? NULL : find_by_default(context, job, pods, container);
+    const char *problem = as_korifi ? find_as_korifi(pods, container, &ending) : NULL;
+    if (problem) {
+        task->problem =
+            ks_format(context->arena, "failed to get container status: %s for job %t:%t", problem,
+                      job->meta.namespace, job->meta.name);
+    } else if (ending) {
+        added->reason = ending->reason;
+        added->message =
+            ks_format(context->arena, "Failed with exit code: %d", ks_or(ending->exit_code, 0));
+    } else {
+        added->reason = failed->reason;
+        added->message = failed->message;
+    }
+}
+
+ks_task ks_task_of(ks_context *context, const ks_object *job, ks_objects pods, ks_text container,
+                   bool as_korifi) {
+    const ks_job_status *status = &((const ks_job *)job->own)->status;
+    ks_task task = {0};
+    add(&task, "Initialized", "job_created", "Job created", (ks_int){0});
+    if (ks_has(status->start_time)) {
+        add(&task, "Started", "job_started", "Job started", status->start_time);
+    } else if (as_korifi) {
+        return task;
+    }
+
+    const ks_condition *complete = as_korifi ? NULL : ks_holds(job, "Complete");
+    if (complete ||
+        (as_korifi && ks_or(status->succeeded, 0) > 0 && ks_has(status->completion_time))) {
+        ks_int time = ks_first(status->completion_time, complete ? complete->changed : (ks_int){0});
+        add(&task, "Succeeded", "job_succeeded", "Job succeeded", time);
+    }
+    add_failure(context, &task, job, pods, container, as_korifi);
+    return task;
+}

@@ -1,0 +1,38 @@
+/* Why is it not done? Walks the graph from an object down to a pod, container and event. */
+#ifndef KS_EXPLAIN_EXPLAIN_H
+#define KS_EXPLAIN_EXPLAIN_H
+
+#include "explain/suspect.h"
+#include "rules/script_verdict.h"
+
+/* The objects from the target down to the one that holds the cause. */
+typedef struct ks_chain {
+    const ks_object *object;
+    ks_text reason, message;
+    const struct ks_chain *below;
+} ks_chain;
+
+typedef struct ks_diagnosis {
+    const ks_object *object;
+    ks_verdict verdict;
+    ks_suspect suspect;          /* its pod is NULL for a cause that is no pod's */
+    const ks_condition *decided; /* if its words say more in the chain than the verdict's */
+    bool outdated;
+    const ks_object *blocks_rollout; /* a pod that its StatefulSet will never replace by itself */
+    ks_text failed_indexes;
+    const ks_chain *chain;
+    const struct ks_diagnosis *last_job;
+} ks_diagnosis;
+
+/* `q` has the target as its subject, and nothing above. */
+ks_diagnosis ks_explain(const ks_inquiry *q, ks_health health);
+
+/* For the rules of kinds: */
+
+ks_diagnosis ks_diagnose_child(const ks_inquiry *q, const ks_object *child);
+
+/* Puts an object on top of the chain. */
+void ks_pass_through(const ks_inquiry *q, ks_diagnosis *d, const ks_object *object,
+                     ks_verdict verdict);
+
+#endif

@@ -1,0 +1,174 @@
+#include "explain/hint.h"
+
+#include "model/lookup.h"
+#include "rules/pod_cause.h"
+
+typedef struct {
+    ks_arena *arena;
+    const ks_blame *blame;
+    const ks_object *holder; /* the object at the end of the chain: the pod, if one is to blame */
+    ks_container container;  /* as specified; zeroed if none is to blame */
+} finding;
+
+static ks_text image_of(const finding *f) {
+    if (f->container.image.size) return ks_format(f->arena, "image %t", f->container.image);
+    return ks_format(f->arena, "the image of container %t", f->blame->container);
+}
+
+static ks_text node_of(const finding *f) {
+    ks_text name = f->holder->spec.node_name;
+    return name.size ? ks_format(f->arena, "node %t", name) : ks_text_of("the node");
+}
+
+static ks_text for_oom(const finding *f) {
+    ks_text name = f->blame->container, limit = ks_map_get(f->container.resources.limits, "memory");
+    if (limit.size) {
+        return ks_format(f->arena,
+                         "Raise the memory limit of container %t (now %t), or make it use less.",
+                         name, limit);
+    }
+    if (f->holder->spec.resources) limit = ks_map_get(f->holder->spec.resources->limits, "memory");
+    if (limit.size) {
+        return ks_format(f->arena,
+                         "Raise the pod's memory limit (now %t), or make container %t use less.",
+                         limit, name);
+    }
+    return ks_format(f->arena,
+                     "Container %t has no memory limit and its node ran short: request the memory "
+                     "that it needs.",
+                     name);
+}
+
+static ks_text for_exit(const finding *f, const char *which_run) {
+    static const struct {
+        int64_t code;
+        const char *meaning;
+    } codes[] = {
+        {0, ", although it must keep running"},
+        {126, ", which a shell gives for a command that is not executable"},
+        {127, ", which a shell gives for a command that is not found"},
+        {134, " (SIGABRT)"},
+        {137, " (SIGKILL)"},
+        {139, " (SIGSEGV)"},
+        {143, " (SIGTERM)"},
+    };
+    ks_text logs =
+        ks_format(f->arena, "Read the logs of %scontainer %t", which_run, f->blame->container);
+    if (!ks_has(f->blame->exit_code)) return ks_format(f->arena, "%t to see why it exits.", logs);
+    int64_t code = ks_or(f->blame->exit_code, 0);
+    const char *meaning = "";
+    for (size_t i = 0; i < KS_COUNT(codes); i++) {
+        if (codes[i].code == code) meaning = codes[i].meaning;
+    }
+    return ks_format(f->arena, "%t: it exited with code %d%s.", logs, code, meaning);
+}
+
+static ks_text for_deadline(const finding *f) {
+    ks_int seconds = f->holder->spec.active_deadline;
+    ks_text now =
+        ks_has(seconds) ? ks_format(f->arena, " (now %d)", ks_or(seconds, 0)) : (ks_text){0};
+    return ks_format(f->arena,
+                     "Raise activeDeadlineSeconds%t, or find out why the work took so long.", now);
+}
+
+static const char *for_suspension(const ks_kind *kind) {
+    if (kind->resume_hint) return kind->resume_hint;
+    return "Resume the resource, which its health script reports as suspended.";
+}
+
+static ks_text for_scheduling(const finding *f) {
+    ks_text words = f->blame->detail;
+    if (ks_infeasible_resize(f->holder)) {
+        return ks_format(f->arena,
+                         "Ask for less, or recreate the pod: %t can never fit its new size.",
+                         node_of(f));
+    }
+    return ks_format(f->arena, "Add nodes, or relax the pod's requests and constraints%s%t",
+                     words.size ? "; the scheduler says: " : ".", words);
+}
+
+static ks_text about_container(const finding *f, const char *pattern) {
+    return ks_format(f->arena, pattern, ks_either(f->blame->container, f->holder->meta.name));
+}
+
+static ks_text about_node(const finding *f, const char *pattern) {
+    return ks_format(f->arena, pattern, node_of(f));
+}
+
+ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
+    if (diagnosis->blocks_rollout) {
+        return ks_format(
+            arena,
+            "Delete pod %t: it is of an abandoned revision, and its StatefulSet replaces "
+            "no pod while it is unready.",
+            diagnosis->blocks_rollout->meta.name);
+    }
+    const ks_chain *last = diagnosis->chain;
+    while (last->below) last = last->below;
+    const ks_blame *blame = &diagnosis->suspect.blame;
+    const ks_container *container = ks_container_spec(last->object, blame->container);
+    finding f = {.arena = arena, .blame = blame, .holder = last->object};
+    if (container) f.container = *container;
+
+    switch (blame->cause) {
+    case KS_CAUSE_OOM: return for_oom(&f);
+    case KS_CAUSE_APP_ERROR: return for_exit(&f, "");
+    case KS_CAUSE_CRASH_LOOP: return for_exit(&f, "the previous run of ");
+    case KS_CAUSE_START_ERROR:
+        return about_container(&f, "Check the command, mounts and lifecycle hooks of container %t, "
+                                   "which could not be started.");
+    case KS_CAUSE_PROBE_FAILED:
+        return about_container(
+            &f,
+            "Check the path, port and timing of the probes of %t, or why it does not answer them.");
+    case KS_CAUSE_DEADLINE_EXCEEDED: return for_deadline(&f);
+    case KS_CAUSE_INVALID_IMAGE:
+        return ks_format(
+            arena, "Correct the name or pull policy of %t, which can never be pulled as written.",
+            image_of(&f));
+    case KS_CAUSE_IMAGE_PULL:
+        return ks_format(arena,
+                         "Check that %t exists, and that the node can reach its registry with the "
+                         "pod's pull secrets.",
+                         image_of(&f));
+    case KS_CAUSE_CONFIG_ERROR:
+        return about_container(
+            &f,
+            "Create or correct the Secret, ConfigMap or security setting that container %t needs.");
+    case KS_CAUSE_VOLUME_MOUNT:
+        return about_node(&f, "Check that the volume's source exists and can be attached to %t.");
+    case KS_CAUSE_QUOTA_EXCEEDED:
+        return ks_text_of("Raise the namespace's quota, free some of it, or give the pod requests "
+                          "and limits that fit.");
+    case KS_CAUSE_ADMISSION_DENIED:
+        return ks_text_of("Change the pod template, or the policy or webhook that refuses it.");
+    case KS_CAUSE_SUSPENDED: return ks_text_of(for_suspension(f.holder->type));
+    case KS_CAUSE_UNCLAIMED:
+        return ks_text_of(
+            "Nothing is wrong: the claim is bound once a pod that uses it is scheduled.");
+    case KS_CAUSE_EVICTED:
+        if (ks_is_self_inflicted_eviction(blame)) {
+            return ks_text_of(
+                "Raise the storage limit that the pod exceeded, or make it write less.");
+        }
+        return about_node(&f, "Run it again, and check %t for a drain or a shortage of resources.");
+    case KS_CAUSE_PREEMPTED:
+        return ks_text_of("Run it again, and give it a higher priority class if this recurs.");
+    case KS_CAUSE_NODE_LOST:
+        return about_node(&f, "Run it again, and find out why %t shut down or went away.");
+    case KS_CAUSE_NODE_REJECTED:
+        return about_node(
+            &f, "Run it again, and check why %t had no room for a pod that was sent to it.");
+    case KS_CAUSE_UNSCHEDULABLE: return for_scheduling(&f);
+    case KS_CAUSE_SANDBOX_ERROR:
+        return about_node(&f, "Check the network plugin and the container runtime on %t.");
+    case KS_CAUSE_NODE_SILENT:
+        return about_node(&f, "Check the kubelet on %t, which has reported nothing about the pod.");
+    case KS_CAUSE_PROGRESS_DEADLINE:
+        return ks_text_of(
+            "Find out why the new pods are slow to turn ready, or raise progressDeadlineSeconds.");
+    default:
+        return ks_text_of("Read the object's conditions and its controller's logs, since nothing "
+                          "else names a cause.");
+    }
+}

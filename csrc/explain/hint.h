@@ -1,0 +1,10 @@
+/* What to do about a cause, in one sentence. */
+#ifndef KS_EXPLAIN_HINT_H
+#define KS_EXPLAIN_HINT_H
+
+#include "explain/explain.h"
+
+/* For a diagnosis that has a cause. */
+ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis);
+
+#endif

@@ -1,0 +1,84 @@
+#include "explain/inquiry.h"
+
+ks_text ks_namespace_of(const ks_inquiry *q) {
+    while (q->above) q = q->above;
+    return q->subject->meta.namespace;
+}
+
+void ks_need_owned(const ks_inquiry *q) {
+    const ks_kind *kind = q->subject->type;
+    for (const ks_inquiry *owner = q->above; owner; owner = owner->above) {
+        if (owner->subject->type->owns_anything) return;
+    }
+    ks_need need = {.namespace = ks_namespace_of(q)};
+    if (kind->selector) need.selector = kind->selector(q->context->arena, q->subject);
+    for (const ks_kind *const *owned = kind->owns; owned && *owned; owned++) {
+        need.kind = ks_text_of((*owned)->name);
+        need.api_version = ks_text_of((*owned)->api_version);
+        ks_need_objects(q->context->arena, q->needs, need);
+    }
+}
+
+static int name_order(const void *left, const void *right) {
+    const ks_object *a = *(const ks_object *const *)left, *b = *(const ks_object *const *)right;
+    int order = ks_text_order(&a->meta.name, &b->meta.name);
+    return order ? order : ks_text_order(&a->meta.uid, &b->meta.uid);
+}
+
+static ks_objects others_under(const ks_inquiry *q, ks_text key, bool events, const ks_kind *kind) {
+    const ks_node *node = ks_graph_find(q->graph, key);
+    ks_objects found = {0};
+    for (const ks_edge *edge = node ? node->children[KS_OTHER_CHILDREN] : NULL; edge;
+         edge = edge->next_child) {
+        const ks_object *child = edge->child->object;
+        if (!child || ks_is_event(child) != events || (kind && child->type != kind)) continue;
+        ks_objects_add(q->context->arena, &found, child);
+    }
+    if (found.count > 1) qsort(found.items, found.count, sizeof(const ks_object *), name_order);
+    return found;
+}
+
+ks_objects ks_children_of(const ks_inquiry *q, const ks_object *owner, const ks_kind *kind) {
+    return others_under(q, owner->meta.uid, false, kind);
+}
+
+ks_objects ks_pods_of(const ks_inquiry *q, const ks_object *owner, bool troubled) {
+    const ks_node *node = ks_graph_find(q->graph, owner->meta.uid);
+    ks_objects pods = {0};
+    for (int group = 0; node && group <= (troubled ? KS_UNSURE_PODS : KS_SOUND_PODS); group++) {
+        for (const ks_edge *edge = node->children[group]; edge; edge = edge->next_child) {
+            ks_objects_add(q->context->arena, &pods, edge->child->object);
+        }
+    }
+    return pods;
+}
+
+ks_pod_counts ks_count_pods(const ks_inquiry *q, const ks_object *owner) {
+    const ks_node *node = ks_graph_find(q->graph, owner->meta.uid);
+    if (!node || node->pod_count == 0) return (ks_pod_counts){0};
+    return (ks_pod_counts){node->pod_count, node->unfinished_pods, node->newest_pod};
+}
+
+/* A static pod's events name the kubelet's own copy of it. */
+static ks_text event_key_of(const ks_object *subject) {
+    ks_text original = ks_is_pod(subject) ? subject->meta.annotations.mirror_of : (ks_text){0};
+    return ks_either(original, subject->meta.uid);
+}
+
+ks_objects ks_events_under(const ks_inquiry *q, ks_text key) {
+    return others_under(q, key, true, NULL);
+}
+
+ks_objects ks_events_at_hand(const ks_inquiry *q, const ks_object *subject) {
+    ks_objects events = ks_events_under(q, event_key_of(subject));
+    return events.count ? events : ks_events_under(q, subject->meta.uid);
+}
+
+void ks_need_events_of(const ks_inquiry *q, const ks_object *subject) {
+    ks_need_events(q->context->arena, q->needs, ks_namespace_of(q), "uid", event_key_of(subject));
+}
+
+ks_objects ks_events_of(const ks_inquiry *q, const ks_object *subject) {
+    ks_need_events_of(q, subject);
+    return ks_events_at_hand(q, subject);
+}

@@ -1,0 +1,43 @@
+/* What a kind's rules may ask of the graph. Whatever they ask for is noted as a need. */
+#ifndef KS_EXPLAIN_INQUIRY_H
+#define KS_EXPLAIN_INQUIRY_H
+
+#include "graph/graph.h"
+#include "graph/needs.h"
+#include "rules/context.h"
+
+typedef struct ks_inquiry {
+    ks_context *context;
+    ks_graph *graph;
+    ks_needs *needs;
+    const ks_object *subject;
+    const struct ks_inquiry *above; /* the inquiry into the subject's owner */
+} ks_inquiry;
+
+/* The target's. If that has none, what explains it may be in any. */
+ks_text ks_namespace_of(const ks_inquiry *q);
+
+/* Notes that the kinds which the subject owns are needed. */
+void ks_need_owned(const ks_inquiry *q);
+
+/* What an object owns, of one kind or with NULL of any but pods. They come in order of name. */
+ks_objects ks_children_of(const ks_inquiry *q, const ks_object *owner, const ks_kind *kind);
+
+/* In no order. With `troubled`, those that are known to have no cause are left out. */
+ks_objects ks_pods_of(const ks_inquiry *q, const ks_object *owner, bool troubled);
+
+typedef struct {
+    size_t all, unfinished;
+    ks_int newest_created;
+} ks_pod_counts;
+
+ks_pod_counts ks_count_pods(const ks_inquiry *q, const ks_object *owner);
+
+/* In order of name. These two do not note a need. */
+ks_objects ks_events_under(const ks_inquiry *q, ks_text key);
+ks_objects ks_events_at_hand(const ks_inquiry *q, const ks_object *subject);
+
+void ks_need_events_of(const ks_inquiry *q, const ks_object *subject);
+ks_objects ks_events_of(const ks_inquiry *q, const ks_object *subject);
+
+#endif

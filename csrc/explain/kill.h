@@ -1,0 +1,10 @@
+/* Tells a container that the kubelet killed from one that exited by itself. Its status cannot. */
+#ifndef KS_EXPLAIN_KILL_H
+#define KS_EXPLAIN_KILL_H
+
+#include "rules/cause.h"
+
+/* Whether the container's last run was ended for a failed probe or postStart hook. */
+ks_finding ks_find_kill(const ks_object *pod, ks_text container, ks_objects events);
+
+#endif

@@ -1,0 +1,19 @@
+/* What a pod's events add to its status. */
+#ifndef KS_EXPLAIN_POD_EVENTS_H
+#define KS_EXPLAIN_POD_EVENTS_H
+
+#include "rules/cause.h"
+#include "rules/context.h"
+
+/* A zeroed suspect means that no pod has a cause. */
+typedef struct {
+    const ks_object *pod;
+    const ks_object *event; /* the one that decided the cause, if one did */
+    ks_blame blame;
+} ks_suspect;
+
+/* In hindsight is for a pod that a Job has given up on: see ks_blame_pod_in_hindsight. */
+ks_suspect ks_examine_pod(ks_context *context, const ks_object *pod, ks_objects events,
+                          bool in_hindsight);
+
+#endif

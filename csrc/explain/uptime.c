@@ -1,0 +1,67 @@
+#include "explain/uptime.h"
+
+#include "model/lookup.h"
+#include "rules/restart.h"
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 29;
+}
+
+static uint64_t digest_of(const ks_object *pod) {
+    const ks_condition *ready = ks_holds(pod, "Ready");
+    uint64_t hash = ready ? (uint64_t)ready->changed.biased + 1 : 0;
+    for (size_t i = 0; i < pod->meta.uid.size; i++)
+        hash = mix(hash, (uint8_t)pod->meta.uid.data[i]);
+    const ks_container_status *c;
+    for (size_t i = 0; (c = ks_container_at(pod, i)) != NULL; i++) {
+        hash = mix(hash, (uint64_t)ks_or(c->restarts, 0));
+    }
+    return hash;
+}
+
+static ks_texts probed_containers(ks_arena *arena, const ks_object *pod) {
+    ks_texts names = {0};
+    const ks_containers both[] = {pod->spec.containers, pod->spec.init_containers};
+    for (size_t i = 0; i < KS_COUNT(both); i++) {
+        KS_EACH(ks_container, c, both[i]) {
+            if (c->readiness_probe || c->startup_probe) ks_texts_add(arena, &names, c->name);
+        }
+    }
+    ks_texts_sort(names);
+    return names;
+}
+
+static void add_pod(ks_arena *arena, ks_uptime *uptime, const ks_object *pod) {
+    if (ks_pod_finished(pod) || pod->meta.deleting || pod->removed) return;
+    uptime->runs += digest_of(pod);
+    ks_restart_policies policies = ks_restart_policies_of(arena, pod);
+    ks_texts probed = probed_containers(arena, pod);
+    const ks_container_status *c;
+    for (size_t i = 0; !uptime->is_down && (c = ks_container_at(pod, i)) != NULL; i++) {
+        ks_container_role role = KS_REGULAR_CONTAINER;
+        if (i >= pod->status.containers.count) {
+            role = ks_is_sidecar(&policies, c) ? KS_SIDECAR : KS_INIT_CONTAINER;
+        }
+        if (ks_texts_have(probed, c->name) || !ks_restarts_after(&policies, c, role, 0)) continue;
+        const ks_running *running = c->state.running;
+        if (running ? ks_above(running->started, uptime->started) : ks_last_exit(c) != NULL) {
+            *uptime = (ks_uptime){uptime->runs, pod, c->name,
+                                  running ? running->started : (ks_int){0}, !running};
+        }
+    }
+}
+
+/* Only what a Current object's diagnosis needs is sure to be in the graph. */
+ks_uptime ks_uptime_of(const ks_inquiry *q) {
+    ks_arena *arena = q->context->arena;
+    const ks_kind *kind = q->subject->type;
+    ks_uptime uptime = {0};
+    if (ks_is_pod(q->subject)) add_pod(arena, &uptime, q->subject);
+    if (!kind->selector || !kind->doubt) return uptime;
+    ks_nodes below = ks_nodes_below(q->graph, arena, ks_graph_find(q->graph, q->subject->meta.uid));
+    for (size_t i = 0; i < below.count; i++) {
+        if (ks_is_pod(below.items[i]->object)) add_pod(arena, &uptime, below.items[i]->object);
+    }
+    return uptime;
+}

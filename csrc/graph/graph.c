@@ -1,0 +1,257 @@
+#include "graph/graph.h"
+
+#include "model/lookup.h"
+
+enum { FEWEST_BUCKETS = 16 };
+
+/* FNV-1a, seeded with an address so that a cluster's names cannot be chosen to collide. */
+static ks_node **bucket_of(const ks_graph *graph, ks_text key) {
+    uint64_t hash = 0xcbf29ce484222325U ^ (uintptr_t)graph;
+    for (size_t i = 0; i < key.size; i++) hash = (hash ^ (uint8_t)key.data[i]) * 0x100000001b3U;
+    return &graph->buckets[(hash ^ hash >> 32) & (graph->bucket_count - 1)];
+}
+
+static void file(ks_graph *graph, ks_node *node) {
+    ks_node **bucket = bucket_of(graph, node->key);
+    node->next_in_bucket = *bucket;
+    *bucket = node;
+}
+
+static bool make_room(ks_graph *graph) {
+    if (graph->node_count < graph->bucket_count) return true;
+    size_t old_count = graph->bucket_count, count = old_count ? 2 * old_count : FEWEST_BUCKETS;
+    ks_node **old = graph->buckets, **buckets = calloc(count, sizeof(ks_node *));
+    if (!buckets) return false;
+    graph->buckets = buckets;
+    graph->bucket_count = count;
+    for (size_t i = 0; i < old_count; i++) {
+        for (ks_node *node = old[i], *next; node; node = next) {
+            next = node->next_in_bucket;
+            file(graph, node);
+        }
+    }
+    free(old);
+    return true;
+}
+
+/* Without a key, a node is filed under its own address, which no uid can be. */
+static ks_node *new_node(ks_graph *graph, ks_text key) {
+    size_t size = key.size ? key.size : sizeof(uintptr_t);
+    ks_node *node = make_room(graph) ? calloc(1, sizeof *node + size) : NULL;
+    if (!node) return NULL;
+    uintptr_t address = (uintptr_t)node;
+    node->key = (ks_text){memcpy(node + 1, key.size ? key.data : (char *)&address, size), size};
+    file(graph, node);
+    graph->node_count++;
+    return node;
+}
+
+ks_node *ks_graph_find(const ks_graph *graph, ks_text key) {
+    ks_node *node = key.size && graph->node_count ? *bucket_of(graph, key) : NULL;
+    while (node && !ks_same(node->key, key)) node = node->next_in_bucket;
+    return node;
+}
+
+static void note_absent(ks_graph *graph, ks_node *owner) {
+    if (owner->object || owner->to_absent) return;
+    owner->to_absent = &graph->absent_owners;
+    owner->next_absent = graph->absent_owners;
+    if (owner->next_absent) owner->next_absent->to_absent = &owner->next_absent;
+    graph->absent_owners = owner;
+}
+
+static void forget_absent(ks_node *node) {
+    if (!node->to_absent) return;
+    *node->to_absent = node->next_absent;
+    if (node->next_absent) node->next_absent->to_absent = node->to_absent;
+    node->to_absent = NULL;
+}
+
+static void free_if_unused(ks_graph *graph, ks_node *node) {
+    if (node->object || node->parents) return;
+    for (int group = 0; group < KS_CHILD_GROUPS; group++) {
+        if (node->children[group]) return;
+    }
+    ks_node **link = bucket_of(graph, node->key);
+    while (*link != node) link = &(*link)->next_in_bucket;
+    *link = node->next_in_bucket;
+    graph->node_count--;
+    forget_absent(node);
+    free(node);
+}
+
+static void join_group(ks_edge *edge, ks_child_group group) {
+    edge->to_child = &edge->parent->children[group];
+    edge->next_child = *edge->to_child;
+    if (edge->next_child) edge->next_child->to_child = &edge->next_child;
+    *edge->to_child = edge;
+}
+
+static void leave_group(const ks_edge *edge) {
+    *edge->to_child = edge->next_child;
+    if (edge->next_child) edge->next_child->to_child = edge->to_child;
+}
+
+void ks_regroup(ks_edge *edge, ks_child_group group) {
+    leave_group(edge);
+    join_group(edge, group);
+}
+
+static void count_pod(const ks_edge *edge, bool is_coming) {
+    const ks_object *pod = edge->child->object;
+    size_t change = is_coming ? edge->child->copies : -edge->child->copies;
+    edge->parent->pod_count += change;
+    if (!ks_pod_finished(pod) && !pod->removed) edge->parent->unfinished_pods += change;
+    edge->parent->newest_pod = ks_max(edge->parent->newest_pod, pod->meta.created);
+}
+
+static void attach(ks_edge *edge) {
+    join_group(edge, edge->is_to_pod ? KS_UNSURE_PODS : KS_OTHER_CHILDREN);
+    if (edge->is_to_pod) count_pod(edge, true);
+    edge->to_parent = &edge->child->parents;
+    edge->next_parent = *edge->to_parent;
+    if (edge->next_parent) edge->next_parent->to_parent = &edge->next_parent;
+    *edge->to_parent = edge;
+}
+
+static void detach(const ks_edge *edge) {
+    if (edge->is_to_pod) count_pod(edge, false);
+    leave_group(edge);
+    *edge->to_parent = edge->next_parent;
+    if (edge->next_parent) edge->next_parent->to_parent = edge->to_parent;
+}
+
+static void make_unsure(ks_node *pod) {
+    pod->is_examined = false;
+    for (ks_edge *edge = pod->parents; edge; edge = edge->next_parent) {
+        if (edge->is_to_pod) ks_regroup(edge, KS_UNSURE_PODS);
+    }
+}
+
+/* An event's subject is a pod, or the other name of one. */
+static void unsettle_subjects(const ks_node *event) {
+    for (const ks_edge *edge = event->parents; edge; edge = edge->next_parent) {
+        make_unsure(edge->parent);
+        if (edge->parent->object) continue;
+        for (const ks_edge *alias = edge->parent->parents; alias; alias = alias->next_parent) {
+            make_unsure(alias->parent);
+        }
+    }
+}
+
+static ks_reference_edges edges_of(ks_arena *arena, const ks_object *object) {
+    ks_reference_edges edges = {0};
+    KS_EACH(ks_owner, owner, object->meta.owners) {
+        if (ks_is_event(object)) break;
+        *(ks_reference_edge *)KS_ADD(arena, edges) = (ks_reference_edge){owner->uid, true};
+    }
+    if (object->type->edges) object->type->edges(arena, object, &edges);
+    return edges;
+}
+
+static bool declare(ks_graph *graph, ks_node *node, ks_reference_edges edges) {
+    if (edges.count && !(node->declared = calloc(edges.count, sizeof(ks_edge)))) return false;
+    KS_EACH(ks_reference_edge, wanted, edges) {
+        if (wanted->key.size == 0) continue;
+        ks_node *other = ks_graph_find(graph, wanted->key);
+        if (!other && !(other = new_node(graph, wanted->key))) return false;
+        if (other == node) continue;
+        ks_edge *edge = &node->declared[node->declared_count++];
+        edge->parent = wanted->explains_it ? other : node;
+        edge->child = wanted->explains_it ? node : other;
+        edge->is_to_pod = wanted->explains_it && ks_is_pod(node->object);
+        attach(edge);
+        if (wanted->explains_it && !ks_is_event(node->object)) note_absent(graph, other);
+    }
+    return true;
+}
+
+ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object, size_t copies) {
+    ks_reference_edges edges = edges_of(arena, object);
+    ks_node *node = ks_graph_find(graph, object->meta.uid);
+    if (!node || node->object) node = new_node(graph, node ? (ks_text){0} : object->meta.uid);
+    if (!node) return NULL;
+    node->object = object;
+    node->copies = copies;
+    node->is_examined = false;
+    graph->flawed_count += object->flaws.count > 0;
+    forget_absent(node);
+    if (!declare(graph, node, edges)) {
+        ks_graph_remove(graph, node);
+        return NULL;
+    }
+    if (ks_is_event(object)) unsettle_subjects(node);
+    return node;
+}
+
+void ks_graph_remove(ks_graph *graph, ks_node *node) {
+    if (ks_is_event(node->object)) unsettle_subjects(node);
+    for (size_t i = 0; i < node->declared_count; i++) {
+        const ks_edge *edge = &node->declared[i];
+        detach(edge);
+        free_if_unused(graph, edge->parent == node ? edge->child : edge->parent);
+    }
+    free(node->declared);
+    graph->flawed_count -= node->object->flaws.count > 0;
+    node->declared = NULL;
+    node->declared_count = 0;
+    node->object = NULL;
+    free_if_unused(graph, node);
+}
+
+void ks_graph_free(ks_graph *graph) {
+    for (size_t i = 0; i < graph->bucket_count; i++) {
+        for (ks_node *node = graph->buckets[i], *next; node; node = next) {
+            next = node->next_in_bucket;
+            free(node->declared);
+            free(node);
+        }
+    }
+    free(graph->buckets);
+    *graph = (ks_graph){0};
+}
+
+/* Ownership may run in a circle, or part and join again. */
+static void visit(const ks_graph *graph, ks_arena *arena, ks_nodes *found, ks_node *node) {
+    if (!node || node->last_visit == graph->visits) return;
+    node->last_visit = graph->visits;
+    *(ks_node **)ks_list_add(arena, found, sizeof(ks_node *)) = node;
+}
+
+ks_texts ks_keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object) {
+    ks_reference_edges edges = edges_of(arena, object);
+    ks_nodes found = {0};
+    ks_texts keys = {0};
+    graph->visits++;
+    KS_EACH(ks_reference_edge, edge, edges) {
+        if (!edge->explains_it || edge->key.size == 0) continue;
+        ks_node *parent = ks_graph_find(graph, edge->key);
+        if (!parent) ks_texts_add(arena, &keys, edge->key);
+        visit(graph, arena, &found, parent);
+    }
+    for (size_t i = 0; i < found.count; i++) {
+        ks_texts_add(arena, &keys, found.items[i]->key);
+        for (const ks_edge *edge = found.items[i]->parents; edge; edge = edge->next_parent) {
+            visit(graph, arena, &found, edge->parent);
+        }
+    }
+    return keys;
+}
+
+ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node) {
+    ks_nodes found = {0};
+    graph->visits++;
+    visit(graph, arena, &found, node);
+    for (size_t i = 0; i < found.count; i++) {
+        for (int group = 0; group < KS_CHILD_GROUPS; group++) {
+            const ks_edge *edge = found.items[i]->children[group];
+            for (; edge; edge = edge->next_child) visit(graph, arena, &found, edge->child);
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 1; i < found.count; i++) {
+        if (found.items[i]->object) found.items[kept++] = found.items[i];
+    }
+    found.count = kept;
+    return found;
+}

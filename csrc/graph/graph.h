@@ -1,0 +1,78 @@
+/* Objects joined by uid: who owns what, which events tell of it, and what else it refers to.
+ * An edge runs from a parent to a child that helps to explain it. The graph borrows its objects. */
+#ifndef KS_GRAPH_GRAPH_H
+#define KS_GRAPH_GRAPH_H
+
+#include "model/kind.h"
+
+/* A parent keeps its pods apart by what they were last found to be, so that a change to one pod
+ * costs the same however many others are fine. Any change makes a pod unsure again. */
+typedef enum {
+    KS_UNSURE_PODS,   /* changed, in trouble, or bound to be judged otherwise in time */
+    KS_STARTING_PODS, /* with no cause, though an event could give one */
+    KS_SOUND_PODS,
+    KS_OTHER_CHILDREN,
+    KS_CHILD_GROUPS,
+} ks_child_group;
+
+typedef struct ks_edge {
+    struct ks_node *parent, *child;
+    struct ks_edge *next_child, **to_child;   /* among the parent's */
+    struct ks_edge *next_parent, **to_parent; /* among the child's */
+    bool is_to_pod;                           /* from an owner to its pod */
+} ks_edge;
+
+/* A node has no object while it is only referred to. */
+typedef struct ks_node {
+    const ks_object *object;
+    ks_edge *children[KS_CHILD_GROUPS], *parents;
+    size_t pod_count, unfinished_pods;
+    ks_int newest_pod; /* when it was created */
+    int64_t sorted_at; /* when its pods were last examined */
+
+    /* For a pod, what its last examination found. */
+    bool is_examined;
+    uint8_t cause;
+    ks_int valid_until;
+
+    size_t copies; /* how many pods it stands for */
+    ks_edge *declared;
+    size_t declared_count;
+    struct ks_node *next_in_bucket, *next_absent, **to_absent;
+    uint64_t last_visit;
+    ks_text key;
+} ks_node;
+
+/* Start it zeroed. */
+typedef struct {
+    ks_node **buckets;
+    size_t bucket_count, node_count, flawed_count;
+    ks_node *absent_owners;
+    uint64_t visits;
+} ks_graph;
+
+typedef KS_LIST(ks_node *) ks_nodes;
+
+void ks_graph_free(ks_graph *graph);
+
+/* NULL if nothing has the key or refers to it. */
+ks_node *ks_graph_find(const ks_graph *graph, ks_text key);
+
+/* Adds an object, which stands for `copies` like it. If its uid is taken, it gets a node that no
+ * key finds. Returns NULL, with no object added, when memory runs out. */
+ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object, size_t copies);
+
+/* The node may be freed. */
+void ks_graph_remove(ks_graph *graph, ks_node *node);
+
+/* Moves a pod among its parent's groups. */
+void ks_regroup(ks_edge *edge, ks_child_group group);
+
+/* The keys of all that an object helps to explain, at any height, whether or not it is in the
+ * graph: a change to it makes their diagnoses stale. */
+ks_texts ks_keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object);
+
+/* The objects that help to explain the node, at any depth. */
+ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node);
+
+#endif

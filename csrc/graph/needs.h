@@ -1,0 +1,27 @@
+/* What a diagnosis consulted, and so what has to be fetched for it to be whole. */
+#ifndef KS_GRAPH_NEEDS_H
+#define KS_GRAPH_NEEDS_H
+
+#include "model/object.h"
+
+/* With no namespace, it is in any. */
+typedef struct {
+    ks_text kind, api_version, namespace, selector, field_selector;
+} ks_need;
+
+typedef KS_LIST(ks_need) ks_need_list;
+
+/* Which events are needed depends on the objects, so those are to be fetched first. */
+typedef struct {
+    ks_need_list objects, events;
+    bool has_all_events; /* of the namespace */
+} ks_needs;
+
+void ks_need_objects(ks_arena *arena, ks_needs *needs, ks_need need);
+
+/* The events with this value in a field of `involvedObject`. Beyond a few such lists, one of the
+ * whole namespace takes their place. */
+void ks_need_events(ks_arena *arena, ks_needs *needs, ks_text namespace, const char *field,
+                    ks_text value);
+
+#endif

@@ -1,0 +1,197 @@
+#include "kinds/deployment.h"
+
+#include "kinds/workload.h"
+
+typedef struct {
+    ks_text name, image;
+} container;
+
+typedef struct {
+    KS_LIST(container) containers;
+} pod_spec;
+
+typedef struct {
+    pod_spec spec;
+} pod_template;
+
+typedef struct {
+    ks_label_selector selector;
+    ks_int replicas, progress_deadline;
+    bool paused;
+    pod_template template;
+} spec;
+
+typedef struct {
+    ks_int replicas, ready, available, updated;
+} status;
+
+typedef struct {
+    spec spec;
+    status status;
+} deployment;
+
+/* clang-format off */
+KS_OWN_SCHEMA(container_schema, container,
+    KS_OWN(container, TEXT, "name", name),
+    KS_OWN(container, TEXT, "image", image));
+KS_OWN_SCHEMA(pod_spec_schema, pod_spec,
+    KS_OWN_NESTED(pod_spec, LIST, container_schema, "containers", containers));
+KS_OWN_SCHEMA(template_schema, pod_template,
+    KS_OWN_NESTED(pod_template, STRUCT, pod_spec_schema, "spec", spec));
+KS_OWN_SCHEMA(spec_schema, spec,
+    KS_OWN_SELECTOR(spec),
+    KS_OWN(spec, INTEGER, "replicas", replicas),
+    KS_OWN(spec, INTEGER, "progressDeadlineSeconds", progress_deadline),
+    KS_OWN(spec, BOOLEAN, "paused", paused),
+    KS_OWN_NESTED(spec, STRUCT, template_schema, "template", template));
+KS_OWN_SCHEMA(status_schema, status,
+    KS_OWN(status, INTEGER, "replicas", replicas),
+    KS_OWN(status, INTEGER, "readyReplicas", ready),
+    KS_OWN(status, INTEGER, "availableReplicas", available),
+    KS_OWN(status, INTEGER, "updatedReplicas", updated));
+KS_OWN_SPEC_AND_STATUS(deployment);
+/* clang-format on */
+
+static const ks_condition *missed_deadline(const ks_object *object) {
+    KS_EACH(ks_condition, c, object->status.conditions) {
+        if (ks_is(c->type, "Progressing") && ks_is(c->reason, "ProgressDeadlineExceeded")) return c;
+    }
+    return NULL;
+}
+
+/* Without a deadline, the controller writes no Progressing condition. */
+static bool has_progressed(const ks_object *object) {
+    const deployment *own = object->own;
+    if (ks_or(own->spec.progress_deadline, INT32_MAX) == INT32_MAX) return true;
+    KS_EACH(ks_condition, c, object->status.conditions) {
+        if (ks_is_true(c, "Progressing") && ks_is(c->reason, "NewReplicaSetAvailable")) return true;
+    }
+    return false;
+}
+
+static ks_verdict judge_rollout(ks_context *context, const ks_object *object) {
+    const deployment *own = object->own;
+    const status *s = &own->status;
+    int64_t wanted = ks_or(own->spec.replicas, 1);
+    ks_checklist list = {.arena = context->arena};
+    ks_require_count(&list, s->replicas, wanted, "LessReplicas", "Replicas");
+    ks_require_count(&list, s->updated, wanted, "LessUpdated", "Updated");
+    ks_require_no_extra(&list, s->replicas, wanted);
+    ks_require_count(&list, s->available, ks_or(s->updated, 0), "LessAvailable", "Available");
+    ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
+    ks_require(&list, has_progressed(object), "ReplicaSetNotAvailable", "ReplicaSet not Available");
+    ks_require(&list, ks_holds(object, "Available"), "DeploymentNotAvailable",
+               "Deployment not Available");
+    return ks_conclude(&list, "Deployment is available. Replicas: %d", s->replicas);
+}
+
+static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
+    (void)rules;
+    const ks_condition *deadline = missed_deadline(object);
+    if (!deadline) return judge_rollout(context, object);
+    ks_verdict verdict =
+        ks_failing("ProgressDeadlineExceeded", ks_text_of("Progress deadline exceeded"));
+    verdict.condition_message = deadline->message;
+    verdict.may_be_stale = true;
+    return verdict;
+}
+
+static ks_int revision_of(const ks_object *object) {
+    return ks_int_parse(object->meta.annotations.revision);
+}
+
+/* NULL if the Deployment names a later revision, whose ReplicaSet has not been seen. */
+static const ks_object *newest_replica_set(const ks_object *object, ks_objects sets) {
+    const ks_object *newest = NULL;
+    for (size_t i = 0; i < sets.count; i++) {
+        const ks_object *set = sets.items[i];
+        if (!newest || ks_above(revision_of(set), revision_of(newest)) ||
+            (!ks_above(revision_of(newest), revision_of(set)) && ks_is_newer(set, newest))) {
+            newest = set;
+        }
+    }
+    bool is_behind =
+        newest && ks_has(revision_of(newest)) && ks_above(revision_of(object), revision_of(newest));
+    return is_behind ? NULL : newest;
+}
+
+/* After a rollback, the condition is about another ReplicaSet than the newest. */
+static bool is_stale(const ks_condition *deadline, const ks_object *newest) {
+    ks_text named = ks_before(ks_after(deadline->message, "ReplicaSet \""), "\"");
+    return newest && named.size && !ks_same(named, newest->meta.name);
+}
+
+static bool blame_missing_replica_set(ks_diagnosis *d) {
+    const ks_condition *failure = ks_condition_of(d->object, "Progressing", "False");
+    if (!failure || !ks_is(failure->reason, "ReplicaSetCreateError")) return false;
+    return ks_blame_condition(d, ks_cause_of_refusal(failure->message), failure);
+}
+
+static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
+    const ks_object *object = d->object;
+    const deployment *own = object->own;
+    ks_need_owned(q);
+    ks_objects sets = ks_children_of(q, object, &ks_replica_set_kind);
+    const ks_object *newest = newest_replica_set(object, sets);
+    const ks_condition *deadline = d->verdict.status == KS_FAILED ? missed_deadline(object) : NULL;
+    if (deadline && ((sets.count && !newest) || is_stale(deadline, newest))) {
+        deadline = NULL;
+        d->verdict = judge_rollout(q->context, object);
+        if (d->verdict.status == KS_CURRENT) {
+            d->verdict =
+                ks_in_progress("ReplicaSetNotAvailable", ks_text_of("ReplicaSet not Available"));
+        }
+    }
+    d->verdict.final |= deadline != NULL;
+
+    if (own->spec.paused) {
+        return ks_blame_condition(d, KS_CAUSE_SUSPENDED,
+                                  ks_condition_of(object, "Progressing", "Unknown"));
+    }
+    if (blame_missing_replica_set(d)) return true;
+    if (newest && ks_blame_replica_set(q, d, newest)) {
+        ks_pass_through(q, d, newest, ks_judge(q->context, newest, KS_DEFAULT_RULES));
+        return true;
+    }
+    /* The controller copies its ReplicaSet's failure, which serves when that cannot be read. */
+    if (sets.count == 0 && ks_blame_refusal(q, d, object, ks_or(own->spec.replicas, 1)))
+        return true;
+    return deadline && ks_blame_condition(d, KS_CAUSE_PROGRESS_DEADLINE, deadline);
+}
+
+static bool doubt(const ks_inquiry *q, ks_diagnosis *d) {
+    ks_need_owned(q);
+    ks_objects sets = ks_children_of(q, d->object, &ks_replica_set_kind);
+    const ks_object *newest = newest_replica_set(d->object, sets);
+    return newest && ks_blame_restarts(q, d, newest);
+}
+
+ks_deployment_summary ks_summarise_deployment(const ks_object *object, ks_text container_prefix) {
+    const deployment *own = object->own;
+    const pod_spec *pod = &own->spec.template.spec;
+    const container *chosen = pod->containers.items;
+    KS_EACH(container, c, pod->containers) {
+        if (!ks_starts_with(c->name, container_prefix)) continue;
+        chosen = c;
+        break;
+    }
+    return (ks_deployment_summary){own->status.replicas, own->status.ready,
+                                   chosen ? chosen->image : (ks_text){0}};
+}
+
+const ks_kind ks_deployment_kind = {
+    .name = "Deployment",
+    .api_version = "apps/v1",
+    .plural = "deployments",
+    .short_names = "deploy",
+    .other_group = "extensions",
+    .schema = &schema,
+    .judge = judge,
+    .reports_availability = true,
+    .blame = blame,
+    .doubt = doubt,
+    .resume_hint = "Resume the paused rollout with kubectl rollout resume.",
+    .owns = KS_OWNS(&ks_replica_set_kind, &ks_pod_kind),
+    .selector = ks_selector_of,
+    .is_workload = true,
+};

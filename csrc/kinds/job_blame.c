@@ -1,0 +1,151 @@
+/* Why a Job is not done, and which of its pods is the reason. */
+#include "kinds/indexes.h"
+#include "kinds/job.h"
+#include "rules/pod_cause.h"
+#include "rules/restart.h"
+
+static ks_int failure_time(const ks_object *pod) {
+    ks_int latest = {0};
+    const ks_container_status *container;
+    for (size_t i = 0; (container = ks_container_at(pod, i)) != NULL; i++) {
+        if (ks_last_exit(container)) latest = ks_max(latest, ks_last_exit(container)->finished);
+    }
+    return ks_first(latest, pod->meta.created);
+}
+
+/* A Job that gives up stops its other pods. They fail last, but they are not why. */
+typedef enum { STOPPED_BY_THE_JOB, HELD_UP, FAILED_BY_ITSELF } standing;
+
+static standing standing_of(const ks_suspect *suspect, const ks_condition *gave_up) {
+    const ks_object *pod = suspect->pod;
+    ks_cause cause = suspect->blame.cause;
+    if (!ks_pod_finished(pod)) return ks_has(suspect->blame.exit_code) ? FAILED_BY_ITSELF : HELD_UP;
+    if (ks_in_phase(pod, "Succeeded")) return HELD_UP;
+    bool has_run =
+        ks_any_has_run(pod->status.containers) || ks_any_has_run(pod->status.init_containers);
+    if (pod->meta.deleting && !has_run && ks_fault_of(&suspect->blame) != KS_FAULT_INFRASTRUCTURE) {
+        return cause == KS_CAUSE_UNKNOWN ? STOPPED_BY_THE_JOB : HELD_UP;
+    }
+    bool looks_stopped = cause == KS_CAUSE_APP_ERROR || cause == KS_CAUSE_UNKNOWN;
+    bool ended_after =
+        gave_up && ks_has(gave_up->changed) && !ks_above(gave_up->changed, failure_time(pod));
+    return looks_stopped && ended_after && pod->meta.deleting ? STOPPED_BY_THE_JOB
+                                                              : FAILED_BY_ITSELF;
+}
+
+static bool failed_later(const ks_object *a, const ks_object *b) {
+    ks_int a_time = failure_time(a), b_time = failure_time(b);
+    return ks_above(a_time, b_time) || (!ks_above(b_time, a_time) && ks_is_newer(a, b));
+}
+
+/* Above zero if `a` is the likelier reason for the Job's failure. */
+static int lead_of(const ks_suspect *a, const ks_suspect *b, const ks_condition *gave_up) {
+    int lead = (int)standing_of(a, gave_up) - (int)standing_of(b, gave_up);
+    /* Every failed index fails the Job, and a retry for one's eviction would rerun another's bug.
+     */
+    if (lead == 0 && gave_up && ks_has(ks_completion_index(a->pod))) {
+        lead = (int)ks_fault_of(&b->blame) - (int)ks_fault_of(&a->blame);
+    }
+    return lead ? lead : failed_later(a->pod, b->pod);
+}
+
+ks_suspect ks_last_to_fail(const ks_inquiry *q, const ks_object *job, ks_objects pods) {
+    const ks_condition *gave_up = ks_job_failure(job);
+    if (gave_up) pods = ks_pods_of_failed_indexes(q->context->arena, job->own, pods);
+    ks_suspect best = {0};
+    for (size_t i = 0; i < pods.count; i++) {
+        const ks_object *pod = pods.items[i];
+        /* While the Job goes on, a pod that has not ended has not failed. */
+        if (!gave_up && !ks_pod_finished(pod)) continue;
+        if (ks_in_phase(pod, "Succeeded") && !ks_was_stopped(q->context, pod)) continue;
+        ks_suspect suspect = ks_suspect_of(q, pod, true);
+        if (suspect.pod && (!best.pod || lead_of(&suspect, &best, gave_up) > 0)) best = suspect;
+    }
+    return best;
+}
+
+/* A pod that was still held up before its work began when the Job's deadline came. */
+static ks_suspect never_started(const ks_inquiry *q, ks_objects pods) {
+    const ks_object *newest = ks_newest_of(pods);
+    ks_suspect best = {0};
+    for (size_t i = 0; i < pods.count; i++) {
+        const ks_object *pod = pods.items[i];
+        /* An attempt that ended and was replaced is not what used up the time. */
+        bool was_replaced = ks_pod_finished(pod) && pod != newest;
+        if (was_replaced || ks_any_has_run(pod->status.containers)) continue;
+        ks_suspect suspect = ks_suspect_of(q, pod, true);
+        /* An init container's exit in a pod that is being deleted is the deadline's doing. */
+        bool was_stopped = suspect.blame.cause == KS_CAUSE_APP_ERROR && pod->meta.deleting;
+        if (!suspect.pod || suspect.blame.cause == KS_CAUSE_UNKNOWN || was_stopped) continue;
+        if (!best.pod || ks_is_newer(pod, best.pod)) best = suspect;
+    }
+    return best;
+}
+
+/* At its deadline a Job deletes its unfinished pods, but its events name them and theirs remain.
+ * Adds a stand-in for each that had a warning, and says whether the Job ever had a pod. */
+static bool add_former_pods(const ks_inquiry *q, const ks_object *job, ks_objects *pods) {
+    ks_arena *arena = q->context->arena;
+    ks_objects events = ks_events_of(q, job);
+    ks_texts present = {0};
+    for (size_t i = 0; i < pods->count; i++)
+        ks_texts_add(arena, &present, pods->items[i]->meta.name);
+    ks_texts_sort(present);
+    bool has_had_pods = pods->count > 0;
+    for (size_t i = 0; i < events.count; i++) {
+        ks_text name = ks_created_pod(events.items[i]);
+        if (name.size == 0 || ks_texts_have(present, name)) continue;
+        has_had_pods = true;
+        ks_need_events(arena, q->needs, ks_namespace_of(q), "name", name);
+        ks_objects warnings = ks_events_under(q, ks_pod_name_key(arena, job->meta.namespace, name));
+        if (warnings.count == 0) continue;
+        ks_object *pod = ks_allocate(arena, sizeof *pod);
+        *pod =
+            (ks_object){.meta = {name, job->meta.namespace, warnings.items[0]->event.involved->uid},
+                        .type = &ks_pod_kind,
+                        .removed = true};
+        pod->meta.created = ks_event_time(events.items[i]);
+        ks_objects_add(arena, pods, pod);
+    }
+    return has_had_pods;
+}
+
+static bool blame_deadline(const ks_inquiry *q, ks_diagnosis *d) {
+    ks_objects pods = ks_pods_of(q, d->object, false);
+    bool has_had_pods = add_former_pods(q, d->object, &pods);
+    if (ks_blame_suspect(q, d, never_started(q, pods))) return true;
+    /* The refusal is then evidence of where the time went. */
+    if (!has_had_pods)
+        d->suspect.event = ks_newest_event(ks_events_of(q, d->object), "FailedCreate");
+    return ks_blame_condition(d, KS_CAUSE_DEADLINE_EXCEEDED, d->decided);
+}
+
+static int64_t pods_wanted(const ks_job *job) {
+    int64_t parallelism = ks_or(job->spec.parallelism, 1);
+    int64_t succeeded = ks_or(job->status.succeeded, 0);
+    if (!ks_has(job->spec.completions)) return succeeded > 0 ? 0 : parallelism;
+    int64_t left = ks_or(job->spec.completions, 0) - succeeded;
+    return left < parallelism ? left : parallelism;
+}
+
+bool ks_blame_job(const ks_inquiry *q, ks_diagnosis *d) {
+    const ks_object *job = d->object;
+    const ks_job *own = job->own;
+    const ks_condition *gave_up = d->decided = ks_job_failure(job);
+    d->failed_indexes = own->status.failed_indexes;
+    ks_need_owned(q);
+    if (own->spec.suspend && !ks_has_ended(job)) {
+        return ks_blame_condition(d, KS_CAUSE_SUSPENDED, ks_holds(job, "Suspended"));
+    }
+    if (gave_up && ks_is(gave_up->reason, "DeadlineExceeded")) return blame_deadline(q, d);
+    if (gave_up) {
+        return ks_blame_suspect(q, d, ks_last_to_fail(q, job, ks_pods_of(q, job, false))) ||
+               (d->verdict.status == KS_FAILED && ks_blame_condition(d, KS_CAUSE_UNKNOWN, gave_up));
+    }
+    /* It has succeeded, and only waits for its last pods to stop. */
+    if (ks_holds(job, "SuccessCriteriaMet")) return false;
+    if (ks_blame_refusal(q, d, job, pods_wanted(own))) return true;
+    if (ks_count_pods(q, job).unfinished) return ks_blame_pods(q, d, job);
+    ks_sort_pods(q, job);
+    return ks_blame_suspect(q, d, ks_last_to_fail(q, job, ks_pods_of(q, job, true)));
+}

@@ -1,0 +1,111 @@
+#include "kinds/kind.h"
+#include "rules/pod_cause.h"
+#include "rules/restart.h"
+
+/* The scheduler often reports Unschedulable once, then finds a node. */
+enum { SCHEDULING_GRACE = 15 };
+
+static ks_verdict judge_ready(ks_context *context, const ks_object *pod, ks_rule_set rules) {
+    const ks_container_status *looping =
+        rules == KS_DEFAULT_RULES ? ks_looping_container(context, pod) : NULL;
+    if (looping) {
+        return ks_in_progress("ContainerRestarting",
+                              ks_format(context->arena,
+                                        "Container %t is ready, but keeps restarting",
+                                        looping->name));
+    }
+    if (rules == KS_DEFAULT_RULES && ks_infeasible_resize(pod)) {
+        return ks_in_progress("ResizeInfeasible", ks_text_of("Pod cannot be resized on its node"));
+    }
+    return ks_current(ks_text_of("Pod is Ready"));
+}
+
+static ks_verdict stopped(void) {
+    return ks_failed("PodStopped", ks_text_of("Pod was stopped before it had finished"));
+}
+
+static ks_verdict judge_running(ks_context *context, const ks_object *pod, ks_rule_set rules) {
+    if (ks_holds(pod, "Ready")) return judge_ready(context, pod, rules);
+    ks_texts looping = {0};
+    KS_EACH(ks_container_status, c, pod->status.containers) {
+        if (c->name.data && ks_waits_with(c, "CrashLoopBackOff")) {
+            ks_texts_add(context->arena, &looping, c->name);
+        }
+    }
+    if (looping.count == 0) {
+        return ks_in_progress("PodRunningNotReady", ks_text_of("Pod is running but is not Ready"));
+    }
+    return ks_failing("ContainerCrashLooping",
+                      ks_format(context->arena, "Containers in CrashLoop state: %t",
+                                ks_join(context->arena, looping, ",")));
+}
+
+static ks_verdict judge_pending(ks_context *context, const ks_object *pod) {
+    const ks_condition *unscheduled = ks_condition_of(pod, "PodScheduled", "False");
+    if (!unscheduled || !ks_is(unscheduled->reason, "Unschedulable")) {
+        return ks_in_progress("PodPending", ks_text_of("Pod is in the Pending phase"));
+    }
+    if (ks_has(pod->meta.created) && !ks_elapsed(context, pod->meta.created, SCHEDULING_GRACE)) {
+        return ks_in_progress("PodNotScheduled", ks_text_of("Pod has not been scheduled"));
+    }
+    return ks_failing("PodUnschedulable", ks_text_of("Pod could not be scheduled"));
+}
+
+static ks_verdict judge(ks_context *context, const ks_object *pod, ks_rule_set rules) {
+    if (ks_in_phase(pod, "Running")) return judge_running(context, pod, rules);
+    if (ks_in_phase(pod, "Pending")) return judge_pending(context, pod);
+    if (ks_in_phase(pod, "Succeeded")) {
+        if (rules == KS_DEFAULT_RULES && ks_was_stopped(context, pod)) return stopped();
+        return ks_current(ks_text_of("Pod has completed successfully"));
+    }
+    if (ks_in_phase(pod, "Failed")) {
+        ks_text message = ks_text_of("Pod has completed, but not successfully");
+        return rules == KS_DEFAULT_RULES ? ks_failed("PodFailed", message) : ks_current(message);
+    }
+    if (pod->status.phase.size == 0) {
+        return ks_in_progress("PodNotObserved", ks_text_of("Pod phase not available"));
+    }
+    if (rules != KS_DEFAULT_RULES) {
+        return (ks_verdict){.problem =
+                                ks_format(context->arena, "unknown phase %t", pod->status.phase)};
+    }
+    return ks_in_progress("PodUnknown",
+                          ks_format(context->arena, "Pod is in phase %t", pod->status.phase));
+}
+
+static bool has_ended(const ks_object *pod) { return ks_pod_finished(pod); }
+
+static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
+    return ks_blame_suspect(q, d, ks_suspect_of(q, d->object, d->object->removed));
+}
+
+/* An event may be the only sign that it was stopped. */
+static bool doubt(const ks_inquiry *q, ks_diagnosis *d) {
+    if (!ks_pod_finished(d->object) || !blame(q, d)) return false;
+    d->verdict = stopped();
+    return true;
+}
+
+static void edges(ks_arena *arena, const ks_object *pod, ks_reference_edges *found) {
+    ks_text original = pod->meta.annotations.mirror_of;
+    if (original.size)
+        *(ks_reference_edge *)KS_ADD(arena, *found) = (ks_reference_edge){original, false};
+}
+
+const ks_kind ks_pod_kind = {
+    .name = "Pod",
+    .api_version = "v1",
+    .plural = "pods",
+    .short_names = "po",
+    .selectable = "spec.nodeName spec.restartPolicy spec.schedulerName spec.serviceAccountName "
+                  "spec.hostNetwork=false status.phase status.podIP status.nominatedNodeName",
+    .judge = judge,
+    .has_ended = has_ended,
+    .blame = blame,
+    .doubt = doubt,
+    .resume_hint =
+        "Remove the pod's scheduling gates, or check the controller that should remove them.",
+    .edges = edges,
+    .is_workload = true,
+    .reader = KS_POD,
+};

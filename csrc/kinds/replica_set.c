@@ -1,0 +1,70 @@
+#include "kinds/workload.h"
+
+typedef struct {
+    ks_label_selector selector;
+    ks_int replicas;
+} spec;
+
+typedef struct {
+    ks_int replicas, ready, available, fully_labeled;
+} status;
+
+typedef struct {
+    spec spec;
+    status status;
+} replica_set;
+
+/* clang-format off */
+KS_OWN_SCHEMA(spec_schema, spec,
+    KS_OWN_SELECTOR(spec),
+    KS_OWN(spec, INTEGER, "replicas", replicas));
+KS_OWN_SCHEMA(status_schema, status,
+    KS_OWN(status, INTEGER, "replicas", replicas),
+    KS_OWN(status, INTEGER, "readyReplicas", ready),
+    KS_OWN(status, INTEGER, "availableReplicas", available),
+    KS_OWN(status, INTEGER, "fullyLabeledReplicas", fully_labeled));
+KS_OWN_SPEC_AND_STATUS(replica_set);
+/* clang-format on */
+
+static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
+    (void)rules;
+    const replica_set *own = object->own;
+    const status *s = &own->status;
+    int64_t wanted = ks_or(own->spec.replicas, 1);
+    ks_checklist list = {.arena = context->arena};
+    ks_require(&list, !ks_holds(object, "ReplicaFailure"), "ReplicaFailure",
+               "Replica Failure condition. Check Pods");
+    ks_require_count(&list, s->fully_labeled, wanted, "LessLabelled", "Labelled");
+    ks_require_count(&list, s->available, wanted, "LessAvailable", "Available");
+    ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
+    ks_require_no_extra(&list, s->replicas, wanted);
+    return ks_conclude(&list, "ReplicaSet is available. Replicas: %d", s->replicas);
+}
+
+bool ks_blame_replica_set(const ks_inquiry *q, ks_diagnosis *d, const ks_object *set) {
+    const replica_set *own = set->own;
+    int64_t wanted = ks_or(own->spec.replicas, 1);
+    /* Scaled to zero, it only waits for its pods to go, whatever ails them. */
+    return wanted > 0 && (ks_blame_refusal(q, d, set, wanted) || ks_blame_pods(q, d, set));
+}
+
+static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
+    ks_need_owned(q);
+    return ks_blame_replica_set(q, d, d->object);
+}
+
+const ks_kind ks_replica_set_kind = {
+    .name = "ReplicaSet",
+    .api_version = "apps/v1",
+    .plural = "replicasets",
+    .short_names = "rs",
+    .other_group = "extensions",
+    .selectable = "status.replicas=0",
+    .schema = &schema,
+    .judge = judge,
+    .blame = blame,
+    .doubt = ks_doubt_own_pods,
+    .owns = KS_OWNS(&ks_pod_kind),
+    .selector = ks_selector_of,
+    .is_workload = true,
+};

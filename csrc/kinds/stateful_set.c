@@ -1,0 +1,125 @@
+#include "kinds/workload.h"
+
+typedef struct {
+    ks_int partition;
+} rolling_update;
+
+typedef struct {
+    ks_text type;
+    rolling_update rolling_update;
+} strategy;
+
+typedef struct {
+    ks_label_selector selector;
+    ks_int replicas;
+    ks_text pod_management;
+    strategy strategy;
+} spec;
+
+typedef struct {
+    ks_int replicas, ready, available, updated, current;
+    ks_text current_revision, update_revision;
+} status;
+
+typedef struct {
+    spec spec;
+    status status;
+} stateful_set;
+
+/* clang-format off */
+KS_OWN_SCHEMA(rolling_update_schema, rolling_update,
+    KS_OWN(rolling_update, INTEGER, "partition", partition));
+KS_OWN_SCHEMA(strategy_schema, strategy,
+    KS_OWN(strategy, TEXT, "type", type),
+    KS_OWN_NESTED(strategy, STRUCT, rolling_update_schema, "rollingUpdate", rolling_update));
+KS_OWN_SCHEMA(spec_schema, spec,
+    KS_OWN_SELECTOR(spec),
+    KS_OWN(spec, INTEGER, "replicas", replicas),
+    KS_OWN_OPTIONAL(spec, TEXT, "podManagementPolicy", pod_management),
+    KS_OWN_NESTED(spec, STRUCT, strategy_schema, "updateStrategy", strategy));
+KS_OWN_SCHEMA(status_schema, status,
+    KS_OWN(status, INTEGER, "replicas", replicas),
+    KS_OWN(status, INTEGER, "readyReplicas", ready),
+    KS_OWN(status, INTEGER, "availableReplicas", available),
+    KS_OWN(status, INTEGER, "updatedReplicas", updated),
+    KS_OWN(status, INTEGER, "currentReplicas", current),
+    KS_OWN(status, TEXT, "currentRevision", current_revision),
+    KS_OWN(status, TEXT, "updateRevision", update_revision));
+KS_OWN_SPEC_AND_STATUS(stateful_set);
+/* clang-format on */
+
+static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
+    const stateful_set *own = object->own;
+    const status *s = &own->status;
+    bool on_delete = ks_is(own->spec.strategy.type, "OnDelete");
+    int64_t wanted = ks_or(own->spec.replicas, 1);
+    ks_checklist list = {.arena = context->arena};
+    if (!on_delete || rules == KS_DEFAULT_RULES) {
+        ks_require_count(&list, s->replicas, wanted, "LessReplicas", "Replicas");
+        ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
+        ks_require_no_extra(&list, s->replicas, wanted);
+    }
+    if (on_delete)
+        return ks_conclude(&list, "StatefulSet is using the ondelete update strategy", s->replicas);
+
+    int64_t partition = ks_or(own->spec.strategy.rolling_update.partition, -1);
+    if (partition != -1) {
+        ks_require_count(&list, s->updated, wanted - partition, "PartitionRollout", "updated");
+        return ks_conclude(&list, "Partition rollout complete. updated: %d", s->updated);
+    }
+    ks_require_count(&list, s->current, wanted, "LessCurrent", "current");
+    ks_require(&list, ks_same(s->current_revision, s->update_revision), "RevisionMismatch",
+               "Waiting for updated revision to match current");
+    return ks_conclude(&list, "All replicas scheduled as expected. Replicas: %d", s->replicas);
+}
+
+/* Below the partition, a pod is meant to stay at the revision that it has. */
+static bool is_held_back(const ks_object *set, const ks_object *pod) {
+    const stateful_set *own = set->own;
+    ks_text name = pod->meta.name;
+    size_t prefix = set->meta.name.size + 1;
+    if (name.size <= prefix) return false;
+    ks_int ordinal = ks_int_parse((ks_text){name.data + prefix, name.size - prefix});
+    return ks_has(ordinal) && ks_above(own->spec.strategy.rolling_update.partition, ordinal) &&
+           ks_same(ks_revision_of(pod).hash, own->status.current_revision);
+}
+
+/* Under OrderedReady no pod is replaced while one is unready, even after a rollback. */
+static const ks_object *find_blocker(const ks_diagnosis *d, ks_objects pods, ks_revision newest) {
+    const stateful_set *own = d->object->own;
+    const ks_object *first = NULL;
+    for (size_t i = 0; i < pods.count && !ks_is(own->spec.pod_management, "Parallel"); i++) {
+        const ks_object *pod = pods.items[i];
+        if ((d->suspect.blame.cause && pod != d->suspect.pod) || pod->meta.deleting ||
+            ks_holds(pod, "Ready") || !ks_is_outdated(pod, newest) ||
+            is_held_back(d->object, pod)) {
+            continue;
+        }
+        if (!first || ks_text_order(&pod->meta.name, &first->meta.name) < 0) first = pod;
+    }
+    return first;
+}
+
+static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
+    const stateful_set *own = d->object->own;
+    ks_objects pods = ks_unfinished_pods_of(q, d->object);
+    ks_revision newest = {.hash = own->status.update_revision};
+    if (newest.hash.size == 0 && pods.count) newest.hash = ks_revision_of(ks_newest_of(pods)).hash;
+    bool has_cause = ks_blame_set(q, d, ks_or(own->spec.replicas, 1), newest);
+    d->blocks_rollout = find_blocker(d, pods, newest);
+    return has_cause;
+}
+
+const ks_kind ks_stateful_set_kind = {
+    .name = "StatefulSet",
+    .api_version = "apps/v1",
+    .plural = "statefulsets",
+    .short_names = "sts",
+    .schema = &schema,
+    .judge = judge,
+    .blame = blame,
+    .doubt = ks_doubt_own_pods,
+    .owns = KS_OWNS(&ks_pod_kind),
+    .selector = ks_selector_of,
+    .is_workload = true,
+};

@@ -1,0 +1,115 @@
+#include "kinds/workload.h"
+
+KS_OWN_SCHEMA(requirement_schema, ks_label_requirement,
+              KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "key", key),
+              KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "operator", relation),
+              KS_OWN_OPTIONAL(ks_label_requirement, TEXTS, "values", values));
+
+static const ks_field selector_rows[] = {
+    KS_OWN_OPTIONAL(ks_label_selector, MAP, "matchLabels", labels),
+    KS_ROW(ks_label_selector, LIST, &requirement_schema, "matchExpressions", 0, requirements,
+           KS_LENIENT),
+};
+const ks_schema ks_label_selector_schema = {selector_rows, KS_COUNT(selector_rows),
+                                            sizeof(ks_label_selector), KS_SCHEMA_OF_A_KIND};
+
+static bool is_label_text(ks_text text) {
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        bool is_inner = i > 0 && i + 1 < text.size;
+        if (!ks_is_alphanumeric(c) && !(is_inner && c && strchr("-_./", c))) return false;
+    }
+    return true;
+}
+
+static void add_term(ks_arena *arena, ks_texts *terms, const char *pattern, ks_text key,
+                     ks_texts values) {
+    bool is_sound = pattern && key.size && is_label_text(key);
+    KS_EACH(ks_text, value, values) is_sound &= is_label_text(*value);
+    if (is_sound)
+        ks_texts_add(arena, terms, ks_format(arena, pattern, key, ks_join(arena, values, ",")));
+}
+
+static const char *pattern_of(const ks_label_requirement *requirement) {
+    if (ks_is(requirement->relation, "Exists")) return "%t";
+    if (ks_is(requirement->relation, "DoesNotExist")) return "!%t";
+    if (requirement->values.count == 0) return NULL;
+    if (ks_is(requirement->relation, "In")) return "%t in (%t)";
+    return ks_is(requirement->relation, "NotIn") ? "%t notin (%t)" : NULL;
+}
+
+ks_text ks_selector_of(ks_arena *arena, const ks_object *workload) {
+    const ks_label_selector *selector = workload->own;
+    ks_texts terms = {0};
+    KS_EACH(ks_pair, label, selector->labels) {
+        ks_text value = label->value;
+        add_term(arena, &terms, "%t=%t", label->key, (ks_texts){&value, 1});
+    }
+    KS_EACH(ks_label_requirement, requirement, selector->requirements) {
+        add_term(arena, &terms, pattern_of(requirement), requirement->key, requirement->values);
+    }
+    return ks_join(arena, terms, ",");
+}
+
+static void miss(ks_checklist *list, const char *reason, ks_text message) {
+    if (!list->is_stuck) *list = (ks_checklist){list->arena, true, ks_in_progress(reason, message)};
+}
+
+void ks_require(ks_checklist *list, bool holds, const char *reason, const char *message) {
+    if (!holds) miss(list, reason, ks_text_of(message));
+}
+
+void ks_require_count(ks_checklist *list, ks_int count, int64_t wanted, const char *reason,
+                      const char *label) {
+    int64_t have = ks_or(count, 0);
+    if (have < wanted) miss(list, reason, ks_format(list->arena, "%s: %d/%d", label, have, wanted));
+}
+
+void ks_require_no_extra(ks_checklist *list, ks_int replicas, int64_t wanted) {
+    int64_t extra = ks_or(replicas, 0) - wanted;
+    if (extra > 0)
+        miss(list, "ExtraPods", ks_format(list->arena, "Pending termination: %d", extra));
+}
+
+ks_verdict ks_conclude(const ks_checklist *list, const char *pattern, ks_int count) {
+    return list->is_stuck ? list->verdict
+                          : ks_current(ks_format(list->arena, pattern, ks_or(count, 0)));
+}
+
+ks_revision ks_revision_of(const ks_object *pod) {
+    return (ks_revision){ks_map_get(pod->meta.labels, "controller-revision-hash"),
+                         ks_map_get(pod->meta.labels, "pod-template-generation")};
+}
+
+bool ks_is_outdated(const ks_object *pod, ks_revision newest) {
+    ks_revision own = ks_revision_of(pod);
+    if (own.hash.size && newest.hash.size) return !ks_same(own.hash, newest.hash);
+    return own.generation.size && newest.generation.size &&
+           !ks_same(own.generation, newest.generation);
+}
+
+ks_objects ks_unfinished_pods_of(const ks_inquiry *q, const ks_object *owner) {
+    ks_objects pods = ks_pods_of(q, owner, false);
+    size_t kept = 0;
+    for (size_t i = 0; i < pods.count; i++) {
+        if (!ks_pod_finished(pods.items[i]) && !pods.items[i]->removed)
+            pods.items[kept++] = pods.items[i];
+    }
+    pods.count = kept;
+    return pods;
+}
+
+static bool is_current(const ks_inquiry *q, const ks_object *pod, const void *newest) {
+    (void)q;
+    return !ks_is_outdated(pod, *(const ks_revision *)newest);
+}
+
+bool ks_blame_set(const ks_inquiry *q, ks_diagnosis *d, int64_t wanted, ks_revision newest) {
+    ks_need_owned(q);
+    if (ks_blame_refusal(q, d, d->object, wanted)) return true;
+    ks_need_events_of_starting(q, d->object);
+    if (ks_blame_suspect(q, d, ks_commonest_suspect(q, d->object, is_current, &newest)))
+        return true;
+    d->outdated = ks_blame_pods(q, d, d->object);
+    return d->outdated;
+}

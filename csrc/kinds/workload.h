@@ -1,0 +1,59 @@
+/* What the kinds that keep pods running share. */
+#ifndef KS_KINDS_WORKLOAD_H
+#define KS_KINDS_WORKLOAD_H
+
+#include "kinds/kind.h"
+
+typedef struct {
+    ks_text key, relation;
+    ks_texts values;
+} ks_label_requirement;
+
+typedef struct {
+    ks_map labels;
+    KS_LIST(ks_label_requirement) requirements;
+} ks_label_selector;
+
+extern const ks_schema ks_label_selector_schema;
+
+/* It has to be the first member of the kind's `spec`, and that of its struct. */
+#define KS_OWN_SELECTOR(model)                                                                     \
+    KS_ROW(model, STRUCT, &ks_label_selector_schema, "selector", 0, selector, KS_LENIENT)
+
+/* That selector, as the API takes it. A malformed term is left out, which only selects more. */
+ks_text ks_selector_of(ks_arena *arena, const ks_object *workload);
+
+/* Counters that must reach what is wanted. The first that does not decides. */
+typedef struct {
+    ks_arena *arena;
+    bool is_stuck;
+    ks_verdict verdict;
+} ks_checklist;
+
+void ks_require(ks_checklist *list, bool holds, const char *reason, const char *message);
+void ks_require_count(ks_checklist *list, ks_int count, int64_t wanted, const char *reason,
+                      const char *label);
+void ks_require_no_extra(ks_checklist *list, ks_int replicas, int64_t wanted);
+
+/* If all was met, it is Current with a message that holds the count. */
+ks_verdict ks_conclude(const ks_checklist *list, const char *pattern, ks_int count);
+
+/* What a rollout is heading for. Either mark may be unknown. */
+typedef struct {
+    ks_text hash, generation;
+} ks_revision;
+
+ks_revision ks_revision_of(const ks_object *pod);
+
+/* A pod that does not say counts as current. */
+bool ks_is_outdated(const ks_object *pod, ks_revision newest);
+
+ks_objects ks_unfinished_pods_of(const ks_inquiry *q, const ks_object *owner);
+
+/* For a StatefulSet or DaemonSet: a refusal, then pods of the newest revision, then older ones. */
+bool ks_blame_set(const ks_inquiry *q, ks_diagnosis *d, int64_t wanted, ks_revision newest);
+
+/* A Deployment is explained by one of its ReplicaSets. */
+bool ks_blame_replica_set(const ks_inquiry *q, ks_diagnosis *d, const ks_object *set);
+
+#endif

@@ -1,0 +1,178 @@
+---The views of one feed. A view is the part of it that one subscriber needs.
+local selector = require("kubestatus.selector")
+
+---@class kubestatus.Interest: kubestatus.Need
+---@field text? boolean with its JSON
+---@field is_optional? boolean doing without it costs detail, never the verdict
+---@field is_detail? boolean what a shared feed already holds will do at first
+
+---@class kubestatus.Change
+---@field type "ADDED"|"MODIFIED"|"DELETED"
+---@field view kubestatus.View
+---@field record kubestatus.Record for DELETED, the last state that was seen
+---@field may_skip? boolean it comes from a list, so other states may have gone unseen before it
+
+---@class kubestatus.View
+---@field need kubestatus.Interest
+---@field subscription kubestatus.Subscription
+---@field listener? table whatever the subscriber wants to find again
+---@field feed? kubestatus.Feed once the hub has chosen one
+---@field joined? number when that was
+---@field records table<string, kubestatus.Record> by uid, ahead of what its subscriber has taken
+---@field is_listed? boolean its subscriber has been given all that exists, so absence counts
+---@field is_missing? boolean it cannot be read, and its subscriber does without
+---@field is_released? boolean
+---@field matches? kubestatus.Matcher on a feed that is wider than the need
+
+---Holds views weakly, since a host may drop a subscriber without a word.
+---@class kubestatus.Audience
+---@field package views table<kubestatus.View, true>
+---@field package by_place table<string, table<kubestatus.View, true>> by namespace and name
+---@field package joining table<kubestatus.View, true>
+local Audience = {}
+Audience.__index = Audience
+
+local WEAK_KEYS, NOBODY = { __mode = "k" }, {}
+
+---@param namespace? string
+---@param name? string
+---@return string
+local function place_of(namespace, name)
+    return (namespace or "") .. "/" .. (name or "")
+end
+
+---@return kubestatus.Audience
+function Audience.new()
+    local views, joining = setmetatable({}, WEAK_KEYS), setmetatable({}, WEAK_KEYS)
+    return setmetatable({ views = views, joining = joining, by_place = {} }, Audience)
+end
+
+---@param view kubestatus.View
+---@param is_wider boolean whether the feed holds more than the view needs
+function Audience:add(view, is_wider)
+    local need = view.need
+    local place = place_of(need.namespace, need.name)
+    local is_selective = is_wider and (need.selector or need.field_selector)
+    view.matches = is_selective and assert(selector.matcher(need.resource.kind, need)) or nil
+    self.by_place[place] = self.by_place[place] or setmetatable({}, WEAK_KEYS)
+    self.views[view], self.joining[view], self.by_place[place][view] = true, true, true
+end
+
+---@param view kubestatus.View
+function Audience:remove(view)
+    local place = place_of(view.need.namespace, view.need.name)
+    self.views[view], self.joining[view], self.by_place[place][view] = nil, nil, nil
+    if not next(self.by_place[place]) then self.by_place[place] = nil end
+end
+
+---@return boolean
+function Audience:is_empty()
+    return next(self.views) == nil
+end
+
+---@param subscription kubestatus.Subscription
+---@return boolean
+function Audience:is_only(subscription)
+    for view in pairs(self.views) do
+        if view.subscription ~= subscription then return false end
+    end
+    return true
+end
+
+---@param view kubestatus.View
+---@param record kubestatus.Record
+---@param is_deleted boolean
+---@param may_skip? boolean
+local function show(view, record, is_deleted, may_skip)
+    local known = view.records[record.uid]
+    local is_selected = not view.matches or view.matches(record)
+    if known == record or not (known or is_selected) then return end
+    local stays = is_selected and not is_deleted
+    view.records[record.uid] = stays and record or nil
+    local change = not stays and "DELETED" or known and "MODIFIED" or "ADDED"
+    view.subscription:push({ type = change, view = view, record = record, may_skip = may_skip })
+end
+
+---@package
+---@param record kubestatus.Record
+---@param visit fun(view: kubestatus.View)
+function Audience:each_for(record, visit)
+    local places = { "/", place_of(record.namespace, record.name) }
+    places[3] = record.namespace and place_of(record.namespace)
+    for _, place in ipairs(places) do
+        for view in pairs(self.by_place[place] or NOBODY) do
+            visit(view)
+        end
+    end
+end
+
+---@param record kubestatus.Record
+---@param is_deleted boolean
+---@param may_skip? boolean
+function Audience:offer(record, is_deleted, may_skip)
+    self:each_for(record, function(view)
+        if not self.joining[view] then show(view, record, is_deleted, may_skip) end
+    end)
+end
+
+---Gives all that the mirror holds to the views that had joined by a time.
+---@param mirror kubestatus.Mirror
+---@param order kubestatus.Record[] those that are to come first
+---@param joined_by number
+function Audience:admit(mirror, order, joined_by)
+    local admitted = {}
+    for view in pairs(self.joining) do
+        admitted[view] = view.joined <= joined_by or view.need.is_detail or nil
+    end
+    if not next(admitted) then return end
+    for view in pairs(admitted) do
+        -- A view that moves from another feed may hold what has gone since.
+        for uid, record in pairs(view.records) do
+            if not mirror.records[uid] then
+                view.records[uid] = nil
+                view.subscription:push({
+                    type = "DELETED",
+                    view = view,
+                    record = record,
+                    may_skip = true,
+                })
+            end
+        end
+    end
+    local shown = {}
+    local function show_once(record)
+        if not record or shown[record] then return end
+        shown[record] = true
+        self:each_for(record, function(view)
+            if admitted[view] then show(view, record, false, true) end
+        end)
+    end
+    for _, listed in ipairs(order) do
+        show_once(mirror.records[listed.uid])
+    end
+    for _, record in pairs(mirror.records) do
+        show_once(record)
+    end
+    for view in pairs(admitted) do
+        self.joining[view] = nil
+        view.subscription:note_answer(view, "listed")
+    end
+end
+
+---@param message? string
+---@param why kubestatus.Failure one that will not pass
+function Audience:refuse(message, why)
+    for view in pairs(self.views) do
+        self.joining[view] = true
+        view.subscription:note_refusal(view, message, why)
+    end
+end
+
+---Tells the subscribers that the feed's own state has changed.
+function Audience:notify()
+    for view in pairs(self.views) do
+        view.subscription:note_state(view.feed --[[@as kubestatus.Feed]])
+    end
+end
+
+return Audience

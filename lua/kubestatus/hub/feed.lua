@@ -1,0 +1,263 @@
+---Keeps a mirror current for its views: lists, then watches or polls, and reads again on request.
+local Mirror = require("kubestatus.hub.mirror")
+local Retries = require("kubestatus.hub.retries")
+local clock = require("kubestatus.clock")
+local listing = require("kubestatus.hub.listing")
+local tables = require("kubestatus.tables")
+local watch_stream = require("kubestatus.hub.watch_stream")
+
+---@alias kubestatus.Form "metadata"|"model"|"text" how much of each object is fetched and kept
+
+---@class kubestatus.Feed
+---@field hub kubestatus.Hub
+---@field key any by which the hub finds it
+---@field scope kubestatus.Scope
+---@field form kubestatus.Form
+---@field interval? number poll this often, and do not watch
+---@field watch_seconds integer
+---@field audience kubestatus.Audience
+---@field mirror kubestatus.Mirror
+---@field confirmed number when the last list began that the mirror is at least as new as
+---@field tried number when the last list began that has ended, well or not
+---@field list_seconds number how long that took
+---@field heard? number when it last heard from the server
+---@field problem? string the latest failure, while it is out of touch
+---@field has_given_up? boolean that failure is not of the sort that passes
+---@field is_resyncing? boolean changes come from a list, and may skip states
+---@field fresh? boolean pooled connections are suspect
+---@field package version? string where a watch goes on from
+---@field package wanted number a list is due unless one has begun since
+---@field package next_poll number
+---@field package polls_until number no watch is tried before
+---@field package awaited? table<string, string|true> what a list had and the watch has yet to show
+---@field package retries kubestatus.Retries
+---@field package lister kubestatus.Task
+---@field package is_resting? boolean the lister may be woken
+---@field package watcher? kubestatus.Task
+---@field package is_open? boolean its watch is
+local Feed = {}
+Feed.__index = Feed
+
+local WATCH_SECONDS = 30
+local STILLBORN_WATCH, SHORTEST_HEALTHY_WATCH = 0.5, 1
+-- A watch that is further behind a list than this is taken for dead.
+local LONGEST_WATCH_LAG = 1
+
+---@param hub kubestatus.Hub
+---@param scope kubestatus.Scope
+---@param audience kubestatus.Audience
+---@param options {form: kubestatus.Form, interval: number?, resource_version: string?}
+---@return kubestatus.Feed
+function Feed.new(hub, scope, audience, options)
+    local self = setmetatable({
+        hub = hub,
+        scope = scope,
+        audience = audience,
+        form = options.form,
+        interval = options.interval,
+        version = options.resource_version,
+        watch_seconds = WATCH_SECONDS,
+        retries = Retries.new(hub, scope.resource),
+        confirmed = options.resource_version and clock.now() or -math.huge,
+        tried = -math.huge,
+        wanted = -math.huge,
+        list_seconds = 0,
+        next_poll = 0,
+        polls_until = 0,
+    }, Feed)
+    self.mirror = Mirror.new(function(record, is_deleted)
+        audience:offer(record, is_deleted, self.is_resyncing)
+    end)
+    self:start()
+    return self
+end
+
+---@package
+function Feed:hear()
+    self.heard, self.problem, self.has_given_up = clock.now(), nil, nil
+    self.retries:note_answer()
+    self.audience:notify()
+end
+
+---@package
+---@param message? string
+---@param why kubestatus.Failure
+---@return number seconds until the next attempt
+function Feed:fail(message, why)
+    local delay, is_passing = self.retries:after(why)
+    self.problem, self.has_given_up = message, not is_passing
+    self.fresh = self.fresh or why.code == "timeout"
+    if not is_passing then self.audience:refuse(message, why) end
+    self.audience:notify()
+    return delay
+end
+
+---@package
+function Feed:wake_lister()
+    if self.is_resting then self.lister:wake() end
+end
+
+---@package
+---@param record kubestatus.Record
+function Feed:take_event(record)
+    self.version, self.heard = record.resource_version or self.version, clock.now()
+    if record.change == "BOOKMARK" then return end
+    local is_deleted = record.change == "DELETED"
+    self.mirror[is_deleted and "drop" or "put"](self.mirror, record)
+    local awaited, version = self.awaited and self.awaited[record.uid], record.resource_version
+    if not awaited then return end
+    if awaited == true and not is_deleted then return end
+    if awaited ~= true and awaited ~= version and not Mirror.is_later(version, awaited) then
+        return
+    end
+    self.awaited[record.uid] = nil
+    if not next(self.awaited) then self.lister:wake() end
+end
+
+---@package
+---@param call kubestatus.Call
+---@return boolean goes_on whether to watch again from the same version
+function Feed:watch_once(call)
+    local started, first_version = clock.now(), self.version
+    local ended, message, why = watch_stream(call, {
+        resource = self.scope.resource,
+        query = tables.merged(self.scope, { resource_version = self.version }),
+        seconds = self.watch_seconds,
+        form = self.form,
+        fresh = self.fresh,
+        on_open = function()
+            self.is_open, self.retries.has_watched = true, true
+            self:hear()
+        end,
+        on_event = function(record)
+            self:take_event(record)
+        end,
+    })
+    local had_opened, lasted = self.is_open, clock.now() - started
+    self.is_open = false
+    if had_opened and lasted >= SHORTEST_HEALTHY_WATCH then self.retries:reset() end
+    -- A proxy that ends watches at once would make a busy loop.
+    if ended then return self.version ~= first_version or lasted >= STILLBORN_WATCH end
+    ---@cast why kubestatus.Failure
+    if self.retries:may_not_watch(why) then
+        self.polls_until = clock.now() + Retries.ASK_FOR_RIGHTS_AGAIN
+        return false
+    end
+    call:sleep(self:fail(message, why))
+    if Retries.keeps_version(why, had_opened) then return true end
+    self.wanted = clock.now()
+    return false
+end
+
+---@package
+function Feed:stop_watching()
+    if not self.watcher then return end
+    self.watcher:cancel()
+    self.watcher, self.is_open = nil, false
+    self.hub:return_watch()
+end
+
+---@package
+function Feed:start_watching()
+    self.next_poll = clock.now() + (self.interval or self.hub:poll_interval())
+    local may_watch = self.version and not self.interval and clock.now() >= self.polls_until
+    if self.watcher or not (may_watch and self.hub:take_watch()) then return end
+    self.watcher = self.hub.scheduler:spawn(function(call)
+        repeat
+        until not self:watch_once(call)
+        self.next_poll = clock.now() + self.hub:poll_interval()
+        self:stop_watching()
+        self:wake_lister()
+    end)
+end
+
+---Whether the watch has shown all that a list did. A list alone could skip a state in between.
+---@package
+---@param call kubestatus.Task
+---@param list kubestatus.Listed
+---@return boolean
+function Feed:catches_up(call, list)
+    local limit = clock.now() + LONGEST_WATCH_LAG
+    local awaited = self.mirror:lag_behind(list.records, list.version)
+    self.awaited = awaited
+    local function has_passed()
+        return not next(awaited)
+            or (list.version and self.version == list.version)
+            or Mirror.is_later(self.version, list.version)
+    end
+    while self.watcher and not has_passed() and clock.now() < limit do
+        call:await({}, limit)
+    end
+    self.awaited = nil
+    return has_passed()
+end
+
+---@package
+---@param call kubestatus.Task
+---@return number? seconds to wait after a failure
+function Feed:list(call)
+    local started, position, is_suspect = clock.now(), self.version, self.fresh
+    local list, message, why = listing.read(self, call)
+    self.list_seconds = clock.now() - started
+    if not list then
+        self.tried = started
+        return self:fail(message, why --[[@as kubestatus.Failure]])
+    end
+    -- Versions go back when a cluster is restored from a backup.
+    local is_in_step = self.watcher and not is_suspect and not Mirror.is_later(position, list.version)
+    if not (is_in_step and self:catches_up(call, list)) then
+        self:stop_watching()
+        self.is_resyncing = true
+        self.mirror:replace(list.records)
+        self.is_resyncing, self.version = false, list.version
+    end
+    self.confirmed, self.tried = started, started
+    self:hear()
+    self.audience:admit(self.mirror, list.records, started)
+    self:start_watching()
+    if not self.watcher then self.retries:reset() end
+    return nil
+end
+
+---@package
+---@param call kubestatus.Task
+function Feed:keep_listing(call)
+    if self.version and self.tried == -math.huge then self:start_watching() end
+    while true do
+        local due = self.wanted > self.confirmed and 0
+            or self.watcher and math.huge
+            or self.next_poll
+        if clock.now() < due then
+            self.is_resting = true
+            call:await({}, due)
+            self.is_resting = false
+        else
+            local delay = self:list(call)
+            if delay then call:sleep(delay) end
+        end
+    end
+end
+
+---Starts to list, or starts again without waiting for a list or a delay that is under way.
+function Feed:start()
+    if self.lister then self.lister:cancel() end
+    self.is_resting, self.awaited = false, nil
+    self.lister = self.hub.scheduler:spawn(function(call)
+        self:keep_listing(call)
+    end)
+end
+
+---Asks for a list that begins no earlier than a time. Those who ask together share one.
+---@param time number
+function Feed:read_since(time)
+    if time <= self.wanted then return end
+    self.wanted = time
+    self:wake_lister()
+end
+
+function Feed:stop()
+    self.lister:cancel()
+    self:stop_watching()
+end
+
+return Feed

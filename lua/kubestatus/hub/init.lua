@@ -1,0 +1,182 @@
+---A client's lists and watches, shared by all of its waits, watches and caches. It exists while
+---one of them holds it, and whichever call is awake drives it.
+local Audience = require("kubestatus.hub.audience")
+local Feed = require("kubestatus.hub.feed")
+local Scheduler = require("kubestatus.api.scheduler")
+local clock = require("kubestatus.clock")
+local scope = require("kubestatus.backend.scope")
+
+---@class kubestatus.Hub: kubestatus.Background
+---@field api kubestatus.Api
+---@field scheduler kubestatus.Scheduler
+---@field has_answered? boolean
+---@field crash? any what a task raised, which every subscriber raises too
+---@field package subscribers table<kubestatus.Subscription, true>
+---@field package feeds table<any, kubestatus.Feed>
+---@field package feed_count integer
+---@field package watches_left integer
+---@field package is_refused table<string, true> by scope key
+---@field package next_sweep number
+local Hub = {}
+Hub.__index = Hub
+
+local SWEEP_INTERVAL = 5
+local POLL_INTERVAL, POLLS_PER_SECOND = 1, 50
+
+---@param api kubestatus.Api
+---@return kubestatus.Hub
+function Hub.of(api)
+    local connection = api.connection
+    local hub = connection.weak.background --[[@as kubestatus.Hub?]]
+    if hub and not hub.crash then return hub end
+    hub = setmetatable({
+        api = api,
+        scheduler = Scheduler.new(connection),
+        subscribers = setmetatable({}, { __mode = "k" }),
+        feeds = {},
+        feed_count = 0,
+        -- The other connections are left for lists.
+        watches_left = math.floor(connection.max_connections * 3 / 4),
+        is_refused = {},
+        next_sweep = 0,
+    }, Hub)
+    connection.weak.background = hub
+    return hub
+end
+
+---Whether a failure is of the sort that goes away. A server that has never answered may not be
+---there at all, and that is better said at once.
+---@param why kubestatus.Failure
+---@return boolean
+function Hub:is_passing(why)
+    local status = why.http_status
+    if status then self.has_answered = true end
+    if status then return status == 410 or status == 429 or status >= 500 end
+    return self.has_answered == true and (why.code == "transport" or why.code == "timeout")
+end
+
+---@return boolean whether a connection could be spared for one; if not, the feed polls
+function Hub:take_watch()
+    if self.watches_left == 0 then return false end
+    self.watches_left = self.watches_left - 1
+    return true
+end
+
+function Hub:return_watch()
+    self.watches_left = self.watches_left + 1
+end
+
+---@return number seconds
+function Hub:poll_interval()
+    return math.max(POLL_INTERVAL, self.feed_count / POLLS_PER_SECOND)
+end
+
+---@param view kubestatus.View
+---@return kubestatus.Form
+local function form_for(view)
+    local need = view.need
+    return need.text and "text" or need.resource.is_judged_by_metadata and "metadata" or "model"
+end
+
+---@package
+---@param view kubestatus.View
+---@param chosen kubestatus.Scope
+function Hub:attach(view, chosen)
+    local need, subscription = view.need, view.subscription
+    local options = { form = form_for(view), interval = subscription.interval }
+    options.resource_version = not view.joined and need.resource_version or nil
+    -- A caller that names a version wants only what follows it.
+    local key = options.resource_version and {}
+        or ("%s\n%s\n%s"):format(chosen.key, options.form, options.interval or "")
+    local feed = self.feeds[key]
+    view.joined = clock.now()
+    if not feed then
+        feed = Feed.new(self, chosen, Audience.new(), options)
+        self.feeds[key], feed.key, self.feed_count = feed, key, self.feed_count + 1
+    end
+    view.feed, feed.watch_seconds = feed, math.min(feed.watch_seconds, subscription.watch_seconds)
+    feed.audience:add(view, chosen.key ~= scope.of(need).key)
+    if feed.has_given_up then feed:start() end
+    if options.resource_version or (need.is_detail and feed.heard and not feed.has_given_up) then
+        feed.audience:admit(feed.mirror, {}, options.resource_version and math.huge or -math.huge)
+    else
+        -- The mirror may lag, and must not show a newcomer what was over before it came.
+        feed:read_since(view.joined)
+    end
+end
+
+---Finds or starts a feed for each view.
+---@param views kubestatus.View[]
+function Hub:bind(views)
+    local needs, in_use = {}, {}
+    for index, view in ipairs(views) do
+        needs[index] = view.need
+    end
+    for _, feed in pairs(self.feeds) do
+        in_use[#in_use + 1] = feed.scope
+    end
+    local scopes = scope.choose(needs, in_use, function(wider)
+        return not self.is_refused[wider.key]
+    end)
+    for index, view in ipairs(views) do
+        self:attach(view, scopes[index])
+    end
+end
+
+---@package
+---@param feed kubestatus.Feed
+function Hub:stop_if_unused(feed)
+    if not feed.audience:is_empty() then return end
+    feed:stop()
+    self.feeds[feed.key], self.feed_count = nil, self.feed_count - 1
+end
+
+---@param subscription kubestatus.Subscription
+---@param is_open boolean
+function Hub:note_subscriber(subscription, is_open)
+    self.subscribers[subscription] = is_open or nil
+    local weak = self.api.connection.weak
+    -- The next wait starts afresh: rights may change, and the server may have gone.
+    if not next(self.subscribers) and weak.background == self then
+        self.scheduler:close()
+        weak.background = nil
+    end
+end
+
+---@param view kubestatus.View
+function Hub:detach(view)
+    local feed = view.feed
+    if not feed then return end
+    view.feed = nil
+    feed.audience:remove(view)
+    self:stop_if_unused(feed)
+end
+
+---Rights may be narrower than a feed that serves many views. Those views are then bound again.
+---@param view kubestatus.View
+---@param why kubestatus.Failure
+---@return boolean whether a narrower feed could do better
+function Hub:gives_way(view, why)
+    local own, need = (view.feed --[[@as kubestatus.Feed]]).scope, view.need
+    local is_wider = own.namespace ~= need.namespace or own.name ~= need.name
+    if why.code ~= "forbidden" or not is_wider then return false end
+    self.is_refused[own.key] = true
+    return true
+end
+
+function Hub:step()
+    local now = clock.now()
+    if now >= self.next_sweep then
+        self.next_sweep = now + SWEEP_INTERVAL
+        for _, feed in pairs(self.feeds) do
+            self:stop_if_unused(feed)
+        end
+    end
+    local survived, due, has_run = pcall(self.scheduler.step, self.scheduler)
+    if survived then return due, has_run end
+    self.crash = due
+    self.scheduler:close()
+    error(due, 0)
+end
+
+return Hub

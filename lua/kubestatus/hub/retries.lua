@@ -1,0 +1,82 @@
+---Which of a feed's failures will pass, and how long to wait after each.
+local backoff = require("kubestatus.api.backoff")
+local clock = require("kubestatus.clock")
+local kinds = require("kubestatus.kinds")
+
+---@class kubestatus.Retries
+---@field has_watched? boolean
+---@field package hub kubestatus.Hub
+---@field package is_built_in boolean
+---@field package failures integer in a row
+---@field package has_read? boolean
+---@field package refused_since? number
+local Retries = {}
+Retries.__index = Retries
+
+Retries.ASK_FOR_RIGHTS_AGAIN = 30
+-- An API server that has just restarted refuses everyone until it has loaded its roles.
+Retries.REFUSAL_GRACE = 20
+
+local LONGEST_RETRY_AFTER = 32
+
+---@param hub kubestatus.Hub
+---@param resource kubestatus.Resource
+---@return kubestatus.Retries
+function Retries.new(hub, resource)
+    local is_built_in = kinds.by_key[resource.key] == resource
+    return setmetatable({ hub = hub, is_built_in = is_built_in, failures = 0 }, Retries)
+end
+
+function Retries:note_answer()
+    self.hub.has_answered, self.has_read, self.refused_since = true, true, nil
+end
+
+function Retries:reset()
+    self.failures = 0
+end
+
+---@package
+---@param why kubestatus.Failure
+---@return boolean
+function Retries:is_passing(why)
+    if self.hub:is_passing(why) then return true end
+    if why.code ~= "unauthorized" and why.code ~= "forbidden" then
+        -- Discovery may list a new definition a moment before it is served.
+        if why.absent == "kind" and not self.is_built_in then return true end
+        return self.has_read == true and (why.code == "input" or why.absent == "kind")
+    end
+    self.refused_since = self.refused_since or clock.now()
+    return self.has_read == true and clock.now() - self.refused_since < Retries.REFUSAL_GRACE
+end
+
+---@param why kubestatus.Failure
+---@return number seconds
+---@return boolean is_passing
+function Retries:after(why)
+    self.failures = self.failures + 1
+    if not self:is_passing(why) then return Retries.ASK_FOR_RIGHTS_AGAIN, false end
+    local asked = math.min(why.retry_after or 0, LONGEST_RETRY_AFTER)
+    return math.max(backoff(self.failures), asked), true
+end
+
+---@param why kubestatus.Failure of a watch
+---@return boolean whether to poll instead
+function Retries:may_not_watch(why)
+    if why.code ~= "forbidden" then return why.http_status == 405 end
+    local now = clock.now()
+    return not self.has_watched or now - (self.refused_since or now) >= Retries.REFUSAL_GRACE / 2
+end
+
+---A list would lose what came and went meanwhile, so only a fault of the version itself ends it.
+---@param why kubestatus.Failure of a watch
+---@param had_opened? boolean
+---@return boolean
+function Retries.keeps_version(why, had_opened)
+    local status = why.http_status
+    if not status then return why.code == "transport" or why.code == "timeout" end
+    local is_too_new = why.reason == "Timeout"
+    local is_passing = status == 401 or status == 403 or status >= 500
+    return status == 429 or (is_passing and not had_opened and not is_too_new)
+end
+
+return Retries

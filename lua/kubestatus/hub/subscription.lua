@@ -1,0 +1,278 @@
+---One wait's, watch's or cache's views of the hub, as one queue of changes. What it says of its
+---feeds changes only when the queue is taken, so that it is never ahead of what has been judged.
+local Hub = require("kubestatus.hub")
+local Retries = require("kubestatus.hub.retries")
+local Scheduler = require("kubestatus.api.scheduler")
+local kinds = require("kubestatus.kinds")
+local tables = require("kubestatus.tables")
+
+---A kind that is looked up again and again until the server has it.
+---@class kubestatus.Lookup
+---@field resource? kubestatus.Resource
+---@field is_settled? boolean
+---@field is_absent? boolean the server has no such kind, as opposed to not having said
+---@field is_unrecorded? boolean a dump has none of the kind, and may just have left it out
+---@field problem? string
+
+---@class kubestatus.Subscription: kubestatus.Awaitable
+---@field backend kubestatus.Backend
+---@field interval? number poll this often, and do not watch
+---@field watch_seconds number the longest that a watch may last
+---@field answered kubestatus.View[] those that the last batch of changes listed, or found missing
+---@field package call kubestatus.Call
+---@field package hub kubestatus.Hub
+---@field package scheduler kubestatus.Scheduler for its lookups
+---@field package lookups table<string, kubestatus.Lookup>
+---@field package views table<kubestatus.View, true>
+---@field package unanswered table<kubestatus.View, true>
+---@field package unbound kubestatus.View[]
+---@field package changes kubestatus.Change[]
+---@field package answers {view: kubestatus.View, how: "listed"|"missing"}[]
+---@field package stirred table<kubestatus.Feed, true>
+---@field package states table<kubestatus.Feed, {confirmed: number, tried: number}>
+---@field package is_stirred? boolean
+---@field package message? string
+---@field package failure? kubestatus.Failure what ended a view that is required
+local Subscription = {}
+Subscription.__index = Subscription
+
+local LOOKUP_INTERVAL = 1
+local NEVER = { confirmed = -math.huge, tried = -math.huge }
+
+---@param api kubestatus.Api
+---@param call kubestatus.Call which closes it when it ends
+---@param options? {interval: number?, watch_seconds: number?}
+---@return kubestatus.Subscription
+function Subscription.new(api, call, options)
+    local self = setmetatable({
+        backend = api,
+        call = call,
+        hub = Hub.of(api),
+        scheduler = Scheduler.new(api.connection),
+        interval = options and options.interval,
+        watch_seconds = options and options.watch_seconds or math.huge,
+        lookups = {},
+        views = {},
+        unanswered = {},
+        unbound = {},
+        changes = {},
+        answers = {},
+        answered = {},
+        stirred = {},
+        states = setmetatable({}, { __mode = "k" }),
+    }, Subscription)
+    self.hub:note_subscriber(self, true)
+    return call:own(self)
+end
+
+---@param need kubestatus.Interest
+---@param listener? table
+---@return kubestatus.View
+function Subscription:follow(need, listener)
+    local view = { need = need, listener = listener, subscription = self, records = {} }
+    self.views[view], self.unanswered[view], self.unbound[#self.unbound + 1] = true, true, view
+    return view
+end
+
+---@param view kubestatus.View
+function Subscription:release(view)
+    self.views[view], self.unanswered[view], view.is_released = nil, nil, true
+    self.hub:detach(view)
+end
+
+function Subscription:close()
+    self.scheduler:close()
+    for view in pairs(self.views) do
+        self:release(view)
+    end
+    self.hub:note_subscriber(self, false)
+end
+
+---@package
+---@param message? string
+---@param why kubestatus.Failure
+function Subscription:fail(message, why)
+    if self.failure then return end
+    self.message, self.failure, self.is_stirred = message, tables.merged(why), true
+end
+
+---@param kind string
+---@param api_version? string
+---@param is_optional? boolean
+---@return kubestatus.Lookup
+function Subscription:look_up(kind, api_version, is_optional)
+    local key = ("%s %s %s"):format(kind, api_version or "", tostring(is_optional))
+    if self.lookups[key] then return self.lookups[key] end
+    local lookup = { resource = kinds.find(kinds.BUILT_IN, kind, api_version) }
+    self.lookups[key], lookup.is_settled = lookup, lookup.resource ~= nil
+    if lookup.resource then return lookup end
+    self.scheduler:spawn(function(call)
+        local refusals_left = 0
+        repeat
+            local resource, message, why = self.backend:resolve(call, kind, api_version)
+            lookup.resource, lookup.problem, lookup.is_settled = resource, message, true
+            -- A 404 from discovery itself says that the address is wrong, not that the kind is.
+            lookup.is_absent = why ~= nil and why.absent == "kind" and not why.http_status
+            self.is_stirred = true
+            if not why or lookup.is_absent then
+                refusals_left = Retries.REFUSAL_GRACE / LOOKUP_INTERVAL
+            elseif not self.hub:is_passing(why) then
+                refusals_left = refusals_left - 1
+            end
+            if is_optional and (lookup.is_absent or refusals_left < 0) then
+                lookup.is_absent = true
+                return
+            elseif refusals_left < 0 then
+                return self:fail(message, why --[[@as kubestatus.Failure]])
+            end
+            self.hub.has_answered = true
+        until resource or not call:sleep(LOOKUP_INTERVAL)
+    end)
+    return lookup
+end
+
+-- What feeds tell it.
+
+---@param change kubestatus.Change
+function Subscription:push(change)
+    self.changes[#self.changes + 1], self.is_stirred = change, true
+end
+
+---@param feed kubestatus.Feed
+function Subscription:note_state(feed)
+    self.stirred[feed], self.is_stirred = true, true
+end
+
+---@param view kubestatus.View
+---@param how "listed"|"missing"
+function Subscription:note_answer(view, how)
+    self.answers[#self.answers + 1] = { view = view, how = how }
+    self:note_state(view.feed --[[@as kubestatus.Feed]])
+end
+
+---@param view kubestatus.View
+---@param message? string
+---@param why kubestatus.Failure
+function Subscription:note_refusal(view, message, why)
+    if self.hub:gives_way(view, why) then
+        self.unanswered[view], self.unbound[#self.unbound + 1] = true, view
+    elseif view.need.is_optional then
+        self:note_answer(view, "missing")
+    else
+        self:fail(message, why)
+    end
+end
+
+-- What its owner asks.
+
+function Subscription:has_news()
+    return self.is_stirred or self.hub.crash ~= nil or self.scheduler:has_news()
+end
+
+---@package
+function Subscription:bind()
+    local views, is_taken = {}, {}
+    for _, view in ipairs(self.unbound) do
+        if not (view.is_released or is_taken[view]) then
+            views[#views + 1], is_taken[view] = view, true
+            self.hub:detach(view)
+        end
+    end
+    self.unbound = {}
+    if views[1] then self.hub:bind(views) end
+end
+
+---@package
+function Subscription:take_states()
+    self.answered = {}
+    for _, answer in ipairs(self.answers) do
+        local view = answer.view
+        view.is_listed, view.is_missing = answer.how == "listed", answer.how == "missing"
+        self.unanswered[view], self.answered[#self.answered + 1] = nil, view
+    end
+    for feed in pairs(self.stirred) do
+        self.states[feed] = { confirmed = feed.confirmed, tried = feed.tried }
+    end
+    self.answers, self.stirred, self.is_stirred = {}, {}, false
+end
+
+---Waits for news or until a time.
+---@param limit number on the monotonic clock
+---@return kubestatus.Change[]? changes in order; there may be none
+---@return string? message
+---@return kubestatus.Failure? failure
+function Subscription:next_changes(limit)
+    if not self.failure then
+        self:bind()
+        local _, message, why = self.call:await({ self }, math.min(limit, (self.scheduler:step())))
+        if why then return nil, message, why end
+    end
+    if self.hub.crash then error(self.hub.crash, 0) end
+    local changes = self.changes
+    if self.failure and #changes == 0 then return nil, self.message, self.failure end
+    self.changes = {}
+    self:take_states()
+    return changes
+end
+
+---Whether every view and lookup has had a first answer, or a failure.
+---@return boolean
+function Subscription:is_settled()
+    for view in pairs(self.unanswered) do
+        if not self:has_tried(view, view.joined or math.huge) then return false end
+    end
+    for _, lookup in pairs(self.lookups) do
+        if not lookup.is_settled then return false end
+    end
+    return not self.unbound[1]
+end
+
+---Whether a list that began no earlier than a time has ended, well or not.
+---@param view kubestatus.View
+---@param time number
+---@return boolean
+function Subscription:has_tried(view, time)
+    return view.is_missing or (self.states[view.feed] or NEVER).tried >= time
+end
+
+---Whether the view is at least as new as such a list, or is done without.
+---@param view kubestatus.View
+---@param time number
+---@return boolean
+function Subscription:is_confirmed(view, time)
+    if self.unanswered[view] then return false end
+    return view.is_missing or (self.states[view.feed] or NEVER).confirmed >= time
+end
+
+---Asks for such a list. With `afresh`, it takes a new connection and waits for no delay, unless
+---that would disturb another subscriber.
+---@param views table<kubestatus.View, true>
+---@param time number
+---@param afresh? boolean
+function Subscription:read_since(views, time, afresh)
+    local is_asked = {}
+    for view in pairs(views) do
+        local feed = not view.is_missing and view.feed
+        if feed and not is_asked[feed] then
+            is_asked[feed] = true
+            feed:read_since(time)
+            if afresh and feed.audience:is_only(self) then
+                feed.fresh = true
+                feed:start()
+            end
+        end
+    end
+end
+
+---@return table<kubestatus.View, true>
+function Subscription:all_views()
+    return self.views
+end
+
+---@param view kubestatus.View
+---@return string? why what it shows may be out of date
+function Subscription.problem_of(_, view)
+    return not view.is_missing and view.feed and view.feed.problem or nil
+end
+
+return Subscription

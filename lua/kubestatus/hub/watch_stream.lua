@@ -1,0 +1,84 @@
+---One watch request, from a version until the server ends it.
+local Exchange = require("kubestatus.api.exchange")
+local clock = require("kubestatus.clock")
+local core = require("kubestatus.core")
+local errors = require("kubestatus.api.errors")
+local failure = require("kubestatus.failure")
+local list = require("kubestatus.api.list")
+local url = require("kubestatus.api.url")
+
+---@class kubestatus.WatchRequest
+---@field resource kubestatus.Resource
+---@field query kubestatus.Query with the `resource_version` to start from
+---@field seconds integer after which the server is to end it
+---@field form kubestatus.Form
+---@field fresh? boolean
+---@field on_open fun()
+---@field on_event fun(record: kubestatus.Record)
+
+-- A quiet watch and a dead connection look the same, so both steps have a local deadline.
+local OPENING_SECONDS, CLOSING_SECONDS = 10, 2
+
+---@param exchange kubestatus.Exchange
+---@param reader kubestatus.Reader
+---@param watch kubestatus.WatchRequest
+---@return true?, string?, kubestatus.Failure?
+local function read_events(exchange, reader, watch)
+    local action = exchange.request.action
+    while true do
+        local piece, message, why = exchange:read()
+        if why then return nil, message, why end
+        if not piece then return true end
+        local records
+        records, message, why = failure.within("cannot " .. action, reader:read(piece))
+        if not records then return nil, message, why end
+        for _, record in ipairs(records) do
+            if record.status then
+                return errors.from_status(action, record.status.code or 500, record.status)
+            end
+            watch.on_event(list.typed({ record }, watch.resource)[1])
+        end
+    end
+end
+
+---@param call kubestatus.Call
+---@param watch kubestatus.WatchRequest
+---@return true?, string?, kubestatus.Failure?
+return function(call, watch)
+    local resource, query, needs_text = watch.resource, watch.query, watch.form == "text"
+    local path, message, why = url.path(resource, query.namespace)
+    if not path then return nil, message, why end
+    call.deadline = clock.now() + OPENING_SECONDS
+    local exchange, ended
+    exchange, message, why = Exchange.open(call, {
+        action = errors.action("watch", resource, query.namespace),
+        path = path,
+        accept = list.accept(
+            resource,
+            needs_text,
+            watch.form == "metadata" and "PartialObjectMetadata" or nil
+        ),
+        patience = math.huge,
+        once = true,
+        fresh = watch.fresh,
+        query = {
+            watch = 1,
+            resourceVersion = query.resource_version,
+            labelSelector = query.selector,
+            fieldSelector = query.field_selector,
+            allowWatchBookmarks = true,
+            timeoutSeconds = watch.seconds,
+        },
+    })
+    if exchange then
+        call.deadline = clock.now() + watch.seconds + CLOSING_SECONDS
+        watch.on_open()
+        local reader =
+            call:own(core.reader({ yields = "records", watch = true, text = needs_text }))
+        ended, message, why = read_events(exchange, reader, watch)
+        call:release(reader)
+        exchange:close()
+    end
+    call.deadline = math.huge
+    return ended, message, why
+end

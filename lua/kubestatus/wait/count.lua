@@ -1,0 +1,201 @@
+---The goal of client:wait_pods: enough pods of a Job, a CronJob or a selector are in a phase.
+local Goal = require("kubestatus.wait.goal")
+local core = require("kubestatus.core")
+local history = require("kubestatus.hub.history")
+local kinds = require("kubestatus.kinds")
+local tables = require("kubestatus.tables")
+
+---@class kubestatus.Count: kubestatus.AnyGoal
+---@field count integer
+---@field guard? kubestatus.Goal for the Job that the name means
+---@field package subscription kubestatus.Subscription
+---@field package options kubestatus.WaitPodsOptions
+---@field package pods? kubestatus.View
+---@field package owners kubestatus.View[] a CronJob's Jobs, and then itself
+---@field package in_phase table<string, kubestatus.Record> by uid, whoever they belong to
+---@field package counted table<string, true>
+---@field package jobs table<string, kubestatus.Record> a CronJob's, pruned ones included
+---@field package cron_job? kubestatus.Record
+local Count = {}
+Count.__index = Count
+
+local K = kinds.of
+local FINAL_PHASES = { Succeeded = true, Failed = true }
+
+---@param subscription kubestatus.Subscription
+---@param options kubestatus.WaitPodsOptions with a namespace and a phase
+---@return kubestatus.Count
+function Count.new(subscription, options)
+    local self = { subscription = subscription, options = options, count = 0, owners = {} }
+    self.in_phase, self.counted, self.jobs = {}, {}, {}
+    local namespace = options.namespace
+    if options.job then
+        local job = { kind = "Job", namespace = namespace, name = options.job }
+        self.guard = Goal.all_of(subscription, job, { is_guard = true, stable_for = 0 })[1]
+    elseif options.cronjob then
+        local cron_job = { resource = K.CronJob, namespace = namespace, name = options.cronjob }
+        self.owners[1] = subscription:follow({ resource = K.Job, namespace = namespace }, self)
+        self.owners[2] = subscription:follow(tables.merged(cron_job, { is_optional = true }), self)
+    end
+    return setmetatable(self, Count)
+end
+
+---@return kubestatus.Member? the Job, even once it is deleted
+function Count:job()
+    return self.guard and select(2, next(self.guard.members))
+end
+
+---@package
+---@param job kubestatus.Record
+---@param cron_job? kubestatus.Record without it, any of the name will do
+---@return boolean
+function Count:is_of_cron_job(job, cron_job)
+    return tables.any(job.model:owners(), function(owner)
+        local is_same = not cron_job or cron_job.uid == owner.uid
+        return owner.kind == "CronJob" and owner.name == self.options.cronjob and is_same
+    end)
+end
+
+---@package
+---@param pod kubestatus.Record
+---@return boolean
+function Count:owns(pod)
+    local options, model, job = self.options, pod.model, self:job()
+    local name = options.job or options.cronjob
+    if not name then return true end
+    if options.compat then return model:belongs_to_job(name, nil, true) end
+    if options.cronjob then
+        return tables.any(model:owners(), function(owner)
+            local parent = self.jobs[owner.uid]
+            return parent and self:is_of_cron_job(parent, self.cron_job)
+        end)
+    end
+    -- While the Job is known not to exist, a pod of its name is an earlier namesake's.
+    local may_exist = job or self.guard.view and self.guard.view.is_missing
+    return may_exist and model:belongs_to_job(name, job and job.record.uid) or false
+end
+
+---@package
+---@param uid string
+function Count:recount(uid)
+    local counts = self.in_phase[uid] ~= nil and self:owns(self.in_phase[uid])
+    self.count = self.count + (counts and 1 or 0) - (self.counted[uid] and 1 or 0)
+    self.counted[uid] = counts or nil
+end
+
+---A Job says which labels its pods have, so that no other pod need be read.
+---@package
+function Count:follow_pods()
+    local options, job = self.options, self:job()
+    local is_narrowed = self.guard and not options.compat and not (self.guard.view or {}).is_missing
+    if is_narrowed and not job then return end
+    local terms = { is_narrowed and job and job.record.model:selector() or nil }
+    terms[#terms + 1] = options.selector ~= "" and options.selector or nil
+    local selector = terms[1] and table.concat(terms, ",")
+    if self.pods and self.pods.need.selector == selector then return end
+    if self.pods then self.subscription:release(self.pods) end
+    for uid in pairs(not FINAL_PHASES[options.phase] and self.in_phase or {}) do
+        self.in_phase[uid] = nil
+        self:recount(uid)
+    end
+    local need = { resource = K.Pod, namespace = options.namespace, selector = selector }
+    need.field_selector = options.field_selector ~= "" and options.field_selector or nil
+    -- Only the server can tell whether the user's own selectors are sound.
+    need.is_exact = options.selector ~= nil or options.field_selector ~= nil
+    self.pods = self.subscription:follow(need, self)
+end
+
+function Count:advance(judge)
+    if self.guard then
+        function self.guard.on_member()
+            judge:revisit(self)
+        end
+    end
+    self:follow_pods()
+    for uid in pairs(self.in_phase) do
+        self:recount(uid)
+    end
+    judge:review(self)
+    return self.guard and not self.guard:is_known()
+end
+
+---@package
+---@param change kubestatus.Change
+function Count:observe_pod(change)
+    local pod, phase = change.record, self.options.phase
+    local facts = pod.model:facts()
+    local is_lost = not FINAL_PHASES[phase] and (change.type == "DELETED" or facts.deleting)
+    if phase == "Succeeded" then
+        -- A pod that had ended stays counted when it is cleaned up. One that is stopped may exit 0
+        -- without having done its work.
+        local ended = history.ended_state(pod)
+        is_lost = (pod.before or facts.deleting) and not ended
+            or not self.options.compat and (ended and ended:facts() or facts).has_failed
+    end
+    self.in_phase[pod.uid] = facts.phase == phase and not is_lost and pod or nil
+    self:recount(pod.uid --[[@as string]])
+end
+
+function Count:observe(judge, change)
+    local record = change.record
+    if change.view == self.pods then
+        self:observe_pod(change)
+    elseif change.view == self.owners[2] then
+        self.cron_job = record
+    elseif self:is_of_cron_job(record) then
+        -- It may be of a namesake that the CronJobs' feed has yet to tell of.
+        self.jobs[record.uid] = record
+    end
+    if change.view ~= self.pods and change.type == "ADDED" then judge:revisit(self) end
+    judge:review(self)
+end
+
+---@return boolean whether the count means anything yet
+function Count:is_known()
+    if self.guard and not self.guard:is_known() then return false end
+    for _, view in ipairs(self.owners) do
+        if not (view.is_listed or view.is_missing) then return false end
+    end
+    return not self.pods or self.pods.is_listed == true
+end
+
+function Count:is_met()
+    return self:is_known() and self.count >= self.options.count
+end
+
+function Count:add_inputs(inputs)
+    local views = inputs[FINAL_PHASES[self.options.phase] and "ended" or "views"]
+    for _, view in ipairs(tables.extend({ self.pods }, self.owners)) do
+        views[view] = true
+    end
+    if self.guard then views[self.guard.view] = true end
+end
+
+---@return kubestatus.Summary[] by name
+function Count:summaries()
+    local by_key, now = {}, self.subscription.backend:time()
+    for uid in pairs(self.counted) do
+        local pod = self.in_phase[uid]
+        by_key[pod.name .. " " .. uid] = core.pod(history.ended_state(pod) or pod.model, now)
+    end
+    return tables.sorted_values(by_key)
+end
+
+---The Job or CronJob, if it is known never to have appeared. Under `compat` it need not exist.
+---@param last_look number
+---@return {kind: string, name: string}?
+function Count:absent_owner(last_look)
+    local options, view = self.options, self.guard and self.guard.view or self.owners[2]
+    local has_appeared = self:job() or self.cron_job or next(self.jobs) or self.count > 0
+    if not (view and view.is_listed) or options.compat or has_appeared then return nil end
+    if not self.subscription:is_confirmed(view, last_look) then return nil end
+    return { kind = view.need.resource.kind, name = view.need.name }
+end
+
+---@return string?
+function Count:problem()
+    return self.pods and self.subscription:problem_of(self.pods)
+        or self.guard and self.guard:problem()
+end
+
+return Count

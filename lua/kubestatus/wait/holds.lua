@@ -1,0 +1,112 @@
+---What a wait demands of an object beyond its verdict. Each hold gives a reason and a message.
+local delays = require("kubestatus.wait.delays")
+local duration = require("kubestatus.duration")
+local read = require("kubestatus.backend.read")
+
+---@alias kubestatus.Hold fun(member: kubestatus.Member, diagnosis: kubestatus.Diagnosis,
+---    graph: kubestatus.Graph, moment: kubestatus.Moment): string?, string?
+
+local M = {}
+
+---@type kubestatus.Hold
+local function for_generation(member)
+    local wanted = member.goal.target.generation
+    local generation = wanted and member.record.model:facts().generation
+    if not (generation and generation < wanted) then return nil end
+    return "LatestGenerationNotObserved",
+        ("generation is %d, not yet %d"):format(generation, wanted)
+end
+
+---@type kubestatus.Hold
+local function for_its_end(member, diagnosis)
+    if not member.goal.options.finished or diagnosis.final then return nil end
+    if not member.record.model:facts().runs_to_an_end then return nil end
+    return "PodNotFinished", "Pod is running and has not finished"
+end
+
+---@type kubestatus.Hold
+local function for_first_status(member, _, _, moment)
+    if not member.goal.resource.has_status then return nil end
+    -- Creation times are cut to whole seconds.
+    local created = (member.record.model:facts().created or moment.unix) + 1
+    local left = delays.first_status
+        - math.max(moment.unix - created, moment.now - member.first_seen)
+    local status = left > 0 and (read.object(member.record) or {}).status
+    if status ~= nil and not (type(status) == "table" and next(status) == nil) then return nil end
+    member:wake_by(moment.now + left)
+    return "NoStatus", "Its controller has not written a status yet"
+end
+
+---@param member kubestatus.Member
+---@param diagnosis kubestatus.Diagnosis
+---@param uptime kubestatus.Uptime
+---@param moment kubestatus.Moment
+---@return string?, string?
+local function for_new_container(member, diagnosis, uptime, moment)
+    local subject = ("Container %s of pod %s"):format(uptime.container, uptime.pod)
+    if not uptime.started then return "ContainerExited", subject .. " has exited" end
+    -- A node's clock may be ahead.
+    local ran = math.max(moment.unix - uptime.started, moment.now - member.steady.since)
+    if ran >= delays.staying_up then return nil end
+    local message = ("%s has no probe, and has run for under %ds"):format(
+        subject,
+        delays.staying_up
+    )
+    if moment.is_late then
+        diagnosis.warnings = { { reason = "JustStarted", message = message } }
+        return nil
+    end
+    member:wake_by(moment.now + delays.staying_up - ran)
+    return "JustStarted", message
+end
+
+---@type kubestatus.Hold
+local function for_staying_up(member, diagnosis, graph, moment)
+    local stable_for = member.goal.options.stable_for
+    if stable_for == 0 or diagnosis.final then return nil end
+    local uptime = graph:uptime(member.record.model)
+    local runs = uptime.runs .. (member.record.model:facts().generation or "")
+    if not member.steady or member.steady.runs ~= runs then
+        member.steady = { runs = runs, since = moment.now }
+    end
+    if uptime.pod and not (stable_for and uptime.started) then
+        return for_new_container(member, diagnosis, uptime, moment)
+    end
+    local stable_at = member.steady.since + (stable_for or 0)
+    if moment.now >= stable_at then return nil end
+    member:wake_by(stable_at)
+    return "NotStable", "It has not yet stayed done for " .. duration.format(stable_for)
+end
+
+local FOR_CURRENT = { for_its_end, for_first_status, for_staying_up }
+
+---@param member kubestatus.Member
+---@param diagnosis kubestatus.Diagnosis
+---@param graph kubestatus.Graph
+---@param moment kubestatus.Moment
+---@return kubestatus.Diagnosis? in its place, if it is held back
+function M.apply(member, diagnosis, graph, moment)
+    local reason, message = for_generation(member, diagnosis, graph, moment)
+    if reason or diagnosis.status ~= "Current" then member.steady = nil end
+    for _, hold in ipairs(diagnosis.status == "Current" and FOR_CURRENT or {}) do
+        if reason then break end
+        reason, message = hold(member, diagnosis, graph, moment)
+    end
+    if not reason then return nil end
+    return {
+        kind = diagnosis.kind,
+        namespace = diagnosis.namespace,
+        name = diagnosis.name,
+        uid = diagnosis.uid,
+        available = diagnosis.available,
+        status = "InProgress",
+        reason = reason,
+        message = message,
+        final = false,
+        conditions = {
+            { type = "Reconciling", status = "True", reason = reason, message = message },
+        },
+    }
+end
+
+return M

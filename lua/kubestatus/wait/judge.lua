@@ -1,0 +1,230 @@
+---Decides whether a wait is over, from its goals, the changes that it was given, and the time. It
+---does no I/O and reads no clock, and a change costs the same however many targets there are.
+local Notifier = require("kubestatus.wait.notifier")
+local Relatives = require("kubestatus.wait.relatives")
+local tables = require("kubestatus.tables")
+
+---Which objects, what must hold of each, and how many.
+---@class kubestatus.AnyGoal
+---@field advance fun(self, judge: kubestatus.Judge, moment: kubestatus.Moment): boolean? takes in
+---    lookups, lists and timers, and says whether to be called again without a reason
+---@field observe fun(self, judge: kubestatus.Judge, change: kubestatus.Change)
+---@field is_met fun(self): boolean
+---@field add_inputs fun(self, inputs: kubestatus.Inputs)
+
+---What a verdict rests on.
+---@class kubestatus.Inputs
+---@field views table<kubestatus.View, true> that must be read again, since they may have changed
+---@field ended table<kubestatus.View, true> that show only what nothing can undo
+---@field has_open_set? boolean an object could have come and gone in one of them unseen
+---@field is_partial? boolean a view has yet to be opened
+
+---@class kubestatus.Judge
+---@field subscription kubestatus.Subscription
+---@field relatives kubestatus.Relatives
+---@field notifier kubestatus.Notifier
+---@field health? kubestatus.HealthScripts
+---@field goals kubestatus.AnyGoal[]
+---@field met_since? number since when every goal has been met, without a break
+---@field skips integer how many changes may have skipped a state
+---@field has_timed? boolean whether time, and not a change, has ever decided anything
+---@field lacks_target? boolean
+---@field ending table<kubestatus.Member, true> that have a code
+---@field message? string
+---@field failure? kubestatus.Failure set when something cannot be judged
+---@field package pending table<kubestatus.AnyGoal, true> to be advanced
+---@field package unmet table<kubestatus.AnyGoal, true>
+---@field package members_by_uid table<string, table<kubestatus.Member, true>>
+---@field package stale table<kubestatus.Member, true> to be judged again
+---@field package timers table<kubestatus.Member|kubestatus.AnyGoal, number>
+---@field package next_due number
+---@field package is_late? boolean
+local Judge = {}
+Judge.__index = Judge
+
+local NOBODY = {}
+-- When several targets end a wait at once, running it again helps only if none has failed.
+local SEVERITY = { failed = 3, gone = 2, retry = 1 }
+
+---@param subscription kubestatus.Subscription
+---@param goals kubestatus.AnyGoal[]
+---@param notifier kubestatus.Notifier
+---@return kubestatus.Judge
+function Judge.new(subscription, goals, notifier)
+    local self = setmetatable({
+        subscription = subscription,
+        relatives = Relatives.new(subscription),
+        notifier = notifier,
+        health = subscription.backend.health,
+        goals = goals,
+        skips = 0,
+        pending = {},
+        unmet = {},
+        members_by_uid = {},
+        stale = {},
+        ending = {},
+        timers = {},
+        next_due = math.huge,
+    }, Judge)
+    for _, goal in ipairs(goals) do
+        self.pending[goal], self.unmet[goal] = true, true
+    end
+    return self
+end
+
+-- For goals.
+
+---@param message? string
+---@param why? kubestatus.Failure
+function Judge:fail(message, why)
+    self.message, self.failure = self.message or message, self.failure or why
+end
+
+---@param goal kubestatus.AnyGoal
+function Judge:review(goal)
+    self.unmet[goal] = not goal:is_met() or nil
+    if self.unmet[goal] then self.met_since = nil end
+    self.notifier:touch(goal)
+end
+
+---@param goal kubestatus.AnyGoal to be advanced before the next decision
+function Judge:revisit(goal)
+    self.pending[goal] = true
+end
+
+---@param sleeper kubestatus.Member|kubestatus.AnyGoal
+---@param due? number
+function Judge:set_timer(sleeper, due)
+    self.timers[sleeper], self.next_due = due, math.min(self.next_due, due or math.huge)
+end
+
+---@param member kubestatus.Member that is new or has changed
+function Judge:admit(member)
+    local uid = member.record.uid --[[@as string]]
+    self.members_by_uid[uid] = self.members_by_uid[uid] or {}
+    self.members_by_uid[uid][member], self.stale[member] = true, true
+end
+
+---@param member kubestatus.Member
+function Judge:dismiss(member)
+    local uid = member.record.uid --[[@as string]]
+    self.members_by_uid[uid][member] = nil
+    if not next(self.members_by_uid[uid]) then self.members_by_uid[uid] = nil end
+    self.stale[member], self.ending[member], self.timers[member] = nil, nil, nil
+    self.relatives:require(member, nil, true)
+    self.notifier:forget(member)
+end
+
+-- For the loop.
+
+---@package
+---@param moment kubestatus.Moment
+function Judge:judge_stale(moment)
+    local stale = self.stale
+    self.stale = {}
+    for member in pairs(stale) do
+        local was_done = member.diagnosis and member.diagnosis.done
+        local _, message, why = member:judge(self, moment)
+        if why then return self:fail(message, why) end
+        self.ending[member] = member.code and true or nil
+        self.notifier:touch(member)
+        self:set_timer(member, member.due)
+        member.goal:note_judged(self, member, was_done)
+    end
+end
+
+---@package
+---@param change kubestatus.Change
+function Judge:observe_relative(change)
+    local by_uid = self.members_by_uid
+    local keys, names_new_owner = self.relatives:apply(change, function(uid)
+        return by_uid[uid]
+    end)
+    for _, key in ipairs(keys) do
+        tables.update(self.stale, by_uid[key] or NOBODY)
+    end
+    if names_new_owner and change.view.is_listed then
+        Relatives.note_answer(change.view, self.stale)
+    end
+    if change.may_skip and next(self.stale) then self.skips = self.skips + 1 end
+end
+
+---@param change kubestatus.Change
+---@param moment kubestatus.Moment
+function Judge:observe(change, moment)
+    local view = change.view
+    if view.is_released then return end
+    if view.need.is_detail then return self:observe_relative(change) end
+    if change.may_skip then self.skips = self.skips + 1 end
+    local goal = view.listener --[[@as kubestatus.AnyGoal]]
+    goal:observe(self, change)
+    -- What has to stay done is judged in every state, and not only in the last of a batch.
+    local members = self.members_by_uid[change.record.uid] or NOBODY
+    if self.met_since or (next(members) or NOBODY).steady then self:judge_stale(moment) end
+end
+
+---@package
+---@param moment kubestatus.Moment
+function Judge:ring_timers(moment)
+    local turns_late = moment.is_late and not self.is_late
+    self.is_late = moment.is_late
+    if moment.now < self.next_due and not turns_late then return end
+    self.next_due = math.huge
+    for sleeper, due in pairs(self.timers) do
+        if due > moment.now and not turns_late then
+            self.next_due = math.min(self.next_due, due)
+        else
+            self.timers[sleeper], self.has_timed = nil, true
+            local waiting = sleeper.goal and self.stale or self.pending
+            waiting[sleeper] = true
+        end
+    end
+end
+
+---@return string? code of the worst ending that any target has come to
+function Judge:bad_code()
+    local worst
+    for member in pairs(self.ending) do
+        if SEVERITY[member.code] > (SEVERITY[worst] or 0) then worst = member.code end
+    end
+    return worst or (self.lacks_target and "not_found" or nil)
+end
+
+---@param moment kubestatus.Moment
+---@return string? code "ok" if every goal seems met, which is yet to be proven
+---@return number due when to ask again without a change
+function Judge:decide(moment)
+    for _, view in ipairs(self.subscription.answered) do
+        if view.need.is_detail then
+            Relatives.note_answer(view, self.stale)
+        else
+            self.pending[view.listener] = true
+        end
+    end
+    self.subscription.answered = {}
+    self:ring_timers(moment)
+    local undecided = {}
+    repeat
+        local pending = self.pending
+        self.pending = {}
+        for _, goal in ipairs(next(pending) and self.goals or NOBODY) do
+            if pending[goal] then undecided[goal] = goal:advance(self, moment) or nil end
+        end
+        self:judge_stale(moment)
+        self.relatives:supply(self.stale)
+    until self.failure or not (next(self.pending) or next(self.stale))
+    self.pending = undecided
+    self.met_since = next(self.unmet) == nil and (self.met_since or moment.now) or nil
+    return self.met_since and "ok" or self:bad_code(), self.next_due
+end
+
+---@return kubestatus.Inputs
+function Judge:inputs()
+    local inputs = { views = {}, ended = {} }
+    for _, goal in ipairs(self.goals) do
+        goal:add_inputs(inputs)
+    end
+    return inputs
+end
+
+return Judge

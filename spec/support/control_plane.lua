@@ -1,6 +1,7 @@
 -- A real etcd, kube-apiserver and kube-controller-manager on loopback, with no kubelet.
 --   local plane = control_plane.shared()                        -- one for the whole run
 --   local plane = control_plane.start({ controllers = false })  -- private; end it with stop
+--   local plane = control_plane.start({ real_nodes = true })    -- for node/machine.lua
 -- A plane has every method of api.lua, as the admin, and the fields server, port, token,
 -- ca_file, kubeconfig, authority (certificates.lua) and tokens (admin, alice, bob, carol).
 local Api = require("spec.support.api")
@@ -88,7 +89,7 @@ end
 
 ---Starts the API server, on the same port and data as before, and waits until it is ready.
 function Plane:start_api_server()
-    self.api_server = launch("kube-apiserver", {
+    local flags = {
         ["etcd-servers"] = self.etcd_url,
         ["bind-address"] = "127.0.0.1",
         ["advertise-address"] = "127.0.0.1",
@@ -104,19 +105,29 @@ function Plane:start_api_server()
         ["service-account-signing-key-file"] = self.serving.key_file,
         ["service-cluster-ip-range"] = "10.0.0.0/16",
         ["disable-admission-plugins"] = "ServiceAccount,TaintNodesByCondition",
-    })
+    }
+    if self.has_real_nodes then
+        flags["disable-admission-plugins"] = "ServiceAccount"
+        flags["feature-gates"] = "ContainerRestartRules=true"
+        -- A node's own address is inside its emulator, and must not be dialled from here.
+        flags["kubelet-preferred-address-types"] = "Hostname"
+    end
+    self.api_server = launch("kube-apiserver", flags)
     self.api_server:await(function()
         return self:request("GET", "/readyz").status == 200
             and self:get("Namespace", nil, "default")
     end, nil, "the API server was ready")
 end
 
+-- These would act on scripted nodes, which never send a heartbeat.
+local NODE_CONTROLLERS_OFF =
+    ",-node-lifecycle-controller,-taint-eviction-controller,-pod-garbage-collector-controller"
+
 local function start_controllers(self)
     self.controller_manager = launch("kube-controller-manager", {
         kubeconfig = self.kubeconfig,
-        -- These three would act on nodes that never send a heartbeat.
-        controllers = "*,-node-lifecycle-controller,-taint-eviction-controller,"
-            .. "-pod-garbage-collector-controller",
+        controllers = self.has_real_nodes and "*" or "*" .. NODE_CONTROLLERS_OFF,
+        ["flex-volume-plugin-dir"] = self.folder .. "/plugins",
         ["leader-elect"] = false,
         ["secure-port"] = 0,
         ["kube-api-qps"] = 2000,
@@ -127,6 +138,11 @@ local function start_controllers(self)
     end, nil, "the controllers were running")
 end
 
+local function start_scheduler(self)
+    local flags = { kubeconfig = self.kubeconfig, ["leader-elect"] = false, ["secure-port"] = 0 }
+    self.scheduler = launch("kube-scheduler", flags)
+end
+
 function Plane:kill_api_server()
     self.api_server:stop()
     self.connection:close()
@@ -134,7 +150,7 @@ end
 
 function Plane:stop()
     self.connection:close()
-    for _, part in ipairs({ "controller_manager", "api_server", "etcd" }) do
+    for _, part in ipairs({ "scheduler", "controller_manager", "api_server", "etcd" }) do
         if self[part] then self[part]:stop() end
     end
 end
@@ -188,20 +204,22 @@ local function new_tokens()
 end
 
 function M.start(options)
+    options = options or {}
     local problem = M.unavailable()
     if problem then error("the control plane " .. problem, 2) end
 
     local authority, tokens, server = certificates.authority(), new_tokens(), loopback_url("https")
     local plane = Api.new({ server = server, token = tokens.admin, ca_file = authority.cert_file })
     plane.authority, plane.tokens, plane.folder = authority, tokens, files.temp_dir()
-    plane.port = tonumber(server:match("%d+$"))
+    plane.port, plane.has_real_nodes = tonumber(server:match("%d+$")), options.real_nodes
     setmetatable(plane, Plane)
 
     start_etcd(plane)
     plane.serving = authority:server()
     plane.kubeconfig = plane:write_kubeconfig()
     plane:start_api_server()
-    if not options or options.controllers ~= false then start_controllers(plane) end
+    if options.real_nodes then start_scheduler(plane) end
+    if options.controllers ~= false then start_controllers(plane) end
     return plane
 end
 

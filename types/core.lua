@@ -37,11 +37,69 @@ function core.tally(pod, now, tally) end
 ---@param object kubestatus.Input
 ---@param related table|string
 ---@param now? integer
+---@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
+function core.explain(object, related, now) end
+
+---The registry of built-in kinds. Each row has the fields of a resource, with `short_names` as text.
+---@return table[]
+function core.kinds() end
+
+---@class kubestatus.GraphNeed
+---@field kind string
+---@field api_version? string
+---@field namespace? string
+---@field selector? string
+---@field field_selector? string
+
+---What goes with a diagnosis.
+---@class kubestatus.Outlook
+---@field objects kubestatus.GraphNeed[] what it consulted
+---@field events kubestatus.GraphNeed[] the same, which may change once the objects are in
+---@field recheck? integer when time alone could next change it
+---@field may_be_stale? boolean its controller may be about to take the failure back
+---@field is_crash? boolean its cause is a stage of a crash loop
+
+---@class kubestatus.Uptime
+---@field runs string changes when a pod restarts, turns unready or is replaced
+---@field pod? string with `container`: the last to start of those that no probe vouches for
+---@field container? string
+---@field started? integer absent if that container has exited
+
+---Objects joined by uid. It keeps their models alive.
+---@class kubestatus.Graph
+local Graph = {}
+
+---@return kubestatus.Graph
+function core.graph() end
+
+---Takes the place of any object with the same uid.
+---@param model kubestatus.Model
+---@param copies? integer how many pods it stands for
+---@return boolean names_new_owner whether an owner of it is new, absent, and no workload
+function Graph:put(model, copies) end
+
+---@param uid string
+function Graph:remove(uid) end
+
+---@param model kubestatus.Model which need not be in the graph
+---@return string[] keys of all that it helps to explain, at any height
+function Graph:above(model) end
+
+---@param model kubestatus.Model which need not be in the graph
+---@param now? integer
 ---@param health? kubestatus.Health
----@return kubestatus.Diagnosis? diagnosis
----@return any recheck when time alone could next change it; or the failure's message
----@return kubestatus.Failure? failure
-function core.explain(object, related, now, health) end
+---@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
+function Graph:explain(model, now, health) end
+
+---@param model kubestatus.Model
+---@return kubestatus.Uptime
+function Graph:uptime(model) end
+
+---@param uid string
+---@param cause string
+---@param now? integer
+---@return integer count of the pods below that object that have the cause
+function Graph:count_pods(uid, cause, now) end
 
 ---@param job kubestatus.Input
 ---@param pods table|string
@@ -91,16 +149,23 @@ function core.count_pods(pods, job, phase, as_aws_tester) end
 ---@field created? integer
 ---@field deleting boolean
 ---@field phase? string
----@field finished boolean whether it is a pod that has succeeded or failed
 ---@field node? string
----@field controller_kind? string
+---@field has_controller boolean
+---@field runs_to_an_end boolean
+---@field has_ended boolean
+---@field takes_scripts boolean a health script would decide its verdict
+---@field owns_anything boolean
+---@field reports_last_job boolean
+---@field subject_uid? string for an event
+---@field subject_name? string
+---@field has_failed? boolean for a pod, also one that was stopped
+---@field is_of_job? boolean
+---@field is_superseded? boolean it has failed, and its controller makes another
 
----An owner; for an event, the uid of what it tells of.
----@class kubestatus.Parent
+---@class kubestatus.Owner
 ---@field uid string
----@field kind string
+---@field kind? string
 ---@field name? string
----@field api_version? string
 
 ---The fields that rules read, in one block of memory.
 ---@class kubestatus.Model
@@ -112,21 +177,23 @@ function Model:facts() end
 ---@return table<string, string>?, string?, kubestatus.Failure?
 function Model:labels() end
 
----@return kubestatus.Parent[]
-function Model:parents() end
+---@return kubestatus.Owner[]
+function Model:owners() end
 
----Whether its kind has no rules of its own.
----@return boolean
-function Model:is_custom() end
+---@return string[] kinds that can explain it, top down
+function Model:owned_kinds() end
 
----Whether a health script would decide its verdict.
----@return boolean
-function Model:takes_scripts() end
+---@return string? selector by which a workload finds what it owns
+function Model:selector() end
+
+---@return string key the same for healthy pods that no rule tells apart
+function Model:likeness() end
 
 ---@param kind string
 ---@param api_version? string
+---@param json? string from which to read that kind's own fields
 ---@return kubestatus.Model
-function Model:as_kind(kind, api_version) end
+function Model:as_kind(kind, api_version, json) end
 
 ---@param name string
 ---@param uid? string
@@ -137,7 +204,7 @@ function Model:belongs_to_job(name, uid, as_aws_tester) end
 ---What to remember of a deleted pod: the state that tells its story, marked as removed.
 ---@param before? kubestatus.Model its last state before the deletion began
 ---@return kubestatus.Model
-function Model:remains(before) end
+function Model:in_hindsight(before) end
 
 ---@class kubestatus.ReaderOptions
 ---@field yields "summaries"|"tally"|"records"
@@ -261,8 +328,9 @@ function core.parse_time(text) end
 ---@class kubestatus.Pool
 local Pool = {}
 
+---@param most_connections integer
 ---@return kubestatus.Pool
-function core.pool() end
+function core.pool(most_connections) end
 
 ---@param options kubestatus.TransferOptions
 ---@return kubestatus.Transfer?, string?
@@ -286,14 +354,16 @@ function Pool:close() end
 ---@class kubestatus.ResponseHead
 ---@field status integer
 ---@field content_type? string
+---@field date? integer by the server's clock
 ---@field retry_after? integer
 
 ---@class kubestatus.TransferOutcome
 ---@field code integer libcurl's; 0 for success
 ---@field message string
+---@field lacked_descriptor? boolean
 ---@field os_error? string
 
----@class kubestatus.Transfer
+---@class kubestatus.Transfer: kubestatus.Awaitable
 local Transfer = {}
 
 ---Whether it has ended, or anything has come since `read` last found nothing.

@@ -66,6 +66,8 @@
 ---@field outdated? boolean the pod to blame is of an older revision
 ---@field in_job? boolean the pod to blame belongs to a Job
 ---@field previous_run? boolean the exit to blame is that of the container's previous run
+---@field failed_indexes? string an Indexed Job's, as Kubernetes writes them
+---@field warnings? {reason: string, message: string}[] doubts about one that is `Current`
 ---@field last_job? kubestatus.Diagnosis for a CronJob
 ---@field missing? string[] the kinds that could not be read
 ---@field logs? string

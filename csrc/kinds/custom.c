@@ -47,7 +47,8 @@ static void need_go_betweens(const ks_inquiry *q) {
 static bool follow(const ks_inquiry *q, const ks_object *child) {
     ks_graph *graph = q->graph;
     for (int depth = 0; q; q = q->above, depth++) {
-        if (depth == DEEPEST_OWNERSHIP || ks_same(q->subject->meta.uid, child->meta.uid)) return false;
+        if (depth == DEEPEST_OWNERSHIP || ks_same(q->subject->meta.uid, child->meta.uid))
+            return false;
     }
     ks_node *node = ks_graph_find(graph, child->meta.uid);
     if (node && node->last_visit == graph->visits) return false;

@@ -72,7 +72,10 @@ live.describe("explain on a cluster", function(cluster)
         scene.settled(web, { availableReplicas = 3 })
         cluster.plane:await_condition(web, "Available")
         S.expect({ status = "Current", cause = ABSENT }, scene.client:explain("deploy/web"))
-        assert.same({ "deployments/web", "replicasets app=web", "pods app=web" }, requests_to_explain("deploy/web"))
+        assert.same(
+            { "deployments/web", "replicasets app=web", "pods app=web" },
+            requests_to_explain("deploy/web")
+        )
 
         local containers = { { name = "main", image = "registry.example/app:typo" } }
         cluster.plane:patch(web, { spec = { template = { spec = { containers = containers } } } })

@@ -27,6 +27,7 @@ static void note_frame(reading *r, ks_stream_event event, ks_frame *frame) {
         note_text(t, ks_kept(&r->stream.head.next_page));
     } else {
         ks_inherit_type(&frame->object, ks_item_type(&r->stream.head));
+        ks_read_as_its_kind(&r->input, &frame->object, NULL, ks_json_of(&r->stream, frame));
         void *block = ks_allocate(&t->arena, ks_copy_size(&frame->object));
         ks_objects_add(&t->arena, &r->objects, ks_copy(&frame->object, block));
     }
@@ -44,6 +45,7 @@ static size_t offer(reading *r, ks_text bytes, bool is_last) {
         REQUIRE((event == KS_STREAM_MALFORMED) == (r->input.problem != NULL));
         if (event == KS_STREAM_SHORT || event == KS_STREAM_MALFORMED) break;
         note_frame(r, event, &frame);
+        if (r->input.problem) break;
     }
     if (is_last && !r->input.problem) ks_stream_may_end(&r->stream, &r->input, rest);
     const char *at = r->input.problem_at;

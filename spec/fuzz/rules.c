@@ -1,27 +1,28 @@
 #include "trial.h"
 
 #include "base/timestamp.h"
-#include "model/kind.h"
+#include "compat/membership.h"
+#include "compat/pod_failure.h"
+#include "compat/rollup.h"
+#include "compat/task.h"
+#include "explain/evidence.h"
+#include "explain/hint.h"
+#include "explain/uptime.h"
+#include "kinds/registry.h"
 #include "rules/columns.h"
-#include "rules/evidence.h"
-#include "rules/hint.h"
-#include "rules/membership.h"
 #include "rules/pod_cause.h"
-#include "rules/pod_failure.h"
-#include "rules/rollup.h"
-#include "rules/task.h"
 
 enum {
     NOW = 1767225600, /* 2026 begins */
     MOST_SUBJECTS = 16,
 };
 
-static bool is_sound(trial *t, const ks_object *object, ks_reader kind) {
-    return ks_check_kind(&t->arena, object, kind).size == 0 &&
-           ks_check_fields(&t->arena, object, kind).size == 0;
+static bool is_sound(trial *t, const ks_object *object, const ks_kind *kind) {
+    return object->type == kind &&
+           ks_check_fields(&t->arena, object, ks_readers_of(kind)).size == 0;
 }
 
-static ks_objects sound_ones(trial *t, ks_objects objects, ks_reader kind) {
+static ks_objects sound_ones(trial *t, ks_objects objects, const ks_kind *kind) {
     ks_objects sound = {0};
     for (size_t i = 0; i < objects.count; i++) {
         if (is_sound(t, objects.items[i], kind))
@@ -50,14 +51,14 @@ static void note_blame(trial *t, ks_blame blame) {
     note_text(t, ks_time_format(&t->arena, blame.since));
 }
 
-static void note_diagnosis(trial *t, ks_family family, const ks_diagnosis *diagnosis) {
+static void note_diagnosis(trial *t, const ks_inquiry *q, const ks_diagnosis *diagnosis) {
     note_verdict(t, diagnosis->verdict);
     if (diagnosis->verdict.problem.size) return;
-    if (diagnosis->last_job) note_diagnosis(t, family, diagnosis->last_job);
+    if (diagnosis->last_job) note_diagnosis(t, q, diagnosis->last_job);
     note_blame(t, diagnosis->suspect.blame);
     if (!diagnosis->suspect.blame.cause) return;
     note_text(t, ks_hint_for(&t->arena, diagnosis));
-    ks_evidence evidence = ks_evidence_of(&t->arena, family, diagnosis);
+    ks_evidence evidence = ks_evidence_of(q, diagnosis);
     KS_EACH(ks_step, step, evidence) {
         note_text(t, step->kind);
         note_text(t, step->name);
@@ -66,12 +67,24 @@ static void note_diagnosis(trial *t, ks_family family, const ks_diagnosis *diagn
     }
 }
 
+static void note_explanation(trial *t, ks_context *context, ks_graph *graph,
+                             const ks_object *object) {
+    ks_needs needs = {0};
+    const ks_inquiry q = {context, graph, &needs, object, NULL};
+    ks_diagnosis diagnosis = ks_explain(&q, (ks_health){0});
+    note_diagnosis(t, &q, &diagnosis);
+    note_number(t, (int64_t)ks_uptime_of(&q).runs);
+    note_number(t, (int64_t)ks_keys_above(graph, &t->arena, object).count);
+    KS_EACH(ks_need, need, needs.objects) note_text(t, need->selector);
+    KS_EACH(ks_need, need, needs.events) note_text(t, need->field_selector);
+}
+
 static void note_pod(trial *t, ks_context *context, const ks_object *pod) {
     ks_columns columns = ks_columns_of(&t->arena, pod);
     note_text(t, columns.display);
     note_number(t, columns.ready_count);
     note_number(t, columns.restarts);
-    note_verdict(t, ks_judge_as(context, pod, KS_POD, KS_DEFAULT_RULES));
+    note_verdict(t, ks_judge(context, pod, KS_DEFAULT_RULES));
     note_blame(t, ks_blame_pod(context, pod));
     note_blame(t, ks_blame_pod_in_hindsight(context, pod));
     for (int as_peer = 0; as_peer <= 1; as_peer++) {
@@ -94,30 +107,40 @@ static void note_task(trial *t, ks_task task) {
 static void note_rollup(trial *t, ks_rollup rollup) {
     note_text(t, ks_text_of(rollup.status));
     KS_EACH(ks_service, service, rollup.services) {
-        note_text(t, service->image);
+        note_text(t, service->summary.image);
         note_text(t, ks_text_of(service->status));
     }
 }
 
 void note_rules(trial *t, ks_objects objects) {
     ks_context context = {.arena = &t->arena, .now = NOW};
-    ks_objects pods = sound_ones(t, objects, KS_POD);
-    ks_objects deployments = sound_ones(t, objects, KS_DEPLOYMENT);
+    ks_objects pods = sound_ones(t, objects, &ks_pod_kind);
+    ks_objects deployments = sound_ones(t, objects, &ks_deployment_kind);
     for (size_t i = 0; i < pods.count; i++) note_pod(t, &context, pods.items[i]);
     note_rollup(t, ks_rollup_of(&context, deployments, ks_text_of("spin-"), false));
     note_rollup(t, ks_rollup_of(&context, deployments, ks_text_of("spin-"), true));
 
+    ks_graph graph = {0};
+    ks_node **nodes = ks_allocate(&t->arena, objects.count * sizeof(ks_node *));
+    for (size_t i = 0; i < objects.count; i++) {
+        REQUIRE(nodes[i] = ks_graph_add(&graph, &t->arena, objects.items[i], 1));
+    }
     for (size_t i = 0; i < objects.count && i < MOST_SUBJECTS; i++) {
         const ks_object *object = objects.items[i];
         for (ks_rule_set rules = KS_DEFAULT_RULES; rules <= KS_HELM_RULES; rules++) {
             note_verdict(t, ks_judge(&context, object, rules));
         }
-        ks_family family = ks_family_of(&t->arena, objects);
-        ks_diagnosis diagnosis = ks_explain(&context, family, object, (ks_health){0});
-        note_diagnosis(t, family, &diagnosis);
-        if (!is_sound(t, object, KS_JOB)) continue;
+        note_explanation(t, &context, &graph, object);
+        /* A graph that changes must stay sound. */
+        ks_graph_remove(&graph, nodes[i]);
+        note_explanation(t, &context, &graph, objects.items[0]);
+        REQUIRE(nodes[i] = ks_graph_add(&graph, &t->arena, object, 1));
+        if (!is_sound(t, object, &ks_job_kind)) continue;
         note_task(t, ks_task_of(&context, object, pods, ks_text_of("workload"), false));
         note_task(t, ks_task_of(&context, object, pods, ks_text_of("workload"), true));
     }
     note_number(t, context.recheck.biased);
+    for (size_t i = 0; i < objects.count; i++) ks_graph_remove(&graph, nodes[i]);
+    REQUIRE(graph.node_count == 0 && graph.flawed_count == 0 && !graph.absent_owners);
+    ks_graph_free(&graph);
 }

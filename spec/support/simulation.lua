@@ -8,8 +8,7 @@
 -- reply, or with lists_are_early of its request.
 -- Set page_size to have lists paged, and skew to put the client's clock ahead by that much.
 -- The server gets, lists and watches, by namespace, name, one label or an event's subject. It stands
--- in for the connection pool. `shown` has the resource versions of the objects that the client has
--- read. world:meanwhile(time, body) runs another call on the same client.
+-- in for the connection pool. world:meanwhile(time, body) runs another call on the same client.
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local json = require("spec.support.json")
@@ -22,7 +21,7 @@ World.__index = World
 
 function M.new()
     local world = { time = 0, oldest = 0, agenda = {}, objects = {}, log = {} }
-    world.transfers, world.requests, world.times, world.shown = {}, {}, {}, {}
+    world.transfers, world.requests, world.times = {}, {}, {}
     world.list_refusals, world.list_delays, world.watch_lags = {}, {}, {}
     world.callers, world.pages, world.skew = {}, {}, 0
     return setmetatable(world, World)
@@ -121,9 +120,6 @@ end
 function Transfer:read()
     local bytes = self.bytes
     self.bytes, self.is_new = "", false
-    for version in bytes:gmatch('"resourceVersion":"(%d+)"') do
-        self.world.shown[version] = true
-    end
     return bytes ~= "" and bytes or nil
 end
 
@@ -164,8 +160,7 @@ local function answer_list(world, transfer)
         later[#later + 1] = rest[index]
     end
     world.pages[#world.pages + 1] = later[1] and later
-    -- The space keeps the list's own version out of `shown`.
-    local list = '{"kind":"List","metadata":{"resourceVersion": "%d","continue":"%s"},"items":[%s]}'
+    local list = '{"kind":"List","metadata":{"resourceVersion":"%d","continue":"%s"},"items":[%s]}'
     local token = later[1] and #world.pages or ""
     transfer.bytes = list:format(rest.version, token, table.concat(rest, ",", 1, size))
     transfer.result = { code = 0 }

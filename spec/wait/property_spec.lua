@@ -24,6 +24,8 @@ local function fault_of(case, story, conditions, code)
     local function was_done_at(time)
         return case:is_done(time)
     end
+    -- The last look is short, and slow pages may not fit in it.
+    local had_time = conditions.ends_calm and slowest_read < 1
     local overrun = options.timeout == 0 and 10 + 20 * slowest_read or 2.1 + 4 * slowest_read
     if world.time > deadline + overrun then return "it outlasted its deadline" end
     if #world.requests > REQUESTS_PER_SECOND * (world.time + 2) then return "it was a busy loop" end
@@ -35,11 +37,9 @@ local function fault_of(case, story, conditions, code)
         if not has_held then return "it was never done" end
     elseif code == "timeout" or code == "not_found" then
         if world.time < deadline then return "it gave up early" end
-        if conditions.ends_calm and was_done_at(world.time) then return "it missed a success" end
+        if had_time and was_done_at(world.time) then return "it missed a success" end
     end
-    local needs_reason = code ~= "ok"
-        and code ~= "timeout"
-        and (code ~= "not_found" or conditions.ends_calm)
+    local needs_reason = code ~= "ok" and code ~= "timeout" and (code ~= "not_found" or had_time)
     if needs_reason and not case:has_reason(code) then return "nothing gave it a reason" end
 
     local delay = 2 * (options.interval or 1) + 8 * slowest_read + 3 * conditions.longest_lag + 2
@@ -61,7 +61,7 @@ local function share_feeds(case, story)
     end)
 end
 
----On a shared feed, the client may have read what this wait was never given.
+---What came and went between two lists was never a member, so the oracle has to know what was seen.
 local function run_noting_what_it_saw(case, world, run_options)
     local observe, shown = Judge.observe, {}
     function Judge.observe(judge, change, moment)
@@ -74,7 +74,7 @@ local function run_noting_what_it_saw(case, world, run_options)
         return case:run(client, case.options)
     end, run_options)
     Judge.observe = observe
-    if world.callers[2] then world.shown = shown end
+    world.shown = shown
     return result, message, failure
 end
 
@@ -113,14 +113,17 @@ end
 
 for name, module in pairs({ wait = "targets", wait_pods = "counts" }) do
     describe(name .. ", over random histories, delays and faults,", function()
-        it("is ok only if every goal held at one instant, and otherwise has a true reason", function()
-            local Case, endings, faults = require("spec.wait.random." .. module), {}, {}
-            for seed = tonumber(FIRST), tonumber(LAST) do
-                local code, fault = play(Case, seed)
-                endings[code], faults[#faults + 1] = true, fault
+        it(
+            "is ok only if every goal held at one instant, and otherwise has a true reason",
+            function()
+                local Case, endings, faults = require("spec.wait.random." .. module), {}, {}
+                for seed = tonumber(FIRST), tonumber(LAST) do
+                    local code, fault = play(Case, seed)
+                    endings[code], faults[#faults + 1] = true, fault
+                end
+                assert(#faults == 0, table.concat(faults, "\n"))
+                assert(endings.ok and endings.failed and endings.gone and endings.timeout)
             end
-            assert(#faults == 0, table.concat(faults, "\n"))
-            assert(endings.ok and endings.failed and endings.gone and endings.timeout)
-        end)
+        )
     end)
 end

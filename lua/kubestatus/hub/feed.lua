@@ -19,7 +19,7 @@ local watch_stream = require("kubestatus.hub.watch_stream")
 ---@field mirror kubestatus.Mirror
 ---@field confirmed number when the last list began that the mirror is at least as new as
 ---@field tried number when the last list began that has ended, well or not
----@field list_seconds number how long that took
+---@field list_seconds number how long the last good one took
 ---@field heard? number when it last heard from the server
 ---@field problem? string the latest failure, while it is out of touch
 ---@field has_given_up? boolean that failure is not of the sort that passes
@@ -198,13 +198,15 @@ end
 function Feed:list(call)
     local started, position, is_suspect = clock.now(), self.version, self.fresh
     local list, message, why = listing.read(self, call)
-    self.list_seconds = clock.now() - started
     if not list then
         self.tried = started
         return self:fail(message, why --[[@as kubestatus.Failure]])
     end
+    self.list_seconds = clock.now() - started
     -- Versions go back when a cluster is restored from a backup.
-    local is_in_step = self.watcher and not is_suspect and not Mirror.is_later(position, list.version)
+    local is_in_step = self.watcher
+        and not is_suspect
+        and not Mirror.is_later(position, list.version)
     if not (is_in_step and self:catches_up(call, list)) then
         self:stop_watching()
         self.is_resyncing = true

@@ -10,6 +10,7 @@ local scope = require("kubestatus.backend.scope")
 ---@field api kubestatus.Api
 ---@field scheduler kubestatus.Scheduler
 ---@field has_answered? boolean
+---@field last_outage number when a connection last failed, as one does when the server restarts
 ---@field crash? any what a task raised, which every subscriber raises too
 ---@field package subscribers table<kubestatus.Subscription, true>
 ---@field package feeds table<any, kubestatus.Feed>
@@ -39,6 +40,7 @@ function Hub.of(api)
         watches_left = math.floor(connection.max_connections * 3 / 4),
         is_refused = {},
         next_sweep = 0,
+        last_outage = -math.huge,
     }, Hub)
     connection.weak.background = hub
     return hub

@@ -46,7 +46,8 @@ function Retries:is_passing(why)
         return self.has_read == true and (why.code == "input" or why.absent == "kind")
     end
     self.refused_since = self.refused_since or clock.now()
-    return self.has_read == true and clock.now() - self.refused_since < Retries.REFUSAL_GRACE
+    local since = self.has_read and self.refused_since or self.hub.last_outage
+    return clock.now() - since < Retries.REFUSAL_GRACE
 end
 
 ---@param why kubestatus.Failure
@@ -54,6 +55,7 @@ end
 ---@return boolean is_passing
 function Retries:after(why)
     self.failures = self.failures + 1
+    if why.code == "transport" then self.hub.last_outage = clock.now() end
     if not self:is_passing(why) then return Retries.ASK_FOR_RIGHTS_AGAIN, false end
     local asked = math.min(why.retry_after or 0, LONGEST_RETRY_AFTER)
     return math.max(backoff(self.failures), asked), true

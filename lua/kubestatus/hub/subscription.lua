@@ -156,7 +156,7 @@ end
 function Subscription:note_refusal(view, message, why)
     if self.hub:gives_way(view, why) then
         self.unanswered[view], self.unbound[#self.unbound + 1] = true, view
-    elseif view.need.is_optional then
+    elseif view.need.is_optional and why.code ~= "transport" and why.code ~= "timeout" then
         self:note_answer(view, "missing")
     else
         self:fail(message, why)

@@ -32,6 +32,9 @@ function Count.new(subscription, options)
     if options.job then
         local job = { kind = "Job", namespace = namespace, name = options.job }
         self.guard = Goal.all_of(subscription, job, { is_guard = true, stable_for = 0 })[1]
+        function self.guard.after_change(judge, change)
+            Count.observe_job(self, judge, change)
+        end
     elseif options.cronjob then
         local cron_job = { resource = K.CronJob, namespace = namespace, name = options.cronjob }
         self.owners[1] = subscription:follow({ resource = K.Job, namespace = namespace }, self)
@@ -106,17 +109,20 @@ function Count:follow_pods()
 end
 
 function Count:advance(judge)
-    if self.guard then
-        function self.guard.on_member()
-            judge:revisit(self)
-        end
-    end
     self:follow_pods()
     for uid in pairs(self.in_phase) do
         self:recount(uid)
     end
     judge:review(self)
     return self.guard and not self.guard:is_known()
+end
+
+---@package
+---@param judge kubestatus.Judge
+---@param change kubestatus.Change of the Job
+function Count:observe_job(judge, change)
+    if change.type == "ADDED" then judge:revisit(self) end
+    judge:review(self)
 end
 
 ---@package
@@ -159,8 +165,17 @@ function Count:is_known()
     return not self.pods or self.pods.is_listed == true
 end
 
+---What a deleted Job leaves behind is not its work, unless it had ended.
+---@package
+---@return boolean
+function Count:has_only_orphans()
+    local job = not self.options.compat and self:job()
+    if not (job and job.is_deleted) then return false end
+    return not (FINAL_PHASES[self.options.phase] and job:has_finished())
+end
+
 function Count:is_met()
-    return self:is_known() and self.count >= self.options.count
+    return self:is_known() and not self:has_only_orphans() and self.count >= self.options.count
 end
 
 function Count:add_inputs(inputs)
@@ -188,12 +203,15 @@ function Count:absent_owner(last_look)
     local options, view = self.options, self.guard and self.guard.view or self.owners[2]
     local has_appeared = self:job() or self.cron_job or next(self.jobs) or self.count > 0
     if not (view and view.is_listed) or options.compat or has_appeared then return nil end
-    if not self.subscription:is_confirmed(view, last_look) then return nil end
+    for _, one in ipairs(self.guard and { view } or self.owners) do
+        if not self.subscription:is_confirmed(one, last_look) then return nil end
+    end
     return { kind = view.need.resource.kind, name = view.need.name }
 end
 
 ---@return string?
 function Count:problem()
+    if self:has_only_orphans() then return "the Job was deleted" end
     return self.pods and self.subscription:problem_of(self.pods)
         or self.guard and self.guard:problem()
 end

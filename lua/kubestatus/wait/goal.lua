@@ -25,7 +25,7 @@ local tables = require("kubestatus.tables")
 ---@field size integer
 ---@field has_appeared? boolean it or a peer has had a member
 ---@field is_lacking? boolean its absence ends the wait; nil until it is known
----@field on_member? fun() called when a name comes to mean another object
+---@field after_change? fun(judge: kubestatus.Judge, change: kubestatus.Change)
 ---@field package done integer how many members are
 ---@field package first_uid? string of the object that a name first meant
 ---@field package successor? kubestatus.Member a namesake that was turned away
@@ -181,7 +181,6 @@ function Goal:add(judge, member)
         peer.has_appeared = true
     end
     judge:admit(member)
-    if self.on_member then self.on_member() end
 end
 
 function Goal:observe(judge, change)
@@ -197,6 +196,7 @@ function Goal:observe(judge, change)
         self:add(judge, member)
     end
     self:review(judge)
+    if self.after_change then self.after_change(judge, change) end
 end
 
 ---@param judge kubestatus.Judge

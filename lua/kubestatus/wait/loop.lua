@@ -89,10 +89,10 @@ end
 function Loop:last_limit(has_verdict)
     if self.looks_once then return self.last_look + self.api.connection.request_timeout end
     local slowest = 0
-    for view in pairs(has_verdict and self.subscription:all_views() or {}) do
+    for view in pairs(self.subscription:all_views()) do
         slowest = math.max(slowest, view.feed and view.feed.list_seconds or 0)
     end
-    return self.last_look + PATIENCE + LISTS_IN_A_PROOF * slowest
+    return self.last_look + PATIENCE + (has_verdict and LISTS_IN_A_PROOF or 1) * slowest
 end
 
 ---At the deadline all is read once more, so that a dead watch does not hide a success.

@@ -57,7 +57,7 @@ function Case.new(story)
     return setmetatable({ story = story, options = options }, Case)
 end
 
-function Case:run(client, options)
+function Case.run(_, client, options)
     local pods, message, failure = client:wait_pods(options)
     return pods and { code = "ok" }, message, failure
 end
@@ -98,6 +98,8 @@ function Case:count(time, owner)
 end
 
 function Case:is_done(time, is_lenient)
+    local is_orphaned = self.options.job and (self:owner_at(time) or {}).is_deleted
+    if is_orphaned and self.options.phase == "Running" and not is_lenient then return false end
     -- A pod that has ended needs no second reading, so its owner may be replaced unseen.
     local is_final = is_lenient and self.options.phase == "Succeeded"
     return past.any(is_final and past.moments(self.story, 0) or { time }, function(owner_time)

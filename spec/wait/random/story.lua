@@ -133,11 +133,9 @@ function Story:tell(time, fields, deletion_odds, on_birth)
         for index = 2, #plot do
             time = self:after(time)
             if plot[index] == "OOM" then
-                local name = "oom-" .. life[1].uid
-                self:begin(
-                    time,
-                    { plural = "pods", name = name, state = "OOMKilled", owner = life[1] }
-                )
+                local pod = { plural = "pods", state = "OOMKilled", owner = life[1] }
+                pod.name = "oom-" .. life[1].uid
+                self:begin(time, objects.merge(pod, { namespace = fields.namespace }))
             end
             self:step(life, time, { state = plot[index] })
         end

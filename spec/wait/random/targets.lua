@@ -6,7 +6,9 @@ local POLICIES = {
     { rules = {} },
     { rules = {} },
     {
-        rules = { { kind = { "Job", "Deployment", "Widget" }, status = "Failed", action = "retry" } },
+        rules = {
+            { kind = { "Job", "Deployment", "Widget" }, status = "Failed", action = "retry" },
+        },
         jobs_Failed = "retry",
         OOM = "retry",
         stuck = "retry",
@@ -72,7 +74,9 @@ function Case.new(story)
         fields.namespace = set == "b" and story:pick("n", "n", "m") or nil
         fields.is_replaced = plural == "pods" and set == "a" and random(2) == 1
         story:tell(story:pick(0, 0, random(40) / 10), fields, mode == "deleted" and 1 or 5)
-        if set == "b" then table.insert(self.targets, { plural, name = name, namespace = fields.namespace }) end
+        if set == "b" then
+            table.insert(self.targets, { plural, name = name, namespace = fields.namespace })
+        end
         if set == "a" and not selected[plural] then
             selected[plural], selected[#selected + 1] = true, plural
         end

@@ -6,16 +6,25 @@ PORTABLE   := LUA=lua5.4 CPPFLAGS="$(CPPFLAGS) -DKS_PORTABLE"
 # Parallel unless the caller has chosen a number of jobs.
 BUILD_FLAGS = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) build
 
-.PHONY: setup test lint format sanitize
+.PHONY: setup test test-node record-node lint format sanitize
 
 setup: ## Install what the build needs
 	@scripts/setup build
 
-test: ## Install what is missing, and run every spec on Lua 5.4, LuaJIT and Lua 5.3
+test: ## Install what is missing, and run the specs on Lua 5.4, LuaJIT and Lua 5.3
 	@scripts/setup test
 	@for lua in $(LUAS); do $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=build/$$lua || exit; done
 	@$(MAKE) $(BUILD_FLAGS) $(PORTABLE) BUILD=build/portable
 	@scripts/test
+
+test-node: ## Run scenes on a real kubelet in qemu (TAG=smoke for a few)
+	@scripts/setup node
+	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4 BUILD=build/lua5.4
+	@SCENE_TAG='$(TAG)' scripts/spec spec/node/live.lua
+
+record-node: ## Record afresh the scenes that the specs replay (ONLY="job-oom healthy" for some)
+	@scripts/setup node
+	@LUA_PATH='./?.lua;;' lua5.4 spec/node/record.lua $(ONLY)
 
 lint: ## Check warnings, formatting and types
 	@scripts/setup lint

@@ -40,7 +40,7 @@ function core.tally(pod, now, tally) end
 ---@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
 function core.explain(object, related, now) end
 
----The registry of built-in kinds. Each row has the fields of a resource, with `short_names` as text.
+---The registry of built-in kinds. A row has the fields of a resource, with `short_names` as text.
 ---@return table[]
 function core.kinds() end
 

@@ -77,9 +77,8 @@ function M.explain(object, related, options)
     local input, message, why = readable("explain", "the object", object)
     local others, problem, cause = readable("explain", "the related objects", related or {})
     if not input or not others then return nil, message or problem, why or cause end
-    local diagnosis
-    diagnosis, message, why = core.explain(input, others, given.now)
-    if not diagnosis then return nil, tostring(message), why end
+    local diagnosis, refusal, reason = core.explain(input, others, given.now)
+    if not diagnosis then return nil, tostring(refusal), reason end
     return diagnosis
 end
 

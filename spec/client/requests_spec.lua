@@ -8,7 +8,7 @@ local relay = require("spec.support.relay")
 
 local assert_failure = clients.assert_failure
 
-live.describe("a client", function(cluster)
+live.describe("a client #smoke", function(cluster)
     local keep = keeper()
     local client, plane, namespace
 

@@ -14,7 +14,7 @@ local function name_of(client)
     return assert(clients.user_of(client)).username
 end
 
-live.describe("credentials in files", function(cluster)
+live.describe("credentials in files #smoke", function(cluster)
     local keep = keeper()
 
     local function connect(user)

@@ -42,25 +42,47 @@ describe("a container that the kubelet kills", function()
     local HOOKED = main_with({ lifecycle = { postStart = { sleep = { seconds = 1 } } } })
     local PROBE, LOOP = { cause = "ProbeFailed" }, { cause = "CrashLoop" }
 
-    -- stylua: ignore
     S.each(explain, {
-        { "stays ProbeFailed once Killing is dropped", pod, kill(900), unhealthy("Liveness", 103), PROBE },
+        {
+            "stays ProbeFailed once Killing is dropped",
+            pod,
+            kill(900),
+            unhealthy("Liveness", 103),
+            PROBE,
+        },
         { "and once Unhealthy is too", pod, kill(900), unhealthy("Liveness", 600), PROBE },
-        { "even if it exits 0 when told to", looping(0, 7), kill(900), unhealthy("Liveness", 103), PROBE },
+        {
+            "even if it exits 0 when told to",
+            looping(0, 7),
+            kill(900),
+            unhealthy("Liveness", 103),
+            PROBE,
+        },
         { "or 1, if no later start is known", looping(1, 7), started(920), kill(900), PROBE },
         { "and once both have expired", looping(137, 40, PROBED), backing_off, PROBE },
         { "is not presumed without a probe", looping(137, 40), backing_off, LOOP },
         { "nor without signs of dropped events", looping(137, 40, PROBED), LOOP },
         { "is not one that has crashed since", looping(1, 7), kill(900), started(120), LOOP },
-        { "nor one that failed a probe as it crashed", looping(1, 3), unhealthy("Startup", 103), LOOP },
+        {
+            "nor one that failed a probe as it crashed",
+            looping(1, 3),
+            unhealthy("Startup", 103),
+            LOOP,
+        },
         { "nor one that was only unready", pod, unhealthy("Readiness", 103), LOOP },
         { "nor one whose next run fails a probe", looping(137, 1), unhealthy("Startup", 5), LOOP },
         {
             "is StartError for its postStart hook",
-            pod, event(pod, "FailedPostStartHook", "PostStartHook failed", 105, "main"),
+            pod,
+            event(pod, "FailedPostStartHook", "PostStartHook failed", 105, "main"),
             { cause = "StartError", detail = "PostStartHook failed", exit_code = 137 },
         },
-        { "also when that event has expired", looping(137, 40, HOOKED), backing_off, { cause = "StartError" } },
+        {
+            "also when that event has expired",
+            looping(137, 40, HOOKED),
+            backing_off,
+            { cause = "StartError" },
+        },
     })
 end)
 
@@ -92,12 +114,17 @@ describe("a pod that has not started", function()
     local of_original = S.with(mount, { involvedObject = { uid = "hash" } })
     local VOLUME = { cause = "VolumeMount" }
 
-    -- stylua: ignore
     S.each(explain, {
         { "is past its mounts once it has a sandbox", has_sandbox(50), mount, NONE },
         { "but not past a later failure", has_sandbox(200), mount, VOLUME },
         { "is past them once it pulls", pod, mount, event(pod, "Pulling", "", 50, "main"), NONE },
-        { "takes the newer trouble", pod, mount, event(pod, "NetworkNotReady", "", 50), { cause = "SandboxError" } },
+        {
+            "takes the newer trouble",
+            pod,
+            mount,
+            event(pod, "NetworkNotReady", "", 50),
+            { cause = "SandboxError" },
+        },
         { "whichever that is", pod, mount, event(pod, "NetworkNotReady", "", 150), VOLUME },
         { "finds a static pod's events", mirror, of_original, VOLUME },
     })
@@ -141,16 +168,35 @@ describe("a pod that the kubelet ended before it had started", function()
     local VOLUME = { cause = "VolumeMount", detail = mount.message, exit_code = ABSENT }
     local DEADLINE = { cause = "DeadlineExceeded" }
 
-    -- stylua: ignore
     S.each(explain, {
         { "keeps its Job's VolumeMount", job, deleted, mount, VOLUME },
         { "whatever the kubelet says afterwards", job, deleted, mount, forgotten, VOLUME },
         { "and once only its events remain", job, created, mount, S.with(VOLUME, { pod = "j-1" }) },
-        { "unless it went on to start", job, created, mount, told("Started", "", 50, "main"), DEADLINE },
+        {
+            "unless it went on to start",
+            job,
+            created,
+            mount,
+            told("Started", "", 50, "main"),
+            DEADLINE,
+        },
         { "or was not this Job's", job, mount, DEADLINE },
-        { "keeps ImagePull", job, deleted, pull, told("Pulling", "", 30, "main"), { cause = "ImagePull", container = "main" } },
+        {
+            "keeps ImagePull",
+            job,
+            deleted,
+            pull,
+            told("Pulling", "", 30, "main"),
+            { cause = "ImagePull", container = "main" },
+        },
         { "unless the image came", job, deleted, pull, told("Pulled", "", 30, "main"), DEADLINE },
-        { "keeps ConfigError at its own deadline", timed_out, secret, told("Pulled", "", 60, "main"), { cause = "ConfigError" } },
+        {
+            "keeps ConfigError at its own deadline",
+            timed_out,
+            secret,
+            told("Pulled", "", 60, "main"),
+            { cause = "ConfigError" },
+        },
         { "is not blamed for the made-up exit", job, deleted, DEADLINE },
         { "is NodeLost if nobody stopped it", ended, { cause = "NodeLost", exit_code = ABSENT } },
     })
@@ -209,22 +255,41 @@ describe("a pod that only looks well", function()
         return { status = "Failed", reason = "PodStopped", final = true, cause = cause }
     end
 
-    -- stylua: ignore
     local rows = {
-        { "is in a loop until it outlasts its last run by 30 s", restarted(2, 49, 1), { status = "InProgress", cause = "CrashLoop" } },
-        { "has that exit's cause", restarted(2, 5, 137, "OOMKilled"), { status = "InProgress", cause = "OOM" } },
+        {
+            "is in a loop until it outlasts its last run by 30 s",
+            restarted(2, 49, 1),
+            { status = "InProgress", cause = "CrashLoop" },
+        },
+        {
+            "has that exit's cause",
+            restarted(2, 5, 137, "OOMKilled"),
+            { status = "InProgress", cause = "OOM" },
+        },
         { "is well after that", restarted(2, 50, 1), WELL },
         { "is well after one restart", restarted(1, 5, 1), WELL },
         { "is well after a run of 2 minutes", long_run, WELL },
-        { "is well after a restart of all containers", restarted(3, 5, 137, "RestartingAllContainers"), WELL },
+        {
+            "is well after a restart of all containers",
+            restarted(3, 5, 137, "RestartingAllContainers"),
+            WELL,
+        },
         { "was stopped by a drain", disrupted("EvictionByEvictionAPI"), stopped("Evicted") },
         { "was stopped by preemption", disrupted("PreemptionByScheduler"), stopped("Preempted") },
         { "was stopped if it was to run for ever", succeeded(ALWAYS), stopped("Unknown") },
-        { "but not if its container was to run once", succeeded(ALWAYS, main_with({ restartPolicy = "Never" })), WELL },
+        {
+            "but not if its container was to run once",
+            succeeded(ALWAYS, main_with({ restartPolicy = "Never" })),
+            WELL,
+        },
         { "has no cause when a rollout removes it", succeeded(ALWAYS, S.DELETING), NONE },
         { "loops on exit 0", exits_zero(1), { cause = "CrashLoop", exit_code = 0 } },
         { "but not on the first", exits_zero(0), NONE },
-        { "cannot be resized", resize("Infeasible"), { status = "InProgress", cause = "Unschedulable" } },
+        {
+            "cannot be resized",
+            resize("Infeasible"),
+            { status = "InProgress", cause = "Unschedulable" },
+        },
         { "may yet be resized", resize("Deferred"), WELL },
     }
     S.each(explain, rows)
@@ -320,12 +385,36 @@ describe("an Indexed Job that failed", function()
     end
     local EVICTED = { status = { reason = "Evicted" } }
 
-    -- stylua: ignore
     S.each(explain, {
-        { "blames only a failed index", job, pod(3, 90), pod(1, 10), pod(5, 10), { pod = "j-3", failed_indexes = "0,2-4" } },
-        { "puts a bug before a later eviction", job, pod(0, 90), pod(4, 10, EVICTED), { cause = "AppError" } },
-        { "but not another index's bug", job, pod(1, 10), pod(4, 90, EVICTED), { cause = "Evicted" } },
-        { "passes over an index that went on to succeed", job_with({ completedIndexes = "1" }), pod(0, 90), pod(1, 10), { pod = "j-0" } },
+        {
+            "blames only a failed index",
+            job,
+            pod(3, 90),
+            pod(1, 10),
+            pod(5, 10),
+            { pod = "j-3", failed_indexes = "0,2-4" },
+        },
+        {
+            "puts a bug before a later eviction",
+            job,
+            pod(0, 90),
+            pod(4, 10, EVICTED),
+            { cause = "AppError" },
+        },
+        {
+            "but not another index's bug",
+            job,
+            pod(1, 10),
+            pod(4, 90, EVICTED),
+            { cause = "Evicted" },
+        },
+        {
+            "passes over an index that went on to succeed",
+            job_with({ completedIndexes = "1" }),
+            pod(0, 90),
+            pod(1, 10),
+            { pod = "j-0" },
+        },
     })
 end)
 

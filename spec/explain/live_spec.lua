@@ -11,7 +11,7 @@ local ABSENT = S.ABSENT
 local UNREADY = { conditions = { S.fails("Ready", "Rolling", "waiting for its parts") } }
 local DUMPED = "deploy,rs,sts,ds,cronjob,job,pvc,pod,event"
 
-live.describe("explain on a cluster", function(cluster)
+live.describe("explain on a cluster #smoke", function(cluster)
     local scene = scene_of(cluster)
 
     local function snapshot(more_kinds)

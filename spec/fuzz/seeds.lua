@@ -20,7 +20,8 @@ local function seed(target, bytes)
     write(target .. "/" .. written, bytes)
 end
 
-for _, name in ipairs({ "explain", "defaults", "kstatus", "korifi", "spinnaker", "armada" }) do
+local SAMPLES = { "explain", "kubelet", "defaults", "kstatus", "korifi", "spinnaker", "armada" }
+for _, name in ipairs(SAMPLES) do
     for index, case in ipairs(samples.cases(name, 30)) do
         local family = samples.family(case)
         local list = { apiVersion = "v1", kind = "List", items = family }

@@ -10,7 +10,7 @@ local SCRIPT = [[
     wait()
 ]]
 
-describe("Ctrl-C in a blocking script #portable", function()
+describe("Ctrl-C in a blocking script #smoke", function()
     local function interrupt(place)
         local mock = mock_server.start({ { raw = "", hang = true } })
         local child = cli.spawn({ mock.url, place }, { script = files.temp_file(SCRIPT) })

@@ -1,4 +1,5 @@
 local builds = require("spec.support.builds")
+local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
@@ -77,7 +78,7 @@ local function sleep_until(sleep, condition)
     end
 end
 
-live.describe("event loops #portable", function(cluster)
+live.describe("event loops #smoke", function(cluster)
     local function connect(runtime)
         local options = { kubeconfig = cluster.plane.kubeconfig, namespace = cluster.namespace }
         return assert(ks.connect(objects.merge(options, { runtime = runtime })))
@@ -168,6 +169,18 @@ live.describe("event loops #portable", function(cluster)
         local _, message, failure = connect("luv"):pods()
         assert.equal("config", failure.code)
         assert.matches("from a coroutine", message)
+    end)
+
+    it("loads luv before a coroutine can, which would crash it", function()
+        local mock = mock_server.start({ { body = { answer = "yes" } } })
+        local script = files.temp_file([[
+            local client = require("kubestatus").connect({ server = arg[1], runtime = "luv" })
+            coroutine.wrap(function() io.write(client:request({ path = "/" }).answer) end)()
+            require("luv").run()
+        ]])
+        local result = cli.run({ mock.url }, { script = script })
+        mock:stop()
+        assert.same({ 0, "yes" }, { result.code, result.stdout })
     end)
 
     it("refuses a runtime that it does not know", function()

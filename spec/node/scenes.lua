@@ -4,6 +4,7 @@
 --   moment       when the outcome shows, from moments.lua
 --   expect       fields of the diagnosis; `hint` and `detail` are patterns, and false means absent
 --   wait_expect  what a wait that saw the pods before they were deleted says instead
+--   fail_on      the cause on which a wait must fail, having never said ok
 --   logs         a pattern for the blamed container's output
 --   tags         #smoke for the few that CI runs, and #slow for one that takes minutes to ripen
 -- The expectations are model-labelled.
@@ -241,7 +242,12 @@ writer[1].env =
 S["static-pod"] = {
     workload = workloads.pod(writer),
     target = "pod/static-" .. machine.NAME,
-    moment = all(event("FailedMount"), waiting("ContainerCreating")),
+    moment = all(
+        event("FailedMount"),
+        moments.pod(function(pod)
+            return pod.metadata.name ~= "app" and pod.status.containerStatuses
+        end)
+    ),
     expect = stuck("VolumeMount", { detail = "/absent" }),
 }
 
@@ -256,6 +262,7 @@ S["crash-at-once"] = {
     workload = deployment({ shell("echo 'panic: no DATABASE_URL' >&2; exit 2") }),
     moment = restarted(2, "terminated"),
     expect = stuck("CrashLoop", { exit_code = 2 }),
+    fail_on = "CrashLoop",
     logs = "panic: no DATABASE_URL",
 }
 S["ready-between-crashes"] = {
@@ -268,6 +275,7 @@ S["exits-zero"] = {
     workload = deployment({ shell("true") }),
     moment = restarted(2, "terminated"),
     expect = stuck("CrashLoop", { exit_code = 0, hint = "must keep running" }),
+    fail_on = "CrashLoop",
 }
 S["post-start"] = {
     tags = "#smoke",

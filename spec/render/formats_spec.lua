@@ -58,6 +58,18 @@ describe("a report", function()
         end
     end)
 
+    it("as a table keeps both ends of a long message, at any length", function()
+        for _, repeats in ipairs({ 40, 400, 4000 }) do
+            local message = "sandbox: " .. ("rpc error: "):rep(repeats) .. "refused"
+            local report = world.report({ world.pod_saying("p", message) })
+            for _, width in ipairs({ 40, 80 }) do
+                local text = render(report, "table", { width = width })
+                assert.matches("sandbox:.*refused\n", text)
+                assert.is_true(count(text, "rpc") < repeats)
+            end
+        end
+    end)
+
     it("shows pods that share a cause once, with a count", function()
         local pods = { world.pod("odd", "pulling"), world.pod("fine", "ready") }
         for index = 1, 40 do

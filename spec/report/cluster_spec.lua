@@ -5,7 +5,7 @@ local mock_server = require("spec.support.mock_server")
 local objects = require("spec.support.objects")
 local world = require("spec.report.world")
 
-live.describe("a report on a cluster", function(cluster)
+live.describe("a report on a cluster #smoke", function(cluster)
     local function connect(user, health)
         local kubeconfig = cluster.plane:write_kubeconfig({ user = user })
         return assert(

@@ -1,5 +1,5 @@
--- Busted loads this before any spec; see .busted. With `-Xhelper portable` it leaves out #live
--- and #once specs that are not also #portable. It writes "passed failed skipped" to the file
+-- Busted loads this before any spec; see .busted. With `-Xhelper smoke` it leaves out #live
+-- and #once specs that are not also #smoke. It writes "passed failed skipped" to the file
 -- that KUBESTATUS_SPEC_COUNTS names.
 local busted = require("busted")
 local project = require("spec.support.project")
@@ -18,7 +18,7 @@ local function observe(channel, observer)
     end, { priority = 1 })
 end
 
-local function select_portable_specs()
+local function select_smoke_specs()
     local blocks = {}
     observe({ "describe", "start" }, function(block)
         blocks[#blocks + 1] = block.name
@@ -30,12 +30,12 @@ local function select_portable_specs()
         busted.subscribe({ "register", descriptor }, function(name)
             local title = table.concat(blocks, " ") .. " " .. name
             local slow = title:find("#live") or title:find("#once")
-            return nil, not slow or title:find("#portable") ~= nil
+            return nil, not slow or title:find("#smoke") ~= nil
         end, { priority = 1 })
     end
 end
 
-if arg[1] == "portable" then select_portable_specs() end
+if arg[1] == "smoke" then select_smoke_specs() end
 
 local passed, failed, skipped = 0, 0, 0
 

@@ -7,8 +7,8 @@
 -- list_refusals (a status), watch_lags or list_delays. A delayed list tells of the time of its
 -- reply, or with lists_are_early of its request.
 -- Set page_size to have lists paged, and skew to put the client's clock ahead by that much.
--- The server gets, lists and watches, by namespace, name, one label or an event's subject. It stands
--- in for the connection pool. world:meanwhile(time, body) runs another call on the same client.
+-- The server gets, lists and watches, by namespace, name, one label or an event's subject. It
+-- stands in for the connection pool. world:meanwhile(time, body) runs another call on the client.
 local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local json = require("spec.support.json")

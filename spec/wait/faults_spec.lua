@@ -56,7 +56,7 @@ live.describe("waiting through a server's restart #once", { private = true }, fu
     end)
 end)
 
-live.describe("waiting through faults #portable", function(cluster)
+live.describe("waiting through faults #smoke", function(cluster)
     it("rides out 429 #once", function()
         local rules =
             { { verbs = { "get", "list", "watch" }, resources = { "jobs", "pods", "events" } } }

@@ -3,7 +3,7 @@ local ks = require("kubestatus")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 
-live.describe("waiting for a Job", function(cluster)
+live.describe("waiting for a Job #smoke", function(cluster)
     local function create_job(name, spec, pod_spec)
         local options = { spec = objects.merge({ backoffLimit = 0 }, spec), pod_spec = pod_spec }
         return cluster.plane:create(objects.job(cluster.namespace, name, options))

@@ -66,12 +66,13 @@ function M.replica_set(name)
     return object(objects.replicaset, name, { replicas = 1 }, metadata)
 end
 
----`state` is "running", "unschedulable", "OOMKilled" in a loop, or a waiting reason.
+---`state` is "ready", "running", "unschedulable", "OOMKilled" in a loop, or a waiting reason.
 function M.pod(name, state, owner)
     local container = { name = "main", state = { waiting = { reason = state } } }
     local status = { phase = "Pending", containerStatuses = { container } }
-    if state == "running" then
+    if state == "running" or state == "ready" then
         status.phase, container.state = "Running", { running = {} }
+        status.conditions = state == "ready" and { { type = "Ready", status = "True" } } or nil
     elseif state == "OOMKilled" then
         status.phase, container.state.waiting.reason = "Running", "CrashLoopBackOff"
         container.lastState = { terminated = { exitCode = 137, reason = state } }

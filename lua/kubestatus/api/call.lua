@@ -76,8 +76,8 @@ function Call:give_turn()
     self.rested = clock.now()
 end
 
----Moves the client's transfers and shared lists and watches along, unless another call has only just
----done so. Calls that wake together would otherwise hold the host for a step each.
+---Moves the client's transfers and shared lists and watches along, unless another call has only
+---just done so. Calls that wake together would otherwise hold the host for a step each.
 ---@return number seconds until it needs another step even if no socket stirs
 function Call:step()
     local connection = self.connection

@@ -46,11 +46,12 @@ local USER_AGENT = "User-Agent: kubestatus/" .. require("kubestatus.version")
 local DEFAULT_REQUEST_TIMEOUT, DEFAULT_MAX_CONNECTIONS = 60, 32
 
 ---@param settings kubestatus.Settings
----@param options {runtime: string|function|nil, request_timeout: number?, max_connections: integer?}
+---@param options kubestatus.ConnectOptions|{request_timeout: number?}
 ---@return kubestatus.Connection
 function Connection.new(settings, options)
     local timeout = options.request_timeout or DEFAULT_REQUEST_TIMEOUT
     local max_connections = math.min(options.max_connections or DEFAULT_MAX_CONNECTIONS, 0x100000)
+    runtimes.preload(options.runtime)
     return setmetatable({
         endpoint = settings.endpoint,
         credentials = settings.credentials,

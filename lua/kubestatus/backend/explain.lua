@@ -9,7 +9,7 @@ local M = {}
 
 ---Adds the blamed container's last lines. Not having them costs nothing else.
 ---@param backend kubestatus.Backend
----@param call kubestatus.Call
+---@param call? kubestatus.Call none for a dump
 ---@param diagnosis kubestatus.Diagnosis
 ---@param lines? integer
 function M.add_logs(backend, call, diagnosis, lines)

@@ -86,10 +86,13 @@ end
 function Resolver:check(needs, open, missing)
     for _, wanted in ipairs(needs) do
         local resource = self:resource_of(wanted)
-        local need = resource and tables.merged(wanted, { resource = resource })
-        if need and not resource.namespaced then need.namespace = nil end
-        local is_readable = need and self:answer_to(need)
-        if is_readable == nil then open[#open + 1] = need end
+        local is_readable = false ---@type boolean?
+        if resource then
+            local need = tables.merged(wanted, { resource = resource })
+            if not resource.namespaced then need.namespace = nil end
+            is_readable = self:answer_to(need)
+            if is_readable == nil then open[#open + 1] = need end
+        end
         if is_readable == false then tables.add_once(missing, wanted.kind) end
     end
 end

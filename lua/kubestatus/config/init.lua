@@ -25,6 +25,7 @@ local tables = require("kubestatus.tables")
 ---@field service_account_dir? string where a pod's credentials are mounted
 ---@field runtime? string|fun(fd: integer?, seconds: number)
 ---@field request_timeout? number|string
+---@field max_connections? integer
 ---@field health? kubestatus.HealthScripts
 
 ---A cluster and a user in a kubeconfig's terms, with data decoded and paths resolved.

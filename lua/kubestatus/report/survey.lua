@@ -7,8 +7,12 @@ local pace = require("kubestatus.pace")
 local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.tables")
 
----A record without its text, and with its place in the report.
----@class kubestatus.Entry: kubestatus.Record
+---What is kept of a record, and its place in the report.
+---@class kubestatus.Entry
+---@field model kubestatus.Model
+---@field kind? string
+---@field name? string
+---@field uid? string
 ---@field matches? boolean the query's selectors; nil for a kind that the report is not about
 ---@field health? kubestatus.Health
 ---@field is_settled? boolean it is Current by itself, and tells of nothing else
@@ -159,7 +163,7 @@ local function count_healthy(batch, record)
     local key, created = record.model:likeness(), record.model:facts().created or 0
     local stand_in = batch.stand_ins[key]
     if not stand_in then
-        stand_in = { copies = 0, created = -math.huge }
+        stand_in = { model = record.model, copies = 0, created = -math.huge }
         batch.stand_ins[key], batch.entries[#batch.entries + 1] = stand_in, stand_in
     end
     stand_in.copies = stand_in.copies + 1
@@ -180,11 +184,12 @@ function Survey:take_pod(batch, record, matches)
     local stands, has_item, is_needed = is_item(owners, matches, is_current), false, false
     for _, owner in ipairs(owners) do
         has_item = has_item or owner.is_item == true
-        is_needed = is_needed or owner.is_item and not owner.is_settled
+        is_needed = is_needed or owner.is_item == true and not owner.is_settled
     end
     if stands or has_item then core.tally(record.model, self.now, batch.tally) end
     -- A pod in a crash loop overturns a Current workload, and any pod may be a custom resource's.
-    is_needed = is_needed or (has_item and alone.cause and not alone.final) or self.open_ended[1]
+    local may_overturn = has_item and alone.cause ~= nil and not alone.final
+    is_needed = is_needed or may_overturn or self.open_ended[1] ~= nil
 
     -- An event may say why a pod is in trouble, or that one which succeeded was stopped.
     local awaits_events = stands and not self.lacks_events and (alone.final or not is_current)
@@ -252,7 +257,7 @@ function Survey:finish(call)
             local item, message, why = self:diagnose(entry)
             if not item then return nil, message, why end
             self.items[#self.items + 1] = item
-            -- Pods come last, so no other item needs this one, and its diagnosis is as big as it is.
+            -- Pods come last, so no other item needs this one, and its diagnosis is as big.
             if entry.kind == "Pod" and entry.uid then
                 self.graph:remove(entry.uid)
                 released = released + 1

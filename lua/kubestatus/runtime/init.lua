@@ -26,6 +26,12 @@ function M.checker(value)
     return check_name(value), '"blocking", "luv" or a function'
 end
 
+---luv keeps the thread that first loads it, and crashes if that is a suspended coroutine.
+---@param choice string|function|nil the `runtime` option
+function M.preload(choice)
+    if choice == "luv" then pcall(require, "luv") end
+end
+
 ---Chosen for each call, because one client may be used from places that differ.
 ---@param choice string|function|nil the `runtime` option
 ---@return kubestatus.Runtime?, string?, kubestatus.Failure?

@@ -5,7 +5,7 @@ local history = require("kubestatus.hub.history")
 local kinds = require("kubestatus.kinds")
 local tables = require("kubestatus.tables")
 
----@class kubestatus.Count: kubestatus.AnyGoal
+---@class kubestatus.PodCount: kubestatus.AnyGoal
 ---@field count integer
 ---@field guard? kubestatus.Goal for the Job that the name means
 ---@field package subscription kubestatus.Subscription
@@ -24,7 +24,7 @@ local FINAL_PHASES = { Succeeded = true, Failed = true }
 
 ---@param subscription kubestatus.Subscription
 ---@param options kubestatus.WaitPodsOptions with a namespace and a phase
----@return kubestatus.Count
+---@return kubestatus.PodCount
 function Count.new(subscription, options)
     local self = { subscription = subscription, options = options, count = 0, owners = {} }
     self.in_phase, self.counted, self.jobs = {}, {}, {}
@@ -135,8 +135,8 @@ function Count:observe_pod(change)
         -- A pod that had ended stays counted when it is cleaned up. One that is stopped may exit 0
         -- without having done its work.
         local ended = history.ended_state(pod)
-        is_lost = (pod.before or facts.deleting) and not ended
-            or not self.options.compat and (ended and ended:facts() or facts).has_failed
+        local has_failed = not self.options.compat and (ended and ended:facts() or facts).has_failed
+        is_lost = ((pod.before or facts.deleting) and not ended or has_failed) == true
     end
     self.in_phase[pod.uid] = facts.phase == phase and not is_lost and pod or nil
     self:recount(pod.uid --[[@as string]])

@@ -80,7 +80,8 @@ end
 ---@param judge kubestatus.Judge
 ---@param resource kubestatus.Resource
 function Goal:follow(judge, resource)
-    local need = read.scope(self.subscription.backend, resource, self.target) --[[@as kubestatus.Interest]]
+    local need = read.scope(self.subscription.backend, resource, self.target)
+    ---@cast need kubestatus.Interest
     local _, message, why = selector.matcher(resource.kind, need)
     if why then return judge:fail(message, why) end
     need.resource, need.name, need.is_optional = resource, self.target.name, self.options.is_guard

@@ -1,6 +1,5 @@
 ---Decides whether a wait is over, from its goals, the changes that it was given, and the time. It
 ---does no I/O and reads no clock, and a change costs the same however many targets there are.
-local Notifier = require("kubestatus.wait.notifier")
 local Relatives = require("kubestatus.wait.relatives")
 local tables = require("kubestatus.tables")
 
@@ -11,6 +10,7 @@ local tables = require("kubestatus.tables")
 ---@field observe fun(self, judge: kubestatus.Judge, change: kubestatus.Change)
 ---@field is_met fun(self): boolean
 ---@field add_inputs fun(self, inputs: kubestatus.Inputs)
+---@field admit_successor? fun(self, judge: kubestatus.Judge): boolean?
 
 ---What a verdict rests on.
 ---@class kubestatus.Inputs

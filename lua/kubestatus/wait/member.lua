@@ -78,9 +78,8 @@ function Member:diagnose(judge, moment)
     end
     if self.goal.options.deleted or self.is_leaving then
         local verdict, message, why = core.status(self:model(), nil, seconds, self.health.answer)
-        return verdict, --[[@as kubestatus.Diagnosis?]]
-            message,
-            why
+        ---@cast verdict kubestatus.Diagnosis?
+        return verdict, message, why
     end
     local graph = judge.relatives.graph
     local diagnosis, outlook, why = graph:explain(self:model(), seconds, self.health.answer)

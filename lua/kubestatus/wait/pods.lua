@@ -44,7 +44,7 @@ local OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
 })
 
 ---A count tells only its number.
----@param count kubestatus.Count
+---@param count kubestatus.PodCount
 ---@param on_change? fun(count: integer)
 ---@return kubestatus.Notifier
 local function notifier_of(count, on_change)
@@ -58,7 +58,7 @@ local function notifier_of(count, on_change)
 end
 
 ---@param code string
----@param count kubestatus.Count
+---@param count kubestatus.PodCount
 ---@param options table
 ---@return string
 local function explain_ending(code, count, options)
@@ -97,7 +97,7 @@ function M.run(api, given)
     if not is_valid then return nil, problem, cause end
 
     return api:run(function(call)
-        local count ---@type kubestatus.Count
+        local count ---@type kubestatus.PodCount
         local _, ending = loop.run(api, call, options, function(subscription)
             count = Count.new(subscription, options)
             local goals = count.guard and { count.guard, count } or { count }

@@ -61,7 +61,7 @@ function Proof:is_whole(inputs)
 end
 
 ---@package
----@param test fun(subscription: kubestatus.Subscription, view: kubestatus.View, time: number): boolean
+---@param test fun(self: kubestatus.Subscription, view: kubestatus.View, time: number): boolean
 ---@return boolean
 function Proof:all_views(test)
     for view in pairs(self.inputs.views) do

@@ -20,13 +20,15 @@ local tables = require("kubestatus.tables")
 ---@field demands table<kubestatus.Demand, true>
 ---@field uids table<string, true> that it has put in the graph
 
+---@alias kubestatus.Held {record: kubestatus.Record, by: kubestatus.Supply, count: integer}
+
 ---@class kubestatus.Relatives
 ---@field graph kubestatus.Graph
 ---@field package subscription kubestatus.Subscription
 ---@field package demands table<string, kubestatus.Demand>
 ---@field package unserved kubestatus.Demand[]
 ---@field package supplies table<string, kubestatus.Supply> by scope key
----@field package held table<string, {record: kubestatus.Record, by: kubestatus.Supply, count: integer}>
+---@field package held table<string, kubestatus.Held> by uid
 local Relatives = {}
 Relatives.__index = Relatives
 
@@ -111,8 +113,8 @@ function Relatives:withdraw(member, demand)
     end
 end
 
----Notes what a diagnosis needs. An unfinished member keeps what it needed before, or its cause could
----vanish for a while. Only the events of an object that no longer matters are let go.
+---Notes what a diagnosis needs. An unfinished member keeps what it needed before, or its cause
+---could vanish for a while. Only the events of an object that no longer matters are let go.
 ---@param member kubestatus.Member
 ---@param outlook? kubestatus.Outlook nil when it needs nothing any more
 ---@param is_finished boolean
@@ -164,6 +166,7 @@ function Relatives:supply(stale)
         local supply = self.supplies[chosen.key]
             or self.supplies[scope.new(chosen.resource, chosen.namespace).key]
         if not supply then
+            ---@diagnostic disable-next-line: missing-fields
             supply = { scope = chosen, demands = {}, uids = {} }
             local need = tables.merged(chosen, { is_optional = true, is_detail = true })
             supply.view, self.supplies[chosen.key] = self.subscription:follow(need, supply), supply

@@ -1,7 +1,7 @@
 -- Random lives of objects, played on a simulated server and kept as steps for an oracle to read.
--- A step is { time, plural, namespace, name, uid, set, owner, state, is_deleted, version }. An object
--- has the label set=SET, and `owner` is the first step of its controller. A pod that `is_replaced`
--- belongs to a StatefulSet.
+-- A step is { time, plural, namespace, name, uid, set, owner, state, is_deleted, version }. An
+-- object has the label set=SET, and `owner` is the first step of its controller. A pod that
+-- `is_replaced` belongs to a StatefulSet.
 local objects = require("spec.support.objects")
 local simulation = require("spec.support.simulation")
 local states = require("spec.wait.states")

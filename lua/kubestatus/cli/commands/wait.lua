@@ -34,7 +34,8 @@ function M.configure(command)
     flags.duration(
         command,
         "--stable-for",
-        "All must stay done this long, with no pod restarting (default: 10s for a container with no probe)."
+        "All must stay done this long, with no pod restarting "
+            .. "(default: 10s for a container with no probe)."
     )
     command:flag("--must-exist", "Do not wait for a target to be created.")
     flags.integer(command, "--min-count", 0, "How many objects a selector must match (default: 1).")

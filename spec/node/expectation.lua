@@ -1,0 +1,18 @@
+-- Compares a diagnosis with the `expect` of a scene.
+local assert = require("luassert")
+
+local M = {}
+
+local PATTERNS = { hint = true, detail = true }
+
+function M.check(expected, diagnosis)
+    local seen = {}
+    for field, value in pairs(expected) do
+        local found = diagnosis[field]
+        seen[field] = found or false
+        if PATTERNS[field] and value and found and found:find(value) then seen[field] = value end
+    end
+    assert.same(expected, seen)
+end
+
+return M

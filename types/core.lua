@@ -151,6 +151,7 @@ function core.count_pods(pods, job, phase, as_aws_tester) end
 ---@field phase? string
 ---@field node? string
 ---@field has_controller boolean
+---@field is_replaced_late boolean its controller may replace it only once it has gone
 ---@field runs_to_an_end boolean
 ---@field has_ended boolean
 ---@field takes_scripts boolean a health script would decide its verdict

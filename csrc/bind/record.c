@@ -59,6 +59,9 @@ static int facts(lua_State *L) {
     ks_set_text(L, "phase", object->status.phase);
     ks_set_text(L, "node", object->spec.node_name);
     ks_set_boolean(L, "has_controller", controller != NULL);
+    ks_set_boolean(L, "is_replaced_late",
+                   controller &&
+                       !ks_kind_named(controller->kind, controller->api_version)->replaces_at_once);
     ks_set_boolean(L, "has_ended", ks_has_ended(object));
     ks_set_boolean(L, "runs_to_an_end", object->type->has_ended != NULL);
     ks_set_boolean(L, "takes_scripts", ks_takes_scripts(object));

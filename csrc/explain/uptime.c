@@ -8,9 +8,14 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 29;
 }
 
+/* A change that was undone between two readings still shows in this. */
+static uint64_t ready_since(const ks_object *object) {
+    const ks_condition *ready = ks_holds(object, "Ready");
+    return ready ? (uint64_t)ready->changed.biased + 1 : 0;
+}
+
 static uint64_t digest_of(const ks_object *pod) {
-    const ks_condition *ready = ks_holds(pod, "Ready");
-    uint64_t hash = ready ? (uint64_t)ready->changed.biased + 1 : 0;
+    uint64_t hash = ready_since(pod);
     for (size_t i = 0; i < pod->meta.uid.size; i++)
         hash = mix(hash, (uint8_t)pod->meta.uid.data[i]);
     const ks_container_status *c;
@@ -56,7 +61,7 @@ static void add_pod(ks_arena *arena, ks_uptime *uptime, const ks_object *pod) {
 ks_uptime ks_uptime_of(const ks_inquiry *q) {
     ks_arena *arena = q->context->arena;
     const ks_kind *kind = q->subject->type;
-    ks_uptime uptime = {0};
+    ks_uptime uptime = {.runs = ready_since(q->subject)};
     if (ks_is_pod(q->subject)) add_pod(arena, &uptime, q->subject);
     if (!kind->selector || !kind->doubt) return uptime;
     ks_nodes below = ks_nodes_below(q->graph, arena, ks_graph_find(q->graph, q->subject->meta.uid));

@@ -120,4 +120,5 @@ const ks_kind ks_replication_controller_kind = {
     .blame = blame,
     .doubt = doubt,
     .owns = KS_OWNS(&ks_pod_kind),
+    .replaces_at_once = true,
 };

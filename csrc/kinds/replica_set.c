@@ -65,6 +65,7 @@ const ks_kind ks_replica_set_kind = {
     .blame = blame,
     .doubt = ks_doubt_own_pods,
     .owns = KS_OWNS(&ks_pod_kind),
+    .replaces_at_once = true,
     .selector = ks_selector_of,
     .is_workload = true,
 };

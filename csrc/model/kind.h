@@ -49,6 +49,7 @@ typedef struct ks_kind {
 
     const struct ks_kind *const *owns; /* what can explain it, ending in NULL */
     bool owns_anything;
+    bool replaces_at_once; /* what is being deleted, and not only what has gone */
     ks_text (*selector)(ks_arena *arena, const ks_object *object); /* that all of those match */
     void (*edges)(ks_arena *arena, const ks_object *object, ks_reference_edges *edges);
     bool is_workload; /* reports and caches take it unless told otherwise */

@@ -53,6 +53,12 @@ function World:put(object)
     record(self, self.objects[object.metadata.uid] and "MODIFIED" or "ADDED", object)
 end
 
+function World:put_at(time, object)
+    self:at(time, function()
+        self:put(object)
+    end)
+end
+
 function World:delete(object)
     record(self, "DELETED", object)
 end
@@ -64,6 +70,13 @@ function World:break_watches(how, only_plural)
             transfer.is_silent = true
             if how == "reset" then transfer.result = { code = 56, message = "reset" } end
         end
+    end
+end
+
+---The open watches of a kind say nothing until a time, and then all at once.
+function World:hold_watches(plural, time)
+    for transfer in pairs(self.transfers) do
+        if transfer.plural == plural then transfer.speaks_from = time end
     end
 end
 

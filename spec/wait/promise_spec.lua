@@ -65,6 +65,100 @@ describe("the wait's promise", function()
         end)
     end)
 
+    it("sees a relative's every state while it proves, and not only a batch's last", function()
+        local replica_set = states.replica_set("web")
+        local looping = states.pod("web", "looping", replica_set)
+        world.discovery = states.discovery(true)
+        world:put(states.deployment("web", "ready"))
+        world:put(replica_set)
+        world:put(states.widget("x", "rolling"))
+        -- The pod loops from 1 to 5, and the widget is ready only from 3 to 4.
+        world:put_at(1, looping)
+        world:put_at(3, states.widget("x", "ready"))
+        world:put_at(4, states.widget("x", "rolling"))
+        world:put_at(5, states.pod("web", "ready", replica_set))
+        world:at(0.5, function()
+            world.list_delays.pods = 2.2
+            world:hold_watches("pods", 5.5)
+        end)
+        world:at(3.9, function()
+            world.watch_lags.widgets = 3
+        end)
+        assert.equal("timeout", code_of("wait", { "deploy/web", "widget/x" }, { timeout = 60 }))
+    end)
+
+    it("takes no late news of a blank status for one that has stayed blank", function()
+        world.discovery, world.watch_lags.widgets = states.discovery(true), 13
+        world:put_at(1, states.widget("x", "blank"))
+        world:put_at(2, states.widget("x", "rolling"))
+        assert.equal("timeout", code_of("wait", "widget/x", { timeout = 60 }))
+    end)
+
+    it("is not starved by new members that are already done", function()
+        world:put(states.deployment("web", "ready"))
+        world.list_delays.jobs = 0.3
+        for index = 0, 200 do
+            world:put_at(
+                index / 2,
+                states.job("j" .. index, "Complete", { labels = { set = "a" } })
+            )
+        end
+        local targets = { "deploy/web", { kind = "Job", selector = "set=a" } }
+        assert.equal("ok", code_of("wait", targets, { timeout = 60 }))
+        assert.is_true(world.time < 3)
+    end)
+
+    it("does not stall when pods that were forbidden become readable during it", function()
+        world:put(states.deployment("web", "ready"))
+        world:put(states.job("j"))
+        world.list_refusals.pods = 403
+        world:at(10, function()
+            world.list_refusals, world.list_delays = {}, { pods = 0.5, deployments = 0.5 }
+        end)
+        world:put_at(30.3, states.job("j", "Complete"))
+        assert.equal("ok", code_of("wait", { "deploy/web", "job/j" }))
+        assert.is_true(world.time < 35)
+    end)
+
+    for name, hinder in pairs({
+        lags = function()
+            world.watch_lags.jobs = 0.8
+        end,
+        ["is silent"] = function()
+            world:break_watches("silence")
+        end,
+    }) do
+        it(
+            "shows a newcomer nothing that was gone before it, if a shared watch " .. name,
+            function()
+                local job = states.job("j", "Complete")
+                world:meanwhile(0, function(client)
+                    return client:wait({ "job/j", "job/never" })
+                end)
+                world:at(1, hinder)
+                world:put_at(2, job)
+                world:at(2.3, function()
+                    world:delete(job)
+                end)
+                local _, _, failure = world:run(function(client)
+                    return client:wait("job/j", { timeout = 60 })
+                end, { start = 2.5 })
+                assert.equal("not_found", failure.code)
+            end
+        )
+    end
+
+    it("does not await a terminating pod that its ReplicaSet has replaced", function()
+        local function pod(name, metadata)
+            metadata = objects.merge({ labels = { app = "web" } }, metadata)
+            local ready = states.pod(name, "ready", states.replica_set("web"))
+            return objects.merge(ready, { metadata = metadata })
+        end
+        world:put(pod("old", { deletionTimestamp = simulation.stamp(-3600) }))
+        world:put(pod("new"))
+        assert.equal("ok", code_of("wait", { kind = "Pod", selector = "app=web" }))
+    end)
+
     it("awaits the replacement of a selected pod that is slow to terminate", function()
         local set = objects.statefulset("n", "db", { metadata = { uid = "uid-db" } })
         local function pod(name, state, metadata)

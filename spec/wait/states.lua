@@ -66,13 +66,19 @@ function M.replica_set(name)
     return object(objects.replicaset, name, { replicas = 1 }, metadata)
 end
 
----`state` is "ready", "running", "unschedulable", "OOMKilled" in a loop, or a waiting reason.
+---`state` is "ready", "running", "unschedulable", "OOMKilled" in a loop, "looping" but ready
+---just now, or a waiting reason.
 function M.pod(name, state, owner)
     local container = { name = "main", state = { waiting = { reason = state } } }
     local status = { phase = "Pending", containerStatuses = { container } }
     if state == "running" or state == "ready" then
         status.phase, container.state = "Running", { running = {} }
         status.conditions = state == "ready" and { { type = "Ready", status = "True" } } or nil
+    elseif state == "looping" then
+        local at = simulation.stamp(0)
+        status.phase, status.conditions = "Running", { { type = "Ready", status = "True" } }
+        container.state, container.restartCount = { running = { startedAt = at } }, 5
+        container.lastState = { terminated = { exitCode = 2, startedAt = at, finishedAt = at } }
     elseif state == "OOMKilled" then
         status.phase, container.state.waiting.reason = "Running", "CrashLoopBackOff"
         container.lastState = { terminated = { exitCode = 137, reason = state } }

@@ -20,15 +20,9 @@ describe("staying up:", function()
         })
     end
 
-    local function put_at(time, object)
-        world:at(time, function()
-            world:put(object)
-        end)
-    end
-
-    local function assert_ends(code, time, options)
+    local function assert_ends(code, time, options, target)
         local result, message, failure = world:run(function(client)
-            return client:wait("deploy/web", options)
+            return client:wait(target or "deploy/web", options)
         end)
         assert.equal(code, (result or failure).code, message)
         assert.near(time, world.time, 1.1)
@@ -64,8 +58,33 @@ describe("staying up:", function()
     it("one that exits meanwhile is never ok, although its Deployment has not noticed", function()
         world:put(pod(0))
         local crashed = states.pod("web", "OOMKilled", replica_set)
-        put_at(4, objects.merge(pod(0), { status = crashed.status }))
+        world:put_at(4, objects.merge(pod(0), { status = crashed.status }))
         assert.equal("ContainerExited", assert_ends("timeout", 30, { timeout = 30 }).reason)
+    end)
+
+    it("late news of a start is not taken for 10 s of running", function()
+        local crashed = states.pod("web", "OOMKilled", replica_set)
+        world.watch_lags.pods = 11
+        world:put_at(1, pod(1))
+        world:put_at(2, objects.merge(pod(1), { status = crashed.status }))
+        assert_ends("timeout", 60, { timeout = 60 }, "pod/web")
+    end)
+
+    it("pods are polled if only their watch is refused", function()
+        world:put(pod(0))
+        world.refusal = 400
+        world:put_at(3, states.pod("web", "looping", replica_set))
+        assert.equal("PodRestarting", assert_ends("timeout", 25, { timeout = 25 }).reason)
+    end)
+
+    it("the result says so if pods could not be read", function()
+        world.list_refusals.pods = 403
+        assert.same({ "Pod" }, assert_ends("ok", 0).missing)
+    end)
+
+    it("the policy is not asked about the 10 s", function()
+        world:put(pod(0))
+        assert_ends("ok", 10, { policy = { { status = "InProgress", action = "fail" } } })
     end)
 
     it("a timeout that comes first leaves it ok, with a warning", function()
@@ -88,14 +107,51 @@ describe("staying up:", function()
         end)
 
         it("starts again when a container restarts", function()
-            put_at(20, objects.merge(pod(20, 1), PROBED))
+            world:put_at(20, objects.merge(pod(20, 1), PROBED))
             assert_ends("ok", 50, { stable_for = 30 })
         end)
 
         it("starts again when the target is briefly not done", function()
-            put_at(20, states.deployment("web", "rolling"))
-            put_at(21, states.deployment("web", "ready"))
+            world:put_at(20, states.deployment("web", "rolling"))
+            world:put_at(21, states.deployment("web", "ready"))
             assert_ends("ok", 51, { stable_for = 30 })
+        end)
+
+        it("starts again when a selector loses a member", function()
+            local other = objects.merge(pod(-60), { metadata = { name = "b", uid = "b" } })
+            world:put(other)
+            world:at(28, function()
+                world:delete(other)
+            end)
+            assert_ends("ok", 58, { stable_for = 30 }, { kind = "Pod", selector = "app=web" })
+        end)
+
+        it("does not count what a dead watch missed", function()
+            world:at(1, function()
+                world:break_watches("silence")
+            end)
+            world:put_at(5, states.deployment("web", "rolling"))
+            world:put_at(19, states.deployment("web", "ready"))
+            assert_ends("ok", 41, { stable_for = 20 })
+        end)
+
+        it("sees from a condition's time what happened between two polls", function()
+            local function widget(ready_since)
+                local built = states.widget("x", "ready")
+                local condition = { lastTransitionTime = simulation.stamp(ready_since) }
+                built.status.conditions[1] = objects.merge(built.status.conditions[1], condition)
+                return built
+            end
+            world.discovery = states.discovery(true)
+            world:put(widget(0))
+            world:put_at(12, widget(12))
+            assert_ends("ok", 35, { stable_for = 20, interval = 5 }, "widget/x")
+        end)
+
+        it("does not go with deleted", function()
+            assert.error_matches(function()
+                assert_ends("ok", 0, { stable_for = 30, deleted = true })
+            end, "exclude each other")
         end)
 
         it("is a timeout when time is too short", function()

@@ -20,7 +20,7 @@ function M.add_logs(backend, call, diagnosis, lines)
     local options =
         { container = diagnosis.container, tail = lines, previous = diagnosis.previous_run }
     local problem = "only a client can read logs" ---@type string?
-    if backend.logs then
+    if call and backend.logs then
         diagnosis.logs, problem = backend:logs(call, namespace, diagnosis.pod, options)
     end
     diagnosis.logs_error = not diagnosis.logs and problem or nil

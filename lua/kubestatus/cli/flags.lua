@@ -19,8 +19,9 @@ end
 ---@param command table
 ---@param name string
 ---@param help string
+---@return table option
 function M.duration(command, name, help)
-    command:option(name, help):argname("D"):convert(converter(name, check.duration))
+    return command:option(name, help):argname("D"):convert(converter(name, check.duration))
 end
 
 ---@param command table

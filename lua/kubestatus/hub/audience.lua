@@ -1,4 +1,5 @@
 ---The views of one feed. A view is the part of it that one subscriber needs.
+local Mirror = require("kubestatus.hub.mirror")
 local selector = require("kubestatus.selector")
 
 ---@class kubestatus.Interest: kubestatus.Need
@@ -29,6 +30,7 @@ local selector = require("kubestatus.selector")
 ---@field package views table<kubestatus.View, true>
 ---@field package by_place table<string, table<kubestatus.View, true>> by namespace and name
 ---@field package joining table<kubestatus.View, true>
+---@field package floors table<kubestatus.View, string> the version of the list that admitted each
 local Audience = {}
 Audience.__index = Audience
 
@@ -43,8 +45,12 @@ end
 
 ---@return kubestatus.Audience
 function Audience.new()
-    local views, joining = setmetatable({}, WEAK_KEYS), setmetatable({}, WEAK_KEYS)
-    return setmetatable({ views = views, joining = joining, by_place = {} }, Audience)
+    return setmetatable({
+        views = setmetatable({}, WEAK_KEYS),
+        joining = setmetatable({}, WEAK_KEYS),
+        floors = setmetatable({}, WEAK_KEYS),
+        by_place = {},
+    }, Audience)
 end
 
 ---@param view kubestatus.View
@@ -62,6 +68,7 @@ end
 function Audience:remove(view)
     local place = place_of(view.need.namespace, view.need.name)
     self.views[view], self.joining[view], self.by_place[place][view] = nil, nil, nil
+    self.floors[view] = nil
     if not next(self.by_place[place]) then self.by_place[place] = nil end
 end
 
@@ -106,26 +113,45 @@ function Audience:each_for(record, visit)
     end
 end
 
+---A watch that lags may yet tell of what came and went before a view's first list.
+---@package
+---@param view kubestatus.View
+---@param record kubestatus.Record that no list has
+---@return boolean
+function Audience:predates(view, record)
+    local floor = not view.records[record.uid] and self.floors[view]
+    local version = floor and Mirror.version_of(record)
+    return version and (version == floor or Mirror.is_later(floor or nil, version)) or false
+end
+
 ---@param record kubestatus.Record
 ---@param is_deleted boolean
 ---@param may_skip? boolean
 function Audience:offer(record, is_deleted, may_skip)
+    local is_listed = may_skip and not is_deleted
     self:each_for(record, function(view)
-        if not self.joining[view] then show(view, record, is_deleted, may_skip) end
+        if self.joining[view] or (not is_listed and self:predates(view, record)) then return end
+        show(view, record, is_deleted, may_skip)
     end)
+end
+
+---For when the watch starts again from a list, and so has no backlog.
+function Audience:clear_floors()
+    self.floors = setmetatable({}, WEAK_KEYS)
 end
 
 ---Gives all that the mirror holds to the views that had joined by a time.
 ---@param mirror kubestatus.Mirror
----@param order kubestatus.Record[] those that are to come first
+---@param list kubestatus.Listed whose records come first
 ---@param joined_by number
-function Audience:admit(mirror, order, joined_by)
+function Audience:admit(mirror, list, joined_by)
     local admitted = {}
     for view in pairs(self.joining) do
         admitted[view] = view.joined <= joined_by or view.need.is_detail or nil
     end
     if not next(admitted) then return end
     for view in pairs(admitted) do
+        self.floors[view] = list.version
         -- A view that moves from another feed may hold what has gone since.
         for uid, record in pairs(view.records) do
             if not mirror.records[uid] then
@@ -140,15 +166,16 @@ function Audience:admit(mirror, order, joined_by)
         end
     end
     local shown = {}
-    local function show_once(record)
+    local function show_once(record, is_listed)
         if not record or shown[record] then return end
         shown[record] = true
         self:each_for(record, function(view)
-            if admitted[view] then show(view, record, false, true) end
+            local is_wanted = admitted[view] and (is_listed or not self:predates(view, record))
+            if is_wanted then show(view, record, false, true) end
         end)
     end
-    for _, listed in ipairs(order) do
-        show_once(mirror.records[listed.uid])
+    for _, listed in ipairs(list.records) do
+        show_once(mirror.records[listed.uid], true)
     end
     for _, record in pairs(mirror.records) do
         show_once(record)

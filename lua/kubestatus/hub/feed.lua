@@ -204,18 +204,20 @@ function Feed:list(call)
     end
     self.list_seconds = clock.now() - started
     -- Versions go back when a cluster is restored from a backup.
-    local is_in_step = self.watcher
-        and not is_suspect
-        and not Mirror.is_later(position, list.version)
-    if not (is_in_step and self:catches_up(call, list)) then
+    local is_restored = Mirror.is_later(position, list.version)
+    local is_outrun = Mirror.is_later(self.version, list.version)
+    local is_in_step = not is_restored
+        and (is_outrun or self.watcher and not is_suspect and self:catches_up(call, list))
+    if not is_in_step then
         self:stop_watching()
         self.is_resyncing = true
         self.mirror:replace(list.records)
         self.is_resyncing, self.version = false, list.version
+        self.audience:clear_floors()
     end
     self.confirmed, self.tried = started, started
     self:hear()
-    self.audience:admit(self.mirror, list.records, started)
+    self.audience:admit(self.mirror, list, started)
     self:start_watching()
     if not self.watcher then self.retries:reset() end
     return nil
@@ -255,6 +257,11 @@ function Feed:read_since(time)
     if time <= self.wanted then return end
     self.wanted = time
     self:wake_lister()
+end
+
+---@return boolean
+function Feed:is_watching()
+    return self.watcher ~= nil
 end
 
 function Feed:stop()

@@ -100,7 +100,8 @@ function Hub:attach(view, chosen)
     feed.audience:add(view, chosen.key ~= scope.of(need).key)
     if feed.has_given_up then feed:start() end
     if options.resource_version or (need.is_detail and feed.heard and not feed.has_given_up) then
-        feed.audience:admit(feed.mirror, {}, options.resource_version and math.huge or -math.huge)
+        local joined_by = options.resource_version and math.huge or -math.huge
+        feed.audience:admit(feed.mirror, { records = {} }, joined_by)
     else
         -- The mirror may lag, and must not show a newcomer what was over before it came.
         feed:read_since(view.joined)

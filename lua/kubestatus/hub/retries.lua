@@ -64,7 +64,10 @@ end
 ---@param why kubestatus.Failure of a watch
 ---@return boolean whether to poll instead
 function Retries:may_not_watch(why)
-    if why.code ~= "forbidden" then return why.http_status == 405 end
+    local status = why.http_status
+    if why.code ~= "forbidden" then
+        return status == 405 or (status == 400 and self.has_read) == true
+    end
     local now = clock.now()
     return not self.has_watched or now - (self.refused_since or now) >= Retries.REFUSAL_GRACE / 2
 end

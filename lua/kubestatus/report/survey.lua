@@ -88,7 +88,7 @@ end
 
 ---@package
 ---@param item kubestatus.Diagnosis
----@param pod kubestatus.Record
+---@param pod kubestatus.Entry|kubestatus.Record
 ---@return kubestatus.Diagnosis item
 function Survey:with_owner(item, pod)
     local summary = item.status ~= "Current" and core.pod(pod.model, self.now) or {}
@@ -98,7 +98,7 @@ end
 
 ---Its owners, at any height, of the kinds that the report is about. A circle of owners has none.
 ---@package
----@param record kubestatus.Record
+---@param record kubestatus.Entry|kubestatus.Record
 ---@return kubestatus.Entry[]
 function Survey:owners_of(record)
     local owners = {}

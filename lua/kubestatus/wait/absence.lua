@@ -34,7 +34,10 @@ local function state_of(goal)
         return not_found
     end
     local size, least = goal:total_size(), goal:least_size()
-    if size >= least then return nil end
+    if size >= least then
+        if not (goal.unsettled_until and (goal.options.stable_for or 0) > 0) then return nil end
+        return { status = "InProgress", reason = "NotStable", message = "A member has just left" }
+    end
     if size > 0 then
         local message = ("%d of at least %d match"):format(size, least)
         return { status = "InProgress", reason = "TooFewMembers", message = message }

@@ -11,6 +11,7 @@ local selector = require("kubestatus.selector")
 local tables = require("kubestatus.tables")
 
 ---@class kubestatus.GoalOptions: kubestatus.WaitOptions
+---@field stable_for? number
 ---@field is_guard? boolean it need not be done, but ends the wait if it fails or goes
 
 ---@class kubestatus.Goal: kubestatus.AnyGoal
@@ -29,8 +30,8 @@ local tables = require("kubestatus.tables")
 ---@field package done integer how many members are
 ---@field package first_uid? string of the object that a name first meant
 ---@field package successor? kubestatus.Member a namesake that was turned away
----@field package has_lost_member? boolean one that a controller may replace has just left
----@field package awaits_replacement? number until when
+---@field unsettled_until? number since a member has left
+---@field package settling_time? number how long one that has just left makes it wait
 local Goal = {}
 Goal.__index = Goal
 
@@ -91,12 +92,13 @@ end
 
 function Goal:advance(judge, moment)
     if self.lookup.resource and not self.view then self:follow(judge, self.lookup.resource) end
-    if self.has_lost_member then
-        self.awaits_replacement, self.has_lost_member = moment.now + delays.replacement, nil
-    elseif moment.now >= (self.awaits_replacement or math.huge) then
-        self.awaits_replacement = nil
+    if self.settling_time then
+        self.unsettled_until = math.max(moment.now + self.settling_time, self.unsettled_until or 0)
+        self.settling_time = nil
+    elseif moment.now >= (self.unsettled_until or math.huge) then
+        self.unsettled_until = nil
     end
-    judge:set_timer(self, self.awaits_replacement)
+    judge:set_timer(self, self.unsettled_until)
     for _, peer in ipairs(self:is_known() and self.peers or {}) do
         if peer.is_lacking == nil then peer.is_lacking = absence.is_fatal(peer) end
         judge.lacks_target = judge.lacks_target or peer.is_lacking
@@ -125,7 +127,7 @@ function Goal:is_known()
 end
 
 ---An unfinished member that is deleted leaves a selector, and so does a pod that is superseded.
----One that will be replaced is awaited until it has gone, since some are replaced only then.
+---One that may be replaced only when it has gone is awaited until then.
 ---@package
 ---@param member kubestatus.Member
 ---@return boolean stays
@@ -133,7 +135,7 @@ function Goal.keeps_selected(_, member)
     local facts = member.record.model:facts()
     local is_cut_short = (member.is_deleted or facts.deleting) and not member:has_finished()
     local goes = is_cut_short or facts.is_superseded
-    member.is_leaving = goes and facts.has_controller and facts.deleting and not member.is_deleted
+    member.is_leaving = goes and facts.is_replaced_late and facts.deleting and not member.is_deleted
     return not goes or member.is_leaving == true
 end
 
@@ -162,7 +164,9 @@ function Goal:remove(judge, member)
     if self.target.name or self.options.deleted then return end
     -- What one kind loses another may gain, and their streams are not in step.
     if self.peers[2] then judge.skips = judge.skips + 1 end
-    self.has_lost_member = self.has_lost_member or member.record.model:facts().has_controller
+    local replacement = member.record.model:facts().has_controller and delays.replacement or 0
+    local seconds = math.max(replacement, self.options.stable_for or 0, self.settling_time or 0)
+    self.settling_time = seconds > 0 and seconds or nil
     judge:revisit(self)
 end
 
@@ -189,14 +193,18 @@ function Goal:observe(judge, change)
     local known = self.members[record.uid]
     local member = known or Member.new(self, record)
     member.record, member.is_deleted = record, change.type == "DELETED"
+    -- Time that a watch missed does not count. Polls miss some by design.
+    local feed = change.view.feed
+    if change.may_skip and feed and feed:is_watching() then member.steady = nil end
+    -- A member that stays has the goal reviewed when it is judged.
     if not self:admits(member) then
         if known then self:remove(judge, known) end
+        self:review(judge)
     elseif known then
         judge:admit(known)
     else
         self:add(judge, member)
     end
-    self:review(judge)
     if self.after_change then self.after_change(judge, change) end
 end
 
@@ -240,7 +248,7 @@ function Goal:is_met()
     if not self:is_known() or self.is_lacking ~= false then return false end
     if self.options.is_guard then return true end
     if self.options.deleted then return self.size == 0 end
-    if not self.resource or self.awaits_replacement or self.has_lost_member then return false end
+    if not self.resource or self.unsettled_until or self.settling_time then return false end
     return self.done == self.size and self:total_size() >= self:least_size()
 end
 

@@ -31,8 +31,10 @@ local function for_first_status(member, _, _, moment)
     local created = (member.record.model:facts().created or moment.unix) + 1
     local left = delays.first_status
         - math.max(moment.unix - created, moment.now - member.first_seen)
-    local status = left > 0 and (read.object(member.record) or {}).status
+    local status = (read.object(member.record) or {}).status
     if status ~= nil and not (type(status) == "table" and next(status) == nil) then return nil end
+    member.rests_on_age = true
+    if left <= 0 then return nil end
     member:wake_by(moment.now + left)
     return "NoStatus", "Its controller has not written a status yet"
 end
@@ -45,6 +47,7 @@ end
 local function for_new_container(member, diagnosis, uptime, moment)
     local subject = ("Container %s of pod %s"):format(uptime.container, uptime.pod)
     if not uptime.started then return "ContainerExited", subject .. " has exited" end
+    member.rests_on_age = true
     -- A node's clock may be ahead.
     local ran = math.max(moment.unix - uptime.started, moment.now - member.steady.since)
     if ran >= delays.staying_up then return nil end
@@ -80,6 +83,9 @@ end
 
 local FOR_CURRENT = { for_its_end, for_first_status, for_staying_up }
 
+---For these reasons nothing is wrong, and only time is lacking.
+M.ONLY_TIME = { JustStarted = true, NotStable = true }
+
 ---@param member kubestatus.Member
 ---@param diagnosis kubestatus.Diagnosis
 ---@param graph kubestatus.Graph
@@ -99,6 +105,7 @@ function M.apply(member, diagnosis, graph, moment)
         name = diagnosis.name,
         uid = diagnosis.uid,
         available = diagnosis.available,
+        missing = diagnosis.missing,
         status = "InProgress",
         reason = reason,
         message = message,

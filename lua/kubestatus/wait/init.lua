@@ -124,8 +124,10 @@ end
 ---@return kubestatus.WaitResult?, string?, kubestatus.WaitResult?
 function M.run(api, given_targets, given_options)
     local options = check.options("wait", given_options, OPTIONS)
-    if options.deleted and options.finished then
-        check.misuse("wait", "the options deleted and finished exclude each other")
+    for _, name in ipairs(options.deleted and { "finished", "stable_for" } or {}) do
+        if options[name] then
+            check.misuse("wait", ("the options deleted and %s exclude each other"):format(name))
+        end
     end
     options.timeout, options.policy =
         options.timeout or M.DEFAULT_TIMEOUT, options.policy or policy({})

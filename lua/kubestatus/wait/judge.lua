@@ -127,6 +127,7 @@ function Judge:judge_stale(moment)
         local _, message, why = member:judge(self, moment)
         if why then return self:fail(message, why) end
         self.ending[member] = member.code and true or nil
+        self.has_timed = self.has_timed or member.rests_on_age
         self.notifier:touch(member)
         self:set_timer(member, member.due)
         member.goal:note_judged(self, member, was_done)
@@ -154,10 +155,13 @@ end
 function Judge:observe(change, moment)
     local view = change.view
     if view.is_released then return end
-    if view.need.is_detail then return self:observe_relative(change) end
-    if change.may_skip then self.skips = self.skips + 1 end
-    local goal = view.listener --[[@as kubestatus.AnyGoal]]
-    goal:observe(self, change)
+    if view.need.is_detail then
+        self:observe_relative(change)
+    else
+        if change.may_skip then self.skips = self.skips + 1 end
+        local goal = view.listener --[[@as kubestatus.AnyGoal]]
+        goal:observe(self, change)
+    end
     -- What has to stay done is judged in every state, and not only in the last of a batch.
     local members = self.members_by_uid[change.record.uid] or NOBODY
     if self.met_since or (next(members) or NOBODY).steady then self:judge_stale(moment) end

@@ -24,6 +24,7 @@ local tables = require("kubestatus.tables")
 ---@field first_seen? number
 ---@field demands table<kubestatus.Demand, true>
 ---@field steady? {runs: string, since: number} how its pods have stood since it turned Current
+---@field rests_on_age? boolean its last state has been compared with the clock
 ---@field package trouble? {key: string, generation: integer?, since: number, last: number?}
 ---@field package failing? {generation: integer?, since: number}
 ---@field package health? {record: kubestatus.Record, answer: kubestatus.Health?}
@@ -168,10 +169,14 @@ function Member:judge(judge, moment)
         outlook.events = {}
     end
     local missing = judge.relatives:require(self, outlook, is_current or not outlook)
-    diagnosis.missing = read.missing_of(diagnosis, missing, self.record.model)
+    diagnosis.missing = missing[1] and missing or nil
     if outlook then
         local held = holds.apply(self, diagnosis, judge.relatives.graph, moment)
-        action = self:choose_action(held or diagnosis, held and {} or outlook, moment)
+        if held and holds.ONLY_TIME[held.reason] then
+            self:age(nil, false, moment.now)
+        else
+            action = self:choose_action(held or diagnosis, held and {} or outlook, moment)
+        end
         diagnosis = held or diagnosis
     end
     diagnosis.done, self.code = action == "accept", CODES[action]

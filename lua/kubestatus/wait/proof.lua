@@ -87,6 +87,8 @@ function Proof:advance(now)
             judge.met_since, 0, inputs.has_open_set and 2 or 1
         return not self:begin_round(now)
     end
+    -- A view that was missing, or has changed its feed, has yet to be asked.
+    subscription:read_since(self.inputs.views, self.since --[[@as number]])
     if not self:all_views(subscription.is_confirmed) then return false end
     if not self:is_whole(judge:inputs()) then
         self.met_since = nil

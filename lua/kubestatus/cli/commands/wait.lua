@@ -27,16 +27,18 @@ local M = {
 
 function M.configure(command)
     flags.duration(command, "--timeout", "Give up after this long (default: 5m; 0 looks once).")
+    local deleted = command:flag("--deleted", "Wait for the targets to be absent.")
     command:mutex(
-        command:flag("--deleted", "Wait for the targets to be absent."),
+        deleted,
         command:flag("--finished", "A pod must run to its end, and not only be ready.")
     )
-    flags.duration(
+    local stable_for = flags.duration(
         command,
         "--stable-for",
         "All must stay done this long, with no pod restarting "
             .. "(default: 10s for a container with no probe)."
     )
+    command:mutex(deleted, stable_for)
     command:flag("--must-exist", "Do not wait for a target to be created.")
     flags.integer(command, "--min-count", 0, "How many objects a selector must match (default: 1).")
     flags.duration(command, "--interval", "Poll this often, and do not watch.")

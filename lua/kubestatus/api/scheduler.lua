@@ -3,6 +3,7 @@
 local Call = require("kubestatus.api.call")
 local Idle = require("kubestatus.api.idle")
 local clock = require("kubestatus.clock")
+local coroutines = require("kubestatus.runtime.coroutines")
 
 ---A call whose waiting is done by the scheduler.
 ---@class kubestatus.Task: kubestatus.Call
@@ -18,7 +19,7 @@ local WORK_SLICE = 0.001
 
 function Task:await(awaited, limit)
     self.awaited, self.due = awaited, limit
-    coroutine.yield()
+    coroutines.yield()
     return Idle.any_news(awaited)
 end
 
@@ -48,8 +49,8 @@ end
 function Task:resume()
     -- HAProxy yields a coroutine that has run for long, and it must then go on at the next step.
     self.awaited, self.due, self.resumed = {}, 0, clock.now()
-    local survived, problem = coroutine.resume(self.thread, self)
-    if coroutine.status(self.thread) == "dead" then self:cancel() end
+    local survived, problem = coroutines.resume(self.thread, self)
+    if coroutines.status(self.thread) == "dead" then self:cancel() end
     if not survived then error(problem, 0) end
 end
 
@@ -70,7 +71,7 @@ end
 ---@return kubestatus.Task
 function Scheduler:spawn(body)
     local task = setmetatable(Call.new(self.connection, {}), Task) --[[@as kubestatus.Task]]
-    task.awaited, task.due, task.thread = {}, 0, coroutine.create(body)
+    task.awaited, task.due, task.thread = {}, 0, coroutines.create(body)
     table.insert(self.tasks, task)
     return task
 end

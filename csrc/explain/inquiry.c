@@ -45,7 +45,7 @@ ks_objects ks_children_of(const ks_inquiry *q, const ks_object *owner, const ks_
 ks_objects ks_pods_of(const ks_inquiry *q, const ks_object *owner, bool troubled) {
     const ks_node *node = ks_graph_find(q->graph, owner->meta.uid);
     ks_objects pods = {0};
-    for (int group = 0; node && group <= (troubled ? KS_UNSURE_PODS : KS_SOUND_PODS); group++) {
+    for (int group = 0; node && group <= (troubled ? KS_TROUBLED_PODS : KS_SOUND_PODS); group++) {
         for (const ks_edge *edge = node->children[group]; edge; edge = edge->next_child) {
             ks_objects_add(q->context->arena, &pods, edge->child->object);
         }

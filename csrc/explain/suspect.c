@@ -6,6 +6,10 @@ static bool is_starting(const ks_object *pod) {
     return !ks_pod_finished(pod) && !pod->meta.deleting && !ks_holds(pod, "Ready");
 }
 
+static bool is_suspect(const ks_node *pod) {
+    return pod->cause && !pod->object->removed && !ks_pod_finished(pod->object);
+}
+
 ks_suspect ks_suspect_of(const ks_inquiry *q, const ks_object *pod, bool in_hindsight) {
     return ks_examine_pod(q->context, pod, ks_events_of(q, pod), in_hindsight);
 }
@@ -21,7 +25,7 @@ static void examine(const ks_inquiry *q, ks_node *node) {
 }
 
 static void forget_examinations(ks_node *owner) {
-    for (int group = KS_STARTING_PODS; group <= KS_SOUND_PODS; group++) {
+    for (int group = KS_TROUBLED_PODS; group <= KS_SOUND_PODS; group++) {
         while (owner->children[group]) ks_regroup(owner->children[group], KS_UNSURE_PODS);
     }
     for (ks_edge *edge = owner->children[KS_UNSURE_PODS]; edge; edge = edge->next_child) {
@@ -45,6 +49,8 @@ static ks_node *sorted(const ks_inquiry *q, const ks_object *object) {
             ks_elapsed(q->context, pod->valid_until, 0);
         } else if (!pod->cause) {
             ks_regroup(edge, is_starting(pod->object) ? KS_STARTING_PODS : KS_SOUND_PODS);
+        } else if (is_suspect(pod)) {
+            ks_regroup_as_troubled(edge);
         }
     }
     return owner;
@@ -62,24 +68,55 @@ void ks_need_events_of_starting(const ks_inquiry *q, const ks_object *owner) {
     }
 }
 
+static void count_suspects(const ks_inquiry *q, const ks_edge *edge, ks_pod_filter *filter,
+                           const void *argument, ks_trouble *by_cause) {
+    for (; edge; edge = edge->next_child) {
+        const ks_object *pod = edge->child->object;
+        if (!is_suspect(edge->child) || (filter && !filter(q, pod, argument))) continue;
+        ks_need_events_of(q, pod);
+        ks_trouble *trouble = &by_cause[edge->child->cause];
+        if (!trouble->count++ || ks_is_newer(pod, trouble->newest)) trouble->newest = pod;
+    }
+}
+
+static void find_newest(const ks_edge *edge, ks_trouble *trouble) {
+    for (; edge; edge = edge->next_child) {
+        const ks_object *pod = edge->child->object;
+        if (edge->trouble != trouble) continue;
+        if (!trouble->newest || ks_is_newer(pod, trouble->newest)) trouble->newest = pod;
+    }
+}
+
+/* Takes the counts that the graph keeps, so that the troubled pods need no visit. */
+static void copy_troubles(const ks_inquiry *q, const ks_node *owner, ks_trouble *by_cause) {
+    const ks_edge *edge = owner->children[KS_TROUBLED_PODS];
+    for (ks_cause cause = KS_NO_CAUSE + 1; edge && cause < KS_CAUSE_COUNT; cause++) {
+        ks_trouble *trouble = &owner->troubles[cause];
+        if (trouble->count && !trouble->newest) find_newest(edge, trouble);
+        by_cause[cause] = *trouble;
+    }
+    for (; edge && !q->needs->has_all_events; edge = edge->next_child) {
+        ks_need_events_of(q, edge->child->object);
+    }
+}
+
+static bool is_commoner(ks_trouble a, ks_trouble b) {
+    return a.count > b.count || (a.count && a.count == b.count && ks_is_newer(a.newest, b.newest));
+}
+
 ks_suspect ks_commonest_suspect(const ks_inquiry *q, const ks_object *owner, ks_pod_filter *filter,
                                 const void *argument) {
     const ks_node *node = sorted(q, owner);
-    const ks_object *newest[KS_CAUSE_COUNT] = {0};
-    size_t counts[KS_CAUSE_COUNT] = {0};
-    for (const ks_edge *edge = node ? node->children[KS_UNSURE_PODS] : NULL; edge;
-         edge = edge->next_child) {
-        const ks_object *pod = edge->child->object;
-        ks_cause cause = edge->child->cause;
-        if (!cause || pod->removed || ks_pod_finished(pod)) continue;
-        if (filter && !filter(q, pod, argument)) continue;
-        ks_need_events_of(q, pod);
-        if (!counts[cause]++ || ks_is_newer(pod, newest[cause])) newest[cause] = pod;
+    if (!node) return (ks_suspect){0};
+    ks_trouble by_cause[KS_CAUSE_COUNT] = {0}, best = {0};
+    if (filter) {
+        count_suspects(q, node->children[KS_TROUBLED_PODS], filter, argument, by_cause);
+    } else {
+        copy_troubles(q, node, by_cause);
     }
-    ks_cause best = KS_NO_CAUSE;
+    count_suspects(q, node->children[KS_UNSURE_PODS], filter, argument, by_cause);
     for (ks_cause cause = KS_NO_CAUSE + 1; cause < KS_CAUSE_COUNT; cause++) {
-        if (counts[cause] == 0 || counts[cause] < counts[best]) continue;
-        if (counts[cause] > counts[best] || ks_is_newer(newest[cause], newest[best])) best = cause;
+        if (is_commoner(by_cause[cause], best)) best = by_cause[cause];
     }
-    return best ? ks_suspect_of(q, newest[best], false) : (ks_suspect){0};
+    return best.newest ? ks_suspect_of(q, best.newest, false) : (ks_suspect){0};
 }

@@ -1,6 +1,7 @@
 #include "graph/graph.h"
 
 #include "model/lookup.h"
+#include "rules/cause.h"
 
 enum { FEWEST_BUCKETS = 16 };
 
@@ -77,6 +78,7 @@ static void free_if_unused(ks_graph *graph, ks_node *node) {
     *link = node->next_in_bucket;
     graph->node_count--;
     forget_absent(node);
+    free(node->troubles);
     free(node);
 }
 
@@ -87,14 +89,30 @@ static void join_group(ks_edge *edge, ks_child_group group) {
     *edge->to_child = edge;
 }
 
-static void leave_group(const ks_edge *edge) {
+static void leave_group(ks_edge *edge) {
     *edge->to_child = edge->next_child;
     if (edge->next_child) edge->next_child->to_child = edge->to_child;
+    if (!edge->trouble) return;
+    edge->trouble->count--;
+    if (edge->trouble->newest == edge->child->object) edge->trouble->newest = NULL;
+    edge->trouble = NULL;
 }
 
 void ks_regroup(ks_edge *edge, ks_child_group group) {
     leave_group(edge);
     join_group(edge, group);
+}
+
+void ks_regroup_as_troubled(ks_edge *edge) {
+    ks_node *owner = edge->parent;
+    if (!owner->troubles) owner->troubles = calloc(KS_CAUSE_COUNT, sizeof(ks_trouble));
+    if (!owner->troubles) return;
+    ks_regroup(edge, KS_TROUBLED_PODS);
+    const ks_object *pod = edge->child->object;
+    ks_trouble *trouble = edge->trouble = &owner->troubles[edge->child->cause];
+    if (!trouble->count++ || (trouble->newest && ks_is_newer(pod, trouble->newest))) {
+        trouble->newest = pod;
+    }
 }
 
 static void count_pod(const ks_edge *edge, bool is_coming) {
@@ -114,7 +132,7 @@ static void attach(ks_edge *edge) {
     *edge->to_parent = edge;
 }
 
-static void detach(const ks_edge *edge) {
+static void detach(ks_edge *edge) {
     if (edge->is_to_pod) count_pod(edge, false);
     leave_group(edge);
     *edge->to_parent = edge->next_parent;
@@ -187,7 +205,7 @@ ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object,
 void ks_graph_remove(ks_graph *graph, ks_node *node) {
     if (ks_is_event(node->object)) unsettle_subjects(node);
     for (size_t i = 0; i < node->declared_count; i++) {
-        const ks_edge *edge = &node->declared[i];
+        ks_edge *edge = &node->declared[i];
         detach(edge);
         free_if_unused(graph, edge->parent == node ? edge->child : edge->parent);
     }
@@ -204,6 +222,7 @@ void ks_graph_free(ks_graph *graph) {
         for (ks_node *node = graph->buckets[i], *next; node; node = next) {
             next = node->next_in_bucket;
             free(node->declared);
+            free(node->troubles);
             free(node);
         }
     }

@@ -6,19 +6,27 @@
 #include "model/kind.h"
 
 /* A parent keeps its pods apart by what they were last found to be, so that a change to one pod
- * costs the same however many others are fine. Any change makes a pod unsure again. */
+ * costs the same however many others there are. Any change makes a pod unsure again. */
 typedef enum {
-    KS_UNSURE_PODS,   /* changed, in trouble, or bound to be judged otherwise in time */
+    KS_UNSURE_PODS,   /* changed, failed, or bound to be judged otherwise in time */
+    KS_TROUBLED_PODS, /* unfinished, with a cause that only a change could alter */
     KS_STARTING_PODS, /* with no cause, though an event could give one */
     KS_SOUND_PODS,
     KS_OTHER_CHILDREN,
     KS_CHILD_GROUPS,
 } ks_child_group;
 
+/* Those of a parent's troubled pods that have one cause. */
+typedef struct {
+    size_t count;
+    const ks_object *newest; /* NULL from when it leaves until the next is looked for */
+} ks_trouble;
+
 typedef struct ks_edge {
     struct ks_node *parent, *child;
     struct ks_edge *next_child, **to_child;   /* among the parent's */
     struct ks_edge *next_parent, **to_parent; /* among the child's */
+    ks_trouble *trouble;                      /* that counts it, while it is troubled */
     bool is_to_pod;                           /* from an owner to its pod */
 } ks_edge;
 
@@ -27,8 +35,9 @@ typedef struct ks_node {
     const ks_object *object;
     ks_edge *children[KS_CHILD_GROUPS], *parents;
     size_t pod_count, unfinished_pods;
-    ks_int newest_pod; /* when it was created */
-    int64_t sorted_at; /* when its pods were last examined */
+    ks_int newest_pod;    /* when it was created */
+    int64_t sorted_at;    /* when its pods were last examined */
+    ks_trouble *troubles; /* by cause, once a pod has been troubled */
 
     /* For a pod, what its last examination found. */
     bool is_examined;
@@ -67,6 +76,9 @@ void ks_graph_remove(ks_graph *graph, ks_node *node);
 
 /* Moves a pod among its parent's groups. */
 void ks_regroup(ks_edge *edge, ks_child_group group);
+
+/* Moves an examined pod among the troubled. If memory runs out it stays, which only costs time. */
+void ks_regroup_as_troubled(ks_edge *edge);
 
 /* The keys of all that an object helps to explain, at any height, whether or not it is in the
  * graph: a change to it makes their diagnoses stale. */

@@ -10,6 +10,8 @@ local fields = require("kubestatus.selector.fields")
 
 ---@class kubestatus.Scope: kubestatus.Need
 ---@field key string
+---@field package namespace_key string of the scope that is all of its namespace
+---@field package cluster_key string
 
 local M = {}
 
@@ -25,13 +27,10 @@ function M.new(resource, namespace, need)
         scope.name, scope.selector = need.name, need.selector
         scope.field_selector = need.name and fields.by_name(need.name) or need.field_selector
     end
-    scope.key = table.concat({
-        resource.key,
-        resource.version,
-        namespace or "",
-        scope.selector or "",
-        scope.field_selector or "",
-    }, "\n")
+    scope.cluster_key = resource.key .. "\n" .. resource.version
+    scope.namespace_key = scope.cluster_key .. (namespace and "\n" .. namespace or "")
+    local selection = ("\n%s\n%s"):format(scope.selector or "", scope.field_selector or "")
+    scope.key = scope.namespace_key .. (selection ~= "\n\n" and selection or "")
     return scope
 end
 
@@ -46,11 +45,11 @@ end
 ---@param scope kubestatus.Scope
 local function count(counts, seen, scope)
     if seen[scope.key] then return end
-    local namespace, cluster = M.new(scope.resource, scope.namespace), M.new(scope.resource)
-    if not counts[namespace.key] and scope.namespace then
-        counts[cluster.key] = (counts[cluster.key] or 0) + 1
+    local namespace, cluster = scope.namespace_key, scope.cluster_key
+    if not counts[namespace] and scope.namespace then
+        counts[cluster] = (counts[cluster] or 0) + 1
     end
-    seen[scope.key], counts[namespace.key] = true, (counts[namespace.key] or 0) + 1
+    seen[scope.key], counts[namespace] = true, (counts[namespace] or 0) + 1
 end
 
 ---Chooses a scope for each need.
@@ -72,9 +71,12 @@ function M.choose(needs, in_use, is_allowed)
     for index, need in ipairs(needs) do
         local namespace, cluster = M.new(need.resource, need.namespace), M.new(need.resource)
         if not (need.is_exact or is_open[scopes[index].key]) then
-            local has_many = is_wanted[namespace.key] or counts[namespace.key] > MOST_SELECTIONS
+            local is_spread = counts[cluster.key] > MOST_NAMESPACES
+            -- If the cluster is refused, a few in each of many namespaces are still many.
+            local most = is_spread and 1 or MOST_SELECTIONS
+            local has_many = is_wanted[namespace.key] or counts[namespace.key] > most
             if has_many and is_allowed(namespace, need) then scopes[index] = namespace end
-            has_many = is_wanted[cluster.key] or counts[cluster.key] > MOST_NAMESPACES
+            has_many = is_wanted[cluster.key] or is_spread
             if has_many and is_allowed(cluster, need) then scopes[index] = cluster end
         end
     end

@@ -250,14 +250,15 @@ end
 ---@param time number
 ---@param afresh? boolean
 function Subscription:read_since(views, time, afresh)
-    local is_asked = {}
+    -- That many new connections leave no old one in the pool, and each costs a handshake.
+    local is_asked, new_left = {}, self.call.connection.max_connections
     for view in pairs(views) do
         local feed = not view.is_missing and view.feed
         if feed and not is_asked[feed] then
             is_asked[feed] = true
             feed:read_since(time)
             if afresh and feed.audience:is_only(self) then
-                feed.fresh = true
+                feed.fresh, new_left = feed.fresh or new_left > 0, new_left - 1
                 feed:start()
             end
         end

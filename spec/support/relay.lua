@@ -1,6 +1,7 @@
 -- A TCP relay in its own process that breaks connections on request. TLS passes through.
 --   local link = relay.start(plane.server)      -- connect to link.url instead
 --   link:silence(); link:drop(); link:cut_after(4096); link:connections(); link:stop()
+--   relay.start(plane.server, { round_trip = 0.1 })             -- a slow link, in seconds
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 local socket = require("socket")
@@ -43,15 +44,25 @@ function Relay:open_connections()
     return command(self, "open")
 end
 
+---The most connections that were ever open at once.
+function Relay:most_connections()
+    return command(self, "most_open")
+end
+
+---How many bytes have come from the server.
+function Relay:bytes()
+    return command(self, "bytes")
+end
+
 function Relay:stop()
     self.child:stop()
 end
 
-function M.start(upstream_url)
+function M.start(upstream_url, options)
     local scheme, upstream_port = upstream_url:match("^(%a+)://127%.0%.0%.1:(%d+)")
     assert(scheme, "the relay only reaches 127.0.0.1")
     local program = project.path("spec/support/servers/relay.lua")
-    local child = process.spawn_lua({ program, upstream_port })
+    local child = process.spawn_lua({ program, upstream_port, options and options.round_trip or 0 })
     local port, control_port = child:await_output("^%d+ %d+\n"):match("(%d+) (%d+)")
     local url = scheme .. "://127.0.0.1:" .. port
     return setmetatable({ child = child, url = url, control_port = control_port }, Relay)

@@ -2,6 +2,7 @@
 --   cli.run({ "pods" }, { kubeconfig = plane.kubeconfig })   --> { code, stdout, stderr }
 --   local child = cli.spawn({ "wait", "job/x" })
 --   cli.run({ "job/x" }, { script = "examples/gate.lua" })
+--   cli.run({ "pods" }, { descriptors = 256 })               -- under ulimit -n
 -- Other options are those of process.run. Unless told, the child finds no cluster or proxy.
 local files = require("spec.support.files")
 local lists = require("spec.support.lists")
@@ -39,6 +40,10 @@ function M.spawn(arguments, options)
     options = options or {}
     local script = project.path(options.script or "bin/kubestatus")
     local argv = lists.joined({ project.interpreter, script }, arguments)
+    if options.descriptors then
+        local limited = { "sh", "-c", 'ulimit -n "$0" && exec "$@"', options.descriptors }
+        argv = lists.joined(limited, argv)
+    end
     local cwd = options.cwd or project.root
     return process.spawn(argv, { env = environment(options), stdin = options.stdin, cwd = cwd })
 end

@@ -36,6 +36,7 @@ end
 
 ---Runs the commands in turn, round after round, so that a slow spell of the machine hits them all.
 ---Each gets its median `wall`, `cpu` and `megabytes`, and `output`, the path of its last stdout.
+---One that is to exit with other than 0 gives its `code`.
 function M.race(commands, rounds)
     local samples = {}
     for round = 1, rounds do
@@ -45,7 +46,7 @@ function M.race(commands, rounds)
             if round <= (command.rounds or rounds) then
                 local argv = { "build/bench/measure", command.output, table.unpack(command.argv) }
                 local result = process.run(argv, { timeout = 600 })
-                assert(result.code == 0, command.name .. ": " .. result.stderr)
+                assert(result.code == (command.code or 0), command.name .. ": " .. result.stderr)
                 local wall, cpu, kilobytes = result.stdout:match("(%S+) (%S+) (%S+)")
                 local own = samples[index]
                 own.wall[round], own.cpu[round], own.megabytes[round] =

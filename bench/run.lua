@@ -6,7 +6,10 @@ io.stdout:setvbuf("line")
 
 local context = require("bench.context")
 
-for _, part in ipairs(arg[1] and arg or { "scan", "list", "memory", "wait", "events", "nginx" }) do
+local PARTS =
+    { "scan", "list", "memory", "wait", "events", "scaling", "latency", "nginx", "stalls" }
+
+for _, part in ipairs(arg[1] and arg or PARTS) do
     print("== " .. part)
     require("bench." .. part)(context)
 end

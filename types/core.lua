@@ -410,6 +410,12 @@ function Child:outcome() end
 ---Kills it if it still runs.
 function Child:close() end
 
+---The same function, which no host can interrupt, and which cannot yield.
+---@generic T: function
+---@param body T
+---@return T
+function core.atomic(body) end
+
 ---@return number seconds
 function core.monotonic_time() end
 

@@ -106,6 +106,21 @@ static int terminal_size(lua_State *L) {
     return 2;
 }
 
+static int call_upvalue(lua_State *L) {
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+    return lua_gettop(L);
+}
+
+/* core.atomic(function) -> function. Nothing can yield across a call from C. */
+static int atomic(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    lua_settop(L, 1);
+    lua_pushcclosure(L, call_upvalue, 1);
+    return 1;
+}
+
 void ks_open_system(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"monotonic_time", monotonic_time},
@@ -114,6 +129,7 @@ void ks_open_system(lua_State *L) {
         {"file_type", file_type},
         {"list_folder", list_folder},
         {"terminal_size", terminal_size},
+        {"atomic", atomic},
         {0},
     };
     ks_register_type(L, FOLDER_TYPE, (const luaL_Reg[]){{0}}, close_folder);

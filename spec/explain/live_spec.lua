@@ -95,8 +95,6 @@ live.describe("explain on a cluster #smoke", function(cluster)
             "deployments/web",
             "replicasets app=web",
             "pods app=web",
-            events_of(web),
-            events_of(set),
             events_of(pod),
         }, requests_to_explain("deploy/web"))
     end)

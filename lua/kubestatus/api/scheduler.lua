@@ -3,6 +3,7 @@
 local Call = require("kubestatus.api.call")
 local Idle = require("kubestatus.api.idle")
 local clock = require("kubestatus.clock")
+local core = require("kubestatus.core")
 local coroutines = require("kubestatus.runtime.coroutines")
 
 ---A call whose waiting is done by the scheduler.
@@ -19,7 +20,7 @@ local WORK_SLICE = 0.001
 
 function Task:await(awaited, limit)
     self.awaited, self.due = awaited, limit
-    coroutines.yield()
+    coroutines.yield(self)
     return Idle.any_news(awaited)
 end
 
@@ -47,11 +48,14 @@ end
 
 ---@package
 function Task:resume()
-    -- HAProxy yields a coroutine that has run for long, and it must then go on at the next step.
-    self.awaited, self.due, self.resumed = {}, 0, clock.now()
-    local survived, problem = coroutines.resume(self.thread, self)
-    if coroutines.status(self.thread) == "dead" then self:cancel() end
-    if not survived then error(problem, 0) end
+    self.resumed = clock.now()
+    local survived, answer
+    -- HAProxy makes a coroutine yield at any instruction, which must not leave a task half done.
+    repeat
+        survived, answer = coroutines.resume(self.thread, self)
+    until answer == self or coroutines.status(self.thread) == "dead"
+    if answer ~= self then self:cancel() end
+    if not survived then error(answer, 0) end
 end
 
 ---@class kubestatus.Scheduler: kubestatus.Awaitable
@@ -106,6 +110,8 @@ function Scheduler:step()
     end
     return due, has_run
 end
+
+Scheduler.step = core.atomic(Scheduler.step)
 
 function Scheduler:close()
     for _, task in ipairs(self.tasks) do

@@ -58,8 +58,9 @@ function Display:draw()
         spare = spare - (line.is_done and 1 or 0)
         if #screen <= room and (not line.is_done or spare >= 0) then
             local label = line.label .. (" "):rep(label_width - #line.label)
-            local text =
-                cells.shorten(("%s  %-11s  %s"):format(label, line.status, line.text), width)
+            local start = ("%s  %-11s  "):format(label, line.status)
+            local reason = cells.shorten(line.text, width - cells.width(start))
+            local text = cells.clip(start .. reason, width)
             screen[#screen + 1] =
                 paint(text, line.is_done and "green" or output.STATUS_STYLES[line.status])
         end

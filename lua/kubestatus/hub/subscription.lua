@@ -3,6 +3,7 @@
 local Hub = require("kubestatus.hub")
 local Retries = require("kubestatus.hub.retries")
 local Scheduler = require("kubestatus.api.scheduler")
+local core = require("kubestatus.core")
 local kinds = require("kubestatus.kinds")
 local tables = require("kubestatus.tables")
 
@@ -183,8 +184,10 @@ function Subscription:bind()
 end
 
 ---@package
-function Subscription:take_states()
-    self.answered = {}
+---@return kubestatus.Change[]
+function Subscription:take_batch()
+    local changes = self.changes
+    self.changes, self.answered = {}, {}
     for _, answer in ipairs(self.answers) do
         local view = answer.view
         view.is_listed, view.is_missing = answer.how == "listed", answer.how == "missing"
@@ -194,6 +197,7 @@ function Subscription:take_states()
         self.states[feed] = { confirmed = feed.confirmed, tried = feed.tried }
     end
     self.answers, self.stirred, self.is_stirred = {}, {}, false
+    return changes
 end
 
 ---Waits for news or until a time.
@@ -208,11 +212,8 @@ function Subscription:next_changes(limit)
         if why then return nil, message, why end
     end
     if self.hub.crash then error(self.hub.crash, 0) end
-    local changes = self.changes
-    if self.failure and #changes == 0 then return nil, self.message, self.failure end
-    self.changes = {}
-    self:take_states()
-    return changes
+    if self.failure and not self.changes[1] then return nil, self.message, self.failure end
+    return self:take_batch()
 end
 
 ---Whether every view and lookup has had a first answer, or a failure.
@@ -274,6 +275,11 @@ end
 ---@return string? why what it shows may be out of date
 function Subscription.problem_of(_, view)
     return not view.is_missing and view.feed and view.feed.problem or nil
+end
+
+-- These change what other calls share. HAProxy could otherwise run one of those in their midst.
+for _, name in ipairs({ "new", "follow", "release", "close", "bind", "take_batch", "read_since" }) do
+    Subscription[name] = core.atomic(Subscription[name])
 end
 
 return Subscription

@@ -278,7 +278,8 @@ function Subscription.problem_of(_, view)
 end
 
 -- These change what other calls share. HAProxy could otherwise run one of those in their midst.
-for _, name in ipairs({ "new", "follow", "release", "close", "bind", "take_batch", "read_since" }) do
+local ATOMIC = { "new", "follow", "release", "close", "bind", "take_batch", "read_since" }
+for _, name in ipairs(ATOMIC) do
     Subscription[name] = core.atomic(Subscription[name])
 end
 

@@ -9,7 +9,14 @@ local WAITS, MOST_CONNECTIONS = 200, 12
 
 -- Each wait keeps what it last heard under its number.
 local INIT = [[
-    app.heard, app.is_aborted = {}, {}
+    app.heard, app.is_aborted, app.is_asleep = {}, {}, {}
+    local semaphore = require("ngx.semaphore")
+    local sleep = semaphore.wait
+    function semaphore.wait(self, seconds)
+        app.is_asleep[ngx.var.arg_id] = true
+        sleep(self, seconds)
+        app.is_asleep[ngx.var.arg_id] = nil
+    end
     function app.wait(id, may_abort)
         return app.client:wait("deploy/web", {
             timeout = "10m",
@@ -20,15 +27,19 @@ local INIT = [[
 ]]
 
 local LOCATIONS = [[
-    location = /rollout { content_by_lua_block {
-        answer(app.wait(ngx.var.arg_id, ngx.var.arg_abort))
-    } }
-    location = /abort { content_by_lua_block { app.is_aborted[ngx.var.arg_id] = true } }
-    location = /droppable {
+    location = /rollout {
         lua_check_client_abort on;
-        content_by_lua_block { app.wait(ngx.var.arg_id) }
-        log_by_lua_block { app.kept = true }
+        content_by_lua_block { answer(app.wait(ngx.var.arg_id, ngx.var.arg_abort)) }
+        log_by_lua_block { app.kept = (app.kept or 0) + 1 }
     }
+    location = /abort { content_by_lua_block { app.is_aborted[ngx.var.arg_id] = true } }
+    location = /awake { content_by_lua_block {
+        local awake = {}
+        for id in pairs(app.heard) do
+            if not app.is_asleep[id] then table.insert(awake, tonumber(id)) end
+        end
+        answer(#awake == 1 and awake[1])
+    } }
     location = /collect { content_by_lua_block { collectgarbage() collectgarbage() } }
     location = /heard { content_by_lua_block {
         local count = 0
@@ -45,7 +56,8 @@ live.describe("waits on one client in nginx #once", { controllers = false }, fun
     before_each(function()
         local pods
         deployment, pods = crowd.deployment(cluster.plane, cluster.namespace, "web", 1)
-        pod = pods[1]
+        -- A pod with no node sets a timer, which would wake a wait that nothing else does.
+        pod = cluster.kubelet:waiting(pods[1], "ImagePullBackOff", "Back-off pulling image")
         host.start({ init = INIT, server = LOCATIONS })
     end)
 
@@ -54,7 +66,7 @@ live.describe("waits on one client in nginx #once", { controllers = false }, fun
         for id = 1, count do
             waiting[id] = host.server:send("/rollout?id=" .. id)
         end
-        host.await_result("/heard?cause=Unschedulable", count + (others or 0))
+        host.await_result("/heard?cause=ImagePull", count + (others or 0))
         return waiting
     end
 
@@ -92,25 +104,24 @@ live.describe("waits on one client in nginx #once", { controllers = false }, fun
         end)
     end
 
-    -- The one that leaves comes first, so it has started the watches, and is the one that polls.
-    local function start_behind(path)
-        local first = host.server:send(path)
-        host.await_result("/heard?cause=Unschedulable", 1)
-        return first, start_waits(5, 1)
-    end
-
-    it("go on when the first of them is aborted", function()
-        local first, others = start_behind("/rollout?id=first&abort=1")
+    it("go on when the one that started their watches is aborted", function()
+        local first = host.server:send("/rollout?id=first&abort=1")
+        host.await_result("/heard?cause=ImagePull", 1)
+        local others = start_waits(5, 1)
         host.server:get("/abort?id=first")
         assert.equal("aborted", nginx.receive(first).json.code)
         assert_all_end_well(others)
     end)
 
-    it("go on when the host drops the first of them", function()
-        local first, others = start_behind("/droppable?id=first")
-        first:close()
-        host.await_kept()
+    it("go on when the host drops that one, and the one that polls for them", function()
+        local waiting = start_waits(5)
+        local poller = process.eventually(function()
+            return host.server:get("/awake").json.result
+        end)
+        table.remove(waiting, poller):close()
+        table.remove(waiting, 1):close()
+        host.await_kept(2)
         host.server:get("/collect")
-        assert_all_end_well(others)
+        assert_all_end_well(waiting)
     end)
 end)

@@ -1,4 +1,3 @@
-local clients = require("spec.support.clients")
 local crowd = require("spec.support.crowd")
 local live = require("spec.support.live")
 local nginx = require("spec.support.nginx")

@@ -39,7 +39,7 @@ function M.read(feed, call)
         sink.metadata_only = feed.form == "metadata"
         _, message, why = list.scan(call, scope.resource, scope, sink, fresh)
         if not why then return { records = sink.items, version = sink.resource_version } end
-        feed.hub.has_answered = feed.hub.has_answered or why.http_status ~= nil
+        if why.http_status or sink.items[1] then feed.hub.has_answered = true end
         local may_get = scope.name and why.code == "forbidden"
         feed.gets_until = may_get and clock.now() + Retries.ASK_FOR_RIGHTS_AGAIN or nil
     end

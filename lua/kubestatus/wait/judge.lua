@@ -185,6 +185,15 @@ function Judge:ring_timers(moment)
     end
 end
 
+---@param time number
+---@return boolean whether a goal that has lost a member will have settled by then
+function Judge:settles_by(time)
+    for sleeper, due in pairs(self.timers) do
+        if not sleeper.goal and due <= time then return true end
+    end
+    return false
+end
+
 ---@return string? code of the worst ending that any target has come to
 function Judge:bad_code()
     local worst

@@ -106,10 +106,11 @@ function Loop:weigh_lateness(code, now)
         self.last_look = now
         subscription:read_since(subscription:all_views(), now, not self.looks_once)
     end
+    local limit = self:last_limit(code ~= nil)
     local is_busy = not self:has_tried_all(self.last_look)
+        or (not code and not self.looks_once and self.judge:settles_by(limit))
         or (code == "ok" and self.proof:is_under_way())
         or (self.bad_since and not self:has_tried_all(self.bad_since))
-    local limit = self:last_limit(code ~= nil)
     return not is_busy or now >= limit, limit
 end
 

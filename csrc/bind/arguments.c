@@ -65,7 +65,7 @@ static ks_text settle(ks_call *call, ks_objects objects, ks_texts sources, size_
     type = (ks_type){ks_copy_text(&call->arena, type.api_version),
                      ks_copy_text(&call->arena, type.kind)};
     ks_text problem = {0};
-    for (size_t i = first; i < objects.count && problem.size == 0; i++) {
+    for (size_t i = first; i < sources.count && problem.size == 0; i++) {
         ks_object *own_copy = (ks_object *)objects.items[i];
         ks_inherit_type(own_copy, type);
         ks_read_as_its_kind(&call->input, own_copy, kind, sources.items[i]);

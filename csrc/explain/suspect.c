@@ -101,7 +101,8 @@ static void copy_troubles(const ks_inquiry *q, const ks_node *owner, ks_trouble 
 }
 
 static bool is_commoner(ks_trouble a, ks_trouble b) {
-    return a.count > b.count || (a.count && a.count == b.count && ks_is_newer(a.newest, b.newest));
+    if (a.count != b.count) return a.count > b.count;
+    return a.newest && b.newest && ks_is_newer(a.newest, b.newest);
 }
 
 ks_suspect ks_commonest_suspect(const ks_inquiry *q, const ks_object *owner, ks_pod_filter *filter,

@@ -168,6 +168,7 @@ static ks_reference_edges edges_of(ks_arena *arena, const ks_object *object) {
 }
 
 static bool declare(ks_graph *graph, ks_node *node, ks_reference_edges edges) {
+    node->declared_count = 0;
     if (edges.count && !(node->declared = calloc(edges.count, sizeof(ks_edge)))) return false;
     KS_EACH(ks_reference_edge, wanted, edges) {
         if (wanted->key.size == 0) continue;

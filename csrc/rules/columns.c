@@ -98,11 +98,19 @@ ks_columns ks_columns_of(ks_arena *arena, const ks_object *pod) {
     return columns;
 }
 
+/* The kubelet counts a restart for a running container that it loses sight of as it ends a pod.
+ * It may have found the real exit before or since. */
+static bool has_made_up_restart(const ks_object *pod, const ks_container_status *c) {
+    if (!c->state.terminated || ks_or(c->restarts, 0) <= 0) return false;
+    if (!ks_last_exit(c) || ks_is_unseen(c->last_state.terminated)) return true;
+    return ks_is_unseen(c->state.terminated) && ks_is(pod->spec.restart_policy, "Never");
+}
+
 int64_t ks_restarts_of(ks_arena *arena, const ks_object *pod) {
     int64_t restarts = ks_columns_of(arena, pod).restarts;
     const ks_container_status *c;
     for (size_t i = 0; restarts > 0 && (c = ks_container_at(pod, i)) != NULL; i++) {
-        restarts -= c->state.terminated && !ks_last_exit(c) && ks_or(c->restarts, 0) > 0;
+        restarts -= has_made_up_restart(pod, c);
     }
     return restarts;
 }

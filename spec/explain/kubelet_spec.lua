@@ -205,6 +205,13 @@ describe("a pod that the kubelet ended before it had started", function()
         local status = { name = "main", state = UNSEEN, lastState = UNSEEN, restartCount = 1 }
         local evicted = S.pod("p", "Failed", { status }, { status = { reason = "Evicted" } })
         assert.same({ 0, 1 }, { explain(evicted).restarts, ks.pod(evicted).restarts })
+        local container, killed =
+            evicted.status.containerStatuses[1], { terminated = { exitCode = 137 } }
+        evicted.spec.restartPolicy = "Never"
+        for _, states in ipairs({ { killed, UNSEEN }, { UNSEEN, killed } }) do
+            container.state, container.lastState = states[1], states[2]
+            assert.equal(0, explain(evicted).restarts)
+        end
     end)
 
     it("keeps the crash that came before", function()

@@ -1,15 +1,22 @@
 ---Small helpers for plain tables.
 local M = { unpack = table.unpack or unpack }
 
+---Sets in `target` all that `source` has.
+---@param target table
+---@param source table
+function M.update(target, source)
+    for key, value in pairs(source) do
+        target[key] = value
+    end
+end
+
 ---A shallow copy of the first table, with the fields of the others laid over it.
 ---@param ... table
 ---@return table
 function M.merged(...)
     local result = {}
     for _, source in ipairs({ ... }) do
-        for key, value in pairs(source) do
-            result[key] = value
-        end
+        M.update(result, source)
     end
     return result
 end
@@ -83,15 +90,6 @@ function M.dig(value, ...)
         value = value[key]
     end
     return value
-end
-
----Sets in `target` all that `source` has.
----@param target table
----@param source table
-function M.update(target, source)
-    for key, value in pairs(source) do
-        target[key] = value
-    end
 end
 
 ---@generic T

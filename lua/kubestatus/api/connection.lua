@@ -44,13 +44,15 @@ Connection.__index = Connection
 
 local USER_AGENT = "User-Agent: kubestatus/" .. require("kubestatus.version")
 local DEFAULT_REQUEST_TIMEOUT, DEFAULT_MAX_CONNECTIONS = 60, 32
+local MOST_CONNECTIONS = 0x100000 -- so that any number fits the pool's counter
 
 ---@param settings kubestatus.Settings
 ---@param options kubestatus.ConnectOptions|{request_timeout: number?}
 ---@return kubestatus.Connection
 function Connection.new(settings, options)
     local timeout = options.request_timeout or DEFAULT_REQUEST_TIMEOUT
-    local max_connections = math.min(options.max_connections or DEFAULT_MAX_CONNECTIONS, 0x100000)
+    local max_connections =
+        math.min(options.max_connections or DEFAULT_MAX_CONNECTIONS, MOST_CONNECTIONS)
     runtimes.preload(options.runtime)
     return setmetatable({
         endpoint = settings.endpoint,

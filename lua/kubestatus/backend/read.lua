@@ -201,17 +201,6 @@ function M.target(backend, call, wanted)
     return { record }
 end
 
----What a diagnosis says of the kinds that could not be read. They cost a `Current` object nothing,
----unless they would have told of its last Job.
----@param diagnosis kubestatus.Diagnosis
----@param kinds string[]
----@param model kubestatus.Model
----@return string[]?
-function M.missing_of(diagnosis, kinds, model)
-    if not kinds[1] then return nil end
-    return (diagnosis.status ~= "Current" or model:facts().reports_last_job) and kinds or nil
-end
-
 ---The whole object as a plain table.
 ---@param record kubestatus.Record
 ---@return table?, string?, kubestatus.Failure?

@@ -126,6 +126,17 @@ function Resolver:fetch(needs)
     self:note(select(2, Scheduler.for_each(self.call, lists, list)))
 end
 
+---Kinds that could not be read are not named for a `Current` object, unless they would have told
+---of its last Job.
+---@param diagnosis kubestatus.Diagnosis
+---@param missing string[]
+---@param model kubestatus.Model
+---@return string[]?
+local function missing_of(diagnosis, missing, model)
+    if not missing[1] then return nil end
+    return (diagnosis.status ~= "Current" or model:facts().reports_last_job) and missing or nil
+end
+
 ---@param subjects {model: kubestatus.Model, health: kubestatus.Health?}[]
 ---@return kubestatus.Diagnosis[]?, string?, kubestatus.Failure?
 function Resolver:diagnose(subjects)
@@ -141,7 +152,7 @@ function Resolver:diagnose(subjects)
                 ---@cast outlook kubestatus.Outlook
                 self:check(outlook.objects, open, missing)
                 if #open == before then self:check(outlook.events, open, missing) end
-                diagnosis.missing = read.missing_of(diagnosis, missing, subject.model)
+                diagnosis.missing = missing_of(diagnosis, missing, subject.model)
                 diagnoses[index] = #open == before and diagnosis or nil
                 if self.call then self.call:give_turn() end
             end

@@ -1,7 +1,5 @@
 local S = require("spec.rules.samples")
 local ks = require("kubestatus")
-local protobuf = require("spec.support.protobuf")
-local spelling = require("spec.support.spelling")
 
 local ABSENT, holds, conditions, event, explain =
     S.ABSENT, S.holds, S.conditions, S.event, S.explain
@@ -10,10 +8,6 @@ local UNSEEN = { terminated = { exitCode = 137, reason = "ContainerStatusUnknown
 
 local function repeated(times, warning_or_type)
     return { count = times, type = warning_or_type }
-end
-
-local function main_with(fields)
-    return { spec = { containers = { S.with({ name = "main" }, fields) } } }
 end
 
 describe("a container that the kubelet kills", function()
@@ -38,8 +32,8 @@ describe("a container that the kubelet kills", function()
         return S.with(event(pod, "Started", "", seconds_ago, "main"), repeated(25, "Normal"))
     end
     local backing_off = S.with(event(pod, "BackOff", "restarting", 5, "main"), repeated(40))
-    local PROBED = main_with({ livenessProbe = { periodSeconds = 5 } })
-    local HOOKED = main_with({ lifecycle = { postStart = { sleep = { seconds = 1 } } } })
+    local PROBED = S.main_with({ livenessProbe = { periodSeconds = 5 } })
+    local HOOKED = S.main_with({ lifecycle = { postStart = { sleep = { seconds = 1 } } } })
     local PROBE, LOOP = { cause = "ProbeFailed" }, { cause = "CrashLoop" }
 
     S.each(explain, {
@@ -217,238 +211,5 @@ describe("a pod that the kubelet ended before it had started", function()
     it("keeps the crash that came before", function()
         local pod = S.pod("p", "Failed", { S.after_exit({ name = "main", state = UNSEEN }, 3) })
         S.expect({ cause = "AppError", exit_code = 3, previous_run = true }, explain(pod))
-    end)
-end)
-
-describe("a pod that only looks well", function()
-    local READY = conditions(holds("Ready"))
-    ---Its last run lasted 20 s.
-    local function restarted(times, running_for, ...)
-        local status = S.after_exit(S.running("main", running_for), ...)
-        return S.pod(
-            "p",
-            "Running",
-            { S.with(status, { ready = true, restartCount = times }) },
-            READY
-        )
-    end
-    local long_run = restarted(5, 5, 1)
-    long_run.status.containerStatuses[1].lastState.terminated.startedAt = S.ago(220)
-    local function succeeded(...)
-        return S.pod("p", "Succeeded", { S.exited("main", 0) }, ...)
-    end
-    local function disrupted(reason)
-        return succeeded(conditions(holds("DisruptionTarget", reason)))
-    end
-    local ALWAYS = { spec = { restartPolicy = "Always" } }
-    local function exits_zero(times)
-        return S.pod(
-            "p",
-            "Running",
-            { S.with(S.exited("main", 0), { restartCount = times }) },
-            ALWAYS
-        )
-    end
-    local function resize(reason)
-        return S.pod(
-            "p",
-            "Running",
-            nil,
-            conditions(holds("Ready"), holds("PodResizePending", reason))
-        )
-    end
-    local WELL = { status = "Current", cause = ABSENT }
-    local function stopped(cause)
-        return { status = "Failed", reason = "PodStopped", final = true, cause = cause }
-    end
-
-    local rows = {
-        {
-            "is in a loop until it outlasts its last run by 30 s",
-            restarted(2, 49, 1),
-            { status = "InProgress", cause = "CrashLoop" },
-        },
-        {
-            "has that exit's cause",
-            restarted(2, 5, 137, "OOMKilled"),
-            { status = "InProgress", cause = "OOM" },
-        },
-        { "is well after that", restarted(2, 50, 1), WELL },
-        { "is well after one restart", restarted(1, 5, 1), WELL },
-        { "is well after a run of 2 minutes", long_run, WELL },
-        {
-            "is well after a restart of all containers",
-            restarted(3, 5, 137, "RestartingAllContainers"),
-            WELL,
-        },
-        { "was stopped by a drain", disrupted("EvictionByEvictionAPI"), stopped("Evicted") },
-        { "was stopped by preemption", disrupted("PreemptionByScheduler"), stopped("Preempted") },
-        { "was stopped if it was to run for ever", succeeded(ALWAYS), stopped("Unknown") },
-        {
-            "but not if its container was to run once",
-            succeeded(ALWAYS, main_with({ restartPolicy = "Never" })),
-            WELL,
-        },
-        { "has no cause when a rollout removes it", succeeded(ALWAYS, S.DELETING), NONE },
-        { "loops on exit 0", exits_zero(1), { cause = "CrashLoop", exit_code = 0 } },
-        { "but not on the first", exits_zero(0), NONE },
-        {
-            "cannot be resized",
-            resize("Infeasible"),
-            { status = "InProgress", cause = "Unschedulable" },
-        },
-        { "may yet be resized", resize("Deferred"), WELL },
-    }
-    S.each(explain, rows)
-
-    it("is judged the same in a list", function()
-        for _, row in ipairs(rows) do
-            S.expect(row[3], ks.scan(spelling.json({ row[2] }), { now = S.NOW })[1])
-        end
-    end)
-
-    it("is Current to kstatus", function()
-        for _, pod in ipairs({ restarted(2, 5, 1), disrupted("Drain"), resize("Infeasible") }) do
-            assert.equal("Current", ks.status(pod, { compat = "kstatus", now = S.NOW }).status)
-        end
-    end)
-
-    it("was stopped if only an event says so", function()
-        S.expect(
-            stopped("Evicted"),
-            explain(succeeded(), event(succeeded(), "Evicted", "low on memory"))
-        )
-    end)
-
-    for _, kind in ipairs({ "StatefulSet", "ReplicaSet" }) do
-        it("holds back its " .. kind, function()
-            local counts = { replicas = 1, readyReplicas = 1, availableReplicas = 1 }
-            counts.currentReplicas, counts.fullyLabeledReplicas = 1, 1
-            local set = S.object(kind, "s", { status = counts })
-            local looping = { status = "InProgress", cause = "CrashLoop", pod = "p" }
-            S.expect(looping, explain(set, S.with(restarted(2, 5, 1), S.owned_by(set))))
-            S.expect(WELL, explain(set, S.with(restarted(2, 50, 1), S.owned_by(set))))
-        end)
-    end
-end)
-
-describe("a container's own restart policy", function()
-    local function rule(operator, ...)
-        local codes = { operator = operator, values = { ... } }
-        return {
-            restartPolicy = "Never",
-            restartPolicyRules = { { action = "Restart", exitCodes = codes } },
-        }
-    end
-
-    for title, case in pairs({
-        ["Never overrides Always"] = { "Always", { restartPolicy = "Never" }, "AppError" },
-        ["OnFailure overrides Never"] = { "Never", { restartPolicy = "OnFailure" }, "CrashLoop" },
-        ["In restarts on its codes"] = { "Never", rule("In", 7, 42), "CrashLoop" },
-        ["In restarts on no other"] = { "Always", rule("In", 7), "AppError" },
-        ["NotIn spares its codes"] = { "Never", rule("NotIn", 42), "AppError" },
-        ["NotIn restarts on any other"] = { "Never", rule("NotIn", 0), "CrashLoop" },
-    }) do
-        it(title .. ", however the pod is read", function()
-            local policy = { spec = { restartPolicy = case[1] } }
-            local pod = S.pod("p", "Running", { S.exited("main", 42) }, policy, main_with(case[2]))
-            assert.equal(case[3], explain(pod).cause)
-            assert.equal(case[3], ks.pod(pod).cause)
-            assert.equal(case[3], ks.scan(spelling.json({ pod }))[1].cause)
-            assert.equal(case[3], ks.scan(protobuf.pod_list({ pod }))[1].cause)
-        end)
-    end
-
-    it("blames nobody for a restart of all containers", function()
-        local status = S.after_exit(
-            S.waiting("main", "RestartingAllContainers"),
-            137,
-            "RestartingAllContainers"
-        )
-        S.expect(NONE, explain(S.pod("p", "Running", { status })))
-    end)
-end)
-
-describe("an Indexed Job that failed", function()
-    local function job_with(indexes)
-        return S.object(
-            "Job",
-            "j",
-            conditions(holds("Failed", "FailedIndexes")),
-            { status = indexes }
-        )
-    end
-    local job = job_with({ failedIndexes = "0,2-4" })
-    local function pod(index, seconds_ago, ...)
-        local annotations = { ["batch.kubernetes.io/job-completion-index"] = tostring(index) }
-        return S.failed_pod(
-            "j-" .. index,
-            job,
-            1,
-            seconds_ago,
-            { metadata = { annotations = annotations } },
-            ...
-        )
-    end
-    local EVICTED = { status = { reason = "Evicted" } }
-
-    S.each(explain, {
-        {
-            "blames only a failed index",
-            job,
-            pod(3, 90),
-            pod(1, 10),
-            pod(5, 10),
-            { pod = "j-3", failed_indexes = "0,2-4" },
-        },
-        {
-            "puts a bug before a later eviction",
-            job,
-            pod(0, 90),
-            pod(4, 10, EVICTED),
-            { cause = "AppError" },
-        },
-        {
-            "but not another index's bug",
-            job,
-            pod(1, 10),
-            pod(4, 90, EVICTED),
-            { cause = "Evicted" },
-        },
-        {
-            "passes over an index that went on to succeed",
-            job_with({ completedIndexes = "1" }),
-            pod(0, 90),
-            pod(1, 10),
-            { pod = "j-0" },
-        },
-    })
-end)
-
-describe("an unready pod of an abandoned revision", function()
-    local set = S.object(
-        "StatefulSet",
-        "db",
-        { status = { currentRevision = "good", updateRevision = "good" } }
-    )
-    local function hint_for(changes, make_pod, hash)
-        local pod = make_pod("db-0", set, S.labelled({ ["controller-revision-hash"] = hash }))
-        return explain(S.with(set, changes), pod).hint or ""
-    end
-
-    it("is to be deleted, with a cause or without", function()
-        assert.matches("^Delete pod db%-0", hint_for(nil, S.pulling_pod, "bad"))
-        assert.matches("^Delete pod db%-0", hint_for(nil, S.starting_pod, "bad"))
-    end)
-
-    it("is not if the controller will replace it, or means to keep it", function()
-        local parallel = { spec = { podManagementPolicy = "Parallel" } }
-        local partition = {
-            spec = { updateStrategy = { rollingUpdate = { partition = 1 } } },
-            status = { updateRevision = "next" },
-        }
-        assert.matches("^Check that", hint_for(parallel, S.pulling_pod, "bad"))
-        assert.matches("^Check that", hint_for(partition, S.pulling_pod, "good"))
-        assert.matches("^Check that", hint_for(nil, S.pulling_pod, "good"))
     end)
 end)

@@ -3,6 +3,9 @@ local assert = require("luassert")
 
 local M = {}
 
+-- Of a wait, by the status that ends it.
+M.EXIT_CODES = { Current = 0, Failed = 1 }
+
 local PATTERNS = { hint = true, detail = true }
 
 function M.check(expected, diagnosis)

@@ -11,7 +11,7 @@ local scenes = require("spec.node.scenes")
 local stage = require("spec.node.stage")
 
 local TAG = (os.getenv("SCENE_TAG") or ""):match(".+")
-local EXIT_CODES = { Current = 0, Failed = 1 }
+local EXIT_CODES = expectation.EXIT_CODES
 
 describe("on a real node,", function()
     local names = stage.names(TAG and "#" .. TAG)

@@ -1,13 +1,8 @@
 -- Tests of what a scene's namespace holds, by kind: `seen.Pod`, `seen.Event`, and `seen.workload`.
 -- They read the cluster's own objects, and never ask the product.
-local M = {}
+local any = require("spec.support.lists").any
 
-local function any(list, holds)
-    for _, item in ipairs(list or {}) do
-        if holds(item) then return true end
-    end
-    return false
-end
+local M = {}
 
 function M.all(...)
     local moments = { ... }

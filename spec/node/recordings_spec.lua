@@ -8,7 +8,7 @@ local project = require("spec.support.project")
 local scenes = require("spec.node.scenes")
 local stage = require("spec.node.stage")
 
-local EXIT_CODES = { Current = 0, Failed = 1 }
+local EXIT_CODES = expectation.EXIT_CODES
 
 local function recording(name)
     local path = project.path("spec/node/recordings/" .. name .. ".json")

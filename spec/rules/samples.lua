@@ -180,4 +180,8 @@ function S.chain(diagnosis)
     return table.concat(steps, " ")
 end
 
+function S.main_with(fields)
+    return { spec = { containers = { S.with({ name = "main" }, fields) } } }
+end
+
 return S

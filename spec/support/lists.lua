@@ -13,6 +13,13 @@ function M.joined(...)
     return joined
 end
 
+function M.any(list, holds)
+    for _, item in ipairs(list or {}) do
+        if holds(item) then return true end
+    end
+    return false
+end
+
 function M.words(text)
     local words = {}
     for word in text:gmatch("%S+") do

@@ -6,6 +6,7 @@
 --   has_reason(code)           whether anything has happened that could end the wait so
 local Judge = require("kubestatus.wait.judge")
 local Story = require("spec.wait.random.story")
+local lists = require("spec.support.lists")
 local network = require("spec.wait.random.network")
 local objects = require("spec.support.objects")
 local past = require("spec.wait.random.past")
@@ -33,7 +34,7 @@ local function fault_of(case, story, conditions, code)
     if #world.requests > REQUESTS_PER_SECOND * (world.time + 2) then return "it was a busy loop" end
     if code == "ok" then
         -- The promise: there was one instant, during the wait, at which every goal held.
-        local has_held = past.any(past.moments(story, start), function(time)
+        local has_held = lists.any(past.moments(story, start), function(time)
             return case:is_done(time, true)
         end)
         if not has_held then return "it was never done" end
@@ -45,7 +46,7 @@ local function fault_of(case, story, conditions, code)
     if needs_reason and not case:has_reason(code) then return "nothing gave it a reason" end
 
     local delay = 2 * (options.interval or 1) + 8 * slowest_read + 3 * conditions.longest_lag + 2
-    local was_ever_undone = past.any(past.moments(story, world.time - delay), function(time)
+    local was_ever_undone = lists.any(past.moments(story, world.time - delay), function(time)
         return time < start or not was_done_at(time)
     end)
     if conditions.is_healthy and not was_ever_undone then return "it had long been done" end

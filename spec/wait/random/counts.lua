@@ -1,4 +1,5 @@
 -- A random call of client:wait_pods, and an oracle for it. property_spec.lua says what a case has.
+local lists = require("spec.support.lists")
 local past = require("spec.wait.random.past")
 
 local Case = {}
@@ -102,7 +103,7 @@ function Case:is_done(time, is_lenient)
     if is_orphaned and self.options.phase == "Running" and not is_lenient then return false end
     -- A pod that has ended needs no second reading, so its owner may be replaced unseen.
     local is_final = is_lenient and self.options.phase == "Succeeded"
-    return past.any(is_final and past.moments(self.story, 0) or { time }, function(owner_time)
+    return lists.any(is_final and past.moments(self.story, 0) or { time }, function(owner_time)
         return self:count(time, self:owner_at(owner_time)) >= self.options.count
     end)
 end
@@ -112,7 +113,7 @@ function Case:has_reason(code)
     local lives = past.lives(self.story, { plural = plural, name = "x" })
     if code == "not_found" then return self:owner_at(math.huge) == nil end
     return self.options.job
-        and past.any(lives, function(life)
+        and lists.any(lives, function(life)
             local last = past.step_at(life, math.huge) or {}
             if code == "failed" then return last.state == "Failed" or last.state == "OOM" end
             return code == "gone"

@@ -59,11 +59,4 @@ function M.moments(story, from)
     return moments
 end
 
-function M.any(list, holds)
-    for _, item in ipairs(list) do
-        if holds(item) then return true end
-    end
-    return false
-end
-
 return M

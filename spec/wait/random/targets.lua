@@ -1,4 +1,5 @@
 -- A random call of client:wait, and an oracle for it. property_spec.lua says what a case has.
+local lists = require("spec.support.lists")
 local past = require("spec.wait.random.past")
 
 -- Each policy's rules, and what they make of a state.
@@ -178,12 +179,12 @@ function Case:has_reason(code)
                 and past.was_shown(story, life, last.state)
             return target.name and last and last.is_deleted and not was_seen_ended
         end
-        return past.any(life, function(step)
+        return lists.any(life, function(step)
             return step.version and self:code_of(step) == code
         end)
     end
     return not self.options.deleted
-        and past.any(self.targets, function(target)
+        and lists.any(self.targets, function(target)
             local lives = {}
             for _, plural in ipairs(target) do
                 for _, life in ipairs(self:lives_of(target, plural)) do
@@ -191,12 +192,12 @@ function Case:has_reason(code)
                 end
             end
             if code == "not_found" then
-                return not past.any(lives, function(life)
+                return not lists.any(lives, function(life)
                     local last = life[#life]
                     return not (last.is_deleted or last.state:find("^stop") or is_superseded(last))
                 end)
             end
-            return past.any(lives, function(life)
+            return lists.any(lives, function(life)
                 return gives_it(target, life)
             end)
         end)

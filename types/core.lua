@@ -14,12 +14,19 @@ local core = {}
 ---A decoded table, JSON text, or a record's model.
 ---@alias kubestatus.Input table|string|kubestatus.Model
 
+---What an object is judged by, besides itself. `status` and `message` are its health script's.
+---@class kubestatus.Terms
+---@field status? string
+---@field message? string
+---@field strict? boolean
+---@field lacks_status_subresource? boolean
+
 ---@param object kubestatus.Input
 ---@param compat? "kstatus"|"helm"
 ---@param now? integer
----@param health? kubestatus.Health what a script said; it decides for kinds with no rules
+---@param terms? kubestatus.Terms|false
 ---@return kubestatus.Verdict?, string?, kubestatus.Failure?
-function core.status(object, compat, now, health) end
+function core.status(object, compat, now, terms) end
 
 ---@param pod kubestatus.Input
 ---@param now? integer
@@ -37,8 +44,19 @@ function core.tally(pod, now, tally) end
 ---@param object kubestatus.Input
 ---@param related table|string
 ---@param now? integer
+---@param terms? kubestatus.Terms
 ---@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
-function core.explain(object, related, now) end
+function core.explain(object, related, now, terms) end
+
+---@param kind string
+---@param api_version? string
+---@return boolean? has_status nil for a kind that is not known
+function core.has_status(kind, api_version) end
+
+---As in kubectl's AGE column.
+---@param seconds number
+---@return string
+function core.age(seconds) end
 
 ---The registry of built-in kinds. A row has the fields of a resource, with `short_names` as text.
 ---@return table[]
@@ -50,11 +68,15 @@ function core.kinds() end
 ---@field namespace? string
 ---@field selector? string
 ---@field field_selector? string
+---@field name? string
+---@field is_minor? boolean not worth a mention if it cannot be read
 
 ---What goes with a diagnosis.
 ---@class kubestatus.Outlook
 ---@field objects kubestatus.GraphNeed[] what it consulted
 ---@field events kubestatus.GraphNeed[] the same, which may change once the objects are in
+---@field references kubestatus.GraphNeed[] as `events`: what a pod in trouble refers to
+---@field is_for_deletion? boolean in a wait: it is only awaited to go
 ---@field recheck? integer when time alone could next change it
 ---@field may_be_stale? boolean its controller may be about to take the failure back
 ---@field is_crash? boolean its cause is a stage of a crash loop
@@ -86,10 +108,19 @@ function Graph:remove(uid) end
 function Graph:above(model) end
 
 ---@param model kubestatus.Model which need not be in the graph
+---@return string[] uids of its owners, at any height
+function Graph:owners(model) end
+
+---Says that an object of this kind which is needed, and is not in the graph, does not exist.
+---@param kind string
+---@param api_version string
+function Graph:note_read(kind, api_version) end
+
+---@param model kubestatus.Model which need not be in the graph
 ---@param now? integer
----@param health? kubestatus.Health
+---@param terms? kubestatus.Terms
 ---@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
-function Graph:explain(model, now, health) end
+function Graph:explain(model, now, terms) end
 
 ---@param model kubestatus.Model
 ---@return kubestatus.Uptime
@@ -152,13 +183,14 @@ function core.count_pods(pods, job, phase, as_aws_tester) end
 ---@field node? string
 ---@field has_controller boolean
 ---@field is_replaced_late boolean its controller may replace it only once it has gone
----@field runs_to_an_end boolean
+---@field is_workload boolean
+---@field is_blank boolean its controller has yet to write a status
 ---@field has_ended boolean
 ---@field takes_scripts boolean a health script would decide its verdict
----@field owns_anything boolean
 ---@field reports_last_job boolean
 ---@field subject_uid? string for an event
 ---@field subject_name? string
+---@field may_run_on? boolean for a pod that has not ended
 ---@field has_failed? boolean for a pod, also one that was stopped
 ---@field is_of_job? boolean
 ---@field is_superseded? boolean it has failed, and its controller makes another
@@ -171,6 +203,9 @@ function core.count_pods(pods, job, phase, as_aws_tester) end
 ---The fields that rules read, in one block of memory.
 ---@class kubestatus.Model
 local Model = {}
+
+---@return string[] keys besides its uid under which lies what helps to explain it
+function Model:references() end
 
 ---@return kubestatus.Facts
 function Model:facts() end

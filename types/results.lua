@@ -8,6 +8,16 @@
 ---@field message string
 ---@field lastTransitionTime? string
 
+---@class kubestatus.Warning
+---@field reason string
+---@field message string
+
+---An object by name. It may not exist.
+---@class kubestatus.Root
+---@field kind string
+---@field namespace? string
+---@field name string
+
 ---@class kubestatus.Verdict
 ---@field kind string
 ---@field namespace? string
@@ -19,6 +29,8 @@
 ---@field conditions kubestatus.Condition[]
 ---@field final boolean waiting longer cannot help
 ---@field available? boolean for a Deployment
+---@field basis? "rule"|"script"|"conventions"|"none" absent under `compat`
+---@field warnings? kubestatus.Warning[] doubts about one that is otherwise `Current`
 
 ---@class kubestatus.Blame
 ---@field cause? string
@@ -67,7 +79,8 @@
 ---@field in_job? boolean the pod to blame belongs to a Job
 ---@field previous_run? boolean the exit to blame is that of the container's previous run
 ---@field failed_indexes? string an Indexed Job's, as Kubernetes writes them
----@field warnings? {reason: string, message: string}[] doubts about one that is `Current`
+---@field root? kubestatus.Root where the remedy lies, if not in the object or its pods
+---@field waiting_on? string with no cause: the deepest thing awaited, and for how long
 ---@field last_job? kubestatus.Diagnosis for a CronJob
 ---@field missing? string[] the kinds that could not be read
 ---@field logs? string

@@ -32,6 +32,11 @@ static inline bool ks_above(ks_int a, ks_int b) { return a.biased > b.biased; }
 
 static inline ks_int ks_max(ks_int a, ks_int b) { return ks_above(b, a) ? b : a; }
 
+/* Of those that are present. */
+static inline ks_int ks_min(ks_int a, ks_int b) {
+    return !ks_has(a) || (ks_has(b) && ks_above(a, b)) ? b : a;
+}
+
 /* The value of a number in JSON's syntax, such as 3, 3.0 or 3e2. Absent unless it is whole. */
 ks_int ks_int_parse(ks_text number);
 

@@ -19,6 +19,21 @@ ks_text ks_after(ks_text text, const char *word) {
     return ks_text_between(head.data + head.size + strlen(word), text.data + text.size);
 }
 
+bool ks_next_part(ks_text *rest, char separator, ks_text *part) {
+    if (rest->size == 0) return false;
+    const char *end = rest->data + rest->size, *stop = memchr(rest->data, separator, rest->size);
+    *part = ks_text_between(rest->data, stop ? stop : end);
+    *rest = ks_text_between(stop ? stop + 1 : end, end);
+    return true;
+}
+
+bool ks_is_among(ks_text text, const char *words) {
+    for (ks_text rest = ks_text_of(words ? words : ""), word; ks_next_part(&rest, ' ', &word);) {
+        if (ks_same(word, text)) return true;
+    }
+    return false;
+}
+
 int ks_text_order(const void *left, const void *right) {
     const ks_text *a = left, *b = right;
     if (a->size != b->size) return a->size < b->size ? -1 : 1;

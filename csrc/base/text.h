@@ -51,6 +51,12 @@ static inline bool ks_mentions(ks_text text, const char *word) {
     return ks_after(text, word).data != NULL;
 }
 
+/* Takes what precedes the next separator off `rest`. False once nothing is left. */
+bool ks_next_part(ks_text *rest, char separator, ks_text *part);
+
+/* Whether it is one of some words with spaces between. A NULL list has none. */
+bool ks_is_among(ks_text text, const char *words);
+
 /* Orders two ks_text, or two structs that start with one, for qsort and bsearch. */
 int ks_text_order(const void *left, const void *right);
 

@@ -1,5 +1,6 @@
 #include "base/timestamp.h"
 
+#include "base/format.h"
 #include "base/simd.h"
 
 #include <stdio.h>
@@ -85,4 +86,22 @@ ks_text ks_time_format(ks_arena *arena, ks_int time) {
     snprintf(text, ROOM, "%04d-%02d-%02dT%02d:%02d:%02dZ", year, month, day, clock / 3600,
              clock / 60 % 60, clock % 60);
     return ks_text_of(text);
+}
+
+ks_text ks_age_format(ks_arena *arena, int64_t seconds) {
+    enum { S = 1, M = 60 * S, H = 60 * M, D = 24 * H, Y = 365 * D };
+    static const struct form {
+        int below, unit, smaller_unit;
+        const char *letter, *smaller_letter;
+    } forms[] = {
+        {2 * M, S, 0, "s", ""},  {10 * M, M, S, "m", "s"}, {3 * H, M, 0, "m", ""},
+        {8 * H, H, M, "h", "m"}, {2 * D, H, 0, "h", ""},   {8 * D, D, H, "d", "h"},
+        {2 * Y, D, 0, "d", ""},  {8 * Y, Y, D, "y", "d"},  {0, Y, 0, "y", ""},
+    };
+    if (seconds < 0) return ks_text_of(seconds <= -2 ? "<invalid>" : "0s");
+    const struct form *f = forms;
+    while (f->below && seconds >= f->below) f++;
+    int64_t rest = f->smaller_unit ? seconds % f->unit / f->smaller_unit : 0;
+    return ks_format(arena, rest ? "%d%s%d%s" : "%d%s", seconds / f->unit, f->letter, rest,
+                     f->smaller_letter);
 }

@@ -14,4 +14,7 @@ bool ks_time_fits(int64_t seconds);
 /* In UTC. Empty for an absent time. */
 ks_text ks_time_format(ks_arena *arena, ks_int time);
 
+/* A length of time as in kubectl's AGE column, such as 4m10s. */
+ks_text ks_age_format(ks_arena *arena, int64_t seconds);
+
 #endif

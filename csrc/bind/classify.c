@@ -4,9 +4,10 @@
 #include "bind/modules.h"
 #include "bind/summary.h"
 #include "bind/tally.h"
+#include "kinds/custom/known.h"
 #include "kinds/registry.h"
 
-/* core.status(object, compat?, now?, health?) -> verdict | nil, message, failure */
+/* core.status(object, compat?, now?, terms?) -> verdict | nil, message, failure */
 static int status(lua_State *L) {
     static const char *const rule_sets[] = {[KS_DEFAULT_RULES] = "default",
                                             [KS_KSTATUS_RULES] = "kstatus",
@@ -16,16 +17,17 @@ static int status(lua_State *L) {
     ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
     ks_rule_set rules = (ks_rule_set)luaL_checkoption(L, 2, "default", rule_sets);
     ks_set_now(&call, 3);
-    ks_health health = ks_health_argument(L, 4);
+    ks_terms terms = ks_terms_argument(L, 4);
     const ks_object *object;
     ks_text problem = ks_object_argument(&call, 1, NULL, &object);
     if (problem.size == 0 && rules == KS_DEFAULT_RULES)
         problem = ks_check_is_object(&call.arena, object);
     if (problem.size) return ks_input_failure(L, problem);
-    ks_verdict verdict = ks_script_decides(object, health) ? ks_script_verdict(health)
-                                                           : ks_judge(&call.context, object, rules);
+    ks_verdict verdict = rules == KS_DEFAULT_RULES
+                             ? ks_apply_strictness(ks_assess(&call.context, object, terms), terms)
+                             : ks_judge(&call.context, object, rules);
     if (verdict.problem.size) return ks_input_failure(L, verdict.problem);
-    ks_push_verdict(L, object, &verdict);
+    ks_push_verdict(L, object, &verdict, rules);
     return 1;
 }
 
@@ -89,6 +91,7 @@ static void push_kind(lua_State *L, const ks_kind *kind) {
     ks_set_boolean(L, "takes_scripts", kind->takes_scripts);
     ks_set_boolean(L, "is_judged_by_metadata", kind->is_judged_by_metadata);
     ks_set_boolean(L, "is_workload", kind->is_workload);
+    ks_set_boolean(L, "is_referred_to", kind->is_referred_to);
 }
 
 /* core.kinds() -> kinds */
@@ -101,9 +104,19 @@ static int kinds(lua_State *L) {
     return 1;
 }
 
+/* core.has_status(kind, api_version?) -> boolean? */
+static int has_status(lua_State *L) {
+    ks_object blank = {ks_to_text(L, 2), .kind = ks_check_text(L, 1)};
+    const ks_kind *kind = ks_kind_of(&blank, NULL);
+    const ks_known_kind *known = kind->is_custom ? ks_known_kind_of(&blank) : NULL;
+    lua_pushboolean(L, !(known ? known->has_no_status : kind->has_no_status));
+    return known || !kind->is_custom;
+}
+
 void ks_open_classify(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"status", status}, {"pod", pod}, {"tally", tally}, {"kinds", kinds}, {0}};
+    static const luaL_Reg functions[] = {{"status", status},         {"pod", pod},
+                                         {"tally", tally},           {"kinds", kinds},
+                                         {"has_status", has_status}, {0}};
     ks_add_functions(L, functions);
     set_vocabulary(L);
 }

@@ -1,5 +1,6 @@
 #include "bind/diagnosis.h"
 
+#include "base/timestamp.h"
 #include "explain/evidence.h"
 #include "explain/hint.h"
 #include "model/lookup.h"
@@ -20,17 +21,32 @@ static void set_conditions(lua_State *L, const ks_verdict *verdict) {
     lua_setfield(L, -2, "conditions");
 }
 
-void ks_push_verdict(lua_State *L, const ks_object *object, const ks_verdict *verdict) {
-    lua_createtable(L, 0, 8);
+static void set_warnings(lua_State *L, const ks_verdict *verdict) {
+    if (verdict->warnings.count == 0) return;
+    lua_createtable(L, (int)verdict->warnings.count, 0);
+    for (size_t i = 0; i < verdict->warnings.count; i++) {
+        lua_createtable(L, 0, 2);
+        ks_set_string(L, "reason", verdict->warnings.items[i].reason);
+        ks_set_text_even_if_empty(L, "message", verdict->warnings.items[i].message);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    lua_setfield(L, -2, "warnings");
+}
+
+void ks_push_verdict(lua_State *L, const ks_object *object, const ks_verdict *verdict,
+                     ks_rule_set rules) {
+    lua_createtable(L, 0, 9);
     ks_set_text(L, "kind", object->kind);
     ks_set_text(L, "namespace", object->meta.namespace);
     ks_set_text(L, "name", object->meta.name);
     ks_set_text(L, "uid", object->meta.uid);
     ks_set_string(L, "status", ks_status_name(verdict->status));
+    if (rules == KS_DEFAULT_RULES) ks_set_string(L, "basis", ks_basis_name(verdict->basis));
     ks_set_text(L, "reason", verdict->reason);
     ks_set_text_even_if_empty(L, "message", verdict->message);
     ks_set_boolean(L, "final", verdict->final);
     set_conditions(L, verdict);
+    set_warnings(L, verdict);
     if (object->type->reports_availability) {
         ks_set_boolean(L, "available", ks_holds(object, "Available"));
     }
@@ -70,19 +86,41 @@ static void set_pod(ks_call *call, const ks_diagnosis *diagnosis) {
     }
 }
 
+static void set_root(lua_State *L, ks_object_name root) {
+    if (root.name.size == 0) return;
+    lua_createtable(L, 0, 3);
+    ks_set_text(L, "kind", root.kind);
+    ks_set_text(L, "namespace", root.namespace);
+    ks_set_text(L, "name", root.name);
+    lua_setfield(L, -2, "root");
+}
+
+static void set_awaited(ks_call *call, const ks_inquiry *q, const ks_diagnosis *diagnosis) {
+    int64_t now = call->context.now, since = ks_or(diagnosis->awaited.since, now);
+    ks_text age = ks_age_format(&call->arena, now > since ? now - since : 0);
+    ks_set_text(call->L, "waiting_on",
+                ks_format(&call->arena, "%t, for %t", diagnosis->awaited.what, age));
+    ks_set_int(call->L, "since", ks_int_of(since));
+    if (diagnosis->has_unfinished_child) set_evidence(call->L, ks_evidence_of(q, diagnosis));
+}
+
 static void push_one(ks_call *call, const ks_inquiry *q, const ks_diagnosis *diagnosis) {
     lua_State *L = call->L;
     const ks_blame *blame = &diagnosis->suspect.blame;
-    ks_push_verdict(L, diagnosis->object, &diagnosis->verdict);
+    ks_push_verdict(L, diagnosis->object, &diagnosis->verdict, KS_DEFAULT_RULES);
     ks_set_text(L, "failed_indexes", diagnosis->failed_indexes);
     if (diagnosis->blocks_rollout || blame->cause) {
         ks_set_text(L, "hint", ks_hint_for(&call->arena, diagnosis));
     }
-    if (!blame->cause) return;
+    if (!blame->cause) {
+        if (diagnosis->verdict.status != KS_CURRENT) set_awaited(call, q, diagnosis);
+        return;
+    }
     ks_set_string(L, "cause", ks_cause_name(blame->cause));
     ks_set_string(L, "fault", ks_fault_name(blame));
     ks_set_text(L, "detail", blame->detail);
-    ks_set_int(L, "since", blame->since);
+    ks_set_int(L, "since", ks_first(blame->since, ks_int_of(call->context.now)));
+    set_root(L, diagnosis->root);
     if (diagnosis->outdated) ks_set_boolean(L, "outdated", true);
     if (diagnosis->suspect.pod) set_pod(call, diagnosis);
     set_evidence(L, ks_evidence_of(q, diagnosis));
@@ -95,7 +133,9 @@ void ks_push_diagnosis(ks_call *call, const ks_inquiry *q, const ks_diagnosis *d
     lua_setfield(call->L, -2, "last_job");
 }
 
-ks_health ks_health_argument(lua_State *L, int index) {
-    if (!lua_istable(L, index)) return (ks_health){0};
-    return (ks_health){ks_text_field(L, index, "status"), ks_text_field(L, index, "message")};
+ks_terms ks_terms_argument(lua_State *L, int index) {
+    if (!lua_istable(L, index)) return (ks_terms){0};
+    return (ks_terms){{ks_text_field(L, index, "status"), ks_text_field(L, index, "message")},
+                      ks_boolean_field(L, index, "strict"),
+                      ks_boolean_field(L, index, "lacks_status_subresource")};
 }

@@ -5,10 +5,11 @@
 #include "bind/call.h"
 #include "explain/explain.h"
 
-void ks_push_verdict(lua_State *L, const ks_object *object, const ks_verdict *verdict);
+void ks_push_verdict(lua_State *L, const ks_object *object, const ks_verdict *verdict,
+                     ks_rule_set rules);
 void ks_push_diagnosis(ks_call *call, const ks_inquiry *q, const ks_diagnosis *diagnosis);
 
-/* A health script's answer, or none for anything but a table. */
-ks_health ks_health_argument(lua_State *L, int index);
+/* A script's answer and the caller's terms, or none for anything but a table. */
+ks_terms ks_terms_argument(lua_State *L, int index);
 
 #endif

@@ -79,20 +79,27 @@ static int remove_one(lua_State *L) {
     return 0;
 }
 
-/* graph:above(model) -> keys */
-static int above(lua_State *L) {
+/* graph:note_read(kind, api_version) */
+static int note_read(lua_State *L) {
+    check_graph(L)->kinds_read |=
+        ks_kind_bit(ks_kind_named(ks_check_text(L, 2), ks_check_text(L, 3)));
+    return 0;
+}
+
+static int push_keys(lua_State *L, ks_texts (*find)(ks_graph *, ks_arena *, const ks_object *)) {
     ks_graph *graph = check_graph(L);
     const ks_object *object = check_model(L);
     ks_call call;
     ks_begin_call(&call, L, MODEL_SLOT, KS_READ_EVERYTHING);
-    ks_texts keys = ks_keys_above(graph, &call.arena, object);
-    lua_createtable(L, (int)keys.count, 0);
-    for (size_t i = 0; i < keys.count; i++) {
-        ks_push_text(L, keys.items[i]);
-        lua_rawseti(L, -2, (int)i + 1);
-    }
+    ks_push_texts(L, find(graph, &call.arena, object));
     return 1;
 }
+
+/* graph:above(model) -> keys */
+static int above(lua_State *L) { return push_keys(L, ks_keys_above); }
+
+/* graph:owners(model) -> uids */
+static int owners(lua_State *L) { return push_keys(L, ks_owners_above); }
 
 static void set_needs(lua_State *L, const char *key, ks_need_list needs) {
     lua_createtable(L, (int)needs.count, 0);
@@ -104,25 +111,28 @@ static void set_needs(lua_State *L, const char *key, ks_need_list needs) {
         ks_set_text(L, "namespace", need->namespace);
         ks_set_text(L, "selector", need->selector);
         ks_set_text(L, "field_selector", need->field_selector);
+        ks_set_text(L, "name", need->name);
+        if (need->is_minor) ks_set_boolean(L, "is_minor", true);
         lua_rawseti(L, -2, (int)i + 1);
     }
     lua_setfield(L, -2, key);
 }
 
 /* Pushes the diagnosis and its outlook, or the failure. */
-static int resolve(ks_call *call, ks_graph *graph, const ks_object *object, ks_health health) {
+static int resolve(ks_call *call, ks_graph *graph, const ks_object *object, ks_terms terms) {
     lua_State *L = call->L;
     ks_text problem = ks_check_is_object(&call->arena, object);
     if (problem.size) return ks_input_failure(L, problem);
     ks_needs needs = {0};
     const ks_inquiry q = {&call->context, graph, &needs, object, NULL};
-    ks_diagnosis diagnosis = ks_explain(&q, health);
+    ks_diagnosis diagnosis = ks_explain(&q, terms);
     if (diagnosis.verdict.problem.size) return ks_input_failure(L, diagnosis.verdict.problem);
     ks_push_diagnosis(call, &q, &diagnosis);
 
     lua_createtable(L, 0, 4);
     set_needs(L, "objects", needs.objects);
     set_needs(L, "events", needs.events);
+    set_needs(L, "references", needs.references);
     ks_set_int(L, "recheck", call->context.recheck);
     if (diagnosis.verdict.may_be_stale) ks_set_boolean(L, "may_be_stale", true);
     if (ks_is_stage_of_crash_loop(diagnosis.suspect.blame.cause))
@@ -130,20 +140,20 @@ static int resolve(ks_call *call, ks_graph *graph, const ks_object *object, ks_h
     return 2;
 }
 
-/* graph:explain(model, now?, health?) -> diagnosis, outlook | nil, message, failure */
+/* graph:explain(model, now?, terms?) -> diagnosis, outlook | nil, message, failure */
 static int explain(lua_State *L) {
     ks_graph *graph = check_graph(L);
     const ks_object *object = check_model(L);
     ks_call call;
     ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
     ks_set_now(&call, 3);
-    return resolve(&call, graph, object, ks_health_argument(L, 4));
+    return resolve(&call, graph, object, ks_terms_argument(L, 4));
 }
 
-/* core.explain(object, related, now?) -> diagnosis, outlook | nil, message, failure */
+/* core.explain(object, related, now?, terms?) -> diagnosis, outlook | nil, message, failure */
 static int explain_by_list(lua_State *L) {
     ks_call call;
-    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
+    ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
     ks_set_now(&call, 3);
     const ks_object *object;
     ks_objects related;
@@ -152,7 +162,7 @@ static int explain_by_list(lua_State *L) {
     if (problem.size) return ks_input_failure(L, problem);
     ks_graph *graph = ks_new_userdata(L, GRAPH_TYPE, sizeof *graph);
     for (size_t i = 0; i < related.count; i++) add(&call, graph, related.items[i], 1);
-    int results = resolve(&call, graph, object, (ks_health){0});
+    int results = resolve(&call, graph, object, ks_terms_argument(L, 4));
     ks_graph_free(graph);
     return results;
 }
@@ -184,8 +194,7 @@ static int count_pods(lua_State *L) {
     for (size_t i = 0; i < below.count; i++) {
         const ks_object *pod = below.items[i]->object;
         if (!ks_is_pod(pod)) continue;
-        ks_cause own =
-            ks_examine_pod(&call.context, pod, ks_events_at_hand(&q, pod), false).blame.cause;
+        ks_cause own = ks_examine_at_hand(&q, pod, false).blame.cause;
         count += own && ks_is(cause, ks_cause_name(own));
     }
     ks_push_integer(L, count);
@@ -194,13 +203,9 @@ static int count_pods(lua_State *L) {
 
 void ks_open_graph(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"put", put},
-        {"remove", remove_one},
-        {"above", above},
-        {"explain", explain},
-        {"uptime", uptime},
-        {"count_pods", count_pods},
-        {0},
+        {"put", put},       {"remove", remove_one},     {"note_read", note_read},
+        {"above", above},   {"owners", owners},         {"explain", explain},
+        {"uptime", uptime}, {"count_pods", count_pods}, {0},
     };
     static const luaL_Reg functions[] = {{"graph", new_graph}, {"explain", explain_by_list}, {0}};
     ks_register_type(L, GRAPH_TYPE, methods, close_graph);

@@ -4,6 +4,7 @@
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "compat/membership.h"
+#include "kinds/custom/known.h"
 #include "kinds/workload.h"
 #include "model/copy.h"
 #include "rules/pod_cause.h"
@@ -42,7 +43,21 @@ void ks_push_map(lua_State *L, ks_map map) {
     }
 }
 
+void ks_push_texts(lua_State *L, ks_texts texts) {
+    lua_createtable(L, (int)texts.count, 0);
+    for (size_t i = 0; i < texts.count; i++) {
+        ks_push_text(L, texts.items[i]);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+}
+
 static const ks_object *self(lua_State *L) { return luaL_checkudata(L, 1, MODEL_TYPE); }
+
+static bool has_ended(ks_context *context, const ks_object *object) {
+    const ks_known_kind *known = object->type->is_custom ? ks_known_kind_of(object) : NULL;
+    return known && known->is_run ? ks_judge(context, object, KS_DEFAULT_RULES).final
+                                  : ks_has_ended(object);
+}
 
 /* model:facts() -> facts */
 static int facts(lua_State *L) {
@@ -55,17 +70,17 @@ static int facts(lua_State *L) {
     ks_set_text(L, "resource_version", object->meta.resource_version);
     ks_set_int(L, "generation", object->meta.generation);
     ks_set_int(L, "created", object->meta.created);
-    ks_set_boolean(L, "deleting", object->meta.deleting);
+    ks_set_boolean(L, "deleting", ks_is_deleting(object));
     ks_set_text(L, "phase", object->status.phase);
     ks_set_text(L, "node", object->spec.node_name);
     ks_set_boolean(L, "has_controller", controller != NULL);
     ks_set_boolean(L, "is_replaced_late",
                    controller &&
                        !ks_kind_named(controller->kind, controller->api_version)->replaces_at_once);
-    ks_set_boolean(L, "has_ended", ks_has_ended(object));
-    ks_set_boolean(L, "runs_to_an_end", object->type->has_ended != NULL);
+    ks_set_boolean(L, "has_ended", has_ended(&call.context, object));
+    ks_set_boolean(L, "is_workload", object->type->is_workload);
+    ks_set_boolean(L, "is_blank", object->type->is_blank && object->type->is_blank(object));
     ks_set_boolean(L, "takes_scripts", ks_takes_scripts(object));
-    ks_set_boolean(L, "owns_anything", object->type->owns_anything);
     ks_set_boolean(L, "reports_last_job", object->type->reports_last_job);
     if (subject) {
         ks_set_text(L, "subject_uid", subject->uid);
@@ -74,6 +89,7 @@ static int facts(lua_State *L) {
     if (!ks_is_pod(object)) return 1;
     bool has_failed = ks_in_phase(object, "Failed") || ks_was_stopped(&call.context, object);
     bool is_of_job = controller && ks_is(controller->kind, "Job");
+    ks_set_boolean(L, "may_run_on", !ks_pod_finished(object));
     ks_set_boolean(L, "has_failed", has_failed);
     ks_set_boolean(L, "is_of_job", is_of_job);
     ks_set_boolean(L, "is_superseded", has_failed && controller && !is_of_job);
@@ -115,6 +131,15 @@ static int owned_kinds(lua_State *L) {
         lua_pushstring(L, (*owned)->name);
         lua_rawseti(L, -2, ++count);
     }
+    return 1;
+}
+
+/* model:references() -> keys */
+static int references(lua_State *L) {
+    const ks_object *object = self(L);
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
+    ks_push_texts(L, ks_references_of(&call.arena, object));
     return 1;
 }
 
@@ -180,6 +205,7 @@ void ks_open_record(lua_State *L) {
         {"labels", labels},
         {"owners", owners},
         {"owned_kinds", owned_kinds},
+        {"references", references},
         {"selector", selector},
         {"likeness", likeness},
         {"in_hindsight", in_hindsight},

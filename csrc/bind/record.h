@@ -11,5 +11,6 @@ void ks_push_record(lua_State *L, const ks_object *object);
 ks_object *ks_to_model(lua_State *L, int index);
 
 void ks_push_map(lua_State *L, ks_map map);
+void ks_push_texts(lua_State *L, ks_texts texts);
 
 #endif

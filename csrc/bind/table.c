@@ -1,5 +1,7 @@
 #include "bind/table.h"
 
+#include "base/limits.h"
+
 /* Each reader takes the value on top of the stack, and leaves it there. Recursion follows the
  * field table, so a table that holds itself cannot deepen it. */
 static void read_struct(lua_State *L, ks_builder *builder, const ks_schema *schema, char *model,
@@ -35,7 +37,7 @@ static void note_unfit(lua_State *L, ks_builder *builder, const ks_path *path) {
     }
 }
 
-/* NOLINTBEGIN(misc-no-recursion): the field table bounds it. */
+/* NOLINTBEGIN(misc-no-recursion): the field table and KS_DEEPEST_VALUE bound it. */
 static bool read_nested(lua_State *L, ks_builder *builder, void *member, const ks_path *path) {
     if (!is_object(L)) return false;
     read_struct(L, builder, path->field->schema, ks_open_struct(builder, path->field, member),
@@ -77,8 +79,63 @@ static bool read_scalars(lua_State *L, ks_builder *builder, void *list, ks_field
     return count >= 0;
 }
 
+/* Tables that hold one another can unfold to far more than their size, so values are counted. */
+typedef struct {
+    lua_State *L;
+    ks_arena *arena;
+    size_t left;
+} value_reader;
+
+static void read_value(value_reader *r, ks_value *value, int levels);
+
+static void read_children(value_reader *r, ks_value *value, int levels) {
+    lua_State *L = r->L;
+    luaL_checkstack(L, 8, NULL);
+    int count = ks_array_length(L, lua_gettop(L));
+    value->type = count > 0 ? KS_ARRAY : KS_OBJECT;
+    for (int i = 1; i <= count && r->left; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, -1, i);
+        read_value(r, ks_add_child(r->arena, value, (ks_text){0}), levels - 1);
+    }
+    if (count < 0) {
+        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+            ks_text key = ks_to_text(L, -2);
+            if (key.data && r->left) read_value(r, ks_add_child(r->arena, value, key), levels - 1);
+        }
+    }
+    ks_close_value(value);
+}
+
+static void read_value(value_reader *r, ks_value *value, int levels) {
+    lua_State *L = r->L;
+    r->left--;
+    if (lua_istable(L, -1)) {
+        if (levels) read_children(r, value, levels);
+    } else if (lua_type(L, -1) == LUA_TSTRING) {
+        value->type = KS_STRING;
+        value->text = ks_to_text(L, -1);
+    } else if (lua_isboolean(L, -1)) {
+        value->type = KS_BOOLEAN;
+        value->is_true = lua_toboolean(L, -1);
+    } else if (ks_has(value->number = ks_to_int(L, -1))) {
+        value->type = KS_INTEGER;
+    }
+}
+
+static void read_any(lua_State *L, ks_builder *builder, ks_value *value) {
+    value_reader reader = {L, builder->arena, KS_MAX_TABLE_VALUES};
+    read_value(&reader, value, KS_DEEPEST_VALUE);
+    if (reader.left) return;
+    *(ks_flaw *)KS_ADD(builder->arena, builder->flaws) =
+        (ks_flaw){ks_text_of(KS_TOO_MANY_VALUES), KS_ANY_KIND};
+}
+
 /* False when the value does not fit the field. */
 static bool read_member(lua_State *L, ks_builder *builder, void *member, const ks_path *path) {
+    if (path->field->type == KS_FIELD_VALUE) {
+        read_any(L, builder, member);
+        return true;
+    }
     if (lua_type(L, -1) == LUA_TSTRING) {
         ks_store_string(builder, path, member, ks_to_text(L, -1));
         return true;

@@ -59,12 +59,23 @@ static int parse_time(lua_State *L) {
     return ks_has(time);
 }
 
+/* core.age(seconds) -> text */
+static int age(lua_State *L) {
+    lua_Number seconds = luaL_checknumber(L, 1), most = (lua_Number)KS_INT_BOUND;
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_SUMMARY);
+    seconds = seconds > -most ? seconds : -most;
+    ks_push_text(L, ks_age_format(&call.arena, (int64_t)(seconds < most ? seconds : most)));
+    return 1;
+}
+
 void ks_open_text(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"json_string", json_string},
         {"printable", printable},
         {"from_utf16", from_utf16},
         {"parse_time", parse_time},
+        {"age", age},
         {0},
     };
     ks_add_functions(L, functions);

@@ -59,7 +59,7 @@ static const char *skip_unfit(ks_input *in, const char *p, const ks_path *path, 
     return ks_json_skip(in, p, depth);
 }
 
-/* NOLINTBEGIN(misc-no-recursion): the field table bounds it. */
+/* NOLINTBEGIN(misc-no-recursion): the field table and KS_DEEPEST_VALUE bound it. */
 static const char *read_list(ks_input *in, const char *p, void *list, ks_path path, int depth) {
     for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = read_separator(in, p, ']')) {
         path.item++;
@@ -113,6 +113,40 @@ static const char *read_texts(ks_input *in, const char *p, ks_texts *list, const
         p = *p == '"' ? ks_json_string(in, p, item) : skip_unfit(in, p, path, depth + 1);
     }
     return p ? p + 1 : NULL;
+}
+
+static const char *read_value(ks_input *in, const char *p, ks_value *value, int levels, int depth);
+
+static const char *read_children(ks_input *in, const char *p, ks_value *value, int levels,
+                                 int depth) {
+    char close = *p == '{' ? '}' : ']';
+    value->type = *p == '{' ? KS_OBJECT : KS_ARRAY;
+    for (p = ks_json_token(p + 1, in->end); p && *p != close; p = read_separator(in, p, close)) {
+        ks_text key = {0};
+        if (close == '}' && (!(p = read_key(in, p, &key)) || !(p = ks_json_token(p, in->end))))
+            break;
+        p = read_value(in, p, ks_add_child(in->builder.arena, value, key), levels - 1, depth + 1);
+    }
+    ks_close_value(value);
+    return p ? p + 1 : NULL;
+}
+
+static const char *read_value(ks_input *in, const char *p, ks_value *value, int levels, int depth) {
+    if (*p == '{' || *p == '[') {
+        return levels ? read_children(in, p, value, levels, depth) : ks_json_skip(in, p, depth);
+    }
+    if (*p == '"') {
+        value->type = KS_STRING;
+        return ks_json_string(in, p, &value->text);
+    }
+    const char *end = ks_json_word(in, p);
+    if (*p == 't' || *p == 'f') {
+        value->type = KS_BOOLEAN;
+        value->is_true = *p == 't';
+    } else if (end && *p != 'n' && ks_has(value->number = ks_int_parse(ks_text_between(p, end)))) {
+        value->type = KS_INTEGER;
+    }
+    return end;
 }
 
 KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, const ks_path *path,
@@ -173,10 +207,12 @@ static const char *read_own_struct(ks_input *in, const char *p, const ks_schema 
         while (field < end && !ks_is(key, field->name)) field++;
         if (field == end) {
             p = ks_json_skip(in, p, depth + 1);
-        } else {
-            void *member = memset(model + field->offset, 0, field->size);
-            p = read_member(in, p, member, &(ks_path){parent, field, 0}, depth + 1);
+            continue;
         }
+        void *member = memset(model + field->offset, 0, field->size);
+        p = field->type == KS_FIELD_VALUE
+                ? read_value(in, p, member, KS_DEEPEST_VALUE, depth + 1)
+                : read_member(in, p, member, &(ks_path){parent, field, 0}, depth + 1);
     }
     return p ? p + 1 : NULL;
 }
@@ -252,4 +288,13 @@ void ks_json_decode_own(ks_input *in, ks_text text, const ks_schema *schema, voi
     if (brace) read_own_struct(&again, brace, schema, model, NULL, 0);
     in->builder = again.builder;
     if (again.problem) ks_malformed(in, again.problem_at, again.problem);
+}
+
+ks_value ks_json_value(ks_arena *arena, ks_text text) {
+    ks_value value = {0};
+    if (text.size == 0) return value;
+    ks_input in = {
+        .builder.arena = arena, .skipper = ks_skip_paths()->skip, .end = text.data + text.size};
+    const char *p = ks_json_token(text.data, in.end);
+    return p && read_value(&in, p, &value, KS_DEEPEST_VALUE, 0) ? value : (ks_value){0};
 }

@@ -13,4 +13,7 @@ bool ks_json_decode_whole(ks_input *in, ks_text text, ks_schema_id schema, void 
 /* Goes over an object that has been decoded once, for the fields of its kind's own schema. */
 void ks_json_decode_own(ks_input *in, ks_text text, const ks_schema *schema, void *model);
 
+/* For JSON that an object holds as a string. What is malformed is nothing. */
+ks_value ks_json_value(ks_arena *arena, ks_text text);
+
 #endif

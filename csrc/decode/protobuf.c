@@ -100,8 +100,9 @@ static void read_bytes(ks_input *in, ks_text content, void *member, ks_path *pat
     ks_any_list list;
     switch (field->type) {
     case KS_FIELD_TEXT: *(ks_text *)member = content; return;
-    case KS_FIELD_TIME: *(ks_int *)member = read_time(in, content, path); return;
-    case KS_FIELD_MARK: *(bool *)member = content.size > 0; return;
+    case KS_FIELD_TEXTS: ks_texts_add(in->builder.arena, member, content); return;
+    case KS_FIELD_TIME:
+    case KS_FIELD_MARK: *(ks_int *)member = read_time(in, content, path); return;
     case KS_FIELD_RAW: *(ks_text *)member = bytes_field(in, content, RAW_BYTES); return;
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: read_pair(in, content, member, field); return;

@@ -33,14 +33,41 @@ bool ks_blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event) {
 
 bool ks_blame_pods(const ks_inquiry *q, ks_diagnosis *d, const ks_object *owner) {
     ks_need_events_of_starting(q, owner);
-    return ks_blame_suspect(q, d, ks_commonest_suspect(q, owner, NULL, NULL));
+    if (ks_blame_suspect(q, d, ks_commonest_suspect(q, owner, NULL, NULL))) return true;
+    ks_await_pods(q, d, owner, KS_STARTING_PODS);
+    ks_await_pods(q, d, owner, KS_LEAVING_PODS);
+    return false;
+}
+
+void ks_await_pods(const ks_inquiry *q, ks_diagnosis *d, const ks_object *owner,
+                   ks_child_group group) {
+    const ks_object *pod = d->awaited.what.size ? NULL : ks_newest_pod_in(q, owner, group);
+    if (pod) d->awaited = ks_awaited_in_pod(q, pod);
+}
+
+const ks_object *ks_provisioning_failure(ks_objects events, const char *success) {
+    const ks_object *newest = NULL, *mended = ks_newest_event(events, success);
+    for (size_t i = 0; i < events.count; i++) {
+        const ks_event *event = &events.items[i]->event;
+        bool is_failure = ks_is(event->type, "Warning") || ks_mentions(event->reason, "Fail");
+        /* The endpoint controllers write to a Service too, of conflicts that they then resolve. */
+        if (is_failure && !ks_mentions(event->reason, "Endpoint"))
+            newest = ks_newer_event(newest, events.items[i]);
+    }
+    return newest && mended && ks_newer_event(newest, mended) == mended ? NULL : newest;
 }
 
 ks_cause ks_cause_of_refusal(ks_text message) {
     /* What precedes these words only names the pod, and a pod may be called anything. */
     ks_text why = ks_either(ks_after(message, "is forbidden:"), message);
-    bool is_quota = ks_mentions(why, "quota") || ks_mentions(why, "Quota");
-    return is_quota ? KS_CAUSE_QUOTA_EXCEEDED : KS_CAUSE_ADMISSION_DENIED;
+    static const char *const phrases[] = {"exceeded quota", "failed quota",
+                                          "status unknown for quota", "insufficient quota"};
+    bool is_quota = false;
+    for (size_t i = 0; i < KS_COUNT(phrases); i++) is_quota |= ks_mentions(why, phrases[i]);
+    /* A webhook or a policy may say anything. */
+    bool is_denial =
+        ks_mentions(message, "denied the request") || ks_mentions(message, "denied request");
+    return is_quota && !is_denial ? KS_CAUSE_QUOTA_EXCEEDED : KS_CAUSE_ADMISSION_DENIED;
 }
 
 bool ks_blame_refusal(const ks_inquiry *q, ks_diagnosis *d, const ks_object *owner,
@@ -56,11 +83,28 @@ bool ks_blame_refusal(const ks_inquiry *q, ks_diagnosis *d, const ks_object *own
 
 static bool is_looping(const ks_inquiry *q, const ks_object *pod, const void *unused) {
     (void)unused;
-    return !pod->meta.deleting && ks_looping_container(q->context, pod);
+    return !ks_is_deleting(pod) && ks_looping_container(q->context, pod);
+}
+
+void ks_warn_of_restarts(ks_context *context, const ks_object *pod, ks_verdict *verdict) {
+    const ks_container_status *c = ks_restarting_container(context, pod);
+    if (!c) return;
+    const ks_terminated *last = ks_last_exit(c);
+    ks_text ending = last ? ks_format(context->arena, ", last after exit code %d%s%t%s",
+                                      ks_or(last->exit_code, 0), last->reason.size ? " (" : "",
+                                      last->reason, last->reason.size ? ")" : "")
+                          : (ks_text){0};
+    ks_warn(context->arena, verdict, "Restarting",
+            ks_format(context->arena, "Container %t of pod %t has restarted %d times%t", c->name,
+                      pod->meta.name, ks_or(c->restarts, 0), ending));
 }
 
 bool ks_blame_restarts(const ks_inquiry *q, ks_diagnosis *d, const ks_object *owner) {
-    if (!ks_blame_suspect(q, d, ks_commonest_suspect(q, owner, is_looping, NULL))) return false;
+    if (!ks_blame_suspect(q, d, ks_commonest_suspect(q, owner, is_looping, NULL))) {
+        const ks_object *pod = ks_newest_pod_in(q, owner, KS_RESTARTING_PODS);
+        if (pod) ks_warn_of_restarts(q->context, pod, &d->verdict);
+        return false;
+    }
     ks_text name = d->suspect.pod->meta.name;
     d->verdict = ks_in_progress("PodRestarting",
                                 ks_format(q->context->arena, "Pod %t keeps restarting", name));

@@ -56,7 +56,7 @@ static bool repeats(const ks_object *event, const ks_object *other) {
     return a.size == b.size;
 }
 
-static bool is_among(const ks_object *event, const ks_object **chosen, size_t count) {
+static bool is_chosen(const ks_object *event, const ks_object **chosen, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (repeats(event, chosen[i])) return true;
     }
@@ -72,7 +72,7 @@ static const ks_object *next_warning(ks_objects events, ks_text container, const
         ks_text named = ks_event_container(event);
         bool is_relevant = container.size == 0 || named.size == 0 || ks_same(named, container);
         if (ks_is(event->event.type, "Warning") && is_relevant && !ks_is_echo(event) &&
-            !is_among(event, chosen, count)) {
+            !is_chosen(event, chosen, count)) {
             newest = ks_newer_event(newest, event);
         }
     }
@@ -112,6 +112,11 @@ ks_evidence ks_evidence_of(const ks_inquiry *q, const ks_diagnosis *diagnosis) {
         }
         events = ks_events_at_hand(q, suspect->pod);
     }
+    const ks_chain *root = diagnosis->root_step;
+    if (root)
+        add_step(
+            arena, &evidence,
+            (ks_step){diagnosis->root.kind, diagnosis->root.name, root->reason, root->message});
     add_events(arena, &evidence, events, suspect);
     return evidence;
 }

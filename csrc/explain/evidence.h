@@ -10,7 +10,8 @@ typedef struct {
 
 typedef KS_LIST(ks_step) ks_evidence;
 
-/* The target, what it owns down to the pod, the container, and then events, oldest first. */
+/* The target, what it owns down to the pod, the container, the root, and then events, oldest first.
+ */
 ks_evidence ks_evidence_of(const ks_inquiry *q, const ks_diagnosis *diagnosis);
 
 #endif

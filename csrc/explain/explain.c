@@ -1,5 +1,7 @@
 #include "explain/explain.h"
 
+#include "explain/finalizer.h"
+#include "explain/root.h"
 #include "model/lookup.h"
 
 void ks_pass_through(const ks_inquiry *q, ks_diagnosis *d, const ks_object *object,
@@ -9,27 +11,50 @@ void ks_pass_through(const ks_inquiry *q, ks_diagnosis *d, const ks_object *obje
     d->chain = link;
 }
 
-static void blame_nothing_known(ks_diagnosis *d) {
-    const ks_condition *stalled = ks_holds(d->object, "Stalled");
-    ks_int since = ks_first(stalled ? stalled->changed : (ks_int){0}, d->object->meta.created);
-    d->suspect.blame = (ks_blame){KS_CAUSE_UNKNOWN, d->verdict.condition_message, .since = since};
+const ks_object *ks_holder_of(const ks_diagnosis *diagnosis) {
+    const ks_chain *last = diagnosis->chain;
+    while (last->below) last = last->below;
+    return last->object;
+}
+
+static void blame_own_words(ks_diagnosis *d, ks_cause cause) {
+    ks_int since = ks_first(d->verdict.since, d->object->meta.created);
+    d->suspect.blame = (ks_blame){cause, d->verdict.condition_message, .since = since};
+}
+
+static void find_cause(const ks_inquiry *q, ks_diagnosis *d) {
+    const ks_kind *kind = d->object->type;
+    bool is_scripted = d->verdict.basis == KS_BY_SCRIPT;
+    if (d->verdict.is_suspended) {
+        blame_own_words(d, KS_CAUSE_SUSPENDED);
+        return;
+    }
+    ks_blame_rule *rule = kind->blame;
+    if (d->verdict.status == KS_CURRENT) rule = is_scripted ? NULL : kind->doubt;
+    if (rule) rule(q, d);
+    ks_cause cause = d->suspect.blame.cause;
+    if (d->verdict.status == KS_TERMINATING && cause != KS_CAUSE_NODE_LOST &&
+        cause != KS_CAUSE_FINALIZER) {
+        ks_blame_finalizers(q, d, (ks_texts){0});
+    } else if (d->verdict.status == KS_FAILED && !cause) {
+        *d = (ks_diagnosis){d->object, d->verdict, .decided = d->decided,
+                            .failed_indexes = d->failed_indexes};
+        blame_own_words(d, is_scripted || kind->is_custom ? KS_CAUSE_RECONCILE_FAILED
+                                                          : KS_CAUSE_UNKNOWN);
+    }
 }
 
 static ks_diagnosis diagnose(const ks_inquiry *q, ks_verdict verdict) {
-    const ks_kind *kind = q->subject->type;
     ks_diagnosis d = {.object = q->subject, .verdict = verdict};
+    if (verdict.problem.size) return d;
     /* Until the controller has seen this spec, all that is wrong belongs to the previous one. */
-    if (verdict.problem.size || ks_is(verdict.reason, KS_GENERATION_NOT_OBSERVED)) return d;
-
-    ks_blame_rule *rule = verdict.status == KS_CURRENT ? kind->doubt : kind->blame;
-    if (!rule || !rule(q, &d)) {
-        if (d.verdict.status != KS_FAILED) return d;
-        blame_nothing_known(&d);
-    }
-    ks_verdict step = d.verdict;
-    if (d.decided && d.decided->reason.size) {
-        step = ks_verdict_of(step.status, d.decided->reason, d.decided->message);
-    }
+    if (!ks_is(verdict.reason, KS_GENERATION_NOT_OBSERVED)) find_cause(q, &d);
+    bool is_explained = d.suspect.blame.cause || d.awaited.what.size;
+    if (d.verdict.status == KS_CURRENT && !is_explained) return d;
+    if (!is_explained) d.awaited = ks_awaited_in(q, d.object, &d.verdict);
+    ks_verdict step = d.decided && d.decided->reason.size
+                          ? ks_verdict_by(d.verdict.status, d.decided)
+                          : d.verdict;
     ks_pass_through(q, &d, d.object, step);
     return d;
 }
@@ -39,7 +64,7 @@ ks_diagnosis ks_diagnose_child(const ks_inquiry *q, const ks_object *child) {
     return diagnose(&deeper, ks_judge(q->context, child, KS_DEFAULT_RULES));
 }
 
-/* A kind without a rule is passed over if it cannot be judged; the rest must be sound. */
+/* A custom resource is passed over if it cannot be judged; the rest must be sound. */
 static ks_text check_relatives(const ks_inquiry *q) {
     ks_arena *arena = q->context->arena;
     ks_node *node = q->graph->flawed_count ? ks_graph_find(q->graph, q->subject->meta.uid) : NULL;
@@ -53,19 +78,33 @@ static ks_text check_relatives(const ks_inquiry *q) {
     return problem;
 }
 
-ks_diagnosis ks_explain(const ks_inquiry *q, ks_health health) {
-    const ks_object *object = q->subject;
-    ks_diagnosis d = {.object = object, .verdict = ks_judge_with(q->context, object, health)};
-    d.verdict.problem = ks_either(d.verdict.problem, check_relatives(q));
-    q->graph->visits++;
-    if (!ks_script_decides(object, health) || !ks_is(health.status, "Suspended")) {
-        d = diagnose(q, d.verdict);
-        /* So that a diagnosis which says little also says if events could not be read. */
-        bool is_open = d.verdict.status != KS_CURRENT && q->needs->objects.count;
-        if (is_open && q->needs->events.count == 0) ks_need_events_of(q, object);
-        return d;
+/* Most clusters let few read nodes, so that is only worth a word when a node is to blame. */
+static void mark_minor_needs(ks_needs *needs, const ks_diagnosis *d) {
+    ks_text root = d->last_job ? d->last_job->root.kind : d->root.kind;
+    for (size_t i = 0; i < needs->references.count; i++) {
+        ks_need *need = &needs->references.items[i];
+        need->is_minor = !ks_same(need->kind, root);
     }
-    d.suspect.blame = (ks_blame){KS_CAUSE_SUSPENDED, health.message, .since = object->meta.created};
-    ks_pass_through(q, &d, object, d.verdict);
+}
+
+static void hold_back(const ks_inquiry *q, ks_diagnosis *d, ks_terms terms) {
+    d->verdict = ks_apply_strictness(d->verdict, terms);
+    if (d->verdict.status != KS_CURRENT) d->awaited = ks_awaited_in(q, d->object, &d->verdict);
+}
+
+ks_diagnosis ks_explain(const ks_inquiry *q, ks_terms terms) {
+    ks_verdict verdict = ks_assess(q->context, q->subject, terms);
+    verdict.problem = ks_either(verdict.problem, check_relatives(q));
+    q->graph->visits++;
+    ks_diagnosis d = diagnose(q, verdict);
+    if (d.verdict.problem.size) return d;
+    ks_find_root(q, d.last_job ? d.last_job : &d);
+    mark_minor_needs(q->needs, &d);
+    if (d.verdict.status == KS_CURRENT) {
+        hold_back(q, &d, terms);
+    } else if (q->needs->objects.count && q->needs->events.count == 0) {
+        /* So that a diagnosis which says little also says if events could not be read. */
+        ks_need_events_of(q, q->subject);
+    }
     return d;
 }

@@ -1,5 +1,6 @@
 #include "explain/hint.h"
 
+#include "explain/node_loss.h"
 #include "model/lookup.h"
 #include "rules/pod_cause.h"
 
@@ -73,7 +74,7 @@ static ks_text for_deadline(const finding *f) {
 
 static const char *for_suspension(const ks_kind *kind) {
     if (kind->resume_hint) return kind->resume_hint;
-    return "Resume the resource, which its health script reports as suspended.";
+    return "Resume the resource, which is suspended or paused.";
 }
 
 static ks_text for_scheduling(const finding *f) {
@@ -82,6 +83,10 @@ static ks_text for_scheduling(const finding *f) {
         return ks_format(f->arena,
                          "Ask for less, or recreate the pod: %t can never fit its new size.",
                          node_of(f));
+    }
+    if (!ks_condition_of(f->holder, "PodScheduled", NULL)) {
+        return ks_format(f->arena, "Start the scheduler %t, or correct the pod's schedulerName.",
+                         f->holder->spec.scheduler_name);
     }
     return ks_format(f->arena, "Add nodes, or relax the pod's requests and constraints%s%t",
                      words.size ? "; the scheduler says: " : ".", words);
@@ -95,6 +100,33 @@ static ks_text about_node(const finding *f, const char *pattern) {
     return ks_format(f->arena, pattern, node_of(f));
 }
 
+static ks_text for_configuration(const finding *f) {
+    if (ks_mentions(f->blame->detail, "runAsNonRoot")) {
+        return about_container(
+            f, "Give container %t a numeric runAsUser other than 0, or an image that has one.");
+    }
+    return about_container(f,
+                           "Correct the setting of container %t that the kubelet's message names.");
+}
+
+static ks_text for_refusal(const finding *f) {
+    ks_text words = f->blame->detail;
+    ks_text broken = ks_before(ks_after(words, "failed calling webhook \""), "\"");
+    if (broken.size)
+        return ks_format(
+            f->arena, "Bring webhook %t back up, or remove it: it must answer for every new pod.",
+            broken);
+    ks_text webhook = ks_before(ks_after(words, "admission webhook \""), "\"");
+    if (webhook.size)
+        return ks_format(f->arena, "Change the pod template so that webhook %t admits it.",
+                         webhook);
+    ks_text level = ks_before(ks_after(words, "violates PodSecurity \""), "\"");
+    if (level.size)
+        return ks_format(
+            f->arena, "Make the pod template meet the namespace's PodSecurity level, %t.", level);
+    return ks_text_of("Change the pod template, or the policy that refuses it.");
+}
+
 ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
     if (diagnosis->blocks_rollout) {
         return ks_format(
@@ -103,11 +135,11 @@ ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
             "no pod while it is unready.",
             diagnosis->blocks_rollout->meta.name);
     }
-    const ks_chain *last = diagnosis->chain;
-    while (last->below) last = last->below;
+    if (diagnosis->hint.size) return diagnosis->hint;
+    const ks_object *holder = ks_holder_of(diagnosis);
     const ks_blame *blame = &diagnosis->suspect.blame;
-    const ks_container *container = ks_container_spec(last->object, blame->container);
-    finding f = {.arena = arena, .blame = blame, .holder = last->object};
+    const ks_container *container = ks_container_spec(holder, blame->container);
+    finding f = {.arena = arena, .blame = blame, .holder = holder};
     if (container) f.container = *container;
 
     switch (blame->cause) {
@@ -131,17 +163,13 @@ ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
                          "Check that %t exists, and that the node can reach its registry with the "
                          "pod's pull secrets.",
                          image_of(&f));
-    case KS_CAUSE_CONFIG_ERROR:
-        return about_container(
-            &f,
-            "Create or correct the Secret, ConfigMap or security setting that container %t needs.");
+    case KS_CAUSE_CONFIG_ERROR: return for_configuration(&f);
     case KS_CAUSE_VOLUME_MOUNT:
         return about_node(&f, "Check that the volume's source exists and can be attached to %t.");
     case KS_CAUSE_QUOTA_EXCEEDED:
         return ks_text_of("Raise the namespace's quota, free some of it, or give the pod requests "
                           "and limits that fit.");
-    case KS_CAUSE_ADMISSION_DENIED:
-        return ks_text_of("Change the pod template, or the policy or webhook that refuses it.");
+    case KS_CAUSE_ADMISSION_DENIED: return for_refusal(&f);
     case KS_CAUSE_SUSPENDED: return ks_text_of(for_suspension(f.holder->type));
     case KS_CAUSE_UNCLAIMED:
         return ks_text_of(
@@ -155,7 +183,9 @@ ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
     case KS_CAUSE_PREEMPTED:
         return ks_text_of("Run it again, and give it a higher priority class if this recurs.");
     case KS_CAUSE_NODE_LOST:
-        return about_node(&f, "Run it again, and find out why %t shut down or went away.");
+        return about_node(&f, ks_pod_finished(holder) || blame->container.size
+                                  ? "Run it again, and find out why %t shut down or went away."
+                                  : KS_NODE_LOSS_HINT);
     case KS_CAUSE_NODE_REJECTED:
         return about_node(
             &f, "Run it again, and check why %t had no room for a pod that was sent to it.");
@@ -167,6 +197,15 @@ ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
     case KS_CAUSE_PROGRESS_DEADLINE:
         return ks_text_of(
             "Find out why the new pods are slow to turn ready, or raise progressDeadlineSeconds.");
+    case KS_CAUSE_READINESS_GATE:
+        return ks_format(arena,
+                         "Check the controller that should set the pod's condition %t, or remove "
+                         "that readiness gate.",
+                         ks_closed_gate(holder));
+    case KS_CAUSE_RECONCILE_FAILED:
+        return ks_format(arena,
+                         "Correct what %t %t reports; the logs of its controller may say more.",
+                         holder->kind, holder->meta.name);
     default:
         return ks_text_of("Read the object's conditions and its controller's logs, since nothing "
                           "else names a cause.");

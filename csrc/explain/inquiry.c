@@ -1,5 +1,7 @@
 #include "explain/inquiry.h"
 
+#include "model/lookup.h"
+
 ks_text ks_namespace_of(const ks_inquiry *q) {
     while (q->above) q = q->above;
     return q->subject->meta.namespace;
@@ -38,14 +40,28 @@ static ks_objects others_under(const ks_inquiry *q, ks_text key, bool events, co
     return found;
 }
 
+ks_objects ks_objects_under(const ks_inquiry *q, ks_text key, const ks_kind *kind) {
+    return others_under(q, key, false, kind);
+}
+
 ks_objects ks_children_of(const ks_inquiry *q, const ks_object *owner, const ks_kind *kind) {
-    return others_under(q, owner->meta.uid, false, kind);
+    return ks_objects_under(q, owner->meta.uid, kind);
+}
+
+const ks_object *ks_object_named(const ks_inquiry *q, ks_object_name named) {
+    return ks_newest_of(ks_objects_under(q, ks_key_of(q->context->arena, named), NULL));
+}
+
+void ks_need_named(const ks_inquiry *q, ks_object_name named) {
+    ks_need need = {named.kind, ks_text_of("v1"), named.namespace, .name = named.name};
+    ks_need_reference(q->context->arena, q->needs, need);
 }
 
 ks_objects ks_pods_of(const ks_inquiry *q, const ks_object *owner, bool troubled) {
     const ks_node *node = ks_graph_find(q->graph, owner->meta.uid);
     ks_objects pods = {0};
-    for (int group = 0; node && group <= (troubled ? KS_TROUBLED_PODS : KS_SOUND_PODS); group++) {
+    for (int group = 0; node && group <= (troubled ? KS_TROUBLED_PODS : KS_FINISHED_PODS);
+         group++) {
         for (const ks_edge *edge = node->children[group]; edge; edge = edge->next_child) {
             ks_objects_add(q->context->arena, &pods, edge->child->object);
         }

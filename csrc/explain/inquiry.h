@@ -33,6 +33,15 @@ typedef struct {
 
 ks_pod_counts ks_count_pods(const ks_inquiry *q, const ks_object *owner);
 
+/* The object that others refer to by this name, or NULL. It notes no need. */
+const ks_object *ks_object_named(const ks_inquiry *q, ks_object_name named);
+
+/* Notes that an object of the core group is needed. */
+void ks_need_named(const ks_inquiry *q, ks_object_name named);
+
+/* What helps to explain a key, pods included, in order of name. A NULL kind is any but events. */
+ks_objects ks_objects_under(const ks_inquiry *q, ks_text key, const ks_kind *kind);
+
 /* In order of name. These two do not note a need. */
 ks_objects ks_events_under(const ks_inquiry *q, ks_text key);
 ks_objects ks_events_at_hand(const ks_inquiry *q, const ks_object *subject);

@@ -1,13 +1,14 @@
 #include "explain/pod_events.h"
 
 #include "explain/kill.h"
+#include "explain/node_loss.h"
 #include "explain/startup.h"
 #include "model/event.h"
 #include "model/lookup.h"
 #include "rules/pod_cause.h"
 #include "rules/restart.h"
 
-enum { NODE_SILENCE = 5 * 60 };
+enum { NODE_SILENCE = 5 * 60, SCHEDULER_SILENCE = 60, SLOW_READINESS_GATE = 60 };
 
 static void take(ks_suspect *suspect, ks_finding finding) {
     if (!finding.cause) return;
@@ -65,6 +66,37 @@ static ks_finding find_holdup(ks_context *context, const ks_object *pod, ks_obje
     return finding.cause ? finding : find_silence(context, pod);
 }
 
+/* A scheduler that finds no node says so, and one that is absent says nothing. */
+static ks_blame blame_scheduler(ks_context *context, const ks_object *pod) {
+    ks_int created = pod->meta.created;
+    if (pod->spec.node_name.size || pod->spec.scheduler_name.size == 0 ||
+        !ks_in_phase(pod, "Pending") || ks_holds(pod, "PodScheduled") || !ks_has(created) ||
+        !ks_elapsed(context, created, SCHEDULER_SILENCE)) {
+        return (ks_blame){0};
+    }
+    const ks_condition *error = ks_condition_of(pod, "PodScheduled", NULL);
+    if (error)
+        return (ks_blame){KS_CAUSE_UNSCHEDULABLE, error->message, .since = ks_scheduled_since(pod)};
+    ks_text detail = ks_format(context->arena, "No scheduler named %t has looked at the pod",
+                               pod->spec.scheduler_name);
+    return (ks_blame){KS_CAUSE_UNSCHEDULABLE, detail, .since = created,
+                      .is_misconfiguration = true};
+}
+
+static ks_blame blame_readiness_gate(ks_context *context, const ks_object *pod) {
+    const ks_condition *containers = ks_holds(pod, "ContainersReady");
+    ks_text gate = containers ? ks_closed_gate(pod) : (ks_text){0};
+    if (gate.size == 0 || !ks_has(containers->changed) ||
+        !ks_elapsed(context, containers->changed, SLOW_READINESS_GATE)) {
+        return (ks_blame){0};
+    }
+    const ks_condition *own = ks_condition_named(pod, gate);
+    ks_text words = own ? ks_either(own->message, own->reason) : ks_text_of("nothing has set it");
+    ks_text detail = ks_format(context->arena, "Readiness gate %t is not true%s%t", gate,
+                               words.size ? ": " : "", words);
+    return (ks_blame){KS_CAUSE_READINESS_GATE, detail, .since = containers->changed};
+}
+
 /* Whether the cause says no more than that the pod was ended. */
 static bool only_tells_of_the_end(const ks_blame *blame) {
     return blame->cause == KS_CAUSE_UNKNOWN || blame->cause == KS_CAUSE_DEADLINE_EXCEEDED ||
@@ -72,15 +104,20 @@ static bool only_tells_of_the_end(const ks_blame *blame) {
 }
 
 ks_suspect ks_examine_pod(ks_context *context, const ks_object *pod, ks_objects events,
-                          bool in_hindsight) {
+                          const ks_object *node, bool in_hindsight) {
     ks_blame blame = (in_hindsight ? ks_blame_pod_in_hindsight : ks_blame_pod)(context, pod);
     ks_suspect suspect = {.pod = pod, .blame = blame};
     bool has_ended = ks_pod_finished(pod);
+    if (!has_ended && !(in_hindsight && blame.cause)) {
+        /* What a lost node last said of the pod is no longer true. */
+        ks_suspect loss = ks_find_node_loss(pod, blame, events, node);
+        if (loss.pod) return loss;
+    }
     bool is_exit = blame.cause == KS_CAUSE_CRASH_LOOP || blame.cause == KS_CAUSE_APP_ERROR;
     bool is_vague = !blame.cause || is_exit || only_tells_of_the_end(&blame);
     ks_finding eviction = has_ended && is_vague ? find_eviction(events) : (ks_finding){0};
     /* A pod that is shutting down fails its probes as a matter of course. */
-    bool is_leaving = pod->meta.deleting && !in_hindsight;
+    bool is_leaving = ks_is_deleting(pod) && !in_hindsight;
 
     if (eviction.cause) {
         suspect.blame = (ks_blame){0};
@@ -91,6 +128,8 @@ ks_suspect ks_examine_pod(ks_context *context, const ks_object *pod, ks_objects 
         take(&suspect, ks_find_startup_trouble(pod, events, has_ended));
     } else if (!blame.cause && !has_ended && !is_leaving && !ks_holds(pod, "Ready")) {
         take(&suspect, find_holdup(context, pod, events, in_hindsight));
+        if (!suspect.blame.cause) suspect.blame = blame_readiness_gate(context, pod);
+        if (!suspect.blame.cause) suspect.blame = blame_scheduler(context, pod);
     }
     return suspect.blame.cause ? suspect : (ks_suspect){0};
 }

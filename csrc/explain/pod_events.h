@@ -1,4 +1,4 @@
-/* What a pod's events add to its status. */
+/* What a pod's events and its Node add to its status. */
 #ifndef KS_EXPLAIN_POD_EVENTS_H
 #define KS_EXPLAIN_POD_EVENTS_H
 
@@ -12,8 +12,9 @@ typedef struct {
     ks_blame blame;
 } ks_suspect;
 
-/* In hindsight is for a pod that a Job has given up on: see ks_blame_pod_in_hindsight. */
+/* `node` is NULL if it is not at hand. In hindsight is for a pod that a Job has given up on: see
+ * ks_blame_pod_in_hindsight. */
 ks_suspect ks_examine_pod(ks_context *context, const ks_object *pod, ks_objects events,
-                          bool in_hindsight);
+                          const ks_object *node, bool in_hindsight);
 
 #endif

@@ -1,59 +1,107 @@
 #include "explain/suspect.h"
 
 #include "model/lookup.h"
+#include "model/references.h"
+#include "rules/restart.h"
 
 static bool is_starting(const ks_object *pod) {
-    return !ks_pod_finished(pod) && !pod->meta.deleting && !ks_holds(pod, "Ready");
+    return !ks_pod_finished(pod) && !ks_is_deleting(pod) && !ks_holds(pod, "Ready");
 }
 
 static bool is_suspect(const ks_node *pod) {
     return pod->cause && !pod->object->removed && !ks_pod_finished(pod->object);
 }
 
+static ks_suspect examine_with(const ks_inquiry *q, const ks_object *pod, ks_objects events,
+                               bool in_hindsight) {
+    bool is_on_node = pod->spec.node_name.size && !ks_pod_finished(pod) && !pod->removed;
+    const ks_object *node =
+        is_on_node ? ks_object_named(q, ks_node_named(pod->spec.node_name)) : NULL;
+    return ks_examine_pod(q->context, pod, events, node, in_hindsight);
+}
+
+ks_suspect ks_examine_at_hand(const ks_inquiry *q, const ks_object *pod, bool in_hindsight) {
+    return examine_with(q, pod, ks_events_at_hand(q, pod), in_hindsight);
+}
+
 ks_suspect ks_suspect_of(const ks_inquiry *q, const ks_object *pod, bool in_hindsight) {
-    return ks_examine_pod(q->context, pod, ks_events_of(q, pod), in_hindsight);
+    return examine_with(q, pod, ks_events_of(q, pod), in_hindsight);
+}
+
+static ks_child_group group_of(ks_context *context, const ks_node *node) {
+    const ks_object *pod = node->object;
+    if (node->cause) return is_suspect(node) ? KS_TROUBLED_PODS : KS_UNSURE_PODS;
+    if (pod->removed) return KS_FINISHED_PODS;
+    if (ks_is_deleting(pod)) return KS_LEAVING_PODS;
+    if (ks_pod_finished(pod)) return KS_FINISHED_PODS;
+    if (is_starting(pod)) return KS_STARTING_PODS;
+    return ks_restarting_container(context, pod) ? KS_RESTARTING_PODS : KS_READY_PODS;
 }
 
 static void examine(const ks_inquiry *q, ks_node *node) {
     const ks_object *pod = node->object;
     ks_context context = {q->context->arena, q->context->now, {0}};
+    ks_inquiry apart = *q;
+    apart.context = &context;
     /* Only a pod that is asked about by itself is worth reading the events of once it succeeded. */
     ks_objects events = ks_in_phase(pod, "Succeeded") ? (ks_objects){0} : ks_events_at_hand(q, pod);
-    node->cause = (uint8_t)ks_examine_pod(&context, pod, events, pod->removed).blame.cause;
+    node->cause = (uint8_t)examine_with(&apart, pod, events, pod->removed).blame.cause;
+    node->group = (uint8_t)group_of(&context, node);
     node->valid_until = context.recheck;
     node->is_examined = true;
 }
 
-static void forget_examinations(ks_node *owner) {
-    for (int group = KS_TROUBLED_PODS; group <= KS_SOUND_PODS; group++) {
-        while (owner->children[group]) ks_regroup(owner->children[group], KS_UNSURE_PODS);
-    }
-    for (ks_edge *edge = owner->children[KS_UNSURE_PODS]; edge; edge = edge->next_child) {
-        edge->child->is_examined = false;
+static bool is_due(ks_int time, int64_t now) { return now >= ks_or(time, INT64_MAX); }
+
+/* Times are whole seconds, so all the pods are visited once a second at most. */
+static void forget_examinations(ks_node *owner, int64_t now) {
+    bool time_went_back = now < owner->sorted_at;
+    if (!time_went_back && !is_due(owner->next_due, now)) return;
+    owner->next_due = (ks_int){0};
+    for (int group = KS_UNSURE_PODS; group <= KS_FINISHED_PODS; group++) {
+        for (ks_edge *edge = owner->children[group], *next; edge; edge = next) {
+            next = edge->next_child;
+            if (time_went_back || is_due(edge->child->valid_until, now)) {
+                edge->child->is_examined = false;
+                if (group != KS_UNSURE_PODS) ks_unsort(edge);
+            } else {
+                owner->next_due = ks_min(owner->next_due, edge->child->valid_until);
+            }
+        }
     }
 }
 
 static ks_node *sorted(const ks_inquiry *q, const ks_object *object) {
     ks_node *owner = ks_graph_find(q->graph, object->meta.uid);
     if (!owner) return NULL;
-    if (q->context->now < owner->sorted_at) forget_examinations(owner);
+    forget_examinations(owner, q->context->now);
     owner->sorted_at = q->context->now;
     for (ks_edge *edge = owner->children[KS_UNSURE_PODS], *next; edge; edge = next) {
         ks_node *pod = edge->child;
         next = edge->next_child;
-        if (!pod->is_examined ||
-            (ks_has(pod->valid_until) && ks_elapsed(q->context, pod->valid_until, 0))) {
-            examine(q, pod);
-        }
-        if (ks_has(pod->valid_until)) {
-            ks_elapsed(q->context, pod->valid_until, 0);
-        } else if (!pod->cause) {
-            ks_regroup(edge, is_starting(pod->object) ? KS_STARTING_PODS : KS_SOUND_PODS);
-        } else if (is_suspect(pod)) {
-            ks_regroup_as_troubled(edge);
-        }
+        if (!pod->is_examined || is_due(pod->valid_until, q->context->now)) examine(q, pod);
+        owner->next_due = ks_min(owner->next_due, pod->valid_until);
+        ks_sort(edge);
     }
+    if (ks_has(owner->next_due)) ks_elapsed(q->context, owner->next_due, 0);
     return owner;
+}
+
+static const ks_object *newest_of(ks_cohort *cohort, const ks_edge *group) {
+    if (cohort->newest || cohort->count == 0) return cohort->newest;
+    for (const ks_edge *edge = group; edge; edge = edge->next_child) {
+        const ks_object *pod = edge->child->object;
+        if (edge->cohort != cohort) continue;
+        if (!cohort->newest || ks_is_newer(pod, cohort->newest)) cohort->newest = pod;
+    }
+    return cohort->newest;
+}
+
+const ks_object *ks_newest_pod_in(const ks_inquiry *q, const ks_object *owner,
+                                  ks_child_group group) {
+    const ks_node *node = sorted(q, owner);
+    return node && node->cohorts ? newest_of(&node->cohorts->by_group[group], node->children[group])
+                                 : NULL;
 }
 
 void ks_sort_pods(const ks_inquiry *q, const ks_object *owner) { sorted(q, owner); }
@@ -69,38 +117,29 @@ void ks_need_events_of_starting(const ks_inquiry *q, const ks_object *owner) {
 }
 
 static void count_suspects(const ks_inquiry *q, const ks_edge *edge, ks_pod_filter *filter,
-                           const void *argument, ks_trouble *by_cause) {
+                           const void *argument, ks_cohort *by_cause) {
     for (; edge; edge = edge->next_child) {
         const ks_object *pod = edge->child->object;
         if (!is_suspect(edge->child) || (filter && !filter(q, pod, argument))) continue;
         ks_need_events_of(q, pod);
-        ks_trouble *trouble = &by_cause[edge->child->cause];
-        if (!trouble->count++ || ks_is_newer(pod, trouble->newest)) trouble->newest = pod;
-    }
-}
-
-static void find_newest(const ks_edge *edge, ks_trouble *trouble) {
-    for (; edge; edge = edge->next_child) {
-        const ks_object *pod = edge->child->object;
-        if (edge->trouble != trouble) continue;
-        if (!trouble->newest || ks_is_newer(pod, trouble->newest)) trouble->newest = pod;
+        ks_cohort *cohort = &by_cause[edge->child->cause];
+        if (!cohort->count++ || ks_is_newer(pod, cohort->newest)) cohort->newest = pod;
     }
 }
 
 /* Takes the counts that the graph keeps, so that the troubled pods need no visit. */
-static void copy_troubles(const ks_inquiry *q, const ks_node *owner, ks_trouble *by_cause) {
+static void copy_troubles(const ks_inquiry *q, const ks_node *owner, ks_cohort *by_cause) {
     const ks_edge *edge = owner->children[KS_TROUBLED_PODS];
     for (ks_cause cause = KS_NO_CAUSE + 1; edge && cause < KS_CAUSE_COUNT; cause++) {
-        ks_trouble *trouble = &owner->troubles[cause];
-        if (trouble->count && !trouble->newest) find_newest(edge, trouble);
-        by_cause[cause] = *trouble;
+        newest_of(&owner->cohorts->by_cause[cause], edge);
+        by_cause[cause] = owner->cohorts->by_cause[cause];
     }
     for (; edge && !q->needs->has_all_events; edge = edge->next_child) {
         ks_need_events_of(q, edge->child->object);
     }
 }
 
-static bool is_commoner(ks_trouble a, ks_trouble b) {
+static bool is_commoner(ks_cohort a, ks_cohort b) {
     if (a.count != b.count) return a.count > b.count;
     return a.newest && b.newest && ks_is_newer(a.newest, b.newest);
 }
@@ -109,7 +148,7 @@ ks_suspect ks_commonest_suspect(const ks_inquiry *q, const ks_object *owner, ks_
                                 const void *argument) {
     const ks_node *node = sorted(q, owner);
     if (!node) return (ks_suspect){0};
-    ks_trouble by_cause[KS_CAUSE_COUNT] = {0}, best = {0};
+    ks_cohort by_cause[KS_CAUSE_COUNT] = {0}, best = {0};
     if (filter) {
         count_suspects(q, node->children[KS_TROUBLED_PODS], filter, argument, by_cause);
     } else {

@@ -5,11 +5,18 @@
 #include "explain/inquiry.h"
 #include "explain/pod_events.h"
 
-/* Examines a pod with its events. */
+/* Examines a pod with the events and the Node that are at hand. */
+ks_suspect ks_examine_at_hand(const ks_inquiry *q, const ks_object *pod, bool in_hindsight);
+
+/* The same, and notes that its events are needed. */
 ks_suspect ks_suspect_of(const ks_inquiry *q, const ks_object *pod, bool in_hindsight);
 
-/* Examines those of an owner's pods that have changed, and sets aside the ones that are fine. */
+/* Examines those of an owner's pods that have changed, and sorts them into their groups. */
 void ks_sort_pods(const ks_inquiry *q, const ks_object *owner);
+
+/* The newest of an owner's pods in a group that has no cause, or NULL. */
+const ks_object *ks_newest_pod_in(const ks_inquiry *q, const ks_object *owner,
+                                  ks_child_group group);
 
 typedef bool ks_pod_filter(const ks_inquiry *q, const ks_object *pod, const void *argument);
 

@@ -38,7 +38,7 @@ static ks_texts probed_containers(ks_arena *arena, const ks_object *pod) {
 }
 
 static void add_pod(ks_arena *arena, ks_uptime *uptime, const ks_object *pod) {
-    if (ks_pod_finished(pod) || pod->meta.deleting || pod->removed) return;
+    if (ks_pod_finished(pod) || ks_is_deleting(pod) || pod->removed) return;
     uptime->runs += digest_of(pod);
     ks_restart_policies policies = ks_restart_policies_of(arena, pod);
     ks_texts probed = probed_containers(arena, pod);

@@ -1,7 +1,6 @@
 #include "graph/graph.h"
 
 #include "model/lookup.h"
-#include "rules/cause.h"
 
 enum { FEWEST_BUCKETS = 16 };
 
@@ -78,7 +77,7 @@ static void free_if_unused(ks_graph *graph, ks_node *node) {
     *link = node->next_in_bucket;
     graph->node_count--;
     forget_absent(node);
-    free(node->troubles);
+    free(node->cohorts);
     free(node);
 }
 
@@ -92,26 +91,29 @@ static void join_group(ks_edge *edge, ks_child_group group) {
 static void leave_group(ks_edge *edge) {
     *edge->to_child = edge->next_child;
     if (edge->next_child) edge->next_child->to_child = edge->to_child;
-    if (!edge->trouble) return;
-    edge->trouble->count--;
-    if (edge->trouble->newest == edge->child->object) edge->trouble->newest = NULL;
-    edge->trouble = NULL;
+    if (!edge->cohort) return;
+    edge->cohort->count--;
+    if (edge->cohort->newest == edge->child->object) edge->cohort->newest = NULL;
+    edge->cohort = NULL;
 }
 
-void ks_regroup(ks_edge *edge, ks_child_group group) {
+void ks_unsort(ks_edge *edge) {
     leave_group(edge);
-    join_group(edge, group);
+    join_group(edge, KS_UNSURE_PODS);
 }
 
-void ks_regroup_as_troubled(ks_edge *edge) {
+void ks_sort(ks_edge *edge) {
     ks_node *owner = edge->parent;
-    if (!owner->troubles) owner->troubles = calloc(KS_CAUSE_COUNT, sizeof(ks_trouble));
-    if (!owner->troubles) return;
-    ks_regroup(edge, KS_TROUBLED_PODS);
-    const ks_object *pod = edge->child->object;
-    ks_trouble *trouble = edge->trouble = &owner->troubles[edge->child->cause];
-    if (!trouble->count++ || (trouble->newest && ks_is_newer(pod, trouble->newest))) {
-        trouble->newest = pod;
+    const ks_node *pod = edge->child;
+    if (pod->group == KS_UNSURE_PODS) return;
+    if (!owner->cohorts && !(owner->cohorts = calloc(1, sizeof(ks_cohorts)))) return;
+    leave_group(edge);
+    join_group(edge, pod->group);
+    ks_cohort *cohort = edge->cohort = pod->group == KS_TROUBLED_PODS
+                                           ? &owner->cohorts->by_cause[pod->cause]
+                                           : &owner->cohorts->by_group[pod->group];
+    if (!cohort->count++ || (cohort->newest && ks_is_newer(pod->object, cohort->newest))) {
+        cohort->newest = pod->object;
     }
 }
 
@@ -142,13 +144,14 @@ static void detach(ks_edge *edge) {
 static void make_unsure(ks_node *pod) {
     pod->is_examined = false;
     for (ks_edge *edge = pod->parents; edge; edge = edge->next_parent) {
-        if (edge->is_to_pod) ks_regroup(edge, KS_UNSURE_PODS);
+        if (edge->is_to_pod) ks_unsort(edge);
     }
 }
 
-/* An event's subject is a pod, or the other name of one. */
-static void unsettle_subjects(const ks_node *event) {
-    for (const ks_edge *edge = event->parents; edge; edge = edge->next_parent) {
+/* An event tells of a pod by its uid or another key, and so does what the pod refers to. */
+static void unsettle_subjects(const ks_node *node) {
+    if (!ks_is_event(node->object) && !node->object->type->is_referred_to) return;
+    for (const ks_edge *edge = node->parents; edge; edge = edge->next_parent) {
         make_unsure(edge->parent);
         if (edge->parent->object) continue;
         for (const ks_edge *alias = edge->parent->parents; alias; alias = alias->next_parent) {
@@ -161,7 +164,7 @@ static ks_reference_edges edges_of(ks_arena *arena, const ks_object *object) {
     ks_reference_edges edges = {0};
     KS_EACH(ks_owner, owner, object->meta.owners) {
         if (ks_is_event(object)) break;
-        *(ks_reference_edge *)KS_ADD(arena, edges) = (ks_reference_edge){owner->uid, true};
+        *(ks_reference_edge *)KS_ADD(arena, edges) = (ks_reference_edge){owner->uid, true, true};
     }
     if (object->type->edges) object->type->edges(arena, object, &edges);
     return edges;
@@ -178,9 +181,10 @@ static bool declare(ks_graph *graph, ks_node *node, ks_reference_edges edges) {
         ks_edge *edge = &node->declared[node->declared_count++];
         edge->parent = wanted->explains_it ? other : node;
         edge->child = wanted->explains_it ? node : other;
-        edge->is_to_pod = wanted->explains_it && ks_is_pod(node->object);
+        edge->is_ownership = wanted->is_ownership;
+        edge->is_to_pod = wanted->is_ownership && ks_is_pod(node->object);
         attach(edge);
-        if (wanted->explains_it && !ks_is_event(node->object)) note_absent(graph, other);
+        if (wanted->is_ownership) note_absent(graph, other);
     }
     return true;
 }
@@ -199,12 +203,12 @@ ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object,
         ks_graph_remove(graph, node);
         return NULL;
     }
-    if (ks_is_event(object)) unsettle_subjects(node);
+    unsettle_subjects(node);
     return node;
 }
 
 void ks_graph_remove(ks_graph *graph, ks_node *node) {
-    if (ks_is_event(node->object)) unsettle_subjects(node);
+    unsettle_subjects(node);
     for (size_t i = 0; i < node->declared_count; i++) {
         ks_edge *edge = &node->declared[i];
         detach(edge);
@@ -223,7 +227,7 @@ void ks_graph_free(ks_graph *graph) {
         for (ks_node *node = graph->buckets[i], *next; node; node = next) {
             next = node->next_in_bucket;
             free(node->declared);
-            free(node->troubles);
+            free(node->cohorts);
             free(node);
         }
     }
@@ -238,13 +242,15 @@ static void visit(const ks_graph *graph, ks_arena *arena, ks_nodes *found, ks_no
     *(ks_node **)ks_list_add(arena, found, sizeof(ks_node *)) = node;
 }
 
-ks_texts ks_keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object) {
+static ks_texts keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object,
+                           bool only_owners) {
     ks_reference_edges edges = edges_of(arena, object);
     ks_nodes found = {0};
     ks_texts keys = {0};
     graph->visits++;
     KS_EACH(ks_reference_edge, edge, edges) {
-        if (!edge->explains_it || edge->key.size == 0) continue;
+        if (!(only_owners ? edge->is_ownership : edge->explains_it) || edge->key.size == 0)
+            continue;
         ks_node *parent = ks_graph_find(graph, edge->key);
         if (!parent) ks_texts_add(arena, &keys, edge->key);
         visit(graph, arena, &found, parent);
@@ -252,10 +258,31 @@ ks_texts ks_keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object
     for (size_t i = 0; i < found.count; i++) {
         ks_texts_add(arena, &keys, found.items[i]->key);
         for (const ks_edge *edge = found.items[i]->parents; edge; edge = edge->next_parent) {
-            visit(graph, arena, &found, edge->parent);
+            if (edge->is_ownership || !only_owners) visit(graph, arena, &found, edge->parent);
         }
     }
     return keys;
+}
+
+ks_texts ks_keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object) {
+    return keys_above(graph, arena, object, false);
+}
+
+ks_texts ks_owners_above(ks_graph *graph, ks_arena *arena, const ks_object *object) {
+    return keys_above(graph, arena, object, true);
+}
+
+ks_texts ks_references_of(ks_arena *arena, const ks_object *object) {
+    ks_reference_edges edges = edges_of(arena, object);
+    ks_texts keys = {0};
+    KS_EACH(ks_reference_edge, edge, edges) {
+        if (!edge->explains_it) ks_texts_add(arena, &keys, edge->key);
+    }
+    return keys;
+}
+
+static bool leads_below(const ks_edge *edge) {
+    return edge->is_ownership || (edge->child->object && ks_is_event(edge->child->object));
 }
 
 ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node) {
@@ -265,7 +292,9 @@ ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node) {
     for (size_t i = 0; i < found.count; i++) {
         for (int group = 0; group < KS_CHILD_GROUPS; group++) {
             const ks_edge *edge = found.items[i]->children[group];
-            for (; edge; edge = edge->next_child) visit(graph, arena, &found, edge->child);
+            for (; edge; edge = edge->next_child) {
+                if (leads_below(edge)) visit(graph, arena, &found, edge->child);
+            }
         }
     }
     size_t kept = 0;

@@ -4,30 +4,39 @@
 #define KS_GRAPH_GRAPH_H
 
 #include "model/kind.h"
+#include "rules/cause.h"
 
 /* A parent keeps its pods apart by what they were last found to be, so that a change to one pod
  * costs the same however many others there are. Any change makes a pod unsure again. */
 typedef enum {
-    KS_UNSURE_PODS,   /* changed, failed, or bound to be judged otherwise in time */
-    KS_TROUBLED_PODS, /* unfinished, with a cause that only a change could alter */
-    KS_STARTING_PODS, /* with no cause, though an event could give one */
-    KS_SOUND_PODS,
+    KS_UNSURE_PODS,     /* changed, or failed */
+    KS_TROUBLED_PODS,   /* unfinished, with a cause */
+    KS_STARTING_PODS,   /* unready with no cause, though an event could give one */
+    KS_LEAVING_PODS,    /* being deleted */
+    KS_RESTARTING_PODS, /* ready, but worth a warning */
+    KS_READY_PODS,
+    KS_FINISHED_PODS,
     KS_OTHER_CHILDREN,
     KS_CHILD_GROUPS,
 } ks_child_group;
 
-/* Those of a parent's troubled pods that have one cause. */
+/* Those of a parent's pods that are in one group or, if troubled, have one cause. */
 typedef struct {
     size_t count;
     const ks_object *newest; /* NULL from when it leaves until the next is looked for */
-} ks_trouble;
+} ks_cohort;
+
+typedef struct {
+    ks_cohort by_group[KS_OTHER_CHILDREN], by_cause[KS_CAUSE_COUNT];
+} ks_cohorts;
 
 typedef struct ks_edge {
     struct ks_node *parent, *child;
     struct ks_edge *next_child, **to_child;   /* among the parent's */
     struct ks_edge *next_parent, **to_parent; /* among the child's */
-    ks_trouble *trouble;                      /* that counts it, while it is troubled */
-    bool is_to_pod;                           /* from an owner to its pod */
+    ks_cohort *cohort;                        /* that counts it, unless it is unsure */
+    bool is_ownership;
+    bool is_to_pod; /* from an owner to its pod */
 } ks_edge;
 
 /* A node has no object while it is only referred to. */
@@ -35,13 +44,14 @@ typedef struct ks_node {
     const ks_object *object;
     ks_edge *children[KS_CHILD_GROUPS], *parents;
     size_t pod_count, unfinished_pods;
-    ks_int newest_pod;    /* when it was created */
-    int64_t sorted_at;    /* when its pods were last examined */
-    ks_trouble *troubles; /* by cause, once a pod has been troubled */
+    ks_int newest_pod;   /* when it was created */
+    int64_t sorted_at;   /* when its pods were last examined */
+    ks_int next_due;     /* no sorted pod's examination expires earlier */
+    ks_cohorts *cohorts; /* once a pod has been sorted */
 
     /* For a pod, what its last examination found. */
     bool is_examined;
-    uint8_t cause;
+    uint8_t cause, group;
     ks_int valid_until;
 
     size_t copies; /* how many pods it stands for */
@@ -57,6 +67,7 @@ typedef struct {
     ks_node **buckets;
     size_t bucket_count, node_count, flawed_count;
     ks_node *absent_owners;
+    uint64_t kinds_read; /* of which an object that is not here does not exist */
     uint64_t visits;
 } ks_graph;
 
@@ -74,17 +85,23 @@ ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object,
 /* The node may be freed. */
 void ks_graph_remove(ks_graph *graph, ks_node *node);
 
-/* Moves a pod among its parent's groups. */
-void ks_regroup(ks_edge *edge, ks_child_group group);
+/* Moves a pod back among its parent's unsure ones. */
+void ks_unsort(ks_edge *edge);
 
-/* Moves an examined pod among the troubled. If memory runs out it stays, which only costs time. */
-void ks_regroup_as_troubled(ks_edge *edge);
+/* Moves an examined pod to its group. If memory runs out it stays unsure, which only costs time. */
+void ks_sort(ks_edge *edge);
+
+/* The uids of an object's owners, at any height, whether or not it is in the graph. */
+ks_texts ks_owners_above(ks_graph *graph, ks_arena *arena, const ks_object *object);
+
+/* The keys besides its uid under which lies what helps to explain it. */
+ks_texts ks_references_of(ks_arena *arena, const ks_object *object);
 
 /* The keys of all that an object helps to explain, at any height, whether or not it is in the
  * graph: a change to it makes their diagnoses stale. */
 ks_texts ks_keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object);
 
-/* The objects that help to explain the node, at any depth. */
+/* What the node owns, at any depth, and their events. */
 ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node);
 
 #endif

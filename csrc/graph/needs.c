@@ -5,7 +5,7 @@ enum { MOST_EVENT_LISTS = 6 };
 static bool is_same(const ks_need *a, const ks_need *b) {
     return ks_same(a->kind, b->kind) && ks_same(a->api_version, b->api_version) &&
            ks_same(a->namespace, b->namespace) && ks_same(a->selector, b->selector) &&
-           ks_same(a->field_selector, b->field_selector);
+           ks_same(a->field_selector, b->field_selector) && ks_same(a->name, b->name);
 }
 
 static void add_once(ks_arena *arena, ks_need_list *list, ks_need need) {
@@ -17,6 +17,10 @@ static void add_once(ks_arena *arena, ks_need_list *list, ks_need need) {
 
 void ks_need_objects(ks_arena *arena, ks_needs *needs, ks_need need) {
     add_once(arena, &needs->objects, need);
+}
+
+void ks_need_reference(ks_arena *arena, ks_needs *needs, ks_need need) {
+    add_once(arena, &needs->references, need);
 }
 
 static bool fits_a_selector(ks_text value) {

@@ -6,18 +6,22 @@
 
 /* With no namespace, it is in any. */
 typedef struct {
-    ks_text kind, api_version, namespace, selector, field_selector;
+    ks_text kind, api_version, namespace, selector, field_selector, name;
+    bool is_minor; /* not worth a mention if it cannot be read */
 } ks_need;
 
 typedef KS_LIST(ks_need) ks_need_list;
 
-/* Which events are needed depends on the objects, so those are to be fetched first. */
+/* Which events and references are needed depends on the objects, so those are to be fetched first.
+ */
 typedef struct {
-    ks_need_list objects, events;
+    ks_need_list objects, events, references;
     bool has_all_events; /* of the namespace */
 } ks_needs;
 
 void ks_need_objects(ks_arena *arena, ks_needs *needs, ks_need need);
+
+void ks_need_reference(ks_arena *arena, ks_needs *needs, ks_need need);
 
 /* The events with this value in a field of `involvedObject`. Beyond a few such lists, one of the
  * whole namespace takes their place. */

@@ -1,3 +1,4 @@
+#include "explain/root.h"
 #include "kinds/kind.h"
 
 typedef struct {
@@ -20,11 +21,43 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
                           ks_format(context->arena, "PVC is not Bound. phase: %t", phase));
 }
 
+static bool blame_failure(ks_arena *arena, ks_diagnosis *d, const ks_object *failure) {
+    ks_text words = failure->event.message, named = ks_describe_name(arena, ks_name_of(d->object));
+    ks_text class = ks_before(ks_after(words, "storageclass.storage.k8s.io \""), "\" not found");
+    bool has_no_class = ks_mentions(words, "no storage class is set");
+    bool is_mismatched = ks_is(failure->event.reason, "VolumeMismatch");
+    if (class.size) {
+        d->hint =
+            ks_format(arena, "Create StorageClass %t, or recreate %t with a class that exists.",
+                      class, named);
+    } else if (has_no_class) {
+        d->hint = ks_format(
+            arena, "Make a StorageClass the default, or create a PersistentVolume that fits %t.",
+            named);
+    } else if (is_mismatched) {
+        d->hint = ks_format(arena, "Make %t and the volume that it names agree.", named);
+    } else {
+        d->hint = ks_format(
+            arena, "Check the provisioner of %t, and give it what its event says it lacks.", named);
+    }
+    ks_blame_event(d, KS_CAUSE_PROVISIONING_FAILED, failure);
+    d->suspect.blame.is_misconfiguration = class.size || has_no_class || is_mismatched;
+    return true;
+}
+
 static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
     if (!ks_in_phase(d->object, "Pending")) return false;
-    const ks_object *event = ks_newest_event(ks_events_of(q, d->object), NULL);
-    return event && ks_is(event->event.reason, "WaitForFirstConsumer") &&
-           ks_blame_event(d, KS_CAUSE_UNCLAIMED, event);
+    ks_objects events = ks_events_of(q, d->object);
+    const ks_object *last = ks_newest_event(events, NULL);
+    if (!last) return false;
+    if (ks_is(last->event.reason, "WaitForFirstConsumer"))
+        return ks_blame_event(d, KS_CAUSE_UNCLAIMED, last);
+    const ks_object *failure = ks_provisioning_failure(events, "ProvisioningSucceeded");
+    if (failure) return blame_failure(q->context->arena, d, failure);
+    d->awaited.what = ks_format(q->context->arena, "a volume for claim %t (%t)",
+                                d->object->meta.name, last->event.message);
+    d->awaited.since = d->object->meta.created;
+    return false;
 }
 
 const ks_kind ks_claim_kind = {
@@ -34,5 +67,8 @@ const ks_kind ks_claim_kind = {
     .short_names = "pvc",
     .schema = &schema,
     .judge = judge,
+    .has_kstatus_rule = true,
     .blame = blame,
+    .edges = ks_edge_by_name,
+    .is_referred_to = true,
 };

@@ -1,5 +1,30 @@
 #include "kinds/kind.h"
 
+typedef struct {
+    bool suspend;
+} spec;
+
+typedef struct {
+    ks_int last_schedule;
+} status;
+
+typedef struct {
+    spec spec;
+    status status;
+} cron_job;
+
+KS_OWN_SCHEMA(spec_schema, spec, KS_OWN_OPTIONAL(spec, BOOLEAN, "suspend", suspend));
+KS_OWN_SCHEMA(status_schema, status,
+              KS_OWN_OPTIONAL(status, TIME, "lastScheduleTime", last_schedule));
+KS_OWN_SPEC_AND_STATUS(cron_job);
+
+static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
+    const cron_job *own = object->own;
+    if (own->spec.suspend)
+        ks_warn(context->arena, verdict, "Suspended",
+                ks_text_of("It is suspended, and starts no Jobs"));
+}
+
 /* Whatever its verdict, it tells of its newest Job, which is no cause of its own. */
 static bool add_last_job(const ks_inquiry *q, ks_diagnosis *d) {
     ks_need_owned(q);
@@ -11,15 +36,64 @@ static bool add_last_job(const ks_inquiry *q, ks_diagnosis *d) {
     return false;
 }
 
+static void warn_of_last_run(const ks_inquiry *q, ks_diagnosis *d) {
+    ks_objects jobs = ks_children_of(q, d->object, &ks_job_kind);
+    const ks_object *last = NULL;
+    for (size_t i = 0; i < jobs.count; i++) {
+        if (ks_has_ended(jobs.items[i]) && (!last || ks_is_newer(jobs.items[i], last)))
+            last = jobs.items[i];
+    }
+    if (!last) return;
+    ks_diagnosis run =
+        d->last_job && d->last_job->object == last ? *d->last_job : ks_diagnose_child(q, last);
+    if (run.verdict.status != KS_FAILED) return;
+    const ks_blame *blame = &run.suspect.blame;
+    ks_arena *arena = q->context->arena;
+    ks_text code = ks_has(blame->exit_code)
+                       ? ks_format(arena, " (exit code %d)", ks_or(blame->exit_code, 0))
+                       : (ks_text){0};
+    ks_warn(arena, &d->verdict, "LastRunFailed",
+            ks_format(arena, "Job %t failed: %s%t%s%t", last->meta.name,
+                      ks_cause_name(blame->cause), code, blame->detail.size ? ": " : "",
+                      blame->detail));
+}
+
+static void warn_of_refusal(const ks_inquiry *q, ks_diagnosis *d) {
+    const cron_job *own = d->object->own;
+    ks_objects events = ks_events_of(q, d->object);
+    const ks_object *refusal = NULL;
+    for (size_t i = 0; i < events.count; i++) {
+        if (ks_is_among(events.items[i]->event.reason,
+                        "FailedCreate UnparseableSchedule InvalidSchedule UnknownTimeZone")) {
+            refusal = ks_newer_event(refusal, events.items[i]);
+        }
+    }
+    ks_int last_run = ks_max(own->status.last_schedule,
+                             d->last_job ? d->last_job->object->meta.created : (ks_int){0});
+    if (refusal && ks_above(ks_event_time(refusal), last_run))
+        ks_warn(q->context->arena, &d->verdict, "CannotRun", refusal->event.message);
+}
+
+static bool doubt(const ks_inquiry *q, ks_diagnosis *d) {
+    add_last_job(q, d);
+    if (q->above) return false;
+    warn_of_refusal(q, d);
+    warn_of_last_run(q, d);
+    return false;
+}
+
 const ks_kind ks_cron_job_kind = {
     .name = "CronJob",
     .api_version = "batch/v1",
     .plural = "cronjobs",
     .short_names = "cj",
+    .schema = &schema,
     .judge = ks_judge_always_ready,
+    .has_kstatus_rule = true,
+    .warn = warn,
     .reports_last_job = true,
     .blame = add_last_job,
-    .doubt = add_last_job,
+    .doubt = doubt,
     .owns = KS_OWNS(&ks_job_kind),
     .is_workload = true,
 };

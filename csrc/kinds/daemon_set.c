@@ -1,7 +1,12 @@
 #include "kinds/workload.h"
 
 typedef struct {
+    ks_text type;
+} strategy;
+
+typedef struct {
     ks_label_selector selector;
+    strategy strategy;
 } spec;
 
 typedef struct {
@@ -14,7 +19,10 @@ typedef struct {
 } daemon_set;
 
 /* clang-format off */
-KS_OWN_SCHEMA(spec_schema, spec, KS_OWN_SELECTOR(spec));
+KS_OWN_SCHEMA(strategy_schema, strategy, KS_OWN_OPTIONAL(strategy, TEXT, "type", type));
+KS_OWN_SCHEMA(spec_schema, spec,
+    KS_OWN_SELECTOR(spec),
+    KS_OWN_OPTIONAL_NESTED(spec, STRUCT, strategy_schema, "updateStrategy", strategy));
 KS_OWN_SCHEMA(status_schema, status,
     KS_OWN(status, INTEGER, "desiredNumberScheduled", desired),
     KS_OWN(status, INTEGER, "currentNumberScheduled", current),
@@ -25,8 +33,8 @@ KS_OWN_SPEC_AND_STATUS(daemon_set);
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
-    (void)rules;
-    const status *s = &((const daemon_set *)object->own)->status;
+    const daemon_set *own = object->own;
+    const status *s = &own->status;
     int64_t wanted = ks_or(s->desired, -1);
     ks_checklist list = {.arena = context->arena};
     ks_require(&list, ks_has(object->meta.generation), "NoGeneration",
@@ -35,10 +43,19 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
                "DaemonSet status.observedGeneration not found");
     ks_require(&list, wanted != -1, "NoDesiredNumber", "Missing .status.desiredNumberScheduled");
     ks_require_count(&list, s->current, wanted, "LessCurrent", "Current");
-    ks_require_count(&list, s->updated, wanted, "LessUpdated", "Updated");
+    if (rules != KS_DEFAULT_RULES || !ks_is(own->spec.strategy.type, "OnDelete")) {
+        ks_require_count(&list, s->updated, wanted, "LessUpdated", "Updated");
+    }
     ks_require_count(&list, s->available, wanted, "LessAvailable", "Available");
     ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
     return ks_conclude(&list, "All replicas scheduled as expected. Replicas: %d", s->desired);
+}
+
+static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
+    const daemon_set *own = object->own;
+    if (ks_or(own->status.desired, 0) > 0) return;
+    ks_warn(context->arena, verdict, "NoPodsWanted",
+            ks_text_of("No node matches its selector, affinity and tolerations"));
 }
 
 /* A DaemonSet names no hash, only its template's generation. A rollback raises that too, so the
@@ -73,6 +90,8 @@ const ks_kind ks_daemon_set_kind = {
     .other_group = "extensions",
     .schema = &schema,
     .judge = judge,
+    .has_kstatus_rule = true,
+    .warn = warn,
     .blame = blame,
     .doubt = ks_doubt_own_pods,
     .owns = KS_OWNS(&ks_pod_kind),

@@ -23,4 +23,5 @@ const ks_kind ks_definition_kind = {
     .short_names = "crd crds",
     .is_cluster_scoped = true,
     .judge = judge,
+    .has_kstatus_rule = true,
 };

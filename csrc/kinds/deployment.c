@@ -96,6 +96,11 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     return verdict;
 }
 
+static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
+    const deployment *own = object->own;
+    ks_warn_if_scaled_to_zero(context, own->spec.replicas, verdict);
+}
+
 static ks_int revision_of(const ks_object *object) {
     return ks_int_parse(object->meta.annotations.revision);
 }
@@ -127,6 +132,27 @@ static bool blame_missing_replica_set(ks_diagnosis *d) {
     return ks_blame_condition(d, ks_cause_of_refusal(failure->message), failure);
 }
 
+static bool is_leaving(const ks_inquiry *q, const ks_object *pod, const void *unused) {
+    (void)q, (void)unused;
+    return ks_is_deleting(pod);
+}
+
+/* Under Recreate, no new pod comes until the old ones have gone. */
+static bool blame_old_pods(const ks_inquiry *q, ks_diagnosis *d, ks_objects sets,
+                           const ks_object *newest) {
+    if (newest && ks_count_pods(q, newest).unfinished) return false;
+    for (size_t i = 0; i < sets.count; i++) {
+        const ks_object *set = sets.items[i];
+        ks_suspect stuck = ks_commonest_suspect(q, set, is_leaving, NULL);
+        if (stuck.blame.cause == KS_CAUSE_NODE_LOST && ks_blame_suspect(q, d, stuck)) {
+            ks_pass_through(q, d, set, ks_judge(q->context, set, KS_DEFAULT_RULES));
+            return true;
+        }
+        ks_await_pods(q, d, set, KS_LEAVING_PODS);
+    }
+    return false;
+}
+
 static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
     const ks_object *object = d->object;
     const deployment *own = object->own;
@@ -156,6 +182,7 @@ static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
     /* The controller copies its ReplicaSet's failure, which serves when that cannot be read. */
     if (sets.count == 0 && ks_blame_refusal(q, d, object, ks_or(own->spec.replicas, 1)))
         return true;
+    if (d->awaited.what.size == 0 && blame_old_pods(q, d, sets, newest)) return true;
     return deadline && ks_blame_condition(d, KS_CAUSE_PROGRESS_DEADLINE, deadline);
 }
 
@@ -187,6 +214,8 @@ const ks_kind ks_deployment_kind = {
     .other_group = "extensions",
     .schema = &schema,
     .judge = judge,
+    .has_kstatus_rule = true,
+    .warn = warn,
     .reports_availability = true,
     .blame = blame,
     .doubt = doubt,

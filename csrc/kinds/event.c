@@ -1,26 +1,22 @@
 #include "kinds/job.h"
 
-static void add_edge(ks_arena *arena, ks_reference_edges *edges, ks_text key, bool explains_it) {
-    *(ks_reference_edge *)KS_ADD(arena, *edges) = (ks_reference_edge){key, explains_it};
-}
-
 ks_text ks_created_pod(const ks_object *event) {
     if (!ks_is(event->event.reason, "SuccessfulCreate")) return (ks_text){0};
     return ks_after(event->event.message, "Created pod: ");
 }
 
 ks_text ks_pod_name_key(ks_arena *arena, ks_text namespace, ks_text name) {
-    return ks_format(arena, "Pod/%t/%t", namespace, name);
+    return ks_key_of(arena, (ks_object_name){ks_text_of("Pod"), namespace, name});
 }
 
 static void edges(ks_arena *arena, const ks_object *event, ks_reference_edges *found) {
     const ks_reference *subject = event->event.involved;
     ks_text namespace = event->meta.namespace, created = ks_created_pod(event);
     if (!subject) return;
-    add_edge(arena, found, subject->uid, true);
-    if (created.size) add_edge(arena, found, ks_pod_name_key(arena, namespace, created), false);
+    ks_add_edge(arena, found, subject->uid, true);
+    if (created.size) ks_add_edge(arena, found, ks_pod_name_key(arena, namespace, created), false);
     if (ks_is(subject->kind, "Pod") && ks_is(event->event.type, "Warning")) {
-        add_edge(arena, found, ks_pod_name_key(arena, namespace, subject->name), true);
+        ks_add_edge(arena, found, ks_pod_name_key(arena, namespace, subject->name), true);
     }
 }
 
@@ -33,6 +29,7 @@ const ks_kind ks_event_kind = {
     .selectable = "involvedObject.kind involvedObject.namespace involvedObject.name "
                   "involvedObject.uid involvedObject.apiVersion involvedObject.resourceVersion "
                   "involvedObject.fieldPath reportingComponent source reason type",
+    .has_no_status = true,
     .edges = edges,
     .reader = KS_EVENT,
 };

@@ -71,6 +71,7 @@ const ks_kind ks_job_kind = {
     .selectable = "status.successful=0",
     .schema = &schema,
     .judge = judge,
+    .has_kstatus_rule = true,
     .has_ended = has_ended,
     .is_judged_by_outcome = true,
     .blame = ks_blame_job,

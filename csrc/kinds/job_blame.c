@@ -23,14 +23,15 @@ static standing standing_of(const ks_suspect *suspect, const ks_condition *gave_
     if (ks_in_phase(pod, "Succeeded")) return HELD_UP;
     bool has_run =
         ks_any_has_run(pod->status.containers) || ks_any_has_run(pod->status.init_containers);
-    if (pod->meta.deleting && !has_run && ks_fault_of(&suspect->blame) != KS_FAULT_INFRASTRUCTURE) {
+    if (ks_is_deleting(pod) && !has_run &&
+        ks_fault_of(&suspect->blame) != KS_FAULT_INFRASTRUCTURE) {
         return cause == KS_CAUSE_UNKNOWN ? STOPPED_BY_THE_JOB : HELD_UP;
     }
     bool looks_stopped = cause == KS_CAUSE_APP_ERROR || cause == KS_CAUSE_UNKNOWN;
     bool ended_after =
         gave_up && ks_has(gave_up->changed) && !ks_above(gave_up->changed, failure_time(pod));
-    return looks_stopped && ended_after && pod->meta.deleting ? STOPPED_BY_THE_JOB
-                                                              : FAILED_BY_ITSELF;
+    return looks_stopped && ended_after && ks_is_deleting(pod) ? STOPPED_BY_THE_JOB
+                                                               : FAILED_BY_ITSELF;
 }
 
 static bool failed_later(const ks_object *a, const ks_object *b) {
@@ -49,9 +50,7 @@ static int lead_of(const ks_suspect *a, const ks_suspect *b, const ks_condition 
     return lead ? lead : failed_later(a->pod, b->pod);
 }
 
-ks_suspect ks_last_to_fail(const ks_inquiry *q, const ks_object *job, ks_objects pods) {
-    const ks_condition *gave_up = ks_job_failure(job);
-    if (gave_up) pods = ks_pods_of_failed_indexes(q->context->arena, job->own, pods);
+static ks_suspect last_to_fail(const ks_inquiry *q, ks_objects pods, const ks_condition *gave_up) {
     ks_suspect best = {0};
     for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
@@ -62,6 +61,16 @@ ks_suspect ks_last_to_fail(const ks_inquiry *q, const ks_object *job, ks_objects
         if (suspect.pod && (!best.pod || lead_of(&suspect, &best, gave_up) > 0)) best = suspect;
     }
     return best;
+}
+
+ks_suspect ks_last_to_fail(const ks_inquiry *q, const ks_object *job, ks_objects pods) {
+    const ks_condition *gave_up = ks_job_failure(job);
+    if (gave_up) pods = ks_pods_of_failed_indexes(q->context->arena, job->own, pods);
+    return last_to_fail(q, pods, gave_up);
+}
+
+ks_suspect ks_last_failed_pod(const ks_inquiry *q, ks_objects pods) {
+    return last_to_fail(q, pods, NULL);
 }
 
 /* A pod that was still held up before its work began when the Job's deadline came. */
@@ -75,7 +84,7 @@ static ks_suspect never_started(const ks_inquiry *q, ks_objects pods) {
         if (was_replaced || ks_any_has_run(pod->status.containers)) continue;
         ks_suspect suspect = ks_suspect_of(q, pod, true);
         /* An init container's exit in a pod that is being deleted is the deadline's doing. */
-        bool was_stopped = suspect.blame.cause == KS_CAUSE_APP_ERROR && pod->meta.deleting;
+        bool was_stopped = suspect.blame.cause == KS_CAUSE_APP_ERROR && ks_is_deleting(pod);
         if (!suspect.pod || suspect.blame.cause == KS_CAUSE_UNKNOWN || was_stopped) continue;
         if (!best.pod || ks_is_newer(pod, best.pod)) best = suspect;
     }
@@ -128,6 +137,13 @@ static int64_t pods_wanted(const ks_job *job) {
     return left < parallelism ? left : parallelism;
 }
 
+bool ks_blame_running(const ks_inquiry *q, ks_diagnosis *d, const ks_object *run) {
+    if (ks_blame_pods(q, d, run)) return true;
+    ks_await_pods(q, d, run, KS_RESTARTING_PODS);
+    ks_await_pods(q, d, run, KS_READY_PODS);
+    return false;
+}
+
 bool ks_blame_job(const ks_inquiry *q, ks_diagnosis *d) {
     const ks_object *job = d->object;
     const ks_job *own = job->own;
@@ -143,9 +159,12 @@ bool ks_blame_job(const ks_inquiry *q, ks_diagnosis *d) {
                (d->verdict.status == KS_FAILED && ks_blame_condition(d, KS_CAUSE_UNKNOWN, gave_up));
     }
     /* It has succeeded, and only waits for its last pods to stop. */
-    if (ks_holds(job, "SuccessCriteriaMet")) return false;
+    if (ks_holds(job, "SuccessCriteriaMet")) {
+        ks_await_pods(q, d, job, KS_LEAVING_PODS);
+        return false;
+    }
     if (ks_blame_refusal(q, d, job, pods_wanted(own))) return true;
-    if (ks_count_pods(q, job).unfinished) return ks_blame_pods(q, d, job);
+    if (ks_count_pods(q, job).unfinished) return ks_blame_running(q, d, job);
     ks_sort_pods(q, job);
     return ks_blame_suspect(q, d, ks_last_to_fail(q, job, ks_pods_of(q, job, true)));
 }

@@ -6,6 +6,7 @@
 #include "kinds/registry.h"
 #include "model/event.h"
 #include "model/lookup.h"
+#include "model/references.h"
 
 /* A row of a kind's schema. A value of the wrong type is an error, or for an optional one absent.
  */
@@ -14,6 +15,9 @@
     KS_ROW(model, type, NULL, name, 0, member, KS_LENIENT)
 #define KS_OWN_NESTED(model, type, schema, name, member)                                           \
     KS_ROW(model, type, &(schema), name, 0, member, KS_RULED)
+
+#define KS_OWN_OPTIONAL_NESTED(model, type, schema, name, member)                                  \
+    KS_ROW(model, type, &(schema), name, 0, member, KS_LENIENT)
 
 /* Defines `name`, the schema of the struct `model`, from rows. */
 #define KS_OWN_SCHEMA(name, model, ...)                                                            \
@@ -30,5 +34,8 @@
 #define KS_OWNS(...) ((const ks_kind *const[]){__VA_ARGS__, NULL})
 
 ks_verdict ks_judge_always_ready(ks_context *context, const ks_object *object, ks_rule_set rules);
+
+/* The `edges` of a kind that pods refer to by name. */
+void ks_edge_by_name(ks_arena *arena, const ks_object *object, ks_reference_edges *edges);
 
 #endif

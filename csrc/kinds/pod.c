@@ -76,7 +76,9 @@ static ks_verdict judge(ks_context *context, const ks_object *pod, ks_rule_set r
 static bool has_ended(const ks_object *pod) { return ks_pod_finished(pod); }
 
 static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
-    return ks_blame_suspect(q, d, ks_suspect_of(q, d->object, d->object->removed));
+    if (ks_blame_suspect(q, d, ks_suspect_of(q, d->object, d->object->removed))) return true;
+    if (d->verdict.status != KS_CURRENT) d->awaited = ks_awaited_in_pod(q, d->object);
+    return false;
 }
 
 /* An event may be the only sign that it was stopped. */
@@ -87,9 +89,18 @@ static bool doubt(const ks_inquiry *q, ks_diagnosis *d) {
 }
 
 static void edges(ks_arena *arena, const ks_object *pod, ks_reference_edges *found) {
-    ks_text original = pod->meta.annotations.mirror_of;
-    if (original.size)
-        *(ks_reference_edge *)KS_ADD(arena, *found) = (ks_reference_edge){original, false};
+    ks_text original = pod->meta.annotations.mirror_of, namespace = pod->meta.namespace;
+    if (original.size) ks_add_edge(arena, found, original, false);
+    if (ks_pod_finished(pod) || pod->removed) return;
+    if (!ks_holds(pod, "Ready"))
+        ks_add_edge(arena, found, ks_unready_pods_key(arena, namespace), true);
+    if (pod->spec.node_name.size) {
+        ks_add_edge(arena, found, ks_key_of(arena, ks_node_named(pod->spec.node_name)), false);
+        return;
+    }
+    ks_texts claims = ks_claims_of(arena, pod);
+    KS_EACH(ks_text, name, claims)
+        ks_add_edge(arena, found, ks_key_of(arena, ks_claim_named(namespace, *name)), false);
 }
 
 const ks_kind ks_pod_kind = {
@@ -100,6 +111,8 @@ const ks_kind ks_pod_kind = {
     .selectable = "spec.nodeName spec.restartPolicy spec.schedulerName spec.serviceAccountName "
                   "spec.hostNetwork=false status.phase status.podIP status.nominatedNodeName",
     .judge = judge,
+    .has_kstatus_rule = true,
+    .warn = ks_warn_of_restarts,
     .has_ended = has_ended,
     .blame = blame,
     .doubt = doubt,

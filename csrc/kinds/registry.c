@@ -5,6 +5,15 @@
 #define ADDRESS_OF(kind) &(kind),
 const ks_kind *const ks_registry[] = {KS_KINDS(ADDRESS_OF) NULL};
 
+_Static_assert(KS_COUNT(ks_registry) <= 64, "each kind has a bit");
+
+uint64_t ks_kind_bit(const ks_kind *kind) {
+    for (size_t i = 0; ks_registry[i]; i++) {
+        if (ks_registry[i] == kind) return (uint64_t)1 << i;
+    }
+    return 0;
+}
+
 static bool serves(const ks_kind *kind, ks_text api_version) {
     ks_text group = ks_group_of(api_version);
     return api_version.size == 0 || ks_same(group, ks_group_of(ks_text_of(kind->api_version))) ||

@@ -31,7 +31,9 @@
     ROW(ks_autoscaler_kind)                                                                        \
     ROW(ks_ingress_kind)                                                                           \
     ROW(ks_network_policy_kind)                                                                    \
-    ROW(ks_signing_request_kind)
+    ROW(ks_signing_request_kind)                                                                   \
+    ROW(ks_api_service_kind)                                                                       \
+    ROW(ks_endpoint_slice_kind)
 
 #define KS_DECLARE_KIND(kind) extern const ks_kind kind;
 KS_KINDS(KS_DECLARE_KIND)
@@ -41,6 +43,9 @@ extern const ks_kind ks_custom_kind;
 
 /* It ends in NULL. */
 extern const ks_kind *const ks_registry[];
+
+/* Its place in a graph's `kinds_read`, or 0 if it is not built in. */
+uint64_t ks_kind_bit(const ks_kind *kind);
 
 /* Without an apiVersion, a built-in name means the built-in kind: judging a Job as a custom
  * resource would call it done. */

@@ -1,3 +1,4 @@
+/* ReplicaSets, and the ReplicationControllers that they took over from. */
 #include "kinds/workload.h"
 
 typedef struct {
@@ -24,6 +25,13 @@ KS_OWN_SCHEMA(status_schema, status,
     KS_OWN(status, INTEGER, "availableReplicas", available),
     KS_OWN(status, INTEGER, "fullyLabeledReplicas", fully_labeled));
 KS_OWN_SPEC_AND_STATUS(replica_set);
+
+KS_OWN_SCHEMA(controller_spec_schema, spec,
+    KS_OWN_LABELS(spec),
+    KS_OWN(spec, INTEGER, "replicas", replicas));
+KS_OWN_SCHEMA(controller_schema, replica_set,
+    KS_OWN_NESTED(replica_set, STRUCT, controller_spec_schema, "spec", spec),
+    KS_OWN_NESTED(replica_set, STRUCT, status_schema, "status", status));
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
@@ -38,13 +46,24 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     ks_require_count(&list, s->available, wanted, "LessAvailable", "Available");
     ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
     ks_require_no_extra(&list, s->replicas, wanted);
-    return ks_conclude(&list, "ReplicaSet is available. Replicas: %d", s->replicas);
+    return ks_conclude(&list,
+                       object->type == &ks_replica_set_kind
+                           ? "ReplicaSet is available. Replicas: %d"
+                           : "ReplicationController is available. Replicas: %d",
+                       s->replicas);
+}
+
+/* Its owner scales the sets of earlier revisions to zero as a matter of course. */
+static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
+    const replica_set *own = object->own;
+    if (!ks_controller_of(object)) ks_warn_if_scaled_to_zero(context, own->spec.replicas, verdict);
 }
 
 bool ks_blame_replica_set(const ks_inquiry *q, ks_diagnosis *d, const ks_object *set) {
     const replica_set *own = set->own;
     int64_t wanted = ks_or(own->spec.replicas, 1);
     /* Scaled to zero, it only waits for its pods to go, whatever ails them. */
+    if (wanted <= 0) ks_await_pods(q, d, set, KS_LEAVING_PODS);
     return wanted > 0 && (ks_blame_refusal(q, d, set, wanted) || ks_blame_pods(q, d, set));
 }
 
@@ -62,10 +81,29 @@ const ks_kind ks_replica_set_kind = {
     .selectable = "status.replicas=0",
     .schema = &schema,
     .judge = judge,
+    .has_kstatus_rule = true,
+    .warn = warn,
     .blame = blame,
     .doubt = ks_doubt_own_pods,
     .owns = KS_OWNS(&ks_pod_kind),
     .replaces_at_once = true,
     .selector = ks_selector_of,
     .is_workload = true,
+};
+
+const ks_kind ks_replication_controller_kind = {
+    .name = "ReplicationController",
+    .api_version = "v1",
+    .plural = "replicationcontrollers",
+    .short_names = "rc",
+    .selectable = "status.replicas=0",
+    .schema = &controller_schema,
+    .judge = judge,
+    .warn = warn,
+    .takes_scripts = true,
+    .blame = blame,
+    .doubt = ks_doubt_own_pods,
+    .owns = KS_OWNS(&ks_pod_kind),
+    .replaces_at_once = true,
+    .selector = ks_selector_of,
 };

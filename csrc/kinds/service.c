@@ -1,36 +1,25 @@
-#include "kinds/kind.h"
+#include "kinds/endpoint_slice.h"
+#include "kinds/load_balancer.h"
+#include "kinds/workload.h"
 
 typedef struct {
-    ks_text ip;
-} ingress;
-
-typedef struct {
-    KS_LIST(ingress) ingress;
-} load_balancer;
-
-typedef struct {
+    ks_label_selector selector;
     ks_text type, cluster_ip;
 } spec;
 
 typedef struct {
-    load_balancer load_balancer;
-} status;
-
-typedef struct {
     spec spec;
-    status status;
+    ks_load_balancer_status status;
 } service;
 
 /* clang-format off */
-KS_OWN_SCHEMA(ingress_schema, ingress, KS_OWN(ingress, TEXT, "ip", ip));
-KS_OWN_SCHEMA(load_balancer_schema, load_balancer,
-    KS_OWN_NESTED(load_balancer, LIST, ingress_schema, "ingress", ingress));
 KS_OWN_SCHEMA(spec_schema, spec,
+    KS_OWN_LABELS(spec),
     KS_OWN(spec, TEXT, "type", type),
     KS_OWN(spec, TEXT, "clusterIP", cluster_ip));
-KS_OWN_SCHEMA(status_schema, status,
-    KS_OWN_NESTED(status, STRUCT, load_balancer_schema, "loadBalancer", load_balancer));
-KS_OWN_SPEC_AND_STATUS(service);
+KS_OWN_SCHEMA(schema, service,
+    KS_OWN_NESTED(service, STRUCT, spec_schema, "spec", spec),
+    KS_OWN_NESTED(service, STRUCT, ks_load_balancer_status_schema, "status", status));
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
@@ -41,11 +30,91 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
             return ks_in_progress("NoIPAssigned",
                                   ks_text_of("ClusterIP not set. Service type: LoadBalancer"));
         }
-        if (rules == KS_DEFAULT_RULES && own->status.load_balancer.ingress.count == 0) {
+        if (rules == KS_DEFAULT_RULES && own->status.load_balancer.addresses.count == 0) {
             return ks_in_progress("NoIngress", ks_text_of("The load balancer has no address yet"));
         }
     }
     return ks_current(ks_text_of("Service is ready"));
+}
+
+static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
+    if (d->verdict.status != KS_IN_PROGRESS) return false;
+    const ks_object *failure =
+        ks_provisioning_failure(ks_events_of(q, d->object), "EnsuredLoadBalancer");
+    if (!failure) return false;
+    d->hint = ks_format(
+        q->context->arena,
+        "Give the load balancer's controller what its event says it lacks, or correct Service %t.",
+        d->object->meta.name);
+    return ks_blame_event(d, KS_CAUSE_PROVISIONING_FAILED, failure);
+}
+
+static bool selects(const service *own, const ks_object *pod) {
+    KS_EACH(ks_pair, wanted, own->spec.selector.labels) {
+        bool has_it = false;
+        KS_EACH(ks_pair, label, pod->meta.labels)
+            has_it |= ks_same(label->key, wanted->key) && ks_same(label->value, wanted->value);
+        if (!has_it) return false;
+    }
+    return true;
+}
+
+static void need(const ks_inquiry *q, const ks_kind *kind, ks_text selector) {
+    ks_need wanted = {ks_text_of(kind->name), ks_text_of(kind->api_version),
+                      q->subject->meta.namespace, .selector = selector};
+    ks_need_objects(q->context->arena, q->needs, wanted);
+}
+
+static bool was_read(const ks_inquiry *q, const ks_kind *kind) {
+    return q->graph->kinds_read & ks_kind_bit(kind);
+}
+
+static ks_text why_unready(const ks_inquiry *q, const ks_object *pod) {
+    ks_arena *arena = q->context->arena;
+    ks_diagnosis own = ks_diagnose_child(q, pod);
+    const ks_blame *blame = &own.suspect.blame;
+    if (!blame->cause) return ks_format(arena, "waiting on %t", own.awaited.what);
+    return ks_format(arena, "%s in pod %t%s%t", ks_cause_name(blame->cause), pod->meta.name,
+                     blame->detail.size ? ": " : "", blame->detail);
+}
+
+/* A pod that has no address yet is in no slice, so only the pods can say that nothing matches. */
+static ks_text why_none_is_ready(const ks_inquiry *q, size_t endpoints) {
+    ks_arena *arena = q->context->arena;
+    const ks_object *object = q->subject, *newest = NULL;
+    ks_text selector = ks_selector_of(arena, object);
+    need(q, &ks_pod_kind, selector);
+    ks_objects unready =
+        ks_objects_under(q, ks_unready_pods_key(arena, object->meta.namespace), NULL);
+    for (size_t i = 0; i < unready.count; i++) {
+        const ks_object *pod = unready.items[i];
+        if (selects(object->own, pod) && (!newest || ks_is_newer(pod, newest))) newest = pod;
+    }
+    if (newest) return ks_format(arena, "None of its pods is ready: %t", why_unready(q, newest));
+    if (endpoints) return ks_text_of("None of its endpoints is ready");
+    return ks_format(arena, "No running pod matches its selector, %t", selector);
+}
+
+static bool doubt(const ks_inquiry *q, ks_diagnosis *d) {
+    ks_arena *arena = q->context->arena;
+    const ks_metadata *meta = &d->object->meta;
+    const service *own = d->object->own;
+    if (q->above || own->spec.selector.labels.count == 0 || ks_is(own->spec.type, "ExternalName"))
+        return false;
+    need(q, &ks_endpoint_slice_kind, ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name));
+    ks_objects slices =
+        ks_objects_under(q, ks_slices_key(arena, meta->namespace, meta->name), NULL);
+    ks_endpoint_counts endpoints = ks_count_endpoints(slices);
+    if (endpoints.ready || (slices.count == 0 && !was_read(q, &ks_endpoint_slice_kind)))
+        return false;
+    ks_warn(arena, &d->verdict, "NoEndpoints", why_none_is_ready(q, endpoints.all));
+    return false;
+}
+
+static void edges(ks_arena *arena, const ks_object *object, ks_reference_edges *found) {
+    ks_add_edge(arena, found, ks_slices_key(arena, object->meta.namespace, object->meta.name),
+                false);
+    ks_add_edge(arena, found, ks_unready_pods_key(arena, object->meta.namespace), false);
 }
 
 const ks_kind ks_service_kind = {
@@ -56,4 +125,8 @@ const ks_kind ks_service_kind = {
     .selectable = "spec.clusterIP spec.type",
     .schema = &schema,
     .judge = judge,
+    .has_kstatus_rule = true,
+    .blame = blame,
+    .doubt = doubt,
+    .edges = edges,
 };

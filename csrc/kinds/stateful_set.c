@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     ks_label_selector selector;
-    ks_int replicas;
+    ks_int replicas, min_ready_seconds;
     ks_text pod_management;
     strategy strategy;
 } spec;
@@ -35,6 +35,7 @@ KS_OWN_SCHEMA(strategy_schema, strategy,
 KS_OWN_SCHEMA(spec_schema, spec,
     KS_OWN_SELECTOR(spec),
     KS_OWN(spec, INTEGER, "replicas", replicas),
+    KS_OWN_OPTIONAL(spec, INTEGER, "minReadySeconds", min_ready_seconds),
     KS_OWN_OPTIONAL(spec, TEXT, "podManagementPolicy", pod_management),
     KS_OWN_NESTED(spec, STRUCT, strategy_schema, "updateStrategy", strategy));
 KS_OWN_SCHEMA(status_schema, status,
@@ -59,6 +60,9 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
         ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
         ks_require_no_extra(&list, s->replicas, wanted);
     }
+    if (rules == KS_DEFAULT_RULES && ks_or(own->spec.min_ready_seconds, 0) > 0) {
+        ks_require_count(&list, s->available, wanted, "LessAvailable", "Available");
+    }
     if (on_delete)
         return ks_conclude(&list, "StatefulSet is using the ondelete update strategy", s->replicas);
 
@@ -71,6 +75,11 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     ks_require(&list, ks_same(s->current_revision, s->update_revision), "RevisionMismatch",
                "Waiting for updated revision to match current");
     return ks_conclude(&list, "All replicas scheduled as expected. Replicas: %d", s->replicas);
+}
+
+static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
+    const stateful_set *own = object->own;
+    ks_warn_if_scaled_to_zero(context, own->spec.replicas, verdict);
 }
 
 /* Below the partition, a pod is meant to stay at the revision that it has. */
@@ -90,7 +99,7 @@ static const ks_object *find_blocker(const ks_diagnosis *d, ks_objects pods, ks_
     const ks_object *first = NULL;
     for (size_t i = 0; i < pods.count && !ks_is(own->spec.pod_management, "Parallel"); i++) {
         const ks_object *pod = pods.items[i];
-        if ((d->suspect.blame.cause && pod != d->suspect.pod) || pod->meta.deleting ||
+        if ((d->suspect.blame.cause && pod != d->suspect.pod) || ks_is_deleting(pod) ||
             ks_holds(pod, "Ready") || !ks_is_outdated(pod, newest) ||
             is_held_back(d->object, pod)) {
             continue;
@@ -117,6 +126,8 @@ const ks_kind ks_stateful_set_kind = {
     .short_names = "sts",
     .schema = &schema,
     .judge = judge,
+    .has_kstatus_rule = true,
+    .warn = warn,
     .blame = blame,
     .doubt = ks_doubt_own_pods,
     .owns = KS_OWNS(&ks_pod_kind),

@@ -7,8 +7,8 @@ KS_OWN_SCHEMA(requirement_schema, ks_label_requirement,
 
 static const ks_field selector_rows[] = {
     KS_OWN_OPTIONAL(ks_label_selector, MAP, "matchLabels", labels),
-    KS_ROW(ks_label_selector, LIST, &requirement_schema, "matchExpressions", 0, requirements,
-           KS_LENIENT),
+    KS_OWN_OPTIONAL_NESTED(ks_label_selector, LIST, requirement_schema, "matchExpressions",
+                           requirements),
 };
 const ks_schema ks_label_selector_schema = {selector_rows, KS_COUNT(selector_rows),
                                             sizeof(ks_label_selector), KS_SCHEMA_OF_A_KIND};
@@ -74,6 +74,11 @@ void ks_require_no_extra(ks_checklist *list, ks_int replicas, int64_t wanted) {
 ks_verdict ks_conclude(const ks_checklist *list, const char *pattern, ks_int count) {
     return list->is_stuck ? list->verdict
                           : ks_current(ks_format(list->arena, pattern, ks_or(count, 0)));
+}
+
+void ks_warn_if_scaled_to_zero(ks_context *context, ks_int replicas, ks_verdict *verdict) {
+    if (ks_or(replicas, 1) == 0)
+        ks_warn(context->arena, verdict, "NoPodsWanted", ks_text_of("It is scaled to zero"));
 }
 
 ks_revision ks_revision_of(const ks_object *pod) {

@@ -18,7 +18,10 @@ extern const ks_schema ks_label_selector_schema;
 
 /* It has to be the first member of the kind's `spec`, and that of its struct. */
 #define KS_OWN_SELECTOR(model)                                                                     \
-    KS_ROW(model, STRUCT, &ks_label_selector_schema, "selector", 0, selector, KS_LENIENT)
+    KS_OWN_OPTIONAL_NESTED(model, STRUCT, ks_label_selector_schema, "selector", selector)
+
+/* The same for a kind whose selector is only a map. */
+#define KS_OWN_LABELS(model) KS_OWN_OPTIONAL(model, MAP, "selector", selector.labels)
 
 /* That selector, as the API takes it. A malformed term is left out, which only selects more. */
 ks_text ks_selector_of(ks_arena *arena, const ks_object *workload);
@@ -37,6 +40,9 @@ void ks_require_no_extra(ks_checklist *list, ks_int replicas, int64_t wanted);
 
 /* If all was met, it is Current with a message that holds the count. */
 ks_verdict ks_conclude(const ks_checklist *list, const char *pattern, ks_int count);
+
+/* Adds the warning NoPodsWanted if `spec.replicas` is zero. */
+void ks_warn_if_scaled_to_zero(ks_context *context, ks_int replicas, ks_verdict *verdict);
 
 /* What a rollout is heading for. Either mark may be unknown. */
 typedef struct {

@@ -55,7 +55,10 @@ void ks_note_null(ks_builder *builder, const ks_path *path) {
 void ks_store_string(ks_builder *builder, const ks_path *path, void *member, ks_text string) {
     switch (path->field->type) {
     case KS_FIELD_TEXT: *(ks_text *)member = string; return;
-    case KS_FIELD_MARK: *(bool *)member = string.size > 0; return;
+    case KS_FIELD_MARK:
+        *(ks_int *)member =
+            string.size ? ks_first(ks_time_parse(string), ks_int_of(0)) : (ks_int){0};
+        return;
     case KS_FIELD_TIME:
         *(ks_int *)member = ks_time_parse(string);
         if (string.size == 0 || ks_has(*(ks_int *)member)) return;

@@ -37,7 +37,15 @@ static void move_map(mover *m, ks_map *map) {
     }
 }
 
-/* NOLINTBEGIN(misc-no-recursion): the field table bounds it. */
+/* NOLINTBEGIN(misc-no-recursion): the field table and KS_DEEPEST_VALUE bound it. */
+static void move_value(mover *m, ks_value *value) {
+    move_text(m, &value->key);
+    if (value->type == KS_STRING) move_text(m, &value->text);
+    size_t count = ks_children(value).count;
+    if (count) move_bytes(m, &value->children.items, count * sizeof *value);
+    for (size_t i = 0; i < count; i++) move_value(m, &value->children.items[i]);
+}
+
 static void move_structs(mover *m, const ks_schema *schema, void *pointer, size_t count) {
     char *items = move_bytes(m, pointer, count * schema->size);
     for (size_t i = 0; i < count; i++) move_struct(m, schema, items + i * schema->size);
@@ -49,6 +57,7 @@ static void move_member(mover *m, const ks_field *field, void *member) {
     switch (field->type) {
     case KS_FIELD_TEXT: move_text(m, member); break;
     case KS_FIELD_TEXTS: move_texts(m, member); break;
+    case KS_FIELD_VALUE: move_value(m, member); break;
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: move_map(m, member); break;
     case KS_FIELD_INTEGERS:

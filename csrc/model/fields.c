@@ -9,7 +9,7 @@ enum {
     ALL = KS_EVERYONE,
     KINDS = KS_ANY_KIND,
     BUILT_IN = KS_ANY_KIND & ~KS_UNRULED,
-    CONDITION = KS_ANY_KIND | KS_KSTATUS_CONDITIONS,
+    CONDITION = BUILT_IN | KS_KSTATUS_CONDITIONS,
     NONE = 0,
 };
 
@@ -49,7 +49,9 @@ static const ks_field metadata[] = {
     FIELD(TEXT,                 "resourceVersion",   6,    resource_version, KS_LENIENT),
     FIELD(GENERATION,           "generation",        7,    generation,       KINDS | KS_KSTATUS_GENERATION),
     FIELD(TIME,                 "creationTimestamp", 8,    created,          KINDS),
-    FIELD(MARK,                 "deletionTimestamp", 9,    deleting,         KINDS | KS_KSTATUS_DELETION),
+    FIELD(MARK,                 "deletionTimestamp", 9,    deletion,         KINDS | KS_KSTATUS_DELETION),
+    FIELD(INTEGER,              "deletionGracePeriodSeconds", 10, deletion_grace, KS_LENIENT),
+    FIELD(TEXTS,                "finalizers",        14,   finalizers,       KS_LENIENT),
     FIELD(MAP,                  "labels",            11,   labels,           KS_LABELS),
     NESTED(ENTRIES, ANNOTATIONS, "annotations",      12,   annotations,      KS_LENIENT),
     NESTED(LIST, OWNER,         "ownerReferences",   13,   owners,           KINDS),
@@ -81,6 +83,9 @@ static const ks_field spec[] = {
     NESTED(LIST, INIT_CONTAINER,      "initContainers",          20,   init_containers,   KS_POD),
     FIELD(TEXT,                       "restartPolicy",           3,    restart_policy,    KS_POD),
     FIELD(TEXT,                       "nodeName",                10,   node_name,         KS_POD),
+    FIELD(TEXT,                       "schedulerName",           19,   scheduler_name,    KS_LENIENT),
+    NESTED(LIST, VOLUME,              "volumes",                 1,    volumes,           KS_LENIENT),
+    NESTED(LIST, READINESS_GATE,      "readinessGates",          28,   readiness_gates,   KS_LENIENT),
     FIELD(INTEGER,                    "activeDeadlineSeconds",   5,    active_deadline,   KS_LENIENT),
     NESTED(OPTIONAL, RESOURCES,       "resources",               40,   resources,         KS_LENIENT),
 };
@@ -127,6 +132,28 @@ static const ks_field exit_codes[] = {
 static const ks_field lifecycle[] = {NESTED(OPTIONAL, OPAQUE, "postStart", 1, post_start, KS_LENIENT)};
 #undef MODEL
 
+/* JSON has a volume's source inline, and protobuf has it in a message of its own. */
+#define MODEL ks_volume
+static const ks_field volume[] = {
+    FIELD(TEXT,                    "name",                  1,    name,             KS_LENIENT),
+    NESTED(OPTIONAL, OPAQUE,       "ephemeral",             NONE, source.ephemeral, KS_LENIENT),
+    NESTED(OPTIONAL, CLAIM_SOURCE, "persistentVolumeClaim", NONE, source.claim,     KS_LENIENT),
+    NESTED(STRUCT, VOLUME_SOURCE,  "volumeSource",          2,    source,           KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_volume_source
+static const ks_field volume_source[] = {
+    NESTED(OPTIONAL, CLAIM_SOURCE, "persistentVolumeClaim", 10, claim,     KS_LENIENT),
+    NESTED(OPTIONAL, OPAQUE,       "ephemeral",             29, ephemeral, KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_named
+static const ks_field claim_source[] = {FIELD(TEXT, "claimName", 1, name, KS_LENIENT)};
+static const ks_field readiness_gate[] = {FIELD(TEXT, "conditionType", 1, name, KS_LENIENT)};
+#undef MODEL
+
 #define MODEL ks_resources
 static const ks_field resources[] = {FIELD(QUANTITIES, "limits", 1, limits, KS_LENIENT)};
 #undef MODEL
@@ -148,6 +175,7 @@ static const ks_field condition[] = {
     FIELD(TEXT,       "type",               1, type,                CONDITION),
     FIELD(TEXT,       "status",             2, status,              CONDITION),
     FIELD(TIME,       "lastTransitionTime", 4, changed,             BUILT_IN),
+    FIELD(TIME,       "lastUpdateTime",     NONE, updated,          KS_LENIENT),
     FIELD(TEXT,       "reason",             5, reason,              CONDITION),
     FIELD(TEXT,       "message",            6, message,             CONDITION),
     FIELD(GENERATION, "observedGeneration", 7, observed_generation, KS_LENIENT),
@@ -274,6 +302,10 @@ const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
     SCHEMA(RESTART_RULE, restart_rule, ks_restart_rule),
     SCHEMA(EXIT_CODES, exit_codes, ks_exit_codes),
     SCHEMA(LIFECYCLE, lifecycle, ks_lifecycle),
+    SCHEMA(VOLUME, volume, ks_volume),
+    SCHEMA(VOLUME_SOURCE, volume_source, ks_volume_source),
+    SCHEMA(CLAIM_SOURCE, claim_source, ks_named),
+    SCHEMA(READINESS_GATE, readiness_gate, ks_named),
     [KS_SCHEMA_OPAQUE] = {.size = sizeof(ks_opaque), .id = KS_SCHEMA_OPAQUE},
     SCHEMA(RESOURCES, resources, ks_resources),
     SCHEMA(STATUS, status, ks_status),

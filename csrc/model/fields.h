@@ -3,6 +3,7 @@
 #define KS_MODEL_FIELDS_H
 
 #include "model/object.h"
+#include "model/value.h"
 
 typedef enum {
     KS_FIELD_TEXT,       /* ks_text */
@@ -12,7 +13,8 @@ typedef enum {
     KS_FIELD_INTEGERS,   /* ks_ints */
     KS_FIELD_BOOLEAN,    /* bool */
     KS_FIELD_TIME,       /* ks_int */
-    KS_FIELD_MARK,       /* bool: a time of which only the presence matters */
+    KS_FIELD_MARK,       /* ks_int: a time, for which any other text counts as 1970 */
+    KS_FIELD_VALUE,      /* ks_value: anything */
     KS_FIELD_RAW,        /* ks_text: an object, still encoded */
     KS_FIELD_MAP,        /* ks_map */
     KS_FIELD_QUANTITIES, /* ks_map, whose values protobuf wraps in a message */
@@ -33,6 +35,10 @@ typedef enum {
     KS_SCHEMA_RESTART_RULE,
     KS_SCHEMA_EXIT_CODES,
     KS_SCHEMA_LIFECYCLE,
+    KS_SCHEMA_VOLUME,
+    KS_SCHEMA_VOLUME_SOURCE,
+    KS_SCHEMA_CLAIM_SOURCE,
+    KS_SCHEMA_READINESS_GATE,
     KS_SCHEMA_OPAQUE,
     KS_SCHEMA_RESOURCES,
     KS_SCHEMA_STATUS,

@@ -11,13 +11,28 @@ struct ks_verdict;
 
 typedef enum { KS_DEFAULT_RULES, KS_KSTATUS_RULES, KS_HELM_RULES } ks_rule_set;
 
-/* An edge besides ownership, to a uid or to any other key that both ends agree on. */
+/* An edge to a uid, or to any other key that both ends agree on. */
 typedef struct {
     ks_text key;
     bool explains_it; /* the object helps to explain what has the key; else the reverse */
+    bool is_ownership;
 } ks_reference_edge;
 
 typedef KS_LIST(ks_reference_edge) ks_reference_edges;
+
+static inline void ks_add_edge(ks_arena *arena, ks_reference_edges *edges, ks_text key,
+                               bool explains_it) {
+    *(ks_reference_edge *)KS_ADD(arena, *edges) = (ks_reference_edge){key, explains_it, false};
+}
+
+/* An object as others refer to it. It may not exist. */
+typedef struct {
+    ks_text kind, namespace, name;
+} ks_object_name;
+
+static inline ks_text ks_key_of(ks_arena *arena, ks_object_name named) {
+    return ks_format(arena, "%t/%t/%t", named.kind, named.namespace, named.name);
+}
 
 /* Finds a cause below the diagnosis's object, and says whether it did. */
 typedef bool ks_blame_rule(const struct ks_inquiry *inquiry, struct ks_diagnosis *diagnosis);
@@ -32,19 +47,26 @@ typedef struct ks_kind {
 
     const ks_schema *schema; /* of `own` */
 
-    /* Without one, the standard conditions decide. */
     struct ks_verdict (*judge)(struct ks_context *context, const ks_object *object,
                                ks_rule_set rules);
+    bool (*has_rule)(const ks_object *object); /* if `judge` also serves objects that have none */
+    bool has_kstatus_rule;                     /* if not, `judge` is for the default rules alone */
+    /* Adds to a Current verdict the doubts that the object alone gives. */
+    void (*warn)(struct ks_context *context, const ks_object *object, struct ks_verdict *verdict);
+    /* For a kind whose controller may not have written a status yet. */
+    bool (*is_blank)(const ks_object *object);
     /* For a kind that runs to an end, which nothing undoes. */
     bool (*has_ended)(const ks_object *object);
     bool is_judged_by_outcome; /* alone: not by generations, standard conditions or deletion */
     bool is_judged_by_metadata;
+    bool is_custom; /* its status may be anything, and `judge` reads the standard conditions too */
+    bool has_no_status;
     bool reports_availability;
     bool reports_last_job;
     bool takes_scripts;
 
     ks_blame_rule *blame;
-    ks_blame_rule *doubt; /* for an object that is Current: it overturns the verdict too */
+    ks_blame_rule *doubt; /* for an object that is Current: it overturns the verdict, or warns */
     const char *resume_hint;
 
     const struct ks_kind *const *owns; /* what can explain it, ending in NULL */
@@ -52,14 +74,15 @@ typedef struct ks_kind {
     bool replaces_at_once; /* what is being deleted, and not only what has gone */
     ks_text (*selector)(ks_arena *arena, const ks_object *object); /* that all of those match */
     void (*edges)(ks_arena *arena, const ks_object *object, ks_reference_edges *edges);
-    bool is_workload; /* reports and caches take it unless told otherwise */
+    bool is_workload;    /* reports and caches take it unless told otherwise */
+    bool is_referred_to; /* by pods, and may be why they are in trouble */
 
     ks_readers reader; /* for pods and events */
 } ks_kind;
 
 /* Whose fields must have the right types. */
 static inline ks_readers ks_readers_of(const ks_kind *kind) {
-    return kind->reader ? kind->reader : kind->judge ? KS_RULED : KS_UNRULED;
+    return kind->reader ? kind->reader : kind->is_custom ? KS_UNRULED : KS_RULED;
 }
 
 static inline bool ks_is_pod(const ks_object *object) { return object->type->reader == KS_POD; }

@@ -17,6 +17,13 @@ static inline const ks_condition *ks_holds(const ks_object *object, const char *
     return ks_condition_of(object, type, "True");
 }
 
+static inline const ks_condition *ks_condition_named(const ks_object *object, ks_text type) {
+    KS_EACH(ks_condition, c, object->status.conditions) {
+        if (ks_same(c->type, type)) return c;
+    }
+    return NULL;
+}
+
 static inline bool ks_is_true(const ks_condition *condition, const char *type) {
     return ks_is(condition->type, type) && ks_is(condition->status, "True");
 }

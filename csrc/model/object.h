@@ -11,8 +11,8 @@
 typedef enum {
     KS_POD = 1 << 0,
     KS_EVENT = 1 << 1,
-    KS_RULED = 1 << 2,   /* any other kind that has a rule */
-    KS_UNRULED = 1 << 3, /* any kind that has none */
+    KS_RULED = 1 << 2,   /* any other built-in kind */
+    KS_UNRULED = 1 << 3, /* a custom one */
     KS_ANY_KIND = (1 << 4) - 1,
 
     KS_LABELS = 1 << 4,
@@ -56,7 +56,8 @@ typedef struct {
 typedef struct {
     ks_text name, namespace, uid, resource_version;
     ks_int generation, created;
-    bool deleting;
+    ks_int deletion, deletion_grace; /* when it is due to go, which includes the grace */
+    ks_texts finalizers;
     ks_map labels;
     ks_annotations annotations;
     KS_LIST(ks_owner) owners;
@@ -98,15 +99,31 @@ typedef struct {
 typedef KS_LIST(ks_container) ks_containers;
 
 typedef struct {
+    ks_text name;
+} ks_named;
+
+typedef struct {
+    ks_named *claim;
+    ks_opaque *ephemeral;
+} ks_volume_source;
+
+typedef struct {
+    ks_text name;
+    ks_volume_source source;
+} ks_volume;
+
+typedef struct {
     ks_containers containers, init_containers;
-    ks_text restart_policy, node_name;
+    ks_text restart_policy, node_name, scheduler_name;
+    KS_LIST(ks_volume) volumes;
+    KS_LIST(ks_named) readiness_gates;
     ks_int active_deadline;
     ks_resources *resources;
 } ks_spec;
 
 typedef struct {
     ks_text type, status, reason, message;
-    ks_int changed, observed_generation;
+    ks_int changed, updated, observed_generation;
 } ks_condition;
 
 typedef struct {
@@ -173,6 +190,8 @@ typedef struct {
     ks_flaws flaws;
     bool removed; /* remembered, but no longer in the cluster */
 } ks_object;
+
+static inline bool ks_is_deleting(const ks_object *object) { return ks_has(object->meta.deletion); }
 
 typedef KS_LIST(const ks_object *) ks_objects;
 

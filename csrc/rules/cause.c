@@ -30,7 +30,11 @@ static const struct {
     [KS_CAUSE_UNSCHEDULABLE] = {"Unschedulable", KS_FAULT_INFRASTRUCTURE},
     [KS_CAUSE_SANDBOX_ERROR] = {"SandboxError", KS_FAULT_INFRASTRUCTURE},
     [KS_CAUSE_NODE_SILENT] = {"NodeSilent", KS_FAULT_INFRASTRUCTURE},
+    [KS_CAUSE_PROVISIONING_FAILED] = {"ProvisioningFailed", KS_FAULT_INFRASTRUCTURE},
     [KS_CAUSE_PROGRESS_DEADLINE] = {"ProgressDeadline", KS_FAULT_UNKNOWN},
+    [KS_CAUSE_READINESS_GATE] = {"ReadinessGate", KS_FAULT_UNKNOWN},
+    [KS_CAUSE_FINALIZER] = {"Finalizer", KS_FAULT_UNKNOWN},
+    [KS_CAUSE_RECONCILE_FAILED] = {"ReconcileFailed", KS_FAULT_UNKNOWN},
     [KS_CAUSE_UNKNOWN] = {"Unknown", KS_FAULT_UNKNOWN},
 };
 
@@ -42,6 +46,7 @@ bool ks_is_self_inflicted_eviction(const ks_blame *blame) {
 }
 
 ks_fault ks_fault_of(const ks_blame *blame) {
+    if (blame->is_misconfiguration) return KS_FAULT_CONFIGURATION;
     return ks_is_self_inflicted_eviction(blame) ? KS_FAULT_WORKLOAD : causes[blame->cause].fault;
 }
 

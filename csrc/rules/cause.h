@@ -27,7 +27,11 @@ typedef enum {
     KS_CAUSE_UNSCHEDULABLE,
     KS_CAUSE_SANDBOX_ERROR,
     KS_CAUSE_NODE_SILENT,
+    KS_CAUSE_PROVISIONING_FAILED,
     KS_CAUSE_PROGRESS_DEADLINE,
+    KS_CAUSE_READINESS_GATE,
+    KS_CAUSE_FINALIZER,
+    KS_CAUSE_RECONCILE_FAILED,
     KS_CAUSE_UNKNOWN,
     KS_CAUSE_COUNT,
 } ks_cause;
@@ -37,6 +41,7 @@ typedef struct {
     ks_cause cause;
     ks_text detail, container;
     ks_int exit_code, since;
+    bool is_misconfiguration; /* though the cause is usually another's fault */
 } ks_blame;
 
 /* A cause, and the event that shows it if one does. */

@@ -90,9 +90,9 @@ ks_columns ks_columns_of(ks_arena *arena, const ks_object *pod) {
     columns.restarts = (int64_t)counted->count;
     if (columns.restarts) columns.last_restart = counted->last;
 
-    if (pod->meta.deleting && ks_is(pod->status.reason, "NodeLost")) {
+    if (ks_is_deleting(pod) && ks_is(pod->status.reason, "NodeLost")) {
         columns.display = ks_text_of("Unknown");
-    } else if (pod->meta.deleting && !ks_pod_finished(pod)) {
+    } else if (ks_is_deleting(pod) && !ks_pod_finished(pod)) {
         columns.display = ks_text_of("Terminating");
     }
     return columns;

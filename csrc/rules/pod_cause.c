@@ -33,7 +33,7 @@ static ks_blame blame_surroundings(const ks_object *pod) {
     if (cause) return (ks_blame){cause, .detail = pod->status.message};
 
     /* The condition only announces a termination, which may never come. */
-    if (!ks_pod_finished(pod) && !pod->meta.deleting) return (ks_blame){0};
+    if (!ks_pod_finished(pod) && !ks_is_deleting(pod)) return (ks_blame){0};
     const ks_condition *disruption = ks_holds(pod, "DisruptionTarget");
     if (!disruption) return (ks_blame){0};
     return (ks_blame){ks_cause_meant_by(disruption_reasons, disruption->reason),
@@ -52,7 +52,7 @@ static bool was_meant_to_run_on(ks_arena *arena, const ks_object *pod) {
 /* The phase only says that every container exited 0, as many do when they are told to stop. */
 static ks_blame blame_succeeded(ks_context *context, const ks_object *pod) {
     bool was_stopped = ks_holds(pod, "DisruptionTarget") ||
-                       (!pod->meta.deleting && was_meant_to_run_on(context->arena, pod));
+                       (!ks_is_deleting(pod) && was_meant_to_run_on(context->arena, pod));
     if (!was_stopped) return (ks_blame){0};
     ks_blame blame = blame_surroundings(pod);
     return blame.cause ? blame : (ks_blame){KS_CAUSE_UNKNOWN, .detail = pod->status.message};
@@ -67,6 +67,19 @@ const ks_condition *ks_infeasible_resize(const ks_object *pod) {
     return pending && ks_is(pending->reason, "Infeasible") ? pending : NULL;
 }
 
+ks_text ks_closed_gate(const ks_object *pod) {
+    KS_EACH(ks_named, gate, pod->spec.readiness_gates) {
+        const ks_condition *condition = ks_condition_named(pod, gate->name);
+        if (!condition || !ks_is(condition->status, "True")) return gate->name;
+    }
+    return (ks_text){0};
+}
+
+ks_text ks_absent_claim(ks_text message) {
+    ks_text rest = ks_after(message, "persistentvolumeclaim \""), name = ks_before(rest, "\"");
+    return ks_starts_with(ks_after(rest, "\""), ks_text_of(" not found")) ? name : (ks_text){0};
+}
+
 static ks_blame blame_placement(const ks_object *pod) {
     const ks_condition *resize = ks_pod_finished(pod) ? NULL : ks_infeasible_resize(pod);
     if (resize)
@@ -74,7 +87,8 @@ static ks_blame blame_placement(const ks_object *pod) {
     const ks_condition *unscheduled = ks_condition_of(pod, "PodScheduled", "False");
     if (!unscheduled) return (ks_blame){0};
     return (ks_blame){ks_cause_meant_by(scheduling_reasons, unscheduled->reason),
-                      .detail = unscheduled->message};
+                      .detail = unscheduled->message,
+                      .is_misconfiguration = ks_absent_claim(unscheduled->message).size > 0};
 }
 
 static ks_blame find_blame(ks_context *context, const ks_object *pod, bool in_hindsight) {
@@ -84,14 +98,14 @@ static ks_blame find_blame(ks_context *context, const ks_object *pod, bool in_hi
 
     bool has_failed = ks_in_phase(pod, "Failed");
     if (!has_failed && !in_hindsight) {
-        if (pod->meta.deleting) return (ks_blame){0};
+        if (ks_is_deleting(pod)) return (ks_blame){0};
         if (ks_holds(pod, "Ready") && !ks_looping_container(context, pod)) {
             return ks_infeasible_resize(pod) ? blame_placement(pod) : (ks_blame){0};
         }
     }
     blame = ks_blame_containers(context, pod, in_hindsight);
     /* The kubelet loses sight of containers whenever it removes a pod. */
-    if (!blame.cause && !pod->meta.deleting) blame = ks_blame_lost_container(context, pod);
+    if (!blame.cause && !ks_is_deleting(pod)) blame = ks_blame_lost_container(context, pod);
     if (!blame.cause) blame = blame_placement(pod);
     if (blame.cause || !has_failed) return blame;
     return (ks_blame){KS_CAUSE_UNKNOWN, .detail = pod->status.message};

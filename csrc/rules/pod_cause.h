@@ -23,6 +23,12 @@ bool ks_was_stopped(ks_context *context, const ks_object *pod);
 /* The condition that says that its node can never give it the new resources, or NULL. */
 const ks_condition *ks_infeasible_resize(const ks_object *pod);
 
+/* The first of the pod's readiness gates that is not true, if any. */
+ks_text ks_closed_gate(const ks_object *pod);
+
+/* The claim that a scheduler's message says does not exist, if any. */
+ks_text ks_absent_claim(ks_text message);
+
 ks_int ks_scheduled_since(const ks_object *pod);
 ks_int ks_troubled_since(const ks_object *pod);
 

@@ -6,6 +6,8 @@ enum {
     FEWEST_LOOP_RESTARTS = 2,
     SHORT_RUN = 2 * 60,
     STABLE_RUN = 30, /* a restarted container that has run this long is warming up */
+    FEWEST_TO_WARN_OF = 3,
+    RECENT_RESTART = 10 * 60,
 };
 
 static ks_containers with_own_policy(ks_arena *arena, ks_containers all) {
@@ -104,6 +106,17 @@ const ks_container_status *ks_looping_container(ks_context *context, const ks_ob
     const ks_container_status *c;
     for (size_t i = 0; (c = ks_container_at(pod, i)) != NULL; i++) {
         if (ks_is_looping(context, c)) break;
+    }
+    return c;
+}
+
+const ks_container_status *ks_restarting_container(ks_context *context, const ks_object *pod) {
+    const ks_container_status *c;
+    for (size_t i = 0; (c = ks_container_at(pod, i)) != NULL; i++) {
+        if (!c->ready || !c->state.running || ks_or(c->restarts, 0) < FEWEST_TO_WARN_OF) continue;
+        const ks_terminated *last = ks_last_exit(c);
+        ks_int restarted = ks_first(c->state.running->started, last ? last->finished : (ks_int){0});
+        if (ks_has(restarted) && !ks_elapsed(context, restarted, RECENT_RESTART)) break;
     }
     return c;
 }

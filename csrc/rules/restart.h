@@ -43,6 +43,9 @@ bool ks_is_looping(ks_context *context, const ks_container_status *container);
 /* The first of the pod's containers or sidecars that is, or NULL. */
 const ks_container_status *ks_looping_container(ks_context *context, const ks_object *pod);
 
+/* The first ready container that has restarted three times or more, and lately; or NULL. */
+const ks_container_status *ks_restarting_container(ks_context *context, const ks_object *pod);
+
 /* Whether its last exit is behind it: it has since run for long enough. */
 bool ks_has_recovered(ks_context *context, const ks_container_status *container);
 

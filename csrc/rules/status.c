@@ -10,6 +10,14 @@ const char *ks_status_name(ks_status_id status) {
     return names[status];
 }
 
+const char *ks_basis_name(ks_basis basis) {
+    static const char *const names[] = {[KS_BY_RULE] = "rule",
+                                        [KS_BY_SCRIPT] = "script",
+                                        [KS_BY_CONVENTIONS] = "conventions",
+                                        [KS_BY_NOTHING] = "none"};
+    return names[basis];
+}
+
 typedef struct {
     ks_context *context;
     const ks_object *object;
@@ -22,11 +30,11 @@ static ks_verdict terminating(void) {
                          ks_text_of("Resource scheduled for deletion"));
 }
 
-static ks_verdict not_observed(const subject *s, ks_int observed) {
+ks_verdict ks_not_observed(ks_arena *arena, const ks_object *object, ks_int observed) {
     return ks_in_progress(
         KS_GENERATION_NOT_OBSERVED,
-        ks_format(s->context->arena, "%t generation is %d, but latest observed generation is %d",
-                  s->object->kind, ks_or(s->object->meta.generation, 0), ks_or(observed, 0)));
+        ks_format(arena, "%t generation is %d, but latest observed generation is %d", object->kind,
+                  ks_or(object->meta.generation, 0), ks_or(observed, 0)));
 }
 
 /* A pod's generation moves for edits that no kubelet need acknowledge, such as its deletion. */
@@ -37,14 +45,15 @@ static bool heeds_generations(const subject *s) {
 
 /* A condition that was written for an earlier spec says nothing about this one. */
 static ks_verdict decide_by(const subject *s, const ks_condition *c, ks_status_id status) {
-    if (s->rules == KS_DEFAULT_RULES && heeds_generations(s) && ks_has(c->observed_generation) &&
-        ks_above(s->object->meta.generation, c->observed_generation)) {
-        return not_observed(s, c->observed_generation);
+    if (s->rules == KS_DEFAULT_RULES && heeds_generations(s) &&
+        ks_is_behind(s->object, c->observed_generation)) {
+        return ks_not_observed(s->context->arena, s->object, c->observed_generation);
     }
     if (status == KS_CURRENT) return ks_current(ks_text_of("Resource is Ready"));
-    return ks_verdict_of(status, c->reason, c->message);
+    return ks_verdict_by(status, c);
 }
 
+/* What kstatus does with a kind that it has no rule for. */
 static ks_verdict judge_by_readiness(const subject *s) {
     KS_EACH(ks_condition, c, s->object->status.conditions) {
         if (!ks_is(c->type, "Ready")) continue;
@@ -63,11 +72,12 @@ static ks_verdict judge_by_kind(const subject *s) {
 static ks_verdict judge_in_general(const subject *s) {
     const ks_object *object = s->object;
     ks_int observed = object->status.observed_generation;
-    if (object->meta.deleting) return terminating();
+    if (ks_is_deleting(object)) return terminating();
     if (heeds_generations(s) && ks_has(observed) &&
         ks_or(observed, 0) != ks_or(object->meta.generation, 0)) {
-        return not_observed(s, observed);
+        return ks_not_observed(s->context->arena, object, observed);
     }
+    if (s->kind->is_custom) return judge_by_kind(s);
     KS_EACH(ks_condition, c, object->status.conditions) {
         if (ks_is_true(c, "Reconciling")) return decide_by(s, c, KS_IN_PROGRESS);
         if (ks_is_true(c, "Stalled")) return decide_by(s, c, KS_FAILED);
@@ -84,7 +94,7 @@ static ks_readers strict_readers(const subject *s) {
     const ks_object *object = s->object;
     if (s->rules == KS_DEFAULT_RULES) return ks_readers_of(s->kind);
     if (goes_by_outcome(s)) return KS_KSTATUS_CONDITIONS;
-    if (object->meta.deleting) return 0;
+    if (ks_is_deleting(object)) return 0;
     ks_readers readers = KS_KSTATUS_DELETION | KS_KSTATUS_GENERATION | KS_KSTATUS_CONDITIONS;
     return ks_has(object->meta.generation) ? readers | KS_KSTATUS_OBSERVED : readers;
 }
@@ -92,7 +102,8 @@ static ks_readers strict_readers(const subject *s) {
 /* To kstatus, no apiVersion means the core group. */
 static const ks_kind *kind_for(const ks_object *object, ks_rule_set rules) {
     static const ks_kind unknown = {0};
-    if (rules == KS_DEFAULT_RULES || !object->type->name) return object->type;
+    if (rules == KS_DEFAULT_RULES) return object->type;
+    if (!object->type->has_kstatus_rule) return &unknown;
     bool is_core = !strchr(object->type->api_version, '/');
     return object->kind.size && (is_core || object->api_version.size) ? object->type : &unknown;
 }
@@ -105,7 +116,10 @@ ks_verdict ks_judge(ks_context *context, const ks_object *object, ks_rule_set ru
     }
     ks_verdict verdict = goes_by_outcome(&s) ? judge_by_kind(&s) : judge_in_general(&s);
     bool has_ended = s.kind->has_ended && s.kind->has_ended(object);
-    if (rules == KS_DEFAULT_RULES && object->meta.deleting && !has_ended) return terminating();
+    if (rules == KS_DEFAULT_RULES && ks_is_deleting(object) && !has_ended) verdict = terminating();
     verdict.final |= has_ended;
+    if (s.kind->has_rule && !s.kind->has_rule(object) && verdict.basis == KS_BY_RULE) {
+        verdict.basis = KS_BY_CONVENTIONS;
+    }
     return verdict;
 }

@@ -103,4 +103,14 @@ function M.options(caller, given, checkers)
     return options
 end
 
+---Raises if two options are both set.
+---@param caller string
+---@param options table
+---@param one string
+---@param other string
+function M.exclusive(caller, options, one, other)
+    if not (options[one] and options[other]) then return end
+    M.misuse(caller, ("the options %s and %s exclude each other"):format(one, other))
+end
+
 return M

@@ -8,13 +8,18 @@ local format = require("kubestatus.dump.format")
 ---An array of objects, a table with `items`, or the JSON text of either.
 ---@alias kubestatus.List table|string
 
+---@class kubestatus.StatusOptions
+---@field compat? "kstatus"|"helm"
+---@field strict? boolean a warning holds the object back
+---@field now? number|string
+
 local M = {}
 
 ---The options of each function, which the methods of a source share.
 M.OPTIONS = {
-    status = { compat = check.one_of("kstatus", "helm"), now = check.time },
+    status = { compat = check.one_of("kstatus", "helm"), strict = check.boolean, now = check.time },
     pod = { now = check.time, labels = check.boolean },
-    explain = { now = check.time },
+    explain = { strict = check.boolean, now = check.time },
     pod_failure = { compat = check.one_of("armada"), cluster_id = check.string, now = check.time },
     task_conditions = {
         compat = check.one_of("korifi"),
@@ -47,13 +52,14 @@ end
 
 ---Is it done?
 ---@param object kubestatus.Object
----@param options? {compat: "kstatus"|"helm"|nil, now: number|string|nil}
+---@param options? kubestatus.StatusOptions
 ---@return kubestatus.Verdict?, string?, kubestatus.Failure?
 function M.status(object, options)
     local given = check.options("status", options, M.OPTIONS.status)
+    check.exclusive("status", given, "compat", "strict")
     local input, message, why = readable("status", "the object", object)
     if not input then return nil, message, why end
-    return core.status(input, given.compat, given.now)
+    return core.status(input, given.compat, given.now, { strict = given.strict })
 end
 
 ---A pod's verdict, kubectl's columns and its cause.
@@ -70,14 +76,15 @@ end
 ---Why is it not done?
 ---@param object kubestatus.Object
 ---@param related? kubestatus.List what it owns, at any depth, and events
----@param options? {now: number|string|nil}
+---@param options? {strict: boolean?, now: number|string|nil}
 ---@return kubestatus.Diagnosis?, string?, kubestatus.Failure?
 function M.explain(object, related, options)
     local given = check.options("explain", options, M.OPTIONS.explain)
     local input, message, why = readable("explain", "the object", object)
     local others, problem, cause = readable("explain", "the related objects", related or {})
     if not input or not others then return nil, message or problem, why or cause end
-    local diagnosis, refusal, reason = core.explain(input, others, given.now)
+    local diagnosis, refusal, reason =
+        core.explain(input, others, given.now, { strict = given.strict })
     if not diagnosis then return nil, tostring(refusal), reason end
     return diagnosis
 end

@@ -72,6 +72,7 @@ function M.culprit(diagnosis)
         facts[#facts + 1] = M.counted(diagnosis.restarts, "restart")
     end
     if diagnosis.outdated then facts[#facts + 1] = "older revision" end
+    if diagnosis.root then facts[#facts + 1] = "root: " .. M.label(diagnosis.root) end
     return core.printable(
         diagnosis.cause
             .. (#places > 0 and " in " .. table.concat(places, " of ") or "")
@@ -79,16 +80,50 @@ function M.culprit(diagnosis)
     )
 end
 
----The cause with the cluster's own words; without one, how far it has come.
+local HOW_LONG = ", for %w+$"
+
+---A `waiting_on` with how long that has been by now.
+---@param what string which may say so already
+---@param since number
+---@param now number
+---@return string
+function M.lasting(what, since, now)
+    return what:gsub(HOW_LONG, "") .. ", for " .. core.age(math.max(0, now - since))
+end
+
+---Such as "node/n1" or "secret/database in shop".
+---@param root kubestatus.Root
+---@return string
+function M.root(root)
+    return core.printable(M.label(root) .. (root.namespace and " in " .. root.namespace or ""))
+end
+
+---The cause with the cluster's own words; without one, how far it has come and what it waits on.
 ---@param diagnosis kubestatus.Diagnosis
 ---@return string
 function M.state(diagnosis)
-    if not diagnosis.cause then
-        return M.excerpt(
-            diagnosis.message ~= "" and diagnosis.message or diagnosis.reason or diagnosis.status
-        )
+    if diagnosis.cause then
+        local detail = diagnosis.detail and ": " .. M.excerpt(diagnosis.detail) or ""
+        return M.culprit(diagnosis) .. detail
     end
-    return M.culprit(diagnosis) .. (diagnosis.detail and ": " .. M.excerpt(diagnosis.detail) or "")
+    local said = (diagnosis.message or "") ~= "" and diagnosis.message
+        or diagnosis.reason
+        or diagnosis.status
+    local awaited = diagnosis.waiting_on
+    if not awaited then return M.excerpt(said) end
+    -- With nothing deeper to name, it only repeats the message.
+    if awaited:find("(" .. said .. ")", 1, true) and not diagnosis.evidence then
+        return M.excerpt(said) .. (awaited:match(HOW_LONG) or "")
+    end
+    return M.excerpt(said) .. "; waiting on " .. M.excerpt(awaited)
+end
+
+---The same without how long, which changes by the second.
+---@param diagnosis kubestatus.Diagnosis
+---@return string
+function M.progress(diagnosis)
+    local state = M.state(diagnosis)
+    return diagnosis.waiting_on and state:gsub(HOW_LONG, "") or state
 end
 
 return M

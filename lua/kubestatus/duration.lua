@@ -1,5 +1,5 @@
 ---Durations as Go and kubectl write them.
-local tables = require("kubestatus.tables")
+local core = require("kubestatus.core")
 
 local M = {}
 
@@ -20,38 +20,8 @@ function M.parse(value)
     return rest == "" and total or nil
 end
 
-local MINUTE, HOUR, DAY, YEAR = 60, 3600, 86400, 365 * 86400
-
--- Below this many seconds: the unit and its letter, then a smaller unit and its letter.
-local AGE_FORMS = {
-    { 2 * MINUTE, 1, "s" },
-    { 10 * MINUTE, MINUTE, "m", 1, "s" },
-    { 3 * HOUR, MINUTE, "m" },
-    { 8 * HOUR, HOUR, "h", MINUTE, "m" },
-    { 2 * DAY, HOUR, "h" },
-    { 8 * DAY, DAY, "d", HOUR, "h" },
-    { 2 * YEAR, DAY, "d" },
-    { 8 * YEAR, YEAR, "y", DAY, "d" },
-    { math.huge, YEAR, "y" },
-}
-
--- Lua formats each number with snprintf, which shows in a table of many thousand rows.
-local numerals = tables.lazy(tostring)
-
 ---As in kubectl's AGE column.
----@param seconds number
----@return string
-function M.age(seconds)
-    if seconds < 0 then return seconds <= -2 and "<invalid>" or "0s" end
-    local index = 1
-    while seconds >= AGE_FORMS[index][1] do
-        index = index + 1
-    end
-    local form = AGE_FORMS[index]
-    local text = numerals[math.floor(seconds / form[2])] .. form[3]
-    local rest = form[4] and math.floor(seconds % form[2] / form[4]) or 0
-    return rest > 0 and text .. numerals[rest] .. form[5] or text
-end
+M.age = core.age
 
 ---Like `age`, but precise for the short times that a wait takes.
 ---@param seconds number

@@ -16,9 +16,11 @@ local tables = require("kubestatus.tables")
 ---@field key string the same for every version of it
 ---@field takes_scripts boolean
 ---@field is_judged_by_metadata? boolean
+---@field is_referred_to? boolean by pods, and may be why they are in trouble
 ---@field other_group? string that serves the same objects
 ---@field selectable? string its field selectors, as the registry has them
----@field has_status? boolean known only from discovery
+---@field has_status? boolean whether it has that subresource, which only discovery tells
+---@field is_listable? boolean the same
 
 local M = {}
 

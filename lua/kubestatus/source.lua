@@ -16,10 +16,12 @@ local EXPLAIN = tables.merged(NAMESPACE, classify.OPTIONS.explain, { logs = chec
 local TASK = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions)
 
 ---@alias kubestatus.RecordJudge
----| fun(call: kubestatus.Call, record: kubestatus.Record): any, string?, kubestatus.Failure?
+---| fun(call: kubestatus.Call, record: kubestatus.Record, resource: kubestatus.Resource):
+---    any, string?, kubestatus.Failure?
 
 ---@alias kubestatus.RecordsJudge
----| fun(call: kubestatus.Call, records: kubestatus.Record[]): any[]?, string?, kubestatus.Failure?
+---| fun(call: kubestatus.Call, records: kubestatus.Record[], resource: kubestatus.Resource):
+---    any[]?, string?, kubestatus.Failure?
 
 ---Applies `judge` to the target's record, or to all that its selector matches.
 ---@param source kubestatus.Source
@@ -32,9 +34,13 @@ local function for_target(source, caller, given, options, judge)
     local parsed, message, why = target.parse(caller, given, options.namespace)
     if not parsed then return nil, message, why end
     return source._backend:run(function(call)
-        local results, problem, cause = read.target(source._backend, call, parsed)
+        local resource, problem, cause =
+            source._backend:resolve(call, parsed.kind, parsed.api_version)
+        if not resource then return nil, problem, cause end
+        local results
+        results, problem, cause = read.target(source._backend, call, resource, parsed)
         if results then
-            results, problem, cause = judge(call, results)
+            results, problem, cause = judge(call, results, resource)
         end
         if not results then return nil, problem, cause end
         return parsed.name and results[1] or results
@@ -44,10 +50,10 @@ end
 ---@param judge kubestatus.RecordJudge
 ---@return kubestatus.RecordsJudge
 local function each(judge)
-    return function(call, records)
+    return function(call, records, resource)
         local results = {}
         for index, record in ipairs(records) do
-            local result, message, why = judge(call, record)
+            local result, message, why = judge(call, record, resource)
             if why then return nil, message, why end
             results[index] = result
         end
@@ -154,34 +160,37 @@ function Source:tally(query)
 end
 
 ---@param given string|table
----@param options? {namespace: string?, compat: "kstatus"|"helm"|nil, now: number|string|nil}
+---@param options? kubestatus.StatusOptions|{namespace: string?}
 ---@return kubestatus.Verdict? verdict or, for a selector, an array of them
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function Source:status(given, options)
     options = check.options("status", options, STATUS)
+    check.exclusive("status", options, "compat", "strict")
     local backend = self._backend
     return for_target(
         self,
         "status",
         given,
         options,
-        each(function(_, record)
-            local health = not options.compat and read.health(backend.health, record) or nil
-            return core.status(record.model, options.compat, options.now or backend:time(), health)
+        each(function(_, record, resource)
+            local terms = not options.compat
+                and read.terms(backend, record, resource, options.strict)
+            return core.status(record.model, options.compat, options.now or backend:time(), terms)
         end)
     )
 end
 
 ---@param given string|table
----@param options? {namespace: string?, logs: integer?, now: number|string|nil}
+---@param options? {namespace: string?, logs: integer?, strict: boolean?, now: number|string|nil}
 ---@return kubestatus.Diagnosis? diagnosis or, for a selector, an array of them
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function Source:explain(given, options)
     options = check.options("explain", options, EXPLAIN)
-    return for_target(self, "explain", given, options, function(call, records)
-        return require("kubestatus.backend.explain").explain(self._backend, call, records, options)
+    return for_target(self, "explain", given, options, function(call, records, resource)
+        local explain = require("kubestatus.backend.explain").explain
+        return explain(self._backend, call, records, resource, options)
     end)
 end
 

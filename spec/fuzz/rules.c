@@ -71,7 +71,7 @@ static void note_explanation(trial *t, ks_context *context, ks_graph *graph,
                              const ks_object *object) {
     ks_needs needs = {0};
     const ks_inquiry q = {context, graph, &needs, object, NULL};
-    ks_diagnosis diagnosis = ks_explain(&q, (ks_health){0});
+    ks_diagnosis diagnosis = ks_explain(&q, (ks_terms){.is_strict = object->meta.name.size % 2});
     note_diagnosis(t, &q, &diagnosis);
     note_number(t, (int64_t)ks_uptime_of(&q).runs);
     note_number(t, (int64_t)ks_keys_above(graph, &t->arena, object).count);

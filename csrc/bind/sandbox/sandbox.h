@@ -4,7 +4,7 @@
 #define KS_BIND_SANDBOX_H
 
 #include "bind/lua_api.h"
-#include "rules/script_verdict.h"
+#include "rules/assessment.h"
 
 /* What Lua calls the script in messages. It would cut the real name short. */
 #define KS_CHUNK_NAME "script"

@@ -19,6 +19,7 @@ local url = require("kubestatus.api.url")
 ---@field short any
 ---@field namespaced boolean
 ---@field has_status boolean
+---@field verbs any
 
 local M = {}
 
@@ -70,6 +71,9 @@ local function add(found, api_version, entry)
     local names = tables.extend(only({ entry.singular }, "string"), only(entry.short, "string"))
     local resource = kinds.describe(api_version, entry.kind, entry.plural, entry.namespaced, names)
     resource.singular, resource.has_status = entry.singular, entry.has_status
+    resource.is_listable = tables.any(only(entry.verbs, "string"), function(verb)
+        return verb == "list"
+    end)
     table.insert(found.resources, resource)
 end
 
@@ -93,6 +97,7 @@ local function add_aggregated(found, group)
                 short = entry.shortNames,
                 namespaced = entry.scope == "Namespaced",
                 has_status = has_status,
+                verbs = entry.verbs,
             })
         end
     end
@@ -115,6 +120,7 @@ local function add_legacy(found, api_version, document)
                 short = entry.shortNames,
                 namespaced = entry.namespaced == true,
                 has_status = served[tostring(entry.name) .. "/status"] == true,
+                verbs = entry.verbs,
             })
         end
     end

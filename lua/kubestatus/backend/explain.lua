@@ -29,12 +29,14 @@ end
 ---@param backend kubestatus.Backend
 ---@param call kubestatus.Call
 ---@param records kubestatus.Record[]
----@param options {now: integer?, logs: integer?}
+---@param resource kubestatus.Resource
+---@param options {now: integer?, logs: integer?, strict: boolean?}
 ---@return kubestatus.Diagnosis[]?, string?, kubestatus.Failure?
-function M.explain(backend, call, records, options)
+function M.explain(backend, call, records, resource, options)
     local subjects = {}
     for index, record in ipairs(records) do
-        subjects[index] = { model = record.model, health = read.health(backend.health, record) }
+        local terms = read.terms(backend, record, resource, options.strict)
+        subjects[index] = { model = record.model, terms = terms }
     end
     local diagnoses, message, why = Resolver.new(backend, call, options.now):diagnose(subjects)
     for _, diagnosis in ipairs(diagnoses or {}) do

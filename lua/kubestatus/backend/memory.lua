@@ -32,6 +32,7 @@ end
 function Memory:collection_for(resource)
     if not self.collections[resource.key] then
         self.collections[resource.key] = { by_name = {}, ordered = {} }
+        self.graph:note_read(resource.kind, resource.api_version)
         if kinds.of[resource.kind] ~= resource then table.insert(self.resources, resource) end
     end
     return self.collections[resource.key]

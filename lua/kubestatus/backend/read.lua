@@ -185,15 +185,13 @@ end
 ---The record that a target names, or all that it selects.
 ---@param backend kubestatus.Backend
 ---@param call? kubestatus.Call none for what is in memory
+---@param resource kubestatus.Resource
 ---@param wanted kubestatus.Target
 ---@return kubestatus.Record[]?, string?, kubestatus.Failure?
-function M.target(backend, call, wanted)
-    local resource, message, why = backend:resolve(call, wanted.kind, wanted.api_version)
-    if not resource then return nil, message, why end
+function M.target(backend, call, resource, wanted)
     if not wanted.name then return M.records(backend, call, resource, wanted, true) end
     local namespace = resource.namespaced and (wanted.namespace or backend.namespace) or nil
-    local record
-    record, message, why = backend:fetch(call, resource, namespace, wanted.name)
+    local record, message, why = backend:fetch(call, resource, namespace, wanted.name)
     if not record then return nil, message, why end
     if wanted.uid and wanted.uid ~= record.uid then
         return M.not_found(resource.kind, namespace, wanted.name .. " with uid " .. wanted.uid)
@@ -218,7 +216,7 @@ end
 ---@param scripts? kubestatus.HealthScripts
 ---@param record kubestatus.Record
 ---@return kubestatus.Health?
-function M.health(scripts, record)
+local function health_of(scripts, record)
     if not scripts or not record.model:facts().takes_scripts then return nil end
     local object, message = M.object(record)
     local health, why
@@ -228,6 +226,22 @@ function M.health(scripts, record)
     -- A script that could not be run must not leave the verdict to the generic rules.
     if health or (why and why.code == "not_found") then return health end
     return { status = "Unknown", message = message }
+end
+
+---What a record is to be judged by, besides itself.
+---@param backend {health: kubestatus.HealthScripts?}
+---@param record kubestatus.Record
+---@param resource? kubestatus.Resource
+---@param strict? boolean
+---@return kubestatus.Terms
+function M.terms(backend, record, resource, strict)
+    local health = health_of(backend.health, record) or {}
+    return {
+        status = health.status,
+        message = health.message,
+        strict = strict,
+        lacks_status_subresource = resource and resource.has_status == false,
+    }
 end
 
 return M

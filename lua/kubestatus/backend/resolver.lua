@@ -90,10 +90,14 @@ function Resolver:check(needs, open, missing)
         if resource then
             local need = tables.merged(wanted, { resource = resource })
             if not resource.namespaced then need.namespace = nil end
+            -- A dump is read whole for any list.
+            if not self.call then need = { resource = resource } end
             is_readable = self:answer_to(need)
             if is_readable == nil then open[#open + 1] = need end
         end
-        if is_readable == false then tables.add_once(missing, wanted.kind) end
+        if is_readable == false and not wanted.is_minor then
+            tables.add_once(missing, wanted.kind)
+        end
     end
 end
 
@@ -118,6 +122,9 @@ function Resolver:fetch(needs)
         end
         if records or is_own[one.key] then
             is_readable[one.key] = records ~= nil and not backend:lacks(one.resource)
+            if is_readable[one.key] then
+                self.graph:note_read(one.resource.kind, one.resource.api_version)
+            end
         else
             -- A Role may allow in each namespace what is refused for the cluster.
             self.is_refused[one.key] = true
@@ -126,18 +133,31 @@ function Resolver:fetch(needs)
     self:note(select(2, Scheduler.for_each(self.call, lists, list)))
 end
 
+---Lists what some needs ask for, unless it has been.
+---@param needs kubestatus.GraphNeed[]
+---@return true?, string?, kubestatus.Failure?
+function Resolver:supply(needs)
+    repeat
+        local open = {}
+        self:check(needs, open, {})
+        if open[1] and not self.failure then self:fetch(open) end
+    until self.failure or not open[1]
+    return not self.failure or nil, self.message, self.failure
+end
+
 ---Kinds that could not be read are not named for a `Current` object, unless they would have told
----of its last Job.
+---of its last Job, or it has nothing else to be judged by.
 ---@param diagnosis kubestatus.Diagnosis
 ---@param missing string[]
 ---@param model kubestatus.Model
 ---@return string[]?
 local function missing_of(diagnosis, missing, model)
     if not missing[1] then return nil end
-    return (diagnosis.status ~= "Current" or model:facts().reports_last_job) and missing or nil
+    local is_open = diagnosis.status ~= "Current" or diagnosis.basis == "none"
+    return (is_open or model:facts().reports_last_job) and missing or nil
 end
 
----@param subjects {model: kubestatus.Model, health: kubestatus.Health?}[]
+---@param subjects {model: kubestatus.Model, terms: kubestatus.Terms?}[]
 ---@return kubestatus.Diagnosis[]?, string?, kubestatus.Failure?
 function Resolver:diagnose(subjects)
     local diagnoses = {}
@@ -147,11 +167,14 @@ function Resolver:diagnose(subjects)
             if not diagnoses[index] then
                 local now, missing, before = self.now or self.backend:time(), {}, #open
                 local diagnosis, outlook, why =
-                    self.graph:explain(subject.model, now, subject.health)
+                    self.graph:explain(subject.model, now, subject.terms)
                 if not diagnosis then return nil, tostring(outlook), why end
                 ---@cast outlook kubestatus.Outlook
                 self:check(outlook.objects, open, missing)
-                if #open == before then self:check(outlook.events, open, missing) end
+                if #open == before then
+                    self:check(outlook.events, open, missing)
+                    self:check(outlook.references, open, missing)
+                end
                 diagnosis.missing = missing_of(diagnosis, missing, subject.model)
                 diagnoses[index] = #open == before and diagnosis or nil
                 if self.call then self.call:give_turn() end

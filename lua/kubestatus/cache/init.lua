@@ -42,7 +42,11 @@ end
 ---@return kubestatus.Resource[]?, string?, kubestatus.Failure?
 local function resources_of(self, call)
     if self._kinds then return read.resources(self._api, call, self._kinds) end
-    return tables.extend(tables.extend({}, kinds.WORKLOADS), { kinds.of.Event })
+    local resources = tables.extend(tables.extend({}, kinds.WORKLOADS), { kinds.of.Event })
+    for _, resource in ipairs(kinds.BUILT_IN) do
+        resources[#resources + 1] = resource.is_referred_to and resource or nil
+    end
+    return resources
 end
 
 ---@param self kubestatus.Cache
@@ -51,12 +55,13 @@ end
 local function need_for(self, resource)
     local scope = read.scope(self._api, resource, self._backend.query)
     local is_event = resource.key == kinds.of.Event.key
+    local is_selected = not is_event and (self._kinds or not resource.is_referred_to)
     local is_required = self._kinds ~= nil or resource.key == kinds.of.Pod.key
     return {
         resource = resource,
         namespace = scope.namespace,
-        -- Events have no labels, and one kind's fields are not another's.
-        selector = not is_event and scope.selector or nil,
+        -- A workload's labels are not those of its events or nodes, nor its fields another kind's.
+        selector = is_selected and scope.selector or nil,
         field_selector = is_required and not is_event and scope.field_selector or nil,
         text = true,
         is_exact = true,

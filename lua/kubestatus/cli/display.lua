@@ -106,7 +106,7 @@ function Display:show_diagnosis(diagnosis)
     self:show(key, {
         label = label,
         status = diagnosis.status,
-        text = describe.state(diagnosis),
+        text = describe.progress(diagnosis),
         is_done = diagnosis.done,
     })
 end

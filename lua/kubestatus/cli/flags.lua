@@ -46,6 +46,12 @@ function M.choice(command, name, choices, help)
     return command:option(name, text):argname("NAME"):choices(choices)
 end
 
+---@param command table
+---@return table flag
+function M.strict(command)
+    return command:flag("--strict", "A warning holds an object back: it is InProgress.")
+end
+
 ---Those that take a value, which matters when they come before the command.
 M.WITH_VALUE = {}
 for name in

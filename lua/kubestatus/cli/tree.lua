@@ -56,8 +56,8 @@ local function add_diagnosis(lines, diagnosis, now, paint)
     local gist = diagnosis.cause and paint(describe.culprit(diagnosis), "bold")
         or describe.state(diagnosis)
     lines[#lines + 1] = ("%s %s: %s"):format(subject, status, gist)
+    add_chain(lines, diagnosis.evidence or {})
     if diagnosis.cause then
-        add_chain(lines, diagnosis.evidence)
         local is_shown = false
         for _, step in ipairs(diagnosis.evidence) do
             is_shown = is_shown or (step.message or ""):find(diagnosis.detail or "", 1, true) ~= nil
@@ -70,6 +70,9 @@ local function add_diagnosis(lines, diagnosis, now, paint)
             and now >= diagnosis.since
             and (", for %s"):format(duration.age(now - diagnosis.since))
         lines[#lines + 1] = "  Fault: " .. diagnosis.fault .. (since or "")
+    end
+    if diagnosis.failed_indexes then
+        lines[#lines + 1] = "  Failed indexes: " .. describe.excerpt(diagnosis.failed_indexes)
     end
     if diagnosis.hint then
         lines[#lines + 1] = "  Hint: " .. describe.excerpt(diagnosis.hint, 600)

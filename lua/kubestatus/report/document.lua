@@ -46,13 +46,18 @@ end
 
 local COUNTS, TEXTS, UNKNOWN = { map_of = WHOLE }, { list_of = TEXT }, { fields = {} }
 local STEP = { required = { "kind" }, fields = all(TEXT, "kind name reason message") }
+local NAMED = { required = { "kind" }, fields = all(TEXT, "kind namespace name") }
+local WARNING = { required = { "reason" }, fields = all(TEXT, "reason message") }
+local INCIDENT = { required = { "cause", "items" }, fields = all(TEXT, "cause fault detail hint") }
+INCIDENT.fields.root, INCIDENT.fields.items = NAMED, { list_of = NAMED }
 local DIAGNOSIS = { required = { "kind", "status" } }
 DIAGNOSIS.fields = tables.merged(
     all(TEXT, "kind namespace name selector status reason message cause fault detail hint"),
-    all(TEXT, "pod container action logs owner_kind owner_name"),
+    all(TEXT, "pod container action logs owner_kind owner_name basis waiting_on failed_indexes"),
     all(WHOLE, "since exit_code restarts affected_pods"),
-    { done = "true or false", last_job = DIAGNOSIS, missing = TEXTS },
-    { conditions = { list_of = UNKNOWN }, evidence = { list_of = STEP } }
+    { done = "true or false", last_job = DIAGNOSIS, missing = TEXTS, root = NAMED },
+    { conditions = { list_of = UNKNOWN }, evidence = { list_of = STEP } },
+    { warnings = { list_of = WARNING } }
 )
 local TALLY = all(COUNTS, "by_status by_phase by_cause")
 TALLY.total = WHOLE
@@ -64,6 +69,7 @@ local REPORT = {
         by_cause = COUNTS,
         pods = { required = { "total" }, fields = TALLY },
         items = { list_of = DIAGNOSIS },
+        incidents = { list_of = INCIDENT },
         missing = TEXTS,
         refused = TEXTS,
     }),

@@ -51,7 +51,7 @@ function Lists:take(resource, record, batch)
     if why then return nil, message, why end
     self.survey.step()
     if batch then return TAKERS[resource.key](self.survey, batch, record, matches) end
-    return self.survey:take_object(record, matches)
+    return self.survey:take_object(record, matches, resource)
 end
 
 ---Selectors are applied here and not by the server, because an object that they pass over still
@@ -81,7 +81,10 @@ function Lists:account_for(resource, outcome)
     local is_subject = self.matchers[resource.key] ~= nil
     local was_read = not why and not self.backend:lacks(resource)
     self.has_read = self.has_read or (was_read and is_subject)
-    if was_read then return true end
+    if was_read then
+        self.survey.graph:note_read(resource.kind, resource.api_version)
+        return true
+    end
     self.missing[#self.missing + 1] = resource.kind
     self.refusal = self.refusal or (is_subject and why and { message, why } or nil)
     -- Events only add to what pods say, and a kind that nobody can list hides nothing.
@@ -165,14 +168,16 @@ function Lists:list_owners(resources)
     return not why or nil, message, why
 end
 
----A custom resource may own its pods through kinds that only they and their owners name.
+---The nodes and claims of the pods in trouble, a Service's endpoints, and the kinds through which a
+---custom resource owns its pods. The report can do without any of them.
 ---@return true?, string?, kubestatus.Failure?
-function Lists:list_go_betweens()
+function Lists:list_relatives()
     local resolver = Resolver.new(self.backend, self.call, self.survey.now, self.survey.graph)
     for _, resource in pairs(self.listed) do
         resolver:assume(resource, true)
     end
     resolver:assume(K.Event, true)
+    resolver:supply(self.survey.references)
     local diagnoses, message, why = resolver:diagnose(self.survey.open_ended)
     for _, diagnosis in ipairs(diagnoses or {}) do
         for _, kind in ipairs(diagnosis.missing or {}) do
@@ -202,10 +207,12 @@ end
 ---@return true?, string?, kubestatus.Failure?
 function Lists:list_all_subjects(names)
     local backend, call = self.backend, self.call
-    if names then return self:list_subjects(read.resources(backend, call, names)) end
+    local is_cluster_wide = not read.scope(backend, K.Pod, self.scope).namespace
+    if names then
+        return self:list_subjects(subjects.named(backend, call, names, is_cluster_wide))
+    end
     local listed, message, why = self:list_subjects(kinds.WORKLOADS)
     if not listed then return nil, message, why end
-    local is_cluster_wide = not read.scope(backend, K.Pod, self.scope).namespace
     return self:list_subjects(subjects.scripted(backend, call, is_cluster_wide))
 end
 
@@ -265,7 +272,7 @@ function M.into(survey, backend, call, query, options)
         listed, message, why = lists:stream(K.Pod)
     end
     if listed then
-        listed, message, why = lists:list_go_betweens()
+        listed, message, why = lists:list_relatives()
     end
     if not listed then return nil, message, why end
     if not (lists.has_read or lists:is_source_empty()) then return lists:nothing_read() end

@@ -3,6 +3,7 @@ local Survey = require("kubestatus.report.survey")
 local check = require("kubestatus.check")
 local document = require("kubestatus.report.document")
 local gather = require("kubestatus.report.gather")
+local incidents = require("kubestatus.report.incidents")
 local json = require("kubestatus.json")
 local order = require("kubestatus.report.order")
 local pace = require("kubestatus.pace")
@@ -15,6 +16,8 @@ local standing = require("kubestatus.report.standing")
 
 ---@class kubestatus.ReportOptions
 ---@field kinds? string[] what items may be; by default workloads, pods and what has a script
+---@field strict? boolean a warning holds an item back
+---@field troubled? boolean leave the healthy items out, though they are still counted
 ---@field policy? table a policy or a list of rules
 ---@field now? number|string
 ---@field on_progress? fun(progress: kubestatus.ReportProgress)
@@ -32,6 +35,7 @@ local standing = require("kubestatus.report.standing")
 ---@field by_cause table<string, integer>
 ---@field pods kubestatus.Tally of the items' pods
 ---@field items kubestatus.Diagnosis[] worst first
+---@field incidents kubestatus.Incident[] largest first
 ---@field missing? string[] the kinds that could not be read
 ---@field refused? string[] those of them that the cluster refused, but for events
 
@@ -42,6 +46,8 @@ local OPTIONS = {
         return check.strings(value) and value[1] and value or nil, "a list of one kind or more"
     end,
     policy = policy._checker,
+    strict = check.boolean,
+    troubled = check.boolean,
     now = check.time,
     on_progress = check.callback,
 }
@@ -59,14 +65,14 @@ end
 ---@return kubestatus.Report?, string?, kubestatus.Failure?
 local function make(backend, call, query, options)
     local step = pace.new(call)
-    local survey = Survey.new(options.now, backend.health, step)
+    local survey = Survey.new(backend, options, step)
     local unread, message, why = gather.into(survey, backend, call, query, options)
     if not unread then return nil, message, why end
     local items
     items, message, why = survey:finish(call)
     if not items then return nil, message, why end
 
-    local now, by_status, by_cause = survey.now, {}, {}
+    local now, by_status, by_cause, shown = survey.now, {}, {}, {}
     for _, item in ipairs(items) do
         local state = standing.of(item)
         count(by_status, state.status)
@@ -75,8 +81,12 @@ local function make(backend, call, query, options)
             local age = math.max(0, now - (state.since or now))
             item.action = options.policy:decide(state, { age = age })
         end
+        if not options.troubled or state.status ~= "Current" or state.warnings then
+            shown[#shown + 1] = item
+        end
         step()
     end
+    shown = order.worst_first(shown, step)
     return {
         format_version = document.FORMAT_VERSION,
         now = now,
@@ -84,7 +94,8 @@ local function make(backend, call, query, options)
         by_status = by_status,
         by_cause = by_cause,
         pods = survey.pods,
-        items = json.array(order.worst_first(items, step)),
+        items = json.array(shown),
+        incidents = incidents.among(shown, step),
         missing = unread.missing[1] and unread.missing,
         refused = unread.refused[1] and unread.refused,
     }

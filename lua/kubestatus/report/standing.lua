@@ -9,9 +9,10 @@ local M = {}
 ---@param item kubestatus.Diagnosis
 ---@return kubestatus.Diagnosis
 function M.of(item)
-    local job = item.status == "Current" and item.last_job
+    local job = (item.status == "Current" or item.warnings) and item.last_job
     if not job or not (job.cause or job.status == "Failed") then return item end
-    local identity = { kind = item.kind, name = item.name, uid = item.uid }
+    local identity =
+        { kind = item.kind, name = item.name, uid = item.uid, warnings = item.warnings }
     return tables.merged(job, identity, { action = item.action, last_job = job })
 end
 
@@ -20,12 +21,12 @@ for index, status in ipairs(core.statuses) do
     STATUS_RANKS[status] = #core.statuses - index
 end
 
----By status; then those that a policy fails, those with a cause, and the rest.
+---By status; then those that a policy fails, those with a cause or a warning, and the rest.
 ---@param item kubestatus.Diagnosis
 ---@return integer rank from 1, the worst
 function M.rank(item)
     local state = M.of(item)
-    local urgency = state.action == "fail" and 1 or state.cause and 2 or 3
+    local urgency = state.action == "fail" and 1 or (state.cause or state.warnings) and 2 or 3
     return 3 * STATUS_RANKS[state.status] + urgency
 end
 

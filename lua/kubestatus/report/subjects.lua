@@ -1,5 +1,7 @@
----Which kinds a report is about, besides workloads.
+---Which kinds a report is about.
+local core = require("kubestatus.core")
 local kinds = require("kubestatus.kinds")
+local read = require("kubestatus.backend.read")
 
 local M = {}
 
@@ -24,6 +26,38 @@ function M.scripted(backend, call, is_cluster_wide)
         end
     end
     return scripted
+end
+
+---@param backend kubestatus.Backend
+---@param resource kubestatus.Resource
+---@return boolean
+local function can_be_judged(backend, resource)
+    if resource.is_listable == false or backend:lacks(resource) then return false end
+    local has_status = core.has_status(resource.kind, resource.api_version)
+    return has_status or (has_status == nil and resource.has_status ~= false)
+end
+
+---The kinds that some names mean. `all` is every kind that can be listed and has a status.
+---@param backend kubestatus.Backend
+---@param call kubestatus.Call
+---@param names string[]
+---@param is_cluster_wide boolean
+---@return kubestatus.Resource[]?, string?, kubestatus.Failure?
+function M.named(backend, call, names, is_cluster_wide)
+    local others = {}
+    for _, name in ipairs(names) do
+        others[#others + 1] = name ~= "all" and name or nil
+    end
+    local resources, message, why = read.resources(backend, call, others)
+    if not resources or #others == #names then return resources, message, why end
+    local known
+    known, message, why = backend:kinds(call)
+    for _, resource in ipairs(known or {}) do
+        if (resource.namespaced or is_cluster_wide) and can_be_judged(backend, resource) then
+            table.insert(resources, kinds.by_key[kinds.key_of(resource)] or resource)
+        end
+    end
+    return known and resources, message, why
 end
 
 return M

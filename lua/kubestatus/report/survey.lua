@@ -14,19 +14,22 @@ local tables = require("kubestatus.tables")
 ---@field name? string
 ---@field uid? string
 ---@field matches? boolean the query's selectors; nil for a kind that the report is not about
----@field health? kubestatus.Health
+---@field terms? kubestatus.Terms
 ---@field is_settled? boolean it is Current by itself, and tells of nothing else
+---@field is_open_ended? boolean its relatives are not just what its kind owns
 ---@field is_item? boolean
 ---@field copies? integer how many healthy pods it stands in for
 ---@field created? integer for such a pod
 
 ---@class kubestatus.Survey
 ---@field now integer
----@field scripts? kubestatus.HealthScripts
+---@field backend kubestatus.Backend
+---@field terms kubestatus.Terms for pods
 ---@field step fun()
 ---@field graph kubestatus.Graph
 ---@field pods kubestatus.Tally
----@field open_ended kubestatus.Entry[] the items in trouble that may own anything
+---@field open_ended kubestatus.Entry[] the items whose relatives only a resolver can find
+---@field references kubestatus.GraphNeed[] of the pods in trouble
 ---@field lacks_events? boolean so a pod need not be kept until they are read
 ---@field package empty kubestatus.Graph
 ---@field package owners table<string, kubestatus.Entry> by uid, of the kinds that it is about
@@ -43,16 +46,18 @@ Survey.__index = Survey
 ---@field entries kubestatus.Entry[]
 ---@field items kubestatus.Diagnosis[] those that were settled on sight
 ---@field stand_ins table<string, kubestatus.Entry>
+---@field references table<string, kubestatus.GraphNeed>
 ---@field tally kubestatus.Tally
 
 local FEWEST_PODS_TO_FREE = 4096
 
----@param now? integer if not, it is set once the server has told its time
----@param scripts? kubestatus.HealthScripts
+---@param backend kubestatus.Backend
+---@param options {now: integer?, strict: boolean?} without `now`, the server's time is taken
 ---@param step fun()
 ---@return kubestatus.Survey
-function Survey.new(now, scripts, step)
-    local survey = { now = now, scripts = scripts, step = step }
+function Survey.new(backend, options, step)
+    local survey = { backend = backend, now = options.now, step = step, references = {} }
+    survey.terms = { strict = options.strict }
     survey.graph, survey.empty = core.graph(), core.graph()
     survey.owners, survey.candidates, survey.open_ended, survey.items = {}, {}, {}, {}
     survey.wanted, survey.keeps_all_events = {}, {}
@@ -62,7 +67,13 @@ end
 
 ---@return kubestatus.Batch
 function Survey.new_batch()
-    return { entries = {}, items = {}, stand_ins = {}, tally = read.counter().tally }
+    return {
+        entries = {},
+        items = {},
+        stand_ins = {},
+        references = {},
+        tally = read.counter().tally,
+    }
 end
 
 ---@param record kubestatus.Record
@@ -74,16 +85,16 @@ end
 ---@package
 ---@param entry kubestatus.Entry|kubestatus.Record
 ---@param graph kubestatus.Graph
----@return kubestatus.Diagnosis?, string?, kubestatus.Failure?
+---@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
 function Survey:explain(entry, graph)
-    local diagnosis, message, why = graph:explain(entry.model, self.now, entry.health)
+    local diagnosis, outlook, why = graph:explain(entry.model, self.now, entry.terms or self.terms)
     if not diagnosis then
-        return failure.within(describe.label(entry), nil, tostring(message), why)
+        return failure.within(describe.label(entry), nil, tostring(outlook), why)
     end
     local job = diagnosis.last_job
     if not diagnosis.conditions[1] then diagnosis.conditions = self.no_conditions end
     if job and not job.conditions[1] then job.conditions = self.no_conditions end
-    return diagnosis
+    return diagnosis, outlook
 end
 
 ---@package
@@ -102,14 +113,14 @@ end
 ---@return kubestatus.Entry[]
 function Survey:owners_of(record)
     local owners = {}
-    for _, uid in ipairs(self.graph:above(record.model)) do
+    for _, uid in ipairs(self.graph:owners(record.model)) do
         if uid == record.uid then return {} end
         owners[#owners + 1] = self.owners[uid]
     end
     return owners
 end
 
----A custom resource can be `Current` just because it says nothing, so it hides no trouble.
+---A custom resource that calls itself `Current` may not speak for what it owns, so it hides no trouble.
 ---@param owners kubestatus.Entry[]
 ---@param matches? boolean
 ---@param is_settled? boolean
@@ -127,15 +138,21 @@ end
 
 ---@param record kubestatus.Record of any kind but Pod and Event
 ---@param matches? boolean
+---@param resource kubestatus.Resource
 ---@return true?, string?, kubestatus.Failure?
-function Survey:take_object(record, matches)
+function Survey:take_object(record, matches, resource)
     self.graph:put(record.model)
     if matches == nil then return true end
     local entry = entry_for(record)
-    entry.matches, entry.health = matches, read.health(self.scripts, record)
-    local alone, message, why = self:explain(entry, self.empty)
-    if not alone then return nil, message, why end
-    entry.is_settled = alone.status == "Current" and not record.model:facts().reports_last_job
+    entry.matches, entry.terms =
+        matches, read.terms(self.backend, record, resource, self.terms.strict)
+    local alone, outlook, why = self:explain(entry, self.empty)
+    if not alone then return nil, tostring(outlook), why end
+    ---@cast outlook kubestatus.Outlook
+    local facts = record.model:facts()
+    entry.is_open_ended = outlook.objects[1] ~= nil and not facts.is_workload
+    entry.is_settled = alone.status == "Current"
+        and not (facts.reports_last_job or entry.is_open_ended)
     -- The pods of such a Job are gone, and only their names tie their events to it.
     if alone.cause == "DeadlineExceeded" then
         self.keeps_all_events[record.namespace or ""] = true
@@ -150,7 +167,7 @@ function Survey:place_objects()
         entry.is_item = is_item(self:owners_of(entry), entry.matches, entry.is_settled)
         if entry.is_item and not entry.is_settled then
             self.wanted[entry.uid or entry] = true
-            if entry.model:facts().owns_anything then table.insert(self.open_ended, entry) end
+            if entry.is_open_ended then table.insert(self.open_ended, entry) end
         end
         self.step()
     end
@@ -178,8 +195,9 @@ end
 ---@param matches? boolean
 ---@return true?, string?, kubestatus.Failure?
 function Survey:take_pod(batch, record, matches)
-    local alone, message, why = self:explain(record, self.empty)
-    if not alone then return nil, message, why end
+    local alone, outlook, why = self:explain(record, self.empty)
+    if not alone then return nil, tostring(outlook), why end
+    ---@cast outlook kubestatus.Outlook
     local owners, is_current = self:owners_of(record), alone.status == "Current"
     local stands, has_item, is_needed = is_item(owners, matches, is_current), false, false
     for _, owner in ipairs(owners) do
@@ -187,18 +205,23 @@ function Survey:take_pod(batch, record, matches)
         is_needed = is_needed or owner.is_item == true and not owner.is_settled
     end
     if stands or has_item then core.tally(record.model, self.now, batch.tally) end
-    -- A pod in a crash loop overturns a Current workload, and any pod may be a custom resource's.
-    local may_overturn = has_item and alone.cause ~= nil and not alone.final
+    -- A pod that restarts casts doubt on a Current workload, and any pod may be a custom resource's.
+    local may_overturn = has_item and (alone.cause or alone.warnings) ~= nil and not alone.final
     is_needed = is_needed or may_overturn or self.open_ended[1] ~= nil
 
-    -- An event may say why a pod is in trouble, or that one which succeeded was stopped.
-    local awaits_events = stands and not self.lacks_events and (alone.final or not is_current)
-    if stands and not awaits_events then
-        table.insert(batch.items, self:with_owner(alone, record))
-    end
-    if awaits_events or (is_needed and not is_current) then
+    -- Its node, a claim or an event may say why it is in trouble, or that it was stopped.
+    local is_deferred = stands
+        and (
+            outlook.references[1] ~= nil
+            or not self.lacks_events and (alone.final or not is_current)
+        )
+    if stands and not is_deferred then table.insert(batch.items, self:with_owner(alone, record)) end
+    if is_deferred or (is_needed and (may_overturn or not is_current)) then
         local entry = entry_for(record)
-        entry.is_item, batch.entries[#batch.entries + 1] = awaits_events or nil, entry
+        entry.is_item, batch.entries[#batch.entries + 1] = is_deferred or nil, entry
+        for _, need in ipairs(outlook.references) do
+            batch.references[need.kind .. "/" .. (need.namespace or "") .. "/" .. need.name] = need
+        end
     elseif is_needed then
         count_healthy(batch, record)
     end
@@ -228,6 +251,7 @@ function Survey:keep(batch)
     if batch.tally.total > 0 then
         self.pods, self.items = batch.tally, batch.items
     end
+    tables.extend(self.references, tables.sorted_values(batch.references))
 end
 
 ---@package
@@ -235,7 +259,7 @@ end
 ---@return kubestatus.Diagnosis?, string?, kubestatus.Failure?
 function Survey:diagnose(entry)
     local item, message, why = self:explain(entry, self.graph)
-    if not item then return nil, message, why end
+    if not item then return nil, tostring(message), why end
     if entry.kind == "Pod" then return self:with_owner(item, entry) end
     local blamed = item.last_job or item
     if blamed.pod then

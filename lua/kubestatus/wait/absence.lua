@@ -1,4 +1,5 @@
 ---What a wait makes of a goal that has too few members, or none.
+local describe = require("kubestatus.describe")
 local json = require("kubestatus.json")
 local tables = require("kubestatus.tables")
 
@@ -17,7 +18,7 @@ function M.is_fatal(goal)
 end
 
 ---@param goal kubestatus.Goal
----@return {status: string, reason: string, message: string, done: boolean?}?
+---@return {status: string, reason: string, message: string, done: boolean?, [string]: any}?
 local function state_of(goal)
     local not_found =
         { status = "NotFound", reason = "NotFound", message = goal.lookup.problem or "Not found" }
@@ -52,6 +53,10 @@ end
 function M.diagnose(goal)
     local state, target = state_of(goal), goal.target
     if not state then return nil end
+    if not state.done then
+        local what = ("%s (%s)"):format(describe.label(target), state.message)
+        state.since, state.waiting_on = goal.since, describe.lasting(what, goal.since, goal.since)
+    end
     return tables.merged({ conditions = json.array(), final = false, done = false }, state, {
         kind = goal.resource and goal.resource.kind or target.kind,
         namespace = (goal.view and goal.view.need or target).namespace,

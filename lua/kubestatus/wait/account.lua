@@ -1,5 +1,6 @@
 ---What a wait has to tell of its goals and their members.
 local absence = require("kubestatus.wait.absence")
+local describe = require("kubestatus.describe")
 
 ---@class kubestatus.Account
 ---@field diagnoses kubestatus.Diagnosis[] in the order of the targets
@@ -16,8 +17,9 @@ end
 
 ---@param goals kubestatus.Goal[]
 ---@param last_look? number
+---@param unix number the time, for how long each has been waiting
 ---@return kubestatus.Account
-function M.of(goals, last_look)
+function M.of(goals, last_look, unix)
     local diagnoses, codes = {}, {}
     for _, goal in ipairs(goals) do
         for _, member in ipairs(goal:sorted_members()) do
@@ -29,6 +31,10 @@ function M.of(goals, last_look)
             table.insert(diagnoses, absent)
             codes[absent] = absence.is_not_found(goal, absent, last_look) and "not_found" or nil
         end
+    end
+    for _, diagnosis in ipairs(diagnoses) do
+        diagnosis.waiting_on = diagnosis.waiting_on
+            and describe.lasting(diagnosis.waiting_on, diagnosis.since, unix)
     end
     return { diagnoses = diagnoses, codes = codes }
 end

@@ -24,6 +24,7 @@ local tables = require("kubestatus.tables")
 ---@field view? kubestatus.View
 ---@field members table<string, kubestatus.Member> by uid
 ---@field size integer
+---@field since integer when it was first judged, by the server's clock
 ---@field has_appeared? boolean it or a peer has had a member
 ---@field is_lacking? boolean its absence ends the wait; nil until it is known
 ---@field after_change? fun(judge: kubestatus.Judge, change: kubestatus.Change)
@@ -86,11 +87,13 @@ function Goal:follow(judge, resource)
     local _, message, why = selector.matcher(resource.kind, need)
     if why then return judge:fail(message, why) end
     need.resource, need.name, need.is_optional = resource, self.target.name, self.options.is_guard
-    need.text, need.is_exact = resource.takes_scripts, need.field_selector ~= nil
+    need.text = resource.takes_scripts and self.subscription.backend.health ~= nil
+    need.is_exact = need.field_selector ~= nil
     self.resource, self.view = resource, self.subscription:follow(need, self)
 end
 
 function Goal:advance(judge, moment)
+    self.since = self.since or math.floor(moment.unix)
     if self.lookup.resource and not self.view then self:follow(judge, self.lookup.resource) end
     if self.settling_time then
         self.unsettled_until = math.max(moment.now + self.settling_time, self.unsettled_until or 0)

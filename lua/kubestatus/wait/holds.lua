@@ -1,7 +1,7 @@
 ---What a wait demands of an object beyond its verdict. Each hold gives a reason and a message.
+local describe = require("kubestatus.describe")
 local delays = require("kubestatus.wait.delays")
 local duration = require("kubestatus.duration")
-local read = require("kubestatus.backend.read")
 
 ---@alias kubestatus.Hold fun(member: kubestatus.Member, diagnosis: kubestatus.Diagnosis,
 ---    graph: kubestatus.Graph, moment: kubestatus.Moment): string?, string?
@@ -20,19 +20,19 @@ end
 ---@type kubestatus.Hold
 local function for_its_end(member, diagnosis)
     if not member.goal.options.finished or diagnosis.final then return nil end
-    if not member.record.model:facts().runs_to_an_end then return nil end
+    if not member.record.model:facts().may_run_on then return nil end
     return "PodNotFinished", "Pod is running and has not finished"
 end
 
 ---@type kubestatus.Hold
-local function for_first_status(member, _, _, moment)
-    if not member.goal.resource.has_status then return nil end
+local function for_first_status(member, diagnosis, _, moment)
+    if not member.goal.resource.has_status or diagnosis.basis == "rule" then return nil end
+    local facts = member.record.model:facts()
+    if not facts.is_blank then return nil end
     -- Creation times are cut to whole seconds.
-    local created = (member.record.model:facts().created or moment.unix) + 1
+    local created = (facts.created or moment.unix) + 1
     local left = delays.first_status
         - math.max(moment.unix - created, moment.now - member.first_seen)
-    local status = (read.object(member.record) or {}).status
-    if status ~= nil and not (type(status) == "table" and next(status) == nil) then return nil end
     member.rests_on_age = true
     if left <= 0 then return nil end
     member:wake_by(moment.now + left)
@@ -55,8 +55,9 @@ local function for_new_container(member, diagnosis, uptime, moment)
         subject,
         delays.staying_up
     )
-    if moment.is_late then
-        diagnosis.warnings = { { reason = "JustStarted", message = message } }
+    if moment.is_late and not member.goal.options.strict then
+        diagnosis.warnings = diagnosis.warnings or {}
+        table.insert(diagnosis.warnings, { reason = "JustStarted", message = message })
         return nil
     end
     member:wake_by(moment.now + delays.staying_up - ran)
@@ -98,6 +99,7 @@ function M.apply(member, diagnosis, graph, moment)
         if reason then break end
         reason, message = hold(member, diagnosis, graph, moment)
     end
+    member.held_since = reason and (member.held_since or math.floor(moment.unix))
     if not reason then return nil end
     return {
         kind = diagnosis.kind,
@@ -106,6 +108,13 @@ function M.apply(member, diagnosis, graph, moment)
         uid = diagnosis.uid,
         available = diagnosis.available,
         missing = diagnosis.missing,
+        basis = diagnosis.basis,
+        since = member.held_since,
+        waiting_on = describe.lasting(
+            ("%s %s (%s)"):format(diagnosis.kind, diagnosis.name, message),
+            member.held_since,
+            moment.unix
+        ),
         status = "InProgress",
         reason = reason,
         message = message,

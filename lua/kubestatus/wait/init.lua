@@ -22,6 +22,7 @@ local target = require("kubestatus.target")
 ---@field deleted? boolean wait for the targets to be absent
 ---@field finished? boolean a pod must run to its end, and not only be ready
 ---@field stable_for? number|string all must stay done this long, with no pod restarting
+---@field strict? boolean a warning holds a target back
 ---@field must_exist? boolean
 ---@field min_count? integer of each selector's members
 ---@field logs? integer lines of the blamed container to add to a failure
@@ -58,6 +59,7 @@ local OPTIONS = tables.merged(M.COMMON_OPTIONS, {
     deleted = check.boolean,
     finished = check.boolean,
     stable_for = check.duration,
+    strict = check.boolean,
     must_exist = check.boolean,
     min_count = check.integer_from(0),
     logs = check.integer_from(0),
@@ -102,7 +104,7 @@ local function wait(api, call, targets, options)
         return Judge.new(subscription, goals, Notifier.new(options.on_change))
     end)
     local code, message, why = ending.code, ending.message, ending.failure
-    local told = account.of(goals, ending.last_look)
+    local told = account.of(goals, ending.last_look, api:time() or clock.unix())
     local diagnoses, codes = told.diagnoses, told.codes
     local result = tables.merged(why or {}, { code = code, targets = json.array(diagnoses) })
     if code == "ok" then return result end
@@ -124,10 +126,8 @@ end
 ---@return kubestatus.WaitResult?, string?, kubestatus.WaitResult?
 function M.run(api, given_targets, given_options)
     local options = check.options("wait", given_options, OPTIONS)
-    for _, name in ipairs(options.deleted and { "finished", "stable_for" } or {}) do
-        if options[name] then
-            check.misuse("wait", ("the options deleted and %s exclude each other"):format(name))
-        end
+    for _, name in ipairs({ "finished", "stable_for", "strict" }) do
+        check.exclusive("wait", options, "deleted", name)
     end
     options.timeout, options.policy =
         options.timeout or M.DEFAULT_TIMEOUT, options.policy or policy({})

@@ -23,7 +23,6 @@ local tables = require("kubestatus.tables")
 ---@field subscription kubestatus.Subscription
 ---@field relatives kubestatus.Relatives
 ---@field notifier kubestatus.Notifier
----@field health? kubestatus.HealthScripts
 ---@field goals kubestatus.AnyGoal[]
 ---@field met_since? number since when every goal has been met, without a break
 ---@field skips integer how many changes may have skipped a state
@@ -34,7 +33,7 @@ local tables = require("kubestatus.tables")
 ---@field failure? kubestatus.Failure set when something cannot be judged
 ---@field package pending table<kubestatus.AnyGoal, true> to be advanced
 ---@field package unmet table<kubestatus.AnyGoal, true>
----@field package members_by_uid table<string, table<kubestatus.Member, true>>
+---@field package members_by_key table<string, table<kubestatus.Member, true>> by uid, and by what they refer to
 ---@field package stale table<kubestatus.Member, true> to be judged again
 ---@field package timers table<kubestatus.Member|kubestatus.AnyGoal, number>
 ---@field package next_due number
@@ -55,12 +54,11 @@ function Judge.new(subscription, goals, notifier)
         subscription = subscription,
         relatives = Relatives.new(subscription),
         notifier = notifier,
-        health = subscription.backend.health,
         goals = goals,
         skips = 0,
         pending = {},
         unmet = {},
-        members_by_uid = {},
+        members_by_key = {},
         stale = {},
         ending = {},
         timers = {},
@@ -98,18 +96,30 @@ function Judge:set_timer(sleeper, due)
     self.timers[sleeper], self.next_due = due, math.min(self.next_due, due or math.huge)
 end
 
+---@package
+---@param member kubestatus.Member
+function Judge:unfile(member)
+    for _, key in ipairs(member.keys) do
+        local filed = self.members_by_key[key] or {}
+        filed[member] = nil
+        self.members_by_key[key] = next(filed) and filed or nil
+    end
+end
+
 ---@param member kubestatus.Member that is new or has changed
 function Judge:admit(member)
-    local uid = member.record.uid --[[@as string]]
-    self.members_by_uid[uid] = self.members_by_uid[uid] or {}
-    self.members_by_uid[uid][member], self.stale[member] = true, true
+    self:unfile(member)
+    member.keys = tables.extend({ member.record.uid }, member.record.model:references())
+    for _, key in ipairs(member.keys) do
+        self.members_by_key[key] = self.members_by_key[key] or {}
+        self.members_by_key[key][member] = true
+    end
+    self.stale[member] = true
 end
 
 ---@param member kubestatus.Member
 function Judge:dismiss(member)
-    local uid = member.record.uid --[[@as string]]
-    self.members_by_uid[uid][member] = nil
-    if not next(self.members_by_uid[uid]) then self.members_by_uid[uid] = nil end
+    self:unfile(member)
     self.stale[member], self.ending[member], self.timers[member] = nil, nil, nil
     self.relatives:require(member, nil, true)
     self.notifier:forget(member)
@@ -137,15 +147,15 @@ end
 ---@package
 ---@param change kubestatus.Change
 function Judge:observe_relative(change)
-    local by_uid = self.members_by_uid
+    local by_key = self.members_by_key
     local keys, names_new_owner = self.relatives:apply(change, function(uid)
-        return by_uid[uid]
+        return by_key[uid]
     end)
     for _, key in ipairs(keys) do
-        tables.update(self.stale, by_uid[key] or NOBODY)
+        tables.update(self.stale, by_key[key] or NOBODY)
     end
     if names_new_owner and change.view.is_listed then
-        Relatives.note_answer(change.view, self.stale)
+        self.relatives:note_answer(change.view, self.stale)
     end
     if change.may_skip and next(self.stale) then self.skips = self.skips + 1 end
 end
@@ -163,7 +173,7 @@ function Judge:observe(change, moment)
         goal:observe(self, change)
     end
     -- What has to stay done is judged in every state, and not only in the last of a batch.
-    local members = self.members_by_uid[change.record.uid] or NOBODY
+    local members = self.members_by_key[change.record.uid] or NOBODY
     if self.met_since or (next(members) or NOBODY).steady then self:judge_stale(moment) end
 end
 
@@ -209,7 +219,7 @@ end
 function Judge:decide(moment)
     for _, view in ipairs(self.subscription.answered) do
         if view.need.is_detail then
-            Relatives.note_answer(view, self.stale)
+            self.relatives:note_answer(view, self.stale)
         else
             self.pending[view.listener] = true
         end

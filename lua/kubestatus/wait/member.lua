@@ -25,9 +25,12 @@ local tables = require("kubestatus.tables")
 ---@field demands table<kubestatus.Demand, true>
 ---@field steady? {runs: string, since: number} how its pods have stood since it turned Current
 ---@field rests_on_age? boolean its last state has been compared with the clock
+---@field held_since? integer by the server's clock, while the wait holds back what is Current
 ---@field package trouble? {key: string, generation: integer?, since: number, last: number?}
 ---@field package failing? {generation: integer?, since: number}
----@field package health? {record: kubestatus.Record, answer: kubestatus.Health?}
+---@field keys string[] under which the judge has it
+---@field package terms? kubestatus.Terms
+---@field package terms_record? kubestatus.Record that they are for
 local Member = {}
 Member.__index = Member
 
@@ -38,7 +41,7 @@ local CODES = { fail = "failed", retry = "retry" }
 ---@param record kubestatus.Record
 ---@return kubestatus.Member
 function Member.new(goal, record)
-    return setmetatable({ goal = goal, record = record, demands = {} }, Member)
+    return setmetatable({ goal = goal, record = record, demands = {}, keys = {} }, Member)
 end
 
 ---@param time? number
@@ -74,20 +77,22 @@ end
 ---@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
 function Member:diagnose(judge, moment)
     local record, seconds = self.record, math.floor(moment.unix)
-    if not self.health or self.health.record ~= record then
-        self.health = { record = record, answer = read.health(judge.health, record) }
-    end
-    if self.goal.options.deleted or self.is_leaving then
-        local verdict, message, why = core.status(self:model(), nil, seconds, self.health.answer)
-        ---@cast verdict kubestatus.Diagnosis?
-        return verdict, message, why
+    local goal = self.goal
+    if self.terms_record ~= record then
+        self.terms =
+            read.terms(goal.subscription.backend, record, goal.resource, goal.options.strict)
+        self.terms_record = record
     end
     local graph = judge.relatives.graph
-    local diagnosis, outlook, why = graph:explain(self:model(), seconds, self.health.answer)
+    local diagnosis, outlook, why = graph:explain(self:model(), seconds, self.terms)
     if not diagnosis then return nil, outlook, why end
     ---@cast outlook kubestatus.Outlook
     self:wake_by(outlook.recheck and moment.now + outlook.recheck - moment.unix)
-    if diagnosis.status == "Terminating" and self:has_finished() then
+    if goal.options.deleted or self.is_leaving then
+        -- What it owns and what befell it do not say why it is still there.
+        outlook.objects, outlook.events, outlook.is_for_deletion = {}, {}, true
+        if not record.model:facts().deleting then outlook.references = {} end
+    elseif diagnosis.status == "Terminating" and self:has_finished() then
         -- It had failed when it was first seen, and its deletion must not hide that.
         diagnosis = tables.merged(diagnosis, (assert(core.status(FAILED_POD))))
     end
@@ -162,15 +167,20 @@ function Member:judge(judge, moment)
     self.first_seen, self.due = self.first_seen or moment.now, nil
     local diagnosis, outlook, why = self:diagnose(judge, moment)
     if not diagnosis then return nil, tostring(outlook), why end
-    ---@cast outlook kubestatus.Outlook?
+    ---@cast outlook kubestatus.Outlook
     local is_current, action = diagnosis.status == "Current", "wait"
     -- A count only asks why its Job is not done once that has failed.
-    if outlook and self.goal.options.is_guard and diagnosis.status ~= "Failed" then
-        outlook.events = {}
+    if self.goal.options.is_guard and diagnosis.status ~= "Failed" then
+        outlook.events, outlook.references = {}, {}
     end
-    local missing = judge.relatives:require(self, outlook, is_current or not outlook)
+    local missing = judge.relatives:require(self, outlook, is_current)
     diagnosis.missing = missing[1] and missing or nil
-    if outlook then
+    if outlook.is_for_deletion then
+        if diagnosis.cause == "Finalizer" then
+            action = self:choose_action(diagnosis, outlook, moment)
+        end
+        if action == "accept" then action = "wait" end
+    else
         local held = holds.apply(self, diagnosis, judge.relatives.graph, moment)
         if held and holds.ONLY_TIME[held.reason] then
             self:age(nil, false, moment.now)
@@ -185,6 +195,7 @@ function Member:judge(judge, moment)
         diagnosis.status, diagnosis.reason, diagnosis.message =
             "NotFound", "Deleted", "Deleted before it finished"
         diagnosis.done, diagnosis.final, diagnosis.conditions = false, true, json.array()
+        diagnosis.waiting_on = nil
         self.code = self.code or "gone"
     end
     self.diagnosis = diagnosis

@@ -61,7 +61,7 @@ function Notifier:publish()
     for subject in pairs(touched) do
         local diagnosis, words = account.diagnosis_of(subject), nil
         if diagnosis then
-            words = diagnosis.status .. tostring(diagnosis.done) .. describe.state(diagnosis)
+            words = diagnosis.status .. tostring(diagnosis.done) .. describe.progress(diagnosis)
             if words ~= self.told[subject] then news[#news + 1] = diagnosis end
         end
         self.told[subject] = words

@@ -66,10 +66,12 @@ function Relatives:demand(member, needs, current)
     local are_answered = true
     for _, need in ipairs(needs) do
         local kind = kinds.key_of(need)
-        local key = table.concat(
-            { kind, need.namespace or "", need.selector or "", need.field_selector or "" },
-            "\n"
-        )
+        local key = table.concat({
+            kind,
+            need.namespace or "",
+            need.selector or "",
+            need.field_selector or need.name or "",
+        }, "\n")
         local demand = self.demands[key]
         if not demand then
             local lookup = kinds.by_key[kind] and { resource = kinds.by_key[kind] }
@@ -77,6 +79,7 @@ function Relatives:demand(member, needs, current)
             demand = { key = key, need = need, members = {}, lookup = lookup }
             self.demands[key], self.unserved[#self.unserved + 1] = demand, demand
         end
+        demand.need = need
         demand.members[member], member.demands[demand], current[#current + 1] = true, true, demand
         are_answered = are_answered and is_answered(demand)
     end
@@ -124,10 +127,13 @@ function Relatives:require(member, outlook, is_finished)
     if outlook and self:demand(member, outlook.objects, current) then
         local first = outlook.events[1]
         knows_events = self:demand(member, outlook.events, current) or first.field_selector ~= nil
+        self:demand(member, outlook.references, current)
     end
     for _, demand in ipairs(current) do
         is_current[demand] = true
-        if is_missing(demand) then tables.add_once(missing, demand.need.kind) end
+        if is_missing(demand) and not demand.need.is_minor then
+            tables.add_once(missing, demand.need.kind)
+        end
     end
     for demand in pairs(member.demands) do
         local may_go = is_finished or (knows_events and demand.need.field_selector)
@@ -178,7 +184,9 @@ end
 
 ---@param view kubestatus.View one of its own, that has been listed or found missing
 ---@param stale table<kubestatus.Member, true> gains the members that needed it
-function Relatives.note_answer(view, stale)
+function Relatives:note_answer(view, stale)
+    local resource = view.need.resource
+    if view.is_listed then self.graph:note_read(resource.kind, resource.api_version) end
     for demand in pairs(view.listener.demands) do
         tables.update(stale, demand.members)
     end

@@ -16,11 +16,12 @@ local M = {
 
 function M.configure(command)
     flags.integer(command, "--logs", 0, "Show the blamed container's last N lines.")
+    flags.strict(command)
 end
 
 function M.run(session)
     local diagnoses, message, why = session:ask_about_targets(function(source, target)
-        return source:explain(target, { logs = session.flags.logs })
+        return source:explain(target, { logs = session.flags.logs, strict = session.flags.strict })
     end)
     if not diagnoses then return nil, message, why end
     output.answers(session.flags.output, diagnoses, function()

@@ -3,6 +3,7 @@ local clock = require("kubestatus.clock")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.describe")
 local failure = require("kubestatus.failure")
+local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
 local policy_files = require("kubestatus.cli.policy_files")
 local render = require("kubestatus.render")
@@ -13,6 +14,7 @@ local M = {
         .. "or else 5 if the cluster refused to list a kind that it needs.",
     examples = {
         "kubestatus report -n prod",
+        "kubestatus report -A --kinds all --troubled",
         "kubestatus report -A -o html > report.html",
         "kubestatus report --from dump.json --policy gate.yaml -o junit",
     },
@@ -22,8 +24,13 @@ local M = {
 function M.configure(command)
     policy_files.add_flag(command)
     command
-        :option("--kinds", "What to report on (default: workloads, pods and what has a script).")
+        :option(
+            "--kinds",
+            "What to report on, or all (default: workloads, pods and what has a script)."
+        )
         :argname("KIND,...")
+    command:flag("--troubled", "Show only what is not healthy, or has a warning.")
+    flags.strict(command)
 end
 
 local REDRAW_SECONDS = 0.1
@@ -45,16 +52,18 @@ end
 ---@param session kubestatus.Session
 ---@return kubestatus.ReportOptions?, string?, kubestatus.Failure?
 local function options_of(session)
-    local flags, options = session.flags, { on_progress = progress_display() }
-    if flags.kinds then
+    local given = session.flags
+    local options =
+        { on_progress = progress_display(), strict = given.strict, troubled = given.troubled }
+    if given.kinds then
         options.kinds = {}
-        for kind in flags.kinds:gmatch("[^,%s]+") do
+        for kind in given.kinds:gmatch("[^,%s]+") do
             table.insert(options.kinds, kind)
         end
         if #options.kinds == 0 then return session.misuse("--kinds needs a kind, such as jobs") end
     end
-    if not flags.policy[1] then return options end
-    local rules, message, why = policy_files.rules(flags.policy)
+    if not given.policy[1] then return options end
+    local rules, message, why = policy_files.rules(given.policy)
     options.policy = rules
     return rules and options, message, why
 end

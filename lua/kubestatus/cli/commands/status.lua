@@ -17,7 +17,9 @@ local M = {
 }
 
 function M.configure(command)
-    flags.choice(command, "--compat", { "kstatus", "helm" }, "Use the exact rules of")
+    local compat =
+        flags.choice(command, "--compat", { "kstatus", "helm" }, "Use the exact rules of")
+    command:mutex(compat, flags.strict(command))
 end
 
 ---@param session kubestatus.Session
@@ -45,7 +47,7 @@ local function judge_whole_dump(session)
             record.model,
             given.compat,
             given.now,
-            not given.compat and read.health(scripts, record) or nil
+            not given.compat and read.terms({ health = scripts }, record, nil, given.strict)
         )
     end)
     message, why = select(2, require("kubestatus.dump").read(parts, sink))
@@ -60,14 +62,18 @@ local function judge(session)
         return judge_whole_dump(session)
     end
     return session:ask_about_targets(function(source, target)
-        return source:status(target, { compat = given.compat })
+        return source:status(target, { compat = given.compat, strict = given.strict })
     end)
 end
 
 ---@param verdicts kubestatus.Verdict[]
 local function print_table(verdicts)
     Grid.print_objects(verdicts, { "STATUS", "REASON", "MESSAGE" }, function(verdict)
-        return { verdict.status, verdict.reason, describe.excerpt(verdict.message) }
+        local message = verdict.message
+        for _, warning in ipairs(verdict.status == "Current" and verdict.warnings or {}) do
+            message = ("%s; warning %s: %s"):format(message, warning.reason, warning.message)
+        end
+        return { verdict.status, verdict.reason, describe.excerpt(message) }
     end)
 end
 

@@ -39,6 +39,7 @@ function M.configure(command)
             .. "(default: 10s for a container with no probe)."
     )
     command:mutex(deleted, stable_for)
+    command:mutex(deleted, flags.strict(command))
     command:flag("--must-exist", "Do not wait for a target to be created.")
     flags.integer(command, "--min-count", 0, "How many objects a selector must match (default: 1).")
     flags.duration(command, "--interval", "Poll this often, and do not watch.")
@@ -121,6 +122,7 @@ function M.run(session)
             deleted = given.deleted,
             finished = given.finished,
             stable_for = given.stable_for,
+            strict = given.strict,
             must_exist = given.must_exist,
             min_count = given.min_count,
             interval = given.interval,

@@ -1,0 +1,159 @@
+#include "explain/awaited.h"
+
+#include "model/event.h"
+#include "model/lookup.h"
+#include "rules/pod_cause.h"
+#include "rules/restart.h"
+
+/* What in a pod is awaited, and what it has to do: "container main", " to start". */
+typedef struct {
+    ks_text part, deed;
+    ks_int since;
+} step;
+
+static step in_container(ks_arena *arena, const char *role, const ks_container_status *c,
+                         const char *deed) {
+    ks_int started = c->state.running ? c->state.running->started : (ks_int){0};
+    return (step){ks_format(arena, "%s %t", role, c->name), ks_text_of(deed), started};
+}
+
+static const ks_object *pull_under_way(ks_objects events, ks_text container) {
+    const ks_object *pulling = NULL, *pulled = NULL;
+    for (size_t i = 0; i < events.count; i++) {
+        const ks_object *event = events.items[i];
+        if (!ks_same(ks_event_container(event), container)) continue;
+        if (ks_is(event->event.reason, "Pulling")) pulling = ks_newer_event(pulling, event);
+        if (ks_is(event->event.reason, "Pulled")) pulled = ks_newer_event(pulled, event);
+    }
+    return pulling && (!pulled || ks_above(ks_event_time(pulling), ks_event_time(pulled))) ? pulling
+                                                                                           : NULL;
+}
+
+static step to_start(const ks_inquiry *q, const ks_object *pod, const char *role,
+                     const ks_container_status *c) {
+    ks_arena *arena = q->context->arena;
+    const ks_object *pulling = pull_under_way(ks_events_at_hand(q, pod), c->name);
+    if (pulling) {
+        ks_text image = ks_before(ks_after(pulling->event.message, "\""), "\"");
+        return (step){ks_format(arena, "the pull of image %t for %s %t", image, role, c->name),
+                      .since = ks_event_time(pulling)};
+    }
+    if (ks_condition_of(pod, "PodReadyToStartContainers", "False")) {
+        return (step){.part = ks_text_of("the volumes, sandbox and first image")};
+    }
+    return in_container(arena, role, c, " to start");
+}
+
+static step to_be_ready(const ks_inquiry *q, const ks_object *pod, const char *role,
+                        const ks_container_status *c) {
+    if (!c->state.running) return to_start(q, pod, role, c);
+    const ks_container *spec = ks_container_spec(pod, c->name);
+    const char *deed = " to be ready";
+    if (spec && spec->readiness_probe) deed = " to pass its readiness probe";
+    if (spec && spec->startup_probe && !c->started) deed = " to pass its startup probe";
+    return in_container(q->context->arena, role, c, deed);
+}
+
+static step in_init_containers(const ks_inquiry *q, const ks_object *pod) {
+    ks_arena *arena = q->context->arena;
+    ks_restart_policies policies = ks_restart_policies_of(arena, pod);
+    KS_EACH(ks_container_status, c, pod->status.init_containers) {
+        if (ks_is_sidecar(&policies, c)) {
+            bool holds_up = ks_in_phase(pod, "Pending") ? !c->started && !c->ready : !c->ready;
+            if (holds_up) return to_be_ready(q, pod, "sidecar", c);
+        } else if (!c->state.terminated) {
+            return c->state.running ? in_container(arena, "init container", c, " to finish")
+                                    : to_start(q, pod, "init container", c);
+        }
+    }
+    return (step){0};
+}
+
+static step in_regular_containers(const ks_inquiry *q, const ks_object *pod) {
+    ks_arena *arena = q->context->arena;
+    const ks_container_status *running = NULL, *ended = NULL;
+    KS_EACH(ks_container_status, c, pod->status.containers) {
+        if (!c->state.terminated && !c->ready) return to_be_ready(q, pod, "container", c);
+        if (c->state.terminated) ended = c;
+        if (!running && c->state.running) running = c;
+    }
+    if (ended && ks_is(pod->spec.restart_policy, "Always")) {
+        return (step){ks_format(arena, "container %t", ended->name), ks_text_of(" to restart"),
+                      ended->state.terminated->finished};
+    }
+    if (ended && running) {
+        return (step){ks_format(arena, "container %t", running->name),
+                      ks_format(arena, " to exit, now that container %t has", ended->name),
+                      ended->state.terminated->finished};
+    }
+    return running && ks_holds(pod, "Ready")
+               ? in_container(arena, "container", running, " to finish")
+               : (step){0};
+}
+
+static step step_of(const ks_inquiry *q, const ks_object *pod) {
+    ks_arena *arena = q->context->arena;
+    if (!ks_container_at(pod, 0)) {
+        if (pod->spec.node_name.size == 0)
+            return (step){ks_text_of("the scheduling"), .since = pod->meta.created};
+        return (step){.part = ks_format(arena, "node %t to report the start", pod->spec.node_name)};
+    }
+    step found = in_init_containers(q, pod);
+    if (found.part.size == 0) found = in_regular_containers(q, pod);
+    ks_text gate = ks_closed_gate(pod);
+    if (found.part.size || gate.size == 0) return found;
+    const ks_condition *containers = ks_holds(pod, "ContainersReady");
+    return (step){ks_format(arena, "readiness gate %t", gate),
+                  .since = containers ? containers->changed : (ks_int){0}};
+}
+
+static ks_awaited deletion_of(ks_arena *arena, const ks_object *object, ks_text kind) {
+    const ks_metadata *meta = &object->meta;
+    int64_t asked = ks_or(meta->deletion, 0) - ks_or(meta->deletion_grace, 0);
+    ks_awaited awaited = {.since = ks_int_fits(asked) ? ks_int_of(asked) : meta->deletion};
+    if (ks_is_pod(object) && object->spec.node_name.size && !ks_pod_finished(object)) {
+        awaited.what =
+            ks_format(arena, "pod %t to stop on node %t", meta->name, object->spec.node_name);
+    } else if (meta->finalizers.count) {
+        awaited.what = ks_format(arena, "finalizer %t of %t %t",
+                                 ks_join(arena, meta->finalizers, ", "), kind, meta->name);
+    } else {
+        awaited.what = ks_format(arena, "the deletion of %t %t", kind, meta->name);
+    }
+    return awaited;
+}
+
+ks_awaited ks_awaited_in_pod(const ks_inquiry *q, const ks_object *pod) {
+    ks_arena *arena = q->context->arena;
+    ks_awaited awaited;
+    if (ks_is_deleting(pod)) {
+        awaited = deletion_of(arena, pod, ks_text_of("pod"));
+    } else {
+        step s = step_of(q, pod);
+        awaited.what =
+            ks_format(arena, "%t of pod %t%t", ks_either(s.part, ks_text_of("the next status")),
+                      pod->meta.name, s.deed);
+        awaited.since = ks_first(s.since, ks_troubled_since(pod));
+    }
+    awaited.pod = pod;
+    return awaited;
+}
+
+ks_int ks_last_change(const ks_inquiry *q, const ks_object *object) {
+    ks_int last = ks_max(object->meta.created, ks_count_pods(q, object).newest_created);
+    KS_EACH(ks_condition, c, object->status.conditions)
+        last = ks_max(last, ks_max(c->changed, c->updated));
+    ks_objects children = ks_children_of(q, object, NULL);
+    for (size_t i = 0; i < children.count; i++)
+        last = ks_max(last, children.items[i]->meta.created);
+    return last;
+}
+
+ks_awaited ks_awaited_in(const ks_inquiry *q, const ks_object *object, const ks_verdict *verdict) {
+    ks_arena *arena = q->context->arena;
+    if (ks_is_deleting(object)) return deletion_of(arena, object, object->kind);
+    ks_text words = ks_either(verdict->message, verdict->reason);
+    ks_text what = ks_format(arena, words.size ? "%t %t (%t)" : "%t %t", object->kind,
+                             object->meta.name, words);
+    return (ks_awaited){what, ks_first(verdict->since, ks_last_change(q, object)), NULL};
+}

@@ -1,0 +1,23 @@
+/* What something unfinished is waiting on, when nothing is wrong with it. */
+#ifndef KS_EXPLAIN_AWAITED_H
+#define KS_EXPLAIN_AWAITED_H
+
+#include "explain/inquiry.h"
+#include "rules/status.h"
+
+typedef struct {
+    ks_text what; /* it follows "waiting on"; empty if nothing is awaited */
+    ks_int since;
+    const ks_object *pod;
+} ks_awaited;
+
+/* The step that a pod has come to, down to the container or the image. */
+ks_awaited ks_awaited_in_pod(const ks_inquiry *q, const ks_object *pod);
+
+/* For an object below which nothing more is known. */
+ks_awaited ks_awaited_in(const ks_inquiry *q, const ks_object *object, const ks_verdict *verdict);
+
+/* The latest time that an object and what it owns show. Any wait began then or later. */
+ks_int ks_last_change(const ks_inquiry *q, const ks_object *object);
+
+#endif

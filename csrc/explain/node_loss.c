@@ -1,0 +1,38 @@
+#include "explain/node_loss.h"
+
+#include "model/event.h"
+#include "model/lookup.h"
+
+const ks_condition *ks_node_outage(const ks_object *node) {
+    const ks_condition *ready = ks_condition_of(node, "Ready", NULL);
+    return ready && ks_is_among(ready->status, "Unknown False") ? ready : NULL;
+}
+
+/* Any later event shows that its kubelet is back, but for that of its eviction. */
+static const ks_object *last_word_of_loss(ks_objects events) {
+    const ks_object *loss = ks_newest_event(events, "NodeNotReady");
+    for (size_t i = 0; loss && i < events.count; i++) {
+        if (ks_is(events.items[i]->event.reason, "TaintManagerEviction")) continue;
+        if (ks_above(ks_event_time(events.items[i]), ks_event_time(loss))) return NULL;
+    }
+    return loss;
+}
+
+ks_suspect ks_find_node_loss(const ks_object *pod, ks_blame own, ks_objects events,
+                             const ks_object *node) {
+    const ks_object *event = ks_holds(pod, "Ready") ? NULL : last_word_of_loss(events);
+    const ks_condition *outage = node ? ks_node_outage(node) : NULL;
+    if (outage) {
+        /* A kubelet that says False is alive, and this container may be its network plugin. */
+        if (ks_is(outage->status, "False") && own.container.size) return (ks_suspect){0};
+        return (ks_suspect){
+            pod, event, {KS_CAUSE_NODE_LOST, outage->message, .since = outage->changed}};
+    }
+    const ks_condition *ready = node ? ks_holds(node, "Ready") : NULL;
+    if (!event ||
+        (ready && !(ks_has(ready->changed) && ks_above(ks_event_time(event), ready->changed)))) {
+        return (ks_suspect){0};
+    }
+    return (ks_suspect){
+        pod, event, {KS_CAUSE_NODE_LOST, event->event.message, .since = ks_event_time(event)}};
+}

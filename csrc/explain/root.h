@@ -1,0 +1,14 @@
+/* The object where the remedy for a cause lies, when that is not the workload. */
+#ifndef KS_EXPLAIN_ROOT_H
+#define KS_EXPLAIN_ROOT_H
+
+#include "explain/explain.h"
+
+/* Sets `root`, and notes what has to be read to be sure of it. A claim's trouble may take the
+ * place of the pod's. */
+void ks_find_root(const ks_inquiry *q, ks_diagnosis *d);
+
+/* Such as "Secret database in namespace shop". */
+ks_text ks_describe_name(ks_arena *arena, ks_object_name named);
+
+#endif

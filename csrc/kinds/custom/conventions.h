@@ -1,0 +1,9 @@
+/* How operators usually say how an object stands, for the kinds that nobody has listed. */
+#ifndef KS_KINDS_CUSTOM_CONVENTIONS_H
+#define KS_KINDS_CUSTOM_CONVENTIONS_H
+
+#include "kinds/custom/signal.h"
+
+void ks_read_by_conventions(ks_signals *signals, ks_int wanted_replicas);
+
+#endif

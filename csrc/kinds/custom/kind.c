@@ -1,0 +1,108 @@
+/* Every kind that has no file of its own: judged as a known kind, or else by conventions. */
+#include "kinds/kind.h"
+
+#include "kinds/custom/conventions.h"
+#include "kinds/custom/known.h"
+#include "kinds/custom/owned.h"
+
+typedef struct {
+    ks_int replicas;
+    bool suspend, paused;
+} spec;
+
+typedef struct {
+    spec spec;
+    ks_value status;
+} custom;
+
+/* clang-format off */
+KS_OWN_SCHEMA(spec_schema, spec,
+    KS_OWN_OPTIONAL(spec, INTEGER, "replicas", replicas),
+    KS_OWN_OPTIONAL(spec, BOOLEAN, "suspend", suspend),
+    KS_OWN_OPTIONAL(spec, BOOLEAN, "paused", paused));
+KS_OWN_SCHEMA(schema, custom,
+    KS_OWN_OPTIONAL_NESTED(custom, STRUCT, spec_schema, "spec", spec),
+    KS_OWN_OPTIONAL(custom, VALUE, "status", status));
+/* clang-format on */
+
+static bool has_rule(const ks_object *object) { return ks_known_kind_of(object) != NULL; }
+
+static bool is_blank(const ks_object *object) {
+    return ((const custom *)object->own)->status.type == KS_NOTHING;
+}
+
+/* Another release of its operator may have another status. Conventions then say what they can, but
+ * it is done only on a word about the whole, and never if it is a run. */
+static ks_signals read_known(ks_signals blank, const ks_known_kind *known, ks_int replicas) {
+    ks_signals by_row = blank, by_conventions = blank;
+    if (ks_read_as_known(&by_row, known, replicas) || by_row.worst.weight > KS_OF_A_PART)
+        return by_row;
+    ks_read_by_conventions(&by_conventions, replicas);
+    bool is_done = by_conventions.says_well && !known->is_run;
+    return is_done || by_conventions.worst.says > KS_WELL ? by_conventions : by_row;
+}
+
+static ks_signals read_status(ks_arena *arena, const ks_object *object,
+                              const ks_known_kind *known) {
+    const custom *own = object->own;
+    ks_signals signals = {arena, object, .status = &own->status};
+    if (known) return read_known(signals, known, own->spec.replicas);
+    ks_read_by_conventions(&signals, own->spec.replicas);
+    return signals;
+}
+
+static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
+    (void)rules;
+    const custom *own = object->own;
+    const ks_known_kind *known = ks_known_kind_of(object);
+    if (known && known->has_no_status) return ks_current(ks_text_of("Resource is current"));
+    /* Argo Rollouts writes it as a string. */
+    ks_int observed = ks_int_parse(ks_string_at(&own->status, "observedGeneration"));
+    if (ks_is_behind(object, observed)) return ks_not_observed(context->arena, object, observed);
+
+    ks_signals signals = read_status(context->arena, object, known);
+    ks_verdict verdict = ks_verdict_of_signals(&signals);
+    /* Pausing its controller takes nothing from an object that is well. */
+    if (verdict.is_suspended && signals.says_well && !(known && known->is_run)) {
+        ks_text why = verdict.message;
+        verdict = ks_current(ks_text_of("Resource is current"));
+        if (!own->spec.suspend && !own->spec.paused)
+            ks_warn(context->arena, &verdict, "Suspended", why);
+    }
+    verdict.is_suspended |=
+        verdict.status == KS_IN_PROGRESS && (own->spec.suspend || own->spec.paused);
+    return verdict;
+}
+
+static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
+    const custom *own = object->own;
+    if (verdict->final || !(own->spec.suspend || own->spec.paused)) return;
+    ks_warn(context->arena, verdict, "Suspended",
+            ks_text_of("It is suspended, so its status may be out of date"));
+}
+
+static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
+    return ks_blame_owned(q, d, ((const custom *)d->object->own)->spec.replicas);
+}
+
+/* One on the way down is passed through, since it may be Current while what it owns is not. */
+static bool doubt(const ks_inquiry *q, ks_diagnosis *d) {
+    if (q->above) return !d->verdict.final && blame(q, d);
+    return d->verdict.basis == KS_BY_NOTHING &&
+           ks_judge_by_owned(q, d, ((const custom *)d->object->own)->spec.replicas);
+}
+
+const ks_kind ks_custom_kind = {
+    .schema = &schema,
+    .judge = judge,
+    .has_rule = has_rule,
+    .warn = warn,
+    .is_blank = is_blank,
+    .is_custom = true,
+    .takes_scripts = true,
+    .blame = blame,
+    .doubt = doubt,
+    .owns = KS_OWNS(&ks_deployment_kind, &ks_stateful_set_kind, &ks_daemon_set_kind,
+                    &ks_replica_set_kind, &ks_job_kind, &ks_claim_kind, &ks_pod_kind),
+    .owns_anything = true,
+};

@@ -1,0 +1,129 @@
+#include "kinds/custom/known.h"
+
+static bool is_in_group(ks_text group, const char *pattern) {
+    return *pattern == '*' ? ks_ends_with(group, pattern + 1) : ks_is(group, pattern);
+}
+
+const ks_known_kind *ks_known_kind_of(const ks_object *object) {
+    ks_text group = ks_group_of(object->api_version);
+    for (const ks_known_kind *known = ks_known_kinds; known->group; known++) {
+        if (is_in_group(group, known->group) &&
+            (!known->kinds || ks_is_among(object->kind, known->kinds)))
+            return known;
+    }
+    return NULL;
+}
+
+typedef struct {
+    ks_signals *signals;
+    const ks_known_kind *known;
+    bool has_demanded; /* any of what the row demands */
+} check;
+
+static const ks_condition *first_of(ks_conditions conditions, ks_text alternatives) {
+    for (ks_text type; ks_next_part(&alternatives, '|', &type);) {
+        KS_EACH(ks_condition, c, conditions) {
+            if (ks_same(c->type, type)) return c;
+        }
+    }
+    return NULL;
+}
+
+static void note_absent(const check *k, ks_text what) {
+    ks_text message = ks_format(k->signals->arena, "Its controller has not written %t yet", what);
+    ks_note_signal(k->signals,
+                   (ks_signal){KS_BUSY, KS_OF_A_PART, ks_text_of("NoStatus"), .message = message});
+}
+
+static void note_goal(const check *k, const ks_condition *c) {
+    ks_arena *arena = k->signals->arena;
+    ks_state_of_health reason = ks_sense_of(ks_words_of(arena, c->reason)), says = KS_BUSY;
+    bool is_failure =
+        k->known->false_is_failure ? k->known->is_run || reason != KS_BUSY : reason == KS_BROKEN;
+    if (ks_is(c->status, "False") && is_failure) says = KS_BROKEN;
+    if (ks_is(c->status, "True")) says = KS_WELL;
+    ks_signal signal = ks_signal_of_condition(arena, c, says, KS_OF_THE_WHOLE);
+    /* Each is demanded, so none may be left over from an earlier spec. */
+    if (ks_is_behind(k->signals->object, c->observed_generation))
+        signal.weight = KS_READY_CONDITION;
+    ks_note_signal(k->signals, signal);
+}
+
+static ks_state_of_health sense_when_true(const ks_known_kind *known, ks_text type) {
+    if (ks_is_among(type, known->failures)) return KS_BROKEN;
+    if (ks_is_among(type, known->activities)) return KS_BUSY;
+    return ks_is_among(type, known->pauses) ? KS_PAUSED : KS_SILENT;
+}
+
+static void read_conditions(check *k, const ks_value *holder, bool is_required) {
+    ks_arena *arena = k->signals->arena;
+    const ks_known_kind *known = k->known;
+    ks_conditions conditions = ks_current_conditions(arena, ks_get(holder, "conditions"));
+    KS_EACH(ks_condition, c, conditions) {
+        if (ks_note_standard_condition(k->signals, c)) continue;
+        if (ks_is_among(c->type, known->optional)) note_goal(k, c);
+        ks_state_of_health says =
+            ks_is(c->status, "True") ? sense_when_true(known, c->type) : KS_SILENT;
+        /* Strimzi is NotReady both while it creates a cluster and when it cannot. */
+        if (says == KS_BROKEN && !known->is_run &&
+            ks_sense_of(ks_words_of(arena, c->reason)) == KS_BUSY)
+            says = KS_BUSY;
+        ks_note_signal(k->signals, ks_signal_of_condition(arena, c, says, KS_OF_THE_WHOLE));
+    }
+    for (ks_text rest = ks_text_of(known->required ? known->required : ""), types;
+         ks_next_part(&rest, ' ', &types);) {
+        const ks_condition *goal = first_of(conditions, types);
+        k->has_demanded |= goal != NULL;
+        if (goal) note_goal(k, goal);
+        if (!goal && is_required && k->signals->worst.says != KS_PAUSED)
+            note_absent(
+                k, ks_format(arena, "the condition %t", ks_either(ks_before(types, "|"), types)));
+    }
+}
+
+static bool is_listed(ks_text value, const char *values) {
+    for (ks_text rest = ks_text_of(values ? values : ""), one; ks_next_part(&rest, '|', &one);) {
+        if (ks_same(one, value) || ks_is(one, "*")) return true;
+    }
+    return false;
+}
+
+static void read_field(check *k, const ks_known_field *rule) {
+    ks_text path = ks_text_of(rule->path);
+    const char *dot = strrchr(rule->path, '.');
+    const ks_value *status = k->signals->status, *field = ks_value_at(status, path);
+    const ks_value *holder = dot ? ks_value_at(status, ks_text_between(rule->path, dot)) : status;
+    ks_text word = ks_word_in(field);
+    if (word.size == 0) {
+        if (rule->done) note_absent(k, ks_format(k->signals->arena, "status.%t", path));
+        return;
+    }
+    k->has_demanded |= rule->done != NULL;
+    ks_state_of_health says = rule->done || is_listed(word, rule->busy) ? KS_BUSY : KS_SILENT;
+    if (is_listed(word, rule->done))
+        says = KS_WELL;
+    else if (is_listed(word, rule->paused))
+        says = KS_PAUSED;
+    else if (is_listed(word, rule->failed))
+        says = KS_BROKEN;
+    ks_value named = *field;
+    named.key = path;
+    ks_note_signal(k->signals, ks_signal_of_field(k->signals->arena, holder, &named, says));
+}
+
+bool ks_read_as_known(ks_signals *signals, const ks_known_kind *known, ks_int wanted_replicas) {
+    check k = {signals, known, false};
+    ks_values parts =
+        known->parts ? ks_children(ks_get(signals->status, known->parts)) : (ks_values){0};
+    for (size_t i = 0; i < KS_COUNT(known->fields) && known->fields[i].path; i++)
+        read_field(&k, &known->fields[i]);
+    /* An object that has conditions of its own demands them there, and of its parts only if they
+     * say. */
+    bool has_own = ks_get(signals->status, "conditions")->type != KS_NOTHING || parts.count == 0;
+    if (has_own) read_conditions(&k, signals->status, true);
+    KS_EACH(ks_value, part, parts) read_conditions(&k, part, !has_own);
+    if (known->counts_replicas) ks_note_replicas(signals, wanted_replicas);
+    ks_state_of_health says = signals->worst.says;
+    signals->worst.is_final |= known->is_run && (says == KS_WELL || says == KS_BROKEN);
+    return k.has_demanded;
+}

@@ -1,0 +1,44 @@
+/* Kinds whose operators document how they report health: a row of facts for each. */
+#ifndef KS_KINDS_CUSTOM_KNOWN_H
+#define KS_KINDS_CUSTOM_KNOWN_H
+
+#include "kinds/custom/signal.h"
+
+/* A field of the status, by a path with dots between. Any value that is not listed means that work
+ * is under way. Values have bars between; `*` is any, and a boolean is True or False. */
+typedef struct {
+    const char *path;
+    const char *done; /* without any, the field can only tell of trouble, and may be absent */
+    const char *failed, *paused;
+    const char *busy; /* for a field that has no `done` */
+} ks_known_field;
+
+/* Lists have spaces between. Reconciling and Stalled count for every kind. */
+typedef struct {
+    const char *group; /* `*.` before it takes its subgroups */
+    const char *kinds; /* NULL for all of the group's that no earlier row has */
+
+    const char *required; /* conditions that must be true; `A|B` is A, or B if there is no A */
+    const char *optional; /* those that must be true if they are there */
+    const char *failures, *activities, *pauses; /* those that tell of that when they are true */
+    const char *parts;     /* a list in the status, whose entries have the conditions */
+    bool false_is_failure; /* for its goals, whatever the reason, unless that says it is waiting */
+
+    ks_known_field fields[3];
+    bool counts_replicas;
+
+    bool is_run; /* once it is done or has failed, it stays so */
+    bool has_no_status;
+    const char *child_kind, *child_version; /* what it owns that no pod would lead to */
+} ks_known_kind;
+
+/* It ends in a row with no group. */
+extern const ks_known_kind ks_known_kinds[];
+
+/* NULL if it is not known. */
+const ks_known_kind *ks_known_kind_of(const ks_object *object);
+
+/* Returns whether the status has any of what the row demands. */
+bool ks_read_as_known(ks_signals *signals, const ks_known_kind *known, ks_int wanted_replicas);
+
+#endif

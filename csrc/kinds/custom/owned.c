@@ -1,0 +1,169 @@
+#include "kinds/custom/owned.h"
+
+#include "kinds/custom/known.h"
+#include "kinds/job.h"
+
+/* Bounds the recursion. Real chains of owners have three or four links. */
+enum { DEEPEST_OWNERSHIP = 32, MOST_NEEDS = 24 };
+
+static const ks_object *any_child_of(const ks_node *node) {
+    for (int group = 0; group < KS_CHILD_GROUPS; group++) {
+        for (const ks_edge *edge = node->children[group]; edge; edge = edge->next_child) {
+            if (edge->child->object && !ks_is_event(edge->child->object))
+                return edge->child->object;
+        }
+    }
+    return NULL;
+}
+
+/* It may own its workloads through others, whose kinds only those workloads name. */
+static void need_go_betweens(const ks_inquiry *q) {
+    ks_text namespace = q->subject->meta.namespace;
+    const ks_node *absent = q->graph->absent_owners;
+    for (; absent && q->needs->objects.count < MOST_NEEDS; absent = absent->next_absent) {
+        const ks_object *child = any_child_of(absent);
+        if (!child || ks_same(absent->key, q->subject->meta.uid)) continue;
+        if (namespace.size && !ks_same(child->meta.namespace, namespace)) continue;
+        KS_EACH(ks_owner, owner, child->meta.owners) {
+            if (!ks_same(owner->uid, absent->key) || owner->kind.size == 0) continue;
+            const ks_kind *kind = ks_kind_named(owner->kind, owner->api_version);
+            if (kind->is_workload || !kind->owns) continue;
+            ks_need need = {owner->kind, owner->api_version, .namespace = namespace};
+            ks_need_objects(q->context->arena, q->needs, need);
+        }
+    }
+}
+
+/* Ownership may run in a circle, or part and join again. No object is asked twice. */
+static bool follow(const ks_inquiry *q, const ks_object *child) {
+    ks_graph *graph = q->graph;
+    for (int depth = 0; q; q = q->above, depth++) {
+        if (depth == DEEPEST_OWNERSHIP || ks_same(q->subject->meta.uid, child->meta.uid))
+            return false;
+    }
+    ks_node *node = ks_graph_find(graph, child->meta.uid);
+    if (node && node->last_visit == graph->visits) return false;
+    if (node) node->last_visit = graph->visits;
+    return true;
+}
+
+static void need_owned(const ks_inquiry *q, const ks_known_kind *known) {
+    ks_need_owned(q);
+    if (!q->above) need_go_betweens(q);
+    if (!known || !known->child_kind) return;
+    ks_need need = {ks_text_of(known->child_kind), ks_text_of(known->child_version),
+                    .namespace = ks_namespace_of(q)};
+    ks_need_objects(q->context->arena, q->needs, need);
+}
+
+static int rank_of(const ks_diagnosis *d) {
+    switch (d->suspect.blame.cause) {
+    case KS_NO_CAUSE: return 0;
+    case KS_CAUSE_UNKNOWN: return 1;
+    case KS_CAUSE_RECONCILE_FAILED: return 2;
+    default: return 3;
+    }
+}
+
+/* The more exact cause, then the worse status, then the newer object. */
+static bool is_more_telling(const ks_diagnosis *a, const ks_diagnosis *b) {
+    int lead = rank_of(a) - rank_of(b);
+    if (lead == 0) lead = (int)a->verdict.status - (int)b->verdict.status;
+    return lead ? lead > 0 : ks_is_newer(a->object, b->object);
+}
+
+/* A run that has ended is history once a later one of its kind exists. */
+static bool is_superseded(const ks_diagnosis *child, ks_objects siblings) {
+    for (size_t i = 0; child->verdict.final && i < siblings.count; i++) {
+        const ks_object *other = siblings.items[i];
+        if (ks_same(other->kind, child->object->kind) &&
+            ks_above(other->meta.created, child->object->meta.created))
+            return true;
+    }
+    return false;
+}
+
+/* Such a child may hold back an owner that says nothing of itself. */
+static bool is_present_work(const ks_diagnosis *child, ks_objects siblings) {
+    return child->object->type->owns && child->verdict.status != KS_TERMINATING &&
+           !is_superseded(child, siblings);
+}
+
+static ks_diagnosis most_telling_child(const ks_inquiry *q, ks_objects children, bool only_work) {
+    ks_diagnosis best = {0};
+    for (size_t i = 0; i < children.count; i++) {
+        if (!follow(q, children.items[i])) continue;
+        ks_diagnosis child = ks_diagnose_child(q, children.items[i]);
+        /* An unclaimed volume is a symptom here, and policies accept it as done. */
+        if (!child.chain || child.suspect.blame.cause == KS_CAUSE_UNCLAIMED) continue;
+        if (best.object && !is_more_telling(&child, &best)) continue;
+        if (!only_work || is_present_work(&child, children)) best = child;
+    }
+    return best;
+}
+
+static bool take_child(ks_diagnosis *d, ks_diagnosis child) {
+    ks_cause cause = child.suspect.blame.cause;
+    /* An owner's own words say more than a child that only failed. */
+    if (!child.object || (cause == KS_CAUSE_UNKNOWN && d->verdict.status == KS_FAILED))
+        return false;
+    if (!cause && d->awaited.what.size) return false;
+    child.object = d->object;
+    child.verdict = d->verdict;
+    child.decided = NULL;
+    child.last_job = NULL;
+    child.failed_indexes = (ks_text){0};
+    child.has_unfinished_child = true;
+    *d = child;
+    return cause;
+}
+
+/* Only an owner that creates pods itself, and says how many, can be short of them. */
+static int64_t pods_wanted(const ks_inquiry *q, ks_objects children, ks_int replicas) {
+    for (size_t i = 0; i < children.count && ks_count_pods(q, q->subject).all == 0; i++) {
+        if (children.items[i]->type->owns) return 0;
+    }
+    return ks_or(replicas, 0);
+}
+
+static bool blame_failed_pods(const ks_inquiry *q, ks_diagnosis *d) {
+    ks_sort_pods(q, d->object);
+    return ks_blame_suspect(q, d, ks_last_failed_pod(q, ks_pods_of(q, d->object, true)));
+}
+
+bool ks_blame_owned(const ks_inquiry *q, ks_diagnosis *d, ks_int wanted_replicas) {
+    const ks_object *owner = d->object;
+    const ks_known_kind *known = ks_known_kind_of(owner);
+    need_owned(q, known);
+    ks_objects children = ks_children_of(q, owner, NULL);
+    bool is_run = known && known->is_run, has_failed = d->verdict.status == KS_FAILED;
+    if (has_failed && (is_run || d->verdict.final) && blame_failed_pods(q, d)) return true;
+    if (ks_blame_refusal(q, d, owner, pods_wanted(q, children, wanted_replicas))) return true;
+    bool is_running = is_run && d->verdict.status == KS_IN_PROGRESS;
+    if ((is_running ? ks_blame_running : ks_blame_pods)(q, d, owner)) return true;
+    return take_child(d, most_telling_child(q, children, d->verdict.status == KS_CURRENT));
+}
+
+static bool has_only_failed_pods(const ks_inquiry *q, const ks_object *owner) {
+    if (ks_count_pods(q, owner).unfinished) return false;
+    const ks_object *newest = ks_newest_of(ks_pods_of(q, owner, false));
+    return newest && ks_in_phase(newest, "Failed") && !newest->removed;
+}
+
+bool ks_judge_by_owned(const ks_inquiry *q, ks_diagnosis *d, ks_int wanted_replicas) {
+    bool has_cause = ks_blame_owned(q, d, wanted_replicas) ||
+                     (has_only_failed_pods(q, d->object) && blame_failed_pods(q, d));
+    if (!has_cause && d->awaited.pod && ks_is_deleting(d->awaited.pod) && !d->chain)
+        d->awaited = (ks_awaited){0};
+    if (!has_cause && d->awaited.what.size == 0) return false;
+    const ks_object *child = d->chain ? d->chain->object : d->awaited.pod;
+    ks_text message = ks_text_of("Its pods cannot be created");
+    bool has_failed = child && ks_judge(q->context, child, KS_DEFAULT_RULES).status == KS_FAILED;
+    if (child)
+        message = ks_format(q->context->arena, "%t %t %s", child->kind, child->meta.name,
+                            has_failed ? "has failed" : "is not done");
+    d->verdict = has_failed ? ks_failing("WorkloadFailed", message)
+                            : ks_in_progress("WorkloadNotDone", message);
+    d->verdict.basis = KS_BY_NOTHING;
+    return has_cause;
+}

@@ -1,0 +1,13 @@
+/* A custom resource is explained by whatever it owns. */
+#ifndef KS_KINDS_CUSTOM_OWNED_H
+#define KS_KINDS_CUSTOM_OWNED_H
+
+#include "explain/explain.h"
+
+/* Without a cause, it notes the deepest thing that is awaited. */
+bool ks_blame_owned(const ks_inquiry *q, ks_diagnosis *d, ks_int wanted_replicas);
+
+/* For one that says nothing of itself: it is not done until the workloads that it owns are. */
+bool ks_judge_by_owned(const ks_inquiry *q, ks_diagnosis *d, ks_int wanted_replicas);
+
+#endif

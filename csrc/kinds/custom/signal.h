@@ -1,0 +1,54 @@
+/* One thing that a status says about its object's health, and how several make a verdict. */
+#ifndef KS_KINDS_CUSTOM_SIGNAL_H
+#define KS_KINDS_CUSTOM_SIGNAL_H
+
+#include "kinds/custom/vocabulary.h"
+#include "model/value.h"
+#include "rules/status.h"
+
+/* How much of the object a signal speaks for. Among equally bad ones, the weightier is quoted. */
+typedef enum { KS_OF_A_PART, KS_OF_THE_WHOLE, KS_READY_CONDITION, KS_STANDARD_CONDITION } ks_weight;
+
+typedef struct {
+    ks_state_of_health says;
+    ks_weight weight;
+    ks_text reason, message;
+    ks_int since, observed_generation;
+    bool is_final;
+} ks_signal;
+
+/* The signals of one object so far. Start it with the first three. */
+typedef struct {
+    ks_arena *arena;
+    const ks_object *object;
+    const ks_value *status;
+    ks_signal worst;
+    ks_signal stale; /* the weightiest of those that tell of an earlier spec */
+    bool says_well, is_ready;
+} ks_signals;
+
+void ks_note_signal(ks_signals *signals, ks_signal signal);
+
+typedef KS_LIST(ks_condition) ks_conditions;
+
+/* The conditions under a value that still hold, with `status` spelt True or False if it means that.
+ * Some operators append to their list and never change what is in it. */
+ks_conditions ks_current_conditions(ks_arena *arena, const ks_value *list);
+
+ks_signal ks_signal_of_condition(ks_arena *arena, const ks_condition *condition,
+                                 ks_state_of_health says, ks_weight weight);
+
+/* Notes a Reconciling or Stalled condition, and says whether it was one. */
+bool ks_note_standard_condition(ks_signals *signals, const ks_condition *condition);
+
+/* `holder` is the object that has the field, and perhaps a message beside it. */
+ks_signal ks_signal_of_field(ks_arena *arena, const ks_value *holder, const ks_value *field,
+                             ks_state_of_health says);
+
+/* Notes how the counts of replicas stand, if the status has any. */
+void ks_note_replicas(ks_signals *signals, ks_int wanted);
+
+/* Its basis is KS_BY_NOTHING if there was no signal. */
+ks_verdict ks_verdict_of_signals(const ks_signals *signals);
+
+#endif

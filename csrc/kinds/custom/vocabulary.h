@@ -1,0 +1,31 @@
+/* What the words in a status usually mean, however they are cased and joined. */
+#ifndef KS_KINDS_CUSTOM_VOCABULARY_H
+#define KS_KINDS_CUSTOM_VOCABULARY_H
+
+#include "base/format.h"
+
+/* From best to worst. */
+typedef enum { KS_SILENT, KS_WELL, KS_PAUSED, KS_BUSY, KS_BROKEN } ks_state_of_health;
+
+/* "NotReady", "NOT_READY" and "not ready" all give `not` and `ready`. Only the first few count. */
+ks_texts ks_words_of(ks_arena *arena, ks_text text);
+
+/* Whether any, the first or the last of some words is among others, which have spaces between. */
+bool ks_has_word(ks_texts words, const char *among);
+bool ks_starts_with_word(ks_texts words, const char *among);
+bool ks_ends_with_word(ks_texts words, const char *among);
+
+/* What a phase or a reason says. */
+ks_state_of_health ks_sense_of(ks_texts words);
+
+/* What a condition of this type, or a flag of this name, says when it is true. */
+ks_state_of_health ks_sense_of_type(ks_texts words);
+
+/* These take only the plainest words, for a reason that is to outweigh its condition's status. */
+bool ks_says_failed(ks_texts words);
+bool ks_says_done(ks_texts words);
+
+/* Whether a phase only says that something is running, which for a run is not yet the end. */
+bool ks_says_running(ks_texts words);
+
+#endif

@@ -1,0 +1,61 @@
+#include "explain/node_loss.h"
+#include "kinds/kind.h"
+
+typedef struct {
+    bool unschedulable;
+} spec;
+
+typedef struct {
+    spec spec;
+} node;
+
+KS_OWN_SCHEMA(spec_schema, spec, KS_OWN_OPTIONAL(spec, BOOLEAN, "unschedulable", unschedulable));
+KS_OWN_SCHEMA(schema, node, KS_OWN_NESTED(node, STRUCT, spec_schema, "spec", spec));
+
+static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
+    (void)context, (void)rules;
+    if (ks_holds(object, "Ready")) return ks_current(ks_text_of("Node is Ready"));
+    const ks_condition *outage = ks_node_outage(object);
+    return outage ? ks_verdict_by(KS_IN_PROGRESS, outage)
+                  : ks_in_progress("NoStatus", ks_text_of("Its kubelet has not reported yet"));
+}
+
+static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
+    const node *own = object->own;
+    ks_texts pressures = {0};
+    KS_EACH(ks_condition, c, object->status.conditions) {
+        if (ks_ends_with(c->type, "Pressure") && ks_is(c->status, "True"))
+            ks_texts_add(context->arena, &pressures, c->type);
+    }
+    if (pressures.count) {
+        ks_warn(
+            context->arena, verdict, "NodePressure",
+            ks_format(context->arena, "It has %t", ks_join(context->arena, pressures, " and ")));
+    }
+    if (own->spec.unschedulable)
+        ks_warn(context->arena, verdict, "Cordoned", ks_text_of("It takes no new pods"));
+}
+
+static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
+    const ks_condition *outage = ks_node_outage(d->object);
+    if (!outage) return false;
+    d->hint = ks_format(q->context->arena, KS_NODE_LOSS_HINT,
+                        ks_format(q->context->arena, "node %t", d->object->meta.name));
+    return ks_blame_condition(d, KS_CAUSE_NODE_LOST, outage);
+}
+
+const ks_kind ks_node_kind = {
+    .name = "Node",
+    .api_version = "v1",
+    .plural = "nodes",
+    .short_names = "no",
+    .selectable = "spec.unschedulable=false",
+    .is_cluster_scoped = true,
+    .schema = &schema,
+    .judge = judge,
+    .warn = warn,
+    .takes_scripts = true,
+    .blame = blame,
+    .edges = ks_edge_by_name,
+    .is_referred_to = true,
+};

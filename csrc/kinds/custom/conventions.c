@@ -81,7 +81,7 @@ static void read_conditions(const survey *s, const ks_value *list, bool is_top) 
 
 static bool tells_of_an_error(ks_texts key, const ks_value *field) {
     if (field->type != KS_STRING || field->text.size == 0) return false;
-    return ks_starts_with_word(key, "error failure") &&
+    return ks_starts_with_word(key, "error err failure") &&
            (key.count == 1 || ks_ends_with_word(key, "message msg reason description details"));
 }
 
@@ -96,8 +96,9 @@ static ks_state_of_health sense_of_field(const survey *s, const ks_value *holder
     ks_state_of_health when_true =
         ks_starts_with_word(key, "ready") ? KS_WELL : ks_sense_of_type(key);
     if (field->is_true) return when_true;
-    return when_true == KS_WELL && ks_starts_with_word(key, "ready healthy available") ? KS_BUSY
-                                                                                       : KS_SILENT;
+    return ks_starts_with_word(key, "ready healthy available success succeeded pass passed valid")
+               ? KS_BUSY
+               : KS_SILENT;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): KS_DEEPEST_VALUE bounds it. */

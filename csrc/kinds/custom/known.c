@@ -111,6 +111,29 @@ static void read_field(check *k, const ks_known_field *rule) {
     ks_note_signal(k->signals, ks_signal_of_field(k->signals->arena, holder, &named, says));
 }
 
+static bool is_stale(const ks_signals *signals, const ks_value *part) {
+    ks_values conditions = ks_children(ks_get(part, "conditions"));
+    return conditions.count &&
+           ks_is_behind(signals->object, ks_integer_at(conditions.items, "observedGeneration"));
+}
+
+/* A controller that has seen this spec may still have left an entry for a parent that it dropped.
+ */
+static void read_parts(check *k, ks_values parts, bool are_required) {
+    ks_texts up_to_date = {0};
+    KS_EACH(ks_value, part, parts) {
+        ks_text controller = ks_string_at(part, "controllerName");
+        if (controller.size && !is_stale(k->signals, part))
+            ks_texts_add(k->signals->arena, &up_to_date, controller);
+    }
+    ks_texts_sort(up_to_date);
+    KS_EACH(ks_value, part, parts) {
+        bool is_left_over = is_stale(k->signals, part) &&
+                            ks_texts_have(up_to_date, ks_string_at(part, "controllerName"));
+        if (!is_left_over) read_conditions(k, part, are_required);
+    }
+}
+
 bool ks_read_as_known(ks_signals *signals, const ks_known_kind *known, ks_int wanted_replicas) {
     check k = {signals, known, false};
     ks_values parts =
@@ -121,7 +144,7 @@ bool ks_read_as_known(ks_signals *signals, const ks_known_kind *known, ks_int wa
      * say. */
     bool has_own = ks_get(signals->status, "conditions")->type != KS_NOTHING || parts.count == 0;
     if (has_own) read_conditions(&k, signals->status, true);
-    KS_EACH(ks_value, part, parts) read_conditions(&k, part, !has_own);
+    read_parts(&k, parts, !has_own);
     if (known->counts_replicas) ks_note_replicas(signals, wanted_replicas);
     ks_state_of_health says = signals->worst.says;
     signals->worst.is_final |= known->is_run && (says == KS_WELL || says == KS_BROKEN);

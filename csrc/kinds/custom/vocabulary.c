@@ -134,11 +134,12 @@ ks_state_of_health ks_sense_of_type(ks_texts words) {
 }
 
 bool ks_says_failed(ks_texts words) {
-    return ks_sense_of_type(words) == KS_BROKEN && !ks_has_word(words, negations);
+    return ks_has_word(words, FAILURES) && !ks_has_word(words, negations);
 }
 
 bool ks_says_done(ks_texts words) {
-    return ks_sense_of_type(words) == KS_WELL || ks_ends_with_word(words, "done finished expected");
+    return ks_ends_with_word(words, GOALS "done finished expected") &&
+           !ks_has_word(words, negations) && !ks_has_word(words, unfinished);
 }
 
 bool ks_says_running(ks_texts words) {

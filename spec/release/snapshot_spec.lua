@@ -23,9 +23,9 @@ describe("a released snapshot", function()
     it("takes namespace and health", function()
         holds(named("big"), open({ namespace = "lab" }):pods())
         local health = assert(ks.health({ paths = { contract.path("inputs/health") } }))
-        holds({ status = "Current" }, dump:status("database/orders"))
+        holds({ message = "health is Degraded" }, dump:status("database/orders"))
         holds(
-            { status = "Failed", final = false },
+            { status = "Failed", final = false, message = "the volume is full" },
             open({ health = health }):status("database/orders")
         )
     end)

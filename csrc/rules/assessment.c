@@ -10,15 +10,6 @@ static ks_verdict judge_by_script(ks_context *context, const ks_object *object, 
     return verdict;
 }
 
-static void warn_of_no_signal(ks_arena *arena, const ks_object *object, ks_terms terms,
-                              ks_verdict *verdict) {
-    bool is_blank = object->type->is_blank(object);
-    if (is_blank && terms.lacks_status_subresource) return;
-    ks_warn(arena, verdict, "NoSignal",
-            ks_text_of(is_blank ? "It has no status to judge it by"
-                                : "Nothing in its status is known to say whether it is done"));
-}
-
 ks_verdict ks_assess(ks_context *context, const ks_object *object, ks_terms terms) {
     const ks_kind *kind = object->type;
     if (terms.health.status.size && ks_takes_scripts(object)) {
@@ -28,7 +19,11 @@ ks_verdict ks_assess(ks_context *context, const ks_object *object, ks_terms term
     }
     ks_verdict verdict = ks_judge(context, object, KS_DEFAULT_RULES);
     if (verdict.problem.size || verdict.status != KS_CURRENT) return verdict;
-    if (verdict.basis == KS_BY_NOTHING) warn_of_no_signal(context->arena, object, terms, &verdict);
+    if (verdict.basis == KS_BY_NOTHING &&
+        !(terms.lacks_status_subresource && kind->is_blank(object))) {
+        ks_warn(context->arena, &verdict, "NoSignal",
+                ks_text_of("It has no status that says whether it is done"));
+    }
     if (kind->warn) kind->warn(context, object, &verdict);
     return verdict;
 }

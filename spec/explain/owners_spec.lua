@@ -36,7 +36,8 @@ describe("explain, for a custom resource,", function()
     local claim =
         S.object("PersistentVolumeClaim", "c", owned_by(app), { status = { phase = "Pending" } })
     local scaled, refusal =
-        S.with(app, { spec = { replicas = 2 } }), S.event(app, "FailedCreate", "quota")
+        S.with(app, { spec = { replicas = 2 } }),
+        S.event(app, "FailedCreate", "exceeded quota: compute")
     local old_pod = S.with(looping(db), S.labelled({ ["controller-revision-hash"] = "old" }))
 
     S.each(explain, {
@@ -49,9 +50,9 @@ describe("explain, for a custom resource,", function()
         },
         { "ignores its finished pods", app, S.pod("p", "Failed", nil, owned_by(app)), NONE },
         {
-            "says Unknown in its own words",
+            "says ReconcileFailed in its own words",
             stalled,
-            { cause = "Unknown", detail = "no such plan", final = true },
+            { cause = "ReconcileFailed", fault = "unknown", detail = "no such plan", final = true },
         },
         {
             "prefers a known cause to a worse status",
@@ -82,7 +83,13 @@ describe("explain, for a custom resource,", function()
             { cause = "QuotaExceeded" },
         },
         { "takes no other FailedCreate for one", app, refusal, NONE },
-        { "leaves refusals to the workload that it owns", scaled, refusal, db, NONE },
+        {
+            "leaves refusals to the workload that it owns",
+            scaled,
+            refusal,
+            db,
+            { cause = S.ABSENT },
+        },
     })
 
     for title, status in pairs({ ["is unready"] = UNREADY, ["reports nothing"] = {} }) do

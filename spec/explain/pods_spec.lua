@@ -186,7 +186,7 @@ describe("a hint", function()
         },
         { "previous run of container main", looping },
         { "code 127, which a shell", S.pod("p", "Failed", { S.exited("main", 127) }) },
-        { "that container main needs", waiting_with("CreateContainerConfigError") },
+        { "the setting of container main", waiting_with("CreateContainerConfigError") },
         { "hooks of container main", waiting_with("RunContainerError") },
         { "probes of main", unready, event(unready, "Unhealthy", "", 10, "main") },
         { "attached to node node-a", creating, event(creating, "FailedMount") },

@@ -216,7 +216,13 @@ describe("explain, for a claim,", function()
             unclaimed,
             { cause = "Unclaimed", fault = "configuration" },
         },
-        { "goes by the newest event", claim, unclaimed, event(claim, "ProvisioningFailed"), NONE },
+        {
+            "goes by the newest event",
+            claim,
+            unclaimed,
+            event(claim, "ProvisioningFailed"),
+            { cause = "ProvisioningFailed" },
+        },
         {
             "needs it to be pending",
             S.with(claim, { status = { phase = "Lost" } }),

@@ -104,10 +104,14 @@ describe("bad input", function()
             { status = { startTime = "today" } },
             "status.startTime must be an RFC 3339 time",
         },
-        { "Widget", { status = { conditions = "Ready" } }, "status.conditions must be a list" },
-        { "Widget", { status = { conditions = { 5 } } }, "status.conditions[0] must be an object" },
+        { "Service", { status = { conditions = "Ready" } }, "status.conditions must be a list" },
         {
-            "Widget",
+            "Service",
+            { status = { conditions = { 5 } } },
+            "status.conditions[0] must be an object",
+        },
+        {
+            "Service",
             { status = { conditions = { { type = "Ready", status = false } } } },
             "status.conditions[0].status must be a string",
         },

@@ -150,7 +150,7 @@ for name, stream in pairs({ kept = false, streamed = true }) do
             local items =
                 { widget, world.job("a", "Failed", widget), world.job("b", "Complete", widget) }
             assert.same(
-                { "Job/a Failed Unknown", "Widget/w Current" },
+                { "Widget/w Failed Unknown" },
                 lines(report(items, { selector = "app=w" }, { kinds = { "widgets", "jobs" } }))
             )
         end)
@@ -228,7 +228,8 @@ describe("a report", function()
                 owner.status.conditions = { { type = "Failed", status = "True", reason = reason } }
             end
             items[#items + 1] = owner
-            items[#items + 1] = world.event(owner, "FailedCreate", "quota", pick({ 50, 250, 999 }))
+            items[#items + 1] =
+                world.event(owner, "FailedCreate", "exceeded quota", pick({ 50, 250, 999 }))
             for number = 1, pick({ 0, 2, 4, 6 }) do
                 local pod = world.pod(("w%d-%d"):format(index, number), pick(states), owner, {
                     metadata = {

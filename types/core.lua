@@ -76,7 +76,6 @@ function core.kinds() end
 ---@field objects kubestatus.GraphNeed[] what it consulted
 ---@field events kubestatus.GraphNeed[] the same, which may change once the objects are in
 ---@field references kubestatus.GraphNeed[] as `events`: what a pod in trouble refers to
----@field is_for_deletion? boolean in a wait: it is only awaited to go
 ---@field recheck? integer when time alone could next change it
 ---@field may_be_stale? boolean its controller may be about to take the failure back
 ---@field is_crash? boolean its cause is a stage of a crash loop

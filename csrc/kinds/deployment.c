@@ -15,7 +15,12 @@ typedef struct {
 } pod_template;
 
 typedef struct {
+    ks_text type;
+} strategy;
+
+typedef struct {
     ks_label_selector selector;
+    strategy strategy;
     ks_int replicas, progress_deadline;
     bool paused;
     pod_template template;
@@ -38,8 +43,10 @@ KS_OWN_SCHEMA(pod_spec_schema, pod_spec,
     KS_OWN_NESTED(pod_spec, LIST, container_schema, "containers", containers));
 KS_OWN_SCHEMA(template_schema, pod_template,
     KS_OWN_NESTED(pod_template, STRUCT, pod_spec_schema, "spec", spec));
+KS_OWN_SCHEMA(strategy_schema, strategy, KS_OWN_OPTIONAL(strategy, TEXT, "type", type));
 KS_OWN_SCHEMA(spec_schema, spec,
     KS_OWN_SELECTOR(spec),
+    KS_OWN_OPTIONAL_NESTED(spec, STRUCT, strategy_schema, "strategy", strategy),
     KS_OWN(spec, INTEGER, "replicas", replicas),
     KS_OWN(spec, INTEGER, "progressDeadlineSeconds", progress_deadline),
     KS_OWN(spec, BOOLEAN, "paused", paused),
@@ -138,9 +145,7 @@ static bool is_leaving(const ks_inquiry *q, const ks_object *pod, const void *un
 }
 
 /* Under Recreate, no new pod comes until the old ones have gone. */
-static bool blame_old_pods(const ks_inquiry *q, ks_diagnosis *d, ks_objects sets,
-                           const ks_object *newest) {
-    if (newest && ks_count_pods(q, newest).unfinished) return false;
+static bool blame_old_pods(const ks_inquiry *q, ks_diagnosis *d, ks_objects sets) {
     for (size_t i = 0; i < sets.count; i++) {
         const ks_object *set = sets.items[i];
         ks_suspect stuck = ks_commonest_suspect(q, set, is_leaving, NULL);
@@ -182,7 +187,7 @@ static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
     /* The controller copies its ReplicaSet's failure, which serves when that cannot be read. */
     if (sets.count == 0 && ks_blame_refusal(q, d, object, ks_or(own->spec.replicas, 1)))
         return true;
-    if (d->awaited.what.size == 0 && blame_old_pods(q, d, sets, newest)) return true;
+    if (ks_is(own->spec.strategy.type, "Recreate") && blame_old_pods(q, d, sets)) return true;
     return deadline && ks_blame_condition(d, KS_CAUSE_PROGRESS_DEADLINE, deadline);
 }
 

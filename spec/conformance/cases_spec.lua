@@ -104,7 +104,7 @@ function FILES.explain(input, case)
     return ks.explain(input.object, input.related, { now = case.now })
 end
 
-FILES.kubelet = FILES.explain
+FILES.kubelet, FILES.cluster = FILES.explain, FILES.explain
 
 local function check(case, result, message)
     if case.name:find("^malformed") then
@@ -115,6 +115,11 @@ local function check(case, result, message)
         assert.is_table(result, case.name .. ": " .. tostring(message))
         assert.same(without_nulls(case.expect), trimmed(result, case.expect), case.name)
         assert.is_false(has_float(result), case.name .. " has a float")
+        for field, text in pairs(case.says or {}) do
+            local said = field == "anywhere" and cjson.encode(result):gsub("\\/", "/")
+                or result[field]
+            assert.matches(text:lower(), tostring(said):lower(), 1, true, case.name)
+        end
     end
 end
 

@@ -39,6 +39,8 @@ static void note_verdict(trial *t, ks_verdict verdict) {
     note_text(t, verdict.message);
     note_text(t, verdict.condition_message);
     note_number(t, verdict.final);
+    note_text(t, ks_text_of(ks_basis_name(verdict.basis)));
+    KS_EACH(ks_warning, warning, verdict.warnings) note_text(t, warning->message);
 }
 
 static void note_blame(trial *t, ks_blame blame) {
@@ -56,8 +58,11 @@ static void note_diagnosis(trial *t, const ks_inquiry *q, const ks_diagnosis *di
     if (diagnosis->verdict.problem.size) return;
     if (diagnosis->last_job) note_diagnosis(t, q, diagnosis->last_job);
     note_blame(t, diagnosis->suspect.blame);
-    if (!diagnosis->suspect.blame.cause) return;
-    note_text(t, ks_hint_for(&t->arena, diagnosis));
+    bool has_cause = diagnosis->suspect.blame.cause;
+    /* Whatever is unfinished has a cause, or says what it waits on. */
+    REQUIRE(diagnosis->verdict.status == KS_CURRENT || has_cause || diagnosis->awaited.what.size);
+    note_text(t, has_cause ? ks_hint_for(&t->arena, diagnosis) : diagnosis->awaited.what);
+    note_text(t, diagnosis->root.name);
     ks_evidence evidence = ks_evidence_of(q, diagnosis);
     KS_EACH(ks_step, step, evidence) {
         note_text(t, step->kind);
@@ -77,6 +82,7 @@ static void note_explanation(trial *t, ks_context *context, ks_graph *graph,
     note_number(t, (int64_t)ks_keys_above(graph, &t->arena, object).count);
     KS_EACH(ks_need, need, needs.objects) note_text(t, need->selector);
     KS_EACH(ks_need, need, needs.events) note_text(t, need->field_selector);
+    KS_EACH(ks_need, need, needs.references) note_text(t, need->name);
 }
 
 static void note_pod(trial *t, ks_context *context, const ks_object *pod) {

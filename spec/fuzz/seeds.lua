@@ -20,7 +20,8 @@ local function seed(target, bytes)
     write(target .. "/" .. written, bytes)
 end
 
-local SAMPLES = { "explain", "kubelet", "defaults", "kstatus", "korifi", "spinnaker", "armada" }
+local SAMPLES =
+    { "explain", "kubelet", "cluster", "defaults", "kstatus", "korifi", "spinnaker", "armada" }
 for _, name in ipairs(SAMPLES) do
     for index, case in ipairs(samples.cases(name, 30)) do
         local family = samples.family(case)
@@ -29,6 +30,35 @@ for _, name in ipairs(SAMPLES) do
         seed("json_list", spelling.json(family[1] or list, random))
         seed("yaml", spelling.yaml(list))
         seed("watch", spelling.json({ type = "ADDED", object = family[1] }) .. "\n")
+    end
+end
+
+local statuses = {
+    { phase = "Failed", error = { message = "no" }, readyReplicas = 1, ready = false },
+    {
+        parents = {
+            { controllerName = "c", conditions = { { type = "Accepted", status = true } } },
+        },
+    },
+    { conditions = { { type = "Error", status = "True" }, { type = "Error", status = "False" } } },
+    {
+        lastOperation = { state = "Error" },
+        observedGeneration = "1",
+        health = { status = "green" },
+    },
+    "Running",
+}
+local KINDS = {
+    { "example.com/v1", "BackupRun" },
+    { "gateway.networking.k8s.io/v1", "HTTPRoute" },
+    { "argoproj.io/v1alpha1", "Application" },
+}
+for _, status in ipairs(statuses) do
+    for _, kind in ipairs(KINDS) do
+        local metadata = { name = "x", uid = "u", generation = 2 }
+        local object =
+            { apiVersion = kind[1], kind = kind[2], metadata = metadata, status = status }
+        seed("json_list", spelling.json({ object }))
     end
 end
 

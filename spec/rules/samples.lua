@@ -21,6 +21,15 @@ local API_VERSIONS = {
     Service = "v1",
     PersistentVolumeClaim = "v1",
     Event = "v1",
+    Node = "v1",
+    Namespace = "v1",
+    PersistentVolume = "v1",
+    ReplicationController = "v1",
+    EndpointSlice = "discovery.k8s.io/v1",
+    Ingress = "networking.k8s.io/v1",
+    HorizontalPodAutoscaler = "autoscaling/v2",
+    APIService = "apiregistration.k8s.io/v1",
+    CertificateSigningRequest = "certificates.k8s.io/v1",
 }
 
 function S.ago(seconds)
@@ -37,6 +46,13 @@ function S.object(kind, name, ...)
     local metadata = { namespace = "shop", name = name, uid = kind .. "-" .. name }
     local object = { apiVersion = API_VERSIONS[kind] or "example.com/v1", kind = kind }
     return S.with(object, { metadata = metadata }, S.created(3600), ...)
+end
+
+---As S.object, for a kind that has no namespace.
+function S.cluster_object(...)
+    local object = S.object(...)
+    object.metadata.namespace = nil
+    return object
 end
 
 function S.created(seconds_ago)
@@ -70,7 +86,8 @@ local function condition_maker(status)
     end
 end
 
-S.holds, S.fails = condition_maker("True"), condition_maker("False")
+S.holds, S.fails, S.unknown =
+    condition_maker("True"), condition_maker("False"), condition_maker("Unknown")
 
 function S.conditions(...)
     return { status = { conditions = { ... } } }
@@ -146,6 +163,15 @@ function S.event(subject, reason, message, seconds_ago, container)
         message = message,
         lastTimestamp = S.ago(seconds_ago or 10),
     })
+end
+
+---The reasons of a result's warnings, with spaces between.
+function S.warnings(result)
+    local reasons = {}
+    for index, warning in ipairs(result.warnings or {}) do
+        reasons[index] = warning.reason
+    end
+    return table.concat(reasons, " ")
 end
 
 function S.explain(object, ...)

@@ -20,6 +20,14 @@ function M.any(list, holds)
     return false
 end
 
+function M.filter(list, holds)
+    local kept = {}
+    for _, item in ipairs(list) do
+        kept[#kept + 1] = holds(item) and item or nil
+    end
+    return kept
+end
+
 function M.words(text)
     local words = {}
     for word in text:gmatch("%S+") do

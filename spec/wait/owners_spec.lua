@@ -43,6 +43,64 @@ live.describe("a wait that ends badly on a custom resource", function(cluster)
         with_condition(scene.create_custom("Storefront", "shop"), "Stalled", "True")
         local client = scene.client_with({ { verbs = { "get" }, resources = { "storefronts" } } })
         local failure = select(3, client:wait("storefront/shop"))
-        assert.same({ "failed", "Unknown" }, { failure.code, failure.targets[1].cause })
+        assert.same({ "failed", "ReconcileFailed" }, { failure.code, failure.targets[1].cause })
+    end)
+end)
+
+live.describe("a wait on a custom resource", function(cluster)
+    local scene = scene_of(cluster)
+
+    ---Gives the object each status in turn, as soon as the wait has told of the one before.
+    local function play(object, statuses)
+        local told = {}
+        local function on_change(diagnosis)
+            told[#told + 1] = ("%s %s"):format(
+                diagnosis.status,
+                diagnosis.cause or diagnosis.reason or diagnosis.basis
+            )
+            if statuses[#told] then cluster.plane:patch_status(object, statuses[#told]) end
+        end
+        local result, _, failure =
+            scene.client:wait(object, { timeout = 60, on_change = on_change })
+        return told, (result or failure).code
+    end
+
+    it("goes from no status through progress and failure to success", function()
+        local told, code = play(
+            scene.create_custom("Warehouse", "w"),
+            { { phase = "Provisioning" }, { phase = "Failed" }, { phase = "Ready" } }
+        )
+        assert.same(
+            {
+                "InProgress NoStatus",
+                "InProgress Provisioning",
+                "Failed ReconcileFailed",
+                "Current conventions",
+            },
+            told
+        )
+        assert.equal("ok", code)
+    end)
+
+    it("ends at once when a known run fails", function()
+        local function succeeded(status, reason)
+            return { conditions = { { type = "Succeeded", status = status, reason = reason } } }
+        end
+        local run = scene.create_custom("TaskRun", "t", nil, { group = "tekton.dev" })
+        local told, code =
+            play(run, { succeeded("Unknown", "Running"), succeeded("False", "Failed") })
+        assert.same({ "InProgress NoStatus", "InProgress Running", "Failed ReconcileFailed" }, told)
+        assert.equal("failed", code)
+    end)
+
+    it("waits for what it owns, if it says nothing", function()
+        local app = cluster.plane:patch_status(scene.create_custom("Warehouse", "w"), { size = 1 })
+        local set = scene.create("statefulset", "db", { metadata = objects.owned_by(app) })
+        local pod = cluster.kubelet:await_pod(set)
+        local _, message, failure = scene.client:wait(app, { timeout = 0 })
+        assert.equal("timeout", failure.code)
+        assert.matches("waiting on the scheduling of pod db%-0, for %d+s", message)
+        cluster.kubelet:ready(pod)
+        assert.equal("NoSignal", assert(scene.client:wait(app)).targets[1].warnings[1].reason)
     end)
 end)

@@ -64,6 +64,11 @@ function Member:has_finished()
 end
 
 ---@return boolean
+function Member:is_awaited_to_go()
+    return (self.goal.options.deleted or self.is_leaving) == true
+end
+
+---@return boolean
 function Member:has_ended_well()
     if not self:has_finished() then return false end
     local diagnosis = self.diagnosis
@@ -88,9 +93,9 @@ function Member:diagnose(judge, moment)
     if not diagnosis then return nil, outlook, why end
     ---@cast outlook kubestatus.Outlook
     self:wake_by(outlook.recheck and moment.now + outlook.recheck - moment.unix)
-    if goal.options.deleted or self.is_leaving then
+    if self:is_awaited_to_go() then
         -- What it owns and what befell it do not say why it is still there.
-        outlook.objects, outlook.events, outlook.is_for_deletion = {}, {}, true
+        outlook.objects, outlook.events = {}, {}
         if not record.model:facts().deleting then outlook.references = {} end
     elseif diagnosis.status == "Terminating" and self:has_finished() then
         -- It had failed when it was first seen, and its deletion must not hide that.
@@ -175,12 +180,7 @@ function Member:judge(judge, moment)
     end
     local missing = judge.relatives:require(self, outlook, is_current)
     diagnosis.missing = missing[1] and missing or nil
-    if outlook.is_for_deletion then
-        if diagnosis.cause == "Finalizer" then
-            action = self:choose_action(diagnosis, outlook, moment)
-        end
-        if action == "accept" then action = "wait" end
-    else
+    if not self:is_awaited_to_go() then
         local held = holds.apply(self, diagnosis, judge.relatives.graph, moment)
         if held and holds.ONLY_TIME[held.reason] then
             self:age(nil, false, moment.now)

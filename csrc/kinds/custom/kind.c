@@ -8,6 +8,8 @@
 typedef struct {
     ks_int replicas;
     bool suspend, paused;
+    ks_text type;
+    ks_value for_provider;
 } spec;
 
 typedef struct {
@@ -18,12 +20,21 @@ typedef struct {
 /* clang-format off */
 KS_OWN_SCHEMA(spec_schema, spec,
     KS_OWN_OPTIONAL(spec, INTEGER, "replicas", replicas),
+    KS_OWN_OPTIONAL(spec, TEXT, "type", type),
+    KS_OWN_OPTIONAL(spec, VALUE, "forProvider", for_provider),
     KS_OWN_OPTIONAL(spec, BOOLEAN, "suspend", suspend),
     KS_OWN_OPTIONAL(spec, BOOLEAN, "paused", paused));
 KS_OWN_SCHEMA(schema, custom,
     KS_OWN_OPTIONAL_NESTED(custom, STRUCT, spec_schema, "spec", spec),
     KS_OWN_OPTIONAL(custom, VALUE, "status", status));
 /* clang-format on */
+
+bool ks_has_sort_of_spec(const ks_object *object, ks_sort_of_spec sort) {
+    if (sort == KS_ANY_SPEC) return true;
+    if (object->type != &ks_custom_kind || !object->own) return false;
+    const spec *own = &((const custom *)object->own)->spec;
+    return sort == KS_OF_TYPE_OCI ? ks_is(own->type, "oci") : own->for_provider.type != KS_NOTHING;
+}
 
 static bool has_rule(const ks_object *object) { return ks_known_kind_of(object) != NULL; }
 

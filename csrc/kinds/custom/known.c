@@ -8,7 +8,8 @@ const ks_known_kind *ks_known_kind_of(const ks_object *object) {
     ks_text group = ks_group_of(object->api_version);
     for (const ks_known_kind *known = ks_known_kinds; known->group; known++) {
         if (is_in_group(group, known->group) &&
-            (!known->kinds || ks_is_among(object->kind, known->kinds)))
+            (!known->kinds || ks_is_among(object->kind, known->kinds)) &&
+            ks_has_sort_of_spec(object, known->spec))
             return known;
     }
     return NULL;
@@ -17,7 +18,7 @@ const ks_known_kind *ks_known_kind_of(const ks_object *object) {
 typedef struct {
     ks_signals *signals;
     const ks_known_kind *known;
-    bool has_demanded; /* any of what the row demands */
+    bool is_familiar; /* it has a field or a goal that the row names */
 } check;
 
 static const ks_condition *first_of(ks_conditions conditions, ks_text alternatives) {
@@ -35,12 +36,14 @@ static void note_absent(const check *k, ks_text what) {
                    (ks_signal){KS_BUSY, KS_OF_A_PART, ks_text_of("NoStatus"), .message = message});
 }
 
-static void note_goal(const check *k, const ks_condition *c) {
+static void note_goal(check *k, const ks_condition *c) {
+    k->is_familiar = true;
     ks_arena *arena = k->signals->arena;
     ks_state_of_health reason = ks_sense_of(ks_words_of(arena, c->reason)), says = KS_BUSY;
     bool is_failure =
         k->known->false_is_failure ? k->known->is_run || reason != KS_BUSY : reason == KS_BROKEN;
     if (ks_is(c->status, "False") && is_failure) says = KS_BROKEN;
+    if (ks_is_among(c->reason, k->known->pause_reasons)) says = KS_PAUSED;
     if (ks_is(c->status, "True")) says = KS_WELL;
     ks_signal signal = ks_signal_of_condition(arena, c, says, KS_OF_THE_WHOLE);
     /* Each is demanded, so none may be left over from an earlier spec. */
@@ -55,6 +58,20 @@ static ks_state_of_health sense_when_true(const ks_known_kind *known, ks_text ty
     return ks_is_among(type, known->pauses) ? KS_PAUSED : KS_SILENT;
 }
 
+static ks_state_of_health sense_of_condition(const check *k, const ks_condition *c) {
+    ks_state_of_health says = sense_when_true(k->known, c->type);
+    if (!says) return says;
+    ks_texts reason = ks_words_of(k->signals->arena, c->reason);
+    /* Argo CD's have no status, and hold by being there. */
+    if (c->status.size && !ks_is(c->status, "True")) {
+        /* cert-manager stops Issuing when it fails, and says so nowhere else. */
+        return says == KS_BUSY && ks_says_failed(reason) ? KS_BROKEN : KS_SILENT;
+    }
+    /* Strimzi is NotReady both while it creates a cluster and when it cannot. */
+    bool is_waiting = says == KS_BROKEN && !k->known->is_run && ks_sense_of(reason) == KS_BUSY;
+    return is_waiting ? KS_BUSY : says;
+}
+
 static void read_conditions(check *k, const ks_value *holder, bool is_required) {
     ks_arena *arena = k->signals->arena;
     const ks_known_kind *known = k->known;
@@ -62,18 +79,12 @@ static void read_conditions(check *k, const ks_value *holder, bool is_required) 
     KS_EACH(ks_condition, c, conditions) {
         if (ks_note_standard_condition(k->signals, c)) continue;
         if (ks_is_among(c->type, known->optional)) note_goal(k, c);
-        ks_state_of_health says =
-            ks_is(c->status, "True") ? sense_when_true(known, c->type) : KS_SILENT;
-        /* Strimzi is NotReady both while it creates a cluster and when it cannot. */
-        if (says == KS_BROKEN && !known->is_run &&
-            ks_sense_of(ks_words_of(arena, c->reason)) == KS_BUSY)
-            says = KS_BUSY;
+        ks_state_of_health says = sense_of_condition(k, c);
         ks_note_signal(k->signals, ks_signal_of_condition(arena, c, says, KS_OF_THE_WHOLE));
     }
     for (ks_text rest = ks_text_of(known->required ? known->required : ""), types;
          ks_next_part(&rest, ' ', &types);) {
         const ks_condition *goal = first_of(conditions, types);
-        k->has_demanded |= goal != NULL;
         if (goal) note_goal(k, goal);
         if (!goal && is_required && k->signals->worst.says != KS_PAUSED)
             note_absent(
@@ -98,7 +109,7 @@ static void read_field(check *k, const ks_known_field *rule) {
         if (rule->done) note_absent(k, ks_format(k->signals->arena, "status.%t", path));
         return;
     }
-    k->has_demanded |= rule->done != NULL;
+    k->is_familiar = true;
     ks_state_of_health says = rule->done || is_listed(word, rule->busy) ? KS_BUSY : KS_SILENT;
     if (is_listed(word, rule->done))
         says = KS_WELL;
@@ -134,6 +145,13 @@ static void read_parts(check *k, ks_values parts, bool are_required) {
     }
 }
 
+static bool demands_nothing(const ks_known_kind *known) {
+    for (size_t i = 0; i < KS_COUNT(known->fields); i++) {
+        if (known->fields[i].done) return false;
+    }
+    return !known->required;
+}
+
 bool ks_read_as_known(ks_signals *signals, const ks_known_kind *known, ks_int wanted_replicas) {
     check k = {signals, known, false};
     ks_values parts =
@@ -146,7 +164,11 @@ bool ks_read_as_known(ks_signals *signals, const ks_known_kind *known, ks_int wa
     if (has_own) read_conditions(&k, signals->status, true);
     read_parts(&k, parts, !has_own);
     if (known->counts_replicas) ks_note_replicas(signals, wanted_replicas);
+    if (demands_nothing(known)) {
+        ks_text message = ks_text_of("Resource is current");
+        ks_note_signal(signals, (ks_signal){KS_WELL, KS_OF_THE_WHOLE, .message = message});
+    }
     ks_state_of_health says = signals->worst.says;
     signals->worst.is_final |= known->is_run && (says == KS_WELL || says == KS_BROKEN);
-    return k.has_demanded;
+    return k.is_familiar;
 }

@@ -13,15 +13,23 @@ typedef struct {
     const char *busy; /* for a field that has no `done` */
 } ks_known_field;
 
-/* Lists have spaces between. Reconciling and Stalled count for every kind. */
+/* What a row may ask of the spec, where the group and the kind do not say enough. */
+typedef enum { KS_ANY_SPEC, KS_OF_TYPE_OCI, KS_FOR_A_PROVIDER } ks_sort_of_spec;
+
+bool ks_has_sort_of_spec(const ks_object *object, ks_sort_of_spec sort);
+
+/* Lists have spaces between. Reconciling and Stalled count for every kind. A row that demands
+ * nothing is done until its status tells of trouble. */
 typedef struct {
     const char *group; /* `*.` before it takes its subgroups */
     const char *kinds; /* NULL for all of the group's that no earlier row has */
+    ks_sort_of_spec spec;
 
     const char *required; /* conditions that must be true; `A|B` is A, or B if there is no A */
     const char *optional; /* those that must be true if they are there */
     const char *failures, *activities, *pauses; /* those that tell of that when they are true */
-    const char *parts;     /* a list in the status, whose entries have the conditions */
+    const char *pause_reasons; /* why a goal may be false only because its controller is paused */
+    const char *parts;         /* a list in the status, whose entries have the conditions */
     bool false_is_failure; /* for its goals, whatever the reason, unless that says it is waiting */
 
     ks_known_field fields[3];
@@ -38,7 +46,7 @@ extern const ks_known_kind ks_known_kinds[];
 /* NULL if it is not known. */
 const ks_known_kind *ks_known_kind_of(const ks_object *object);
 
-/* Returns whether the status has any of what the row demands. */
+/* Returns whether the status has any field or goal that the row names. */
 bool ks_read_as_known(ks_signals *signals, const ks_known_kind *known, ks_int wanted_replicas);
 
 #endif

@@ -295,6 +295,15 @@ describe("a known kind", function()
             ),
             IN_PROGRESS,
         },
+        {
+            "a route whose controller has yet to program it",
+            object(
+                GATEWAY,
+                "HTTPRoute",
+                { parents = { with(holds("Accepted"), fails("Programmed", "Pending")) } }
+            ),
+            IN_PROGRESS,
+        },
         { "a paused Rollout", object(ARGO, "Rollout", { phase = "Paused" }), IN_PROGRESS },
         {
             "a RayJob that was stopped",

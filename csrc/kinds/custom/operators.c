@@ -30,7 +30,8 @@ const ks_known_kind ks_known_kinds[] = {
     {"gateway.networking.k8s.io", "Gateway ListenerSet", .required = "Accepted Programmed",
         .optional = "ResolvedRefs", .failures = "Conflicted", .parts = "listeners"},
     {"gateway.networking.k8s.io", "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute", .required = "Accepted",
-        .optional = "ResolvedRefs", .failures = "PartiallyInvalid", .parts = "parents", .false_is_failure = true},
+        .optional = "ResolvedRefs Programmed", .failures = "PartiallyInvalid", .parts = "parents",
+        .false_is_failure = true},
     {"gateway.networking.k8s.io", "BackendTLSPolicy", .required = "Accepted", .optional = "ResolvedRefs",
         .parts = "ancestors", .false_is_failure = true},
 

@@ -1,15 +1,17 @@
 # Things to run and look at.
 
 SAMPLE := --from examples/sample/cluster.json --now 2026-01-15T10:00:00Z
+OUTAGE := --from examples/sample/outage.json --now 2026-01-15T10:00:00Z
 
 .PHONY: demo demo-live bench
 
-demo: ## Install what is missing, build, and run on a sample dump; needs no cluster
+demo: ## Install what is missing, build, and run on sample dumps; needs no cluster
 	@scripts/setup build
 	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4 BUILD=build/lua5.4
-	@for command in "pods --troubled" report "explain job/migrate"; do \
-	    printf '\n$$ bin/kubestatus %s\n' "$$command $(SAMPLE)"; \
-	    bin/kubestatus $$command $(SAMPLE) || exit; done
+	@for command in "pods --troubled $(SAMPLE)" "report $(SAMPLE)" \
+	    "explain job/migrate $(SAMPLE)" "report $(OUTAGE)"; do \
+	    printf '\n$$ bin/kubestatus %s\n' "$$command"; \
+	    bin/kubestatus $$command || exit; done
 
 demo-live: ## Show a wait on a throwaway control plane
 	@scripts/setup build cluster

@@ -1,5 +1,5 @@
 -- Stages a shop in trouble on a throwaway control plane, and prints it as a dump.
--- README.md, beside this file, has the command.
+-- Its argument names the sample: `cluster` (the default) or `outage`. README.md has the command.
 local control_plane = require("spec.support.control_plane")
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
@@ -7,8 +7,7 @@ local kubelet = require("spec.support.kubelet")
 local objects = require("spec.support.objects")
 
 local NAMESPACE = "shop"
-local KINDS =
-    { "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "CronJob", "Job", "Pod", "Event" }
+local KINDS = "Deployment,ReplicaSet,StatefulSet,DaemonSet,CronJob,Job,Pod,Event"
 local DUMPED_AT = core.parse_time("2026-01-15T10:00:00Z")
 
 local started = os.time()
@@ -104,6 +103,66 @@ local function stage_oom_kill()
     plane:await_condition(migrate, "Failed")
 end
 
+local function stage_missing_secret()
+    local options = { container = { envFrom = { { secretRef = { name = "smtp" } } } } }
+    for _, name in ipairs({ "mailer", "invoices" }) do
+        local pod = node_agent:bind(
+            node_agent:await_pod(create(objects.deployment, name, "1.8.0", options)),
+            "node-1"
+        )
+        node_agent:waiting(pod, "CreateContainerConfigError", 'secret "smtp" not found')
+        warn(pod, "Failed", 'Error: secret "smtp" not found')
+    end
+    core.sleep(4)
+end
+
+---Does what the node controller does when a node falls silent.
+local function stage_lost_node()
+    local pods = {}
+    for index, workload in ipairs({
+        create(objects.statefulset, "postgres", "16.4"),
+        create(objects.deployment, "cart", "2.2.0"),
+        create(objects.deployment, "search", "1.4.3"),
+    }) do
+        pods[index] = node_agent:ready(node_agent:bind(node_agent:await_pod(workload), "node-2"))
+    end
+    core.sleep(3)
+    local now = objects.ago(0)
+    local silent = { type = "Ready", status = "Unknown", lastTransitionTime = now }
+    silent.reason, silent.message = "NodeStatusUnknown", "Kubelet stopped posting node status."
+    plane:patch_status(plane:get("Node", nil, "node-2"), { conditions = { silent } })
+    for _, pod in ipairs(pods) do
+        local conditions = pod.status.conditions
+        for _, condition in ipairs(conditions) do
+            if condition.type == "Ready" then
+                condition.status, condition.lastTransitionTime = "False", now
+            end
+        end
+        plane:patch_status(pod, { conditions = conditions })
+        plane:create(objects.event(pod, "NodeNotReady", "Node is not ready"))
+    end
+    core.sleep(1)
+end
+
+local function stage_bystanders()
+    create(objects.cronjob, "backup", "1.1.0", { spec = { suspend = true } })
+    local storefront = create(objects.deployment, "storefront", "5.2.0")
+    node_agent:ready(node_agent:bind(node_agent:await_pod(storefront), "node-1"))
+end
+
+local SAMPLES = {
+    cluster = {
+        kinds = KINDS,
+        stage_healthy_workloads,
+        stage_quota_block,
+        stage_unschedulable_pod,
+        stage_crash_loop,
+        stage_bad_image,
+        stage_oom_kill,
+    },
+    outage = { kinds = KINDS .. ",Node", stage_bystanders, stage_missing_secret, stage_lost_node },
+}
+
 local NOISE = { "managedFields", "resourceVersion", "tolerations", "securityContext" }
 
 ---Drops what no reader needs, and turns each second of the staging into a minute.
@@ -127,15 +186,12 @@ end
 plane:create({ apiVersion = "v1", kind = "Namespace", metadata = { name = NAMESPACE } })
 node_agent:create_node("node-1")
 node_agent:create_node("node-2")
-stage_healthy_workloads()
-stage_quota_block()
-stage_unschedulable_pod()
-stage_crash_loop()
-stage_bad_image()
-stage_oom_kill()
+local sample = SAMPLES[arg[1] or "cluster"]
+for _, stage in ipairs(sample) do
+    stage()
+end
 
-local listed =
-    plane:kubectl({ "get", table.concat(KINDS, ","), "-n", NAMESPACE, "-o", "json" }).stdout
+local listed = plane:kubectl({ "get", sample.kinds, "-n", NAMESPACE, "-o", "json" }).stdout
 local lines, ended = {}, os.time() + 2
 for index, object in ipairs(assert(json.decode(listed)).items) do
     lines[index] = assert(json.encode(trim(object, ended)))

@@ -1,32 +1,12 @@
 local json = require("spec.support.json")
 local ks = require("kubestatus")
 local objects = require("spec.support.objects")
-local process = require("spec.support.process")
+local outputs = require("spec.render.outputs")
 local project = require("spec.support.project")
 local world = require("spec.report.world")
 
-local FORMATS = require("kubestatus.render").FORMATS
-
-local function render(value, format, options)
-    return assert(require("kubestatus.render").render(value, format, options))
-end
-
-local function count(text, pattern)
-    return select(2, text:gsub(pattern, ""))
-end
-
-local function xpath(xml, expression)
-    local result = process.run({ "xmllint", "--xpath", expression, "-" }, { stdin = xml })
-    assert.same({ 0, "" }, { result.code, result.stderr })
-    return (result.stdout:gsub("\n$", ""))
-end
-
-local function metrics(value)
-    local text = render(value, "prometheus")
-    local result = process.run({ "promtool", "check", "metrics" }, { stdin = text })
-    assert.same({ 0, "" }, { result.code, result.stdout .. result.stderr })
-    return text
-end
+local FORMATS, render, count = outputs.FORMATS, outputs.render, outputs.count
+local xpath, metrics = outputs.xpath, outputs.metrics
 
 local dump = ks.snapshot({ path = project.path("examples/sample/cluster.json"), now = world.NOW })
 local sample = assert(dump:report())
@@ -160,10 +140,31 @@ describe("text from a cluster", function()
     end
     diagnosis.evidence = { { kind = MESSAGE, name = MESSAGE, reason = MESSAGE, message = MESSAGE } }
     local pod = objects.merge(diagnosis, { kind = "Pod", owner_kind = "Job", owner_name = MESSAGE })
+    local root = { kind = MESSAGE, namespace = MESSAGE, name = MESSAGE }
+    local warnings = { { reason = MESSAGE, message = MESSAGE } }
+    local rooted =
+        objects.merge(diagnosis, { root = root, basis = MESSAGE, failed_indexes = MESSAGE })
+    local doubted = { kind = "Job", status = "Current", warnings = warnings }
+    local awaited = { kind = "Job", status = "InProgress", waiting_on = MESSAGE }
+    local incident = { cause = MESSAGE, fault = MESSAGE, detail = MESSAGE, hint = MESSAGE }
+    local incidents = {
+        objects.merge(
+            incident,
+            { root = root, items = { { kind = "Job", namespace = MESSAGE, name = MESSAGE } } }
+        ),
+        objects.merge(
+            incident,
+            { items = { { kind = "Pod", namespace = MESSAGE, name = MESSAGE } } }
+        ),
+    }
     local tally = { total = 1, by_phase = { [MESSAGE] = 1 } }
     local values = {
         report = { items = { diagnosis, pod, pod }, missing = { MESSAGE }, pods = tally, now = 1 },
-        wait = { code = MESSAGE, targets = { diagnosis } },
+        wait = { code = MESSAGE, targets = { diagnosis, rooted, doubted, awaited } },
+        ["report of incidents"] = {
+            items = { rooted, pod, pod, doubted, awaited },
+            incidents = incidents,
+        },
         ["termination message"] = world.report({ world.pod_saying("p", MESSAGE) }),
     }
 
@@ -195,9 +196,11 @@ describe("text from a cluster", function()
                 if line:find("^|") then
                     bars = bars or count(line, "|")
                     assert.equal(bars, count(line, "|"))
+                else
+                    bars = nil
                 end
             end
-            assert.is_number(bars)
+            assert.matches("\n|%-%-%-|", text)
         end)
     end
 end)

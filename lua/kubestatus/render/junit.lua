@@ -34,13 +34,47 @@ local function failure_of(state)
         .. "</failure>"
 end
 
+---@param state kubestatus.Diagnosis
+---@return string?
+local function properties_of(state)
+    local property, found = '<property name="%s" value="%s"/>', ""
+    if (state.basis or "rule") ~= "rule" then found = fill(property, "basis", state.basis) end
+    if state.root then found = found .. fill(property, "root", describe.root(state.root)) end
+    return found ~= "" and "<properties>" .. found .. "</properties>" or nil
+end
+
+---@param lines string[]
+---@return string
+local function output(lines)
+    return "<system-out>" .. markup.escape_lines(lines) .. "</system-out>"
+end
+
+---@param view kubestatus.View
+---@param state kubestatus.Diagnosis
+---@param tone kubestatus.Tone
+---@return string[] elements
+local function content_of(view, state, tone)
+    local content, outcome = { properties_of(state) }, outcome_of(view, state, tone)
+    if outcome == "failed" then content[#content + 1] = failure_of(state) end
+    if outcome == "skipped" then
+        content[#content + 1] = fill('<skipped message="%s"/>', words.why(state))
+    end
+    local warnings = words.warnings(state)
+    for index, text in ipairs(warnings) do
+        warnings[index] = "Warning: " .. text
+    end
+    if warnings[1] then content[#content + 1] = output(warnings) end
+    return content
+end
+
 ---@param class string
 ---@param name string
----@param content? string
+---@param content string[] elements
 ---@return string
 local function test_case(class, name, content)
-    return fill('    <testcase classname="%s" name="%s"', class, name)
-        .. (content and ">\n      " .. content .. "\n    </testcase>\n" or "/>\n")
+    local start = fill('    <testcase classname="%s" name="%s"', class, name)
+    if not content[1] then return start .. "/>\n" end
+    return start .. ">\n      " .. table.concat(content, "\n      ") .. "\n    </testcase>\n"
 end
 
 ---@type kubestatus.Format
@@ -54,7 +88,7 @@ return function(value, emit)
     local is_blameless = view.is_wait and value.code ~= "ok" and counts.failed == 0
     local extra = is_blameless and 1 or 0
     local totals = ('tests="%d" failures="%d" errors="0" skipped="%d"'):format(
-        #view.items + extra,
+        #view.items + extra + math.min(view.unlisted, 1),
         counts.failed + extra,
         counts.skipped
     ) .. (view.is_wait and (' time="%.3f"'):format(value.elapsed or 0):gsub(",", ".") or "")
@@ -64,16 +98,19 @@ return function(value, emit)
     emit(('  <testsuite name="%s" %s>\n'):format(view.is_wait and "wait" or "report", totals))
     if is_blameless then
         local failure = fill('<failure type="%s" message="%s"/>', value.code, view:ending())
-        emit(test_case("kubestatus", "wait", failure))
+        emit(test_case("kubestatus", "wait", { failure }))
     end
     local step = pace.new()
     for _, item in ipairs(view.items) do
         local state, tone = view:judge(item)
-        local outcome = outcome_of(view, state, tone)
-        local content = outcome == "failed" and failure_of(state)
-            or outcome == "skipped" and fill('<skipped message="%s"/>', words.why(state))
-        emit(test_case(state.namespace or "cluster", describe.label(state), content or nil))
+        local content = content_of(view, state, tone)
+        emit(test_case(state.namespace or "cluster", describe.label(state), content))
         step()
+    end
+    -- One case stands for them all, since some CI systems fail a suite that has none.
+    if view.unlisted > 0 then
+        local count = describe.counted(view.unlisted, "healthy workload")
+        emit(test_case("kubestatus", "not listed", { output({ count }) }))
     end
     if view.missing[1] then
         emit(fill("    <system-err>Not read: %s</system-err>\n", table.concat(view.missing, ", ")))

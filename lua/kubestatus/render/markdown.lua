@@ -1,11 +1,12 @@
 ---GitHub's Markdown, for a CI summary or a pull request.
 local View = require("kubestatus.render.view")
+local columns_of = require("kubestatus.render.columns")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.describe")
 local words = require("kubestatus.render.words")
 
 -- A comment on GitHub holds 65,536 characters, and nobody reads that far.
-local MOST_ROWS, MOST_EXPLAINED = 200, 30
+local MOST_ROWS, MOST_EXPLAINED, MOST_INCIDENTS = 200, 30, 10
 
 local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;" }
 
@@ -34,39 +35,61 @@ local function table_row(columns, cell)
 end
 
 ---@param view kubestatus.View
+---@param rows kubestatus.Row[]
+---@param most integer
 ---@param emit kubestatus.Emit
-local function write_table(view, emit)
-    local columns = words.columns(view)
+---@return integer written
+local function write_table(view, rows, most, emit)
+    local count = math.min(#rows, most)
+    local columns = columns_of(view, rows, count)
     emit("\n" .. table_row(columns, function(column)
         return column.title
     end))
     emit(("|---"):rep(#columns) .. "|\n")
-    for index = 1, math.min(#view.rows, MOST_ROWS) do
+    for index = 1, count do
         emit(table_row(columns, function(column)
             return escape(column.cells[index])
         end))
     end
-    if #view.rows > MOST_ROWS then
-        emit(
-            ("\nAnd %s, none of them worse.\n"):format(
-                describe.counted(#view.rows - MOST_ROWS, "more row")
-            )
-        )
+    return count
+end
+
+---@param heading string
+---@param lines kubestatus.Line[]
+---@param emit kubestatus.Emit
+local function write_section(heading, lines, emit)
+    emit(("\n### %s\n%s"):format(escape(heading), lines[1] and "\n" or ""))
+    for _, line in ipairs(lines) do
+        -- The label keeps cluster text from the start of a line, where more of it would be markup.
+        emit(("- **%s:** %s\n"):format(line.label, escape(line.text)))
     end
+end
+
+---@param view kubestatus.View
+---@param incident kubestatus.ShownIncident
+---@param emit kubestatus.Emit
+---@return integer rows written
+local function write_incident(view, incident, emit)
+    local title, facts = words.incident(view, incident)
+    local heading = ("%s %s: %s"):format(
+        words.SYMBOLS[incident.tone],
+        title,
+        table.concat(facts, ", ")
+    )
+    write_section(heading, words.incident_details(incident), emit)
+    local written = write_table(view, incident.rows, words.MOST_LISTED, emit)
+    local unlisted = words.unlisted(incident)
+    if unlisted then emit(("\n… %s\n"):format(escape(unlisted))) end
+    return written
 end
 
 ---@param row kubestatus.Row
 ---@param emit kubestatus.Emit
 local function write_details(row, emit)
-    local lines, hint = words.details(row)
+    local lines = words.details(row)
     if not lines[1] then return end
     local place = row.state.namespace and " in " .. row.state.namespace or ""
-    emit(("\n### %s\n\n"):format(escape(words.subject(row) .. place)))
-    for index, line in ipairs(lines) do
-        -- The label keeps cluster text from the start of a line, where more of it would be markup.
-        emit(("- **%s:** %s\n"):format(index == #lines and "Why" or "Pods", escape(line)))
-    end
-    if hint then emit(("- **Hint:** %s\n"):format(escape(describe.excerpt(hint)))) end
+    write_section(words.subject(row) .. place, lines, emit)
     local logs = describe.lines(row.state.logs or "")
     if not logs[1] then return end
     emit("\nLogs:\n\n")
@@ -77,13 +100,22 @@ end
 
 ---@type kubestatus.Format
 return function(value, emit)
-    local view = View.of(value)
+    local view = View.of(value, MOST_INCIDENTS)
     emit(("## %s %s\n"):format(words.SYMBOLS[view.tone], escape(view:headline())))
     for _, note in ipairs(view:notes()) do
         emit("\n" .. escape(note) .. "\n")
     end
-    if view.rows[1] then write_table(view, emit) end
-    for index = 1, math.min(#view.rows, MOST_EXPLAINED) do
-        write_details(view.rows[index], emit)
+    local room, rows = MOST_ROWS, view.others
+    for _, incident in ipairs(view.incidents) do
+        room = room - write_incident(view, incident, emit)
+    end
+    if not rows[1] then return end
+    if view.incidents[1] then emit("\n### Other workloads\n") end
+    local left = #rows - write_table(view, rows, room, emit)
+    if left > 0 then
+        emit(("\nAnd %s, none of them worse.\n"):format(describe.counted(left, "more row")))
+    end
+    for index = 1, math.min(#rows, MOST_EXPLAINED - #view.incidents) do
+        write_details(rows[index], emit)
     end
 end

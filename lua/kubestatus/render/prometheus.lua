@@ -70,6 +70,54 @@ local function measure_workloads(view, gauge)
             end
         end
     end
+    -- A troubled report does not say where its healthy items are, but the sum must hold.
+    if view.unlisted > 0 then by_status:add(view.unlisted, nil, nil, "Current") end
+end
+
+---@param view kubestatus.View
+---@param gauge kubestatus.GaugeMaker
+local function measure_doubts(view, gauge)
+    local by_warning = gauge("workloads_by_warning", "Workloads by warning.", "namespace", "reason")
+    local warnings = gauge(
+        "workload_warning",
+        "1 for a workload's warning.",
+        "namespace",
+        "kind",
+        "name",
+        "reason"
+    )
+    local by_basis =
+        gauge("workloads_by_basis", "Workloads that no rule judged.", "namespace", "kind", "basis")
+    for _, row in ipairs(view.rows) do
+        local state = row.state
+        for _, reason in ipairs(row.warnings) do
+            by_warning:add(#row.members, state.namespace, reason)
+            if state.kind ~= "Pod" and state.name then
+                warnings:add(1, state.namespace, state.kind, state.name, reason)
+            end
+        end
+        if row.basis then by_basis:add(#row.members, state.namespace, state.kind, row.basis) end
+    end
+end
+
+---@param view kubestatus.View
+---@param gauge kubestatus.GaugeMaker
+local function measure_incidents(view, gauge)
+    local by_cause = gauge("incidents", "Incidents by cause.", "cause", "fault")
+    local sizes = gauge(
+        "incident_workloads",
+        "Workloads that incidents hold up.",
+        "cause",
+        "root_kind",
+        "root_namespace",
+        "root_name"
+    )
+    for _, incident in ipairs(view.incidents) do
+        local about, root = incident.about, incident.about.root or {}
+        by_cause:add(1, about.cause, about.fault)
+        local name = root.kind ~= "Pod" and root.name or nil
+        sizes:add(incident.count, about.cause, root.kind, root.namespace, name)
+    end
 end
 
 ---@param report kubestatus.Report
@@ -101,6 +149,8 @@ return function(value, emit)
     local measure_whole = view.is_wait and measure_wait or measure_report
     measure_whole(value, gauge)
     measure_workloads(view, gauge)
+    measure_doubts(view, gauge)
+    measure_incidents(view, gauge)
     local missing = gauge("kind_missing", "1 for a kind that could not be read.", "kind")
     for _, kind in ipairs(view.missing) do
         missing:add(1, kind)

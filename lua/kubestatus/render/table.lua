@@ -1,15 +1,18 @@
----Columns for a terminal, with the reason and a hint under each row that is in trouble.
+---Tables for a terminal: one for each incident, then the rest, with reasons under their rows.
 local View = require("kubestatus.render.view")
 local ansi = require("kubestatus.render.ansi")
 local cells = require("kubestatus.render.cells")
+local columns_of = require("kubestatus.render.columns")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.describe")
 local words = require("kubestatus.render.words")
 
 local COLORS = { bad = "red", stuck = "yellow", busy = "cyan", ok = "green", faint = "dim" }
+local PREFIXES = { Hint = "→ ", Warning = "warning: " }
+local LINE_STYLES = { Hint = "faint", Warning = "stuck" }
 local GAP, INDENT, MOST_LINES = "  ", "    ", 8
 local NARROWEST = { Namespace = 9, Workload = 16 }
-local FIRST_TO_GO = { "For", "Pods", "Namespace", "Cause" }
+local FIRST_TO_GO = { "For", "Pods", "Basis", "Warning", "Namespace", "Cause" }
 
 ---@class kubestatus.Screen
 ---@field emit kubestatus.Emit
@@ -76,33 +79,51 @@ local function fit(columns, room)
     end
 end
 
+---@param margin string
 ---@param columns kubestatus.SizedColumn[]
 ---@param index? integer of a row; nil for the titles
 ---@param tone? kubestatus.Tone
-function Screen:row(columns, index, tone)
-    local parts, room = {}, self.width
+function Screen:row(margin, columns, index, tone)
+    local parts, room = { margin }, self.width - #margin
+    local styles = { Status = tone, Cause = tone, Warning = "stuck" }
     for _, column in ipairs(columns) do
         local text = index and column.cells[index] or column.title:upper()
         text = cells.clip(text, math.min(column.width, room))
-        local is_toned = column.title == "Status" or column.title == "Cause"
         local padding = (" "):rep(column.width - cells.width(text))
-        parts[#parts + 1] = self:paint(text, not index and "faint" or is_toned and tone or nil)
+        parts[#parts + 1] = self:paint(text, not index and "faint" or styles[column.title])
         parts[#parts + 1] = padding .. GAP
         room = room - column.width - #GAP
     end
     self.emit(table.concat(parts):gsub(" +$", "") .. "\n")
 end
 
----@param row kubestatus.Row
-function Screen:details(row)
-    local lines, hint = words.details(row)
+---@param lines kubestatus.Line[]
+function Screen:lines(lines)
     for _, line in ipairs(lines) do
-        self:paragraph(INDENT, line)
+        self:paragraph(INDENT .. (PREFIXES[line.label] or ""), line.text, LINE_STYLES[line.label])
     end
-    if hint then self:paragraph(INDENT .. "→ ", describe.excerpt(hint), "faint") end
-    for _, line in ipairs(describe.lines(row.state.logs or "")) do
-        self:paragraph(INDENT .. "│ ", line)
+end
+
+---An incident's rows are indented, bounded and left unexplained.
+---@param view kubestatus.View
+---@param incident? kubestatus.ShownIncident nil for the rows that are in none
+function Screen:rows(view, incident)
+    local rows, margin = incident and incident.rows or view.others, incident and INDENT or ""
+    local count = incident and math.min(#rows, words.MOST_LISTED) or #rows
+    local columns = columns_of(view, rows, count) --[[@as kubestatus.SizedColumn[] ]]
+    fit(columns, self.width - #margin)
+    self:row(margin, columns)
+    for index = 1, count do
+        local row = rows[index]
+        self:row(margin, columns, index, row.tone)
+        if not incident then self:lines(words.details(row)) end
+        for _, line in ipairs(describe.lines(row.state.logs or "")) do
+            self:paragraph(INDENT .. "│ ", line)
+        end
     end
+    local unlisted = incident and words.unlisted(incident)
+    if unlisted then self:paragraph(INDENT, unlisted, "faint") end
+    self.emit("\n")
 end
 
 ---@type kubestatus.Format
@@ -110,16 +131,14 @@ return function(value, emit, options)
     local view = View.of(value)
     local screen = { emit = emit, width = options.width or math.huge, color = options.color }
     setmetatable(screen, Screen)
-    local columns = words.columns(view) --[[@as kubestatus.SizedColumn[] ]]
-    if view.rows[1] then
-        fit(columns, screen.width)
-        screen:row(columns)
-        for index, row in ipairs(view.rows) do
-            screen:row(columns, index, row.tone)
-            screen:details(row)
-        end
-        emit("\n")
+    for _, incident in ipairs(view.incidents) do
+        local title, facts = words.incident(view, incident)
+        local heading = title .. ": " .. table.concat(facts, ", ")
+        screen:paragraph(words.SYMBOLS[incident.tone] .. " ", heading, incident.tone)
+        screen:lines(words.incident_details(incident))
+        screen:rows(view, incident)
     end
+    if view.others[1] then screen:rows(view) end
     screen:paragraph(words.SYMBOLS[view.tone] .. " ", view:headline(), view.tone)
     for _, note in ipairs(view:notes()) do
         screen:paragraph("  ", note, "faint")

@@ -1,8 +1,10 @@
----What every format shows of a report or a wait's result: rows, counts and a headline.
+---What every format shows of a report or a wait's result: incidents, rows, counts and a headline.
 local describe = require("kubestatus.describe")
 local duration = require("kubestatus.duration")
+local incidents = require("kubestatus.render.incidents")
 local standing = require("kubestatus.report.standing")
 local tables = require("kubestatus.tables")
+local words = require("kubestatus.render.words")
 
 ---`bad` has failed, `stuck` has a cause but may recover, and `busy` has no cause.
 ---@alias kubestatus.Tone "bad"|"stuck"|"busy"|"ok"
@@ -12,6 +14,10 @@ local tables = require("kubestatus.tables")
 ---@field state kubestatus.Diagnosis of the first member
 ---@field tone kubestatus.Tone
 ---@field members kubestatus.Diagnosis[]
+---@field place integer of the first member among the items
+---@field warnings string[] their reasons, once each, which all members share
+---@field basis? string unless it is `rule`
+---@field incident? kubestatus.ShownIncident
 
 ---@class kubestatus.Count
 ---@field name string
@@ -23,6 +29,11 @@ local tables = require("kubestatus.tables")
 ---@field is_wait boolean
 ---@field items kubestatus.Diagnosis[]
 ---@field rows kubestatus.Row[] worst first
+---@field incidents kubestatus.ShownIncident[] largest first
+---@field others kubestatus.Row[] those of the rows that are in no incident
+---@field total integer
+---@field unlisted integer the healthy items that a `troubled` report only counts
+---@field warned integer the items that are marked ok and have a warning
 ---@field tone kubestatus.Tone
 ---@field totals kubestatus.Count[] by tone, worst first, even when zero
 ---@field causes kubestatus.Count[] commonest first
@@ -31,6 +42,7 @@ local View = {}
 View.__index = View
 
 local TONES = { "bad", "stuck", "busy", "ok" }
+local SHELVES = { "bad", "stuck", "busy", "warned", "ok" }
 local REPORT_WORDS = { bad = "failed", stuck = "stuck", busy = "in progress", ok = "healthy" }
 local WAIT_WORDS = { bad = "failed", stuck = "stuck", busy = "unfinished", ok = "done" }
 
@@ -58,32 +70,66 @@ function View:judge(item)
     return state, state.cause and "stuck" or "busy"
 end
 
----@param state kubestatus.Diagnosis
----@param tone kubestatus.Tone
+---@param item kubestatus.Diagnosis
+---@param place integer
+---@return kubestatus.Row with no members yet
+function View:row_for(item, place)
+    local state, tone = self:judge(item)
+    local row = { state = state, tone = tone, members = {}, place = place, warnings = {} }
+    for _, warning in ipairs(state.warnings or {}) do
+        tables.add_once(row.warnings, warning.reason)
+    end
+    row.basis = state.basis ~= "rule" and state.basis or nil
+    return row
+end
+
+---@param row kubestatus.Row
+---@param incident? integer
 ---@return string? key the same for the pods that share a row
-function View:pod_group(state, tone)
+function View:pod_group(row, incident)
+    local state = row.state
     if state.kind ~= "Pod" or not state.name then return nil end
     -- A wait's pods were asked for by name, so each keeps its row unless a cause unites them.
     if self.is_wait and not state.cause then return nil end
-    local trouble = (state.cause or "") .. "\0" .. (state.action or "")
-    return tone .. state.status .. "\0" .. trouble .. "\0" .. (state.namespace or "")
+    local shared = {
+        row.tone,
+        state.status,
+        state.cause or "",
+        state.action or "",
+        state.namespace or "",
+        incident or "",
+    }
+    return table.concat(tables.extend(shared, row.warnings), "\0")
 end
 
----@return table<kubestatus.Tone, kubestatus.Row[]>
-function View:rows_by_tone()
-    local rows, groups = { bad = {}, stuck = {}, busy = {}, ok = {} }, {}
-    for _, item in ipairs(self.items) do
-        local state, tone = self:judge(item)
-        local key = self:pod_group(state, tone)
-        local row = groups[key]
-        if not row then
-            row = { state = state, tone = tone, members = {} }
-            table.insert(rows[tone], row)
+---Makes the rows, and gives each to its incident.
+---@param most_incidents? integer
+function View:arrange(most_incidents)
+    local listed = not self.is_wait and self.value.incidents or {}
+    local shown, incident_of = incidents.index(listed, most_incidents)
+    local shelves, groups = { bad = {}, stuck = {}, busy = {}, warned = {}, ok = {} }, {}
+    for place, item in ipairs(self.items) do
+        local row = self:row_for(item, place)
+        local incident = incident_of(row.state)
+        local key = self:pod_group(row, incident)
+        table.insert((groups[key] or row).members, row.state)
+        if not groups[key] then
+            row.incident = shown[incident]
+            if row.incident then table.insert(row.incident.rows, row) end
+            table.insert(
+                shelves[row.tone == "ok" and row.warnings[1] and "warned" or row.tone],
+                row
+            )
             if key then groups[key] = row end
         end
-        row.members[#row.members + 1] = state
     end
-    return rows
+    self.incidents, self.rows, self.others = incidents.sum_up(shown), {}, {}
+    for _, shelf in ipairs(SHELVES) do
+        for _, row in ipairs(shelves[shelf]) do
+            table.insert(self.rows, row)
+            if not row.incident then table.insert(self.others, row) end
+        end
+    end
 end
 
 ---@param rows kubestatus.Row[] worst first
@@ -117,25 +163,39 @@ function View:missing_kinds()
     return tables.sorted_keys(missing)
 end
 
----@param value table as `document.open` gives it
----@return kubestatus.View
-function View.of(value)
-    local self = setmetatable({ value = value, is_wait = not value.items, totals = {} }, View)
-    self.items, self.rows = value.items or value.targets or {}, {}
-    local rows, worst = self:rows_by_tone(), nil
-    for index, tone in ipairs(TONES) do
-        local name, count = (self.is_wait and WAIT_WORDS or REPORT_WORDS)[tone], 0
-        for _, row in ipairs(rows[tone]) do
-            count = count + #row.members
-            if row.state.action == "accept" and not self.is_wait then
-                name = "healthy or accepted"
-            end
+---Counts the items by tone, and takes the worst for the whole.
+function View:count()
+    local counts, names = { bad = 0, stuck = 0, busy = 0, ok = 0 }, WAIT_WORDS
+    local healthy = not self.is_wait and (self.value.by_status or {}).Current or 0
+    if not self.is_wait then names = tables.merged(REPORT_WORDS) end
+    self.warned = 0
+    for _, row in ipairs(self.rows) do
+        local size = #row.members
+        counts[row.tone] = counts[row.tone] + size
+        if row.state.status == "Current" then healthy = healthy - size end
+        if row.tone == "ok" and words.warning_reasons(row) then self.warned = self.warned + size end
+        if row.state.action == "accept" and not self.is_wait then
+            names.ok = "healthy or accepted"
         end
-        self.totals[index] = { name = name, count = count, tone = tone }
-        worst = worst or (count > 0 and tone or nil)
-        tables.extend(self.rows, rows[tone])
     end
-    self.tone = self.is_wait and value.code ~= "ok" and "bad" or worst or "busy"
+    self.unlisted = math.max(0, math.floor(healthy))
+    self.total, counts.ok = #self.items + self.unlisted, counts.ok + self.unlisted
+    local worst
+    for index, tone in ipairs(TONES) do
+        self.totals[index] = { name = names[tone], count = counts[tone], tone = tone }
+        worst = worst or (counts[tone] > 0 and tone or nil)
+    end
+    self.tone = self.is_wait and self.value.code ~= "ok" and "bad" or worst or "busy"
+end
+
+---@param value table as `document.open` gives it
+---@param most_incidents? integer the items of any further incidents stand by themselves
+---@return kubestatus.View
+function View.of(value, most_incidents)
+    local self = setmetatable({ value = value, is_wait = not value.items, totals = {} }, View)
+    self.items = value.items or value.targets or {}
+    self:arrange(most_incidents)
+    self:count()
     self.causes, self.missing = causes_of(self.rows), self:missing_kinds()
     return self
 end
@@ -147,15 +207,16 @@ function View:ending()
     return "Wait " .. ending .. (elapsed and " after " .. duration.format(elapsed) or "")
 end
 
----@return string such as "10 workloads: 2 failed, 3 stuck, 5 healthy"
+---@return string such as "10 workloads: 2 failed, 3 stuck, 5 healthy (1 with a warning)"
 function View:headline()
     local parts = {}
     for _, total in ipairs(self.totals) do
         if total.count > 0 then parts[#parts + 1] = ("%d %s"):format(total.count, total.name) end
     end
     local counts = table.concat(parts, ", ")
+    if self.warned > 0 then counts = ("%s (%d with a warning)"):format(counts, self.warned) end
     if self.is_wait then return self:ending() .. (parts[1] and ": " .. counts or "") end
-    return parts[1] and describe.counted(#self.items, "workload") .. ": " .. counts
+    return parts[1] and describe.counted(self.total, "workload") .. ": " .. counts
         or "No workloads found"
 end
 
@@ -170,11 +231,14 @@ function View:notes()
         notes[1] = describe.counted(pods.total, "pod") .. (parts[1] and ": " or "")
         notes[1] = notes[1] .. table.concat(parts, ", ")
     end
+    if self.unlisted > 0 then
+        notes[#notes + 1] = "Not listed: " .. describe.counted(self.unlisted, "healthy workload")
+    end
     if self.missing[1] then notes[#notes + 1] = "Not read: " .. table.concat(self.missing, ", ") end
     return notes
 end
 
----@param state kubestatus.Diagnosis
+---@param state {since: integer?}
 ---@return string? how long its cause has lasted
 function View:age(state)
     local now = not self.is_wait and self.value.now

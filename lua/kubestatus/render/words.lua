@@ -1,11 +1,19 @@
 ---The phrases that formats share. They hold cluster text, which each format escapes its own way.
 local describe = require("kubestatus.describe")
 
+---A line of an explanation. Each format has its own way to show the label.
+---@class kubestatus.Line
+---@field label "Pods"|"Why"|"Warning"|"Hint"
+---@field text string
+
 local M = {}
 
 local MOST_NAMED = 3
 
 M.SYMBOLS = { bad = "✗", stuck = "!", busy = "…", ok = "✓" }
+
+---How many of an incident's rows a table lists.
+M.MOST_LISTED = 10
 
 ---@param row kubestatus.Row
 ---@return string such as "job/migrate" or "12 pods"
@@ -13,12 +21,22 @@ function M.subject(row)
     return #row.members == 1 and describe.label(row.state) or describe.counted(#row.members, "pod")
 end
 
----@param row kubestatus.Row
----@return string how many pods have its cause
-function M.pod_count(row)
-    local state = row.state
-    local count = state.cause and (state.kind == "Pod" and #row.members or state.affected_pods)
-    return count and ("%d"):format(count) or ""
+---@param counts table<string, integer>
+---@param most? integer how many to name
+---@return string such as "a (12), b and 3 more"
+local function commonest(counts, most)
+    local names = {}
+    for name in pairs(counts) do
+        names[#names + 1] = name
+    end
+    table.sort(names, function(a, b)
+        if counts[a] ~= counts[b] then return counts[a] > counts[b] end
+        return a < b
+    end)
+    for index, name in ipairs(names) do
+        if counts[name] > 1 then names[index] = ("%s (%d)"):format(name, counts[name]) end
+    end
+    return describe.some_of(names, most or MOST_NAMED)
 end
 
 ---Whose pods a row holds, such as "replicaset/web-5d8f (12), pod/debug and 3 more".
@@ -26,43 +44,132 @@ end
 ---@param most? integer how many to name
 ---@return string
 function M.members(row, most)
-    local labels, counts = {}, {}
+    local counts = {}
     for _, pod in ipairs(row.members) do
         local label = describe.label(
             pod.owner_name and { kind = pod.owner_kind, name = pod.owner_name } or pod
         )
-        if not counts[label] then labels[#labels + 1] = label end
         counts[label] = (counts[label] or 0) + 1
     end
-    table.sort(labels, function(a, b)
-        if counts[a] ~= counts[b] then return counts[a] > counts[b] end
-        return a < b
-    end)
-    for index, label in ipairs(labels) do
-        if counts[label] > 1 then labels[index] = ("%s (%d)"):format(label, counts[label]) end
-    end
-    return describe.some_of(labels, most or MOST_NAMED)
+    return commonest(counts, most)
+end
+
+---@param warning kubestatus.Warning
+---@return string
+local function warning_text(warning)
+    local message = warning.message or ""
+    return warning.reason .. (message ~= "" and ": " .. describe.excerpt(message) or "")
 end
 
 ---@param state kubestatus.Diagnosis
----@return string its cause, with the cluster's own words, or else its message
-function M.why(state)
-    local said = state.cause and describe.state(state)
-        or describe.excerpt(state.message or state.reason or state.status)
-    return state.last_job and state.cause and ("last job %s: %s"):format(state.last_job.name, said)
-        or said
+---@return kubestatus.Warning? warning the one that holds it back, under `strict`
+local function holding_back(state)
+    local first = not state.cause and state.status ~= "Current" and (state.warnings or {})[1]
+    return first and first.reason == state.reason and first or nil
+end
+
+---@param state kubestatus.Diagnosis
+---@param is_brief? boolean leave out the cluster's words for its cause
+---@return string its cause, or else its message and what it waits on
+function M.why(state, is_brief)
+    local held = holding_back(state)
+    if held then return warning_text(held) end
+    local said = is_brief and describe.culprit(state) or describe.state(state)
+    if state.failed_indexes then
+        said = said .. "; failed indexes: " .. describe.excerpt(state.failed_indexes)
+    end
+    local job = state.cause and state.last_job
+    return job and ("last job %s: %s"):format(job.name or "", said) or said
+end
+
+---@param state kubestatus.Diagnosis
+---@return string[] warnings but for those that `why` tells of
+function M.warnings(state)
+    local texts, held = {}, holding_back(state)
+    for _, warning in ipairs(state.warnings or {}) do
+        local is_told = warning == held
+            or warning.reason == "LastRunFailed" and state.last_job and state.status == "Failed"
+        if not is_told then texts[#texts + 1] = warning_text(warning) end
+    end
+    return texts
+end
+
+---@param row kubestatus.Row
+---@return string? such as "Cordoned, NodePressure"
+function M.warning_reasons(row)
+    local is_worth_naming = holding_back(row.state) or M.warnings(row.state)[1]
+    return is_worth_naming and table.concat(row.warnings, ", ") or nil
+end
+
+---@param lines kubestatus.Line[]
+---@param label string
+---@param text? string
+local function add(lines, label, text)
+    if text then lines[#lines + 1] = { label = label, text = text } end
 end
 
 ---What there is to say of a row beyond its columns.
 ---@param row kubestatus.Row
----@return string[] lines
----@return string? hint
+---@return kubestatus.Line[]
 function M.details(row)
-    if row.tone == "ok" and not row.state.cause then return {} end
-    local why = M.why(row.state)
-    if #row.members == 1 then return { why }, row.state.hint end
-    return { "Of " .. M.members(row), ("In pod %s: %s"):format(row.state.name, why) },
-        row.state.hint
+    local lines, state, is_group = {}, row.state, #row.members > 1
+    local needs_why = row.tone ~= "ok" or state.cause or holding_back(state)
+    if is_group and (needs_why or row.warnings[1]) then
+        add(lines, "Pods", "Of " .. M.members(row))
+    end
+    if needs_why then
+        add(lines, "Why", (is_group and ("In pod %s: "):format(state.name) or "") .. M.why(state))
+        add(lines, "Hint", state.hint and describe.excerpt(state.hint))
+    end
+    for _, text in ipairs(M.warnings(state)) do
+        add(lines, "Warning", text)
+    end
+    return lines
+end
+
+---@param view kubestatus.View
+---@param incident kubestatus.ShownIncident
+---@return string title such as "NodeLost at node/n1"
+---@return string[] facts such as "3 workloads", "for 4m" and "infrastructure fault"
+function M.incident(view, incident)
+    local about, age = incident.about, view:age(incident)
+    local facts = { describe.counted(incident.count, "workload") }
+    facts[#facts + 1] = age and "for " .. age
+    if about.fault and about.fault ~= "unknown" then facts[#facts + 1] = about.fault .. " fault" end
+    return about.cause .. (about.root and " at " .. describe.root(about.root) or ""), facts
+end
+
+---With no root, the hint may name one item's container or pod, so that item serves as the example.
+---@param incident kubestatus.ShownIncident
+---@return kubestatus.Line[]
+function M.incident_details(incident)
+    local lines, about, first = {}, incident.about, incident.first
+    if about.root or not first then
+        add(lines, "Why", about.detail and describe.excerpt(about.detail))
+    else
+        add(lines, "Why", ("As in %s: %s"):format(describe.label(first), M.why(first)))
+    end
+    for _, row in ipairs(incident.rows) do
+        if #row.members > 1 and #lines < MOST_NAMED then
+            add(lines, "Pods", ("%s: %s"):format(M.subject(row), M.members(row)))
+        end
+    end
+    add(lines, "Hint", about.hint and describe.excerpt(about.hint))
+    return lines
+end
+
+---@param incident kubestatus.ShownIncident
+---@return string? such as "and 26 more; by namespace: shop (20), lab (6)"
+function M.unlisted(incident)
+    local total, by_namespace = 0, {}
+    for index = M.MOST_LISTED + 1, #incident.rows do
+        local row = incident.rows[index]
+        local namespace = row.state.namespace or "none"
+        total = total + #row.members
+        by_namespace[namespace] = (by_namespace[namespace] or 0) + #row.members
+    end
+    return total > 0 and ("and %d more; by namespace: %s"):format(total, commonest(by_namespace))
+        or nil
 end
 
 ---@param step kubestatus.Evidence
@@ -72,34 +179,6 @@ function M.step(step)
     local subject = step.kind == "Event" and "event" or describe.label(step)
     local separator = step.reason and step.message and ": " or ""
     return subject, (step.reason or "") .. separator .. (step.message or "")
-end
-
----@class kubestatus.Column
----@field title string
----@field cells string[] one for each row
-
----The columns of a table, without those that would be empty.
----@param view kubestatus.View
----@return kubestatus.Column[]
-function M.columns(view)
-    local titles = { "Namespace", "Workload", "Status", "Cause", "Pods", "For", "Action" }
-    local cells, is_used = {}, {}
-    for index, row in ipairs(view.rows) do
-        local state = row.state
-        local status = M.SYMBOLS[row.tone] .. " " .. state.status
-        local values = { state.namespace or "", M.subject(row), status, state.cause or "" }
-        values[5], values[6], values[7] =
-            M.pod_count(row), view:age(state) or "", state.action or ""
-        for place, value in ipairs(values) do
-            cells[place] = cells[place] or {}
-            cells[place][index], is_used[place] = value, is_used[place] or value ~= ""
-        end
-    end
-    local columns = {}
-    for place, title in ipairs(titles) do
-        if is_used[place] then columns[#columns + 1] = { title = title, cells = cells[place] } end
-    end
-    return columns
 end
 
 return M

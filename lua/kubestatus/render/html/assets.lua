@@ -40,9 +40,9 @@ code, pre { font: 12.5px/1.6 ui-monospace, Menlo, Consolas, monospace }
   border-radius: 50%; background: var(--tone); color: var(--card); font-size: .9em;
   font-weight: 700; line-height: 1 }
 
-.overview { display: grid; gap: 12px;
+.overview { display: grid; gap: 12px; margin-top: 12px;
   grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)) }
-.overview section, .tile { border: 1px solid var(--line); border-radius: 8px;
+.overview section, .tile, .incident { border: 1px solid var(--line); border-radius: 8px;
   background: var(--card) }
 .overview section { display: flex; flex-direction: column; padding: 14px 16px }
 .totals { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 12px 20px;
@@ -57,14 +57,15 @@ code, pre { font: 12.5px/1.6 ui-monospace, Menlo, Consolas, monospace }
 .bar { height: 10px; border-radius: 0 3px 3px 0; background: var(--tone); opacity: .75;
   print-color-adjust: exact }
 
-.tools { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 16px; margin-top: 18px }
+.tools { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 16px; margin-bottom: 12px }
 #filter { flex: 1 1 240px; padding: 7px 12px; border: 1px solid var(--line); border-radius: 8px;
   background: var(--card); color: inherit; font: inherit }
 #filter::placeholder { color: var(--faint) }
 .grid { display: grid; gap: 8px;
   grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)) }
-.tile:not(.ok) { border-left: 4px solid var(--tone) }
+.tile:not(.ok), .incident { border-left: 4px solid var(--tone) }
 .tile.ok { padding-left: 3px }
+.tile.ok.warned { border-color: var(--stuck) }
 .tile[open] { grid-column: 1 / -1 }
 summary { display: grid; grid-template-columns: auto 1fr auto; align-items: center; gap: 0 10px;
   padding: 8px 12px; cursor: pointer; list-style: none }
@@ -78,11 +79,23 @@ summary::after { content: ""; grid-area: 1 / 3 / 3; width: 7px; height: 7px; rot
 .more { padding: 2px 16px 6px 39px; border-top: 1px solid var(--line) }
 .more > * { margin: 8px 0 }
 .hint::before { content: "Hint: "; font-weight: 600 }
+.warning { color: var(--stuck) }
+p.warning::before { content: "Warning: "; font-weight: 600 }
+.incident { margin-bottom: 8px }
+.incident > summary { padding: 12px 14px }
+.incident > summary > b, .incident > summary > .symbol { font-size: 16px }
+.incident > .grid { padding: 12px 14px; border-top: 1px solid var(--line) }
+.line { grid-column: 2; margin-top: 4px }
 .evidence { display: grid; grid-template-columns: fit-content(40%) 1fr; gap: 2px 16px;
   padding: 0 0 0 12px; border-left: 2px solid var(--line); font-size: 13px }
 .evidence li { display: contents }
 .evidence span { white-space: pre-wrap }
 .evidence code { color: var(--faint) }
+@media (max-width: 600px) {
+  main { padding: 16px 12px } h1 { font-size: 18px }
+  .more { padding-left: 16px } .totals li { flex: 1 0 40% }
+  .evidence { display: block } .evidence li > * { display: block }
+}
 pre { padding: 8px 12px; border-radius: 6px; background: var(--page); white-space: pre-wrap }
 </style>
 ]]
@@ -100,27 +113,41 @@ M.SCRIPT = [[
 <script>
 const [filter, trouble, shown] = ["filter", "trouble", "shown"].map(id =>
   document.getElementById(id));
-const sections = Array.from(document.querySelectorAll(".namespace"), section => ({
-  section,
-  tiles: Array.from(section.querySelectorAll(".tile"), tile => ({
-    tile, text: `${section.firstChild.textContent} ${tile.textContent}`.toLowerCase(),
-  })),
-}));
+const sections = Array.from(document.querySelectorAll(".incident, .namespace"), section => {
+  const heading = section.querySelector("h3, b").textContent;
+  const tiles = Array.from(section.querySelectorAll(".tile"), tile => ({
+    tile, text: `${heading} ${tile.textContent}`.toLowerCase(),
+  }));
+  return { section, tiles };
+});
+const HEALTHY = ".tile.ok:not(.warned)";
 function apply() {
-  const terms = filter.value.toLowerCase().split(/\s+/);
+  const terms = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
   let visible = 0, total = 0;
   for (const { section, tiles } of sections) {
     const before = visible;
     for (const { tile, text } of tiles) {
       tile.hidden = !terms.every(term => text.includes(term))
-        || (trouble.checked && tile.classList.contains("ok"));
+        || (trouble.checked && tile.matches(HEALTHY));
       visible += !tile.hidden;
     }
     total += tiles.length;
     section.hidden = visible === before;
+    // An incident opens to show what was found in it, and goes back to how it was afterwards.
+    if (terms.length) {
+      section.wasOpen ??= Boolean(section.open);
+      section.open = true;
+    } else if (section.wasOpen !== undefined) {
+      section.open = section.wasOpen;
+      delete section.wasOpen;
+    }
   }
-  shown.value = `${visible} of ${total} shown`;
+  document.querySelector(".overview").hidden = terms.length > 0;
+  shown.value = `${visible} of ${total} rows`;
 }
+// Among hundreds of healthy tiles, the trouble in later namespaces would be out of sight.
+trouble.checked = document.querySelectorAll(HEALTHY).length > 100
+  && document.querySelector(`.tile:not(${HEALTHY})`) !== null;
 filter.oninput = trouble.onchange = apply;
 document.querySelector(".tools").hidden = false;
 apply();

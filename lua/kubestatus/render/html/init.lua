@@ -8,7 +8,8 @@ local words = require("kubestatus.render.words")
 
 local fill = markup.fill
 
-local MOST_MEMBERS = 30
+local MOST_MEMBERS, MOST_OPEN = 30, 9
+local BASES = { none = "no signal" }
 
 ---@param tone kubestatus.Tone
 ---@return string
@@ -57,9 +58,15 @@ end
 ---@param row kubestatus.Row
 ---@param emit kubestatus.Emit
 local function write_evidence(row, emit)
-    local state = row.state
-    emit(fill("<p>%s</p>\n", words.why(state)))
-    if state.hint then emit(fill('<p class="hint">%s</p>\n', state.hint)) end
+    local state, told = row.state, row.incident and row.incident.about or {}
+    local is_detail_told = told.detail and told.detail == state.detail
+    emit(fill("<p>%s</p>\n", words.why(state, is_detail_told)))
+    if state.hint and state.hint ~= told.hint then
+        emit(fill('<p class="hint">%s</p>\n', state.hint))
+    end
+    for _, warning in ipairs(words.warnings(state)) do
+        emit(fill('<p class="warning">%s</p>\n', warning))
+    end
     if state.evidence then emit('<ol class="evidence">\n') end
     for _, step in ipairs(state.evidence or {}) do
         local subject, finding = words.step(step)
@@ -79,39 +86,73 @@ end
 ---@param emit kubestatus.Emit
 local function write_tile(view, row, emit)
     local state = row.state
-    local facts = { state.status }
-    facts[#facts + 1] = state.cause
+    local facts = { row.incident and state.namespace or nil }
+    facts[#facts + 1] = state.status
+    if not row.incident or row.incident.about.cause ~= state.cause then
+        facts[#facts + 1] = state.cause
+    end
     facts[#facts + 1] = (state.affected_pods or 0) > 1
             and describe.counted(state.affected_pods, "pod")
         or nil
     facts[#facts + 1] = view:age(state)
     facts[#facts + 1] = state.action and "policy: " .. state.action
-    emit(fill('<details class="tile %s"><summary>', row.tone) .. symbol(row.tone))
-    emit(fill("<b>%s</b> <small>%s</small>", words.subject(row), table.concat(facts, " · ")))
-    emit('</summary>\n<div class="more">\n')
+    facts[#facts + 1] = row.basis and (BASES[row.basis] or ("by " .. row.basis))
+    local reasons = words.warning_reasons(row)
+    emit(fill('<details class="tile %s%s"><summary>', row.tone, reasons and " warned" or ""))
+    emit(symbol(row.tone))
+    emit(fill("<b>%s</b> <small>%s", words.subject(row), table.concat(facts, " · ")))
+    if reasons then emit(fill(' · <span class="warning">warning: %s</span>', reasons)) end
+    emit('</small></summary>\n<div class="more">\n')
     write_evidence(row, emit)
     emit("</div></details>\n")
+end
+
+---@param view kubestatus.View
+---@param rows kubestatus.Row[]
+---@param emit kubestatus.Emit
+local function write_grid(view, rows, emit)
+    emit('<div class="grid">\n')
+    for _, row in ipairs(rows) do
+        write_tile(view, row, emit)
+    end
+    emit("</div>")
+end
+
+---Its explanation shows even while it is closed.
+---@param view kubestatus.View
+---@param incident kubestatus.ShownIncident
+---@param emit kubestatus.Emit
+local function write_incident(view, incident, emit)
+    local title, facts = words.incident(view, incident)
+    local open = incident == view.incidents[1] and #incident.rows <= MOST_OPEN and " open" or ""
+    emit(fill('<details class="incident %s"%s><summary>', incident.tone, open))
+    emit(
+        symbol(incident.tone)
+            .. fill("<b>%s</b> <small>%s</small>\n", title, table.concat(facts, " · "))
+    )
+    for _, line in ipairs(words.incident_details(incident)) do
+        emit(fill('<span class="line %s">%s</span>\n', line.label:lower(), line.text))
+    end
+    emit("</summary>\n")
+    write_grid(view, incident.rows, emit)
+    emit("</details>\n")
 end
 
 ---Namespaces come in the order of their worst rows.
 ---@param view kubestatus.View
 ---@param emit kubestatus.Emit
-local function write_grid(view, emit)
+local function write_namespaces(view, emit)
     local namespaces, rows = {}, {}
-    for _, row in ipairs(view.rows) do
+    for _, row in ipairs(view.others) do
         local namespace = row.state.namespace or "Cluster-wide"
         if not rows[namespace] then namespaces[#namespaces + 1] = namespace end
         rows[namespace] = tables.extend(rows[namespace] or {}, { row })
     end
-    emit(assets.FILTER)
     for _, namespace in ipairs(namespaces) do
-        emit(fill('<section class="namespace"><h3>%s</h3>\n<div class="grid">\n', namespace))
-        for _, row in ipairs(rows[namespace]) do
-            write_tile(view, row, emit)
-        end
-        emit("</div></section>\n")
+        emit(fill('<section class="namespace"><h3>%s</h3>\n', namespace))
+        write_grid(view, rows[namespace], emit)
+        emit("</section>\n")
     end
-    emit(assets.SCRIPT)
 end
 
 ---@type kubestatus.Format
@@ -120,9 +161,12 @@ return function(value, emit)
     emit(assets.HEAD .. fill("<title>kubestatus: %s</title>\n", view:headline()))
     emit("</head>\n<body>\n<main>\n")
     write_header(view, emit)
-    if view.rows[1] then
-        write_overview(view, emit)
-        write_grid(view, emit)
+    if view.rows[1] then emit(assets.FILTER) end
+    for _, incident in ipairs(view.incidents) do
+        write_incident(view, incident, emit)
     end
+    if view.total > 0 then write_overview(view, emit) end
+    write_namespaces(view, emit)
+    if view.rows[1] then emit(assets.SCRIPT) end
     emit("</main>\n</body>\n</html>\n")
 end

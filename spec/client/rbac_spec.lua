@@ -30,7 +30,8 @@ end
 
 ---The "VERB RESOURCE" that the server authorizes for a request.
 local function right_for(request)
-    local resource, name, part = request.path:match("/namespaces/[^/]+/([^/]+)/?([^/]*)(.*)$")
+    local path = request.path:gsub("^/api/v1/nodes", "/namespaces/any/nodes")
+    local resource, name, part = path:match("/namespaces/[^/]+/([^/]+)/?([^/]*)(.*)$")
     local of_collection = (request.query or {}).watch and "watch" or "list"
     local verb = request.method == "PATCH" and "patch" or name ~= "" and "get" or of_collection
     return verb .. " " .. resource .. part
@@ -64,6 +65,9 @@ live.describe("the least rights #once", function(cluster)
     local function client_with(rules)
         accounts = accounts + 1
         local token, user = cluster.plane:service_account_token(namespace, "user-" .. accounts)
+        for _, rule in ipairs(rules) do
+            if rule.resources[1] == "nodes" then cluster.plane:grant(user, nil, { rule }) end
+        end
         if rules[1] then cluster.plane:grant(user, namespace, rules) end
         return keep(clients.of_cluster(cluster, { token = token, namespace = namespace }))
     end
@@ -139,9 +143,13 @@ live.describe("the least rights #once", function(cluster)
     needs("watch", "list,watch jobs", function(client, options)
         return client:watch("jobs", nil, function() end, options)
     end)
-    needs("a cache", "list,watch " .. WORKLOADS, function(client, options)
-        return client:cache():run(options)
-    end)
+    needs(
+        "a cache",
+        "list,watch nodes persistentvolumeclaims " .. WORKLOADS,
+        function(client, options)
+            return client:cache():run(options)
+        end
+    )
 
     it("for a verdict are get alone, which costs only the cause", function()
         local client = client_with((parse("get jobs", "failed")))

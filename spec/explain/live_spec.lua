@@ -150,17 +150,21 @@ live.describe("explain on a cluster #smoke", function(cluster)
     end)
 
     it("tells of a CronJob's last Job, and reads no other's pods", function()
-        local owned = { metadata = objects.owned_by(scene.create("cronjob", "nightly")) }
+        local cron = scene.create("cronjob", "nightly")
+        local owned = { metadata = objects.owned_by(cron) }
         S.expect({ status = "Current", last_job = ABSENT }, scene.client:explain("cj/nightly"))
         scene.ended_job("nightly-1", "succeeded", nil, owned)
-        assert.same({ "cronjobs/nightly", "jobs" }, requests_to_explain("cj/nightly"))
+        assert.same(
+            { "cronjobs/nightly", "jobs", events_of(cron) },
+            requests_to_explain("cj/nightly")
+        )
 
         local job, pod = scene.ended_job("nightly-2", "failed", { exit_code = 3 }, owned)
         local diagnosis = explain("cronjob/nightly")
         S.expect({ status = "Current", cause = ABSENT }, diagnosis)
         S.expect({ name = "nightly-2", cause = "AppError", exit_code = 3 }, diagnosis.last_job)
         assert.same(
-            { "cronjobs/nightly", "jobs", pods_of(job), events_of(pod) },
+            { "cronjobs/nightly", "jobs", pods_of(job), events_of(pod), events_of(cron) },
             requests_to_explain("cj/nightly")
         )
     end)

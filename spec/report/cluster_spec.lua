@@ -73,7 +73,7 @@ live.describe("a report on a cluster #smoke", function(cluster)
         local health =
             require("kubestatus.health").new({ scripts = { ["reports.example.com/*"] = script } })
         local report = connect("admin", health):report()
-        assert.same({ "Gizmo/g Failed Unknown" }, world.lines(report))
+        assert.same({ "Gizmo/g Failed ReconcileFailed" }, world.lines(report))
         assert.equal("g is ill", report.items[1].message)
     end)
 end)

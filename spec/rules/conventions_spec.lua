@@ -203,6 +203,7 @@ describe("a custom resource's other fields", function()
             S.with(BROKEN, { message = "no route" }),
         },
         { "take an empty error for none", { errorMessage = "" }, SILENT },
+        { "take the reason for a state that is a number", { state = 2, reason = "no" }, BUSY },
         { "take a flag", { ready = false }, BUSY },
         {
             "count replicas",
@@ -246,7 +247,12 @@ describe("a custom resource's other fields", function()
             S.warnings(judge(conditions(holds("Ready")), nil, { spec = { suspend = true } }))
         )
         assert.equal("Suspended", S.warnings(judge(conditions(holds("Ready"), holds("Paused")))))
-        local paused = S.object("Widget", "w", { status = { phase = "Paused" } })
+        local paused = S.object(
+            "Widget",
+            "w",
+            { status = { phase = "Paused" } },
+            S.conditions(holds("Available"))
+        )
         S.expect({ status = "InProgress", cause = "Suspended" }, S.explain(paused))
     end)
 end)

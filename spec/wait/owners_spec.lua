@@ -70,15 +70,12 @@ live.describe("a wait on a custom resource", function(cluster)
             scene.create_custom("Warehouse", "w"),
             { { phase = "Provisioning" }, { phase = "Failed" }, { phase = "Ready" } }
         )
-        assert.same(
-            {
-                "InProgress NoStatus",
-                "InProgress Provisioning",
-                "Failed ReconcileFailed",
-                "Current conventions",
-            },
-            told
-        )
+        assert.same({
+            "InProgress NoStatus",
+            "InProgress Provisioning",
+            "Failed ReconcileFailed",
+            "Current conventions",
+        }, told)
         assert.equal("ok", code)
     end)
 

@@ -70,7 +70,8 @@ static void read_conditions(const survey *s, const ks_value *list, bool is_top) 
         if (is_top && ks_note_standard_condition(signals, c)) continue;
         ks_texts type = words_of(s, c->type);
         ks_state_of_health says = sense_of_condition(s, c, type);
-        ks_weight weight = is_top && type.count <= 1 ? KS_OF_THE_WHOLE : KS_OF_A_PART;
+        ks_weight weight =
+            is_top && type.count <= 1 && !ks_says_running(type) ? KS_OF_THE_WHOLE : KS_OF_A_PART;
         /* Ready sums up the parts that matter. One that is optional may never be ready. */
         if (signals->is_ready && says == KS_BUSY && weight == KS_OF_A_PART &&
             !ks_is(c->status, "True"))
@@ -117,6 +118,7 @@ static void read_fields(const survey *s, const ks_value *holder, int depth, bool
             ks_state_of_health says = sense_of_field(s, holder, field, key, depth);
             if (!says) continue;
             ks_signal signal = ks_signal_of_field(s->signals->arena, holder, field, says);
+            s->signals->is_midway |= says == KS_PAUSED && field->type == KS_STRING;
             if (depth > 0) signal.weight = KS_OF_A_PART;
             ks_note_signal(s->signals, signal);
         }
@@ -146,6 +148,13 @@ static void read_last_attempt(const survey *s) {
     }
 }
 
+/* A protobuf enum is written as its number. That says nothing, but what is well needs no reason. */
+static void read_numbered_state(ks_signals *signals) {
+    ks_text reason = ks_string_at(signals->status, "reason");
+    if (!ks_has(ks_integer_at(signals->status, "state")) || reason.size == 0) return;
+    ks_note_signal(signals, (ks_signal){KS_BUSY, KS_OF_THE_WHOLE, .message = reason});
+}
+
 static bool has_end_time(const ks_value *status) {
     ks_values fields = ks_children(status);
     KS_EACH(ks_value, field, fields) {
@@ -160,6 +169,7 @@ static bool has_end_time(const ks_value *status) {
 void ks_read_by_conventions(ks_signals *signals, ks_int wanted_replicas) {
     const survey s = {signals,
                       is_named_like_a_run(ks_words_of(signals->arena, signals->object->kind))};
+    signals->basis = KS_BY_CONVENTIONS;
     if (signals->status->type != KS_OBJECT) {
         ks_state_of_health says = signals->status->type == KS_STRING
                                       ? sense_of_state(&s, signals->status->text)
@@ -173,6 +183,7 @@ void ks_read_by_conventions(ks_signals *signals, ks_int wanted_replicas) {
     read_fields(&s, signals->status, 0, false);
     ks_note_replicas(signals, wanted_replicas);
     if (!signals->worst.says) read_last_attempt(&s);
+    if (!signals->worst.says) read_numbered_state(signals);
     signals->worst.is_final |=
         signals->worst.says == KS_BROKEN && s.is_run && has_end_time(signals->status);
 }

@@ -49,8 +49,12 @@ static ks_signals read_known(ks_signals blank, const ks_known_kind *known, ks_in
     if (ks_read_as_known(&by_row, known, replicas) || by_row.worst.weight > KS_OF_A_PART)
         return by_row;
     ks_read_by_conventions(&by_conventions, replicas);
-    bool is_done = by_conventions.says_well && !known->is_run;
-    return is_done || by_conventions.worst.says > KS_WELL ? by_conventions : by_row;
+    if (by_conventions.worst.says > KS_WELL) {
+        by_conventions.basis = KS_BY_RULE;
+        by_conventions.is_midway = true;
+        return by_conventions;
+    }
+    return by_conventions.says_well && !known->is_run ? by_conventions : by_row;
 }
 
 static ks_signals read_status(ks_arena *arena, const ks_object *object,
@@ -74,9 +78,11 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     ks_signals signals = read_status(context->arena, object, known);
     ks_verdict verdict = ks_verdict_of_signals(&signals);
     /* Pausing its controller takes nothing from an object that is well. */
-    if (verdict.is_suspended && signals.says_well && !(known && known->is_run)) {
+    if (verdict.is_suspended && signals.says_well && !signals.is_midway &&
+        !(known && known->is_run)) {
         ks_text why = verdict.message;
         verdict = ks_current(ks_text_of("Resource is current"));
+        verdict.basis = signals.basis;
         if (!own->spec.suspend && !own->spec.paused)
             ks_warn(context->arena, &verdict, "Suspended", why);
     }

@@ -86,6 +86,7 @@ static void read_conditions(check *k, const ks_value *holder, bool is_required) 
          ks_next_part(&rest, ' ', &types);) {
         const ks_condition *goal = first_of(conditions, types);
         if (goal) note_goal(k, goal);
+        k->signals->is_midway |= !goal && is_required;
         if (!goal && is_required && k->signals->worst.says != KS_PAUSED)
             note_absent(
                 k, ks_format(arena, "the condition %t", ks_either(ks_before(types, "|"), types)));
@@ -117,6 +118,7 @@ static void read_field(check *k, const ks_known_field *rule) {
         says = KS_PAUSED;
     else if (is_listed(word, rule->failed))
         says = KS_BROKEN;
+    k->signals->is_midway |= says == KS_PAUSED;
     ks_value named = *field;
     named.key = path;
     ks_note_signal(k->signals, ks_signal_of_field(k->signals->arena, holder, &named, says));

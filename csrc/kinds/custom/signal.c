@@ -194,7 +194,7 @@ ks_verdict ks_verdict_of_signals(const ks_signals *signals) {
                                        worst->reason, worst->message);
     if (worst->says <= KS_WELL)
         verdict = ks_current(worst->says ? worst->message : ks_text_of("Resource is current"));
-    verdict.basis = worst->says ? KS_BY_RULE : KS_BY_NOTHING;
+    verdict.basis = worst->says ? signals->basis : KS_BY_NOTHING;
     verdict.since = worst->since;
     verdict.final = worst->is_final;
     verdict.is_suspended = worst->says == KS_PAUSED;

@@ -17,14 +17,17 @@ typedef struct {
     bool is_final;
 } ks_signal;
 
-/* The signals of one object so far. Start it with the first three. */
+/* The signals of one object so far. Start it with its arena, object and status. */
 typedef struct {
     ks_arena *arena;
     const ks_object *object;
     const ks_value *status;
     ks_signal worst;
     ks_signal stale; /* the weightiest of those that tell of an earlier spec */
-    bool says_well, is_ready;
+    bool says_well;  /* something that speaks for the whole does */
+    bool is_ready;   /* a Ready condition is true */
+    bool is_midway;  /* whatever else is well: it lacks a goal, or its very phase is a pause */
+    ks_basis basis;
 } ks_signals;
 
 void ks_note_signal(ks_signals *signals, ks_signal signal);

@@ -142,6 +142,4 @@ bool ks_says_done(ks_texts words) {
            !ks_has_word(words, negations) && !ks_has_word(words, unfinished);
 }
 
-bool ks_says_running(ks_texts words) {
-    return ks_ends_with_word(words, RUNNING "created accepted");
-}
+bool ks_says_running(ks_texts words) { return ks_ends_with_word(words, RUNNING "created"); }

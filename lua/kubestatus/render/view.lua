@@ -42,7 +42,7 @@ local View = {}
 View.__index = View
 
 local TONES = { "bad", "stuck", "busy", "ok" }
-local SHELVES = { "bad", "stuck", "busy", "warned", "ok" }
+local BANDS = { "bad", "stuck", "busy", "warned", "ok" }
 local REPORT_WORDS = { bad = "failed", stuck = "stuck", busy = "in progress", ok = "healthy" }
 local WAIT_WORDS = { bad = "failed", stuck = "stuck", busy = "unfinished", ok = "done" }
 
@@ -107,7 +107,7 @@ end
 function View:arrange(most_incidents)
     local listed = not self.is_wait and self.value.incidents or {}
     local shown, incident_of = incidents.index(listed, most_incidents)
-    local shelves, groups = { bad = {}, stuck = {}, busy = {}, warned = {}, ok = {} }, {}
+    local bands, groups = { bad = {}, stuck = {}, busy = {}, warned = {}, ok = {} }, {}
     for place, item in ipairs(self.items) do
         local row = self:row_for(item, place)
         local incident = incident_of(row.state)
@@ -116,16 +116,13 @@ function View:arrange(most_incidents)
         if not groups[key] then
             row.incident = shown[incident]
             if row.incident then table.insert(row.incident.rows, row) end
-            table.insert(
-                shelves[row.tone == "ok" and row.warnings[1] and "warned" or row.tone],
-                row
-            )
+            table.insert(bands[row.tone == "ok" and row.warnings[1] and "warned" or row.tone], row)
             if key then groups[key] = row end
         end
     end
     self.incidents, self.rows, self.others = incidents.sum_up(shown), {}, {}
-    for _, shelf in ipairs(SHELVES) do
-        for _, row in ipairs(shelves[shelf]) do
+    for _, band in ipairs(BANDS) do
+        for _, row in ipairs(bands[band]) do
             table.insert(self.rows, row)
             if not row.incident then table.insert(self.others, row) end
         end

@@ -120,7 +120,7 @@ function Survey:owners_of(record)
     return owners
 end
 
----A custom resource that calls itself `Current` may not speak for what it owns, so it hides no trouble.
+---A custom resource that is `Current` may not speak for what it owns, so it hides no trouble.
 ---@param owners kubestatus.Entry[]
 ---@param matches? boolean
 ---@param is_settled? boolean
@@ -205,7 +205,7 @@ function Survey:take_pod(batch, record, matches)
         is_needed = is_needed or owner.is_item == true and not owner.is_settled
     end
     if stands or has_item then core.tally(record.model, self.now, batch.tally) end
-    -- A pod that restarts casts doubt on a Current workload, and any pod may be a custom resource's.
+    -- Restarts cast doubt on a Current workload, and any pod may be a custom resource's.
     local may_overturn = has_item and (alone.cause or alone.warnings) ~= nil and not alone.final
     is_needed = is_needed or may_overturn or self.open_ended[1] ~= nil
 

@@ -33,7 +33,7 @@ local tables = require("kubestatus.tables")
 ---@field failure? kubestatus.Failure set when something cannot be judged
 ---@field package pending table<kubestatus.AnyGoal, true> to be advanced
 ---@field package unmet table<kubestatus.AnyGoal, true>
----@field package members_by_key table<string, table<kubestatus.Member, true>> by uid, and by what they refer to
+---@field package members_by_key table<string, table<kubestatus.Member, true>> by uid or reference
 ---@field package stale table<kubestatus.Member, true> to be judged again
 ---@field package timers table<kubestatus.Member|kubestatus.AnyGoal, number>
 ---@field package next_due number

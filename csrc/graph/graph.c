@@ -160,12 +160,17 @@ static void unsettle_subjects(const ks_node *node) {
     }
 }
 
-static ks_reference_edges edges_of(ks_arena *arena, const ks_object *object) {
+static ks_reference_edges ownerships_of(ks_arena *arena, const ks_object *object) {
     ks_reference_edges edges = {0};
     KS_EACH(ks_owner, owner, object->meta.owners) {
         if (ks_is_event(object)) break;
         *(ks_reference_edge *)KS_ADD(arena, edges) = (ks_reference_edge){owner->uid, true, true};
     }
+    return edges;
+}
+
+static ks_reference_edges edges_of(ks_arena *arena, const ks_object *object) {
+    ks_reference_edges edges = ownerships_of(arena, object);
     if (object->type->edges) object->type->edges(arena, object, &edges);
     return edges;
 }
@@ -244,13 +249,12 @@ static void visit(const ks_graph *graph, ks_arena *arena, ks_nodes *found, ks_no
 
 static ks_texts keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object,
                            bool only_owners) {
-    ks_reference_edges edges = edges_of(arena, object);
+    ks_reference_edges edges = (only_owners ? ownerships_of : edges_of)(arena, object);
     ks_nodes found = {0};
     ks_texts keys = {0};
     graph->visits++;
     KS_EACH(ks_reference_edge, edge, edges) {
-        if (!(only_owners ? edge->is_ownership : edge->explains_it) || edge->key.size == 0)
-            continue;
+        if (!edge->explains_it || edge->key.size == 0) continue;
         ks_node *parent = ks_graph_find(graph, edge->key);
         if (!parent) ks_texts_add(arena, &keys, edge->key);
         visit(graph, arena, &found, parent);

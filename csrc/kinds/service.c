@@ -92,7 +92,7 @@ static ks_text why_none_is_ready(const ks_inquiry *q, size_t endpoints) {
     }
     if (newest) return ks_format(arena, "None of its pods is ready: %t", why_unready(q, newest));
     if (endpoints) return ks_text_of("None of its endpoints is ready");
-    return ks_format(arena, "No running pod matches its selector, %t", selector);
+    return ks_format(arena, "No pod that has an address matches its selector, %t", selector);
 }
 
 static bool doubt(const ks_inquiry *q, ks_diagnosis *d) {

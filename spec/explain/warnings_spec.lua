@@ -65,7 +65,10 @@ describe("NoEndpoints", function()
             service,
             slice(),
             pulling("api"),
-            { reasons = "NoEndpoints", message = "No running pod matches its selector, app=web" },
+            {
+                reasons = "NoEndpoints",
+                message = "No pod that has an address matches its selector, app=web",
+            },
         },
         {
             "says why its pods are unready",

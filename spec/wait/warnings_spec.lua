@@ -141,7 +141,8 @@ live.describe("a warning #once", { private = true }, function(cluster)
     end
 
     it("holds a strict wait on a new Service until it has an endpoint", function()
-        local pod, reasons = scene.create("pod", "x"), {}
+        local node, reasons = cluster.kubelet:create_node(cluster.namespace), {}
+        local pod = cluster.kubelet:bind(scene.create("pod", "x"), node)
         local function on_change(diagnosis)
             reasons[#reasons + 1] = diagnosis.reason
             if #reasons > 1 then return end

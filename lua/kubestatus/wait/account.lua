@@ -15,6 +15,14 @@ function M.diagnosis_of(subject)
     return absence.diagnose(subject --[[@as kubestatus.Goal]])
 end
 
+---A diagnosis is made at the last change, which may be long before the wait ends.
+---@param diagnosis? kubestatus.Diagnosis
+---@param unix number
+function M.restate_age(diagnosis, unix)
+    if not (diagnosis and diagnosis.waiting_on) then return end
+    diagnosis.waiting_on = describe.lasting(diagnosis.waiting_on, diagnosis.since, unix)
+end
+
 ---@param goals kubestatus.Goal[]
 ---@param last_look? number
 ---@param unix number the time, for how long each has been waiting
@@ -33,8 +41,7 @@ function M.of(goals, last_look, unix)
         end
     end
     for _, diagnosis in ipairs(diagnoses) do
-        diagnosis.waiting_on = diagnosis.waiting_on
-            and describe.lasting(diagnosis.waiting_on, diagnosis.since, unix)
+        M.restate_age(diagnosis, unix)
     end
     return { diagnoses = diagnoses, codes = codes }
 end

@@ -175,9 +175,7 @@ function Member:judge(judge, moment)
     ---@cast outlook kubestatus.Outlook
     local is_current, action = diagnosis.status == "Current", "wait"
     -- A count only asks why its Job is not done once that has failed.
-    if self.goal.options.is_guard and diagnosis.status ~= "Failed" then
-        outlook.events, outlook.references = {}, {}
-    end
+    if self.goal.options.is_guard and diagnosis.status ~= "Failed" then outlook.events = {} end
     local missing = judge.relatives:require(self, outlook, is_current)
     diagnosis.missing = missing[1] and missing or nil
     if not self:is_awaited_to_go() then

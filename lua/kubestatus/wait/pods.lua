@@ -2,7 +2,9 @@
 local Count = require("kubestatus.wait.count")
 local Judge = require("kubestatus.wait.judge")
 local Notifier = require("kubestatus.wait.notifier")
+local account = require("kubestatus.wait.account")
 local check = require("kubestatus.check")
+local clock = require("kubestatus.clock")
 local duration = require("kubestatus.duration")
 local failure = require("kubestatus.failure")
 local form = require("kubestatus.target.form")
@@ -113,6 +115,7 @@ function M.run(api, given)
             message, why = select(2, read.not_found(absent.kind, options.namespace, absent.name))
             return nil, message, tables.merged(details, why)
         end
+        account.restate_age((count:job() or {}).diagnosis, api:time() or clock.unix())
         return failure.new(code, explain_ending(code, count, options), details)
     end)
 end

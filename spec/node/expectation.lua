@@ -1,5 +1,6 @@
--- Compares a diagnosis with the `expect` of a scene.
+-- Builds the `expect` of a scene, and compares a diagnosis with it.
 local assert = require("luassert")
+local objects = require("spec.support.objects")
 
 local M = {}
 
@@ -7,6 +8,14 @@ local M = {}
 M.EXIT_CODES = { Current = 0, Failed = 1 }
 
 local PATTERNS = { hint = true, detail = true }
+
+function M.failed(cause, fields)
+    return objects.merge({ status = "Failed", cause = cause }, fields)
+end
+
+function M.stuck(cause, fields)
+    return objects.merge({ status = "InProgress", cause = cause }, fields)
+end
 
 function M.check(expected, diagnosis)
     local seen = {}

@@ -36,12 +36,13 @@ describe("on a real node,", function()
         return json.decode(result.stdout).targets[1]
     end
 
-    -- As in a pipeline, the wait begins with the workload and sees all of its life.
+    -- As in a pipeline, the wait begins with the workload and sees all of its life. A warning would
+    -- not hold it back, so a scene that expects one has its wait afterwards.
     local function start_gate(run)
         local scene = run.scene
         if scene.fail_on then
             run.gate, run.exit_code = start_wait(run, { "--fail-on", scene.fail_on }), 1
-        elseif EXIT_CODES[scene.expect.status] then
+        elseif EXIT_CODES[scene.expect.status] and not scene.expect.warnings then
             local flags = scene.workload.kind == "Pod" and { "--finished" }
             run.gate, run.exit_code = start_wait(run, flags), EXIT_CODES[scene.expect.status]
         end
@@ -72,6 +73,9 @@ describe("on a real node,", function()
             local diagnosis = json.decode(explained.stdout)[1]
             expectation.check(scene.expect, diagnosis)
             if scene.logs then assert.matches(scene.logs, diagnosis.logs) end
+            if scene.expect.warnings then
+                run.gate, run.exit_code = start_wait(run), 0
+            end
             if not run.gate then return end
             local gated = outcome_of(run.gate, run.exit_code)
             expectation.check(scene.wait_expect or scene.expect, gated)

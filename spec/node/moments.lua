@@ -1,6 +1,7 @@
 -- Tests of what a scene's namespace holds, by kind: `seen.Pod`, `seen.Event`, and `seen.workload`.
 -- They read the cluster's own objects, and never ask the product.
 local any = require("spec.support.lists").any
+local objects = require("spec.support.objects")
 
 local M = {}
 
@@ -13,22 +14,43 @@ function M.all(...)
     end
 end
 
-local function has_condition(object, condition_type)
-    return any(object.status.conditions, function(condition)
-        return condition.type == condition_type and condition.status == "True"
-    end)
+---The condition of that type, if it has the status, which is "True" by default.
+function M.condition_of(object, condition_type, status)
+    for _, condition in ipairs(object.status.conditions or {}) do
+        if condition.type == condition_type and condition.status == (status or "True") then
+            return condition
+        end
+    end
 end
 
-function M.condition(condition_type)
+function M.condition(condition_type, status)
     return function(seen)
-        return has_condition(seen.workload, condition_type)
+        return M.condition_of(seen.workload, condition_type, status)
+    end
+end
+
+function M.some(kind, holds)
+    return function(seen)
+        return any(seen[kind], holds)
     end
 end
 
 function M.pod(holds)
-    return function(seen)
-        return any(seen.Pod, holds)
-    end
+    return M.some("Pod", holds)
+end
+
+---Over a minute has passed since the time that `time_of` finds in an object of the kind.
+function M.a_minute_after(kind, time_of)
+    return M.some(kind, function(object)
+        local time = time_of(object)
+        return time and time < objects.ago(62)
+    end)
+end
+
+function M.overdue(kind)
+    return M.a_minute_after(kind, function(object)
+        return object.metadata.deletionTimestamp
+    end)
 end
 
 function M.container(holds)
@@ -50,11 +72,9 @@ function M.restarted(count, state)
 end
 
 function M.event(reason)
-    return function(seen)
-        return any(seen.Event, function(event)
-            return event.reason == reason
-        end)
-    end
+    return M.some("Event", function(event)
+        return event.reason == reason
+    end)
 end
 
 function M.counted(field, count)
@@ -68,7 +88,11 @@ function M.no_pods(seen)
 end
 
 M.pod_ready = M.pod(function(pod)
-    return has_condition(pod, "Ready")
+    return M.condition_of(pod, "Ready")
+end)
+
+M.init_running = M.pod(function(pod)
+    return pod.status.initContainerStatuses[1].state.running
 end)
 
 M.pod_ended = M.pod(function(pod)

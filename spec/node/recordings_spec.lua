@@ -25,10 +25,21 @@ describe("a recording from a real node", function()
             expectation.check(scene.expect, assert(dump:explain(target)))
         end)
 
-        it("passes a wait only if it is well: " .. name, function()
+        local function wait(...)
             local path, now = recording(name)
-            local result = cli.run({ "wait", target, "-n", name, "--from", path, "--now", now })
+            return cli.run({ "wait", target, "-n", name, "--from", path, "--now", now, ... })
+        end
+
+        it("passes a wait only if it is well: " .. name, function()
+            local result = wait()
             assert.equal(EXIT_CODES[scene.expect.status] or 3, result.code, result.stderr)
         end)
+
+        if scene.expect.warnings then
+            it("does not pass a strict wait: " .. name, function()
+                local result = wait("--strict")
+                assert.equal(3, result.code, result.stderr)
+            end)
+        end
     end
 end)

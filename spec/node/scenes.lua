@@ -1,14 +1,17 @@
 -- Workloads that go wrong on a real node, and what the product must say of each. A scene has:
 --   workload     from workloads.lua
---   after, act   once the moment `after` has come, act(run) changes something; optional
+--   beside       more objects, which are created before the workload; optional
+--   target       what to ask about, if not the workload
+--   after, act   act(run) changes something, once the moment `after` has come; each is optional
 --   moment       when the outcome shows, from moments.lua
---   expect       fields of the diagnosis; `hint` and `detail` are patterns, and false means absent
+--   expect       fields of the diagnosis; false means absent. `hint`, `detail` and `waiting_on`
+--                are patterns, and `warnings` has a pattern for the message of each reason
 --   wait_expect  what a wait that saw the pods before they were deleted says instead
 --   fail_on      the cause on which a wait must fail, having never said ok
 --   logs         a pattern for the blamed container's output
 --   tags         #smoke for the few that CI runs, and #slow for one that takes minutes to ripen
 -- The expectations are model-labelled.
-local SUBJECTS = { "jobs", "pods", "rollouts" }
+local SUBJECTS = { "jobs", "pods", "rollouts", "dependencies", "other_kinds" }
 
 local scenes = {}
 for _, subject in ipairs(SUBJECTS) do

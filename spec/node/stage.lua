@@ -3,6 +3,7 @@
 --   local run = programme:take("job-oom")         -- run.namespace, run.target, run.workload
 --   run:play()                                    -- the objects that it holds at its moment
 --   run:stop()
+local lists = require("spec.support.lists")
 local machine = require("spec.support.node.machine")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
@@ -11,35 +12,55 @@ local scenes = require("spec.node.scenes")
 local M = {}
 
 local AT_ONCE = 3
-local KINDS = { "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "Pod", "Event" }
+local KINDS = lists.words([[
+    Deployment ReplicaSet StatefulSet DaemonSet CronJob Job Pod Event
+    PersistentVolumeClaim Service EndpointSlice HorizontalPodAutoscaler
+]])
+-- The specs' client does not look for kinds in these groups.
+local PATHS = {
+    EndpointSlice = "/apis/discovery.k8s.io/v1/namespaces/%s/endpointslices",
+    HorizontalPodAutoscaler = "/apis/autoscaling/v2/namespaces/%s/horizontalpodautoscalers",
+}
 
 local Run = {}
 Run.__index = Run
 
 function Run:list(kind)
-    return (self.plane:list(kind, self.namespace))
+    local path = PATHS[kind]
+    if not path then return (self.plane:list(kind, self.namespace)) end
+    local list = self.plane:call("GET", path:format(self.namespace))
+    for _, item in ipairs(list.items) do
+        item.kind, item.apiVersion = kind, list.apiVersion
+    end
+    return list.items
+end
+
+local function lean_node(plane)
+    local node = plane:get("Node", nil, machine.NAME)
+    node.status = { conditions = node.status.conditions, allocatable = node.status.allocatable }
+    return node
 end
 
 function Run:objects()
-    local all = {}
+    local all = { self.plane:get("Namespace", nil, self.namespace), lean_node(self.plane) }
     for _, kind in ipairs(KINDS) do
-        for _, object in ipairs(self:list(kind)) do
-            object.metadata.managedFields = nil
-            all[#all + 1] = object
-        end
+        all = lists.joined(all, self:list(kind))
+    end
+    for _, object in ipairs(all) do
+        object.metadata.managedFields = nil
     end
     return all
 end
 
 local function by_kind(self, found)
-    local seen = {}
+    local seen = { Namespace = {}, Node = {} }
     for _, kind in ipairs(KINDS) do
         seen[kind] = {}
     end
     for _, object in ipairs(found) do
         table.insert(seen[object.kind], object)
+        if object.metadata.uid == self.workload.metadata.uid then seen.workload = object end
     end
-    seen.workload = seen[self.workload.kind][1]
     return seen
 end
 
@@ -55,10 +76,8 @@ end
 
 function Run:play()
     local scene = self.scene
-    if scene.after then
-        self:await(scene.after)
-        scene.act(self)
-    end
+    if scene.after then self:await(scene.after) end
+    if scene.act then scene.act(self) end
     return self:await(scene.moment)
 end
 
@@ -70,7 +89,11 @@ end
 function M.start(plane, name, scene)
     local run = setmetatable({ plane = plane, namespace = name, scene = scene }, Run)
     plane:create({ kind = "Namespace", metadata = { name = name } })
-    run.workload = plane:create(objects.merge(scene.workload, { metadata = { namespace = name } }))
+    local here = { metadata = { namespace = name } }
+    for _, object in ipairs(scene.beside or {}) do
+        plane:create(objects.merge(object, here))
+    end
+    run.workload = plane:create(objects.merge(scene.workload, here))
     run.target = M.target_of(scene)
     return run
 end

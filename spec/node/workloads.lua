@@ -40,5 +40,12 @@ M.pod = builder("pod")
 M.job = builder("job", { backoffLimit = 0 })
 M.deployment = builder("deployment")
 M.statefulset = builder("statefulset")
+M.daemonset = builder("daemonset")
+
+---An object of a kind that has no pods.
+function M.object(api_version, kind, fields)
+    local object = { apiVersion = api_version, kind = kind, metadata = { name = "app" } }
+    return objects.merge(object, fields)
+end
 
 return M

@@ -9,7 +9,7 @@ local workloads = require("spec.node.workloads")
 local shell, job, FOREVER = workloads.shell, workloads.job, workloads.FOREVER
 local all, event, waiting = moments.all, moments.event, moments.waiting
 local restarted, FAILED = moments.restarted, moments.condition("Failed")
-local failed, stuck = expectation.failed, expectation.stuck
+local failed, stuck, named = expectation.failed, expectation.stuck, expectation.named
 
 local HOG = "tail /dev/zero"
 local SMALL_MEMORY = { resources = { limits = { memory = "32Mi" } } }
@@ -78,7 +78,10 @@ S["job-deadline-no-config"] = {
     after = event("FailedMount"),
     act = acts.end_time_of_workload,
     moment = all(FAILED, moments.no_pods),
-    expect = failed("VolumeMount", { detail = '"settings" not found' }),
+    expect = failed("VolumeMount", {
+        detail = '"settings" not found',
+        root = named("ConfigMap", "job-deadline-no-config", "settings"),
+    }),
 }
 S["job-deadline-wrong-tag"] = {
     workload = job(flaws.WRONG_TAG),
@@ -92,7 +95,11 @@ S["pod-deadline-no-secret"] = {
     after = event("Failed"),
     act = acts.end_time_of_pod,
     moment = FAILED,
-    expect = failed("ConfigError", { detail = '"database" not found', exit_code = false }),
+    expect = failed("ConfigError", {
+        detail = '"database" not found',
+        exit_code = false,
+        root = named("Secret", "pod-deadline-no-secret", "database"),
+    }),
 }
 S["job-indexed"] = {
     workload = job(
@@ -115,7 +122,10 @@ S["job-indexed-bug-and-eviction"] = {
 S["job-proxy-stays"] = {
     workload = job({ shell("true"), shell(FOREVER, { name = "proxy" }) }),
     moment = all(restarted(0, "terminated"), restarted(0, "running")),
-    expect = stuck(false),
+    expect = stuck(
+        false,
+        { waiting_on = "container proxy .* to exit, now that container main has" }
+    ),
 }
 
 return S

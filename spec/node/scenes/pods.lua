@@ -31,6 +31,14 @@ S["drained-exits-zero"] = {
     moment = moments.pod_ended,
     expect = { status = "Terminating", cause = "Evicted" },
 }
+S["drained-and-held"] = {
+    tags = "#slow",
+    workload = S["drained-exits-zero"].workload,
+    after = moments.pod_ready,
+    act = acts.evict_running_pods,
+    moment = all(moments.pod_ended, moments.overdue("Pod")),
+    expect = { status = "Terminating", cause = "Finalizer", detail = "example.com/keep" },
+}
 S["container-never-restarts"] = {
     workload = workloads.pod({
         shell("exit 1", { restartPolicy = "Never" }),
@@ -63,12 +71,7 @@ S["sidecar-startup-probe"] = {
             }),
         },
     }),
-    moment = all(
-        event("Unhealthy"),
-        moments.pod(function(pod)
-            return pod.status.initContainerStatuses[1].state.running
-        end)
-    ),
+    moment = all(event("Unhealthy"), moments.init_running),
     expect = stuck("ProbeFailed", { container = "proxy" }),
 }
 S["resize-infeasible"] = {

@@ -14,7 +14,7 @@ S["healthy"] = {
     tags = "#smoke",
     workload = deployment({ shell(FOREVER) }),
     moment = moments.counted("availableReplicas", 1),
-    expect = { status = "Current", cause = false },
+    expect = { status = "Current", cause = false, warnings = false },
 }
 S["crash-at-once"] = {
     tags = "#smoke",
@@ -64,16 +64,6 @@ S["wrong-tag"] = {
     moment = waiting("ImagePullBackOff"),
     expect = stuck("ImagePull", { hint = "box:2" }),
 }
-S["no-secret"] = {
-    workload = deployment(flaws.NO_SECRET),
-    moment = waiting("CreateContainerConfigError"),
-    expect = stuck("ConfigError", { detail = '"database" not found' }),
-}
-S["no-config-map"] = {
-    workload = deployment(flaws.NO_CONFIG_MAP),
-    moment = event("FailedMount"),
-    expect = stuck("VolumeMount", { detail = '"settings" not found' }),
-}
 S["runs-as-root"] = {
     workload = deployment({ shell(FOREVER, { securityContext = { runAsNonRoot = true } }) }),
     moment = waiting("CreateContainerConfigError"),
@@ -83,6 +73,41 @@ S["too-big"] = {
     workload = deployment({ shell(FOREVER, { resources = { limits = { memory = "64Gi" } } }) }),
     moment = event("FailedScheduling"),
     expect = { cause = "Unschedulable", detail = "Insufficient memory" },
+}
+S["no-scheduler"] = {
+    tags = "#slow",
+    workload = deployment({ shell(FOREVER), schedulerName = "absent" }),
+    moment = moments.a_minute_after("Pod", function(pod)
+        return pod.metadata.creationTimestamp
+    end),
+    expect = stuck("Unschedulable", { fault = "configuration", hint = "scheduler absent" }),
+    fail_on = "Unschedulable",
+}
+S["no-node-matches"] = {
+    workload = workloads.daemonset({ shell(FOREVER), nodeSelector = { disk = "tape" } }),
+    moment = moments.counted("observedGeneration", 1),
+    expect = expectation.doubted("NoPodsWanted", "No node matches"),
+}
+S["init-hangs"] = {
+    workload = deployment({
+        shell(FOREVER),
+        initContainers = { shell(FOREVER, { name = "prepare" }) },
+    }),
+    moment = moments.init_running,
+    expect = stuck(false, { waiting_on = "init container prepare .* to finish" }),
+}
+S["readiness-gate"] = {
+    tags = "#slow",
+    workload = deployment({
+        shell(FOREVER),
+        readinessGates = { { conditionType = "example.com/in-pool" } },
+    }),
+    moment = moments.a_minute_after("Pod", function(pod)
+        local ready = moments.condition_of(pod, "ContainersReady")
+        return ready and ready.lastTransitionTime
+    end),
+    expect = stuck("ReadinessGate", { fault = "unknown", hint = "example.com/in%-pool" }),
+    fail_on = "ReadinessGate",
 }
 S["rollback-trap"] = {
     workload = workloads.statefulset(flaws.WRONG_TAG),

@@ -1,0 +1,87 @@
+-- Objects that run no pods themselves.
+local expectation = require("spec.node.expectation")
+local flaws = require("spec.node.flaws")
+local moments = require("spec.node.moments")
+local workloads = require("spec.node.workloads")
+
+local shell, deployment, FOREVER = workloads.shell, workloads.deployment, workloads.FOREVER
+local all, some, object = moments.all, moments.some, workloads.object
+local doubted = expectation.doubted
+
+local function service(app)
+    return object(
+        "v1",
+        "Service",
+        { spec = { selector = { app = app }, ports = { { port = 80 } } } }
+    )
+end
+
+local function endpoints(count)
+    return some("EndpointSlice", function(slice)
+        return #(slice.endpoints or {}) == count
+    end)
+end
+
+local S = {}
+
+S["service-matches-nothing"] = {
+    workload = service("apq"),
+    beside = { deployment({ shell(FOREVER) }) },
+    moment = all(moments.pod_ready, endpoints(0)),
+    expect = doubted("NoEndpoints", "matches its selector, app=apq"),
+}
+S["service-unready"] = {
+    workload = service("app"),
+    beside = { deployment({ shell(FOREVER, { readinessProbe = flaws.CLOSED_PORT }) }) },
+    moment = all(moments.event("Unhealthy"), moments.restarted(0, "running"), endpoints(1)),
+    expect = doubted("NoEndpoints", "ProbeFailed in pod app%-.*Readiness probe failed"),
+}
+S["cron-fails"] = {
+    tags = "#slow",
+    workload = object("batch/v1", "CronJob", {
+        spec = {
+            schedule = "* * * * *",
+            concurrencyPolicy = "Forbid",
+            jobTemplate = { spec = workloads.job({ shell("exit 5") }).spec },
+        },
+    }),
+    moment = some("Job", function(job)
+        return moments.condition_of(job, "Failed")
+    end),
+    expect = doubted("LastRunFailed", "AppError %(exit code 5%)"),
+}
+S["autoscaler-mistyped"] = {
+    workload = object("autoscaling/v2", "HorizontalPodAutoscaler", {
+        spec = {
+            maxReplicas = 2,
+            scaleTargetRef = { apiVersion = "apps/v1", kind = "Deployment", name = "apq" },
+        },
+    }),
+    moment = moments.condition("AbleToScale", "False"),
+    expect = expectation.stuck(
+        "ConfigError",
+        { detail = '"apq" not found', hint = "scaleTargetRef" }
+    ),
+}
+S["namespace-held"] = {
+    tags = "#slow",
+    workload = object("v1", "ConfigMap", { metadata = { finalizers = { "example.com/keep" } } }),
+    target = "namespace/namespace-held",
+    act = function(run)
+        run:stop()
+    end,
+    moment = all(
+        moments.overdue("Namespace"),
+        some("Namespace", function(namespace)
+            return moments.condition_of(namespace, "NamespaceFinalizersRemaining")
+        end)
+    ),
+    expect = {
+        status = "Terminating",
+        cause = "Finalizer",
+        detail = "configmaps",
+        hint = "finalizer example.com/keep",
+    },
+}
+
+return S

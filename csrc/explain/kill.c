@@ -75,6 +75,18 @@ static ks_cause only_killer(const ks_container *spec) {
     return has_probe ? KS_CAUSE_PROBE_FAILED : KS_CAUSE_START_ERROR;
 }
 
+ks_finding ks_find_restart_loop(ks_objects events) {
+    const ks_object *back_off = NULL;
+    for (size_t i = 0; i < events.count; i++) {
+        const ks_event *event = &events.items[i]->event;
+        if (ks_is(event->reason, "BackOff") && ks_mentions(event->message, "restarting"))
+            back_off = ks_newer_event(back_off, events.items[i]);
+    }
+    if (!back_off) return (ks_finding){0};
+    ks_finding kill = history_of(ks_event_container(back_off), NULL, events).kill;
+    return kill.cause ? kill : (ks_finding){KS_CAUSE_CRASH_LOOP, back_off};
+}
+
 ks_finding ks_find_kill(const ks_object *pod, ks_text container, ks_objects events) {
     const ks_container_status *status = ks_container_named(pod, container);
     if (!status) return (ks_finding){0};

@@ -1,6 +1,8 @@
 /* Why a Job is not done, and which of its pods is the reason. */
+#include "explain/kill.h"
 #include "kinds/indexes.h"
 #include "kinds/job.h"
+#include "model/event.h"
 #include "rules/pod_cause.h"
 #include "rules/restart.h"
 
@@ -91,7 +93,7 @@ static ks_suspect never_started(const ks_inquiry *q, ks_objects pods) {
     return best;
 }
 
-/* At its deadline a Job deletes its unfinished pods, but its events name them and theirs remain.
+/* A Job that gives up deletes its unfinished pods, but its events name them and theirs remain.
  * Adds a stand-in for each that had a warning, and says whether the Job ever had a pod. */
 static bool add_former_pods(const ks_inquiry *q, const ks_object *job, ks_objects *pods) {
     ks_arena *arena = q->context->arena;
@@ -129,6 +131,38 @@ static bool blame_deadline(const ks_inquiry *q, ks_diagnosis *d) {
     return ks_blame_condition(d, KS_CAUSE_DEADLINE_EXCEEDED, d->decided);
 }
 
+static ks_suspect former_loop(const ks_inquiry *q, const ks_object *job) {
+    ks_objects pods = ks_pods_of(q, job, false);
+    size_t present = pods.count;
+    add_former_pods(q, job, &pods);
+    ks_suspect last = {0};
+    for (size_t i = present; i < pods.count; i++) {
+        const ks_object *pod = pods.items[i];
+        ks_finding loop = ks_find_restart_loop(ks_events_at_hand(q, pod));
+        if (!loop.cause || ks_newer_event(last.event, loop.event) != loop.event) continue;
+        ks_blame blame = {loop.cause, loop.event->event.message, ks_event_container(loop.event),
+                          .since = ks_event_first_time(loop.event)};
+        last = (ks_suspect){pod, loop.event, blame};
+    }
+    return last;
+}
+
+static bool blame_failure(const ks_inquiry *q, ks_diagnosis *d) {
+    const ks_object *job = d->object;
+    if (ks_blame_suspect(q, d, ks_last_to_fail(q, job, ks_pods_of(q, job, false)))) return true;
+    if (d->verdict.status != KS_FAILED) return false;
+    /* Under restartPolicy OnFailure, the pod that kept failing is one that the Job deleted. */
+    if (!ks_blame_suspect(q, d, former_loop(q, job)))
+        ks_blame_condition(d, KS_CAUSE_UNKNOWN, d->decided);
+    ks_cause cause = d->suspect.blame.cause;
+    if (cause == KS_CAUSE_CRASH_LOOP ||
+        (cause == KS_CAUSE_UNKNOWN && ks_newest_event(ks_events_of(q, job), "SuccessfulDelete"))) {
+        d->hint = ks_text_of("Run it with restartPolicy Never, which keeps a failed pod: the Job "
+                             "deleted this one, and with it the exit code and logs.");
+    }
+    return true;
+}
+
 static int64_t pods_wanted(const ks_job *job) {
     int64_t parallelism = ks_or(job->spec.parallelism, 1);
     int64_t succeeded = ks_or(job->status.succeeded, 0);
@@ -154,10 +188,7 @@ bool ks_blame_job(const ks_inquiry *q, ks_diagnosis *d) {
         return ks_blame_condition(d, KS_CAUSE_SUSPENDED, ks_holds(job, "Suspended"));
     }
     if (gave_up && ks_is(gave_up->reason, "DeadlineExceeded")) return blame_deadline(q, d);
-    if (gave_up) {
-        return ks_blame_suspect(q, d, ks_last_to_fail(q, job, ks_pods_of(q, job, false))) ||
-               (d->verdict.status == KS_FAILED && ks_blame_condition(d, KS_CAUSE_UNKNOWN, gave_up));
-    }
+    if (gave_up) return blame_failure(q, d);
     /* It has succeeded, and only waits for its last pods to stop. */
     if (ks_holds(job, "SuccessCriteriaMet")) {
         ks_await_pods(q, d, job, KS_LEAVING_PODS);

@@ -139,6 +139,42 @@ describe("a pod that has not started", function()
     end)
 end)
 
+describe("a Job that deleted the pod that kept failing", function()
+    local job = S.object("Job", "j", conditions(holds("Failed", "BackoffLimitExceeded", "", 20)))
+    local created = event(job, "SuccessfulCreate", "Created pod: j-1", 90)
+    local deleted = event(job, "SuccessfulDelete", "Deleted pod: j-1", 21)
+    local function told(reason, message)
+        local about = { involvedObject = { kind = "Pod", name = "j-1" } }
+        return S.with(event(S.pod("j-1", "Running", {}), reason, message, 30, "main"), about)
+    end
+    local back_off = told("BackOff", "Back-off restarting failed container main")
+    local killing = told("Killing", "Container main failed liveness probe, will be restarted")
+
+    S.each(explain, {
+        {
+            "has the loop that its events show",
+            job,
+            created,
+            back_off,
+            { cause = "CrashLoop", pod = "j-1", container = "main", exit_code = ABSENT },
+        },
+        { "or the probe behind it", job, created, back_off, killing, { cause = "ProbeFailed" } },
+        {
+            "takes no pull for a restart",
+            job,
+            created,
+            told("BackOff", 'Back-off pulling image "app:2"'),
+            { cause = "Unknown" },
+        },
+        { "takes no other Job's pod", job, back_off, { cause = "Unknown" } },
+    })
+
+    it("says how to keep the next one, but not if its pods may only be unread", function()
+        assert.matches("restartPolicy Never", explain(job, created, deleted).hint)
+        assert.not_matches("restartPolicy", explain(job, created).hint)
+    end)
+end)
+
 describe("a pod that the kubelet ended before it had started", function()
     local job =
         S.object("Job", "j", conditions(holds("Failed", "DeadlineExceeded", "too long", 20)))

@@ -57,7 +57,8 @@ S["job-liveness"] = {
 S["job-on-failure"] = {
     workload = job({ shell("exit 4"), restartPolicy = "OnFailure" }, { backoffLimit = 1 }),
     moment = all(FAILED, moments.no_pods),
-    expect = failed("Unknown"),
+    -- The Job may give up before the kubelet has reported a back-off, which would name the cause.
+    expect = { status = "Failed", hint = "restartPolicy Never" },
     wait_expect = failed("CrashLoop", { exit_code = 4 }),
 }
 S["job-fills-disk"] = {

@@ -10,7 +10,7 @@ typedef struct {
 } spec;
 
 typedef struct {
-    ks_int desired, current, updated, available, ready;
+    ks_int desired, current, updated, available, ready, misscheduled;
 } status;
 
 typedef struct {
@@ -28,7 +28,8 @@ KS_OWN_SCHEMA(status_schema, status,
     KS_OWN(status, INTEGER, "currentNumberScheduled", current),
     KS_OWN(status, INTEGER, "updatedNumberScheduled", updated),
     KS_OWN(status, INTEGER, "numberAvailable", available),
-    KS_OWN(status, INTEGER, "numberReady", ready));
+    KS_OWN(status, INTEGER, "numberReady", ready),
+    KS_OWN_OPTIONAL(status, INTEGER, "numberMisscheduled", misscheduled));
 KS_OWN_SPEC_AND_STATUS(daemon_set);
 /* clang-format on */
 
@@ -51,11 +52,14 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     return ks_conclude(&list, "All replicas scheduled as expected. Replicas: %d", s->desired);
 }
 
+/* A node that stops being ready is tainted, and so no longer counts as one that wants a pod. */
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const daemon_set *own = object->own;
     if (ks_or(own->status.desired, 0) > 0) return;
-    ks_warn(context->arena, verdict, "NoPodsWanted",
-            ks_text_of("No node matches its selector, affinity and tolerations"));
+    const char *why = ks_or(own->status.misscheduled, 0)
+                          ? "Its only pods are on nodes that are not ready, or otherwise tainted"
+                          : "No node matches its selector, affinity and tolerations";
+    ks_warn(context->arena, verdict, "NoPodsWanted", ks_text_of(why));
 }
 
 /* A DaemonSet names no hash, only its template's generation. A rollback raises that too, so the

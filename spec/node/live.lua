@@ -7,8 +7,8 @@ local json = require("spec.support.json")
 local lists = require("spec.support.lists")
 local machine = require("spec.support.node.machine")
 local moments = require("spec.node.moments")
-local scenes = require("spec.node.scenes")
 local stage = require("spec.node.stage")
+local workloads = require("spec.node.workloads")
 
 local TAG = (os.getenv("SCENE_TAG") or ""):match(".+")
 local EXIT_CODES = expectation.EXIT_CODES
@@ -19,7 +19,10 @@ describe("on a real node,", function()
 
     local function spawn(run, command, flags)
         local common = { command, run.target, "-n", run.namespace, "-o", "json", "--logs", "20" }
-        return cli.spawn(lists.joined(common, flags or {}), { kubeconfig = plane.kubeconfig })
+        return cli.spawn(
+            lists.joined(common, flags or {}),
+            { kubeconfig = run.kubeconfig or plane.kubeconfig }
+        )
     end
 
     local function start_wait(run, flags)
@@ -82,21 +85,105 @@ describe("on a real node,", function()
         end)
     end
 
-    it("the node's death fails a Job with NodeLost, and a Deployment is no longer done", function()
-        local job = stage.start(plane, "dying-job", scenes["job-deadline"])
-        local deployment = stage.start(plane, "dying-deployment", scenes.healthy)
-        local gate = start_wait(job)
-        job:await(moments.pod_ready)
-        deployment:await(moments.counted("availableReplicas", 1))
+    describe("the node's death", function()
+        local LOST = {
+            cause = "NodeLost",
+            fault = "infrastructure",
+            root = expectation.named("Node", nil, machine.NAME),
+        }
+        local DOOMED = {
+            Job = workloads.job({ workloads.shell(workloads.FOREVER) }),
+            Deployment = workloads.deployment({ workloads.shell(workloads.FOREVER) }),
+            StatefulSet = workloads.statefulset({ workloads.shell(workloads.FOREVER) }),
+        }
+        local KINDS = lists.sorted_keys(DOOMED)
+        local runs, gates, confined_gates, patient_gate, agent = {}, {}, {}, nil, nil
 
-        node:stop()
-        deployment:await(moments.counted("availableReplicas", 0))
-        outcome_of(start_wait(deployment, { "--timeout", "0" }), 3)
+        -- The same run, for a user who can read its namespace and so no node.
+        local function confined(run)
+            local resources =
+                { "jobs", "deployments", "replicasets", "statefulsets", "pods", "events" }
+            plane:grant(
+                "alice",
+                run.namespace,
+                { { verbs = { "list", "watch" }, resources = resources } }
+            )
+            local kubeconfig = plane:write_kubeconfig({ user = "alice" })
+            return { target = run.target, namespace = run.namespace, kubeconfig = kubeconfig }
+        end
 
-        -- What an operator does to say that the node will not come back.
-        local dead = plane:get("Node", nil, machine.NAME)
-        local taint = { key = "node.kubernetes.io/out-of-service", effect = "NoExecute" }
-        plane:patch(dead, { spec = { taints = lists.joined(dead.spec.taints, { taint }) } })
-        expectation.check({ cause = "NodeLost", fault = "infrastructure" }, outcome_of(gate, 1))
+        local function start_watchful_wait(run)
+            local flags = { "--fail-on", "NodeLost", "--stable-for", machine.PATIENCE .. "s" }
+            local wait = start_wait(run, flags)
+            -- Its first line of progress shows that it has seen the workload alive.
+            wait:await_output("/app", machine.PATIENCE)
+            return wait
+        end
+
+        lazy_setup(function()
+            for kind, workload in pairs(DOOMED) do
+                runs[kind] = stage.start(plane, "dying-" .. kind:lower(), { workload = workload })
+            end
+            local daemons = workloads.daemonset({ workloads.shell(workloads.FOREVER) })
+            agent = stage.start(plane, "agent", { workload = daemons })
+            agent:await(moments.pod_ready)
+            for kind, run in pairs(runs) do
+                run:await(moments.pod_ready)
+                gates[kind] = start_watchful_wait(run)
+                confined_gates[kind] = start_watchful_wait(confined(run))
+            end
+            patient_gate = start_wait(runs.Job)
+            node:stop()
+            for _, run in pairs(runs) do
+                run:await(moments.event("NodeNotReady"))
+            end
+        end)
+
+        for _, kind in ipairs(KINDS) do
+            it("ends a wait on a " .. kind, function()
+                expectation.check(LOST, outcome_of(gates[kind], 1))
+            end)
+
+            it("ends a wait on a " .. kind .. " by a user who cannot read nodes", function()
+                expectation.check(LOST, outcome_of(confined_gates[kind], 1))
+            end)
+        end
+
+        it("leaves a DaemonSet with no node that wants its pod", function()
+            agent:await(moments.counted("numberMisscheduled", 1))
+            local expected = expectation.doubted("NoPodsWanted", "nodes that are not ready")
+            expectation.check(expected, outcome_of(start_wait(agent), 0))
+        end)
+
+        it("is one incident in a report", function()
+            local result = cli.run(
+                { "report", "-A", "-o", "json" },
+                { kubeconfig = plane.kubeconfig }
+            )
+            assert.equal(0, result.code, result.stderr)
+            local losses = {}
+            for _, incident in ipairs(json.decode(result.stdout).incidents) do
+                if incident.cause == "NodeLost" then losses[#losses + 1] = incident end
+            end
+            assert.equal(1, #losses, result.stdout)
+            assert.same(LOST.root, losses[1].root)
+            -- Pods of earlier scenes may have been stranded too.
+            local doomed = {}
+            for _, item in ipairs(losses[1].items) do
+                if (item.namespace or ""):find("^dying") then doomed[#doomed + 1] = item.kind end
+            end
+            table.sort(doomed)
+            assert.same(KINDS, doomed)
+        end)
+
+        it("fails a Job once the node is known not to come back", function()
+            local dead = plane:get("Node", nil, machine.NAME)
+            local taint = { key = "node.kubernetes.io/out-of-service", effect = "NoExecute" }
+            plane:patch(
+                dead,
+                { spec = { taints = lists.joined(dead.spec.taints or {}, { taint }) } }
+            )
+            expectation.check(expectation.failed("NodeLost", LOST), outcome_of(patient_gate, 1))
+        end)
     end)
 end)

@@ -89,6 +89,10 @@ local KINDS = {
         with(holds("Accepted"), fails("Programmed", "AddressNotAssigned")),
         gateway(fails("ResolvedRefs", "InvalidCertificateRef")),
         gateway(holds("Programmed"), fails("Conflicted", "NoConflicts")) } },
+    { "gateway.networking.x-k8s.io", "XListenerSet", {
+        with(holds("Accepted"), unknown("Programmed", "Pending")),
+        gateway(holds("Conflicted", "ListenerConflict")),
+        gateway(holds("Programmed")) } },
     { GATEWAY, "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute",
         listed_in("parents", by_condition("Accepted", "NoMatchingParent")) },
     { GATEWAY, "BackendTLSPolicy", listed_in("ancestors", by_condition("Accepted", "Conflicted")) },
@@ -174,6 +178,7 @@ local KINDS = {
     { "keda.sh", "ScaledObject ScaledJob",
         { READY[1], READY[2], with(holds("Ready"), fails("Active")) } },
     { "external-secrets.io", "ExternalSecret PushSecret SecretStore ClusterSecretStore", READY },
+    { "external-secrets.io", "ClusterExternalSecret ClusterPushSecret", by_condition("Ready") },
     { "monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler", {
         with({ type = "Available", status = "Degraded", reason = "SomePodsNotReady" }),
         with(holds("Available"), fails("Reconciled", "ReconciliationFailed")),
@@ -187,6 +192,9 @@ local KINDS = {
     { "controlplane." .. CAPI, "KubeadmControlPlane",
         { with(holds("Available"), holds("RollingOut")), { failureMessage = "no etcd" },
         with(holds("Available")) } },
+    { OLM, "OperatorGroup",
+        { false, with(holds("MultipleOperatorGroup", "MultipleOperatorGroupsFound")),
+        { namespaces = { "shop" } } }, may_be_blank = true },
     { OLM, "Subscription", by_field("state", "UpgradePending", "UpgradeFailed", "AtLatestKnown") },
     { OLM, "ClusterServiceVersion", by_field("phase", "InstallReady", "Failed", "Succeeded") },
     { OLM, "InstallPlan", by_field("phase", "RequiresApproval", "Failed", "Complete"), run = true },
@@ -230,7 +238,6 @@ local WITHOUT_STATUS = {
     { "monitoring.coreos.com", "ServiceMonitor PodMonitor PrometheusRule" },
     { "bootstrap." .. CAPI, "KubeadmConfigTemplate" },
     { "controlplane." .. CAPI, "KubeadmControlPlaneTemplate" },
-    { OLM, "OperatorGroup" },
     { "snapshot.storage.k8s.io", "VolumeSnapshotClass" },
     { "groupsnapshot.storage.k8s.io", "VolumeGroupSnapshotClass" },
 }
@@ -340,6 +347,94 @@ describe("a known kind", function()
             { status = "Current", basis = "none" },
         },
     })
+
+    describe("that calls itself well", function()
+        local function issued(issuing, generation)
+            local ready = S.with(holds("Ready"), { observedGeneration = 2 })
+            local status = with(ready, S.with(issuing, { observedGeneration = generation }))
+            return object(
+                "cert-manager.io",
+                "Certificate",
+                status,
+                { metadata = { generation = 2 } }
+            )
+        end
+        local function postgres(...)
+            return object(CNPG, "Cluster", S.with({ phase = HEALTHY_POSTGRES, instances = 3 }, ...))
+        end
+        local function ray(...)
+            local status = S.with({ state = "ready", desiredWorkerReplicas = 2 }, ...)
+            return object("ray.io", "RayCluster", status)
+        end
+        local function serving(state)
+            local applications = { cart = { status = "RUNNING" }, till = { status = state } }
+            return object("ray.io", "RayService", {
+                serviceStatus = "Running",
+                activeServiceStatus = { applicationStatuses = applications },
+            })
+        end
+        local function sharded(updated)
+            local counts = { replicas = 4, availableReplicas = 4, updatedReplicas = updated }
+            local spec = { spec = { replicas = 2, shards = 2 } }
+            local status = S.with(with(holds("Available")), counts)
+            return object("monitoring.coreos.com", "Prometheus", status, spec)
+        end
+        local function machines(kind, counts)
+            local status = S.with({ phase = "Running", readyReplicas = 3 }, counts)
+            return object(CAPI, kind, status, { spec = { replicas = 3 } })
+        end
+        local function kibana(...)
+            local status = S.with({ health = "green", count = 1, availableNodes = 1 }, ...)
+            return object("kibana.k8s.elastic.co", "Kibana", status)
+        end
+        local hibernated = with(fails("Ready"), holds("cnpg.io/hibernation", "Hibernated"))
+        local suspended =
+            with(fails("HeadPodReady", "HeadPodNotFound"), holds("RayClusterSuspended"))
+
+        -- stylua: ignore
+        S.each(ks.status, {
+            { "a renewal that an approver refused",
+                issued(fails("Issuing", "example.com"), 2), FAILED },
+            { "a renewal that went through", issued(fails("Issuing", "Issued"), 2), CURRENT },
+            { "a Certificate whose bad edit was undone",
+                issued(fails("Issuing", "Failed"), 1), CURRENT },
+            { "a database with no instance ready", postgres(),
+                { status = "InProgress", message = "readyInstances: 0/3" } },
+            { "a database with every instance ready", postgres({ readyInstances = 3 }), CURRENT },
+            { "a database on its way to hibernation",
+                postgres(with(fails("cnpg.io/hibernation", "DeletingPods"))), IN_PROGRESS },
+            { "a RayCluster that has lost its workers", ray(), IN_PROGRESS },
+            { "a RayCluster with a worker that runs but is not ready",
+                ray({ readyWorkerReplicas = 1, availableWorkerReplicas = 2 }), IN_PROGRESS },
+            { "a RayCluster of a release that counts no ready workers",
+                ray({ availableWorkerReplicas = 2 }), CURRENT },
+            { "a suspended RayCluster", ray({ state = "suspended" }, suspended), IN_PROGRESS },
+            { "a RayService that is deploying an application", serving("DEPLOYING"), IN_PROGRESS },
+            { "a RayService that could not deploy one", serving("DEPLOY_FAILED"), FAILED },
+            { "a RayService whose applications run", serving("RUNNING"), CURRENT },
+            { "a Prometheus with half its pods updated", sharded(2), IN_PROGRESS },
+            { "a Prometheus with all its pods updated", sharded(4), CURRENT },
+            { "a MachineDeployment with an old machine left",
+                machines("MachineDeployment", { replicas = 4, updatedReplicas = 3 }), IN_PROGRESS },
+            { "a MachineDeployment with none left",
+                machines("MachineDeployment", { replicas = 3, updatedReplicas = 3 }), CURRENT },
+            { "a MachineDeployment of v1beta2",
+                machines("MachineDeployment", { replicas = 3, upToDateReplicas = 3 }), CURRENT },
+            { "a MachinePool, which counts no updated machines",
+                machines("MachinePool", { replicas = 3 }), CURRENT },
+            { "a Kibana whose new pod is not ready", kibana({ count = 2 }), IN_PROGRESS },
+            { "a Kibana that awaits its Elasticsearch",
+                kibana({ elasticsearchAssociationStatus = "Pending" }), IN_PROGRESS },
+            { "a Kibana that cannot have it", kibana({ associationStatus = "Failed" }), FAILED },
+            { "a Kibana that has it", kibana({ associationStatus = "Established" }), CURRENT },
+        })
+
+        it("warns of a database that hibernates", function()
+            local result = ks.status(postgres(hibernated))
+            assert.equal("Current", result.status)
+            assert.equal("Suspended", S.warnings(result))
+        end)
+    end)
 
     it("leads from a Certificate down to its Challenge", function()
         local waiting = with(fails("Ready", "Pending"))

@@ -58,15 +58,21 @@ static ks_state_of_health sense_when_true(const ks_known_kind *known, ks_text ty
     return ks_is_among(type, known->pauses) ? KS_PAUSED : KS_SILENT;
 }
 
+/* cert-manager stops Issuing when it fails, and says so nowhere else. It leaves that in place if
+ * the spec then goes back to one that needs no issuing. */
+static bool has_given_up(const check *k, const ks_condition *activity) {
+    if (ks_is_behind(k->signals->object, activity->observed_generation)) return false;
+    if (k->known->success_reason) return !ks_is(activity->reason, k->known->success_reason);
+    return ks_says_failed(ks_words_of(k->signals->arena, activity->reason));
+}
+
 static ks_state_of_health sense_of_condition(const check *k, const ks_condition *c) {
     ks_state_of_health says = sense_when_true(k->known, c->type);
     if (!says) return says;
     ks_texts reason = ks_words_of(k->signals->arena, c->reason);
     /* Argo CD's have no status, and hold by being there. */
-    if (c->status.size && !ks_is(c->status, "True")) {
-        /* cert-manager stops Issuing when it fails, and says so nowhere else. */
-        return says == KS_BUSY && ks_says_failed(reason) ? KS_BROKEN : KS_SILENT;
-    }
+    if (c->status.size && !ks_is(c->status, "True"))
+        return says == KS_BUSY && has_given_up(k, c) ? KS_BROKEN : KS_SILENT;
     /* Strimzi is NotReady both while it creates a cluster and when it cannot. */
     bool is_waiting = says == KS_BROKEN && !k->known->is_run && ks_sense_of(reason) == KS_BUSY;
     return is_waiting ? KS_BUSY : says;
@@ -100,11 +106,11 @@ static bool is_listed(ks_text value, const char *values) {
     return false;
 }
 
-static void read_field(check *k, const ks_known_field *rule) {
+static void read_field(check *k, const ks_known_field *rule, const ks_value *root) {
     ks_text path = ks_text_of(rule->path);
     const char *dot = strrchr(rule->path, '.');
-    const ks_value *status = k->signals->status, *field = ks_value_at(status, path);
-    const ks_value *holder = dot ? ks_value_at(status, ks_text_between(rule->path, dot)) : status;
+    const ks_value *field = ks_value_at(root, path);
+    const ks_value *holder = dot ? ks_value_at(root, ks_text_between(rule->path, dot)) : root;
     ks_text word = ks_word_in(field);
     if (word.size == 0) {
         if (rule->done) note_absent(k, ks_format(k->signals->arena, "status.%t", path));
@@ -122,6 +128,45 @@ static void read_field(check *k, const ks_known_field *rule) {
     ks_value named = *field;
     named.key = path;
     ks_note_signal(k->signals, ks_signal_of_field(k->signals->arena, holder, &named, says));
+}
+
+static void read_fields(check *k) {
+    const ks_value *status = k->signals->status;
+    for (size_t i = 0; i < KS_COUNT(k->known->fields) && k->known->fields[i].path; i++) {
+        const ks_known_field *rule = &k->known->fields[i];
+        ks_values roots = rule->each ? ks_children(ks_get(status, rule->each))
+                                     : (ks_values){.items = status, .count = 1};
+        KS_EACH(ks_value, root, roots) read_field(k, rule, root);
+    }
+}
+
+static void read_tally(const check *k, ks_known_tally tally) {
+    const ks_value *status = k->signals->status;
+    ks_text names = ks_text_of(tally.part), name = ks_either(ks_before(names, "|"), names);
+    int64_t part = 0, whole = ks_or(ks_integer_at(status, tally.whole), 0);
+    for (ks_text one; ks_next_part(&names, '|', &one);) {
+        const ks_value *count = ks_value_at(status, one);
+        if (count->type != KS_INTEGER) continue;
+        name = one;
+        part = ks_or(count->number, 0);
+        break;
+    }
+    if (part >= whole) return;
+    ks_text message = ks_format(k->signals->arena, "%t: %d/%d", name, part, whole);
+    ks_note_signal(k->signals,
+                   (ks_signal){KS_BUSY, KS_OF_A_PART, ks_text_of("LessReady"), .message = message});
+}
+
+/* Says whether it is asleep. */
+static bool note_sleep(check *k) {
+    if (!k->known->asleep) return false;
+    ks_arena *arena = k->signals->arena;
+    const ks_condition *c =
+        first_of(ks_current_conditions(arena, ks_get(k->signals->status, "conditions")),
+                 ks_text_of(k->known->asleep));
+    if (!c || !ks_is(c->status, "True")) return false;
+    ks_note_signal(k->signals, ks_signal_of_condition(arena, c, KS_PAUSED, KS_OF_THE_WHOLE));
+    return true;
 }
 
 static bool is_stale(const ks_signals *signals, const ks_value *part) {
@@ -158,14 +203,15 @@ bool ks_read_as_known(ks_signals *signals, const ks_known_kind *known, ks_int wa
     check k = {signals, known, false};
     ks_values parts =
         known->parts ? ks_children(ks_get(signals->status, known->parts)) : (ks_values){0};
-    for (size_t i = 0; i < KS_COUNT(known->fields) && known->fields[i].path; i++)
-        read_field(&k, &known->fields[i]);
+    read_fields(&k);
+    if (note_sleep(&k)) return true;
     /* An object that has conditions of its own demands them there, and of its parts only if they
      * say. */
     bool has_own = ks_get(signals->status, "conditions")->type != KS_NOTHING || parts.count == 0;
     if (has_own) read_conditions(&k, signals->status, true);
     read_parts(&k, parts, !has_own);
     if (known->counts_replicas) ks_note_replicas(signals, wanted_replicas);
+    if (known->tally.part) read_tally(&k, known->tally);
     if (demands_nothing(known)) {
         ks_text message = ks_text_of("Resource is current");
         ks_note_signal(signals, (ks_signal){KS_WELL, KS_OF_THE_WHOLE, .message = message});

@@ -11,7 +11,14 @@ typedef struct {
     const char *done; /* without any, the field can only tell of trouble, and may be absent */
     const char *failed, *paused;
     const char *busy; /* for a field that has no `done` */
+    const char *each; /* a list or a map in the status, whose entries have the field */
 } ks_known_field;
+
+/* Two counts in the status, of which the first must reach the second. The first may be `A|B`, and
+ * is zero if it is absent. */
+typedef struct {
+    const char *part, *whole;
+} ks_known_tally;
 
 /* What a row may ask of the spec, where the group and the kind do not say enough. */
 typedef enum { KS_ANY_SPEC, KS_OF_TYPE_OCI, KS_FOR_A_PROVIDER } ks_sort_of_spec;
@@ -29,11 +36,14 @@ typedef struct {
     const char *optional; /* those that must be true if they are there */
     const char *failures, *activities, *pauses; /* those that tell of that when they are true */
     const char *pause_reasons; /* why a goal may be false only because its controller is paused */
-    const char *parts;         /* a list in the status, whose entries have the conditions */
+    const char *asleep;        /* a pause that takes its pods away, so that only its fields count */
+    const char *success_reason; /* an activity that has stopped for any other has failed */
+    const char *parts;          /* a list in the status, whose entries have the conditions */
     bool false_is_failure; /* for its goals, whatever the reason, unless that says it is waiting */
 
     ks_known_field fields[3];
     bool counts_replicas;
+    ks_known_tally tally;
 
     bool is_run; /* once it is done or has failed, it stays so */
     bool has_no_status;

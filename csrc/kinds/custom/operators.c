@@ -29,15 +29,17 @@ const ks_known_kind ks_known_kinds[] = {
     {"gateway.networking.k8s.io", "GatewayClass", .required = "Accepted", .false_is_failure = true},
     {"gateway.networking.k8s.io", "Gateway ListenerSet", .required = "Accepted Programmed",
         .optional = "ResolvedRefs", .failures = "Conflicted", .parts = "listeners"},
+    {"gateway.networking.x-k8s.io", "XListenerSet", .required = "Accepted Programmed",
+        .optional = "ResolvedRefs", .failures = "Conflicted", .parts = "listeners"},
     {"gateway.networking.k8s.io", "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute", .required = "Accepted",
         .optional = "ResolvedRefs Programmed", .failures = "PartiallyInvalid", .parts = "parents",
         .false_is_failure = true},
     {"gateway.networking.k8s.io", "BackendTLSPolicy", .required = "Accepted", .optional = "ResolvedRefs",
         .parts = "ancestors", .false_is_failure = true},
 
-    /* cert-manager */
+    /* cert-manager. Issuing takes its reason from whoever refused the request. */
     {"cert-manager.io", "Issuer ClusterIssuer", .required = "Ready", .false_is_failure = true},
-    {"cert-manager.io", "Certificate", .required = "Ready", .activities = "Issuing",
+    {"cert-manager.io", "Certificate", .required = "Ready", .activities = "Issuing", .success_reason = "Issued",
         .child_kind = "CertificateRequest", .child_version = "cert-manager.io/v1"},
     {"cert-manager.io", "CertificateRequest", .required = "Ready", .failures = "Denied InvalidRequest",
         .is_run = true, .child_kind = "Order", .child_version = "acme.cert-manager.io/v1"},
@@ -101,9 +103,10 @@ const ks_known_kind ks_known_kinds[] = {
     {"kafka.strimzi.io", "KafkaRebalance", .required = "Ready", .failures = "NotReady",
         .activities = "PendingProposal Rebalancing", .pauses = "ProposalReady Stopped ReconciliationPaused"},
 
-    /* CloudNativePG */
+    /* CloudNativePG. A Cluster that hibernates keeps its healthy phase. */
     {"postgresql.cnpg.io", "ImageCatalog ClusterImageCatalog ScheduledBackup", .has_no_status = true},
-    {"postgresql.cnpg.io", "Cluster", .optional = "Ready", .counts_replicas = true,
+    {"postgresql.cnpg.io", "Cluster", .optional = "Ready", .asleep = "cnpg.io/hibernation",
+        .tally = {"readyInstances", "instances"},
         .fields = {{"phase", "Cluster in healthy state", .failed =
             "Cluster is unrecoverable and needs manual intervention|"
             "Cluster is in an unrecoverable state, needs manual intervention|"
@@ -132,14 +135,19 @@ const ks_known_kind ks_known_kinds[] = {
     {"jobset.x-k8s.io", "JobSet", .required = "Completed", .failures = "Failed", .pauses = "Suspended",
         .is_run = true},
 
-    /* Ray. A FAILED job may be retried, and a STOPPED one is called Complete. */
+    /* Ray. A FAILED job may be retried, and a STOPPED one is called Complete. A cluster stays ready
+     * whatever becomes of its workers, and a service Running while any endpoint is left. */
     {"ray.io", "RayCluster", .optional = "HeadPodReady RayClusterProvisioned", .failures = "ReplicaFailure",
-        .fields = {{"state", "ready", .failed = "failed"}}},
+        .activities = "RayClusterSuspending", .asleep = "RayClusterSuspended",
+        .fields = {{"state", "ready", .failed = "failed", .paused = "suspended"}},
+        .tally = {"readyWorkerReplicas|availableWorkerReplicas", "desiredWorkerReplicas"}},
     {"ray.io", "RayJob", .is_run = true,
         .fields = {{"jobDeploymentStatus", "Complete", .failed = "Failed|ValidationFailed", .paused = "Suspended"},
                    {"jobStatus", .failed = "STOPPED", .busy = "FAILED"}}},
     {"ray.io", "RayService", .optional = "Ready", .activities = "UpgradeInProgress",
-        .fields = {{"serviceStatus", "Running"}}},
+        .fields = {{"serviceStatus", "Running"},
+                   {"status", .failed = "DEPLOY_FAILED|UNHEALTHY", .busy = "NOT_STARTED|DEPLOYING|DELETING",
+                    .each = "activeServiceStatus.applicationStatuses"}}},
 
     /* KEDA. Active only says whether there is load. */
     {"keda.sh", "TriggerAuthentication ClusterTriggerAuthentication", .has_no_status = true},
@@ -148,17 +156,18 @@ const ks_known_kind ks_known_kinds[] = {
 
     /* External Secrets */
     {"generators.external-secrets.io", .has_no_status = true},
-    {"external-secrets.io", "ExternalSecret ClusterExternalSecret PushSecret SecretStore ClusterSecretStore",
-        .required = "Ready", .false_is_failure = true},
+    {"external-secrets.io", "ExternalSecret ClusterExternalSecret PushSecret ClusterPushSecret "
+        "SecretStore ClusterSecretStore", .required = "Ready", .false_is_failure = true},
 
-    /* Prometheus operator */
+    /* Prometheus operator. The spec counts one shard's replicas, and the status those of all. */
     {"monitoring.coreos.com", "ServiceMonitor PodMonitor Probe ScrapeConfig PrometheusRule AlertmanagerConfig",
         .has_no_status = true},
     {"monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler", .required = "Available",
-        .optional = "Reconciled", .counts_replicas = true},
+        .optional = "Reconciled", .counts_replicas = true, .tally = {"updatedReplicas", "replicas"}},
 
     /* Cluster API. What v1beta1 sums up as Ready, v1beta2 mostly calls Available. A Cluster is Provisioned
-     * before it has any machines, and a MachinePool has no such condition in v1beta2. */
+     * before it has any machines, and a MachinePool has no such condition in v1beta2. In v1beta1 a
+     * MachineDeployment is Running once enough machines are ready, be they old or new. */
     {"bootstrap.cluster.x-k8s.io", "KubeadmConfigTemplate", .has_no_status = true},
     {"controlplane.cluster.x-k8s.io", "KubeadmControlPlaneTemplate", .has_no_status = true},
     {"cluster.x-k8s.io", "Cluster", .required = "Ready|Available", .optional = "TopologyReconciled",
@@ -166,7 +175,11 @@ const ks_known_kind ks_known_kinds[] = {
         .fields = {{"failureMessage", .failed = "*"}, {"phase", .failed = "Failed", .busy = "Pending|Provisioning"}}},
     {"cluster.x-k8s.io", "Machine", .optional = "Ready", .pauses = "Paused",
         .fields = {{"phase", "Running", .failed = "Failed"}}},
-    {"cluster.x-k8s.io", "MachineDeployment MachinePool", .optional = "Ready Available",
+    {"cluster.x-k8s.io", "MachineDeployment", .optional = "Ready Available",
+        .activities = "RollingOut ScalingUp ScalingDown Remediating", .pauses = "Paused",
+        .fields = {{"phase", "Running", .failed = "Failed"}}, .counts_replicas = true,
+        .tally = {"updatedReplicas|upToDateReplicas", "replicas"}},
+    {"cluster.x-k8s.io", "MachinePool", .optional = "Ready Available",
         .activities = "RollingOut ScalingUp ScalingDown Remediating", .pauses = "Paused",
         .fields = {{"phase", "Running", .failed = "Failed"}}, .counts_replicas = true},
     {"controlplane.cluster.x-k8s.io", "KubeadmControlPlane", .required = "Ready|Available",
@@ -177,7 +190,7 @@ const ks_known_kind ks_known_kinds[] = {
         .fields = {{"failureMessage", .failed = "*"}}, .counts_replicas = true},
 
     /* OLM. A failed ClusterServiceVersion is tried again. */
-    {"operators.coreos.com", "OperatorGroup", .has_no_status = true},
+    {"operators.coreos.com", "OperatorGroup", .failures = "MultipleOperatorGroup OperatorGroupServiceAccount"},
     {"operators.coreos.com", "Subscription", .failures = "ResolutionFailed InstallPlanFailed BundleUnpackFailed",
         .activities = "InstallPlanPending BundleUnpacking",
         .fields = {{"state", "AtLatestKnown", .failed = "UpgradeFailed"}}},
@@ -187,11 +200,14 @@ const ks_known_kind ks_known_kinds[] = {
     {"operators.coreos.com", "CatalogSource", .fields = {{"connectionState.lastObservedState", "READY"},
         {"reason", .failed = "SpecInvalidError|ConfigMapError|RegistryServerError"}}},
 
-    /* Elastic. One node is yellow for good, having nowhere to put replicas. The others start red. */
+    /* Elastic. One node is yellow for good, having nowhere to put replicas. The others start red, and
+     * those with a Deployment are green while it is Available, as it is all through a rollout. */
     {"elasticsearch.k8s.elastic.co", "Elasticsearch",
         .fields = {{"phase", "Ready", .failed = "Invalid|Stalled"}, {"health", "green|yellow", .failed = "red"}}},
     {"*.k8s.elastic.co", "Kibana ApmServer EnterpriseSearch ElasticMapsServer Beat Agent",
-        .fields = {{"health", "green"}}},
+        .fields = {{"health", "green"}, {"associationStatus", .failed = "Failed", .busy = "Pending"},
+                   {"elasticsearchAssociationStatus", .failed = "Failed", .busy = "Pending"}},
+        .tally = {"availableNodes", "count"}},
 
     /* Volume snapshots. Their controller retries after an error. */
     {"snapshot.storage.k8s.io", "VolumeSnapshotClass", .has_no_status = true},

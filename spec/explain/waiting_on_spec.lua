@@ -128,6 +128,22 @@ describe("waiting_on", function()
     )
 end)
 
+describe("what holds up", function()
+    S.each(S.explain, {
+        {
+            "a StatefulSet may be a failed pod that has yet to go",
+            db,
+            S.failed_pod("db-0", db, 1, 60, S.DELETING, { metadata = { finalizers = { "a/b" } } }),
+            { waiting_on = "finalizer a/b of pod db-0, for 5s" },
+        },
+        {
+            "a custom resource is named even if it has no words",
+            S.object("App", "app", conditions(S.unknown("Ready", nil, nil, 30))),
+            { waiting_on = "condition Ready of App app, for 30s" },
+        },
+    })
+end)
+
 describe("a custom resource that says nothing", function()
     local app = S.object("App", "app")
     local part = S.object("Part", "part", owned_by(app))
@@ -163,7 +179,27 @@ describe("a custom resource that says nothing", function()
             run("b", "Failed", 30),
             { status = "Failed", final = false },
         },
-        { "forgets an earlier one", app, run("a", "Failed", 90), run("b", "Complete", 30), PASSES },
+        {
+            "forgets an earlier one",
+            app,
+            run("a-1", "Failed", 90),
+            run("a-2", "Complete", 30),
+            PASSES,
+        },
+        {
+            "knows a rerun by Kubernetes' random letters",
+            app,
+            run("db-migrate-xkzpt", "Failed", 90),
+            run("db-migrate-b7wqd", "Complete", 30),
+            PASSES,
+        },
+        {
+            "does not forget a failure for a later run of something else",
+            app,
+            run("db-migrate", "Failed", 90),
+            run("db-seed", "Complete", 30),
+            { status = "Failed", reason = "WorkloadFailed" },
+        },
         { "does not wait for what it is deleting", app, S.with(set, S.DELETING), PASSES },
         {
             "is not second-guessed once it speaks",

@@ -28,11 +28,8 @@ local SILENT = { status = "Current", basis = "none" }
 local UNOBSERVED = { status = "InProgress", reason = "LatestGenerationNotObserved" }
 
 describe("a custom resource's conditions", function()
-    for goal in
-        ("Ready Available Healthy Succeeded Synced Programmed Accepted DatabaseReady UpToDate"):gmatch(
-            "%S+"
-        )
-    do
+    local GOALS = "Ready Available Healthy Succeeded Synced Programmed Accepted DatabaseReady"
+    for goal in (GOALS .. " UpToDate"):gmatch("%S+") do
         it("must have " .. goal .. " true", function()
             S.expect(DONE, judge(conditions(holds(goal))))
             S.expect(BUSY, judge(conditions(fails(goal, "Creating"))))
@@ -132,6 +129,64 @@ describe("a custom resource's conditions", function()
             BROKEN,
         },
         {
+            "keep a log's last word on the whole",
+            conditions(fails("Ready"), holds("Error"), holds("Error"), holds("Available")),
+            BUSY,
+        },
+        {
+            "are no log for repeating a warning",
+            conditions(holds("Degraded"), holds("Warning"), holds("Warning"), holds("Available")),
+            BROKEN,
+        },
+        { "may leave a start behind", conditions(holds("Initializing"), holds("Ready")), DONE },
+        { "may start again", conditions(holds("Ready"), holds("Initializing")), BUSY },
+        { "leave no update behind", conditions(holds("Updating"), holds("Ready")), BUSY },
+        { "tell of a rollout", conditions(holds("Ready"), holds("RollingUpdate")), BUSY },
+        { "end a run", conditions(holds("Running"), holds("Succeeded")), "Backup", DONE },
+        { "say nothing with a first step", conditions(holds("Initialized")), SILENT },
+        { "do not end a run by taking it on", conditions(holds("Accepted")), "Backup", SILENT },
+        { "may not be running yet", conditions(fails("Running", "PodsNotReady")), BUSY },
+        {
+            "may tell of a reconciliation that is running",
+            conditions(holds("Running", "Running", "Running reconciliation")),
+            BUSY,
+        },
+        {
+            "do not let Ready speak for what is out of sync",
+            conditions(holds("Ready"), fails("ResourceSynced")),
+            BUSY,
+        },
+        {
+            "do not let Ready speak for a parent",
+            S.with(conditions(holds("Ready")), { parents = { conditions(fails("Accepted")) } }),
+            BUSY,
+        },
+        {
+            "fail by the reason of a type that is not understood",
+            conditions(holds("Available"), fails("Frobnicated", "RemoteFailed")),
+            BROKEN,
+        },
+        {
+            "but not if they deny that anything is failing",
+            conditions(holds("Available"), fails("Degraded"), fails("Frobnicated", "RemoteFailed")),
+            DONE,
+        },
+        {
+            "are not done on a stale goal, if Ready may be as old",
+            conditions(holds("Ready"), of_generation(4, holds("Synced"))),
+            UNOBSERVED,
+        },
+        {
+            "are done on one if Ready is new",
+            conditions(of_generation(5, holds("Ready")), of_generation(4, holds("Synced"))),
+            DONE,
+        },
+        {
+            "ignore a stale failure beside any Ready",
+            conditions(holds("Ready"), of_generation(4, holds("Degraded"))),
+            DONE,
+        },
+        {
             "ignore a stale failure",
             conditions(of_generation(5, holds("Ready")), of_generation(4, holds("Degraded"))),
             DONE,
@@ -161,9 +216,12 @@ end)
 
 describe("a custom resource's other fields", function()
     for expected, words in pairs({
-        [DONE] = "Running|READY|green|Succeeded|UpgradeComplete|Cluster in healthy state|up-to-date",
-        [BUSY] = "Pending|CREATE_IN_PROGRESS|yellow|NotReady|OutOfSync|Rebalancing|WaitingForReady|PartiallyReady",
-        [BROKEN] = "Failed|CREATE_FAILED|red|Degraded|NotFound|TimedOut|Error: no space|PartiallyFailed",
+        [DONE] = "Running|READY|green|Succeeded|UpgradeComplete|"
+            .. "Streaming|Cluster in healthy state|up-to-date",
+        [BUSY] = "Pending|CREATE_IN_PROGRESS|yellow|NotReady|OutOfSync|"
+            .. "Rebalancing|WaitingForReady|PartiallyReady",
+        [BROKEN] = "Failed|CREATE_FAILED|red|Degraded|NotFound|TimedOut|ROLLED_BACK|"
+            .. "Error: no space|PartiallyFailed",
         [SILENT] = "Purple|3|",
     }) do
         for word in words:gmatch("[^|]+") do
@@ -205,6 +263,32 @@ describe("a custom resource's other fields", function()
         { "take an empty error for none", { errorMessage = "" }, SILENT },
         { "take the reason for a state that is a number", { state = 2, reason = "no" }, BUSY },
         { "take a flag", { ready = false }, BUSY },
+        { "take a flag in a string", { phase = "Running", ready = "False" }, BUSY },
+        { "take a fraction", { phase = "Running", ready = "2/3" }, BUSY },
+        { "take a whole fraction", { ready = "3/3" }, DONE },
+        { "take a count against a size", { phase = "Running", ready = 0, size = 3 }, BUSY },
+        { "take a plain failure under any key", { state = "Up", robustness = "degraded" }, BROKEN },
+        { "take no other word there", { state = "Up", logLevel = "error" }, DONE },
+        {
+            "take the last attempt if only parts are well",
+            S.with(conditions(holds("APIAvailable")), { lastOperation = { state = "Failed" } }),
+            BROKEN,
+        },
+        {
+            "let a feature of what is ready be stopped",
+            S.with(conditions(holds("Ready")), { streamStatus = "stopped" }),
+            DONE,
+        },
+        {
+            "count the replicas of a part",
+            { phase = "Running", instances = { { replicas = 3, readyReplicas = 1 } } },
+            S.with(BUSY, { message = "Ready: 1/3" }),
+        },
+        {
+            "are not done for a part's replicas",
+            { proxy = { replicas = 1, readyReplicas = 1 } },
+            SILENT,
+        },
         {
             "count replicas",
             { readyReplicas = 2 },
@@ -232,6 +316,12 @@ describe("a custom resource's other fields", function()
             "Backup",
             { status = "Failed", final = true },
         },
+        {
+            "end no run for a part that failed",
+            { phase = "Completed", completionTime = S.ago(5), notice = { state = "Failed" } },
+            "Backup",
+            BROKEN,
+        },
         { "end no run on a word alone", { phase = "Failed" }, "Backup", BROKEN },
         {
             "end nothing that is scheduled",
@@ -258,8 +348,9 @@ describe("a custom resource's other fields", function()
 end)
 
 describe("a custom resource with any type in any field", function()
-    local KEYS =
-        "conditions parents listeners phase state health status type reason message ready error replicas readyReplicas observedGeneration lastTransitionTime x"
+    local KEYS = "conditions parents listeners phase state health status type reason "
+        .. "message ready error replicas readyReplicas "
+        .. "observedGeneration lastTransitionTime x"
     local LEAVES = { "Ready", "True", "Failed", "", 3, -1, 0.5, true, false, cjson.null }
     local KINDS = {
         { kind = "Widget" },

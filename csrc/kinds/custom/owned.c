@@ -72,12 +72,31 @@ static bool is_more_telling(const ks_diagnosis *a, const ks_diagnosis *b) {
     return lead ? lead > 0 : ks_is_newer(a->object, b->object);
 }
 
-/* A run that has ended is history once a later one of its kind exists. */
+/* A number, a date, a hash, or Kubernetes' random letters, which have no vowel. */
+static bool is_generated(ks_text part) {
+    bool has_vowel = false;
+    for (size_t i = 0; i < part.size; i++) {
+        if (part.data[i] >= '0' && part.data[i] <= '9') return true;
+        has_vowel |= part.data[i] && strchr("aeiouy", part.data[i]);
+    }
+    return !has_vowel;
+}
+
+static bool are_of_one_series(const ks_object *a, const ks_object *b) {
+    ks_text a_rest = a->meta.name, b_rest = b->meta.name, a_part, b_part;
+    while (ks_next_part(&a_rest, '-', &a_part) && ks_next_part(&b_rest, '-', &b_part)) {
+        if (!ks_same(a_part, b_part) && !(is_generated(a_part) && is_generated(b_part)))
+            return false;
+    }
+    return ks_same(a->kind, b->kind);
+}
+
+/* A run that has ended is history once it has been run again. */
 static bool is_superseded(const ks_diagnosis *child, ks_objects siblings) {
     for (size_t i = 0; child->verdict.final && i < siblings.count; i++) {
         const ks_object *other = siblings.items[i];
-        if (ks_same(other->kind, child->object->kind) &&
-            ks_above(other->meta.created, child->object->meta.created))
+        if (ks_above(other->meta.created, child->object->meta.created) &&
+            are_of_one_series(other, child->object))
             return true;
     }
     return false;

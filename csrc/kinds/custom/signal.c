@@ -14,6 +14,7 @@ void ks_note_signal(ks_signals *signals, ks_signal signal) {
         if (!signals->stale.says || signal.weight > signals->stale.weight) signals->stale = signal;
         return;
     }
+    signals->has_seen_spec |= ks_has(signal.observed_generation);
     signals->says_well |= signal.says == KS_WELL && signal.weight > KS_OF_A_PART;
     if (is_more_telling(&signal, &signals->worst)) signals->worst = signal;
 }
@@ -66,16 +67,20 @@ static int type_order(const void *left, const void *right) {
 
 typedef KS_LIST(entry) entries;
 
-/* Keeps the latest of each type, and says whether that left any out. */
+/* Keeps the latest of each type, and says whether the list is a log. Warnings repeat in any. */
 static bool drop_repeats(entries *list) {
     size_t kept = 0, count = list->count;
+    bool is_a_log = false;
     qsort(list->items, count, sizeof(entry), type_order);
     for (size_t i = 0; i < count; i++) {
-        if (i + 1 == count || ks_text_order(&list->items[i], &list->items[i + 1]))
+        if (i + 1 == count || ks_text_order(&list->items[i], &list->items[i + 1])) {
             list->items[kept++] = list->items[i];
+        } else {
+            is_a_log |= !ks_mentions(list->items[i].condition.type, "Warning");
+        }
     }
     list->count = kept;
-    return kept < count;
+    return is_a_log;
 }
 
 static bool is_good_news(ks_arena *arena, const ks_condition *condition) {
@@ -97,10 +102,14 @@ ks_conditions ks_current_conditions(ks_arena *arena, const ks_value *list) {
     if (all.count == 0) return current;
     bool is_a_log = drop_repeats(&all);
     qsort(all.items, all.count, sizeof(entry), time_order);
+    /* In a log, good news ends the trouble that came before it, short of a word on the whole. */
+    const entry *first = all.items;
     KS_EACH(entry, e, all) {
-        /* In a log, good news ends the trouble that came before it. */
-        if (is_a_log && is_good_news(arena, &e->condition)) current = (ks_conditions){0};
-        *(ks_condition *)KS_ADD(arena, current) = e->condition;
+        if (is_a_log && is_good_news(arena, &e->condition)) first = e;
+    }
+    KS_EACH(entry, e, all) {
+        if (e >= first || ks_is_among(e->condition.type, "Ready Stalled"))
+            *(ks_condition *)KS_ADD(arena, current) = e->condition;
     }
     return current;
 }
@@ -167,27 +176,41 @@ static void note_count(ks_signals *signals, const char *reason, const char *labe
                                         ks_text_of(reason), .message = message});
 }
 
+static ks_int ready_replicas(const ks_value *holder) {
+    ks_int ready =
+        first_integer(holder, "readyReplicas availableReplicas numberReady readyInstances ready");
+    /* Go leaves out a count of zero, so another count must show that these are kept at all. */
+    bool are_kept = ks_has(first_integer(holder, "updatedReplicas unavailableReplicas"));
+    return are_kept ? ks_first(ready, ks_int_of(0)) : ready;
+}
+
 void ks_note_replicas(ks_signals *signals, ks_int wanted) {
     const ks_value *status = signals->status;
     wanted = ks_first(
-        wanted, first_integer(status, "desiredReplicas desiredNumberScheduled replicas instances"));
-    ks_int ready =
-        first_integer(status, "readyReplicas availableReplicas numberReady readyInstances");
-    /* Go leaves out a count of zero, so another count must show that these are kept at all. */
-    if (ks_has(first_integer(status, "updatedReplicas unavailableReplicas")))
-        ready = ks_first(ready, ks_int_of(0));
+        wanted,
+        first_integer(status, "desiredReplicas desiredNumberScheduled replicas instances size"));
+    ks_int ready = ready_replicas(status);
     if (!ks_has(wanted) || !ks_has(ready)) return;
     note_count(signals, "LessReady", "Ready", ready, wanted);
     ks_int updated = first_integer(status, "updatedReplicas");
     if (ks_has(updated)) note_count(signals, "LessUpdated", "Updated", updated, wanted);
 }
 
+void ks_note_replicas_of_part(ks_signals *signals, const ks_value *part) {
+    ks_int wanted = ks_integer_at(part, "replicas"), ready = ready_replicas(part);
+    if (ks_has(wanted) && ks_has(ready) && ks_above(wanted, ready))
+        note_count(signals, "LessReady", "Ready", ready, wanted);
+}
+
 ks_verdict ks_verdict_of_signals(const ks_signals *signals) {
     const ks_signal *worst = &signals->worst, *stale = &signals->stale;
+    /* A Ready that names no generation outweighs old trouble, but may be as old as a stale goal. */
+    bool is_ready_now = signals->is_ready && (stale->says != KS_WELL || signals->has_seen_spec ||
+                                              ks_has(signals->object->status.observed_generation));
     /* A condition that speaks for the whole has yet to be written for this spec. */
     if (stale->says &&
         (!worst->says || (stale->weight >= KS_READY_CONDITION && worst->says != KS_BROKEN) ||
-         (stale->weight > KS_OF_A_PART && worst->says == KS_WELL && !signals->is_ready))) {
+         (stale->weight > KS_OF_A_PART && worst->says == KS_WELL && !is_ready_now))) {
         return ks_not_observed(signals->arena, signals->object, stale->observed_generation);
     }
     ks_verdict verdict = ks_verdict_of(worst->says == KS_BROKEN ? KS_FAILED : KS_IN_PROGRESS,

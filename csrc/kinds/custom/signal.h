@@ -23,10 +23,12 @@ typedef struct {
     const ks_object *object;
     const ks_value *status;
     ks_signal worst;
-    ks_signal stale; /* the weightiest of those that tell of an earlier spec */
-    bool says_well;  /* something that speaks for the whole does */
-    bool is_ready;   /* a Ready condition is true */
-    bool is_midway;  /* whatever else is well: it lacks a goal, or its very phase is a pause */
+    ks_signal stale;    /* the weightiest of those that tell of an earlier spec */
+    bool says_well;     /* something that speaks for the whole does */
+    bool is_ready;      /* a Ready condition is true */
+    bool is_midway;     /* whatever else is well: it lacks a goal, or its very phase is a pause */
+    bool has_seen_spec; /* a signal names the present generation */
+    bool is_like_a_run; /* by its kind's name */
     ks_basis basis;
 } ks_signals;
 
@@ -50,6 +52,9 @@ ks_signal ks_signal_of_field(ks_arena *arena, const ks_value *holder, const ks_v
 
 /* Notes how the counts of replicas stand, if the status has any. */
 void ks_note_replicas(ks_signals *signals, ks_int wanted);
+
+/* A part of the status that has such counts of its own can only hold the object back. */
+void ks_note_replicas_of_part(ks_signals *signals, const ks_value *part);
 
 /* Its basis is KS_BY_NOTHING if there was no signal. */
 ks_verdict ks_verdict_of_signals(const ks_signals *signals);

@@ -14,7 +14,8 @@ enum { MOST_WORDS = 12, LONGEST_TEXT = 160 };
 #define FAILURES                                                                                   \
     "degraded failed failure failures failing error errors errored unhealthy unavailable invalid " \
     "stalled "                                                                                     \
-    "terminal conflicted rejected denied broken missing dangling unreachable "
+    "terminal conflicted rejected denied broken missing dangling unreachable "                     \
+    "irreconcilable recoverable unrecoverable "
 
 /* Conditions that are true while work is under way. */
 #define ACTIVITIES                                                                                 \
@@ -28,13 +29,13 @@ static const char good[] = GOALS RUNNING
     "green ok okay online up created exists stable done finished operational normal passed pass "
     "date serving listening sync live alive enabled published issued updated true approved "
     "registered "
-    "attached ";
+    "attached streaming replicating watching ";
 
 static const char bad[] = FAILURES
     "fail fails err red fatal critical crash crashed lost aborted timeout timedout offline down "
     "exceeded "
     "expired cancelled canceled unschedulable blocked conflict forbidden unauthorized unsupported "
-    "unrecoverable incompatible misconfigured unable cannot impaired corrupted faulted faulty "
+    "incompatible misconfigured unable cannot impaired corrupted faulted faulty "
     "unsuccessful problem stuck disconnected ";
 
 static const char busy[] =
@@ -115,7 +116,9 @@ ks_state_of_health ks_sense_of(ks_texts words) {
         if (sense) last = sense;
         is_negated = ks_is_among(*word, negations) || (is_negated && !sense);
     }
-    if (ks_ends_with_word(words, "out") && ks_has_word(words, "timed")) return KS_BROKEN;
+    if ((ks_ends_with_word(words, "out") && ks_has_word(words, "timed")) ||
+        (ks_ends_with_word(words, "back") && ks_has_word(words, "rolled")))
+        return KS_BROKEN;
     return ks_has_word(words, unfinished) && last != KS_PAUSED ? KS_BUSY : last;
 }
 
@@ -124,6 +127,9 @@ ks_state_of_health ks_sense_of_type(ks_texts words) {
     if (ks_has_word(words, FAILURES)) return is_negated ? KS_WELL : KS_BROKEN;
     if (ks_ends_with_word(words, "paused suspended")) return is_negated ? KS_SILENT : KS_PAUSED;
     if (ks_ends_with_word(words, ACTIVITIES)) return is_negated ? KS_SILENT : KS_BUSY;
+    if (ks_starts_with_word(words, "rolling scaling") &&
+        ks_ends_with_word(words, "out update upgrade restart up down"))
+        return KS_BUSY;
     /* An update that is available is news, and no goal. */
     if (ks_ends_with_word(words, "available") && ks_has_word(words, "update updates upgrade new"))
         return KS_SILENT;

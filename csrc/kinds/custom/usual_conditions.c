@@ -1,0 +1,112 @@
+#include "kinds/custom/usual_conditions.h"
+
+/* What a list says as a whole. */
+typedef struct {
+    const ks_condition *ready, *success; /* the latest that is true, of each sort */
+    bool denies_failure;
+} overview;
+
+static ks_texts words_of(const ks_signals *signals, ks_text text) {
+    return ks_words_of(signals->arena, text);
+}
+
+ks_state_of_health ks_sense_of_state(const ks_signals *signals, ks_text state) {
+    ks_texts words = words_of(signals, state);
+    ks_state_of_health sense = ks_sense_of(words);
+    return sense == KS_WELL && signals->is_like_a_run && ks_says_running(words) ? KS_BUSY : sense;
+}
+
+static bool is_only(ks_texts type, const char *among) {
+    return type.count == 1 && ks_has_word(type, among);
+}
+
+static ks_state_of_health sense_when_true(const ks_signals *signals, const ks_condition *c,
+                                          ks_texts type) {
+    ks_texts reason = words_of(signals, c->reason);
+    ks_state_of_health sense = ks_sense_of_type(type);
+    /* NotReady is also said of what is only starting. */
+    if (sense == KS_BROKEN && ks_has_word(type, "not") && ks_sense_of(reason) == KS_BUSY)
+        return KS_BUSY;
+    /* As in a Deployment, Progressing may stay true once it is done. */
+    if (sense == KS_BUSY && ks_says_done(reason)) return KS_SILENT;
+    if (ks_ends_with_word(type, "complete completed finished") && ks_says_failed(reason))
+        return KS_BROKEN;
+    /* Operators built with Ansible say this of themselves, and not of what they run. */
+    if (is_only(type, "running"))
+        return signals->is_like_a_run || ks_mentions(c->message, "Running reconciliation")
+                   ? KS_BUSY
+                   : KS_WELL;
+    /* A first step that has been taken says nothing of the rest. */
+    if (is_only(type, "initialized") ||
+        (signals->is_like_a_run && is_only(type, "accepted admitted validated valid")))
+        return KS_SILENT;
+    return sense;
+}
+
+static ks_state_of_health sense_when_false(const ks_signals *signals, const ks_condition *c,
+                                           ks_texts type, const overview *list) {
+    ks_texts reason = words_of(signals, c->reason);
+    ks_state_of_health when_true = ks_sense_of_type(type);
+    if (when_true == KS_BROKEN || when_true == KS_PAUSED) return KS_SILENT;
+    if (is_only(type, "running") && ks_sense_of(reason) == KS_BUSY) return KS_BUSY;
+    /* The reason of a type that is not understood is a guess, which a plain denial outweighs. */
+    if (when_true == KS_SILENT)
+        return ks_says_failed(reason) && !list->denies_failure ? KS_BROKEN : KS_SILENT;
+    if (ks_sense_of(reason) == KS_BROKEN) return KS_BROKEN;
+    return when_true == KS_WELL ? KS_BUSY : KS_SILENT;
+}
+
+static ks_state_of_health sense_of_condition(const ks_signals *signals, const ks_condition *c,
+                                             ks_texts type, const overview *list) {
+    if (ks_is(c->status, "True")) return sense_when_true(signals, c, type);
+    if (ks_is(c->status, "False")) return sense_when_false(signals, c, type, list);
+    ks_state_of_health own =
+        ks_is(c->status, "Unknown") ? KS_SILENT : ks_sense_of_state(signals, c->status);
+    if (own) return own;
+    return ks_sense_of_type(type) == KS_WELL || ks_is(c->type, "Progressing") ? KS_BUSY : KS_SILENT;
+}
+
+static overview overview_of(const ks_signals *signals, ks_conditions conditions) {
+    overview list = {0};
+    KS_EACH(ks_condition, c, conditions) {
+        if (ks_is_behind(signals->object, c->observed_generation)) continue;
+        ks_texts type = words_of(signals, c->type);
+        bool is_true = ks_is(c->status, "True");
+        if (is_true && is_only(type, "ready")) list.ready = c;
+        if (is_true && is_only(type, "succeeded complete completed")) list.success = c;
+        list.denies_failure |= ks_is(c->status, "False") && is_only(type, "degraded failing");
+    }
+    return list;
+}
+
+/* Some operators never turn off the condition of a stage that they have left. */
+static bool is_past_stage(const overview *list, const ks_condition *c, ks_texts type) {
+    if (!ks_is(c->status, "True")) return false;
+    bool is_start = is_only(type, "pending creating initializing provisioning installing starting");
+    return (is_start && list->ready && c < list->ready) ||
+           ((is_start || is_only(type, "running restarting")) && list->success &&
+            c < list->success);
+}
+
+/* Ready sums up the parts that matter. One that is optional may never be ready. */
+static bool may_be_optional(const ks_condition *c, ks_texts type) {
+    return type.count > 1 && !ks_is(c->status, "True") &&
+           !ks_ends_with_word(type, "synced reconciled applied");
+}
+
+void ks_read_usual_conditions(ks_signals *signals, const ks_value *value, bool is_top) {
+    ks_conditions conditions = ks_current_conditions(signals->arena, value);
+    const overview list = overview_of(signals, conditions);
+    signals->is_ready |= is_top && list.ready;
+    KS_EACH(ks_condition, c, conditions) {
+        if (is_top && ks_note_standard_condition(signals, c)) continue;
+        ks_texts type = words_of(signals, c->type);
+        ks_state_of_health says = sense_of_condition(signals, c, type, &list);
+        if (says == KS_BUSY &&
+            (is_past_stage(&list, c, type) || (signals->is_ready && may_be_optional(c, type))))
+            continue;
+        ks_weight weight =
+            is_top && type.count <= 1 && !ks_says_running(type) ? KS_OF_THE_WHOLE : KS_OF_A_PART;
+        ks_note_signal(signals, ks_signal_of_condition(signals->arena, c, says, weight));
+    }
+}

@@ -153,7 +153,11 @@ ks_awaited ks_awaited_in(const ks_inquiry *q, const ks_object *object, const ks_
     ks_arena *arena = q->context->arena;
     if (ks_is_deleting(object)) return deletion_of(arena, object, object->kind);
     ks_text words = ks_either(verdict->message, verdict->reason);
-    ks_text what = ks_format(arena, words.size ? "%t %t (%t)" : "%t %t", object->kind,
-                             object->meta.name, words);
+    const ks_condition *ready = ks_condition_of(object, "Ready", NULL);
+    /* Its message is that condition's, and may be empty. */
+    bool is_unready = verdict->message.size == 0 && ready && !ks_is(ready->status, "True");
+    ks_text what =
+        ks_format(arena, words.size ? "%s%t %t (%t)" : "%s%t %t",
+                  is_unready ? "condition Ready of " : "", object->kind, object->meta.name, words);
     return (ks_awaited){what, ks_first(verdict->since, ks_last_change(q, object)), NULL};
 }

@@ -50,8 +50,9 @@ const ks_object *ks_provisioning_failure(ks_objects events, const char *success)
     for (size_t i = 0; i < events.count; i++) {
         const ks_event *event = &events.items[i]->event;
         bool is_failure = ks_is(event->type, "Warning") || ks_mentions(event->reason, "Fail");
-        /* The endpoint controllers write to a Service too, of conflicts that they then resolve. */
-        if (is_failure && !ks_mentions(event->reason, "Endpoint"))
+        /* The endpoint controllers write to a Service too, of things that no balancer needs. */
+        if (is_failure && !ks_mentions(event->reason, "Endpoint") &&
+            !ks_mentions(event->reason, "TopologyAware"))
             newest = ks_newer_event(newest, events.items[i]);
     }
     return newest && mended && ks_newer_event(newest, mended) == mended ? NULL : newest;

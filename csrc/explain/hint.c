@@ -84,7 +84,7 @@ static ks_text for_scheduling(const finding *f) {
                          "Ask for less, or recreate the pod: %t can never fit its new size.",
                          node_of(f));
     }
-    if (!ks_condition_of(f->holder, "PodScheduled", NULL)) {
+    if (f->holder->spec.scheduler_name.size && !ks_condition_of(f->holder, "PodScheduled", NULL)) {
         return ks_format(f->arena, "Start the scheduler %t, or correct the pod's schedulerName.",
                          f->holder->spec.scheduler_name);
     }

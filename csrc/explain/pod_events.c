@@ -17,6 +17,8 @@ static void take(ks_suspect *suspect, ks_finding finding) {
     suspect->blame.since = ks_troubled_since(suspect->pod);
     if (!finding.event) return;
     suspect->blame.detail = finding.event->event.message;
+    suspect->blame.is_misconfiguration =
+        finding.cause == KS_CAUSE_UNSCHEDULABLE && ks_absent_claim(suspect->blame.detail).size;
     if (!ks_has(suspect->blame.exit_code)) {
         suspect->blame.container = ks_event_container(finding.event);
     }

@@ -1,5 +1,6 @@
 #include "explain/root.h"
 
+#include "explain/named_root.h"
 #include "model/event.h"
 #include "model/lookup.h"
 #include "model/references.h"
@@ -8,82 +9,12 @@
 enum {
     SLOW_START = 10, /* until then, an unready pod is not worth a look at its node */
     MOST_CLAIMS = 16,
+    MOST_SIBLINGS = 4, /* with more nodes than that, all of the cluster's would be listed */
 };
-
-ks_text ks_describe_name(ks_arena *arena, ks_object_name named) {
-    return ks_format(arena, named.namespace.size ? "%t %t in namespace %t" : "%t %t", named.kind,
-                     named.name, named.namespace);
-}
-
-/* How the kubelet and the API server name an object that they lack, or that refuses a pod. */
-typedef struct {
-    const char *kind, *before, *after, *hint;
-    bool is_cluster_scoped;
-} mention;
-
-#define CREATE "Create %t."
-#define RAISE "Raise %t, or free some of it."
-
-static const mention needed_by_kubelet[] = {
-    {"Secret", "secret \"", "\" not found", CREATE, false},
-    {"Secret", "secrets \"", "\" not found", CREATE, false},
-    {"ConfigMap", "configmap \"", "\" not found", CREATE, false},
-    {"ConfigMap", "configmaps \"", "\" not found", CREATE, false},
-    {0},
-};
-
-static const mention quotas[] = {
-    {"ResourceQuota", "exceeded quota: ", ",", RAISE, false},
-    {"ResourceQuota", "exceeded quota: ", NULL, RAISE, false},
-    {"ResourceQuota", "failed quota: ", ":",
-     "Give every container the requests and limits that %t demands.", false},
-    {"ResourceQuota", "status unknown for quota: ", ",",
-     "Check the controller manager, which has yet to count the use of %t.", false},
-    {0},
-};
-
-static const mention needed_for_admission[] = {
-    {"ServiceAccount", "serviceaccount \"", "\" not found", CREATE, false},
-    {"PriorityClass", "no PriorityClass with name ", " was found", CREATE, true},
-    {"RuntimeClass", "RuntimeClass \"", "\" not found", CREATE, true},
-    {0},
-};
-
-static bool is_a_name(ks_text text) {
-    for (size_t i = 0; i < text.size; i++) {
-        if (!ks_is_alphanumeric(text.data[i]) && text.data[i] != '-' && text.data[i] != '.')
-            return false;
-    }
-    return text.size > 0;
-}
-
-static void find_mention(ks_arena *arena, ks_diagnosis *d, const mention *m) {
-    for (; m->kind; m++) {
-        ks_text rest = ks_after(d->suspect.blame.detail, m->before);
-        ks_text name = m->after ? ks_before(rest, m->after) : rest;
-        if (!is_a_name(name)) continue;
-        ks_text namespace = m->is_cluster_scoped ? (ks_text){0} : ks_holder_of(d)->meta.namespace;
-        d->root = (ks_object_name){ks_text_of(m->kind), namespace, name};
-        d->hint = ks_format(arena, m->hint, ks_describe_name(arena, d->root));
-        return;
-    }
-}
-
-/* As in "couldn't find key url in Secret shop/database". */
-static void find_missing_key(ks_arena *arena, ks_diagnosis *d) {
-    ks_text rest = ks_after(d->suspect.blame.detail, "couldn't find key "),
-            place = ks_after(rest, " in ");
-    ks_object_name named = {ks_before(place, " "), ks_holder_of(d)->meta.namespace,
-                            ks_after(place, "/")};
-    if (!ks_is_among(named.kind, "Secret ConfigMap") || !is_a_name(named.name)) return;
-    d->root = named;
-    d->hint = ks_format(arena, "Add the key %t to %t.", ks_before(rest, " in "),
-                        ks_describe_name(arena, named));
-}
 
 static bool tells_of_claims(ks_text message) {
     return ks_mentions(message, "PersistentVolumeClaim") ||
-           ks_mentions(message, "persistentvolumeclaim") ||
+           ks_mentions(message, "persistentvolumeclaim") || ks_mentions(message, "storageclass") ||
            ks_mentions(message, "persistent volumes to bind") ||
            ks_mentions(message, "binding volumes");
 }
@@ -128,12 +59,8 @@ static void take_claim(ks_arena *arena, ks_diagnosis *d, const ks_diagnosis *cla
 static void find_claim(const ks_inquiry *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     const ks_object *pod = d->suspect.pod;
-    ks_text absent = ks_absent_claim(d->suspect.blame.detail);
-    if (is_a_name(absent)) {
-        d->root = ks_claim_named(pod->meta.namespace, absent);
-        d->hint = ks_format(arena, CREATE, ks_describe_name(arena, d->root));
-        return;
-    }
+    ks_find_named_root(q, d);
+    if (d->root.name.size) return;
     bool is_blamed = tells_of_claims(d->suspect.blame.detail);
     if (!is_blamed && ks_condition_of(pod, "PodScheduled", NULL)) return;
     ks_texts names = ks_claims_of(arena, pod);
@@ -173,17 +100,34 @@ static bool may_be_stranded(ks_context *context, const ks_object *pod) {
     return was_marked_unready(pod) || !ks_has(since) || ks_elapsed(context, since, SLOW_START);
 }
 
-/* Only the node of the pod that is named is read, so a rollout does not read the whole cluster. */
-static void need_node(const ks_inquiry *q, const ks_diagnosis *d) {
-    const ks_object *pod = d->suspect.pod ? d->suspect.pod : d->awaited.pod;
-    if (!pod || pod->spec.node_name.size == 0 || ks_pod_finished(pod) || pod->removed) return;
-    if (d->suspect.pod || may_be_stranded(q->context, pod))
+static void need_node_of(const ks_inquiry *q, const ks_object *pod, bool has_cause) {
+    if (pod->spec.node_name.size == 0 || ks_pod_finished(pod) || pod->removed) return;
+    if (has_cause || may_be_stranded(q->context, pod))
         ks_need_named(q, ks_node_named(pod->spec.node_name));
 }
 
+/* The pod that is named may be merely slow, while one beside it is on a lost node. */
+static void need_nodes_beside(const ks_inquiry *q, const ks_object *pod) {
+    const ks_node *node = ks_graph_find(q->graph, pod->meta.uid);
+    const ks_edge *up = node ? node->parents : NULL;
+    while (up && !up->is_to_pod) up = up->next_parent;
+    const ks_edge *down = up ? up->parent->children[KS_STARTING_PODS] : NULL;
+    for (int seen = 0; down && seen < MOST_SIBLINGS; down = down->next_child, seen++)
+        need_node_of(q, down->child->object, false);
+}
+
+/* Only a few nodes are read, so that a rollout does not read the whole cluster. */
+static void need_nodes(const ks_inquiry *q, const ks_diagnosis *d) {
+    if (d->suspect.pod) {
+        need_node_of(q, d->suspect.pod, true);
+    } else if (d->awaited.pod) {
+        need_node_of(q, d->awaited.pod, false);
+        if (d->awaited.pod != d->object) need_nodes_beside(q, d->awaited.pod);
+    }
+}
+
 void ks_find_root(const ks_inquiry *q, ks_diagnosis *d) {
-    ks_arena *arena = q->context->arena;
-    need_node(q, d);
+    need_nodes(q, d);
     switch (d->suspect.blame.cause) {
     case KS_CAUSE_NODE_LOST:
     case KS_CAUSE_NODE_SILENT:
@@ -192,13 +136,6 @@ void ks_find_root(const ks_inquiry *q, ks_diagnosis *d) {
     case KS_CAUSE_UNSCHEDULABLE:
         if (d->suspect.pod && d->suspect.pod->spec.node_name.size == 0) find_claim(q, d);
         break;
-    case KS_CAUSE_CONFIG_ERROR:
-    case KS_CAUSE_VOLUME_MOUNT:
-        find_missing_key(arena, d);
-        find_mention(arena, d, needed_by_kubelet);
-        break;
-    case KS_CAUSE_QUOTA_EXCEEDED: find_mention(arena, d, quotas); break;
-    case KS_CAUSE_ADMISSION_DENIED: find_mention(arena, d, needed_for_admission); break;
-    default: break;
+    default: ks_find_named_root(q, d); break;
     }
 }

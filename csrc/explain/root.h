@@ -8,7 +8,4 @@
  * place of the pod's. */
 void ks_find_root(const ks_inquiry *q, ks_diagnosis *d);
 
-/* Such as "Secret database in namespace shop". */
-ks_text ks_describe_name(ks_arena *arena, ks_object_name named);
-
 #endif

@@ -4,8 +4,8 @@
 #include "model/lookup.h"
 #include "rules/restart.h"
 
-/* In the order in which the kubelet goes through them. */
-typedef enum { SANDBOX, IMAGE, CREATION, START, RUNNING } stage;
+/* In the order in which a pod goes through them. */
+typedef enum { SCHEDULING, SANDBOX, IMAGE, CREATION, START, RUNNING } stage;
 
 /* An event shows the stage that the pod has reached and, with a cause, that it is stuck there. */
 typedef struct {
@@ -15,6 +15,8 @@ typedef struct {
 } sign;
 
 static const sign signs[] = {
+    {"FailedScheduling", "", SCHEDULING, KS_CAUSE_UNSCHEDULABLE},
+    {"Scheduled", "", SANDBOX, KS_NO_CAUSE},
     {"FailedMount", "", SANDBOX, KS_CAUSE_VOLUME_MOUNT},
     {"FailedAttachVolume", "", SANDBOX, KS_CAUSE_VOLUME_MOUNT},
     {"FailedMapVolume", "", SANDBOX, KS_CAUSE_VOLUME_MOUNT},
@@ -71,6 +73,7 @@ static bool is_past(const ks_object *pod, const ks_object *trouble, stage stuck_
     ks_int time = ks_event_time(trouble);
     ks_text name = ks_event_container(trouble);
     const ks_container_status *container = name.size ? ks_container_named(pod, name) : NULL;
+    if (stuck_at == SCHEDULING && pod->spec.node_name.size) return true;
     if (stuck_at == SANDBOX && had_sandbox_since(pod, time)) return true;
     if (container && (container->state.running || ks_last_exit(container))) return true;
     for (size_t i = 0; i < events.count; i++) {
@@ -80,6 +83,22 @@ static bool is_past(const ks_object *pod, const ks_object *trouble, stage stuck_
         if (name.size == 0 || ks_same(name, ks_event_container(event))) return true;
     }
     return false;
+}
+
+/* Older kubelets follow the error of a volume with this, which only lists the volumes. */
+static bool is_mount_summary(const ks_object *event) {
+    return ks_mentions(event->event.message, "Unable to attach or mount volumes") &&
+           ks_mentions(event->event.message, "timed out waiting");
+}
+
+static const ks_object *newest_mount_error(ks_objects events) {
+    const ks_object *newest = NULL;
+    for (size_t i = 0; i < events.count; i++) {
+        const sign *s = sign_of(events.items[i]);
+        if (s && s->cause == KS_CAUSE_VOLUME_MOUNT && !is_mount_summary(events.items[i]))
+            newest = ks_newer_event(newest, events.items[i]);
+    }
+    return newest;
 }
 
 ks_finding ks_find_startup_trouble(const ks_object *pod, ks_objects events, bool is_status_lost) {
@@ -96,5 +115,6 @@ ks_finding ks_find_startup_trouble(const ks_object *pod, ks_objects events, bool
         }
     }
     if (!newest || is_past(pod, newest, newest_sign->reached, events)) return (ks_finding){0};
-    return (ks_finding){newest_sign->cause, newest};
+    const ks_object *error = is_mount_summary(newest) ? newest_mount_error(events) : NULL;
+    return (ks_finding){newest_sign->cause, error ? error : newest};
 }

@@ -1,4 +1,4 @@
-#include "explain/root.h"
+#include "explain/named_root.h"
 #include "kinds/kind.h"
 
 typedef struct {
@@ -21,9 +21,14 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
                           ks_format(context->arena, "PVC is not Bound. phase: %t", phase));
 }
 
+static ks_text missing_class(const ks_object *event) {
+    return ks_before(ks_after(event->event.message, "storageclass.storage.k8s.io \""),
+                     "\" not found");
+}
+
 static bool blame_failure(ks_arena *arena, ks_diagnosis *d, const ks_object *failure) {
     ks_text words = failure->event.message, named = ks_describe_name(arena, ks_name_of(d->object));
-    ks_text class = ks_before(ks_after(words, "storageclass.storage.k8s.io \""), "\" not found");
+    ks_text class = missing_class(failure);
     bool has_no_class = ks_mentions(words, "no storage class is set");
     bool is_mismatched = ks_is(failure->event.reason, "VolumeMismatch");
     if (class.size) {
@@ -53,7 +58,10 @@ static bool blame(const ks_inquiry *q, ks_diagnosis *d) {
     if (ks_is(last->event.reason, "WaitForFirstConsumer"))
         return ks_blame_event(d, KS_CAUSE_UNCLAIMED, last);
     const ks_object *failure = ks_provisioning_failure(events, "ProvisioningSucceeded");
-    if (failure) return blame_failure(q->context->arena, d, failure);
+    /* A provisioner begins again after each failure, but only once there is a class. */
+    bool has_class = ks_is_among(last->event.reason, "Provisioning ExternalProvisioning");
+    if (failure && !(has_class && missing_class(failure).size))
+        return blame_failure(q->context->arena, d, failure);
     d->awaited.what = ks_format(q->context->arena, "a volume for claim %t (%t)",
                                 d->object->meta.name, last->event.message);
     d->awaited.since = d->object->meta.created;

@@ -121,8 +121,20 @@ static bool add_former_pods(const ks_inquiry *q, const ks_object *job, ks_object
     return has_had_pods;
 }
 
+/* A pod whose node was lost before the deadline could not have finished. */
+static ks_suspect stranded(const ks_inquiry *q, ks_objects pods, ks_int deadline) {
+    for (size_t i = 0; i < pods.count; i++) {
+        if (ks_pod_finished(pods.items[i])) continue;
+        ks_suspect suspect = ks_suspect_of(q, pods.items[i], true);
+        if (suspect.blame.cause == KS_CAUSE_NODE_LOST && ks_above(deadline, suspect.blame.since))
+            return suspect;
+    }
+    return (ks_suspect){0};
+}
+
 static bool blame_deadline(const ks_inquiry *q, ks_diagnosis *d) {
     ks_objects pods = ks_pods_of(q, d->object, false);
+    if (ks_blame_suspect(q, d, stranded(q, pods, d->decided->changed))) return true;
     bool has_had_pods = add_former_pods(q, d->object, &pods);
     if (ks_blame_suspect(q, d, never_started(q, pods))) return true;
     /* The refusal is then evidence of where the time went. */

@@ -109,6 +109,15 @@ static bool is_current(const ks_inquiry *q, const ks_object *pod, const void *ne
     return !ks_is_outdated(pod, *(const ks_revision *)newest);
 }
 
+/* A pod that has failed keeps its replacement from being made until it has gone. */
+static void await_failed_pod(const ks_inquiry *q, ks_diagnosis *d) {
+    ks_objects pods = ks_pods_of(q, d->object, true);
+    for (size_t i = 0; i < pods.count && d->awaited.what.size == 0; i++) {
+        const ks_object *pod = pods.items[i];
+        if (ks_is_deleting(pod) && !pod->removed) d->awaited = ks_awaited_in_pod(q, pod);
+    }
+}
+
 bool ks_blame_set(const ks_inquiry *q, ks_diagnosis *d, int64_t wanted, ks_revision newest) {
     ks_need_owned(q);
     if (ks_blame_refusal(q, d, d->object, wanted)) return true;
@@ -116,5 +125,6 @@ bool ks_blame_set(const ks_inquiry *q, ks_diagnosis *d, int64_t wanted, ks_revis
     if (ks_blame_suspect(q, d, ks_commonest_suspect(q, d->object, is_current, &newest)))
         return true;
     d->outdated = ks_blame_pods(q, d, d->object);
+    if (!d->outdated) await_failed_pod(q, d);
     return d->outdated;
 }

@@ -195,6 +195,7 @@ describe("a pod that the kubelet ended before it had started", function()
     local pull = told("Failed", 'Failed to pull image "app:2": not found', 60, "main")
     local secret = told("Failed", 'Error: secret "database" not found', 60, "main")
     local created = event(job, "SuccessfulCreate", "Created pod: j-1", 90)
+    local no_claim = told("FailedScheduling", 'persistentvolumeclaim "data" not found', 60)
     local VOLUME = { cause = "VolumeMount", detail = mount.message, exit_code = ABSENT }
     local DEADLINE = { cause = "DeadlineExceeded" }
 
@@ -211,6 +212,18 @@ describe("a pod that the kubelet ended before it had started", function()
             DEADLINE,
         },
         { "or was not this Job's", job, mount, DEADLINE },
+        {
+            "keeps Unschedulable, and its root",
+            job,
+            created,
+            no_claim,
+            {
+                cause = "Unschedulable",
+                fault = "configuration",
+                root = { kind = "PersistentVolumeClaim", namespace = "shop", name = "data" },
+            },
+        },
+        { "unless a node was found", job, created, no_claim, told("Scheduled", "", 50), DEADLINE },
         {
             "keeps ImagePull",
             job,

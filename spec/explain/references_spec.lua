@@ -90,6 +90,29 @@ live.describe("what a pod refers to", { private = true }, function(cluster)
             end)
         end
 
+        it("is read for an unready pod beside the one that is named", function()
+            local elsewhere = cluster.kubelet:create_node(cluster.namespace .. "-2")
+            kill()
+            for stranded, name in ipairs({ "a", "b" }) do
+                local set = scene.create("replicaset", name, { spec = { replicas = 2 } })
+                local pods = cluster.kubelet:await_pods(set, 2)
+                table.sort(pods, function(a, b)
+                    return a.metadata.name < b.metadata.name
+                end)
+                for index, pod in ipairs(pods) do
+                    pod = cluster.kubelet:bind(pod, index == stranded and node or elsewhere)
+                    local unready = S.fails("Ready")
+                    unready.lastTransitionTime = objects.ago(60)
+                    cluster.plane:patch_status(
+                        cluster.kubelet:not_ready(pod),
+                        { conditions = { unready } }
+                    )
+                end
+                scene.settled(set, { replicas = 2 })
+                S.expect(lost, scene.client:explain("rs/" .. name))
+            end
+        end)
+
         it("is done without by a Role that may not read it", function()
             local pod = place("a", "crash_looping")
             kill()

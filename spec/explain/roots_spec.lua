@@ -78,6 +78,15 @@ describe("a lost node", function()
         S.expect({ cause = "AppError" }, S.explain(job, S.failed_pod("j-1", job, 3), silent))
     end)
 
+    it("is why a Job ran out of time, if it came first", function()
+        local function cause_at(seconds_ago)
+            local deadline = holds("FailureTarget", "DeadlineExceeded", nil, seconds_ago)
+            local job = S.object("Job", "j", conditions(deadline))
+            return S.explain(job, S.starting_pod("j-1", job, S.DELETING), silent).cause
+        end
+        assert.same({ "NodeLost", "DeadlineExceeded" }, { cause_at(10), cause_at(90) })
+    end)
+
     it("holds up a Deployment that must first be rid of its old pods", function()
         local web = S.object("Deployment", "web", { spec = { strategy = { type = "Recreate" } } })
         local old = S.object("ReplicaSet", "web-1", owned_by(web), { spec = { replicas = 0 } })
@@ -124,7 +133,9 @@ describe("a pod that is not scheduled", function()
             S.with(CLAIM, {
                 fault = "configuration",
                 detail = no_class.message,
-                hint = "Create StorageClass fast, or recreate PersistentVolumeClaim data in namespace shop with a class that exists.",
+                hint = "Create StorageClass fast, "
+                    .. "or recreate PersistentVolumeClaim data in namespace shop "
+                    .. "with a class that exists.",
             }),
         },
         {
@@ -133,6 +144,13 @@ describe("a pod that is not scheduled", function()
             claim,
             no_room,
             S.with(CLAIM, { fault = "infrastructure" }),
+        },
+        {
+            "has its claim's trouble when the scheduler names only the class",
+            pending(no_class.message),
+            claim,
+            no_class,
+            S.with(CLAIM, { fault = "configuration" }),
         },
         { "names a claim that cannot be read", unbound, CLAIM },
         {
@@ -193,6 +211,16 @@ describe("what the kubelet or the API server names", function()
     end
     local creating =
         S.pod("db-0", "Pending", { S.waiting("main", "ContainerCreating") }, owned_by(db))
+    local function unmounted(message, seconds_ago)
+        local event = S.event(creating, "FailedMount", message, seconds_ago)
+        return S.with(event, { metadata = { uid = message } })
+    end
+    local pulling = S.pulling_pod("db-0", db)
+    local no_pull_secret = S.event(
+        pulling,
+        "FailedToRetrieveImagePullSecret",
+        "Unable to retrieve some image pull secrets (login, other); the pull may not succeed."
+    )
     local DENIED = { cause = "AdmissionDenied", root = S.ABSENT }
 
     S.each(explain, {
@@ -221,6 +249,33 @@ describe("what the kubelet or the API server names", function()
                 'SetUp failed for volume "c" : configmap "settings" not found'
             ),
             { cause = "VolumeMount", root = in_shop("ConfigMap", "settings") },
+        },
+        {
+            "stays the root after the kubelet's summary",
+            creating,
+            unmounted('SetUp failed for volume "c" : secret "tls" not found', 60),
+            unmounted("Unable to attach or mount volumes: [c]: timed out waiting", 5),
+            { cause = "VolumeMount", root = in_shop("Secret", "tls") },
+        },
+        {
+            "is in the hint: a key of a volume",
+            creating,
+            unmounted('SetUp failed for volume "c" : references non-existent secret key: tls.crt'),
+            { hint = "Add the key tls.crt to the Secret of volume c." },
+        },
+        {
+            "is the root: a pull secret",
+            pulling,
+            no_pull_secret,
+            S.event(pulling, "Failed", "Failed to pull image: 401 Unauthorized", 10, "main"),
+            { cause = "ImagePull", root = in_shop("Secret", "login") },
+        },
+        {
+            "is no root if the registry did not ask for it",
+            pulling,
+            no_pull_secret,
+            S.event(pulling, "Failed", "Failed to pull image: not found", 10, "main"),
+            { cause = "ImagePull", root = S.ABSENT },
         },
         {
             "is no root if it is no name",
@@ -358,6 +413,13 @@ describe("what a controller provisions", function()
             { cause = S.ABSENT },
         },
         {
+            "has its class once a provisioner begins",
+            claim,
+            S.event(claim, "ProvisioningFailed", 'storageclass.storage.k8s.io "x" not found', 30),
+            normal(claim, "Provisioning", "at last"),
+            { cause = S.ABSENT },
+        },
+        {
             "is awaited until then",
             claim,
             normal(claim, "ExternalProvisioning", "by csi"),
@@ -373,6 +435,7 @@ describe("what a controller provisions", function()
             "is not failed by its endpoints",
             service,
             S.event(service, "FailedToUpdateEndpointSlices", "no"),
+            S.event(service, "TopologyAwareHintsDisabled", "no"),
             { cause = S.ABSENT },
         },
     })

@@ -3,9 +3,9 @@ local S = require("spec.rules.samples")
 local holds, conditions, owned_by = S.holds, S.conditions, S.owned_by
 
 local function warnings(...)
-    local diagnosis, first = S.explain(...), nil
+    local diagnosis = S.explain(...)
     assert.equal("Current", diagnosis.status)
-    first = (diagnosis.warnings or {})[1] or {}
+    local first = (diagnosis.warnings or {})[1] or {}
     return { reasons = S.warnings(diagnosis), message = first.message }
 end
 
@@ -31,7 +31,8 @@ describe("Restarting", function()
             restarted(3, 599),
             {
                 reasons = "Restarting",
-                message = "Container main of pod p has restarted 3 times, last after exit code 137 (OOMKilled)",
+                message = "Container main of pod p has restarted 3 times, "
+                    .. "last after exit code 137 (OOMKilled)",
             },
         },
         { "is said of its workload", db, restarted(3, 599), { reasons = "Restarting" } },

@@ -76,6 +76,14 @@ describe("incidents", function()
         end)
     end
 
+    it("give each of the remedies that a root needs", function()
+        local report =
+            lost_node(3, { { hint = "Add a." }, { hint = "Add b." }, { hint = "Add a." } })
+        report.incidents[1].hint = "Add a."
+        local text = render(report, "table")
+        assert.same({ 1, 1 }, { count(text, "Add a"), count(text, "Add b") })
+    end)
+
     it("list the most urgent rows, and count the rest by namespace", function()
         local report = lost_node(36, {
             [20] = { affected_pods = 5, since = 400 },

@@ -150,9 +150,22 @@ for name, stream in pairs({ kept = false, streamed = true }) do
             local items =
                 { widget, world.job("a", "Failed", widget), world.job("b", "Complete", widget) }
             assert.same(
-                { "Widget/w Failed Unknown" },
+                { "Job/a Failed Unknown", "Widget/w Failed Unknown" },
                 lines(report(items, { selector = "app=w" }, { kinds = { "widgets", "jobs" } }))
             )
+        end)
+
+        it("keeps a failure that such a resource has put behind it", function()
+            local widget = world.widget("w")
+            local later = { metadata = { creationTimestamp = "2099-01-01T00:00:00Z" } }
+            local first = { metadata = { creationTimestamp = "2020-01-01T00:00:00Z" } }
+            local items = {
+                widget,
+                world.job("run-1", "Failed", widget, first),
+                world.job("run-2", "Complete", widget, later),
+            }
+            local found = report(items, {}, { kinds = { "widgets", "jobs" } })
+            assert.same({ Current = 1, Failed = 1 }, found.by_status)
         end)
 
         it("shows objects that own each other", function()

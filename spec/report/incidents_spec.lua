@@ -1,6 +1,8 @@
 local S = require("spec.rules.samples")
 local cjson = require("cjson")
+local clients = require("spec.support.clients")
 local ks = require("kubestatus")
+local lists = require("spec.support.lists")
 
 local function report(objects, options, stream)
     local text = cjson.encode({ kind = "List", apiVersion = "v1", items = objects })
@@ -9,11 +11,7 @@ local function report(objects, options, stream)
 end
 
 local function names(items)
-    local found = {}
-    for index, item in ipairs(items) do
-        found[index] = item.name
-    end
-    return table.concat(found, " ")
+    return table.concat(clients.names(items), " ")
 end
 
 describe("a report", function()
@@ -99,6 +97,47 @@ describe("a report", function()
             end
         end
         assert.same({ "fail", "wait" }, { action("59m"), action("61m") })
+    end)
+
+    it("joins claims that lack one class, though each is its own workload's", function()
+        local found = {}
+        for name in ("a b"):gmatch("%S+") do
+            local set = S.object("StatefulSet", name)
+            local claim =
+                S.object("PersistentVolumeClaim", name, { status = { phase = "Pending" } })
+            local volume = { name = "data", persistentVolumeClaim = { claimName = name } }
+            local unbound =
+                S.fails("PodScheduled", "Unschedulable", "unbound PersistentVolumeClaims")
+            local pod = S.object("Pod", name .. "-0", S.owned_by(set), S.conditions(unbound), {
+                spec = { volumes = { volume } },
+                status = { phase = "Pending" },
+            })
+            local words = 'storageclass.storage.k8s.io "fast" not found'
+            found = lists.joined(
+                found,
+                { set, pod, claim, S.event(claim, "ProvisioningFailed", words) }
+            )
+        end
+        local incidents = report(found).incidents
+        assert.same({ 1, "a b" }, { #incidents, names(incidents[1].items) })
+        assert.is_nil(incidents[1].root)
+    end)
+
+    it("reads the events of a pod that its Job has deleted", function()
+        local job = S.object("Job", "j", S.conditions(S.holds("Failed", "BackoffLimitExceeded")))
+        local back_off = S.with(
+            S.event(S.pod("j-1"), "BackOff", "Back-off restarting failed container", 30, "main"),
+            { involvedObject = { kind = "Pod", name = "j-1" } }
+        )
+        local created = S.event(job, "SuccessfulCreate", "Created pod: j-1")
+        local item = report({ back_off, created, job }, nil, true).items[1]
+        S.expect({ cause = "CrashLoop", pod = "j-1" }, item)
+    end)
+
+    it("says so if no kind has a status", function()
+        local dump = assert(ks.snapshot({ text = cjson.encode(objects[#objects]) }))
+        local message = select(2, dump:report(nil, { kinds = { "all" } }))
+        assert.matches("has no kind that has a status$", message)
     end)
 
     it("writes no incidents as an array", function()

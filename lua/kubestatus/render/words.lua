@@ -154,7 +154,17 @@ function M.incident_details(incident)
             add(lines, "Pods", ("%s: %s"):format(M.subject(row), M.members(row)))
         end
     end
-    add(lines, "Hint", about.hint and describe.excerpt(about.hint))
+    -- One root may lack several things, such as two keys of a Secret.
+    local hints, is_told = { about.hint }, { [about.hint or ""] = true }
+    for _, row in ipairs(about.root and incident.rows or {}) do
+        local hint = row.state.hint
+        if hint and not is_told[hint] and #hints < MOST_NAMED then
+            hints[#hints + 1], is_told[hint] = hint, true
+        end
+    end
+    for _, hint in ipairs(hints) do
+        add(lines, "Hint", describe.excerpt(hint))
+    end
     return lines
 end
 

@@ -230,8 +230,9 @@ end
 ---@return nil, string, kubestatus.Failure
 function Lists:nothing_read()
     if self.refusal then return nil, self.refusal[1], self.refusal[2] end
-    local message = "there is nothing to report on: the source has none of the kinds %s"
-    return failure.new("input", message:format(table.concat(self.missing, ", ")))
+    local lack = self.missing[1] and "none of the kinds " .. table.concat(self.missing, ", ")
+    local message = "there is nothing to report on: the source has %s"
+    return failure.new("input", message:format(lack or "no kind that has a status"))
 end
 
 ---@param survey kubestatus.Survey
@@ -276,6 +277,7 @@ function M.into(survey, backend, call, query, options)
     end
     if not listed then return nil, message, why end
     if not (lists.has_read or lists:is_source_empty()) then return lists:nothing_read() end
+    survey:prepare_for_events()
     listed, message, why = lists:stream(K.Event)
     return listed and { missing = lists.missing, refused = lists.refused }, message, why
 end

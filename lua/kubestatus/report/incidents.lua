@@ -1,5 +1,6 @@
 ---Finds what holds up several items at once: one root, or one cause in the same words.
 local json = require("kubestatus.json")
+local kinds = require("kubestatus.kinds")
 local standing = require("kubestatus.report.standing")
 
 ---@class kubestatus.Incident
@@ -12,27 +13,41 @@ local standing = require("kubestatus.report.standing")
 
 local M = {}
 
+local CLAIM = kinds.of.PersistentVolumeClaim.kind
+
 ---@param named {kind: string?, namespace: string?, name: string?}
 ---@return string
 function M.key_of(named)
     return ("%s/%s/%s"):format(named.kind, named.namespace or "", named.name or "")
 end
 
+---@param state kubestatus.Diagnosis
+---@param named kubestatus.Root
+---@param held table<string, integer> how many items each root holds up
+---@return kubestatus.Root?
+local function shared_root(state, named, held)
+    -- A root that is itself an item belongs to its incident.
+    local root = state.root or held[M.key_of(named)] and named or nil
+    -- Each workload has its own claims, so what several share is their trouble: one missing class.
+    local is_own_claim = state.root and state.root.kind == CLAIM and held[M.key_of(state.root)] == 1
+    return not is_own_claim and root or nil
+end
+
 ---@param items kubestatus.Diagnosis[] worst first
 ---@param step fun()
 ---@return kubestatus.Incident[] largest first
 function M.among(items, step)
-    local troubled, is_root, by_key, places, incidents = {}, {}, {}, {}, json.array()
+    local troubled, held, by_key, places, incidents = {}, {}, {}, {}, json.array()
     for _, item in ipairs(items) do
         local state = standing.of(item)
         if state.cause then troubled[#troubled + 1] = state end
-        if state.root then is_root[M.key_of(state.root)] = true end
+        local root = state.root and M.key_of(state.root)
+        if root then held[root] = (held[root] or 0) + 1 end
         step()
     end
     for place, state in ipairs(troubled) do
         local named = { kind = state.kind, namespace = state.namespace, name = state.name }
-        -- A root that is itself an item belongs to its incident.
-        local root = state.root or is_root[M.key_of(named)] and named or nil
+        local root = shared_root(state, named, held)
         local key = root and M.key_of(root) or state.detail and state.cause .. "\n" .. state.detail
         if key then
             local incident = by_key[key]

@@ -16,6 +16,7 @@ local tables = require("kubestatus.tables")
 ---@field matches? boolean the query's selectors; nil for a kind that the report is not about
 ---@field terms? kubestatus.Terms
 ---@field is_settled? boolean it is Current by itself, and tells of nothing else
+---@field is_silent_owner? boolean it is Current by itself, and need not speak for what it owns
 ---@field is_open_ended? boolean its relatives are not just what its kind owns
 ---@field is_item? boolean
 ---@field copies? integer how many healthy pods it stands in for
@@ -35,6 +36,7 @@ local tables = require("kubestatus.tables")
 ---@field package owners table<string, kubestatus.Entry> by uid, of the kinds that it is about
 ---@field package candidates kubestatus.Entry[] that may be items, and have yet to be diagnosed
 ---@field package wanted table<string, true> the uids below which events can explain something
+---@field package ended kubestatus.Entry[] Jobs that have failed, and may have deleted their pods
 ---@field package keeps_all_events table<string, true> by namespace
 ---@field package items kubestatus.Diagnosis[]
 ---@field package no_conditions table one for all, since most items have none
@@ -50,6 +52,7 @@ Survey.__index = Survey
 ---@field tally kubestatus.Tally
 
 local FEWEST_PODS_TO_FREE = 4096
+local MAY_LACK_PODS = { DeadlineExceeded = true, Unknown = true }
 
 ---@param backend kubestatus.Backend
 ---@param options {now: integer?, strict: boolean?} without `now`, the server's time is taken
@@ -60,7 +63,7 @@ function Survey.new(backend, options, step)
     survey.terms = { strict = options.strict }
     survey.graph, survey.empty = core.graph(), core.graph()
     survey.owners, survey.candidates, survey.open_ended, survey.items = {}, {}, {}, {}
-    survey.wanted, survey.keeps_all_events = {}, {}
+    survey.wanted, survey.ended, survey.keeps_all_events = {}, {}, {}
     survey.pods, survey.no_conditions = read.counter().tally, json.array()
     return setmetatable(survey, Survey)
 end
@@ -128,9 +131,7 @@ end
 local function is_item(owners, matches, is_settled)
     if matches == nil then return false end
     for _, owner in ipairs(owners) do
-        if is_settled or not (owner.is_settled and owner.model:facts().takes_scripts) then
-            return false
-        end
+        if is_settled or not owner.is_silent_owner then return false end
         matches = matches or owner.matches
     end
     return matches == true
@@ -153,10 +154,8 @@ function Survey:take_object(record, matches, resource)
     entry.is_open_ended = outlook.objects[1] ~= nil and not facts.is_workload
     entry.is_settled = alone.status == "Current"
         and not (facts.reports_last_job or entry.is_open_ended)
-    -- The pods of such a Job are gone, and only their names tie their events to it.
-    if alone.cause == "DeadlineExceeded" then
-        self.keeps_all_events[record.namespace or ""] = true
-    end
+    entry.is_silent_owner = alone.status == "Current" and facts.takes_scripts or nil
+    if facts.is_workload and MAY_LACK_PODS[alone.cause] then table.insert(self.ended, entry) end
     self.candidates[#self.candidates + 1], self.owners[record.uid or entry] = entry, entry
     return true
 end
@@ -226,6 +225,18 @@ function Survey:take_pod(batch, record, matches)
         count_healthy(batch, record)
     end
     return true
+end
+
+---Once the pods are in. Only their names tie the events of deleted pods to their Job, so none in
+---its namespace can be passed over.
+function Survey:prepare_for_events()
+    for _, entry in ipairs(self.ended) do
+        local job = self:explain(entry, self.graph)
+        if job and MAY_LACK_PODS[job.cause] then
+            self.keeps_all_events[job.namespace or ""] = true
+        end
+        self.step()
+    end
 end
 
 ---@param batch kubestatus.Batch

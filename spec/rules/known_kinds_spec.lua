@@ -139,8 +139,12 @@ local KINDS = {
         with(fails("Installed", "UnpackingPackage")),
         with(holds("Installed"), fails("Healthy", "UnhealthyPackageRevision")),
         with(holds("Installed"), holds("Healthy")) } },
-    { "pkg.crossplane.io", "ProviderRevision",
+    { "pkg.crossplane.io", "ConfigurationRevision",
         by_condition("RevisionHealthy", "UnhealthyPackageRevision") },
+    { "pkg.crossplane.io", "ProviderRevision FunctionRevision", {
+        with(holds("RevisionHealthy")),
+        with(holds("RevisionHealthy"), fails("RuntimeHealthy", "UnhealthyPackageRevision")),
+        with(holds("RevisionHealthy"), holds("RuntimeHealthy")) } },
     { "pkg.crossplane.io", "FunctionRevision",
         by_condition("Healthy", "UnhealthyPackageRevision") },
     { "helm.crossplane.io", "Release", SYNCED, more = MANAGED },
@@ -148,6 +152,11 @@ local KINDS = {
     { "helm.crossplane.io", "ProviderConfig", READY_BY_REASON, may_be_blank = true },
     { "aws.upbound.io", "ProviderConfig", READY_BY_REASON, may_be_blank = true },
     { "kafka.strimzi.io", "Kafka KafkaConnect KafkaConnector KafkaTopic KafkaUser", STRIMZI },
+    { "kafka.strimzi.io", "KafkaTopic", {
+        S.with(with(holds("Ready")), { replicasChange = { state = "ongoing" } }),
+        S.with(with(holds("Ready")), { replicasChange = { state = "pending", message = "no" } }),
+        with(holds("Unmanaged")) } },
+    { "kafka.strimzi.io", "KafkaTopic", by_condition("Ready", "TimeoutException") },
     { "kafka.strimzi.io", "KafkaRebalance",
         { with(holds("ProposalReady")), STRIMZI[2], STRIMZI[3] } },
     { CNPG, "Cluster",
@@ -178,6 +187,11 @@ local KINDS = {
     { "keda.sh", "ScaledObject ScaledJob",
         { READY[1], READY[2], with(holds("Ready"), fails("Active")) } },
     { "external-secrets.io", "ExternalSecret PushSecret SecretStore ClusterSecretStore", READY },
+    { "external-secrets.io", "ExternalSecret",
+        { with(holds("Ready", "SecretMissing")), false, with(holds("Ready", "SecretSynced")) } },
+    { "monitoring.coreos.com", "ServiceMonitor PodMonitor PrometheusRule",
+        listed_in("bindings", by_condition("Accepted", "InvalidConfiguration")),
+        may_be_blank = true },
     { "external-secrets.io", "ClusterExternalSecret ClusterPushSecret", by_condition("Ready") },
     { "monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler", {
         with({ type = "Available", status = "Degraded", reason = "SomePodsNotReady" }),
@@ -235,7 +249,6 @@ local WITHOUT_STATUS = {
     { "trainer.kubeflow.org", "ClusterTrainingRuntime" },
     { "keda.sh", "TriggerAuthentication" },
     { "generators.external-secrets.io", "Password" },
-    { "monitoring.coreos.com", "ServiceMonitor PodMonitor PrometheusRule" },
     { "bootstrap." .. CAPI, "KubeadmConfigTemplate" },
     { "controlplane." .. CAPI, "KubeadmControlPlaneTemplate" },
     { "snapshot.storage.k8s.io", "VolumeSnapshotClass" },
@@ -434,6 +447,88 @@ describe("a known kind", function()
             assert.equal("Current", result.status)
             assert.equal("Suspended", S.warnings(result))
         end)
+    end)
+
+    describe("whose status is not all there is to it", function()
+        local function annotated(key, value)
+            return { metadata = { annotations = { [key] = value } } }
+        end
+        local function rollout(generation, observed)
+            local status = { phase = "Healthy", workloadObservedGeneration = observed }
+            local note = annotated("rollout.argoproj.io/workload-generation", generation)
+            return object(ARGO, "Rollout", status, note)
+        end
+        local function rebalance(value)
+            local note = annotated("strimzi.io/rebalance-template", value)
+            return object("kafka.strimzi.io", "KafkaRebalance", nil, note)
+        end
+        local function revision(state)
+            local status = with(
+                S.with(holds("RevisionHealthy"), { observedGeneration = 2 }),
+                S.with(holds("RuntimeHealthy"), { observedGeneration = 1 })
+            )
+            local more = { metadata = { generation = 2 }, spec = { desiredState = state } }
+            return object("pkg.crossplane.io", "ProviderRevision", status, more)
+        end
+
+        -- stylua: ignore
+        S.each(ks.status, {
+            { "a Rollout whose workload was edited", rollout("4", "3"), IN_PROGRESS },
+            { "a Rollout whose workload was made anew", rollout("1", "3"), IN_PROGRESS },
+            { "a Rollout that has seen its workload", rollout("4", "4"), CURRENT },
+            { "a Rollout that no longer has one", rollout("4"), CURRENT },
+            { "a Rollout with an annotation of the wrong type", rollout({ 4 }, "3"), CURRENT },
+            { "a KafkaRebalance that is a template", rebalance("true"), CURRENT },
+            { "a KafkaRebalance that is not", rebalance("false"), IN_PROGRESS },
+            { "a revision that was retired", revision("Inactive"), CURRENT },
+            { "a revision that was brought back", revision("Active"), IN_PROGRESS },
+        })
+    end)
+
+    describe("that is a route", function()
+        local function answer(ref, generation, condition)
+            local accepted =
+                S.with(condition or holds("Accepted"), { observedGeneration = generation or 2 })
+            return S.with(with(accepted), { parentRef = ref, controllerName = "example.com/edge" })
+        end
+        local function route(refs, ...)
+            local more = { metadata = { generation = 2 }, spec = { parentRefs = refs } }
+            return object(GATEWAY, "HTTPRoute", { parents = { ... } }, more)
+        end
+        local function awaits(name)
+            local message = "Its parent " .. name .. " has not answered yet"
+            return { status = "InProgress", message = message }
+        end
+        local function listener(name)
+            return { name = "inner", sectionName = name }
+        end
+        local inner, outer = { name = "inner" }, { name = "outer" }
+        local full = { name = "inner", namespace = "edge", kind = "Gateway" }
+
+        -- stylua: ignore
+        S.each(ks.status, {
+            { "no parent has answered", route({ inner }), awaits("inner") },
+            { "one of two has", route({ inner, outer }, answer(inner)), awaits("outer") },
+            { "both have", route({ inner, outer }, answer(outer), answer(inner)), CURRENT },
+            { "one has only for an earlier spec",
+                route({ inner, outer }, answer(inner), answer(outer, 1)), awaits("outer") },
+            { "one that it dropped has",
+                route({ inner }, answer(inner), answer(outer, 1)), CURRENT },
+            { "one refuses it and one is silent",
+                route({ inner, outer }, answer(inner, 2, fails("Accepted", "NoMatchingParent"))),
+                FAILED },
+            { "one answer serves two listeners",
+                route({ listener("http"), listener("https") }, answer(inner)), CURRENT },
+            { "the answer says more than the spec", route({ inner }, answer(full)), CURRENT },
+            { "the answer says less", route({ full }, answer(inner)), CURRENT },
+            { "the answer is from another namespace",
+                route({ { name = "inner", namespace = "shop" } }, answer(full)), awaits("inner") },
+            { "the answer is from another kind",
+                route({ { name = "inner", kind = "Service" } }, answer(full)), awaits("inner") },
+            { "the answer's parent is no object", route({ inner }, answer(7)), awaits("inner") },
+            { "its parents are no list", route({ first = outer }, answer(inner)), CURRENT },
+            { "its parents have no names", route({ 7, { name = 7 } }, answer(inner)), CURRENT },
+        })
     end)
 
     it("leads from a Certificate down to its Challenge", function()

@@ -6,25 +6,42 @@
 #include "kinds/custom/owned.h"
 
 typedef struct {
+    ks_text workload_generation, rebalance_template;
+} annotations;
+
+typedef struct {
+    annotations annotations;
+} metadata;
+
+typedef struct {
     ks_int replicas;
     bool suspend, paused;
-    ks_text type;
-    ks_value for_provider;
+    ks_text type, desired_state;
+    ks_value for_provider, parent_refs;
 } spec;
 
 typedef struct {
+    metadata metadata;
     spec spec;
     ks_value status;
 } custom;
 
 /* clang-format off */
+KS_OWN_SCHEMA(annotations_schema, annotations,
+    KS_OWN_OPTIONAL(annotations, TEXT, "rollout.argoproj.io/workload-generation", workload_generation),
+    KS_OWN_OPTIONAL(annotations, TEXT, "strimzi.io/rebalance-template", rebalance_template));
+KS_OWN_SCHEMA(metadata_schema, metadata,
+    KS_OWN_OPTIONAL_NESTED(metadata, STRUCT, annotations_schema, "annotations", annotations));
 KS_OWN_SCHEMA(spec_schema, spec,
     KS_OWN_OPTIONAL(spec, INTEGER, "replicas", replicas),
     KS_OWN_OPTIONAL(spec, TEXT, "type", type),
+    KS_OWN_OPTIONAL(spec, TEXT, "desiredState", desired_state),
     KS_OWN_OPTIONAL(spec, VALUE, "forProvider", for_provider),
+    KS_OWN_OPTIONAL(spec, VALUE, "parentRefs", parent_refs),
     KS_OWN_OPTIONAL(spec, BOOLEAN, "suspend", suspend),
     KS_OWN_OPTIONAL(spec, BOOLEAN, "paused", paused));
 KS_OWN_SCHEMA(schema, custom,
+    KS_OWN_OPTIONAL_NESTED(custom, STRUCT, metadata_schema, "metadata", metadata),
     KS_OWN_OPTIONAL_NESTED(custom, STRUCT, spec_schema, "spec", spec),
     KS_OWN_OPTIONAL(custom, VALUE, "status", status));
 /* clang-format on */
@@ -32,8 +49,16 @@ KS_OWN_SCHEMA(schema, custom,
 bool ks_has_sort_of_spec(const ks_object *object, ks_sort_of_spec sort) {
     if (sort == KS_ANY_SPEC) return true;
     if (object->type != &ks_custom_kind || !object->own) return false;
-    const spec *own = &((const custom *)object->own)->spec;
-    return sort == KS_OF_TYPE_OCI ? ks_is(own->type, "oci") : own->for_provider.type != KS_NOTHING;
+    const custom *own = object->own;
+    if (sort == KS_OF_TYPE_OCI) return ks_is(own->spec.type, "oci");
+    if (sort == KS_FOR_A_PROVIDER) return own->spec.for_provider.type != KS_NOTHING;
+    if (sort == KS_INACTIVE) return ks_is(own->spec.desired_state, "Inactive");
+    return ks_is(own->metadata.annotations.rebalance_template, "true");
+}
+
+ks_values ks_parent_refs_of(const ks_object *object) {
+    const ks_value *refs = &((const custom *)object->own)->spec.parent_refs;
+    return refs->type == KS_ARRAY ? ks_children(refs) : (ks_values){0};
 }
 
 static bool has_rule(const ks_object *object) { return ks_known_kind_of(object) != NULL; }
@@ -74,6 +99,16 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     /* Argo Rollouts writes it as a string. */
     ks_int observed = ks_int_parse(ks_string_at(&own->status, "observedGeneration"));
     if (ks_is_behind(object, observed)) return ks_not_observed(context->arena, object, observed);
+    /* An edit to the workload that a Rollout refers to leaves its own generation as it was. */
+    ks_text workload = own->metadata.annotations.workload_generation;
+    ks_text seen = ks_string_at(&own->status, "workloadObservedGeneration");
+    if (workload.size && seen.size && !ks_same(workload, seen)) {
+        return ks_in_progress(
+            KS_GENERATION_NOT_OBSERVED,
+            ks_format(context->arena,
+                      "Its workload's generation is %t, but latest observed generation is %t",
+                      workload, seen));
+    }
 
     ks_signals signals = read_status(context->arena, object, known);
     ks_verdict verdict = ks_verdict_of_signals(&signals);

@@ -175,6 +175,32 @@ static bool is_stale(const ks_signals *signals, const ks_value *part) {
            ks_is_behind(signals->object, ks_integer_at(conditions.items, "observedGeneration"));
 }
 
+static bool may_be_same(const ks_value *a, const ks_value *b, const char *key) {
+    ks_text left = ks_string_at(a, key), right = ks_string_at(b, key);
+    return !left.size || !right.size || ks_same(left, right);
+}
+
+/* Controllers fill in defaults, and may write one entry for several listeners of a Gateway. */
+static bool answers(const ks_value *part, const ks_value *ref) {
+    const ks_value *parent = ks_get(part, "parentRef");
+    return ks_same(ks_string_at(parent, "name"), ks_string_at(ref, "name")) &&
+           may_be_same(parent, ref, "namespace") && may_be_same(parent, ref, "kind");
+}
+
+static void note_silent_parent(const check *k, ks_values parts) {
+    enum { MOST_PARENTS = 32 }; /* that the API lets a route have */
+    ks_values refs = ks_parent_refs_of(k->signals->object);
+    for (size_t i = 0; i < refs.count && i < MOST_PARENTS; i++) {
+        ks_text name = ks_string_at(&refs.items[i], "name");
+        bool is_answered = name.size == 0;
+        KS_EACH(ks_value, part, parts) is_answered |= answers(part, &refs.items[i]);
+        if (is_answered) continue;
+        ks_text message = ks_format(k->signals->arena, "Its parent %t has not answered yet", name);
+        ks_note_signal(k->signals, (ks_signal){KS_BUSY, KS_OF_THE_WHOLE, ks_text_of("NoStatus"),
+                                               .message = message});
+    }
+}
+
 /* A controller that has seen this spec may still have left an entry for a parent that it dropped.
  */
 static void read_parts(check *k, ks_values parts, bool are_required) {
@@ -185,11 +211,15 @@ static void read_parts(check *k, ks_values parts, bool are_required) {
             ks_texts_add(k->signals->arena, &up_to_date, controller);
     }
     ks_texts_sort(up_to_date);
+    KS_LIST(ks_value) kept = {0};
     KS_EACH(ks_value, part, parts) {
         bool is_left_over = is_stale(k->signals, part) &&
                             ks_texts_have(up_to_date, ks_string_at(part, "controllerName"));
-        if (!is_left_over) read_conditions(k, part, are_required);
+        if (!is_left_over) *(ks_value *)KS_ADD(k->signals->arena, kept) = *part;
     }
+    parts = (ks_values){.items = kept.items, .count = kept.count};
+    if (k->known->has_parents) note_silent_parent(k, parts);
+    KS_EACH(ks_value, part, parts) read_conditions(k, part, are_required);
 }
 
 static bool demands_nothing(const ks_known_kind *known) {

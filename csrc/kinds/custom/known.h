@@ -20,10 +20,19 @@ typedef struct {
     const char *part, *whole;
 } ks_known_tally;
 
-/* What a row may ask of the spec, where the group and the kind do not say enough. */
-typedef enum { KS_ANY_SPEC, KS_OF_TYPE_OCI, KS_FOR_A_PROVIDER } ks_sort_of_spec;
+/* What a row may ask of the object, where the group and the kind do not say enough. */
+typedef enum {
+    KS_ANY_SPEC,
+    KS_OF_TYPE_OCI,
+    KS_FOR_A_PROVIDER,
+    KS_INACTIVE,
+    KS_REBALANCE_TEMPLATE
+} ks_sort_of_spec;
 
 bool ks_has_sort_of_spec(const ks_object *object, ks_sort_of_spec sort);
+
+/* The list `spec.parentRefs` of a custom object. */
+ks_values ks_parent_refs_of(const ks_object *object);
 
 /* Lists have spaces between. Reconciling and Stalled count for every kind. A row that demands
  * nothing is done until its status tells of trouble. */
@@ -39,6 +48,7 @@ typedef struct {
     const char *asleep;        /* a pause that takes its pods away, so that only its fields count */
     const char *success_reason; /* an activity that has stopped for any other has failed */
     const char *parts;          /* a list in the status, whose entries have the conditions */
+    bool has_parents;           /* each of `spec.parentRefs` must have such an entry */
     bool false_is_failure; /* for its goals, whatever the reason, unless that says it is waiting */
 
     ks_known_field fields[3];

@@ -33,7 +33,7 @@ const ks_known_kind ks_known_kinds[] = {
         .optional = "ResolvedRefs", .failures = "Conflicted", .parts = "listeners"},
     {"gateway.networking.k8s.io", "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute", .required = "Accepted",
         .optional = "ResolvedRefs Programmed", .failures = "PartiallyInvalid", .parts = "parents",
-        .false_is_failure = true},
+        .has_parents = true, .false_is_failure = true},
     {"gateway.networking.k8s.io", "BackendTLSPolicy", .required = "Accepted", .optional = "ResolvedRefs",
         .parts = "ancestors", .false_is_failure = true},
 
@@ -81,14 +81,17 @@ const ks_known_kind ks_known_kinds[] = {
         "Subscription Sequence Parallel ApiServerSource ContainerSource PingSource SinkBinding "
         "KnativeServing KnativeEventing", .required = "Ready", .false_is_failure = true},
 
-    /* Crossplane. Its providers' groups also hold configuration, which has no forProvider. */
+    /* Crossplane. Its providers' groups also hold configuration, which has no forProvider.
+     * Nothing updates RuntimeHealthy once a revision is inactive. */
     {"apiextensions.crossplane.io", "Composition EnvironmentConfig", .has_no_status = true},
     {"apiextensions.crossplane.io", "CompositionRevision", .optional = "ValidPipeline"},
     {"apiextensions.crossplane.io", "CompositeResourceDefinition", .required = "Established", .optional = "Offered"},
     {"pkg.crossplane.io", "DeploymentRuntimeConfig ControllerConfig ImageConfig", .has_no_status = true},
     {"pkg.crossplane.io", "Provider Configuration Function", .required = "Installed Healthy"},
-    {"pkg.crossplane.io", "ProviderRevision ConfigurationRevision FunctionRevision",
-        .required = "RevisionHealthy|Healthy", .optional = "RuntimeHealthy"},
+    {"pkg.crossplane.io", "ConfigurationRevision", .required = "RevisionHealthy|Healthy"},
+    {"pkg.crossplane.io", "ProviderRevision FunctionRevision", KS_INACTIVE, .required = "RevisionHealthy|Healthy"},
+    {"pkg.crossplane.io", "ProviderRevision FunctionRevision",
+        .required = "RevisionHealthy|Healthy RuntimeHealthy|Healthy"},
     {"*.crossplane.io", NULL, KS_FOR_A_PROVIDER, .required = "Ready Synced",
         .optional = "LastAsyncOperation AsyncOperation", .pause_reasons = "ReconcilePaused"},
     {"*.upbound.io", NULL, KS_FOR_A_PROVIDER, .required = "Ready Synced",
@@ -97,9 +100,14 @@ const ks_known_kind ks_known_kinds[] = {
     {"*.crossplane.io", "ProviderConfig ClusterProviderConfig ProviderConfigUsage", .optional = "Ready"},
     {"*.upbound.io", "ProviderConfig ClusterProviderConfig ProviderConfigUsage", .optional = "Ready"},
 
-    /* Strimzi. A KafkaNodePool is never called Ready, so it has no row. */
-    {"kafka.strimzi.io", "Kafka KafkaConnect KafkaConnector KafkaMirrorMaker2 KafkaBridge KafkaTopic KafkaUser",
+    /* Strimzi. A KafkaNodePool is never called Ready, so it has no row. A KafkaTopic stays Ready while
+     * its replicas are changed, and when that fails. */
+    {"kafka.strimzi.io", "Kafka KafkaConnect KafkaConnector KafkaMirrorMaker2 KafkaBridge KafkaUser",
         .required = "Ready", .failures = "NotReady", .pauses = "ReconciliationPaused"},
+    {"kafka.strimzi.io", "KafkaTopic", .required = "Ready|Unmanaged", .failures = "NotReady",
+        .pauses = "ReconciliationPaused", .false_is_failure = true,
+        .fields = {{"replicasChange.state", .busy = "*"}, {"replicasChange.message", .failed = "*"}}},
+    {"kafka.strimzi.io", "KafkaRebalance", KS_REBALANCE_TEMPLATE, .has_no_status = true},
     {"kafka.strimzi.io", "KafkaRebalance", .required = "Ready", .failures = "NotReady",
         .activities = "PendingProposal Rebalancing", .pauses = "ProposalReady Stopped ReconciliationPaused"},
 
@@ -154,14 +162,17 @@ const ks_known_kind ks_known_kinds[] = {
     {"keda.sh", "ScaledObject ScaledJob", .required = "Ready", .failures = "Fallback", .pauses = "Paused",
         .false_is_failure = true},
 
-    /* External Secrets */
+    /* External Secrets. One is called Ready while the Secret that it should merge into does not exist. */
     {"generators.external-secrets.io", .has_no_status = true},
-    {"external-secrets.io", "ExternalSecret ClusterExternalSecret PushSecret ClusterPushSecret "
-        "SecretStore ClusterSecretStore", .required = "Ready", .false_is_failure = true},
+    {"external-secrets.io", "ExternalSecret", .required = "Ready", .false_is_failure = true,
+        .fields = {{"reason", .busy = "SecretMissing", .each = "conditions"}}},
+    {"external-secrets.io", "ClusterExternalSecret PushSecret ClusterPushSecret SecretStore ClusterSecretStore",
+        .required = "Ready", .false_is_failure = true},
 
-    /* Prometheus operator. The spec counts one shard's replicas, and the status those of all. */
+    /* Prometheus operator. Only its newer releases may write a status for the first row. The spec counts
+     * one shard's replicas, and the status those of all. */
     {"monitoring.coreos.com", "ServiceMonitor PodMonitor Probe ScrapeConfig PrometheusRule AlertmanagerConfig",
-        .has_no_status = true},
+        .optional = "Accepted", .parts = "bindings", .false_is_failure = true},
     {"monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler", .required = "Available",
         .optional = "Reconciled", .counts_replicas = true, .tally = {"updatedReplicas", "replicas"}},
 

@@ -48,16 +48,16 @@ typedef struct {
     const char *asleep;        /* a pause that takes its pods away, so that only its fields count */
     const char *success_reason; /* an activity that has stopped for any other has failed */
     const char *parts;          /* a list in the status, whose entries have the conditions */
-    bool has_parents;           /* each of `spec.parentRefs` must have such an entry */
-    bool false_is_failure; /* for its goals, whatever the reason, unless that says it is waiting */
 
     ks_known_field fields[3];
-    bool counts_replicas;
     ks_known_tally tally;
+    const char *child_kind, *child_version; /* what it owns that no pod would lead to */
 
+    bool has_parents;      /* each of `spec.parentRefs` must have an entry in `parts` */
+    bool false_is_failure; /* for its goals, whatever the reason, unless that says it is waiting */
+    bool counts_replicas;
     bool is_run; /* once it is done or has failed, it stays so */
     bool has_no_status;
-    const char *child_kind, *child_version; /* what it owns that no pod would lead to */
 } ks_known_kind;
 
 /* It ends in a row with no group. */

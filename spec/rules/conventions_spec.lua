@@ -331,6 +331,12 @@ describe("a custom resource's other fields", function()
         },
     })
 
+    it("need not be available when scaled to zero, which is worth a warning", function()
+        local status = S.with(conditions(fails("Available")), { readyReplicas = 0 })
+        local verdict = judge(status, nil, { spec = { replicas = 0 } })
+        assert.same({ "Current", "NoPodsWanted" }, { verdict.status, S.warnings(verdict) })
+    end)
+
     it("warn of a pause in what is well, and are held up by one otherwise", function()
         assert.equal(
             "Suspended",

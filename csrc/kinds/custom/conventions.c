@@ -135,6 +135,7 @@ static bool has_end_time(const ks_value *status) {
 
 void ks_read_by_conventions(ks_signals *signals, ks_int wanted_replicas) {
     signals->is_like_a_run = is_named_like_a_run(words_of(signals, signals->object->kind));
+    signals->wants_no_pods = ks_or(wanted_replicas, 1) == 0;
     signals->basis = KS_BY_CONVENTIONS;
     if (signals->status->type != KS_OBJECT) {
         ks_state_of_health says = signals->status->type == KS_STRING

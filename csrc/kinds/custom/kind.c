@@ -4,6 +4,7 @@
 #include "kinds/custom/conventions.h"
 #include "kinds/custom/known.h"
 #include "kinds/custom/owned.h"
+#include "kinds/workload.h"
 
 typedef struct {
     ks_text workload_generation, rebalance_template;
@@ -128,6 +129,7 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const custom *own = object->own;
+    ks_warn_if_scaled_to_zero(context, own->spec.replicas, verdict);
     if (verdict->final || !(own->spec.suspend || own->spec.paused)) return;
     ks_warn(context->arena, verdict, "Suspended",
             ks_text_of("It is suspended, so its status may be out of date"));

@@ -29,6 +29,7 @@ typedef struct {
     bool is_midway;     /* whatever else is well: it lacks a goal, or its very phase is a pause */
     bool has_seen_spec; /* a signal names the present generation */
     bool is_like_a_run; /* by its kind's name */
+    bool wants_no_pods;
     ks_basis basis;
 } ks_signals;
 

@@ -49,6 +49,8 @@ static ks_state_of_health sense_when_false(const ks_signals *signals, const ks_c
     ks_state_of_health when_true = ks_sense_of_type(type);
     if (when_true == KS_BROKEN || when_true == KS_PAUSED) return KS_SILENT;
     if (is_only(type, "running") && ks_sense_of(reason) == KS_BUSY) return KS_BUSY;
+    if (is_only(type, "available") && signals->wants_no_pods && !ks_says_failed(reason))
+        return KS_SILENT;
     /* The reason of a type that is not understood is a guess, which a plain denial outweighs. */
     if (when_true == KS_SILENT)
         return ks_says_failed(reason) && !list->denies_failure ? KS_BROKEN : KS_SILENT;

@@ -38,7 +38,8 @@ end
 
 M.pod = builder("pod")
 M.job = builder("job", { backoffLimit = 0 })
-M.deployment = builder("deployment")
+-- A scene may wait its turn for longer than the default deadline.
+M.deployment = builder("deployment", { progressDeadlineSeconds = 86400 })
 M.statefulset = builder("statefulset")
 M.daemonset = builder("daemonset")
 

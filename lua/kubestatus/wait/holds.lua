@@ -79,7 +79,8 @@ local function for_staying_up(member, diagnosis, graph, moment)
     local stable_at = member.steady.since + (stable_for or 0)
     if moment.now >= stable_at then return nil end
     member:wake_by(stable_at)
-    return "NotStable", ("It is not yet stable (%s wanted)"):format(duration.format(stable_for or 0))
+    return "NotStable",
+        ("It is not yet stable (%s wanted)"):format(duration.format(stable_for or 0))
 end
 
 local FOR_CURRENT = { for_its_end, for_first_status, for_staying_up }

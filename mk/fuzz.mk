@@ -5,7 +5,7 @@ FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard spec/fuzz/targets/*.c)))
 
 FUZZ         := build/fuzz
-FUZZ_SUBJECT := $(filter-out csrc/bind/% csrc/io/%,$(wildcard csrc/*/*.c))
+FUZZ_SUBJECT := $(filter-out csrc/bind/% csrc/io/%,$(SOURCES))
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(FUZZ_SUBJECT) $(wildcard spec/fuzz/*.c))
 FUZZ_CFLAGS   = -std=c11 -D_GNU_SOURCE -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -Icsrc \
                 $(SANITIZERS) $(shell pkg-config --cflags yaml-0.1)

@@ -2,6 +2,7 @@
 
 #include "explain/node_loss.h"
 #include "model/lookup.h"
+#include "model/references.h"
 #include "rules/pod_cause.h"
 
 typedef struct {
@@ -77,6 +78,24 @@ static const char *for_suspension(const ks_kind *kind) {
     return "Resume the resource, which is suspended or paused.";
 }
 
+/* A zonal disk or a local volume ties its pod to some nodes, and others are of no use. */
+static bool is_tied_by_volume(ks_text words) {
+    return ks_mentions(words, "volume node affinity conflict") ||
+           ks_mentions(words, "PersistentVolume's node affinity") ||
+           ks_mentions(words, "no available volume zone");
+}
+
+static ks_text for_tied_pod(const finding *f) {
+    ks_texts claims = ks_claims_of(f->arena, f->holder);
+    ks_text volume = claims.count == 1
+                         ? ks_format(f->arena, "the volume of claim %t", claims.items[0])
+                         : ks_text_of("the pod's volumes");
+    return ks_format(f->arena,
+                     "Bring back, free or add a node that can reach %t, as only some can; the "
+                     "scheduler says: %t",
+                     volume, f->blame->detail);
+}
+
 static ks_text for_scheduling(const finding *f) {
     ks_text words = f->blame->detail;
     if (ks_infeasible_resize(f->holder)) {
@@ -88,6 +107,7 @@ static ks_text for_scheduling(const finding *f) {
         return ks_format(f->arena, "Start the scheduler %t, or correct the pod's schedulerName.",
                          f->holder->spec.scheduler_name);
     }
+    if (is_tied_by_volume(words)) return for_tied_pod(f);
     return ks_format(f->arena, "Add nodes, or relax the pod's requests and constraints%s%t",
                      words.size ? "; the scheduler says: " : ".", words);
 }

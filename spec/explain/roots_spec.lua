@@ -195,6 +195,18 @@ describe("a pod that is not scheduled", function()
         },
         { "names the claim that its scheduler waits for", pending(), claim, no_room, CLAIM },
     })
+
+    for _, words in ipairs({
+        "had volume node affinity conflict",
+        "didn't match PersistentVolume's node affinity",
+        "had no available volume zone",
+    }) do
+        it("needs a node beside its volume when others " .. words, function()
+            local diagnosis = explain(pending("1 Insufficient cpu, 2 node(s) " .. words))
+            S.expect({ cause = "Unschedulable", fault = "infrastructure" }, diagnosis)
+            assert.matches("a node that can reach the volume of claim data,", diagnosis.hint)
+        end)
+    end
 end)
 
 describe("what the kubelet or the API server names", function()

@@ -116,6 +116,47 @@ live.describe("wait_pods", function(cluster)
         assert.same({ "c", "d" }, { pods[1].name, pods[2].name })
     end)
 
+    local function timeout_message(options)
+        options.timeout = 0.3
+        local _, message, failure = background.wait_pods(cluster, options):finish()
+        assert.equal("timeout", failure.code)
+        return message
+    end
+
+    it("says at a timeout what holds up the other pods of a selector, causes first", function()
+        local pods = {}
+        for _, name in ipairs({ "a", "b", "c" }) do
+            local options = { metadata = { labels = { app = "web" } } }
+            pods[name] = cluster.plane:create(objects.pod(cluster.namespace, name, options))
+        end
+        cluster.kubelet:ready(pods.a)
+        cluster.kubelet:waiting(pods.c, "ImagePullBackOff", "no such tag")
+        assert.matches(
+            "1 of 3 pods are Running; pod/c: ImagePull [^;]*no such tag; pod/b: .*waiting on ",
+            timeout_message({ selector = "app=web", phase = "Running", count = 3 })
+        )
+    end)
+
+    it("says at a timeout that there are too few pods", function()
+        succeed(select(2, create_job("load", 1)))
+        assert.matches("; no pod matches$", timeout_message({ selector = "job-name=other" }))
+        assert.matches(
+            "; no other pod matches$",
+            timeout_message({ selector = "job-name=load", count = 2 })
+        )
+    end)
+
+    it("blames only its own pods when a CronJob's count times out", function()
+        local cron_job = cluster.plane:create(objects.cronjob(cluster.namespace, "nightly"))
+        local _, own = create_job("nightly-1", 1, objects.owned_by(cron_job))
+        local _, others = create_job("neighbour", 1)
+        cluster.kubelet:unschedulable(own[1])
+        cluster.kubelet:unschedulable(others[1])
+        local message = timeout_message({ cronjob = "nightly" })
+        assert.matches("; pod/nightly%-1%-%w+: Unschedulable", message)
+        assert.not_matches("neighbour", message)
+    end)
+
     it("can be aborted, and refuses misuse", function()
         local waiting = background.wait_pods(cluster, { job = "load", abort = os.time })
         assert.equal("aborted", select(3, waiting:finish()).code)

@@ -196,6 +196,19 @@ function Count:summaries()
     return tables.sorted_values(by_key)
 end
 
+---The pods that might have counted, each judged by itself.
+---@return kubestatus.Diagnosis[]? by name; nil if the pods were never listed
+function Count:diagnose_uncounted()
+    if not (self.pods and self.pods.is_listed) then return nil end
+    local by_key, graph, now = {}, core.graph(), self.subscription.backend:time()
+    for uid, pod in pairs(self.pods.records) do
+        if not self.counted[uid] and self:owns(pod) then
+            by_key[pod.name .. " " .. uid] = graph:explain(pod.model, now)
+        end
+    end
+    return tables.sorted_values(by_key)
+end
+
 ---The Job or CronJob, if it is known never to have appeared. Under `compat` it need not exist.
 ---@param last_look number
 ---@return {kind: string, name: string}?

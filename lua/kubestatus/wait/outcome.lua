@@ -48,9 +48,8 @@ end
 ---@param code string anything but ok
 ---@param diagnoses kubestatus.Diagnosis[]
 ---@param codes table<kubestatus.Diagnosis, string>
----@param timeout number
 ---@return string
-function M.message(code, diagnoses, codes, timeout)
+function M.sentences(code, diagnoses, codes)
     local blamed, sentences = to_blame(code, diagnoses, codes), {}
     for index = 1, math.min(#blamed, MOST_NAMED) do
         sentences[index] = M.sentence(blamed[index], codes[blamed[index]])
@@ -58,7 +57,16 @@ function M.message(code, diagnoses, codes, timeout)
     if #blamed > MOST_NAMED then
         sentences[#sentences + 1] = ("and %d more"):format(#blamed - MOST_NAMED)
     end
-    local text = table.concat(sentences, "; ")
+    return table.concat(sentences, "; ")
+end
+
+---@param code string anything but ok
+---@param diagnoses kubestatus.Diagnosis[]
+---@param codes table<kubestatus.Diagnosis, string>
+---@param timeout number
+---@return string
+function M.message(code, diagnoses, codes, timeout)
+    local text = M.sentences(code, diagnoses, codes)
     if code ~= "timeout" then return text end
     return "timed out after " .. duration.format(timeout) .. (text == "" and "" or ": " .. text)
 end

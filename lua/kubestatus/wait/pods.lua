@@ -59,6 +59,15 @@ local function notifier_of(count, on_change)
     return notifier
 end
 
+---@param count kubestatus.PodCount
+---@return string?
+local function explain_shortfall(count)
+    local others = count:diagnose_uncounted()
+    if not others then return nil end
+    if others[1] then return outcome.sentences("timeout", others, {}) end
+    return count.count == 0 and "no pod matches" or "no other pod matches"
+end
+
 ---@param code string
 ---@param count kubestatus.PodCount
 ---@param options table
@@ -68,7 +77,7 @@ local function explain_ending(code, count, options)
     local job = (count:job() or {}).diagnosis
     if job and code ~= "timeout" then return outcome.sentence(job, code) .. "; " .. tally end
     local parts = { ("timed out after %s: %s"):format(duration.format(options.timeout), tally) }
-    parts[#parts + 1] = job and outcome.sentence(job)
+    parts[#parts + 1] = job and outcome.sentence(job) or explain_shortfall(count)
     parts[#parts + 1] = count:problem()
     return table.concat(parts, "; ")
 end

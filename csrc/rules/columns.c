@@ -99,9 +99,10 @@ ks_columns ks_columns_of(ks_arena *arena, const ks_object *pod) {
 }
 
 /* The kubelet counts a restart for a running container that it loses sight of as it ends a pod.
- * It may have found the real exit before or since. */
+ * It may have found the real exit before or since, and at first shows the container as waiting. */
 static bool has_made_up_restart(const ks_object *pod, const ks_container_status *c) {
-    if (!c->state.terminated || ks_or(c->restarts, 0) <= 0) return false;
+    bool has_ended = c->state.terminated || ks_pod_finished(pod);
+    if (!has_ended || ks_or(c->restarts, 0) <= 0) return false;
     if (!ks_last_exit(c) || ks_is_unseen(c->last_state.terminated)) return true;
     return ks_is_unseen(c->state.terminated) && ks_is(pod->spec.restart_policy, "Never");
 }

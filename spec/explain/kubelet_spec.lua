@@ -251,10 +251,13 @@ describe("a pod that the kubelet ended before it had started", function()
         local container, killed =
             evicted.status.containerStatuses[1], { terminated = { exitCode = 137 } }
         evicted.spec.restartPolicy = "Never"
-        for _, states in ipairs({ { killed, UNSEEN }, { UNSEEN, killed } }) do
+        local waiting = { waiting = { reason = "ContainerCreating" } }
+        for _, states in ipairs({ { waiting, UNSEEN }, { killed, UNSEEN }, { UNSEEN, killed } }) do
             container.state, container.lastState = states[1], states[2]
             assert.equal(0, explain(evicted).restarts)
         end
+        container.state, container.lastState = waiting, killed
+        assert.equal(1, explain(evicted).restarts)
     end)
 
     it("keeps the crash that came before", function()

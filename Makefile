@@ -1,6 +1,8 @@
 # `make` only builds. `make help` lists the rest.
 
 LUA    ?= lua5.4
+# Only csrc/bind depends on the Lua, so the usual builds share the other objects.
+COMMON := $(or $(COMMON),$(BUILD),build/common)
 BUILD  ?= build/$(notdir $(LUA))
 CFLAGS ?= -O2 -g
 
@@ -10,7 +12,8 @@ LIBRARIES  := libcurl yaml-0.1 zlib
 # pkg-config finds Lua's headers by the interpreter's name, unless LUA_INCDIR says where they are.
 PACKAGES   := $(if $(LUA_INCDIR),,$(notdir $(LUA))) $(LIBRARIES)
 SOURCES    := $(wildcard csrc/*/*.c csrc/*/*/*.c)
-OBJECTS    := $(SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
+OBJECTS    := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(filter csrc/bind/%,$(SOURCES))) \
+              $(patsubst csrc/%.c,$(COMMON)/objects/%.o,$(filter-out csrc/bind/%,$(SOURCES)))
 MODULE     := $(BUILD)/kubestatus/core.so
 ARCHIVE    := $(BUILD)/libkubestatus.a
 ALL_CFLAGS  = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -Icsrc $(WARNINGS) \
@@ -40,9 +43,16 @@ $(ARCHIVE): $(OBJECTS)
 	@echo "archive $@"
 	@rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/objects/%.o: csrc/%.c | libraries
+define compile
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+endef
+
+$(BUILD)/objects/bind/%.o: csrc/bind/%.c | libraries
+	$(compile)
+
+$(COMMON)/objects/%.o: csrc/%.c | libraries
+	$(compile)
 
 libraries:
 	@pkg-config --exists $(PACKAGES) || { \

@@ -13,7 +13,7 @@ setup: ## Install what the build needs
 
 test: ## Install what is missing, and run the specs on Lua 5.4, LuaJIT and Lua 5.3
 	@scripts/setup test
-	@for lua in $(LUAS); do $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=build/$$lua || exit; done
+	@for lua in $(LUAS); do $(MAKE) $(BUILD_FLAGS) LUA=$$lua || exit; done
 	@$(MAKE) $(BUILD_FLAGS) $(PORTABLE) BUILD=build/portable
 	@scripts/test
 
@@ -23,7 +23,7 @@ test-versions: ## Run specs on other libcurls, an older Kubernetes and Arm (ONLY
 
 test-node: ## Run scenes on a real kubelet in qemu (TAG=smoke for a few)
 	@scripts/setup node
-	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4 BUILD=build/lua5.4
+	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4
 	@SCENE_TAG='$(TAG)' scripts/spec spec/node/live.lua
 
 record-node: ## Record afresh the scenes that the specs replay (ONLY="job-oom healthy" for some)
@@ -33,7 +33,8 @@ record-node: ## Record afresh the scenes that the specs replay (ONLY="job-oom he
 lint: ## Check warnings, formatting and types
 	@scripts/setup lint
 	@for lua in $(LUAS); do \
-	    $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=build/lint/$$lua CFLAGS="-O2 -Werror" || exit; done
+	    $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=build/lint/$$lua COMMON=build/lint/common \
+	        CFLAGS="-O2 -Werror" || exit; done
 	@$(MAKE) $(BUILD_FLAGS) $(PORTABLE) BUILD=build/lint/portable CFLAGS="-O2 -Werror"
 	@scripts/lint
 
@@ -44,4 +45,4 @@ format: ## Rewrite C and Lua in the project's style
 sanitize: ## Run the specs under AddressSanitizer and UndefinedBehaviorSanitizer
 	@scripts/setup test
 	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4 BUILD=build/asan CC=gcc CFLAGS="$(SANITIZERS)"
-	@scripts/spec --sanitize --exclude-tags=once
+	@scripts/test sanitizers

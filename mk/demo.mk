@@ -7,7 +7,7 @@ OUTAGE := --from examples/sample/outage.json --now 2026-01-15T10:00:00Z
 
 demo: ## Install what is missing, build, and run on sample dumps; needs no cluster
 	@scripts/setup build
-	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4 BUILD=build/lua5.4
+	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4
 	@for command in "pods --troubled $(SAMPLE)" "report $(SAMPLE)" \
 	    "explain job/migrate $(SAMPLE)" "report $(OUTAGE)"; do \
 	    printf '\n$$ bin/kubestatus %s\n' "$$command"; \
@@ -15,12 +15,12 @@ demo: ## Install what is missing, build, and run on sample dumps; needs no clust
 
 demo-live: ## Show a wait on a throwaway control plane
 	@scripts/setup build cluster
-	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4 BUILD=build/lua5.4
+	@$(MAKE) $(BUILD_FLAGS) LUA=lua5.4
 	@lua5.4 examples/live_demo.lua
 
 bench: ## Measure against the peers (ONLY="scan list" for some parts, INPUT=FILE for your pods)
 	@scripts/setup test bench
-	@for lua in lua5.4 luajit; do $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=build/$$lua || exit; done
+	@for lua in lua5.4 luajit; do $(MAKE) $(BUILD_FLAGS) LUA=$$lua || exit; done
 	@$(MAKE) --no-print-directory --silent build/bench/measure build/bench/simdjson_peer
 	@INPUT="$(INPUT)" lua5.4 bench/run.lua $(ONLY)
 

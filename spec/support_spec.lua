@@ -70,6 +70,15 @@ describe("support: processes", function()
     end)
 end)
 
+describe("support: the runner's totals", function()
+    it("count a spec once, as failed if it failed on any build", function()
+        local totals = require("spec.runner.totals").new()
+        totals:add("passed a\npassed a\npassed b\nskipped c\nskipped d\n")
+        totals:add("passed a\nfailed b\npassed c\n")
+        assert.equal("3 passed, 1 failed, 1 skipped", totals:summary())
+    end)
+end)
+
 describe("support: the mock server", function()
     it("follows its script over TLS and records requests", function()
         local mock = keep(mock_server.start({

@@ -209,7 +209,9 @@ end
 ---Installs a definition from objects.crd, unless it is there, and waits until it is served and
 ---discovery lists it.
 function Api:install_crd(crd)
-    local installed = self:get(crd) or self:create(crd)
+    -- Another spec file may be installing it too.
+    local _, problem = pcall(self.create, self, crd)
+    local installed = self:get(crd) or error(problem, 0)
     local kind, api_version =
         crd.spec.names.kind, crd.spec.group .. "/" .. crd.spec.versions[1].name
     process.eventually(function()

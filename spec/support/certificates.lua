@@ -52,14 +52,17 @@ function Authority:server(names)
     return create("/CN=server", "ec", extensions, self)
 end
 
-local authorities = 0
+---For a certificate and key that another process has made.
+function M.as_authority(pair)
+    return setmetatable(pair, Authority)
+end
 
 function M.authority()
     -- A TLS library tries only the first root of a name, so one would hide another.
-    authorities = authorities + 1
-    local subject = "/CN=kubestatus spec CA " .. authorities
+    local subject = "/CN=kubestatus spec CA "
+        .. files.temp_dir():match("(%w+/[^/]*)$"):gsub("/", " ")
     local extensions = { "basicConstraints=critical,CA:TRUE", "keyUsage=critical,keyCertSign" }
-    return setmetatable(create(subject, "ec", extensions), Authority)
+    return M.as_authority(create(subject, "ec", extensions))
 end
 
 return M

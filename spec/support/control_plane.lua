@@ -1,5 +1,5 @@
 -- A real etcd, kube-apiserver and kube-controller-manager on loopback, with no kubelet.
---   local plane = control_plane.shared()                        -- one for the whole run
+--   local plane = control_plane.shared()                        -- other spec files use it meanwhile
 --   local plane = control_plane.start({ controllers = false })  -- private; end it with stop
 --   local plane = control_plane.start({ real_nodes = true })    -- for node/machine.lua
 -- A plane has every method of api.lua, as the admin, and the fields server, port, token,
@@ -7,6 +7,7 @@
 local Api = require("spec.support.api")
 local certificates = require("spec.support.certificates")
 local files = require("spec.support.files")
+local json = require("spec.support.json")
 local kubeconfig = require("spec.support.kubeconfig")
 local lists = require("spec.support.lists")
 local process = require("spec.support.process")
@@ -130,6 +131,7 @@ local function start_controllers(self)
         ["flex-volume-plugin-dir"] = self.folder .. "/plugins",
         ["leader-elect"] = false,
         ["secure-port"] = 0,
+        ["horizontal-pod-autoscaler-sync-period"] = "1s",
         ["kube-api-qps"] = 2000,
         ["kube-api-burst"] = 4000,
     })
@@ -223,11 +225,34 @@ function M.start(options)
     return plane
 end
 
+---Writes what another process needs to use this plane, and returns the path.
+function Plane:save()
+    local saved = { authority = self.authority }
+    for _, field in ipairs({ "server", "port", "tokens", "kubeconfig", "serving" }) do
+        saved[field] = self[field]
+    end
+    return files.temp_file(json.encode(saved))
+end
+
+local function join(path)
+    local saved = json.decode(files.read(path))
+    local ca_file = saved.authority.cert_file
+    local plane = Api.new({ server = saved.server, token = saved.tokens.admin, ca_file = ca_file })
+    for field, value in pairs(saved) do
+        plane[field] = value
+    end
+    plane.port, plane.folder = math.floor(saved.port), files.temp_dir()
+    certificates.as_authority(plane.authority)
+    return setmetatable(plane, Plane)
+end
+
 local shared
 
----Specs keep to their own namespaces on this plane, and never stop it.
+---Specs keep to their own namespaces on this plane, and never stop it. It is the runner's, if
+---there is one.
 function M.shared()
-    shared = shared or M.start()
+    local path = os.getenv("KUBESTATUS_SPEC_PLANE")
+    shared = shared or path and join(path) or M.start()
     return shared
 end
 

@@ -1,6 +1,7 @@
 -- Temporary files and folders. All go when this Lua process ends, even if it is killed.
 --   local path = files.temp_file("text", "dump.json")
 --   local folder = files.temp_dir({ ["nodes.json"] = "{}", ["default/pods.json"] = "{}" })
+local lfs = require("lfs")
 local project = require("spec.support.project")
 local shell = require("spec.support.shell")
 
@@ -52,7 +53,7 @@ end
 function M.named_temp_dir(prefix)
     folders_made = folders_made + 1
     local folder = ("%s/%s-%d"):format(scratch_folder(), prefix, folders_made)
-    shell.output({ "mkdir", folder })
+    assert(lfs.mkdir(folder))
     return folder
 end
 

@@ -1,0 +1,65 @@
+-- What runs on each build. Lua 5.4 runs every spec, and the others what can differ there.
+--   suites.jobs({ "lua5.4", "luajit" })     --> { { suite, title, arguments, is_live }, ... }
+local files = require("spec.support.files")
+local lists = require("spec.support.lists")
+local project = require("spec.support.project")
+local shell = require("spec.support.shell")
+
+local M = {}
+
+-- `smoke` leaves out the specs that are #live or #once, unless they are #smoke too.
+local SMOKE = { "-Xhelper", "smoke" }
+
+local SUITES = {
+    ["lua5.4"] = { options = {} },
+    -- Numbers, coroutines and the C API differ, and any spec may meet those.
+    luajit = { options = lists.joined({ "--lua", "luajit" }, SMOKE) },
+    ["lua5.3"] = { options = lists.joined({ "--lua", "lua5.3" }, SMOKE) },
+    -- Only the skipping of JSON and the polling of sockets differ.
+    portable = {
+        options = lists.joined({ "--build", "build/portable" }, SMOKE),
+        folders = "client conformance dumps hardening hosts readers",
+    },
+    -- Simulated waits and the smoke specs take the C through all that the other live specs do.
+    sanitizers = { options = lists.joined({ "--sanitize" }, SMOKE, { "--exclude-tags=once" }) },
+}
+
+local function spec_files()
+    local script = 'cd "$0" && find spec -name "*_spec.lua" | sort'
+    return lists.words(shell.output({ "sh", "-c", script, project.root }))
+end
+
+---A file with live specs mostly sleeps, and gets a process to itself. The others share one by folder.
+local function jobs_of(name, jobs)
+    local suite = assert(SUITES[name], "there is no suite " .. name)
+    local by_title = {}
+    for _, path in ipairs(spec_files()) do
+        local text, folder = files.read(project.path(path)), path:match("^spec/([^/]+)/")
+        local is_live = text:find("live.describe", 1, true)
+            and (name == "lua5.4" or text:find("#smoke"))
+        if not suite.folders or folder and suite.folders:find("%f[%a]" .. folder .. "%f[%A]") then
+            local title = (is_live or not folder) and path or "spec/" .. folder
+            if not by_title[title] then
+                by_title[title] = { suite = name, title = title, is_live = is_live, size = 0 }
+                by_title[title].arguments = lists.joined(suite.options)
+                jobs[#jobs + 1] = by_title[title]
+            end
+            table.insert(by_title[title].arguments, path)
+            by_title[title].size = by_title[title].size + #text
+        end
+    end
+end
+
+---The largest first, so that no long one starts last.
+function M.jobs(names)
+    local jobs = {}
+    for _, name in ipairs(names) do
+        jobs_of(name, jobs)
+    end
+    table.sort(jobs, function(a, b)
+        return a.size > b.size or a.size == b.size and a.suite .. a.title < b.suite .. b.title
+    end)
+    return jobs
+end
+
+return M

@@ -13,9 +13,9 @@ typedef struct {
     bool is_converting;
 } converter;
 
-static converter *push_converter(lua_State *L) {
+static converter *push_converter(lua_State *L, ks_yaml_dialect dialect) {
     converter *made = ks_new_userdata(L, CONVERTER_TYPE, sizeof *made);
-    made->state = ks_yaml_new();
+    made->state = ks_yaml_new(dialect);
     if (!made->state) luaL_error(L, "not enough memory");
     return made;
 }
@@ -40,10 +40,10 @@ static bool give_whole(void *context, ks_text *piece) {
     return true;
 }
 
-/* core.yaml_to_json(text) -> JSON Lines | nil, message, failure */
+/* core.yaml_to_json(text, is_settings?) -> JSON Lines | nil, message, failure */
 static int yaml_to_json(lua_State *L) {
     ks_text yaml = ks_check_text(L, 1);
-    converter *it = push_converter(L);
+    converter *it = push_converter(L, lua_toboolean(L, 2) ? KS_YAML_SETTINGS : KS_YAML_KUBERNETES);
     ks_yaml_result result = ks_yaml_next(it->state, SIZE_MAX, give_whole, &yaml);
     if (!result.problem) ks_push_text(L, result.json);
     release(it);
@@ -52,7 +52,7 @@ static int yaml_to_json(lua_State *L) {
 
 /* core.yaml_converter() -> converter */
 static int new_converter(lua_State *L) {
-    push_converter(L);
+    push_converter(L, KS_YAML_KUBERNETES);
     /* The slot is made now, so that filling it later cannot raise. */
     lua_createtable(L, 1, 0);
     ks_set_attachment(L, -2);

@@ -3,10 +3,10 @@
 #include "base/buffer.h"
 #include "base/escape.h"
 #include "base/limits.h"
-#include "decode/json_token.h"
 #include "decode/yaml_anchors.h"
+#include "decode/yaml_keys.h"
+#include "decode/yaml_scalar.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <yaml.h>
 
@@ -18,12 +18,14 @@ typedef struct {
     bool is_mapping, wants_value;
     bool is_merging; /* the next value, or each item of this sequence, belongs to a << key */
     bool is_list;    /* its items are objects, and so it may be of any size */
+    bool holds_objects, is_object, is_at_name;
+    ks_object_keys keys;      /* if it is an object */
+    yaml_mark_t first_repeat; /* of those keys */
+    ks_anchors all_keys;      /* in settings */
 } level;
 
-/* The top-level keys that tell a list. */
-enum { API_VERSION = 1, ITEMS = 2, KIND = 4 };
-
 struct ks_yaml_converter {
+    ks_yaml_dialect dialect;
     yaml_parser_t parser;
     yaml_event_t event; /* between calls, the one that starts the next piece */
     ks_yaml_source *source;
@@ -36,7 +38,6 @@ struct ks_yaml_converter {
     ks_anchors anchors;
     size_t budget; /* bytes that anchors, aliases and merges may still copy */
     size_t object_start;
-    int top_keys, last_top_key;
     const char *problem;
     yaml_mark_t mark;
     int depth;
@@ -87,12 +88,7 @@ static bool merge(converter *c, const level *into, size_t start) {
 }
 
 static bool finish_document(converter *c, ks_text node) {
-    /* YAML has no closing bracket to miss, but kubectl writes a list's kind after its items. */
-    if (c->top_keys == (API_VERSION | ITEMS)) {
-        return refuse(c, "the list is cut off: no kind follows its items");
-    }
     ks_anchors_free(&c->anchors);
-    c->top_keys = c->last_top_key = 0;
     c->has_given_start = false;
     bool is_empty = ks_is(node, "null");
     if (is_empty) c->json.size -= node.size;
@@ -100,16 +96,33 @@ static bool finish_document(converter *c, ks_text node) {
     return is_empty || emit(c, ks_text_of("\n"));
 }
 
+static bool check_is_one_object(converter *c, const level *object) {
+    if (!ks_holds_two_objects(&object->keys)) return true;
+    c->mark = object->first_repeat;
+    return refuse(c,
+                  object == c->levels
+                      ? "a second object starts here, and would hide the first; put --- before it"
+                      : "a second item starts here, and would hide the first; put - before it");
+}
+
+static bool check_is_new_key(converter *c, ks_anchors *keys, ks_text key) {
+    if (ks_anchors_find(keys, key)) return refuse(c, KS_YAML_REPEATED_KEY);
+    return ks_anchors_add(keys, key, ks_text_of(""), 0) || refuse(c, OUT_OF_MEMORY);
+}
+
 static bool finish_key(converter *c, ks_text key) {
+    level *mapping = innermost(c);
     if (key.data[0] != '"') return refuse(c, "a key must be text");
-    if (c->depth == 1) {
-        c->last_top_key = ks_is(key, "\"apiVersion\"") ? API_VERSION
-                          : ks_is(key, "\"items\"")    ? ITEMS
-                          : ks_is(key, "\"kind\"")     ? KIND
-                                                       : 0;
-        c->top_keys |= c->last_top_key;
+    if (c->dialect == KS_YAML_SETTINGS) {
+        if (!check_is_new_key(c, &mapping->all_keys, key)) return false;
+    } else if (mapping->is_object) {
+        if (!mapping->keys.repeated) mapping->first_repeat = c->mark;
+        ks_note_key(&mapping->keys, key);
+        if (!check_is_one_object(c, mapping)) return false;
+    } else if (mapping > c->levels && mapping[-1].keys.last == KS_KEY_METADATA) {
+        mapping->is_at_name = ks_is(key, "\"name\"");
     }
-    innermost(c)->wants_value = true;
+    mapping->wants_value = true;
     return emit(c, ks_text_of(":"));
 }
 
@@ -120,63 +133,53 @@ static bool finish_node(converter *c, size_t start, const yaml_char_t *anchor, i
     level *parent = innermost(c);
     if (!parent) return finish_document(c, node);
     if (anchor && !spend(c, node.size)) return false;
-    if (anchor && !ks_anchors_add(&c->anchors, (const char *)anchor, node, height)) {
+    if (anchor && !ks_anchors_add(&c->anchors, ks_text_of((const char *)anchor), node, height)) {
         return refuse(c, OUT_OF_MEMORY);
     }
     if (parent->is_list) c->object_start = c->json.size;
     if (height >= parent->height) parent->height = height + 1;
     if (is_at_key(c)) return finish_key(c, node);
-    parent->wants_value = false;
+    if (parent->is_at_name) {
+        ks_note_name(&parent[-1].keys, node);
+        if (!check_is_one_object(c, parent - 1)) return false;
+    }
+    parent->wants_value = parent->is_at_name = false;
     if (!parent->is_merging) return emit(c, ks_text_of(","));
     if (!parent->is_mapping) return merge(c, parent - 1, start);
     parent->is_merging = false;
     return merge(c, parent, start);
 }
 
-static bool is_one_of(ks_text text, const char *const *words) {
-    while (*words && !ks_is(text, *words)) words++;
-    return *words != NULL;
-}
-
-/* What a plain scalar means, or nothing if it is text. Booleans are YAML 1.1's, as in kubectl.
- * Numbers are JSON's and finite, so that 0123, 12:99 and a hash like 12e45678 stay text. */
-static ks_text plain_meaning(ks_text scalar) {
-    static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
-    static const char *const truths[] = {"true", "True", "TRUE", "yes", "Yes", "YES",
-                                         "on",   "On",   "ON",   "y",   "Y",   NULL};
-    static const char *const untruths[] = {"false", "False", "FALSE", "no", "No", "NO",
-                                           "off",   "Off",   "OFF",   "n",  "N",  NULL};
-    if (is_one_of(scalar, nulls)) return ks_text_of("null");
-    if (is_one_of(scalar, truths)) return ks_text_of("true");
-    if (is_one_of(scalar, untruths)) return ks_text_of("false");
-    bool is_number =
-        ks_json_number_size(scalar) == scalar.size && isfinite(strtod(scalar.data, NULL));
-    return is_number ? scalar : (ks_text){0};
+static bool is_typed(const yaml_event_t *event) {
+    const char *tag = (const char *)event->data.scalar.tag;
+    if (tag && (strcmp(tag, YAML_INT_TAG) == 0 || strcmp(tag, YAML_FLOAT_TAG) == 0)) return true;
+    return event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           !(tag && strcmp(tag, YAML_STR_TAG) == 0);
 }
 
 static bool on_scalar(converter *c, const yaml_event_t *event) {
     ks_text scalar = {(const char *)event->data.scalar.value, event->data.scalar.length};
-    const char *tag = (const char *)event->data.scalar.tag;
-    bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-                    !(tag && strcmp(tag, YAML_STR_TAG) == 0);
-    if (is_plain && is_at_key(c) && ks_is(scalar, "<<")) {
+    if (is_at_key(c) && ks_is(scalar, "<<") && is_typed(event)) {
         innermost(c)->wants_value = innermost(c)->is_merging = true;
+        innermost(c)->keys.last = 0;
         return true;
     }
     if (scalar.size > KS_MAX_OBJECT_SIZE) return refuse(c, KS_OBJECT_TOO_LARGE);
-    size_t start = c->json.size;
-    ks_text meaning = is_plain && !is_at_key(c) ? plain_meaning(scalar) : (ks_text){0};
-    if (meaning.size) {
-        if (!emit(c, meaning)) return false;
-    } else {
-        if (!ks_buffer_reserve(&c->json, ks_escaped_bound(scalar))) return refuse(c, OUT_OF_MEMORY);
-        c->json.size = (size_t)(ks_write_json_string(c->json.data + start, scalar) - c->json.data);
+    if (!ks_buffer_reserve(&c->json, ks_escaped_bound(scalar) + KS_YAML_SCALAR_GROWTH)) {
+        return refuse(c, OUT_OF_MEMORY);
     }
+    size_t start = c->json.size, size = 0;
+    char *json = c->json.data + start;
+    if (!is_at_key(c) && is_typed(event)) {
+        size = ks_yaml_scalar_to_json(scalar, c->dialect == KS_YAML_KUBERNETES, json);
+    }
+    c->json.size += size ? size : (size_t)(ks_write_json_string(json, scalar) - json);
     return finish_node(c, start, event->data.scalar.anchor, 0);
 }
 
 static bool on_alias(converter *c, const yaml_event_t *event) {
-    const ks_anchor *anchor = ks_anchors_find(&c->anchors, (const char *)event->data.alias.anchor);
+    const ks_anchor *anchor =
+        ks_anchors_find(&c->anchors, ks_text_of((const char *)event->data.alias.anchor));
     if (!anchor) return refuse(c, "an alias names no anchor that was complete before it");
     if (c->depth + anchor->height > KS_MAX_BUILT_DEPTH) return refuse(c, KS_BUILT_TOO_DEEP);
     size_t start = c->json.size;
@@ -189,30 +192,43 @@ static bool on_open(converter *c, yaml_char_t **anchor, bool is_mapping) {
     if (c->depth == KS_MAX_BUILT_DEPTH) return refuse(c, KS_BUILT_TOO_DEEP);
     const level *parent = innermost(c);
     bool lists_merges = !is_mapping && parent && parent->is_mapping && parent->is_merging;
+    bool is_items = parent && parent->keys.last == KS_KEY_ITEMS && !is_at_key(c);
+    bool holds_objects = !is_mapping && !lists_merges && (!parent || is_items);
     /* An alias would need the whole of an anchored list. */
-    bool is_items = c->depth == 1 && c->last_top_key == ITEMS && !is_at_key(c) && !*anchor;
-    bool is_list = !is_mapping && (!parent || is_items);
+    bool is_list = holds_objects && (!parent || (c->depth == 1 && !*anchor));
     c->levels[c->depth++] = (level){.start = c->json.size,
                                     .anchor = *anchor,
                                     .height = 1,
                                     .is_mapping = is_mapping,
                                     .is_merging = lists_merges,
-                                    .is_list = is_list && !lists_merges};
+                                    .is_list = is_list,
+                                    .holds_objects = holds_objects,
+                                    .is_object = is_mapping && (!parent || parent->holds_objects)};
     *anchor = NULL;
     return lists_merges || emit(c, ks_text_of(is_mapping ? "{" : "["));
 }
 
+static void free_level(level *closed) {
+    free(closed->anchor);
+    ks_anchors_free(&closed->all_keys);
+}
+
 static bool on_close(converter *c) {
-    level closed = c->levels[--c->depth];
+    /* YAML has no closing bracket to miss, but kubectl writes a list's kind after its items. */
+    int top_keys = c->levels[0].keys.seen & ~KS_KEY_METADATA;
+    if (c->depth == 1 && top_keys == (KS_KEY_API_VERSION | KS_KEY_ITEMS)) {
+        return refuse(c, "the list is cut off: no kind follows its items");
+    }
+    level *closed = &c->levels[--c->depth];
     bool succeeded = true;
-    if (closed.is_merging) {
+    if (closed->is_merging) {
         innermost(c)->wants_value = innermost(c)->is_merging = false;
     } else {
         if (c->json.data[c->json.size - 1] == ',') c->json.size--;
-        succeeded = emit(c, ks_text_of(closed.is_mapping ? "}" : "]")) &&
-                    finish_node(c, closed.start, closed.anchor, closed.height);
+        succeeded = emit(c, ks_text_of(closed->is_mapping ? "}" : "]")) &&
+                    finish_node(c, closed->start, closed->anchor, closed->height);
     }
-    free(closed.anchor);
+    free_level(closed);
     return succeeded;
 }
 
@@ -303,12 +319,13 @@ ks_yaml_result ks_yaml_next(converter *c, size_t enough, ks_yaml_source *source,
     return (ks_yaml_result){{0}, c->problem, c->mark.line + 1, c->mark.column + 1};
 }
 
-converter *ks_yaml_new(void) {
+converter *ks_yaml_new(ks_yaml_dialect dialect) {
     converter *c = calloc(1, sizeof *c);
     if (!c || !yaml_parser_initialize(&c->parser)) {
         free(c);
         return NULL;
     }
+    c->dialect = dialect;
     yaml_parser_set_input(&c->parser, read_input, c);
     return c;
 }
@@ -317,7 +334,7 @@ void ks_yaml_free(converter *c) {
     if (!c) return;
     yaml_event_delete(&c->event);
     yaml_parser_delete(&c->parser);
-    while (c->depth) free(c->levels[--c->depth].anchor);
+    while (c->depth) free_level(&c->levels[--c->depth]);
     ks_anchors_free(&c->anchors);
     ks_buffer_free(&c->json);
     free(c);

@@ -15,13 +15,20 @@ typedef struct {
     size_t line, column;
 } ks_yaml_result;
 
+typedef enum {
+    KS_YAML_KUBERNETES, /* as kubectl reads it, unless that would lose an object */
+    KS_YAML_SETTINGS,   /* no key may be repeated, and numbers are JSON's */
+} ks_yaml_dialect;
+
 typedef struct ks_yaml_converter ks_yaml_converter;
 
 /* The one problem that depends on where pieces end. */
 #define KS_YAML_LATE_MERGE "<< must come before the items of a long list"
 
+#define KS_YAML_REPEATED_KEY "this key is repeated, and would hide the first; is a - missing?"
+
 /* NULL when memory runs out. */
-ks_yaml_converter *ks_yaml_new(void);
+ks_yaml_converter *ks_yaml_new(ks_yaml_dialect dialect);
 void ks_yaml_free(ks_yaml_converter *converter);
 
 /* Converts until it has `enough` bytes and another document or item of a list starts. */

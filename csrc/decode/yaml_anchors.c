@@ -3,8 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-bool ks_anchors_add(ks_anchors *anchors, const char *name, ks_text json, int height) {
-    ks_text key = ks_text_of(name);
+bool ks_anchors_add(ks_anchors *anchors, ks_text key, ks_text json, int height) {
     ks_anchor *anchor = malloc(sizeof *anchor + key.size + json.size);
     if (!anchor) return false;
     char *bytes = (char *)(anchor + 1);
@@ -22,8 +21,7 @@ bool ks_anchors_add(ks_anchors *anchors, const char *name, ks_text json, int hei
     return true;
 }
 
-const ks_anchor *ks_anchors_find(const ks_anchors *anchors, const char *name) {
-    ks_text key = ks_text_of(name);
+const ks_anchor *ks_anchors_find(const ks_anchors *anchors, ks_text key) {
     ks_anchor **slot = tfind(&key, &anchors->root, ks_text_order);
     return slot ? *slot : NULL;
 }

@@ -16,8 +16,8 @@ typedef struct {
 } ks_anchors;
 
 /* False when memory runs out. A later anchor replaces an earlier one of the same name. */
-bool ks_anchors_add(ks_anchors *anchors, const char *name, ks_text json, int height);
-const ks_anchor *ks_anchors_find(const ks_anchors *anchors, const char *name);
+bool ks_anchors_add(ks_anchors *anchors, ks_text key, ks_text json, int height);
+const ks_anchor *ks_anchors_find(const ks_anchors *anchors, ks_text key);
 
 /* Leaves the table empty. */
 void ks_anchors_free(ks_anchors *anchors);

@@ -7,10 +7,26 @@ local function decode(yaml)
 end
 
 describe("YAML", function()
-    it("keeps as text what is not a number in JSON", function()
-        local texts =
-            { "12e45678", "0123", "0x1f", "1_000", "12:30", "1.2.3", ".inf", "2026-01-01" }
+    it("keeps as text what is no finite number", function()
+        local texts = {
+            "12e45678",
+            "12:30",
+            "1.2.3",
+            ".inf",
+            "2026-01-01",
+            "0x",
+            "0b2",
+            "1e",
+            "._5",
+            "0x1.8",
+        }
         assert.same(texts, decode("- " .. table.concat(texts, "\n- ")))
+    end)
+
+    it("reads numbers as kubectl does, but in settings as JSON does", function()
+        local yaml = "[0400, 0x3, 010, 0o17, -0b11, 1_000, +1, .5, 1., 089, 00.5, !!int '3']"
+        assert.equal("[256,3,8,15,-3,1000,1,0.5,1,89,0.5,3]\n", core.yaml_to_json(yaml))
+        assert.equal('["010","0x3",3]\n', core.yaml_to_json("[010, 0x3, 3]", true))
     end)
 
     it("types plain scalars, and no others", function()

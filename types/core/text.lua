@@ -6,10 +6,11 @@
 local core = {}
 
 ---@param text string
+---@param is_settings? boolean no key may be repeated, and numbers are JSON's and not kubectl's
 ---@return string? lines one of JSON for each document that is not empty
 ---@return string? message
 ---@return kubestatus.Failure? failure
-function core.yaml_to_json(text) end
+function core.yaml_to_json(text, is_settings) end
 
 ---@class kubestatus.YamlConverter
 local YamlConverter = {}

@@ -17,13 +17,14 @@ local tables = require("kubestatus.tables")
 local M = {}
 
 ---@param path string
+---@param is_settings? boolean and no object
 ---@return table? document the first in the file
 ---@return string? message
 ---@return kubestatus.Failure? failure
-local function read_yaml(path)
+local function read_yaml(path, is_settings)
     local text, problem = files.read(path)
     if not text then return failure.new("input", "cannot read " .. problem) end
-    local lines, message, err = failure.within(path, core.yaml_to_json(text))
+    local lines, message, err = failure.within(path, core.yaml_to_json(text, is_settings))
     if not lines then return nil, message, err end
     local first = lines:match("^{[^\n]*")
     if not first then return failure.new("input", path .. ": expected a YAML mapping") end
@@ -57,7 +58,7 @@ end
 ---@param path string
 ---@return kubestatus.HealthTest[]?, string?, kubestatus.Failure?
 local function read_tests(path)
-    local document, message, err = read_yaml(path)
+    local document, message, err = read_yaml(path, true)
     if not document then return nil, message, err end
     local entries, tests = member(document, "tests"), {}
     if type(entries) ~= "table" or #entries == 0 then

@@ -44,7 +44,8 @@ static bool give_piece(void *context, ks_text *piece) {
 /* Returns the problem, if there is one. */
 static const char *convert(ks_text yaml, size_t piece_size, size_t enough, ks_buffer *json) {
     source it = {yaml, piece_size, NULL};
-    ks_yaml_converter *converter = ks_yaml_new();
+    ks_yaml_converter *converter =
+        ks_yaml_new(yaml.size % 4 ? KS_YAML_KUBERNETES : KS_YAML_SETTINGS);
     ks_yaml_result result;
     do {
         result = ks_yaml_next(converter, enough, give_piece, &it);

@@ -22,6 +22,18 @@ local SETTINGS = {
     stringData = { password = "{{ .Values.password }}" },
 }
 
+local VALUED = [[
+apiVersion: v1
+kind: Pod
+metadata: {name: app}
+spec: {containers: [{name: main, image: app, args: ["--db-password={{ .Values.pw }}"]}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: app}
+spec: {ports: [{port: {{ .Values.port }} }]}
+]]
+
 local function web(tag)
     return objects.deployment(
         nil,
@@ -217,6 +229,38 @@ live.describe("a Helm release", function(cluster)
             local _, message, why = scene.client:wait(SHOP)
             assert.equal("failed", why.code)
             assert.not_matches(PASSWORD, message .. json.encode(why), 1, true)
+        end)
+    end
+
+    for _, side in ipairs({ "--server-side=true", "--server-side=false" }) do
+        it("shows only the object, path and kind of a refusal, with " .. side, function()
+            local chart = helm.chart({})
+            files.write(chart .. "/templates/all.yaml", VALUED)
+            local function set(values)
+                local arguments = { "upgrade", "--install", "shop", chart, side, "--set", values }
+                return keep(helm.spawn(cluster, arguments)):wait()
+            end
+            assert.equal(0, set("pw=old-" .. PASSWORD .. ",port=80").code)
+            for _, case in ipairs({
+                {
+                    "new-%s,port=80",
+                    PASSWORD,
+                    "pod/app; spec: Forbidden; pod updates may not change",
+                },
+                {
+                    "old-%s,port=987654",
+                    "987654",
+                    "service/app; spec.ports[0].port: Invalid value",
+                },
+            }) do
+                assert.matches(case[2], set("pw=" .. case[1]:format(PASSWORD)).stderr, 1, true)
+                for _, format in ipairs({ "table", "json", "markdown", "junit", "html", "github" }) do
+                    local result = run("wait --release shop -o " .. format)
+                    assert.equal(1, result.code)
+                    assert.not_matches(case[2], result.stdout .. result.stderr, 1, true)
+                end
+                assert.matches(case[3], scene.client:status(SHOP)[1].message, 1, true)
+            end
         end)
     end
 

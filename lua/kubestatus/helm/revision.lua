@@ -1,6 +1,7 @@
 ---Helm's record of a release: a Secret for each revision, of which the newest counts. The record
 ---holds the release's values too, so only what is named here leaves this file.
 local core = require("kubestatus.core")
+local description = require("kubestatus.helm.description")
 local failure = require("kubestatus.failure")
 local json = require("kubestatus.json")
 local kinds = require("kubestatus.kinds")
@@ -102,22 +103,13 @@ local function hooks_in(release, phase, namespace)
     return targets, has_any
 end
 
----Helm quotes the server's refusals, which quote the rendered object and so the release's values.
----@param description string
----@return string
-local function without_values(description)
-    local text = description:gsub("{.*}", "..."):gsub("{.*", "..."):gsub("map%[.*%]", "...")
-    text = text:gsub('(%a+ value): ".*"', "%1: ...")
-    return (text:gsub("([Kk]ind[ =]Secret%f[%W]).+", "%1 ..."):gsub('(Secret "[^"]*").+', "%1 ..."))
-end
-
 ---@param secret kubestatus.Record
----@param info table the release's
+---@param release table
 ---@return kubestatus.Record
-local function release_object_of(secret, info)
+local function release_object_of(secret, release)
+    local info, summary = release.info, description.summary(release)
     local labels, facts = secret.model:labels() or {}, secret.model:facts()
     local said = ("Revision %s is %s"):format(labels.version, info.status)
-    local has_words = type(info.description) == "string" and info.description ~= ""
     local object = {
         apiVersion = M.RESOURCE.api_version,
         kind = M.RESOURCE.kind,
@@ -129,7 +121,7 @@ local function release_object_of(secret, info)
         },
         status = {
             phase = info.status,
-            message = has_words and said .. ": " .. without_values(info.description) or said,
+            message = summary and said .. ": " .. summary or said,
         },
     }
     local reader = core.reader({ yields = "records", text = true })
@@ -152,7 +144,7 @@ function M.of(secret)
         failure.within(place, targets_in(release.manifest, secret.namespace))
     if not objects then return nil, message, err end
 
-    local record = release_object_of(secret, info)
+    local record = release_object_of(secret, release)
     local hooks, has_failed_hook = hooks_in(release, "Failed", secret.namespace)
     local is_rollback = tostring(info.description):find("^Rollback to %d+$")
     return {

@@ -1,0 +1,208 @@
+---What may be shown of Helm's description of a revision. It quotes the server's refusals, and so
+---the values of this revision and the last, in any form. Nothing is copied from it but phrases that
+---are listed here, the release's own objects, and paths that are made of its manifests' keys.
+local core = require("kubestatus.core")
+local json = require("kubestatus.json")
+local tables = require("kubestatus.tables")
+
+local M = {}
+
+---What a release's manifests hold.
+---@class kubestatus.HelmVocabulary
+---@field kinds_by_name table<string, string[]> of its objects
+---@field keys table<string, true>
+
+---@alias kubestatus.SafePart {at: integer, text: string}
+
+local MOST_PARTS, LONGEST_SEARCH = 12, 64 * 1024
+
+-- Whole descriptions.
+local PLAIN = {
+    "Install complete",
+    "Upgrade complete",
+    "Initial install underway",
+    "Preparing upgrade",
+    "Deletion in progress %(or silently failed%)",
+    "Rollback to %d+",
+}
+
+local STEPS = { "install", "upgrade", "rollback", "delete" }
+
+-- Kinds of error, in Helm's words or the server's.
+local PHRASES = {
+    "timed out waiting for the condition",
+    "context deadline exceeded",
+    "context canceled",
+    "not ready",
+    "BackoffLimitExceeded",
+    "DeadlineExceeded",
+    "Progress deadline exceeded",
+    "already exists",
+    "not found",
+    "is forbidden",
+    "exceeded quota",
+    "violates PodSecurity",
+    "denied the request",
+    "failed calling webhook",
+    "invalid ownership metadata",
+    "no matches for kind",
+    "conflict",
+    "the object has been modified",
+    "field is immutable",
+    "may not change once set",
+    "pod updates may not change fields",
+    "updates to statefulset spec",
+    "port is already allocated",
+    "cannot unmarshal",
+    "illegal base64 data",
+    "unknown field",
+    "Request entity too large",
+    "Unauthorized",
+    "connection refused",
+}
+
+-- Those that follow a field's path.
+local FIELD_ERRORS = {
+    "Invalid value",
+    "Required value",
+    "Unsupported value",
+    "Duplicate value",
+    "Forbidden",
+    "Not found",
+    "Too long",
+    "Too many",
+    "field not declared in schema",
+    "duplicate entries for key",
+    "expected string",
+    "expected numeric",
+    "expected boolean",
+    "expected list",
+    "expected map",
+}
+
+-- Each gives a kind or its plural and a name, in either order.
+local OBJECT_FORMS = {
+    '()%f[%a](%a+)[%w.-]* "([^"]+)"',
+    '()"([^" ]+)" with kind (%a+)',
+    "()/([%w.:-]+);? [^ ,]+, Kind=(%a+)",
+    "()name: ([^ ,]+), kind: (%a+)",
+    "()resource (%a+)/[^/ ]*/([^ ]+) not ready",
+    "()%f[%a](%a+) ([^ ]+) failed",
+}
+
+---@param vocabulary kubestatus.HelmVocabulary
+---@param word string a kind or its plural
+---@param name string
+---@return string? label
+local function own_object(vocabulary, word, name)
+    for _, kind in ipairs(vocabulary.kinds_by_name[name] or {}) do
+        local ending = word:lower()
+            :match("^" .. kind:lower():sub(1, -2):gsub("%p", "%%%0") .. "(.*)")
+        if ending and #ending <= #"ies" then return kind:lower() .. "/" .. name end
+    end
+    return nil
+end
+
+---The path as far as it is made of the manifests' keys, and of indexes.
+---@param vocabulary kubestatus.HelmVocabulary
+---@param path string
+---@return string
+local function known_start(vocabulary, path)
+    local known, rest = "", path:gsub("^%.", "")
+    while true do
+        local key, after = rest:match("^([%w_-]+)(.*)$")
+        if not vocabulary.keys[key] then return known end
+        local index = after:match("^%[%d%d?%d?%]") or ""
+        known = known .. (known == "" and "" or ".") .. key .. index
+        rest = after:sub(#index + 1):gsub("^%b[]", ""):match("^%.(.*)$") or ""
+    end
+end
+
+---@param description string
+---@param vocabulary kubestatus.HelmVocabulary
+---@return kubestatus.SafePart[]
+local function safe_parts(description, vocabulary)
+    local parts = {}
+    local function add(at, text)
+        parts[#parts + 1] = at and text and { at = at, text = text } or nil
+    end
+    for _, step in ipairs(STEPS) do
+        for _, hook in ipairs({ "pre-" .. step, "post-" .. step }) do
+            local at = description:find(hook .. " hook", 1, true)
+                or description:find("failed " .. hook, 1, true)
+            add(at, hook .. " hook failed")
+        end
+    end
+    for _, phrase in ipairs(PHRASES) do
+        add(description:find(phrase, 1, true), phrase)
+    end
+    for _, form in ipairs(OBJECT_FORMS) do
+        for at, one, other in description:gmatch(form) do
+            add(at, own_object(vocabulary, one, other) or own_object(vocabulary, other, one))
+        end
+    end
+    for at, word, after in description:gmatch("()%f[%S](%S+):()") do
+        for _, kind in ipairs(FIELD_ERRORS) do
+            if description:sub(after + 1, after + #kind) == kind then
+                local path = known_start(vocabulary, (word:gsub("^%[", "")))
+                add(at, path == "" and kind or path .. ": " .. kind)
+            end
+        end
+    end
+    return parts
+end
+
+---@param release table
+---@return kubestatus.HelmVocabulary
+local function vocabulary_of(release)
+    local vocabulary, sources = { kinds_by_name = {}, keys = {} }, { release }
+    local function add_keys(value)
+        for key, member in pairs(type(value) == "table" and value or {}) do
+            vocabulary.keys[key] = true
+            add_keys(member)
+        end
+    end
+    for _, source in
+        ipairs(tables.extend(sources, tables.is_list(release.hooks) and release.hooks or {}))
+    do
+        local manifest = tables.dig(source, "manifest")
+        for line in
+            (type(manifest) == "string" and core.yaml_to_json(manifest) or ""):gmatch("[^\n]+")
+        do
+            local object = json.decode(line)
+            local kind, name = tables.dig(object, "kind"), tables.dig(object, "metadata", "name")
+            add_keys(object)
+            if name and type(kind) == "string" then
+                vocabulary.kinds_by_name[name] =
+                    tables.extend(vocabulary.kinds_by_name[name] or {}, { kind })
+            end
+        end
+    end
+    return vocabulary
+end
+
+---@param release table Helm's record
+---@return string? summary nil if nothing of it is known to be safe
+function M.summary(release)
+    local description = release.info.description
+    if type(description) ~= "string" then return nil end
+    for _, plain in ipairs(PLAIN) do
+        if description:find("^" .. plain .. "$") then return description end
+    end
+    -- Some patterns take quadratic time on a long word, which only a value can be.
+    local searched = description:sub(1, LONGEST_SEARCH):gsub("%S+", function(word)
+        return #word > 300 and "..." or nil
+    end)
+    local parts, texts, is_shown = safe_parts(searched, vocabulary_of(release)), {}, {}
+    table.sort(parts, function(a, b)
+        return a.at < b.at or a.at == b.at and a.text < b.text
+    end)
+    for _, part in ipairs(parts) do
+        if not is_shown[part.text] and #texts < MOST_PARTS then
+            texts[#texts + 1], is_shown[part.text] = part.text, true
+        end
+    end
+    return texts[1] and table.concat(texts, "; ")
+end
+
+return M

@@ -91,23 +91,12 @@ function Client:create(manifest, options)
     end)
 end
 
-local DELETE = {
-    namespace = check.string,
-    propagation = check.one_of("Background", "Foreground", "Orphan"),
-}
-
 ---Returns once the server has accepted it. A wait with `deleted` says when it has gone.
 ---@param given string|table
----@param options? {namespace: string?, propagation: "Background"|"Foreground"|"Orphan"|nil}
+---@param options? kubestatus.DeleteOptions
 ---@return true?, string?, kubestatus.Failure?
 function Client:delete(given, options)
-    options = check.options("delete", options, DELETE)
-    local parsed, message, err = target.parse("delete", given, options.namespace)
-    if not parsed then return nil, message, err end
-    return self._backend:run(function(call)
-        local propagation = options.propagation or "Background"
-        return require("kubestatus.delete")(self._backend, call, parsed, propagation)
-    end)
+    return require("kubestatus.delete")(self._backend, given, options)
 end
 
 local PATCH = { namespace = check.string, resource_version = check.string }

@@ -1,9 +1,23 @@
 ---client:delete: the object that a target names, or all that it selects.
+local check = require("kubestatus.check")
 local errors = require("kubestatus.api.errors")
+local failure = require("kubestatus.failure")
 local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.tables")
+local targets = require("kubestatus.target")
 local url = require("kubestatus.api.url")
 local write = require("kubestatus.api.write")
+
+---@class kubestatus.DeleteOptions
+---@field namespace? string
+---@field propagation? "Background"|"Foreground"|"Orphan"
+---@field all? boolean an empty selector is meant; the target may say so too
+
+local OPTIONS = {
+    namespace = check.string,
+    propagation = check.one_of("Background", "Foreground", "Orphan"),
+    all = check.boolean,
+}
 
 ---@param call kubestatus.Call
 ---@param resource kubestatus.Resource
@@ -29,7 +43,7 @@ end
 ---@param target kubestatus.Target
 ---@param propagation string
 ---@return true?, string?, kubestatus.Failure?
-return function(api, call, target, propagation)
+local function delete_target(api, call, target, propagation)
     local resource, message, err = api:resolve(call, target.kind, target.api_version)
     if not resource then return nil, message, err end
     if target.name then
@@ -45,4 +59,32 @@ return function(api, call, target, propagation)
         if err and err.absent ~= "object" then return nil, message, err end
     end
     return true
+end
+
+---@param api kubestatus.Api
+---@param given any
+---@param given_options any
+---@return true?, string?, kubestatus.Failure?
+return function(api, given, given_options)
+    local options = check.options("delete", given_options, OPTIONS)
+    if type(given) == "table" and given.all ~= nil then
+        options.all = check.argument("delete", "all", given.all, check.boolean) or options.all
+        given = tables.merged(given)
+        given.all = nil
+    end
+    if options.all and type(given) == "table" and not (given.name or given.metadata) then
+        given = tables.merged({ selector = "" }, given)
+    end
+    local target, message, err = targets.parse("delete", given, options.namespace)
+    if not target then return nil, message, err end
+    -- An unset variable leaves a selector empty, and the server skips blanks and empty terms.
+    local is_narrow = target.name
+        or (target.selector .. (target.field_selector or "")):find("[^%s,]")
+    if not (is_narrow or options.all) then
+        message = "an empty selector would delete every %s; if that is meant, add all = true"
+        return failure.new("input", message:format(target.kind))
+    end
+    return api:run(function(call)
+        return delete_target(api, call, target, options.propagation or "Background")
+    end)
 end

@@ -197,6 +197,37 @@ live.describe("deleting", function(cluster)
         assert.is_not_nil(cluster.plane:get(second))
     end)
 
+    it("takes everything only if the call says all", function()
+        local function create()
+            cluster.plane:create({
+                kind = "Secret",
+                metadata = { namespace = cluster.namespace, name = "a" },
+            })
+        end
+        create()
+        for _, empty in ipairs({
+            { selector = "" },
+            { selector = " " },
+            { field_selector = "" },
+            { selector = "", field_selector = "," },
+            { selector = "", all = false },
+        }) do
+            expect.refusal(
+                "add all = true",
+                scene.client:delete(objects.merge(empty, { kind = "secret" }))
+            )
+        end
+        for _, arguments in ipairs({
+            { { kind = "secret", all = true } },
+            { { kind = "secret", selector = "" }, { all = true } },
+            { { kind = "secret", selector = "", field_selector = "metadata.name=a" } },
+        }) do
+            assert.equal(1, #cluster.plane:list("Secret", cluster.namespace))
+            assert(scene.client:delete(arguments[1], arguments[2]))
+            create()
+        end
+    end)
+
     it("takes what a selector matches, and no more", function()
         scene.create("job", "a")
         scene.create("job", "b")

@@ -16,7 +16,14 @@ local core = {}
 ---@param name string for messages
 ---@param object table the script gets a copy
 ---@param keeps_wrong_types? boolean keep an answer that has a wrong type, unlike Argo CD
+---@param now? integer what the script's clock shows
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
-function core.run_script(source, name, object, keeps_wrong_types) end
+function core.run_script(source, name, object, keeps_wrong_types, now) end
+
+---A Lua state for one policy file, with the limits of health scripts on each call into it. Values
+---are copied both ways, and functions stay callable. `ks.policy` holds its own metamethods.
+---@param error_prefix string goes before what such a call raises
+---@return fun(source: string, ks: {policy: table}): any run
+function core.policy_runner(error_prefix) end
 
 return core

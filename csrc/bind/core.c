@@ -23,6 +23,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_system(L);
     ks_open_signals(L);
     ks_open_sandbox(L);
+    ks_open_policy(L);
     ks_push_empty_arrays(L);
     lua_setfield(L, -2, "empty_arrays");
     lua_pushlightuserdata(L, NULL);

@@ -22,5 +22,6 @@ void ks_open_child(lua_State *L);
 void ks_open_system(lua_State *L);
 void ks_open_signals(lua_State *L);
 void ks_open_sandbox(lua_State *L);
+void ks_open_policy(lua_State *L);
 
 #endif

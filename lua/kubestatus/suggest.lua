@@ -5,7 +5,7 @@ local M = {}
 ---@param a string
 ---@param b string
 ---@return integer
-local function distance(a, b)
+function M.distance(a, b)
     local rows = {}
     for i = 0, #a do
         local row = { [0] = i }
@@ -32,7 +32,7 @@ function M.nearest(word, candidates)
     local best, fewest = nil, #word > 4 and 3 or 2
     for _, candidate in ipairs(candidates) do
         if math.abs(#candidate - #word) < fewest then
-            local edits = distance(word:lower(), candidate:lower())
+            local edits = M.distance(word:lower(), candidate:lower())
             if edits < fewest then
                 best, fewest = candidate, edits
             end

@@ -136,6 +136,12 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
         check("lua", CLASSIFIERS, spelling.json({ crowded }))
     end)
 
+    it("in lua, for a policy file", function()
+        local source = [[return { ks.policy.fail_fast, { action = "accept", when = function(found)
+            return ks.policy({ { when = type, action = "fail" } }):decide(found) == "fail" end } }]]
+        check("lua", "return assert(ks.policy(input)):decide({ kind = 'Job' }), nil", source)
+    end)
+
     it("in lua, for whole objects", function()
         check("lua", WHOLE_OBJECTS, ("[[], 9007199254740993, \27]"):rep(200))
     end)

@@ -54,9 +54,14 @@ static int date_field(lua_State *S, const char *key, int otherwise) {
     return value;
 }
 
+static int push_now(lua_State *S) {
+    lua_getfield(S, LUA_REGISTRYINDEX, "now");
+    return 1;
+}
+
 /* Dates are in UTC, like Kubernetes' timestamps, so that a verdict is the same in any zone. */
 static int os_time(lua_State *S) {
-    if (lua_isnoneornil(S, 1)) return ks_call_original(S);
+    if (lua_isnoneornil(S, 1)) return push_now(S);
     luaL_checktype(S, 1, LUA_TTABLE);
     struct tm date = {.tm_year = date_field(S, "year", INT_MIN) - 1900};
     date.tm_mon = date_field(S, "month", INT_MIN) - 1;
@@ -71,17 +76,14 @@ static int os_time(lua_State *S) {
 static int os_date(lua_State *S) {
     const char *format = luaL_optstring(S, 1, "%c");
     lua_settop(S, 2);
+    if (lua_isnil(S, 2)) {
+        push_now(S);
+        lua_replace(S, 2);
+    }
     lua_pushfstring(S, "!%s", format + (*format == '!'));
     lua_replace(S, 1);
     return ks_call_original(S);
 }
-
-typedef struct {
-    const char *name;
-    lua_CFunction open; /* NULL if the base library has opened it */
-    const char *kept;   /* names, each between spaces */
-    const luaL_Reg *replacements;
-} library;
 
 #if LUA_VERSION_NUM < 502
 #define OPEN_COROUTINE NULL
@@ -91,7 +93,7 @@ typedef struct {
 
 static const luaL_Reg no_replacements[] = {{0}};
 
-static const library libraries[] = {
+static const ks_library libraries[] = {
     {"_G", luaopen_base,
      " _G assert coroutine error getmetatable ipairs next pairs pcall rawequal rawget rawset select"
      " tonumber type xpcall ",
@@ -112,7 +114,8 @@ static const library libraries[] = {
     {"table", luaopen_table, " ", ks_sandbox_table_functions},
 };
 
-static bool is_offered(const library *each, const char *name) {
+static bool is_offered(const ks_library *each, const char *name) {
+    if (!each->kept) return true;
     for (const luaL_Reg *r = each->replacements; r->name; r++) {
         if (strcmp(r->name, name) == 0) return true;
     }
@@ -122,8 +125,7 @@ static bool is_offered(const library *each, const char *name) {
     return false;
 }
 
-/* Pushes the library's own table, changed in place because strings reach theirs as methods. */
-static void push_library(lua_State *S, const library *each) {
+void ks_push_library(lua_State *S, const ks_library *each) {
     if (each->open) {
         lua_pushcfunction(S, each->open);
         lua_call(S, 0, 1);
@@ -144,10 +146,12 @@ static void push_library(lua_State *S, const library *each) {
     }
 }
 
-void ks_sandbox_open_libraries(lua_State *S) {
+void ks_sandbox_open_libraries(lua_State *S, int64_t now) {
+    ks_push_integer(S, now);
+    lua_setfield(S, LUA_REGISTRYINDEX, "now");
     lua_newtable(S);
-    for (const library *each = libraries; each < libraries + KS_COUNT(libraries); each++) {
-        push_library(S, each);
+    for (const ks_library *each = libraries; each < libraries + KS_COUNT(libraries); each++) {
+        ks_push_library(S, each);
         lua_pushvalue(S, -1);
         lua_setglobal(S, each->name);
         lua_setfield(S, -2, each->name);

@@ -6,6 +6,20 @@
 
 #include <limits.h>
 
+#if LUA_VERSION_NUM < 502
+#define lua_rawlen lua_objlen
+#endif
+
+typedef struct {
+    const char *name;
+    lua_CFunction open; /* NULL if the base library has opened it */
+    const char *kept;   /* names, each between spaces; NULL for all */
+    const luaL_Reg *replacements;
+} ks_library;
+
+/* Pushes the library's own table, changed in place because strings reach theirs as methods. */
+void ks_push_library(lua_State *S, const ks_library *each);
+
 extern const luaL_Reg ks_sandbox_string_functions[], ks_sandbox_table_functions[];
 
 int ks_sandbox_unpack(lua_State *S);

@@ -23,7 +23,7 @@ ks_limits *ks_limits_of(lua_State *S) {
     return limits;
 }
 
-static _Noreturn void stop(ks_limits *limits, const char *why) {
+_Noreturn void ks_stop(ks_limits *limits, const char *why) {
     limits->problem = ks_text_of(why);
     longjmp(limits->on_stop, 1);
 }
@@ -39,9 +39,9 @@ static void *allocate(void *owner, void *data, size_t old_size, size_t size) {
         free(old);
         return NULL;
     }
-    if (size > MAX_MEMORY || limits->memory + size > MAX_MEMORY) stop(limits, TOO_MUCH_MEMORY);
+    if (size > MAX_MEMORY || limits->memory + size > MAX_MEMORY) ks_stop(limits, TOO_MUCH_MEMORY);
     ks_block *moved = realloc(old, sizeof(ks_block) + size);
-    if (!moved) stop(limits, "out of memory");
+    if (!moved) ks_stop(limits, "out of memory");
     limits->memory += sizeof(ks_block) + size;
     *moved = links;
     links.previous->next = links.next->previous = moved;
@@ -59,13 +59,14 @@ void ks_free_blocks(ks_limits *limits) {
 /* One instruction can copy megabytes, so time is limited too: processor time, lest a busy machine
  * change a verdict. The wall clock is far cheaper to read, and never behind. */
 static void charge(ks_limits *limits, uint64_t instructions) {
-    if (instructions > MAX_INSTRUCTIONS - limits->instructions) stop(limits, TOO_MANY_INSTRUCTIONS);
+    if (instructions > MAX_INSTRUCTIONS - limits->instructions)
+        ks_stop(limits, TOO_MANY_INSTRUCTIONS);
     limits->instructions += instructions;
     if (limits->instructions < limits->next_clock_reading) return;
     limits->next_clock_reading = limits->instructions + INSTRUCTIONS_PER_CLOCK_READING;
     if (ks_monotonic_time() > limits->wall_deadline &&
         ks_processor_time() > limits->processor_deadline) {
-        stop(limits, TOO_SLOW);
+        ks_stop(limits, TOO_SLOW);
     }
 }
 
@@ -82,7 +83,7 @@ static void check_limits(lua_State *S, lua_Debug *event) {
     }
     /* LuaJIT puts no bound on recursion through C functions. */
     if (limits->stack_base - (uintptr_t)__builtin_frame_address(0) > MAX_C_STACK)
-        stop(limits, TOO_DEEP);
+        ks_stop(limits, TOO_DEEP);
     charge(limits, 1);
 }
 
@@ -91,10 +92,16 @@ void ks_start_counting(lua_State *S) {
     lua_sethook(S, check_limits, LUA_MASKCOUNT | LUA_MASKLINE | LUA_MASKCALL, 1);
 }
 
-lua_State *ks_new_limited_state(ks_limits *limits) {
+void ks_renew_limits(ks_limits *limits) {
+    limits->instructions = limits->next_clock_reading = 0;
     limits->wall_deadline = ks_monotonic_time() + MAX_SECONDS;
     limits->processor_deadline = ks_processor_time() + MAX_SECONDS;
+}
+
+lua_State *ks_new_limited_state(ks_limits *limits) {
+    ks_renew_limits(limits);
     lua_State *S = lua_newstate(allocate, limits);
-    if (!S) stop(limits, "this Lua cannot limit a script's memory; LuaJIT must be built with GC64");
+    if (!S)
+        ks_stop(limits, "this Lua cannot limit a script's memory; LuaJIT must be built with GC64");
     return S;
 }

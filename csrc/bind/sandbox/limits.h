@@ -32,6 +32,12 @@ lua_State *ks_new_limited_state(ks_limits *limits);
 
 ks_limits *ks_limits_of(lua_State *S);
 
+/* Gives the state its instructions and its time again. */
+void ks_renew_limits(ks_limits *limits);
+
+/* Leaves for `on_stop`. */
+_Noreturn void ks_stop(ks_limits *limits, const char *why);
+
 /* From here on, the state's instructions count. */
 void ks_start_counting(lua_State *S);
 

@@ -1,6 +1,7 @@
 /* core.run_script: runs a health script, and turns what comes of it into a result. */
 #include "bind/modules.h"
 #include "bind/sandbox/sandbox.h"
+#include "io/clock.h"
 
 #define SANDBOX_TYPE "kubestatus.Sandbox"
 
@@ -9,6 +10,7 @@ typedef struct {
     lua_State *host;
     ks_text source;
     bool keeps_wrong_types;
+    int64_t now;
 
     enum { PREPARING, COPYING, RUNNING } stage;
     ks_health answer;
@@ -16,7 +18,7 @@ typedef struct {
 
 static int run_protected(lua_State *S) {
     sandbox *box = (sandbox *)ks_limits_of(S);
-    ks_sandbox_open_libraries(S);
+    ks_sandbox_open_libraries(S, box->now);
     box->stage = COPYING;
     ks_sandbox_copy_object(S, box->host);
     lua_setglobal(S, "obj");
@@ -73,17 +75,19 @@ static int push_outcome(lua_State *L, const sandbox *box, ks_text name) {
     return 1;
 }
 
-/* core.run_script(source, name, object, keeps_wrong_types?) -> health | nil, message, failure */
+/* core.run_script(source, name, object, keeps_wrong_types?, now?)
+ *     -> health | nil, message, failure */
 static int run_script(lua_State *L) {
-    enum { SOURCE = 1, NAME, OBJECT, KEEPS_WRONG_TYPES, SANDBOX };
+    enum { SOURCE = 1, NAME, OBJECT, KEEPS_WRONG_TYPES, NOW, SANDBOX };
     ks_text source = ks_check_text(L, SOURCE), name = ks_check_text(L, NAME);
     luaL_checktype(L, OBJECT, LUA_TTABLE);
-    lua_settop(L, KEEPS_WRONG_TYPES);
+    lua_settop(L, NOW);
     sandbox *box = ks_new_userdata(L, SANDBOX_TYPE, sizeof *box);
     box->limits.blocks = (ks_block){&box->limits.blocks, &box->limits.blocks};
     box->host = L;
     box->source = source;
     box->keeps_wrong_types = lua_toboolean(L, KEEPS_WRONG_TYPES);
+    box->now = ks_or(ks_to_int(L, NOW), (int64_t)ks_unix_time());
     lua_pushvalue(L, OBJECT);
     run(box);
     lua_settop(L, SANDBOX);

@@ -1,5 +1,5 @@
-/* Runs a health script in a Lua state of its own. Throughout this folder, `S` is that state and `L`
- * the host's. */
+/* Runs a health script in a Lua state of its own. Throughout this folder, `S` is such a state and
+ * `L` the host's. */
 #ifndef KS_BIND_SANDBOX_H
 #define KS_BIND_SANDBOX_H
 
@@ -9,8 +9,8 @@
 /* What Lua calls the script in messages. It would cut the real name short. */
 #define KS_CHUNK_NAME "script"
 
-/* Makes the globals that a script may use, and no others. */
-void ks_sandbox_open_libraries(lua_State *S);
+/* Makes the globals that a script may use, and no others. `now` is what its clock shows. */
+void ks_sandbox_open_libraries(lua_State *S, int64_t now);
 
 /* Pushes the script as a function, or raises its syntax error. */
 void ks_sandbox_load(lua_State *S, ks_text source);

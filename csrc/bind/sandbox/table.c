@@ -1,10 +1,6 @@
 /* Lua 5.1's table functions. A sparse table can have a huge length, so every loop is charged. */
 #include "bind/sandbox/library.h"
 
-#if LUA_VERSION_NUM < 502
-#define lua_rawlen lua_objlen
-#endif
-
 static int optional_int(lua_State *S, int index, int otherwise) {
     return lua_isnoneornil(S, index) ? otherwise : ks_check_truncated(S, index);
 }

@@ -3,11 +3,13 @@ local core = require("kubestatus.core")
 local failure = require("kubestatus.failure")
 local format = require("kubestatus.dump.format")
 local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
+local suggest = require("kubestatus.suggest")
 
 local M = {}
 
-local GLOBALS = "assert error ipairs math next pairs select string table tonumber tostring type"
+local MOST_NESTED_FILES = 8
+
+local nested_files = 0
 
 ---@param text string
 ---@return boolean
@@ -22,44 +24,76 @@ local function looks_like_lua(text)
     ) ~= nil
 end
 
----The file is the user's own code, but a policy has no need of files, processes or modules.
----@param text string
----@param policy any ks.policy, for the file to use
----@return any rules
----@return string? problem
-local function run_lua(text, policy)
-    local ks = { policy = policy }
-    local environment = {
-        ks = ks,
-        require = function(name)
-            return name == "kubestatus" and ks or error("a policy may only require kubestatus", 2)
+---`ks.policy` for a file, which gets copies: so a policy is its rules and a function.
+---@param api kubestatus.policy
+---@return table
+local function api_for_file(api)
+    local function decide(self, ...)
+        return assert(api(self.rules)):decide(...)
+    end
+    local function plain(policy, ...)
+        return policy and { rules = policy.rules, decide = decide }, ...
+    end
+    return {
+        fail_fast = api.fail_fast,
+        load = function(path)
+            return plain(api.load(path))
         end,
-        unpack = tables.unpack,
+        __call = function(_, rules)
+            return plain(api(rules))
+        end,
+        -- A nil in a list of rules would leave them out in silence.
+        __index = function(_, name)
+            local guess = suggest.nearest(tostring(name), { "fail_fast", "load" })
+            error(("ks.policy has no %s%s"):format(name, guess), 0)
+        end,
     }
-    for name in GLOBALS:gmatch("%S+") do
-        environment[name] = _G[name]
-    end
-    local chunk = load("return " .. text, "=policy", "t", environment)
-    local problem
-    if not chunk then
-        chunk, problem = load(text, "=policy", "t", environment)
-    end
-    if not chunk then return nil, problem end
-    return failure.attempt(chunk)
 end
 
----A null would be dropped, and a rule that has lost a condition matches too much.
----@param text string JSON
+---@param text string
+---@param path? string
+---@param api kubestatus.policy
+---@return any rules
 ---@return string? problem
-local function find_null(text)
-    local rules = require("cjson").decode(text)
+local function run_lua(text, path, api)
+    if nested_files == MOST_NESTED_FILES then return nil, "it loads itself, or nests too deeply" end
+    local prefix = ("kubestatus: cannot use the policy%s: "):format(path and " " .. path or "")
+    local source = load("return " .. text, "=policy", "t") and "return " .. text or text
+    local run, ks = core.policy_runner(prefix), { policy = api_for_file(api) }
+    nested_files = nested_files + 1
+    local has_run, result = pcall(run, source, ks)
+    nested_files = nested_files - 1
+    if has_run then return result end
+    if failure.is_interrupt(result) or result:sub(1, #prefix) ~= prefix then error(result, 0) end
+    return nil, result:sub(#prefix + 1)
+end
+
+-- HAProxy must not start another file meanwhile, which would count as nested.
+run_lua = core.atomic(run_lua)
+
+---A null would be dropped, and a rule that has lost a condition matches too much.
+---@param rules any with its nulls
+---@return string? problem
+local function find_null(rules)
     for position, rule in ipairs(type(rules) == "table" and rules or {}) do
         if rule == core.null then return ("rule %d: it is empty"):format(position) end
         for key, value in pairs(type(rule) == "table" and rule or {}) do
             if value == core.null then return ("rule %d: %s has no value"):format(position, key) end
+            local problem = type(key) == "number" and find_null({ value })
+            if problem then return (problem:gsub("%d+", position, 1)) end
         end
     end
     return nil
+end
+
+---@param map table the top level of the data
+---@return string problem
+local function explain_map(map)
+    local advice = map.action and "start each rule with a -"
+        or map.rules and "leave out the line rules:"
+        or not next(map) and "write [] for no rules"
+        or "if it is Lua, name it .lua or start it with return"
+    return "a policy must be a list of rules, and this is a map; " .. advice
 end
 
 ---@param text string
@@ -67,32 +101,34 @@ end
 ---@return string? problem
 local function read_data(text)
     if text:find("^%s*/[/*]") then return nil, "JSON cannot have comments; in YAML, use #" end
-    if not (format.streams(text) and json.decode(text)) then
-        local lines, problem = core.yaml_to_json(text)
-        if not lines then return nil, problem end
-        if lines == "" then return nil, "it is empty; write [] for no rules" end
-        if lines:find("\n.") then
-            return nil, "it has several YAML documents; a policy is one list"
-        end
-        text = lines
+    local lines, problem = core.yaml_to_json(text, true)
+    -- Only YAML's reader notices a repeated key, but it refuses some JSON, such as surrogates.
+    if not tostring(problem):find("repeated") and format.streams(text) and json.decode(text) then
+        lines = text:gsub("%s", " ")
     end
-    local rules, problem = json.decode(text)
-    problem = problem or find_null(text)
+    if not lines then return nil, problem end
+    if lines == "" then return nil, "it is empty; write [] for no rules" end
+    if lines:find("\n.") then return nil, "it has several YAML documents; a policy is one list" end
+    local rules
+    rules, problem = json.decode(lines)
+    if problem then return nil, problem end
+    local with_nulls = require("cjson").decode(lines)
+    problem = lines:find("^%s*{") and explain_map(with_nulls) or find_null(with_nulls)
     return not problem and rules or nil, problem
 end
 
 ---@param bytes string
 ---@param path? string its extension says the language; without one, the text does
----@param policy any ks.policy
+---@param api kubestatus.policy
 ---@return any rules
 ---@return string? problem
-function M.parse(bytes, path, policy)
+function M.parse(bytes, path, api)
     local text, problem = format.to_utf8(bytes)
     if not text then return nil, problem end
     local extension = (path or ""):lower():match("%.(%a+)$")
     local is_data = extension == "json" or extension == "yaml" or extension == "yml"
     if extension == "lua" or (not is_data and looks_like_lua(text)) then
-        return run_lua(text, policy)
+        return run_lua(text, path, api)
     end
     return read_data(text)
 end

@@ -49,16 +49,25 @@ M.fail_fast = {
 -- A user's `when` may depend on anything, so it is asked again this often.
 local WHEN_INTERVAL = 1
 
+---A policy that has been through a policy file is a plain table.
+---@param value any
+---@return any
+local function rules_of(value)
+    return type(value) == "table" and type(value.decide) == "function" and value.rules or value
+end
+
 ---@param given any a list of rules, in which a list or a policy stands for its rules
 ---@return kubestatus.Policy?
 ---@return string? problem
 local function compile(given)
     if getmetatable(given) == Policy then return given end
+    given = rules_of(given)
     if not tables.is_list(given) then return nil, "a policy must be a list of rules" end
     local self = setmetatable({ rules = {}, _compiled = {} }, Policy)
     for position, item in ipairs(given) do
-        if getmetatable(item) == Policy then item = item.rules end
-        for _, one in ipairs(tables.is_list(item) and #item > 0 and item or { item }) do
+        local rules = rules_of(item)
+        local is_list = rules ~= item or tables.is_list(item) and #item > 0
+        for _, one in ipairs(is_list and rules or { item }) do
             local compiled, problem = rule.compile(one)
             if not compiled then return nil, ("rule %d: %s"):format(position, problem) end
             table.insert(self.rules, one)

@@ -1,7 +1,8 @@
 ---One rule of a policy: checked when it is loaded, so that a typo cannot match nothing in silence.
 local check = require("kubestatus.check")
 local core = require("kubestatus.core")
-local kinds = require("kubestatus.kinds")
+local message_matcher = require("kubestatus.policy.message")
+local names = require("kubestatus.policy.names")
 local suggest = require("kubestatus.suggest")
 local tables = require("kubestatus.tables")
 
@@ -22,7 +23,7 @@ local tables = require("kubestatus.tables")
 ---@field container? string|string[]
 ---@field exit_code? integer|integer[]
 ---@field outdated? boolean
----@field message? string a Lua pattern
+---@field message? string plain text or a Lua pattern
 ---@field min_restarts? integer
 ---@field after? number|string
 ---@field max_attempts? integer
@@ -52,60 +53,13 @@ end
 local function any_of(checker)
     return function(given)
         local set = {}
-        for _, value in pairs(type(given) == "table" and given or { given }) do
+        for _, value in ipairs(tables.is_list(given) and given or { given }) do
             local checked, expected = checker(value)
             if checked == nil then return nil, expected end
             set[checked] = true
         end
         return next(set) and set or nil, "a value or a list that is not empty"
     end
-end
-
----A built-in kind may be spelt as in kubectl.
----@type kubestatus.Checker
-local function kind_name(value)
-    if type(value) ~= "string" then return nil, "a string" end
-    local built_in = kinds.find(kinds.BUILT_IN, value)
-    return (built_in and built_in.kind or value):lower()
-end
-
----Lua reports a malformed pattern only when a match gets that far, so read it through.
----@param pattern string
----@return boolean
-local function is_well_formed(pattern)
-    local at, open, captures = 1, 0, 0
-    while at <= #pattern do
-        local token = pattern:match("^%%b..", at)
-            or pattern:match("^%%f%f[%[]", at)
-            or pattern:match("^%%[^bf]", at)
-            or pattern:match("^[^%%]", at)
-        if
-            not token
-            or (token:find("^%%%d") and (token == "%0" or tonumber(token:sub(2)) > captures))
-        then
-            return false
-        end
-        at = at + #token
-        if token == "[" then
-            at = pattern:match("^%^?()", at)
-            repeat
-                at = at + (pattern:sub(at, at) == "%" and 2 or 1)
-                if at > #pattern then return false end
-            until pattern:sub(at, at) == "]"
-            at = at + 1
-        elseif token == "(" then
-            open = open + 1
-        elseif token == ")" then
-            open, captures = open - 1, captures + 1
-        end
-        if open < 0 or open + captures > 32 then return false end
-    end
-    return open == 0
-end
-
----@type kubestatus.Checker
-local function lua_pattern(value)
-    return type(value) == "string" and is_well_formed(value) and value or nil, "a valid Lua pattern"
 end
 
 local known_cause = known(core.causes)
@@ -120,17 +74,17 @@ local SETS = {
     cause = any_of(cause_name),
     fault = any_of(known(core.faults)),
     status = any_of(known(core.statuses)),
-    kind = any_of(kind_name),
-    namespace = any_of(check.string),
-    name = any_of(check.string),
-    container = any_of(check.string),
+    kind = any_of(names.kind),
+    namespace = any_of(names.namespace),
+    name = any_of(names.object),
+    container = any_of(names.container),
     exit_code = any_of(check.integer_from(-2147483648)),
 }
 
 local KEYS = tables.merged(SETS, {
     action = known({ "fail", "retry", "wait", "accept" }),
     outdated = check.boolean,
-    message = lua_pattern,
+    message = message_matcher,
     min_restarts = check.integer_from(0),
     after = check.duration,
     max_attempts = check.integer_from(1),
@@ -156,6 +110,8 @@ function M.compile(rule)
     if values.max_attempts and values.action ~= "retry" then
         return nil, "max_attempts goes only with the action retry"
     end
+    local problem = names.problem_with_case(values.name, values.kind)
+    if problem then return nil, problem end
     return { source = rule, values = values }
 end
 
@@ -166,16 +122,14 @@ end
 function M.describes(rule, diagnosis)
     local values = rule.values
     for key in pairs(SETS) do
-        local actual = key == "kind" and (diagnosis.kind or ""):lower() or diagnosis[key]
-        if values[key] and not values[key][actual] then return false end
+        if key ~= "kind" and values[key] and not values[key][diagnosis[key]] then return false end
     end
+    if values.kind and not names.has_kind(values.kind, diagnosis) then return false end
     if values.outdated ~= nil and values.outdated ~= (diagnosis.outdated == true) then
         return false
     end
     if (diagnosis.restarts or 0) < (values.min_restarts or 0) then return false end
-    return not values.message
-        or (diagnosis.message or ""):find(values.message) ~= nil
-        or (diagnosis.detail or ""):find(values.message) ~= nil
+    return not values.message or values.message(diagnosis)
 end
 
 return M

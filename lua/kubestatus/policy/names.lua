@@ -1,0 +1,126 @@
+---The kinds and names in a rule. One that no object could have is refused, with what to write.
+local kinds = require("kubestatus.kinds")
+local suggest = require("kubestatus.suggest")
+
+local M = {}
+
+---@param value string
+---@return string? advice for the mistakes that any name may have
+local function advice_for(value)
+    if value == "" then return "leave the key out to match any" end
+    if value:find("[*?^$|[]") then return "there are no patterns: list each, or use when in Lua" end
+    if not value:find("[,%s]") then return nil end
+    return ("write a list, as in [%s]"):format(
+        (value:match("^[,%s]*(.-)[,%s]*$"):gsub("[,%s]+", ", "))
+    )
+end
+
+---@param what string
+---@param value string
+---@param advice string
+---@return nil, string
+local function refuse(what, value, advice)
+    return nil, ('%s, not "%s"; %s'):format(what, value, advice)
+end
+
+---@param word string
+---@return string
+local function sorted_letters(word)
+    local letters = { word:byte(1, -1) }
+    table.sort(letters)
+    return table.concat(letters, " ")
+end
+
+---Many real kinds are close to a built-in one: CronTab, KService, Endpoint, Pool. So only one slip
+---after the first letter counts, and in a short word only a swap.
+---@param word string in lower case
+---@return kubestatus.Resource?
+local function built_in_meant_by(word)
+    for _, resource in ipairs(kinds.BUILT_IN) do
+        for _, name in ipairs({ resource.kind:lower(), resource.plural }) do
+            local is_close = word:byte() == name:byte()
+                and math.abs(#word - #name) <= 1
+                and word .. "s" ~= name
+                and suggest.distance(word, name) == 1
+            if is_close and (#word > 4 or sorted_letters(word) == sorted_letters(name)) then
+                return resource
+            end
+        end
+    end
+    return nil
+end
+
+---Gives `kind` or `kind.group`, in lower case. A built-in kind may be spelt as in kubectl.
+---@type kubestatus.Checker
+function M.kind(value)
+    if type(value) ~= "string" then return nil, "a string" end
+    local built_in, advice = kinds.find(kinds.BUILT_IN, value), advice_for(value)
+    if advice then return refuse("a kind", value, advice) end
+    if built_in then return built_in.kind:lower() end
+    local kind, name = value:match("^([^/]*)/(.*)$")
+    if kind then
+        advice = ("write the kind alone, and give %s as the name if it is one"):format(name)
+    elseif value:lower() == "all" then
+        advice = advice_for("")
+    elseif not value:find("^%a[%w-]*$") and not value:find("^%u[%w-]*%.[%l%d.-]+$") then
+        advice = "write the kind itself, as in Widget or Widget.example.com"
+    else
+        local meant = built_in_meant_by(value:lower())
+        local question = "did you mean %s? If it is a kind of its own, write it as %s.GROUP"
+        advice = meant and question:format(meant.kind, (value:gsub("^%l", string.upper)))
+    end
+    if advice then return refuse("a kind", value, advice) end
+    return value:lower()
+end
+
+---@param wanted table<string, true> as `kind` gives them
+---@param diagnosis {kind: string?, group: string?}
+---@return boolean
+function M.has_kind(wanted, diagnosis)
+    local kind = (diagnosis.kind or ""):lower()
+    return (wanted[kind] or diagnosis.group and wanted[kind .. "." .. diagnosis.group]) == true
+end
+
+---@param what string
+---@return kubestatus.Checker
+local function dns_label(what)
+    return function(value)
+        if type(value) ~= "string" then return nil, "a string" end
+        local lower = value:lower()
+        local is_label = lower:find("^%w[%w-]*$") and lower:find("%w$")
+        if is_label and lower == value then return value end
+        local advice = is_label and ("did you mean %s?"):format(lower) or advice_for(value)
+        return refuse(what, value, advice or "it has only lower-case letters, digits and -")
+    end
+end
+
+M.namespace, M.container = dns_label("a namespace's name"), dns_label("a container's name")
+
+---@type kubestatus.Checker
+function M.object(value)
+    if type(value) ~= "string" then return nil, "a string" end
+    local kind, name = value:match("^(.*)/(.*)$")
+    local advice = advice_for(value)
+        or kind and ("write kind: %s and name: %s"):format(kind, name)
+        or value:find("%%") and advice_for("*")
+    if advice then return refuse("an object's name", value, advice) end
+    return value
+end
+
+---Only a few kinds, such as roles, may have capitals in their names.
+---@param names? table<string, true>
+---@param wanted_kinds? table<string, true>
+---@return string? problem
+function M.problem_with_case(names, wanted_kinds)
+    for kind in pairs(names and wanted_kinds or {}) do
+        if not (kinds.find(kinds.BUILT_IN, kind) or {}).is_workload then return nil end
+    end
+    for name in pairs(names or {}) do
+        local problem =
+            'name must be in lower case, not "%s"; if its kind allows that, give the kind'
+        if name:find("%u") then return problem:format(name) end
+    end
+    return nil
+end
+
+return M

@@ -36,11 +36,11 @@ static char **merged_environment(char *const *extra) {
 }
 
 /* A server's sockets, blocked signals and ignored SIGPIPE must not reach the child. */
-static int isolate(posix_spawn_file_actions_t *files, posix_spawnattr_t *attributes) {
+static int isolate(posix_spawn_file_actions_t *files, posix_spawnattr_t *attributes, int flags) {
     sigset_t all, none;
     sigfillset(&all);
     sigemptyset(&none);
-    int error = 0, flags = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
+    int error = 0;
 #if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
     error = posix_spawn_file_actions_addclosefrom_np(files, STDERR_FILENO + 1);
 #else
@@ -51,10 +51,11 @@ static int isolate(posix_spawn_file_actions_t *files, posix_spawnattr_t *attribu
 #endif
     posix_spawnattr_setsigdefault(attributes, &all);
     posix_spawnattr_setsigmask(attributes, &none);
+    flags |= POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
     return error ? error : posix_spawnattr_setflags(attributes, (short)flags);
 }
 
-static int spawn(pid_t *pid, const ks_command *command, int output, char **environment) {
+static int spawn(ks_child *child, const ks_command *command, int output, char **environment) {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     int error = posix_spawn_file_actions_init(&files);
@@ -66,9 +67,10 @@ static int spawn(pid_t *pid, const ks_command *command, int output, char **envir
             error =
                 posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         }
-        if (!error) error = isolate(&files, &attributes);
+        if (!error)
+            error = isolate(&files, &attributes, child->leads_group ? POSIX_SPAWN_SETPGROUP : 0);
         if (!error) {
-            error = posix_spawnp(pid, command->argv[0], &files, &attributes, command->argv,
+            error = posix_spawnp(&child->pid, command->argv[0], &files, &attributes, command->argv,
                                  environment);
         }
         posix_spawnattr_destroy(&attributes);
@@ -77,29 +79,59 @@ static int spawn(pid_t *pid, const ks_command *command, int output, char **envir
     return error;
 }
 
-bool ks_child_start(ks_child *child, const ks_command *command) {
-    *child = (ks_child){.pipe = -1, .exit_code = -1};
-    int ends[2];
-    if (pipe(ends) != 0) {
-        child->error = errno;
-        return false;
-    }
-    child->pipe = ends[0];
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    char **environment = merged_environment(command->extra_environment);
-    pid_t pid = 0;
-    child->error = environment ? spawn(&pid, command, ends[1], environment) : ENOMEM;
-    if (!child->error) child->pid = pid;
-    free(environment);
-    close(ends[1]);
-    return !child->error;
+/* A child in a group of its own would be stopped if it asked for a password there. */
+static bool has_terminal(void) {
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal >= 0) close(terminal);
+    return terminal >= 0;
 }
 
-static void close_pipe(ks_child *child) {
-    if (child->pipe >= 0) close(child->pipe);
-    child->pipe = -1;
+static pid_t kill_target(const ks_child *child) {
+    return child->leads_group ? -child->pid : child->pid;
+}
+
+/* Linux can signal the owner of one end of a pipe when the other closes, as both do however this
+ * process ends. So it takes no signal handler, which a library may not install. */
+static void set_lifeline(const ks_child *child, bool is_armed) {
+#ifdef F_SETSIG
+    for (int i = 0; i < 2; i++) {
+        fcntl(child->lifeline[i], F_SETSIG, SIGKILL);
+        if (is_armed) fcntl(child->lifeline[i], F_SETOWN, kill_target(child));
+        fcntl(child->lifeline[i], F_SETFL, is_armed ? O_ASYNC : 0);
+    }
+#else
+    (void)child, (void)is_armed;
+#endif
+}
+
+static bool open_pipe(int ends[2]) {
+    if (pipe(ends) != 0) return false;
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
+static void close_end(int *end) {
+    if (*end >= 0) close(*end);
+    *end = -1;
+}
+
+bool ks_child_start(ks_child *child, const ks_command *command) {
+    *child = (ks_child){.pipe = -1, .lifeline = {-1, -1}, .parent = getpid(), .exit_code = -1};
+    child->leads_group = !command->keeps_stdin && !has_terminal();
+    int ends[2] = {-1, -1};
+    if (!open_pipe(ends) || !open_pipe(child->lifeline)) child->error = errno;
+    child->pipe = ends[0];
+    if (!child->error) {
+        fcntl(child->pipe, F_SETFL, O_NONBLOCK);
+        char **environment = merged_environment(command->extra_environment);
+        child->error = environment ? spawn(child, command, ends[1], environment) : ENOMEM;
+        free(environment);
+    }
+    close_end(&ends[1]);
+    if (child->error) child->pid = 0;
+    if (child->pid) set_lifeline(child, true);
+    return !child->error;
 }
 
 static void read_output(ks_child *child) {
@@ -110,7 +142,7 @@ static void read_output(ks_child *child) {
             if (errno != EAGAIN && errno != EINTR) child->error = errno;
             return;
         }
-        if (size == 0) close_pipe(child);
+        if (size == 0) close_end(&child->pipe);
         if (!ks_buffer_append(&child->output, (ks_text){bytes, (size_t)size}))
             child->error = ENOMEM;
         if (child->output.size > MOST_OUTPUT) child->error = EFBIG;
@@ -133,11 +165,15 @@ bool ks_child_step(ks_child *child) {
 }
 
 void ks_child_close(ks_child *child) {
-    close_pipe(child);
+    close_end(&child->pipe);
     reap(child);
-    if (child->pid && kill(child->pid, SIGKILL) == 0) {
+    if (child->pid && kill(kill_target(child), SIGKILL) == 0) {
         while (waitpid(child->pid, NULL, 0) < 0 && errno == EINTR) continue;
     }
     child->pid = 0;
+    /* A daemon that a finished child has started may live on. */
+    if (child->lifeline[0] >= 0 && child->parent == getpid()) set_lifeline(child, false);
+    close_end(&child->lifeline[0]);
+    close_end(&child->lifeline[1]);
     ks_buffer_free(&child->output);
 }

@@ -9,6 +9,9 @@
 typedef struct {
     pid_t pid; /* 0 once it has been reaped */
     int pipe;  /* -1 once its output has ended */
+    bool leads_group;
+    int lifeline[2]; /* a pipe whose closing kills it, even if this process is killed */
+    pid_t parent;
     ks_buffer output;
     int exit_code; /* 128 + N for signal N; -1 if the host reaped it first, as nginx does */
     int error;     /* an errno */
@@ -26,7 +29,7 @@ bool ks_child_start(ks_child *child, const ks_command *command);
 /* Reads what has come. True once the child is over, or `error` is set. */
 bool ks_child_step(ks_child *child);
 
-/* Repeatable. Kills a child that still runs. */
+/* Repeatable. Kills a child that still runs and, away from a terminal, all that it started. */
 void ks_child_close(ks_child *child);
 
 #endif

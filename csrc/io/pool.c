@@ -3,6 +3,7 @@
 #include "io/clock.h"
 #include "io/libcurl.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 /* One step stops at whichever comes first, so that a host's other work gets its turn. */
@@ -30,10 +31,23 @@ void ks_pool_init(ks_pool *pool, long most_connections) {
     *pool = (ks_pool){.most_connections = most_connections};
 }
 
+/* Older libcurls open a pair of sockets here that programs would inherit, and do not say which.
+ * They get the lowest free numbers. */
+static CURLM *new_multi(void) {
+    int lowest[2];
+    if (pipe(lowest) != 0) return curl_multi_init();
+    close(lowest[0]);
+    close(lowest[1]);
+    CURLM *multi = curl_multi_init();
+    fcntl(lowest[0], F_SETFD, FD_CLOEXEC);
+    fcntl(lowest[1], F_SETFD, FD_CLOEXEC);
+    return multi;
+}
+
 static bool open_pool(ks_pool *pool) {
     *pool = (ks_pool){.creator = getpid(), .most_connections = pool->most_connections};
     if (!ks_poller_open(&pool->poller)) return false;
-    pool->multi = curl_multi_init();
+    pool->multi = new_multi();
     if (!pool->multi) {
         ks_poller_close(&pool->poller);
         return false;

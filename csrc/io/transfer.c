@@ -1,6 +1,7 @@
 #include "io/transfer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
@@ -37,12 +38,18 @@ static ks_int parse_date(ks_text text) {
     return seconds > 0 ? ks_int_of(seconds) : (ks_int){0};
 }
 
-/* libcurl reports any failure here as one to connect. */
+/* A program that the host runs must not inherit it. libcurl reports any failure here as one to
+ * connect. */
 static curl_socket_t open_socket(void *context, curlsocktype purpose,
                                  struct curl_sockaddr *address) {
     (void)purpose;
     ks_transfer *transfer = context;
-    curl_socket_t opened = socket(address->family, address->socktype, address->protocol);
+#ifdef SOCK_CLOEXEC
+    int opened = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+#else
+    int opened = socket(address->family, address->socktype, address->protocol);
+    if (opened >= 0) fcntl(opened, F_SETFD, FD_CLOEXEC);
+#endif
     transfer->lacked_descriptor = opened == CURL_SOCKET_BAD && (errno == EMFILE || errno == ENFILE);
     return opened;
 }

@@ -1,4 +1,6 @@
+local cli = require("spec.support.cli")
 local clients = require("spec.support.clients")
+local files = require("spec.support.files")
 local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
@@ -115,6 +117,16 @@ live.describe("a client #smoke", function(cluster)
         keep(log_server.start(plane)):set(pod, "one\n\0\255two\n")
         assert.equal("\0\255two\n", client:logs("talker", { tail = 1 }))
         assert_failure("api", "previous terminated", client:logs("talker", { previous = true }))
+    end)
+
+    it("leaves no descriptor to a program that its host runs", function()
+        local script = files.temp_file([[
+            local function inherited() return io.popen("ls /proc/self/fd"):read("*a") end
+            local before, client = inherited(), assert(require("kubestatus").connect())
+            assert(client:pods())
+            io.write(before == inherited() and "same" or inherited())]])
+        local options = { script = script, kubeconfig = plane.kubeconfig }
+        assert.equal("same", cli.run({}, options).stdout)
     end)
 
     it("reuses its connection, outlives its loss, and refuses calls once closed", function()

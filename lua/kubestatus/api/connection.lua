@@ -38,7 +38,7 @@ local url = require("kubestatus.api.url")
 ---@field stepped number when any call last stepped the pool
 ---@field slice_began number when the host last had a turn, as far as its calls know
 ---@field unwatch? fun(fd: integer) from the last runtime that watched the pool
----@field depth integer how many calls that close connections are under way, one inside another
+---@field package calls table<kubestatus.Call, true> under way; weak, since a host may drop one
 ---@field is_closed? boolean
 local Connection = {}
 Connection.__index = Connection
@@ -67,7 +67,7 @@ function Connection.new(settings, options)
         clock_offset = 0,
         stepped = -math.huge,
         slice_began = -math.huge,
-        depth = 0,
+        calls = setmetatable({}, { __mode = "k" }),
     }, Connection)
 end
 
@@ -90,9 +90,10 @@ local function finish(call, succeeded, ...)
     local connection = call.connection
     call:close()
     connection:leave_host()
-    if call.runtime.closes_connections then
-        connection.depth = connection.depth - 1
-        if connection.depth == 0 then connection.pool:close() end
+    connection.calls[call] = nil
+    if not next(connection.calls) then
+        connection.credentials:stop()
+        if call.runtime.closes_connections then connection.pool:close() end
     end
     if not succeeded then error((...), 0) end
     local result, message, err = ...
@@ -107,9 +108,9 @@ function Connection:run(body)
     if self.is_closed then return errors.closed() end
     local runtime, message, err = runtimes.current(self.runtime)
     if not runtime then return nil, message, err end
-    if runtime.closes_connections then self.depth = self.depth + 1 end
     self.unwatch = runtime.unwatch or self.unwatch
     local call = Call.new(self, runtime)
+    self.calls[call] = true
     return finish(call, pcall(body, call))
 end
 
@@ -160,6 +161,7 @@ end
 function Connection:close()
     self.is_closed = true
     self:leave_host()
+    self.credentials:stop()
     self.pool:close()
 end
 

@@ -174,6 +174,11 @@ function Credentials:forget(stale)
     if self.current == stale then self.expires = 0 end
 end
 
+---Ends what it has started to get an identity.
+function Credentials:stop()
+    if self.plugin then self.plugin:stop() end
+end
+
 ---After a 401. Says whether there is now a different identity to try.
 ---@param call kubestatus.Call
 ---@param refused kubestatus.Identity

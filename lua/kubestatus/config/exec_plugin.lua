@@ -83,7 +83,8 @@ end
 ---@param problem string
 ---@return nil, string, kubestatus.Failure
 function ExecPlugin:fail(problem)
-    return failure.new("config", ("the credential plugin %s %s"):format(self.exec.command, problem))
+    local message = ("the credential plugin %s %s"):format(self.exec.command, problem)
+    return failure.new("config", message, { reason = "CredentialPlugin" })
 end
 
 ---@param interactive boolean
@@ -171,7 +172,14 @@ local function outcome_of(run)
     return run.outcome
 end
 
----A call that gives up leaves the plugin running for the next, unless there can be no next.
+---Kills a run that is under way.
+function ExecPlugin:stop()
+    local run = self.running
+    self.running = nil
+    if run then run.child:close() end
+end
+
+---A request that gives up leaves the plugin running for the others.
 ---@param call kubestatus.Call
 ---@return kubestatus.Issued?, string?, kubestatus.Failure?
 function ExecPlugin:run(call)
@@ -187,7 +195,6 @@ function ExecPlugin:run(call)
             return failure.new("timeout", message:format(self.exec.command))
         end
         message, err = select(2, call:sleep(POLL_INTERVAL))
-        if call.connection.is_closed then run.child:close() end
         if err then return nil, message, err end
     end
     run.child:close()

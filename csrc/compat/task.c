@@ -82,6 +82,38 @@ static void add_failure(ks_context *context, ks_task *task, const ks_object *job
     }
 }
 
+/* What metav1.Condition takes for a reason. */
+static bool is_valid_reason(ks_text reason) {
+    enum { LONGEST_REASON = 1024 };
+    if (reason.size == 0 || reason.size > LONGEST_REASON) return false;
+    for (size_t i = 0; i < reason.size; i++) {
+        char c = reason.data[i];
+        bool is_separator = (c == ',' || c == ':') && i < reason.size - 1;
+        bool is_allowed = ks_is_alphanumeric(c) || c == '_' || is_separator;
+        if (!is_allowed || (i == 0 && (!ks_is_alphanumeric(c) || ks_is_digit(c)))) return false;
+    }
+    return true;
+}
+
+/* A standard definition refuses a condition with no time, an odd reason or a long message. A
+ * missing time is the one before it, so that the same Job always gives the same conditions. */
+static void make_standard(ks_arena *arena, ks_task *task, ks_int first_time) {
+    enum { LONGEST_MESSAGE = 32768 };
+    for (size_t i = 0; i < task->count; i++) {
+        ks_condition *c = &task->conditions[i];
+        c->changed = ks_first(c->changed, i ? c[-1].changed : first_time);
+        if (!is_valid_reason(c->reason)) {
+            if (c->reason.size) c->message = ks_format(arena, "%t: %t", c->reason, c->message);
+            c->reason = ks_text_of("job_failed");
+        }
+        if (c->message.size <= LONGEST_MESSAGE) continue;
+        c->message.size = LONGEST_MESSAGE;
+        while (c->message.size && (c->message.data[c->message.size] & 0xC0) == 0x80) {
+            c->message.size--;
+        }
+    }
+}
+
 ks_task ks_task_of(ks_context *context, const ks_object *job, ks_objects pods, ks_text container,
                    bool as_korifi) {
     const ks_job_status *status = &((const ks_job *)job->own)->status;
@@ -100,5 +132,8 @@ ks_task ks_task_of(ks_context *context, const ks_object *job, ks_objects pods, k
         add(&task, "Succeeded", "job_succeeded", "Job succeeded", time);
     }
     add_failure(context, &task, job, pods, container, as_korifi);
+    ks_int created = ks_first(job->meta.created, status->start_time);
+    if (!as_korifi)
+        make_standard(context->arena, &task, ks_first(created, ks_int_of(context->now)));
     return task;
 }

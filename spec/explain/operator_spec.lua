@@ -117,6 +117,31 @@ live.describe("an operator", function(cluster)
         end)
     end
 
+    it("writes conditions that a standard definition takes", function()
+        local standard = object_of(CONDITION)
+        standard.required = { "type", "status", "reason", "message", "lastTransitionTime" }
+        standard.properties = S.with(CONDITION, {
+            reason = { type = "string", pattern = "^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$" },
+        })
+        local conditions = { type = "array", items = standard }
+        local schema = object_of({
+            spec = { type = "object" },
+            status = object_of({ conditions = conditions }),
+        })
+        scene.create_custom("Errand", "x", nil, { schema = schema })
+        scene.ended_job("done", "succeeded")
+        scene.ended_job("odd", "failed", { reason = "exit status 3" })
+        scene.create("job", "new", { spec = { suspend = true } })
+        for _, job in ipairs({ "job/done", "job/new", "job/odd" }) do
+            conditions = assert(scene.client:task_conditions(job))
+            assert(scene.client:patch_status("errand/x", { conditions = conditions }))
+        end
+        S.expect(
+            { reason = "job_failed", message = "exit status 3: Failed with exit code: 1" },
+            conditions[3]
+        )
+    end)
+
     it("gets the Job's own reason when it may not list pods", function()
         scene.ended_job("task", "failed")
         local client = scene.client_with({ { verbs = { "get" }, resources = { "jobs" } } })

@@ -150,7 +150,9 @@ local function condition(name, reason, time)
     }
 end
 
-local INITIALIZED = condition("Initialized", "job_created", ABSENT)
+-- Only Korifi's has no time, which a standard definition demands.
+local INITIALIZED = condition("Initialized", "job_created", TEXT)
+local KORIFI_INITIALIZED = condition("Initialized", "job_created", ABSENT)
 
 ---The task migrate, whose container main was OOMKilled, and whose container upload had an Error.
 function M.failed_task(reason)
@@ -162,7 +164,7 @@ function M.failed_task(reason)
 end
 
 M.unstarted_task = { INITIALIZED, condition("Succeeded", "job_succeeded", "2026-01-15T09:01:00Z") }
-M.unstarted_korifi_task = { INITIALIZED }
+M.unstarted_korifi_task = { KORIFI_INITIALIZED }
 
 M.rollup = {
     status = "Updating",

@@ -20,6 +20,7 @@
 
 ---@class kubestatus.Verdict
 ---@field kind string
+---@field group? string of a custom kind
 ---@field namespace? string
 ---@field name? string
 ---@field uid? string

@@ -3,6 +3,7 @@
 #include "base/timestamp.h"
 #include "explain/evidence.h"
 #include "explain/hint.h"
+#include "kinds/registry.h"
 #include "model/lookup.h"
 #include "rules/columns.h"
 #include "rules/restart.h"
@@ -42,6 +43,9 @@ static void set_warnings(lua_State *L, const ks_verdict *verdict) {
 static void set_verdict(lua_State *L, const ks_object *object, const ks_verdict *verdict,
                         ks_rule_set rules, int no_conditions) {
     ks_set_text(L, "kind", object->kind);
+    if (object->type == &ks_custom_kind && rules == KS_DEFAULT_RULES) {
+        ks_set_text(L, "group", ks_before(object->api_version, "/"));
+    }
     ks_set_text(L, "namespace", object->meta.namespace);
     ks_set_text(L, "name", object->meta.name);
     ks_set_text(L, "uid", object->meta.uid);

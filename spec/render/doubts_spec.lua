@@ -105,8 +105,8 @@ describe("an explanation", function()
         assert.matches("| conventions |", render(report, "markdown"))
         assert.matches("Current · by conventions", render(report, "html"))
         assert.equal(
-            "conventions",
-            xpath(render(report, "junit"), 'string(//property[@name="basis"]/@value)')
+            "Basis: conventions",
+            xpath(render(report, "junit"), 'string(//testcase[@name="widget/w"]/system-out)')
         )
         assert.matches(
             '_by_basis{namespace="prod",kind="Widget",basis="conventions"} 1\n',

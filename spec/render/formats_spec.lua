@@ -107,7 +107,45 @@ describe("a report", function()
         local policy =
             { { cause = "OOM", action = "accept" }, { name = "checkout", action = "fail" } }
         xml = render(dump:report({}, { policy = policy }), "junit")
-        assert.equal("10 2 2 10 2", xpath(xml, totals))
+        assert.equal("10 1 3 10 1", xpath(xml, totals))
+    end)
+
+    it("as JUnit has only what Jenkins' schema allows", function()
+        local strangers = "count(/testsuites/@*[not(contains(' name time tests failures errors ', "
+            .. "concat(' ', name(), ' ')))] | //testcase/*[not(self::failure or self::skipped "
+            .. "or self::system-out)])"
+        local widget = world.widget("w", { phase = "Running" })
+        local result = { code = "timeout", elapsed = 1234.5, targets = sample.items }
+        for _, value in ipairs({
+            sample,
+            result,
+            world.report({ widget }, nil, { kinds = { "all" } }),
+        }) do
+            assert.equal("0", xpath(render(value, "junit"), strangers))
+        end
+    end)
+
+    it("keeps two kinds of one name apart", function()
+        local widgets = {}
+        for index, group in ipairs({ "a.example.com", "b.example.com" }) do
+            local ready = { type = "Ready", status = index == 1 and "True" or "False" }
+            widgets[index] = world.widget("w", { conditions = { ready } })
+            widgets[index].apiVersion, widgets[index].metadata.uid = group .. "/v1", group
+        end
+        local report = world.report(widgets, nil, { kinds = { "all" } })
+        local series = '_done{namespace="prod",kind="Widget",group="%s.example.com",name="w"} %d\n'
+        assert.matches(series:format("a", 1), metrics(report), 1, true)
+        assert.matches(series:format("b", 0), metrics(report), 1, true)
+        local names = 'concat(//testcase[1]/@name, ", ", //testcase[2]/@name)'
+        assert.equal("widget/w, widget/w (a.example.com)", xpath(render(report, "junit"), names))
+        local source = ks.snapshot({ text = world.text(widgets) })
+        assert.equal("b.example.com", assert(source:get(report.items[1])).metadata.uid)
+    end)
+
+    it("as metrics gives 0 or 1 for a target that was named twice", function()
+        local done = { kind = "Job", name = "x", status = "Current", done = true }
+        local text = metrics({ code = "ok", targets = { done, done } })
+        assert.matches('_done{kind="Job",name="x"} 1\n', text, 1, true)
     end)
 
     it("as metrics has gauges that name no pod", function()

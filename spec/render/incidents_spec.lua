@@ -132,15 +132,15 @@ describe("incidents", function()
         assert.is_true(#text < 65536)
     end)
 
-    it("have gauges, and a property in JUnit", function()
+    it("have gauges, and their root in JUnit", function()
         local text = metrics(outage)
         assert.matches('\nkubestatus_incidents{cause="NodeLost",fault="infrastructure"} 1\n', text)
         assert.matches(
             'incident_workloads{cause="NodeLost",root_kind="Node",root_name="node%-2"} 3\n',
             text
         )
-        local root = 'string(//testcase[@name="deployment/mailer"]//property[@name="root"]/@value)'
-        assert.equal("secret/smtp in shop", xpath(render(outage, "junit"), root))
+        local root = 'string(//testcase[@name="deployment/mailer"]/system-out)'
+        assert.equal("Root: secret/smtp in shop", xpath(render(outage, "junit"), root))
     end)
 
     it("that do not fit their report hide nothing and count nothing twice", function()

@@ -4,6 +4,7 @@ local json = require("spec.support.json")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
 local scene_of = require("spec.explain.scene")
+local xpath = require("spec.render.outputs").xpath
 local world = require("spec.report.world")
 
 local function gate()
@@ -33,6 +34,13 @@ live.describe("a report's gate, without some rights,", function(cluster)
         assert.equal(0, run({ "daemonsets" }).code)
     end)
 
+    it("fails in JUnit too, with no item to blame", function()
+        local result = run({ "jobs" }, "--policy", gate())
+        local xml = assert(ks.render(result.stdout, "junit"))
+        assert.same({ 5, "forbidden" }, { result.code, xpath(xml, "string(//failure/@type)") })
+        assert.equal("0", xpath(ks.render(run({ "jobs" }).stdout, "junit"), "count(//failure)"))
+    end)
+
     it("needs the pods of its items, but not their events", function()
         scene.create("job", "running")
         local result = run({ "jobs" }, "--policy", gate(), "--kinds", "jobs")
@@ -53,6 +61,21 @@ live.describe("a report's gate, without some rights,", function(cluster)
 end)
 
 describe("a report's gate, on a dump,", function()
+    for action, code in pairs({ fail = 1, retry = 0, wait = 0, accept = 0 }) do
+        it("has a JUnit failure only if it fails, with " .. action, function()
+            local dump = world.text({ world.job("migrate", "Failed"), world.pod("p", "pulling") })
+            local policy = files.temp_file("- action: " .. action, "gate.yaml")
+            local result = cli.run(
+                { "report", "--from", "-", "--policy", policy, "-o", "junit" },
+                { stdin = dump }
+            )
+            assert.same(
+                { code, tostring(2 * code) },
+                { result.code, xpath(result.stdout, "count(//failure)") }
+            )
+        end)
+    end
+
     it("takes no kind that it lacks for refused", function()
         local dump = world.text({ world.job("migrate", "Complete") })
         local result = cli.run({ "report", "--from", "-", "--policy", gate() }, { stdin = dump })

@@ -91,7 +91,7 @@ end
 ---@param diagnosis kubestatus.Diagnosis
 function Display:show_diagnosis(diagnosis)
     local label = core.printable(describe.label(diagnosis))
-    local key = (diagnosis.namespace or "") .. " " .. label
+    local key = ("%s %s %s"):format(diagnosis.namespace, diagnosis.group, label)
     if self.is_live and diagnosis.uid and not self.by_key[key] then
         -- The line that says a selector matches too few is now stale. If still true, it is resent.
         for placeholder, kind in pairs(self.placeholders) do

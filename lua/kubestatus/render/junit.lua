@@ -1,4 +1,4 @@
----JUnit XML, with a case for each workload.
+---JUnit XML, with a case for each workload. It keeps to the schema of Jenkins' xUnit plugin.
 local View = require("kubestatus.render.view")
 local describe = require("kubestatus.describe")
 local markup = require("kubestatus.render.markup")
@@ -7,8 +7,8 @@ local words = require("kubestatus.render.words")
 
 local fill = markup.fill
 
----A wait's target must be done. In a report, work under way is skipped, and so is a cause that
----the policy waits for.
+---A wait's target must be done. In a report, work under way is skipped; under a policy, so is all
+---that it does not fail, since the exit code goes by that alone.
 ---@param view kubestatus.ReportView
 ---@param state kubestatus.Diagnosis
 ---@param tone kubestatus.Tone
@@ -16,6 +16,7 @@ local fill = markup.fill
 local function outcome_of(view, state, tone)
     if tone == "ok" then return "passed" end
     local has_failed = view.is_wait or tone == "bad" or (tone == "stuck" and state.action ~= "wait")
+    if view.value.has_policy then has_failed = state.action == "fail" end
     return has_failed and "failed" or "skipped"
 end
 
@@ -34,12 +35,14 @@ local function failure_of(state)
 end
 
 ---@param state kubestatus.Diagnosis
----@return string?
-local function properties_of(state)
-    local property, found = '<property name="%s" value="%s"/>', ""
-    if (state.basis or "rule") ~= "rule" then found = fill(property, "basis", state.basis) end
-    if state.root then found = found .. fill(property, "root", describe.root(state.root)) end
-    return found ~= "" and "<properties>" .. found .. "</properties>" or nil
+---@return string[] lines
+local function notes_of(state)
+    local lines = { (state.basis or "rule") ~= "rule" and "Basis: " .. state.basis or nil }
+    lines[#lines + 1] = state.root and "Root: " .. describe.root(state.root)
+    for _, text in ipairs(words.warnings(state)) do
+        lines[#lines + 1] = "Warning: " .. text
+    end
+    return lines
 end
 
 ---@param lines string[]
@@ -53,16 +56,10 @@ end
 ---@param tone kubestatus.Tone
 ---@return string[] elements
 local function content_of(view, state, tone)
-    local content, outcome = { properties_of(state) }, outcome_of(view, state, tone)
-    if outcome == "failed" then content[#content + 1] = failure_of(state) end
-    if outcome == "skipped" then
-        content[#content + 1] = fill('<skipped message="%s"/>', words.why(state))
-    end
-    local warnings = words.warnings(state)
-    for index, text in ipairs(warnings) do
-        warnings[index] = "Warning: " .. text
-    end
-    if warnings[1] then content[#content + 1] = output(warnings) end
+    local content, outcome, notes = {}, outcome_of(view, state, tone), notes_of(state)
+    if outcome == "failed" then content[1] = failure_of(state) end
+    if outcome == "skipped" then content[1] = fill('<skipped message="%s"/>', words.why(state)) end
+    if notes[1] then content[#content + 1] = output(notes) end
     return content
 end
 
@@ -76,6 +73,24 @@ local function test_case(class, name, content)
     return start .. ">\n      " .. table.concat(content, "\n      ") .. "\n    </testcase>\n"
 end
 
+---A wait or a gate can end badly with no item to blame, and must not pass then.
+---@param view kubestatus.ReportView
+---@param failed integer cases
+---@return string? element
+local function failure_of_whole(view, failed)
+    local value, element = view.value, '<failure type="%s" message="%s"/>'
+    if failed > 0 then return nil end
+    if view.is_wait then
+        return value.code ~= "ok" and fill(element, value.code, view:ending()) or nil
+    end
+    if not (value.has_policy and value.refused) then return nil end
+    return fill(
+        element,
+        "forbidden",
+        "The cluster refused to list " .. table.concat(value.refused, ", ")
+    )
+end
+
 ---@type kubestatus.Format
 return function(value, emit)
     local view, counts = View.of(value), { passed = 0, skipped = 0, failed = 0 }
@@ -83,26 +98,30 @@ return function(value, emit)
         local outcome = outcome_of(view, row.state, row.tone)
         counts[outcome] = counts[outcome] + #row.members
     end
-    -- A wait can end badly with no target to blame, and must not pass then.
-    local is_blameless = view.is_wait and value.code ~= "ok" and counts.failed == 0
-    local extra = is_blameless and 1 or 0
-    local totals = ('tests="%d" failures="%d" errors="0" skipped="%d"'):format(
+    local whole = failure_of_whole(view, counts.failed)
+    local extra = whole and 1 or 0
+    local totals = ('tests="%d" failures="%d" errors="0"'):format(
         #view.items + extra + math.min(view.unlisted, 1),
-        counts.failed + extra,
-        counts.skipped
-    ) .. (view.is_wait and (' time="%.3f"'):format(value.elapsed or 0):gsub(",", ".") or "")
+        counts.failed + extra
+    )
+    local time = view.is_wait and (' time="%.3f"'):format(value.elapsed or 0):gsub(",", ".") or ""
+    local suite = view.is_wait and "wait" or "report"
 
     emit('<?xml version="1.0" encoding="UTF-8"?>\n')
-    emit(('<testsuites name="kubestatus" %s>\n'):format(totals))
-    emit(('  <testsuite name="%s" %s>\n'):format(view.is_wait and "wait" or "report", totals))
-    if is_blameless then
-        local failure = fill('<failure type="%s" message="%s"/>', value.code, view:ending())
-        emit(test_case("kubestatus", "wait", { failure }))
-    end
+    emit(('<testsuites name="kubestatus" %s%s>\n'):format(totals, time))
+    emit(
+        ('  <testsuite name="%s" %s skipped="%d"%s>\n'):format(suite, totals, counts.skipped, time)
+    )
+    if whole then emit(test_case("kubestatus", suite, { whole })) end
+    local groups = {}
     for _, item in ipairs(view.items) do
         local state, tone = view:judge(item)
-        local content = content_of(view, state, tone)
-        emit(test_case(state.namespace or "cluster", describe.label(state), content))
+        local class, name = state.namespace or "cluster", describe.label(state)
+        -- Some CI systems show one case for each name, and kinds of two groups may share one.
+        local key, group = class .. " " .. name, state.group or "core"
+        groups[key] = groups[key] or group
+        if groups[key] ~= group then name = ("%s (%s)"):format(name, group) end
+        emit(test_case(class, name, content_of(view, state, tone)))
     end
     -- One case stands for them all, since some CI systems fail a suite that has none.
     if view.unlisted > 0 then

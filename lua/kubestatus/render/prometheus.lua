@@ -12,10 +12,9 @@ local tables = require("kubestatus.tables")
 local Gauge = {}
 Gauge.__index = Gauge
 
----Adds to a series, so that none is written twice.
----@param amount number
 ---@param ... string? the values of its labels
-function Gauge:add(amount, ...)
+---@return string
+function Gauge:key(...)
     local values, labels = { ... }, {}
     for index, label in ipairs(self.labels) do
         if (values[index] or "") ~= "" then
@@ -23,8 +22,25 @@ function Gauge:add(amount, ...)
             labels[#labels + 1] = ('%s="%s"'):format(label, escaped)
         end
     end
-    local key = labels[1] and "{" .. table.concat(labels, ",") .. "}" or ""
+    return labels[1] and "{" .. table.concat(labels, ",") .. "}" or ""
+end
+
+---Adds to a series, so that none is written twice.
+---@param amount number
+---@param ... string? the values of its labels
+function Gauge:add(amount, ...)
+    local key = self:key(...)
     self.series[key] = (self.series[key] or 0) + amount
+end
+
+---Sets an object's series. One that is named twice keeps the lower value.
+---@param value 0|1
+---@param object kubestatus.Diagnosis
+---@param last_label? string
+function Gauge:set(value, object, last_label)
+    if object.kind == "Pod" or not object.name then return end
+    local key = self:key(object.namespace, object.kind, object.group, object.name, last_label)
+    self.series[key] = math.min(self.series[key] or value, value)
 end
 
 ---@param counts? table<string, integer> by the value of its one label
@@ -48,30 +64,35 @@ end
 ---@param view kubestatus.ReportView
 ---@param gauge kubestatus.GaugeMaker
 local function measure_workloads(view, gauge)
-    local by_status = gauge("workloads", "Workloads by status.", "namespace", "kind", "status")
+    local by_status =
+        gauge("workloads", "Workloads by status.", "namespace", "kind", "group", "status")
     local by_cause =
         gauge("workloads_by_cause", "Workloads by cause.", "namespace", "cause", "fault")
     local by_action =
         gauge("workloads_by_action", "Workloads by what the policy said.", "namespace", "action")
-    local done = gauge("workload_done", "1 if it is done, else 0.", "namespace", "kind", "name")
-    local causes =
-        gauge("workload_cause", "1 for a workload's cause.", "namespace", "kind", "name", "cause")
+    local done =
+        gauge("workload_done", "1 if it is done, else 0.", "namespace", "kind", "group", "name")
+    local causes = gauge(
+        "workload_cause",
+        "1 for a workload's cause.",
+        "namespace",
+        "kind",
+        "group",
+        "name",
+        "cause"
+    )
     for _, row in ipairs(view.rows) do
         local state, count = row.state, #row.members
-        by_status:add(count, state.namespace, state.kind, state.status)
+        by_status:add(count, state.namespace, state.kind, state.group, state.status)
         if state.action then by_action:add(count, state.namespace, state.action) end
         for _, member in ipairs(state.cause and row.members or {}) do
             by_cause:add(1, member.namespace, member.cause, member.fault)
         end
-        if state.kind ~= "Pod" and state.name then
-            done:add(row.tone == "ok" and 1 or 0, state.namespace, state.kind, state.name)
-            if state.cause then
-                causes:add(1, state.namespace, state.kind, state.name, state.cause)
-            end
-        end
+        done:set(row.tone == "ok" and 1 or 0, state)
+        if state.cause then causes:set(1, state, state.cause) end
     end
     -- A troubled report does not say where its healthy items are, but the sum must hold.
-    if view.unlisted > 0 then by_status:add(view.unlisted, nil, nil, "Current") end
+    if view.unlisted > 0 then by_status:add(view.unlisted, nil, nil, nil, "Current") end
 end
 
 ---@param view kubestatus.ReportView
@@ -83,20 +104,27 @@ local function measure_warnings(view, gauge)
         "1 for a workload's warning.",
         "namespace",
         "kind",
+        "group",
         "name",
         "reason"
     )
-    local by_basis =
-        gauge("workloads_by_basis", "Workloads that no rule judged.", "namespace", "kind", "basis")
+    local by_basis = gauge(
+        "workloads_by_basis",
+        "Workloads that no rule judged.",
+        "namespace",
+        "kind",
+        "group",
+        "basis"
+    )
     for _, row in ipairs(view.rows) do
         local state = row.state
         for _, reason in ipairs(row.warnings) do
             by_warning:add(#row.members, state.namespace, reason)
-            if state.kind ~= "Pod" and state.name then
-                warnings:add(1, state.namespace, state.kind, state.name, reason)
-            end
+            warnings:set(1, state, reason)
         end
-        if row.basis then by_basis:add(#row.members, state.namespace, state.kind, row.basis) end
+        if row.basis then
+            by_basis:add(#row.members, state.namespace, state.kind, state.group, row.basis)
+        end
     end
 end
 

@@ -54,7 +54,7 @@ local DIAGNOSIS = { required = { "kind", "status" } }
 DIAGNOSIS.fields = tables.merged(
     all(TEXT, "kind namespace name selector status reason message cause fault detail hint"),
     all(TEXT, "pod container action logs owner_kind owner_name basis waiting_on failed_indexes"),
-    { unmet = TEXT },
+    all(TEXT, "unmet group"),
     all(WHOLE, "since exit_code restarts affected_pods"),
     { done = "true or false", last_job = DIAGNOSIS, missing = TEXTS, root = NAMED },
     { conditions = { list_of = UNKNOWN }, evidence = { list_of = STEP } },
@@ -73,6 +73,7 @@ local REPORT = {
         incidents = { list_of = INCIDENT },
         missing = TEXTS,
         refused = TEXTS,
+        has_policy = "true or false",
         warnings = { list_of = WARNING },
     }),
 }

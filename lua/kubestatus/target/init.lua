@@ -36,8 +36,8 @@ local function from_table(caller, given)
     if given.metadata ~= nil then return form.of_manifest(given) end
     -- A summary or a diagnosis names its object too.
     if type(given.status) == "string" then
-        given =
-            { kind = given.kind, namespace = given.namespace, name = given.name, uid = given.uid }
+        local kind = given.group and given.kind .. "." .. given.group or given.kind
+        given = { kind = kind, namespace = given.namespace, name = given.name, uid = given.uid }
     end
     local target = check.options(caller, given, form.FIELDS)
     if target.field_selector then target.selector = target.selector or "" end

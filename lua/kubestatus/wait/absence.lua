@@ -97,6 +97,8 @@ function M.diagnose(goal)
     end
     return tables.merged({ conditions = json.array(), final = false, done = false }, state, {
         kind = goal.resource and goal.resource.kind or target.kind,
+        group = goal.resource and not kinds.by_key[goal.resource.key] and goal.resource.group
+            or nil,
         namespace = (goal.view and goal.view.need or target).namespace,
         name = target.name,
         selector = target.selector,

@@ -116,6 +116,7 @@ function M.apply(member, diagnosis, passes, graph, moment)
     if not reason then return nil end
     return {
         kind = diagnosis.kind,
+        group = diagnosis.group,
         namespace = diagnosis.namespace,
         name = diagnosis.name,
         uid = diagnosis.uid,

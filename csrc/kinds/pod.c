@@ -109,7 +109,8 @@ const ks_kind ks_pod_kind = {
     .plural = "pods",
     .short_names = "po",
     .selectable = "spec.nodeName spec.restartPolicy spec.schedulerName spec.serviceAccountName "
-                  "spec.hostNetwork=false status.phase status.podIP status.nominatedNodeName",
+                  "spec.hostNetwork=false status.phase status.podIP status.nominatedNodeName "
+                  "spec.host:spec.nodeName status.podIPs:",
     .judge = judge,
     .has_kstatus_rule = true,
     .warn = ks_warn_of_restarts,

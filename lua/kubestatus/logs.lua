@@ -3,6 +3,7 @@ local Resolver = require("kubestatus.backend.resolver")
 local check = require("kubestatus.check")
 local describe = require("kubestatus.describe")
 local failure = require("kubestatus.failure")
+local fields = require("kubestatus.selector.fields")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.tables")
@@ -29,6 +30,8 @@ local OPTIONS = {
     timeout = check.duration,
     abort = check.callback,
 }
+
+local DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 
 -- However a target ends, its logs have been read.
 local ENDINGS = { failed = true, gone = true }
@@ -81,6 +84,20 @@ local function containers_of(resolver, record)
     return containers
 end
 
+---The container that kubectl would take. The server takes none if there are several.
+---@param record? kubestatus.Record a pod
+---@return string?
+local function default_container(record)
+    local pod = record and read.object(record)
+    local wanted = tables.dig(pod, "metadata", "annotations", DEFAULT_CONTAINER)
+    for _, key in ipairs({ "containers", "initContainers", "ephemeralContainers" }) do
+        for _, container in ipairs(tables.dig(pod, "spec", key) or {}) do
+            if wanted and container.name == wanted then return wanted end
+        end
+    end
+    return tables.dig((tables.dig(pod, "spec", "containers") or {})[1], "name")
+end
+
 ---The container to blame, or else the first of the newest pod.
 ---@param api kubestatus.Api
 ---@param call kubestatus.Call
@@ -105,10 +122,25 @@ local function choose(api, call, records, name)
             local is_newer = rank == best and (one.created or 0) > (chosen and chosen.created or 0)
             if one.container == (name or one.container) and (rank > best or is_newer) then
                 chosen, best = one, rank
+                one.is_first = one.is_first and one.container ~= blamed.container
             end
         end
     end
     return chosen
+end
+
+---The pod is read only if the server wants a container, since its log needs no right to that.
+---@param api kubestatus.Api
+---@param call kubestatus.Call
+---@param pod kubestatus.Target
+---@param options kubestatus.LogOptions
+---@return string?, string?, kubestatus.Failure?
+local function pod_text(api, call, pod, options)
+    local text, message, err = api:logs(call, pod.namespace, pod.name, options)
+    if options.container or not (err and err.http_status == 400) then return text, message, err end
+    options.container = default_container((api:fetch(call, kinds.of.Pod, pod.namespace, pod.name)))
+    if not options.container then return nil, message, err end
+    return api:logs(call, pod.namespace, pod.name, options)
 end
 
 ---@param api kubestatus.Api
@@ -118,9 +150,7 @@ end
 ---@return string?, string?, kubestatus.Failure?
 local function text_of(api, call, wanted, options)
     local resource, message, err = api:resolve(call, wanted.kind, wanted.api_version)
-    if resource == kinds.of.Pod and wanted.name then
-        return api:logs(call, wanted.namespace, wanted.name, options)
-    end
+    if resource == kinds.of.Pod and wanted.name then return pod_text(api, call, wanted, options) end
     local records, chosen
     if resource then
         records, message, err = read.target(api, call, resource, wanted)
@@ -134,7 +164,12 @@ local function text_of(api, call, wanted, options)
         message = "%s has no %s that has run, among the pods that may be listed"
         return failure.new("not_found", message:format(describe.label(wanted), what))
     end
-    options = tables.merged(options, { container = chosen.container })
+    if chosen.is_first and not options.container then
+        local query = { namespace = chosen.namespace, field_selector = fields.by_name(chosen.pod) }
+        options.container =
+            default_container((read.records(api, call, kinds.of.Pod, query, true) or {})[1])
+    end
+    options.container = options.container or chosen.container
     return api:logs(call, chosen.namespace, chosen.pod, options)
 end
 

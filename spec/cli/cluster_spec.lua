@@ -52,6 +52,17 @@ live.describe("the commands, on a cluster,", function(cluster)
         end
     )
 
+    it("forget the kubeconfig's tls-server-name under --server, as kubectl does", function()
+        local plane = cluster.plane
+        local elsewhere = { server = "https://127.0.0.1:1", ["tls-server-name"] = "other.test" }
+        local options = { kubeconfig = plane:write_kubeconfig({ cluster = elsewhere }) }
+        for flags, works in pairs({ [""] = true, [" --tls-server-name other.test"] = false }) do
+            local line = "pods --server " .. plane.server .. flags
+            assert.equal(works, plane:kubectl(lists.words("get " .. line), options).code == 0)
+            assert.equal(works, start(line, options):wait().code == 0)
+        end
+    end)
+
     it("name a cause as soon as it appears, and exit 0 with the result when it clears", function()
         local web = objects.deployment(cluster.namespace, "web")
         local pod = cluster.kubelet:await_pod(cluster.plane:create(web))

@@ -71,6 +71,7 @@ live.describe("kubectl's dumps", { controllers = false }, function(cluster)
         local web = pod("12e45678", { tier = "web", rank = "10" })
         logs:set(web, '{"kind":"Pod"}\nkind: Pod\n---\nno line break')
         kubelet:ready(web)
+        plane:patch_status(web, { podIP = "10.1.0.1", podIPs = { { ip = "10.1.0.1" } } })
         kubelet:oom_killed(pod("db", { tier = "db", rank = "9", ["example.com/x"] = "" }))
         kubelet:crash_looping(pod("loop", { rank = "high" }, { restartPolicy = "Always" }))
         pod("new", nil, { hostNetwork = true })
@@ -228,6 +229,10 @@ live.describe("kubectl's dumps", { controllers = false }, function(cluster)
                 "spec.hostNetwork=false",
                 "spec.schedulerName=default-scheduler",
                 "status.podIP=",
+                "status.podIPs=",
+                "status.podIPs=10.1.0.1",
+                "status.podIP=10.1.0.1",
+                "spec.host=" .. logs.node,
                 "status.phase=Failed,",
                 "status.phase",
                 "status.phase = Failed",

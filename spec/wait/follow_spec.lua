@@ -297,6 +297,27 @@ live.describe("logs as they come", function(cluster)
             assert.equal("young", scene.client:logs({ kind = "pods", selector = "" }))
         end)
 
+        it("are, as text, those of the container that kubectl takes", function()
+            local containers = { { name = "proxy", image = "x" }, { name = "main", image = "x" } }
+            for name, wanted in pairs({ marked = "main", plain = false, stale = "gone" }) do
+                local annotations = { ["kubectl.kubernetes.io/default-container"] = wanted or nil }
+                local pod = scene.create(
+                    "pod",
+                    name,
+                    { metadata = { annotations = annotations }, spec = { containers = containers } }
+                )
+                for _, container in ipairs(containers) do
+                    logs:set(pod, container.name, { container = container.name })
+                end
+                cluster.kubelet:ready(pod)
+                local expected =
+                    cluster.plane:kubectl({ "logs", name, "-n", cluster.namespace }).stdout
+                assert.equal(wanted == "main" and "main" or "proxy", expected)
+                assert.equal(expected, scene.client:logs("pod/" .. name))
+                assert.equal(expected, scene.client:logs({ selector = "app=" .. name }))
+            end
+        end)
+
         it("are, as text, those of the pod to blame", function()
             local web = scene.create("deployment", "web", { spec = { replicas = 3 } })
             local pods = cluster.kubelet:await_pods(web, 3)

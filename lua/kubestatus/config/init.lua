@@ -146,6 +146,8 @@ local function apply_options(profile, options)
         cluster["certificate-authority-data"] = options.ca
         cluster["insecure-skip-tls-verify"] = nil
     end
+    -- That name was for the kubeconfig's server.
+    if options.server then cluster["tls-server-name"] = nil end
     profile.cluster = tables.merged(cluster, {
         server = options.server,
         ["insecure-skip-tls-verify"] = options.insecure,

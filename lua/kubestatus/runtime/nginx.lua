@@ -46,11 +46,14 @@ local BY_PHASE = {
     server_rewrite = YIELDING,
     rewrite = YIELDING,
     access = YIELDING,
+    precontent = YIELDING,
     content = YIELDING,
     preread = YIELDING,
     ssl_client_hello = YIELDING,
     ssl_cert = YIELDING,
     ssl_session_fetch = YIELDING,
+    proxy_ssl_cert = YIELDING,
+    proxy_ssl_verify = YIELDING,
 }
 
 ---@return boolean

@@ -312,13 +312,15 @@ static int finish(lua_State *L) {
         return ks_input_failure(
             L, ks_describe_malformed(&call, ks_format_name(stream), rest.data, stream->consumed));
     }
-    lua_createtable(L, 0, 6);
+    lua_createtable(L, 0, 8);
     ks_set_text(L, "kind", ks_kept(&stream->head.kind));
     ks_set_text(L, "resource_version", ks_kept(&stream->head.resource_version));
     ks_set_text(L, "next_page", ks_kept(&stream->head.next_page));
     ks_set_int(L, "remaining", stream->head.remaining);
     ks_set_int(L, "lists", ks_int_of((int64_t)stream->lists));
     ks_set_int(L, "loose_objects", ks_int_of((int64_t)stream->loose_objects));
+    ks_set_boolean(L, "is_bare_array", stream->json.is_bare_array);
+    ks_set_boolean(L, "has_items", stream->json.has_items);
     return 1;
 }
 

@@ -143,6 +143,7 @@ static const char *read_item(framer *f, const char *p) {
         if (!decode_measured(f, p, end)) return NULL;
     }
     f->event = KS_STREAM_ITEM;
+    f->at->has_items = true;
     return then(f, AFTER_ITEM, end);
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 /* Offsets count from the first byte that is not consumed. */
 typedef struct {
     int step, member;
-    bool is_list, is_bare_array;
+    bool is_list, is_bare_array, has_items;
     size_t cursor, metadata_at, metadata_size;
     bool is_measuring; /* the value at `cursor` is known to be incomplete, as far as `skip` says */
     ks_skip skip;

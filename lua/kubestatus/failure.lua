@@ -36,6 +36,21 @@ function M.within(place, result, message, failure)
     return M.new(failure.code, place .. ": " .. message, failure)
 end
 
+---Whether the source is known to have no such kind. A 404 does not show that: a proxy gives one too.
+---@param failure? kubestatus.Failure
+---@return boolean
+function M.is_absent_kind(failure)
+    return failure ~= nil and failure.absent == "kind" and not failure.http_status
+end
+
+---Whether a verdict may be given without what could not be read. After any other failure, what
+---was not read may be the trouble.
+---@param failure kubestatus.Failure
+---@return boolean
+function M.is_tolerable(failure)
+    return failure.code == "forbidden" and failure.reason ~= "WebPage" or M.is_absent_kind(failure)
+end
+
 ---Whether an error is the one that the interpreter raises on Ctrl-C.
 ---@param problem any
 ---@return boolean

@@ -51,10 +51,9 @@ function M.run(api, kind, query, visit, options)
                 call:give_turn()
             end
         until clock.now() >= call.deadline
-        return failure.new(
-            "timeout",
-            "the watch timed out after " .. duration.format(options.timeout)
-        )
+        local problem = subscription:any_problem()
+        message = "the watch timed out after " .. duration.format(options.timeout)
+        return failure.new("timeout", problem and message .. "; " .. problem or message)
     end)
 end
 

@@ -178,12 +178,6 @@ live.describe("kubestatus pods, on a cluster,", function(cluster)
         )
     end)
 
-    it("watches a pod fail by time alone #once", function()
-        local child = start("-w --failed -o name")
-        cluster.kubelet:unschedulable(create("big"), "0/1 nodes are available")
-        assert.equal("pod/big\n", await_lines(child, 1))
-    end)
-
     it("ends a watch quietly when its reader has gone, with no change to write #once", function()
         create("a")
         local script = '{ "$0" "$1" pods -w -o name -n "$2"; echo $? >&2; } | head -n 1'

@@ -3,6 +3,7 @@ local clients = require("spec.support.clients")
 local files = require("spec.support.files")
 local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
+local lists = require("spec.support.lists")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local plugin = require("spec.support.plugin")
@@ -169,6 +170,80 @@ live.describe("an exec plugin", function(cluster)
             assert.is_false(files.exists("/proc/" .. pid))
         end)
     end
+
+    local HANG = 'sleep 600 & echo "$$ $!" >"$here/pids"; wait'
+
+    local function await_pids(login)
+        return lists.words(process.eventually(function()
+            return files.read(login.folder .. "/pids"):match("^%d+ %d+\n")
+        end))
+    end
+
+    local function await_death(pids)
+        process.eventually(function()
+            return not lists.any(pids, function(pid)
+                return (files.read(("/proc/%s/stat"):format(pid)) or ""):find("%) [^Z]")
+            end)
+        end, 20, "the end of the plugin and its child")
+    end
+
+    it("is killed with its children when the last call times out", function()
+        local login = plugin.new({}, HANG)
+        local client = connect(login, { runtime = coroutine.yield })
+        local step = coroutine.wrap(function()
+            return "ended", client:wait("job/x", { timeout = 10 })
+        end)
+        process.eventually(function()
+            return step() ~= "ended" and files.exists(login.folder .. "/pids")
+        end)
+        local pids = await_pids(login)
+        repeat
+            keep(clients.skip_time(5))
+        until step() == "ended"
+        await_death(pids)
+    end)
+
+    for line, signal in pairs({ pods = "TERM", ["wait job/x"] = "TERM", report = "KILL" }) do
+        it(("dies with its children when %s gets SIG%s"):format(line, signal), function()
+            local login = plugin.new({}, HANG)
+            local path = cluster.plane:write_kubeconfig({ user = { exec = login:exec() } })
+            local command = cli.spawn(lists.words(line), { kubeconfig = path })
+            local pids = await_pids(login)
+            command:signal(signal)
+            command:wait()
+            await_death(pids)
+        end)
+    end
+
+    it("may leave a daemon behind", function()
+        local login = plugin.new({ { token = cluster.plane.token } }, (HANG:gsub("wait", ":")))
+        local client = connect(login)
+        assert(client:pods())
+        client:close()
+        local daemon = await_pids(login)[2]
+        assert.matches("%) [RS]", files.read(("/proc/%s/stat"):format(daemon)))
+        process.output({ "sh", "-c", "kill " .. daemon })
+    end)
+
+    it("that fails for a moment does not end a wait", function()
+        local plane = cluster.plane
+        local expired = { token = plane.token, expirationTimestamp = objects.ago(1) }
+        local login =
+            plugin.new({ expired }, '[ ! -e "$here/down" ] || { rm "$here/down"; exit 7; }')
+        local job = plane:create(objects.job(cluster.namespace, "x"))
+        local pod = cluster.kubelet:await_pod(job)
+        local client = connect(login, { namespace = cluster.namespace })
+        local has_begun
+        local result, message = client:wait({ "job/x", "pod/" .. pod.metadata.name }, {
+            on_change = function()
+                if has_begun then return end
+                has_begun = files.write(login.folder .. "/down", "")
+                cluster.kubelet:succeeded(pod)
+            end,
+        })
+        assert(result, message)
+        assert.is_false(files.exists(login.folder .. "/down"))
+    end)
 
     it("may not print without end", function()
         assert_failure("config", "more than 1 MiB", connect(plugin.new({}, "exec yes")):pods())

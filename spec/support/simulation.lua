@@ -4,7 +4,8 @@
 --   world:at(30, function() world:put(finished_job) end)
 --   local result = world:run(function(client) return client:wait("job/x") end)
 -- For faults, set is_down, refusal (a status for new watches) or backlog_delay; or, by plural,
--- list_refusals (a status), watch_lags or list_delays. A delayed list tells of the time of its
+-- list_refusals (a status, or { status, body, content_type, retry_after }), watch_lags or
+-- list_delays. A delayed list tells of the time of its
 -- reply, or with lists_are_early of its request.
 -- As a proxy might, holds_headers keeps a watch's answer until its "first byte" or its "end";
 -- with "full buffer" it passes on all but the last bytes of what has come.
@@ -145,7 +146,9 @@ end
 
 function Transfer:head()
     if self:is_held() then return nil end
-    return self.status and { status = self.status, date = M.EPOCH + math.floor(self.world.time) }
+    local head = { status = self.status, date = M.EPOCH + math.floor(self.world.time) }
+    head.content_type, head.retry_after = self.content_type, self.retry_after
+    return self.status and head
 end
 
 function Transfer:read()
@@ -197,6 +200,13 @@ local function answer_list(world, transfer)
     transfer.result = { code = 0 }
 end
 
+local function refuse(transfer, refusal)
+    if type(refusal) == "number" then refusal = { status = refusal } end
+    transfer.status, transfer.bytes, transfer.result =
+        refusal.status, refusal.body or "", { code = 0 }
+    transfer.content_type, transfer.retry_after = refusal.content_type, refusal.retry_after
+end
+
 local function answer(world, transfer, path)
     local version = tonumber(transfer.query.resourceVersion)
     if world.is_down then
@@ -208,7 +218,7 @@ local function answer(world, transfer, path)
     elseif transfer.name then
         answer_get(world, transfer)
     elseif world.list_refusals[transfer.plural] and not transfer.query.watch then
-        transfer.status, transfer.result = world.list_refusals[transfer.plural], { code = 0 }
+        refuse(transfer, world.list_refusals[transfer.plural])
     elseif not transfer.query.watch then
         answer_list(world, transfer)
     elseif version < world.oldest then

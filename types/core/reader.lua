@@ -35,6 +35,8 @@ local core = {}
 ---@field remaining? integer
 ---@field lists integer how many documents were lists
 ---@field loose_objects integer how many were objects by themselves
+---@field is_bare_array boolean the last document was one
+---@field has_items boolean it had any, if it was JSON
 
 ---@class kubestatus.Batch
 ---@field [integer] table

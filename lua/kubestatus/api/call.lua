@@ -10,6 +10,7 @@ local failure = require("kubestatus.failure")
 ---@field runtime kubestatus.Runtime
 ---@field deadline number on the monotonic clock
 ---@field abort? fun(): boolean
+---@field on_retry? fun(message: string) is told why a request is to be sent again
 ---@field package opened table<{close: fun(self)}, true>
 ---@field package poll_interval number the longest that the next wait may be
 ---@field package last_turn number when the host last had a turn

@@ -58,9 +58,11 @@ local function get(call, path, accept, timeout)
         return nil, message, err
     end
     local document = json.decode(answer.body)
-    for _, key in ipairs({ "kind", "items", "versions", "groups", "resources" }) do
-        if tables.dig(document, key) then return document end
+    local kind = tables.dig(document, "kind")
+    for _, key in ipairs({ "items", "versions", "groups", "resources" }) do
+        if not kind and tables.dig(document, key) then return document end
     end
+    if type(kind) == "string" and kind:find("^API") then return document end
     message = "cannot %s: the answer is no discovery document; check the server's address"
     return failure.new("api", message:format(action))
 end

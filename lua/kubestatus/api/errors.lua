@@ -160,6 +160,12 @@ local function advice_if_anonymous(identity, endpoint)
     return "no credentials are sent over plain http: use https, or ask for a Role that allows it"
 end
 
+---@param head kubestatus.ResponseHead
+---@return boolean
+local function is_web_page(head)
+    return (head.content_type or ""):find("^text/html") ~= nil
+end
+
 ---@param action string
 ---@param head kubestatus.ResponseHead
 ---@param body string
@@ -172,6 +178,7 @@ function M.http(action, head, body, identity, endpoint)
         status.message = authorization.redact(status.message or "", identity.authorization)
     else
         status = { message = quote(authorization.redact(body, identity.authorization)) }
+        status.reason = is_web_page(head) and "WebPage" or nil
     end
     local is_refusal = head.status == 401 or head.status == 403
     local advice = is_refusal and advice_if_anonymous(identity, endpoint) or nil
@@ -185,7 +192,7 @@ end
 ---@param head kubestatus.ResponseHead
 ---@return true?, string?, kubestatus.Failure?
 function M.unless_web_page(action, head)
-    if not (head.content_type or ""):find("^text/html") then return true end
+    if not is_web_page(head) then return true end
     local message = "cannot %s: the answer is a web page; check that the address is an API server's"
     return failure.new("api", message:format(action), { http_status = head.status })
 end

@@ -14,6 +14,7 @@ local failure = require("kubestatus.failure")
 ---@field package time_left number seconds; time spent in callbacks does not count
 ---@field package sent number when, in Unix time
 ---@field package received integer
+---@field package last_refusal? string why it was last sent again
 local Exchange = {}
 Exchange.__index = Exchange
 
@@ -68,7 +69,9 @@ function Exchange:await()
     local span = self.time_left <= 0 and "within " .. duration.format(allowed) or "in time"
     local server = errors.place(call.connection.endpoint)
     message = "cannot %s: timed out, as %s did not answer %s; check it, or allow more time"
-    return failure.new("timeout", message:format(self.request.action, server, span))
+    message = message:format(self.request.action, server, span)
+    local earlier = not self.head and self.last_refusal
+    return failure.new("timeout", earlier and message .. "; before that: " .. earlier or message)
 end
 
 ---Closing a client ends its transfers, which is no fault of the network.
@@ -182,7 +185,10 @@ function Exchange:accepted()
             delay, has_renewed = has_changed and 0 or nil, true
         end
         if not delay then return nil, message, err end
-        self.time_left = self.time_left - delay
+        self.time_left, self.last_refusal = self.time_left - delay, message
+        if self.call.on_retry then
+            self.call.on_retry(message --[[@as string]])
+        end
         local goes_on
         goes_on, message, err = self.call:sleep(delay)
         if goes_on then

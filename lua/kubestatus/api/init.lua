@@ -76,8 +76,28 @@ function Api:resolve(call, kind, api_version)
     return unresolved(self.discovered, kind, api_version)
 end
 
-function Api.scan(_, call, resource, query, sink)
-    return list.scan(call, resource, query, sink)
+---After a 404, asks whether the server has the kind at all.
+---@param call kubestatus.Call
+---@param resource kubestatus.Resource
+---@return kubestatus.Resource? resource as it is served now
+---@return string? message
+---@return kubestatus.Failure? failure
+function Api:rediscover(call, resource)
+    local resources, message, err = self:kinds(call)
+    if not resources then return nil, message, err end
+    local name = resource.plural .. "." .. resource.group
+    local found = kinds.find(resources, name, resource.api_version)
+    found = found or kinds.by_key[resource.key] ~= resource and kinds.find(resources, name)
+    if found then return found end
+    return unresolved(self.discovered, resource.plural, resource.api_version)
+end
+
+function Api:scan(call, resource, query, sink)
+    local completed, message, err = list.scan(call, resource, query, sink)
+    if not (err and err.absent == "kind") then return completed, message, err end
+    local _, problem, absence = self:rediscover(call, resource)
+    if failure.is_absent_kind(absence) then return nil, problem, absence end
+    return nil, message, err
 end
 
 ---@param fresh? boolean on a new connection

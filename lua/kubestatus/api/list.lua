@@ -51,6 +51,20 @@ function M.finish(reader)
     return failure.new("transport", message .. "; try again")
 end
 
+---Any JSON array would otherwise pass for an empty list, and so would a list of something else.
+---@param resource kubestatus.Resource
+---@param head kubestatus.ListHead
+---@return boolean
+local function is_list_of(resource, head)
+    if head.lists ~= 1 or head.loose_objects > 0 or head.is_bare_array then return false end
+    if not head.kind then return head.resource_version ~= nil or head.has_items end
+    local item_kind = head.kind:match("^(.*)List$")
+    -- A definition may give its list any name.
+    return kinds.of[item_kind] == nil
+        or item_kind == resource.kind
+        or not kinds.by_key[resource.key]
+end
+
 ---@class kubestatus.Listing
 ---@field call kubestatus.Call
 ---@field resource kubestatus.Resource
@@ -145,7 +159,7 @@ function Listing:read_page(exchange, reader)
     local head
     head, message, err = failure.within(place, M.finish(reader))
     if not head then return nil, message, err end
-    if head.lists ~= 1 or head.loose_objects > 0 then
+    if not is_list_of(self.resource, head) then
         return failure.new("api", place .. ": the answer is not a list; check the server's address")
     end
     goes_on, message, err = self:hand_over()
@@ -169,6 +183,7 @@ function Listing:page(token)
     end
     if not exchange then return nil, message, err end
     local sink = self.sink
+    if sink.on_answer and not token then sink.on_answer() end
     local reader = core.reader({
         yields = sink.yields,
         labels = sink.labels,

@@ -80,9 +80,7 @@ function M.task(backend, call, job, options)
     if not needs_pods then return conditions, message, err end
 
     local pods, problem, cause = pods_of(backend, call, job)
-    if cause and cause.code ~= "forbidden" and cause.code ~= "not_found" then
-        return nil, problem, cause
-    end
+    if cause and not failure.is_tolerable(cause) then return nil, problem, cause end
     conditions, message, err = judge(pods or {})
     if err and not pods then
         return failure.new("forbidden", message .. "; the Job's pods may not be listed")

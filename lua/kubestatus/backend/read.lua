@@ -25,6 +25,7 @@ local tables = require("kubestatus.tables")
 ---@field survey? kubestatus.Survey may be given objects, in place of `take` and with no records
 ---@field read_ahead? kubestatus.Resource[] kinds that a streamed dump keeps for later in this call
 ---@field take? fun(items: table[]): boolean?, string?, kubestatus.Failure? true to go on
+---@field on_answer? fun() a client calls it before it reads its first page
 ---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
 ---@field items? table[] what a collector has gathered
 ---@field resource_version? string set by a client when the list is complete
@@ -61,7 +62,8 @@ local tables = require("kubestatus.tables")
 
 ---@class kubestatus.HealthScripts
 ---@field check fun(self, object: table|string): kubestatus.Health?, string?, kubestatus.Failure?
----@field _consult? fun(self, object: table): kubestatus.Health?, string?, kubestatus.Failure?
+---@field _consult? fun(self, object: table, now: integer?):
+---    kubestatus.Health?, string?, kubestatus.Failure?
 
 local M = {}
 
@@ -231,15 +233,16 @@ function M.object(record)
 end
 
 ---What the user's health script says of a record, if one applies.
----@param scripts? kubestatus.HealthScripts
+---@param scripts kubestatus.HealthScripts
 ---@param record kubestatus.Record
+---@param now? integer
 ---@return kubestatus.Health?
-local function health_of(scripts, record)
-    if not scripts or not record.model:facts().takes_scripts then return nil end
+local function health_of(scripts, record, now)
+    if not record.model:facts().takes_scripts then return nil end
     local object, message = M.object(record)
     local health, err
     if object then
-        health, message, err = (scripts._consult or scripts.check)(scripts, object)
+        health, message, err = (scripts._consult or scripts.check)(scripts, object, now)
     end
     -- A script that could not be run must not leave the verdict to the generic rules.
     if health or (err and err.code == "not_found") then return health end
@@ -247,14 +250,14 @@ local function health_of(scripts, record)
 end
 
 ---What a record is to be judged by, besides itself.
----@param backend {health: kubestatus.HealthScripts?}
+---@param backend {health: kubestatus.HealthScripts?, time: fun(self): integer?}
 ---@param record kubestatus.Record
 ---@param resource? kubestatus.Resource
 ---@param strict? boolean
 ---@param target? kubestatus.Target that named it
 ---@return kubestatus.Terms
 function M.terms(backend, record, resource, strict, target)
-    local health = health_of(backend.health, record) or {}
+    local health = backend.health and health_of(backend.health, record, backend:time()) or {}
     local live = target and target.images and M.object(record)
     local difference = target and live and images.find_difference(target.images, live)
     return {

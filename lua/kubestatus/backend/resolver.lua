@@ -1,6 +1,7 @@
 ---Diagnoses objects, and lists whatever the graph says that it needs for them, once.
 local Scheduler = require("kubestatus.api.scheduler")
 local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
 local kinds = require("kubestatus.kinds")
 local read = require("kubestatus.backend.read")
 local scope = require("kubestatus.backend.scope")
@@ -43,12 +44,12 @@ function Resolver:assume(resource, is_readable)
     self.is_readable[scope.new(resource).key] = is_readable
 end
 
----A lack of rights costs detail. Any other failure ends the work.
+---Keeps the first failure that a verdict cannot do without.
 ---@package
 ---@param message? string
 ---@param err? kubestatus.Failure
 function Resolver:note(message, err)
-    if not err or err.code == "forbidden" or err.code == "not_found" then return end
+    if not err or failure.is_tolerable(err) then return end
     self.message, self.failure = self.message or message, self.failure or err
 end
 

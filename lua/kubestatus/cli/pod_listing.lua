@@ -41,7 +41,7 @@ end
 function M.row_adder(session, grid, now)
     local with_namespace, is_wide = session:spans_namespaces(), session.flags.output == "wide"
     return function(pod)
-        now = now or session.flags.now or os.time()
+        now = now or session:now()
         grid:add_packed(core.pod_row(pod, now, with_namespace, is_wide))
     end
 end

@@ -6,6 +6,7 @@ local targets_of = require("kubestatus.cli.targets")
 
 ---@class kubestatus.Session
 ---@field flags table<string, any> by argparse's names, such as `all_namespaces`
+---@field package client? kubestatus.Client
 local Session = {}
 Session.__index = Session
 
@@ -61,7 +62,14 @@ function Session:source(streams)
     for _, flag in ipairs(CONNECTION_FLAGS) do
         options[flag[1]] = flags[flag[1]]
     end
-    return require("kubestatus.client").connect(options)
+    self.client, message, err = require("kubestatus.client").connect(options)
+    return self.client, message, err
+end
+
+---The time that ages run to. A cluster tells its own with its first answer.
+---@return integer
+function Session:now()
+    return self.flags.now or self.client and self.client._backend:time() or os.time()
 end
 
 ---@return kubestatus.Query

@@ -101,12 +101,12 @@ local function add_diagnosis(lines, diagnosis, now, paint)
 end
 
 ---@param diagnoses kubestatus.Diagnosis[]
----@param now? number
+---@param now number
 function M.print(diagnoses, now)
     local paint, was_long = output.painter(output.STDOUT), false
     for index, diagnosis in ipairs(diagnoses) do
         local lines = {}
-        add_diagnosis(lines, diagnosis, now or os.time(), paint)
+        add_diagnosis(lines, diagnosis, now, paint)
         local gap = index > 1 and (was_long or #lines > 1) and "\n" or ""
         was_long = #lines > 1
         output.write(gap, table.concat(lines, "\n"), "\n")

@@ -57,7 +57,7 @@ end
 
 ---@param checker kubestatus.HealthChecker
 ---@param given kubestatus.Object
----@param options {heeds_deletion: boolean?, keeps_wrong_types: boolean?}
+---@param options {heeds_deletion: boolean?, keeps_wrong_types: boolean?, now: integer?}
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
 local function judge(checker, given, options)
     local object, message, err = decoded(given)
@@ -70,7 +70,13 @@ local function judge(checker, given, options)
     if not script then return failure.new("not_found", "there is no health script for " .. key) end
     local health = options.heeds_deletion and core.health_before_script(object)
     if health then return health end
-    return core.run_script(script.source, script.name, object, options.keeps_wrong_types)
+    return core.run_script(
+        script.source,
+        script.name,
+        object,
+        options.keeps_wrong_types,
+        options.now
+    )
 end
 
 ---What Argo CD would say of an object. A script that goes wrong gives `Unknown`.
@@ -84,9 +90,10 @@ end
 ---The check that clients, caches and snapshots use.
 ---An answer that was dropped for a wrong type could pass for `Current`.
 ---@param object table
+---@param now? integer
 ---@return kubestatus.Health?, string?, kubestatus.Failure?
-function Checker:_consult(object)
-    return judge(self, object, { keeps_wrong_types = true })
+function Checker:_consult(object, now)
+    return judge(self, object, { keeps_wrong_types = true, now = now })
 end
 
 ---What the script itself says, even of an object that is being deleted: what its tests expect.

@@ -42,8 +42,8 @@ local function ask_about_parts(call, revision, ask)
     local function ask_about(worker, index)
         local part = parts[index]
         local answer, message, err = ask(worker, part)
-        local is_tolerated = err and err.code == "forbidden" and not revision.is_deployed
-        if err and err.code ~= "not_found" and not is_tolerated then
+        local is_absent = err and err.absent == "object" or failure.is_absent_kind(err)
+        if err and not is_absent and (revision.is_deployed or not failure.is_tolerable(err)) then
             problem, cause = message, err
         end
         answers[index] = answer

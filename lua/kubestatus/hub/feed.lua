@@ -302,6 +302,9 @@ function Feed:start()
     if self.lister then self.lister:cancel() end
     self.is_lister_idle, self.is_fallback_poll, self.awaited = false, false, nil
     self.lister = self.hub.scheduler:spawn(function(call)
+        function call.on_retry(message)
+            self.problem = message
+        end
         self:keep_listing(call)
     end)
 end

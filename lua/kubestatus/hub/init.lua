@@ -9,6 +9,7 @@ local scope = require("kubestatus.backend.scope")
 ---@field api kubestatus.Api
 ---@field scheduler kubestatus.Scheduler
 ---@field has_answered? boolean
+---@field has_read? boolean a list or a watch has worked
 ---@field last_outage number when a connection last failed, as one does when the server restarts
 ---@field crash? any what a task raised, which every subscriber raises too
 ---@field package subscribers table<kubestatus.Subscription, true>

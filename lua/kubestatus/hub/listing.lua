@@ -1,6 +1,7 @@
 ---One reading of all that is in a feed's scope.
 local Retries = require("kubestatus.hub.retries")
 local clock = require("kubestatus.clock")
+local failure = require("kubestatus.failure")
 local kinds = require("kubestatus.kinds")
 local list = require("kubestatus.api.list")
 local read = require("kubestatus.backend.read")
@@ -13,19 +14,6 @@ local read = require("kubestatus.backend.read")
 ---@field gets_until? number it may not be listed, so its one object is fetched by name
 
 local M = {}
-
----A 404 for the collection proves it empty only if discovery agrees that the kind is gone.
----@param feed kubestatus.Feed
----@param call kubestatus.Call
----@return boolean
-local function is_kind_removed(feed, call)
-    local api, resource = feed.hub.api, feed.scope.resource
-    if kinds.by_key[resource.key] == resource then return false end
-    api.discovered = nil
-    local found, _, err = api:resolve(call, resource.plural .. "." .. resource.group)
-    feed.scope.resource = found or resource
-    return err ~= nil and err.absent == "kind" and not err.http_status
-end
 
 ---@param feed kubestatus.Feed
 ---@param call kubestatus.Call
@@ -53,7 +41,16 @@ function M.read(feed, call)
         if record or err and err.absent == "object" then return { records = { record } } end
         feed.gets_until = nil
     end
-    if err and err.absent == "kind" and is_kind_removed(feed, call) then return { records = {} } end
+    if err and err.absent == "kind" then
+        local is_built_in = kinds.by_key[scope.resource.key] == scope.resource
+        local found, problem, absence = feed.hub.api:rediscover(call, scope.resource)
+        if failure.is_absent_kind(absence) then
+            -- The objects of a definition are deleted with it.
+            if not is_built_in then return { records = {} } end
+            return nil, problem, absence
+        end
+        if not is_built_in then scope.resource = found or scope.resource end
+    end
     read.blame_selector(scope, err)
     return nil, message, err
 end

@@ -82,4 +82,6 @@ function Replay.problem_of()
     return nil
 end
 
+Replay.any_problem = Replay.problem_of
+
 return Replay

@@ -1,6 +1,7 @@
 ---Which of a feed's failures are transient, and how long to wait after each.
 local backoff = require("kubestatus.api.backoff")
 local clock = require("kubestatus.clock")
+local failure = require("kubestatus.failure")
 local kinds = require("kubestatus.kinds")
 
 ---@class kubestatus.Retries
@@ -28,7 +29,8 @@ function Retries.new(hub, resource)
 end
 
 function Retries:note_answer()
-    self.hub.has_answered, self.has_read, self.refused_since = true, true, nil
+    self.hub.has_answered, self.hub.has_read = true, true
+    self.has_read, self.refused_since = true, nil
 end
 
 function Retries:reset()
@@ -39,15 +41,19 @@ end
 ---@param err kubestatus.Failure
 ---@return boolean
 function Retries:is_transient(err)
-    if self.hub:is_transient(err) then return true end
-    if err.code ~= "unauthorized" and err.code ~= "forbidden" then
+    local hub = self.hub
+    if hub:is_transient(err) then return true end
+    local is_tolerable = failure.is_tolerable(err)
+    if not (is_tolerable or err.code == "unauthorized" or err.reason == "CredentialPlugin") then
         -- Discovery may list a new definition a moment before it is served.
         if err.absent == "kind" and not self.is_built_in then return true end
-        return self.has_read == true and (err.code == "input" or err.absent == "kind")
+        -- Once a list has come whole the address is right, so a proxy may be at fault for a moment.
+        return (self.has_read or hub.has_read and err.http_status ~= 400) == true
     end
     self.refused_since = self.refused_since or clock.now()
-    local since = self.has_read and self.refused_since or self.hub.last_outage
-    return clock.now() - since < Retries.REFUSAL_GRACE
+    local has_worked = self.has_read or hub.has_read and not is_tolerable
+    return clock.now() - (has_worked and self.refused_since or hub.last_outage)
+        < Retries.REFUSAL_GRACE
 end
 
 ---@param err kubestatus.Failure
@@ -78,7 +84,9 @@ end
 ---@return boolean
 function Retries.keeps_version(err, had_opened)
     local status = err.http_status
-    if not status then return err.code == "transport" or err.code == "timeout" end
+    if not status then
+        return err.code == "transport" or err.code == "timeout" or err.reason == "CredentialPlugin"
+    end
     local is_too_new = err.reason == "Timeout"
     local is_transient = status == 401 or status == 403 or status >= 500
     return status == 429 or (is_transient and not had_opened and not is_too_new)

@@ -4,6 +4,7 @@ local Hub = require("kubestatus.hub")
 local Retries = require("kubestatus.hub.retries")
 local Scheduler = require("kubestatus.api.scheduler")
 local core = require("kubestatus.core")
+local failure = require("kubestatus.failure")
 local kinds = require("kubestatus.kinds")
 local tables = require("kubestatus.tables")
 
@@ -39,6 +40,7 @@ local Subscription = {}
 Subscription.__index = Subscription
 
 local LOOKUP_INTERVAL = 1
+local MOST_REFUSED_LOOKUPS = Retries.REFUSAL_GRACE / LOOKUP_INTERVAL
 local NEVER = { confirmed = -math.huge, tried = -math.huge }
 
 ---@param api kubestatus.Api
@@ -109,20 +111,22 @@ function Subscription:look_up(kind, api_version, is_optional)
     self.lookups[key], lookup.is_settled = lookup, lookup.resource ~= nil
     if lookup.resource then return lookup end
     self.scheduler:spawn(function(call)
-        local refusals_left = 0
+        local refusals_left = self.hub.has_read and MOST_REFUSED_LOOKUPS or 0
+        function call.on_retry(message)
+            lookup.problem = message
+        end
         repeat
             local resource, message, err = self.backend:resolve(call, kind, api_version)
             lookup.resource, lookup.problem, lookup.is_settled = resource, message, true
             lookup.kinds, self.is_woken = not is_optional and err and err.kinds or nil, true
             if lookup.kinds then return end
-            -- A 404 from discovery itself says that the address is wrong, not that the kind is.
-            lookup.is_absent = err ~= nil and err.absent == "kind" and not err.http_status
+            lookup.is_absent = failure.is_absent_kind(err)
             if not err or lookup.is_absent then
-                refusals_left = Retries.REFUSAL_GRACE / LOOKUP_INTERVAL
+                refusals_left = MOST_REFUSED_LOOKUPS
             elseif not self.hub:is_transient(err) then
                 refusals_left = refusals_left - 1
             end
-            if is_optional and (lookup.is_absent or refusals_left < 0) then
+            if is_optional and err and failure.is_tolerable(err) then
                 lookup.is_absent = true
                 return
             elseif refusals_left < 0 then
@@ -159,7 +163,7 @@ end
 function Subscription:note_refusal(view, message, err)
     if self.hub:can_narrow(view, err) then
         self.unanswered[view], self.unbound[#self.unbound + 1] = true, view
-    elseif view.need.is_optional and err.code ~= "transport" and err.code ~= "timeout" then
+    elseif view.need.is_optional and failure.is_tolerable(err) then
         self:note_answer(view, "missing")
     else
         self:fail(view.need.purpose and view.need.purpose .. ": " .. message or message, err)
@@ -239,6 +243,17 @@ function Subscription:next_changes(limit)
         _, message, err = self.call:await({ self }, math.huge)
     end
     return nil, message, err
+end
+
+---@return string? problem of any view or lookup, which may be why the subscriber has no news
+function Subscription:any_problem()
+    for view in pairs(self.views) do
+        if self:problem_of(view) then return self:problem_of(view) end
+    end
+    for _, lookup in pairs(self.lookups) do
+        if not lookup.is_absent and lookup.problem then return lookup.problem end
+    end
+    return nil
 end
 
 ---Whether every view and lookup has had a first answer, or a failure.

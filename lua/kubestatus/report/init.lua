@@ -40,6 +40,7 @@ local tables = require("kubestatus.tables")
 ---@field warnings? kubestatus.Warning[] about the report as a whole
 ---@field missing? string[] the kinds that could not be read
 ---@field refused? string[] those of them that the cluster refused, but for events
+---@field has_policy? true
 
 local M = {}
 
@@ -54,17 +55,19 @@ local OPTIONS = {
     on_progress = check.callback,
 }
 
----A list in a namespace that does not exist is merely empty. Not knowing costs nothing else.
+---A list in a namespace that does not exist is merely empty.
 ---@param backend kubestatus.Backend
 ---@param call kubestatus.Call
 ---@param query kubestatus.Query
----@return kubestatus.Warning?
+---@return kubestatus.Warning?, string?, kubestatus.Failure?
 local function namespace_warning(backend, call, query)
     local name = read.scope(backend, kinds.of.Pod, query).namespace
     if not name then return nil end
-    local _, _, err = backend:fetch(call, kinds.of.Namespace, nil, name)
-    local is_absent = err and err.absent == "object" and not backend:lacks(kinds.of.Namespace)
-    return is_absent and read.no_namespace(name) or nil
+    if backend:lacks(kinds.of.Namespace) then return nil end
+    local _, message, err = backend:fetch(call, kinds.of.Namespace, nil, name)
+    if not err or failure.is_tolerable(err) then return nil end
+    if err.absent == "object" then return read.no_namespace(name) end
+    return nil, message, err
 end
 
 ---Counts an item, and gives it its action.
@@ -130,13 +133,18 @@ local function make(backend, call, query, options)
     if lists.survey then lists.survey:close() end
     if not is_whole then return nil, message, err end
 
-    local warning = report.total == 0 and namespace_warning(backend, call, query) or nil
+    local warning
+    if report.total == 0 then
+        warning, message, err = namespace_warning(backend, call, query)
+    end
+    if err then return nil, message, err end
     if warning and options.strict then
         return failure.new("not_found", warning.message, { absent = "object" })
     end
     report.incidents, report.warnings = incidents.among(report.items, call), warning and { warning }
     report.missing = lists.missing[1] and lists.missing
     report.refused = lists.refused[1] and lists.refused
+    report.has_policy = options.policy and true
     return report
 end
 

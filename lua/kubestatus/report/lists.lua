@@ -77,12 +77,6 @@ function Lists:scan(call, resource, sink)
     return { message = message, err = err }
 end
 
----@param err kubestatus.Failure
----@return boolean
-local function is_refusal(err)
-    return err.code == "forbidden" or err.code == "not_found" or err.http_status == 405
-end
-
 ---@package
 ---@param resource kubestatus.Resource
 ---@param outcome kubestatus.ListOutcome
@@ -91,7 +85,10 @@ end
 ---@return kubestatus.Failure? failure
 function Lists:account_for(resource, outcome)
     local err, is_subject = outcome.err, self.matchers[resource.key] ~= nil
-    if err and not is_refusal(err) then return nil, outcome.message, err end
+    local is_unlistable = err and err.http_status == 405 and resource.is_listable == false
+    if err and not (failure.is_tolerable(err) or is_unlistable) then
+        return nil, outcome.message, err
+    end
     if not err and not self.backend:lacks(resource) then
         self.has_read = self.has_read or is_subject
         self.graph:note_read(resource.kind, resource.api_version)
@@ -100,7 +97,7 @@ function Lists:account_for(resource, outcome)
     self.missing[#self.missing + 1] = resource.kind
     if err and is_subject then self.refusal = self.refusal or outcome end
     -- Events only add to what pods say, and a kind that nobody can list hides nothing.
-    if err and err.http_status ~= 405 and resource ~= K.Event then
+    if err and not is_unlistable and resource ~= K.Event then
         self.refused[#self.refused + 1] = resource.kind
     end
     return false
@@ -142,12 +139,13 @@ end
 ---@param read_ahead? kubestatus.Resource[]
 ---@return kubestatus.ListOutcome
 function Lists:stream(resource, read_ahead)
-    local survey, is_subject = self:open_survey(), self.matchers[resource.key] ~= nil
+    local is_subject, survey = self.matchers[resource.key] ~= nil, nil
     local needs_matching = is_subject and (self.query.selector or self.query.field_selector)
     local sink = { yields = "records", read_ahead = read_ahead }
-    sink.survey = not needs_matching and survey or nil
     function sink.restart()
+        survey = self:open_survey()
         survey:expect(resource.kind, is_subject)
+        sink.survey = not needs_matching and survey or nil
     end
     function sink.take(records)
         local taken, message, err = self:select_each(
@@ -160,7 +158,8 @@ function Lists:stream(resource, read_ahead)
         self:report_progress(resource, survey:count())
         return taken, message, err
     end
-    sink.restart()
+    sink.on_answer = sink.restart
+    if not self.backend.connection then sink.restart() end
     return self:scan(self.call, resource, sink)
 end
 
@@ -263,12 +262,12 @@ end
 ---@package
 ---@return true?, string?, kubestatus.Failure?
 function Lists:list_pods()
-    local survey = self:open_survey()
     local was_read, message, err
     if self.listed[K.Pod.key] then
         was_read, message, err = self:account_for(K.Pod, self.pod_outcome or self:stream(K.Pod))
     end
     if err then return nil, message, err end
+    local survey = self:open_survey()
     if not was_read then survey:expect(K.Pod.kind) end
     while not survey:place(self.pods, not self.backend:lacks(K.Event)) do
         read.give_turn(self.call)

@@ -79,7 +79,7 @@ local function explain_ending(code, count, options)
     if job and code ~= "timeout" then return outcome.sentence(job, code) .. "; " .. tally end
     local parts = { ("timed out after %s: %s"):format(duration.format(options.timeout), tally) }
     parts[#parts + 1] = job and outcome.sentence(job) or explain_shortfall(count)
-    parts[#parts + 1] = count:problem()
+    parts[#parts + 1] = count:problem() or count.subscription:any_problem()
     return table.concat(parts, "; ")
 end
 

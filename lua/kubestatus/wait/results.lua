@@ -53,11 +53,8 @@ function M.problem_of(judge)
         ---@cast goal kubestatus.Goal
         if goal:problem() then return goal:problem() end
     end
-    for view in pairs(judge:inputs().views) do
-        local problem = judge.subscription:problem_of(view)
-        if problem then return problem end
-    end
-    return judge.met_since and "all seemed done, but the server did not confirm it in time"
+    return judge.subscription:any_problem()
+        or judge.met_since and "all seemed done, but the server did not confirm it in time"
 end
 
 return M

@@ -26,7 +26,7 @@ function M.run(session)
     end)
     if not diagnoses then return nil, message, err end
     output.answers(session.flags.output, diagnoses, function()
-        tree.print(diagnoses, session.flags.now)
+        tree.print(diagnoses, session:now())
     end)
     return diagnoses, message, err
 end

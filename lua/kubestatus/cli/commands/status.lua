@@ -39,6 +39,7 @@ local function judge_whole_dump(session)
         parts, message, err = require("kubestatus.dump.input").parts(given.from, on_passed_over)
     end
     if not parts or not matches then return nil, message, err end
+    local backend = require("kubestatus.backend.memory").new({ health = scripts, now = given.now })
     local sink = read.collector({ yields = "records", text = scripts ~= nil }, function(record)
         local matched, problem, cause = matches(record)
         if not matched then return nil, problem, cause end
@@ -46,7 +47,7 @@ local function judge_whole_dump(session)
             record.model,
             given.compat,
             given.now,
-            not given.compat and read.terms({ health = scripts }, record, nil, given.strict)
+            not given.compat and read.terms(backend, record, nil, given.strict)
         )
     end)
     message, err = select(2, require("kubestatus.dump").read(parts, sink))

@@ -146,8 +146,9 @@ local function options_of(session)
 end
 
 ---@param result kubestatus.WaitResult
----@param given table<string, any>
-local function print_result(result, given)
+---@param session kubestatus.Session
+local function print_result(result, session)
+    local given = session.flags
     if given.output == "json" then return output.json(result) end
     if given.output ~= "table" and given.output ~= "name" then
         local text = assert(render.render(result, given.output))
@@ -160,7 +161,7 @@ local function print_result(result, given)
         end
     end
     if given.output == "table" then
-        return tree.print(tables.extend(done, unfinished), given.now)
+        return tree.print(tables.extend(done, unfinished), session:now())
     end
     for _, diagnosis in ipairs(done) do
         if diagnosis.name then output.write(core.printable(describe.label(diagnosis)), "\n") end
@@ -201,7 +202,7 @@ function M.run(session)
     end
     local ending = result
         or tables.merged({ elapsed = 0, targets = json.array(), message = message }, err)
-    print_result(ending, session.flags)
+    print_result(ending, session)
     if ending.logs_error then output.complain("logs may be missing: " .. ending.logs_error) end
     return result, message, err
 end

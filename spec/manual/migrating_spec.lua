@@ -1,4 +1,4 @@
--- Runs the commands in the tables of docs/migrating.md, as a shell would.
+-- Runs the commands in the tables of docs/migrating.md, as a shell would, beside those that they replace.
 local control_plane = require("spec.support.control_plane")
 local files = require("spec.support.files")
 local helm = require("spec.support.helm")
@@ -26,8 +26,59 @@ local function rows_under(heading)
     return rows
 end
 
+local function sorted_lines(text, pattern)
+    local found = {}
+    for line in text:gmatch("[^\n]+") do
+        found[#found + 1] = line:match(pattern)
+    end
+    table.sort(found)
+    return found
+end
+
+local function pod_columns(text)
+    return sorted_lines(text:gsub(" +", " "), "^%S+ %S+ %S+ %d+")
+end
+
+local function object_names(text)
+    return sorted_lines(text:gsub("%.%a+/", "/"), "^%a+/%S+")
+end
+
+local function has(word)
+    return function(text)
+        return { text:match(word) }
+    end
+end
+
+-- What the two commands of a row must both print, by the start of the first. The others print nothing
+-- that a script would use.
+local SAME_OUTPUT = {
+    ["kubectl get pods %-o wide"] = pod_columns,
+    ["kubectl get pods %-%-field"] = object_names,
+    ["kubectl get all"] = object_names,
+    ["kubectl logs"] = has("hello"),
+    ["kubectl describe"] = has("BackoffLimitExceeded"),
+}
+
+local SHOP = objects.deployment(nil, "shop", { spec = { replicas = 0 } })
+local SERVICE = { apiVersion = "v1", kind = "Service", metadata = { name = "shop" } }
+
+local BAD_CHARTS = {
+    ["cannot be rendered"] = { objects.merge(SHOP, { metadata = { name = "{{ fail }}" } }) },
+    ["is refused"] = {
+        objects.merge(SHOP, { spec = { minReadySeconds = 7 } }),
+        objects.merge(SERVICE, { spec = { ports = { { port = 987654 } } } }),
+    },
+    ["never gets ready"] = {
+        objects.deployment(
+            nil,
+            "shop",
+            { spec = { replicas = 1, progressDeadlineSeconds = 1 }, container = { image = "new" } }
+        ),
+    },
+}
+
 live.describe("in the guide to migrating, #once", { private = true }, function(cluster)
-    local folder, kubeconfig, logs
+    local folder, kubeconfig, logs, stuck_namespace
 
     local function run(line)
         local programs = {
@@ -51,6 +102,7 @@ live.describe("in the guide to migrating, #once", { private = true }, function(c
     local function assert_code(code, line)
         local result = run(line)
         assert.equal(tonumber(code), result.code, line .. "\n" .. result.stdout .. result.stderr)
+        return result.stdout
     end
 
     lazy_setup(function()
@@ -68,6 +120,9 @@ live.describe("in the guide to migrating, #once", { private = true }, function(c
         start(web, "ready")
         start(objects.job(namespace, "migrate", once), "succeeded")
         start(objects.job(namespace, "broken", once), "failed")
+        kubelet:crash_looping(
+            plane:create(objects.pod(namespace, "loop", { spec = { restartPolicy = "Always" } }))
+        )
         plane:install_crd(objects.crd("Widget"))
         plane:create({ kind = "Secret", metadata = { namespace = namespace, name = "settings" } })
         local service = plane:create({
@@ -80,9 +135,16 @@ live.describe("in the guide to migrating, #once", { private = true }, function(c
         plane:await_condition(objects.job(namespace, "migrate"), "Complete")
         plane:await_condition(objects.job(namespace, "broken"), "Failed")
 
-        local chart = helm.chart({ objects.deployment(nil, "shop", { spec = { replicas = 0 } }) })
+        stuck_namespace = plane:namespace()
+        local stuck =
+            objects.deployment(stuck_namespace, "web", { spec = { progressDeadlineSeconds = 1 } })
+        plane:create(stuck)
+        start(objects.job(stuck_namespace, "migrate", once), "failed")
+
+        local chart = helm.chart({ SHOP })
         folder = files.temp_dir({
-            ["manifests/apps/web.json"] = json.encode(web):gsub("\\/", "/"),
+            ["manifests/apps/web.json"] = json.encode(objects.deployment(nil, "web"))
+                :gsub("\\/", "/"),
             ["manifests/Kustomization"] = "resources: [apps/web.json]\n",
         })
         shell.output({ "cp", "-r", chart, folder .. "/chart" })
@@ -101,8 +163,51 @@ live.describe("in the guide to migrating, #once", { private = true }, function(c
 
     for _, row in ipairs(rows_under("Other commands")) do
         it(row[1], function()
-            assert_code(row[3], row[1])
-            assert_code(row[3], row[2])
+            local theirs, ours = assert_code(row[3], row[1]), assert_code(row[3], row[2])
+            for start, gist in pairs(SAME_OUTPUT) do
+                if row[1]:find(start) then
+                    assert.is_not_nil(gist(theirs)[1])
+                    assert.same(gist(theirs), gist(ours))
+                end
+            end
+        end)
+
+        if row[2]:find("kubestatus wait") then
+            it(row[1] .. ", where it has failed", function()
+                local healthy = kubeconfig
+                kubeconfig = cluster.plane:write_kubeconfig({ namespace = stuck_namespace })
+                finally(function()
+                    kubeconfig = healthy
+                end)
+                assert_code(1, row[1] .. " --timeout 3s")
+                assert_code(1, row[2])
+            end)
+        end
+    end
+
+    for flaw, templates in pairs(BAD_CHARTS) do
+        local function assert_both_fail(lines, check)
+            local chart = helm.chart(templates)
+            for _, line in ipairs(lines) do
+                -- Two good revisions, so that going back one too far shows.
+                assert_code(0, "helm upgrade --install shop " .. helm.chart({}))
+                local good = assert_code(0, "helm upgrade shop chart >&2 && helm get manifest shop")
+                assert_code(1, (line:gsub("shop chart", "shop " .. chart):gsub("10m", "4s")))
+                if check then check(good) end
+            end
+        end
+
+        it("Helm's wait and ours fail on a chart that " .. flaw, function()
+            local row = rows_under("Helm")[1]
+            assert_both_fail({ row[1], row[2] })
+        end)
+
+        it("both ways to roll back undo a chart that " .. flaw, function()
+            local theirs, ours = PAGE:match("In place of `([^`]*)`.-```sh\n(.-)```")
+            assert_both_fail({ theirs .. " --timeout 4s", ours }, function(good)
+                assert.equal(good, assert_code(0, "helm get manifest shop"))
+                assert_code(0, "kubestatus wait --release shop")
+            end)
         end)
     end
 

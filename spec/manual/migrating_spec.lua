@@ -206,8 +206,8 @@ live.describe("in the guide to migrating, #once", { private = true }, function(c
             local theirs, ours = PAGE:match("In place of `([^`]*)`.-```sh\n(.-)```")
             assert_both_fail({ theirs .. " --timeout 4s", ours }, function(good)
                 assert.equal(good, assert_code(0, "helm get manifest shop"))
-                assert_code(0, "kubestatus wait --release shop")
             end)
+            assert_code(0, "kubestatus wait --release shop")
         end)
     end
 

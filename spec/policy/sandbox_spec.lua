@@ -80,7 +80,7 @@ describe("a Lua policy file", function()
     end
 
     it("has the limits anew for each decision", function()
-        local policy = assert(ks.policy(with_when("return table.move({}, 1, 4e6, 2)")))
+        local policy = assert(ks.policy(with_when("return (''):rep(4e6)")))
         for _ = 1, 4 do
             assert.equal("fail", (policy:decide(LOOP)))
         end

@@ -12,17 +12,25 @@ local SMOKE = { "-Xhelper", "smoke" }
 
 local SUITES = {
     ["lua5.4"] = { options = {} },
-    -- Numbers, coroutines and the C API differ, and any spec may meet those.
-    luajit = { options = lists.joined({ "--lua", "luajit" }, SMOKE) },
-    ["lua5.3"] = { options = lists.joined({ "--lua", "lua5.3" }, SMOKE) },
+    -- Numbers, coroutines and the C API differ, and almost any spec may meet those.
+    luajit = { options = lists.joined({ "--lua", "luajit" }, SMOKE), without = "invariance" },
+    -- Its numbers and coroutines are 5.4's, so sweeps over inputs and histories show nothing new.
+    ["lua5.3"] = {
+        options = lists.joined({ "--lua", "lua5.3" }, SMOKE),
+        without = "bad_input folders forms invariance property",
+    },
     -- Only the skipping of JSON and the polling of sockets differ.
     portable = {
         options = lists.joined({ "--build", "build/portable" }, SMOKE),
-        folders = "client conformance dumps hardening hosts readers",
+        folders = "client conformance hardening hosts readers",
     },
     -- Simulated waits and the smoke specs take the C through all that the other live specs do.
     sanitizers = { options = lists.joined({ "--sanitize" }, SMOKE, { "--exclude-tags=once" }) },
 }
+
+local function has_word(words, word)
+    return word ~= nil and (" " .. words .. " "):find(" " .. word .. " ", 1, true) ~= nil
+end
 
 local function spec_files()
     local script = 'cd "$0" && find spec -name "*_spec.lua" | sort'
@@ -37,7 +45,8 @@ local function jobs_of(name, jobs)
         local text, folder = files.read(project.path(path)), path:match("^spec/([^/]+)/")
         local is_live = text:find("live.describe", 1, true)
             and (name == "lua5.4" or text:find("#smoke"))
-        if not suite.folders or folder and suite.folders:find("%f[%a]" .. folder .. "%f[%A]") then
+        local is_left_out = has_word(suite.without or "", path:match("([^/]*)_spec"))
+        if (not suite.folders or has_word(suite.folders, folder)) and not is_left_out then
             local title = (is_live or not folder) and path or "spec/" .. folder
             if not by_title[title] then
                 by_title[title] = { suite = name, title = title, is_live = is_live, size = 0 }

@@ -52,7 +52,8 @@ local function launch(name, flags)
     for flag, value in pairs(flags) do
         argv[#argv + 1] = ("--%s=%s"):format(flag, tostring(value))
     end
-    return process.spawn(argv)
+    -- A short life needs few collections.
+    return process.spawn(argv, { env = { GOGC = "400" } })
 end
 
 local function loopback_url(scheme)

@@ -36,7 +36,7 @@ function M.within(place, result, message, failure)
     return M.new(failure.code, place .. ": " .. message, failure)
 end
 
----Whether the source is known to have no such kind. A 404 does not show that: a proxy gives one too.
+---Whether the source is known to have no such kind. A mere 404 may come from a proxy.
 ---@param failure? kubestatus.Failure
 ---@return boolean
 function M.is_absent_kind(failure)

@@ -1,4 +1,4 @@
--- Runs the commands in the tables of docs/migrating.md, as a shell would, beside those that they replace.
+-- Runs the commands of docs/migrating.md, as a shell would, beside those that they replace.
 local control_plane = require("spec.support.control_plane")
 local files = require("spec.support.files")
 local helm = require("spec.support.helm")
@@ -49,8 +49,8 @@ local function has(word)
     end
 end
 
--- What the two commands of a row must both print, by the start of the first. The others print nothing
--- that a script would use.
+-- What the two commands of a row must both print, by the start of the first. The others print
+-- nothing that a script would use.
 local SAME_OUTPUT = {
     ["kubectl get pods %-o wide"] = pod_columns,
     ["kubectl get pods %-%-field"] = object_names,

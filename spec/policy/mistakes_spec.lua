@@ -55,7 +55,8 @@ end)
 
 describe("a policy still takes", function()
     it("real kinds that are close to built-in ones", function()
-        for kind in ("CronTab KService XDeployment Endpoint Pool Note Egress TFJob"):gmatch("%S+") do
+        local real = "CronTab KService XDeployment Endpoint Pool Note Egress TFJob"
+        for kind in real:gmatch("%S+") do
             assert.equal("fail", decide("kind: " .. kind, { kind = kind }))
         end
     end)

@@ -5,6 +5,8 @@ local refusal = require("spec.support.expect").refusal
 local world = require("spec.report.world")
 
 local LOOP = { kind = "Deployment", cause = "CrashLoop" }
+local NESTED = "local function when() return ('x'):rep(1e9) end "
+    .. "ks.policy({ { action = 'fail', when = when } }):decide({})"
 
 local function with_when(body)
     local source = 'return { { action = "fail", when = function(found) %s end } }'
@@ -38,7 +40,8 @@ describe("a Lua policy file", function()
     it("can load, ask and join other policies", function()
         local base = files.temp_file(with_when('return found.name == "a"'), "base.lua")
         local policy = assert(ks.policy(([[
-            local base, own = assert(ks.policy.load(%q)), ks.policy({ { when = type, action = "retry" } })
+            local base = assert(ks.policy.load(%q))
+            local own = ks.policy({ { when = type, action = "retry" } })
             assert(#base.rules == 1 and base:decide({ name = "a" }) == "fail")
             assert(select(3, ks.policy("- {}")).code == "input" and own:decide({ 1 }) == "retry")
             return { base, ks.policy(ks.policy.fail_fast), ks.policy({}) }]]):format(base)))
@@ -66,7 +69,7 @@ describe("a Lua policy file", function()
         ["local s = 'x' while true do s = s .. s end"] = "limit of 64 MiB",
         ["local s = (''):rep(2 ^ 31 - 1)"] = "limit of 10000000 instructions",
         ["table.move({}, 1, 2 ^ 30, 2)"] = "limit of 10000000 instructions",
-        ["ks.policy({ { action = 'fail', when = function() local s = ('x'):rep(1e9) end } }):decide({})"] = "limit of 64 MiB",
+        [NESTED] = "limit of 64 MiB",
     }) do
         it("is stopped, when it loads or decides, in " .. code, function()
             refusal(limit, ks.policy("local _ " .. code))

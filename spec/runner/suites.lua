@@ -37,7 +37,7 @@ local function spec_files()
     return lists.words(shell.output({ "sh", "-c", script, project.root }))
 end
 
----A file with live specs mostly sleeps, and gets a process to itself. The others share one by folder.
+---A file with live specs mostly sleeps, and gets a process to itself. Others share by folder.
 local function jobs_of(name, jobs)
     local suite = assert(SUITES[name], "there is no suite " .. name)
     local by_title = {}

@@ -1,5 +1,5 @@
 -- A real etcd, kube-apiserver and kube-controller-manager on loopback, with no kubelet.
---   local plane = control_plane.shared()                        -- other spec files use it meanwhile
+--   local plane = control_plane.shared()                        -- other spec files use it too
 --   local plane = control_plane.start({ controllers = false })  -- private; end it with stop
 --   local plane = control_plane.start({ real_nodes = true })    -- for node/machine.lua
 -- A plane has every method of api.lua, as the admin, and the fields server, port, token,

@@ -254,7 +254,7 @@ live.describe("a Helm release", function(cluster)
                 },
             }) do
                 assert.matches(case[2], set("pw=" .. case[1]:format(PASSWORD)).stderr, 1, true)
-                for _, format in ipairs({ "table", "json", "markdown", "junit", "html", "github" }) do
+                for _, format in ipairs(require("kubestatus.render").FORMATS) do
                     local result = run("wait --release shop -o " .. format)
                     assert.equal(1, result.code)
                     assert.not_matches(case[2], result.stdout .. result.stderr, 1, true)

@@ -11,7 +11,7 @@ local url = require("kubestatus.api.url")
 ---@field connection kubestatus.Connection
 ---@field namespace string
 ---@field discovered? kubestatus.Discovery
-local Api = {}
+local Api = { learns_time = true }
 Api.__index = Api
 
 local LARGEST_LOG = 16 * 1024 * 1024
@@ -87,7 +87,8 @@ function Api:rediscover(call, resource)
     if not resources then return nil, message, err end
     local name = resource.plural .. "." .. resource.group
     local found = kinds.find(resources, name, resource.api_version)
-    found = found or kinds.by_key[resource.key] ~= resource and kinds.find(resources, name)
+    -- A definition may have moved on to another version.
+    if not (found or kinds.by_key[resource.key]) then found = kinds.find(resources, name) end
     if found then return found end
     return unresolved(self.discovered, resource.plural, resource.api_version)
 end

@@ -33,6 +33,7 @@ local tables = require("kubestatus.tables")
 ---@class kubestatus.Backend
 ---@field namespace? string the default; nil for every namespace
 ---@field time fun(self): integer? the time to judge at, unless that is this machine's
+---@field learns_time? boolean that time is right only once it has answered
 ---@field health? kubestatus.HealthScripts
 ---@field graph? kubestatus.Graph when everything is already in memory
 ---@field is_streamed? boolean each list costs a pass over all that it has

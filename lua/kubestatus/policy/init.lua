@@ -84,7 +84,7 @@ end
 ---@param path? string
 ---@return kubestatus.Policy?, string?, kubestatus.Failure?
 local function from_text(text, path)
-    local rules, problem = file.parse(text, path, M)
+    local rules, problem = file.parse(text, path, M --[[@as table]])
     local policy
     if not problem then
         policy, problem = compile(rules)

@@ -139,15 +139,16 @@ end
 ---@param read_ahead? kubestatus.Resource[]
 ---@return kubestatus.ListOutcome
 function Lists:stream(resource, read_ahead)
-    local is_subject, survey = self.matchers[resource.key] ~= nil, nil
+    local is_subject = self.matchers[resource.key] ~= nil
     local needs_matching = is_subject and (self.query.selector or self.query.field_selector)
     local sink = { yields = "records", read_ahead = read_ahead }
     function sink.restart()
-        survey = self:open_survey()
+        local survey = self:open_survey()
         survey:expect(resource.kind, is_subject)
         sink.survey = not needs_matching and survey or nil
     end
     function sink.take(records)
+        local survey = self:open_survey()
         local taken, message, err = self:select_each(
             resource,
             records,
@@ -159,7 +160,7 @@ function Lists:stream(resource, read_ahead)
         return taken, message, err
     end
     sink.on_answer = sink.restart
-    if not self.backend.connection then sink.restart() end
+    if not self.backend.learns_time then sink.restart() end
     return self:scan(self.call, resource, sink)
 end
 

@@ -8,7 +8,7 @@ local tables = require("kubestatus.tables")
 ---@class kubestatus.PodCount: kubestatus.AnyGoal
 ---@field count integer
 ---@field guard? kubestatus.Goal for the Job that the name means
----@field package subscription kubestatus.Subscription
+---@field subscription kubestatus.Subscription
 ---@field package options kubestatus.WaitPodsOptions
 ---@field package is_phase_final boolean
 ---@field package pods? kubestatus.View

@@ -21,9 +21,10 @@ local core = {}
 function core.run_script(source, name, object, keeps_wrong_types, now) end
 
 ---A Lua state for one policy file, with the limits of health scripts on each call into it. Values
----are copied both ways, and functions stay callable. `ks.policy` holds its own metamethods.
+---are copied both ways, and functions stay callable.
 ---@param error_prefix string goes before what such a call raises
----@return fun(source: string, ks: {policy: table}): any run
+---@return fun(source: string, ks: table, new_policy: function, on_undefined: function): any run
+---    `new_policy` is the `__call` of `ks.policy`; `on_undefined` gets a table's prefix and a name
 function core.policy_runner(error_prefix) end
 
 return core

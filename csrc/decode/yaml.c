@@ -18,7 +18,8 @@ typedef struct {
     bool is_mapping, wants_value;
     bool is_merging; /* the next value, or each item of this sequence, belongs to a << key */
     bool is_list;    /* its items are objects, and so it may be of any size */
-    bool holds_objects, is_object, is_at_name;
+    bool holds_objects, is_object, is_metadata;
+    ks_key key;               /* the last, if it is one of those two */
     ks_object_keys keys;      /* if it is an object */
     yaml_mark_t first_repeat; /* of those keys */
     ks_anchors all_keys;      /* in settings */
@@ -96,6 +97,10 @@ static bool finish_document(converter *c, ks_text node) {
     return is_empty || emit(c, ks_text_of("\n"));
 }
 
+static level *object_of(level *mapping) {
+    return mapping->is_object ? mapping : mapping->is_metadata ? mapping - 1 : NULL;
+}
+
 static bool check_is_one_object(converter *c, const level *object) {
     if (!ks_holds_two_objects(&object->keys)) return true;
     c->mark = object->first_repeat;
@@ -115,12 +120,11 @@ static bool finish_key(converter *c, ks_text key) {
     if (key.data[0] != '"') return refuse(c, "a key must be text");
     if (c->dialect == KS_YAML_SETTINGS) {
         if (!check_is_new_key(c, &mapping->all_keys, key)) return false;
-    } else if (mapping->is_object) {
-        if (!mapping->keys.repeated) mapping->first_repeat = c->mark;
-        ks_note_key(&mapping->keys, key);
-        if (!check_is_one_object(c, mapping)) return false;
-    } else if (mapping > c->levels && mapping[-1].keys.last == KS_KEY_METADATA) {
-        mapping->is_at_name = ks_is(key, "\"name\"");
+    } else if (object_of(mapping)) {
+        level *object = object_of(mapping);
+        if (!object->keys.has_repeat) object->first_repeat = c->mark;
+        mapping->key = ks_note_key(&object->keys, key, mapping->is_metadata);
+        if (!check_is_one_object(c, object)) return false;
     }
     mapping->wants_value = true;
     return emit(c, ks_text_of(":"));
@@ -139,11 +143,12 @@ static bool finish_node(converter *c, size_t start, const yaml_char_t *anchor, i
     if (parent->is_list) c->object_start = c->json.size;
     if (height >= parent->height) parent->height = height + 1;
     if (is_at_key(c)) return finish_key(c, node);
-    if (parent->is_at_name) {
-        ks_note_name(&parent[-1].keys, node);
-        if (!check_is_one_object(c, parent - 1)) return false;
+    if (parent->key) {
+        ks_note_value(&object_of(parent)->keys, parent->key, node);
+        if (!check_is_one_object(c, object_of(parent))) return false;
     }
-    parent->wants_value = parent->is_at_name = false;
+    parent->wants_value = false;
+    parent->key = KS_KEY_OTHER;
     if (!parent->is_merging) return emit(c, ks_text_of(","));
     if (!parent->is_mapping) return merge(c, parent - 1, start);
     parent->is_merging = false;
@@ -161,7 +166,6 @@ static bool on_scalar(converter *c, const yaml_event_t *event) {
     ks_text scalar = {(const char *)event->data.scalar.value, event->data.scalar.length};
     if (is_at_key(c) && ks_is(scalar, "<<") && is_typed(event)) {
         innermost(c)->wants_value = innermost(c)->is_merging = true;
-        innermost(c)->keys.last = 0;
         return true;
     }
     if (scalar.size > KS_MAX_OBJECT_SIZE) return refuse(c, KS_OBJECT_TOO_LARGE);
@@ -192,18 +196,20 @@ static bool on_open(converter *c, yaml_char_t **anchor, bool is_mapping) {
     if (c->depth == KS_MAX_BUILT_DEPTH) return refuse(c, KS_BUILT_TOO_DEEP);
     const level *parent = innermost(c);
     bool lists_merges = !is_mapping && parent && parent->is_mapping && parent->is_merging;
-    bool is_items = parent && parent->keys.last == KS_KEY_ITEMS && !is_at_key(c);
+    bool is_items = parent && parent->key == KS_KEY_ITEMS;
     bool holds_objects = !is_mapping && !lists_merges && (!parent || is_items);
     /* An alias would need the whole of an anchored list. */
     bool is_list = holds_objects && (!parent || (c->depth == 1 && !*anchor));
-    c->levels[c->depth++] = (level){.start = c->json.size,
-                                    .anchor = *anchor,
-                                    .height = 1,
-                                    .is_mapping = is_mapping,
-                                    .is_merging = lists_merges,
-                                    .is_list = is_list,
-                                    .holds_objects = holds_objects,
-                                    .is_object = is_mapping && (!parent || parent->holds_objects)};
+    c->levels[c->depth++] =
+        (level){.start = c->json.size,
+                .anchor = *anchor,
+                .height = 1,
+                .is_mapping = is_mapping,
+                .is_merging = lists_merges,
+                .is_list = is_list,
+                .holds_objects = holds_objects,
+                .is_metadata = is_mapping && parent && parent->key == KS_KEY_METADATA,
+                .is_object = is_mapping && (!parent || parent->holds_objects)};
     *anchor = NULL;
     return lists_merges || emit(c, ks_text_of(is_mapping ? "{" : "["));
 }
@@ -214,9 +220,7 @@ static void free_level(level *closed) {
 }
 
 static bool on_close(converter *c) {
-    /* YAML has no closing bracket to miss, but kubectl writes a list's kind after its items. */
-    int top_keys = c->levels[0].keys.seen & ~KS_KEY_METADATA;
-    if (c->depth == 1 && top_keys == (KS_KEY_API_VERSION | KS_KEY_ITEMS)) {
+    if (c->depth == 1 && ks_is_cut_list(&c->levels[0].keys)) {
         return refuse(c, "the list is cut off: no kind follows its items");
     }
     level *closed = &c->levels[--c->depth];

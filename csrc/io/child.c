@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -164,9 +166,29 @@ bool ks_child_step(ks_child *child) {
     return child->error || child->pid == 0;
 }
 
+/* For a child that leads no group. Only Linux lists a process's children. */
+static void kill_descendants(pid_t pid) { /* NOLINT(misc-no-recursion) */
+    char pattern[64];
+    glob_t threads;
+    snprintf(pattern, sizeof pattern, "/proc/%ld/task/*/children", (long)pid);
+    if (kill(pid, SIGSTOP) != 0 || glob(pattern, 0, NULL, &threads) != 0) return;
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        FILE *list = fopen(threads.gl_pathv[i], "re");
+        for (char word[16]; list && fscanf(list, "%15s", word) == 1;) {
+            pid_t descendant = (pid_t)strtol(word, NULL, 10);
+            if (descendant <= 0) break;
+            kill_descendants(descendant);
+            kill(descendant, SIGKILL);
+        }
+        if (list) fclose(list);
+    }
+    globfree(&threads);
+}
+
 void ks_child_close(ks_child *child) {
     close_end(&child->pipe);
     reap(child);
+    if (child->pid && !child->leads_group) kill_descendants(child->pid);
     if (child->pid && kill(kill_target(child), SIGKILL) == 0) {
         while (waitpid(child->pid, NULL, 0) < 0 && errno == EINTR) continue;
     }

@@ -29,7 +29,7 @@ bool ks_child_start(ks_child *child, const ks_command *command);
 /* Reads what has come. True once the child is over, or `error` is set. */
 bool ks_child_step(ks_child *child);
 
-/* Repeatable. Kills a child that still runs and, away from a terminal, all that it started. */
+/* Repeatable. Kills a child that still runs and all that it started. */
 void ks_child_close(ks_child *child);
 
 #endif

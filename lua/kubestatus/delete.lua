@@ -81,7 +81,8 @@ return function(api, given, given_options)
     local is_narrow = target.name
         or (target.selector .. (target.field_selector or "")):find("[^%s,]")
     if not (is_narrow or options.all) then
-        message = "an empty selector would delete every %s; if that is meant, add all = true"
+        message =
+            "an empty selector would delete all of the kind %s; if that is meant, add all = true"
         return failure.new("input", message:format(target.kind))
     end
     return api:run(function(call)

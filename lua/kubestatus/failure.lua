@@ -48,7 +48,7 @@ end
 ---@param failure kubestatus.Failure
 ---@return boolean
 function M.is_tolerable(failure)
-    return failure.code == "forbidden" and failure.reason ~= "WebPage" or M.is_absent_kind(failure)
+    return failure.code == "forbidden" and failure.reason ~= "Proxy" or M.is_absent_kind(failure)
 end
 
 ---Whether an error is the one that the interpreter raises on Ctrl-C.

@@ -8,6 +8,8 @@ local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local plugin = require("spec.support.plugin")
 local process = require("spec.support.process")
+local project = require("spec.support.project")
+local shell = require("spec.support.shell")
 
 local assert_failure = clients.assert_failure
 
@@ -214,6 +216,17 @@ live.describe("an exec plugin", function(cluster)
             await_death(pids)
         end)
     end
+
+    it("is killed with its children on a terminal too #once", function()
+        local login = plugin.new({}, HANG)
+        local path = cluster.plane:write_kubeconfig({ user = { exec = login:exec() } })
+        local command = { project.interpreter, project.path("bin/kubestatus"), "wait", "job/x" }
+        -- The shell stays, since its end would hang up on whatever is left.
+        local line = shell.join(command) .. " --timeout 1s; sleep 600"
+        local env = { KUBECONFIG = path, KUBESTATUS_BUILD = project.build }
+        keep(process.spawn({ "script", "-qc", line, "/dev/null" }, { env = env }))
+        await_death(await_pids(login))
+    end)
 
     it("may leave a daemon behind", function()
         local login = plugin.new({ { token = cluster.plane.token } }, (HANG:gsub("wait", ":")))

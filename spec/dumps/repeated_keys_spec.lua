@@ -17,7 +17,12 @@ end
 describe("YAML with repeated keys", function()
     for mistake, case in pairs({
         ["two objects"] = { object("a") .. object("b"), "line 5, column 1: a second object" },
-        ["one object twice"] = { object("a") .. object("a"), "line 5, column 1" },
+        ["two kinds of one name"] = { object("a") .. object("a"):gsub("Pod", "Service"), "line 5" },
+        ["two namespaces"] = {
+            object("a") .. "  namespace: x\n" .. object("a") .. "  namespace: z\n",
+            "line 6",
+        },
+        ["two clusters"] = { object("a") .. "  uid: x\n" .. object("a") .. "  uid: z\n", "line 6" },
         ["two lists"] = { list(object("a")) .. list(object("b")), "line 8, column 1" },
         ["a list and an object"] = { list(object("a")) .. object("b"), "line 8, column 1" },
         ["an object and a list"] = { object("a") .. list(object("b")), "line 5, column 1" },
@@ -35,7 +40,7 @@ describe("YAML with repeated keys", function()
             refusal(
                 place,
                 ks.snapshot({
-                    path = files.temp_dir({ a = "", ["a.yaml"] = text, ["b.yaml"] = object("z") }),
+                    path = files.temp_dir({ ["a.yaml"] = text, ["b.yaml"] = object("z") }),
                 })
             )
         end)
@@ -44,6 +49,8 @@ describe("YAML with repeated keys", function()
     for habit, text in pairs({
         ["a label"] = object("a") .. "  labels: {app: x, app: y}\n",
         ["a header"] = "apiVersion: v1\nkind: Pod\n" .. object("a"),
+        ["a header with no name"] = "kind: Pod\nmetadata: {labels: {a: b}}\n" .. object("a"),
+        ["all of it"] = object("a") .. object("a"),
         ["its metadata"] = "metadata: {labels: {a: b}}\n" .. object("a") .. "metadata: {name: a}\n",
         ["a spec"] = object("a") .. "spec: {}\nspec: {}\n",
         ["a kind deeper down"] = object("a") .. "spec:\n" .. indented(object("b") .. object("c")),

@@ -12,6 +12,11 @@ describe("a policy is refused, with what was meant,", function()
     for conditions, advice in pairs({
         ["kind: Deploymnet"] = "did you mean Deployment?",
         ["kind: [Job, statefullsets]"] = "did you mean StatefulSet?",
+        ["kind: Deploymnet.apps"] = "did you mean Deployment?",
+        ["kind: Deplyomnet"] = "did you mean Deployment?",
+        ["name: web.+"] = "there are no patterns",
+        ["name: web_1, kind: deploy"] = "only lower-case letters",
+        ["name: Web"] = "only lower-case letters",
         ["kind: Jbo"] = "did you mean Job?",
         ['kind: "deploy,sts"'] = "write a list, as in [deploy, sts]",
         ["kind: deployment/web"] = "give web as the name",
@@ -25,7 +30,7 @@ describe("a policy is refused, with what was meant,", function()
         ["name: deployment/web"] = "write kind: deployment and name: web",
         ['name: "web-%d+"'] = "there are no patterns",
         ['name: "web, api"'] = "write a list, as in [web, api]",
-        ["name: Web, kind: deploy"] = "must be in lower case",
+        ["name: Web, kind: deploy"] = "only lower-case letters",
         ["container: main_app"] = "only lower-case letters",
         ['message: "disk (%d+ is full"'] = "a valid Lua pattern",
     }) do
@@ -38,7 +43,10 @@ describe("a policy is refused, with what was meant,", function()
         ["rules:\n"] = "leave out the line rules:",
         ["rules:\n- action: fail\n"] = "leave out the line rules:",
         ["{ks.policy.fail_fast}"] = "if it is Lua, name it .lua",
-        ["return { ks.policy.failfast }"] = "did you mean fail_fast?",
+        ["return { ks.policy.failfast }"] = "did you mean ks.policy.fail_fast?",
+        ["return { ks.fail_fast }"] = "did you mean ks.policy.fail_fast?",
+        ["return { fail_fast }"] = "did you mean ks.policy.fail_fast?",
+        ["return { { cause = OOM, action = 'accept' } }"] = "OOM is not defined; if it is text",
         ["- cause: OOM\n  action: fail\n  cause: Evicted\n  action: retry\n"] = "line 3, column 3",
         ['[{"action": "fail",\n"action": "wait"}]'] = "line 2, column 1: this key is repeated",
         ["- action: wait\n- - {cause: , action: accept}"] = "rule 2: cause has no value",
@@ -69,7 +77,8 @@ describe("a policy still takes", function()
 
     it("odd names that objects do have", function()
         local role = { kind = "ClusterRole", name = "system:View" }
-        assert.equal("fail", decide("kind: ClusterRole, name: 'system:View'", role))
+        assert.equal("fail", decide("name: 'system:View'", role))
+        assert.equal("fail", decide("kind: Role, name: View", { kind = "Role", name = "View" }))
         assert.equal("fail", decide("name: 010", { name = "010" }))
     end)
 

@@ -6,7 +6,9 @@ local states = require("spec.wait.states")
 local PAGE = "<html>Sign in</html>"
 local FAULTS = {
     ["401"] = 401,
+    ["400"] = 400,
     ["404"] = 404,
+    ["a proxy's 403"] = { status = 403, body = "Blocked" },
     ["405"] = 405,
     ["a redirect"] = 302,
     ["a web page"] = { status = 200, content_type = "text/html", body = PAGE },
@@ -14,7 +16,7 @@ local FAULTS = {
     ["{}"] = { status = 200, body = "{}" },
     ["[]"] = { status = 200, body = "[]" },
     ["bare items"] = { status = 200, body = '{"items":[]}' },
-    ["a list of another kind"] = { status = 200, body = '{"kind":"SecretList","items":[]}' },
+    ["a list of another kind"] = { status = 200, body = '{"kind":"WidgetList","items":[]}' },
     ["nothing"] = 200,
 }
 
@@ -80,6 +82,23 @@ describe("with a pod that loops under a Deployment that seems ready,", function(
             end
         end)
     end
+
+    for _, plural in ipairs({ "events", "nodes" }) do
+        for _, status in ipairs({ 404, 500 }) do
+            it(
+                ("a wait still fails if %s are always answered with %d"):format(plural, status),
+                function()
+                    world.list_refusals[plural] = status
+                    assert.equal("failed", wait(60).code)
+                end
+            )
+        end
+    end
+
+    it("a discovery that lists nothing does not show that there are no pods", function()
+        world.discovery, world.list_refusals.pods = { items = {} }, 404
+        assert.equal("timeout", wait(60).code)
+    end)
 
     it("a real 403 only costs detail", function()
         world.list_refusals.pods = 403

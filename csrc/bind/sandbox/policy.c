@@ -33,9 +33,11 @@ static int table_insert(lua_State *S) {
     return lua_gettop(S) > 2 ? table_shift(S) : ks_call_original(S);
 }
 
+static const ks_library base = {"_G", luaopen_base,
+                                " assert error ipairs next pairs select tonumber tostring type ",
+                                (const luaL_Reg[]){{"unpack", ks_sandbox_unpack}, {0}}};
+
 static const ks_library libraries[] = {
-    {"_G", luaopen_base, " assert error ipairs next pairs select tonumber tostring type ",
-     (const luaL_Reg[]){{"unpack", ks_sandbox_unpack}, {0}}},
     {"math", luaopen_math, NULL, (const luaL_Reg[]){{0}}},
     {"string", luaopen_string, NULL, (const luaL_Reg[]){{"rep", string_rep}, {0}}},
     {"table", luaopen_table, NULL,
@@ -50,21 +52,45 @@ static int require_kubestatus(lua_State *S) {
     return luaL_error(S, "a policy may only require kubestatus");
 }
 
-/* run(source, ks) -> what the source returns */
+/* Its upvalues are the host's `on_undefined`, and the name of the table. */
+static int index_undefined(lua_State *S) {
+    lua_pushvalue(S, lua_upvalueindex(2));
+    lua_replace(S, 1);
+    return ks_call_original(S);
+}
+
+enum { SOURCE = 1, KS, NEW_POLICY, ON_UNDEFINED };
+
+/* Gives the table on top a metatable, which it leaves in its place. */
+static void watch_undefined(lua_State *S, const char *name) {
+    lua_createtable(S, 0, 2);
+    lua_pushvalue(S, ON_UNDEFINED);
+    lua_pushstring(S, name);
+    lua_pushcclosure(S, index_undefined, 2);
+    lua_setfield(S, -2, "__index");
+    lua_pushvalue(S, -1);
+    lua_setmetatable(S, -3);
+    lua_remove(S, -2);
+}
+
+/* run(source, ks, new_policy, on_undefined) -> what the source returns */
 static int run(lua_State *S) {
-    enum { SOURCE = 1, KS };
     ks_text source = ks_check_text(S, SOURCE);
+    ks_push_library(S, &base);
     for (size_t i = 0; i < KS_COUNT(libraries); i++) {
         ks_push_library(S, &libraries[i]);
-        if (i > 0) lua_setglobal(S, libraries[i].name);
+        lua_setglobal(S, libraries[i].name);
     }
-    /* A copy has no metatable, so ks.policy holds its own metamethods. */
+    watch_undefined(S, "");
     lua_getfield(S, KS, "policy");
-    lua_pushvalue(S, -1);
-    lua_setmetatable(S, -2);
-    lua_settop(S, KS);
+    watch_undefined(S, "ks.policy.");
+    lua_pushvalue(S, NEW_POLICY);
+    lua_setfield(S, -2, "__call");
+    lua_pushvalue(S, KS);
+    watch_undefined(S, "ks.");
     lua_pushvalue(S, KS);
     lua_setglobal(S, "ks");
+    lua_pushvalue(S, KS);
     lua_pushcclosure(S, require_kubestatus, 1);
     lua_setglobal(S, "require");
 

@@ -118,6 +118,8 @@ local function advice_for(http_status, status)
         return "the server or a proxy before it is in trouble: try again later"
     elseif http_status == 404 and status.name then
         return "check the name and the namespace"
+    elseif status.reason == "Proxy" then
+        return "this is not the API server's answer: check the proxy before it"
     elseif status.reason == "AlreadyExists" then
         return "delete that one first, or use generateName"
     end
@@ -160,12 +162,6 @@ local function advice_if_anonymous(identity, endpoint)
     return "no credentials are sent over plain http: use https, or ask for a Role that allows it"
 end
 
----@param head kubestatus.ResponseHead
----@return boolean
-local function is_web_page(head)
-    return (head.content_type or ""):find("^text/html") ~= nil
-end
-
 ---@param action string
 ---@param head kubestatus.ResponseHead
 ---@param body string
@@ -178,7 +174,8 @@ function M.http(action, head, body, identity, endpoint)
         status.message = authorization.redact(status.message or "", identity.authorization)
     else
         status = { message = quote(authorization.redact(body, identity.authorization)) }
-        status.reason = is_web_page(head) and "WebPage" or nil
+        -- The API server words each of its refusals as a Status.
+        status.reason = head.status == 403 and body ~= "" and "Proxy" or nil
     end
     local is_refusal = head.status == 401 or head.status == 403
     local advice = is_refusal and advice_if_anonymous(identity, endpoint) or nil
@@ -192,7 +189,7 @@ end
 ---@param head kubestatus.ResponseHead
 ---@return true?, string?, kubestatus.Failure?
 function M.unless_web_page(action, head)
-    if not is_web_page(head) then return true end
+    if not (head.content_type or ""):find("^text/html") then return true end
     local message = "cannot %s: the answer is a web page; check that the address is an API server's"
     return failure.new("api", message:format(action), { http_status = head.status })
 end

@@ -85,6 +85,7 @@ end
 function Api:rediscover(call, resource)
     local resources, message, err = self:kinds(call)
     if not resources then return nil, message, err end
+    if not resources[1] then return failure.new("api", "discovery lists no kind at all") end
     local name = resource.plural .. "." .. resource.group
     local found = kinds.find(resources, name, resource.api_version)
     -- A definition may have moved on to another version.

@@ -10,6 +10,7 @@ local url = require("kubestatus.api.url")
 local M = {}
 
 local PAGE_SIZE = 500
+local ANY_LIST = { List = true, PartialObjectMetadataList = true }
 -- The server gives up on an answer that goes unread for a minute, and cuts it off.
 local LONGEST_UNREAD = 10
 
@@ -58,11 +59,9 @@ end
 local function is_list_of(resource, head)
     if head.lists ~= 1 or head.loose_objects > 0 or head.is_bare_array then return false end
     if not head.kind then return head.resource_version ~= nil or head.has_items end
-    local item_kind = head.kind:match("^(.*)List$")
     -- A definition may give its list any name.
-    return kinds.of[item_kind] == nil
-        or item_kind == resource.kind
-        or not kinds.by_key[resource.key]
+    if not kinds.by_key[resource.key] then return true end
+    return ANY_LIST[head.kind] or head.kind == resource.kind .. "List"
 end
 
 ---@class kubestatus.Listing

@@ -16,6 +16,9 @@ local M = {}
 
 local MOST_PARTS, LONGEST_SEARCH = 12, 64 * 1024
 
+-- Charts make the keys of these from their values.
+local FREE_KEYS = { data = true, stringData = true, binaryData = true }
+
 -- Whole descriptions.
 local PLAIN = {
     "Install complete",
@@ -159,7 +162,7 @@ local function vocabulary_of(release)
     local function add_keys(value)
         for key, member in pairs(type(value) == "table" and value or {}) do
             vocabulary.keys[key] = true
-            add_keys(member)
+            if not FREE_KEYS[key] then add_keys(member) end
         end
     end
     for _, source in

@@ -26,7 +26,8 @@ end
 
 ---`ks.policy` for a file, which gets copies: so a policy is its rules and a function.
 ---@param api kubestatus.policy
----@return table
+---@return table ks
+---@return function new_policy
 local function api_for_file(api)
     local function decide(self, ...)
         return assert(api(self.rules)):decide(...)
@@ -34,20 +35,27 @@ local function api_for_file(api)
     local function plain(policy, ...)
         return policy and { rules = policy.rules, decide = decide }, ...
     end
-    return {
-        fail_fast = api.fail_fast,
-        load = function(path)
-            return plain(api.load(path))
-        end,
-        __call = function(_, rules)
-            return plain(api(rules))
-        end,
-        -- A nil in a list of rules would leave them out in silence.
-        __index = function(_, name)
-            local guess = suggest.nearest(tostring(name), { "fail_fast", "load" })
-            error(("ks.policy has no %s%s"):format(name, guess), 0)
-        end,
-    }
+    local function load_policy(path)
+        return plain(api.load(path))
+    end
+    local function new_policy(_, rules)
+        return plain(api(rules))
+    end
+    return { policy = { fail_fast = api.fail_fast, load = load_policy } }, new_policy
+end
+
+---A nil in a table would leave out a rule or a condition in silence. Elsewhere, as in `count or 0`,
+---an undefined name is meant.
+---@param source string
+---@return fun(prefix: string, name: any)
+local function undefined_checker(source)
+    return function(prefix, name)
+        name = tostring(name)
+        if prefix == "" and not source:find("[={,]%s*" .. name .. "%s*[,;}]") then return end
+        local advice = suggest.nearest(name, { "fail_fast" }):gsub("fail_fast", "ks.policy.%0")
+        if advice == "" and prefix == "" then advice = "; if it is text, put it in quotes" end
+        error(("%s%s is not defined%s"):format(prefix, name, advice), 0)
+    end
 end
 
 ---@param text string
@@ -59,9 +67,9 @@ local function run_lua(text, path, api)
     if nested_files == MOST_NESTED_FILES then return nil, "it loads itself, or nests too deeply" end
     local prefix = ("kubestatus: cannot use the policy%s: "):format(path and " " .. path or "")
     local source = load("return " .. text, "=policy", "t") and "return " .. text or text
-    local run, ks = core.policy_runner(prefix), { policy = api_for_file(api) }
+    local run, ks, new_policy = core.policy_runner(prefix), api_for_file(api)
     nested_files = nested_files + 1
-    local has_run, result = pcall(run, source, ks)
+    local has_run, result = pcall(run, source, ks, new_policy, undefined_checker(source))
     nested_files = nested_files - 1
     if has_run then return result end
     if failure.is_interrupt(result) or result:sub(1, #prefix) ~= prefix then error(result, 0) end
@@ -101,11 +109,10 @@ end
 ---@return string? problem
 local function read_data(text)
     if text:find("^%s*/[/*]") then return nil, "JSON cannot have comments; in YAML, use #" end
-    local lines, problem = core.yaml_to_json(text, true)
     -- Only YAML's reader notices a repeated key, but it refuses some JSON, such as surrogates.
-    if not tostring(problem):find("repeated") and format.streams(text) and json.decode(text) then
-        lines = text:gsub("%s", " ")
-    end
+    local is_json = format.streams(text) and json.decode(text)
+    local lines, problem = core.yaml_to_json(is_json and text:gsub("\\u[dD]", "\\u0") or text, true)
+    if is_json and not tostring(problem):find("repeated") then lines = text:gsub("%s", " ") end
     if not lines then return nil, problem end
     if lines == "" then return nil, "it is empty; write [] for no rules" end
     if lines:find("\n.") then return nil, "it has several YAML documents; a policy is one list" end

@@ -8,7 +8,9 @@ local M = {}
 ---@return string? advice for the mistakes that any name may have
 local function advice_for(value)
     if value == "" then return "leave the key out to match any" end
-    if value:find("[*?^$|[]") then return "there are no patterns: list each, or use when in Lua" end
+    if value:find("[*?+^$|[]") then
+        return "there are no patterns: list each, or use when in Lua"
+    end
     if not value:find("[,%s]") then return nil end
     return ("write a list, as in [%s]"):format(
         (value:match("^[,%s]*(.-)[,%s]*$"):gsub("[,%s]+", ", "))
@@ -31,21 +33,26 @@ local function sorted_letters(word)
     return table.concat(letters, " ")
 end
 
----Many real kinds are close to a built-in one: CronTab, KService, Endpoint, Pool. So only one slip
----after the first letter counts, and in a short word only a swap.
----@param word string in lower case
+---Many real kinds are close to a built-in one: CronTab, KService, Endpoint, Pool. So only swapped
+---letters count, or one other slip in a longer word, and never the first letter.
+---@param word string
+---@param name string
+---@return boolean
+local function is_slip_for(word, name)
+    if word:byte() ~= name:byte() or math.abs(#word - #name) > 1 then return false end
+    local slips = suggest.distance(word, name)
+    if sorted_letters(word) == sorted_letters(name) then return slips <= 2 end
+    return slips == 1 and #word > 4 and word .. "s" ~= name
+end
+
+---@param value string `kind` or `kind.group`, in lower case
 ---@return kubestatus.Resource?
-local function built_in_meant_by(word)
+local function built_in_meant_by(value)
+    local word, group = value:match("^([^.]*)%.?(.*)$")
     for _, resource in ipairs(kinds.BUILT_IN) do
-        for _, name in ipairs({ resource.kind:lower(), resource.plural }) do
-            local is_close = word:byte() == name:byte()
-                and math.abs(#word - #name) <= 1
-                and word .. "s" ~= name
-                and suggest.distance(word, name) == 1
-            if is_close and (#word > 4 or sorted_letters(word) == sorted_letters(name)) then
-                return resource
-            end
-        end
+        local is_close = is_slip_for(word, resource.kind:lower())
+            or is_slip_for(word, resource.plural)
+        if is_close and (group == "" or group == resource.group) then return resource end
     end
     return nil
 end
@@ -66,8 +73,8 @@ function M.kind(value)
         advice = "write the kind itself, as in Widget or Widget.example.com"
     else
         local meant = built_in_meant_by(value:lower())
-        local question = "did you mean %s? If it is a kind of its own, write it as %s.GROUP"
-        advice = meant and question:format(meant.kind, (value:gsub("^%l", string.upper)))
+        local question = "did you mean %s? If it is a kind of its own, write it as Kind.group"
+        advice = meant and question:format(meant.kind)
     end
     if advice then return refuse("a kind", value, advice) end
     return value:lower()
@@ -107,18 +114,20 @@ function M.object(value)
     return value
 end
 
----Only a few kinds, such as roles, may have capitals in their names.
+---Some kinds, such as roles, may have almost any name, and theirs mostly have a colon.
 ---@param names? table<string, true>
 ---@param wanted_kinds? table<string, true>
 ---@return string? problem
-function M.problem_with_case(names, wanted_kinds)
+function M.problem_with(names, wanted_kinds)
     for kind in pairs(names and wanted_kinds or {}) do
         if not (kinds.find(kinds.BUILT_IN, kind) or {}).is_workload then return nil end
     end
     for name in pairs(names or {}) do
-        local problem =
-            'name must be in lower case, not "%s"; if its kind allows that, give the kind'
-        if name:find("%u") then return problem:format(name) end
+        if name:find("[^%l%d.-]") and (wanted_kinds or not name:find("[:_]")) then
+            local problem = 'name cannot be "%s": a workload\'s has only lower-case letters, digits, '
+                .. "- and .; if another kind is meant, give it"
+            return problem:format(name)
+        end
     end
     return nil
 end

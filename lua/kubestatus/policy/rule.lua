@@ -110,7 +110,7 @@ function M.compile(rule)
     if values.max_attempts and values.action ~= "retry" then
         return nil, "max_attempts goes only with the action retry"
     end
-    local problem = names.problem_with_case(values.name, values.kind)
+    local problem = names.problem_with(values.name, values.kind)
     if problem then return nil, problem end
     return { source = rule, values = values }
 end

@@ -54,20 +54,25 @@ function Loop:has_tried_all(time)
     return subscription:is_settled()
 end
 
+---@param is_late boolean the grace is over
 ---@return boolean whether all that could change the code has been read since it came
-function Loop:knows_causes()
-    local views, is_known = {}, true
+function Loop:knows_causes(is_late)
+    local subscription, is_known = self.subscription, true
     local may_override = self.policy and self.policy:_can_override_failure()
     for member in pairs(self.judge.ending) do
-        if may_override or member.code == "retry" or not member.diagnosis.final then
+        local views, is_final = {}, member.diagnosis.final
+        if may_override or member.code == "retry" or not is_final then
             is_known = Relatives.add_views(member, views) and is_known
             if not (member.is_deleted or member:has_finished()) then
                 views[member.goal.view] = true
             end
         end
-    end
-    for view in pairs(views) do
-        is_known = is_known and self.subscription:is_confirmed(view, self.failing_since)
+        for view in pairs(views) do
+            -- A crash loop looks healthy at times, so its failure cannot be put off for ever.
+            local is_given_up = is_late and not (is_final or view.is_listed)
+            is_known = is_known
+                and (is_given_up or subscription:is_confirmed(view, self.failing_since))
+        end
     end
     return is_known
 end
@@ -81,7 +86,7 @@ function Loop:confirm_failure(now)
     self.failing_since = self.failing_since or now
     local has_tried, limit =
         self:has_tried_all(self.failing_since), self.failing_since + GRACE_FOR_CAUSE
-    local is_known = self:knows_causes()
+    local is_known = self:knows_causes(now >= limit)
     return is_known and (has_tried or now >= limit), now < limit and limit or nil
 end
 

@@ -178,14 +178,20 @@ function M.fill_in(records, kind, api_version)
 end
 
 ---Kubernetes has no rule for plurals, but without discovery English is the best guess.
+---@param kind string
+---@return string
+function M.guess_plural(kind)
+    local lower = kind:lower()
+    return lower:find("[^aeiou]y$") and lower:sub(1, -2) .. "ies"
+        or lower .. ((lower:find("[sxz]$") or lower:find("[cs]h$")) and "es" or "s")
+end
+
 ---@param record kubestatus.Record
 ---@return kubestatus.Resource
 function M.guess(record)
     local built_in = M.of[record.kind]
     if built_in and built_in.key == M.key_of(record) then return built_in end
-    local lower = record.kind:lower()
-    local plural = lower:find("[^aeiou]y$") and lower:sub(1, -2) .. "ies"
-        or lower .. ((lower:find("[sxz]$") or lower:find("[cs]h$")) and "es" or "s")
+    local plural = M.guess_plural(record.kind)
     return M.describe(record.api_version or "", record.kind, plural, record.namespace ~= nil, {})
 end
 

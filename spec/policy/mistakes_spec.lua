@@ -19,8 +19,10 @@ describe("a policy is refused, with what was meant,", function()
         ["name: Web"] = "only lower-case letters",
         ["kind: Jbo"] = "did you mean Job?",
         ['kind: "deploy,sts"'] = "write a list, as in [deploy, sts]",
-        ["kind: deployment/web"] = "give web as the name",
-        ["kind: widgets.example.com"] = "as in Widget or Widget.example.com",
+        ["kind: deployment/web"] = "write the kind alone",
+        ["kind: Deployment.batch"] = "did you mean Deployment?",
+        ["kind: deplyo"] = "did you mean Deployment?",
+        ['name: "web "'] = "remove the space",
         ["kind: all"] = "leave the key out",
         ['kind: "*"'] = "there are no patterns",
         ['namespace: "ns-*"'] = "there are no patterns",
@@ -73,6 +75,13 @@ describe("a policy still takes", function()
         local kind = "kind: Services.example.com"
         assert.equal("fail", decide(kind, { kind = "Services", group = "example.com" }))
         assert.equal("wait", decide(kind, { kind = "Services", group = "example.org" }))
+    end)
+
+    it("a custom kind as kubectl spells it", function()
+        local widget = { kind = "Widget", group = "example.com" }
+        for _, kind in ipairs({ "widget", "widgets", "widgets.example.com" }) do
+            assert.equal("fail", decide("kind: " .. kind, widget))
+        end
     end)
 
     it("odd names that objects do have", function()

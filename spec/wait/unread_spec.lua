@@ -61,6 +61,8 @@ describe("with a pod that loops under a Deployment that seems ready,", function(
                 world.list_refusals.pods = fault
                 local ending, message = wait(60)
                 assert.not_equal("ok", ending.code)
+                assert.is_false(ending.targets[1].done)
+                assert.matches("cannot list pods", ending.targets[1].message)
                 assert.matches("cannot list pods", message)
             end
         )
@@ -98,6 +100,28 @@ describe("with a pod that loops under a Deployment that seems ready,", function(
     it("a discovery that lists nothing does not show that there are no pods", function()
         world.discovery, world.list_refusals.pods = { items = {} }, 404
         assert.equal("timeout", wait(60).code)
+    end)
+
+    it("a report and explain ask once more, and do not take a 404 for a missing target", function()
+        for method, target in pairs({ report = {}, explain = "deploy/web" }) do
+            world.list_refusals.events, world.list_delays.events = 404, 1
+            assert.equal("api", select(3, call(method, target)).code)
+            world:at(world.time + 1.5, function()
+                world.list_refusals.events = nil
+            end)
+            assert(call(method, target))
+        end
+    end)
+
+    it("a cache says which list keeps it from being read", function()
+        world.list_refusals.events = 404
+        local _, message, failure = world:run(function(client)
+            local cache = client:cache()
+            cache:run({ timeout = 5 })
+            return cache:pods()
+        end)
+        assert.equal("stale", failure.code)
+        assert.matches("cannot list events", message)
     end)
 
     it("a real 403 only costs detail", function()

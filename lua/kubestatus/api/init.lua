@@ -11,7 +11,7 @@ local url = require("kubestatus.api.url")
 ---@field connection kubestatus.Connection
 ---@field namespace string
 ---@field discovered? kubestatus.Discovery
-local Api = { learns_time = true }
+local Api = { is_remote = true }
 Api.__index = Api
 
 local LARGEST_LOG = 16 * 1024 * 1024

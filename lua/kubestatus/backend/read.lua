@@ -33,7 +33,7 @@ local tables = require("kubestatus.tables")
 ---@class kubestatus.Backend
 ---@field namespace? string the default; nil for every namespace
 ---@field time fun(self): integer? the time to judge at, unless that is this machine's
----@field learns_time? boolean that time is right only once it has answered
+---@field is_remote? boolean its time is right only once it has answered, and its faults may pass
 ---@field health? kubestatus.HealthScripts
 ---@field graph? kubestatus.Graph when everything is already in memory
 ---@field is_streamed? boolean each list costs a pass over all that it has
@@ -70,6 +70,8 @@ local M = {}
 
 ---The state of an object that does not exist.
 M.ABSENT = { status = "NotFound", reason = "NotFound", message = "Not found", final = false }
+
+local NOT_TRIED_AGAIN = { aborted = true, timeout = true, config = true }
 
 local QUERY = {
     namespace = check.string,
@@ -218,6 +220,28 @@ function M.target(backend, call, resource, wanted)
         return M.not_found(resource.kind, namespace, wanted.name .. " with uid " .. wanted.uid)
     end
     return { record }
+end
+
+---For a list that a verdict rests on. A fault may have lasted a moment, so it is tried once more.
+---@param backend kubestatus.Backend
+---@param call? kubestatus.Call
+---@param resource kubestatus.Resource
+---@param query kubestatus.Query
+---@param sink kubestatus.Sink that can restart
+---@return true?, string?, kubestatus.Failure?
+function M.scan_for_verdict(backend, call, resource, query, sink)
+    local completed, message, err = M.scan(backend, call, resource, query, sink)
+    if not err or failure.is_tolerable(err) or not backend.is_remote then
+        return completed, message, err
+    end
+    if err.retry_after or NOT_TRIED_AGAIN[err.code] then return nil, message, err end
+    sink.restart()
+    completed, message, err = M.scan(backend, call, resource, query, sink)
+    -- `not_found` would be taken to be about the target.
+    if err and err.http_status == 404 then
+        err.code, err.absent = "api", nil
+    end
+    return completed, message, err
 end
 
 ---The whole object as a plain table.

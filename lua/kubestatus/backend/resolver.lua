@@ -116,7 +116,10 @@ function Resolver:fetch(needs)
     local function list(call, one)
         if self.failure then return end
         local query = tables.merged(one, { all_namespaces = not one.namespace })
-        local records, message, err = read.records(backend, call, one.resource, query)
+        local sink = read.collector({ yields = "records" })
+        local completed, message, err =
+            read.scan_for_verdict(backend, call, one.resource, query, sink)
+        local records = completed and sink.items
         self:note(message, err)
         for _, record in ipairs(records or {}) do
             self.graph:put(record.model)

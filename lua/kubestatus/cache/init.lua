@@ -102,6 +102,7 @@ local function keep_current(self, call)
         memory:apply(call, changes)
         if notifier then notifier:note(call, changes) end
         memory:note_states(views)
+        if not self._backend.has_synced then self._backend.problem = subscription:any_problem() end
         if memory.has_synced and self._backend ~= memory then
             memory.version, self._backend = self._backend.version + 1, memory
         end

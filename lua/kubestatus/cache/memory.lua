@@ -18,6 +18,7 @@ local ordered = require("kubestatus.cache.ordered")
 ---@field max_age number
 ---@field version integer
 ---@field has_synced? boolean every kind has been listed or found missing, so it can be read
+---@field problem? string why it has not, if a list has failed
 ---@field package states table<string, kubestatus.KindState> by resource key
 local CacheMemory = setmetatable({ description = "the cache" }, { __index = Memory })
 CacheMemory.__index = CacheMemory
@@ -126,10 +127,8 @@ end
 
 function CacheMemory:run(body)
     if not self.has_synced then
-        return failure.new(
-            "stale",
-            "the cache has not listed the cluster yet; is cache:run() running?"
-        )
+        local advice = self.problem or "is cache:run() running?"
+        return failure.new("stale", "the cache has not listed the cluster yet; " .. advice)
     end
     local now = clock.now()
     for _, state in pairs(self.states) do

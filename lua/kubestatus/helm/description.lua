@@ -64,6 +64,8 @@ local PHRASES = {
     "connection refused",
 }
 
+local UNDECLARED = "field not declared in schema"
+
 -- Those that follow a field's path.
 local FIELD_ERRORS = {
     "Invalid value",
@@ -74,7 +76,7 @@ local FIELD_ERRORS = {
     "Not found",
     "Too long",
     "Too many",
-    "field not declared in schema",
+    UNDECLARED,
     "duplicate entries for key",
     "expected string",
     "expected numeric",
@@ -147,7 +149,9 @@ local function safe_parts(description, vocabulary)
     for at, word, after in description:gmatch("()%f[%S](%S+):()") do
         for _, kind in ipairs(FIELD_ERRORS) do
             if description:sub(after + 1, after + #kind) == kind then
-                local path = known_start(vocabulary, (word:gsub("^%[", "")))
+                -- A field that no schema has may be a value that was indented wrongly.
+                local said = kind == UNDECLARED and word:gsub("[^.]*$", "") or word
+                local path = known_start(vocabulary, (said:gsub("^%[", "")))
                 add(at, path == "" and kind or path .. ": " .. kind)
             end
         end

@@ -140,8 +140,10 @@ function M.of(secret)
     if not release then return failure.new("input", place .. ": " .. problem) end
     local info = release.info
     if info.status == "uninstalled" then return nil end
-    local objects, message, err =
-        failure.within(place, targets_in(release.manifest, secret.namespace))
+    local objects, message, err = failure.within(
+        place .. ", which helm get manifest prints",
+        targets_in(release.manifest, secret.namespace)
+    )
     if not objects then return nil, message, err end
 
     local record = release_object_of(secret, release)

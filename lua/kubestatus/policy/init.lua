@@ -62,6 +62,7 @@ end
 local function compile(given)
     if getmetatable(given) == Policy then return given end
     given = rules_of(given)
+    if given == nil then return nil, "it returns nothing; end it with return { RULES }" end
     if not tables.is_list(given) then return nil, "a policy must be a list of rules" end
     local self = setmetatable({ rules = {}, _compiled = {} }, Policy)
     for position, item in ipairs(given) do

@@ -1,6 +1,7 @@
 ---The kinds and names in a rule. One that no object could have is refused, with what to write.
 local kinds = require("kubestatus.kinds")
 local suggest = require("kubestatus.suggest")
+local tables = require("kubestatus.tables")
 
 local M = {}
 
@@ -11,6 +12,7 @@ local function advice_for(value)
     if value:find("[*?+^$|[]") then
         return "there are no patterns: list each, or use when in Lua"
     end
+    if value:find("^%s") or value:find("%s$") then return "remove the space around it" end
     if not value:find("[,%s]") then return nil end
     return ("write a list, as in [%s]"):format(
         (value:match("^[,%s]*(.-)[,%s]*$"):gsub("[,%s]+", ", "))
@@ -50,8 +52,10 @@ end
 local function built_in_meant_by(value)
     local word, group = value:match("^([^.]*)%.?(.*)$")
     for _, resource in ipairs(kinds.BUILT_IN) do
-        local is_close = is_slip_for(word, resource.kind:lower())
-            or is_slip_for(word, resource.plural)
+        local is_close = tables.any(resource.names, function(name)
+            return (#name > 4 or name == resource.kind:lower() or name == resource.plural)
+                and is_slip_for(word, name)
+        end)
         if is_close and (group == "" or group == resource.group) then return resource end
     end
     return nil
@@ -64,13 +68,16 @@ function M.kind(value)
     local built_in, advice = kinds.find(kinds.BUILT_IN, value), advice_for(value)
     if advice then return refuse("a kind", value, advice) end
     if built_in then return built_in.kind:lower() end
-    local kind, name = value:match("^([^/]*)/(.*)$")
-    if kind then
-        advice = ("write the kind alone, and give %s as the name if it is one"):format(name)
+    local bare, group = value:match("^([^.]*)%.?(.*)$")
+    -- The group of a custom kind has a dot.
+    built_in = not group:find("%.") and kinds.find(kinds.BUILT_IN, bare) or nil
+    if built_in then
+        advice = ("did you mean %s?"):format(built_in.kind)
     elseif value:lower() == "all" then
         advice = advice_for("")
-    elseif not value:find("^%a[%w-]*$") and not value:find("^%u[%w-]*%.[%l%d.-]+$") then
-        advice = "write the kind itself, as in Widget or Widget.example.com"
+    elseif not (bare:find("^%a[%w-]*$") and group:find("^[%w.-]*$")) then
+        advice =
+            "write the kind alone, as in Deployment or Widget.example.com, and a name under name"
     else
         local meant = built_in_meant_by(value:lower())
         local question = "did you mean %s? If it is a kind of its own, write it as Kind.group"
@@ -84,8 +91,11 @@ end
 ---@param diagnosis {kind: string?, group: string?}
 ---@return boolean
 function M.has_kind(wanted, diagnosis)
-    local kind = (diagnosis.kind or ""):lower()
-    return (wanted[kind] or diagnosis.group and wanted[kind .. "." .. diagnosis.group]) == true
+    local kind, group = diagnosis.kind or "", "." .. (diagnosis.group or "")
+    for _, name in ipairs({ kind:lower(), kinds.guess_plural(kind) }) do
+        if wanted[name] or wanted[name .. group] then return true end
+    end
+    return false
 end
 
 ---@param what string
@@ -124,8 +134,8 @@ function M.problem_with(names, wanted_kinds)
     end
     for name in pairs(names or {}) do
         if name:find("[^%l%d.-]") and (wanted_kinds or not name:find("[:_]")) then
-            local problem = 'name cannot be "%s": a workload\'s has only lower-case letters, digits, '
-                .. "- and .; if another kind is meant, give it"
+            local problem = 'name cannot be "%s": a workload\'s has only lower-case letters, '
+                .. "digits, - and .; if another kind is meant, give it"
             return problem:format(name)
         end
     end

@@ -69,7 +69,7 @@ function Lists:scan(call, resource, sink)
     if self.backend:lacks(resource) then return {} end
     local query, is_scripted = self.query, self.backend.health and resource.takes_scripts
     sink.text = self.matchers[resource.key] and (is_scripted or query.field_selector) and true
-    local _, message, err = read.scan(self.backend, call, resource, {
+    local _, message, err = read.scan_for_verdict(self.backend, call, resource, {
         namespace = query.namespace,
         all_namespaces = query.all_namespaces,
         resource_version = query.resource_version,
@@ -160,7 +160,7 @@ function Lists:stream(resource, read_ahead)
         return taken, message, err
     end
     sink.on_answer = sink.restart
-    if not self.backend.learns_time then sink.restart() end
+    if not self.backend.is_remote then sink.restart() end
     return self:scan(self.call, resource, sink)
 end
 

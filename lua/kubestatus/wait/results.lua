@@ -1,6 +1,8 @@
 ---The diagnoses that a wait reports for its goals and their members.
+local Relatives = require("kubestatus.wait.relatives")
 local absence = require("kubestatus.wait.absence")
 local describe = require("kubestatus.describe")
+local tables = require("kubestatus.tables")
 
 local M = {}
 
@@ -21,6 +23,21 @@ function M.update_age(diagnosis, unix)
     diagnosis.waiting_on = describe.lasting(diagnosis.waiting_on, diagnosis.since, unix)
 end
 
+---A member is not done while a fault keeps its pods, or other relatives, from being read at all.
+---@param member kubestatus.Member
+local function withhold_if_unread(member)
+    local views, diagnosis = {}, member.diagnosis
+    if not (diagnosis and diagnosis.done) or member:has_finished() then return end
+    Relatives.add_views(member, views)
+    for view in pairs(views) do
+        local problem = not view.has_synced and member.goal.subscription:problem_of(view)
+        if problem then
+            local state = { status = "InProgress", reason = "NotConfirmed", message = problem }
+            member.diagnosis = tables.merged(diagnosis, state, { done = false })
+        end
+    end
+end
+
 ---@param goals kubestatus.Goal[]
 ---@param final_list_time? number
 ---@param unix number the time, for how long each has been waiting
@@ -30,6 +47,7 @@ function M.of(goals, final_list_time, unix)
     local diagnoses, codes = {}, {}
     for _, goal in ipairs(goals) do
         for _, member in ipairs(goal:sorted_members()) do
+            withhold_if_unread(member)
             diagnoses[#diagnoses + 1] = M.diagnosis_of(member)
             if member.diagnosis then codes[member.diagnosis] = member.code end
         end

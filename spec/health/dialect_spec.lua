@@ -30,7 +30,8 @@ describe("a script's clock", function()
     it("tells the time", function()
         local before = os.time()
         local seen = tonumber(health.evaluate("os.time()"))
-        assert.is_true(before <= seen and seen <= os.time())
+        -- The host's `os.time` reads a coarse clock, which turns to a new second a little late.
+        assert.is_true(before <= seen and seen <= os.time() + 1)
     end)
 
     it("refuses a date that lacks a part", function()

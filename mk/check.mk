@@ -1,20 +1,26 @@
 # Set-up, specs and static checks.
 
 LUAS       := lua5.4 luajit lua5.3
+BUILDS     := build
 SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 PORTABLE   := LUA=lua5.4 CPPFLAGS="$(CPPFLAGS) -DKS_PORTABLE"
 # Parallel unless the caller has chosen a number of jobs.
 BUILD_FLAGS = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) build
 
-.PHONY: setup test test-versions test-node record-node lint format sanitize
+.PHONY: setup builds test test-versions test-node record-node lint format sanitize
 
 setup: ## Install what the build needs
 	@scripts/setup build
 
+# One for each Lua, and a portable one.
+builds:
+	@for lua in $(LUAS); do \
+	    $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=$(BUILDS)/$$lua COMMON=$(BUILDS)/common || exit; done
+	@$(MAKE) $(BUILD_FLAGS) $(PORTABLE) BUILD=$(BUILDS)/portable
+
 test: ## Install what is missing, and run the specs on Lua 5.4, LuaJIT and Lua 5.3
 	@scripts/setup test
-	@for lua in $(LUAS); do $(MAKE) $(BUILD_FLAGS) LUA=$$lua || exit; done
-	@$(MAKE) $(BUILD_FLAGS) $(PORTABLE) BUILD=build/portable
+	@$(MAKE) --no-print-directory builds
 	@scripts/test
 
 test-versions: ## Run specs on other libcurls, an older Kubernetes and Arm (ONLY="arm gnutls" for some)
@@ -32,10 +38,7 @@ record-node: ## Record afresh the scenes that the specs replay (ONLY="job-oom he
 
 lint: ## Check warnings, formatting and types
 	@scripts/setup lint
-	@for lua in $(LUAS); do \
-	    $(MAKE) $(BUILD_FLAGS) LUA=$$lua BUILD=build/lint/$$lua COMMON=build/lint/common \
-	        CFLAGS="-O2 -Werror" || exit; done
-	@$(MAKE) $(BUILD_FLAGS) $(PORTABLE) BUILD=build/lint/portable CFLAGS="-O2 -Werror"
+	@$(MAKE) --no-print-directory builds BUILDS=build/lint CFLAGS="-O2 -Werror"
 	@scripts/lint
 
 format: ## Rewrite C and Lua in the project's style

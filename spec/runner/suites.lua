@@ -14,9 +14,11 @@ local SUITES = {
     ["lua5.4"] = { options = {} },
     -- Numbers, coroutines and the C API differ, and almost any spec may meet those.
     luajit = { options = lists.joined({ "--lua", "luajit" }, SMOKE), without = "invariance" },
-    -- Its numbers and coroutines are 5.4's, so sweeps over inputs and histories show nothing new.
+    -- Its numbers and coroutines are 5.4's, so these reach each binding, and sweeps add nothing.
     ["lua5.3"] = {
         options = lists.joined({ "--lua", "lua5.3" }, SMOKE),
+        folders = "cli client config conformance hardening health hosts policy readers release "
+            .. "report rules wait",
         without = "bad_input folders forms invariance property",
     },
     -- Only the skipping of JSON and the polling of sockets differ.

@@ -7,7 +7,7 @@
 
 #if defined(__x86_64__) && !defined(KS_PORTABLE)
 #define KS_X86 1
-#include <immintrin.h>
+#include <emmintrin.h> /* only SSE2: the header of all extensions is slow to compile */
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON) && !defined(KS_PORTABLE)
 #define KS_NEON 1
 #include <arm_neon.h>

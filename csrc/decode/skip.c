@@ -2,6 +2,10 @@
 
 #include "base/simd.h"
 
+#ifdef KS_X86
+#include <immintrin.h>
+#endif
+
 enum {
     BLOCK = 64,
     CASE_BIT = 0x20, /* setting it turns [ and ] into { and } */

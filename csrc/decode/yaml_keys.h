@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* The keys that tell an object or a list. The last three are within `metadata`. */
+/* The keys that tell an object or a list. The last four are within `metadata`. */
 typedef enum {
     KS_KEY_OTHER,
     KS_KEY_API_VERSION,
@@ -13,19 +13,24 @@ typedef enum {
     KS_KEY_METADATA,
     KS_KEY_KIND,
     KS_KEY_NAME,
+    KS_KEY_GENERATE_NAME,
     KS_KEY_NAMESPACE,
     KS_KEY_UID,
-    KS_KEY_COUNT
 } ks_key;
+
+/* Hashes of what one `metadata` says, or 0 where it is silent. */
+typedef struct {
+    size_t name, namespace, uid;
+} ks_identity;
 
 /* What a mapping that may be an object has had so far. A zeroed one has had nothing. */
 typedef struct {
-    struct {
-        unsigned char count; /* up to 2 */
-        bool has_changed;
-        size_t hash;
-    } of[KS_KEY_COUNT];
-    bool has_repeat;
+    size_t counts[KS_KEY_KIND + 1];
+    size_t group, kind;         /* hashes of the last */
+    ks_identity reading, named; /* the open `metadata`, and the last that had a name */
+    bool has_body;              /* a key such as `spec`, since it was first named */
+    bool has_repeat, has_two_groups, has_two_kinds, has_two_names;
+    bool is_named_twice, has_body_between;
 } ks_object_keys;
 
 /* Keys and values are JSON. */

@@ -16,6 +16,7 @@ describe("a policy is refused, with what was meant,", function()
         ["kind: Deplyomnet"] = "did you mean Deployment?",
         ["name: web.+"] = "there are no patterns",
         ["name: web_1, kind: deploy"] = "only lower-case letters",
+        ["name: web-"] = "there are no patterns",
         ["name: Web"] = "only lower-case letters",
         ["kind: Jbo"] = "did you mean Job?",
         ['kind: "deploy,sts"'] = "write a list, as in [deploy, sts]",
@@ -102,9 +103,21 @@ describe("a policy still takes", function()
         pod.status.containerStatuses = { { name = "main", state = { waiting = waiting } } }
         local event = world.event(pod, "Failed", "Failed to pull image (quota at 95%): denied")
         local found = world.report({ pod, event }).items[1]
-        for _, text in ipairs({ "Back-off pulling", "image (quota", "at 95%", "^Back%-off %a+" }) do
+        for _, text in ipairs({
+            "Back-off pulling",
+            "image (quota",
+            "at 95%",
+            "^Back%-off %a+",
+            "^Back-off .* image",
+            "^Bax-ck%-off",
+            "ImagePullBackOff",
+            "ImagePullBackOff: Back-off pulling",
+            "ImagePull in container main",
+        }) do
             assert.equal("fail", decide(("message: '%s'"):format(text), found), text)
         end
-        assert.equal("wait", decide("message: Back-off restarting", found))
+        for _, text in ipairs({ "Back-off start", "^Back.off [^a-z]", "^B%u-k", "PullBack" }) do
+            assert.equal("wait", decide(("message: '%s'"):format(text), found), text)
+        end
     end)
 end)

@@ -1,11 +1,12 @@
 ---A rule's `message`: text that was copied from the output, or a Lua pattern.
+local describe = require("kubestatus.describe")
 local tables = require("kubestatus.tables")
 
 ---Lua reports a malformed pattern only when a match gets that far, so read it through.
 ---@param pattern string
----@return boolean
-local function is_well_formed(pattern)
-    local at, open, captures = 1, 0, 0
+---@return string? hyphenated with each - within a word standing for itself; nil if malformed
+local function read_pattern(pattern)
+    local at, open, captures, escapes = 1, 0, 0, {}
     while at <= #pattern do
         local token = pattern:match("^%%b..", at)
             or pattern:match("^%%f%f[%[]", at)
@@ -15,14 +16,15 @@ local function is_well_formed(pattern)
             not token
             or (token:find("^%%%d") and (token == "%0" or tonumber(token:sub(2)) > captures))
         then
-            return false
+            return nil
         end
         at = at + #token
+        if token:find("^%w") and pattern:find("^%-%w", at) then escapes[at] = "%-" end
         if token == "[" then
             at = pattern:match("^%^?()", at)
             repeat
                 at = at + (pattern:sub(at, at) == "%" and 2 or 1)
-                if at > #pattern then return false end
+                if at > #pattern then return nil end
             until pattern:sub(at, at) == "]"
             at = at + 1
         elseif token == "(" then
@@ -30,9 +32,9 @@ local function is_well_formed(pattern)
         elseif token == ")" then
             open, captures = open - 1, captures + 1
         end
-        if open < 0 or open + captures > 32 then return false end
+        if open < 0 or open + captures > 32 then return nil end
     end
-    return open == 0
+    return open == 0 and pattern:gsub("()%-", escapes) or nil
 end
 
 ---Copied words may hold a stray bracket or percent sign, and are then no broken pattern.
@@ -47,17 +49,26 @@ end
 ---@type kubestatus.Checker
 return function(wanted)
     if type(wanted) ~= "string" then return nil, "a string" end
-    local is_pattern = is_well_formed(wanted)
-    if not (is_pattern or is_phrase(wanted)) then
+    local hyphenated = read_pattern(wanted)
+    if not (hyphenated or is_phrase(wanted)) then
         return nil, "a valid Lua pattern; put % before each of ( ) [ % that stands for itself"
     end
     local function is_in(text)
-        return text and (text:find(wanted, 1, true) or is_pattern and text:find(wanted))
+        return text:find(wanted, 1, true)
+            or hyphenated and (text:find(wanted) or text:find(hyphenated))
+    end
+    -- A word or a pattern would find too much in what is put around the cluster's own text.
+    local function is_copied_from(line)
+        return wanted:find(" ") and line:find(wanted, 1, true)
     end
     return function(diagnosis)
         if is_in(diagnosis.message or "") or is_in(diagnosis.detail or "") then return true end
+        if diagnosis.status and is_copied_from(describe.state(diagnosis)) then return true end
         return tables.any(diagnosis.evidence or {}, function(step)
+            if step.reason == wanted then return true end
+            if not step.message then return false end
             return is_in(step.message)
+                or is_copied_from((step.reason or "") .. ": " .. step.message)
         end)
     end
 end

@@ -119,7 +119,7 @@ function M.object(value)
     local kind, name = value:match("^(.*)/(.*)$")
     local advice = advice_for(value)
         or kind and ("write kind: %s and name: %s"):format(kind, name)
-        or value:find("%%") and advice_for("*")
+        or (value:find("%%") or value:find("%-$")) and advice_for("*")
     if advice then return refuse("an object's name", value, advice) end
     return value
 end

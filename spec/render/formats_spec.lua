@@ -137,9 +137,16 @@ describe("a report", function()
         assert.matches(series:format("a", 1), metrics(report), 1, true)
         assert.matches(series:format("b", 0), metrics(report), 1, true)
         local names = 'concat(//testcase[1]/@name, ", ", //testcase[2]/@name)'
-        assert.equal("widget/w, widget/w (a.example.com)", xpath(render(report, "junit"), names))
+        local cases = xpath(render(report, "junit"), names)
+        assert.equal("widget/w (b.example.com), widget/w (a.example.com)", cases)
         local source = ks.snapshot({ text = world.text(widgets) })
         assert.equal("b.example.com", assert(source:get(report.items[1])).metadata.uid)
+    end)
+
+    it("as metrics names an object of a custom kind that is called Pod", function()
+        local pod = { kind = "Pod", group = "example.com", name = "x", status = "Failed" }
+        local text = metrics({ code = "failed", targets = { pod } })
+        assert.matches('_done{kind="Pod",group="example.com",name="x"} 0\n', text, 1, true)
     end)
 
     it("as metrics gives 0 or 1 for a target that was named twice", function()

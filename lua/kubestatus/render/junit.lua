@@ -91,6 +91,19 @@ local function failure_of_whole(view, failed)
     )
 end
 
+---Some CI systems show one case for each name, so these need their group in it.
+---@param view kubestatus.ReportView
+---@return table<string, boolean> kinds that several groups have
+local function shared_kinds(view)
+    local groups, is_shared = {}, {}
+    for _, row in ipairs(view.rows) do
+        local kind, group = row.state.kind or "", row.state.group or ""
+        groups[kind] = groups[kind] or group
+        is_shared[kind] = is_shared[kind] or groups[kind] ~= group
+    end
+    return is_shared
+end
+
 ---@type kubestatus.Format
 return function(value, emit)
     local view, counts = View.of(value), { passed = 0, skipped = 0, failed = 0 }
@@ -113,14 +126,13 @@ return function(value, emit)
         ('  <testsuite name="%s" %s skipped="%d"%s>\n'):format(suite, totals, counts.skipped, time)
     )
     if whole then emit(test_case("kubestatus", suite, { whole })) end
-    local groups = {}
+    local is_shared = shared_kinds(view)
     for _, item in ipairs(view.items) do
         local state, tone = view:judge(item)
         local class, name = state.namespace or "cluster", describe.label(state)
-        -- Some CI systems show one case for each name, and kinds of two groups may share one.
-        local key, group = class .. " " .. name, state.group or "core"
-        groups[key] = groups[key] or group
-        if groups[key] ~= group then name = ("%s (%s)"):format(name, group) end
+        if state.group and is_shared[state.kind] then
+            name = ("%s (%s)"):format(name, state.group)
+        end
         emit(test_case(class, name, content_of(view, state, tone)))
     end
     -- One case stands for them all, since some CI systems fail a suite that has none.

@@ -38,7 +38,7 @@ end
 ---@param object kubestatus.Diagnosis
 ---@param last_label? string
 function Gauge:set(value, object, last_label)
-    if object.kind == "Pod" or not object.name then return end
+    if object.kind == "Pod" and not object.group or not object.name then return end
     local key = self:key(object.namespace, object.kind, object.group, object.name, last_label)
     self.series[key] = math.min(self.series[key] or value, value)
 end

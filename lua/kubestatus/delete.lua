@@ -77,9 +77,8 @@ return function(api, given, given_options)
     end
     local target, message, err = targets.parse("delete", given, options.namespace)
     if not target then return nil, message, err end
-    -- An unset variable leaves a selector empty, and the server skips blanks and empty terms.
-    local is_narrow = target.name
-        or (target.selector .. (target.field_selector or "")):find("[^%s,]")
+    -- An unset variable leaves a selector empty, and the server skips blanks and a bare =.
+    local is_narrow = target.name or (target.selector .. (target.field_selector or "")):find("%w")
     if not (is_narrow or options.all) then
         message =
             "an empty selector would delete all of the kind %s; if that is meant, add all = true"

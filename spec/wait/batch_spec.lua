@@ -209,6 +209,7 @@ live.describe("deleting", function(cluster)
             { selector = "" },
             { selector = " " },
             { field_selector = "" },
+            { field_selector = "=" },
             { selector = "", field_selector = "," },
             { selector = "", all = false },
         }) do

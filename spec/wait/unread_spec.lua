@@ -97,6 +97,15 @@ describe("with a pod that loops under a Deployment that seems ready,", function(
         end
     end
 
+    it("a wait asks again when pods are once answered with the server's own 400", function()
+        local status = '{"kind":"Status","code":400,"reason":"BadRequest"}'
+        world.list_refusals.pods = { status = 400, body = status }
+        world:at(0.05, function()
+            world.list_refusals.pods = nil
+        end)
+        assert.equal("failed", wait(60).code)
+    end)
+
     it("a discovery that lists nothing does not show that there are no pods", function()
         world.discovery, world.list_refusals.pods = { items = {} }, 404
         assert.equal("timeout", wait(60).code)

@@ -48,7 +48,7 @@ function Retries:is_transient(err)
         -- Discovery may list a new definition a moment before it is served.
         if err.absent == "kind" and not self.is_built_in then return true end
         -- Once a list has come whole the address is right, so a proxy may be at fault for a moment.
-        local is_bad_selector = err.http_status == 400 and err.code == "input"
+        local is_bad_selector = err.http_status == 400 and err.code == "input" and self.failures > 1
         return (self.has_read or hub.has_read and not is_bad_selector) == true
     end
     self.refused_since = self.refused_since or clock.now()

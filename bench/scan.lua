@@ -5,7 +5,7 @@ local files = require("spec.support.files")
 local ks = require("kubestatus")
 local process = require("spec.support.process")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local RUNS, PASSES = 5, 3
 

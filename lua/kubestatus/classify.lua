@@ -1,5 +1,5 @@
 ---The pure functions. They check their options here; every rule is in C.
-local check = require("kubestatus.check")
+local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 
 ---A decoded object, or its JSON text.
@@ -46,7 +46,7 @@ M.OPTIONS = {
 local function readable(caller, name, value)
     check.argument(caller, name, value, check.table_or_text)
     if type(value) == "table" then return value end
-    local format = require("kubestatus.dump.format")
+    local format = require("kubestatus.source.dump.format")
     return format.readable(format.without_mark(value))
 end
 

@@ -1,22 +1,23 @@
 ---kubestatus: is a Kubernetes workload done, and if not, why not?
 local classify = require("kubestatus.classify")
 local json = require("kubestatus.json")
+local public = require("kubestatus.util.failure").public
 local render = require("kubestatus.render")
 local scan = require("kubestatus.scan")
 
 -- These are required where they are used, so that the command starts fast. The library loads them
 -- now, because a server's worker may have dropped the right to read them by then.
 require("kubestatus.cache")
-require("kubestatus.api.discovery")
-require("kubestatus.api.write")
-require("kubestatus.watch")
+require("kubestatus.source.cluster.discovery")
+require("kubestatus.source.cluster.write")
+require("kubestatus.client.watch")
 require("kubestatus.config.exec_plugin")
 require("kubestatus.config.no_proxy")
-require("kubestatus.suggest")
-require("kubestatus.create")
-require("kubestatus.delete")
+require("kubestatus.util.suggest")
+require("kubestatus.client.create")
+require("kubestatus.client.delete")
 require("kubestatus.helm")
-require("kubestatus.logs")
+require("kubestatus.client.logs")
 require("kubestatus.report")
 require("kubestatus.backend.explain")
 require("kubestatus.wait")
@@ -28,21 +29,21 @@ end
 return {
     _VERSION = require("kubestatus.version"),
 
-    status = classify.status,
-    pod = classify.pod,
-    scan = scan.scan,
+    status = public(classify.status),
+    pod = public(classify.pod),
+    scan = public(scan.scan),
     scanner = scan.scanner,
-    explain = classify.explain,
-    pod_failure = classify.pod_failure,
-    task_conditions = classify.task_conditions,
-    rollup = classify.rollup,
-    count_pods = classify.count_pods,
-    manifests = require("kubestatus.target.manifests").targets,
+    explain = public(classify.explain),
+    pod_failure = public(classify.pod_failure),
+    task_conditions = public(classify.task_conditions),
+    rollup = public(classify.rollup),
+    count_pods = public(classify.count_pods),
+    manifests = public(require("kubestatus.target.manifests").targets),
 
-    connect = require("kubestatus.client").connect,
-    snapshot = require("kubestatus.snapshot").open,
-    health = require("kubestatus.health").new,
-    render = render.render,
+    connect = public(require("kubestatus.client").connect),
+    snapshot = public(require("kubestatus.snapshot").open),
+    health = public(require("kubestatus.health").new),
+    render = public(render.render),
     policy = require("kubestatus.policy"),
 
     array = json.array,

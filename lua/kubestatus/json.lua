@@ -1,6 +1,6 @@
 ---Whole documents as plain tables. lua-cjson decodes them.
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 
 local M = { null = core.null, encode = core.to_json }
 

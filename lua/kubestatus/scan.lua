@@ -1,10 +1,10 @@
 ---The fast path: a pod list in JSON or protobuf becomes summaries, whole or in pieces.
-local check = require("kubestatus.check")
+local check = require("kubestatus.util.check")
 local classify = require("kubestatus.classify")
 local core = require("kubestatus.core")
-local format = require("kubestatus.dump.format")
-local pieces = require("kubestatus.dump.pieces")
-local tables = require("kubestatus.tables")
+local format = require("kubestatus.source.dump.format")
+local pieces = require("kubestatus.source.dump.pieces")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,10 +1,10 @@
 ---A saved dump as a source.
 local Memory = require("kubestatus.backend.memory")
-local Source = require("kubestatus.source")
+local Source = require("kubestatus.reads")
 local Stream = require("kubestatus.backend.stream")
-local check = require("kubestatus.check")
-local dump = require("kubestatus.dump")
-local input = require("kubestatus.dump.input")
+local check = require("kubestatus.util.check")
+local dump = require("kubestatus.source.dump")
+local input = require("kubestatus.source.dump.input")
 
 ---@class kubestatus.SnapshotOptions
 ---@field path? string a file, a folder, or "-" for standard input

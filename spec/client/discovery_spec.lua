@@ -1,15 +1,15 @@
 local background = require("spec.support.background")
 local clients = require("spec.support.clients")
-local discovery = require("kubestatus.api.discovery")
+local discovery = require("kubestatus.source.cluster.discovery")
 local keeper = require("spec.support.keeper")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
 local mock_server = require("spec.support.mock_server")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local server = require("spec.support.servers.http")
-local url = require("kubestatus.api.url")
+local url = require("kubestatus.source.cluster.url")
 
 local assert_failure = clients.assert_failure
 

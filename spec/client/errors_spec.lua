@@ -288,7 +288,7 @@ end)
 
 describe("the delay between attempts", function()
     it("doubles up to a bound, and varies", function()
-        local backoff, seen, count = require("kubestatus.api.backoff"), {}, 0
+        local backoff, seen, count = require("kubestatus.source.cluster.backoff"), {}, 0
         for attempt = 1, 2000 do
             local delay, least = backoff(attempt), math.min(0.1 * 2 ^ (attempt - 1), 4)
             assert.is_true(delay >= least and delay <= least * 1.5)

@@ -1,4 +1,4 @@
-local Exchange = require("kubestatus.api.exchange")
+local Exchange = require("kubestatus.source.cluster.exchange")
 local api_faults = require("spec.support.api_faults")
 local clients = require("spec.support.clients")
 local core = require("kubestatus.core")

@@ -1,7 +1,7 @@
 -- Holds docs/rbac.md to a real server: with just these rights nothing is refused, and each is used.
-local Exchange = require("kubestatus.api.exchange")
+local Exchange = require("kubestatus.source.cluster.exchange")
 local clients = require("spec.support.clients")
-local errors = require("kubestatus.api.errors")
+local errors = require("kubestatus.source.cluster.errors")
 local keeper = require("spec.support.keeper")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")

@@ -1,12 +1,12 @@
 local files = require("spec.support.files")
 local ks = require("kubestatus")
-local logs = require("kubestatus.dump.logs")
+local logs = require("kubestatus.source.dump.logs")
 local process = require("spec.support.process")
 local protobuf = require("spec.support.protobuf")
 local refusal = require("spec.support.expect").refusal
 local samples = require("spec.support.samples")
 local spelling = require("spec.support.spelling")
-local transcript = require("kubestatus.dump.transcript")
+local transcript = require("kubestatus.source.dump.transcript")
 
 local NOW = { now = samples.NOW }
 local HELM = "Pulled: oci.example/charts/web:1.0.0\nDigest: sha256:0123abcd\n"

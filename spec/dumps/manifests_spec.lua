@@ -1,5 +1,5 @@
 local files = require("spec.support.files")
-local input = require("kubestatus.dump.input")
+local input = require("kubestatus.source.dump.input")
 local ks = require("kubestatus")
 local manifests = require("kubestatus.target.manifests")
 local protobuf = require("spec.support.protobuf")

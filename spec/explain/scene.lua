@@ -3,7 +3,7 @@
 --   scene.client                          an admin's client for the spec's namespace
 --   scene.client_with(rules)              one with only these rights there
 --   scene.requests(function() ... end)    what was asked of the server, one line each
-local Exchange = require("kubestatus.api.exchange")
+local Exchange = require("kubestatus.source.cluster.exchange")
 local assert = require("luassert")
 local busted = require("busted")
 local clients = require("spec.support.clients")

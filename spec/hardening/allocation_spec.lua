@@ -9,7 +9,7 @@ local world = require("spec.report.world")
 -- Each outcome must be the right answer or an error, and leave no block or descriptor behind.
 local function fail_each_in_turn(allocator, usage, which, code, input_path)
     local ks, json = require("kubestatus"), require("kubestatus.json")
-    local input = assert(require("kubestatus.files").read(input_path))
+    local input = assert(require("kubestatus.util.files").read(input_path))
     local chunk = assert(load("local ks, core, input, path = ...\n" .. code))
     local function work()
         return chunk(ks, require("kubestatus.core"), input, input_path)

@@ -1,5 +1,5 @@
 -- Debian's nginx has none of these phases, so `ngx` is a stand-in.
-local nginx = require("kubestatus.runtime.nginx")
+local nginx = require("kubestatus.source.cluster.runtime.nginx")
 
 describe("in a later nginx", function()
     for _, phase in ipairs({ "precontent", "proxy_ssl_cert", "proxy_ssl_verify" }) do

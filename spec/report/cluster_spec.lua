@@ -140,7 +140,7 @@ describe("a report on a faulty server", function()
     end)
 
     it("gives its host turns after the last list, too", function()
-        local pods, turns, clock = {}, 0, require("kubestatus.clock")
+        local pods, turns, clock = {}, 0, require("kubestatus.util.clock")
         for index = 1, 500 do
             pods[index] = world.pod("p" .. index, "oom")
         end

@@ -2,7 +2,7 @@
 -- the server owes an answer. So no timeout or grace period ends because the machine is slow.
 --   local time = call_clock.new(client)
 --   time:during(function() coroutine.resume(call) end); time:tick(0.002)
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 
 local M = {}
 

@@ -2,7 +2,7 @@
 --   local client = clients.of_mock(mock, { request_timeout = 1 })
 --   clients.assert_failure("forbidden", "cannot list", client:pods())
 local assert = require("luassert")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
 local objects = require("spec.support.objects")

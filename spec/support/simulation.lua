@@ -12,7 +12,7 @@
 -- Set page_size to have lists paged, and skew to put the client's clock ahead by that much.
 -- The server gets, lists and watches, by namespace, name, one label or an event's subject. It
 -- stands in for the connection pool. world:meanwhile(time, body) runs another call on the client.
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local json = require("spec.support.json")
 local ks = require("kubestatus")

@@ -28,7 +28,7 @@ describe("a cache", function()
     end
 
     local function held(cache, name)
-        return cache._backend:fetch(nil, require("kubestatus.kinds").of.Pod, "n", name)
+        return cache._backend:fetch(nil, require("kubestatus.source.kinds").of.Pod, "n", name)
     end
 
     ---Calls read(cache, client) beside a running cache, once that has listed.
@@ -113,7 +113,7 @@ describe("a cache", function()
                 expected[key] = not leaves and object or nil
             end
             coroutine.yield(5)
-            local sorted = require("kubestatus.tables").sorted_values(expected)
+            local sorted = require("kubestatus.util.tables").sorted_values(expected)
             assert.same(sorted, cache:list("pods", { all_namespaces = true }))
             for number = 0, 400 do
                 local namespace, name = namespaces[number % 3 + 1], "p" .. number

@@ -1,8 +1,8 @@
 ---The questions about one object that need its relatives too.
 local Resolver = require("kubestatus.backend.resolver")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local kinds = require("kubestatus.kinds")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
 local read = require("kubestatus.backend.read")
 
 local M = {}

@@ -1,10 +1,10 @@
 ---The backend of a snapshot and of a cache: records in memory.
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local kinds = require("kubestatus.kinds")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
 local local_scan = require("kubestatus.backend.local_scan")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---The records of one kind.
 ---@class kubestatus.Collection

@@ -1,10 +1,10 @@
 ---What a backend is, and the steps that every reader of one takes.
-local check = require("kubestatus.check")
-local describe = require("kubestatus.describe")
-local failure = require("kubestatus.failure")
+local check = require("kubestatus.util.check")
+local describe = require("kubestatus.util.describe")
+local failure = require("kubestatus.util.failure")
 local images = require("kubestatus.target.images")
 local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Query
 ---@field namespace? string once scoped, nil means every namespace

@@ -1,11 +1,11 @@
 ---Diagnoses objects, and lists whatever the graph says that it needs for them, once.
-local Scheduler = require("kubestatus.api.scheduler")
+local Scheduler = require("kubestatus.source.cluster.scheduler")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local kinds = require("kubestatus.kinds")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
 local read = require("kubestatus.backend.read")
 local scope = require("kubestatus.backend.scope")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Resolver
 ---@field graph kubestatus.Graph

@@ -1,11 +1,11 @@
 ---The backend of a snapshot that keeps nothing, and reads its files again for each list.
 local Memory = require("kubestatus.backend.memory")
-local Spool = require("kubestatus.dump.spool")
-local dump = require("kubestatus.dump")
-local kinds = require("kubestatus.kinds")
+local Spool = require("kubestatus.source.dump.spool")
+local dump = require("kubestatus.source.dump")
+local kinds = require("kubestatus.source.kinds")
 local local_scan = require("kubestatus.backend.local_scan")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 -- They are too many to hold in memory.
 local EVENT = kinds.of.Event

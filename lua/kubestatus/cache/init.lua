@@ -2,14 +2,14 @@
 local CacheMemory = require("kubestatus.cache.memory")
 local Notifier = require("kubestatus.cache.notifier")
 local Snapshot = require("kubestatus.cache.snapshot")
-local Source = require("kubestatus.source")
+local Source = require("kubestatus.reads")
 local Subscription = require("kubestatus.hub.subscription")
-local check = require("kubestatus.check")
-local clock = require("kubestatus.clock")
+local check = require("kubestatus.util.check")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

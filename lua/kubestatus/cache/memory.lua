@@ -1,10 +1,10 @@
 ---The backend of a cache: memory that refuses to answer when it is stale, or is asked about what
 ---it does not hold.
 local Memory = require("kubestatus.backend.memory")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local duration = require("kubestatus.duration")
-local failure = require("kubestatus.failure")
+local duration = require("kubestatus.util.duration")
+local failure = require("kubestatus.util.failure")
 local ordered = require("kubestatus.cache.ordered")
 
 ---@class kubestatus.KindState

@@ -1,7 +1,7 @@
 ---Calls a cache's `on_change` for each workload whose status or cause has changed.
 local Resolver = require("kubestatus.backend.resolver")
 local Workloads = require("kubestatus.cache.workloads")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local json = require("kubestatus.json")
 local standing = require("kubestatus.report.standing")
 

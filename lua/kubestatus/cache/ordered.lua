@@ -1,6 +1,6 @@
 ---Records in the API server's order, as a list of short batches, so that none need ever be sorted.
 ---A change replaces a batch and never alters one, so a copy of the list is a snapshot.
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,11 +1,11 @@
 ---The backend of a cache's report, which is long work. It holds the records of one instant, so the
 ---host can have its turns while the cache goes on changing.
-local Call = require("kubestatus.api.call")
+local Call = require("kubestatus.source.cluster.call")
 local CacheMemory = require("kubestatus.cache.memory")
 local core = require("kubestatus.core")
 local read = require("kubestatus.backend.read")
-local runtimes = require("kubestatus.runtime")
-local tables = require("kubestatus.tables")
+local runtimes = require("kubestatus.source.cluster.runtime")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.CacheSnapshot: kubestatus.CacheMemory
 local Snapshot = setmetatable({}, { __index = CacheMemory })

@@ -2,7 +2,7 @@
 local Schedule = require("kubestatus.schedule")
 local core = require("kubestatus.core")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Workload
 ---@field record kubestatus.Record for one that is deleted, its last state

@@ -1,12 +1,12 @@
 ---A wait's progress on stderr: a live line for each target on a terminal, a line for each change
 ---in a pipe. It never hides the cursor or sets a mode, so no exit can leave the terminal wrong.
 local cells = require("kubestatus.render.cells")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
-local duration = require("kubestatus.duration")
+local describe = require("kubestatus.util.describe")
+local duration = require("kubestatus.util.duration")
 local output = require("kubestatus.cli.output")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.DisplayLine
 ---@field label string

@@ -1,6 +1,6 @@
 ---The flags that commands share. They keep kubectl's meanings and spellings.
-local check = require("kubestatus.check")
-local tables = require("kubestatus.tables")
+local check = require("kubestatus.util.check")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

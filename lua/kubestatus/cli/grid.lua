@@ -1,9 +1,9 @@
 ---Text in aligned columns, as kubectl prints it.
 local ansi = require("kubestatus.render.ansi")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local output = require("kubestatus.cli.output")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Grid
 ---@field package width integer in columns

@@ -1,9 +1,9 @@
 ---The overview, shell completion, and what to say about a command line that is wrong.
 local commands = require("kubestatus.cli.commands")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
-local suggest = require("kubestatus.suggest")
-local tables = require("kubestatus.tables")
+local suggest = require("kubestatus.util.suggest")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,7 +1,7 @@
 ---The command line: parses, runs one command, and turns how it ended into an exit code.
 local Session = require("kubestatus.cli.session")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local output = require("kubestatus.cli.output")
 local parser = require("kubestatus.cli.parser")
 
@@ -44,7 +44,7 @@ end
 ---@param arguments string[]
 ---@return integer exit_code
 function M.main(arguments)
-    local has_returned, problem, message, err = pcall(run, arguments)
+    local has_returned, problem, message, err = pcall(failure.public(run), arguments)
     output.end_progress()
     if not has_returned then return report_error(problem) end
     local write_error, is_closed_pipe = output.flush()

@@ -1,7 +1,7 @@
 ---Turns the arguments into a command and its flags, or into text to print.
 local commands = require("kubestatus.cli.commands")
 local flags = require("kubestatus.cli.flags")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Invocation
 ---@field text? string help, the version or a completion script

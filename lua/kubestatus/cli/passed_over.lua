@@ -1,5 +1,5 @@
 ---The line on stderr about the files of a folder that were not read.
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local output = require("kubestatus.cli.output")
 
 local MOST_NAMED = 3
@@ -8,7 +8,7 @@ local MOST_NAMED = 3
 ---@return fun(paths: string[])
 return function(folder)
     return function(paths)
-        local is_archive = require("kubestatus.dump.folder").is_archive
+        local is_archive = require("kubestatus.source.dump.folder").is_archive
         local names, advice, start = {}, nil, #folder:gsub("(.)/+$", "%1") + #"/" + 1
         for index, path in ipairs(paths) do
             names[index] = path:sub(start)

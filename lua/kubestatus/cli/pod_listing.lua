@@ -1,7 +1,7 @@
 ---What the flags of `pods` choose and show, for a list and for a watch alike.
 local Grid = require("kubestatus.cli.grid")
 local core = require("kubestatus.core")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,14 +1,14 @@
 ---kubestatus pods --watch
 local Schedule = require("kubestatus.schedule")
 local Subscription = require("kubestatus.hub.subscription")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local listing = require("kubestatus.cli.pod_listing")
 local output = require("kubestatus.cli.output")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 -- Seconds between checks for what sends no event: a verdict that time changes, and a closed stdout.
 local TICK = 0.5

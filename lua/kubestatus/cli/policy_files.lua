@@ -1,7 +1,7 @@
 ---The flag --policy, whose files join in order.
 local flags = require("kubestatus.cli.flags")
 local policy = require("kubestatus.policy")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

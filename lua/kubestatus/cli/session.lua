@@ -1,7 +1,7 @@
 ---What a command's common flags mean: where to read from, and what about.
 local CONNECTION_FLAGS = require("kubestatus.cli.flags").CONNECTION
-local failure = require("kubestatus.failure")
-local tables = require("kubestatus.tables")
+local failure = require("kubestatus.util.failure")
+local tables = require("kubestatus.util.tables")
 local targets_of = require("kubestatus.cli.targets")
 
 ---@class kubestatus.Session

@@ -1,7 +1,7 @@
 ---The targets that a command line names, in its arguments and with -f.
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local NO_URL = "-f takes no URL; run: curl -fsSL URL | kubestatus ... -f -"
 
@@ -14,7 +14,8 @@ local function from_manifests(paths, with_hooks)
         if path:find("^https?://") then return failure.new("input", NO_URL) end
         local found
         local on_passed_over = require("kubestatus.cli.passed_over")(path)
-        local parts, message, err = require("kubestatus.dump.input").parts(path, on_passed_over)
+        local parts, message, err =
+            require("kubestatus.source.dump.input").parts(path, on_passed_over)
         if parts then
             found, message, err = require("kubestatus.target.manifests").read(parts, with_hooks)
         end

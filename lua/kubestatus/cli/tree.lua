@@ -1,7 +1,7 @@
 ---A diagnosis for someone on call: the cause, then the chain, the log tail and the hint.
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
-local duration = require("kubestatus.duration")
+local describe = require("kubestatus.util.describe")
+local duration = require("kubestatus.util.duration")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
 

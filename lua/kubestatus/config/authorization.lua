@@ -1,6 +1,6 @@
 ---The value of the Authorization header, and keeping it out of messages.
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 
 local M = {}
 

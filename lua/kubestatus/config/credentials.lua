@@ -1,12 +1,12 @@
 ---Who requests come from. Tokens and certificates in files are read again as they rotate.
 local authorization = require("kubestatus.config.authorization")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local endpoint = require("kubestatus.config.endpoint")
-local failure = require("kubestatus.failure")
-local files = require("kubestatus.files")
+local failure = require("kubestatus.util.failure")
+local files = require("kubestatus.util.files")
 local libcurl = require("kubestatus.config.libcurl")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Identity
 ---@field authorization? string the header's value

@@ -1,7 +1,7 @@
 ---Where requests go, and how the server is verified.
 local address = require("kubestatus.config.address")
-local failure = require("kubestatus.failure")
-local files = require("kubestatus.files")
+local failure = require("kubestatus.util.failure")
+local files = require("kubestatus.util.files")
 local libcurl = require("kubestatus.config.libcurl")
 local proxy = require("kubestatus.config.proxy")
 

@@ -1,12 +1,12 @@
 ---Exec credential plugins, as EKS, GKE and AKS use. They run with no shell and block nothing.
 local authorization = require("kubestatus.config.authorization")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.json")
 local kubeconfig_file = require("kubestatus.config.kubeconfig_file")
 local kuberc = require("kubestatus.config.kuberc")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Issued
 ---@field identity kubestatus.Identity

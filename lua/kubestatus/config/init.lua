@@ -1,12 +1,12 @@
 ---Finds out where the cluster is and who we are: from options, a kubeconfig or the pod we run in.
 local Credentials = require("kubestatus.config.credentials")
 local address = require("kubestatus.config.address")
-local check = require("kubestatus.check")
+local check = require("kubestatus.util.check")
 local endpoint = require("kubestatus.config.endpoint")
-local failure = require("kubestatus.failure")
-local files = require("kubestatus.files")
+local failure = require("kubestatus.util.failure")
+local files = require("kubestatus.util.files")
 local kubeconfig = require("kubestatus.config.kubeconfig")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ConnectOptions
 ---@field kubeconfig? string

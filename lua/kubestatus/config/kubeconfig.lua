@@ -1,9 +1,9 @@
 ---Merges kubeconfigs as kubectl does, and picks a context.
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local files = require("kubestatus.files")
+local failure = require("kubestatus.util.failure")
+local files = require("kubestatus.util.files")
 local kubeconfig_file = require("kubestatus.config.kubeconfig_file")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.MergedKubeconfig
 ---@field cluster table<string, table>
@@ -59,7 +59,8 @@ end
 ---@return table?, string?, kubestatus.Failure?
 local function entry_named(merged, section, name)
     if merged[section][name] then return merged[section][name] end
-    local advice = require("kubestatus.suggest").nearest(name, tables.sorted_keys(merged[section]))
+    local advice =
+        require("kubestatus.util.suggest").nearest(name, tables.sorted_keys(merged[section]))
     if advice == "" then advice = ("; kubectl config get-%ss lists them"):format(section) end
     return failure.new("config", ('the kubeconfig has no %s "%s"%s'):format(section, name, advice))
 end

@@ -1,6 +1,6 @@
 ---Reads one kubeconfig and checks its types. Messages name keys and never quote values.
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.json")
 
 local M = {}
@@ -101,7 +101,7 @@ function M.decode(bytes)
     ---@type string?, string?
     local text, problem = bytes, nil
     if bytes:find("[^\t-~]") then
-        text, problem = require("kubestatus.dump.format").to_utf8(bytes)
+        text, problem = require("kubestatus.source.dump.format").to_utf8(bytes)
     end
     if not text then return nil, problem end
     local document = text:find("^%s*{") and json.decode(text)

@@ -1,6 +1,6 @@
 ---Which credential plugins may run, by the policy in kubectl's file of preferences.
 local core = require("kubestatus.core")
-local files = require("kubestatus.files")
+local files = require("kubestatus.util.files")
 local json = require("kubestatus.json")
 local kubeconfig_file = require("kubestatus.config.kubeconfig_file")
 local programs = require("kubestatus.config.programs")

@@ -1,7 +1,7 @@
 ---Chooses a proxy by Go's rules, which kubectl follows and libcurl does not.
 local address = require("kubestatus.config.address")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 
 ---@class kubestatus.Proxy
 ---@field url string for libcurl

@@ -1,8 +1,8 @@
 ---Which script judges which kind, in Argo CD's order of precedence.
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local files = require("kubestatus.files")
-local tables = require("kubestatus.tables")
+local failure = require("kubestatus.util.failure")
+local files = require("kubestatus.util.files")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Script
 ---@field name string its key or its file, for messages

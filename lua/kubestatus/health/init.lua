@@ -1,11 +1,11 @@
 ---Argo CD's health scripts, each run in a sandbox.
 local catalog = require("kubestatus.health.catalog")
-local check = require("kubestatus.check")
+local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local format = require("kubestatus.dump.format")
+local failure = require("kubestatus.util.failure")
+local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.json")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 
 ---@class kubestatus.HealthOptions
 ---@field paths? string[] folders of `group/Kind/health.lua`

@@ -1,11 +1,11 @@
 ---Runs the `health_test.yaml` files that lie beside health scripts, in Argo CD's format.
 local catalog = require("kubestatus.health.catalog")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local files = require("kubestatus.files")
+local failure = require("kubestatus.util.failure")
+local files = require("kubestatus.util.files")
 local health = require("kubestatus.health")
 local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.HealthTest
 ---@field input string the object's file
@@ -24,11 +24,11 @@ local M = {}
 local function read_yaml(path, is_settings)
     local text, problem = files.read(path)
     if not text then return failure.new("input", "cannot read " .. problem) end
-    local lines, message, err = failure.within(path, core.yaml_to_json(text, is_settings))
+    local lines, message, err = failure.within_returned(path, core.yaml_to_json(text, is_settings))
     if not lines then return nil, message, err end
     local first = lines:match("^{[^\n]*")
     if not first then return failure.new("input", path .. ": expected a YAML mapping") end
-    return failure.within(path, json.decode(first))
+    return failure.within_returned(path, json.decode(first))
 end
 
 ---Go matches keys without regard to case, and published tests rely on that.

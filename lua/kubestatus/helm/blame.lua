@@ -1,6 +1,6 @@
 ---Why a release is not deployed: Helm's own words, unless a hook or an object has a cause.
-local kinds = require("kubestatus.kinds")
-local tables = require("kubestatus.tables")
+local kinds = require("kubestatus.source.kinds")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -3,7 +3,7 @@
 ---are listed here, the release's own objects, and paths that are made of its manifests' keys.
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

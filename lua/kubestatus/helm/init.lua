@@ -1,13 +1,13 @@
 ---`status` and `explain` of a Helm release.
-local Scheduler = require("kubestatus.api.scheduler")
+local Scheduler = require("kubestatus.source.cluster.scheduler")
 local blame = require("kubestatus.helm.blame")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.json")
 local policy = require("kubestatus.policy")
 local read = require("kubestatus.backend.read")
 local revisions = require("kubestatus.helm.revision")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@alias kubestatus.Question fun(call: kubestatus.Call?, target: kubestatus.Target):
 ---    table?, string?, kubestatus.Failure?
@@ -20,8 +20,10 @@ local M = {}
 ---@return kubestatus.Revision?, string?, kubestatus.Failure?
 local function newest_revision(backend, call, target)
     local need = revisions.need(backend, target)
-    local secrets, message, err =
-        failure.within(need.purpose, read.records(backend, call, need.resource, need, true))
+    local secrets, message, err = failure.within_returned(
+        need.purpose,
+        read.records(backend, call, need.resource, need, true)
+    )
     local secret, revision
     if secrets then
         secret, message, err = revisions.newest(secrets)

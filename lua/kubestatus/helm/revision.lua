@@ -2,13 +2,13 @@
 ---holds the release's values too, so only what is named here leaves this file.
 local core = require("kubestatus.core")
 local description = require("kubestatus.helm.description")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.json")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local manifests = require("kubestatus.target.manifests")
-local pieces = require("kubestatus.dump.pieces")
+local pieces = require("kubestatus.source.dump.pieces")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Revision
 ---@field record kubestatus.Record of an object that stands for it, and that rules can judge
@@ -140,7 +140,7 @@ function M.of(secret)
     if not release then return failure.new("input", place .. ": " .. problem) end
     local info = release.info
     if info.status == "uninstalled" then return nil end
-    local objects, message, err = failure.within(
+    local objects, message, err = failure.within_returned(
         place .. ", which helm get manifest prints",
         targets_in(release.manifest, secret.namespace)
     )

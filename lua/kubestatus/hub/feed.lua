@@ -2,9 +2,9 @@
 local Broadcaster = require("kubestatus.hub.broadcaster")
 local Mirror = require("kubestatus.hub.mirror")
 local Retries = require("kubestatus.hub.retries")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local listing = require("kubestatus.hub.listing")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 local watch_stream = require("kubestatus.hub.watch_stream")
 
 ---@alias kubestatus.Form "metadata"|"model"|"text" how much of each object is fetched and kept

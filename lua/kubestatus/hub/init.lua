@@ -1,8 +1,8 @@
 ---A client's lists and watches, shared by all of its waits, watches and caches. It exists while
 ---one of them holds it, and whichever call is awake drives it.
 local Feed = require("kubestatus.hub.feed")
-local Scheduler = require("kubestatus.api.scheduler")
-local clock = require("kubestatus.clock")
+local Scheduler = require("kubestatus.source.cluster.scheduler")
+local clock = require("kubestatus.util.clock")
 local scope = require("kubestatus.backend.scope")
 
 ---@class kubestatus.Hub: kubestatus.Background

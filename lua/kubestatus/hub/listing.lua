@@ -1,9 +1,9 @@
 ---One reading of all that is in a feed's scope.
 local Retries = require("kubestatus.hub.retries")
-local clock = require("kubestatus.clock")
-local failure = require("kubestatus.failure")
-local kinds = require("kubestatus.kinds")
-local list = require("kubestatus.api.list")
+local clock = require("kubestatus.util.clock")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
+local list = require("kubestatus.source.cluster.list")
 local read = require("kubestatus.backend.read")
 
 ---@class kubestatus.Listed

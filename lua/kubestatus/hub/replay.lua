@@ -2,7 +2,7 @@
 local Mirror = require("kubestatus.hub.mirror")
 local history = require("kubestatus.hub.history")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Replay: kubestatus.Subscription
 local Replay = {}

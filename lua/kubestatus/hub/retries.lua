@@ -1,8 +1,8 @@
 ---Which of a feed's failures are transient, and how long to wait after each.
-local backoff = require("kubestatus.api.backoff")
-local clock = require("kubestatus.clock")
-local failure = require("kubestatus.failure")
-local kinds = require("kubestatus.kinds")
+local backoff = require("kubestatus.source.cluster.backoff")
+local clock = require("kubestatus.util.clock")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
 
 ---@class kubestatus.Retries
 ---@field has_watched? boolean

@@ -2,11 +2,11 @@
 ---feeds is updated only when the queue is taken, so it is never ahead of the changes.
 local Hub = require("kubestatus.hub")
 local Retries = require("kubestatus.hub.retries")
-local Scheduler = require("kubestatus.api.scheduler")
+local Scheduler = require("kubestatus.source.cluster.scheduler")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local kinds = require("kubestatus.kinds")
-local tables = require("kubestatus.tables")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
+local tables = require("kubestatus.util.tables")
 
 ---A kind that is looked up again and again until the server has it.
 ---@class kubestatus.Lookup

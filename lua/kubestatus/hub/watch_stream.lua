@@ -1,11 +1,11 @@
 ---One watch request, from a version until the server ends it.
-local Exchange = require("kubestatus.api.exchange")
-local clock = require("kubestatus.clock")
+local Exchange = require("kubestatus.source.cluster.exchange")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local errors = require("kubestatus.api.errors")
-local failure = require("kubestatus.failure")
-local list = require("kubestatus.api.list")
-local url = require("kubestatus.api.url")
+local errors = require("kubestatus.source.cluster.errors")
+local failure = require("kubestatus.util.failure")
+local list = require("kubestatus.source.cluster.list")
+local url = require("kubestatus.source.cluster.url")
 
 ---@class kubestatus.WatchRequest
 ---@field resource kubestatus.Resource
@@ -32,7 +32,7 @@ local function read_events(exchange, reader, watch)
         if err then return nil, message, err end
         if not piece then return true end
         local records
-        records, message, err = failure.within("cannot " .. action, reader:read(piece))
+        records, message, err = failure.within_returned("cannot " .. action, reader:read(piece))
         if not records then return nil, message, err end
         for _, record in ipairs(records) do
             if record.status then

@@ -1,9 +1,9 @@
 ---Reads the rules of a policy from Lua, YAML or JSON.
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local format = require("kubestatus.dump.format")
+local failure = require("kubestatus.util.failure")
+local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.json")
-local suggest = require("kubestatus.suggest")
+local suggest = require("kubestatus.util.suggest")
 
 local M = {}
 

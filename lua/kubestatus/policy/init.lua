@@ -1,12 +1,12 @@
 ---Policies: ordered rules that say what to do about a diagnosis. The first that matches decides.
-local check = require("kubestatus.check")
+local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local file = require("kubestatus.policy.file")
-local files = require("kubestatus.files")
-local kinds = require("kubestatus.kinds")
+local files = require("kubestatus.util.files")
+local kinds = require("kubestatus.source.kinds")
 local rule = require("kubestatus.policy.rule")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Policy
 ---@field rules kubestatus.Rule[] the user's own

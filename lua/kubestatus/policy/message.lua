@@ -1,6 +1,6 @@
 ---A rule's `message`: text that was copied from the output, or a Lua pattern.
-local describe = require("kubestatus.describe")
-local tables = require("kubestatus.tables")
+local describe = require("kubestatus.util.describe")
+local tables = require("kubestatus.util.tables")
 
 ---Lua reports a malformed pattern only when a match gets that far, so read it through.
 ---@param pattern string

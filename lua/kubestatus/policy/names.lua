@@ -1,7 +1,7 @@
 ---The kinds and names in a rule. One that no object could have is refused, with what to write.
-local kinds = require("kubestatus.kinds")
-local suggest = require("kubestatus.suggest")
-local tables = require("kubestatus.tables")
+local kinds = require("kubestatus.source.kinds")
+local suggest = require("kubestatus.util.suggest")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,10 +1,10 @@
 ---One rule of a policy: checked when it is loaded, so that a typo cannot match nothing in silence.
-local check = require("kubestatus.check")
+local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 local message_matcher = require("kubestatus.policy.message")
 local names = require("kubestatus.policy.names")
-local suggest = require("kubestatus.suggest")
-local tables = require("kubestatus.tables")
+local suggest = require("kubestatus.util.suggest")
+local tables = require("kubestatus.util.tables")
 
 ---@alias kubestatus.Action "fail"|"retry"|"wait"|"accept"
 

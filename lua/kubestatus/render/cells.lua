@@ -1,5 +1,5 @@
 ---Measures, cuts and wraps text by the cells that it takes on a terminal. It must be valid UTF-8.
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 
 local M = {}
 

@@ -2,8 +2,8 @@
 ---cluster can begin another.
 local View = require("kubestatus.render.view")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
-local tables = require("kubestatus.tables")
+local describe = require("kubestatus.util.describe")
+local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
 -- A step keeps 10 annotations of each level, and 4,096 characters of a message.

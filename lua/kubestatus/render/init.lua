@@ -1,7 +1,7 @@
 ---Reports and the results of waits as text, for people and for machines.
-local check = require("kubestatus.check")
+local check = require("kubestatus.util.check")
 local document = require("kubestatus.report.document")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.RenderOptions
 ---@field width? integer the columns that a table must fit

@@ -1,6 +1,6 @@
 ---The value itself, with sorted keys, one item at a time.
 local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@type kubestatus.Format
 return function(value, emit)

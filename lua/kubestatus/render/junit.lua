@@ -1,8 +1,8 @@
 ---JUnit XML, with a case for each workload. It keeps to the schema of Jenkins' xUnit plugin.
 local View = require("kubestatus.render.view")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local markup = require("kubestatus.render.markup")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
 local fill = markup.fill

@@ -2,7 +2,7 @@
 local View = require("kubestatus.render.view")
 local columns_of = require("kubestatus.render.columns")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local words = require("kubestatus.render.words")
 
 -- A comment on GitHub holds 65,536 characters, and nobody reads that far.

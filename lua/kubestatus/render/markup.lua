@@ -1,6 +1,6 @@
 ---Text made safe for HTML and XML.
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 
 local M = {}
 

@@ -2,7 +2,7 @@
 local View = require("kubestatus.render.view")
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Gauge
 ---@field name string

@@ -4,7 +4,7 @@ local ansi = require("kubestatus.render.ansi")
 local cells = require("kubestatus.render.cells")
 local columns_of = require("kubestatus.render.columns")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local words = require("kubestatus.render.words")
 
 local COLORS = { bad = "red", stuck = "yellow", busy = "cyan", ok = "green", faint = "dim" }

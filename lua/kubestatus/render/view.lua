@@ -1,9 +1,9 @@
 ---What every format shows of a report or a wait's result: incidents, rows, counts and a headline.
-local describe = require("kubestatus.describe")
-local duration = require("kubestatus.duration")
+local describe = require("kubestatus.util.describe")
+local duration = require("kubestatus.util.duration")
 local incidents = require("kubestatus.render.incidents")
 local standing = require("kubestatus.report.standing")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
 ---`bad` has failed, `stuck` has a cause but may recover, and `busy` has no cause.

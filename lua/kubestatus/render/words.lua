@@ -1,6 +1,6 @@
 ---The phrases that formats share. They hold cluster text, which each format escapes its own way.
-local describe = require("kubestatus.describe")
-local tables = require("kubestatus.tables")
+local describe = require("kubestatus.util.describe")
+local tables = require("kubestatus.util.tables")
 
 ---A line of an explanation. Each format has its own way to show the label.
 ---@class kubestatus.Line

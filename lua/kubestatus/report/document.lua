@@ -1,7 +1,7 @@
 ---Opens a report or a wait's result, however it was saved, and refuses one that is not sound.
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,6 +1,6 @@
 ---Finds what holds up several items at once: one root, or one cause in the same words.
 local json = require("kubestatus.json")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local read = require("kubestatus.backend.read")
 local standing = require("kubestatus.report.standing")
 

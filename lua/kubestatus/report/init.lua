@@ -1,15 +1,15 @@
 ---What is broken here, and why: a diagnosis for each top-level object of a source.
 local Lists = require("kubestatus.report.lists")
-local check = require("kubestatus.check")
+local check = require("kubestatus.util.check")
 local document = require("kubestatus.report.document")
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local incidents = require("kubestatus.report.incidents")
 local json = require("kubestatus.json")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local policy = require("kubestatus.policy")
 local read = require("kubestatus.backend.read")
 local standing = require("kubestatus.report.standing")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ReportProgress
 ---@field kind string what is being listed

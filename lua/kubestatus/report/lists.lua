@@ -1,14 +1,14 @@
 ---Runs a report's lists, one for each kind, into a survey.
 local Resolver = require("kubestatus.backend.resolver")
-local Scheduler = require("kubestatus.api.scheduler")
-local clock = require("kubestatus.clock")
+local Scheduler = require("kubestatus.source.cluster.scheduler")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.failure")
-local kinds = require("kubestatus.kinds")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
 local read = require("kubestatus.backend.read")
 local selector = require("kubestatus.selector")
 local subjects = require("kubestatus.report.subjects")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local K = kinds.of
 

@@ -1,6 +1,6 @@
 ---How badly a report's item stands. Counts, ranks, policies and formats all go by this.
 local core = require("kubestatus.core")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,6 +1,6 @@
 ---Which kinds a report is about.
 local core = require("kubestatus.core")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local read = require("kubestatus.backend.read")
 
 local M = {}

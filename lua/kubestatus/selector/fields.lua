@@ -1,8 +1,8 @@
 ---Field selectors, by the fields that the API server offers.
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.json")
-local kinds = require("kubestatus.kinds")
-local tables = require("kubestatus.tables")
+local kinds = require("kubestatus.source.kinds")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,5 +1,5 @@
 ---Label selectors, read from text to match records.
-local failure = require("kubestatus.failure")
+local failure = require("kubestatus.util.failure")
 
 local M = {}
 

@@ -1,8 +1,8 @@
 ---The one form that every target is brought to, and what makes one valid.
-local check = require("kubestatus.check")
-local failure = require("kubestatus.failure")
+local check = require("kubestatus.util.check")
+local failure = require("kubestatus.util.failure")
 local images = require("kubestatus.target.images")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---Has either a `name` or a `selector`.
 ---@class kubestatus.Target

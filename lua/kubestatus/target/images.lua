@@ -1,7 +1,7 @@
 ---The images that a manifest names, and whether a live object has them. No kind is special: any
 ---`image` under `spec` counts, so a custom resource's do too.
-local describe = require("kubestatus.describe")
-local tables = require("kubestatus.tables")
+local describe = require("kubestatus.util.describe")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,8 +1,8 @@
 ---The many ways to say which object is meant, brought to one form.
-local check = require("kubestatus.check")
-local failure = require("kubestatus.failure")
+local check = require("kubestatus.util.check")
+local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

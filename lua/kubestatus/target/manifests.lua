@@ -1,11 +1,11 @@
 ---The targets in what was applied: manifests in YAML or JSON.
-local check = require("kubestatus.check")
-local dump = require("kubestatus.dump")
-local failure = require("kubestatus.failure")
+local check = require("kubestatus.util.check")
+local dump = require("kubestatus.source.dump")
+local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
-local format = require("kubestatus.dump.format")
+local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.json")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

@@ -1,9 +1,9 @@
 ---What a wait makes of a goal that has too few members, or none.
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local json = require("kubestatus.json")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

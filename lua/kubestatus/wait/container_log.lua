@@ -1,5 +1,5 @@
 ---One container whose log is being followed, through its restarts.
-local Cursor = require("kubestatus.api.log_cursor")
+local Cursor = require("kubestatus.source.cluster.log_cursor")
 
 ---@class kubestatus.LogOrigin
 ---@field namespace string

@@ -2,8 +2,8 @@
 local Goal = require("kubestatus.wait.goal")
 local core = require("kubestatus.core")
 local history = require("kubestatus.hub.history")
-local kinds = require("kubestatus.kinds")
-local tables = require("kubestatus.tables")
+local kinds = require("kubestatus.source.kinds")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.PodCount: kubestatus.AnyGoal
 ---@field count integer

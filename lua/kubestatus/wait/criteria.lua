@@ -1,10 +1,10 @@
 ---The options `condition`, `jsonpath`, `done` and `created`, which replace the test for being done.
-local describe = require("kubestatus.describe")
-local failure = require("kubestatus.failure")
+local describe = require("kubestatus.util.describe")
+local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.json")
-local jsonpath = require("kubestatus.jsonpath")
+local jsonpath = require("kubestatus.util.jsonpath")
 local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---Says why a member does not meet it, or nothing if it does.
 ---@alias kubestatus.Criterion fun(member: kubestatus.Member, diagnosis: kubestatus.Diagnosis,

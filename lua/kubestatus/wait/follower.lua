@@ -1,9 +1,9 @@
 ---Follows the logs of a wait's members. A few containers get a stream each, and the rest are polled
 ---in turn. Tasks only queue their lines, so that the callback runs where it may yield.
 local ContainerLog = require("kubestatus.wait.container_log")
-local clock = require("kubestatus.clock")
-local failure = require("kubestatus.failure")
-local tables = require("kubestatus.tables")
+local clock = require("kubestatus.util.clock")
+local failure = require("kubestatus.util.failure")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.FollowOptions
 ---@field on_log fun(line: string, origin: kubestatus.LogOrigin)

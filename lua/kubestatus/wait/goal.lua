@@ -5,10 +5,10 @@ local Relatives = require("kubestatus.wait.relatives")
 local absence = require("kubestatus.wait.absence")
 local delays = require("kubestatus.wait.delays")
 local form = require("kubestatus.target.form")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local read = require("kubestatus.backend.read")
 local selector = require("kubestatus.selector")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.GoalOptions: kubestatus.WaitOptions
 ---@field stable_for? number

@@ -1,7 +1,7 @@
 ---What a wait demands of an object beyond its verdict. Each hold gives a reason and a message.
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local delays = require("kubestatus.wait.delays")
-local duration = require("kubestatus.duration")
+local duration = require("kubestatus.util.duration")
 
 ---@alias kubestatus.Hold fun(member: kubestatus.Member, diagnosis: kubestatus.Diagnosis,
 ---    graph: kubestatus.Graph, moment: kubestatus.Moment): string?, string?

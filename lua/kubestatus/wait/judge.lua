@@ -2,7 +2,7 @@
 ---does no I/O and reads no clock, and a change costs the same however many targets there are.
 local Relatives = require("kubestatus.wait.relatives")
 local Schedule = require("kubestatus.schedule")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---Which objects, what must hold of each, and how many.
 ---@class kubestatus.AnyGoal

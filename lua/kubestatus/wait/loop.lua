@@ -3,7 +3,7 @@ local Proof = require("kubestatus.wait.proof")
 local Relatives = require("kubestatus.wait.relatives")
 local Replay = require("kubestatus.hub.replay")
 local Subscription = require("kubestatus.hub.subscription")
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local delays = require("kubestatus.wait.delays")
 
 ---@class kubestatus.Ending

@@ -2,12 +2,12 @@
 local core = require("kubestatus.core")
 local criteria = require("kubestatus.wait.criteria")
 local delays = require("kubestatus.wait.delays")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local history = require("kubestatus.hub.history")
 local holds = require("kubestatus.wait.holds")
 local json = require("kubestatus.json")
-local kinds = require("kubestatus.kinds")
-local tables = require("kubestatus.tables")
+local kinds = require("kubestatus.source.kinds")
+local tables = require("kubestatus.util.tables")
 
 ---The time at which a wait is judged.
 ---@class kubestatus.Moment

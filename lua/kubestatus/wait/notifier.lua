@@ -1,8 +1,8 @@
 ---Calls `on_change` for each member or goal whose description has changed.
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local json = require("kubestatus.json")
 local results = require("kubestatus.wait.results")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@alias kubestatus.Subject kubestatus.Member|kubestatus.Goal
 

@@ -1,7 +1,7 @@
 ---Says in one line how a wait ended, root cause first.
-local describe = require("kubestatus.describe")
-local duration = require("kubestatus.duration")
-local tables = require("kubestatus.tables")
+local describe = require("kubestatus.util.describe")
+local duration = require("kubestatus.util.duration")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

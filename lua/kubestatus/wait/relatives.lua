@@ -1,9 +1,9 @@
 ---Keeps in a wait's graph the objects that its members' diagnoses need, for as long as they do.
 local Mirror = require("kubestatus.hub.mirror")
 local core = require("kubestatus.core")
-local kinds = require("kubestatus.kinds")
+local kinds = require("kubestatus.source.kinds")
 local scope = require("kubestatus.backend.scope")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---One need, and the members that have it.
 ---@class kubestatus.Dependency

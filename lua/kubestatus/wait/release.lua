@@ -4,7 +4,7 @@
 local Goal = require("kubestatus.wait.goal")
 local blame = require("kubestatus.helm.blame")
 local revisions = require("kubestatus.helm.revision")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ReleaseGoal: kubestatus.Goal
 ---@field package need kubestatus.Interest

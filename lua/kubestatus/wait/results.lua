@@ -1,8 +1,8 @@
 ---The diagnoses that a wait reports for its goals and their members.
 local Relatives = require("kubestatus.wait.relatives")
 local absence = require("kubestatus.wait.absence")
-local describe = require("kubestatus.describe")
-local tables = require("kubestatus.tables")
+local describe = require("kubestatus.util.describe")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 

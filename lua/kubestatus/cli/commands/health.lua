@@ -1,11 +1,11 @@
 ---kubestatus health
 local Grid = require("kubestatus.cli.grid")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
-local failure = require("kubestatus.failure")
+local describe = require("kubestatus.util.describe")
+local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@type kubestatus.Command
 local M = {

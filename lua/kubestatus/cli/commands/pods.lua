@@ -3,7 +3,7 @@ local Grid = require("kubestatus.cli.grid")
 local json = require("kubestatus.json")
 local listing = require("kubestatus.cli.pod_listing")
 local output = require("kubestatus.cli.output")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 
 ---@type kubestatus.Command
 local M = {

@@ -1,8 +1,8 @@
 ---kubestatus report
-local clock = require("kubestatus.clock")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
-local failure = require("kubestatus.failure")
+local describe = require("kubestatus.util.describe")
+local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
 local policy_files = require("kubestatus.cli.policy_files")

@@ -1,6 +1,6 @@
 ---kubestatus rollup
 local Grid = require("kubestatus.cli.grid")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
 

@@ -1,7 +1,7 @@
 ---kubestatus status
 local Grid = require("kubestatus.cli.grid")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
 
@@ -36,7 +36,8 @@ local function judge_whole_dump(session)
     end
     if not err then
         local on_passed_over = require("kubestatus.cli.passed_over")(given.from)
-        parts, message, err = require("kubestatus.dump.input").parts(given.from, on_passed_over)
+        parts, message, err =
+            require("kubestatus.source.dump.input").parts(given.from, on_passed_over)
     end
     if not parts or not matches then return nil, message, err end
     local backend = require("kubestatus.backend.memory").new({ health = scripts, now = given.now })
@@ -50,7 +51,7 @@ local function judge_whole_dump(session)
             not given.compat and read.terms(backend, record, nil, given.strict)
         )
     end)
-    message, err = select(2, require("kubestatus.dump").read(parts, sink))
+    message, err = select(2, require("kubestatus.source.dump").read(parts, sink))
     return not err and sink.items or nil, message, err
 end
 

@@ -1,7 +1,7 @@
 ---kubestatus wait
 local Display = require("kubestatus.cli.display")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local flags = require("kubestatus.cli.flags")
 local json = require("kubestatus.json")
 local output = require("kubestatus.cli.output")
@@ -9,7 +9,7 @@ local policy = require("kubestatus.policy")
 local policy_files = require("kubestatus.cli.policy_files")
 local render = require("kubestatus.render")
 local rule = require("kubestatus.policy.rule")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 local tree = require("kubestatus.cli.tree")
 local wait = require("kubestatus.wait")
 

@@ -1,9 +1,9 @@
 ---One page that needs nothing else. Only its filter uses a script.
 local View = require("kubestatus.render.view")
 local assets = require("kubestatus.render.html.assets")
-local describe = require("kubestatus.describe")
+local describe = require("kubestatus.util.describe")
 local markup = require("kubestatus.render.markup")
-local tables = require("kubestatus.tables")
+local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
 local fill = markup.fill

@@ -1,0 +1,168 @@
+---A client's link to its server: the pool of connections, and who the requests come from.
+local Call = require("kubestatus.source.cluster.call")
+local Idle = require("kubestatus.source.cluster.idle")
+local clock = require("kubestatus.util.clock")
+local core = require("kubestatus.core")
+local errors = require("kubestatus.source.cluster.errors")
+local failure = require("kubestatus.util.failure")
+local runtimes = require("kubestatus.source.cluster.runtime")
+local tables = require("kubestatus.util.tables")
+local url = require("kubestatus.source.cluster.url")
+
+---@class kubestatus.Request
+---@field action string for messages, such as "list pods in namespace prod"
+---@field path string
+---@field query? table<string, string|number|boolean>
+---@field method? string
+---@field accept? string
+---@field content_type? string
+---@field body? string
+---@field timeout? number seconds to spend waiting for it, in place of `request_timeout`
+---@field once? boolean leave retrying to the caller
+---@field fresh? boolean on a new connection
+
+---Work that every call moves along while it waits.
+---@class kubestatus.Background
+---@field step fun(self): number, boolean when it is next due, and whether it did anything
+
+---@class kubestatus.Connection
+---@field endpoint kubestatus.Endpoint
+---@field credentials kubestatus.Credentials
+---@field request_timeout number
+---@field runtime? string|function
+---@field pool kubestatus.Pool
+---@field max_connections integer
+---@field idle kubestatus.IdleCalls
+---@field weak {background: kubestatus.Background?} which only those who use it keep alive
+---@field clock_offset number what to add to this machine's clock to have the server's
+---@field stepped number when any call last stepped the pool
+---@field slice_began number when the host last had a turn, as far as its calls know
+---@field unwatch? fun(fd: integer) from the last runtime that watched the pool
+---@field package calls table<kubestatus.Call, true> under way; weak, since a host may drop one
+---@field is_closed? boolean
+local Connection = {}
+Connection.__index = Connection
+
+local USER_AGENT = "User-Agent: kubestatus/" .. require("kubestatus.version")
+local DEFAULT_REQUEST_TIMEOUT, DEFAULT_MAX_CONNECTIONS = 60, 32
+local MOST_CONNECTIONS = 0x100000 -- so that any number fits the pool's counter
+
+---@param settings kubestatus.Settings
+---@param options kubestatus.ConnectOptions|{request_timeout: number?}
+---@return kubestatus.Connection
+function Connection.new(settings, options)
+    local timeout = options.request_timeout or DEFAULT_REQUEST_TIMEOUT
+    local max_connections =
+        math.min(options.max_connections or DEFAULT_MAX_CONNECTIONS, MOST_CONNECTIONS)
+    runtimes.preload(options.runtime)
+    return setmetatable({
+        endpoint = settings.endpoint,
+        credentials = settings.credentials,
+        request_timeout = timeout > 0 and timeout or math.huge,
+        runtime = options.runtime,
+        max_connections = max_connections,
+        pool = core.pool(max_connections),
+        idle = Idle.new(),
+        weak = setmetatable({}, { __mode = "v" }),
+        clock_offset = 0,
+        stepped = -math.huge,
+        slice_began = -math.huge,
+        calls = setmetatable({}, { __mode = "k" }),
+    }, Connection)
+end
+
+---@return number the server's Unix time, as far as its answers have shown it
+function Connection:unix()
+    return clock.unix() + self.clock_offset
+end
+
+---An answer is dated, to the second, between its request and now. The offset moves only as far as
+---that proves it wrong.
+---@param date integer
+---@param sent number this machine's Unix time
+function Connection:note_date(date, sent)
+    self.clock_offset = math.min(math.max(self.clock_offset, date - clock.unix()), date + 1 - sent)
+end
+
+---@param call kubestatus.Call
+---@param succeeded boolean
+local function finish(call, succeeded, ...)
+    local connection = call.connection
+    call:close()
+    connection:leave_host()
+    connection.calls[call] = nil
+    if not next(connection.calls) then
+        connection.credentials:stop()
+        if call.runtime.closes_connections then connection.pool:close() end
+    end
+    if not succeeded then error((...), 0) end
+    local result, message, err = ...
+    if result == nil and err then return nil, runtimes.advise(call.runtime, message), err end
+    return ...
+end
+
+---Runs one public operation. Whatever it opened is closed, even if a callback raises.
+---@param body fun(call: kubestatus.Call): any, string?, kubestatus.Failure?
+---@return any, string?, kubestatus.Failure?
+function Connection:run(body)
+    if self.is_closed then return errors.closed() end
+    local runtime, message, err = runtimes.current(self.runtime)
+    if not runtime then return nil, message, err end
+    self.unwatch = runtime.unwatch or self.unwatch
+    local call = Call.new(self, runtime)
+    self.calls[call] = true
+    return finish(call, pcall(body, call))
+end
+
+---@param request kubestatus.Request
+---@param identity kubestatus.Identity
+---@return string[]
+function Connection:headers(request, identity)
+    local headers = { USER_AGENT, "Accept: " .. (request.accept or "application/json"), "Expect:" }
+    if request.body then headers[#headers + 1] = "Content-Type: " .. request.content_type end
+    if self.endpoint.host then headers[#headers + 1] = "Host: " .. self.endpoint.host end
+    if identity.authorization then
+        headers[#headers + 1] = "Authorization: " .. identity.authorization
+    end
+    return tables.extend(headers, self.credentials.impersonation)
+end
+
+---@param request kubestatus.Request
+---@param identity kubestatus.Identity
+---@return kubestatus.Transfer?, string?, kubestatus.Failure?
+function Connection:start(request, identity)
+    if self.is_closed then return errors.closed() end
+    local endpoint, query = self.endpoint, url.query_string(request.query)
+    if query ~= "" then query = (request.path:find("?", 1, true) and "&" or "?") .. query end
+    local transfer, problem = self.pool:start({
+        url = endpoint.url .. request.path .. query,
+        method = request.method,
+        headers = self:headers(request, identity),
+        body = request.body,
+        fresh = request.fresh,
+        ca = endpoint.ca,
+        insecure = endpoint.insecure,
+        proxy = endpoint.proxy,
+        connect_to = endpoint.connect_to,
+        gzip = endpoint.gzip,
+        certificate = identity.certificate,
+        key = identity.key,
+    })
+    if transfer then return transfer end
+    return failure.new("transport", ("cannot %s: %s"):format(request.action, problem))
+end
+
+---An event loop must let go of the pool's descriptor before `close` or the collector closes it.
+function Connection:leave_host()
+    local fd = self.unwatch and self.pool:fd()
+    if fd then self.unwatch(fd) end
+end
+
+function Connection:close()
+    self.is_closed = true
+    self:leave_host()
+    self.credentials:stop()
+    self.pool:close()
+end
+
+return Connection

@@ -1,0 +1,187 @@
+---Asks the server which kinds it has.
+local Exchange = require("kubestatus.source.cluster.exchange")
+local clock = require("kubestatus.util.clock")
+local failure = require("kubestatus.util.failure")
+local json = require("kubestatus.json")
+local kinds = require("kubestatus.source.kinds")
+local tables = require("kubestatus.util.tables")
+local url = require("kubestatus.source.cluster.url")
+
+---@class kubestatus.Discovery
+---@field resources kubestatus.Resource[] the core group first, and preferred versions first
+---@field unavailable string[] API versions that did not answer, such as a dead aggregated API
+
+---What either form of discovery says of a resource, with types as yet unchecked.
+---@class kubestatus.DiscoveredEntry
+---@field kind any
+---@field plural any
+---@field singular any
+---@field short any
+---@field categories any
+---@field namespaced boolean
+---@field has_status boolean
+---@field verbs any
+
+local M = {}
+
+local GROUP_TIMEOUT = 10
+-- Before Kubernetes 1.30 the same document is v2beta1.
+local AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,"
+    .. "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json"
+
+---The items of a list that are of one type, whatever the server sent in its place.
+---@param list any
+---@param wanted type
+---@return any[]
+local function only(list, wanted)
+    local kept = {}
+    for _, item in ipairs(type(list) == "table" and list or {}) do
+        if type(item) == wanted then kept[#kept + 1] = item end
+    end
+    return kept
+end
+
+---@param call kubestatus.Call
+---@param path string
+---@param accept? string
+---@param timeout? number
+---@return table?, string?, kubestatus.Failure?
+local function get(call, path, accept, timeout)
+    local action = "discover the kinds at " .. path
+    local request = { action = action, path = path, accept = accept, timeout = timeout }
+    local answer, message, err = Exchange.fetch(call, request)
+    if not answer then
+        -- Every API server has these paths, so a 404 says nothing about any kind.
+        if err and err.code == "not_found" then
+            err.code, err.absent = "api", nil
+        end
+        return nil, message, err
+    end
+    local document = json.decode(answer.body)
+    local kind = tables.dig(document, "kind")
+    for _, key in ipairs({ "items", "versions", "groups", "resources" }) do
+        if not kind and tables.dig(document, key) then return document end
+    end
+    if type(kind) == "string" and kind:find("^API") then return document end
+    message = "cannot %s: the answer is no discovery document; check the server's address"
+    return failure.new("api", message:format(action))
+end
+
+---@param found kubestatus.Discovery
+---@param api_version string
+---@param entry kubestatus.DiscoveredEntry
+local function add(found, api_version, entry)
+    if type(entry.kind) ~= "string" or type(entry.plural) ~= "string" then return end
+    local names = tables.extend(only({ entry.singular }, "string"), only(entry.short, "string"))
+    local resource = kinds.describe(api_version, entry.kind, entry.plural, entry.namespaced, names)
+    resource.singular, resource.has_status = entry.singular, entry.has_status
+    resource.categories = only(entry.categories, "string")
+    resource.is_listable = tables.any(only(entry.verbs, "string"), function(verb)
+        return verb == "list"
+    end)
+    table.insert(found.resources, resource)
+end
+
+---@param found kubestatus.Discovery
+---@param group table
+local function add_aggregated(found, group)
+    local name = tables.dig(group, "metadata", "name")
+    local prefix = (name or "") ~= "" and tostring(name) .. "/" or ""
+    for _, version in ipairs(only(group.versions, "table")) do
+        local api_version = prefix .. tostring(version.version)
+        if version.freshness == "Stale" then table.insert(found.unavailable, api_version) end
+        for _, entry in ipairs(only(version.resources, "table")) do
+            local has_status = false
+            for _, subresource in ipairs(only(entry.subresources, "table")) do
+                has_status = has_status or subresource.subresource == "status"
+            end
+            add(found, api_version, {
+                kind = tables.dig(entry, "responseKind", "kind"),
+                plural = entry.resource,
+                singular = entry.singularResource,
+                short = entry.shortNames,
+                categories = entry.categories,
+                namespaced = entry.scope == "Namespaced",
+                has_status = has_status,
+                verbs = entry.verbs,
+            })
+        end
+    end
+end
+
+---@param found kubestatus.Discovery
+---@param api_version string
+---@param document table
+local function add_legacy(found, api_version, document)
+    local entries, served = only(document.resources, "table"), {}
+    for _, entry in ipairs(entries) do
+        served[tostring(entry.name)] = true
+    end
+    for _, entry in ipairs(entries) do
+        if not tostring(entry.name):find("/") then
+            add(found, api_version, {
+                kind = entry.kind,
+                plural = entry.name,
+                singular = entry.singularName,
+                short = entry.shortNames,
+                categories = entry.categories,
+                namespaced = entry.namespaced == true,
+                has_status = served[tostring(entry.name) .. "/status"] == true,
+                verbs = entry.verbs,
+            })
+        end
+    end
+end
+
+---@param document table the legacy answer of /api or /apis
+---@return string[]
+local function legacy_versions(document)
+    local versions = only(document.versions, "string")
+    for _, group in ipairs(only(document.groups, "table")) do
+        local preferred = tables.dig(group, "preferredVersion", "groupVersion")
+        versions[#versions + 1] = preferred
+        for _, version in ipairs(only(group.versions, "table")) do
+            if version.groupVersion ~= preferred then
+                versions[#versions + 1] = version.groupVersion
+            end
+        end
+    end
+    return only(versions, "string")
+end
+
+---Whether the trouble is one API's, so that the others are still worth asking.
+---@param call kubestatus.Call
+---@param err kubestatus.Failure
+---@return boolean
+local function is_confined(call, err)
+    if err.code == "timeout" then return clock.now() < call.deadline end
+    return err.code == "api" or err.code == "forbidden"
+end
+
+---@param call kubestatus.Call
+---@return kubestatus.Discovery?, string?, kubestatus.Failure?
+function M.discover(call)
+    local found = { resources = {}, unavailable = {} }
+    local timeout = math.min(call.connection.request_timeout, GROUP_TIMEOUT)
+    for _, root in ipairs({ "/api", "/apis" }) do
+        local document, message, err = get(call, root, AGGREGATED)
+        if not document then return nil, message, err end
+        for _, group in ipairs(only(document.items, "table")) do
+            add_aggregated(found, group)
+        end
+        for _, api_version in ipairs(legacy_versions(document)) do
+            local path = root .. "/" .. api_version:gsub("[^/]+", url.escape)
+            local listed, problem, cause = get(call, path, nil, timeout)
+            if listed then
+                add_legacy(found, api_version, listed)
+            elseif cause and is_confined(call, cause) then
+                table.insert(found.unavailable, api_version)
+            else
+                return nil, problem, cause
+            end
+        end
+    end
+    return found
+end
+
+return M

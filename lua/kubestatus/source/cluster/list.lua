@@ -1,0 +1,255 @@
+---Lists a kind page by page, reading each page as it arrives.
+local Exchange = require("kubestatus.source.cluster.exchange")
+local clock = require("kubestatus.util.clock")
+local core = require("kubestatus.core")
+local errors = require("kubestatus.source.cluster.errors")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
+local url = require("kubestatus.source.cluster.url")
+
+local M = {}
+
+local PAGE_SIZE = 500
+local ANY_LIST = { List = true, PartialObjectMetadataList = true }
+-- The server gives up on an answer that goes unread for a minute, and cuts it off.
+local LONGEST_UNREAD = 10
+
+---Protobuf halves the server's work, but only JSON can be handed on as whole objects.
+---@param resource kubestatus.Resource
+---@param needs_text? boolean
+---@param partial? "PartialObjectMetadata"|"PartialObjectMetadataList" if metadata is enough
+---@return string
+function M.accept(resource, needs_text, partial)
+    if partial then
+        return ("application/json;as=%s;g=meta.k8s.io;v=v1, application/json"):format(partial)
+    end
+    if resource.key ~= kinds.of.Pod.key or needs_text then return "application/json" end
+    return "application/vnd.kubernetes.protobuf, application/json"
+end
+
+---We know what we asked for. A proxy that sorts keys puts a list's kind after its items, and
+---objects that are only metadata do not say theirs.
+---@param records kubestatus.Record[]
+---@param resource kubestatus.Resource
+---@return kubestatus.Record[]
+function M.typed(records, resource)
+    if records[#records] and records[#records].late_kind then records[#records] = nil end
+    for _, record in ipairs(resource.is_judged_by_metadata and records or {}) do
+        if record.kind == "PartialObjectMetadata" then
+            record.kind, record.api_version = nil, nil
+        end
+    end
+    kinds.fill_in(records, resource.kind, resource.api_version)
+    return records
+end
+
+---A document that stops short is the connection's fault, even if HTTP saw nothing wrong.
+---@param reader kubestatus.Reader
+---@return kubestatus.ListHead?, string?, kubestatus.Failure?
+function M.finish(reader)
+    local head, message = reader:finish()
+    if head then return head end
+    return failure.new("transport", message .. "; try again")
+end
+
+---Any JSON array would otherwise pass for an empty list, and so would a list of something else.
+---@param resource kubestatus.Resource
+---@param head kubestatus.ListHead
+---@return boolean
+local function is_list_of(resource, head)
+    if head.lists ~= 1 or head.loose_objects > 0 or head.is_bare_array then return false end
+    if not head.kind then return head.resource_version ~= nil or head.has_items end
+    -- A definition may give its list any name.
+    if not kinds.by_key[resource.key] then return true end
+    return ANY_LIST[head.kind] or head.kind == resource.kind .. "List"
+end
+
+---@class kubestatus.Listing
+---@field call kubestatus.Call
+---@field resource kubestatus.Resource
+---@field query kubestatus.Query
+---@field sink kubestatus.Sink
+---@field action string
+---@field path string
+---@field limit? integer
+---@field fresh? boolean
+---@field may_ask_ahead boolean not if that would take the connection that a callback needs
+---@field ahead? kubestatus.Exchange the next page, already asked for
+---@field asked_ahead? number when, on the monotonic clock
+---@field held table[][] batches of this page that the sink has not had yet
+---@field held_count integer items in them
+local Listing = {}
+Listing.__index = Listing
+
+---@param token? string
+---@return kubestatus.Exchange?, string?, kubestatus.Failure?
+function Listing:request_page(token)
+    local asked = self.query
+    local query = { labelSelector = asked.selector, fieldSelector = asked.field_selector }
+    query.limit, query.continue = self.limit, token
+    if not token and (asked.resource_version or "") ~= "" then
+        -- With a limit, a version would mean exactly that one, and not that or a later one.
+        query.resourceVersion, query.resourceVersionMatch = asked.resource_version, "NotOlderThan"
+    end
+    return Exchange.start(self.call, {
+        action = self.action,
+        path = self.path,
+        accept = M.accept(
+            self.resource,
+            self.sink.text,
+            self.sink.metadata_only and "PartialObjectMetadataList" or nil
+        ),
+        fresh = self.fresh,
+        query = query,
+    })
+end
+
+---@return boolean? goes_on false when the sink has had enough
+---@return string? message
+---@return kubestatus.Failure? failure
+function Listing:hand_over()
+    local batches = self.held
+    self.held, self.held_count = {}, 0
+    for _, items in ipairs(batches) do
+        local goes_on, message, err = self.sink.take(items)
+        if not goes_on then return goes_on, message, err end
+        self.call:give_turn()
+    end
+    return true
+end
+
+---A sink that cannot forget gets a page only once it is whole, so a slow one holds up no answer
+---either. A page of more than was asked for is not held, which keeps memory constant.
+---@param items table[]
+---@return boolean?, string?, kubestatus.Failure?
+function Listing:offer(items)
+    local sink = self.sink
+    if sink.tally or (#items == 0 and not sink.survey) then return true end
+    self.held[#self.held + 1] = sink.yields == "records" and M.typed(items, self.resource) or items
+    self.held_count = self.held_count + #items
+    if sink.restart or self.held_count > PAGE_SIZE then return self:hand_over() end
+    return true
+end
+
+---@param exchange kubestatus.Exchange
+---@param reader kubestatus.Reader
+---@return kubestatus.ListHead|false|nil head false when the sink has had enough
+---@return string? message
+---@return kubestatus.Failure? failure
+function Listing:read_page(exchange, reader)
+    local place = "cannot " .. self.action
+    local goes_on, message, err = errors.unless_web_page(self.action, exchange.head)
+    while goes_on do
+        local piece, items
+        piece, message, err = exchange:read()
+        if not piece then break end
+        items, message, err = failure.within_returned(place, reader:read(piece, self.sink.tally))
+        if not items then break end
+        -- The token comes first, so the server can prepare the next page while this one is read.
+        local token = self.may_ask_ahead and not self.asked_ahead and reader:next_page()
+        if token then
+            self.ahead, self.asked_ahead = self:request_page(token), clock.now()
+        end
+        goes_on, message, err = self:offer(items)
+    end
+    if err then return nil, message, err end
+    if not goes_on then return false end
+
+    local head
+    head, message, err = failure.within_returned(place, M.finish(reader))
+    if not head then return nil, message, err end
+    if not is_list_of(self.resource, head) then
+        return failure.new("api", place .. ": the answer is not a list; check the server's address")
+    end
+    goes_on, message, err = self:hand_over()
+    return goes_on and head, message, err
+end
+
+---@param token? string
+---@return kubestatus.ListHead|false|nil, string?, kubestatus.Failure?
+function Listing:page(token)
+    local exchange, message, err = self.ahead, nil, nil
+    if exchange and clock.now() - self.asked_ahead > LONGEST_UNREAD then
+        exchange:close()
+        exchange = nil
+    end
+    self.ahead, self.asked_ahead = nil, nil
+    if not exchange then
+        exchange, message, err = self:request_page(token)
+    end
+    if exchange then
+        exchange, message, err = exchange:accepted()
+    end
+    if not exchange then return nil, message, err end
+    local sink = self.sink
+    if sink.on_answer and not token then sink.on_answer() end
+    local reader = core.reader({
+        yields = sink.yields,
+        labels = sink.labels,
+        brief = sink.brief,
+        text = sink.text,
+        survey = sink.survey,
+        now = math.floor(self.call.connection:unix()),
+    })
+    local head
+    head, message, err = self:read_page(exchange, self.call:own(reader))
+    self.call:release(reader)
+    exchange:close()
+    return head, message, err
+end
+
+---@return true?, string?, kubestatus.Failure?
+function Listing:run()
+    local token, used = nil, {}
+    while true do
+        local head, message, err = self:page(token)
+        if head == false then return true end
+        local has_expired = token and err and err.http_status == 410
+        if head then
+            token, self.sink.resource_version = head.next_page, head.resource_version
+            if not token then return true end
+        elseif has_expired and self.limit and self.sink.restart then
+            -- In one piece this time, so that it cannot expire again.
+            self.sink.restart()
+            token, self.limit, used = nil, nil, {}
+        elseif has_expired and err and err.next_page and not self.sink.restart then
+            token = err.next_page
+        else
+            return nil, message, err
+        end
+        if used[token] then
+            return failure.new("api", ("cannot %s: the server repeats a page"):format(self.action))
+        end
+        if token then used[token] = true end
+    end
+end
+
+---@param call kubestatus.Call
+---@param resource kubestatus.Resource
+---@param query kubestatus.Query
+---@param sink kubestatus.Sink
+---@param fresh? boolean on new connections
+---@return true?, string?, kubestatus.Failure?
+function M.scan(call, resource, query, sink, fresh)
+    local path, message, err = url.path(resource, query.namespace)
+    if not path then return nil, message, err end
+    local listing = setmetatable({
+        call = call,
+        resource = resource,
+        query = query,
+        sink = sink,
+        path = path,
+        action = errors.action("list", resource, query.namespace),
+        limit = PAGE_SIZE,
+        fresh = fresh,
+        may_ask_ahead = call.connection.max_connections > 1,
+        held = {},
+        held_count = 0,
+    }, Listing)
+    local completed
+    completed, message, err = listing:run()
+    if listing.ahead then listing.ahead:close() end
+    return completed, message, err
+end
+
+return M

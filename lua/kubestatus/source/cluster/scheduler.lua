@@ -1,0 +1,174 @@
+---Runs requests side by side. Each task is a coroutine that yields only to here and never to the
+---host, so any call may drive them all, and a host that drops that call leaves none half run.
+local Call = require("kubestatus.source.cluster.call")
+local Idle = require("kubestatus.source.cluster.idle")
+local clock = require("kubestatus.util.clock")
+local core = require("kubestatus.core")
+local coroutines = require("kubestatus.source.cluster.runtime.coroutines")
+
+---A call whose waiting is done by the scheduler.
+---@class kubestatus.Task: kubestatus.Call
+---@field is_over? boolean
+---@field package scheduler kubestatus.Scheduler
+---@field package thread thread
+---@field package awaited kubestatus.Awaitable[]
+---@field package due number until when it waits for those
+---@field package resumed number
+local Task = setmetatable({}, { __index = Call })
+Task.__index = Task
+
+local WORK_SLICE = 0.001
+
+function Task:await(awaited, limit)
+    self.awaited, self.due = awaited, limit
+    coroutines.yield(self)
+    return Idle.is_any_ready(awaited)
+end
+
+function Task:give_turn()
+    if clock.now() - self.resumed >= WORK_SLICE then self:await({}, 0) end
+end
+
+---Runs `body` with turns for the host, but none for the scheduler's other tasks.
+---@param body function
+---@return any result of the body
+function Task:exclusively(body)
+    self.scheduler.exclusive = self
+    local result = body()
+    self.scheduler.exclusive = nil
+    return result
+end
+
+---@return boolean
+function Task:is_exclusive()
+    return self.scheduler.exclusive == self
+end
+
+---Cuts short whatever it is waiting for.
+function Task:wake()
+    self.due = 0
+end
+
+---Ends it wherever it is.
+function Task:cancel()
+    if self:is_exclusive() then self.scheduler.exclusive = nil end
+    self.is_over = true
+    self:close()
+end
+
+---@package
+---@param now number
+---@return boolean
+function Task:can_resume(now)
+    if (self.scheduler.exclusive or self) ~= self then return false end
+    return not self.is_over and (now >= self.due or Idle.is_any_ready(self.awaited))
+end
+
+---@package
+function Task:resume()
+    self.resumed = clock.now()
+    local survived, answer
+    -- HAProxy makes a coroutine yield at any instruction, which must not leave a task half done.
+    repeat
+        survived, answer = coroutines.resume(self.thread, self)
+    until answer == self or coroutines.status(self.thread) == "dead"
+    if answer ~= self then self:cancel() end
+    if not survived then error(answer, 0) end
+end
+
+---@class kubestatus.Scheduler: kubestatus.Awaitable
+---@field exclusive? kubestatus.Task the only one that may run for now
+---@field package connection kubestatus.Connection
+---@field package tasks kubestatus.Task[]
+---@field package cursor integer the task that ran last
+local Scheduler = {}
+Scheduler.__index = Scheduler
+
+---@param connection kubestatus.Connection
+---@return kubestatus.Scheduler
+function Scheduler.new(connection)
+    return setmetatable({ connection = connection, tasks = {}, cursor = 0 }, Scheduler)
+end
+
+---@param body fun(call: kubestatus.Task) starts at the next step
+---@return kubestatus.Task
+function Scheduler:spawn(body)
+    local task = setmetatable(Call.new(self.connection, {}), Task) --[[@as kubestatus.Task]]
+    task.scheduler, task.awaited, task.due, task.thread = self, {}, 0, coroutines.create(body)
+    table.insert(self.tasks, task)
+    return task
+end
+
+function Scheduler:is_ready()
+    for _, task in ipairs(self.tasks) do
+        if task:can_resume(-math.huge) then return true end
+    end
+    return false
+end
+
+---Runs the tasks that can go on, in turn, for a slice of time.
+---@return number due when one can next go on, if nothing that it awaits is ready before
+---@return boolean has_run
+function Scheduler:step()
+    local tasks, now, has_run = self.tasks, clock.now(), false
+    for _ = 1, #tasks do
+        self.cursor = self.cursor % #tasks + 1
+        if tasks[self.cursor]:can_resume(now) then
+            tasks[self.cursor]:resume()
+            has_run = true
+            if clock.now() - now >= WORK_SLICE then break end
+        end
+    end
+    local due = math.huge
+    for index = #tasks, 1, -1 do
+        if tasks[index].is_over then
+            table.remove(tasks, index)
+        else
+            due = math.min(due, tasks[index].due)
+        end
+    end
+    return due, has_run
+end
+
+Scheduler.step = core.atomic(Scheduler.step)
+
+function Scheduler:close()
+    for _, task in ipairs(self.tasks) do
+        task:cancel()
+    end
+end
+
+---Calls `work` for each item: side by side on a cluster, and in turn on a dump.
+---@generic T
+---@param call? kubestatus.Call
+---@param items T[]
+---@param work fun(call: kubestatus.Call?, item: T)
+---@return true?, string?, kubestatus.Failure?
+function Scheduler.for_each(call, items, work)
+    local scheduler = call and items[2] and call:own(Scheduler.new(call.connection))
+    local next_index = 1
+    local function work_on(worker)
+        while items[next_index] do
+            next_index = next_index + 1
+            work(worker, items[next_index - 1])
+        end
+    end
+    if not (call and scheduler) then
+        work_on(call)
+        return true
+    end
+    -- A request that queued for a connection would use up its timeout doing so.
+    for _ = 1, math.min(#items, call.connection.max_connections) do
+        scheduler:spawn(work_on)
+    end
+    local message, err
+    repeat
+        local due = scheduler:step()
+        if not scheduler.tasks[1] then break end
+        message, err = select(2, call:await({ scheduler }, due))
+    until err
+    call:release(scheduler)
+    return not err or nil, message, err
+end
+
+return Scheduler

@@ -1,0 +1,111 @@
+---The files of a folder that may hold objects, and a list of those that are passed over.
+local core = require("kubestatus.core")
+local failure = require("kubestatus.util.failure")
+
+---@class kubestatus.DumpFolder
+---@field path string
+---@field parts kubestatus.DumpPart[]
+---@field others string[] files whose names say that they are something else
+---@field on_passed_over? fun(paths: string[])
+local Folder = {}
+Folder.__index = Folder
+
+local EXTENSIONS = { json = true, jsonl = true, ndjson = true, yaml = true, yml = true, pb = true }
+-- Only gzip is read, but a dump in another is refused by name and not lost.
+local COMPRESSIONS = { gz = true, zst = true, xz = true, bz2 = true, zip = true }
+
+---@param path string
+---@return boolean
+function Folder.is_archive(path)
+    local name = path:lower()
+    return (name:find("%.tar%.?%w*$") or name:find("%.tgz$") or name:find("%.zip$")) ~= nil
+end
+
+---@package
+---@param path string
+---@param name string
+---@param file_type? string nil for a link to nothing, which then fails to open
+function Folder:add_file(path, name, file_type)
+    local stem, extension = name:lower():match("^(.*)%.(%w+)$")
+    local is_bare_gzip = extension == "gz" and not stem:find("%.%a%w*$") and not stem:find("%.log")
+    if COMPRESSIONS[extension] then extension = stem:match("%.(%w+)$") end
+    if file_type ~= "other" and (EXTENSIONS[extension] or is_bare_gzip) then
+        local part = { name = path, path = path, is_in_folder = true, may_be_log = is_bare_gzip }
+        table.insert(self.parts, part)
+    else
+        table.insert(self.others, path)
+    end
+end
+
+---@package
+---@param folder string
+---@param seen table<string, true> folders, since links can lead back to one
+---@return true?, string?, kubestatus.Failure?
+function Folder:add_all(folder, seen)
+    local id = core.file_id(folder) or folder
+    if seen[id] then return true end
+    seen[id] = true
+    local names, problem = core.list_folder(folder)
+    if not names then return failure.new("input", "cannot read " .. problem) end
+    table.sort(names)
+    for _, name in ipairs(names) do
+        local path, is_hidden = folder .. "/" .. name, name:sub(1, 1) == "."
+        local file_type = core.file_type(path)
+        if file_type == "folder" and not is_hidden then
+            local added, message, err = self:add_all(path, seen)
+            if not added then return nil, message, err end
+        elseif not is_hidden then
+            self:add_file(path, name, file_type)
+        end
+    end
+    return true
+end
+
+---@param path string
+---@param on_passed_over? fun(paths: string[])
+---@return kubestatus.DumpFolder?, string?, kubestatus.Failure?
+function Folder.open(path, on_passed_over)
+    local fields = { path = path, parts = {}, others = {}, on_passed_over = on_passed_over }
+    local folder = setmetatable(fields, Folder)
+    local added, message, err = folder:add_all((path:gsub("(.)/+$", "%1")), {})
+    if not added then return nil, message, err end
+    if not folder.parts[1] then return folder:lacks("no JSON or YAML file") end
+    return folder
+end
+
+---@package
+---@param what string
+---@return nil, string, kubestatus.Failure
+function Folder:lacks(what)
+    local message = self.path .. " holds " .. what
+    for _, path in ipairs(self.others) do
+        if Folder.is_archive(path) then
+            local tool = path:lower():find("%.zip$") and "unzip" or "tar xf"
+            message = ("%s; %s is an archive: unpack it first, as with %s"):format(
+                message,
+                path,
+                tool
+            )
+            break
+        end
+    end
+    return failure.new("input", message)
+end
+
+---To be called when every file has been looked into. It tells of those passed over only once.
+---@return true?, string?, kubestatus.Failure?
+function Folder:finish()
+    local paths, tell = {}, self.on_passed_over
+    for _, part in ipairs(self.parts) do
+        paths[#paths + 1] = part.is_side_file and part.path or nil
+    end
+    if #paths == #self.parts then return self:lacks("no Kubernetes objects") end
+    for _, path in ipairs(self.others) do
+        paths[#paths + 1] = path
+    end
+    self.on_passed_over = nil
+    if tell and paths[1] then tell(paths) end
+    return true
+end
+
+return Folder

@@ -1,0 +1,207 @@
+---Tells what a file or text is, and turns the forms that people save into JSON.
+local core = require("kubestatus.core")
+local encoding = require("kubestatus.source.dump.encoding")
+local failure = require("kubestatus.util.failure")
+local logs = require("kubestatus.source.dump.logs")
+local pieces = require("kubestatus.source.dump.pieces")
+local transcript = require("kubestatus.source.dump.transcript")
+
+---@class kubestatus.Failure
+---@field only_comments? true the input is YAML, but no document of it holds anything
+
+local M = { without_mark = encoding.without_mark }
+
+local HOW_TO_DUMP = "save objects with kubectl get KIND -o json (or -o yaml)"
+local KUBECTL_ERROR = "an error from kubectl; fix that, then " .. HOW_TO_DUMP
+local KUBECTL_STDERR = "kubectl's standard error; save its output again without 2>&1"
+local PASTED_COMMAND = "a paste that starts with a shell prompt; keep only what kubectl printed"
+local SNIFFED_SIZE = 1024
+
+local GZIP = "^\31\139"
+
+-- The first pattern that matches the start of the bytes says what they are instead of a dump.
+local ARCHIVES = {
+    { GZIP, "gzip-compressed data; unpack it first, as with gunzip" },
+    { "^PK\3\4", "a zip archive; unpack it first, as with unzip" },
+    { "^%(\181\47\253", "zstd-compressed data; unpack it first, as with unzstd" },
+    { "^\2537zXZ", "xz-compressed data; unpack it first, as with unxz" },
+    { "^BZh%d1AY", "bzip2-compressed data; unpack it first, as with bunzip2" },
+    { "^" .. ("."):rep(257) .. "ustar[%z ]", "a tar archive; unpack it first, as with tar xf" },
+}
+local OTHER_FORMATS = {
+    { "^%s*<[!?%a]", "an HTML or XML page, perhaps an error from a proxy; " .. HOW_TO_DUMP },
+    { "^%s*/[/*]", "JSON with a comment; remove it" },
+    { "^%s*```", "Markdown; remove the lines of backticks" },
+    { "^%s*NAME%u*  ", "kubectl's table output; " .. HOW_TO_DUMP },
+    { "^%s*LAST SEEN  ", "kubectl's table output; " .. HOW_TO_DUMP },
+    { "^%s*Name:   ", "the output of kubectl describe; " .. HOW_TO_DUMP },
+    { "^%s*No resources found", "kubectl's notice that it found nothing; " .. HOW_TO_DUMP },
+    { "^%s*Error from server", KUBECTL_ERROR },
+    { "^%s*error: ", KUBECTL_ERROR },
+    { "^%s*The connection to the server", KUBECTL_ERROR },
+    { "^%s*Unable to connect to the server", KUBECTL_ERROR },
+    { "^%s*Warning: ", KUBECTL_STDERR },
+    { "^[IWE]%d%d%d%d %d%d:", KUBECTL_STDERR },
+    { "^%s*NAME: ", "Helm's release notes; helm get manifest RELEASE prints its manifests" },
+    { '^%s*[^%s#"][^\n"]-kubectl [^\n]*%-o ?[jy][sa][om][nl]', PASTED_COMMAND },
+    { "^[^%z]*%z", "binary data; " .. HOW_TO_DUMP },
+}
+
+---@param head string
+---@return boolean
+function M.is_protobuf(head)
+    return head:sub(1, 4) == "k8s\0"
+end
+
+---Whether bytes that start like this can go to a reader as they are.
+---@param head string
+---@return boolean
+function M.streams(head)
+    if M.is_protobuf(head) then return true end
+    local start = encoding.without_mark(head:sub(1, 3)) == "" and 4 or 1
+    -- A brace or bracket also opens YAML's flow style, but there a bare word follows.
+    local after = head:match("^%s*[%[{][%s%[{]*()", start)
+    return after ~= nil and (not head:find("^[%a#'%z]", after) or head:find("^null", after) ~= nil)
+end
+
+---Decodes UTF-16, which PowerShell writes, and drops a byte order mark.
+---@param bytes string
+---@return string? text
+---@return string? message
+---@return kubestatus.Failure? failure
+function M.to_utf8(bytes)
+    local utf8 = encoding.from_utf16(bytes, pieces.of_text(bytes))
+    if not utf8 then return encoding.without_mark(bytes) end
+    local text, message, err = pieces.joined(utf8)
+    return text and encoding.without_mark(text), message, err
+end
+
+---@param message string of a failure from here
+---@param advice string for input that was not meant as a dump, in place of how to save one
+---@return string
+function M.with_advice(message, advice)
+    if message:sub(-#HOW_TO_DUMP) ~= HOW_TO_DUMP then return message end
+    return message:sub(1, -#HOW_TO_DUMP - 1) .. advice
+end
+
+---@param what string
+---@return nil, string, kubestatus.Failure
+local function refuse(what)
+    return failure.new("input", "this looks like " .. what)
+end
+
+---@param head string
+---@param forms string[][]
+---@return string? what it is, and what to do
+local function recognise(head, forms)
+    local start = encoding.without_mark(head:sub(1, SNIFFED_SIZE))
+    for _, form in ipairs(forms) do
+        if start:find(form[1]) then return form[2] end
+    end
+    return nil
+end
+
+---Whether it is an archive or compressed, and so may hold anything.
+---@param head string
+---@return boolean
+function M.is_packed(head)
+    return recognise(head, ARCHIVES) ~= nil
+end
+
+---Undoes what saving did to a dump: gzip, UTF-16, and a terminal's lines around it.
+---@param bytes kubestatus.Pieces
+---@return string head
+---@return kubestatus.Pieces text or protobuf
+---@return string? message of a failure within the head
+---@return kubestatus.Failure? failure
+function M.text_of(bytes)
+    local head, all, message, err = pieces.peek(bytes)
+    if head:find(GZIP) then
+        head, all, message, err = pieces.peek(pieces.inflated(all))
+    end
+    local utf8 = encoding.from_utf16(head, all)
+    if utf8 then
+        head, all, message, err = pieces.peek(utf8)
+    end
+    if M.is_protobuf(head) or not transcript.is_transcript(head) then
+        return head, all, message, err
+    end
+    return pieces.peek(pieces.filtered(all, transcript.filter()))
+end
+
+---@param lines string of JSON
+---@param starts_line boolean
+---@return boolean
+local function has_scalar_line(lines, starts_line)
+    local at = starts_line and 0 or lines:find("\n", 1, true)
+    while at and at < #lines do
+        if not lines:find("^[%[{]", at + 1) then return true end
+        at = lines:find("\n", at + 1, true)
+    end
+    return false
+end
+
+---@param head string
+---@param yaml kubestatus.Pieces
+---@return kubestatus.Pieces
+local function from_yaml(head, yaml)
+    local converter, is_first, starts_line = core.yaml_converter(), true, true
+    return function()
+        local lines, message, err = converter:read(yaml)
+        if is_first and not lines and not err then
+            local details = { only_comments = encoding.without_mark(head):find("%S") and true }
+            return failure.new("input", "the input is empty; " .. HOW_TO_DUMP, details)
+        end
+        if not lines then return nil, message, err end
+        if is_first and not lines:find("^[%[{]") then
+            return refuse("plain text; " .. HOW_TO_DUMP)
+        end
+        if has_scalar_line(lines, starts_line) then
+            return failure.new(
+                "input",
+                "one of the YAML documents is plain text, and not an object"
+            )
+        end
+        is_first, starts_line = false, lines:sub(-1) == "\n"
+        return lines
+    end
+end
+
+-- Messages give places in the input as it was saved: by byte in JSON, and by line in YAML.
+local function as_spaces(log)
+    return (" "):rep(#log)
+end
+
+local function as_line_breaks(log)
+    return (log:gsub("[^\n]+", ""))
+end
+
+---@param head string
+---@param text kubestatus.Pieces both from `text_of`
+---@return kubestatus.Pieces json or protobuf
+function M.json_of(head, text)
+    if head ~= "" and ("k8s\0"):sub(1, #head) == head:sub(1, 4) then return text end
+    if M.streams(head) then return pieces.filtered(text, logs.filter(as_spaces)) end
+    local other = recognise(head, ARCHIVES) or recognise(head, OTHER_FORMATS)
+    if not other then return from_yaml(head, pieces.filtered(text, logs.filter(as_line_breaks))) end
+    return function()
+        return refuse(other)
+    end
+end
+
+---Converts a text whole. Gzip is refused, since nothing would bound its size.
+---@param bytes string JSON, protobuf or YAML, in UTF-8 or UTF-16
+---@return string? readable JSON or protobuf
+---@return string? message
+---@return kubestatus.Failure? failure
+function M.readable(bytes)
+    if M.streams(bytes) then return bytes end
+    if bytes:find(GZIP) then return refuse(ARCHIVES[1][2]) end
+    local head, text, message, err = M.text_of(pieces.of_text(bytes))
+    if err then return nil, message, err end
+    local json
+    json, message, err = pieces.joined(M.json_of(head, text))
+    return json and encoding.without_mark(json), message, err
+end
+
+return M

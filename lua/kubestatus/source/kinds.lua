@@ -1,0 +1,198 @@
+---Kinds by any name that kubectl takes: plural, singular, short, `name.group`, `name.v1.group`.
+local core = require("kubestatus.core")
+local failure = require("kubestatus.util.failure")
+local suggest = require("kubestatus.util.suggest")
+local tables = require("kubestatus.util.tables")
+
+---@class kubestatus.Resource
+---@field kind string
+---@field group string empty for the core group
+---@field version string
+---@field api_version string
+---@field plural string
+---@field namespaced boolean
+---@field names string[] what it answers to, in lower case
+---@field categories string[] such as `all`
+---@field singular? string known only from discovery
+---@field key string the same for every version of it
+---@field takes_scripts boolean
+---@field is_judged_by_metadata? boolean
+---@field is_workload? boolean
+---@field is_referred_to? boolean by pods, and may be why they are in trouble
+---@field is_current_before_end? boolean it runs to an end, but is Current once it is ready
+---@field limits_own_retries? boolean
+---@field other_group? string that serves the same objects
+---@field selectable? string its field selectors, as the registry has them
+---@field has_status? boolean whether it has that subresource, which only discovery tells
+---@field is_listable? boolean the same
+
+local M = {}
+
+---@param api_version? string
+---@return string group
+---@return string? version
+function M.split(api_version)
+    local group, version = (api_version or ""):match("^(.*)/(.*)$")
+    return group or "", version or api_version
+end
+
+---@param api_version string
+---@param kind string
+---@param plural string
+---@param namespaced boolean
+---@param other_names string[]
+---@return kubestatus.Resource
+function M.describe(api_version, kind, plural, namespaced, other_names)
+    local group, version = M.split(api_version)
+    local names = { kind:lower(), plural }
+    for _, name in ipairs(other_names) do
+        if name ~= "" then names[#names + 1] = name end
+    end
+    return {
+        kind = kind,
+        group = group,
+        version = version or "",
+        api_version = api_version,
+        plural = plural,
+        namespaced = namespaced,
+        names = names,
+        categories = {},
+        key = kind .. "." .. group,
+        takes_scripts = true,
+    }
+end
+
+---The registry's kinds, which need no discovery.
+---@type kubestatus.Resource[]
+M.BUILT_IN = {}
+---The same by name, as in `kinds.of.Pod`.
+---@type table<string, kubestatus.Resource>
+M.of = {}
+---The same by `key`.
+---@type table<string, kubestatus.Resource>
+M.by_key = {}
+---Those that reports and caches take unless they are told others.
+---@type kubestatus.Resource[]
+M.WORKLOADS = {}
+
+for index, row in ipairs(core.kinds()) do
+    local short_names = {}
+    for name in (row.short_names or ""):gmatch("%S+") do
+        short_names[#short_names + 1] = name
+    end
+    local resource = M.describe(row.api_version, row.kind, row.plural, row.namespaced, short_names)
+    tables.update(resource, row)
+    resource.categories[1] = row.is_in_all and "all" or nil
+    M.BUILT_IN[index], M.of[row.kind], M.by_key[resource.key] = resource, resource, resource
+    M.WORKLOADS[#M.WORKLOADS + 1] = row.is_workload and resource or nil
+end
+
+---How well a resource answers to a name. As in kubectl, a full name beats a short one, and a
+---whole group beats the start of one.
+---@param resource kubestatus.Resource
+---@param bare string
+---@param qualifier string GROUP or VERSION.GROUP, where an empty group is any
+---@return integer score 0 when it does not
+local function fit(resource, bare, qualifier)
+    local score = 0
+    for _, name in ipairs(resource.names) do
+        if name == bare then score = 1 end
+    end
+    if score == 0 then return 0 end
+    if bare == resource.plural or bare == resource.singular or bare == resource.kind:lower() then
+        score = 2
+    end
+    local version, group = qualifier:match("^([^.]*)%.(.*)$")
+    if version ~= resource.version or qualifier == resource.group then group = qualifier end
+    if group == "" or group == resource.group then return score + 2 end
+    return resource.group:sub(1, #group) == group and score or 0
+end
+
+---The resource that a name means. Among equals the first wins, so order them by preference.
+---@param resources kubestatus.Resource[]
+---@param name string
+---@param api_version? string
+---@return kubestatus.Resource?
+function M.find(resources, name, api_version)
+    local bare, qualifier = name:lower():match("^([^.]*)%.?(.*)$")
+    local best, highest = nil, 0
+    for _, resource in ipairs(resources) do
+        local is_candidate = not api_version or resource.api_version == api_version
+        local score = is_candidate and fit(resource, bare, qualifier) or 0
+        if score > highest then
+            best, highest = resource, score
+        end
+    end
+    return best
+end
+
+---The failure for a name that means none of the resources.
+---@param resources kubestatus.Resource[]
+---@param name string
+---@param api_version? string
+---@param where string
+---@return nil, string, kubestatus.Failure
+function M.unknown(resources, name, api_version, where)
+    local names, category = {}, {}
+    for _, resource in ipairs(api_version and {} or resources) do
+        names[#names + 1] = resource.names[1]
+        names[#names + 1] = resource.plural
+        if tables.index_of(resource.categories, name:lower()) then
+            tables.add_once(category, resource.plural .. "." .. resource.group)
+        end
+    end
+    if category[1] then
+        local problem =
+            "%s is a category of kinds, which only a selector of status, explain or wait can have"
+        return failure.new("not_found", problem:format(name), { absent = "kind", kinds = category })
+    end
+    local message = ("%s has no kind %s%s"):format(
+        where,
+        name,
+        api_version and " in " .. api_version or ""
+    )
+    return failure.new("not_found", message .. suggest.nearest(name, names), { absent = "kind" })
+end
+
+---The `key` of a record's resource. Events are one kind, whichever of their two APIs gave them.
+---@param record {kind: string?, api_version: string?}
+---@return string
+function M.key_of(record)
+    local group = M.split(record.api_version)
+    local built_in = M.of[record.kind]
+    local is_alias = not record.api_version or built_in and group == built_in.other_group
+    return built_in and is_alias and built_in.key or record.kind .. "." .. group
+end
+
+---Gives a kind to the records that came before their list said what they are.
+---@param records kubestatus.Record[]
+---@param kind string
+---@param api_version? string
+function M.fill_in(records, kind, api_version)
+    for _, record in ipairs(records) do
+        if not record.kind then
+            record.kind, record.api_version = kind, record.api_version or api_version
+            record.model = record.model:as_kind(kind, record.api_version, record.text)
+        end
+    end
+end
+
+---Kubernetes has no rule for plurals, but without discovery English is the best guess.
+---@param kind string
+---@return string
+function M.guess_plural(kind)
+    local lower = kind:lower()
+    return lower:find("[^aeiou]y$") and lower:sub(1, -2) .. "ies"
+        or lower .. ((lower:find("[sxz]$") or lower:find("[cs]h$")) and "es" or "s")
+end
+
+---@param record kubestatus.Record
+---@return kubestatus.Resource
+function M.guess(record)
+    local built_in = M.of[record.kind]
+    if built_in and built_in.key == M.key_of(record) then return built_in end
+    local plural = M.guess_plural(record.kind)
+    return M.describe(record.api_version or "", record.kind, plural, record.namespace ~= nil, {})
+end
+
+return M

@@ -1,0 +1,149 @@
+---Errors that a caller can act on. They are raised inside the library, and `public` turns them into
+---`nil, message, failure` at its edge.
+local core = require("kubestatus.core")
+
+---@class kubestatus.Failure
+---@field code string
+---@field message string only inside the library
+---@field http_status? integer
+---@field reason? string the API server's own word for it, such as `Expired`
+---@field absent? "object"|"kind" what a `not_found` did not find
+---@field kinds? string[] those of the category that was given for a kind
+---@field retry_after? integer seconds for which the server asked to be left alone
+---@field next_page? string the token that the server offers in place of an expired one
+
+local M = {}
+
+local Failure = {}
+
+function Failure:__tostring()
+    return self.message
+end
+
+---@param code string
+---@param message string may hold text from a cluster or a file, which is made safe to print
+---@param details? table becomes the failure
+---@return kubestatus.Failure
+function M.of(code, message, details)
+    details = details or {}
+    details.code, details.message = code, core.printable(message)
+    return setmetatable(details, Failure)
+end
+
+---Raises a new failure. One that was caught is raised again with `error`.
+---@param code string
+---@param message string
+---@param details? table
+function M.raise(code, message, details)
+    error(M.of(code, message, details))
+end
+
+local function caught(succeeded, ...)
+    if succeeded then return ... end
+    if getmetatable((...)) ~= Failure then error((...), 0) end
+    return nil, ...
+end
+
+---Calls a function, and returns its one result, or nil and its failure. Other errors pass.
+---@generic T
+---@param work fun(...): T
+---@return T? result
+---@return kubestatus.Failure? failure
+function M.try(work, ...)
+    return caught(pcall(work, ...))
+end
+
+---Calls a function, and says in its failure where that happened.
+---@generic T
+---@param place string
+---@param work fun(...): T
+---@return T
+function M.within(place, work, ...)
+    local result, err = M.try(work, ...)
+    if err then M.raise(err.code, place .. ": " .. err.message, err) end
+    return result
+end
+
+local function as_returned(result, ...)
+    local err = ...
+    if result ~= nil or getmetatable(err) ~= Failure then return result, ... end
+    local details = {}
+    for name, value in pairs(err) do
+        details[name] = name ~= "message" and value or nil
+    end
+    return nil, err.message, details
+end
+
+---Makes a function return `nil, message, failure` in place of raising a failure.
+---@param work function
+---@return function
+function M.public(work)
+    return function(...)
+        return as_returned(M.try(work, ...))
+    end
+end
+
+---Raises the failure that a function has returned.
+function M.raise_returned(result, message, err, ...)
+    if err then M.raise(err.code, message or "", err) end
+    return result, message, err, ...
+end
+
+---@param code string
+---@param message string may hold text from a cluster or a file, which is made safe to print
+---@param details? table becomes the failure
+---@return nil
+---@return string message
+---@return kubestatus.Failure
+function M.new(code, message, details)
+    details = details or {}
+    details.code = code
+    return nil, core.printable(message), details
+end
+
+---Passes on a result, saying where its failure happened if it is one.
+---@generic T
+---@param place string
+---@param result T?
+---@param message? string
+---@param failure? kubestatus.Failure
+---@return T?, string?, kubestatus.Failure?
+function M.within_returned(place, result, message, failure)
+    if not failure then return result end
+    return M.new(failure.code, place .. ": " .. message, failure)
+end
+
+---Whether the source is known to have no such kind. A mere 404 may come from a proxy.
+---@param failure? kubestatus.Failure
+---@return boolean
+function M.is_absent_kind(failure)
+    return failure ~= nil and failure.absent == "kind" and not failure.http_status
+end
+
+---Whether a verdict may be given without what could not be read. After any other failure, what
+---was not read may be the trouble.
+---@param failure kubestatus.Failure
+---@return boolean
+function M.is_tolerable(failure)
+    return failure.code == "forbidden" and failure.reason ~= "Proxy" or M.is_absent_kind(failure)
+end
+
+---Whether an error is the one that the interpreter raises on Ctrl-C.
+---@param problem any
+---@return boolean
+function M.is_interrupt(problem)
+    return tostring(problem):find("interrupted!", 1, true) ~= nil
+end
+
+---Calls a function whose errors are the input's fault. Ctrl-C is not one of them, and passes.
+---@param work function
+---@return any result
+---@return string? problem
+function M.attempt(work, ...)
+    local succeeded, result = pcall(work, ...)
+    if succeeded then return result end
+    if M.is_interrupt(result) then error(result, 0) end
+    return nil, tostring(result)
+end
+
+return M

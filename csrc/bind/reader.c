@@ -1,11 +1,11 @@
 /* core.reader: takes a list or a watch in pieces, and yields summaries, records or counts. */
 #include "base/buffer.h"
-#include "bind/http.h"
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "bind/record.h"
 #include "bind/summary.h"
 #include "bind/survey.h"
+#include "bind/system/http.h"
 #include "bind/tally.h"
 #include "decode/protobuf.h"
 #include "io/clock.h"

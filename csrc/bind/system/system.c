@@ -1,5 +1,5 @@
 /* What Lua's standard library lacks: fine clocks, sleep, folders and the terminal. */
-#include "bind/system.h"
+#include "bind/system/system.h"
 #include "bind/modules.h"
 #include "io/clock.h"
 

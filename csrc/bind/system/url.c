@@ -1,4 +1,4 @@
-#include "bind/url.h"
+#include "bind/system/url.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>

@@ -1,8 +1,8 @@
 /* core.pool and its transfers. Nothing here yields, and only pool:wait blocks. */
-#include "bind/http.h"
+#include "bind/system/http.h"
 #include "bind/modules.h"
-#include "bind/system.h"
-#include "bind/url.h"
+#include "bind/system/system.h"
+#include "bind/system/url.h"
 #include "io/libcurl.h"
 #include "io/pool.h"
 

@@ -3,6 +3,7 @@
 ---missing `now` means the clock.
 
 ---@class kubestatus.core
+---@field Failure table the metatable of a failure, which a function here raises for bad input
 ---@field null lightuserdata the same value as cjson.null
 ---@field empty_arrays table<table, true> the empty tables that stand for arrays
 ---@field causes string[]
@@ -17,7 +18,7 @@ local core = {}
 ---@param object table the script gets a copy
 ---@param keeps_wrong_types? boolean keep an answer that has a wrong type, unlike Argo CD
 ---@param now? integer what the script's clock shows
----@return kubestatus.Health?, string?, kubestatus.Failure?
+---@return kubestatus.Health
 function core.run_script(source, name, object, keeps_wrong_types, now) end
 
 ---A Lua state for one policy file, with the limits of health scripts on each call into it. Values

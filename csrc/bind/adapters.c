@@ -14,7 +14,7 @@ static void set_count(lua_State *L, const char *key, ks_int count) {
 }
 
 /* core.task_conditions(job, pods, container?, as_korifi, now?)
- *     -> conditions | nil, message, failure */
+ *     -> conditions */
 static int task_conditions(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 5, KS_READ_EVERYTHING);
@@ -68,7 +68,7 @@ static void set_exits(lua_State *L, const ks_pod_failure *failure, const ks_obje
     lua_setfield(L, -2, "exit_codes");
 }
 
-/* core.pod_failure(pod, cluster_id?, as_armada, now?) -> pod failure | nil, message, failure */
+/* core.pod_failure(pod, cluster_id?, as_armada, now?) -> pod failure */
 static int pod_failure(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
@@ -85,7 +85,7 @@ static int pod_failure(lua_State *L) {
     return 1;
 }
 
-/* core.rollup(deployments, container_prefix?, as_spinnaker) -> rollup | nil, message, failure */
+/* core.rollup(deployments, container_prefix?, as_spinnaker) -> rollup */
 static int rollup(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
@@ -114,7 +114,7 @@ static int rollup(lua_State *L) {
     return 1;
 }
 
-/* core.count_pods(pods, job?, phase, as_aws_tester) -> count | nil, message, failure */
+/* core.count_pods(pods, job?, phase, as_aws_tester) -> count */
 static int count_pods(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 4, KS_READ_SUMMARY_AND_LABELS);

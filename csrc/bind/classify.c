@@ -11,7 +11,7 @@
 #include "kinds/registry.h"
 #include "rules/container_cause.h"
 
-/* core.status(object, compat?, now?, terms?) -> verdict | nil, message, failure */
+/* core.status(object, compat?, now?, terms?) -> verdict */
 static int status(lua_State *L) {
     static const char *const rule_sets[] = {[KS_DEFAULT_RULES] = "default",
                                             [KS_KSTATUS_RULES] = "kstatus",
@@ -35,7 +35,7 @@ static int status(lua_State *L) {
     return 1;
 }
 
-/* core.pod(pod, now?, with_labels?, brief?) -> summary | nil, message, failure */
+/* core.pod(pod, now?, with_labels?, brief?) -> summary */
 static int pod(lua_State *L) {
     ks_summary_form form = ks_summary_form_of(L, 3, 4);
     ks_call call;
@@ -49,7 +49,7 @@ static int pod(lua_State *L) {
     return problem.size ? ks_input_failure(L, problem) : 1;
 }
 
-/* core.tally(pod, now?, tally) -> true | nil, message, failure */
+/* core.tally(pod, now?, tally) -> true */
 static int tally(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);

@@ -26,6 +26,8 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_policy(L);
     ks_push_empty_arrays(L);
     lua_setfield(L, -2, "empty_arrays");
+    luaL_newmetatable(L, KS_FAILURE_TYPE);
+    lua_setfield(L, -2, "Failure");
     lua_pushlightuserdata(L, NULL);
     lua_setfield(L, -2, "null");
     return 1;

@@ -147,7 +147,7 @@ static int resolve(ks_call *call, ks_graph *graph, const ks_object *object, ks_t
     return 2;
 }
 
-/* graph:explain(model, now?, terms?) -> diagnosis, outlook | nil, message, failure */
+/* graph:explain(model, now?, terms?) -> diagnosis, outlook */
 static int explain(lua_State *L) {
     ks_graph *graph = check_graph(L);
     const ks_object *object = check_model(L);
@@ -157,7 +157,7 @@ static int explain(lua_State *L) {
     return resolve(&call, graph, object, ks_terms_argument(L, 4));
 }
 
-/* core.explain(object, related, now?, terms?) -> diagnosis, outlook | nil, message, failure */
+/* core.explain(object, related, now?, terms?) -> diagnosis, outlook */
 static int explain_by_list(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);

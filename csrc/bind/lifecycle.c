@@ -23,7 +23,7 @@ static int outcome(lua_State *L) {
     return verdict.problem.size == 0 && verdict.status != KS_TERMINATING;
 }
 
-/* core.status_ignoring_deletion(model) -> verdict | nil, message, failure */
+/* core.status_ignoring_deletion(model) -> verdict */
 static int status_ignoring_deletion(lua_State *L) {
     const ks_object *object = check_model(L);
     ks_call call;

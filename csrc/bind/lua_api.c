@@ -55,11 +55,12 @@ void ks_set_boolean(lua_State *L, const char *key, bool value) {
 }
 
 int ks_input_failure(lua_State *L, ks_text message) {
-    lua_pushnil(L);
-    ks_push_text(L, message);
-    lua_createtable(L, 0, 1);
+    lua_createtable(L, 0, 2);
     ks_set_string(L, "code", "input");
-    return 3;
+    ks_set_text_even_if_empty(L, "message", message);
+    luaL_getmetatable(L, KS_FAILURE_TYPE);
+    lua_setmetatable(L, -2);
+    return lua_error(L);
 }
 
 void ks_add_functions(lua_State *L, const luaL_Reg *functions) {

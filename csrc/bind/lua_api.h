@@ -57,7 +57,10 @@ void ks_set_int(lua_State *L, const char *key, ks_int number);
 void ks_set_text_even_if_empty(lua_State *L, const char *key, ks_text text);
 void ks_set_boolean(lua_State *L, const char *key, bool value);
 
-/* Pushes nil, the message and {code = "input"}. */
+/* The metatable of every failure. util/failure.lua gets it as core.Failure. */
+#define KS_FAILURE_TYPE "kubestatus.Failure"
+
+/* Raises the failure {code = "input", message = message}. Like luaL_error, it never returns. */
 int ks_input_failure(lua_State *L, ks_text message);
 
 /* Adds functions to the table on top. */

@@ -271,7 +271,7 @@ static ks_reading reading_for(const reader *r) {
     return r->form == KS_WHOLE_WITH_LABELS ? KS_READ_SUMMARY_AND_LABELS : KS_READ_SUMMARY;
 }
 
-/* reader:read(bytes | transfer, tally?) -> items | tally | nil, message, failure */
+/* reader:read(bytes | transfer, tally?) -> items | tally */
 static int read_some(lua_State *L) {
     batch b;
     reader *r = b.r = check_reader(L);
@@ -301,7 +301,7 @@ static int read_some(lua_State *L) {
     return 1;
 }
 
-/* reader:finish() -> head | nil, message, failure */
+/* reader:finish() -> head */
 static int finish(lua_State *L) {
     reader *r = check_reader(L);
     ks_stream *stream = &r->stream;

@@ -107,7 +107,7 @@ static int resource_version(lua_State *L) {
     return push_unless_empty(L, self(L)->meta.resource_version);
 }
 
-/* model:labels() -> labels | nil, message, failure */
+/* model:labels() -> labels */
 static int labels(lua_State *L) {
     const ks_object *object = self(L);
     ks_call call;

@@ -72,7 +72,7 @@ static int close_survey(lua_State *L) {
     return 0;
 }
 
-/* survey:add({model, terms}, is_selected) -> true | nil, message, failure */
+/* survey:add({model, terms}, is_selected) -> true */
 static int add(lua_State *L) {
     ks_call call;
     ks_survey *survey = begin(&call, L, 3);
@@ -120,7 +120,7 @@ ks_text ks_survey_take(ks_survey_handle *handle, ks_call *call, const ks_object 
                              handle->is_reported ? selection : KS_NOT_REPORTED);
 }
 
-/* survey:take(model, is_selected) -> true | nil, message, failure */
+/* survey:take(model, is_selected) -> true */
 static int take(lua_State *L) {
     ks_survey_handle *handle = ks_check_survey(L, SURVEY_SLOT);
     const ks_object *object = ks_to_model(L, 2);
@@ -193,7 +193,7 @@ static void push_item(ks_call *call, const ks_item *item, int no_conditions) {
     lua_pop(L, 1);
 }
 
-/* survey:next_items(no_conditions) -> items | false after the last | nil, message, failure */
+/* survey:next_items(no_conditions) -> items | false after the last */
 static int next_items(lua_State *L) {
     ks_call call;
     ks_survey *survey = begin(&call, L, 2);

@@ -1,45 +1,11 @@
----Whole documents as plain tables. lua-cjson decodes them.
-local core = require("kubestatus.core")
-local failure = require("kubestatus.util.failure")
+---JSON for programs that use the library: `encode` and `decode` return their failures.
+local json = require("kubestatus.util.json")
+local public = require("kubestatus.util.failure").public
 
-local M = { null = core.null, encode = core.to_json }
-
-local TOO_DEEP = "nesting is deeper than the limit of 1000 levels"
-
--- Marks live here and not in metatables, so that decoded tables stay plain.
-local arrays = core.empty_arrays
-
-local decoder
-
----Marks a table as an array, which matters when it is empty.
----@generic T: table
----@param items? T
----@return T
-function M.array(items)
-    local array = items or {}
-    arrays[array] = true
-    return array
-end
-
----@param value any
----@return boolean
-function M.is_array(value)
-    return type(value) == "table" and (value[1] ~= nil or arrays[value] == true)
-end
-
----@param text string
----@return any value plain tables with no nulls; `M.null` for a null by itself
----@return string? message
----@return kubestatus.Failure? failure
-function M.decode(text)
-    if not decoder then
-        decoder = require("cjson").new() -- settings of our own: the host may use cjson too
-        decoder.decode_invalid_numbers(false)
-    end
-    local value, problem = failure.attempt(decoder.decode, core.before_cjson(text))
-    if not problem then return core.after_cjson(value, arrays) end
-    if problem:find("too many nested") then problem = TOO_DEEP end
-    return failure.new("input", "cannot read the JSON: " .. problem)
-end
-
-return M
+return {
+    null = json.null,
+    array = json.array,
+    is_array = json.is_array,
+    encode = public(json.encode),
+    decode = public(json.decode),
+}

@@ -1,4 +1,5 @@
 ---The read methods that a client, a cache and a snapshot share. A backend supplies the records.
+local failure = require("kubestatus.util.failure")
 local check = require("kubestatus.util.check")
 local classify = require("kubestatus.classify")
 local core = require("kubestatus.core")
@@ -201,7 +202,12 @@ function Source:status(given, options)
         each(function(_, record, resource, wanted)
             local terms = not options.compat
                 and read.terms(backend, record, resource, options.strict, wanted)
-            return core.status(record.model, options.compat, options.now or backend:time(), terms)
+            return failure.public(core.status)(
+                record.model,
+                options.compat,
+                options.now or backend:time(),
+                terms
+            )
         end)
     )
 end

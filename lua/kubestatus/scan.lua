@@ -1,4 +1,5 @@
 ---The fast path: a pod list in JSON or protobuf becomes summaries, whole or in pieces.
+local failure = require("kubestatus.util.failure")
 local check = require("kubestatus.util.check")
 local classify = require("kubestatus.classify")
 local core = require("kubestatus.core")
@@ -38,14 +39,15 @@ end
 function Scanner:feed(chunk)
     check.argument("scanner:feed", "the chunk", chunk, check.string)
     if self._failure then return nil, self._message, self._failure end
-    return noting_failure(self, self._reader:read(chunk))
+    return noting_failure(self, failure.public(self._reader.read)(self._reader, chunk))
 end
 
 ---Fails unless the list was whole.
 ---@return kubestatus.ScannedList?, string?, kubestatus.Failure?
 function Scanner:finish()
     if self._failure then return nil, self._message, self._failure end
-    local head, message, err = noting_failure(self, self._reader:finish())
+    local head, message, err =
+        noting_failure(self, failure.public(self._reader.finish)(self._reader))
     if not head then return nil, message, err end
     return {
         kind = head.kind,

@@ -5,6 +5,7 @@ local mock_server = require("spec.support.mock_server")
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 local protobuf = require("spec.support.protobuf")
+local public = require("kubestatus.util.failure").public
 local refusal = require("spec.support.expect").refusal
 
 local MIB = 1024 * 1024
@@ -24,16 +25,20 @@ local function alias_bomb(levels)
     return table.concat(lines, "\n") .. "\n"
 end
 
+local read_watch = public(function(bytes)
+    return core.reader({ yields = "records", watch = true }):read(bytes)
+end)
+
 describe("the limits", function()
     it("let YAML nest 1000 levels, through aliases too", function()
         local function nested(depth, content)
             return ("["):rep(depth) .. content .. ("]"):rep(depth)
         end
         assert(core.yaml_to_json(nested(1000, "a")))
-        refusal("limit of 1000 levels", core.yaml_to_json(nested(1001, "a")))
+        refusal("limit of 1000 levels", public(core.yaml_to_json)(nested(1001, "a")))
         local anchored = "- &a " .. nested(500, "a") .. "\n- "
         assert(core.yaml_to_json(anchored .. nested(499, "*a")))
-        refusal("limit of 1000 levels", core.yaml_to_json(anchored .. nested(500, "*a")))
+        refusal("limit of 1000 levels", public(core.yaml_to_json)(anchored .. nested(500, "*a")))
     end)
 
     it("let aliases grow to 100 times the input", function()
@@ -44,14 +49,13 @@ describe("the limits", function()
     it("refuse a protobuf object or frame by its declared size", function()
         local item = protobuf.varint(2 * 8 + 2) .. protobuf.varint(32 * MIB + 1)
         refusal(TOO_LARGE, ks.scanner():feed(protobuf.envelope("PodList", item)))
-        refusal(TOO_LARGE, core.reader({ yields = "records", watch = true }):read("\2\0\0\1"))
+        refusal(TOO_LARGE, read_watch("\2\0\0\1"))
     end)
 
     it("let an object be 32 MiB and no more #once", function()
         local largest, larger = pod_of_size(32 * MIB), pod_of_size(32 * MIB + 1)
         local function watch(text)
-            local reader = core.reader({ yields = "records", watch = true })
-            return reader:read('{"type":"ADDED","object":' .. text .. "}")
+            return read_watch('{"type":"ADDED","object":' .. text .. "}")
         end
         local function in_list(text)
             return ks.snapshot({ text = '{"items":[' .. text .. "]}" })

@@ -1,9 +1,12 @@
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
+local public = require("kubestatus.util.failure").public
 local refusal = require("spec.support.expect").refusal
 
+local to_json = public(core.yaml_to_json)
+
 local function decode(yaml)
-    return json.decode(assert(core.yaml_to_json(yaml)))
+    return json.decode(assert(to_json(yaml)))
 end
 
 describe("YAML", function()
@@ -25,8 +28,8 @@ describe("YAML", function()
 
     it("reads numbers as kubectl does, but in settings as JSON does", function()
         local yaml = "[0400, 0x3, 010, 0o17, -0b11, 1_000, +1, .5, 1., 089, 00.5, !!int '3']"
-        assert.equal("[256,3,8,15,-3,1000,1,0.5,1,89,0.5,3]\n", core.yaml_to_json(yaml))
-        assert.equal('["010","0x3",3]\n', core.yaml_to_json("[010, 0x3, 3]", true))
+        assert.equal("[256,3,8,15,-3,1000,1,0.5,1,89,0.5,3]\n", to_json(yaml))
+        assert.equal('["010","0x3",3]\n', to_json("[010, 0x3, 3]", true))
     end)
 
     it("types plain scalars, and no others", function()
@@ -42,11 +45,11 @@ describe("YAML", function()
 
     it("takes every key as text", function()
         assert.same({ on = 1, ["2"] = 2, null = 3 }, decode("{on: 1, 2: 2, null: 3}"))
-        refusal("a key must be text", core.yaml_to_json("[a]: b"))
+        refusal("a key must be text", to_json("[a]: b"))
     end)
 
     it("passes over empty documents", function()
-        assert.equal('{"a":1}\n[]\n', core.yaml_to_json("---\n# c\n---\na: 1\n...\n---\n[]\n---\n"))
+        assert.equal('{"a":1}\n[]\n', to_json("---\n# c\n---\na: 1\n...\n---\n[]\n---\n"))
     end)
 
     it("expands aliases, to the latest anchor of a name", function()
@@ -59,25 +62,25 @@ describe("YAML", function()
     end)
 
     it("refuses an alias to itself, or into another document", function()
-        refusal("names no anchor", core.yaml_to_json("&a [*a]"))
-        refusal("line 3, column 4: an alias", core.yaml_to_json("a: &a 1\n---\nb: *a"))
+        refusal("names no anchor", to_json("&a [*a]"))
+        refusal("line 3, column 4: an alias", to_json("a: &a 1\n---\nb: *a"))
     end)
 
     it("says where a fault is, and does not quote it", function()
-        local message = refusal("line 2, column 8", core.yaml_to_json("a: 1\nb: s3cr: et"))
+        local message = refusal("line 2, column 8", to_json("a: 1\nb: s3cr: et"))
         assert.not_matches("s3cr", message)
-        refusal("line 3, column 4", core.yaml_to_json("a: 1\nb: 2\nc: \1\n"))
-        refusal("line 2, column 1: a tab", core.yaml_to_json("a:\n\tb: 1"))
-        refusal("only mappings can be merged", core.yaml_to_json("<<: 1"))
+        refusal("line 3, column 4", to_json("a: 1\nb: 2\nc: \1\n"))
+        refusal("line 2, column 1: a tab", to_json("a:\n\tb: 1"))
+        refusal("only mappings can be merged", to_json("<<: 1"))
     end)
 
     it("refuses %TAG directives, but not the word", function()
-        refusal("line 3, column 1: %TAG", core.yaml_to_json("a: 1\n...\n%TAG ! x\n---\na: 1"))
+        refusal("line 3, column 1: %TAG", to_json("a: 1\n...\n%TAG ! x\n---\na: 1"))
         local many = {}
         for index = 1, 100000 do
             many[index] = ("%%TAG !t%d! x\n"):format(index)
         end
-        refusal("%TAG directives are not read", core.yaml_to_json(table.concat(many)))
+        refusal("%TAG directives are not read", to_json(table.concat(many)))
         assert.same({ image = "app:%TAG%" }, decode("image: app:%TAG%"))
     end)
 end)
@@ -97,7 +100,7 @@ describe("YAML in pieces", function()
     local function convert(source)
         local converter, all = core.yaml_converter(), {}
         while true do
-            local piece, message, failure = converter:read(source)
+            local piece, message, failure = public(converter.read)(converter, source)
             if not piece then return not failure and all or nil, message, failure end
             all[#all + 1] = piece
             collectgarbage()
@@ -112,7 +115,7 @@ describe("YAML in pieces", function()
         }) do
             for _, size in ipairs({ 7, 50000, #text }) do
                 local all = assert(convert(source_of(text, size)))
-                assert.equal(core.yaml_to_json(text), table.concat(all))
+                assert.equal(to_json(text), table.concat(all))
                 assert.equal(4, #all)
             end
         end
@@ -120,7 +123,7 @@ describe("YAML in pieces", function()
 
     it("keeps a list whole for its alias", function()
         local text = "items: &all\n" .. ITEMS .. "again: *all\n"
-        assert.same({ core.yaml_to_json(text) }, convert(source_of(text, 1000)))
+        assert.same({ to_json(text) }, convert(source_of(text, 1000)))
     end)
 
     it("refuses to merge into what it has already given", function()

@@ -60,7 +60,7 @@ function Graph:note_read(kind, api_version) end
 ---@param model kubestatus.Model which need not be in the graph
 ---@param now? integer
 ---@param terms? kubestatus.Terms
----@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
+---@return kubestatus.Diagnosis, kubestatus.Outlook
 function Graph:explain(model, now, terms) end
 
 ---@param model kubestatus.Model

@@ -19,7 +19,5 @@ function core.after_cjson(decoded, empty_arrays) end
 ---Keys are sorted. Invalid UTF-8 becomes U+FFFD, and control characters are escaped.
 ---@param value any
 ---@param indent? string indents the output, starting each line after the first with this
----@return string? text
----@return string? message
----@return kubestatus.Failure? failure
+---@return string
 function core.to_json(value, indent) end

@@ -52,12 +52,10 @@ function core.reader(options) end
 ---After a failure the reader must not be used again.
 ---@param bytes string|kubestatus.Piece
 ---@param tally? kubestatus.Tally
----@return kubestatus.Batch? items those that these bytes completed
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Batch items those that these bytes completed
 function Reader:read(bytes, tally) end
 
----@return kubestatus.ListHead?, string?, kubestatus.Failure?
+---@return kubestatus.ListHead
 function Reader:finish() end
 
 ---The list's continue token, as soon as it has been read.

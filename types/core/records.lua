@@ -54,7 +54,7 @@ function Model:facts() end
 ---@return string?
 function Model:resource_version() end
 
----@return table<string, string>?, string?, kubestatus.Failure?
+---@return table<string, string>
 function Model:labels() end
 
 ---@return kubestatus.Owner[]

@@ -26,28 +26,28 @@ local core = {}
 ---@param compat? "kstatus"|"helm"
 ---@param now? integer
 ---@param terms? kubestatus.Terms|false
----@return kubestatus.Verdict?, string?, kubestatus.Failure?
+---@return kubestatus.Verdict
 function core.status(object, compat, now, terms) end
 
 ---@param pod kubestatus.Input
 ---@param now? integer
 ---@param with_labels? boolean
 ---@param brief? kubestatus.Brevity
----@return kubestatus.Summary?, string?, kubestatus.Failure?
+---@return kubestatus.Summary
 function core.pod(pod, now, with_labels, brief) end
 
 ---Counts one pod into a tally.
 ---@param pod kubestatus.Input
 ---@param now? integer
 ---@param tally kubestatus.Tally
----@return true?, string?, kubestatus.Failure?
+---@return true
 function core.tally(pod, now, tally) end
 
 ---@param object kubestatus.Input
 ---@param related table|string
 ---@param now? integer
 ---@param terms? kubestatus.Terms
----@return kubestatus.Diagnosis?, kubestatus.Outlook|string|nil, kubestatus.Failure?
+---@return kubestatus.Diagnosis, kubestatus.Outlook
 function core.explain(object, related, now, terms) end
 
 ---@param kind string
@@ -73,27 +73,27 @@ function core.kinds() end
 ---@param container? string
 ---@param as_korifi boolean
 ---@param now? integer
----@return kubestatus.Condition[]?, string?, kubestatus.Failure?
+---@return kubestatus.Condition[]
 function core.task_conditions(job, pods, container, as_korifi, now) end
 
 ---@param pod kubestatus.Input
 ---@param cluster_id? string
 ---@param as_armada boolean
 ---@param now? integer
----@return kubestatus.PodFailure?, string?, kubestatus.Failure?
+---@return kubestatus.PodFailure
 function core.pod_failure(pod, cluster_id, as_armada, now) end
 
 ---@param deployments table|string
 ---@param container_prefix? string
 ---@param as_spinnaker boolean
----@return kubestatus.Rollup?, string?, kubestatus.Failure?
+---@return kubestatus.Rollup
 function core.rollup(deployments, container_prefix, as_spinnaker) end
 
 ---@param pods table|string
 ---@param job? string
 ---@param phase string
 ---@param as_aws_tester boolean
----@return integer?, string?, kubestatus.Failure?
+---@return integer
 function core.count_pods(pods, job, phase, as_aws_tester) end
 
 ---@param object table
@@ -105,7 +105,7 @@ function core.health_before_script(object) end
 function core.outcome(model) end
 
 ---@param model kubestatus.Model
----@return kubestatus.Verdict?, string?, kubestatus.Failure?
+---@return kubestatus.Verdict
 function core.status_ignoring_deletion(model) end
 
 ---@param pod kubestatus.Model

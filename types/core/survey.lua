@@ -19,7 +19,7 @@ function core.survey(graph, now, strict) end
 
 ---@param subject kubestatus.ModelAndTerms of a kind that the report is about; it is in the graph
 ---@param is_selected boolean
----@return true?, string?, kubestatus.Failure?
+---@return true
 function Survey:add(subject, is_selected) end
 
 ---Starts a list of pods, and forgets any earlier one; or, after placing, a list of events.
@@ -29,7 +29,7 @@ function Survey:expect(kind, is_reported) end
 
 ---@param model kubestatus.Model of the expected kind
 ---@param is_selected? boolean
----@return true?, string?, kubestatus.Failure?
+---@return true
 function Survey:take(model, is_selected) end
 
 ---@return integer count of what it has taken of the expected kind
@@ -47,9 +47,7 @@ function Survey:needs() end
 
 ---Some more of the items, by namespace and name. It may be none.
 ---@param no_conditions table the empty array that items share
----@return kubestatus.Diagnosis[]|false|nil items false after the last
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Diagnosis[]|false items false after the last
 function Survey:next_items(no_conditions) end
 
 function Survey:close() end

@@ -7,9 +7,7 @@ local core = {}
 
 ---@param text string
 ---@param is_settings? boolean no key may be repeated, and numbers are JSON's and not kubectl's
----@return string? lines one of JSON for each document that is not empty
----@return string? message
----@return kubestatus.Failure? failure
+---@return string lines one of JSON for each document that is not empty
 function core.yaml_to_json(text, is_settings) end
 
 ---@class kubestatus.YamlConverter
@@ -21,8 +19,6 @@ function core.yaml_converter() end
 ---The lines of `yaml_to_json`, in pieces that end between documents or the items of a list.
 ---@param source kubestatus.Pieces called from C, so it cannot yield
 ---@return string? piece nil at the end
----@return string? message
----@return kubestatus.Failure? failure its own, or the source's
 function YamlConverter:read(source) end
 
 function YamlConverter:close() end

@@ -59,11 +59,7 @@ static void push_problem(lua_State *L, const sandbox *box, ks_text name) {
     lua_concat(L, 3);
 }
 
-static int push_outcome(lua_State *L, const sandbox *box, ks_text name) {
-    if (box->limits.problem.data && box->stage == COPYING) {
-        lua_pushfstring(L, "cannot give the object to a script: %s", box->limits.problem.data);
-        return ks_input_failure(L, ks_to_text(L, -1));
-    }
+static void push_health(lua_State *L, const sandbox *box, ks_text name) {
     ks_health health = box->answer;
     if (box->limits.problem.data) {
         push_problem(L, box, name);
@@ -72,11 +68,9 @@ static int push_outcome(lua_State *L, const sandbox *box, ks_text name) {
     lua_createtable(L, 0, 2);
     ks_set_text_even_if_empty(L, "status", health.status);
     ks_set_text_even_if_empty(L, "message", health.message);
-    return 1;
 }
 
-/* core.run_script(source, name, object, keeps_wrong_types?, now?)
- *     -> health | nil, message, failure */
+/* core.run_script(source, name, object, keeps_wrong_types?, now?) -> health */
 static int run_script(lua_State *L) {
     enum { SOURCE = 1, NAME, OBJECT, KEEPS_WRONG_TYPES, NOW, SANDBOX };
     ks_text source = ks_check_text(L, SOURCE), name = ks_check_text(L, NAME);
@@ -91,9 +85,14 @@ static int run_script(lua_State *L) {
     lua_pushvalue(L, OBJECT);
     run(box);
     lua_settop(L, SANDBOX);
-    int results = push_outcome(L, box, name);
+    bool is_refused = box->limits.problem.data && box->stage == COPYING;
+    if (is_refused) {
+        lua_pushfstring(L, "cannot give the object to a script: %s", box->limits.problem.data);
+    } else {
+        push_health(L, box, name);
+    }
     ks_free_blocks(&box->limits);
-    return results;
+    return is_refused ? ks_input_failure(L, ks_to_text(L, -1)) : 1;
 }
 
 static int close_sandbox(lua_State *L) {

@@ -174,7 +174,7 @@ static bool write_value(writer *w, size_t depth) {
 }
 /* NOLINTEND(misc-no-recursion) */
 
-/* core.to_json(value, indent?) -> text | nil, message, failure */
+/* core.to_json(value, indent?) -> text */
 static int to_json(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 2, KS_READ_SUMMARY);

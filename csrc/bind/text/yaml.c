@@ -40,7 +40,7 @@ static bool give_whole(void *context, ks_text *piece) {
     return true;
 }
 
-/* core.yaml_to_json(text, is_settings?) -> JSON Lines | nil, message, failure */
+/* core.yaml_to_json(text, is_settings?) -> JSON Lines */
 static int yaml_to_json(lua_State *L) {
     ks_text yaml = ks_check_text(L, 1);
     converter *it = push_converter(L, lua_toboolean(L, 2) ? KS_YAML_SETTINGS : KS_YAML_KUBERNETES);
@@ -89,7 +89,7 @@ static converter *check_idle(lua_State *L) {
     return it;
 }
 
-/* converter:read(source) -> piece | nothing at the end | nil, message, failure */
+/* converter:read(source) -> piece | nothing at the end */
 static int read_piece(lua_State *L) {
     converter *it = check_idle(L);
     luaL_checktype(L, SOURCE_SLOT, LUA_TFUNCTION);

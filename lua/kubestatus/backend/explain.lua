@@ -71,7 +71,13 @@ end
 function M.task(backend, call, job, options)
     local now, as_korifi = options.now or backend:time(), options.compat ~= nil
     local function judge(pods)
-        return core.task_conditions(job.model, pods, options.container, as_korifi, now)
+        return failure.public(core.task_conditions)(
+            job.model,
+            pods,
+            options.container,
+            as_korifi,
+            now
+        )
     end
     -- Pods matter only to a failure, which Korifi's rules refuse to describe without them.
     local conditions, message, err = judge({})

@@ -1,4 +1,5 @@
 ---Does for records at hand what the API server and a reader do for a client's list.
+local failure = require("kubestatus.util.failure")
 local core = require("kubestatus.core")
 local selector = require("kubestatus.selector")
 
@@ -18,9 +19,9 @@ return function(resource, query, sink, now)
             local item, message, err = matches(record)
             if item and sink.yields == "summaries" then
                 batch[#batch + 1], message, err =
-                    core.pod(record.model, now, sink.labels, sink.brief)
+                    failure.public(core.pod)(record.model, now, sink.labels, sink.brief)
             elseif item and sink.yields == "tally" then
-                message, err = select(2, core.tally(record.model, now, sink.tally))
+                message, err = select(2, failure.public(core.tally)(record.model, now, sink.tally))
             elseif item then
                 batch[#batch + 1] = record
             end

@@ -170,8 +170,12 @@ function Resolver:diagnose(subjects)
         for index, subject in ipairs(subjects) do
             if not diagnoses[index] then
                 local now, missing, before = self.now or self.backend:time(), {}, #open
-                local diagnosis, outlook, err =
-                    self.graph:explain(subject.model, now, subject.terms)
+                local diagnosis, outlook, err = failure.public(self.graph.explain)(
+                    self.graph,
+                    subject.model,
+                    now,
+                    subject.terms
+                )
                 if not diagnosis then return nil, tostring(outlook), err end
                 ---@cast outlook kubestatus.Outlook
                 self:check(outlook.objects, open, missing)

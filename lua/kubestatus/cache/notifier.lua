@@ -1,4 +1,5 @@
 ---Calls a cache's `on_change` for each workload whose status or cause has changed.
+local failure = require("kubestatus.util.failure")
 local Resolver = require("kubestatus.backend.resolver")
 local Workloads = require("kubestatus.cache.workloads")
 local clock = require("kubestatus.util.clock")
@@ -109,7 +110,8 @@ function Notifier:judge(workload, now)
     end
 
     local terms = self.workloads:terms_of(workload)
-    local diagnosis, outlook = self.memory.graph:explain(model, now, terms)
+    local diagnosis, outlook =
+        failure.public(self.memory.graph.explain)(self.memory.graph, model, now, terms)
     if not diagnosis then return nil end
     ---@cast outlook kubestatus.Outlook
     local state = standing.of(diagnosis)

@@ -1,4 +1,5 @@
 ---A cache's workloads: which of them stand by themselves, and which may have changed.
+local failure = require("kubestatus.util.failure")
 local Schedule = require("kubestatus.schedule")
 local core = require("kubestatus.core")
 local read = require("kubestatus.backend.read")
@@ -96,7 +97,12 @@ function Workloads:note(change)
 
     local was_silent = workload.is_silent_owner
     if resource.takes_scripts and record.model:facts().takes_scripts then
-        local verdict = core.status(record.model, nil, self.memory:time(), self:terms_of(workload))
+        local verdict = failure.public(core.status)(
+            record.model,
+            nil,
+            self.memory:time(),
+            self:terms_of(workload)
+        )
         workload.is_silent_owner = verdict ~= nil and verdict.status == "Current"
     end
     if not known or workload.is_deleted or was_silent ~= workload.is_silent_owner then

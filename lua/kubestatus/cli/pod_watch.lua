@@ -1,4 +1,5 @@
 ---kubestatus pods --watch
+local failure = require("kubestatus.util.failure")
 local Schedule = require("kubestatus.schedule")
 local Subscription = require("kubestatus.hub.subscription")
 local clock = require("kubestatus.util.clock")
@@ -44,7 +45,8 @@ end
 ---@param now integer
 ---@return true?, string?, kubestatus.Failure?
 function Watch:take(record, is_deleted, now)
-    local pod, message, err = core.pod(record.model, now, false, listing.brevity(self.session))
+    local pod, message, err =
+        failure.public(core.pod)(record.model, now, false, listing.brevity(self.session))
     if not pod then return nil, message, err end
     local before, state = self.shown[record.uid], self:state_of(pod)
     local stays = not is_deleted and (not self.is_chosen or self.is_chosen(pod))

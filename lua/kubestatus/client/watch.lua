@@ -19,7 +19,7 @@ local OPTIONS = { timeout = check.duration, abort = check.callback }
 ---@return table?, string?, kubestatus.Failure?
 local function subject_of(change, with_labels, now)
     if change.view.need.text then return read.object(change.record) end
-    return core.pod(change.record.model, now, with_labels)
+    return failure.public(core.pod)(change.record.model, now, with_labels)
 end
 
 ---@param api kubestatus.Api

@@ -107,7 +107,7 @@ function M.decode(bytes)
     local document = text:find("^%s*{") and json.decode(text)
     if document then return document end
     local lines
-    lines, problem = core.yaml_to_json(first_document(text))
+    lines, problem = failure.public(core.yaml_to_json)(first_document(text))
     if not lines then return nil, problem end
     if lines == "" then return {} end
     document, problem = json.decode(lines:match("^[^\n]*"))

@@ -70,7 +70,7 @@ local function judge(checker, given, options)
     if not script then return failure.new("not_found", "there is no health script for " .. key) end
     local health = options.heeds_deletion and core.health_before_script(object)
     if health then return health end
-    return core.run_script(
+    return failure.public(core.run_script)(
         script.source,
         script.name,
         object,

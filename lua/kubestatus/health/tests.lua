@@ -24,7 +24,8 @@ local M = {}
 local function read_yaml(path, is_settings)
     local text, problem = files.read(path)
     if not text then return failure.new("input", "cannot read " .. problem) end
-    local lines, message, err = failure.within_returned(path, core.yaml_to_json(text, is_settings))
+    local lines, message, err =
+        failure.within_returned(path, failure.public(core.yaml_to_json)(text, is_settings))
     if not lines then return nil, message, err end
     local first = lines:match("^{[^\n]*")
     if not first then return failure.new("input", path .. ": expected a YAML mapping") end

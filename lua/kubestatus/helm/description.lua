@@ -1,6 +1,7 @@
 ---What may be shown of Helm's description of a revision. It quotes the server's refusals, and so
 ---the values of this revision and the last, in any form. Nothing is copied from it but phrases that
 ---are listed here, the release's own objects, and paths that are made of its manifests' keys.
+local failure = require("kubestatus.util.failure")
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
 local tables = require("kubestatus.util.tables")
@@ -173,9 +174,8 @@ local function vocabulary_of(release)
         ipairs(tables.extend(sources, tables.is_list(release.hooks) and release.hooks or {}))
     do
         local manifest = tables.dig(source, "manifest")
-        for line in
-            (type(manifest) == "string" and core.yaml_to_json(manifest) or ""):gmatch("[^\n]+")
-        do
+        local lines = type(manifest) == "string" and failure.try(core.yaml_to_json, manifest)
+        for line in (lines or ""):gmatch("[^\n]+") do
             local object = json.decode(line)
             local kind, name = tables.dig(object, "kind"), tables.dig(object, "metadata", "name")
             add_keys(object)

@@ -81,7 +81,8 @@ function M.inspect(backend, call, target, options, ask)
 
     local model, now = revision.record.model, options.now or backend:time()
     local terms = tables.merged(revision.terms, { strict = options.strict })
-    local own = options.explains and core.graph():explain(model, now, terms)
+    local graph = core.graph()
+    local own = options.explains and failure.try(graph.explain, graph, model, now, terms)
         or assert(core.status(model, nil, now, terms))
     if revision.is_deployed then return tables.extend({ own }, answers) end
     for _, answer in ipairs(answers) do

@@ -45,7 +45,7 @@ end
 function M.newest(secrets)
     local newest, highest = nil, 0
     for _, secret in pairs(secrets) do
-        local labels = secret.model:labels() or {}
+        local labels = failure.public(secret.model.labels)(secret.model) or {}
         if newest and newest.namespace ~= secret.namespace then
             local message = "there is a release named %s in several namespaces; say which"
             return failure.new("input", message:format(labels.name))
@@ -108,7 +108,8 @@ end
 ---@return kubestatus.Record
 local function release_object_of(secret, release)
     local info, summary = release.info, description.summary(release)
-    local labels, facts = secret.model:labels() or {}, secret.model:facts()
+    local labels, facts =
+        failure.public(secret.model.labels)(secret.model) or {}, secret.model:facts()
     local said = ("Revision %s is %s"):format(labels.version, info.status)
     local object = {
         apiVersion = M.RESOURCE.api_version,

@@ -32,7 +32,8 @@ local function read_events(exchange, reader, watch)
         if err then return nil, message, err end
         if not piece then return true end
         local records
-        records, message, err = failure.within_returned("cannot " .. action, reader:read(piece))
+        records, message, err =
+            failure.within_returned("cannot " .. action, failure.public(reader.read)(reader, piece))
         if not records then return nil, message, err end
         for _, record in ipairs(records) do
             if record.status then
@@ -40,7 +41,7 @@ local function read_events(exchange, reader, watch)
             end
             watch.on_event(list.typed({ record }, watch.resource)[1])
         end
-        watch.on_piece(reader:finish() == nil)
+        watch.on_piece(failure.public(reader.finish)(reader) == nil)
     end
 end
 

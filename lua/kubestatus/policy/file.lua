@@ -111,7 +111,8 @@ local function read_data(text)
     if text:find("^%s*/[/*]") then return nil, "JSON cannot have comments; in YAML, use #" end
     -- Only YAML's reader notices a repeated key, but it refuses some JSON, such as surrogates.
     local is_json = format.streams(text) and json.decode(text)
-    local lines, problem = core.yaml_to_json(is_json and text:gsub("\\u[dD]", "\\u0") or text, true)
+    local lines, problem =
+        failure.public(core.yaml_to_json)(is_json and text:gsub("\\u[dD]", "\\u0") or text, true)
     if is_json and not tostring(problem):find("repeated") then lines = text:gsub("%s", " ") end
     if not lines then return nil, problem end
     if lines == "" then return nil, "it is empty; write [] for no rules" end

@@ -96,7 +96,7 @@ end
 local function fill_items(report, survey, call, options)
     local no_conditions, by_rank = json.array(), {}
     repeat
-        local items, message, err = survey:next_items(no_conditions)
+        local items, message, err = failure.public(survey.next_items)(survey, no_conditions)
         if err then return nil, message, err end
         for _, item in ipairs(items or {}) do
             local rank = take_item(report, item, options)

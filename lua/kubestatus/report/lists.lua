@@ -153,7 +153,7 @@ function Lists:stream(resource, read_ahead)
             resource,
             records,
             function(record, is_selected)
-                return survey:take(record.model, is_selected)
+                return failure.public(survey.take)(survey, record.model, is_selected)
             end
         )
         self:report_progress(resource, survey:count())
@@ -178,7 +178,12 @@ function Lists:take_owners(resource, records)
         self.graph:put(record.model)
         if is_selected == nil then return true end
         local terms = read.terms(self.backend, record, resource, self.options.strict)
-        return self:open_survey():add({ model = record.model, terms = terms }, is_selected)
+        local survey = self:open_survey()
+        return failure.public(survey.add)(
+            survey,
+            { model = record.model, terms = terms },
+            is_selected
+        )
     end)
 end
 

@@ -86,7 +86,7 @@ function M.matcher(selector)
         requirements[#requirements + 1] = { key = key, holds = holds }
     end
     return function(record)
-        local labels, message, err = record.model:labels()
+        local labels, message, err = failure.public(record.model.labels)(record.model)
         if not labels then return nil, message, err end
         for _, requirement in ipairs(requirements) do
             if not requirement.holds(labels[requirement.key]) then return false end

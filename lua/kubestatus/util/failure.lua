@@ -14,7 +14,7 @@ local core = require("kubestatus.core")
 
 local M = {}
 
-local Failure = {}
+local Failure = core.Failure
 
 function Failure:__tostring()
     return self.message

@@ -1,6 +1,7 @@
 ---The JSONPath of `kubectl wait --for=jsonpath=`: a path, and perhaps the value that it must have.
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local failure = require("kubestatus.util.failure")
+local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 
 ---Adds to `found` what it selects in a value.
@@ -145,7 +146,7 @@ function Parser:operand()
     if text then
         value = text:gsub("\\(.)", "%1")
     else
-        value = json.decode(self.text:match("^[%w.-]*", self.at))
+        value = failure.try(json.decode, self.text:match("^[%w.-]*", self.at))
         if type(value) ~= "number" and type(value) ~= "boolean" then
             self:refuse("expected @, a quoted string, a number, true or false")
         end

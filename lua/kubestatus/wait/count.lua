@@ -1,4 +1,5 @@
 ---The goal of client:wait_pods: enough pods of a Job, a CronJob or a selector are in a phase.
+local failure = require("kubestatus.util.failure")
 local Goal = require("kubestatus.wait.goal")
 local core = require("kubestatus.core")
 local history = require("kubestatus.hub.history")
@@ -168,7 +169,8 @@ function Count:summaries()
     local by_key, now = {}, self.subscription.backend:time()
     for uid in pairs(self.counted) do
         local pod = self.in_phase[uid]
-        by_key[pod.name .. " " .. uid] = core.pod(history.ended_state(pod) or pod.model, now)
+        by_key[pod.name .. " " .. uid] =
+            failure.public(core.pod)(history.ended_state(pod) or pod.model, now)
     end
     return tables.sorted_values(by_key)
 end
@@ -180,7 +182,7 @@ function Count:diagnose_uncounted()
     local by_key, graph, now = {}, core.graph(), self.subscription.backend:time()
     for uid, pod in pairs(self.pods.records) do
         if not self.counted[uid] and self:owns(pod) then
-            by_key[pod.name .. " " .. uid] = graph:explain(pod.model, now)
+            by_key[pod.name .. " " .. uid] = failure.public(graph.explain)(graph, pod.model, now)
         end
     end
     return tables.sorted_values(by_key)

@@ -1,4 +1,5 @@
 ---One object that a wait is about: its diagnosis, and what the policy makes of it.
+local failure = require("kubestatus.util.failure")
 local core = require("kubestatus.core")
 local criteria = require("kubestatus.wait.criteria")
 local delays = require("kubestatus.wait.delays")
@@ -98,7 +99,8 @@ function Member:diagnose(judge, moment)
         self.terms, self.terms_record = self.goal:terms_for(record), record
     end
     local graph = judge.relatives.graph
-    local diagnosis, outlook, err = graph:explain(self:model(), seconds, self.terms)
+    local diagnosis, outlook, err =
+        failure.public(graph.explain)(graph, self:model(), seconds, self.terms)
     if not diagnosis then return nil, outlook, err end
     ---@cast outlook kubestatus.Outlook
     self:requeue_by(outlook.recheck and moment.now + outlook.recheck - moment.unix)

@@ -1,4 +1,5 @@
 ---kubestatus status
+local failure = require("kubestatus.util.failure")
 local Grid = require("kubestatus.cli.grid")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
@@ -44,7 +45,7 @@ local function judge_whole_dump(session)
     local sink = read.collector({ yields = "records", text = scripts ~= nil }, function(record)
         local matched, problem, cause = matches(record)
         if not matched then return nil, problem, cause end
-        return core.status(
+        return failure.public(core.status)(
             record.model,
             given.compat,
             given.now,

@@ -115,7 +115,7 @@ function Api.fetch(_, call, resource, namespace, name, fresh)
 
     local reader = call:own(core.reader({ yields = "records", text = true }))
     local records, head
-    records, message, err = reader:read(answer.body)
+    records, message, err = failure.public(reader.read)(reader, answer.body)
     if records then
         head, message, err = list.finish(reader)
     end

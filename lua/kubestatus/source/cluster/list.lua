@@ -47,7 +47,7 @@ end
 ---@param reader kubestatus.Reader
 ---@return kubestatus.ListHead?, string?, kubestatus.Failure?
 function M.finish(reader)
-    local head, message = reader:finish()
+    local head, message = failure.public(reader.finish)(reader)
     if head then return head end
     return failure.new("transport", message .. "; try again")
 end
@@ -143,7 +143,10 @@ function Listing:read_page(exchange, reader)
         local piece, items
         piece, message, err = exchange:read()
         if not piece then break end
-        items, message, err = failure.within_returned(place, reader:read(piece, self.sink.tally))
+        items, message, err = failure.within_returned(
+            place,
+            failure.public(reader.read)(reader, piece, self.sink.tally)
+        )
         if not items then break end
         -- The token comes first, so the server can prepare the next page while this one is read.
         local token = self.may_ask_ahead and not self.asked_ahead and reader:next_page()

@@ -147,7 +147,7 @@ end
 local function from_yaml(head, yaml)
     local converter, is_first, starts_line = core.yaml_converter(), true, true
     return function()
-        local lines, message, err = converter:read(yaml)
+        local lines, message, err = failure.public(converter.read)(converter, yaml)
         if is_first and not lines and not err then
             local details = { only_comments = encoding.without_mark(head):find("%S") and true }
             return failure.new("input", "the input is empty; " .. HOW_TO_DUMP, details)

@@ -65,7 +65,7 @@ local function read_part(part, sink, options)
     })
     local fill_kinds = sink.yields == "records" and kind_filler(options.empty_kinds)
     local completed, message, err = input.feed(part, function(piece)
-        local items, problem, cause = reader:read(piece, sink.tally)
+        local items, problem, cause = failure.public(reader.read)(reader, piece, sink.tally)
         if not items then return nil, problem, cause end
         if sink.tally then return true end
         if items.deferred then options.spool:append(options.deferred, items.deferred) end
@@ -73,7 +73,7 @@ local function read_part(part, sink, options)
     end, options)
     if completed and not part.is_side_file then
         local head
-        head, message, err = reader:finish()
+        head, message, err = failure.public(reader.finish)(reader)
         completed = head and true
     end
     reader:close()

@@ -33,23 +33,13 @@ M.FIELDS = {
     images = check.table,
 }
 
----Escaping is not enough: the server decodes `%2F`, and takes an empty name for the list.
----@param what string
----@param name string
----@return true?, string?, kubestatus.Failure?
-function M.check_name(what, name)
-    if name ~= "" and name ~= "." and name ~= ".." and not name:find("[/%%%c]") then return true end
-    local rule = "it may not be empty, . or .., nor hold /, % or control characters"
-    return failure.new("input", ('"%s" is not a valid %s: %s'):format(name, what, rule))
-end
-
 ---@param target kubestatus.Target
 ---@return kubestatus.Target?, string?, kubestatus.Failure?
 function M.validated(target)
     for _, field in ipairs({ "name", "namespace" }) do
         if target[field] then
-            local is_valid, message, err = M.check_name(field, target[field])
-            if not is_valid then return nil, message, err end
+            local _, message, err = failure.public(check.name)(field, target[field])
+            if err then return nil, message, err end
         end
     end
     return target

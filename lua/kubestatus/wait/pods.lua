@@ -7,7 +7,6 @@ local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
-local form = require("kubestatus.target.form")
 local json = require("kubestatus.json")
 local loop = require("kubestatus.wait.loop")
 local outcome = require("kubestatus.wait.outcome")
@@ -105,8 +104,7 @@ function M.run(api, given)
         return failure.new("input", "a Job or CronJob cannot be looked up in all namespaces")
     end
     if options.all_namespaces then options.namespace = nil end
-    local is_valid, problem, cause = form.check_name("name", owner or "-")
-    if not is_valid then return nil, problem, cause end
+    check.name("name", owner or "-")
 
     return api:run(function(call)
         local count ---@type kubestatus.PodCount

@@ -1,6 +1,7 @@
 ---Paths and query strings of the API.
+local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
-local form = require("kubestatus.target.form")
+local failure = require("kubestatus.util.failure")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -27,8 +28,8 @@ end
 ---@return string?, string?, kubestatus.Failure?
 function M.path(resource, namespace, name)
     for what, value in pairs({ namespace = namespace, name = name }) do
-        local is_valid, message, err = form.check_name(what, value)
-        if not is_valid then return nil, message, err end
+        local _, message, err = failure.public(check.name)(what, value)
+        if err then return nil, message, err end
     end
     local root = resource.group == "" and "/api" or "/apis/" .. M.escape(resource.group)
     return table.concat({

@@ -81,7 +81,7 @@ function Memory:resolve(_, kind, api_version)
     local name = api_version and kind .. "." .. kinds.split(api_version) or kind
     local resource = kinds.find(self.resources, name)
     if resource then return resource end
-    return kinds.unknown(self.resources, kind, api_version, self.description)
+    return failure.public(kinds.raise_unknown)(self.resources, kind, api_version, self.description)
 end
 
 function Memory:scan(call, resource, query, sink)

@@ -134,7 +134,7 @@ function Resolver:fetch(needs)
             self.is_refused[one.key] = true
         end
     end
-    self:note(select(2, Scheduler.for_each(self.call, lists, list)))
+    self:note(select(2, failure.public(Scheduler.for_each)(self.call, lists, list)))
 end
 
 ---Lists what some needs ask for, unless it has been.

@@ -146,8 +146,8 @@ function Notifier:publish(call)
     end
     local stale = self.workloads:take_stale(now)
     for index = 1, #gone + #stale do
-        local goes_on, message, err = call:may_go_on()
-        if not goes_on then return nil, message, err end
+        local _, message, err = failure.public(call.check_abort)(call)
+        if err then return nil, message, err end
         if gone[index] then
             self:notify_deleted(gone[index])
         else

@@ -1,5 +1,4 @@
 ---client:create: one object, from a table, JSON or YAML.
-local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
 local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.json")
@@ -56,20 +55,12 @@ return function(api, call, given, namespace)
     if type(kind) ~= "string" or type(api_version) ~= "string" or kind == "List" then
         return failure.new("input", "a manifest must be one object, with a kind and an apiVersion")
     end
-    local resource, message, err = api:resolve(call, kind, api_version)
-    if not resource then return nil, message, err end
+    local resource = api:resolve(call, kind, api_version)
     local own = tables.dig(manifest, "metadata", "namespace")
     namespace = type(own) == "string" and own ~= "" and own or namespace or api.namespace
-    namespace = resource.namespaced and namespace or nil
-    local path
-    path, message, err = url.path(resource, namespace)
-    if not path then return nil, message, err end
-    return write.object(call, resource, {
-        action = errors.action("create", resource, namespace),
-        method = "POST",
-        path = path,
-        content_type = is_yaml and "application/yaml" or "application/json",
-        -- When a reused connection dies, libcurl sends the request again, which would make two.
-        fresh = true,
-    }, body)
+    local request = url.request("create", resource, resource.namespaced and namespace or nil)
+    request.content_type = is_yaml and "application/yaml" or "application/json"
+    -- When a reused connection dies, libcurl sends the request again, which would make two.
+    request.method, request.fresh = "POST", true
+    return write.object(call, resource, request, body)
 end

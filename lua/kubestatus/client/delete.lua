@@ -1,6 +1,5 @@
 ---client:delete: the object that a target names, or all that it selects.
 local check = require("kubestatus.util.check")
-local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
 local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.util.tables")
@@ -25,12 +24,10 @@ local OPTIONS = {
 ---@param propagation string
 ---@return true?, string?, kubestatus.Failure?
 local function delete_one(call, resource, object, propagation)
-    local path, message, err = url.path(resource, object.namespace, object.name)
-    if not path then return nil, message, err end
-    local request = { method = "DELETE", path = path, content_type = "application/json" }
-    request.action = errors.action("delete", resource, object.namespace, object.name)
+    local request = url.request("delete", resource, object.namespace, object.name)
+    request.method, request.content_type = "DELETE", "application/json"
     local body = { propagationPolicy = propagation, preconditions = { uid = object.uid } }
-    message, err = select(2, write.send(call, request, body))
+    local _, message, err = failure.public(write.send)(call, request, body)
     if err and err.code == "conflict" and object.uid then
         local name = object.name .. " with uid " .. object.uid
         return read.not_found(resource.kind, object.namespace, name)

@@ -2,6 +2,7 @@
 local Api = require("kubestatus.source.cluster")
 local Connection = require("kubestatus.source.cluster.connection")
 local Source = require("kubestatus.reads")
+local as_backend = require("kubestatus.backend.cluster")
 local check = require("kubestatus.util.check")
 local config = require("kubestatus.config")
 local runtime = require("kubestatus.source.cluster.runtime")
@@ -11,7 +12,8 @@ local target = require("kubestatus.target")
 local M = {}
 
 ---@class kubestatus.Client: kubestatus.Source
----@field _backend kubestatus.Api
+---@field _api kubestatus.Api
+---@field _backend kubestatus.Api the same, returning its failures
 ---@field namespace string the default for its calls
 ---@field server string
 local Client = setmetatable({}, { __index = Source })
@@ -32,7 +34,8 @@ function M.connect(options)
     local settings, message, err = config.load(given)
     if not settings then return nil, message, err end
     local api = Api.new(Connection.new(settings, given), settings.namespace, given.health)
-    local client = { _backend = api, namespace = api.namespace, server = settings.endpoint.name }
+    local client = { _api = api, namespace = api.namespace, server = settings.endpoint.name }
+    client._backend = as_backend(api)
     return (setmetatable(client, Client))
 end
 
@@ -87,7 +90,7 @@ function Client:create(manifest, options)
     options = check.options("create", options, { namespace = check.string })
     check.argument("create", "the manifest", manifest, check.table_or_text)
     return self._backend:run(function(call)
-        return require("kubestatus.client.create")(self._backend, call, manifest, options.namespace)
+        return require("kubestatus.client.create")(self._api, call, manifest, options.namespace)
     end)
 end
 
@@ -115,7 +118,7 @@ function Client:patch_status(given, status, options)
     if not parsed then return nil, message, err end
     return self._backend:run(function(call)
         local write = require("kubestatus.source.cluster.write")
-        return write.patch_status(self._backend, call, parsed, status, options.resource_version)
+        return write.patch_status(self._api, call, parsed, status, options.resource_version)
     end)
 end
 

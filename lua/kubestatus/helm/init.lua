@@ -55,7 +55,8 @@ local function ask_about_parts(call, revision, ask)
                 name = part.name,
             })
     end
-    local _, message, err = Scheduler.for_each(call, tables.sorted_keys(parts), ask_about)
+    local _, message, err =
+        failure.public(Scheduler.for_each)(call, tables.sorted_keys(parts), ask_about)
     if err or cause then return nil, message or problem, err or cause end
     return answers
 end

@@ -28,7 +28,7 @@ function M.read(feed, call)
             return feed.mirror:intern(record)
         end)
         sink.metadata_only = feed.form == "metadata"
-        _, message, err = list.scan(call, scope.resource, scope, sink, fresh)
+        _, message, err = failure.public(list.scan)(call, scope.resource, scope, sink, fresh)
         if not err then return { records = sink.items, version = sink.resource_version } end
         if err.http_status or sink.items[1] then feed.hub.has_answered = true end
         local may_get = scope.name and err.code == "forbidden"

@@ -133,7 +133,8 @@ function Subscription:look_up(kind, api_version, is_optional)
                 return self:fail(message, err --[[@as kubestatus.Failure]])
             end
             self.hub.has_answered = true
-        until resource or not call:sleep(LOOKUP_INTERVAL)
+            if not resource then call:sleep(LOOKUP_INTERVAL) end
+        until resource
     end)
     return lookup
 end
@@ -232,7 +233,11 @@ function Subscription:next_changes(limit)
     local _, message, err
     if not self.failure then
         self:bind()
-        _, message, err = self.call:await({ self }, math.min(limit, (self.scheduler:step())))
+        _, message, err = failure.public(self.call.await)(
+            self.call,
+            { self },
+            math.min(limit, (self.scheduler:step()))
+        )
     end
     while not err do
         if self.hub.crash then error(self.hub.crash, 0) end
@@ -240,7 +245,7 @@ function Subscription:next_changes(limit)
         local changes = self:take_batch()
         if changes then return changes end
         self:wake()
-        _, message, err = self.call:await({ self }, math.huge)
+        _, message, err = failure.public(self.call.await)(self.call, { self }, math.huge)
     end
     return nil, message, err
 end

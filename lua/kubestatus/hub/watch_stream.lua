@@ -24,41 +24,31 @@ local OPENING_SECONDS, CLOSING_SECONDS = 10, 2
 ---@param exchange kubestatus.Exchange
 ---@param reader kubestatus.Reader
 ---@param watch kubestatus.WatchRequest
----@return true?, string?, kubestatus.Failure?
 local function read_events(exchange, reader, watch)
     local action = exchange.request.action
-    while true do
-        local piece, message, err = exchange:read()
-        if err then return nil, message, err end
-        if not piece then return true end
-        local records
-        records, message, err =
-            failure.within_returned("cannot " .. action, failure.public(reader.read)(reader, piece))
-        if not records then return nil, message, err end
-        for _, record in ipairs(records) do
+    for piece in exchange.read, exchange do
+        for _, record in ipairs(failure.within("cannot " .. action, reader.read, reader, piece)) do
             if record.status then
-                return errors.from_status(action, record.status.code or 500, record.status)
+                error(errors.from_status(action, record.status.code or 500, record.status))
             end
             watch.on_event(list.typed({ record }, watch.resource)[1])
         end
-        watch.on_piece(failure.public(reader.finish)(reader) == nil)
+        watch.on_piece(failure.try(reader.finish, reader) == nil)
     end
 end
 
 ---@param call kubestatus.Call
 ---@param watch kubestatus.WatchRequest
----@return true?, string?, kubestatus.Failure?
-return function(call, watch)
+---@return true
+local function stream(call, watch)
     local resource, query, needs_text = watch.resource, watch.query, watch.form == "text"
-    local path, message, err = url.path(resource, query.namespace)
-    if not path then return nil, message, err end
+    local request = url.request("watch", resource, query.namespace)
     local whole_seconds = watch.seconds + CLOSING_SECONDS
     call.deadline = clock.now()
         + math.max(OPENING_SECONDS, watch.may_open_late and whole_seconds or 0)
-    local exchange, ended
-    exchange, message, err = Exchange.open(call, {
-        action = errors.action("watch", resource, query.namespace),
-        path = path,
+    local exchange = Exchange.open(call, {
+        action = request.action,
+        path = request.path,
         accept = list.accept(
             resource,
             needs_text,
@@ -76,15 +66,18 @@ return function(call, watch)
             timeoutSeconds = watch.seconds,
         },
     })
-    if exchange then
-        call.deadline = clock.now() + whole_seconds
-        watch.on_open()
-        local reader =
-            call:own(core.reader({ yields = "records", watch = true, text = needs_text }))
-        ended, message, err = read_events(exchange, reader, watch)
-        call:release(reader)
-        exchange:close()
-    end
+    call.deadline = clock.now() + whole_seconds
+    watch.on_open()
+    local reader = call:own(core.reader({ yields = "records", watch = true, text = needs_text }))
+    read_events(exchange, reader, watch)
+    return true
+end
+
+---@param call kubestatus.Call
+---@param watch kubestatus.WatchRequest
+---@return true?, string?, kubestatus.Failure?
+return function(call, watch)
+    local ended, message, err = failure.public(call.scoped)(call, stream, call, watch)
     call.deadline = math.huge
     return ended, message, err
 end

@@ -200,10 +200,14 @@ function Lists:list_owners(resources)
         end
         self.listed[resource.key] = resource
     end
-    local went_on, message, err = Scheduler.for_each(self.call, lists, function(call, list)
-        list.outcome = self:scan(call, list.resource, list.sink)
-    end)
-    for index, list in ipairs(went_on and lists or {}) do
+    local _, message, err = failure.public(Scheduler.for_each)(
+        self.call,
+        lists,
+        function(call, list)
+            list.outcome = self:scan(call, list.resource, list.sink)
+        end
+    )
+    for index, list in ipairs(err and {} or lists) do
         local was_read
         was_read, message, err = self:account_for(list.resource, list.outcome)
         if was_read then

@@ -126,13 +126,12 @@ function M.find(resources, name, api_version)
     return best
 end
 
----The failure for a name that means none of the resources.
+---Raises the failure for a name that means none of the resources.
 ---@param resources kubestatus.Resource[]
 ---@param name string
 ---@param api_version? string
 ---@param where string
----@return nil, string, kubestatus.Failure
-function M.unknown(resources, name, api_version, where)
+function M.raise_unknown(resources, name, api_version, where)
     local names, category = {}, {}
     for _, resource in ipairs(api_version and {} or resources) do
         names[#names + 1] = resource.names[1]
@@ -142,16 +141,13 @@ function M.unknown(resources, name, api_version, where)
         end
     end
     if category[1] then
-        local problem =
+        local message =
             "%s is a category of kinds, which only a selector of status, explain or wait can have"
-        return failure.new("not_found", problem:format(name), { absent = "kind", kinds = category })
+        failure.raise("not_found", message:format(name), { absent = "kind", kinds = category })
     end
-    local message = ("%s has no kind %s%s"):format(
-        where,
-        name,
-        api_version and " in " .. api_version or ""
-    )
-    return failure.new("not_found", message .. suggest.nearest(name, names), { absent = "kind" })
+    local version = api_version and " in " .. api_version or ""
+    local message = ("%s has no kind %s%s"):format(where, name, version)
+    failure.raise("not_found", message .. suggest.nearest(name, names), { absent = "kind" })
 end
 
 ---The `key` of a record's resource. Events are one kind, whichever of their two APIs gave them.

@@ -1,5 +1,6 @@
 ---One container whose log is being followed, through its restarts.
 local Cursor = require("kubestatus.source.cluster.log_cursor")
+local failure = require("kubestatus.util.failure")
 
 ---@class kubestatus.LogOrigin
 ---@field namespace string
@@ -82,7 +83,8 @@ function ContainerLog:read(api, call, how, emit)
         if not request then return nil, message, err end
         request.once, request.timeout = true, query.follow and math.huge
         local is_last = query.previous or how ~= "poll" or not state.is_running
-        message, err = select(2, self.cursor:read(call, request, emit, is_last))
+        message, err =
+            select(2, failure.public(Cursor.read)(self.cursor, call, request, emit, is_last))
         self.is_gone = err and err.absent == "object"
         -- The run, or the pod, is no longer there.
         local has_left = err and (err.http_status == 400 or err.http_status == 404)

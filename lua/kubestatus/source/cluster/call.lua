@@ -2,7 +2,6 @@
 local Idle = require("kubestatus.source.cluster.idle")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
 
 ---@class kubestatus.Call
@@ -11,7 +10,8 @@ local failure = require("kubestatus.util.failure")
 ---@field deadline number on the monotonic clock
 ---@field abort? fun(): boolean
 ---@field on_retry? fun(message: string) is told why a request is to be sent again
----@field package opened table<{close: fun(self)}, true>
+---@field package opened table<{close: fun(self)}, integer> with the depth of its scope
+---@field package depth integer how many calls of `scoped` are under way
 ---@field package poll_interval number the longest that the next wait may be
 ---@field package last_turn number when the host last had a turn
 ---@field package paused? number when its last pause began, in the present `await`
@@ -39,17 +39,18 @@ function Call.new(connection, runtime)
         runtime = runtime,
         deadline = math.huge,
         opened = {},
+        depth = 0,
         poll_interval = SHORTEST_POLL,
         last_turn = clock.now(),
     }, Call)
 end
 
----Has the call close something when it ends, even by an error.
+---Has something closed when the call or the present scope ends, even by an error.
 ---@generic T
 ---@param closable T
 ---@return T
 function Call:own(closable)
-    self.opened[closable], self.poll_interval = true, SHORTEST_POLL
+    self.opened[closable], self.poll_interval = self.depth, SHORTEST_POLL
     return closable
 end
 
@@ -59,19 +60,32 @@ function Call:release(closable)
     closable:close()
 end
 
-function Call:close()
-    for closable in pairs(self.opened) do
-        self:release(closable)
+---@param from_depth? integer leaves open what outer scopes own
+function Call:close(from_depth)
+    for closable, depth in pairs(self.opened) do
+        if depth >= (from_depth or 0) then self:release(closable) end
     end
 end
 
----@return true?, string?, kubestatus.Failure?
-function Call:may_go_on()
+---Calls `work`, and closes what it has left open. A call may go on long after a caught failure.
+---@generic T
+---@param work fun(...): T
+---@return T
+function Call:scoped(work, ...)
+    self.depth = self.depth + 1
+    local succeeded, result = pcall(work, ...)
+    self:close(self.depth)
+    self.depth = self.depth - 1
+    if not succeeded then error(result, 0) end
+    return result
+end
+
+---Raises `aborted` if the call is to stop.
+function Call:check_abort()
     local exiting = self.runtime.exiting
-    if exiting and exiting() then return failure.new("aborted", "the host is shutting down") end
-    if self.connection.is_closed then return errors.closed() end
-    if self.abort and self.abort() then return failure.new("aborted", "aborted by the caller") end
-    return true
+    if exiting and exiting() then failure.raise("aborted", "the host is shutting down") end
+    self.connection:check_open()
+    if self.abort and self.abort() then failure.raise("aborted", "aborted by the caller") end
 end
 
 ---Gives the host a turn when this call has worked for a while.
@@ -158,11 +172,10 @@ end
 ---@param awaited kubestatus.Awaitable[]
 ---@param limit number
 ---@param in_bulk? boolean
----@return boolean?, string?, kubestatus.Failure?
-local function await(call, awaited, limit, in_bulk)
+---@return boolean is_ready
+local function poll(call, awaited, limit, in_bulk)
     while true do
-        local goes_on, message, err = call:may_go_on()
-        if not goes_on then return nil, message, err end
+        call:check_abort()
         local next_step = call:step()
         if Idle.is_any_ready(awaited) then return true end
         local left = limit - clock.now()
@@ -175,28 +188,24 @@ local function await(call, awaited, limit, in_bulk)
     end
 end
 
----Waits until one of `awaited` is ready, or until a time.
+---Waits until one of `awaited` is ready, or until a time. Raises if the call is aborted.
 ---@param awaited kubestatus.Awaitable[]
 ---@param limit number on the monotonic clock
 ---@param in_bulk? boolean whether throughput matters more than a millisecond
----@return boolean? is_ready nil when aborted
----@return string? message
----@return kubestatus.Failure? failure
+---@return boolean is_ready
 function Call:await(awaited, limit, in_bulk)
     self:give_turn()
-    local is_ready, message, err = await(self, awaited, limit, in_bulk)
+    local is_ready, err = failure.try(poll, self, awaited, limit, in_bulk)
     if is_ready then self.poll_interval = SHORTEST_POLL end
     if self.semaphore then self.connection.idle:leave(self.semaphore) end
     if self.paused then self:defer_to_host() end
-    return is_ready, message, err
+    if err then error(err) end
+    return is_ready == true
 end
 
 ---@param seconds number
----@return true?, string?, kubestatus.Failure?
 function Call:sleep(seconds)
-    local _, message, err = self:await({}, math.min(clock.now() + seconds, self.deadline))
-    if err then return nil, message, err end
-    return true
+    self:await({}, math.min(clock.now() + seconds, self.deadline))
 end
 
 return Call

@@ -3,7 +3,6 @@ local Call = require("kubestatus.source.cluster.call")
 local Idle = require("kubestatus.source.cluster.idle")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
 local runtimes = require("kubestatus.source.cluster.runtime")
 local tables = require("kubestatus.util.tables")
@@ -84,9 +83,14 @@ function Connection:note_date(date, sent)
     self.clock_offset = math.min(math.max(self.clock_offset, date - clock.unix()), date + 1 - sent)
 end
 
+---Raises `aborted` once the client has been closed.
+function Connection:check_open()
+    if self.is_closed then failure.raise("aborted", "the client was closed") end
+end
+
 ---@param call kubestatus.Call
 ---@param succeeded boolean
-local function finish(call, succeeded, ...)
+local function finish(call, succeeded, result, ...)
     local connection = call.connection
     call:close()
     connection:leave_host()
@@ -95,22 +99,24 @@ local function finish(call, succeeded, ...)
         connection.credentials:stop()
         if call.runtime.closes_connections then connection.pool:close() end
     end
-    if not succeeded then error((...), 0) end
-    local result, message, err = ...
+    if not succeeded then
+        local err = select(2, failure.try(error, result, 0)) -- any other error passes
+        err.message = runtimes.advise(call.runtime, err.message)
+        error(err)
+    end
+    local message, err = ...
     if result == nil and err then return nil, runtimes.advise(call.runtime, message), err end
-    return ...
+    return result, ...
 end
 
 ---Runs one public operation. Whatever it opened is closed, even if a callback raises.
----@param body fun(call: kubestatus.Call): any, string?, kubestatus.Failure?
----@return any, string?, kubestatus.Failure?
+---@generic T
+---@param body fun(call: kubestatus.Call): T
+---@return T
 function Connection:run(body)
-    if self.is_closed then return errors.closed() end
-    local runtime, message, err = runtimes.current(self.runtime)
-    if not runtime then return nil, message, err end
-    self.unwatch = runtime.unwatch or self.unwatch
-    local call = Call.new(self, runtime)
-    self.calls[call] = true
+    self:check_open()
+    local call = Call.new(self, runtimes.current(self.runtime))
+    self.unwatch, self.calls[call] = call.runtime.unwatch or self.unwatch, true
     return finish(call, pcall(body, call))
 end
 
@@ -129,12 +135,12 @@ end
 
 ---@param request kubestatus.Request
 ---@param identity kubestatus.Identity
----@return kubestatus.Transfer?, string?, kubestatus.Failure?
+---@return kubestatus.Transfer
 function Connection:start(request, identity)
-    if self.is_closed then return errors.closed() end
-    local endpoint, query = self.endpoint, url.query_string(request.query)
+    self:check_open()
+    local endpoint, query = self.endpoint, url.query_string(request.query or {})
     if query ~= "" then query = (request.path:find("?", 1, true) and "&" or "?") .. query end
-    local transfer, problem = self.pool:start({
+    local transfer, err = self.pool:start({
         url = endpoint.url .. request.path .. query,
         method = request.method,
         headers = self:headers(request, identity),
@@ -148,8 +154,7 @@ function Connection:start(request, identity)
         certificate = identity.certificate,
         key = identity.key,
     })
-    if transfer then return transfer end
-    return failure.new("transport", ("cannot %s: %s"):format(request.action, problem))
+    return transfer or failure.raise("transport", ("cannot %s: %s"):format(request.action, err))
 end
 
 ---An event loop must let go of the pool's descriptor before `close` or the collector closes it.

@@ -2,7 +2,7 @@
 local Exchange = require("kubestatus.source.cluster.exchange")
 local clock = require("kubestatus.util.clock")
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 local url = require("kubestatus.source.cluster.url")
@@ -10,17 +10,6 @@ local url = require("kubestatus.source.cluster.url")
 ---@class kubestatus.Discovery
 ---@field resources kubestatus.Resource[] the core group first, and preferred versions first
 ---@field unavailable string[] API versions that did not answer, such as a dead aggregated API
-
----What either form of discovery says of a resource, with types as yet unchecked.
----@class kubestatus.DiscoveredEntry
----@field kind any
----@field plural any
----@field singular any
----@field short any
----@field categories any
----@field namespaced boolean
----@field has_status boolean
----@field verbs any
 
 local M = {}
 
@@ -45,40 +34,38 @@ end
 ---@param path string
 ---@param accept? string
 ---@param timeout? number
----@return table?, string?, kubestatus.Failure?
+---@return table
 local function get(call, path, accept, timeout)
     local action = "discover the kinds at " .. path
     local request = { action = action, path = path, accept = accept, timeout = timeout }
-    local answer, message, err = Exchange.fetch(call, request)
-    if not answer then
-        -- Every API server has these paths, so a 404 says nothing about any kind.
-        if err and err.code == "not_found" then
-            err.code, err.absent = "api", nil
-        end
-        return nil, message, err
+    local answer, err = failure.try(Exchange.fetch, call, request)
+    -- Every API server has these paths, so a 404 says nothing about any kind.
+    if err and err.code == "not_found" then
+        err.code, err.absent = "api", nil
     end
-    local document = json.decode(answer.body)
+    local document = failure.try(json.decode, (answer or error(err)).body)
     local kind = tables.dig(document, "kind")
     for _, key in ipairs({ "items", "versions", "groups", "resources" }) do
         if not kind and tables.dig(document, key) then return document end
     end
     if type(kind) == "string" and kind:find("^API") then return document end
-    message = "cannot %s: the answer is no discovery document; check the server's address"
-    return failure.new("api", message:format(action))
+    local message = "cannot %s: the answer is no discovery document; check the server's address"
+    return failure.raise("api", message:format(action))
 end
 
 ---@param found kubestatus.Discovery
 ---@param api_version string
----@param entry kubestatus.DiscoveredEntry
-local function add(found, api_version, entry)
-    if type(entry.kind) ~= "string" or type(entry.plural) ~= "string" then return end
-    local names = tables.extend(only({ entry.singular }, "string"), only(entry.short, "string"))
-    local resource = kinds.describe(api_version, entry.kind, entry.plural, entry.namespaced, names)
-    resource.singular, resource.has_status = entry.singular, entry.has_status
+---@param entry table an APIResource of legacy discovery, whose types are yet to be checked
+---@param has_status boolean
+local function add(found, api_version, entry, has_status)
+    if type(entry.kind) ~= "string" or type(entry.name) ~= "string" then return end
+    local names = only({ entry.singularName }, "string")
+    tables.extend(names, only(entry.shortNames, "string"))
+    local resource =
+        kinds.describe(api_version, entry.kind, entry.name, entry.namespaced == true, names)
+    resource.singular, resource.has_status = entry.singularName, has_status
     resource.categories = only(entry.categories, "string")
-    resource.is_listable = tables.any(only(entry.verbs, "string"), function(verb)
-        return verb == "list"
-    end)
+    resource.is_listable = tables.index_of(only(entry.verbs, "string"), "list") ~= nil
     table.insert(found.resources, resource)
 end
 
@@ -95,16 +82,10 @@ local function add_aggregated(found, group)
             for _, subresource in ipairs(only(entry.subresources, "table")) do
                 has_status = has_status or subresource.subresource == "status"
             end
-            add(found, api_version, {
-                kind = tables.dig(entry, "responseKind", "kind"),
-                plural = entry.resource,
-                singular = entry.singularResource,
-                short = entry.shortNames,
-                categories = entry.categories,
-                namespaced = entry.scope == "Namespaced",
-                has_status = has_status,
-                verbs = entry.verbs,
-            })
+            entry.kind, entry.name = tables.dig(entry, "responseKind", "kind"), entry.resource
+            entry.singularName, entry.namespaced =
+                entry.singularResource, entry.scope == "Namespaced"
+            add(found, api_version, entry, has_status)
         end
     end
 end
@@ -118,17 +99,9 @@ local function add_legacy(found, api_version, document)
         served[tostring(entry.name)] = true
     end
     for _, entry in ipairs(entries) do
-        if not tostring(entry.name):find("/") then
-            add(found, api_version, {
-                kind = entry.kind,
-                plural = entry.name,
-                singular = entry.singularName,
-                short = entry.shortNames,
-                categories = entry.categories,
-                namespaced = entry.namespaced == true,
-                has_status = served[tostring(entry.name) .. "/status"] == true,
-                verbs = entry.verbs,
-            })
+        local name = tostring(entry.name)
+        if not name:find("/") then
+            add(found, api_version, entry, served[name .. "/status"] == true)
         end
     end
 end
@@ -159,25 +132,24 @@ local function is_confined(call, err)
 end
 
 ---@param call kubestatus.Call
----@return kubestatus.Discovery?, string?, kubestatus.Failure?
+---@return kubestatus.Discovery
 function M.discover(call)
     local found = { resources = {}, unavailable = {} }
     local timeout = math.min(call.connection.request_timeout, GROUP_TIMEOUT)
     for _, root in ipairs({ "/api", "/apis" }) do
-        local document, message, err = get(call, root, AGGREGATED)
-        if not document then return nil, message, err end
+        local document = get(call, root, AGGREGATED)
         for _, group in ipairs(only(document.items, "table")) do
             add_aggregated(found, group)
         end
         for _, api_version in ipairs(legacy_versions(document)) do
             local path = root .. "/" .. api_version:gsub("[^/]+", url.escape)
-            local listed, problem, cause = get(call, path, nil, timeout)
+            local listed, err = failure.try(get, call, path, nil, timeout)
             if listed then
                 add_legacy(found, api_version, listed)
-            elseif cause and is_confined(call, cause) then
+            elseif err and is_confined(call, err) then
                 table.insert(found.unavailable, api_version)
             else
-                return nil, problem, cause
+                error(err)
             end
         end
     end

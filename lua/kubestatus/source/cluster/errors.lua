@@ -59,22 +59,17 @@ function M.place(endpoint)
     return ("%s through the proxy %s"):format(endpoint.name, endpoint.proxy_name)
 end
 
----@param server string
+---@param endpoint kubestatus.Endpoint
 ---@param outcome kubestatus.TransferOutcome
 ---@param received? integer bytes of the body
----@return nil, string, kubestatus.Failure
-function M.transport(server, outcome, received)
+---@return kubestatus.Failure
+function M.transport(endpoint, outcome, received)
     local known = description_of(outcome)
     local detail = known == TRANSPORT[7] and outcome.os_error or outcome.message
     if outcome.lacked_descriptor then detail = "out of file descriptors" end
     local offset = received and (" at byte %d"):format(received) or ""
-    local message = ("%s%s: %s; %s"):format(known[1]:format(server), offset, detail, known[2])
-    return failure.new(known[3] or "transport", message)
-end
-
----@return nil, string, kubestatus.Failure
-function M.closed()
-    return failure.new("aborted", "the client was closed")
+    local what = known[1]:format(M.place(endpoint)) .. offset
+    return failure.of(known[3] or "transport", ("%s: %s; %s"):format(what, detail, known[2]))
 end
 
 ---Whether the connection went away, as opposed to never being made.
@@ -130,24 +125,21 @@ end
 ---@param http_status integer
 ---@param status kubestatus.ApiStatus
 ---@param advice? string in place of the usual for this status
----@return nil, string, kubestatus.Failure
+---@return kubestatus.Failure
 function M.from_status(action, http_status, status, advice)
     advice = advice or advice_for(http_status, status)
     local words = (status.message or "") ~= ""
             and describe.without_middle(status.message, 2 * LONGEST_QUOTE) .. " "
         or ""
     local message = ("cannot %s: %s(HTTP %d)"):format(action, words, http_status)
-    return failure.new(
-        CODES[http_status] or "api",
-        advice and message .. "; " .. advice or message,
-        {
-            http_status = http_status,
-            reason = status.reason,
-            next_page = status.next_page,
-            -- Of the three 404s, only one that names the object means that the object is absent.
-            absent = http_status == 404 and (status.name and "object" or "kind") or nil,
-        }
-    )
+    if advice then message = message .. "; " .. advice end
+    return failure.of(CODES[http_status] or "api", message, {
+        http_status = http_status,
+        reason = status.reason,
+        next_page = status.next_page,
+        -- Of the three 404s, only one that names the object means that the object is absent.
+        absent = http_status == 404 and (status.name and "object" or "kind") or nil,
+    })
 end
 
 ---An anonymous request is refused like one from a user who lacks a Role.
@@ -167,7 +159,7 @@ end
 ---@param body string
 ---@param identity kubestatus.Identity that was sent
 ---@param endpoint kubestatus.Endpoint
----@return nil, string, kubestatus.Failure
+---@return kubestatus.Failure
 function M.http(action, head, body, identity, endpoint)
     local status = core.api_status(body)
     if status then
@@ -179,30 +171,18 @@ function M.http(action, head, body, identity, endpoint)
     end
     local is_refusal = head.status == 401 or head.status == 403
     local advice = is_refusal and advice_if_anonymous(identity, endpoint) or nil
-    local _, message, err = M.from_status(action, head.status, status, advice)
+    local err = M.from_status(action, head.status, status, advice)
     err.retry_after = head.retry_after
-    return nil, message, err
+    return err
 end
 
----A login page or a web server's front page comes with status 200.
+---Raises on a login page or a web server's front page, which come with status 200.
 ---@param action string
 ---@param head kubestatus.ResponseHead
----@return true?, string?, kubestatus.Failure?
-function M.unless_web_page(action, head)
-    if not (head.content_type or ""):find("^text/html") then return true end
+function M.reject_web_page(action, head)
+    if not (head.content_type or ""):find("^text/html") then return end
     local message = "cannot %s: the answer is a web page; check that the address is an API server's"
-    return failure.new("api", message:format(action), { http_status = head.status })
-end
-
----@param verb string
----@param resource kubestatus.Resource
----@param namespace? string
----@param name? string
----@return string
-function M.action(verb, resource, namespace, name)
-    local place = namespace and " in namespace " .. namespace
-        or (resource.namespaced and " in all namespaces" or "")
-    return ("%s %s%s%s"):format(verb, resource.plural, name and "/" .. name or "", place)
+    failure.raise("api", message:format(action), { http_status = head.status })
 end
 
 return M

@@ -14,7 +14,8 @@ local failure = require("kubestatus.util.failure")
 ---@field package time_left number seconds; time spent in callbacks does not count
 ---@field package sent number when, in Unix time
 ---@field package received integer
----@field package last_refusal? string why it was last sent again
+---@field package was_reset? boolean the connection went away before any answer
+---@field package last_error? string why it was last sent again
 local Exchange = {}
 Exchange.__index = Exchange
 
@@ -22,28 +23,22 @@ local MOST_RETRIES, MOST_RETRIES_AFTER_RESET = 10, 3
 local LARGEST_BODY, LARGEST_ERROR = 32 * 1024 * 1024, 64 * 1024
 local BULK = 64 * 1024
 
----@return true?, string?, kubestatus.Failure?
+---@package
 function Exchange:send()
-    local connection = self.call.connection
-    local identity, message, err = connection.credentials:identity(self.call)
-    if not identity then return nil, message, err end
-    local transfer
-    transfer, message, err = connection:start(self.request, identity)
-    if not transfer then return nil, message, err end
-    self.identity, self.transfer, self.received = identity, self.call:own(transfer), 0
-    self.sent = clock.unix()
-    return true
+    local call = self.call
+    self.identity = failure.raise_returned(call.connection.credentials:identity(call))
+    self.transfer = call:own(call.connection:start(self.request, self.identity))
+    self.received, self.sent, self.was_reset = 0, clock.unix(), false
 end
 
 ---Sends a request, and returns without waiting for its answer.
 ---@param call kubestatus.Call
 ---@param request kubestatus.Request
----@return kubestatus.Exchange?, string?, kubestatus.Failure?
+---@return kubestatus.Exchange
 function Exchange.start(call, request)
     local timeout = request.timeout or call.connection.request_timeout
     local self = setmetatable({ call = call, request = request, time_left = timeout }, Exchange)
-    local sent, message, err = self:send()
-    if not sent then return nil, message, err end
+    self:send()
     return self
 end
 
@@ -55,39 +50,39 @@ function Exchange:is_ready()
     return self.transfer:has_news()
 end
 
----@return true?, string?, kubestatus.Failure?
+---@package
 function Exchange:await()
     local call, started = self.call, clock.now()
     local limit = math.min(started + self.time_left, call.deadline)
     local in_bulk = self.received > BULK and not (self.request.query or {}).watch
-    local is_ready, message, err = call:await({ self }, limit, in_bulk)
-    if err then return nil, message, err end
+    local is_ready = call:await({ self }, limit, in_bulk)
     local now = clock.now()
     self.time_left = self.time_left - (now - started)
-    if is_ready and self.time_left > 0 and now < call.deadline then return true end
+    if is_ready and self.time_left > 0 and now < call.deadline then return end
     local allowed = self.request.timeout or call.connection.request_timeout
     local span = self.time_left <= 0 and "within " .. duration.format(allowed) or "in time"
-    local server = errors.place(call.connection.endpoint)
-    message = "cannot %s: timed out, as %s did not answer %s; check it, or allow more time"
-    message = message:format(self.request.action, server, span)
-    local earlier = not self.head and self.last_refusal
-    return failure.new("timeout", earlier and message .. "; before that: " .. earlier or message)
+    local message = "cannot %s: timed out, as %s did not answer %s; check it, or allow more time"
+    message = message:format(self.request.action, errors.place(call.connection.endpoint), span)
+    local earlier = not self.head and self.last_error
+    failure.raise("timeout", earlier and message .. "; before that: " .. earlier or message)
 end
 
----Closing a client ends its transfers, which is no fault of the network.
+---@package
 ---@param outcome kubestatus.TransferOutcome
----@param received? integer
----@return nil, string, kubestatus.Failure
-function Exchange:broken(outcome, received)
+---@param received? integer bytes of the body, if the head has come
+function Exchange:fail(outcome, received)
     local connection = self.call.connection
-    if connection.is_closed then return errors.closed() end
-    return errors.transport(errors.place(connection.endpoint), outcome, received)
+    self.was_reset = not received and errors.is_reset(outcome)
+    -- Closing a client ends its transfers, which is no fault of the network.
+    connection:check_open()
+    local err = errors.transport(connection.endpoint, outcome, received)
+    -- A certificate may have been read between the rotation of its file and of its key's.
+    if err.code == "config" then connection.credentials:forget(self.identity) end
+    error(err)
 end
 
----The next piece of the body.
----@return kubestatus.Piece|false|nil piece false at the end of a body that came whole
----@return string? message
----@return kubestatus.Failure? failure
+---The next piece of the body. After a failure, the exchange stays open until its scope ends.
+---@return kubestatus.Piece? piece nil at the end of a body that came whole
 function Exchange:read()
     while true do
         local piece = self.transfer:read()
@@ -97,130 +92,105 @@ function Exchange:read()
             return piece
         end
         local outcome = self.transfer:outcome()
-        if outcome and outcome.code == 0 then return false end
-        if outcome then return self:broken(outcome, self.received) end
-        local goes_on, message, err = self:await()
-        if not goes_on then return nil, message, err end
+        if outcome and outcome.code == 0 then return nil end
+        if outcome then self:fail(outcome, self.received) end
+        self:await()
     end
 end
 
+---@package
+---@param pieces string[] gains the body, as far as it can be read
 ---@param most integer bytes, counted after inflation
----@return string body as far as it was read
----@return string? message
----@return kubestatus.Failure? failure
-function Exchange:read_up_to(most)
-    local pieces = {}
-    local piece, message, err
-    repeat
-        piece, message, err = self:read()
-        pieces[#pieces + 1] = piece and tostring(piece) or ""
-    until not piece or self.received > most
-    return table.concat(pieces), message, err
+---@return string[] pieces
+function Exchange:read_into(pieces, most)
+    for piece in self.read, self do
+        pieces[#pieces + 1] = tostring(piece)
+        if self.received > most then break end
+    end
+    return pieces
 end
 
----@return kubestatus.ResponseHead? head of an answer with a 2xx status
----@return string? message
----@return kubestatus.Failure? failure
----@return boolean? was_reset
+---Raises unless the status is 2xx.
+---@package
+---@return kubestatus.ResponseHead
 function Exchange:await_head()
-    local head = self.transfer:head()
+    local connection, head = self.call.connection, self.transfer:head()
     while not head do
         local outcome = self.transfer:outcome()
-        if outcome then
-            local _, message, err = self:broken(outcome)
-            -- A certificate may have been read between the rotation of its file and of its key's.
-            if err.code == "config" then self.call.connection.credentials:forget(self.identity) end
-            return nil, message, err, errors.is_reset(outcome)
-        end
-        local goes_on, message, err = self:await()
-        if not goes_on then return nil, message, err end
+        if outcome then self:fail(outcome) end
+        self:await()
         head = self.transfer:head()
     end
     if head.status >= 200 and head.status < 300 then
-        if head.date then self.call.connection:note_date(head.date, self.sent) end
+        if head.date then connection:note_date(head.date, self.sent) end
         return head
     end
-    local body, message, err = self:read_up_to(LARGEST_ERROR)
-    if err and err.code == "aborted" then return nil, message, err end
-    return errors.http(
-        self.request.action,
-        head,
-        body,
-        self.identity,
-        self.call.connection.endpoint
-    )
+    local pieces = {}
+    local _, err = failure.try(self.read_into, self, pieces, LARGEST_ERROR)
+    if err and err.code == "aborted" then error(err) end
+    local body = table.concat(pieces)
+    error(errors.http(self.request.action, head, body, self.identity, connection.endpoint))
 end
 
+---@package
 ---@param attempt integer how many have failed
 ---@param err kubestatus.Failure
----@param was_reset? boolean
 ---@return number? seconds to wait before another attempt, if there should be one
-function Exchange:retry_delay(attempt, err, was_reset)
+function Exchange:retry_delay(attempt, err)
     local status, delay = err.http_status or 0, nil
     local is_get = (self.request.method or "GET") == "GET"
     if (status == 429 or status >= 500) and err.retry_after and attempt <= MOST_RETRIES then
         delay = math.max(err.retry_after, 0) + backoff(1) / 2
-    elseif was_reset and is_get and attempt <= MOST_RETRIES_AFTER_RESET then
+    elseif self.was_reset and is_get and attempt <= MOST_RETRIES_AFTER_RESET then
         delay = backoff(attempt)
     end
     local time_left = math.min(self.time_left, self.call.deadline - clock.now())
     return not self.request.once and delay and delay < time_left and delay or nil
 end
 
----Waits until the server has accepted the request. Otherwise the exchange is closed.
----@return kubestatus.Exchange?, string?, kubestatus.Failure?
+---Waits until the server has accepted the request. If it does not, the exchange is closed.
+---@return kubestatus.Exchange
 function Exchange:accepted()
-    local attempt, has_renewed = 0, false
+    local call, attempt, has_renewed = self.call, 0, false
     while true do
-        attempt = attempt + 1
-        local head, message, err, was_reset = self:await_head()
-        self.head = head
+        local head, err = failure.try(self.await_head, self)
+        self.head, attempt = head, attempt + 1
         if not err then return self end
         self:close()
-        local delay = self:retry_delay(attempt, err, was_reset)
+        local delay = self:retry_delay(attempt, err)
         if err.http_status == 401 and not has_renewed then
-            local credentials = self.call.connection.credentials
-            local has_changed, problem, cause = credentials:renew(self.call, self.identity)
-            if cause then return nil, problem, cause end
-            delay, has_renewed = has_changed and 0 or nil, true
+            delay, has_renewed =
+                failure.raise_returned(call.connection.credentials:renew(call, self.identity)) and 0
+                    or nil,
+                true
         end
-        if not delay then return nil, message, err end
-        self.time_left, self.last_refusal = self.time_left - delay, message
-        if self.call.on_retry then
-            self.call.on_retry(message --[[@as string]])
-        end
-        local goes_on
-        goes_on, message, err = self.call:sleep(delay)
-        if goes_on then
-            goes_on, message, err = self:send()
-        end
-        if not goes_on then return nil, message, err end
+        if not delay then error(err) end
+        self.time_left, self.last_error = self.time_left - delay, err.message
+        if call.on_retry then call.on_retry(err.message) end
+        call:sleep(delay)
+        self:send()
     end
 end
 
 ---@param call kubestatus.Call
 ---@param request kubestatus.Request
----@return kubestatus.Exchange?, string?, kubestatus.Failure?
+---@return kubestatus.Exchange
 function Exchange.open(call, request)
-    local self, message, err = Exchange.start(call, request)
-    if not self then return nil, message, err end
-    return self:accepted()
+    return Exchange.start(call, request):accepted()
 end
 
 ---A whole answer, which may be as large as one object.
 ---@param call kubestatus.Call
 ---@param request kubestatus.Request
----@return {body: string, head: kubestatus.ResponseHead}?, string?, kubestatus.Failure?
+---@return {body: string, head: kubestatus.ResponseHead}
 function Exchange.fetch(call, request)
-    local self, message, err = Exchange.open(call, request)
-    if not self then return nil, message, err end
-    local body
-    body, message, err = self:read_up_to(LARGEST_BODY)
-    self:close()
-    if err then return nil, message, err end
-    if #body <= LARGEST_BODY then return { body = body, head = self.head } end
-    message = "cannot %s: the answer is larger than the limit of 32 MiB for one object"
-    return failure.new("input", message:format(request.action))
+    return call:scoped(function()
+        local self = Exchange.open(call, request)
+        local body = table.concat(self:read_into({}, LARGEST_BODY))
+        if #body <= LARGEST_BODY then return { body = body, head = self.head } end
+        local message = "cannot %s: the answer is larger than the limit of 32 MiB for one object"
+        failure.raise("input", message:format(request.action))
+    end)
 end
 
 return Exchange

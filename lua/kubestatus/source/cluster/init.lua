@@ -36,8 +36,7 @@ end
 ---@param found kubestatus.Discovery
 ---@param kind string
 ---@param api_version? string
----@return nil, string, kubestatus.Failure
-local function unresolved(found, kind, api_version)
+local function raise_unresolved(found, kind, api_version)
     local bare, unanswered = kind:lower():match("^[^.]*"), {}
     for _, silent in ipairs(found.unavailable) do
         if kinds.find({ kinds.describe(silent, bare, bare, true, {}) }, kind, api_version) then
@@ -47,10 +46,10 @@ local function unresolved(found, kind, api_version)
     local apis = table.concat(unanswered, " and ")
     if unanswered[1] and (api_version or kind:find("%.")) then
         local message = "cannot look up %s: the API %s is unavailable; check its APIService"
-        return failure.new("api", message:format(kind, apis), { http_status = 503 })
+        failure.raise("api", message:format(kind, apis), { http_status = 503 })
     end
     local aside = unanswered[1] and (", where %s did not answer,"):format(apis) or ""
-    return kinds.unknown(found.resources, kind, api_version, "the server" .. aside)
+    kinds.raise_unknown(found.resources, kind, api_version, "the server" .. aside)
 end
 
 ---Only a request can tell.
@@ -58,87 +57,72 @@ function Api.lacks(_, _)
     return false
 end
 
+---@param call kubestatus.Call
+---@return kubestatus.Resource[]
 function Api:kinds(call)
-    local found, message, err = require("kubestatus.source.cluster.discovery").discover(call)
-    self.discovered = found or self.discovered
-    return found and found.resources, message, err
+    self.discovered = require("kubestatus.source.cluster.discovery").discover(call)
+    return self.discovered.resources
 end
 
 ---Built-in kinds need no request. For a kind that is not known, discovery is run again.
+---@param call kubestatus.Call
+---@param kind string
+---@param api_version? string
+---@return kubestatus.Resource
 function Api:resolve(call, kind, api_version)
-    local resource = kinds.find(kinds.BUILT_IN, kind, api_version)
+    return kinds.find(kinds.BUILT_IN, kind, api_version)
         or self.discovered and kinds.find(self.discovered.resources, kind, api_version)
-    if resource then return resource end
-    local resources, message, err = self:kinds(call)
-    if not resources then return nil, message, err end
-    resource = kinds.find(resources, kind, api_version)
-    if resource then return resource end
-    return unresolved(self.discovered, kind, api_version)
+        or kinds.find(self:kinds(call), kind, api_version)
+        or raise_unresolved(self.discovered, kind, api_version)
 end
 
 ---After a 404, asks whether the server has the kind at all.
 ---@param call kubestatus.Call
 ---@param resource kubestatus.Resource
----@return kubestatus.Resource? resource as it is served now
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Resource resource as it is served now
 function Api:rediscover(call, resource)
-    local resources, message, err = self:kinds(call)
-    if not resources then return nil, message, err end
-    if not resources[1] then return failure.new("api", "discovery lists no kind at all") end
+    local resources = self:kinds(call)
+    if not resources[1] then failure.raise("api", "discovery lists no kind at all") end
     local name = resource.plural .. "." .. resource.group
-    local found = kinds.find(resources, name, resource.api_version)
-    -- A definition may have moved on to another version.
-    if not (found or kinds.by_key[resource.key]) then found = kinds.find(resources, name) end
-    if found then return found end
-    return unresolved(self.discovered, resource.plural, resource.api_version)
+    return kinds.find(resources, name, resource.api_version)
+        -- A definition may have moved on to another version.
+        or not kinds.by_key[resource.key] and kinds.find(resources, name)
+        or raise_unresolved(self.discovered, resource.plural, resource.api_version)
 end
 
 function Api:scan(call, resource, query, sink)
-    local completed, message, err = list.scan(call, resource, query, sink)
-    if not (err and err.absent == "kind") then return completed, message, err end
-    local _, problem, absence = self:rediscover(call, resource)
-    if failure.is_absent_kind(absence) then return nil, problem, absence end
-    return nil, message, err
+    local _, err = failure.try(list.scan, call, resource, query, sink)
+    if not err then return true end
+    if err.absent ~= "kind" then error(err) end
+    local _, absence = failure.try(self.rediscover, self, call, resource)
+    error(failure.is_absent_kind(absence) and absence or err)
 end
 
 ---@param fresh? boolean on a new connection
 function Api.fetch(_, call, resource, namespace, name, fresh)
-    local path, message, err = url.path(resource, namespace, name)
-    if not path then return nil, message, err end
-    local action = errors.action("get", resource, namespace, name)
-    local answer
-    answer, message, err = Exchange.fetch(call, { action = action, path = path, fresh = fresh })
-    if not answer then return nil, message, err end
-    message, err = select(2, errors.unless_web_page(action, answer.head))
-    if err then return nil, message, err end
-
-    local reader = call:own(core.reader({ yields = "records", text = true }))
-    local records, head
-    records, message, err = failure.public(reader.read)(reader, answer.body)
-    if records then
-        head, message, err = list.finish(reader)
-    end
-    call:release(reader)
-    if not records or not head then
-        return failure.within_returned("cannot " .. action, nil, message, err)
-    end
-    if #records == 1 and head.lists == 0 and records[1].kind == resource.kind then
-        return records[1]
-    end
-    return failure.new("api", ("cannot %s: the answer is not a %s"):format(action, resource.kind))
+    local request = url.request("get", resource, namespace, name)
+    request.fresh = fresh
+    local action, answer = request.action, Exchange.fetch(call, request)
+    errors.reject_web_page(action, answer.head)
+    return call:scoped(function()
+        local reader = call:own(core.reader({ yields = "records", text = true }))
+        local records = failure.within("cannot " .. action, reader.read, reader, answer.body)
+        local head = list.finish(action, reader)
+        if #records == 1 and head.lists == 0 and records[1].kind == resource.kind then
+            return records[1]
+        end
+        failure.raise("api", ("cannot %s: the answer is not a %s"):format(action, resource.kind))
+    end)
 end
 
 ---@param namespace string
 ---@param pod string
 ---@param query table<string, string|number|boolean>
----@return kubestatus.Request?, string?, kubestatus.Failure?
+---@return kubestatus.Request
 function Api.log_request(_, namespace, pod, query)
-    local path, message, err = url.path(kinds.of.Pod, namespace, pod)
-    if not path then return nil, message, err end
     return {
         action = ("get pods/log of %s in namespace %s"):format(pod, namespace),
-        path = path .. "/log",
+        path = url.path(kinds.of.Pod, namespace, pod) .. "/log",
         accept = "*/*", -- the answer is text/plain, yet asking for that is refused
         query = query,
     }
@@ -147,12 +131,7 @@ end
 function Api:logs(call, namespace, pod, options)
     local query = { container = options.container, tailLines = options.tail }
     query.previous, query.limitBytes = options.previous or nil, options.tail and LARGEST_LOG
-    local request, message, err = self:log_request(namespace, pod, query)
-    if not request then return nil, message, err end
-    local answer
-    answer, message, err = Exchange.fetch(call, request)
-    if not answer then return nil, message, err end
-    return answer.body
+    return Exchange.fetch(call, self:log_request(namespace, pod, query)).body
 end
 
 return Api

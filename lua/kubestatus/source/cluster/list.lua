@@ -44,12 +44,15 @@ function M.typed(records, resource)
 end
 
 ---A document that stops short is the connection's fault, even if HTTP saw nothing wrong.
+---@param action string for messages
 ---@param reader kubestatus.Reader
----@return kubestatus.ListHead?, string?, kubestatus.Failure?
-function M.finish(reader)
-    local head, message = failure.public(reader.finish)(reader)
-    if head then return head end
-    return failure.new("transport", message .. "; try again")
+---@return kubestatus.ListHead
+function M.finish(action, reader)
+    local head, err = failure.try(reader.finish, reader)
+    if err then
+        failure.raise("transport", ("cannot %s: %s; try again"):format(action, err.message))
+    end
+    return head --[[@as kubestatus.ListHead]]
 end
 
 ---Any JSON array would otherwise pass for an empty list, and so would a list of something else.
@@ -82,7 +85,7 @@ local Listing = {}
 Listing.__index = Listing
 
 ---@param token? string
----@return kubestatus.Exchange?, string?, kubestatus.Failure?
+---@return kubestatus.Exchange
 function Listing:request_page(token)
     local asked = self.query
     local query = { labelSelector = asked.selector, fieldSelector = asked.field_selector }
@@ -104,15 +107,12 @@ function Listing:request_page(token)
     })
 end
 
----@return boolean? goes_on false when the sink has had enough
----@return string? message
----@return kubestatus.Failure? failure
+---@return boolean goes_on false when the sink has had enough
 function Listing:hand_over()
     local batches = self.held
     self.held, self.held_count = {}, 0
     for _, items in ipairs(batches) do
-        local goes_on, message, err = self.sink.take(items)
-        if not goes_on then return goes_on, message, err end
+        if not failure.raise_returned(self.sink.take(items)) then return false end
         self.call:give_turn()
     end
     return true
@@ -121,7 +121,7 @@ end
 ---A sink that cannot forget gets a page only once it is whole, so a slow one holds up no answer
 ---either. A page of more than was asked for is not held, which keeps memory constant.
 ---@param items table[]
----@return boolean?, string?, kubestatus.Failure?
+---@return boolean goes_on
 function Listing:offer(items)
     local sink = self.sink
     if sink.tally or (#items == 0 and not sink.survey) then return true end
@@ -133,57 +133,37 @@ end
 
 ---@param exchange kubestatus.Exchange
 ---@param reader kubestatus.Reader
----@return kubestatus.ListHead|false|nil head false when the sink has had enough
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.ListHead? head nil when the sink has had enough
 function Listing:read_page(exchange, reader)
-    local place = "cannot " .. self.action
-    local goes_on, message, err = errors.unless_web_page(self.action, exchange.head)
-    while goes_on do
-        local piece, items
-        piece, message, err = exchange:read()
-        if not piece then break end
-        items, message, err = failure.within_returned(
-            place,
-            failure.public(reader.read)(reader, piece, self.sink.tally)
-        )
-        if not items then break end
+    errors.reject_web_page(self.action, exchange.head)
+    for piece in exchange.read, exchange do
+        local items =
+            failure.within("cannot " .. self.action, reader.read, reader, piece, self.sink.tally)
         -- The token comes first, so the server can prepare the next page while this one is read.
         local token = self.may_ask_ahead and not self.asked_ahead and reader:next_page()
         if token then
-            self.ahead, self.asked_ahead = self:request_page(token), clock.now()
+            self.ahead, self.asked_ahead = failure.try(self.request_page, self, token), clock.now()
         end
-        goes_on, message, err = self:offer(items)
+        if not self:offer(items) then return nil end
     end
-    if err then return nil, message, err end
-    if not goes_on then return false end
-
-    local head
-    head, message, err = failure.within_returned(place, M.finish(reader))
-    if not head then return nil, message, err end
+    local head = M.finish(self.action, reader)
     if not is_list_of(self.resource, head) then
-        return failure.new("api", place .. ": the answer is not a list; check the server's address")
+        local message = "cannot %s: the answer is not a list; check the server's address"
+        failure.raise("api", message:format(self.action))
     end
-    goes_on, message, err = self:hand_over()
-    return goes_on and head, message, err
+    return self:hand_over() and head or nil
 end
 
 ---@param token? string
----@return kubestatus.ListHead|false|nil, string?, kubestatus.Failure?
+---@return kubestatus.ListHead? head nil when the sink has had enough
 function Listing:page(token)
-    local exchange, message, err = self.ahead, nil, nil
+    local exchange = self.ahead
     if exchange and clock.now() - self.asked_ahead > LONGEST_UNREAD then
         exchange:close()
         exchange = nil
     end
     self.ahead, self.asked_ahead = nil, nil
-    if not exchange then
-        exchange, message, err = self:request_page(token)
-    end
-    if exchange then
-        exchange, message, err = exchange:accepted()
-    end
-    if not exchange then return nil, message, err end
+    exchange = (exchange or self:request_page(token)):accepted()
     local sink = self.sink
     if sink.on_answer and not token then sink.on_answer() end
     local reader = core.reader({
@@ -194,23 +174,21 @@ function Listing:page(token)
         survey = sink.survey,
         now = math.floor(self.call.connection:unix()),
     })
-    local head
-    head, message, err = self:read_page(exchange, self.call:own(reader))
+    local head = self:read_page(exchange, self.call:own(reader))
     self.call:release(reader)
     exchange:close()
-    return head, message, err
+    return head
 end
 
----@return true?, string?, kubestatus.Failure?
 function Listing:run()
     local token, used = nil, {}
     while true do
-        local head, message, err = self:page(token)
-        if head == false then return true end
+        local head, err = failure.try(self.page, self, token)
+        if not (head or err) then return end
         local has_expired = token and err and err.http_status == 410
         if head then
             token, self.sink.resource_version = head.next_page, head.resource_version
-            if not token then return true end
+            if not token then return end
         elseif has_expired and self.limit and self.sink.restart then
             -- In one piece this time, so that it cannot expire again.
             self.sink.restart()
@@ -218,10 +196,10 @@ function Listing:run()
         elseif has_expired and err and err.next_page and not self.sink.restart then
             token = err.next_page
         else
-            return nil, message, err
+            error(err)
         end
         if used[token] then
-            return failure.new("api", ("cannot %s: the server repeats a page"):format(self.action))
+            failure.raise("api", ("cannot %s: the server repeats a page"):format(self.action))
         end
         if token then used[token] = true end
     end
@@ -232,27 +210,22 @@ end
 ---@param query kubestatus.Query
 ---@param sink kubestatus.Sink
 ---@param fresh? boolean on new connections
----@return true?, string?, kubestatus.Failure?
 function M.scan(call, resource, query, sink, fresh)
-    local path, message, err = url.path(resource, query.namespace)
-    if not path then return nil, message, err end
+    local request = url.request("list", resource, query.namespace)
     local listing = setmetatable({
         call = call,
         resource = resource,
         query = query,
         sink = sink,
-        path = path,
-        action = errors.action("list", resource, query.namespace),
+        path = request.path,
+        action = request.action,
         limit = PAGE_SIZE,
         fresh = fresh,
         may_ask_ahead = call.connection.max_connections > 1,
         held = {},
         held_count = 0,
     }, Listing)
-    local completed
-    completed, message, err = listing:run()
-    if listing.ahead then listing.ahead:close() end
-    return completed, message, err
+    call:scoped(listing.run, listing)
 end
 
 return M

@@ -57,30 +57,26 @@ end
 ---@param request kubestatus.Request for the log
 ---@param emit fun(line: string)
 ---@param is_last boolean whether a line that has no end yet is to be given as it is
----@return true?, string?, kubestatus.Failure?
 function Cursor:read(call, request, emit, is_last)
     local since = self.seconds and os.date("!%Y-%m-%dT%H:%M:%SZ", self.seconds)
     request.query = tables.merged(request.query, { timestamps = true, sinceTime = since })
-    local exchange, message, err = Exchange.open(call, request)
-    if not exchange then return nil, message, err end
     local take, partial = self:filter(emit, request.query.tailLines ~= nil), ""
-    local piece
-    repeat
-        piece, message, err = exchange:read()
-        self.last_read = clock.now()
-        local text, from = piece and tostring(piece) or "", 1
-        for line_end in text:gmatch("()\n") do
-            take((partial .. text:sub(from, line_end - 1)):sub(1, LONGEST_LINE))
-            partial, from = "", line_end + 1
-            call:give_turn()
+    call:scoped(function()
+        local exchange = Exchange.open(call, request)
+        for piece in exchange.read, exchange do
+            self.last_read = clock.now()
+            local text, from = tostring(piece), 1
+            for line_end in text:gmatch("()\n") do
+                take((partial .. text:sub(from, line_end - 1)):sub(1, LONGEST_LINE))
+                partial, from = "", line_end + 1
+                call:give_turn()
+            end
+            partial = (partial .. text:sub(from)):sub(1, LONGEST_LINE)
         end
-        partial = (partial .. text:sub(from)):sub(1, LONGEST_LINE)
-    until not piece
-    exchange:close()
-    -- A line that a fault has cut comes whole with the next request.
-    if err then return nil, message, err end
+    end)
+    self.last_read = clock.now()
+    -- After a failure this is not reached: the next request brings the cut line whole.
     if is_last then take(partial) end
-    return true
 end
 
 return Cursor

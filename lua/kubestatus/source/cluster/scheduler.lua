@@ -138,14 +138,13 @@ function Scheduler:close()
     end
 end
 
----Calls `work` for each item: side by side on a cluster, and in turn on a dump.
+---Calls `work` for each item: side by side on a cluster, and in turn on a dump. The first failure
+---is raised, and stops the rest.
 ---@generic T
 ---@param call? kubestatus.Call
 ---@param items T[]
 ---@param work fun(call: kubestatus.Call?, item: T)
----@return true?, string?, kubestatus.Failure?
 function Scheduler.for_each(call, items, work)
-    local scheduler = call and items[2] and call:own(Scheduler.new(call.connection))
     local next_index = 1
     local function work_on(worker)
         while items[next_index] do
@@ -153,22 +152,19 @@ function Scheduler.for_each(call, items, work)
             work(worker, items[next_index - 1])
         end
     end
-    if not (call and scheduler) then
-        work_on(call)
-        return true
-    end
-    -- A request that queued for a connection would use up its timeout doing so.
-    for _ = 1, math.min(#items, call.connection.max_connections) do
-        scheduler:spawn(work_on)
-    end
-    local message, err
-    repeat
-        local due = scheduler:step()
-        if not scheduler.tasks[1] then break end
-        message, err = select(2, call:await({ scheduler }, due))
-    until err
-    call:release(scheduler)
-    return not err or nil, message, err
+    if not (call and items[2]) then return work_on(call) end
+    call:scoped(function()
+        local scheduler = call:own(Scheduler.new(call.connection))
+        -- A request that queued for a connection would use up its timeout doing so.
+        for _ = 1, math.min(#items, call.connection.max_connections) do
+            scheduler:spawn(work_on)
+        end
+        while true do
+            local due = scheduler:step()
+            if not scheduler.tasks[1] then return end
+            call:await({ scheduler }, due)
+        end
+    end)
 end
 
 return Scheduler

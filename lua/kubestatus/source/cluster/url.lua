@@ -1,7 +1,6 @@
 ---Paths and query strings of the API.
 local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.util.failure")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -9,35 +8,48 @@ local M = {}
 -- The server drops a selector that holds a raw semicolon and returns everything, so escape all.
 M.escape = core.percent_encode
 
----@param parameters? table<string, string|number|boolean>
+---@param parameters table<string, string|number|boolean>
 ---@return string
 function M.query_string(parameters)
-    local pairs_text = {}
-    for index, name in ipairs(tables.sorted_keys(parameters or {})) do
-        local value = (parameters or {})[name]
+    local parts = {}
+    for index, name in ipairs(tables.sorted_keys(parameters)) do
+        local value = parameters[name]
         local is_whole = type(value) == "number" and value % 1 == 0 and math.abs(value) < 2 ^ 63
         local text = is_whole and ("%d"):format(value) or tostring(value)
-        pairs_text[index] = M.escape(name) .. "=" .. M.escape(text)
+        parts[index] = M.escape(name) .. "=" .. M.escape(text)
     end
-    return table.concat(pairs_text, "&")
+    return table.concat(parts, "&")
 end
 
 ---@param resource kubestatus.Resource
 ---@param namespace? string
 ---@param name? string
----@return string?, string?, kubestatus.Failure?
+---@return string
 function M.path(resource, namespace, name)
-    for what, value in pairs({ namespace = namespace, name = name }) do
-        local _, message, err = failure.public(check.name)(what, value)
-        if err then return nil, message, err end
-    end
-    local root = resource.group == "" and "/api" or "/apis/" .. M.escape(resource.group)
+    if namespace then check.name("namespace", namespace) end
+    if name then check.name("name", name) end
     return table.concat({
-        root .. "/" .. M.escape(resource.version),
+        resource.group == "" and "/api" or "/apis/" .. M.escape(resource.group),
+        "/" .. M.escape(resource.version),
         namespace and "/namespaces/" .. M.escape(namespace) or "",
         "/" .. M.escape(resource.plural),
         name and "/" .. M.escape(name) or "",
     })
+end
+
+---A request for a collection or one object, to which the caller adds the rest.
+---@param verb string for messages
+---@param resource kubestatus.Resource
+---@param namespace? string
+---@param name? string
+---@return kubestatus.Request
+function M.request(verb, resource, namespace, name)
+    local place = namespace and " in namespace " .. namespace
+        or (resource.namespaced and " in all namespaces" or "")
+    return {
+        action = ("%s %s%s%s"):format(verb, resource.plural, name and "/" .. name or "", place),
+        path = M.path(resource, namespace, name),
+    }
 end
 
 return M

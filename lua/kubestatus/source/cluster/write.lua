@@ -1,8 +1,7 @@
 ---Requests that carry a body or a path of the caller's own.
 local Exchange = require("kubestatus.source.cluster.exchange")
-local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local url = require("kubestatus.source.cluster.url")
 
 local M = {}
@@ -21,37 +20,26 @@ local MERGE_PATCH = "application/merge-patch+json"
 ---@param request kubestatus.Request
 ---@param body? table|string
 ---@return any answer decoded if it is JSON
----@return string? message
----@return kubestatus.Failure? failure
 function M.send(call, request, body)
-    local answer, message, err
-    if type(body) == "table" then
-        request.body, message, err = json.encode(body)
-        if err then return nil, message, err end
-    else
-        request.body = body
-    end
-    answer, message, err = Exchange.fetch(call, request)
-    if not answer then return nil, message, err end
+    request.body = type(body) == "table" and json.encode(body) or body
+    local answer = Exchange.fetch(call, request)
     local is_json = (answer.head.content_type or ""):find("^application/json") and answer.body ~= ""
     if not is_json then return answer.body end
-    return failure.within_returned("cannot " .. request.action, json.decode(answer.body))
+    return failure.within("cannot " .. request.action, json.decode, answer.body)
 end
 
 ---@param call kubestatus.Call
 ---@param options kubestatus.RequestOptions
----@return table|string|nil answer decoded if it is JSON
----@return string? message
----@return kubestatus.Failure? failure
+---@return table|string answer decoded if it is JSON
 function M.request(call, options)
     local method, path = (options.method or "GET"):upper(), options.path
-    if not method:find("^%u+$") then return failure.new("input", "the method must be a word") end
+    if not method:find("^%u+$") then failure.raise("input", "the method must be a word") end
     if path:find("[%c #\128-\255]") or not path:find("^/") or (path .. "/"):find("/%.%.?[/?]") then
         local rule = "it must start with /, be escaped, and hold no . or .. segment"
-        return failure.new("input", ('"%s" is not a valid path: %s'):format(path, rule))
+        failure.raise("input", ('"%s" is not a valid path: %s'):format(path, rule))
     end
     if ((options.content_type or "") .. (options.accept or "")):find("%c") then
-        return failure.new("input", "content_type and accept may hold no control characters")
+        failure.raise("input", "content_type and accept may hold no control characters")
     end
     return M.send(call, {
         action = method .. " " .. path,
@@ -71,14 +59,14 @@ end
 ---@param resource kubestatus.Resource
 ---@param request kubestatus.Request
 ---@param body table|string
----@return table?, string?, kubestatus.Failure?
+---@return table
 function M.object(call, resource, request, body)
     -- Otherwise a field that the schema lacks is dropped, and the answer is still a success.
     request.query = { fieldValidation = "Strict", fieldManager = "kubestatus" }
-    local object, message, err = M.send(call, request, body)
-    if err or type(object) == "table" then return object, message, err end
-    message = "cannot %s: the answer is not a %s"
-    return failure.new("api", message:format(request.action, resource.kind))
+    local object = M.send(call, request, body)
+    if type(object) == "table" then return object end
+    local message = "cannot %s: the answer is not a %s"
+    return failure.raise("api", message:format(request.action, resource.kind))
 end
 
 ---@param api kubestatus.Api
@@ -86,34 +74,22 @@ end
 ---@param target kubestatus.Target
 ---@param status table
 ---@param resource_version? string
----@return table? object as the server now has it
----@return string? message
----@return kubestatus.Failure? failure
+---@return table object as the server now has it
 function M.patch_status(api, call, target, status, resource_version)
-    local resource, message, err = api:resolve(call, target.kind, target.api_version)
-    if not resource then return nil, message, err end
+    local resource = api:resolve(call, target.kind, target.api_version)
     local namespace = resource.namespaced and (target.namespace or api.namespace) or nil
-    local path
-    path, message, err = url.path(resource, namespace, target.name or "")
-    if not path then return nil, message, err end
-    local action = errors.action("patch the status of", resource, namespace, target.name)
-
-    local object
-    object, message, err = M.object(call, resource, {
-        action = action,
-        method = "PATCH",
-        path = path .. "/status",
-        content_type = MERGE_PATCH,
-    }, {
-        status = status,
-        metadata = resource_version and { resourceVersion = resource_version },
-    })
+    local request = url.request("patch the status of", resource, namespace, target.name or "")
+    request.method, request.content_type = "PATCH", MERGE_PATCH
+    request.path = request.path .. "/status"
+    local metadata = resource_version and { resourceVersion = resource_version }
+    local object, err =
+        failure.try(M.object, call, resource, request, { status = status, metadata = metadata })
     -- The server gives the same 404 as for a missing object.
     if err and err.code == "not_found" and resource.has_status == false then
-        message = "cannot %s: a %s has no status subresource; add one to its definition"
-        return failure.new("api", message:format(action, resource.kind), { http_status = 404 })
+        local message = "cannot %s: a %s has no status subresource; add one to its definition"
+        failure.raise("api", message:format(request.action, resource.kind), { http_status = 404 })
     end
-    return object, message, err
+    return object or error(err)
 end
 
 return M

@@ -2,6 +2,7 @@
 local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 local cqueues = require("kubestatus.source.cluster.runtime.cqueues")
+local failure = require("kubestatus.util.failure")
 local haproxy = require("kubestatus.source.cluster.runtime.haproxy")
 local luv = require("kubestatus.source.cluster.runtime.luv")
 local nginx = require("kubestatus.source.cluster.runtime.nginx")
@@ -37,7 +38,7 @@ end
 
 ---Chosen for each call, because one client may be used from places that differ.
 ---@param choice string|function|nil the `runtime` option
----@return kubestatus.Runtime?, string?, kubestatus.Failure?
+---@return kubestatus.Runtime
 function M.current(choice)
     if type(choice) == "function" then return { wait = choice } end
     if choice == "blocking" then return BLOCKING end
@@ -53,7 +54,7 @@ end
 ---@param choice string|function|nil the `runtime` option
 ---@return kubestatus.Runtime
 function M.for_turns(choice)
-    local runtime = core.can_yield() and M.current(choice)
+    local runtime = core.can_yield() and failure.try(M.current, choice)
     if not runtime or runtime.is_preemptive then return BLOCKING end
     return runtime.is_nested and runtime.is_nested() and BLOCKING or runtime
 end

@@ -58,11 +58,11 @@ end
 ---@type kubestatus.Runtime
 local RUNTIME = { wait = wait, unwatch = unwatch }
 
----@return kubestatus.Runtime?, string?, kubestatus.Failure?
+---@return kubestatus.Runtime
 function M.current()
     local thread, is_main = coroutine.running()
     if not thread or is_main then
-        return failure.new("config", 'with runtime = "luv", make the call from a coroutine')
+        failure.raise("config", 'with runtime = "luv", make the call from a coroutine')
     end
     uv = uv or require("luv")
     return RUNTIME

@@ -62,13 +62,13 @@ function M.is_host()
     return type(api) == "table" and api.get_phase ~= nil
 end
 
----@return kubestatus.Runtime?, string?, kubestatus.Failure?
+---@return kubestatus.Runtime
 function M.current()
     local phase = ngx.get_phase()
     if BY_PHASE[phase] then return BY_PHASE[phase] end
     local message = "cannot wait for the API server in nginx's %s phase, which cannot yield; "
         .. "make the call from ngx.timer.at, or read from a cache"
-    return failure.new("config", message:format(phase))
+    return failure.raise("config", message:format(phase))
 end
 
 return M

@@ -156,7 +156,7 @@ end
 
 ---@param query kubestatus.Query
 ---@param visit fun(summary: kubestatus.Summary): boolean?
----@param brief? kubestatus.Brevity whether the fields of a listing are enough
+---@param brief? kubestatus.BriefMode whether the fields of a listing are enough
 ---@return integer?, string?, kubestatus.Failure?
 function Source:_each_pod(query, visit, brief)
     local count = 0

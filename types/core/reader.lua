@@ -6,7 +6,7 @@
 local core = {}
 
 ---Whether summaries have only what a listing shows, or one with `-o wide`.
----@alias kubestatus.Brevity boolean|"wide"
+---@alias kubestatus.BriefMode boolean|"wide"
 
 ---@class kubestatus.WideSummary: kubestatus.Summary
 ---@field ip? string
@@ -17,7 +17,7 @@ local core = {}
 ---@field yields "summaries"|"tally"|"records"
 ---@field now? integer
 ---@field labels? boolean for summaries
----@field brief? kubestatus.Brevity
+---@field brief? kubestatus.BriefMode
 ---@field text? boolean for records
 ---@field survey? kubestatus.Survey takes objects of the kind that it expects, in place of records
 ---@field namespace? string the only one that the survey is to get

@@ -32,7 +32,7 @@ function core.status(object, compat, now, terms) end
 ---@param pod kubestatus.Input
 ---@param now? integer
 ---@param with_labels? boolean
----@param brief? kubestatus.Brevity
+---@param brief? kubestatus.BriefMode
 ---@return kubestatus.Summary
 function core.pod(pod, now, with_labels, brief) end
 

@@ -18,7 +18,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Sink
 ---@field yields "summaries"|"tally"|"records"
 ---@field labels? boolean for summaries
----@field brief? kubestatus.Brevity summaries need only have what a listing shows
+---@field brief? kubestatus.BriefMode summaries need only have what a listing shows
 ---@field text? boolean whether records keep their JSON
 ---@field metadata_only? boolean whether records need no more than that
 ---@field tally? kubestatus.Tally counted into, in place of `take`

@@ -1,171 +1,192 @@
----The flags that commands share. They keep kubectl's meanings and spellings.
+---The flags that commands share, and how flags are given to argparse. They keep kubectl's meanings
+---and spellings.
 local check = require("kubestatus.util.check")
 local tables = require("kubestatus.util.tables")
 
+---In the usage, a final star lets a flag repeat. The operands D, N and TIME are converted to a
+---duration, an integer and a time.
+---@class kubestatus.Flag
+---@field [1] string the usage, such as "-f --filename FILE*"
+---@field [2]? string the help; a flag with none is hidden
+---@field least? integer the lowest N; 0 by default
+---@field negative? string what a negative value stands for
+---@field choices? string[] listed after the help
+---@field default? string
+---@field is_required? boolean
+---@field excludes? string the names of an earlier flag that cannot go with it
+---@field target? string its key among the parsed flags, if not its long name
+
 local M = {}
 
----Makes an argparse converter of a checker.
----@param flag string
----@param checker kubestatus.Checker
----@param is_numeric? boolean whether a number in the text is to be taken as one
----@return fun(text: string): any, string?
-local function converter(flag, checker, is_numeric)
-    return function(text)
-        local value, expected =
-            checker(is_numeric and text:find("^[%d.]+$") and tonumber(text) or text)
-        return value, ("%s must be %s, not '%s'"):format(flag, expected, text)
-    end
-end
+M.STRICT = { "--strict", "A warning holds an object back: it is InProgress." }
+M.POLICY = { "--policy FILE*", "A policy in Lua, YAML or JSON. Several join in order." }
+M.INTERVAL = { "--interval D", "Poll this often, and do not watch." }
+local RELEASE = { "--release NAME*", "A Helm release, and all that it has." }
 
----A flag with a value. It may be repeated if `usage` ends in a star.
----@param command table an argparse command
----@param usage string such as "-f --filename FILE*"
----@param help string
----@return table option
-function M.option(command, usage, help)
-    local names, operand, star = usage:match("^(.*) ([^*]+)(%*?)$")
-    local option = command:option(names, help):argname(operand):count(star == "" and "?" or "*")
-    -- In help, argparse would give each name a line, and set the short one far to the right.
-    function option._get_label_lines()
-        return { names:gsub(" ", ", ") .. " " .. operand }
-    end
-    return option
-end
+---@class kubestatus.Operands
+---@field usage string
+---@field help string
+---@field flags kubestatus.Flag[] the other ways to give them
 
----@param command table
----@param name string
----@param help string
----@return table option
-function M.duration(command, name, help)
-    return M.option(command, name .. " D", help):convert(converter(name, check.duration))
-end
-
----As in kubectl, a negative one is a week.
----@param command table
----@param help string
-function M.timeout(command, help)
-    local convert = converter("--timeout", check.duration)
-    M.option(command, "--timeout D", help):convert(function(text)
-        return convert(text:find("^%-") and convert(text:sub(2)) and "7d" or text)
-    end)
-end
-
----@param command table
----@param name string
----@param least integer
----@param help string
----@return table option
-function M.integer(command, name, least, help)
-    local convert = converter(name, check.integer_from(least), true)
-    return M.option(command, name .. " N", help):convert(convert)
-end
-
----@param command table
----@param name string
----@param choices string[]
----@param help string
----@return table option
-function M.choice(command, name, choices, help)
-    local text = ("%s: %s."):format(help, table.concat(choices, ", "))
-    return M.option(command, name .. " NAME", text):choices(choices)
-end
-
----@param command table
----@return table flag
-function M.strict(command)
-    return command:flag("--strict", "A warning holds an object back: it is InProgress.")
-end
-
----kubectl's flags for reaching a cluster: the option of `connect`, the flag, its operand and help.
-M.CONNECTION = {
-    { "kubeconfig", "--kubeconfig", "FILE", "The kubeconfig to use." },
-    { "context", "--context", "NAME", "The kubeconfig's context to use." },
-    { "cluster", "--cluster", "NAME", "The kubeconfig's cluster to use." },
-    { "user", "--user", "NAME", "The kubeconfig's user to use." },
-    { "server", "-s --server", "URL", "The API server's address." },
-    { "token", "--token", "TOKEN", "A bearer token." },
-    { "cert_file", "--client-certificate", "FILE", "A client certificate." },
-    { "key_file", "--client-key", "FILE", "Its key." },
-    { "ca_file", "--certificate-authority", "FILE", "The only roots to trust." },
-    { "tls_server_name", "--tls-server-name", "NAME", "The name to verify, if not the address." },
-    { "as", "--as", "USER", "A user to impersonate." },
-    { "as_uid", "--as-uid", "UID", "That user's uid." },
+---@type kubestatus.Operands
+M.TARGETS = {
+    usage = "TARGET...",
+    help = "KIND/NAME, or KIND NAME..., or KIND with -l or --all.",
+    flags = {
+        { "-f --filename FILE*", "Take the targets from manifests: a file, a folder or -." },
+        { "--hooks", "With -f, include Helm's hooks." },
+        { "-R --recursive", "As in kubectl. Subfolders are always read." },
+        { "--all", "Every object of the kind." },
+    },
 }
 
----Those that take a value, which matters when they come before the command.
-M.WITH_VALUE = {}
-local names = [[-n --namespace -l --selector --field-selector -f --filename -o --output --timeout
-    --request-timeout --from --now --scripts --as-group --release --for -v --v --cache-dir]]
-for _, flag in ipairs(M.CONNECTION) do
-    names = names .. " " .. flag[2]
+---@param formats string[]
+---@return kubestatus.Flag[]
+local function common_flags(formats)
+    return {
+        { "-n --namespace NAME", "The namespace." },
+        { "-A --all-namespaces", "Every namespace." },
+        { "-l --selector SELECTOR", "A label selector, such as app=web." },
+        { "--field-selector SELECTOR", "A field selector." },
+        { "-o --output NAME", "The format", choices = formats, default = "table" },
+        { "--from FILE", "Read a dump and no cluster: a file, a folder or -." },
+        { "--now TIME", "With --from, the time to judge at: RFC 3339 or Unix seconds." },
+        { "--scripts DIR*", "A folder of Argo CD health scripts." },
+    }
 end
-for name in names:gmatch("%S+") do
-    M.WITH_VALUE[name] = true
+
+-- The key of each is an option of `connect`.
+local CONNECTION = {
+    { "--kubeconfig FILE", "The kubeconfig to use." },
+    { "--context NAME", "The kubeconfig's context to use." },
+    { "--cluster NAME", "The kubeconfig's cluster to use." },
+    { "--user NAME", "The kubeconfig's user to use." },
+    { "-s --server URL", "The API server's address." },
+    { "--token TOKEN", "A bearer token." },
+    { "--client-certificate FILE", "A client certificate.", target = "cert_file" },
+    { "--client-key FILE", "Its key.", target = "key_file" },
+    { "--certificate-authority FILE", "The only roots to trust.", target = "ca_file" },
+    { "--tls-server-name NAME", "The name to verify, if not the address." },
+    { "--as USER", "A user to impersonate." },
+    { "--as-uid UID", "That user's uid." },
+    { "--as-group NAME*", "A group to impersonate.", target = "as_groups" },
+    {
+        "--insecure-skip-tls-verify",
+        "Do not verify the server's certificate.",
+        target = "insecure",
+    },
+    { "--request-timeout D", "How long to wait for one request (default: 60s; 0 for ever)." },
+}
+
+-- Accepted and ignored, so that a kubectl command line works as it is.
+local IGNORED = {
+    { "-v --v LEVEL" },
+    { "--cache-dir DIR" },
+    { "--warnings-as-errors --match-server-version --disable-compression*" },
+}
+
+---@param flag kubestatus.Flag
+---@return string names
+---@return string? operand nil for a switch
+local function split_usage(flag)
+    local usage = flag[1]:gsub("%*$", "")
+    local names, operand = usage:match("^(.*) (%u.*)$")
+    return names or usage, operand
+end
+
+---The flags that take a value, which matters when they come before the command.
+M.WITH_VALUE = { ["--release"] = true, ["--timeout"] = true, ["--for"] = true }
+for _, list in ipairs({ M.TARGETS.flags, common_flags({}), CONNECTION, IGNORED }) do
+    for _, flag in ipairs(list) do
+        local names, operand = split_usage(flag)
+        for name in names:gmatch("%S+") do
+            M.WITH_VALUE[name] = operand ~= nil
+        end
+    end
+end
+
+---@param flag kubestatus.Flag
+---@return (fun(text: string): any, string?)? convert for argparse; nil if the value stays text
+local function converter(flag)
+    local name, operand = split_usage(flag)
+    local checker = operand == "D" and check.duration
+        or operand == "TIME" and check.time
+        or operand == "N" and check.integer_from(flag.least or 0)
+    if not checker then return nil end
+    return function(text)
+        local is_negative = text:find("^%-") and checker(text:sub(2))
+        text = is_negative and flag.negative or text
+        local number = operand ~= "D" and text:find("^[%d.]+$") and tonumber(text)
+        local value, expected = checker(number or text)
+        return value, ("%s must be %s, not '%s'"):format(name, expected, text)
+    end
 end
 
 ---@param command table an argparse command
-local function add_connection(command)
-    local group = {}
-    for index, flag in ipairs(M.CONNECTION) do
-        group[index] = M.option(command, flag[2] .. " " .. flag[3], flag[4]):target(flag[1])
+---@param flags kubestatus.Flag[]
+---@return table ... argparse's options
+local function add_flags(command, flags)
+    local options, by_names = {}, {}
+    for index, flag in ipairs(flags) do
+        local names, operand = split_usage(flag)
+        local choices = flag.choices and (": %s."):format(table.concat(flag.choices, ", "))
+        local option = command:option(names)({
+            description = flag[2] and flag[2] .. (choices or ""),
+            hidden = not flag[2],
+            args = operand and 1 or 0,
+            argname = operand,
+            count = flag[1]:find("%*$") and "*" or flag.is_required and 1 or "?",
+            convert = converter(flag),
+            choices = flag.choices,
+            default = flag.default,
+            target = flag.target,
+        })
+        -- In help, argparse would give each name a line, and set the short one far to the right.
+        function option._get_label_lines()
+            return { names:gsub(" ", ", ") .. (operand and " " .. operand or "") }
+        end
+        if flag.excludes then command:mutex(by_names[flag.excludes], option) end
+        options[index], by_names[names] = option, option
     end
-    local timeout_help = "How long to wait for one request (default: 60s; 0 for ever)."
-    tables.extend(group, {
-        M.option(command, "--as-group NAME*", "A group to impersonate."),
-        command:flag("--insecure-skip-tls-verify", "Do not verify the server's certificate."),
-        M.duration(command, "--request-timeout", timeout_help),
-    })
-    command:group("Connection flags", tables.unpack(group))
-    -- Accepted and ignored, so that a kubectl command line works as it is.
-    command:option("-v --v"):hidden(true)
-    command:option("--cache-dir"):hidden(true)
-    command
-        :flag("--warnings-as-errors --match-server-version --disable-compression")
-        :count("*")
-        :hidden(true)
+    return tables.unpack(options)
 end
 
+---Adds a command's own flags and operands, then those that all commands have.
 ---@param command table an argparse command
 ---@param module kubestatus.Command
-function M.add_common(command, module)
-    if module.takes_targets then
-        command
-            :argument("targets", "KIND/NAME, or KIND NAME..., or KIND with -l or --all.")
-            :argname("TARGET")
-            :args("*")
-        M.option(
-            command,
-            "-f --filename FILE*",
-            "Take the targets from manifests: a file, a folder or -."
-        )
-        command:flag("--hooks", "With -f, include Helm's hooks.")
-        command:flag("-R --recursive", "As in kubectl. Subfolders are always read.")
-        command:flag("--all", "Every object of the kind.")
-        if module.takes_releases then
-            M.option(command, "--release NAME*", "A Helm release, and all that it has.")
-        end
-    elseif module.takes_job then
-        command:argument("targets", "job/NAME, or job NAME."):argname("JOB"):args("*")
-        M.option(command, "-f --filename FILE*", "Take the Job from a manifest: a file or -.")
+function M.add(command, module)
+    add_flags(command, module.flags)
+    local operands = module.operands
+    if operands then
+        command:argument("targets", operands.help):argname(operands.usage:match("%u+")):args("*")
+        add_flags(command, operands.flags)
     end
-    command:group(
-        "Common flags",
-        M.option(command, "-n --namespace NAME", "The namespace."),
-        command:flag("-A --all-namespaces", "Every namespace."),
-        M.option(command, "-l --selector SELECTOR", "A label selector, such as app=web."),
-        M.option(command, "--field-selector SELECTOR", "A field selector."),
-        M.choice(command, "-o --output", module.formats or { "table", "json" }, "The format")
-            :default("table"),
-        M.option(command, "--from FILE", "Read a dump and no cluster: a file, a folder or -."),
-        M.option(
-            command,
-            "--now TIME",
-            "With --from, the time to judge at: RFC 3339 or Unix seconds."
-        )
-            :convert(converter("--now", check.time, true)),
-        M.option(command, "--scripts DIR*", "A folder of Argo CD health scripts.")
-    )
-    add_connection(command)
+    if module.takes_releases then add_flags(command, { RELEASE }) end
+    local formats = module.formats or { "table", "json" }
+    command:group("Common flags", add_flags(command, common_flags(formats)))
+    command:group("Connection flags", add_flags(command, CONNECTION))
+    add_flags(command, IGNORED)
+end
+
+---@param text string such as "jobs,deployments"
+---@return string[]
+function M.split_list(text)
+    local items = {}
+    for item in text:gmatch("[^,%s]+") do
+        items[#items + 1] = item
+    end
+    return items
+end
+
+---@param given table<string, any> the parsed flags
+---@return table options for `connect`
+function M.connection_options(given)
+    local options = { use_kubeconfig = true, namespace = given.namespace }
+    for _, flag in ipairs(CONNECTION) do
+        local key = flag.target or flag[1]:match("%-%-(%S+)"):gsub("%-", "_")
+        options[key] = given[key]
+    end
+    return options
 end
 
 return M

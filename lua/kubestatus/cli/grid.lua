@@ -19,13 +19,8 @@ function Grid.new(headings)
 end
 
 ---@param row string from `core.row` or `core.pod_row`
-function Grid:add_packed(row)
+function Grid:add(row)
     self.rows[#self.rows + 1] = row
-end
-
----@param cells (string|nil)[] their text is made printable here
-function Grid:add(cells)
-    self:add_packed(core.row(cells, self.width))
 end
 
 ---@return boolean
@@ -46,11 +41,10 @@ local function with_painted_statuses(text)
     )
 end
 
----@return true
 function Grid:print()
     local text = core.align(self.rows)
     if output.has_color(output.STDOUT) then text = with_painted_statuses(text) end
-    return output.write(self.is_continued and text:match("\n(.*)") or text)
+    output.write(self.is_continued and text:match("\n(.*)") or text)
 end
 
 ---Prints the rows so far and forgets them. The heading is printed once, and columns never shrink.
@@ -69,27 +63,32 @@ function Grid:flush()
     self.rows, self.is_continued = { core.row(headings, self.width) }, true
 end
 
----Prints objects with their names, and their namespaces where those may differ.
----@param subjects table[]
----@param headings string[] of the columns after NAME
----@param cells_of fun(subject: any): table
-function Grid.print_objects(subjects, headings, cells_of)
-    local spans = false
-    for _, subject in ipairs(subjects) do
-        spans = spans or subject.namespace ~= subjects[1].namespace
-    end
-    local lead = spans and { "NAMESPACE", "NAME" } or { "NAME" }
-    local offset = #lead
-    local grid = Grid.new(tables.extend(lead, headings))
-    for _, subject in ipairs(subjects) do
-        local row, cells = { subject.namespace }, cells_of(subject)
-        row[offset] = describe.label(subject)
-        for index = 1, #headings do
-            row[offset + index] = cells[index]
-        end
-        grid:add(row)
+---@generic T
+---@param items T[] one for each row
+---@param headings string[]
+---@param cells_of fun(item: T): table their text is made printable here
+function Grid.print_rows(items, headings, cells_of)
+    local grid = Grid.new(headings)
+    for _, item in ipairs(items) do
+        grid:add(core.row(cells_of(item), #headings))
     end
     grid:print()
+end
+
+---Prints objects with their names, and their namespaces where those differ.
+---@param objects table[]
+---@param headings string[] of the columns after NAME
+---@param cells_of fun(object: any): ...
+function Grid.print_objects(objects, headings, cells_of)
+    local spans_namespaces = tables.any(objects, function(object)
+        return object.namespace ~= objects[1].namespace
+    end)
+    headings = tables.extend(spans_namespaces and { "NAMESPACE", "NAME" } or { "NAME" }, headings)
+    Grid.print_rows(objects, headings, function(object)
+        local name = describe.label(object)
+        if spans_namespaces then return { object.namespace, name, cells_of(object) } end
+        return { name, cells_of(object) }
+    end)
 end
 
 return Grid

@@ -48,17 +48,17 @@ function M.overview()
 end
 
 ---@param shell? string
----@return kubestatus.Invocation?, string?, kubestatus.Failure?
+---@return string script
 function M.completion(shell)
     if not SHELLS[shell] then
         local example = "source <(kubestatus completion bash); zsh and fish work too"
-        return failure.new("input", "name a shell, as in: " .. example)
+        failure.raise("input", "name a shell, as in: " .. example)
     end
     local parser = commands.new_parser()
     for _, entry in ipairs(commands.ALL) do
         commands.add(parser, entry[1]):summary(entry[2])
     end
-    return { text = parser[("get_%s_complete"):format(shell)](parser) }
+    return parser[("get_%s_complete"):format(shell)](parser)
 end
 
 ---For `rollout status` and `-k`, which kubectl has: how to do the same here.
@@ -86,29 +86,20 @@ local function advice_for_kubectl_users(name, rest)
 end
 
 ---@param name string
----@return string
-local function unknown_command(name)
-    local names = { "completion" }
-    for _, entry in ipairs(commands.ALL) do
-        names[#names + 1] = entry[1]
-    end
-    local guess = suggest.nearest(name, names)
-    return ("unknown command '%s'%s"):format(
-        name,
-        guess ~= "" and guess or "; see kubestatus --help"
-    )
-end
-
----@param name string
 ---@param rest string[]
----@param problem? string argparse's; nil when there is no such command
----@return nil, string, kubestatus.Failure
-function M.usage_error(name, rest, problem)
-    local message = (problem or unknown_command(name)):gsub("\nDid you mean", "; did you mean")
-    if problem and not problem:find("%?$") then
-        message = ("%s; see kubestatus %s --help"):format(message, name)
+---@param parse_error? string argparse's; nil when there is no such command
+---@return string message
+function M.usage_error(name, rest, parse_error)
+    local advice = advice_for_kubectl_users(name, rest)
+    if advice then return advice end
+    if parse_error then
+        local message = parse_error:gsub("\nDid you mean", "; did you mean")
+        return message:find("%?$") and message
+            or ("%s; see kubestatus %s --help"):format(message, name)
     end
-    return failure.new("input", advice_for_kubectl_users(name, rest) or message)
+    local guess = suggest.nearest(name, tables.extend({ "completion" }, commands.NAMES))
+    if guess == "" then guess = "; see kubestatus --help" end
+    return ("unknown command '%s'%s"):format(name, guess)
 end
 
 return M

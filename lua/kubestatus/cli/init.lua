@@ -1,9 +1,11 @@
 ---The command line: parses, runs one command, and turns how it ended into an exit code.
 local Session = require("kubestatus.cli.session")
+local commands = require("kubestatus.cli.commands")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
+local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
-local parser = require("kubestatus.cli.parser")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 
@@ -19,19 +21,70 @@ local EXIT_CODES = {
 }
 local USAGE, REFUSED, INTERRUPTED, CLOSED_PIPE = 2, 5, 130, 141
 
+local has = tables.index_of
+
+---Takes the command out from among the flags, and rewrites the spellings of kubectl that
+---argparse lacks: `-o=json`, `--all=false`, and a negative number as a value.
 ---@param arguments string[]
----@return any, string?, kubestatus.Failure?
-local function run(arguments)
-    local invocation, message, err = parser.parse(arguments)
-    if not invocation then return nil, message, err end
-    if invocation.text then return output.write(invocation.text, "\n") end
-    return invocation.command.run(Session.new(invocation.flags))
+---@return string? name
+---@return string[] rest
+local function split(arguments)
+    local name, rest, is_value = nil, {}, false
+    for _, argument in ipairs(arguments) do
+        local short, value = argument:match("^(%-%a)=(.*)$")
+        local switch, setting = argument:match("^(%-%-?[%a-]+)=(%a+)$")
+        local is_switch = (setting == "true" or setting == "false") and not flags.WITH_VALUE[switch]
+        if is_value and argument:find("^%-%d") and rest[#rest]:find("^%-%-") then
+            rest[#rest] = rest[#rest] .. "=" .. argument
+        elseif is_value then
+            rest[#rest + 1] = argument
+        elseif is_switch then
+            rest[#rest + 1] = setting == "true" and switch or nil
+        elseif short then
+            rest[#rest + 1], rest[#rest + 2] = short, value
+        elseif not name and not argument:find("^%-") then
+            name = argument
+        else
+            rest[#rest + 1] = argument
+        end
+        is_value = not is_value and flags.WITH_VALUE[argument] == true
+    end
+    return name, rest
 end
 
----@param problem any
----@return integer
-local function report_error(problem)
-    local text = tostring(problem)
+---Loaded on demand, since every module adds to the time of a short command.
+local function help()
+    return require("kubestatus.cli.help")
+end
+
+---@param arguments string[]
+local function run(arguments)
+    local name, rest = split(arguments)
+    local wants_help = has(rest, "--help") or has(rest, "-h") or name == "help"
+    if name == "help" then name = table.remove(rest, 1) end
+    if name == "version" or (not name and has(rest, "--version")) then
+        return output.line("kubestatus " .. require("kubestatus.version"))
+    elseif name == "completion" then
+        return output.line(wants_help and help().COMPLETION or help().completion(rest[1]))
+    elseif not name then
+        if wants_help then return output.line(help().overview()) end
+        io.stderr:write(help().overview(), "\n")
+        return failure.raise("input", "")
+    end
+    if not has(commands.NAMES, name) then failure.raise("input", help().usage_error(name, rest)) end
+
+    local parser = commands.new_parser()
+    local command, module = commands.add(parser, name)
+    if wants_help then return output.line(command:get_help()) end
+    local is_valid, result = parser:pparse(tables.extend({ name }, rest))
+    if not is_valid then failure.raise("input", help().usage_error(name, rest, result)) end
+    module.run(Session.new(result))
+end
+
+---@param err any an error that is not a failure
+---@return integer exit_code
+local function report_error(err)
+    local text = tostring(err)
     if failure.is_interrupt(text) then
         output.complain("interrupted")
         return INTERRUPTED
@@ -44,13 +97,16 @@ end
 ---@param arguments string[]
 ---@return integer exit_code
 function M.main(arguments)
-    local has_returned, problem, message, err = pcall(failure.public(run), arguments)
+    local has_returned, raised, err = pcall(failure.try, run, arguments)
     output.end_progress()
-    if not has_returned then return report_error(problem) end
+    if not has_returned then return report_error(raised) end
     local write_error, is_closed_pipe = output.flush()
     local signal = core.caught_signal()
-    if signal then message = signal == "SIGINT" and "interrupted" or "ended by " .. signal end
-    if message and (err or signal) then output.complain(message) end
+    if signal then
+        output.complain(signal == "SIGINT" and "interrupted" or "ended by " .. signal)
+    elseif err and err.message ~= "" then
+        output.complain(err.message)
+    end
     if write_error and not is_closed_pipe then
         output.complain("cannot write the output: " .. write_error)
     end

@@ -1,10 +1,14 @@
 ---Results on stdout; progress and errors on stderr.
 local ansi = require("kubestatus.render.ansi")
 local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
+local failure = require("kubestatus.util.failure")
+local json = require("kubestatus.json")
 
 local M = { STDOUT = 1, STDERR = 2 }
 
 local BROKEN_PIPE = 32
+local MOST_NAMED = 3
 
 M.STATUS_STYLES = {
     Current = "green",
@@ -53,33 +57,33 @@ function M.end_progress()
 end
 
 ---@param ... string
----@return true
 function M.write(...)
     M.end_progress()
     if not write_error then
         write_error, write_errno = select(2, io.stdout:write(...))
     end
-    return true
+end
+
+---@param text string
+function M.line(text)
+    M.write(text, "\n")
 end
 
 ---@param value table
----@return true?, string?, kubestatus.Failure?
 function M.json(value)
-    local text, message, err = require("kubestatus.json").encode(value, "")
-    if not text then return nil, message, err end
-    return M.write(text, "\n")
+    M.line(failure.unwrap(json.encode(value, "")))
 end
 
 ---@param format string
 ---@param answers table[]
 ---@param print_table fun(answers: table[])
 function M.answers(format, answers, print_table)
-    if format == "json" then return M.json(require("kubestatus.json").array(answers)) end
+    if format == "json" then return M.json(json.array(answers)) end
     if #answers == 0 then return M.complain("nothing was found") end
-    return print_table(answers)
+    print_table(answers)
 end
 
----@return string? problem why not all of the output was written
+---@return string? message why not all of the output was written
 ---@return boolean is_closed_pipe
 function M.flush()
     if not write_error then
@@ -102,6 +106,23 @@ function M.complain(message)
     M.end_progress()
     M.flush()
     io.stderr:write("kubestatus: " .. core.printable(message) .. "\n")
+end
+
+---Makes the `on_passed_over` of a folder, which names the files that were not read.
+---@param folder string
+---@return fun(paths: string[])
+function M.passed_over(folder)
+    return function(paths)
+        local is_archive = require("kubestatus.source.dump.folder").is_archive
+        local names, advice, start = {}, nil, #folder:gsub("(.)/+$", "%1") + #"/" + 1
+        for index, path in ipairs(paths) do
+            names[index] = path:sub(start)
+            advice = advice or (is_archive(path) and "; unpack " .. names[index] .. " to read it")
+        end
+        local message = "passed over %s with no Kubernetes objects to read in %s: %s%s"
+        local count, some = describe.counted(#paths, "file"), describe.some_of(names, MOST_NAMED)
+        M.complain(message:format(count, folder, some, advice or ""))
+    end
 end
 
 return M

@@ -15,9 +15,10 @@ function M.filter(session)
     end
 end
 
+---How much of a summary the output needs.
 ---@param session kubestatus.Session
----@return kubestatus.Brevity
-function M.brevity(session)
+---@return kubestatus.BriefMode
+function M.brief_mode(session)
     local format = not session.flags.count and session.flags.output
     return format == "wide" and "wide" or format ~= "json"
 end
@@ -42,7 +43,7 @@ function M.row_adder(session, grid, now)
     local with_namespace, is_wide = session:spans_namespaces(), session.flags.output == "wide"
     return function(pod)
         now = now or session:now()
-        grid:add_packed(core.pod_row(pod, now, with_namespace, is_wide))
+        grid:add(core.pod_row(pod, now, with_namespace, is_wide))
     end
 end
 

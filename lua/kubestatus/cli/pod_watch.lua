@@ -46,7 +46,7 @@ end
 ---@return true?, string?, kubestatus.Failure?
 function Watch:take(record, is_deleted, now)
     local pod, message, err =
-        failure.public(core.pod)(record.model, now, false, listing.brevity(self.session))
+        failure.public(core.pod)(record.model, now, false, listing.brief_mode(self.session))
     if not pod then return nil, message, err end
     local before, state = self.shown[record.uid], self:state_of(pod)
     local stays = not is_deleted and (not self.is_chosen or self.is_chosen(pod))

@@ -1,6 +1,7 @@
 ---What a command's common flags mean: where to read from, and what about.
-local CONNECTION_FLAGS = require("kubestatus.cli.flags").CONNECTION
+local connection_options = require("kubestatus.cli.flags").connection_options
 local failure = require("kubestatus.util.failure")
+local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
 local targets_of = require("kubestatus.cli.targets")
 
@@ -18,52 +19,43 @@ function Session.new(flags)
     return setmetatable({ flags = flags }, Session)
 end
 
----@param message string
----@return nil, string, kubestatus.Failure
-function Session.misuse(message)
-    return failure.new("input", message)
-end
-
----Nil with no failure when there are no scripts.
----@return kubestatus.HealthScripts?, string?, kubestatus.Failure?
+---@return kubestatus.HealthScripts? scripts nil when none are given
 function Session:health()
     if #self.flags.scripts == 0 then return nil end
-    return require("kubestatus.health").new({ paths = self.flags.scripts })
+    return failure.unwrap(require("kubestatus.health").new({ paths = self.flags.scripts }))
+end
+
+---The rules of every --policy, in order.
+---@return kubestatus.Rule[]
+function Session:policy_rules()
+    local rules = {}
+    for _, path in ipairs(self.flags.policy) do
+        tables.extend(rules, failure.unwrap(require("kubestatus.policy").load(path)).rules)
+    end
+    return rules
 end
 
 ---The cluster, or the dump of --from.
 ---@param streams? boolean whether a dump may be read again for each list, and not kept
----@return kubestatus.Source?, string?, kubestatus.Failure?
+---@return kubestatus.Source
 function Session:source(streams)
-    local flags = self.flags
-    local health, message, err = self:health()
-    if err then return nil, message, err end
+    local flags, health = self.flags, self:health()
     if flags.from then
-        return require("kubestatus.snapshot").open({
+        return failure.unwrap(require("kubestatus.snapshot").open({
             path = flags.from,
             now = flags.now,
             namespace = flags.namespace,
             health = health,
             stream = streams,
-            on_passed_over = require("kubestatus.cli.passed_over")(flags.from),
-        })
+            on_passed_over = output.passed_over(flags.from),
+        }))
     end
     if flags.now then
-        return Session.misuse("--now goes with --from; a cluster is judged as it is")
+        failure.raise("input", "--now goes with --from; a cluster is judged as it is")
     end
-    local options = {
-        use_kubeconfig = true,
-        namespace = flags.namespace,
-        as_groups = flags.as_group,
-        insecure = flags.insecure_skip_tls_verify,
-        request_timeout = flags.request_timeout,
-        health = health,
-    }
-    for _, flag in ipairs(CONNECTION_FLAGS) do
-        options[flag[1]] = flags[flag[1]]
-    end
-    self.client, message, err = require("kubestatus.client").connect(options)
-    return self.client, message, err
+    local options = tables.merged(connection_options(flags), { health = health })
+    self.client = failure.unwrap(require("kubestatus.client").connect(options))
+    return self.client
 end
 
 ---The time that ages run to. A cluster tells its own with its first answer.
@@ -90,32 +82,29 @@ end
 
 ---The targets in the arguments and in -f.
 ---@param is_for_wait? boolean a bare kind then needs --all, and several kinds stay one target
----@return (string|table)[]?, string?, kubestatus.Failure?
+---@return (string|table)[]
 function Session:targets(is_for_wait)
     return targets_of(self.flags, self:query(), is_for_wait)
 end
 
----Asks one question about every target. A target that is not found does not hide the others.
----@param ask fun(source: kubestatus.Source, target: any): table?, string?, kubestatus.Failure?
----@return table[]? answers nil when there is nothing to print
----@return string? message
----@return kubestatus.Failure? failure
-function Session:ask_about_targets(ask)
-    local targets, problem, cause = self:targets()
-    if not targets then return nil, problem, cause end
-    local source
-    source, problem, cause = self:source()
-    if not source then return nil, problem, cause end
-    local answers, absences, absence = {}, {}, nil
+---Asks about every target, and prints the answers. A target that is not found fails the command
+---only after the others are printed.
+---@param ask fun(source: kubestatus.Source, target: any): table
+---@param print_table fun(answers: table[])
+function Session:answer_targets(ask, print_table)
+    local targets, source = self:targets(), self:source()
+    local answers, not_found = {}, {}
     for _, target in ipairs(targets) do
-        local answer, message, err = ask(source, target)
-        if err and err.code ~= "not_found" then return nil, message, err end
-        absences[#absences + 1], absence = message, err or absence
+        local answer, err = failure.try(ask, source, target)
+        if err and err.code ~= "not_found" then error(err) end
+        not_found[#not_found + 1] = err and err.message
         local is_selection = type(target) == "table" and (target.selector or target.release)
         tables.extend(answers, is_selection and answer or { answer })
     end
-    if not absence then return answers end
-    return #answers > 0 and answers or nil, table.concat(absences, "; "), absence
+    if answers[1] or not not_found[1] then
+        output.answers(self.flags.output, answers, print_table)
+    end
+    if not_found[1] then failure.raise("not_found", table.concat(not_found, "; ")) end
 end
 
 return Session

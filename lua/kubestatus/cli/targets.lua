@@ -1,46 +1,24 @@
 ---The targets that a command line names, in its arguments and with -f.
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
+local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
 
 local NO_URL = "-f takes no URL; run: curl -fsSL URL | kubestatus ... -f -"
 
----@param paths string[]
+---@param path string
 ---@param with_hooks? boolean
----@return kubestatus.Target[]?, string?, kubestatus.Failure?
-local function from_manifests(paths, with_hooks)
-    local targets = {}
-    for _, path in ipairs(paths) do
-        if path:find("^https?://") then return failure.new("input", NO_URL) end
-        local found
-        local on_passed_over = require("kubestatus.cli.passed_over")(path)
-        local parts, message, err =
-            require("kubestatus.source.dump.input").parts(path, on_passed_over)
-        if parts then
-            found, message, err = require("kubestatus.target.manifests").read(parts, with_hooks)
-        end
-        if not found then return nil, message, err end
-        tables.extend(targets, found)
-    end
-    return targets
-end
-
----@param kinds string such as "deploy,sts"
----@param names string[]
----@return table[]
-local function from_names(kinds, names)
-    local targets = {}
-    for kind in kinds:gmatch("[^,]+") do
-        for _, name in ipairs(names) do
-            targets[#targets + 1] = { kind = kind, name = name }
-        end
-    end
-    return targets
+---@return kubestatus.Target[]
+local function from_manifests(path, with_hooks)
+    if path:find("^https?://") then failure.raise("input", NO_URL) end
+    local input = require("kubestatus.source.dump.input")
+    local parts = failure.unwrap(input.parts(path, output.passed_over(path)))
+    return failure.unwrap(require("kubestatus.target.manifests").read(parts, with_hooks))
 end
 
 ---@param flags table<string, any>
 ---@param is_for_wait? boolean
----@return string? problem
+---@return string? message
 local function find_misuse(flags, is_for_wait)
     local words, first = flags.targets, flags.targets[1]
     local releases = flags.release or {}
@@ -66,21 +44,26 @@ end
 ---@param flags table<string, any>
 ---@param query kubestatus.Query
 ---@param is_for_wait? boolean a bare kind then needs --all, and several kinds stay one target
----@return (string|table)[]?, string?, kubestatus.Failure?
+---@return (string|table)[]
 return function(flags, query, is_for_wait)
-    local problem = find_misuse(flags, is_for_wait)
-    if problem then return failure.new("input", problem) end
-    local targets, message, err = from_manifests(flags.filename, flags.hooks)
-    if not targets then return nil, message, err end
-    ---@cast targets table[]
+    local misuse, targets = find_misuse(flags, is_for_wait), {}
+    if misuse then failure.raise("input", misuse) end
+    for _, path in ipairs(flags.filename) do
+        tables.extend(targets, from_manifests(path, flags.hooks))
+    end
     for _, name in ipairs(flags.release or {}) do
         targets[#targets + 1] = { release = name }
     end
     local words, first = flags.targets, flags.targets[1]
     if not first or first:find("/") then return tables.extend(targets, words) end
-    if words[2] then
-        return tables.extend(targets, from_names(first, { tables.unpack(words, 2) }))
+    if not words[2] then
+        local selection = tables.merged({ kind = first, selector = "" }, query)
+        return tables.extend(targets, is_for_wait and { selection } or form.by_kind(selection))
     end
-    local selection = tables.merged({ kind = first, selector = "" }, query)
-    return tables.extend(targets, is_for_wait and { selection } or form.by_kind(selection))
+    for kind in first:gmatch("[^,]+") do
+        for index = 2, #words do
+            targets[#targets + 1] = { kind = kind, name = words[index] }
+        end
+    end
+    return targets
 end

@@ -64,6 +64,16 @@ function M.within(place, work, ...)
     return result
 end
 
+---The inverse of `public`: gives the result of a public function, or raises its failure.
+---@param result any
+---@param message? string
+---@param err? kubestatus.Failure
+---@return any result
+function M.unwrap(result, message, err)
+    if err then M.raise(err.code, message or "", err) end
+    return result
+end
+
 local function as_returned(result, ...)
     local err = ...
     if result ~= nil or getmetatable(err) ~= Failure then return result, ... end

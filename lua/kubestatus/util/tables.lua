@@ -68,6 +68,18 @@ function M.extend(list, more)
     return list
 end
 
+---@generic T, R
+---@param list T[]
+---@param convert fun(item: T): R?
+---@return R[] results but for those that are nil or false
+function M.map(list, convert)
+    local results = {}
+    for _, item in ipairs(list) do
+        results[#results + 1] = convert(item) or nil
+    end
+    return results
+end
+
 ---A table that computes each value the first time that its key is asked for.
 ---@generic K, V
 ---@param compute fun(key: K): V

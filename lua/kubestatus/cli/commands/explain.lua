@@ -1,6 +1,6 @@
 ---kubestatus explain
+local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
-local output = require("kubestatus.cli.output")
 local tree = require("kubestatus.cli.tree")
 
 ---@type kubestatus.Command
@@ -11,24 +11,18 @@ local M = {
         "kubestatus explain job migrate --logs 20",
         "kubestatus explain statefulsets -l app=db --from dump.json",
     },
-    takes_targets = true,
+    operands = flags.TARGETS,
     takes_releases = true,
+    flags = { { "--logs N", "Show the blamed container's last N lines." }, flags.STRICT },
 }
 
-function M.configure(command)
-    flags.integer(command, "--logs", 0, "Show the blamed container's last N lines.")
-    flags.strict(command)
-end
-
 function M.run(session)
-    local diagnoses, message, err = session:ask_about_targets(function(source, target)
-        return source:explain(target, { logs = session.flags.logs, strict = session.flags.strict })
-    end)
-    if not diagnoses then return nil, message, err end
-    output.answers(session.flags.output, diagnoses, function()
+    local options = { logs = session.flags.logs, strict = session.flags.strict }
+    session:answer_targets(function(source, target)
+        return failure.unwrap(source:explain(target, options))
+    end, function(diagnoses)
         tree.print(diagnoses, session:now())
     end)
-    return diagnoses, message, err
 end
 
 return M

@@ -16,54 +16,36 @@ local M = {
         "kubestatus health databases --from dump.yaml --scripts health -o json",
         "kubestatus health --test health",
     },
-    takes_targets = true,
+    operands = flags.TARGETS,
+    flags = {
+        { "--test DIR", "Run a folder's health_test.yaml files, and exit 1 if a test fails." },
+    },
 }
-
-function M.configure(command)
-    flags.option(
-        command,
-        "--test DIR",
-        "Run a folder's health_test.yaml files, and exit 1 if a test fails."
-    )
-end
-
----@param scripts kubestatus.HealthScripts
----@param object table
----@return table?, string?, kubestatus.Failure?
-local function health_of(scripts, object)
-    local health, message, err = scripts:check(object)
-    if not health then return nil, message, err end
-    return tables.merged(health, {
-        kind = object.kind,
-        namespace = tables.dig(object, "metadata", "namespace"),
-        name = tables.dig(object, "metadata", "name"),
-    })
-end
-
----@param session kubestatus.Session
----@return table[]?, string?, kubestatus.Failure?
-local function check_targets(session)
-    local scripts, problem, cause = session:health()
-    if cause then return nil, problem, cause end
-    if not scripts then return session.misuse("give --scripts DIR and a target, or --test DIR") end
-    return session:ask_about_targets(function(source, target)
-        local found, message, err = source:get(target)
-        if not found then return nil, message, err end
-        if found.kind then return health_of(scripts, found) end
-        local answers = {}
-        for index, object in ipairs(found) do
-            answers[index], message, err = health_of(scripts, object)
-            if err then return nil, message, err end
-        end
-        return answers
-    end)
-end
 
 ---@param answers table[]
 local function print_table(answers)
     Grid.print_objects(answers, { "STATUS", "MESSAGE" }, function(answer)
-        return { answer.status ~= "" and answer.status or nil, describe.excerpt(answer.message) }
+        return answer.status ~= "" and answer.status or nil, describe.excerpt(answer.message)
     end)
+end
+
+---@param session kubestatus.Session
+local function check_targets(session)
+    local scripts = session:health()
+    if not scripts then
+        return failure.raise("input", "give --scripts DIR and a target, or --test DIR")
+    end
+    local function health_of(object)
+        return tables.merged(failure.unwrap(scripts:check(object)), {
+            kind = object.kind,
+            namespace = tables.dig(object, "metadata", "namespace"),
+            name = tables.dig(object, "metadata", "name"),
+        })
+    end
+    session:answer_targets(function(source, target)
+        local found = failure.unwrap(source:get(target))
+        return found.kind and health_of(found) or tables.map(found, health_of)
+    end, print_table)
 end
 
 ---@param health kubestatus.Health
@@ -86,28 +68,23 @@ local function print_tests(tests)
 end
 
 ---@param session kubestatus.Session
----@return true?, string?, kubestatus.Failure?
 local function run_tests(session)
     local given = session.flags
     if #given.targets + #given.filename + #given.scripts > 0 or given.from then
-        return session.misuse("--test goes alone: its folder holds the scripts and the objects")
+        failure.raise("input", "--test goes alone: its folder holds the scripts and the objects")
     end
-    local tests, message, err = require("kubestatus.health.tests").run(given.test)
-    if not tests then return nil, message, err end
+    local tests = failure.unwrap(require("kubestatus.health.tests").run(given.test))
     output.answers(given.output, tests, print_tests)
     local failed = 0
     for _, test in ipairs(tests) do
         failed = failed + (test.passed and 0 or 1)
     end
-    if failed == 0 then return true end
-    return failure.new("failed", ("%d of %d tests failed"):format(failed, #tests))
+    if failed > 0 then failure.raise("failed", ("%d of %d tests failed"):format(failed, #tests)) end
 end
 
 function M.run(session)
     if session.flags.test then return run_tests(session) end
-    local answers, message, err = check_targets(session)
-    if answers then output.answers(session.flags.output, answers, print_table) end
-    return answers, message, err
+    check_targets(session)
 end
 
 return M

@@ -1,16 +1,16 @@
 ---The commands, each of which is a module here that is loaded only when it is named.
 local argparse = require("argparse")
 local flags = require("kubestatus.cli.flags")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Command
 ---@field description string
 ---@field examples string[]
 ---@field formats? string[] for -o; table and json by default
----@field takes_targets? boolean
+---@field flags kubestatus.Flag[] its own
+---@field operands? kubestatus.Operands
 ---@field takes_releases? boolean among its targets
----@field takes_job? boolean one target, which is a Job
----@field configure? fun(command: table) adds its own flags to an argparse command
----@field run? fun(session: kubestatus.Session): any, string?, kubestatus.Failure?
+---@field run? fun(session: kubestatus.Session)
 
 local M = {}
 
@@ -26,6 +26,10 @@ M.ALL = {
     { "health", "Run Argo CD health scripts." },
 }
 
+M.NAMES = tables.map(M.ALL, function(entry)
+    return entry[1]
+end)
+
 ---@return table parser of argparse
 function M.new_parser()
     return argparse("kubestatus"):help_max_width(100):help_description_margin(30)
@@ -38,11 +42,10 @@ end
 function M.add(parser, name)
     local module = require("kubestatus.cli.commands." .. name:gsub("%-", "_"))
     local command = parser:command(name, module.description)
-    local operands = module.takes_targets and "TARGET... " or module.takes_job and "JOB " or ""
+    local operands = module.operands and module.operands.usage .. " " or ""
     command:usage(("Usage: kubestatus %s %s[FLAGS]"):format(name, operands))
     command:epilog("Examples:\n  " .. table.concat(module.examples, "\n  "))
-    if module.configure then module.configure(command) end
-    flags.add_common(command, module)
+    flags.add(command, module)
     return command, module
 end
 

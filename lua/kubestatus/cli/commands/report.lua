@@ -5,8 +5,8 @@ local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
-local policy_files = require("kubestatus.cli.policy_files")
 local render = require("kubestatus.render")
+local tables = require("kubestatus.util.tables")
 
 ---@type kubestatus.Command
 local M = {
@@ -19,15 +19,16 @@ local M = {
         "kubestatus report --from dump.json --policy gate.yaml -o junit",
     },
     formats = render.FORMATS,
+    flags = {
+        flags.POLICY,
+        {
+            "--kinds KIND,...",
+            "What to report on, or all (default: workloads, pods and what has a script).",
+        },
+        { "--troubled", "Show only what is not healthy, or has a warning." },
+        flags.STRICT,
+    },
 }
-
-function M.configure(command)
-    policy_files.add_flag(command)
-    local kinds_help = "What to report on, or all (default: workloads, pods and what has a script)."
-    flags.option(command, "--kinds KIND,...", kinds_help)
-    command:flag("--troubled", "Show only what is not healthy, or has a warning.")
-    flags.strict(command)
-end
 
 local REDRAW_SECONDS = 0.1
 local MOST_NAMED = 5
@@ -44,63 +45,42 @@ local function progress_display()
     end
 end
 
----@param session kubestatus.Session
----@return kubestatus.ReportOptions?, string?, kubestatus.Failure?
-local function options_of(session)
-    local given = session.flags
-    local options =
-        { on_progress = progress_display(), strict = given.strict, troubled = given.troubled }
-    if given.kinds then
-        options.kinds = {}
-        for kind in given.kinds:gmatch("[^,%s]+") do
-            table.insert(options.kinds, kind)
-        end
-        if #options.kinds == 0 then return session.misuse("--kinds needs a kind, such as jobs") end
-    end
-    if not given.policy[1] then return options end
-    local rules, message, err = policy_files.rules(given.policy)
-    options.policy = rules
-    return rules and options, message, err
-end
-
 ---@param report kubestatus.Report
----@return true?, string?, kubestatus.Failure?
-local function gate(report)
-    local failed = {}
-    for _, item in ipairs(report.items) do
-        if item.action == "fail" then failed[#failed + 1] = describe.label(item) end
-    end
+local function enforce_policy(report)
+    local failed = tables.map(report.items, function(item)
+        return item.action == "fail" and describe.label(item)
+    end)
     if failed[1] then
-        return failure.new("failed", "the policy fails " .. describe.some_of(failed, MOST_NAMED))
+        failure.raise("failed", "the policy fails " .. describe.some_of(failed, MOST_NAMED))
+    elseif report.refused then
+        local message = "the policy cannot be applied in full: the cluster refused to list %s; "
+            .. "ask for a Role that allows it, or narrow the report with --kinds"
+        failure.raise("forbidden", message:format(table.concat(report.refused, ", ")))
     end
-    if not report.refused then return true end
-    local message = "the policy cannot be applied in full: the cluster refused to list %s; "
-        .. "ask for a Role that allows it, or narrow the report with --kinds"
-    return failure.new("forbidden", message:format(table.concat(report.refused, ", ")))
 end
 
 function M.run(session)
-    local source, report
-    local options, message, err = options_of(session)
-    if options then
-        -- A streamed dump may be read more than once, which a pipe does not allow.
-        local from = session.flags.from
-        source, message, err =
-            session:source(from and from ~= "-" and core.file_type(from) ~= "other")
-    end
-    if source then
-        report, message, err = source:report(session:query(), options)
-    end
-    if not report then return nil, message, err end
+    local given = session.flags
+    local kinds = given.kinds and flags.split_list(given.kinds)
+    if kinds and not kinds[1] then failure.raise("input", "--kinds needs a kind, such as jobs") end
+    local options = {
+        kinds = kinds,
+        policy = given.policy[1] and session:policy_rules(),
+        strict = given.strict,
+        troubled = given.troubled,
+        on_progress = progress_display(),
+    }
+    -- A streamed dump may be read more than once, which a pipe does not allow.
+    local streams = given.from and given.from ~= "-" and core.file_type(given.from) ~= "other"
+    local report = failure.unwrap(session:source(streams):report(session:query(), options))
 
     local screen =
         { width = output.terminal(output.STDOUT), color = output.has_color(output.STDOUT) }
-    render.write(report, session.flags.output, screen, output.write)
-    for _, warning in ipairs(session.flags.output ~= "table" and report.warnings or {}) do
+    render.write(report, given.output, screen, output.write)
+    for _, warning in ipairs(given.output ~= "table" and report.warnings or {}) do
         output.complain("warning: " .. warning.message)
     end
-    if not session.flags.policy[1] then return true end
-    return gate(report)
+    if options.policy then enforce_policy(report) end
 end
 
 return M

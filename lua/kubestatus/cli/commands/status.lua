@@ -1,10 +1,11 @@
 ---kubestatus status
-local failure = require("kubestatus.util.failure")
 local Grid = require("kubestatus.cli.grid")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
+local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
+local tables = require("kubestatus.util.tables")
 
 ---@type kubestatus.Command
 local M = {
@@ -14,37 +15,27 @@ local M = {
         "kubestatus status deployments -l app=shop --compat kstatus",
         "kubestatus status --from dump.json          # every object in the dump",
     },
-    takes_targets = true,
+    operands = flags.TARGETS,
     takes_releases = true,
+    flags = {
+        { "--compat NAME", "Use the exact rules of", choices = { "kstatus", "helm" } },
+        tables.merged(flags.STRICT, { excludes = "--compat" }),
+    },
 }
 
-function M.configure(command)
-    local compat =
-        flags.choice(command, "--compat", { "kstatus", "helm" }, "Use the exact rules of")
-    command:mutex(compat, flags.strict(command))
-end
-
 ---@param session kubestatus.Session
----@return kubestatus.Verdict[]?, string?, kubestatus.Failure?
+---@return kubestatus.Verdict[]
 local function judge_whole_dump(session)
     local read, given = require("kubestatus.backend.read"), session.flags
     local scope = session:query()
     scope.namespace = given.namespace
-    local matches, message, err = require("kubestatus.selector").matcher("any kind", scope)
-    local scripts, parts
-    if not err then
-        scripts, message, err = session:health()
-    end
-    if not err then
-        local on_passed_over = require("kubestatus.cli.passed_over")(given.from)
-        parts, message, err =
-            require("kubestatus.source.dump.input").parts(given.from, on_passed_over)
-    end
-    if not parts or not matches then return nil, message, err end
+    local matches = failure.unwrap(require("kubestatus.selector").matcher("any kind", scope))
+    local scripts, input = session:health(), require("kubestatus.source.dump.input")
+    local parts = failure.unwrap(input.parts(given.from, output.passed_over(given.from)))
     local backend = require("kubestatus.backend.memory").new({ health = scripts, now = given.now })
     local sink = read.collector({ yields = "records", text = scripts ~= nil }, function(record)
-        local matched, problem, cause = matches(record)
-        if not matched then return nil, problem, cause end
+        local matched, message, err = matches(record)
+        if not matched then return nil, message, err end
         return failure.public(core.status)(
             record.model,
             given.compat,
@@ -52,20 +43,8 @@ local function judge_whole_dump(session)
             not given.compat and read.terms(backend, record, nil, given.strict)
         )
     end)
-    message, err = select(2, require("kubestatus.source.dump").read(parts, sink))
-    return not err and sink.items or nil, message, err
-end
-
----@param session kubestatus.Session
----@return kubestatus.Verdict[]?, string?, kubestatus.Failure?
-local function judge(session)
-    local given = session.flags
-    if given.from and #given.targets == 0 and #given.filename + #given.release == 0 then
-        return judge_whole_dump(session)
-    end
-    return session:ask_about_targets(function(source, target)
-        return source:status(target, { compat = given.compat, strict = given.strict })
-    end)
+    failure.unwrap(require("kubestatus.source.dump").read(parts, sink))
+    return sink.items
 end
 
 ---@param verdicts kubestatus.Verdict[]
@@ -75,14 +54,19 @@ local function print_table(verdicts)
         for _, warning in ipairs(verdict.status == "Current" and verdict.warnings or {}) do
             message = ("%s; warning %s: %s"):format(message, warning.reason, warning.message)
         end
-        return { verdict.status, verdict.reason, describe.excerpt(message) }
+        return verdict.status, verdict.reason, describe.excerpt(message)
     end)
 end
 
 function M.run(session)
-    local verdicts, message, err = judge(session)
-    if verdicts then output.answers(session.flags.output, verdicts, print_table) end
-    return verdicts, message, err
+    local given = session.flags
+    if given.from and #given.targets + #given.filename + #given.release == 0 then
+        return output.answers(given.output, judge_whole_dump(session), print_table)
+    end
+    local options = { compat = given.compat, strict = given.strict }
+    session:answer_targets(function(source, target)
+        return failure.unwrap(source:status(target, options))
+    end, print_table)
 end
 
 return M

@@ -2,11 +2,11 @@
 local Display = require("kubestatus.cli.display")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
+local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
 local json = require("kubestatus.json")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
-local policy_files = require("kubestatus.cli.policy_files")
 local render = require("kubestatus.render")
 local rule = require("kubestatus.policy.rule")
 local tables = require("kubestatus.util.tables")
@@ -25,102 +25,77 @@ local M = {
         "kubestatus wait namespace/old --deleted",
     },
     formats = tables.extend({ tables.unpack(render.FORMATS) }, { "name" }),
-    takes_targets = true,
+    operands = flags.TARGETS,
     takes_releases = true,
+    flags = {
+        { "--timeout D", "Give up after this long (default: 5m; 0 looks once).", negative = "7d" },
+        {
+            "--for WHAT*",
+            "As in kubectl: condition=TYPE[=STATUS], jsonpath={PATH}[=VALUE], create or delete.",
+        },
+        { "--keep-going", "Do not end at the first failure: give every target's outcome." },
+        { "--follow", "Show the logs of the targets' containers as they come." },
+        { "--deleted", "Wait for the targets to be absent." },
+        {
+            "--finished",
+            "A pod must run to its end, and not only be ready.",
+            excludes = "--deleted",
+        },
+        {
+            "--stable-for D",
+            "All must stay done this long, with no pod restarting "
+                .. "(default: 10s for a container with no probe).",
+            excludes = "--deleted",
+        },
+        flags.STRICT,
+        { "--must-exist", "Do not wait for a target to be created." },
+        { "--min-count N", "How many objects a selector must match (default: 1)." },
+        flags.INTERVAL,
+        { "--logs N", "On failure, show the blamed container's last N lines." },
+        flags.POLICY,
+        { "--fail-fast", "Fail on pull errors, bad configuration and crash loops after 60s." },
+        { "--fail-on CAUSE[:AFTER],...*", "Fail on these causes, at once or after a time." },
+        { "--accept CAUSE,...*", "Count these causes as done." },
+        { "--attempt N", "Which attempt this is, for a policy's max_attempts.", least = 1 },
+    },
 }
-
--- Flags that are passed on as the options of the same name.
-local SAME_NAMES = {
-    "timeout",
-    "deleted",
-    "finished",
-    "stable_for",
-    "strict",
-    "must_exist",
-    "min_count",
-    "interval",
-    "logs",
-    "attempt",
-    "keep_going",
-}
-
-function M.configure(command)
-    flags.timeout(command, "Give up after this long (default: 5m; 0 looks once).")
-    flags.option(
-        command,
-        "--for WHAT*",
-        "As in kubectl: condition=TYPE[=STATUS], jsonpath={PATH}[=VALUE], create or delete."
-    )
-    command:flag("--keep-going", "Do not end at the first failure: give every target's outcome.")
-    command:flag("--follow", "Show the logs of the targets' containers as they come.")
-    local deleted = command:flag("--deleted", "Wait for the targets to be absent.")
-    command:mutex(
-        deleted,
-        command:flag("--finished", "A pod must run to its end, and not only be ready.")
-    )
-    local stable_for = flags.duration(
-        command,
-        "--stable-for",
-        "All must stay done this long, with no pod restarting "
-            .. "(default: 10s for a container with no probe)."
-    )
-    command:mutex(deleted, stable_for)
-    flags.strict(command)
-    command:flag("--must-exist", "Do not wait for a target to be created.")
-    flags.integer(command, "--min-count", 0, "How many objects a selector must match (default: 1).")
-    flags.duration(command, "--interval", "Poll this often, and do not watch.")
-    flags.integer(command, "--logs", 0, "On failure, show the blamed container's last N lines.")
-    policy_files.add_flag(command)
-    command:flag("--fail-fast", "Fail on pull errors, bad configuration and crash loops after 60s.")
-    flags.option(
-        command,
-        "--fail-on CAUSE[:AFTER],...*",
-        "Fail on these causes, at once or after a time."
-    )
-    flags.option(command, "--accept CAUSE,...*", "Count these causes as done.")
-    flags.integer(command, "--attempt", 1, "Which attempt this is, for a policy's max_attempts.")
-end
 
 ---The flags' rules come first, then the files', then those of --fail-fast.
 ---@param session kubestatus.Session
----@return table[]?, string?, kubestatus.Failure?
+---@return table[]
 local function rules_of(session)
     local given, rules = session.flags, {}
-    local lists = { { "--fail-on", given.fail_on, "fail" }, { "--accept", given.accept, "accept" } }
-    for _, flag in ipairs(lists) do
-        for item in table.concat(flag[2], ","):gmatch("[^,%s]+") do
+    local function add(flag, values, action)
+        for _, item in ipairs(flags.split_list(table.concat(values, ","))) do
             local cause, after = item:match("^([^:]*):(.*)$")
-            rules[#rules + 1] = { cause = cause or item, after = after, action = flag[3] }
-            local _, problem = rule.compile(rules[#rules])
-            if problem then return session.misuse(("%s %s: %s"):format(flag[1], item, problem)) end
+            rules[#rules + 1] = { cause = cause or item, after = after, action = action }
+            local _, message = failure.public(rule.compile)(rules[#rules])
+            if message then failure.raise("input", ("%s %s: %s"):format(flag, item, message)) end
         end
     end
-    local from_files, message, err = policy_files.rules(given.policy)
-    if not from_files then return nil, message, err end
-    tables.extend(rules, from_files)
+    add("--fail-on", given.fail_on, "fail")
+    add("--accept", given.accept, "accept")
+    tables.extend(rules, session:policy_rules())
     return tables.extend(rules, given.fail_fast and policy.fail_fast or {})
 end
 
 ---@param session kubestatus.Session
----@return (string|table)[]?, string?, kubestatus.Failure?
-local function targets_of(session)
-    local targets, message, err = session:targets(true)
-    if not targets or not session.flags.min_count then return targets, message, err end
-    for _, target in ipairs(targets) do
-        if type(target) == "table" and target.selector then return targets end
-    end
-    return session.misuse(
-        "--min-count counts what -l, --field-selector or --all selects; for pods, see wait-pods"
-    )
-end
-
----@param session kubestatus.Session
----@return kubestatus.WaitOptions?, string?, kubestatus.Failure?
+---@return kubestatus.WaitOptions
 local function options_of(session)
-    local given, options = session.flags, {}
-    for _, name in ipairs(SAME_NAMES) do
-        options[name] = given[name]
-    end
+    local given = session.flags
+    local options = {
+        timeout = given.timeout,
+        deleted = given.deleted,
+        finished = given.finished,
+        stable_for = given.stable_for,
+        strict = given.strict,
+        must_exist = given.must_exist,
+        min_count = given.min_count,
+        interval = given.interval,
+        logs = given.logs,
+        attempt = given.attempt,
+        keep_going = given.keep_going,
+    }
     for _, text in ipairs(given["for"]) do
         local word, operand = text:match("^(%a*)(.*)$")
         word = word:lower()
@@ -129,20 +104,18 @@ local function options_of(session)
         elseif (word == "create" or word == "delete") and operand == "" then
             options[word .. "d"] = true
         else
-            local message =
-                "--for takes condition=TYPE, jsonpath={PATH}, create or delete, not '%s'"
-            return session.misuse(message:format(text))
+            local expected = "condition=TYPE, jsonpath={PATH}, create or delete"
+            failure.raise("input", ("--for takes %s, not '%s'"):format(expected, text))
         end
     end
     for _, name in ipairs(options.deleted and wait.NOT_WITH_DELETED or {}) do
         if options[name] then
-            return session.misuse("a wait for deletion can demand nothing else of its targets")
+            failure.raise("input", "a wait for deletion can demand nothing else of its targets")
         end
     end
-    if given.follow and given.from then return session.misuse("a dump has no logs to follow") end
-    local rules, message, err = rules_of(session)
-    options.policy = rules
-    return rules and options, message, err
+    if given.follow and given.from then failure.raise("input", "a dump has no logs to follow") end
+    options.policy = rules_of(session)
+    return options
 end
 
 ---@param result kubestatus.WaitResult
@@ -164,17 +137,25 @@ local function print_result(result, session)
         return tree.print(tables.extend(done, unfinished), session:now())
     end
     for _, diagnosis in ipairs(done) do
-        if diagnosis.name then output.write(core.printable(describe.label(diagnosis)), "\n") end
+        if diagnosis.name then output.line(core.printable(describe.label(diagnosis))) end
     end
 end
 
----@param source kubestatus.Source
----@param targets (string|table)[]
----@param options kubestatus.WaitOptions
----@param given table<string, any>
+---@param target string|table
+---@return boolean
+local function is_selection(target)
+    return type(target) == "table" and target.selector ~= nil
+end
+
+---@param session kubestatus.Session
 ---@return kubestatus.WaitResult?, string?, kubestatus.WaitResult?
-local function wait_with_progress(source, targets, options, given)
-    local display = Display.new()
+local function wait_with_progress(session)
+    local given, targets = session.flags, session:targets(true)
+    if given.min_count and not tables.any(targets, is_selection) then
+        local message = "--min-count counts what -l, --field-selector or --all selects"
+        failure.raise("input", message .. "; for pods, see wait-pods")
+    end
+    local options, source, display = options_of(session), session:source(), Display.new()
     options.abort = display.tick
     function options.on_change(diagnosis)
         display:show_diagnosis(diagnosis)
@@ -188,23 +169,14 @@ local function wait_with_progress(source, targets, options, given)
     return wait.run(source._backend, targets, options)
 end
 
+---A result is printed however the wait ends, even if it could not start.
 function M.run(session)
-    local options, source, result
-    local targets, message, err = targets_of(session)
-    if targets then
-        options, message, err = options_of(session)
-    end
-    if options then
-        source, message, err = session:source()
-    end
-    if targets and options and source then
-        result, message, err = wait_with_progress(source, targets, options, session.flags)
-    end
+    local result, message, err = failure.public(wait_with_progress)(session)
     local ending = result
         or tables.merged({ elapsed = 0, targets = json.array(), message = message }, err)
     print_result(ending, session)
     if ending.logs_error then output.complain("logs may be missing: " .. ending.logs_error) end
-    return result, message, err
+    failure.unwrap(result, message, err)
 end
 
 return M

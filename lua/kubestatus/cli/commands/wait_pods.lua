@@ -1,7 +1,9 @@
 ---kubestatus wait-pods
 local Display = require("kubestatus.cli.display")
+local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
+local tables = require("kubestatus.util.tables")
 local wait_pods = require("kubestatus.wait.pods")
 
 ---@type kubestatus.Command
@@ -12,39 +14,29 @@ local M = {
         "kubestatus wait-pods --cronjob backup --count 3 --timeout 1h",
         "kubestatus wait-pods -l app=web --phase Running --count 10",
     },
+    flags = {
+        { "--job NAME", "The Job whose pods count." },
+        { "--cronjob NAME", "The CronJob whose Jobs' pods count.", excludes = "--job" },
+        { "--count N", "How many are enough.", is_required = true },
+        { "--phase NAME", "The phase", choices = wait_pods.PHASES, default = "Succeeded" },
+        { "--timeout D", "Give up after this long (default: 5m)." },
+        flags.INTERVAL,
+        { "--compat NAME", "Tell whose a pod is by the rule of", choices = { "aws-k8s-tester" } },
+    },
 }
-
-function M.configure(command)
-    command:mutex(
-        flags.option(command, "--job NAME", "The Job whose pods count."),
-        flags.option(command, "--cronjob NAME", "The CronJob whose Jobs' pods count.")
-    )
-    flags.integer(command, "--count", 0, "How many are enough."):count(1)
-    flags.choice(command, "--phase", wait_pods.PHASES, "The phase"):default("Succeeded")
-    flags.duration(command, "--timeout", "Give up after this long (default: 5m).")
-    flags.duration(command, "--interval", "Poll this often, and do not watch.")
-    flags.choice(command, "--compat", { "aws-k8s-tester" }, "Tell whose a pod is by the rule of")
-end
 
 function M.run(session)
     local given = session.flags
     if not (given.job or given.cronjob or given.selector or given.field_selector) then
-        return session.misuse("say whose pods count, with --job, --cronjob or -l")
+        failure.raise("input", "say whose pods count, with --job, --cronjob or -l")
     end
-    local source, message, err = session:source()
-    if not source then return nil, message, err end
-
-    local display = Display.new()
+    local source, display = session:source(), Display.new()
     local function progress(count)
         return ("%d of %d pods are %s"):format(count, given.count, given.phase)
     end
-    local pods
-    pods, message, err = wait_pods.run(source._backend, {
+    local options = tables.merged(session:query(), {
         job = given.job,
         cronjob = given.cronjob,
-        selector = given.selector,
-        field_selector = given.field_selector,
-        all_namespaces = given.all_namespaces,
         phase = given.phase,
         count = given.count,
         timeout = given.timeout,
@@ -56,12 +48,13 @@ function M.run(session)
             display:show("pods", { label = "pods", status = status, text = progress(count) })
         end,
     })
+    local pods, message, err = failure.public(wait_pods.run)(source._backend, options)
     if given.output == "json" then
-        output.json(pods or err --[[@as table]])
+        output.json(pods or err)
     elseif pods then
-        output.write(progress(#pods), "\n")
+        output.line(progress(#pods))
     end
-    return pods, message, err
+    failure.unwrap(pods, message, err)
 end
 
 return M

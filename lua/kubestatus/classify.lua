@@ -42,61 +42,52 @@ M.OPTIONS = {
 ---@param caller string
 ---@param name string
 ---@param value any
----@return table|string|nil, string?, kubestatus.Failure?
+---@return table|string
 local function readable(caller, name, value)
     check.argument(caller, name, value, check.table_or_text)
     if type(value) == "table" then return value end
-    local format = require("kubestatus.source.dump.format")
-    return format.readable(format.without_mark(value))
+    return require("kubestatus.source.dump.format").readable(value)
 end
 
 ---Is it done?
 ---@param object kubestatus.Object
 ---@param options? kubestatus.StatusOptions
----@return kubestatus.Verdict?, string?, kubestatus.Failure?
+---@return kubestatus.Verdict
 function M.status(object, options)
     local given = check.options("status", options, M.OPTIONS.status)
     check.exclusive("status", given, "compat", "strict")
-    local input, message, err = readable("status", "the object", object)
-    if not input then return nil, message, err end
+    local input = readable("status", "the object", object)
     return core.status(input, given.compat, given.now, { strict = given.strict })
 end
 
 ---A pod's verdict, kubectl's columns and its cause.
 ---@param pod kubestatus.Object
 ---@param options? {now: number|string|nil, labels: boolean?}
----@return kubestatus.Summary?, string?, kubestatus.Failure?
+---@return kubestatus.Summary
 function M.pod(pod, options)
     local given = check.options("pod", options, M.OPTIONS.pod)
-    local input, message, err = readable("pod", "the pod", pod)
-    if not input then return nil, message, err end
-    return core.pod(input, given.now, given.labels)
+    return core.pod(readable("pod", "the pod", pod), given.now, given.labels)
 end
 
 ---Why is it not done?
 ---@param object kubestatus.Object
 ---@param related? kubestatus.List what it owns, at any depth, and events
 ---@param options? {strict: boolean?, now: number|string|nil}
----@return kubestatus.Diagnosis?, string?, kubestatus.Failure?
+---@return kubestatus.Diagnosis
 function M.explain(object, related, options)
     local given = check.options("explain", options, M.OPTIONS.explain)
-    local input, message, err = readable("explain", "the object", object)
-    local others, problem, cause = readable("explain", "the related objects", related or {})
-    if not input or not others then return nil, message or problem, err or cause end
-    local diagnosis, refusal, reason =
-        core.explain(input, others, given.now, { strict = given.strict })
-    if not diagnosis then return nil, tostring(refusal), reason end
-    return diagnosis
+    local input = readable("explain", "the object", object)
+    local others = readable("explain", "the related objects", related or {})
+    return (core.explain(input, others, given.now, { strict = given.strict }))
 end
 
 ---Why a pod failed, container by container.
 ---@param pod kubestatus.Object
 ---@param options? {compat: "armada"?, cluster_id: string?, now: number|string|nil}
----@return kubestatus.PodFailure?, string?, kubestatus.Failure?
+---@return kubestatus.PodFailure
 function M.pod_failure(pod, options)
     local given = check.options("pod_failure", options, M.OPTIONS.pod_failure)
-    local input, message, err = readable("pod_failure", "the pod", pod)
-    if not input then return nil, message, err end
+    local input = readable("pod_failure", "the pod", pod)
     return core.pod_failure(input, given.cluster_id, given.compat ~= nil, given.now)
 end
 
@@ -104,34 +95,31 @@ end
 ---@param job kubestatus.Object
 ---@param pods? kubestatus.List
 ---@param options? {compat: "korifi"?, container: string?}
----@return kubestatus.Condition[]?, string?, kubestatus.Failure?
+---@return kubestatus.Condition[]
 function M.task_conditions(job, pods, options)
     local given = check.options("task_conditions", options, M.OPTIONS.task_conditions)
-    local input, message, err = readable("task_conditions", "the Job", job)
-    local others, problem, cause = readable("task_conditions", "the pods", pods or {})
-    if not input or not others then return nil, message or problem, err or cause end
+    local input = readable("task_conditions", "the Job", job)
+    local others = readable("task_conditions", "the pods", pods or {})
     return core.task_conditions(input, others, given.container, given.compat ~= nil, given.now)
 end
 
 ---One status for a service made of Deployments.
 ---@param deployments kubestatus.List
 ---@param options? {compat: "spinnaker"?, container_prefix: string?}
----@return kubestatus.Rollup?, string?, kubestatus.Failure?
+---@return kubestatus.Rollup
 function M.rollup(deployments, options)
     local given = check.options("rollup", options, M.OPTIONS.rollup)
-    local input, message, err = readable("rollup", "the Deployments", deployments)
-    if not input then return nil, message, err end
+    local input = readable("rollup", "the Deployments", deployments)
     return core.rollup(input, given.container_prefix, given.compat ~= nil)
 end
 
 ---How many pods of a Job are in a phase.
 ---@param pods kubestatus.List
 ---@param options? {job: string?, phase: string?, compat: "aws-k8s-tester"?}
----@return integer?, string?, kubestatus.Failure?
+---@return integer
 function M.count_pods(pods, options)
     local given = check.options("count_pods", options, M.OPTIONS.count_pods)
-    local input, message, err = readable("count_pods", "the pods", pods)
-    if not input then return nil, message, err end
+    local input = readable("count_pods", "the pods", pods)
     return core.count_pods(input, given.job, given.phase or "Succeeded", given.compat ~= nil)
 end
 

@@ -1,8 +1,8 @@
 ---The fast path: a pod list in JSON or protobuf becomes summaries, whole or in pieces.
-local failure = require("kubestatus.util.failure")
 local check = require("kubestatus.util.check")
 local classify = require("kubestatus.classify")
 local core = require("kubestatus.core")
+local failure = require("kubestatus.util.failure")
 local format = require("kubestatus.source.dump.format")
 local pieces = require("kubestatus.source.dump.pieces")
 local tables = require("kubestatus.util.tables")
@@ -18,37 +18,33 @@ local M = {}
 
 ---@class kubestatus.Scanner
 ---@field package _reader kubestatus.Reader
----@field package _message? string set once it has failed
 ---@field package _failure? kubestatus.Failure
 local Scanner = {}
 Scanner.__index = Scanner
 
----@generic T
+---A reader cannot be used after a failure, so every later call raises the same one.
 ---@param scanner kubestatus.Scanner
----@param result T?
----@return T?, string?, kubestatus.Failure?
-local function noting_failure(scanner, result, message, err)
-    scanner._message, scanner._failure = message, err
-    return result, message, err
+---@param method function of the reader
+---@param chunk? string
+---@return any
+local function call_reader(scanner, method, chunk)
+    if scanner._failure then error(scanner._failure) end
+    local result, err = failure.try(method, scanner._reader, chunk)
+    scanner._failure = err
+    return result or error(err)
 end
 
 ---@param chunk string the next bytes, cut anywhere
----@return kubestatus.Summary[]? summaries of the pods that this chunk completed
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Summary[] summaries of the pods that this chunk completed
 function Scanner:feed(chunk)
     check.argument("scanner:feed", "the chunk", chunk, check.string)
-    if self._failure then return nil, self._message, self._failure end
-    return noting_failure(self, failure.public(self._reader.read)(self._reader, chunk))
+    return call_reader(self, self._reader.read, chunk)
 end
 
 ---Fails unless the list was whole.
----@return kubestatus.ScannedList?, string?, kubestatus.Failure?
+---@return kubestatus.ScannedList
 function Scanner:finish()
-    if self._failure then return nil, self._message, self._failure end
-    local head, message, err =
-        noting_failure(self, failure.public(self._reader.finish)(self._reader))
-    if not head then return nil, message, err end
+    local head = call_reader(self, self._reader.finish)
     return {
         kind = head.kind,
         resource_version = head.resource_version,
@@ -57,53 +53,40 @@ function Scanner:finish()
     }
 end
 
+check.guard_methods(Scanner, "scanner")
+
 ---@param caller string
 ---@param options any
----@return kubestatus.Scanner
-local function new_scanner(caller, options)
+---@return kubestatus.Reader
+local function new_reader(caller, options)
     local given = check.options(caller, options, classify.OPTIONS.pod)
     given.yields = "summaries"
-    return setmetatable({ _reader = core.reader(given) }, Scanner)
+    return core.reader(given)
 end
 
 ---Scans a pod list in JSON or protobuf that arrives in pieces.
 ---@param options? {now: number|string|nil, labels: boolean?}
 ---@return kubestatus.Scanner
 function M.scanner(options)
-    return new_scanner("scanner", options)
-end
-
----@param scanner kubestatus.Scanner
----@param bytes string in any form but plain JSON and protobuf
----@return kubestatus.Summary[]?, string?, kubestatus.Failure?
-local function feed_converted(scanner, bytes)
-    local head, text, message, err = format.text_of(pieces.of_text(bytes))
-    if err then return nil, message, err end
-    local summaries = {}
-    local completed
-    completed, message, err = pieces.each(format.json_of(head, text), function(piece)
-        local more, problem, cause = scanner:feed(piece)
-        return more and tables.extend(summaries, more) and true, problem, cause
-    end)
-    return completed and summaries or nil, message, err
+    return setmetatable({ _reader = new_reader("scanner", options) }, Scanner)
 end
 
 ---Summarises a whole pod list.
 ---@param bytes string
 ---@param options? {now: number|string|nil, labels: boolean?}
----@return kubestatus.Summary[]?, string?, kubestatus.Failure?
+---@return kubestatus.Summary[]
 function M.scan(bytes, options)
-    local scanner = new_scanner("scan", options)
+    local reader, summaries = new_reader("scan", options), {}
     check.argument("scan", "the list", bytes, check.string)
-    local feed = format.streams(bytes) and scanner.feed or feed_converted
-    local summaries, message, err = feed(scanner, bytes)
-    if err then return nil, message, err end
-    local whole
-    whole, message, err = scanner:finish()
-    if not whole then return nil, message, err end
+    if format.streams(bytes) then
+        summaries = reader:read(bytes)
+    else
+        for piece in format.json_of(format.text_of(pieces.of_text(bytes))) do
+            tables.extend(summaries, reader:read(piece))
+        end
+    end
+    reader:finish()
     return summaries
 end
-
-check.guard_methods(Scanner, "scanner")
 
 return M

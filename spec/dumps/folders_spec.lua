@@ -4,6 +4,7 @@ local files = require("spec.support.files")
 local input = require("kubestatus.source.dump.input")
 local ks = require("kubestatus")
 local manifests = require("kubestatus.target.manifests")
+local public = require("kubestatus.util.failure").public
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local refusal = require("spec.support.expect").refusal
@@ -306,7 +307,7 @@ end)
 describe("a folder of manifests", function()
     local function read(bytes)
         local folder = files.temp_dir({ ["a.json"] = WEB, ["b.yaml"] = bytes })
-        return manifests.read(assert(input.parts(folder)))
+        return public(manifests.read)(input.parts(folder))
     end
 
     it("passes over only sound files that are plainly something else", function()

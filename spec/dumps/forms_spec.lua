@@ -131,9 +131,9 @@ describe("a dump", function()
         for _, size in ipairs({ 1, 2, 3, 7, 4097, 4100, 4101, 4208, 4209, #text }) do
             local filter, kept = transcript.filter(), ""
             for start = 1, #text, size do
-                kept = kept .. filter:pass(text:sub(start, start + size - 1))
+                kept = kept .. filter(text:sub(start, start + size - 1))
             end
-            assert.equal("   \n" .. long .. "\n---    \n  $ kept\n---", kept .. filter:finish())
+            assert.equal("   \n" .. long .. "\n---    \n  $ kept\n---", kept .. filter(nil))
         end
     end)
 
@@ -224,9 +224,9 @@ describe("a dump", function()
                     return ""
                 end), ""
             for start = 1, #text, size do
-                kept = kept .. filter:pass(text:sub(start, start + size - 1))
+                kept = kept .. filter(text:sub(start, start + size - 1))
             end
-            assert.equal('"==== START logs for x ====\n{}\n\n\n[]\n=', kept .. filter:finish())
+            assert.equal('"==== START logs for x ====\n{}\n\n\n[]\n=', kept .. filter(nil))
         end
     end)
 

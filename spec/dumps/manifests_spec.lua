@@ -1,3 +1,4 @@
+local failure = require("kubestatus.util.failure")
 local files = require("spec.support.files")
 local input = require("kubestatus.source.dump.input")
 local ks = require("kubestatus")
@@ -65,9 +66,10 @@ describe("manifests", function()
             ["2.yaml"] = "# nothing\n",
             ["3.json"] = '{"kind":"Pod","metadata":{"name":"p"}}',
         })
-        local targets = manifests.read(assert(input.parts(folder)))
+        local targets = manifests.read(input.parts(folder))
         assert.same({ DEPLOYMENT, { kind = "Pod", name = "p" } }, targets)
-        refusal("2.yaml: the input is empty", manifests.read(input.parts(folder .. "/2.yaml")))
+        local parts = input.parts(folder .. "/2.yaml")
+        refusal("2.yaml: the input is empty", failure.public(manifests.read)(parts))
     end)
 
     for _, case in ipairs({

@@ -1,7 +1,7 @@
 local cjson = require("cjson")
 local files = require("spec.support.files")
 local health = require("spec.support.health")
-local new = require("kubestatus.health").new
+local new = require("kubestatus").health
 local untimed = require("spec.health.untimed")
 
 local function saying(message)

@@ -4,7 +4,7 @@ local health = require("spec.support.health")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
 local live = require("spec.support.live")
-local new = require("kubestatus.health").new
+local new = require("kubestatus").health
 local objects = require("spec.support.objects")
 local project = require("spec.support.project")
 

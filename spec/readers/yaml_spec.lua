@@ -147,7 +147,7 @@ describe("YAML in pieces", function()
         refusal(
             "lost",
             convert(then_call(function()
-                return nil, "lost", { code = "input" }
+                require("kubestatus.util.failure").raise("input", "lost")
             end))
         )
         assert.error_matches(function()

@@ -2,6 +2,7 @@ local background = require("spec.support.background")
 local cli = require("spec.support.cli")
 local clients = require("spec.support.clients")
 local expect = require("spec.support.expect")
+local failure = require("kubestatus.util.failure")
 local jsonpath = require("kubestatus.util.jsonpath")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
@@ -72,7 +73,7 @@ describe("a JSONPath", function()
         ["{.a}!=b"] = "position 5, expected = and a value",
     }) do
         it("refuses " .. text, function()
-            expect.refusal(words, jsonpath.parse(text))
+            expect.refusal(words, failure.public(jsonpath.parse)(text))
         end)
     end
 end)

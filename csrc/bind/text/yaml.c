@@ -25,7 +25,7 @@ static void release(converter *it) {
     it->state = NULL;
 }
 
-static int push_failure(lua_State *L, ks_yaml_result result) {
+static int raise_failure(lua_State *L, ks_yaml_result result) {
     ks_call call;
     ks_begin_call(&call, L, 0, KS_READ_SUMMARY);
     return ks_input_failure(
@@ -47,7 +47,7 @@ static int yaml_to_json(lua_State *L) {
     ks_yaml_result result = ks_yaml_next(it->state, SIZE_MAX, give_whole, &yaml);
     if (!result.problem) ks_push_text(L, result.json);
     release(it);
-    return result.problem ? push_failure(L, result) : 1;
+    return result.problem ? raise_failure(L, result) : 1;
 }
 
 /* core.yaml_converter() -> converter */
@@ -61,19 +61,18 @@ static int new_converter(lua_State *L) {
 
 typedef struct {
     lua_State *L;
-    bool has_raised, has_failed;
+    bool has_raised;
 } lua_source;
 
-/* An error must not unwind libyaml, so it waits on the stack, as does a failure. */
+/* An error must not unwind libyaml, so it waits on the stack. */
 static bool call_source(void *context, ks_text *piece) {
     lua_source *source = context;
     lua_State *L = source->L;
     do {
         lua_settop(L, SOURCE_SLOT);
         lua_pushvalue(L, SOURCE_SLOT);
-        source->has_raised = lua_pcall(L, 0, 3, 0) != 0;
-        source->has_failed = !source->has_raised && !lua_isnil(L, -1);
-        if (source->has_raised || source->has_failed) return false;
+        source->has_raised = lua_pcall(L, 0, 1, 0) != 0;
+        if (source->has_raised) return false;
         *piece = ks_to_text(L, PIECE_SLOT);
     } while (piece->data && piece->size == 0);
     /* The piece is read across calls, so it is kept from the collector. */
@@ -104,8 +103,7 @@ static int read_piece(lua_State *L) {
     }
     release(it);
     if (source.has_raised) return lua_error(L);
-    if (source.has_failed) return 3;
-    return result.problem ? push_failure(L, result) : 0;
+    return result.problem ? raise_failure(L, result) : 0;
 }
 
 static int close_converter(lua_State *L) {

@@ -22,7 +22,7 @@ end
 ---@return kubestatus.HealthScripts? scripts nil when none are given
 function Session:health()
     if #self.flags.scripts == 0 then return nil end
-    return failure.unwrap(require("kubestatus.health").new({ paths = self.flags.scripts }))
+    return require("kubestatus.health").new({ paths = self.flags.scripts })
 end
 
 ---The rules of every --policy, in order.

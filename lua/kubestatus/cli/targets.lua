@@ -12,8 +12,8 @@ local NO_URL = "-f takes no URL; run: curl -fsSL URL | kubestatus ... -f -"
 local function from_manifests(path, with_hooks)
     if path:find("^https?://") then failure.raise("input", NO_URL) end
     local input = require("kubestatus.source.dump.input")
-    local parts = failure.unwrap(input.parts(path, output.passed_over(path)))
-    return failure.unwrap(require("kubestatus.target.manifests").read(parts, with_hooks))
+    local parts = input.parts(path, output.passed_over(path))
+    return require("kubestatus.target.manifests").read(parts, with_hooks)
 end
 
 ---@param flags table<string, any>

@@ -1,4 +1,5 @@
 ---client:create: one object, from a table, JSON or YAML.
+local encoding = require("kubestatus.util.encoding")
 local failure = require("kubestatus.util.failure")
 local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.json")
@@ -23,11 +24,11 @@ end
 ---@param bytes string
 ---@return {manifest: any, body: string, is_yaml: boolean}?, string?, kubestatus.Failure?
 local function parse(bytes)
-    local text, message, err = format.to_utf8(bytes)
+    local text, message, err = encoding.to_utf8(bytes)
     if not text then return nil, message, err end
     local is_yaml = not format.streams(text)
     local lines, manifest
-    lines, message, err = format.readable(text)
+    lines, message, err = failure.public(format.readable)(text)
     if not lines then
         return nil, message and format.with_advice(message, "give a manifest"), err
     end

@@ -101,7 +101,7 @@ function M.decode(bytes)
     ---@type string?, string?
     local text, problem = bytes, nil
     if bytes:find("[^\t-~]") then
-        text, problem = require("kubestatus.source.dump.format").to_utf8(bytes)
+        text, problem = failure.public(require("kubestatus.util.encoding").to_utf8)(bytes)
     end
     if not text then return nil, problem end
     local document = text:find("^%s*{") and json.decode(text)

@@ -5,43 +5,38 @@ local files = require("kubestatus.util.files")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Script
+---@field key string `group/Kind`, or `Kind` in the core group; it may have wildcards
 ---@field name string its key or its file, for messages
 ---@field source string
 
----One step of the lookup.
----@class kubestatus.ScriptTier
----@field exact table<string, kubestatus.Script>
----@field wildcards {pattern: string, script: kubestatus.Script}[]
-
----@alias kubestatus.Catalog kubestatus.ScriptTier[]
+---@alias kubestatus.Catalog table<string, kubestatus.Script|false> by `group/Kind` or `Kind`
 
 local M = {}
 
 ---The files of one name in a folder's `Kind` and `group/Kind` folders.
 ---@param root string
 ---@param file_name string
----@return table<string, string>? paths by key
----@return string? message
----@return kubestatus.Failure? failure
+---@return table<string, string> paths by key
 function M.find_files(root, file_name)
     local found = {}
     local function search(folder, prefix)
-        local names, problem = core.list_folder(folder)
+        local names, reason = core.list_folder(folder)
+        if reason then failure.raise("config", "cannot read the health scripts: " .. reason) end
         for _, name in ipairs(names or {}) do
             local path = folder:gsub("/*$", "/", 1) .. name
             if name:sub(1, 1) ~= "." and core.file_type(path) == "folder" then
                 local file = path .. "/" .. file_name
                 if core.file_type(file) == "file" then found[prefix .. name] = file end
-                problem = problem or (prefix == "" and search(path, name .. "/")) or nil
+                if prefix == "" then search(path, name .. "/") end
             end
         end
-        return problem
     end
-    local problem = search(root, "")
-    if problem then return failure.new("config", "cannot read the health scripts: " .. problem) end
-    if next(found) then return found end
+    search(root, "")
     -- A mistaken folder must not leave every verdict to the generic rules.
-    return failure.new("config", ("%s holds no GROUP/KIND/%s"):format(root, file_name))
+    if not next(found) then
+        failure.raise("config", root .. " holds no GROUP/KIND/" .. file_name)
+    end
+    return found
 end
 
 ---@param glob string with `*`, `?` and `[...]`
@@ -62,76 +57,62 @@ local function glob_pattern(glob)
     return pattern .. "$"
 end
 
----@param tier kubestatus.ScriptTier
 ---@param glob string may also hold `{a,b}`
----@param script kubestatus.Script
-local function add_glob(tier, glob, script)
+---@param key string
+---@return boolean
+local function matches_glob(glob, key)
     local before, choices, after = glob:match("^(.-){([^{}]*)}(.*)$")
-    if not choices then
-        return table.insert(tier.wildcards, { pattern = glob_pattern(glob), script = script })
-    end
+    if not choices then return key:find(glob_pattern(glob)) ~= nil end
     for choice in (choices .. ","):gmatch("(.-),") do
-        add_glob(tier, before .. choice .. after, script)
+        if matches_glob(before .. choice .. after, key) then return true end
     end
+    return false
 end
 
----@param sources table<string, string>
----@return kubestatus.ScriptTier
-local function given_tier(sources)
-    local tier, keys = { exact = {}, wildcards = {} }, tables.sorted_keys(sources)
-    -- Argo CD picks any glob that matches. The longest is likely to be the most specific.
-    table.sort(keys, function(a, b)
-        return #a > #b or (#a == #b and a < b)
-    end)
-    for _, key in ipairs(keys) do
-        tier.exact[key] = { name = key, source = sources[key] }
-        if key:find("[*?[{]") then add_glob(tier, key, tier.exact[key]) end
-    end
-    return tier
+---@param path string in which `_` stands for any text within one folder's name
+---@param key string
+---@return boolean
+local function matches_folder(path, key)
+    return key:find("^" .. path:gsub("[^%w_]", "%%%0"):gsub("_+", "[^/]*") .. "$") ~= nil
 end
 
----@param tier kubestatus.ScriptTier
----@param root string
----@return true?, string?, kubestatus.Failure?
-local function add_folder(tier, root)
-    local paths, message, err = M.find_files(root, "health.lua")
-    if not paths then return nil, message, err end
-    for _, key in ipairs(tables.sorted_keys(paths)) do
-        local source, problem = files.read(paths[key])
-        if not source then return failure.new("config", "cannot read " .. problem) end
-        local script = { name = paths[key], source = source }
-        tier.exact[key] = tier.exact[key] or script
-        if key:find("_") then
-            local pattern = "^" .. key:gsub("[^%w_]", "%%%0"):gsub("_+", "[^/]*") .. "$"
-            table.insert(tier.wildcards, { pattern = pattern, script = script })
-        end
+---@param scripts kubestatus.Script[]
+---@param key string
+---@param matches fun(wildcard: string, key: string): boolean
+---@return kubestatus.Script? script the first for exactly this key, or else the first that matches
+local function find(scripts, key, matches)
+    local found
+    for _, script in ipairs(scripts) do
+        if script.key == key then return script end
+        found = found or matches(script.key, key) and script or nil
     end
-    return true
+    return found
 end
 
 ---Reads every script now, so that a check needs no file.
 ---@param sources table<string, string> by key or glob
 ---@param roots string[]
----@return kubestatus.Catalog?, string?, kubestatus.Failure?
+---@return kubestatus.Catalog
 function M.new(sources, roots)
-    local from_folders = { exact = {}, wildcards = {} }
-    for _, root in ipairs(roots) do
-        local added, message, err = add_folder(from_folders, root)
-        if not added then return nil, message, err end
+    local given, from_folders = {}, {}
+    for key, source in pairs(sources) do
+        table.insert(given, { key = key, name = key, source = source })
     end
-    return { given_tier(sources), from_folders }
-end
-
----@param catalog kubestatus.Catalog
----@param key string `group/Kind`, or `Kind` in the core group
----@return kubestatus.Script?
-function M.find(catalog, key)
-    for _, tier in ipairs(catalog) do
-        if tier.exact[key] then return tier.exact[key] end
-        for _, wildcard in ipairs(tier.wildcards) do
-            if key:find(wildcard.pattern) then return wildcard.script end
+    -- Argo CD picks any glob that matches. The longest is likely to be the most specific.
+    table.sort(given, function(a, b)
+        return #a.key > #b.key or (#a.key == #b.key and a.key < b.key)
+    end)
+    for _, root in ipairs(roots) do
+        local paths = M.find_files(root, "health.lua")
+        for _, key in ipairs(tables.sorted_keys(paths)) do
+            local source, reason = files.read(paths[key])
+            if not source then failure.raise("config", "cannot read " .. reason) end
+            table.insert(from_folders, { key = key, name = paths[key], source = source })
         end
     end
+    return tables.lazy(function(key)
+        return find(given, key, matches_glob) or find(from_folders, key, matches_folder) or false
+    end)
 end
 
 return M

@@ -1,9 +1,9 @@
 ---What may be shown of Helm's description of a revision. It quotes the server's refusals, and so
 ---the values of this revision and the last, in any form. Nothing is copied from it but phrases that
 ---are listed here, the release's own objects, and paths that are made of its manifests' keys.
-local failure = require("kubestatus.util.failure")
 local core = require("kubestatus.core")
-local json = require("kubestatus.json")
+local failure = require("kubestatus.util.failure")
+local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -102,9 +102,9 @@ local OBJECT_FORMS = {
 ---@return string? label
 local function own_object(vocabulary, word, name)
     for _, kind in ipairs(vocabulary.kinds_by_name[name] or {}) do
-        local ending = word:lower()
-            :match("^" .. kind:lower():sub(1, -2):gsub("%p", "%%%0") .. "(.*)")
-        if ending and #ending <= #"ies" then return kind:lower() .. "/" .. name end
+        local stem = kind:lower():sub(1, -2)
+        local is_kind = word:lower():sub(1, #stem) == stem and #word <= #stem + #"ies"
+        if is_kind then return kind:lower() .. "/" .. name end
     end
     return nil
 end
@@ -163,29 +163,27 @@ end
 ---@param release table
 ---@return kubestatus.HelmVocabulary
 local function vocabulary_of(release)
-    local vocabulary, sources = { kinds_by_name = {}, keys = {} }, { release }
+    local kinds_by_name, keys = {}, {}
     local function add_keys(value)
         for key, member in pairs(type(value) == "table" and value or {}) do
-            vocabulary.keys[key] = true
+            keys[key] = true
             if not FREE_KEYS[key] then add_keys(member) end
         end
     end
-    for _, source in
-        ipairs(tables.extend(sources, tables.is_list(release.hooks) and release.hooks or {}))
-    do
+    local hooks = tables.is_list(release.hooks) and release.hooks or {}
+    for _, source in ipairs(tables.extend({ release }, hooks)) do
         local manifest = tables.dig(source, "manifest")
         local lines = type(manifest) == "string" and failure.try(core.yaml_to_json, manifest)
         for line in (lines or ""):gmatch("[^\n]+") do
-            local object = json.decode(line)
+            local object = failure.try(json.decode, line)
             local kind, name = tables.dig(object, "kind"), tables.dig(object, "metadata", "name")
             add_keys(object)
             if name and type(kind) == "string" then
-                vocabulary.kinds_by_name[name] =
-                    tables.extend(vocabulary.kinds_by_name[name] or {}, { kind })
+                kinds_by_name[name] = tables.extend(kinds_by_name[name] or {}, { kind })
             end
         end
     end
-    return vocabulary
+    return { kinds_by_name = kinds_by_name, keys = keys }
 end
 
 ---@param release table Helm's record
@@ -200,14 +198,12 @@ function M.summary(release)
     local searched = description:sub(1, LONGEST_SEARCH):gsub("%S+", function(word)
         return #word > 300 and "..." or nil
     end)
-    local parts, texts, is_shown = safe_parts(searched, vocabulary_of(release)), {}, {}
+    local parts, texts = safe_parts(searched, vocabulary_of(release)), {}
     table.sort(parts, function(a, b)
         return a.at < b.at or a.at == b.at and a.text < b.text
     end)
     for _, part in ipairs(parts) do
-        if not is_shown[part.text] and #texts < MOST_PARTS then
-            texts[#texts + 1], is_shown[part.text] = part.text, true
-        end
+        if #texts < MOST_PARTS then tables.add_once(texts, part.text) end
     end
     return texts[1] and table.concat(texts, "; ")
 end

@@ -26,10 +26,10 @@ local function newest_revision(backend, call, target)
     )
     local secret, revision
     if secrets then
-        secret, message, err = revisions.newest(secrets)
+        secret, message, err = failure.public(revisions.newest)(secrets)
     end
     if secret then
-        revision, message, err = revisions.of(secret)
+        revision, message, err = failure.public(revisions.of)(secret)
     end
     if revision or err then return revision, message, err end
     return read.not_found(revisions.RESOURCE.kind, need.namespace, target.release)

@@ -3,11 +3,10 @@
 local core = require("kubestatus.core")
 local description = require("kubestatus.helm.description")
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local manifests = require("kubestatus.target.manifests")
 local pieces = require("kubestatus.source.dump.pieces")
-local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Revision
@@ -22,7 +21,13 @@ local M = {}
 
 M.RESOURCE = kinds.describe("helm.sh/v1", "Release", "releases", true, {})
 
-local MOST_MEBIBYTES = 32
+local MAX_MIB = 32
+
+---@param secret kubestatus.Record
+---@return table<string, string>
+local function labels_of(secret)
+    return failure.try(secret.model.labels, secret.model) or {}
+end
 
 ---@param backend kubestatus.Backend
 ---@param target kubestatus.Target
@@ -39,16 +44,14 @@ function M.need(backend, target)
 end
 
 ---@param secrets table<any, kubestatus.Record>
----@return kubestatus.Record? newest nil with no failure if there is none
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Record? newest nil if there is none
 function M.newest(secrets)
     local newest, highest = nil, 0
     for _, secret in pairs(secrets) do
-        local labels = failure.public(secret.model.labels)(secret.model) or {}
+        local labels = labels_of(secret)
         if newest and newest.namespace ~= secret.namespace then
             local message = "there is a release named %s in several namespaces; say which"
-            return failure.new("input", message:format(labels.name))
+            failure.raise("input", message:format(labels.name))
         end
         local version = tonumber(labels.version or "") or 0
         if version > highest then
@@ -59,30 +62,31 @@ function M.newest(secrets)
 end
 
 ---@param secret kubestatus.Record
----@return table? release
----@return string? problem
+---@return table release
 local function decode(secret)
-    local text = tables.dig(read.object(secret), "data", "release")
-    text = type(text) == "string" and core.from_base64(core.from_base64(text) or "?")
-    if not text then return nil, "data.release is absent, or is not base64 twice" end
-    local inflated, problem = pieces.joined(pieces.inflated(pieces.of_text(text)), MOST_MEBIBYTES)
-    if not inflated then return nil, problem end
-    local release = json.decode(inflated)
-    if type(tables.dig(release, "info", "status")) == "string" then return release end
-    return nil, "it is not JSON that has info.status"
+    local text =
+        tables.dig(secret.text and failure.try(json.decode, secret.text), "data", "release")
+    local gzip = type(text) == "string" and core.from_base64(core.from_base64(text) or "?")
+        or failure.raise("input", "data.release is absent, or is not base64 twice")
+    local inflated = pieces.joined(pieces.inflated(pieces.of_text(gzip)), MAX_MIB)
+    local release = failure.try(json.decode, inflated)
+    if type(tables.dig(release, "info", "status")) ~= "string" then
+        failure.raise("input", "it is not JSON that has info.status")
+    end
+    return release
 end
 
 ---@param manifest any
 ---@param namespace? string the release's
----@return kubestatus.Target[]?, string?, kubestatus.Failure?
+---@return kubestatus.Target[]
 local function targets_in(manifest, namespace)
     if type(manifest) ~= "string" or not manifest:find("%S") then return {} end
-    local targets, message, err = manifests.targets(manifest, { hooks = true })
-    for _, target in ipairs(targets or {}) do
-        -- Helm takes no notice of these, so the live object does not have them.
+    local targets = manifests.targets(manifest, { hooks = true })
+    for _, target in ipairs(targets) do
+        -- Helm ignores these, so the live object does not have them.
         target.namespace, target.uid, target.generation = target.namespace or namespace, nil, nil
     end
-    return targets, message, err
+    return targets
 end
 
 ---@param release table
@@ -97,7 +101,7 @@ local function hooks_in(release, phase, namespace)
         local is_test = type(events) == "table" and tables.index_of(events, "test")
         if tables.dig(hook, "last_run", "phase") == phase and not is_test then
             has_any = true
-            tables.extend(targets, targets_in(hook.manifest, namespace) or {})
+            tables.extend(targets, failure.try(targets_in, hook.manifest, namespace) or {})
         end
     end
     return targets, has_any
@@ -108,8 +112,7 @@ end
 ---@return kubestatus.Record
 local function release_object_of(secret, release)
     local info, summary = release.info, description.summary(release)
-    local labels, facts =
-        failure.public(secret.model.labels)(secret.model) or {}, secret.model:facts()
+    local labels, facts = labels_of(secret), secret.model:facts()
     local said = ("Revision %s is %s"):format(labels.version, info.status)
     local object = {
         apiVersion = M.RESOURCE.api_version,
@@ -120,33 +123,23 @@ local function release_object_of(secret, release)
             uid = secret.uid,
             creationTimestamp = facts.created and os.date("!%Y-%m-%dT%H:%M:%SZ", facts.created),
         },
-        status = {
-            phase = info.status,
-            message = summary and said .. ": " .. summary or said,
-        },
+        status = { phase = info.status, message = summary and said .. ": " .. summary or said },
     }
     local reader = core.reader({ yields = "records", text = true })
-    local record = assert(reader:read(assert(json.encode(object))))[1]
+    local record = reader:read(json.encode(object))[1]
     reader:close()
     return record
 end
 
 ---@param secret kubestatus.Record
----@return kubestatus.Revision? revision nil with no failure if it has been uninstalled
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Revision? revision nil if it has been uninstalled
 function M.of(secret)
     local place = "cannot read Helm's record in secret/" .. secret.name
-    local release, problem = decode(secret)
-    if not release then return failure.new("input", place .. ": " .. problem) end
+    local release = failure.within(place, decode, secret)
     local info = release.info
     if info.status == "uninstalled" then return nil end
-    local objects, message, err = failure.within_returned(
-        place .. ", which helm get manifest prints",
-        targets_in(release.manifest, secret.namespace)
-    )
-    if not objects then return nil, message, err end
-
+    place = place .. ", which helm get manifest prints"
+    local objects = failure.within(place, targets_in, release.manifest, secret.namespace)
     local record = release_object_of(secret, release)
     local hooks, has_failed_hook = hooks_in(release, "Failed", secret.namespace)
     local is_rollback = tostring(info.description):find("^Rollback to %d+$")
@@ -154,7 +147,7 @@ function M.of(secret)
         record = record,
         terms = is_rollback and { warning = "RolledBack", warning_message = info.description }
             or {},
-        is_deployed = assert(core.status(record.model)).status == "Current",
+        is_deployed = core.status(record.model).status == "Current",
         objects = objects,
         hooks = has_failed_hook and hooks or hooks_in(release, "Running", secret.namespace),
         has_failed_hook = has_failed_hook,

@@ -1,8 +1,9 @@
 ---Reads the rules of a policy from Lua, YAML or JSON.
 local core = require("kubestatus.core")
+local encoding = require("kubestatus.util.encoding")
 local failure = require("kubestatus.util.failure")
 local format = require("kubestatus.source.dump.format")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local suggest = require("kubestatus.util.suggest")
 
 local M = {}
@@ -11,17 +12,18 @@ local MOST_NESTED_FILES = 8
 
 local nested_files = 0
 
+---@param message string
+local function refuse(message)
+    failure.raise("input", message)
+end
+
 ---@param text string
----@return boolean
+---@return any is_lua
 local function looks_like_lua(text)
     local start = text:match("^%s*(.*)$")
-    if start:find("^%-%-%-") then return start:find("\nreturn%f[%W]") ~= nil end
-    return (
-        start:find("^%-%-")
-        or start:find("^return%f[%W]")
-        or start:find("^local%s")
-        or start:find("^{%s*[{}-]")
-    ) ~= nil
+    if start:find("^%-%-%-") then return (start:find("\nreturn%f[%W]")) end
+    local has_keyword = start:find("^return%f[%W]") or start:find("^local%s")
+    return has_keyword or start:find("^%-%-") or start:find("^{%s*[{}-]")
 end
 
 ---`ks.policy` for a file, which gets copies: so a policy is its rules and a function.
@@ -62,9 +64,8 @@ end
 ---@param path? string
 ---@param api kubestatus.policy
 ---@return any rules
----@return string? problem
 local function run_lua(text, path, api)
-    if nested_files == MOST_NESTED_FILES then return nil, "it loads itself, or nests too deeply" end
+    if nested_files == MOST_NESTED_FILES then refuse("it loads itself, or nests too deeply") end
     local prefix = ("kubestatus: cannot use the policy%s: "):format(path and " " .. path or "")
     local source = load("return " .. text, "=policy", "t") and "return " .. text or text
     local run, ks, new_policy = core.policy_runner(prefix), api_for_file(api)
@@ -73,71 +74,67 @@ local function run_lua(text, path, api)
     nested_files = nested_files - 1
     if has_run then return result end
     if failure.is_interrupt(result) or result:sub(1, #prefix) ~= prefix then error(result, 0) end
-    return nil, result:sub(#prefix + 1)
+    refuse(result:sub(#prefix + 1))
 end
 
 -- HAProxy must not start another file meanwhile, which would count as nested.
 run_lua = core.atomic(run_lua)
 
 ---A null would be dropped, and a rule that has lost a condition matches too much.
----@param rules any with its nulls
----@return string? problem
-local function find_null(rules)
-    for position, rule in ipairs(type(rules) == "table" and rules or {}) do
-        if rule == core.null then return ("rule %d: it is empty"):format(position) end
-        for key, value in pairs(type(rule) == "table" and rule or {}) do
-            if value == core.null then return ("rule %d: %s has no value"):format(position, key) end
-            local problem = type(key) == "number" and find_null({ value })
-            if problem then return (problem:gsub("%d+", position, 1)) end
-        end
+---@param rule any with its nulls, or a list of rules
+local function refuse_nulls(rule)
+    if rule == core.null then refuse("it is empty") end
+    for key, value in pairs(type(rule) == "table" and rule or {}) do
+        if value == core.null then refuse(key .. " has no value") end
+        if type(key) == "number" then refuse_nulls(value) end
     end
-    return nil
 end
 
 ---@param map table the top level of the data
----@return string problem
-local function explain_map(map)
+local function refuse_map(map)
     local advice = map.action and "start each rule with a -"
         or map.rules and "leave out the line rules:"
         or not next(map) and "write [] for no rules"
         or "if it is Lua, name it .lua or start it with return"
-    return "a policy must be a list of rules, and this is a map; " .. advice
+    refuse("a policy must be a list of rules, and this is a map; " .. advice)
+end
+
+---@param text string YAML or JSON
+---@return string lines one of JSON for each document
+local function json_lines(text)
+    local is_json = format.streams(text) and failure.try(json.decode, text)
+    if not is_json then return core.yaml_to_json(text, true) end
+    -- Only YAML's reader notices a repeated key, but it refuses some JSON, such as surrogates.
+    local _, err = failure.try(core.yaml_to_json, text:gsub("\\u[dD]", "\\u0"), true)
+    if err and err.message:find("repeated") then error(err) end
+    return (text:gsub("%s", " "))
 end
 
 ---@param text string
 ---@return any rules
----@return string? problem
 local function read_data(text)
-    if text:find("^%s*/[/*]") then return nil, "JSON cannot have comments; in YAML, use #" end
-    -- Only YAML's reader notices a repeated key, but it refuses some JSON, such as surrogates.
-    local is_json = format.streams(text) and json.decode(text)
-    local lines, problem =
-        failure.public(core.yaml_to_json)(is_json and text:gsub("\\u[dD]", "\\u0") or text, true)
-    if is_json and not tostring(problem):find("repeated") then lines = text:gsub("%s", " ") end
-    if not lines then return nil, problem end
-    if lines == "" then return nil, "it is empty; write [] for no rules" end
-    if lines:find("\n.") then return nil, "it has several YAML documents; a policy is one list" end
-    local rules
-    rules, problem = json.decode(lines)
-    if problem then return nil, problem end
-    local with_nulls = require("cjson").decode(lines)
-    problem = lines:find("^%s*{") and explain_map(with_nulls) or find_null(with_nulls)
-    return not problem and rules or nil, problem
+    if text:find("^%s*/[/*]") then refuse("JSON cannot have comments; in YAML, use #") end
+    local lines = json_lines(text)
+    if lines == "" then refuse("it is empty; write [] for no rules") end
+    if lines:find("\n.") then refuse("it has several YAML documents; a policy is one list") end
+    local rules, with_nulls = json.decode(lines), require("cjson").decode(lines)
+    if lines:find("^%s*{") then refuse_map(with_nulls) end
+    for position, rule in ipairs(type(with_nulls) == "table" and with_nulls or {}) do
+        failure.within("rule " .. position, refuse_nulls, rule)
+    end
+    return rules
 end
 
 ---@param bytes string
 ---@param path? string its extension says the language; without one, the text does
 ---@param api kubestatus.policy
 ---@return any rules
----@return string? problem
 function M.parse(bytes, path, api)
-    local text, problem = format.to_utf8(bytes)
-    if not text then return nil, problem end
+    local text = encoding.to_utf8(bytes)
     local extension = (path or ""):lower():match("%.(%a+)$")
     local is_data = extension == "json" or extension == "yaml" or extension == "yml"
-    if extension == "lua" or (not is_data and looks_like_lua(text)) then
-        return run_lua(text, path, api)
-    end
+    local is_lua = extension == "lua" or not is_data and looks_like_lua(text)
+    if is_lua then return run_lua(text, path, api) end
     return read_data(text)
 end
 

@@ -57,60 +57,50 @@ local function rules_of(value)
 end
 
 ---@param given any a list of rules, in which a list or a policy stands for its rules
----@return kubestatus.Policy?
----@return string? problem
+---@return kubestatus.Policy
 local function compile(given)
     if getmetatable(given) == Policy then return given end
     given = rules_of(given)
-    if given == nil then return nil, "it returns nothing; end it with return { RULES }" end
-    if not tables.is_list(given) then return nil, "a policy must be a list of rules" end
+    if given == nil then
+        failure.raise("input", "it returns nothing; end it with return { RULES }")
+    end
+    if not tables.is_list(given) then failure.raise("input", "a policy must be a list of rules") end
     local self = setmetatable({ rules = {}, _compiled = {} }, Policy)
     for position, item in ipairs(given) do
         local rules = rules_of(item)
         local is_list = rules ~= item or tables.is_list(item) and #item > 0
         for _, one in ipairs(is_list and rules or { item }) do
-            local compiled, problem = rule.compile(one)
-            if not compiled then return nil, ("rule %d: %s"):format(position, problem) end
             table.insert(self.rules, one)
-            table.insert(self._compiled, compiled)
+            table.insert(self._compiled, failure.within("rule " .. position, rule.compile, one))
         end
     end
     for _, default in ipairs(DEFAULTS) do
-        table.insert(self._compiled, (rule.compile(default)))
+        table.insert(self._compiled, rule.compile(default))
     end
     return self
 end
 
 ---@param text string
 ---@param path? string
----@return kubestatus.Policy?, string?, kubestatus.Failure?
+---@return kubestatus.Policy
 local function from_text(text, path)
-    local rules, problem = file.parse(text, path, M --[[@as table]])
-    local policy
-    if not problem then
-        policy, problem = compile(rules)
-    end
-    if policy then return policy end
-    return failure.new(
-        "input",
-        ("cannot use the policy%s: %s"):format(path and " " .. path or "", problem)
-    )
+    return failure.within("cannot use the policy" .. (path and " " .. path or ""), function()
+        return compile(file.parse(text, path, M --[[@as table]]))
+    end)
 end
 
 ---Reads a policy file in Lua, YAML or JSON.
----@param path string
----@return kubestatus.Policy?, string?, kubestatus.Failure?
-function M.load(path)
-    local text, problem = files.read(check.argument("policy.load", "the path", path, check.string))
-    if not text then return failure.new("input", "cannot read the policy " .. problem) end
-    return from_text(text, path)
-end
+---@type fun(path: string): kubestatus.Policy?, string?, kubestatus.Failure?
+M.load = failure.public(function(path)
+    local text, reason = files.read(check.argument("policy.load", "the path", path, check.string))
+    return from_text(text or failure.raise("input", "cannot read the policy " .. reason), path)
+end)
 
 ---For a `policy` option: a policy, or a list of rules.
 ---@type kubestatus.Checker
 function M._checker(value)
-    local policy, problem = compile(value)
-    return policy, "a policy or a list of sound rules: " .. tostring(problem)
+    local policy, err = failure.try(compile, value)
+    return policy, err and "a policy or a list of sound rules: " .. err.message
 end
 
 local default_policy
@@ -118,7 +108,7 @@ local default_policy
 ---@param diagnosis kubestatus.Diagnosis
 ---@return boolean
 function M._accepts_by_default(diagnosis)
-    default_policy = default_policy or assert(compile({}))
+    default_policy = default_policy or compile({})
     return default_policy:decide(diagnosis) == "accept"
 end
 
@@ -138,15 +128,14 @@ function Policy:decide(diagnosis, circumstances)
     given = tables.merged({ age = 0, attempt = 1 }, given)
     local again
     for _, candidate in ipairs(self._compiled) do
-        local values = candidate.values
         if rule.describes(candidate, diagnosis) then
-            if values.after and given.age < values.after then
-                again = math.min(again or math.huge, values.after - given.age)
-            elseif values.when and not values.when(diagnosis, given) then
+            if candidate.after and given.age < candidate.after then
+                again = math.min(again or math.huge, candidate.after - given.age)
+            elseif candidate.when and not candidate.when(diagnosis, given) then
                 again = math.min(again or math.huge, WHEN_INTERVAL)
             else
-                local is_spent = given.attempt >= (values.max_attempts or math.huge)
-                return is_spent and "fail" or values.action, candidate.source, again
+                local is_spent = given.attempt >= (candidate.max_attempts or math.huge)
+                return is_spent and "fail" or candidate.action, candidate.source, again
             end
         end
     end
@@ -163,7 +152,7 @@ end
 ---@return boolean
 function Policy:_can_override_failure()
     for index = 1, #self.rules do
-        local action = self._compiled[index].values.action
+        local action = self._compiled[index].action
         if action == "accept" or action == "retry" then return true end
     end
     return false
@@ -174,9 +163,9 @@ check.guard_methods(Policy, "policy")
 ---Text is the user's data, and fails as input. A bad table is a mistake in the program, and
 ---raises: a nil that went unchecked into `policy =` would wait with no policy at all.
 local function new(_, rules)
-    if type(rules) == "string" then return from_text(rules) end
-    local policy, problem = compile(rules == nil and {} or rules)
-    if not policy then check.misuse("policy", tostring(problem)) end
+    if type(rules) == "string" then return failure.public(from_text)(rules) end
+    local policy, err = failure.try(compile, rules == nil and {} or rules)
+    if err then check.misuse("policy", err.message) end
     return policy
 end
 

@@ -12,12 +12,8 @@ local function read_pattern(pattern)
             or pattern:match("^%%f%f[%[]", at)
             or pattern:match("^%%[^bf]", at)
             or pattern:match("^[^%%]", at)
-        if
-            not token
-            or (token:find("^%%%d") and (token == "%0" or tonumber(token:sub(2)) > captures))
-        then
-            return nil
-        end
+        local capture = tonumber(token and token:match("^%%(%d)") or "")
+        if not token or capture and (capture == 0 or capture > captures) then return nil end
         at = at + #token
         if token:find("^%w") and pattern:find("^%-%w", at) then escapes[at] = "%-" end
         if token == "[" then
@@ -58,17 +54,15 @@ return function(wanted)
             or hyphenated and (text:find(wanted) or text:find(hyphenated))
     end
     -- A word or a pattern would find too much in what is put around the cluster's own text.
-    local function is_copied_from(line)
-        return wanted:find(" ") and line:find(wanted, 1, true)
-    end
+    local has_space = wanted:find(" ")
     return function(diagnosis)
         if is_in(diagnosis.message or "") or is_in(diagnosis.detail or "") then return true end
-        if diagnosis.status and is_copied_from(describe.state(diagnosis)) then return true end
+        local state = has_space and diagnosis.status and describe.state(diagnosis)
+        if state and state:find(wanted, 1, true) then return true end
         return tables.any(diagnosis.evidence or {}, function(step)
-            if step.reason == wanted then return true end
-            if not step.message then return false end
-            return is_in(step.message)
-                or is_copied_from((step.reason or "") .. ": " .. step.message)
+            if step.reason == wanted or step.message and is_in(step.message) then return true end
+            local line = has_space and step.message and (step.reason or "") .. ": " .. step.message
+            return line and line:find(wanted, 1, true)
         end)
     end
 end

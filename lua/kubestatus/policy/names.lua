@@ -1,22 +1,22 @@
 ---The kinds and names in a rule. One that no object could have is refused, with what to write.
+local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
 local suggest = require("kubestatus.util.suggest")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
 
+local MATCH_ANY = "leave the key out to match any"
+local NO_PATTERNS = "there are no patterns: list each, or use when in Lua"
+
 ---@param value string
 ---@return string? advice for the mistakes that any name may have
 local function advice_for(value)
-    if value == "" then return "leave the key out to match any" end
-    if value:find("[*?+^$|[]") then
-        return "there are no patterns: list each, or use when in Lua"
-    end
+    if value == "" then return MATCH_ANY end
+    if value:find("[*?+^$|[]") then return NO_PATTERNS end
     if value:find("^%s") or value:find("%s$") then return "remove the space around it" end
     if not value:find("[,%s]") then return nil end
-    return ("write a list, as in [%s]"):format(
-        (value:match("^[,%s]*(.-)[,%s]*$"):gsub("[,%s]+", ", "))
-    )
+    return "write a list, as in [" .. value:match("^[,%s]*(.-)[,%s]*$"):gsub("[,%s]+", ", ") .. "]"
 end
 
 ---@param what string
@@ -36,55 +36,48 @@ local function sorted_letters(word)
 end
 
 ---Many real kinds are close to a built-in one: CronTab, KService, Endpoint, Pool. So only swapped
----letters count, or one other slip in a longer word, and never the first letter.
+---letters count, or one other edit in a longer word, and never the first letter.
 ---@param word string
 ---@param name string
 ---@return boolean
-local function is_slip_for(word, name)
+local function is_typo_of(word, name)
     if word:byte() ~= name:byte() or math.abs(#word - #name) > 1 then return false end
-    local slips = suggest.distance(word, name)
-    if sorted_letters(word) == sorted_letters(name) then return slips <= 2 end
-    return slips == 1 and #word > 4 and word .. "s" ~= name
+    local edits = suggest.distance(word, name)
+    if sorted_letters(word) == sorted_letters(name) then return edits <= 2 end
+    return edits == 1 and #word > 4 and word .. "s" ~= name
 end
 
----@param value string `kind` or `kind.group`, in lower case
----@return kubestatus.Resource?
-local function built_in_meant_by(value)
-    local word, group = value:match("^([^.]*)%.?(.*)$")
+---@param value string a `kind` or `kind.group` that is not built in
+---@return string? advice nil if it may be a custom kind
+local function advice_for_kind(value)
+    local word, group = value:lower():match("^([^.]*)%.?(.*)$")
+    -- The group of a custom kind has a dot.
+    local built_in = not group:find("%.") and kinds.find(kinds.BUILT_IN, word)
+    if built_in then return ("did you mean %s?"):format(built_in.kind) end
+    if value:lower() == "all" then return MATCH_ANY end
+    if not (word:find("^%a[%w-]*$") and group:find("^[%w.-]*$")) then
+        return "write the kind alone, as in Deployment or Widget.example.com, and a name under name"
+    end
     for _, resource in ipairs(kinds.BUILT_IN) do
         local is_close = tables.any(resource.names, function(name)
             return (#name > 4 or name == resource.kind:lower() or name == resource.plural)
-                and is_slip_for(word, name)
+                and is_typo_of(word, name)
         end)
-        if is_close and (group == "" or group == resource.group) then return resource end
+        if is_close and (group == "" or group == resource.group) then
+            local advice = "did you mean %s? If it is a kind of its own, write it as Kind.group"
+            return advice:format(resource.kind)
+        end
     end
-    return nil
 end
 
 ---Gives `kind` or `kind.group`, in lower case. A built-in kind may be spelt as in kubectl.
 ---@type kubestatus.Checker
 function M.kind(value)
     if type(value) ~= "string" then return nil, "a string" end
-    local built_in, advice = kinds.find(kinds.BUILT_IN, value), advice_for(value)
+    local built_in = kinds.find(kinds.BUILT_IN, value)
+    local advice = advice_for(value) or not built_in and advice_for_kind(value)
     if advice then return refuse("a kind", value, advice) end
-    if built_in then return built_in.kind:lower() end
-    local bare, group = value:match("^([^.]*)%.?(.*)$")
-    -- The group of a custom kind has a dot.
-    built_in = not group:find("%.") and kinds.find(kinds.BUILT_IN, bare) or nil
-    if built_in then
-        advice = ("did you mean %s?"):format(built_in.kind)
-    elseif value:lower() == "all" then
-        advice = advice_for("")
-    elseif not (bare:find("^%a[%w-]*$") and group:find("^[%w.-]*$")) then
-        advice =
-            "write the kind alone, as in Deployment or Widget.example.com, and a name under name"
-    else
-        local meant = built_in_meant_by(value:lower())
-        local question = "did you mean %s? If it is a kind of its own, write it as Kind.group"
-        advice = meant and question:format(meant.kind)
-    end
-    if advice then return refuse("a kind", value, advice) end
-    return value:lower()
+    return (built_in and built_in.kind or value):lower()
 end
 
 ---@param wanted table<string, true> as `kind` gives them
@@ -119,27 +112,25 @@ function M.object(value)
     local kind, name = value:match("^(.*)/(.*)$")
     local advice = advice_for(value)
         or kind and ("write kind: %s and name: %s"):format(kind, name)
-        or (value:find("%%") or value:find("%-$")) and advice_for("*")
+        or (value:find("%%") or value:find("%-$")) and NO_PATTERNS
     if advice then return refuse("an object's name", value, advice) end
     return value
 end
 
 ---Some kinds, such as roles, may have almost any name, and theirs mostly have a colon.
----@param names? table<string, true>
+---@param names table<string, true>
 ---@param wanted_kinds? table<string, true>
----@return string? problem
-function M.problem_with(names, wanted_kinds)
-    for kind in pairs(names and wanted_kinds or {}) do
-        if not (kinds.find(kinds.BUILT_IN, kind) or {}).is_workload then return nil end
+function M.check_for_kinds(names, wanted_kinds)
+    for kind in pairs(wanted_kinds or {}) do
+        if not (kinds.find(kinds.BUILT_IN, kind) or {}).is_workload then return end
     end
-    for name in pairs(names or {}) do
+    for name in pairs(names) do
         if name:find("[^%l%d.-]") and (wanted_kinds or not name:find("[:_]")) then
-            local problem = 'name cannot be "%s": a workload\'s has only lower-case letters, '
+            local message = 'name cannot be "%s": a workload\'s has only lower-case letters, '
                 .. "digits, - and .; if another kind is meant, give it"
-            return problem:format(name)
+            failure.raise("input", message:format(name))
         end
     end
-    return nil
 end
 
 return M

@@ -1,6 +1,7 @@
 ---One rule of a policy: checked when it is loaded, so that a typo cannot match nothing in silence.
 local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
+local failure = require("kubestatus.util.failure")
 local message_matcher = require("kubestatus.policy.message")
 local names = require("kubestatus.policy.names")
 local suggest = require("kubestatus.util.suggest")
@@ -29,9 +30,10 @@ local tables = require("kubestatus.util.tables")
 ---@field max_attempts? integer
 ---@field when? fun(diagnosis: kubestatus.Diagnosis, circumstances: kubestatus.Circumstances): any
 
+---The keys of a rule, each with its value in the usual form.
 ---@class kubestatus.CompiledRule
 ---@field source kubestatus.Rule as it was written
----@field values table<string, any> each key's value in its usual form
+---@field [string] any
 
 local M = {}
 
@@ -92,27 +94,33 @@ local KEYS = tables.merged(SETS, {
 })
 
 ---@param rule any
----@return kubestatus.CompiledRule?
----@return string? problem
+---@return kubestatus.CompiledRule
 function M.compile(rule)
-    if type(rule) ~= "table" then return nil, "a rule must be a table of keys and values" end
+    if type(rule) ~= "table" then
+        failure.raise("input", "a rule must be a table of keys and values")
+    end
     local values = {}
     for key, value in pairs(rule) do
         if not KEYS[key] then
-            local guess = suggest.nearest(tostring(key), tables.sorted_keys(KEYS))
-            return nil, ("unknown key %s%s"):format(tostring(key), guess)
+            key = tostring(key)
+            failure.raise(
+                "input",
+                "unknown key " .. key .. suggest.nearest(key, tables.sorted_keys(KEYS))
+            )
         end
         local checked, expected = KEYS[key](value)
-        if checked == nil then return nil, ("%s must be %s"):format(key, expected) end
+        if checked == nil then failure.raise("input", ("%s must be %s"):format(key, expected)) end
         values[key] = checked
     end
-    if not values.action then return nil, "action is missing: fail, retry, wait or accept" end
-    if values.max_attempts and values.action ~= "retry" then
-        return nil, "max_attempts goes only with the action retry"
+    if not values.action then
+        failure.raise("input", "action is missing: fail, retry, wait or accept")
     end
-    local problem = names.problem_with(values.name, values.kind)
-    if problem then return nil, problem end
-    return { source = rule, values = values }
+    if values.max_attempts and values.action ~= "retry" then
+        failure.raise("input", "max_attempts goes only with the action retry")
+    end
+    if values.name then names.check_for_kinds(values.name, values.kind) end
+    values.source = rule
+    return values
 end
 
 ---Whether all of the rule holds but `after` and `when`.
@@ -120,16 +128,13 @@ end
 ---@param diagnosis kubestatus.Diagnosis|table<string, any>
 ---@return boolean
 function M.describes(rule, diagnosis)
-    local values = rule.values
     for key in pairs(SETS) do
-        if key ~= "kind" and values[key] and not values[key][diagnosis[key]] then return false end
+        if key ~= "kind" and rule[key] and not rule[key][diagnosis[key]] then return false end
     end
-    if values.kind and not names.has_kind(values.kind, diagnosis) then return false end
-    if values.outdated ~= nil and values.outdated ~= (diagnosis.outdated == true) then
-        return false
-    end
-    if (diagnosis.restarts or 0) < (values.min_restarts or 0) then return false end
-    return not values.message or values.message(diagnosis)
+    if rule.kind and not names.has_kind(rule.kind, diagnosis) then return false end
+    if rule.outdated ~= nil and rule.outdated ~= (diagnosis.outdated == true) then return false end
+    if (diagnosis.restarts or 0) < (rule.min_restarts or 0) then return false end
+    return not rule.message or rule.message(diagnosis)
 end
 
 return M

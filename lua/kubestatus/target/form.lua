@@ -34,14 +34,10 @@ M.FIELDS = {
 }
 
 ---@param target kubestatus.Target
----@return kubestatus.Target?, string?, kubestatus.Failure?
+---@return kubestatus.Target
 function M.validated(target)
-    for _, field in ipairs({ "name", "namespace" }) do
-        if target[field] then
-            local _, message, err = failure.public(check.name)(field, target[field])
-            if err then return nil, message, err end
-        end
-    end
+    if target.name then check.name("name", target.name) end
+    if target.namespace then check.name("namespace", target.namespace) end
     return target
 end
 
@@ -57,7 +53,7 @@ function M.by_kind(target)
 end
 
 ---@param manifest table
----@return kubestatus.Target?, string?, kubestatus.Failure?
+---@return kubestatus.Target
 function M.of_manifest(manifest)
     local target = {
         kind = manifest.kind,
@@ -71,17 +67,16 @@ function M.of_manifest(manifest)
     for field, value in pairs(target) do
         local checked, expected = M.FIELDS[field](value)
         if checked == nil and type(value) ~= "userdata" then
-            return failure.new("input", ("a manifest's %s must be %s"):format(field, expected))
+            failure.raise("input", ("a manifest's %s must be %s"):format(field, expected))
         end
         target[field] = checked ~= "" and checked or nil
     end
-    if not target.kind or not target.name then
-        local lack = target.kind and "metadata.name" or "kind"
-        local message = ("a manifest of %s has no %s"):format(target.kind or "an object", lack)
-        if target.kind and tables.dig(manifest, "metadata", "generateName") then
-            message = message .. "; with generateName, pass the output of kubectl create -o json"
-        end
-        return failure.new("input", message)
+    if not target.kind then failure.raise("input", "a manifest of an object has no kind") end
+    if not target.name then
+        local advice = tables.dig(manifest, "metadata", "generateName")
+            and "; with generateName, pass the output of kubectl create -o json"
+        local message = "a manifest of %s has no metadata.name%s"
+        failure.raise("input", message:format(target.kind, advice or ""))
     end
     return M.validated(target)
 end

@@ -8,30 +8,25 @@ local M = {}
 
 local RELEASE = { release = check.string, namespace = check.string }
 
+local NOT_A_TARGET = '"%s" is not a target; write KIND/NAME, as in job/migrate'
+local NOT_A_RELEASE = '"%s" is not the name of a release, which has letters, digits, - and . only'
+
 ---@param text string
----@return table?, string?, kubestatus.Failure?
+---@return table
 local function from_text(text)
     if text:find("^%s*{") or text:find("\n") then
-        local targets, message, err =
-            require("kubestatus.target.manifests").targets(text, { hooks = true })
-        if not targets then return nil, message, err end
+        local targets = require("kubestatus.target.manifests").targets(text, { hooks = true })
         if #targets == 1 then return targets[1] end
-        return failure.new(
-            "input",
-            ("expected one manifest, got %d; use ks.manifests"):format(#targets)
-        )
+        failure.raise("input", ("expected one manifest, got %d; use ks.manifests"):format(#targets))
     end
     local kind, name = text:match("^([^/]+)/(.*)$")
-    if kind then return { kind = kind, name = name } end
-    return failure.new(
-        "input",
-        ('"%s" is not a target; write KIND/NAME, as in job/migrate'):format(text)
-    )
+    if not kind then failure.raise("input", NOT_A_TARGET:format(text)) end
+    return { kind = kind, name = name }
 end
 
 ---@param caller string
----@param given table
----@return table?, string?, kubestatus.Failure?
+---@param given any a table
+---@return table
 local function from_table(caller, given)
     if given.metadata ~= nil then return form.of_manifest(given) end
     -- A summary or a diagnosis names its object too.
@@ -42,7 +37,7 @@ local function from_table(caller, given)
     local target = check.options(caller, given, form.FIELDS)
     if target.field_selector then target.selector = target.selector or "" end
     if not target.kind or (target.name == nil) == (target.selector == nil) then
-        return failure.new("input", "a target needs a kind, and either a name or a selector")
+        failure.raise("input", "a target needs a kind, and either a name or a selector")
     end
     return target
 end
@@ -50,16 +45,10 @@ end
 ---@param caller string
 ---@param given string|table
 ---@param namespace? string for a target that names none
----@return kubestatus.Target?, string?, kubestatus.Failure?
+---@return kubestatus.Target
 function M.parse(caller, given, namespace)
     check.argument(caller, "the target", given, check.table_or_text)
-    local target, message, err
-    if type(given) == "string" then
-        target, message, err = from_text(given)
-    else
-        target, message, err = from_table(caller, given)
-    end
-    if not target then return nil, message, err end
+    local target = type(given) == "string" and from_text(given) or from_table(caller, given)
     target.namespace = target.namespace or namespace
     return form.validated(target)
 end
@@ -68,22 +57,23 @@ end
 ---@param caller string
 ---@param given string|table
 ---@param namespace? string
----@return kubestatus.Target?, string?, kubestatus.Failure?
+---@return kubestatus.Target
 function M.parse_or_release(caller, given, namespace)
     if type(given) ~= "table" or given.release == nil or given.metadata ~= nil then
         return M.parse(caller, given, namespace)
     end
     local target = check.options(caller, given, RELEASE)
     target.namespace = target.namespace or namespace
-    if target.release:find("^%w[%w.-]*$") then return form.validated(target) end
-    local message = '"%s" is not the name of a release, which has letters, digits, - and . only'
-    return failure.new("input", message:format(target.release))
+    if not target.release:find("^%w[%w.-]*$") then
+        failure.raise("input", NOT_A_RELEASE:format(target.release))
+    end
+    return form.validated(target)
 end
 
 ---@param caller string
 ---@param given string|table one target or an array of them
 ---@param namespace? string
----@return kubestatus.Target[]?, string?, kubestatus.Failure?
+---@return kubestatus.Target[]
 function M.parse_all(caller, given, namespace)
     local is_array = type(given) == "table" and (given[1] ~= nil or type(next(given)) ~= "string")
     if is_array and not tables.is_list(given) then
@@ -92,11 +82,9 @@ function M.parse_all(caller, given, namespace)
     local targets = {}
     local list = is_array and given --[[@as table]] or { given or false }
     for index, one in ipairs(list) do
-        local target, message, err = M.parse_or_release(caller, one, namespace)
-        if not target then return nil, message, err end
-        targets[index] = target
+        targets[index] = M.parse_or_release(caller, one, namespace)
     end
-    if #targets == 0 then return failure.new("input", "there is no target to wait for") end
+    if #targets == 0 then failure.raise("input", "there is no target to wait for") end
     return targets
 end
 

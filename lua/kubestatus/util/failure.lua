@@ -34,6 +34,7 @@ end
 ---@param code string
 ---@param message string
 ---@param details? table
+---@return any never so that `value or raise(...)` keeps the type of the value
 function M.raise(code, message, details)
     error(M.of(code, message, details))
 end

@@ -1,6 +1,5 @@
 ---The JSONPath of `kubectl wait --for=jsonpath=`: a path, and perhaps the value that it must have.
 local failure = require("kubestatus.util.failure")
-local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 
@@ -15,7 +14,6 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.PathParser
 ---@field text string
 ---@field at integer
----@field problem? string
 local Parser = {}
 Parser.__index = Parser
 
@@ -90,14 +88,16 @@ end
 ---@return string? match or its capture
 function Parser:take(pattern)
     local first, last, capture = self.text:find("^" .. pattern, self.at)
-    if not first or self.problem then return nil end
+    if not first then return nil end
     self.at = last + 1
     return capture or self.text:sub(first, last)
 end
 
----@param problem string
-function Parser:refuse(problem)
-    self.problem = self.problem or problem
+---@param reason string
+---@return any never
+function Parser:refuse(reason)
+    local message = "cannot use the JSONPath %s: at position %d, %s"
+    return failure.raise("input", message:format(self.text, self.at, reason))
 end
 
 ---@param pattern string
@@ -141,10 +141,9 @@ function Parser:operand()
         end
     end
     self:take("%s*")
-    local value
-    local text = self:quoted()
-    if text then
-        value = text:gsub("\\(.)", "%1")
+    local value = self:quoted() ---@type any
+    if value then
+        value = value:gsub("\\(.)", "%1")
     else
         value = failure.try(json.decode, self.text:match("^[%w.-]*", self.at))
         if type(value) ~= "number" and type(value) ~= "boolean" then
@@ -181,8 +180,8 @@ function Parser:subscript()
     if key then return field(key) end
     local first = tonumber(self:take("%-?%d+") or "")
     if self:take(":") then return slice(first or 0, tonumber(self:take("%-?%d+") or "")) end
-    if not first then self:refuse("expected an index, a quoted key, * or ?(") end
-    return slice(first or 0, first ~= -1 and (first or 0) + 1 or nil)
+    if not first then return self:refuse("expected an index, a quoted key, * or ?(") end
+    return slice(first, first ~= -1 and first + 1 or nil)
 end
 
 ---@param steps kubestatus.PathStep[] those before
@@ -202,7 +201,7 @@ function Parser:steps(steps)
 end
 
 ---@param text string such as {.status.phase}=Running; the braces and the first dot are optional
----@return kubestatus.JsonPath?, string?, kubestatus.Failure?
+---@return kubestatus.JsonPath
 function M.parse(text)
     local parser = setmetatable({ text = text, at = 1 }, Parser)
     local is_braced = parser:take("{%s*")
@@ -216,9 +215,7 @@ function M.parse(text)
         wanted = (parser:take(".+") or ""):match("^[\"']*(.-)[\"']*$"):match("^%s*(.-)%s*$")
         if wanted == "" then parser:refuse("expected a value") end
     end
-    if not parser.problem then return { path = path, wanted = wanted, steps = steps } end
-    local message = "cannot use the JSONPath %s: at position %d, %s"
-    return failure.new("input", message:format(text, parser.at, parser.problem))
+    return { path = path, wanted = wanted, steps = steps }
 end
 
 ---@param expression kubestatus.JsonPath

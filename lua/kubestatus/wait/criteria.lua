@@ -36,7 +36,7 @@ end
 ---@param text string
 ---@return kubestatus.Criterion?, string?, kubestatus.Failure?
 local function of_jsonpath(text)
-    local expression, message, err = jsonpath.parse(text)
+    local expression, message, err = failure.public(jsonpath.parse)(text)
     if not expression then return nil, message, err end
     local path, wanted = expression.path, expression.wanted
     return function(member, diagnosis, object)

@@ -162,7 +162,8 @@ end
 ---@param options table which this completes
 ---@return kubestatus.WaitResult?, string?, kubestatus.Failure?
 local function start(api, given_targets, options)
-    local targets, message, err = target.parse_all("wait", given_targets, options.namespace)
+    local targets, message, err =
+        failure.public(target.parse_all)("wait", given_targets, options.namespace)
     if not targets then return nil, message, err end
     for _, one in ipairs(options.deleted and targets or {}) do
         if one.release then

@@ -3,6 +3,7 @@
 ---it is not.
 local Goal = require("kubestatus.wait.goal")
 local blame = require("kubestatus.helm.blame")
+local failure = require("kubestatus.util.failure")
 local revisions = require("kubestatus.helm.revision")
 local tables = require("kubestatus.util.tables")
 
@@ -80,11 +81,11 @@ end
 ---@param judge kubestatus.Judge
 function Release:take_newest(judge)
     local member = self:member()
-    local secret, message, err = revisions.newest(self.secrets)
+    local secret, message, err = failure.public(revisions.newest)(self.secrets)
     if not err and (secret == self.secret or self:has_concluded()) then return end
     local revision
     if secret then
-        revision, message, err = revisions.of(secret)
+        revision, message, err = failure.public(revisions.of)(secret)
     end
     if err then return judge:fail(message, err) end
 

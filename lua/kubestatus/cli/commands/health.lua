@@ -73,7 +73,7 @@ local function run_tests(session)
     if #given.targets + #given.filename + #given.scripts > 0 or given.from then
         failure.raise("input", "--test goes alone: its folder holds the scripts and the objects")
     end
-    local tests = failure.unwrap(require("kubestatus.health.tests").run(given.test))
+    local tests = require("kubestatus.health.tests").run(given.test)
     output.answers(given.output, tests, print_tests)
     local failed = 0
     for _, test in ipairs(tests) do

@@ -31,7 +31,7 @@ local function judge_whole_dump(session)
     scope.namespace = given.namespace
     local matches = failure.unwrap(require("kubestatus.selector").matcher("any kind", scope))
     local scripts, input = session:health(), require("kubestatus.source.dump.input")
-    local parts = failure.unwrap(input.parts(given.from, output.passed_over(given.from)))
+    local parts = input.parts(given.from, output.passed_over(given.from))
     local backend = require("kubestatus.backend.memory").new({ health = scripts, now = given.now })
     local sink = read.collector({ yields = "records", text = scripts ~= nil }, function(record)
         local matched, message, err = matches(record)

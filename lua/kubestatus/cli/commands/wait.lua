@@ -69,8 +69,7 @@ local function rules_of(session)
         for _, item in ipairs(flags.split_list(table.concat(values, ","))) do
             local cause, after = item:match("^([^:]*):(.*)$")
             rules[#rules + 1] = { cause = cause or item, after = after, action = action }
-            local _, message = failure.public(rule.compile)(rules[#rules])
-            if message then failure.raise("input", ("%s %s: %s"):format(flag, item, message)) end
+            failure.within(flag .. " " .. item, rule.compile, rules[#rules])
         end
     end
     add("--fail-on", given.fail_on, "fail")

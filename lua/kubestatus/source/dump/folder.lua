@@ -1,10 +1,11 @@
 ---The files of a folder that may hold objects, and a list of those that are passed over.
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.DumpFolder
 ---@field path string
----@field parts kubestatus.DumpPart[]
+---@field parts kubestatus.DumpParts
 ---@field others string[] files whose names say that they are something else
 ---@field on_passed_over? fun(paths: string[])
 local Folder = {}
@@ -40,72 +41,59 @@ end
 ---@package
 ---@param folder string
 ---@param seen table<string, true> folders, since links can lead back to one
----@return true?, string?, kubestatus.Failure?
 function Folder:add_all(folder, seen)
     local id = core.file_id(folder) or folder
-    if seen[id] then return true end
+    if seen[id] then return end
     seen[id] = true
-    local names, problem = core.list_folder(folder)
-    if not names then return failure.new("input", "cannot read " .. problem) end
+    local names, reason = core.list_folder(folder)
+    if not names then return failure.raise("input", "cannot read " .. reason) end
     table.sort(names)
     for _, name in ipairs(names) do
         local path, is_hidden = folder .. "/" .. name, name:sub(1, 1) == "."
         local file_type = core.file_type(path)
         if file_type == "folder" and not is_hidden then
-            local added, message, err = self:add_all(path, seen)
-            if not added then return nil, message, err end
+            self:add_all(path, seen)
         elseif not is_hidden then
             self:add_file(path, name, file_type)
         end
     end
-    return true
 end
 
 ---@param path string
 ---@param on_passed_over? fun(paths: string[])
----@return kubestatus.DumpFolder?, string?, kubestatus.Failure?
-function Folder.open(path, on_passed_over)
-    local fields = { path = path, parts = {}, others = {}, on_passed_over = on_passed_over }
-    local folder = setmetatable(fields, Folder)
-    local added, message, err = folder:add_all((path:gsub("(.)/+$", "%1")), {})
-    if not added then return nil, message, err end
-    if not folder.parts[1] then return folder:lacks("no JSON or YAML file") end
-    return folder
+---@return kubestatus.DumpParts
+function Folder.parts_of(path, on_passed_over)
+    local self = { path = path, parts = {}, others = {}, on_passed_over = on_passed_over }
+    self.parts.folder = setmetatable(self, Folder)
+    self:add_all((path:gsub("(.)/+$", "%1")), {})
+    if not self.parts[1] then self:refuse("no JSON or YAML file") end
+    return self.parts
 end
 
 ---@package
----@param what string
----@return nil, string, kubestatus.Failure
-function Folder:lacks(what)
-    local message = self.path .. " holds " .. what
+---@param contents string
+function Folder:refuse(contents)
+    local message = self.path .. " holds " .. contents
     for _, path in ipairs(self.others) do
         if Folder.is_archive(path) then
+            local advice = "; %s is an archive: unpack it first, as with %s"
             local tool = path:lower():find("%.zip$") and "unzip" or "tar xf"
-            message = ("%s; %s is an archive: unpack it first, as with %s"):format(
-                message,
-                path,
-                tool
-            )
-            break
+            failure.raise("input", message .. advice:format(path, tool))
         end
     end
-    return failure.new("input", message)
+    failure.raise("input", message)
 end
 
 ---To be called when every file has been looked into. It tells of those passed over only once.
----@return true?, string?, kubestatus.Failure?
 function Folder:finish()
     local paths, tell = {}, self.on_passed_over
     for _, part in ipairs(self.parts) do
         paths[#paths + 1] = part.is_side_file and part.path or nil
     end
-    if #paths == #self.parts then return self:lacks("no Kubernetes objects") end
-    for _, path in ipairs(self.others) do
-        paths[#paths + 1] = path
-    end
+    if #paths == #self.parts then self:refuse("no Kubernetes objects") end
+    tables.extend(paths, self.others)
     self.on_passed_over = nil
     if tell and paths[1] then tell(paths) end
-    return true
 end
 
 return Folder

@@ -1,6 +1,6 @@
 ---Tells what a file or text is, and turns the forms that people save into JSON.
 local core = require("kubestatus.core")
-local encoding = require("kubestatus.source.dump.encoding")
+local encoding = require("kubestatus.util.encoding")
 local failure = require("kubestatus.util.failure")
 local logs = require("kubestatus.source.dump.logs")
 local pieces = require("kubestatus.source.dump.pieces")
@@ -9,7 +9,7 @@ local transcript = require("kubestatus.source.dump.transcript")
 ---@class kubestatus.Failure
 ---@field only_comments? true the input is YAML, but no document of it holds anything
 
-local M = { without_mark = encoding.without_mark }
+local M = {}
 
 local HOW_TO_DUMP = "save objects with kubectl get KIND -o json (or -o yaml)"
 local KUBECTL_ERROR = "an error from kubectl; fix that, then " .. HOW_TO_DUMP
@@ -64,18 +64,6 @@ function M.streams(head)
     return after ~= nil and (not head:find("^[%a#'%z]", after) or head:find("^null", after) ~= nil)
 end
 
----Decodes UTF-16, which PowerShell writes, and drops a byte order mark.
----@param bytes string
----@return string? text
----@return string? message
----@return kubestatus.Failure? failure
-function M.to_utf8(bytes)
-    local utf8 = encoding.from_utf16(bytes, pieces.of_text(bytes))
-    if not utf8 then return encoding.without_mark(bytes) end
-    local text, message, err = pieces.joined(utf8)
-    return text and encoding.without_mark(text), message, err
-end
-
 ---@param message string of a failure from here
 ---@param advice string for input that was not meant as a dump, in place of how to save one
 ---@return string
@@ -85,9 +73,8 @@ function M.with_advice(message, advice)
 end
 
 ---@param what string
----@return nil, string, kubestatus.Failure
 local function refuse(what)
-    return failure.new("input", "this looks like " .. what)
+    failure.raise("input", "this looks like " .. what)
 end
 
 ---@param head string
@@ -112,21 +99,20 @@ end
 ---@param bytes kubestatus.Pieces
 ---@return string head
 ---@return kubestatus.Pieces text or protobuf
----@return string? message of a failure within the head
----@return kubestatus.Failure? failure
 function M.text_of(bytes)
-    local head, all, message, err = pieces.peek(bytes)
+    local head, all, err = pieces.peek(bytes)
     if head:find(GZIP) then
-        head, all, message, err = pieces.peek(pieces.inflated(all))
+        head, all, err = pieces.peek(pieces.inflated(all))
     end
-    local utf8 = encoding.from_utf16(head, all)
-    if utf8 then
-        head, all, message, err = pieces.peek(utf8)
+    local decoder = encoding.utf16_decoder(head)
+    if decoder then
+        head, all, err = pieces.peek(pieces.filtered(all, decoder))
     end
-    if M.is_protobuf(head) or not transcript.is_transcript(head) then
-        return head, all, message, err
+    if not M.is_protobuf(head) and transcript.is_transcript(head) then
+        head, all, err = pieces.peek(pieces.filtered(all, transcript.filter()))
     end
-    return pieces.peek(pieces.filtered(all, transcript.filter()))
+    if err then error(err) end
+    return head, all
 end
 
 ---@param lines string of JSON
@@ -147,20 +133,15 @@ end
 local function from_yaml(head, yaml)
     local converter, is_first, starts_line = core.yaml_converter(), true, true
     return function()
-        local lines, message, err = failure.public(converter.read)(converter, yaml)
-        if is_first and not lines and not err then
+        local lines = converter:read(yaml)
+        if is_first and not lines then
             local details = { only_comments = encoding.without_mark(head):find("%S") and true }
-            return failure.new("input", "the input is empty; " .. HOW_TO_DUMP, details)
+            failure.raise("input", "the input is empty; " .. HOW_TO_DUMP, details)
         end
-        if not lines then return nil, message, err end
-        if is_first and not lines:find("^[%[{]") then
-            return refuse("plain text; " .. HOW_TO_DUMP)
-        end
+        if not lines then return nil end
+        if is_first and not lines:find("^[%[{]") then refuse("plain text; " .. HOW_TO_DUMP) end
         if has_scalar_line(lines, starts_line) then
-            return failure.new(
-                "input",
-                "one of the YAML documents is plain text, and not an object"
-            )
+            failure.raise("input", "one of the YAML documents is plain text, and not an object")
         end
         is_first, starts_line = false, lines:sub(-1) == "\n"
         return lines
@@ -185,23 +166,18 @@ function M.json_of(head, text)
     local other = recognise(head, ARCHIVES) or recognise(head, OTHER_FORMATS)
     if not other then return from_yaml(head, pieces.filtered(text, logs.filter(as_line_breaks))) end
     return function()
-        return refuse(other)
+        refuse(other)
     end
 end
 
 ---Converts a text whole. Gzip is refused, since nothing would bound its size.
 ---@param bytes string JSON, protobuf or YAML, in UTF-8 or UTF-16
----@return string? readable JSON or protobuf
----@return string? message
----@return kubestatus.Failure? failure
+---@return string readable JSON or protobuf
 function M.readable(bytes)
+    bytes = encoding.without_mark(bytes)
     if M.streams(bytes) then return bytes end
-    if bytes:find(GZIP) then return refuse(ARCHIVES[1][2]) end
-    local head, text, message, err = M.text_of(pieces.of_text(bytes))
-    if err then return nil, message, err end
-    local json
-    json, message, err = pieces.joined(M.json_of(head, text))
-    return json and encoding.without_mark(json), message, err
+    if bytes:find(GZIP) then refuse(ARCHIVES[1][2]) end
+    return encoding.without_mark(pieces.joined(M.json_of(M.text_of(pieces.of_text(bytes)))))
 end
 
 return M

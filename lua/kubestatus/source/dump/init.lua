@@ -64,12 +64,11 @@ local function read_part(part, sink, options)
         default_kind = part.kind or troubleshoot.kind_of(part),
     })
     local fill_kinds = sink.yields == "records" and kind_filler(options.empty_kinds)
-    local completed, message, err = input.feed(part, function(piece)
-        local items, problem, cause = failure.public(reader.read)(reader, piece, sink.tally)
-        if not items then return nil, problem, cause end
+    local completed, message, err = failure.public(input.feed)(part, function(piece)
+        local items = reader:read(piece, sink.tally)
         if sink.tally then return true end
         if items.deferred then options.spool:append(options.deferred, items.deferred) end
-        return sink.take(fill_kinds and fill_kinds(items) or items)
+        return failure.raise_returned(sink.take(fill_kinds and fill_kinds(items) or items))
     end, options)
     if completed and not part.is_side_file then
         local head
@@ -94,8 +93,9 @@ local function read_parts(parts, sink_for, options)
             if not completed then return true end
         end
     end
-    if parts.folder then return parts.folder:finish() end
-    return true
+    if not parts.folder then return true end
+    local _, message, err = failure.public(parts.folder.finish)(parts.folder)
+    return not err or nil, message, err
 end
 
 ---@param parts kubestatus.DumpParts

@@ -29,41 +29,45 @@ local M = {}
 
 ---@param path string a file, a folder, or "-" for standard input
 ---@param on_passed_over? fun(paths: string[]) gets the files of a folder that were not read
----@return kubestatus.DumpParts?, string?, kubestatus.Failure?
+---@return kubestatus.DumpParts
 function M.parts(path, on_passed_over)
     if path == "-" then return { { name = "standard input", file = io.stdin, is_pipe = true } } end
-    if path:find("%z") then return failure.new("input", path .. ": a path cannot hold a NUL") end
+    if path:find("%z") then failure.raise("input", path .. ": a path cannot hold a NUL") end
     local file_type = core.file_type(path)
-    if file_type ~= "folder" then
-        return { { name = path, path = path, is_pipe = file_type == "other" } }
-    end
-    local folder, message, err = Folder.open(path, on_passed_over)
-    if not folder then return nil, message, err end
-    local parts = folder.parts --[[@as kubestatus.DumpParts]]
-    parts.folder = folder
-    return parts
+    if file_type == "folder" then return Folder.parts_of(path, on_passed_over) end
+    return { { name = path, path = path, is_pipe = file_type == "other" } }
 end
 
----Takes a piece; returns true to go on, false to stop, or a failure.
----@alias kubestatus.PieceTaker fun(piece: string): boolean?, string?, kubestatus.Failure?
+---@alias kubestatus.PieceTaker fun(piece: string): boolean? returns true to go on
+
+---@param json kubestatus.Pieces
+---@param take kubestatus.PieceTaker
+---@return boolean completed
+local function feed_json(json, take)
+    for piece in json do
+        if not take(piece) then return false end
+    end
+    return true
+end
 
 ---@param json kubestatus.Pieces that was YAML
 ---@param take kubestatus.PieceTaker
----@return boolean?, string?, kubestatus.Failure?
+---@return boolean completed
 local function feed_converted(json, take)
-    local completed, message, err = pieces.each(json, take)
+    local completed, err = failure.try(feed_json, json, take)
+    if not err then return completed == true end
     -- An offset into the converted text would mean nothing to its author.
-    return completed, message and (message:gsub("the JSON at byte %d+", "the YAML")), err
+    err.message = err.message:gsub("the JSON at byte %d+", "the YAML")
+    error(err)
 end
 
 ---@param part kubestatus.DumpPart
 ---@param bytes kubestatus.Pieces
 ---@param take kubestatus.PieceTaker
 ---@param options kubestatus.DumpReading
----@return boolean?, string?, kubestatus.Failure?
+---@return boolean completed
 local function feed_bytes(part, bytes, take, options)
-    local head, text, message, err = format.text_of(bytes)
-    if err then return nil, message, err end
+    local head, text = format.text_of(bytes)
     local json = format.json_of(head, text)
     if part.is_in_folder then
         local wanted = side_files.unless_side_file(part, head, json, options.are_manifests)
@@ -71,7 +75,7 @@ local function feed_bytes(part, bytes, take, options)
         if not wanted then return true end
         json = wanted
     end
-    if format.streams(head) then return pieces.each(json, take) end
+    if format.streams(head) then return feed_json(json, take) end
     local spool = not part.is_pipe and options.spool
     return feed_converted(spool and spool:record(part, json) or json, take)
 end
@@ -80,12 +84,10 @@ end
 ---@param part kubestatus.DumpPart
 ---@param take kubestatus.PieceTaker
 ---@param options kubestatus.DumpReading
----@return boolean? completed false when `take` stopped it
----@return string? message
----@return kubestatus.Failure? failure
+---@return boolean completed false when `take` stopped it
 function M.feed(part, take, options)
     if part.is_pipe and part.was_read then
-        return failure.new("input", "a pipe can be read only once; save it to a file first")
+        failure.raise("input", "a pipe can be read only once; save it to a file first")
     end
     part.was_read = true
     local kept = options.spool and options.spool:replay(part)
@@ -94,11 +96,12 @@ function M.feed(part, take, options)
     if part.file then return feed_bytes(part, pieces.of_file(part.file), take, options) end
     part.is_side_file = troubleshoot.is_redacted_copy(part)
     if part.is_side_file then return true end
-    local file, problem = io.open(part.path, "rb")
-    if not file then return pieces.unreadable(tostring(problem):sub(#part.path + #": " + 1)) end
-    local completed, message, err = feed_bytes(part, pieces.of_file(file), take, options)
+    local file, reason = io.open(part.path, "rb")
+    if not file then return pieces.unreadable(tostring(reason):sub(#part.path + #": " + 1)) end
+    local completed, err = failure.try(feed_bytes, part, pieces.of_file(file), take, options)
     file:close()
-    return completed, message, err
+    if err then error(err) end
+    return completed == true
 end
 
 return M

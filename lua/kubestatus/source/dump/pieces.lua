@@ -2,12 +2,11 @@
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 
----Gives the next piece, which may be empty; then nil, with the failure if there was one.
----@alias kubestatus.Pieces fun(): string?, string?, kubestatus.Failure?
+---An iterator. A piece may be empty.
+---@alias kubestatus.Pieces fun(): string?
 
----@class kubestatus.PieceFilter
----@field pass fun(self, piece: string): string?, string?, kubestatus.Failure?
----@field finish fun(self): string?, string?, kubestatus.Failure? gives what it has held back
+---Converts a piece, and may hold back its end. Gives what it has held back when called with nil.
+---@alias kubestatus.PieceFilter fun(piece: string?): string
 
 local M = { SIZE = 128 * 1024 }
 
@@ -22,43 +21,44 @@ function M.of_text(text)
     end
 end
 
----@param problem string?
----@return nil, string, kubestatus.Failure
-function M.unreadable(problem)
-    return failure.new("input", "cannot read it: " .. problem)
+---@param reason string?
+---@return any never
+function M.unreadable(reason)
+    return failure.raise("input", "cannot read it: " .. reason)
 end
 
 ---@param file file*
 ---@return kubestatus.Pieces
 function M.of_file(file)
     return function()
-        local piece, problem = file:read(M.SIZE)
-        if problem then return M.unreadable(problem) end
+        local piece, reason = file:read(M.SIZE)
+        if reason then M.unreadable(reason) end
         return piece
     end
 end
 
----Looks at the start without taking it. A failure that it meets is given again in its turn.
+---Looks at the start without consuming it.
 ---@param more kubestatus.Pieces
 ---@return string head the whole input if it is shorter than `SIZE`
 ---@return kubestatus.Pieces all
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Failure? err one that ended the head; `all` raises it after the head
 function M.peek(more)
     local head = ""
-    local piece, message, err
+    local piece, err
     repeat
-        piece, message, err = more()
+        piece, err = failure.try(more)
         head = head == "" and piece or head .. (piece or "")
     until not piece or #head >= M.SIZE
-    local has_ended, is_given = not piece, head == ""
+    local is_head_given = head == ""
     local function all()
-        if is_given and has_ended then return nil, message, err end
-        if is_given then return more() end
-        is_given = true
-        return head
+        if not is_head_given then
+            is_head_given = true
+            return head
+        end
+        if err then error(err) end
+        return piece and more()
     end
-    return head, all, message, err
+    return head, all, err
 end
 
 ---@param more kubestatus.Pieces
@@ -68,11 +68,9 @@ function M.filtered(more, filter)
     local has_ended = false
     return function()
         if has_ended then return nil end
-        local piece, message, err = more()
-        if piece then return filter:pass(piece) end
-        has_ended = true
-        if err then return nil, message, err end
-        return filter:finish()
+        local piece = more()
+        has_ended = not piece
+        return filter(piece)
     end
 end
 
@@ -81,49 +79,30 @@ end
 function M.inflated(more)
     local inflater = core.inflater()
     return function()
-        local piece, problem = inflater:read()
+        local piece, reason = inflater:read()
         if piece then return piece end
-        if problem then return failure.new("input", "the gzip data is corrupt: " .. problem) end
-        local packed, message, err = more()
+        if reason then failure.raise("input", "the gzip data is corrupt: " .. reason) end
+        local packed = more()
         if packed then
             inflater:write(packed)
             return ""
         end
-        if err or inflater:is_whole() then return nil, message, err end
-        return failure.new("input", "the gzip data is cut off")
-    end
-end
-
----Gives the pieces to `take`, which returns true to go on, false to stop, or a failure.
----@param more kubestatus.Pieces
----@param take fun(piece: string): boolean?, string?, kubestatus.Failure?
----@return boolean? completed false when `take` stopped it
----@return string? message
----@return kubestatus.Failure? failure
-function M.each(more, take)
-    while true do
-        local piece, message, err = more()
-        if err then return nil, message, err end
-        if not piece then return true end
-        local goes_on, problem, cause = take(piece)
-        if not goes_on then return goes_on, problem, cause end
+        if not inflater:is_whole() then failure.raise("input", "the gzip data is cut off") end
     end
 end
 
 ---@param more kubestatus.Pieces
----@param most_mebibytes? integer
----@return string?, string?, kubestatus.Failure?
-function M.joined(more, most_mebibytes)
+---@param max_mib? integer
+---@return string
+function M.joined(more, max_mib)
     local all, size = {}, 0
-    local completed, message, err = M.each(more, function(piece)
+    for piece in more do
         all[#all + 1], size = piece, size + #piece
-        if size <= (most_mebibytes or math.huge) * 2 ^ 20 then return true end
-        return failure.new(
-            "input",
-            ("it is larger than the limit of %d MiB"):format(most_mebibytes)
-        )
-    end)
-    return completed and table.concat(all) or nil, message, err
+        if max_mib and size > max_mib * 2 ^ 20 then
+            failure.raise("input", ("it is larger than the limit of %d MiB"):format(max_mib))
+        end
+    end
+    return table.concat(all)
 end
 
 return M

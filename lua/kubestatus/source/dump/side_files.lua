@@ -1,5 +1,6 @@
 ---Which files of a folder hold no objects. One that may be broken objects is read, and fails.
 local core = require("kubestatus.core")
+local encoding = require("kubestatus.util.encoding")
 local format = require("kubestatus.source.dump.format")
 local pieces = require("kubestatus.source.dump.pieces")
 local troubleshoot = require("kubestatus.source.dump.troubleshoot")
@@ -11,22 +12,11 @@ local M = {}
 ---@param anywhere? boolean also within a line, where a log may well quote an object
 ---@return boolean
 local function has_object_keys(head, anywhere)
-    local text = "\n" .. format.without_mark(head)
+    local text = "\n" .. encoding.without_mark(head)
     for _, key in ipairs({ "apiVersion", "kind", "metadata", "items" }) do
         if text:find("\n[ \t{[-]*[\"']?" .. key .. "[\"']?:") then return true end
     end
     return anywhere == true and (text:find('"apiVersion":') or text:find('"kind":')) ~= nil
-end
-
----Manifests say what a gate waits for, so only a sound file that is plainly something else is
----passed over among them. An empty one may be what a failed command left.
----@param contents kubestatus.Contents
----@param is_all boolean whether that is known of the whole file
----@param err kubestatus.Failure?
----@return boolean
-local function is_no_manifest(contents, is_all, err)
-    if err then return err.only_comments == true end
-    return is_all and contents == "other"
 end
 
 ---@param part kubestatus.DumpPart
@@ -40,11 +30,14 @@ function M.unless_side_file(part, head, json, are_manifests)
         return nil
     end
     if format.is_packed(head) then return json end
-    local start, all, _, err = pieces.peek(json)
-    local contents = core.probe(format.without_mark(start))
+    local start, all, err = pieces.peek(json)
+    local contents = core.probe(encoding.without_mark(start))
     local is_side_file
     if are_manifests then
-        is_side_file = is_no_manifest(contents, #start < pieces.SIZE, err)
+        -- Manifests say what a gate waits for, so skip only a sound file that is plainly something
+        -- else. An empty one may be what a failed command left.
+        is_side_file = err and err.only_comments
+            or not err and contents == "other" and #start < pieces.SIZE
     elseif contents == "untyped" then
         is_side_file = troubleshoot.resource_of(part) and not troubleshoot.kind_of(part)
     elseif contents == "malformed" or (err and contents ~= "objects") then

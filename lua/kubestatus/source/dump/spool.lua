@@ -39,13 +39,13 @@ end
 function Spool:record(part, json)
     self.spans[part] = nil
     return function()
-        local piece, message, err = json()
+        local piece = json()
         if piece then
             self:append(part, piece)
-        elseif not err then
+        else
             self:finish(part)
         end
-        return piece, message, err
+        return piece
     end
 end
 

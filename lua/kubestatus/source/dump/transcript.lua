@@ -1,5 +1,5 @@
 ---Removes what a terminal shows around objects: prompts, and Helm's lines on the chart it pulled.
-local encoding = require("kubestatus.source.dump.encoding")
+local encoding = require("kubestatus.util.encoding")
 local pieces = require("kubestatus.source.dump.pieces")
 
 local M = {}
@@ -66,22 +66,18 @@ function M.filter()
         has_output = has_output or bare:find("%S") ~= nil
         return line
     end
-    return {
-        pass = function(_, piece)
-            local text = held .. piece
-            local first = is_within_line and (text:find("\n", 1, true) or #text) + 1 or 1
-            local last = #text + 1 - (text:reverse():find("\n", 1, true) or #text + 1)
-            local lines = text:sub(first, last):gsub("[^\n]+", cleaned)
-            local rest = text:sub(math.max(first, last + 1))
-            is_within_line = #rest > LONGEST_LINE or (is_within_line and last == 0)
-            has_output = has_output or is_within_line
-            held = is_within_line and "" or rest
-            return text:sub(1, first - 1) .. lines .. (is_within_line and rest or "")
-        end,
-        finish = function()
-            return cleaned(held)
-        end,
-    }
+    return function(piece)
+        if not piece then return cleaned(held) end
+        local text = held .. piece
+        local first = is_within_line and (text:find("\n", 1, true) or #text) + 1 or 1
+        local last = #text + 1 - (text:reverse():find("\n", 1, true) or #text + 1)
+        local lines = text:sub(first, last):gsub("[^\n]+", cleaned)
+        local rest = text:sub(math.max(first, last + 1))
+        is_within_line = #rest > LONGEST_LINE or (is_within_line and last == 0)
+        has_output = has_output or is_within_line
+        held = is_within_line and "" or rest
+        return text:sub(1, first - 1) .. lines .. (is_within_line and rest or "")
+    end
 end
 
 return M

@@ -51,14 +51,9 @@ function M.judge(checker, object, options)
     local key = group == "" and object.kind or group .. "/" .. object.kind
     local script = checker._catalog[key]
         or failure.raise("not_found", "there is no health script for " .. key)
-    return options.heeds_deletion and core.health_before_script(object)
-        or core.run_script(
-            script.source,
-            script.name,
-            object,
-            options.keeps_wrong_types,
-            options.now
-        )
+    local health = options.heeds_deletion and core.health_before_script(object)
+    local source, name = script.source, script.name
+    return health or core.run_script(source, name, object, options.keeps_wrong_types, options.now)
 end
 
 ---What Argo CD would say of an object. A script that goes wrong gives `Unknown`.

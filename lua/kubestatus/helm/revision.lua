@@ -64,8 +64,8 @@ end
 ---@param secret kubestatus.Record
 ---@return table release
 local function decode(secret)
-    local text =
-        tables.dig(secret.text and failure.try(json.decode, secret.text), "data", "release")
+    local object = secret.text and failure.try(json.decode, secret.text)
+    local text = tables.dig(object, "data", "release")
     local gzip = type(text) == "string" and core.from_base64(core.from_base64(text) or "?")
         or failure.raise("input", "data.release is absent, or is not base64 twice")
     local inflated = pieces.joined(pieces.inflated(pieces.of_text(gzip)), MAX_MIB)

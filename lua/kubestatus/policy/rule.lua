@@ -93,33 +93,30 @@ local KEYS = tables.merged(SETS, {
     when = check.callback,
 })
 
+---@param message string
+local function refuse(message)
+    failure.raise("input", message)
+end
+
 ---@param rule any
 ---@return kubestatus.CompiledRule
 function M.compile(rule)
-    if type(rule) ~= "table" then
-        failure.raise("input", "a rule must be a table of keys and values")
-    end
-    local values = {}
+    if type(rule) ~= "table" then refuse("a rule must be a table of keys and values") end
+    local values = { source = rule }
     for key, value in pairs(rule) do
         if not KEYS[key] then
             key = tostring(key)
-            failure.raise(
-                "input",
-                "unknown key " .. key .. suggest.nearest(key, tables.sorted_keys(KEYS))
-            )
+            refuse("unknown key " .. key .. suggest.nearest(key, tables.sorted_keys(KEYS)))
         end
         local checked, expected = KEYS[key](value)
-        if checked == nil then failure.raise("input", ("%s must be %s"):format(key, expected)) end
+        if checked == nil then refuse(("%s must be %s"):format(key, expected)) end
         values[key] = checked
     end
-    if not values.action then
-        failure.raise("input", "action is missing: fail, retry, wait or accept")
-    end
+    if not values.action then refuse("action is missing: fail, retry, wait or accept") end
     if values.max_attempts and values.action ~= "retry" then
-        failure.raise("input", "max_attempts goes only with the action retry")
+        refuse("max_attempts goes only with the action retry")
     end
     if values.name then names.check_for_kinds(values.name, values.kind) end
-    values.source = rule
     return values
 end
 

@@ -89,11 +89,9 @@ function M.cause(diagnosis)
     end
     if diagnosis.outdated then facts[#facts + 1] = "older revision" end
     if diagnosis.root then facts[#facts + 1] = "root: " .. M.label(diagnosis.root) end
-    return core.printable(
-        diagnosis.cause
-            .. (#places > 0 and " in " .. table.concat(places, " of ") or "")
-            .. (#facts > 0 and " (" .. table.concat(facts, ", ") .. ")" or "")
-    )
+    local place = places[1] and " in " .. table.concat(places, " of ") or ""
+    local aside = facts[1] and " (" .. table.concat(facts, ", ") .. ")" or ""
+    return core.printable(diagnosis.cause .. place .. aside)
 end
 
 local HOW_LONG = ", for %w+$"

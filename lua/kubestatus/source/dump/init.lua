@@ -68,7 +68,7 @@ local function read_part(part, sink, options)
         local items = reader:read(piece, sink.tally)
         if sink.tally then return true end
         if items.deferred then options.spool:append(options.deferred, items.deferred) end
-        return failure.raise_returned(sink.take(fill_kinds and fill_kinds(items) or items))
+        return failure.unwrap(sink.take(fill_kinds and fill_kinds(items) or items))
     end, options)
     if completed and not part.is_side_file then
         local head

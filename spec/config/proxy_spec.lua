@@ -1,5 +1,6 @@
 local clients = require("spec.support.clients")
 local endpoint = require("kubestatus.config.endpoint")
+local failure = require("kubestatus.util.failure")
 local keeper = require("spec.support.keeper")
 
 describe("choosing a route", function()
@@ -14,7 +15,7 @@ describe("choosing a route", function()
                 getenv:revert()
             end,
         })
-        return endpoint.from_cluster(cluster, "https")
+        return failure.public(endpoint.from_cluster)(cluster, "https")
     end
 
     for _, case in ipairs({

@@ -14,7 +14,7 @@ describe("in a later nginx", function()
             finally(function()
                 rawset(_G, "ngx", nil)
             end)
-            assert(nginx.current()).wait(nil, 1)
+            assert(nginx()).wait(nil, 1)
             assert.spy(sleep).was_called_with(1)
         end)
     end

@@ -1,4 +1,5 @@
 ---client:delete: the object that a target names, or all that it selects.
+local as_backend = require("kubestatus.backend.cluster")
 local check = require("kubestatus.util.check")
 local failure = require("kubestatus.util.failure")
 local read = require("kubestatus.backend.read")
@@ -20,48 +21,41 @@ local OPTIONS = {
 
 ---@param call kubestatus.Call
 ---@param resource kubestatus.Resource
----@param object {namespace: string?, name: string, uid: string?}
+---@param namespace? string
+---@param object {name: string, uid: string?}
 ---@param propagation string
----@return true?, string?, kubestatus.Failure?
-local function delete_one(call, resource, object, propagation)
-    local request = url.request("delete", resource, object.namespace, object.name)
-    request.method, request.content_type = "DELETE", "application/json"
+local function delete_one(call, resource, namespace, object, propagation)
+    local request = url.request("delete", resource, namespace, object.name)
+    request.method = "DELETE"
     local body = { propagationPolicy = propagation, preconditions = { uid = object.uid } }
-    local _, message, err = failure.public(write.send)(call, request, body)
+    local _, err = failure.try(write.send, call, request, body)
     if err and err.code == "conflict" and object.uid then
         local name = object.name .. " with uid " .. object.uid
-        return read.not_found(resource.kind, object.namespace, name)
+        failure.unwrap(read.not_found(resource.kind, namespace, name))
     end
-    return not err or nil, message, err
+    if err then error(err) end
 end
 
 ---@param api kubestatus.Api
 ---@param call kubestatus.Call
 ---@param target kubestatus.Target
 ---@param propagation string
----@return true?, string?, kubestatus.Failure?
 local function delete_target(api, call, target, propagation)
-    local resource, message, err = api:resolve(call, target.kind, target.api_version)
-    if not resource then return nil, message, err end
-    if target.name then
-        local object = tables.merged(target)
-        object.namespace = resource.namespaced and (target.namespace or api.namespace) or nil
-        return delete_one(call, resource, object, propagation)
-    end
-    local records
-    records, message, err = read.records(api, call, resource, target)
-    if not records then return nil, message, err end
+    local resource = api:resolve(call, target.kind, target.api_version)
+    local namespace = resource.namespaced and (target.namespace or api.namespace) or nil
+    if target.name then return delete_one(call, resource, namespace, target, propagation) end
+    local records = failure.unwrap(read.records(as_backend(api), call, resource, target))
     for _, record in ipairs(records) do
-        message, err = select(2, delete_one(call, resource, record, propagation))
-        if err and err.absent ~= "object" then return nil, message, err end
+        local _, err =
+            failure.try(delete_one, call, resource, record.namespace, record, propagation)
+        if err and err.absent ~= "object" then error(err) end
     end
-    return true
 end
 
 ---@param api kubestatus.Api
 ---@param given any
 ---@param given_options any
----@return true?, string?, kubestatus.Failure?
+---@return true
 return function(api, given, given_options)
     local options = check.options("delete", given_options, OPTIONS)
     if type(given) == "table" and given.all ~= nil then
@@ -72,16 +66,16 @@ return function(api, given, given_options)
     if options.all and type(given) == "table" and not (given.name or given.metadata) then
         given = tables.merged({ selector = "" }, given)
     end
-    local target, message, err = targets.parse("delete", given, options.namespace)
-    if not target then return nil, message, err end
+    local target = targets.parse("delete", given, options.namespace)
     -- An unset variable leaves a selector empty, and the server skips blanks and a bare =.
     local is_narrow = target.name or (target.selector .. (target.field_selector or "")):find("%w")
     if not (is_narrow or options.all) then
-        message =
+        local message =
             "an empty selector would delete all of the kind %s; if that is meant, add all = true"
-        return failure.new("input", message:format(target.kind))
+        failure.raise("input", message:format(target.kind))
     end
     return api:run(function(call)
-        return delete_target(api, call, target, options.propagation or "Background")
+        delete_target(api, call, target, options.propagation or "Background")
+        return true
     end)
 end

@@ -28,11 +28,10 @@ local CONNECT = tables.merged(config.OPTIONS, {
 
 ---Reads the configuration. Nothing is sent until the first call.
 ---@param options? kubestatus.ConnectOptions
----@return kubestatus.Client?, string?, kubestatus.Failure?
+---@return kubestatus.Client
 function M.connect(options)
     local given = check.options("connect", options, CONNECT)
-    local settings, message, err = config.load(given)
-    if not settings then return nil, message, err end
+    local settings = config.load(given)
     local api = Api.new(Connection.new(settings, given), settings.namespace, given.health)
     local client = { _api = api, namespace = api.namespace, server = settings.endpoint.name }
     client._backend = as_backend(api)
@@ -89,7 +88,7 @@ end
 function Client:create(manifest, options)
     options = check.options("create", options, { namespace = check.string })
     check.argument("create", "the manifest", manifest, check.table_or_text)
-    return self._backend:run(function(call)
+    return self._api:run(function(call)
         return require("kubestatus.client.create")(self._api, call, manifest, options.namespace)
     end)
 end
@@ -99,7 +98,7 @@ end
 ---@param options? kubestatus.DeleteOptions
 ---@return true?, string?, kubestatus.Failure?
 function Client:delete(given, options)
-    return require("kubestatus.client.delete")(self._backend, given, options)
+    return require("kubestatus.client.delete")(self._api, given, options)
 end
 
 local PATCH = { namespace = check.string, resource_version = check.string }
@@ -114,9 +113,8 @@ local PATCH = { namespace = check.string, resource_version = check.string }
 function Client:patch_status(given, status, options)
     options = check.options("patch_status", options, PATCH)
     check.argument("patch_status", "the status", status, check.table)
-    local parsed, message, err = target.parse("patch_status", given, options.namespace)
-    if not parsed then return nil, message, err end
-    return self._backend:run(function(call)
+    local parsed = target.parse("patch_status", given, options.namespace)
+    return self._api:run(function(call)
         local write = require("kubestatus.source.cluster.write")
         return write.patch_status(self._api, call, parsed, status, options.resource_version)
     end)
@@ -144,14 +142,14 @@ function Client:request(options)
         check.argument("request", "a key of option query", name, check.string)
         check.argument("request", "query." .. name, value, QUERY_VALUE)
     end
-    return self._backend:run(function(call)
+    return self._api:run(function(call)
         return require("kubestatus.source.cluster.write").request(call, given)
     end)
 end
 
 ---Ends its connections, and aborts calls that are under way. The collector does it too.
 function Client:close()
-    self._backend.connection:close()
+    self._api.connection:close()
 end
 
 Client.__close = Client.close

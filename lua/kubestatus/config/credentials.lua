@@ -1,11 +1,11 @@
 ---Who requests come from. Tokens and certificates in files are read again as they rotate.
-local authorization = require("kubestatus.config.authorization")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local endpoint = require("kubestatus.config.endpoint")
 local failure = require("kubestatus.util.failure")
 local files = require("kubestatus.util.files")
 local libcurl = require("kubestatus.config.libcurl")
+local refuse = require("kubestatus.config.refuse")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Identity
@@ -17,27 +17,15 @@ local tables = require("kubestatus.util.tables")
 ---@field impersonation string[] headers
 ---@field package user table<string, any>
 ---@field package plugin? kubestatus.ExecPlugin
----@field package current? kubestatus.Identity
+---@field package current kubestatus.Identity
 ---@field package expires number Unix time
 local Credentials = {}
 Credentials.__index = Credentials
 
 local REREAD_FILES_AFTER = 50
-local IMPERSONATION_KEYS = { "as", "as-uid", "as-groups", "as-user-extra" }
-
----Another identity for a user, keeping its impersonation: dropping that would widen its rights.
----@param user table<string, any>
----@param identity table<string, any>
----@return table<string, any>
-function Credentials.replace_identity(user, identity)
-    for _, key in ipairs(IMPERSONATION_KEYS) do
-        identity[key] = user[key]
-    end
-    return identity
-end
 
 ---@param user table<string, any>
----@return string[]?, string?, kubestatus.Failure?
+---@return string[]
 local function impersonation_headers(user)
     local headers = {}
     local function add(name, values)
@@ -53,119 +41,87 @@ local function impersonation_headers(user)
     for _, key in ipairs(tables.sorted_keys(user["as-user-extra"] or {})) do
         add("Extra-" .. core.percent_encode(key), user["as-user-extra"][key])
     end
-    if #headers > 0 and not user.as then
-        return failure.new("config", "as-uid, as-groups and as-user-extra need a user in as")
+    if headers[1] and not user.as then
+        refuse("as-uid, as-groups and as-user-extra need a user in as")
     end
     if table.concat(headers):find("%c") then
-        return failure.new("config", "a value to impersonate holds a control character")
+        refuse("a value to impersonate holds a control character")
     end
     return headers
 end
 
 ---@param user table<string, any>
 ---@param previous? kubestatus.Identity
----@return string?, string?, kubestatus.Failure?
+---@return string? authorization
 local function authorization_of(user, previous)
     if user.username or user.password then
-        return authorization.basic(user.username, user.password)
+        return "Basic " .. core.to_base64((user.username or "") .. ":" .. (user.password or ""))
     end
-    local content, problem
+    local content, err
     if user.tokenFile then
-        content, problem = files.read(user.tokenFile)
+        content, err = files.read(user.tokenFile)
     end
     local token = content and (content:match("%S.*%S") or content:match("%S"))
     -- A file that is being replaced may be empty or missing for a moment.
     if not token and previous then return previous.authorization end
     token = token or user.token
-    if token then return authorization.bearer(token) end
-    if not user.tokenFile then return nil end
-    problem = problem or user.tokenFile .. ": it is empty"
-    return failure.new("config", "cannot read the token file " .. problem)
+    if not token and user.tokenFile then
+        refuse("cannot read the token file %s", err or user.tokenFile .. ": it is empty")
+    elseif token and token:find("%c") then
+        refuse("the token holds a line break or another control character")
+    end
+    return token and "Bearer " .. token
 end
 
 ---@param user table<string, any>
 ---@param previous? kubestatus.Identity
----@return kubestatus.Identity?, string?, kubestatus.Failure?
+---@return kubestatus.Identity
 local function static_identity(user, previous)
-    local header, message, err = authorization_of(user, previous)
-    local certificate, key
-    if not err then
-        certificate, message, err = endpoint.pem(user, "client-certificate")
-    end
-    if certificate then
-        key, message, err = endpoint.pem(user, "client-key")
-    end
-    if err then return nil, message, err end
-    if certificate and not key then
-        return failure.new("config", "the client certificate has no key; set client-key")
-    end
+    local header = authorization_of(user, previous)
+    local certificate = endpoint.pem(user, "client-certificate")
+    local key = certificate and endpoint.pem(user, "client-key")
+    if certificate and not key then refuse("the client certificate has no key; set client-key") end
     return { authorization = header, certificate = certificate, key = key }
-end
-
----@param user table<string, any>
----@return string? problem
-local function conflict_in(user)
-    if user["auth-provider"] then
-        local problem = 'the auth-provider "%s" is not supported; use an exec credential plugin'
-        return problem:format(user["auth-provider"].name or "")
-    elseif (user.token or user.tokenFile) and (user.username or user.password) then
-        return "the user has both a token and a username or password; remove one"
-    end
-    return nil
 end
 
 ---@param profile kubestatus.Profile
 ---@param server kubestatus.Endpoint
----@return kubestatus.Credentials?, string?, kubestatus.Failure?
+---@return kubestatus.Credentials
 function Credentials.new(profile, server)
     local user = profile.user
-    local problem = conflict_in(user)
-    if problem then return failure.new("config", problem) end
-    local impersonation, message, err = impersonation_headers(user)
-    if not impersonation then return nil, message, err end
-    local self =
-        setmetatable({ impersonation = impersonation, user = user, expires = 0 }, Credentials)
-    self.current, message, err = static_identity(user)
-    if err then return nil, message, err end
-    self.expires = clock.unix() + REREAD_FILES_AFTER
-    if user.exec then
-        local plugin
-        plugin, message, err = require("kubestatus.config.exec_plugin").new(profile, server)
-        if not plugin then return nil, message, err end
-        if next(self.current) == nil then
-            self.plugin, self.current = plugin, nil
-        end
+    if user["auth-provider"] then
+        local name = user["auth-provider"].name or ""
+        refuse('the auth-provider "%s" is not supported; use an exec credential plugin', name)
+    elseif (user.token or user.tokenFile) and (user.username or user.password) then
+        refuse("the user has both a token and a username or password; remove one")
     end
-    -- As in kubectl, no credential is sent in the clear.
+    local self = { impersonation = impersonation_headers(user), user = user }
+    self.current, self.expires = static_identity(user), clock.unix() + REREAD_FILES_AFTER
+    local plugin = user.exec and require("kubestatus.config.exec_plugin").new(profile, server)
     if not server.is_secure then
-        self.user, self.plugin, self.current = {}, nil, {}
+        -- As in kubectl, no credential is sent in the clear.
+        self.user, self.current = {}, {}
+    elseif self.current.certificate then
+        libcurl.check_certificate()
+    elseif plugin and not self.current.authorization then
+        self.plugin, self.expires = plugin, -math.huge
     end
-    problem = self.current and libcurl.problem_with_identity(self.current)
-    if problem then return failure.new("config", problem) end
-    return self
+    return setmetatable(self, Credentials)
 end
 
 ---@param call kubestatus.Call
----@return kubestatus.Identity?, string?, kubestatus.Failure?
-function Credentials:load(call)
+---@return kubestatus.Identity
+function Credentials:identity(call)
+    if clock.unix() < self.expires then return self.current end
     if self.plugin then
-        local issued, message, err = self.plugin:run(call)
-        if not issued then return nil, message, err end
-        local problem = libcurl.problem_with_identity(issued.identity)
-        if problem then return failure.new("config", problem) end
-        self.current, self.expires = issued.identity, issued.expires
+        local identity, expires = self.plugin:run(call)
+        if identity.certificate then libcurl.check_certificate() end
+        self.current, self.expires = identity, expires
     else
-        self.current = static_identity(self.user, self.current) or self.current
+        self.current = failure.try(static_identity, self.user, self.current) or self.current
         self.expires = clock.unix() + REREAD_FILES_AFTER
     end
     return self.current
-end
-
----@param call kubestatus.Call
----@return kubestatus.Identity?, string?, kubestatus.Failure?
-function Credentials:identity(call)
-    if self.current and clock.unix() < self.expires then return self.current end
-    return self:load(call)
 end
 
 ---Has the next request ask the plugin, or read the files, unless another call just did.
@@ -182,11 +138,10 @@ end
 ---After a 401. Says whether there is now a different identity to try.
 ---@param call kubestatus.Call
 ---@param refused kubestatus.Identity
----@return boolean?, string?, kubestatus.Failure?
+---@return boolean
 function Credentials:renew(call, refused)
     self:forget(refused)
-    local renewed, message, err = self:identity(call)
-    if not renewed then return nil, message, err end
+    local renewed = self:identity(call)
     return renewed.authorization ~= refused.authorization
         or renewed.certificate ~= refused.certificate
 end

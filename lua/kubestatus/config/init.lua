@@ -3,9 +3,9 @@ local Credentials = require("kubestatus.config.credentials")
 local address = require("kubestatus.config.address")
 local check = require("kubestatus.util.check")
 local endpoint = require("kubestatus.config.endpoint")
-local failure = require("kubestatus.util.failure")
 local files = require("kubestatus.util.files")
 local kubeconfig = require("kubestatus.config.kubeconfig")
+local refuse = require("kubestatus.config.refuse")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ConnectOptions
@@ -96,9 +96,11 @@ local function in_cluster(folder)
     }
 end
 
+---@param given? string
 ---@return string[] paths
 ---@return string description
-local function default_kubeconfigs()
+local function kubeconfig_paths(given)
+    if given then return { given }, given end
     local paths, listed, home = {}, variable("KUBECONFIG"), variable("HOME")
     for path in (listed or ""):gmatch("[^:]+") do
         paths[#paths + 1] = path
@@ -109,31 +111,24 @@ local function default_kubeconfigs()
 end
 
 ---@param options kubestatus.ConnectOptions
----@return kubestatus.Profile?, string?, kubestatus.Failure?
+---@return kubestatus.Profile
 local function find_profile(options)
     local names_entry = options.kubeconfig or options.context or options.cluster or options.user
     if options.server and not (names_entry or options.use_kubeconfig) then return { user = {} } end
-    local paths, looked_in = { options.kubeconfig }, options.kubeconfig
-    if not looked_in then
-        paths, looked_in = default_kubeconfigs()
-    end
-    local profile, message, err = kubeconfig.profile(paths, options, options.kubeconfig ~= nil)
-    if not profile then return nil, message, err end
+    local paths, looked_in = kubeconfig_paths(options.kubeconfig)
+    local profile = kubeconfig.profile(paths, options)
     if profile.cluster or options.server then return profile end
-    if options.user then
-        return failure.new("config", "a user is named, but no cluster; name one, or a context")
-    end
+    if options.user then refuse("a user is named, but no cluster; name one, or a context") end
 
     local folder = options.service_account_dir or SERVICE_ACCOUNT_DIR
     local pod = in_cluster(folder)
     if pod then return tables.merged(pod, { namespace = profile.namespace }) end
-    message = "no cluster is configured: looked in %s, and for a pod's service account in %s; "
-        .. "give a kubeconfig whose current context names a cluster"
-    message = message:format(looked_in, folder)
+    local message = "no cluster is configured: looked in %s, and for a pod's service account in %s;"
+        .. " give a kubeconfig whose current context names a cluster"
     if rawget(_G, "ngx") then
         message = message .. ", and mind that nginx hides variables that no env directive names"
     end
-    return failure.new("config", message)
+    return refuse(message, looked_in, folder)
 end
 
 ---Options win over a kubeconfig, as kubectl's flags do.
@@ -155,12 +150,17 @@ local function apply_options(profile, options)
         ["proxy-url"] = options.proxy,
     })
     if options.token or options.token_file or options.cert_file then
-        profile.user = Credentials.replace_identity(profile.user, {
+        local user = {
             token = options.token,
             tokenFile = options.token_file,
             ["client-certificate"] = options.cert_file,
             ["client-key"] = options.key_file,
-        })
+        }
+        -- Dropping the impersonation would widen the new identity's rights.
+        for _, key in ipairs({ "as", "as-uid", "as-groups", "as-user-extra" }) do
+            user[key] = profile.user[key]
+        end
+        profile.user = user
     end
     tables.update(profile.user, {
         as = options.as,
@@ -169,45 +169,28 @@ local function apply_options(profile, options)
     })
 end
 
----An empty string is what an unset variable gives. For kubectl's flags it means the default; for
----the rest, a default could be another server or identity than was meant.
 ---@param given kubestatus.ConnectOptions
----@return kubestatus.ConnectOptions? options
----@return string? problem
-local function checked_options(given)
+---@return kubestatus.Settings
+function M.load(given)
     local options = tables.merged(given)
+    -- An empty string is what an unset variable gives. For kubectl's flags it means the default;
+    -- for the rest, a default could be another server or identity than was meant.
     for _, name in ipairs(tables.sorted_keys(M.OPTIONS)) do
         if options[name] == "" then
-            if not MAY_BE_EMPTY[name] then return nil, ("the option %s is empty"):format(name) end
+            if not MAY_BE_EMPTY[name] then refuse("the option %s is empty", name) end
             options[name] = nil
         end
     end
     if (options.cert_file == nil) ~= (options.key_file == nil) then
-        return nil, "the options cert_file and key_file go together; give both"
+        refuse("the options cert_file and key_file go together; give both")
     end
-    return options
-end
-
----@param given kubestatus.ConnectOptions
----@return kubestatus.Settings?, string?, kubestatus.Failure?
-function M.load(given)
-    local options, problem = checked_options(given)
-    if not options then
-        return failure.new("config", problem --[[@as string]])
-    end
-    local profile, message, err = find_profile(options)
-    if not profile then return nil, message, err end
+    local profile = find_profile(options)
     apply_options(profile, options)
     -- A bare host in a kubeconfig means http, as in kubectl; as an option it means https.
-    local server, credentials
-    server, message, err =
-        endpoint.from_cluster(profile.cluster, options.server and "https" or "http")
-    if not server then return nil, message, err end
-    credentials, message, err = Credentials.new(profile, server)
-    if not credentials then return nil, message, err end
+    local server = endpoint.from_cluster(profile.cluster, options.server and "https" or "http")
     return {
         endpoint = server,
-        credentials = credentials,
+        credentials = Credentials.new(profile, server),
         namespace = options.namespace or profile.namespace or "default",
     }
 end

@@ -1,19 +1,100 @@
----Merges kubeconfigs as kubectl does, and picks a context.
+---Reads and merges kubeconfigs as kubectl does, and picks a context. Messages never quote values.
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local files = require("kubestatus.util.files")
-local kubeconfig_file = require("kubestatus.config.kubeconfig_file")
+local json = require("kubestatus.util.json")
+local refuse = require("kubestatus.config.refuse")
 local tables = require("kubestatus.util.tables")
-
----@class kubestatus.MergedKubeconfig
----@field cluster table<string, table>
----@field user table<string, table>
----@field context table<string, table>
----@field current? string
 
 local M = {}
 
+-- A string names a type, `{ shape }` is a list of that shape, and `{ ["*"] = shape }` is a map.
+local CLUSTER = {
+    server = "string",
+    ["tls-server-name"] = "string",
+    ["insecure-skip-tls-verify"] = "boolean",
+    ["certificate-authority"] = "string",
+    ["certificate-authority-data"] = "base64",
+    ["proxy-url"] = "string",
+    ["disable-compression"] = "boolean",
+    extensions = { { name = "string" } },
+}
+local USER = {
+    token = "string",
+    tokenFile = "string",
+    username = "string",
+    password = "string",
+    ["client-certificate"] = "string",
+    ["client-certificate-data"] = "base64",
+    ["client-key"] = "string",
+    ["client-key-data"] = "base64",
+    as = "string",
+    ["as-uid"] = "string",
+    ["as-groups"] = { "string" },
+    ["as-user-extra"] = { ["*"] = { "string" } },
+    ["auth-provider"] = { name = "string" },
+    exec = {
+        apiVersion = "string",
+        command = "string",
+        args = { "string" },
+        env = { { name = "string", value = "string" } },
+        installHint = "string",
+        interactiveMode = "string",
+        provideClusterInfo = "boolean",
+    },
+}
+local CONTEXT = { cluster = "string", user = "string", namespace = "string" }
+local CONFIG = {
+    kind = "string",
+    apiVersion = "string",
+    ["current-context"] = "string",
+    clusters = { { name = "string", cluster = CLUSTER } },
+    users = { { name = "string", user = USER } },
+    contexts = { { name = "string", context = CONTEXT } },
+}
+
 local PATH_KEYS = { "certificate-authority", "client-certificate", "client-key", "tokenFile" }
+local EXPECTED =
+    { string = "a string; put it in quotes", boolean = "true or false, without quotes" }
+
+---Checks a value against its shape. Base64 is decoded, and an empty string becomes absent.
+---@param value any
+---@param shape string|table
+---@param path string
+---@return any
+local function conform(value, shape, path)
+    if shape == "base64" then
+        return type(value) == "string" and core.from_base64(value)
+            or refuse("%s must be base64", path)
+    elseif EXPECTED[shape] then
+        if type(value) ~= shape then refuse("%s must be %s", path, EXPECTED[shape]) end
+        return value
+    elseif type(value) ~= "table" or json.is_array(value) ~= (shape[1] ~= nil) then
+        refuse("%s must be a %s", path, shape[1] and "list" or "mapping")
+    end
+    for key, member in pairs(value) do
+        local wanted = shape[1] or shape["*"] or shape[key]
+        if wanted then
+            local step = shape[1] and ("[%d]"):format(key - 1) or (path == "" and "" or ".") .. key
+            value[key] = conform(member, wanted, path .. step)
+            if value[key] == "" and not shape[1] then value[key] = nil end
+        end
+    end
+    return value
+end
+
+---Decodes JSON or YAML, as kubectl does for a kubeconfig and for a plugin's reply.
+---@param text string
+---@return any document an empty table when there is none
+function M.decode(text)
+    if text:find("[^\t-~]") then text = require("kubestatus.util.encoding").to_utf8(text) end
+    local document = text:find("^%s*{") and failure.try(json.decode, text)
+    if document then return document end
+    -- Whatever follows the first document is not read, and so may be broken.
+    local content = ("\n" .. text):find("\n *[^#%s%%-]")
+    local lines = core.yaml_to_json(text:sub(1, content and text:find("\n%-%-%-%s", content)))
+    return lines == "" and {} or json.decode(lines:match("^[^\n]*"))
+end
 
 ---@param entry table a cluster or a user
 ---@param origin string the file that defines it
@@ -28,73 +109,61 @@ local function resolve_paths(entry, origin)
 end
 
 ---The first file to define a name supplies that entry whole.
----@param merged kubestatus.MergedKubeconfig
+---@param merged table each section's entries by name, and the `current` context
 ---@param path string
----@return true?, string?, kubestatus.Failure?
-local function merge_file(merged, path)
-    local text, problem = files.read(path)
-    if not text then return failure.new("config", "cannot read the kubeconfig " .. problem) end
-    local config, message, err = kubeconfig_file.parse(path, text)
-    if not config then return nil, message, err end
+---@param text string
+local function merge(merged, path, text)
+    local config = M.decode(text)
+    if type(config) ~= "table" or json.is_array(config) then
+        refuse("it is not a mapping with clusters, users and contexts")
+    end
+    conform(config, CONFIG, "")
+    if (config.kind or "Config") ~= "Config" or (config.apiVersion or "v1") ~= "v1" then
+        refuse("its kind must be Config and its apiVersion v1")
+    end
     merged.current = merged.current or config["current-context"]
     for _, section in ipairs({ "cluster", "user", "context" }) do
         local seen = {}
         for _, named in ipairs(config[section .. "s"] or {}) do
             local name, entry = named.name or "", named[section] or {}
-            if seen[name] then
-                message = 'cannot use the kubeconfig %s: it defines the %s "%s" twice'
-                return failure.new("config", message:format(path, section, name))
-            end
-            seen[name] = true
+            if seen[name] then refuse('it defines the %s "%s" twice', section, name) end
             resolve_paths(entry, path)
-            merged[section][name] = merged[section][name] or entry
+            seen[name], merged[section][name] = true, merged[section][name] or entry
         end
     end
-    return true
 end
 
----@param merged kubestatus.MergedKubeconfig
+---@param merged table
 ---@param section "cluster"|"context"|"user"
----@param name string
----@return table?, string?, kubestatus.Failure?
+---@param name? string
+---@return table? entry nil only without a name
 local function entry_named(merged, section, name)
-    if merged[section][name] then return merged[section][name] end
-    local advice =
-        require("kubestatus.util.suggest").nearest(name, tables.sorted_keys(merged[section]))
+    local entries = merged[section]
+    if not name or entries[name] then return entries[name] end
+    local advice = require("kubestatus.util.suggest").nearest(name, tables.sorted_keys(entries))
     if advice == "" then advice = ("; kubectl config get-%ss lists them"):format(section) end
-    return failure.new("config", ('the kubeconfig has no %s "%s"%s'):format(section, name, advice))
+    return refuse('the kubeconfig has no %s "%s"%s', section, name, advice)
 end
 
----@param paths string[]
----@param chosen {context: string?, cluster: string?, user: string?} names of entries
----@param must_exist boolean
----@return kubestatus.Profile? profile with no cluster when none is chosen
----@return string? message
----@return kubestatus.Failure? failure
-function M.profile(paths, chosen, must_exist)
+---@param paths string[] of which only the option `kubeconfig` has to exist
+---@param options kubestatus.ConnectOptions
+---@return kubestatus.Profile profile with no cluster when none is chosen
+function M.profile(paths, options)
     local merged = { cluster = {}, user = {}, context = {} }
     for _, path in ipairs(paths) do
-        if must_exist or core.file_type(path) then
-            local was_merged, message, err = merge_file(merged, path)
-            if not was_merged then return nil, message, err end
+        if options.kubeconfig or core.file_type(path) then
+            local text, read_error = files.read(path)
+            if not text then refuse("cannot read the kubeconfig %s", read_error) end
+            local _, err = failure.try(merge, merged, path, text)
+            if err then refuse("cannot use the kubeconfig %s: %s", path, err.message) end
         end
     end
-    local function entry(section, name)
-        if not name then return nil end
-        return entry_named(merged, section, name)
-    end
-    local context, message, err = entry("context", chosen.context or merged.current)
-    local cluster, user
-    context = context or {}
-    if not err then
-        cluster, message, err = entry("cluster", chosen.cluster or context.cluster)
-    end
-    if not err then
-        user, message, err = entry("user", chosen.user)
-    end
-    if err then return nil, message, err end
-    user = user or merged.user[context.user] or {}
-    return { cluster = cluster, user = user, namespace = context.namespace }
+    local context = entry_named(merged, "context", options.context or merged.current) or {}
+    return {
+        cluster = entry_named(merged, "cluster", options.cluster or context.cluster),
+        user = entry_named(merged, "user", options.user) or merged.user[context.user] or {},
+        namespace = context.namespace,
+    }
 end
 
 return M

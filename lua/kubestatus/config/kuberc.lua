@@ -1,59 +1,46 @@
 ---Which credential plugins may run, by the policy in kubectl's file of preferences.
 local core = require("kubestatus.core")
+local failure = require("kubestatus.util.failure")
 local files = require("kubestatus.util.files")
-local json = require("kubestatus.json")
-local kubeconfig_file = require("kubestatus.config.kubeconfig_file")
+local kubeconfig = require("kubestatus.config.kubeconfig")
 local programs = require("kubestatus.config.programs")
+local refuse = require("kubestatus.config.refuse")
 
 ---@class kubestatus.PluginPolicy
 ---@field path? string of the file
 ---@field allowed? string[] commands; nil when any may run
----@field problem? string with the file, which lets none run
+---@field err? kubestatus.Failure in the file, which lets none run
 
 local M = {}
 
 local POLICY, ALLOWLIST = "credentialPluginPolicy", "credentialPluginAllowlist"
 local API_VERSION = "kubectl.config.k8s.io/v1beta1"
 
----@return string? path
----@return boolean? is_named by the user, so that it has to be usable
-local function locate()
-    local named, home = os.getenv("KUBERC") or "", os.getenv("HOME") or ""
-    if named == "off" or (os.getenv("KUBECTL_KUBERC") or ""):lower() == "false" then return nil end
-    if named ~= "" then return named, true end
-    local usual = home .. "/.kube/kuberc"
-    return home ~= "" and core.file_type(usual) and usual or nil, false
-end
-
 ---A file may hold a document for each version of kubectl.
 ---@param text string
----@param is_named? boolean
----@return table? preference the first that has a policy or an allowlist
----@return string? problem
+---@param is_named boolean by the user, so that it has to be usable
+---@return table preference the first that has a policy or an allowlist
 local function find_preference(text, is_named)
     for part in (text .. "\n---"):gmatch("(.-)\n%-%-%-") do
-        local document, problem = kubeconfig_file.decode(part)
+        local document, err = failure.try(kubeconfig.decode, part)
+        -- kubectl would warn and run any plugin. A library cannot warn.
+        if err and (is_named or part:find("credentialPlugin", 1, true)) then error(err) end
         if type(document) ~= "table" then document = {} end
         if document[POLICY] ~= nil or document[ALLOWLIST] ~= nil then
-            if document.kind == "Preference" and document.apiVersion == API_VERSION then
-                return document
+            if document.kind ~= "Preference" or document.apiVersion ~= API_VERSION then
+                refuse("a policy needs the kind Preference and the apiVersion %s", API_VERSION)
             end
-            return nil, "a policy needs the kind Preference and the apiVersion " .. API_VERSION
-        end
-        -- kubectl would warn and run any plugin. A library cannot warn.
-        if problem and (is_named or part:find("credentialPlugin", 1, true)) then
-            return nil, problem
+            return document
         end
     end
     return {}
 end
 
 ---@param entries any
----@return string[]? commands
----@return string? problem
+---@return string[] commands
 local function read_allowlist(entries)
-    if type(entries) ~= "table" or not json.is_array(entries) or entries[1] == nil then
-        return nil, "the policy Allowlist needs a list of commands in " .. ALLOWLIST
+    if type(entries) ~= "table" or entries[1] == nil then
+        refuse("the policy Allowlist needs a list of commands in %s", ALLOWLIST)
     end
     local commands = {}
     for index, entry in ipairs(entries) do
@@ -61,11 +48,10 @@ local function read_allowlist(entries)
         -- kubectl 1.35 calls it `name`.
         local name = fields.name ~= "" and fields.name or nil
         local command = fields.command ~= "" and fields.command or name
-        local place = ("%s[%d]"):format(ALLOWLIST, index - 1)
         if type(command) ~= "string" or (name or command) ~= command then
-            return nil, place .. " needs one command"
+            refuse("%s[%d] needs one command", ALLOWLIST, index - 1)
         elseif programs.normalize(command) ~= command then
-            return nil, place .. " must be a path in its shortest form"
+            refuse("%s[%d] must be a path in its shortest form", ALLOWLIST, index - 1)
         end
         commands[index] = command
     end
@@ -73,38 +59,36 @@ local function read_allowlist(entries)
 end
 
 ---@param path string
----@param is_named? boolean
----@return string[]? allowed nil with no problem when any may run
----@return string? problem
+---@param is_named boolean
+---@return string[]? allowed nil when any may run
 local function read_policy(path, is_named)
-    local text = files.read(path)
-    if not text then return nil, "it cannot be read" end
-    local preference, problem = find_preference(text, is_named)
-    if not preference then return nil, problem end
+    local preference = find_preference(files.read(path) or refuse("it cannot be read"), is_named)
     local policy = preference[POLICY]
     if policy == "Allowlist" then return read_allowlist(preference[ALLOWLIST]) end
-    if preference[ALLOWLIST] ~= nil then return nil, ALLOWLIST .. " needs the policy Allowlist" end
+    if preference[ALLOWLIST] ~= nil then refuse("%s needs the policy Allowlist", ALLOWLIST) end
     if policy == "DenyAll" then return {} end
     if policy == nil or policy == "" or policy == "AllowAll" then return nil end
-    return nil, POLICY .. " must be AllowAll, DenyAll or Allowlist"
+    return refuse("%s must be AllowAll, DenyAll or Allowlist", POLICY)
 end
 
 ---@return kubestatus.PluginPolicy
 function M.load()
-    local path, is_named = locate()
-    if not path then return {} end
-    local allowed, problem = read_policy(path, is_named)
-    return { path = path, allowed = allowed, problem = problem }
+    local named, home = os.getenv("KUBERC") or "", os.getenv("HOME") or ""
+    if named == "off" or (os.getenv("KUBECTL_KUBERC") or ""):lower() == "false" then return {} end
+    local path = named ~= "" and named or home .. "/.kube/kuberc"
+    if named == "" and (home == "" or not core.file_type(path)) then return {} end
+    local allowed, err = failure.try(read_policy, path, named ~= "")
+    return { path = path, allowed = allowed, err = err }
 end
 
 ---Under an allowlist, what runs is the very path that was checked.
 ---@param policy kubestatus.PluginPolicy
 ---@param command string
 ---@return string? program
----@return string? problem
+---@return string? refusal
 function M.permit(policy, command)
-    local path, allowed, problem = policy.path, policy.allowed, policy.problem
-    if problem then return nil, ("may not run until %s is fixed: %s"):format(path, problem) end
+    local path, allowed, err = policy.path, policy.allowed, policy.err
+    if err then return nil, ("may not run until %s is fixed: %s"):format(path, err.message) end
     if not allowed then return command end
     local program = programs.find(command)
     for _, entry in ipairs(allowed) do

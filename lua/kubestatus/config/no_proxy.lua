@@ -37,11 +37,11 @@ local function exempts(entry, server)
     return host == name or host:sub(-#suffix) == suffix
 end
 
----@param list string the variable's value
+---@param list? string the variable's value
 ---@param server kubestatus.Address
 ---@return boolean is_exempt
 return function(list, server)
-    for entry in list:lower():gmatch("[^,%s]+") do
+    for entry in (list or ""):lower():gmatch("[^,%s]+") do
         if exempts(entry, server) then return true end
     end
     return false

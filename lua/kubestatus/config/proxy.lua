@@ -1,7 +1,7 @@
 ---Chooses a proxy by Go's rules, which kubectl follows and libcurl does not.
 local address = require("kubestatus.config.address")
 local core = require("kubestatus.core")
-local failure = require("kubestatus.util.failure")
+local refuse = require("kubestatus.config.refuse")
 
 ---@class kubestatus.Proxy
 ---@field url string for libcurl
@@ -26,33 +26,21 @@ function M.is_loopback(server)
     return ip == IPV6_LOOPBACK or (#ip == 4 and ip:byte() == 127)
 end
 
----@param server kubestatus.Address
----@return string? url
----@return string? variable_name
-local function from_environment(server)
-    local name = server.scheme:upper() .. "_PROXY"
-    local url = variable(name)
-    if not url or M.is_loopback(server) then return nil end
-    if require("kubestatus.config.no_proxy")(variable("NO_PROXY") or "", server) then return nil end
-    return url, name
-end
-
 ---@param configured? string `proxy-url`, which beats the environment
 ---@param server kubestatus.Address
----@return kubestatus.Proxy? proxy nil with no failure for a direct connection
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Proxy? proxy nil for a direct connection
 function M.choose(configured, server)
-    local text, variable_name = configured, nil
-    if not text then
-        text, variable_name = from_environment(server)
-    end
+    local origin = configured and "proxy-url" or server.scheme:upper() .. "_PROXY"
+    local text = configured or not M.is_loopback(server) and variable(origin)
     if not text then return nil end
-    local origin, url = variable_name or "proxy-url", address.parse(text, variable_name and "http")
+    if not configured and require("kubestatus.config.no_proxy")(variable("NO_PROXY"), server) then
+        return nil
+    end
+    local url = address.parse(text, not configured and "http" or nil)
     -- Go refuses these characters too. The message must not quote the URL, which has a password.
     if not url or (url.login or ""):find("[^%w._~!$&'()*+,;=:%%-]") then
         local message = "%s must be an http, https or socks5 URL, with any password percent-encoded"
-        return failure.new("config", message:format(origin))
+        return refuse(message, origin)
     end
     -- Go leaves names to a SOCKS proxy, which libcurl calls socks5h. Their default ports differ.
     local scheme = url.scheme == "socks5" and "socks5h" or url.scheme

@@ -68,9 +68,8 @@ function Call:close(from_depth)
 end
 
 ---Calls `work`, and closes what it has left open. A call may go on long after a caught failure.
----@generic T
----@param work fun(...): T
----@return T
+---@param work function
+---@return any result of the work
 function Call:scoped(work, ...)
     self.depth = self.depth + 1
     local succeeded, result = pcall(work, ...)

@@ -14,7 +14,7 @@ local url = require("kubestatus.source.cluster.url")
 ---@field query? table<string, string|number|boolean>
 ---@field method? string
 ---@field accept? string
----@field content_type? string
+---@field content_type? string JSON by default
 ---@field body? string
 ---@field timeout? number seconds to spend waiting for it, in place of `request_timeout`
 ---@field once? boolean leave retrying to the caller
@@ -110,9 +110,8 @@ local function finish(call, succeeded, result, ...)
 end
 
 ---Runs one public operation. Whatever it opened is closed, even if a callback raises.
----@generic T
----@param body fun(call: kubestatus.Call): T
----@return T
+---@param body fun(call: kubestatus.Call): ...
+---@return any ... what the body returns
 function Connection:run(body)
     self:check_open()
     local call = Call.new(self, runtimes.current(self.runtime))
@@ -125,7 +124,8 @@ end
 ---@return string[]
 function Connection:headers(request, identity)
     local headers = { USER_AGENT, "Accept: " .. (request.accept or "application/json"), "Expect:" }
-    if request.body then headers[#headers + 1] = "Content-Type: " .. request.content_type end
+    local content_type = request.content_type or "application/json"
+    if request.body then headers[#headers + 1] = "Content-Type: " .. content_type end
     if self.endpoint.host then headers[#headers + 1] = "Host: " .. self.endpoint.host end
     if identity.authorization then
         headers[#headers + 1] = "Authorization: " .. identity.authorization

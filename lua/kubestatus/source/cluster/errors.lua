@@ -1,12 +1,11 @@
 ---Turns what libcurl and the API server report into failures that say what to do.
-local authorization = require("kubestatus.config.authorization")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 
 local M = {}
 
-local LONGEST_QUOTE = 300
+local LONGEST_QUOTE, SHORTEST_SECRET = 300, 8
 
 local AGAIN = "try again"
 local CHECK_PROXY = "check the proxy's address, user and password"
@@ -78,6 +77,23 @@ end
 function M.is_reset(outcome)
     local known = description_of(outcome)
     return known == TRANSPORT[52] or known == TRANSPORT[55] or known == TRANSPORT[56]
+end
+
+---A proxy's error page may repeat the request's headers.
+---@param text string
+---@param header? string
+---@return string
+local function redact(text, header)
+    if not header then return text end
+    local secret, parts, from = header:match(" (.+)$"), {}, 1
+    -- By itself, a very short one would be found inside ordinary words.
+    if #secret < SHORTEST_SECRET then secret = header end
+    while true do
+        local first, last = text:find(secret, from, true)
+        parts[#parts + 1] = text:sub(from, (first or 0) - 1)
+        if not last then return table.concat(parts, "[redacted]") end
+        from = last + 1
+    end
 end
 
 ---Proxies and flow control answer in plain text or HTML.
@@ -163,9 +179,9 @@ end
 function M.http(action, head, body, identity, endpoint)
     local status = core.api_status(body)
     if status then
-        status.message = authorization.redact(status.message or "", identity.authorization)
+        status.message = redact(status.message or "", identity.authorization)
     else
-        status = { message = quote(authorization.redact(body, identity.authorization)) }
+        status = { message = quote(redact(body, identity.authorization)) }
         -- The API server words each of its refusals as a Status.
         status.reason = head.status == 403 and body ~= "" and "Proxy" or nil
     end

@@ -26,7 +26,7 @@ local BULK = 64 * 1024
 ---@package
 function Exchange:send()
     local call = self.call
-    self.identity = failure.raise_returned(call.connection.credentials:identity(call))
+    self.identity = call.connection.credentials:identity(call)
     self.transfer = call:own(call.connection:start(self.request, self.identity))
     self.received, self.sent, self.was_reset = 0, clock.unix(), false
 end
@@ -159,10 +159,8 @@ function Exchange:accepted()
         self:close()
         local delay = self:retry_delay(attempt, err)
         if err.http_status == 401 and not has_renewed then
-            delay, has_renewed =
-                failure.raise_returned(call.connection.credentials:renew(call, self.identity)) and 0
-                    or nil,
-                true
+            local has_changed = call.connection.credentials:renew(call, self.identity)
+            delay, has_renewed = has_changed and 0 or nil, true
         end
         if not delay then error(err) end
         self.time_left, self.last_error = self.time_left - delay, err.message

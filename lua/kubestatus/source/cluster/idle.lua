@@ -21,6 +21,8 @@ Idle.__index = Idle
 -- nginx drops a request's coroutine when its client leaves. So the poller's role expires, sleepers
 -- wake now and then to take it over, and they are held weakly.
 local POLLER_LEASE, LONGEST_SLEEP = 0.2, 2
+-- nginx rounds down to milliseconds, and does not yield for a wait of none.
+local SHORTEST_SLEEP = 0.001
 
 ---@param awaited kubestatus.Awaitable[]
 ---@return boolean
@@ -56,7 +58,7 @@ end
 ---@param seconds number
 function Idle:sleep(semaphore, awaited, seconds)
     self.sleepers[semaphore] = awaited
-    semaphore:wait(math.min(seconds, LONGEST_SLEEP))
+    semaphore:wait(math.min(math.max(seconds, SHORTEST_SLEEP), LONGEST_SLEEP))
     self.sleepers[semaphore] = nil
 end
 

@@ -21,7 +21,8 @@ local MERGE_PATCH = "application/merge-patch+json"
 ---@param body? table|string
 ---@return any answer decoded if it is JSON
 function M.send(call, request, body)
-    request.body = type(body) == "table" and json.encode(body) or body
+    if type(body) == "table" then body = json.encode(body) end
+    request.body = body
     local answer = Exchange.fetch(call, request)
     local is_json = (answer.head.content_type or ""):find("^application/json") and answer.body ~= ""
     if not is_json then return answer.body end
@@ -47,8 +48,7 @@ function M.request(call, options)
         path = path,
         query = options.query,
         accept = options.accept or "application/json, */*",
-        content_type = options.content_type
-            or (method == "PATCH" and MERGE_PATCH or "application/json"),
+        content_type = options.content_type or method == "PATCH" and MERGE_PATCH or nil,
         -- libcurl repeats a request when a reused connection dies, and these are not idempotent.
         fresh = method == "POST" or method == "PATCH",
     }, options.body)

@@ -1,5 +1,4 @@
 ---A coroutine of a cqueues controller.
-local M = {}
 
 ---@type kubestatus.Runtime
 local RUNTIME = {
@@ -16,15 +15,8 @@ local RUNTIME = {
     end,
 }
 
----@return boolean
-function M.is_host()
+---@return kubestatus.Runtime? runtime nil outside a controller
+return function()
     local cqueues = package.loaded.cqueues
-    return cqueues ~= nil and cqueues.running() ~= nil
+    return cqueues and cqueues.running() and RUNTIME
 end
-
----@return kubestatus.Runtime
-function M.current()
-    return RUNTIME
-end
-
-return M

@@ -1,5 +1,4 @@
 ---HAProxy's tasks, services and actions. It cannot watch a foreign descriptor, so calls poll.
-local M = {}
 
 local FORBIDDEN = "HAProxy forbids new threads and processes without insecure-fork-wanted"
 local ADVICE = { ["thread failed to start"] = FORBIDDEN, ["plugin .* cannot be run"] = FORBIDDEN }
@@ -17,17 +16,11 @@ local YIELDING = {
 ---@type kubestatus.Runtime
 local STARTING = { closes_connections = true }
 
----@return boolean
-function M.is_host()
+---@return kubestatus.Runtime? runtime nil outside HAProxy
+return function()
     local api = rawget(_G, "core")
-    return type(api) == "table" and api.msleep ~= nil and api.register_task ~= nil
-end
-
----Only a file's body and `core.register_init` run on the main thread.
----@return kubestatus.Runtime
-function M.current()
+    if not (type(api) == "table" and api.msleep and api.register_task) then return nil end
+    -- Only a file's body and `core.register_init` run on the main thread.
     local _, is_main = coroutine.running()
     return is_main and STARTING or YIELDING
 end
-
-return M

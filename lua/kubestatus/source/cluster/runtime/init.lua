@@ -42,12 +42,9 @@ end
 function M.current(choice)
     if type(choice) == "function" then return { wait = choice } end
     if choice == "blocking" then return BLOCKING end
-    if choice == "luv" then return luv.current() end
+    if choice == "luv" then return luv() end
     -- A cqueues loop may run inside a server, and then it is the nearer scheduler.
-    if cqueues.is_host() then return cqueues.current() end
-    if nginx.is_host() then return nginx.current() end
-    if haproxy.is_host() then return haproxy.current() end
-    return BLOCKING
+    return cqueues() or nginx() or haproxy() or BLOCKING
 end
 
 ---For work that gives the host turns where it can, and must also run where it cannot.

@@ -6,8 +6,6 @@ local failure = require("kubestatus.util.failure")
 ---@field handle table
 ---@field sleepers table<table, function> by its timer, what resumes a coroutine
 
-local M = {}
-
 local uv
 
 ---@type table<integer, kubestatus.LuvWatch>
@@ -47,8 +45,8 @@ local function wait(fd, seconds)
             watch.sleepers[timer] = nil
             if watches[fd] == watch and not next(watch.sleepers) then unwatch(fd) end
         end
-        local resumed, problem = coroutine.resume(thread)
-        if not resumed then error(debug.traceback(thread, problem), 0) end
+        local resumed, err = coroutine.resume(thread)
+        if not resumed then error(debug.traceback(thread, err), 0) end
     end
     if watch then watch.sleepers[timer] = resume end
     timer:start(math.ceil(seconds * 1000), 0, resume)
@@ -59,7 +57,7 @@ end
 local RUNTIME = { wait = wait, unwatch = unwatch }
 
 ---@return kubestatus.Runtime
-function M.current()
+return function()
     local thread, is_main = coroutine.running()
     if not thread or is_main then
         failure.raise("config", 'with runtime = "luv", make the call from a coroutine')
@@ -67,5 +65,3 @@ function M.current()
     uv = uv or require("luv")
     return RUNTIME
 end
-
-return M

@@ -1,8 +1,6 @@
 ---nginx with the Lua module, as in OpenResty. It cannot watch a foreign descriptor, so calls poll.
 local failure = require("kubestatus.util.failure")
 
-local M = {}
-
 -- ngx.sleep rounds down to milliseconds, and a sleep of none starves stock nginx.
 local SHORTEST_SLEEP = 0.001
 
@@ -11,24 +9,13 @@ local ADVICE = {
         .. "unless an env directive names them",
 }
 
-local Semaphore = {}
-Semaphore.__index = Semaphore
-
-function Semaphore:wait(seconds)
-    self.semaphore:wait(math.max(seconds, SHORTEST_SLEEP))
-end
-
-function Semaphore:post()
-    self.semaphore:post()
-end
-
 ---@type kubestatus.Runtime
 local YIELDING = {
     wait = function(_, seconds)
         ngx.sleep(math.max(seconds, SHORTEST_SLEEP))
     end,
     new_semaphore = function()
-        return setmetatable({ semaphore = assert(require("ngx.semaphore").new()) }, Semaphore)
+        return assert(require("ngx.semaphore").new())
     end,
     exiting = function()
         return ngx.worker.exiting()
@@ -56,19 +43,13 @@ local BY_PHASE = {
     proxy_ssl_verify = YIELDING,
 }
 
----@return boolean
-function M.is_host()
+---@return kubestatus.Runtime? runtime nil outside nginx
+return function()
     local api = rawget(_G, "ngx")
-    return type(api) == "table" and api.get_phase ~= nil
-end
-
----@return kubestatus.Runtime
-function M.current()
+    if not (type(api) == "table" and api.get_phase) then return nil end
     local phase = ngx.get_phase()
     if BY_PHASE[phase] then return BY_PHASE[phase] end
     local message = "cannot wait for the API server in nginx's %s phase, which cannot yield; "
         .. "make the call from ngx.timer.at, or read from a cache"
     return failure.raise("config", message:format(phase))
 end
-
-return M

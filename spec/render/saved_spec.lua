@@ -1,5 +1,6 @@
 local cjson = require("cjson")
 local files = require("spec.support.files")
+local ks = require("kubestatus")
 local project = require("spec.support.project")
 local render = require("kubestatus.render")
 
@@ -8,12 +9,12 @@ local SAVED = files.read(project.path("spec/release/saved/report_of_pods.json"))
 
 describe("a saved report", function()
     it("of format version 1 opens, and shows a CronJob's failed Job as trouble", function()
-        local text = assert(render.render(SAVED))
+        local text = assert(ks.render(SAVED))
         assert.matches("\nprod +cronjob/nightly +✗ Failed +OOM +1 +5m +fail\n", text)
         assert.matches("last job nightly%-2: OOM in container main", text)
         assert.matches("\nprod +2 pods +! InProgress +ImagePull +2 +5m +wait\n", text)
         assert.matches("4 workloads: 1 failed, 2 stuck, 1 healthy", text)
-        assert.equal(SAVED, render.render(SAVED, "json"))
+        assert.equal(SAVED, ks.render(SAVED, "json"))
     end)
 
     it("is the same once cjson has decoded it, with floats and nulls, and is left alone", function()
@@ -21,13 +22,13 @@ describe("a saved report", function()
         decoded.extra, decoded.items[4].cause, decoded.items[4].last_job =
             cjson.null, cjson.null, cjson.null
         for _, format in ipairs(render.FORMATS) do
-            assert.equal(render.render(SAVED, format), assert(render.render(decoded, format)))
+            assert.equal(ks.render(SAVED, format), assert(render.render(decoded, format)))
         end
         assert.equal(cjson.null, decoded.items[4].cause)
     end)
 
     it("keeps fields that this release does not know", function()
-        local text = render.render('{"items":[],"later":{"list":[],"on":[1,{}]}}', "json")
+        local text = ks.render('{"items":[],"later":{"list":[],"on":[1,{}]}}', "json")
         assert.equal('{"items":[],"later":{"list":[],"on":[1,{}]}}', (text:gsub("%s", "")))
     end)
 
@@ -45,7 +46,7 @@ describe("a saved report", function()
             [SAVED:gsub('"exit_code": 137', '"exit_code": 1.5')] = "last_job.exit_code must be",
             [circular] = "nests too deeply",
         }) do
-            local text, message, failure = render.render(value, "html")
+            local text, message, failure = ks.render(value, "html")
             assert.same({ nil, "input" }, { text, failure.code })
             assert.matches(problem, message, 1, true)
         end
@@ -53,10 +54,10 @@ describe("a saved report", function()
 
     it("raises for an unknown format or option", function()
         assert.error_matches(function()
-            render.render(SAVED, "view")
+            ks.render(SAVED, "view")
         end, "the format must be one of table, json")
         assert.error_matches(function()
-            render.render(SAVED, "table", { colour = true })
+            ks.render(SAVED, "table", { colour = true })
         end, "unknown option colour")
     end)
 end)

@@ -2,8 +2,7 @@
 local ansi = require("kubestatus.render.ansi")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 
 local M = { STDOUT = 1, STDERR = 2 }
 
@@ -71,7 +70,7 @@ end
 
 ---@param value table
 function M.json(value)
-    M.line(failure.unwrap(json.encode(value, "")))
+    M.line(json.encode(value, ""))
 end
 
 ---@param format string

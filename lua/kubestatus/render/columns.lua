@@ -12,16 +12,16 @@ local TITLES =
 ---@param row kubestatus.Row
 ---@return table<string, string?> by title
 local function cells_of(view, row)
-    local state = row.state
-    local pods = state.cause and (state.kind == "Pod" and #row.members or state.affected_pods)
+    local item = row.item
+    local pods = item.cause and (item.kind == "Pod" and #row.members or item.affected_pods)
     return {
-        Namespace = state.namespace,
+        Namespace = item.namespace,
         Workload = words.subject(row),
-        Status = words.SYMBOLS[row.tone] .. " " .. state.status,
-        Cause = state.cause,
+        Status = words.SYMBOLS[row.state] .. " " .. item.status,
+        Cause = item.cause,
         Pods = pods and ("%d"):format(pods),
-        For = view:age(state),
-        Action = state.action,
+        For = view:age(item),
+        Action = item.action,
         Warning = words.warning_reasons(row),
         Basis = row.basis,
     }

@@ -14,8 +14,9 @@ local LEVELS = { "error", "warning", "notice" }
 local ESCAPES = { ["%"] = "%25", ["\n"] = "%0A", [":"] = "%3A", [","] = "%2C" }
 
 ---@class kubestatus.Annotation
----@field level "error"|"warning"|"notice"
+---@field level kubestatus.Severity
 ---@field title string
+---@field position? integer among those of its level
 ---@field incident? kubestatus.ShownIncident
 ---@field row? kubestatus.Row
 
@@ -30,16 +31,10 @@ end
 ---@param lines string[]
 ---@return string
 local function command(level, title, lines)
-    local safe = {}
-    for index, line in ipairs(lines) do
-        safe[index] = line_of(line)
-    end
-    local message = describe.without_middle(table.concat(safe, "\n"), LONGEST_MESSAGE)
-    return ("::%s title=%s::%s\n"):format(
-        level,
-        (describe.without_middle(core.printable(title), LONGEST_TITLE):gsub("[%%:,]", ESCAPES)),
-        (message:gsub("[%%\n]", ESCAPES))
-    )
+    local message = table.concat(tables.map(lines, line_of), "\n")
+    message = describe.without_middle(message, LONGEST_MESSAGE):gsub("[%%\n]", ESCAPES)
+    title = describe.without_middle(core.printable(title), LONGEST_TITLE):gsub("[%%:,]", ESCAPES)
+    return ("::%s title=%s::%s\n"):format(level, title, message)
 end
 
 ---@param details kubestatus.Line[]
@@ -76,8 +71,8 @@ local function lines_of(annotation)
     local row, incident = annotation.row, annotation.incident
     if row then
         local verb = #row.members > 1 and " are " or " is "
-        local first = words.full_name(row) .. verb .. row.state.status
-        return with_logs(with_details({ first }, words.details(row)), row.state.logs)
+        local first = words.full_name(row) .. verb .. row.item.status
+        return with_logs(with_details({ first }, words.details(row)), row.item.logs)
     end
     ---@cast incident kubestatus.ShownIncident
     local names = {}
@@ -90,47 +85,25 @@ local function lines_of(annotation)
 end
 
 ---@param view kubestatus.ReportView
----@param row kubestatus.Row
----@return "error"|"warning"|"notice"|nil
-local function level_of(view, row)
-    if row.tone == "bad" then return "error" end
-    if row.tone == "ok" then
-        return words.warning_reasons(row) and "warning" or row.state.cause and "notice" or nil
-    end
-    -- What is unfinished is to blame for a wait's end, unless something else has failed.
-    if view.is_wait then return view.rows[1].tone == "bad" and "warning" or "error" end
-    return (row.tone == "stuck" or row.warnings[1]) and "warning" or "notice"
-end
-
----@param view kubestatus.ReportView
 ---@return kubestatus.Annotation[] incidents first, then the worst
 local function annotations_of(view)
     local annotations = {}
     for _, incident in ipairs(view.incidents) do
         annotations[#annotations + 1] = {
-            level = level_of(view, incident.rows[1]) or "notice",
+            level = view:severity(incident.rows[1]) or "notice",
             title = words.incident_heading(view, incident),
             incident = incident,
         }
     end
     for _, row in ipairs(view.others) do
-        local level = level_of(view, row)
+        local level = view:severity(row)
         if level then
-            local finding = row.state.cause or words.warning_reasons(row) or row.state.status
+            local finding = row.item.cause or words.warning_reasons(row) or row.item.status
             local title = words.full_name(row) .. ": " .. finding
             annotations[#annotations + 1] = { level = level, title = title, row = row }
         end
     end
     return annotations
-end
-
----@param view kubestatus.ReportView
----@return string level
----@return string[] lines
-local function summary_of(view)
-    local lines, value = tables.extend({ view:headline() }, view:notes()), view.value
-    if view.is_wait then return value.code == "ok" and "notice" or "error", lines end
-    return (value.refused or value.warnings) and "warning" or "notice", lines
 end
 
 ---@param level string
@@ -148,27 +121,25 @@ end
 ---@type kubestatus.Format
 return function(value, emit)
     local view = View.of(value)
-    local annotations, summary_level, summary = annotations_of(view), summary_of(view)
-    local room, waiting, left_out = {}, {}, {}
-    for _, level in ipairs(LEVELS) do
-        room[level] = MOST_PER_LEVEL - (level == summary_level and 1 or 0)
-        waiting[level], left_out[level] = 0, {}
-    end
+    local annotations, summary_level = annotations_of(view), view:summary_severity()
+    local counts, left_out = { error = 0, warning = 0, notice = 0 }, {}
     for _, annotation in ipairs(annotations) do
-        waiting[annotation.level] = waiting[annotation.level] + 1
+        counts[annotation.level] = counts[annotation.level] + 1
+        annotation.position = counts[annotation.level]
     end
     for _, annotation in ipairs(annotations) do
         local level = annotation.level
-        -- The last place of a level goes to the list of those that have none.
-        if room[level] > 1 or waiting[level] == 1 then
-            room[level], waiting[level] = room[level] - 1, waiting[level] - 1
+        local room = MOST_PER_LEVEL - (level == summary_level and 1 or 0)
+        -- When there are too many, the last of a level lists the rest.
+        if counts[level] <= room or annotation.position < room then
             emit(command(level, annotation.title, lines_of(annotation)))
         else
-            table.insert(left_out[level], annotation.title)
+            left_out[level] = tables.extend(left_out[level] or {}, { annotation.title })
         end
     end
     for _, level in ipairs(LEVELS) do
-        if left_out[level][1] then emit(overflow(level, left_out[level])) end
+        if left_out[level] then emit(overflow(level, left_out[level])) end
     end
+    local summary = tables.extend({ view:headline() }, view:notes())
     emit(command(summary_level, view.is_wait and "kubestatus wait" or "kubestatus report", summary))
 end

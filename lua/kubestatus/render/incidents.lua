@@ -1,32 +1,33 @@
 ---Joins a report's incidents to the rows that they hold up.
 local key_of = require("kubestatus.report.incidents").key_of
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ShownIncident
 ---@field about kubestatus.Incident
 ---@field first? kubestatus.Diagnosis the item whose detail and hint it has
 ---@field rows kubestatus.Row[] the most urgent first
----@field tone kubestatus.Tone
+---@field state kubestatus.State
 ---@field count integer of its items that the report has
 ---@field since? integer when the first of them was hit
 
 local M = {}
 
-local URGENCY = { bad = 1, stuck = 2, busy = 3, ok = 4 }
+local URGENCY = { failed = 1, stuck = 2, busy = 3, warned = 4, ok = 4 }
 
 ---@param incidents kubestatus.Incident[]
 ---@param most? integer how many to take
 ---@return kubestatus.ShownIncident[] still without rows
----@return fun(state: kubestatus.Diagnosis): integer? place_of which of them holds an item up
+---@return fun(item: kubestatus.Diagnosis): integer? position_of which of them holds an item up
 function M.index(incidents, most)
-    local shown, places = {}, {}
-    for place = 1, math.min(#incidents, most or #incidents) do
-        shown[place] = { about = incidents[place], rows = {}, count = 0 }
-        for _, named in ipairs(incidents[place].items) do
-            places[key_of(named)] = places[key_of(named)] or place
+    local shown, positions = {}, {}
+    for position = 1, math.min(#incidents, most or #incidents) do
+        shown[position] = { about = incidents[position], rows = {}, count = 0 }
+        for _, named in ipairs(incidents[position].items) do
+            positions[key_of(named)] = positions[key_of(named)] or position
         end
     end
-    return shown, function(state)
-        return state.cause and places[key_of(state)]
+    return shown, function(item)
+        return positions[key_of(item)]
     end
 end
 
@@ -35,34 +36,33 @@ end
 ---@param b kubestatus.Row
 ---@return boolean
 local function is_more_urgent(a, b)
-    if a.tone ~= b.tone then return URGENCY[a.tone] < URGENCY[b.tone] end
-    local is_down = a.state.available == false
-    if is_down ~= (b.state.available == false) then return is_down end
-    local pods, others = a.state.affected_pods or #a.members, b.state.affected_pods or #b.members
+    local urgency, other = URGENCY[a.state], URGENCY[b.state]
+    if urgency ~= other then return urgency < other end
+    local is_down = a.item.available == false
+    if is_down ~= (b.item.available == false) then return is_down end
+    local pods, others = a.item.affected_pods or #a.members, b.item.affected_pods or #b.members
     if pods ~= others then return pods > others end
-    return a.place < b.place
+    return a.position < b.position
 end
 
 ---A saved report may have been cut down, so an incident with none of its items is dropped.
 ---@param incidents kubestatus.ShownIncident[] with their rows in the report's order
 ---@return kubestatus.ShownIncident[]
-function M.sum_up(incidents)
-    local kept = {}
-    for _, incident in ipairs(incidents) do
-        if incident.rows[1] then
-            incident.first = incident.rows[1].state
-            table.sort(incident.rows, is_more_urgent)
-            incident.tone, kept[#kept + 1] = incident.rows[1].tone, incident
-        end
+function M.summarize(incidents)
+    return tables.map(incidents, function(incident)
+        if not incident.rows[1] then return nil end
+        incident.first = incident.rows[1].item
+        table.sort(incident.rows, is_more_urgent)
+        incident.state = incident.rows[1].state
         for _, row in ipairs(incident.rows) do
             incident.count = incident.count + #row.members
-            for _, state in ipairs(row.members) do
-                local since = state.since or incident.since
+            for _, item in ipairs(row.members) do
+                local since = item.since or incident.since
                 incident.since = since and math.min(since, incident.since or since)
             end
         end
-    end
-    return kept
+        return incident
+    end)
 end
 
 return M

@@ -31,17 +31,13 @@ end
 ---@param value table|string a report or a wait's result, or the JSON of either
 ---@param format? string by default "table"
 ---@param options? kubestatus.RenderOptions
----@return string? text
----@return string? message
----@return kubestatus.Failure? failure
+---@return string text
 function M.render(value, format, options)
     check.argument("render", "the report", value, check.table_or_text)
     format = check.argument("render", "the format", format or "table", is_format)
     options = check.options("render", options, OPTIONS)
-    local checked, message, err = document.open(value)
-    if not checked then return nil, message, err end
     local pieces = {}
-    M.write(checked, format, options, function(piece)
+    M.write(document.open(value), format, options, function(piece)
         pieces[#pieces + 1] = piece
     end)
     return table.concat(pieces)

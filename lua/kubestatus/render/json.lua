@@ -1,5 +1,5 @@
 ---The value itself, with sorted keys, one item at a time.
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 
 ---@type kubestatus.Format
@@ -10,11 +10,11 @@ return function(value, emit)
         if type(field) == "table" and field[1] ~= nil then
             for index, item in ipairs(field) do
                 emit(index == 1 and "[\n    " or ",\n    ")
-                emit(assert(json.encode(item, "    ")))
+                emit(json.encode(item, "    "))
             end
             emit("\n  ]")
         else
-            emit(assert(json.encode(field, "  ")))
+            emit(json.encode(field, "  "))
         end
     end
     emit("\n}\n")

@@ -7,39 +7,25 @@ local words = require("kubestatus.render.words")
 
 local fill = markup.fill
 
----A wait's target must be done. In a report, work under way is skipped; under a policy, so is all
----that it does not fail, since the exit code goes by that alone.
----@param view kubestatus.ReportView
----@param state kubestatus.Diagnosis
----@param tone kubestatus.Tone
----@return "passed"|"skipped"|"failed"
-local function outcome_of(view, state, tone)
-    if tone == "ok" then return "passed" end
-    local has_failed = view.is_wait or tone == "bad" or (tone == "stuck" and state.action ~= "wait")
-    if view.value.has_policy then has_failed = state.action == "fail" end
-    return has_failed and "failed" or "skipped"
-end
-
----@param state kubestatus.Diagnosis
+---@param item kubestatus.Diagnosis
 ---@return string
-local function failure_of(state)
-    local lines = {}
-    for index, step in ipairs(state.evidence or {}) do
-        lines[index] = table.concat({ words.step(step) }, "  ")
-    end
-    lines[#lines + 1] = state.hint
-    tables.extend(lines, describe.lines(state.logs or ""))
-    return fill('<failure type="%s" message="%s">', state.cause or state.status, words.why(state))
+local function failure_of(item)
+    local lines = tables.map(item.evidence or {}, function(step)
+        return table.concat({ words.step(step) }, "  ")
+    end)
+    lines[#lines + 1] = item.hint
+    tables.extend(lines, describe.lines(item.logs or ""))
+    return fill('<failure type="%s" message="%s">', item.cause or item.status, words.why(item))
         .. markup.escape_lines(lines)
         .. "</failure>"
 end
 
----@param state kubestatus.Diagnosis
+---@param item kubestatus.Diagnosis
 ---@return string[] lines
-local function notes_of(state)
-    local lines = { (state.basis or "rule") ~= "rule" and "Basis: " .. state.basis or nil }
-    lines[#lines + 1] = state.root and "Root: " .. describe.root(state.root)
-    for _, text in ipairs(words.warnings(state)) do
+local function notes_of(item)
+    local lines = { (item.basis or "rule") ~= "rule" and "Basis: " .. item.basis or nil }
+    lines[#lines + 1] = item.root and "Root: " .. describe.root(item.root)
+    for _, text in ipairs(words.warnings(item)) do
         lines[#lines + 1] = "Warning: " .. text
     end
     return lines
@@ -51,14 +37,13 @@ local function output(lines)
     return "<system-out>" .. markup.escape_lines(lines) .. "</system-out>"
 end
 
----@param view kubestatus.ReportView
----@param state kubestatus.Diagnosis
----@param tone kubestatus.Tone
+---@param item kubestatus.Diagnosis
+---@param outcome string
 ---@return string[] elements
-local function content_of(view, state, tone)
-    local content, outcome, notes = {}, outcome_of(view, state, tone), notes_of(state)
-    if outcome == "failed" then content[1] = failure_of(state) end
-    if outcome == "skipped" then content[1] = fill('<skipped message="%s"/>', words.why(state)) end
+local function content_of(item, outcome)
+    local content, notes = {}, notes_of(item)
+    if outcome == "failed" then content[1] = failure_of(item) end
+    if outcome == "skipped" then content[1] = fill('<skipped message="%s"/>', words.why(item)) end
     if notes[1] then content[#content + 1] = output(notes) end
     return content
 end
@@ -73,31 +58,13 @@ local function test_case(class, name, content)
     return start .. ">\n      " .. table.concat(content, "\n      ") .. "\n    </testcase>\n"
 end
 
----A wait or a gate can end badly with no item to blame, and must not pass then.
----@param view kubestatus.ReportView
----@param failed integer cases
----@return string? element
-local function failure_of_whole(view, failed)
-    local value, element = view.value, '<failure type="%s" message="%s"/>'
-    if failed > 0 then return nil end
-    if view.is_wait then
-        return value.code ~= "ok" and fill(element, value.code, view:ending()) or nil
-    end
-    if not (value.has_policy and value.refused) then return nil end
-    return fill(
-        element,
-        "forbidden",
-        "The cluster refused to list " .. table.concat(value.refused, ", ")
-    )
-end
-
 ---Some CI systems show one case for each name, so these need their group in it.
 ---@param view kubestatus.ReportView
 ---@return table<string, boolean> kinds that several groups have
 local function shared_kinds(view)
     local groups, is_shared = {}, {}
     for _, row in ipairs(view.rows) do
-        local kind, group = row.state.kind or "", row.state.group or ""
+        local kind, group = row.item.kind or "", row.item.group or ""
         groups[kind] = groups[kind] or group
         is_shared[kind] = is_shared[kind] or groups[kind] ~= group
     end
@@ -108,15 +75,13 @@ end
 return function(value, emit)
     local view, counts = View.of(value), { passed = 0, skipped = 0, failed = 0 }
     for _, row in ipairs(view.rows) do
-        local outcome = outcome_of(view, row.state, row.tone)
+        local outcome = view:outcome(row)
         counts[outcome] = counts[outcome] + #row.members
     end
-    local whole = failure_of_whole(view, counts.failed)
-    local extra = whole and 1 or 0
-    local totals = ('tests="%d" failures="%d" errors="0"'):format(
-        #view.items + extra + math.min(view.unlisted, 1),
-        counts.failed + extra
-    )
+    local code, message = view:own_failure()
+    local extra = code and counts.failed == 0 and 1 or 0
+    local tests = #view.items + extra + math.min(view.unlisted, 1)
+    local totals = ('tests="%d" failures="%d" errors="0"'):format(tests, counts.failed + extra)
     local time = view.is_wait and (' time="%.3f"'):format(value.elapsed or 0):gsub(",", ".") or ""
     local suite = view.is_wait and "wait" or "report"
 
@@ -125,15 +90,15 @@ return function(value, emit)
     emit(
         ('  <testsuite name="%s" %s skipped="%d"%s>\n'):format(suite, totals, counts.skipped, time)
     )
-    if whole then emit(test_case("kubestatus", suite, { whole })) end
+    if extra > 0 then
+        local element = fill('<failure type="%s" message="%s"/>', code, message)
+        emit(test_case("kubestatus", suite, { element }))
+    end
     local is_shared = shared_kinds(view)
-    for _, item in ipairs(view.items) do
-        local state, tone = view:judge(item)
-        local class, name = state.namespace or "cluster", describe.label(state)
-        if state.group and is_shared[state.kind] then
-            name = ("%s (%s)"):format(name, state.group)
-        end
-        emit(test_case(class, name, content_of(view, state, tone)))
+    for position, item in ipairs(view.items) do
+        local group = item.group and is_shared[item.kind] and (" (%s)"):format(item.group) or ""
+        local content = content_of(item, view:outcome(view.row_of[position]))
+        emit(test_case(item.namespace or "cluster", describe.label(item) .. group, content))
     end
     -- One case stands for them all, since some CI systems fail a suite that has none.
     if view.unlisted > 0 then

@@ -3,6 +3,7 @@ local View = require("kubestatus.render.view")
 local columns_of = require("kubestatus.render.columns")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
+local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
 -- A comment on GitHub holds 65,536 characters, and nobody reads that far.
@@ -27,11 +28,7 @@ end
 ---@param cell fun(column: kubestatus.Column): string
 ---@return string
 local function table_row(columns, cell)
-    local cells = {}
-    for index, column in ipairs(columns) do
-        cells[index] = cell(column)
-    end
-    return "| " .. table.concat(cells, " | ") .. " |\n"
+    return "| " .. table.concat(tables.map(columns, cell), " | ") .. " |\n"
 end
 
 ---@param view kubestatus.ReportView
@@ -70,7 +67,7 @@ end
 ---@param emit kubestatus.Emit
 ---@return integer rows written
 local function write_incident(view, incident, emit)
-    local heading = words.SYMBOLS[incident.tone] .. " " .. words.incident_heading(view, incident)
+    local heading = words.SYMBOLS[incident.state] .. " " .. words.incident_heading(view, incident)
     write_section(heading, words.incident_details(incident), emit)
     local written = write_table(view, incident.rows, words.MOST_LISTED, emit)
     local unlisted = words.unlisted(incident)
@@ -84,7 +81,7 @@ local function write_details(row, emit)
     local lines = words.details(row)
     if not lines[1] then return end
     write_section(words.full_name(row), lines, emit)
-    local logs = describe.lines(row.state.logs or "")
+    local logs = describe.lines(row.item.logs or "")
     if not logs[1] then return end
     emit("\nLogs:\n\n")
     for _, line in ipairs(logs) do
@@ -95,7 +92,7 @@ end
 ---@type kubestatus.Format
 return function(value, emit)
     local view = View.of(value, MOST_INCIDENTS)
-    emit(("## %s %s\n"):format(words.SYMBOLS[view.tone], escape(view:headline())))
+    emit(("## %s %s\n"):format(words.SYMBOLS[view.state], escape(view:headline())))
     for _, note in ipairs(view:notes()) do
         emit("\n" .. escape(note) .. "\n")
     end

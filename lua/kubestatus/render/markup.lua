@@ -1,6 +1,7 @@
 ---Text made safe for HTML and XML.
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 
@@ -18,16 +19,12 @@ end
 ---@param lines string[]
 ---@return string
 function M.escape_lines(lines)
-    local escaped = {}
-    for index, line in ipairs(lines) do
-        escaped[index] = M.escape(line)
-    end
-    return table.concat(escaped, "\n")
+    return table.concat(tables.map(lines, M.escape), "\n")
 end
 
 ---Like `string.format` with only `%s`, escaping each value.
 ---@param template string
----@param ... string|number
+---@param ... string|number?
 ---@return string
 function M.fill(template, ...)
     local values, used = { ... }, 0

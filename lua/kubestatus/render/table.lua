@@ -7,9 +7,9 @@ local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local words = require("kubestatus.render.words")
 
-local COLORS = { bad = "red", stuck = "yellow", busy = "cyan", ok = "green", faint = "dim" }
+local COLORS = { failed = "red", stuck = "yellow", busy = "cyan", warned = "green", ok = "green" }
 local PREFIXES = { Hint = "→ ", Warning = "warning: " }
-local LINE_STYLES = { Hint = "faint", Warning = "stuck" }
+local LINE_STYLES = { Hint = "dim", Warning = "yellow" }
 local GAP, INDENT, MOST_LINES = "  ", "    ", 8
 local NARROWEST = { Namespace = 9, Workload = 16 }
 local FIRST_TO_GO = { "For", "Pods", "Basis", "Warning", "Namespace", "Cause" }
@@ -25,7 +25,7 @@ Screen.__index = Screen
 ---@param style? string
 ---@return string
 function Screen:paint(text, style)
-    return self.color and ansi(text, COLORS[style]) or text
+    return self.color and ansi(text, style) or text
 end
 
 ---@param prefix string of the first line; the others are indented as far
@@ -82,15 +82,15 @@ end
 ---@param margin string
 ---@param columns kubestatus.SizedColumn[]
 ---@param index? integer of a row; nil for the titles
----@param tone? kubestatus.Tone
-function Screen:row(margin, columns, index, tone)
+---@param state? kubestatus.State
+function Screen:row(margin, columns, index, state)
     local parts, room = { margin }, self.width - #margin
-    local styles = { Status = tone, Cause = tone, Warning = "stuck" }
+    local styles = { Status = COLORS[state], Cause = COLORS[state], Warning = "yellow" }
     for _, column in ipairs(columns) do
         local text = index and column.cells[index] or column.title:upper()
         text = cells.clip(text, math.min(column.width, room))
         local padding = (" "):rep(column.width - cells.width(text))
-        parts[#parts + 1] = self:paint(text, not index and "faint" or styles[column.title])
+        parts[#parts + 1] = self:paint(text, not index and "dim" or styles[column.title])
         parts[#parts + 1] = padding .. GAP
         room = room - column.width - #GAP
     end
@@ -115,14 +115,14 @@ function Screen:rows(view, incident)
     self:row(margin, columns)
     for index = 1, count do
         local row = rows[index]
-        self:row(margin, columns, index, row.tone)
+        self:row(margin, columns, index, row.state)
         if not incident then self:lines(words.details(row)) end
-        for _, line in ipairs(describe.lines(row.state.logs or "")) do
+        for _, line in ipairs(describe.lines(row.item.logs or "")) do
             self:paragraph(INDENT .. "│ ", line)
         end
     end
     local unlisted = incident and words.unlisted(incident)
-    if unlisted then self:paragraph(INDENT, unlisted, "faint") end
+    if unlisted then self:paragraph(INDENT, unlisted, "dim") end
     self.emit("\n")
 end
 
@@ -133,13 +133,13 @@ return function(value, emit, options)
     setmetatable(screen, Screen)
     for _, incident in ipairs(view.incidents) do
         local heading = words.incident_heading(view, incident)
-        screen:paragraph(words.SYMBOLS[incident.tone] .. " ", heading, incident.tone)
+        screen:paragraph(words.SYMBOLS[incident.state] .. " ", heading, COLORS[incident.state])
         screen:lines(words.incident_details(incident))
         screen:rows(view, incident)
     end
     if view.others[1] then screen:rows(view) end
-    screen:paragraph(words.SYMBOLS[view.tone] .. " ", view:headline(), view.tone)
+    screen:paragraph(words.SYMBOLS[view.state] .. " ", view:headline(), COLORS[view.state])
     for _, note in ipairs(view:notes()) do
-        screen:paragraph("  ", note, "faint")
+        screen:paragraph("  ", note, "dim")
     end
 end

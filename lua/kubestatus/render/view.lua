@@ -1,4 +1,5 @@
 ---What every format shows of a report or a wait's result: incidents, rows, counts and a headline.
+---What is troubled, and how badly, is decided here and in no format.
 local describe = require("kubestatus.util.describe")
 local duration = require("kubestatus.util.duration")
 local incidents = require("kubestatus.render.incidents")
@@ -6,45 +7,45 @@ local standing = require("kubestatus.report.standing")
 local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
----`bad` has failed, `stuck` has a cause but may recover, and `busy` has no cause.
----@alias kubestatus.Tone "bad"|"stuck"|"busy"|"ok"
+---`stuck` has a cause but may recover, `busy` has no cause, and `warned` is done with a warning.
+---@alias kubestatus.State "failed"|"stuck"|"busy"|"warned"|"ok"
+---@alias kubestatus.Severity "error"|"warning"|"notice"
 
----One workload, or pods that share a state.
+---One workload, or pods that have the same status, cause, action and warnings.
 ---@class kubestatus.Row
----@field state kubestatus.Diagnosis of the first member
----@field tone kubestatus.Tone
+---@field item kubestatus.Diagnosis the first member
+---@field state kubestatus.State
+---@field is_done boolean
 ---@field members kubestatus.Diagnosis[]
----@field place integer of the first member among the items
----@field warnings string[] their reasons, once each, which all members share
+---@field position integer of the first member among the items
+---@field warnings string[] their reasons, once each
 ---@field basis? string unless it is `rule`
 ---@field incident? kubestatus.ShownIncident
 
 ---@class kubestatus.Count
 ---@field name string
 ---@field count integer
----@field tone kubestatus.Tone
+---@field state kubestatus.State
 
 ---@class kubestatus.ReportView
 ---@field value table
+---@field report table the value if it is a report, and empty for a wait
 ---@field is_wait boolean
----@field items kubestatus.Diagnosis[]
+---@field items kubestatus.Diagnosis[] in the value's order, as `judge` gives them
+---@field row_of kubestatus.Row[] by the position of an item
 ---@field rows kubestatus.Row[] worst first
 ---@field incidents kubestatus.ShownIncident[] largest first
 ---@field others kubestatus.Row[] those of the rows that are in no incident
 ---@field total integer
 ---@field unlisted integer the healthy items that a `troubled` report only counts
----@field warned integer the items that are marked ok and have a warning
----@field tone kubestatus.Tone
----@field totals kubestatus.Count[] by tone, worst first, even when zero
----@field causes kubestatus.Count[] commonest first
+---@field warned integer the items that are done and have a warning to show
+---@field state kubestatus.State of the whole
+---@field totals kubestatus.Count[] by state, worst first, even when zero; `warned` counts as `ok`
 ---@field missing string[]
 local View = {}
 View.__index = View
 
-local TONES = { "bad", "stuck", "busy", "ok" }
-local SECTIONS = { "bad", "stuck", "busy", "warned", "ok" }
-local REPORT_WORDS = { bad = "failed", stuck = "stuck", busy = "in progress", ok = "healthy" }
-local WAIT_WORDS = { bad = "failed", stuck = "stuck", busy = "unfinished", ok = "done" }
+local STATES = { "failed", "stuck", "busy", "warned", "ok" }
 
 local ENDINGS = {
     ok = "succeeded",
@@ -56,94 +57,104 @@ local ENDINGS = {
     aborted = "was aborted",
 }
 
----@param item kubestatus.Diagnosis
----@return kubestatus.Diagnosis state
----@return kubestatus.Tone tone
-function View:judge(item)
-    local state = self.is_wait and item or standing.of(item)
-    local is_done = item.done == true
-    if not self.is_wait then is_done = state.status == "Current" or state.action == "accept" end
-    if is_done then return state, "ok" end
-    if state.status == "Failed" or state.status == "NotFound" or state.action == "fail" then
-        return state, "bad"
+---@param diagnosis kubestatus.Diagnosis
+---@return kubestatus.Diagnosis item what to show for it
+---@return kubestatus.State state
+function View:judge(diagnosis)
+    local item, is_done = diagnosis, diagnosis.done
+    if not self.is_wait then
+        item = standing.of(diagnosis)
+        is_done = item.status == "Current" or item.action == "accept"
     end
-    return state, state.cause and "stuck" or "busy"
+    if is_done then return item, item.warnings and item.warnings[1] and "warned" or "ok" end
+    if item.status == "Failed" or item.status == "NotFound" or item.action == "fail" then
+        return item, "failed"
+    end
+    return item, item.cause and "stuck" or "busy"
 end
 
----@param state kubestatus.Diagnosis
+---@param item kubestatus.Diagnosis
 ---@return string[] reasons once each
-local function warning_reasons(state)
+local function warning_reasons(item)
     local reasons = {}
-    for _, warning in ipairs(state.warnings or {}) do
+    for _, warning in ipairs(item.warnings or {}) do
         tables.add_once(reasons, warning.reason)
     end
     return reasons
 end
 
----@param state kubestatus.Diagnosis
----@param tone kubestatus.Tone
+---@param item kubestatus.Diagnosis
+---@param state kubestatus.State
 ---@param incident? integer
 ---@return string? key the same for the pods that share a row
-function View:pod_group(state, tone, incident)
-    if state.kind ~= "Pod" or not state.name then return nil end
-    local key = tone .. "\0" .. state.status .. "\0" .. (state.namespace or "")
-    -- A wait's pods were asked for by name, so each keeps its row unless a cause unites them.
-    if self.is_wait and not state.cause then return nil end
-    if not (state.cause or state.action or state.warnings) then return key end
-    local shared = { key, state.cause or "", state.action or "", incident or "" }
-    return table.concat(tables.extend(shared, warning_reasons(state)), "\0")
+function View:pod_group(item, state, incident)
+    -- A wait's pods were asked for by name, so each keeps its row unless they share a cause.
+    if item.kind ~= "Pod" or not item.name or self.is_wait and not item.cause then return nil end
+    local key = state .. "\0" .. item.status .. "\0" .. (item.namespace or "")
+    if not (item.cause or item.action or item.warnings) then return key end
+    local shared = { key, item.cause or "", item.action or "", incident or "" }
+    return table.concat(tables.extend(shared, warning_reasons(item)), "\0")
 end
 
 ---Makes the rows, and gives each to its incident.
 ---@param most_incidents? integer
-function View:arrange(most_incidents)
-    local listed = not self.is_wait and self.value.incidents or {}
-    local shown, incident_of = incidents.index(listed, most_incidents)
-    local sections, groups = { bad = {}, stuck = {}, busy = {}, warned = {}, ok = {} }, {}
-    for place, item in ipairs(self.items) do
-        local state, tone = self:judge(item)
-        local incident = state.cause and incident_of(state)
-        local key = self:pod_group(state, tone, incident)
+function View:group(most_incidents)
+    local shown, incident_of = incidents.index(self.report.incidents or {}, most_incidents)
+    local by_state, groups = { failed = {}, stuck = {}, busy = {}, warned = {}, ok = {} }, {}
+    for position, diagnosis in ipairs(self.value.items or self.value.targets or {}) do
+        local item, state = self:judge(diagnosis)
+        local incident = item.cause and incident_of(item)
+        local key = self:pod_group(item, state, incident)
         local row = groups[key]
         if not row then
-            row = { state = state, tone = tone, members = {}, place = place }
-            row.warnings, row.incident = warning_reasons(state), shown[incident]
-            row.basis = state.basis ~= "rule" and state.basis or nil
+            row = { item = item, state = state, members = {}, position = position }
+            row.is_done = state == "ok" or state == "warned"
+            row.warnings, row.incident = warning_reasons(item), shown[incident]
+            row.basis = item.basis ~= "rule" and item.basis or nil
             if row.incident then table.insert(row.incident.rows, row) end
-            local is_warned = tone == "ok" and row.warnings[1]
-            table.insert(sections[is_warned and "warned" or tone], row)
+            table.insert(by_state[state], row)
             if key then groups[key] = row end
         end
-        row.members[#row.members + 1] = state
+        row.members[#row.members + 1], self.items[position], self.row_of[position] = item, item, row
     end
-    self.incidents, self.rows, self.others = incidents.sum_up(shown), {}, {}
-    for _, section in ipairs(SECTIONS) do
-        for _, row in ipairs(sections[section]) do
-            table.insert(self.rows, row)
-            if not row.incident then table.insert(self.others, row) end
-        end
+    for _, state in ipairs(STATES) do
+        tables.extend(self.rows, by_state[state])
     end
+    self.incidents = incidents.summarize(shown)
+    self.others = tables.map(self.rows, function(row)
+        return not row.incident and row
+    end)
 end
 
----@param rows kubestatus.Row[] worst first
----@return kubestatus.Count[]
-local function causes_of(rows)
-    local causes, counts, tones = {}, {}, {}
-    for _, row in ipairs(rows) do
-        local name = row.state.cause
-        if name then
-            counts[name], tones[name] = (counts[name] or 0) + #row.members, tones[name] or row.tone
+---Counts the items by state, and takes the worst for the whole.
+function View:count()
+    local done = { state = "ok", name = self.is_wait and "done" or "healthy", count = 0 }
+    local totals = {
+        failed = { state = "failed", name = "failed", count = 0 },
+        stuck = { state = "stuck", name = "stuck", count = 0 },
+        busy = { state = "busy", name = self.is_wait and "unfinished" or "in progress", count = 0 },
+    }
+    local current = (self.report.by_status or {}).Current or 0
+    self.warned = 0
+    for _, row in ipairs(self.rows) do
+        local total, size = totals[row.state] or done, #row.members
+        total.count = total.count + size
+        if row.item.status == "Current" then current = current - size end
+        if row.is_done and words.warning_reasons(row) then self.warned = self.warned + size end
+        if row.item.action == "accept" and not self.is_wait then
+            done.name = "healthy or accepted"
         end
     end
-    for index, name in ipairs(words.ranked(counts)) do
-        causes[index] = { name = name, count = counts[name], tone = tones[name] }
-    end
-    return causes
+    self.unlisted = math.max(0, math.floor(current))
+    self.total, done.count = #self.items + self.unlisted, done.count + self.unlisted
+    self.totals = { totals.failed, totals.stuck, totals.busy, done }
+    self.state = self.rows[1] and self.rows[1].state or self.total > 0 and "ok" or "busy"
+    if self.is_wait and self.value.code ~= "ok" then self.state = "failed" end
 end
 
 ---@return string[]
 function View:missing_kinds()
-    if not self.is_wait then return self.value.missing or {} end
+    if not self.is_wait then return self.report.missing or {} end
     local missing = {}
     for _, item in ipairs(self.items) do
         for _, kind in ipairs(item.missing or {}) do
@@ -153,41 +164,70 @@ function View:missing_kinds()
     return tables.sorted_keys(missing)
 end
 
----Counts the items by tone, and takes the worst for the whole.
-function View:count()
-    local counts, names = { bad = 0, stuck = 0, busy = 0, ok = 0 }, WAIT_WORDS
-    local healthy = not self.is_wait and (self.value.by_status or {}).Current or 0
-    if not self.is_wait then names = tables.merged(REPORT_WORDS) end
-    self.warned = 0
-    for _, row in ipairs(self.rows) do
-        local size = #row.members
-        counts[row.tone] = counts[row.tone] + size
-        if row.state.status == "Current" then healthy = healthy - size end
-        if row.tone == "ok" and words.warning_reasons(row) then self.warned = self.warned + size end
-        if row.state.action == "accept" and not self.is_wait then
-            names.ok = "healthy or accepted"
-        end
-    end
-    self.unlisted = math.max(0, math.floor(healthy))
-    self.total, counts.ok = #self.items + self.unlisted, counts.ok + self.unlisted
-    local worst
-    for index, tone in ipairs(TONES) do
-        self.totals[index] = { name = names[tone], count = counts[tone], tone = tone }
-        worst = worst or (counts[tone] > 0 and tone or nil)
-    end
-    self.tone = self.is_wait and self.value.code ~= "ok" and "bad" or worst or "busy"
-end
-
 ---@param value table as `document.open` gives it
----@param most_incidents? integer the items of any further incidents stand by themselves
+---@param most_incidents? integer the items of any further incidents get rows among the others
 ---@return kubestatus.ReportView
 function View.of(value, most_incidents)
-    local self = setmetatable({ value = value, is_wait = not value.items, totals = {} }, View)
-    self.items = value.items or value.targets or {}
-    self:arrange(most_incidents)
+    local self = setmetatable({ value = value, items = {}, row_of = {}, rows = {} }, View)
+    self.is_wait, self.report = not value.items, value.items and value or {}
+    self:group(most_incidents)
     self:count()
-    self.causes, self.missing = causes_of(self.rows), self:missing_kinds()
+    self.missing = self:missing_kinds()
     return self
+end
+
+---@return kubestatus.Count[] commonest first, each with the worst state that it has
+function View:causes()
+    local counts, states = {}, {}
+    for _, row in ipairs(self.rows) do
+        local name = row.item.cause
+        if name then
+            counts[name], states[name] =
+                (counts[name] or 0) + #row.members, states[name] or row.state
+        end
+    end
+    return tables.map(words.ranked(counts), function(name)
+        return { name = name, count = counts[name], state = states[name] }
+    end)
+end
+
+---@param row kubestatus.Row
+---@return kubestatus.Severity? nil when there is nothing to say of it
+function View:severity(row)
+    if row.state == "failed" then return "error" end
+    if row.is_done then
+        return words.warning_reasons(row) and "warning" or row.item.cause and "notice" or nil
+    end
+    -- What is unfinished is to blame for a wait's end, unless something else has failed.
+    if self.is_wait then return self.rows[1].state == "failed" and "warning" or "error" end
+    return (row.state == "stuck" or row.warnings[1]) and "warning" or "notice"
+end
+
+---@return kubestatus.Severity of the headline and the notes
+function View:summary_severity()
+    if self.is_wait and self.value.code ~= "ok" then return "error" end
+    return (self.report.refused or self.report.warnings) and "warning" or "notice"
+end
+
+---How a row counts as a test. A wait's target must be done. In a report, work under way is
+---skipped; under a policy, so is all that it does not fail, since the exit code goes by that alone.
+---@param row kubestatus.Row
+---@return "passed"|"skipped"|"failed"
+function View:outcome(row)
+    if row.is_done then return "passed" end
+    local is_stuck = row.state == "stuck" and row.item.action ~= "wait"
+    local has_failed = self.is_wait or row.state == "failed" or is_stuck
+    if self.value.has_policy then has_failed = row.item.action == "fail" end
+    return has_failed and "failed" or "skipped"
+end
+
+---A wait, or a report under a policy, can fail with no item to blame.
+---@return string? code
+---@return string? message
+function View:own_failure()
+    if self.is_wait and self.value.code ~= "ok" then return self.value.code, self:ending() end
+    if not (self.report.has_policy and self.report.refused) then return nil end
+    return "forbidden", "The cluster refused to list " .. table.concat(self.report.refused, ", ")
 end
 
 ---@return string such as "Wait timed out after 5m"
@@ -195,50 +235,47 @@ function View:ending()
     local code, elapsed = self.value.code, self.value.elapsed
     local ending = ENDINGS[code] or ("ended with the error %s"):format(code)
     ending = "Wait " .. ending .. (elapsed and " after " .. duration.format(elapsed) or "")
-    -- No target tells of a fault such as a refusal.
+    -- An error such as a refusal shows in no target.
     local message = not (ENDINGS[code] and self.items[1]) and self.value.message
     return message and ending .. ": " .. describe.excerpt(message) or ending
 end
 
 ---@return string such as "10 workloads: 2 failed, 3 stuck, 5 healthy (1 with a warning)"
 function View:headline()
-    local parts = {}
-    for _, total in ipairs(self.totals) do
-        if total.count > 0 then parts[#parts + 1] = ("%d %s"):format(total.count, total.name) end
-    end
-    local counts = table.concat(parts, ", ")
-    if self.warned > 0 then counts = ("%s (%d with a warning)"):format(counts, self.warned) end
-    if self.is_wait then return self:ending() .. (parts[1] and ": " .. counts or "") end
-    return parts[1] and describe.counted(self.total, "workload") .. ": " .. counts
-        or "No workloads found"
+    local parts = tables.map(self.totals, function(total)
+        return total.count > 0 and ("%d %s"):format(total.count, total.name)
+    end)
+    if not parts[1] then return self.is_wait and self:ending() or "No workloads found" end
+    local subject = self.is_wait and self:ending() or describe.counted(self.total, "workload")
+    local warned = self.warned > 0 and (" (%d with a warning)"):format(self.warned) or ""
+    return subject .. ": " .. table.concat(parts, ", ") .. warned
 end
 
 ---@return string[] lines that go under the rows
 function View:notes()
-    local notes, pods = {}, self.value.pods
-    if not self.is_wait and pods and pods.total > 0 then
-        local parts = {}
-        for index, phase in ipairs(tables.sorted_keys(pods.by_phase or {})) do
-            parts[index] = ("%d %s"):format(pods.by_phase[phase], phase)
-        end
-        notes[1] = describe.counted(pods.total, "pod") .. (parts[1] and ": " or "")
-        notes[1] = notes[1] .. table.concat(parts, ", ")
+    local notes, pods = {}, self.report.pods
+    if pods and pods.total > 0 then
+        local parts = tables.map(tables.sorted_keys(pods.by_phase or {}), function(phase)
+            return ("%d %s"):format(pods.by_phase[phase], phase)
+        end)
+        local phases = parts[1] and ": " .. table.concat(parts, ", ") or ""
+        notes[1] = describe.counted(pods.total, "pod") .. phases
     end
     if self.unlisted > 0 then
         notes[#notes + 1] = "Not listed: " .. describe.counted(self.unlisted, "healthy workload")
     end
     if self.missing[1] then notes[#notes + 1] = "Not read: " .. table.concat(self.missing, ", ") end
-    for _, warning in ipairs(not self.is_wait and self.value.warnings or {}) do
+    for _, warning in ipairs(self.report.warnings or {}) do
         notes[#notes + 1] = "Warning: " .. (warning.message or warning.reason)
     end
     return notes
 end
 
----@param state {since: integer?}
+---@param subject {since: integer?} an item or an incident
 ---@return string? how long its cause has lasted
-function View:age(state)
-    local now = not self.is_wait and self.value.now
-    return now and state.since and duration.age(math.max(0, now - state.since)) or nil
+function View:age(subject)
+    local now = self.report.now
+    return now and subject.since and duration.age(math.max(0, now - subject.since)) or nil
 end
 
 return View

@@ -11,7 +11,7 @@ local M = {}
 
 local MOST_NAMED = 3
 
-M.SYMBOLS = { bad = "✗", stuck = "!", busy = "…", ok = "✓" }
+M.SYMBOLS = { failed = "✗", stuck = "!", busy = "…", warned = "✓", ok = "✓" }
 
 ---How many of an incident's rows a table lists.
 M.MOST_LISTED = 10
@@ -19,13 +19,13 @@ M.MOST_LISTED = 10
 ---@param row kubestatus.Row
 ---@return string such as "job/migrate" or "12 pods"
 function M.subject(row)
-    return #row.members == 1 and describe.label(row.state) or describe.counted(#row.members, "pod")
+    return #row.members == 1 and describe.label(row.item) or describe.counted(#row.members, "pod")
 end
 
 ---@param row kubestatus.Row
 ---@return string such as "job/migrate in shop"
 function M.full_name(row)
-    return M.subject(row) .. (row.state.namespace and " in " .. row.state.namespace or "")
+    return M.subject(row) .. (row.item.namespace and " in " .. row.item.namespace or "")
 end
 
 ---@param counts table<string, integer>
@@ -43,10 +43,9 @@ end
 ---@param most? integer how many to name
 ---@return string such as "a (12), b and 3 more"
 local function commonest(counts, most)
-    local names = M.ranked(counts)
-    for index, name in ipairs(names) do
-        if counts[name] > 1 then names[index] = ("%s (%d)"):format(name, counts[name]) end
-    end
+    local names = tables.map(M.ranked(counts), function(name)
+        return counts[name] > 1 and ("%s (%d)"):format(name, counts[name]) or name
+    end)
     return describe.some_of(names, most or MOST_NAMED)
 end
 
@@ -72,34 +71,34 @@ local function warning_text(warning)
     return warning.reason .. (message ~= "" and ": " .. describe.excerpt(message) or "")
 end
 
----@param state kubestatus.Diagnosis
----@return kubestatus.Warning? warning the one that holds it back, under `strict`
-local function holding_back(state)
-    local first = not state.cause and state.status ~= "Current" and (state.warnings or {})[1]
-    return first and first.reason == state.reason and first or nil
+---@param item kubestatus.Diagnosis
+---@return kubestatus.Warning? warning the one that keeps it from being done, under `strict`
+local function blocking_warning(item)
+    local first = not item.cause and item.status ~= "Current" and (item.warnings or {})[1]
+    return first and first.reason == item.reason and first or nil
 end
 
----@param state kubestatus.Diagnosis
+---@param item kubestatus.Diagnosis
 ---@param is_brief? boolean leave out the cluster's words for its cause
 ---@return string its cause, or else its message and what it waits on
-function M.why(state, is_brief)
-    local held = holding_back(state)
-    if held then return warning_text(held) end
-    local said = is_brief and describe.cause(state) or describe.state(state)
-    if state.failed_indexes then
-        said = said .. "; failed indexes: " .. describe.excerpt(state.failed_indexes)
+function M.why(item, is_brief)
+    local blocking = blocking_warning(item)
+    if blocking then return warning_text(blocking) end
+    local said = is_brief and describe.cause(item) or describe.state(item)
+    if item.failed_indexes then
+        said = said .. "; failed indexes: " .. describe.excerpt(item.failed_indexes)
     end
-    local job = state.cause and state.last_job
+    local job = item.cause and item.last_job
     return job and ("last job %s: %s"):format(job.name or "", said) or said
 end
 
----@param state kubestatus.Diagnosis
+---@param item kubestatus.Diagnosis
 ---@return string[] warnings but for those that `why` tells of
-function M.warnings(state)
-    local texts, held = {}, holding_back(state)
-    for _, warning in ipairs(state.warnings or {}) do
-        local is_shown = warning == held
-            or warning.reason == "LastRunFailed" and state.last_job and state.status == "Failed"
+function M.warnings(item)
+    local texts, blocking = {}, blocking_warning(item)
+    for _, warning in ipairs(item.warnings or {}) do
+        local is_shown = warning == blocking
+            or warning.reason == "LastRunFailed" and item.last_job and item.status == "Failed"
         if not is_shown then texts[#texts + 1] = warning_text(warning) end
     end
     return texts
@@ -108,7 +107,7 @@ end
 ---@param row kubestatus.Row
 ---@return string? such as "Cordoned, NodePressure"
 function M.warning_reasons(row)
-    local is_worth_naming = holding_back(row.state) or M.warnings(row.state)[1]
+    local is_worth_naming = blocking_warning(row.item) or M.warnings(row.item)[1]
     return is_worth_naming and table.concat(row.warnings, ", ") or nil
 end
 
@@ -123,16 +122,16 @@ end
 ---@param row kubestatus.Row
 ---@return kubestatus.Line[]
 function M.details(row)
-    local lines, state, is_group = {}, row.state, #row.members > 1
-    local needs_why = row.tone ~= "ok" or state.cause or holding_back(state)
+    local lines, item, is_group = {}, row.item, #row.members > 1
+    local needs_why = not row.is_done or item.cause or blocking_warning(item)
     if is_group and (needs_why or row.warnings[1]) then
         add(lines, "Pods", "Of " .. M.members(row))
     end
     if needs_why then
-        add(lines, "Why", (is_group and ("In pod %s: "):format(state.name) or "") .. M.why(state))
-        add(lines, "Hint", state.hint and describe.excerpt(state.hint))
+        add(lines, "Why", (is_group and ("In pod %s: "):format(item.name) or "") .. M.why(item))
+        add(lines, "Hint", item.hint and describe.excerpt(item.hint))
     end
-    for _, text in ipairs(M.warnings(state)) do
+    for _, text in ipairs(M.warnings(item)) do
         add(lines, "Warning", text)
     end
     return lines
@@ -174,12 +173,10 @@ function M.incident_details(incident)
         end
     end
     -- One root may lack several things, such as two keys of a Secret.
-    local hints, is_shown = { about.hint }, { [about.hint or ""] = true }
+    local hints = { about.hint }
     for _, row in ipairs(about.root and incident.rows or {}) do
-        local hint = row.state.hint
-        if hint and not is_shown[hint] and #hints < MOST_NAMED then
-            hints[#hints + 1], is_shown[hint] = hint, true
-        end
+        local hint = row.item.hint or ""
+        if hint ~= "" and #hints < MOST_NAMED then tables.add_once(hints, hint) end
     end
     for _, hint in ipairs(hints) do
         add(lines, "Hint", describe.excerpt(hint))
@@ -193,7 +190,7 @@ function M.unlisted(incident)
     local total, by_namespace = 0, {}
     for index = M.MOST_LISTED + 1, #incident.rows do
         local row = incident.rows[index]
-        local namespace = row.state.namespace or "none"
+        local namespace = row.item.namespace or "none"
         total = total + #row.members
         by_namespace[namespace] = (by_namespace[namespace] or 0) + #row.members
     end

@@ -1,6 +1,6 @@
----Opens a report or a wait's result, however it was saved, and refuses one that is not sound.
+---Opens a report or a wait's result, however it was saved, and validates it.
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -28,7 +28,9 @@ local TESTS = {
         return type(value) == "number" and math.abs(value) < 2 ^ 53 and value % 1 == 0
     end,
     ["a JSON value"] = function(value)
-        return type(value) == "string" or type(value) == "boolean" or json.encode(value) ~= nil
+        return type(value) == "string"
+            or type(value) == "boolean"
+            or failure.try(json.encode, value) ~= nil
     end,
 }
 local TEXT, WHOLE, ANY = "a string", "a whole number", "a JSON value"
@@ -112,8 +114,8 @@ end
 ---@param value any
 ---@param shape kubestatus.Shape
 ---@param depth integer
----@return any sound
----@return string? problem such as ".items[2].kind must be a string"
+---@return any checked
+---@return string? message such as ".items[2].kind must be a string"
 local function without_nulls(value, shape, depth)
     if type(shape) == "string" then
         return value, not TESTS[shape](value) and " must be " .. shape or nil
@@ -123,47 +125,45 @@ local function without_nulls(value, shape, depth)
         return nil, is_list and " must be a list" or " must be an object"
     end
     if depth > DEEPEST then return nil, " nests too deeply" end
-    local sound = value
+    local checked = value
     for key, field in pairs(value) do
-        local kept, problem
+        local kept, message
         if field ~= json.null then
             local expected = shape.list_of or shape.map_of or shape.fields and shape.fields[key]
-            kept, problem = without_nulls(field, expected or shape_of_unknown(field), depth + 1)
+            kept, message = without_nulls(field, expected or shape_of_unknown(field), depth + 1)
         end
-        if problem then return nil, (is_list and "[%d]" or ".%s"):format(key) .. problem end
+        if message then return nil, (is_list and "[%d]" or ".%s"):format(key) .. message end
         if kept ~= field then
-            sound = sound == value and tables.merged(value) or sound
-            sound[key] = kept
+            checked = checked == value and tables.merged(value) or checked
+            checked[key] = kept
         end
     end
     for _, name in ipairs(shape.required or NONE) do
-        if sound[name] == nil then return nil, " has no " .. name end
+        if checked[name] == nil then return nil, " has no " .. name end
     end
-    return is_list and not sound[1] and json.array(sound) or sound
+    return is_list and not checked[1] and json.array(checked) or checked
 end
 
 ---@param given table|string
----@return table?, string?, kubestatus.Failure?
+---@return table
 function M.open(given)
-    local value, message, err = given, nil, nil
-    if type(given) == "string" then
-        value, message, err = json.decode(given)
-    end
-    if err then return nil, message, err end
-    local is_table = type(value) == "table"
-    local version = is_table and value.format_version
+    local value = given ---@type any
+    if type(given) == "string" then value = json.decode(given) end
+    if type(value) ~= "table" then value = NONE end
+    local version = value.format_version
     if type(version) == "number" and version > M.FORMAT_VERSION then
-        message = "the report has format version %g, and this release reads up to %d; upgrade it"
-        return failure.new("input", message:format(version, M.FORMAT_VERSION))
+        local message = "the report has format version %g, and this release reads up to %d"
+        failure.raise("input", message:format(version, M.FORMAT_VERSION) .. "; upgrade it")
     end
     -- A list of Kubernetes objects has items too.
-    local shape = is_table and not value.kind and (value.items and REPORT or value.code and RESULT)
-    if not shape then return failure.new("input", "expected a report or the result of a wait") end
-    local sound, problem = without_nulls(value, shape, 1)
-    if problem then
-        return failure.new("input", (shape == REPORT and "report" or "result") .. problem)
+    local shape = not value.kind and (value.items and REPORT or value.code and RESULT)
+    if not shape then failure.raise("input", "expected a report or the result of a wait") end
+    ---@cast shape table
+    local checked, message = without_nulls(value, shape, 1)
+    if message then
+        failure.raise("input", (shape == REPORT and "report" or "result") .. message)
     end
-    return sound
+    return checked
 end
 
 return M

@@ -1,7 +1,7 @@
 ---kubestatus pods
 local Grid = require("kubestatus.cli.grid")
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local listing = require("kubestatus.cli.pod_listing")
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")

@@ -9,12 +9,13 @@ local words = require("kubestatus.render.words")
 local fill = markup.fill
 
 local MOST_MEMBERS, MOST_OPEN = 30, 9
+local CLASSES = { failed = "bad", stuck = "stuck", busy = "busy", warned = "ok", ok = "ok" }
 local BASES = { none = "no signal" }
 
----@param tone kubestatus.Tone
+---@param state kubestatus.State
 ---@return string
-local function symbol(tone)
-    return fill('<span class="symbol" aria-hidden="true">%s</span>', words.SYMBOLS[tone])
+local function symbol(state)
+    return fill('<span class="symbol" aria-hidden="true">%s</span>', words.SYMBOLS[state])
 end
 
 ---@param tag string
@@ -27,57 +28,57 @@ end
 ---@param view kubestatus.ReportView
 ---@param emit kubestatus.Emit
 local function write_header(view, emit)
-    local notes, now = view:notes(), not view.is_wait and view.value.now or nil
+    local notes, now = view:notes(), view.report.now
     local is_a_date = now and now >= 0 and now < 2 ^ 37
     if is_a_date then table.insert(notes, 1, os.date("!%Y-%m-%d %H:%M:%S UTC", now)) end
-    emit(fill('<header class="%s">\n<h1>', view.tone) .. symbol(view.tone))
+    emit(fill('<header class="%s">\n<h1>', CLASSES[view.state]) .. symbol(view.state))
     emit(fill("%s</h1>\n<p>%s</p>\n</header>\n", view:headline(), table.concat(notes, " · ")))
 end
 
 ---@param view kubestatus.ReportView
 ---@param emit kubestatus.Emit
 local function write_overview(view, emit)
+    local causes = view:causes()
     emit('<div class="overview">\n<section><h2>Totals</h2>\n<ul class="totals">\n')
     for _, total in ipairs(view.totals) do
-        local class = total.count > 0 and total.tone or "none"
+        local class = total.count > 0 and CLASSES[total.state] or "none"
         emit(fill('<li class="%s"><b>%s</b><span>', class, total.count))
-        emit(symbol(total.tone) .. fill("%s</span></li>\n", total.name))
+        emit(symbol(total.state) .. fill("%s</span></li>\n", total.name))
     end
     emit("</ul></section>\n<section><h2>Workloads by cause</h2>\n")
-    emit(view.causes[1] and '<table class="causes">\n' or '<p class="faint">None.</p>\n')
-    for _, cause in ipairs(view.causes) do
-        local percent = math.ceil(100 * cause.count / view.causes[1].count)
-        emit(fill('<tr class="%s"><th scope="row">', cause.tone) .. symbol(cause.tone))
+    emit(causes[1] and '<table class="causes">\n' or '<p class="faint">None.</p>\n')
+    for _, cause in ipairs(causes) do
+        local percent = math.ceil(100 * cause.count / causes[1].count)
+        emit(fill('<tr class="%s"><th scope="row">', CLASSES[cause.state]) .. symbol(cause.state))
         emit(fill(' %s</th><td class="track">', cause.name))
         emit(fill('<div class="bar" style="width:%s%"></div></td>', percent))
         emit(fill("<td>%s</td></tr>\n", cause.count))
     end
-    emit((view.causes[1] and "</table>" or "") .. "</section>\n</div>\n")
+    emit((causes[1] and "</table>" or "") .. "</section>\n</div>\n")
 end
 
 ---@param row kubestatus.Row
 ---@param emit kubestatus.Emit
 local function write_evidence(row, emit)
-    local state, shown = row.state, row.incident and row.incident.about or {}
-    local is_detail_shown = shown.detail and shown.detail == state.detail
-    emit(fill("<p>%s</p>\n", words.why(state, is_detail_shown)))
-    if state.hint and state.hint ~= shown.hint then
-        emit(fill('<p class="hint">%s</p>\n', state.hint))
+    local item, shown = row.item, row.incident and row.incident.about or {}
+    local is_detail_shown = shown.detail and shown.detail == item.detail
+    emit(fill("<p>%s</p>\n", words.why(item, is_detail_shown)))
+    if item.hint and item.hint ~= shown.hint then
+        emit(fill('<p class="hint">%s</p>\n', item.hint))
     end
-    for _, warning in ipairs(words.warnings(state)) do
+    for _, warning in ipairs(words.warnings(item)) do
         emit(fill('<p class="warning">%s</p>\n', warning))
     end
-    if state.evidence then emit('<ol class="evidence">\n') end
-    for _, step in ipairs(state.evidence or {}) do
+    if item.evidence then emit('<ol class="evidence">\n') end
+    for _, step in ipairs(item.evidence or {}) do
         local subject, finding = words.step(step)
         emit(fill("<li><code>%s</code>", subject) .. block("span", finding) .. "</li>\n")
     end
-    if state.evidence then emit("</ol>\n") end
-    if state.logs then emit(block("pre", state.logs) .. "\n") end
+    if item.evidence then emit("</ol>\n") end
+    if item.logs then emit(block("pre", item.logs) .. "\n") end
     if #row.members > 1 then
-        emit(
-            fill('<p class="faint">That is one pod of %s.</p>\n', words.members(row, MOST_MEMBERS))
-        )
+        local members = words.members(row, MOST_MEMBERS)
+        emit(fill('<p class="faint">That is one pod of %s.</p>\n', members))
     end
 end
 
@@ -85,21 +86,21 @@ end
 ---@param row kubestatus.Row
 ---@param emit kubestatus.Emit
 local function write_tile(view, row, emit)
-    local state = row.state
-    local facts = { row.incident and state.namespace or nil }
-    facts[#facts + 1] = state.status
-    if not row.incident or row.incident.about.cause ~= state.cause then
-        facts[#facts + 1] = state.cause
+    local item = row.item
+    local facts = { row.incident and item.namespace or nil }
+    facts[#facts + 1] = item.status
+    if not row.incident or row.incident.about.cause ~= item.cause then
+        facts[#facts + 1] = item.cause
     end
-    facts[#facts + 1] = (state.affected_pods or 0) > 1
-            and describe.counted(state.affected_pods, "pod")
-        or nil
-    facts[#facts + 1] = view:age(state)
-    facts[#facts + 1] = state.action and "policy: " .. state.action
+    local pods = item.affected_pods or 0
+    if pods > 1 then facts[#facts + 1] = describe.counted(pods, "pod") end
+    facts[#facts + 1] = view:age(item)
+    facts[#facts + 1] = item.action and "policy: " .. item.action
     facts[#facts + 1] = row.basis and (BASES[row.basis] or ("by " .. row.basis))
     local reasons = words.warning_reasons(row)
-    emit(fill('<details class="tile %s%s"><summary>', row.tone, reasons and " warned" or ""))
-    emit(symbol(row.tone))
+    local warned = reasons and " warned" or ""
+    emit(fill('<details class="tile %s%s"><summary>', CLASSES[row.state], warned))
+    emit(symbol(row.state))
     emit(fill("<b>%s</b> <small>%s", words.subject(row), table.concat(facts, " · ")))
     if reasons then emit(fill(' · <span class="warning">warning: %s</span>', reasons)) end
     emit('</small></summary>\n<div class="more">\n')
@@ -125,11 +126,9 @@ end
 local function write_incident(view, incident, emit)
     local title, facts = words.incident(view, incident)
     local open = incident == view.incidents[1] and #incident.rows <= MOST_OPEN and " open" or ""
-    emit(fill('<details class="incident %s"%s><summary>', incident.tone, open))
-    emit(
-        symbol(incident.tone)
-            .. fill("<b>%s</b> <small>%s</small>\n", title, table.concat(facts, " · "))
-    )
+    emit(fill('<details class="incident %s"%s><summary>', CLASSES[incident.state], open))
+    emit(symbol(incident.state))
+    emit(fill("<b>%s</b> <small>%s</small>\n", title, table.concat(facts, " · ")))
     for _, line in ipairs(words.incident_details(incident)) do
         emit(fill('<span class="line %s">%s</span>\n', line.label:lower(), line.text))
     end
@@ -144,7 +143,7 @@ end
 local function write_namespaces(view, emit)
     local namespaces, rows = {}, {}
     for _, row in ipairs(view.others) do
-        local namespace = row.state.namespace or "Cluster-wide"
+        local namespace = row.item.namespace or "Cluster-wide"
         if not rows[namespace] then namespaces[#namespaces + 1] = namespace end
         rows[namespace] = tables.extend(rows[namespace] or {}, { row })
     end

@@ -4,7 +4,7 @@ local core = require("kubestatus.core")
 local files = require("spec.support.files")
 local ks = require("kubestatus")
 local process = require("spec.support.process")
-local read = require("kubestatus.backend.read")
+local Source = require("kubestatus.source")
 local tables = require("kubestatus.util.tables")
 
 local RUNS, PASSES = 5, 3
@@ -43,7 +43,7 @@ end
 
 local function contenders(text, path)
     local function tally()
-        local counts = read.counter().tally
+        local counts = Source.counter().tally
         return assert(core.reader({ yields = "tally" }):read(text, counts))
     end
     local function tally_on(skip_path)

@@ -34,6 +34,11 @@ static inline void *ks_allocate(ks_arena *arena, size_t size) {
 /* Forgets every allocation and reuses the newest block, which is the largest. */
 static inline void ks_arena_reset(ks_arena *arena) { arena->used = 0; }
 
+/* Forgets what was allocated since `mark` was copied from the arena. */
+static inline void ks_arena_rewind(ks_arena *arena, ks_arena mark) {
+    arena->used = arena->block == mark.block ? mark.used : 0;
+}
+
 #define KS_LIST(type)                                                                              \
     struct {                                                                                       \
         type *items;                                                                               \

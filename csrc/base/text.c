@@ -47,3 +47,15 @@ int ks_text_order(const void *left, const void *right) {
     if (a->size != b->size) return a->size < b->size ? -1 : 1;
     return a->size ? memcmp(a->data, b->data, a->size) : 0;
 }
+
+size_t ks_size_of(ks_text *const *texts, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) size += texts[i]->size;
+    return size;
+}
+
+void ks_move_texts(ks_text *const *texts, size_t count, void *room) {
+    char *next = room;
+    for (size_t i = 0; i < count; next += texts[i++]->size)
+        texts[i]->data = texts[i]->size ? memcpy(next, texts[i]->data, texts[i]->size) : NULL;
+}

@@ -1,15 +1,14 @@
 /* Verdicts and summaries, and the words and kinds that they know. */
 #include "bind/arguments.h"
 #include "bind/diagnosis.h"
-#include "bind/lifecycle.h"
 #include "bind/modules.h"
 #include "bind/summary.h"
-#include "bind/tally.h"
 #include "explain/startup.h"
 #include "kinds/custom/known.h"
 #include "kinds/lifecycle.h"
 #include "kinds/registry.h"
 #include "rules/container_cause.h"
+#include "rules/state.h"
 
 /* core.status(object, compat?, now?, terms?) -> verdict */
 static int status(lua_State *L) {
@@ -49,20 +48,47 @@ static int pod(lua_State *L) {
     return problem.size ? ks_input_failure(L, problem) : 1;
 }
 
-/* core.tally(pod, now?, tally) -> true */
-static int tally(lua_State *L) {
-    ks_call call;
-    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
-    ks_set_now(&call, 2);
-    luaL_checktype(L, 3, LUA_TTABLE);
-    ks_tally counts = {.call = &call, .slot = 3};
-    const ks_object *object;
-    ks_text problem = ks_object_argument(&call, 1, &ks_pod_kind, &object);
-    if (problem.size == 0) problem = ks_tally_pod(&counts, object, 1);
-    if (problem.size) return ks_input_failure(L, problem);
-    ks_flush_tally(&counts);
-    lua_pushboolean(L, true);
-    return 1;
+static bool has_field(lua_State *L, int index, const char *key) {
+    lua_getfield(L, index, key);
+    bool has = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    return has;
+}
+
+/* A wait's own NotFound counts as Failed. */
+static ks_state_id state_in_table(lua_State *L, int index) {
+    ks_text name = ks_text_field(L, index, "status");
+    ks_status_id status = ks_is(name, "NotFound") ? KS_FAILED : KS_IN_PROGRESS;
+    for (ks_status_id id = 0; id < KS_STATUS_COUNT; id++) {
+        if (ks_is(name, ks_status_name(id))) status = id;
+    }
+    return ks_state_of(status, has_field(L, index, "cause"), false);
+}
+
+/* core.state(diagnosis, is_of_wait?) -> state, last_job?. It reads a table, since a report may
+ * have been saved. In a report, a CronJob stands as its last Job does if that is in trouble. */
+static int state(lua_State *L) {
+    static const char *const names[] = {"ok", "warned", "busy", "stuck", "failed"};
+    luaL_checktype(L, 1, LUA_TTABLE);
+    bool is_of_wait = lua_toboolean(L, 2), has_warning = has_field(L, 1, "warnings");
+    ks_text action = ks_text_field(L, 1, "action");
+    ks_state_id found = state_in_table(L, 1);
+    lua_settop(L, 1);
+    lua_getfield(L, 1, "last_job");
+    bool stands_in = !is_of_wait && lua_istable(L, 2) && (found == KS_OK || has_warning) &&
+                     state_in_table(L, 2) >= KS_STUCK;
+    if (stands_in) found = state_in_table(L, 2);
+    if (is_of_wait ? has_field(L, 1, "done") : found == KS_OK || ks_is(action, "accept")) {
+        found = has_warning ? KS_WARNED : KS_OK;
+    } else if (ks_is(action, "fail")) {
+        found = KS_BROKEN;
+    } else if (found == KS_OK) {
+        found = KS_BUSY;
+    }
+    lua_pushstring(L, names[found]);
+    lua_insert(L, 2);
+    if (!stands_in) lua_pop(L, 1);
+    return lua_gettop(L) - 1;
 }
 
 static void set_names(lua_State *L, const char *key, const char *const *names, int count) {
@@ -147,12 +173,11 @@ static int has_status(lua_State *L) {
 void ks_open_classify(lua_State *L) {
     static const luaL_Reg functions[] = {{"status", status},
                                          {"pod", pod},
-                                         {"tally", tally},
+                                         {"state", state},
                                          {"kinds", kinds},
                                          {"has_status", has_status},
                                          {"cause_meant_by", cause_meant_by},
                                          {0}};
     ks_add_functions(L, functions);
-    ks_open_lifecycle(L);
     set_vocabulary(L);
 }

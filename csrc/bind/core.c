@@ -7,8 +7,8 @@ int luaopen_kubestatus_core(lua_State *L) {
     lua_newtable(L);
     ks_open_call(L);
     ks_open_classify(L);
-    ks_open_graph(L);
-    ks_open_survey(L);
+    ks_open_store(L);
+    ks_open_query(L);
     ks_open_adapters(L);
     ks_open_record(L);
     ks_open_reader(L);

@@ -6,8 +6,8 @@
 
 void ks_open_call(lua_State *L);
 void ks_open_classify(lua_State *L);
-void ks_open_graph(lua_State *L);
-void ks_open_survey(lua_State *L);
+void ks_open_store(lua_State *L);
+void ks_open_query(lua_State *L);
 void ks_open_adapters(lua_State *L);
 void ks_open_record(lua_State *L);
 void ks_open_reader(lua_State *L);

@@ -4,7 +4,6 @@
 #include "bind/modules.h"
 #include "bind/record.h"
 #include "bind/summary.h"
-#include "bind/survey.h"
 #include "bind/system/http.h"
 #include "bind/tally.h"
 #include "decode/protobuf.h"
@@ -21,16 +20,14 @@ typedef struct {
     ks_buffer unconsumed;
     yield yields;
     ks_summary_form form;
-    bool with_text;
     bool is_dump;        /* for summaries and tallies: pass over other kinds, do not refuse them */
     bool is_out_of_step; /* an error left the position unknown */
-    bool needs_names;
+    bool needs_names, is_selective, reads_everything;
     bool has_items; /* in the current list */
-    const ks_kind *default_kind, *deferred_kind;
-    ks_buffer deferred; /* a JSON array, still open, of what this `read` has met of that kind */
+    const ks_kind *default_kind;
     ks_int now;
-    uint64_t unwanted_kinds, met_kinds; /* by ks_kind_bit */
-    size_t assumed_pods, untyped;       /* items of the current list that came before its kind */
+    uint64_t kinds_with_text;     /* by bit_of */
+    size_t assumed_pods, untyped; /* items of the current list that came before its kind */
 } reader;
 
 enum { READER_SLOT = 1, BYTES_SLOT, OUTPUT_SLOT };
@@ -41,8 +38,8 @@ typedef struct {
     ks_call call;
     ks_summary_writer summaries;
     ks_tally tally;
-    ks_survey_handle *survey;
-    ks_text namespace; /* the only one that the survey is to get, if any */
+    ks_type expected;     /* of a server's answer */
+    ks_selector selector; /* of the pods to summarise or count */
     int count;
 } batch;
 
@@ -70,47 +67,27 @@ static void keep(lua_State *L, ks_buffer *buffer, ks_text bytes) {
     if (!ks_buffer_append(buffer, bytes)) luaL_error(L, "not enough memory");
 }
 
-static void yield_deferred(lua_State *L, ks_buffer *deferred) {
-    keep(L, deferred, ks_text_of("]"));
-    ks_set_text(L, "deferred", ks_buffer_text(deferred));
-    deferred->size = 0;
-}
-
-/* A dump's first object of each kind is a record, so that Lua learns what kinds there are. */
-static bool is_of_known_kind(reader *r, const ks_object *object, uint64_t bit) {
-    bool is_known = object->kind.size && (!r->is_dump || r->met_kinds & bit);
-    if (object->kind.size) r->met_kinds |= bit;
-    return is_known;
+/* Custom kinds share the bit above those of the registry. */
+static uint64_t bit_of(const ks_kind *kind) {
+    return kind->is_custom ? (uint64_t)1 << 63 : ks_kind_bit(kind);
 }
 
 static ks_text yield_record(batch *b, ks_frame *frame) {
     lua_State *L = b->call.L;
     ks_object *object = &frame->object;
-    ks_text json = ks_json_of(&b->r->stream, frame);
-    object->type = ks_kind_of(object, NULL);
-    uint64_t bit = ks_kind_bit(object->type);
-    bool is_for_survey = b->survey && ks_survey_expects(b->survey, object);
-    if (is_of_known_kind(b->r, object, bit)) {
-        if (is_for_survey) {
-            bool is_in_scope = !b->namespace.size || ks_same(object->meta.namespace, b->namespace);
-            return is_in_scope ? ks_survey_take(b->survey, &b->call, object, true) : (ks_text){0};
-        }
-        if (object->type == b->r->deferred_kind && json.size) {
-            keep(L, &b->r->deferred, ks_text_of(b->r->deferred.size ? "," : "["));
-            keep(L, &b->r->deferred, json);
-            return (ks_text){0};
-        }
-        if (b->r->unwanted_kinds & bit) return (ks_text){0};
+    ks_text json = ks_json_of(&b->r->stream, frame), expected = b->expected.kind;
+    if (expected.size && !ks_same(object->kind, expected)) {
+        return ks_format(&b->call.arena, "expected a list of kind %t, got a %t", expected,
+                         object->kind);
     }
-    /* The survey gets a record only after this `read`, so later objects must be records too. */
-    if (is_for_survey) b->survey = NULL;
-    ks_read_as_its_kind(&b->call.input, &frame->object, NULL, json);
-    ks_push_record(L, &frame->object);
+    ks_read_as_its_kind(&b->call.input, object, NULL, json);
+    if (frame->change.size) lua_createtable(L, 0, 2);
     /* One whose kind is yet to come will be read again. */
-    if (b->r->with_text || frame->object.kind.size == 0) ks_set_text(L, "text", json);
+    bool has_text = object->kind.size == 0 || b->r->kinds_with_text & bit_of(object->type);
+    ks_push_new_record(L, object, has_text ? json : (ks_text){0});
     if (frame->change.size) {
+        lua_setfield(L, -2, "record");
         ks_set_text(L, "change", frame->change);
-        ks_set_text(L, "resource_version", frame->object.meta.resource_version);
     }
     append_top(b);
     return (ks_text){0};
@@ -134,15 +111,23 @@ static ks_text yield_pod(batch *b, ks_frame *frame) {
     if (object->type != &ks_pod_kind) {
         return b->r->is_dump ? (ks_text){0} : ks_check_kind(&b->call.arena, object, &ks_pod_kind);
     }
+    ks_text problem = {0};
+    ks_candidate candidate = {object, NULL, ks_json_of(&b->r->stream, frame)};
+    if (b->r->is_selective && !ks_selects(&b->call.arena, &b->selector, candidate, &problem))
+        return problem;
     if (ks_turns_on_container_policies(object)) add_container_specs(b, frame);
-    if (b->r->yields == TALLY) return ks_tally_pod(&b->tally, object, 1);
-    ks_text problem = ks_push_summary(&b->summaries, object);
+    if (b->r->yields == TALLY) return ks_tally_pod(&b->tally, object);
+    problem = ks_push_summary(&b->summaries, object);
     if (problem.size == 0) append_top(b);
     return problem;
 }
 
 /* `jq -S` puts a list's kind after its items, and `jq .items[]` drops it. */
 static void settle_type(batch *b, ks_object *object) {
+    /* Objects that are only metadata do not say their kind, and a proxy may put a list's last. */
+    if (b->expected.kind.size && ks_is(object->kind, "PartialObjectMetadata"))
+        object->kind = object->api_version = (ks_text){0};
+    if (b->expected.kind.size) ks_inherit_type(object, b->expected);
     ks_type type = ks_item_type(&b->r->stream.head);
     bool awaits_version = b->r->is_dump && b->r->yields == RECORDS && type.api_version.size == 0;
     if (!awaits_version) ks_inherit_type(object, type);
@@ -267,7 +252,8 @@ static reader *check_reader(lua_State *L) {
 }
 
 static ks_reading reading_for(const reader *r) {
-    if (r->yields == RECORDS || r->form == KS_WIDE) return KS_READ_EVERYTHING;
+    if (r->yields == RECORDS || r->form == KS_WIDE || r->reads_everything)
+        return KS_READ_EVERYTHING;
     return r->form == KS_WHOLE_WITH_LABELS ? KS_READ_SUMMARY_AND_LABELS : KS_READ_SUMMARY;
 }
 
@@ -286,9 +272,9 @@ static int read_some(lua_State *L) {
     b.tally = (ks_tally){.call = &b.call, .slot = OUTPUT_SLOT};
     b.count = 0;
     ks_push_attachment(L, READER_SLOT);
-    b.namespace = ks_text_field(L, -1, "namespace");
-    lua_getfield(L, -1, "survey");
-    b.survey = lua_isnil(L, -1) ? NULL : ks_check_survey(L, -1);
+    b.expected = (ks_type){ks_text_field(L, -1, "api_version"), ks_text_field(L, -1, "kind")};
+    lua_getfield(L, -1, "scope");
+    b.selector = ks_selector_argument(L, lua_gettop(L));
     if (r->yields == SUMMARIES) ks_start_summaries(&b.summaries, &b.call, r->form);
 
     r->is_out_of_step = true;
@@ -297,7 +283,6 @@ static int read_some(lua_State *L) {
     r->is_out_of_step = false;
     if (r->yields == TALLY) ks_flush_tally(&b.tally);
     lua_pushvalue(L, OUTPUT_SLOT);
-    if (r->deferred.size) yield_deferred(L, &r->deferred);
     return 1;
 }
 
@@ -334,7 +319,6 @@ static int next_page(lua_State *L) {
 static int close_reader(lua_State *L) {
     reader *r = luaL_checkudata(L, READER_SLOT, READER_TYPE);
     ks_buffer_free(&r->unconsumed);
-    ks_buffer_free(&r->deferred);
     r->is_out_of_step = true;
     return 0;
 }
@@ -346,14 +330,15 @@ static const ks_kind *kind_option(lua_State *L, const char *option) {
     return kind;
 }
 
-static uint64_t unwanted_kinds(lua_State *L) {
-    uint64_t unwanted = 0;
-    lua_getfield(L, 1, "kinds");
-    for (const ks_kind *const *kind = ks_registry; *kind && lua_istable(L, -1); kind++) {
-        if (!ks_boolean_field(L, -1, (*kind)->name)) unwanted |= ks_kind_bit(*kind);
+/* The option `text` is true, or a set of built-in kinds and "custom". */
+static uint64_t kinds_with_text(lua_State *L) {
+    lua_getfield(L, 1, "text");
+    if (!lua_istable(L, -1)) return lua_toboolean(L, -1) ? UINT64_MAX : 0;
+    uint64_t kinds = ks_boolean_field(L, -1, "custom") ? bit_of(&ks_custom_kind) : 0;
+    for (const ks_kind *const *kind = ks_registry; *kind; kind++) {
+        if (ks_boolean_field(L, -1, (*kind)->name)) kinds |= bit_of(*kind);
     }
-    lua_pop(L, 1);
-    return unwanted;
+    return kinds;
 }
 
 /* core.reader(options) -> reader */
@@ -366,18 +351,21 @@ static int new_reader(lua_State *L) {
     lua_getfield(L, 1, "now");
     lua_getfield(L, 1, "labels");
     lua_getfield(L, 1, "brief");
+    lua_getfield(L, 1, "scope");
+    ks_selector selector = ks_selector_argument(L, 6);
+    uint64_t text = kinds_with_text(L);
     reader *r = ks_new_userdata(L, READER_TYPE, sizeof *r);
     lua_pushvalue(L, 1);
     ks_set_attachment(L, -2);
-    r->unwanted_kinds = unwanted_kinds(L);
+    r->reads_everything = selector.labels.size || selector.fields.size;
+    r->is_selective = r->reads_everything || selector.namespace.size;
     r->yields = (yield)luaL_checkoption(L, 2, NULL, yields);
     r->now = ks_to_int(L, 3);
     r->form = ks_summary_form_of(L, 4, 5);
-    r->with_text = ks_boolean_field(L, 1, "text");
+    r->kinds_with_text = text;
     r->is_dump = ks_boolean_field(L, 1, "dump");
     r->needs_names = ks_boolean_field(L, 1, "needs_names");
     r->default_kind = kind_option(L, "default_kind");
-    r->deferred_kind = kind_option(L, "deferred_kind");
     r->stream.is_watch = ks_boolean_field(L, 1, "watch");
     luaL_argcheck(L, !r->stream.is_watch || r->yields == RECORDS, 1, "a watch yields records");
     return 1;

@@ -7,41 +7,46 @@
 #include "kinds/condition.h"
 #include "kinds/lifecycle.h"
 #include "kinds/workload.h"
-#include "model/copy.h"
-#include "model/packed.h"
-#include "rules/pod_cause.h"
 
-#define MODEL_TYPE "kubestatus.Model"
-#define PACKED_TYPE "kubestatus.PackedRecord"
+#define RECORD_TYPE "kubestatus.Record"
 
-/* Deflating more than this at once would hold up the host. */
-enum { LARGEST_PACKED_JSON = 64 << 10 };
-
-static int push_unless_empty(lua_State *L, ks_text text) {
-    ks_push_text(L, text);
-    return text.size > 0;
+static ks_record **push_empty(lua_State *L) {
+    return ks_new_userdata(L, RECORD_TYPE, sizeof(ks_record *));
 }
 
-static ks_object *push_model(lua_State *L, const ks_object *object) {
-    return ks_copy(object, ks_new_userdata(L, MODEL_TYPE, ks_copy_size(object)));
+void ks_push_record(lua_State *L, ks_record *record) {
+    if (!record) {
+        lua_pushnil(L);
+        return;
+    }
+    ks_record **reference = push_empty(L);
+    *reference = ks_retain(record);
 }
 
-void ks_push_record(lua_State *L, const ks_object *object) {
-    lua_createtable(L, 0, 8);
-    ks_set_text(L, "kind", object->kind);
-    ks_set_text(L, "api_version", object->api_version);
-    ks_set_text(L, "namespace", object->meta.namespace);
-    ks_set_text(L, "name", object->meta.name);
-    ks_set_text(L, "uid", object->meta.uid);
-    push_model(L, object);
-    lua_setfield(L, -2, "model");
+void ks_push_new_record(lua_State *L, const ks_object *object, ks_text json) {
+    ks_record **reference = push_empty(L);
+    if (!(*reference = ks_new_record(object, json))) luaL_error(L, "not enough memory");
 }
 
-ks_object *ks_to_model(lua_State *L, int index) {
-    ks_object *object = luaL_testudata(L, index, MODEL_TYPE);
-    if (object) return object;
-    ks_packed **packed = luaL_testudata(L, index, PACKED_TYPE);
-    return packed && *packed ? &(*packed)->object : NULL;
+ks_record **ks_check_record(lua_State *L, int index) {
+    ks_record **reference = luaL_checkudata(L, index, RECORD_TYPE);
+    luaL_argcheck(L, *reference, index, "the record has been closed");
+    return reference;
+}
+
+const ks_object *ks_check_model(lua_State *L, int index) {
+    return &(*ks_check_record(L, index))->object;
+}
+
+const ks_object *ks_to_model(lua_State *L, int index) {
+    return luaL_testudata(L, index, RECORD_TYPE) ? ks_check_model(L, index) : NULL;
+}
+
+ks_selector ks_selector_argument(lua_State *L, int index) {
+    if (!lua_istable(L, index)) return (ks_selector){0};
+    return (ks_selector){ks_text_field(L, index, "namespace"), ks_text_field(L, index, "name"),
+                         ks_text_field(L, index, "selector"),
+                         ks_text_field(L, index, "field_selector")};
 }
 
 void ks_push_map(lua_State *L, ks_map map) {
@@ -61,257 +66,168 @@ void ks_push_texts(lua_State *L, ks_texts texts) {
     }
 }
 
-static const ks_object *self(lua_State *L) {
-    const ks_object *object = ks_to_model(L, 1);
-    luaL_argcheck(L, object, 1, "a model expected");
-    return object;
+static int push_unless_empty(lua_State *L, ks_text text) {
+    ks_push_text(L, text);
+    return text.size > 0;
 }
 
-/* model:facts() -> facts */
-static int facts(lua_State *L) {
-    const ks_object *object = self(L);
-    const ks_owner *controller = ks_controller_of(object);
-    const ks_reference *subject = object->event.involved;
+static int push_int(lua_State *L, ks_int number) {
+    ks_push_integer(L, ks_or(number, 0));
+    return ks_has(number);
+}
+
+static int push_boolean(lua_State *L, bool value) {
+    lua_pushboolean(L, value);
+    return 1;
+}
+
+/* The fields that take scratch memory. Any other key is a method's. */
+static int index_derived(lua_State *L, const ks_record *record, ks_text key) {
+    const ks_object *object = &record->object;
     ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
-    lua_createtable(L, 0, 16);
-    ks_set_text(L, "resource_version", object->meta.resource_version);
-    ks_set_int(L, "generation", object->meta.generation);
-    ks_set_int(L, "created", object->meta.created);
-    ks_set_boolean(L, "deleting", ks_is_deleting(object));
-    ks_set_text(L, "phase", object->status.phase);
-    ks_set_text(L, "node", object->spec.node_name);
-    ks_set_boolean(L, "has_controller", controller != NULL);
-    ks_set_boolean(L, "is_replaced_late",
-                   controller &&
-                       !ks_kind_named(controller->kind, controller->api_version)->replaces_at_once);
-    ks_set_boolean(L, "has_ended", ks_has_run_to_end(&call.context, object));
-    ks_set_boolean(L, "is_blank", object->type->is_blank && object->type->is_blank(object));
-    ks_set_boolean(L, "takes_scripts", ks_takes_scripts(object));
-    ks_set_boolean(L, "reports_last_job", object->type->reports_last_job);
-    if (subject) {
-        ks_set_text(L, "subject_uid", subject->uid);
-        ks_set_text(L, "subject_name", subject->name);
+    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
+    if (ks_is(key, "text")) {
+        ks_text json = ks_json_in(&call.arena, record);
+        if (json.size != record->json_size) return luaL_error(L, "not enough memory");
+        return push_unless_empty(L, json);
     }
-    if (!ks_is_pod(object)) return 1;
-    bool has_failed = ks_in_phase(object, "Failed") || ks_was_stopped(&call.context, object);
-    bool is_of_job = controller && ks_is(controller->kind, "Job");
-    ks_set_boolean(L, "may_run_on", !ks_pod_finished(object));
-    ks_set_boolean(L, "is_of_job", is_of_job);
-    ks_set_boolean(L, "is_superseded", has_failed && controller && !is_of_job);
-    return 1;
-}
-
-/* model:resource_version() -> version? */
-static int resource_version(lua_State *L) {
-    return push_unless_empty(L, self(L)->meta.resource_version);
-}
-
-/* model:labels() -> labels */
-static int labels(lua_State *L) {
-    const ks_object *object = self(L);
-    ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
-    ks_text problem = ks_check_fields(&call.arena, object, KS_LABELS);
-    if (problem.size) return ks_input_failure(L, problem);
-    ks_push_map(L, object->meta.labels);
-    return 1;
-}
-
-/* model:owners() -> references */
-static int owners(lua_State *L) {
-    const ks_object *object = self(L);
-    int count = 0;
-    lua_newtable(L);
-    KS_EACH(ks_owner, owner, object->meta.owners) {
-        if (owner->uid.size == 0) continue;
-        lua_createtable(L, 0, 3);
-        ks_set_text(L, "uid", owner->uid);
-        ks_set_text(L, "name", owner->name);
-        ks_set_text(L, "kind", owner->kind);
-        lua_rawseti(L, -2, ++count);
-    }
-    return 1;
-}
-
-/* model:owned_kinds() -> names, top down to pods */
-static int owned_kinds(lua_State *L) {
-    const ks_kind *const *owned = self(L)->type->owns;
-    int count = 0;
-    for (lua_newtable(L); owned && *owned; owned = owned[1] ? owned + 1 : (*owned)->owns) {
-        lua_pushstring(L, (*owned)->name);
-        lua_rawseti(L, -2, ++count);
-    }
-    return 1;
-}
-
-/* model:references() -> keys */
-static int references(lua_State *L) {
-    const ks_object *object = self(L);
-    ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
-    ks_push_texts(L, ks_references_of(&call.arena, object));
-    return 1;
-}
-
-/* model:selector() -> text? */
-static int selector(lua_State *L) {
-    const ks_object *object = self(L);
-    ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
-    ks_text text =
-        object->type->selector ? object->type->selector(&call.arena, object) : (ks_text){0};
-    return push_unless_empty(L, text);
-}
-
-/* model:check_condition(type, status) -> shortfall? */
-static int check_condition(lua_State *L) {
-    const ks_object *object = self(L);
-    ks_call call;
-    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
-    ks_text shortfall =
-        ks_check_condition(&call.arena, object, ks_check_text(L, 2), ks_check_text(L, 3));
-    return push_unless_empty(L, shortfall);
-}
-
-/* model:as_kind(kind, api_version?, json?) -> model */
-static int as_kind(lua_State *L) {
-    ks_object typed = *self(L);
-    ks_call call;
-    ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
-    typed.kind = ks_check_text(L, 2);
-    typed.api_version = ks_to_text(L, 3);
-    ks_read_as_its_kind(&call.input, &typed, NULL, ks_to_text(L, 4));
-    push_model(L, &typed);
-    return 1;
-}
-
-/* model:belongs_to_job(name, uid?, as_aws_tester?) -> boolean */
-static int belongs_to_job(lua_State *L) {
-    lua_pushboolean(
-        L, ks_belongs_to_job(self(L), ks_check_text(L, 2), ks_to_text(L, 3), lua_toboolean(L, 4)));
-    return 1;
-}
-
-/* model:in_hindsight(before | false | nil, is_deleted?) -> model, before? | nothing */
-static int in_hindsight(lua_State *L) {
-    enum { BEFORE = 2, IS_DELETED, NOW };
-    const ks_object *last = self(L);
-    if (!ks_is_pod(last) || !(ks_is_deleting(last) || lua_toboolean(L, IS_DELETED))) return 0;
-    /* Whether it failed before its deletion is unknown, and a failure must not be lost. */
-    int before_slot = lua_isnoneornil(L, BEFORE) && ks_in_phase(last, "Failed") ? 1 : BEFORE;
-    const ks_object *before = ks_to_model(L, before_slot);
-    ks_call call;
-    ks_begin_call(&call, L, NOW, KS_READ_EVERYTHING);
-    ks_set_now(&call, NOW);
-    push_model(L, before ? ks_state_to_explain(&call.context, before, last) : last)->removed = true;
-    if (before) lua_pushvalue(L, before_slot);
-    return before ? 2 : 1;
-}
-
-/* As if each were followed by `end`, a character that neither has. */
-static int compare(ks_text a, ks_text b, uint8_t end) {
-    size_t common = a.size < b.size ? a.size : b.size;
-    int order = common ? memcmp(a.data, b.data, common) : 0;
-    if (order) return order;
-    return (a.size > common ? (uint8_t)a.data[common] : end) -
-           (b.size > common ? (uint8_t)b.data[common] : end);
-}
-
-/* model:is_before(namespace?, name?) -> boolean */
-static int is_before(lua_State *L) {
-    const ks_metadata *meta = &self(L)->meta;
-    ks_text name = ks_to_text(L, 3);
-    /* The API server orders by "namespace/name". */
-    int order = compare(meta->namespace, ks_to_text(L, 2), '/');
-    lua_pushboolean(L, order ? order < 0 : !name.data || compare(meta->name, name, '\0') < 0);
-    return 1;
-}
-
-/* model:pack(json, {dictionary}) -> record? */
-static int pack(lua_State *L) {
-    enum { JSON = 2, SHARED };
-    const ks_object *object = self(L);
-    ks_text json = ks_check_text(L, JSON);
-    luaL_checktype(L, SHARED, LUA_TTABLE);
-    if (json.size > LARGEST_PACKED_JSON || ks_is_deleting(object) || !object->meta.uid.size)
-        return 0;
-    if (!ks_text_field(L, SHARED, "dictionary").data) {
-        lua_pushvalue(L, JSON);
-        lua_setfield(L, SHARED, "dictionary");
-    }
-    ks_packed **packed = ks_new_userdata(L, PACKED_TYPE, sizeof(ks_packed *));
-    lua_pushvalue(L, SHARED);
-    ks_set_attachment(L, -2);
-    *packed = ks_pack(object, json, ks_text_field(L, SHARED, "dictionary"));
-    return *packed ? 1 : luaL_error(L, "not enough memory");
-}
-
-static int push_packed_json(lua_State *L, const ks_packed *packed) {
-    ks_push_attachment(L, 1);
-    ks_text dictionary = ks_text_field(L, -1, "dictionary");
-    char *json = lua_newuserdata(L, packed->json_size);
-    if (!ks_unpack_json(packed, dictionary, json)) return luaL_error(L, "not enough memory");
-    lua_pushlstring(L, json, packed->json_size);
-    return 1;
-}
-
-/* A packed record is its own model, so that the collector has one object to visit. */
-static int index_packed(lua_State *L) {
-    const ks_packed *packed = *(ks_packed **)luaL_checkudata(L, 1, PACKED_TYPE);
-    luaL_argcheck(L, packed, 1, "the record has been collected");
-    const ks_object *object = &packed->object;
-    ks_text key = ks_to_text(L, 2);
-    if (ks_is(key, "model")) {
-        lua_settop(L, 1);
+    if (ks_is(key, "has_ended")) return push_boolean(L, ks_has_run_to_end(&call.context, object));
+    if (ks_is(key, "selector") && object->type->selector)
+        return push_unless_empty(L, object->type->selector(&call.arena, object));
+    if (ks_is(key, "owner_uids")) {
+        ks_texts uids = {0};
+        KS_EACH(ks_owner, owner, object->meta.owners) ks_texts_add(&call.arena, &uids, owner->uid);
+        ks_push_texts(L, uids);
         return 1;
     }
-    if (ks_is(key, "uid")) return push_unless_empty(L, object->meta.uid);
-    if (ks_is(key, "namespace")) return push_unless_empty(L, object->meta.namespace);
-    if (ks_is(key, "name")) return push_unless_empty(L, object->meta.name);
-    if (ks_is(key, "kind")) return push_unless_empty(L, object->kind);
-    if (ks_is(key, "api_version")) return push_unless_empty(L, object->api_version);
-    if (ks_is(key, "text")) return push_packed_json(L, packed);
+    lua_pushvalue(L, 2);
     lua_rawget(L, lua_upvalueindex(1));
     return 1;
 }
 
-static int free_packed(lua_State *L) {
-    ks_packed **packed = luaL_checkudata(L, 1, PACKED_TYPE);
-    ks_release(*packed);
-    *packed = NULL;
+static int index_record(lua_State *L) {
+    const ks_record *record = *ks_check_record(L, 1);
+    const ks_object *object = &record->object;
+    const ks_metadata *meta = &object->meta;
+    ks_text key = ks_to_text(L, 2);
+    if (ks_is(key, "kind")) return push_unless_empty(L, object->kind);
+    if (ks_is(key, "uid")) return push_unless_empty(L, meta->uid);
+    if (ks_is(key, "namespace")) return push_unless_empty(L, meta->namespace);
+    if (ks_is(key, "name")) return push_unless_empty(L, meta->name);
+    if (ks_is(key, "api_version")) return push_unless_empty(L, object->api_version);
+    if (ks_is(key, "resource_version")) return push_unless_empty(L, meta->resource_version);
+    if (ks_is(key, "generation")) return push_int(L, meta->generation);
+    if (ks_is(key, "created")) return push_int(L, meta->created);
+    if (ks_is(key, "has_controller")) return push_boolean(L, ks_controller_of(object));
+    if (ks_is(key, "takes_scripts")) return push_boolean(L, ks_takes_scripts(object));
+    if (ks_is(key, "may_run_on"))
+        return push_boolean(L, ks_is_pod(object) && !ks_pod_finished(object));
+    if (ks_is(key, "is_blank"))
+        return push_boolean(L, object->type->is_blank && object->type->is_blank(object));
+    if (!ks_is(key, "labels")) return index_derived(L, record, key);
+    ks_push_map(L, meta->labels);
+    return 1;
+}
+
+/* record:check_condition(type, status) -> shortfall? */
+static int check_condition(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
+    return push_unless_empty(L, ks_check_condition(&call.arena, ks_check_model(L, 1),
+                                                   ks_check_text(L, 2), ks_check_text(L, 3)));
+}
+
+/* record:as_kind(kind, api_version?) -> record */
+static int as_kind(lua_State *L) {
+    const ks_record *record = *ks_check_record(L, 1);
+    ks_object typed = record->object;
+    ks_call call;
+    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
+    ks_inherit_type(&typed, (ks_type){ks_to_text(L, 3), ks_check_text(L, 2)});
+    ks_read_as_its_kind(&call.input, &typed, NULL, record->bytes);
+    ks_push_new_record(L, &typed, record->bytes);
+    return 1;
+}
+
+/* record:belongs_to_job(name, uid?, as_aws_tester?) -> boolean */
+static int belongs_to_job(lua_State *L) {
+    return push_boolean(L, ks_belongs_to_job(ks_check_model(L, 1), ks_check_text(L, 2),
+                                             ks_to_text(L, 3), lua_toboolean(L, 4)));
+}
+
+/* record:belongs_to_cron_job(name, uid?) -> boolean */
+static int belongs_to_cron_job(lua_State *L) {
+    return push_boolean(
+        L, ks_belongs_to_cron_job(ks_check_model(L, 1), ks_check_text(L, 2), ks_to_text(L, 3)));
+}
+
+/* record:counts_in_phase(before_deletion?, is_gone, phase, as_aws_tester) -> boolean */
+static int counts_in_phase(lua_State *L) {
+    ks_pod_history pod = {ks_check_model(L, 1), ks_to_model(L, 2), lua_toboolean(L, 3)};
+    ks_call call;
+    ks_begin_call(&call, L, 5, KS_READ_EVERYTHING);
+    return push_boolean(
+        L, ks_counts_in_phase(&call.context, pod, ks_check_text(L, 4), lua_toboolean(L, 5)));
+}
+
+/* record:matches(selector) -> boolean */
+static int matches(lua_State *L) {
+    const ks_record *record = *ks_check_record(L, 1);
+    ks_selector selector = ks_selector_argument(L, 2);
+    ks_call call;
+    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
+    ks_candidate candidate = {&record->object, record, {0}};
+    return push_boolean(L, ks_selects(&call.arena, &selector, candidate, &(ks_text){0}));
+}
+
+static int close_record(lua_State *L) {
+    ks_record **reference = luaL_checkudata(L, 1, RECORD_TYPE);
+    ks_release(*reference);
+    *reference = NULL;
     return 0;
 }
 
-/* core.can_yield() -> boolean. nginx takes coroutine.isyieldable away. */
-static int can_yield(lua_State *L) {
-    lua_pushboolean(L, lua_isyieldable(L));
-    return 1;
+/* core.check_selector(resource, selector) */
+static int check_selector(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_text name = ks_text_field(L, 1, "kind");
+    const ks_kind *kind = ks_kind_named(name, ks_text_field(L, 1, "api_version"));
+    ks_selector selector = ks_selector_argument(L, 2);
+    ks_call call;
+    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
+    ks_text problem = ks_check_selector(&call.arena, &selector, name, kind);
+    return problem.size ? ks_input_failure(L, problem) : 0;
+}
+
+/* core.is_later(version?, version?) -> boolean */
+static int is_later(lua_State *L) {
+    return push_boolean(L, ks_is_later_version(ks_to_text(L, 1), ks_to_text(L, 2)));
+}
+
+/* core.is_final_phase(phase) -> boolean */
+static int is_final_phase(lua_State *L) {
+    return push_boolean(L, ks_is_final_phase(ks_check_text(L, 1)));
 }
 
 void ks_open_record(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"facts", facts},
-        {"resource_version", resource_version},
-        {"labels", labels},
-        {"owners", owners},
-        {"owned_kinds", owned_kinds},
-        {"references", references},
-        {"selector", selector},
         {"check_condition", check_condition},
-        {"in_hindsight", in_hindsight},
-        {"belongs_to_job", belongs_to_job},
         {"as_kind", as_kind},
-        {"pack", pack},
-        {"is_before", is_before},
+        {"belongs_to_job", belongs_to_job},
+        {"belongs_to_cron_job", belongs_to_cron_job},
+        {"counts_in_phase", counts_in_phase},
+        {"matches", matches},
         {0},
     };
-    ks_register_type(L, MODEL_TYPE, methods, NULL);
-    luaL_newmetatable(L, PACKED_TYPE);
-    ks_add_functions(L, (const luaL_Reg[]){{"__gc", free_packed}, {0}});
-    luaL_getmetatable(L, MODEL_TYPE);
-    lua_pushcclosure(L, index_packed, 1);
+    static const luaL_Reg functions[] = {{"check_selector", check_selector},
+                                         {"is_later", is_later},
+                                         {"is_final_phase", is_final_phase},
+                                         {0}};
+    ks_register_type(L, RECORD_TYPE, methods, close_record);
+    luaL_getmetatable(L, RECORD_TYPE);
+    lua_pushvalue(L, -1);
+    lua_pushcclosure(L, index_record, 1);
     lua_setfield(L, -2, "__index");
     lua_pop(L, 1);
-    ks_add_functions(L, (const luaL_Reg[]){{"can_yield", can_yield}, {0}});
+    ks_add_functions(L, functions);
 }

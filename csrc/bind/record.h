@@ -1,14 +1,23 @@
-/* A record is what Lua keeps of an object: its identity, and its model as one userdata. */
+/* Records as Lua values. */
 #ifndef KS_BIND_RECORD_H
 #define KS_BIND_RECORD_H
 
 #include "bind/lua_api.h"
-#include "model/object.h"
+#include "store/selector.h"
 
-void ks_push_record(lua_State *L, const ks_object *object);
+/* Pushes a record with a reference of its own, or nil for NULL. */
+void ks_push_record(lua_State *L, ks_record *record);
+void ks_push_new_record(lua_State *L, const ks_object *object, ks_text json);
 
-/* NULL unless the value is a model. */
-ks_object *ks_to_model(lua_State *L, int index);
+/* Where the value keeps its reference. */
+ks_record **ks_check_record(lua_State *L, int index);
+
+/* NULL unless the value is a record. */
+const ks_object *ks_to_model(lua_State *L, int index);
+const ks_object *ks_check_model(lua_State *L, int index);
+
+/* The fields namespace, name, selector and field_selector of a table, which keeps their texts. */
+ks_selector ks_selector_argument(lua_State *L, int index);
 
 void ks_push_map(lua_State *L, ks_map map);
 void ks_push_texts(lua_State *L, ks_texts texts);

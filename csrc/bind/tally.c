@@ -25,19 +25,19 @@ static void add_to_group(const ks_tally *tally, const char *group, ks_text key, 
     lua_pop(L, 1);
 }
 
-ks_text ks_tally_pod(ks_tally *tally, const ks_object *pod, int64_t copies) {
+ks_text ks_tally_pod(ks_tally *tally, const ks_object *pod) {
     ks_context *context = &tally->call->context;
     ks_verdict verdict = ks_judge(context, pod, KS_DEFAULT_RULES);
     if (verdict.problem.size) return verdict.problem;
-    tally->total += copies;
-    tally->by_status[verdict.status] += copies;
-    tally->by_cause[ks_blame_pod(context, pod).cause] += copies;
+    tally->total++;
+    tally->by_status[verdict.status]++;
+    tally->by_cause[ks_blame_pod(context, pod).cause]++;
     size_t phase = 0;
     while (phase < KS_COMMON_PHASES && !ks_is(pod->status.phase, common_phases[phase])) phase++;
     if (phase < KS_COMMON_PHASES) {
-        tally->by_phase[phase] += copies;
+        tally->by_phase[phase]++;
     } else {
-        add_to_group(tally, "by_phase", pod->status.phase, copies);
+        add_to_group(tally, "by_phase", pod->status.phase, 1);
     }
     return (ks_text){0};
 }

@@ -32,7 +32,7 @@ static const ks_object *pull_under_way(ks_objects events, ks_text container) {
 static step to_start(const ks_query *q, const ks_object *pod, const char *role,
                      const ks_container_status *c) {
     ks_arena *arena = q->context->arena;
-    const ks_object *pulling = pull_under_way(ks_events_in_graph(q, pod), c->name);
+    const ks_object *pulling = pull_under_way(ks_events_of(q, pod), c->name);
     if (pulling) {
         ks_text image = ks_before(ks_after(pulling->event.message, "\""), "\"");
         return (step){ks_format(arena, "the pull of image %t for %s %t", image, role, c->name),

@@ -32,7 +32,6 @@ bool ks_blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event) {
 }
 
 bool ks_blame_pods(const ks_query *q, ks_diagnosis *d, const ks_object *owner) {
-    ks_need_events_of_starting(q, owner);
     if (ks_blame_finding(q, d, ks_commonest_finding(q, owner, NULL, NULL))) return true;
     ks_await_pods(q, d, owner, KS_STARTING_PODS);
     ks_await_pods(q, d, owner, KS_LEAVING_PODS);
@@ -99,9 +98,28 @@ void ks_warn_of_restarts(ks_context *context, const ks_object *pod, ks_verdict *
                       pod->meta.name, ks_or(c->restarts, 0), ending));
 }
 
+/* A Node can give a ready pod a cause, so those with one are looked at too. */
+static const ks_object *newest_restarting(const ks_query *q, const ks_object *owner,
+                                          ks_objects troubled) {
+    const ks_object *newest = ks_newest_sorted(q, owner, KS_RESTARTING_PODS);
+    for (size_t i = 0; i < troubled.count; i++) {
+        const ks_object *pod = troubled.items[i];
+        bool is_restarting = ks_is_on_node(pod) && !ks_is_deleting(pod) && ks_holds(pod, "Ready") &&
+                             ks_restarting_container(q->context, pod);
+        if (is_restarting && (!newest || ks_is_newer(pod, newest))) newest = pod;
+    }
+    return newest;
+}
+
+/* It goes by the pods alone, unless one is looping: a Current workload needs no Node or event. */
 bool ks_blame_restarts(const ks_query *q, ks_diagnosis *d, const ks_object *owner) {
-    if (!ks_blame_finding(q, d, ks_commonest_finding(q, owner, is_looping, NULL))) {
-        const ks_object *pod = ks_newest_pod_in(q, owner, KS_RESTARTING_PODS);
+    ks_sort_pods(q, owner);
+    ks_objects troubled = ks_pods_of(q, owner, true);
+    bool has_loop = false;
+    for (size_t i = 0; i < troubled.count && !has_loop; i++)
+        has_loop = is_looping(q, troubled.items[i], NULL);
+    if (!has_loop || !ks_blame_finding(q, d, ks_commonest_finding(q, owner, is_looping, NULL))) {
+        const ks_object *pod = newest_restarting(q, owner, troubled);
         if (pod) ks_warn_of_restarts(q->context, pod, &d->verdict);
         return false;
     }

@@ -4,6 +4,9 @@
 #include "model/references.h"
 #include "rules/restart.h"
 
+/* With more pods than this, all Nodes are needed, so that no diagnosis visits each pod. */
+enum { MOST_NODE_NAMES = 24 };
+
 static bool is_starting(const ks_object *pod) {
     return !ks_pod_finished(pod) && !ks_is_deleting(pod) && !ks_holds(pod, "Ready");
 }
@@ -12,20 +15,14 @@ static bool has_present_cause(const ks_node *pod) {
     return pod->cause && !pod->object->removed && !ks_pod_finished(pod->object);
 }
 
-static ks_finding examine_with(const ks_query *q, const ks_object *pod, ks_objects events,
-                               bool in_hindsight) {
-    bool is_on_node = pod->spec.node_name.size && !ks_pod_finished(pod) && !pod->removed;
-    const ks_object *node =
-        is_on_node ? ks_object_named(q, ks_node_named(pod->spec.node_name)) : NULL;
-    return ks_examine_pod(q->context, pod, events, node, in_hindsight);
-}
-
-ks_finding ks_examine_in_graph(const ks_query *q, const ks_object *pod, bool in_hindsight) {
-    return examine_with(q, pod, ks_events_in_graph(q, pod), in_hindsight);
+bool ks_is_on_node(const ks_object *pod) {
+    return pod->spec.node_name.size && !ks_pod_finished(pod) && !pod->removed;
 }
 
 ks_finding ks_finding_of(const ks_query *q, const ks_object *pod, bool in_hindsight) {
-    return examine_with(q, pod, ks_events_of(q, pod), in_hindsight);
+    const ks_object *node =
+        ks_is_on_node(pod) ? ks_object_named(q, ks_node_named(pod->spec.node_name)) : NULL;
+    return ks_examine_pod(q->context, pod, ks_events_of(q, pod), node, in_hindsight);
 }
 
 static ks_child_group group_of(ks_context *context, const ks_node *node) {
@@ -41,12 +38,12 @@ static ks_child_group group_of(ks_context *context, const ks_node *node) {
 static void examine(const ks_query *q, ks_node *node) {
     const ks_object *pod = node->object;
     ks_context context = {q->context->arena, q->context->now, {0}};
-    ks_query apart = *q;
-    apart.context = &context;
     /* The events of a pod that has succeeded are read only when it is the target. */
     ks_objects events =
         ks_in_phase(pod, "Succeeded") ? (ks_objects){0} : ks_events_in_graph(q, pod);
-    node->cause = (uint8_t)examine_with(&apart, pod, events, pod->removed).blame.cause;
+    const ks_object *host =
+        ks_is_on_node(pod) ? ks_named_in_graph(q, ks_node_named(pod->spec.node_name)) : NULL;
+    node->cause = (uint8_t)ks_examine_pod(&context, pod, events, host, pod->removed).blame.cause;
     node->group = (uint8_t)group_of(&context, node);
     node->valid_until = context.recheck;
     node->is_examined = true;
@@ -98,44 +95,53 @@ static const ks_object *newest_of(ks_cohort *cohort, const ks_edge *group) {
     return cohort->newest;
 }
 
-const ks_object *ks_newest_pod_in(const ks_query *q, const ks_object *owner, ks_child_group group) {
+/* Notes the need for all that `examine` has read and that can change a pod's cause. */
+static void need_what_explains_pods(const ks_query *q, const ks_node *owner) {
+    bool needs_all_nodes = owner->unfinished_pods > MOST_NODE_NAMES;
+    if (needs_all_nodes) ks_need_named(q, ks_node_named((ks_text){0}));
+    int last_group = needs_all_nodes ? KS_LEAVING_PODS : KS_READY_PODS;
+    for (int group = KS_UNSURE_PODS; group <= last_group; group++) {
+        for (const ks_edge *edge = owner->children[group]; edge; edge = edge->next_child) {
+            if (needs_all_nodes && q->needs->has_all_events) return;
+            const ks_object *pod = edge->child->object;
+            if (ks_pod_finished(pod) || pod->removed) continue;
+            if (!ks_holds(pod, "Ready")) ks_need_events_of(q, pod);
+            if (!needs_all_nodes && ks_is_on_node(pod))
+                ks_need_named(q, ks_node_named(pod->spec.node_name));
+        }
+    }
+}
+
+const ks_object *ks_newest_sorted(const ks_query *q, const ks_object *owner, ks_child_group group) {
     const ks_node *node = sorted(q, owner);
     return node && node->cohorts ? newest_of(&node->cohorts->by_group[group], node->children[group])
                                  : NULL;
 }
 
-void ks_sort_pods(const ks_query *q, const ks_object *owner) { sorted(q, owner); }
-
-void ks_need_events_of_starting(const ks_query *q, const ks_object *owner) {
+const ks_object *ks_newest_pod_in(const ks_query *q, const ks_object *owner, ks_child_group group) {
     const ks_node *node = sorted(q, owner);
-    for (int group = KS_UNSURE_PODS; node && group <= KS_STARTING_PODS; group++) {
-        const ks_edge *edge = node->children[group];
-        for (; edge && !q->needs->has_all_events; edge = edge->next_child) {
-            if (is_starting(edge->child->object)) ks_need_events_of(q, edge->child->object);
-        }
-    }
+    if (node) need_what_explains_pods(q, node);
+    return ks_newest_sorted(q, owner, group);
 }
+
+void ks_sort_pods(const ks_query *q, const ks_object *owner) { sorted(q, owner); }
 
 static void count_findings(const ks_query *q, const ks_edge *edge, ks_pod_filter *filter,
                            const void *argument, ks_cohort *by_cause) {
     for (; edge; edge = edge->next_child) {
         const ks_object *pod = edge->child->object;
         if (!has_present_cause(edge->child) || (filter && !filter(q, pod, argument))) continue;
-        ks_need_events_of(q, pod);
         ks_cohort *cohort = &by_cause[edge->child->cause];
         if (!cohort->count++ || ks_is_newer(pod, cohort->newest)) cohort->newest = pod;
     }
 }
 
 /* Takes the counts that the graph keeps, so that the troubled pods need no visit. */
-static void copy_counts(const ks_query *q, const ks_node *owner, ks_cohort *by_cause) {
+static void copy_counts(const ks_node *owner, ks_cohort *by_cause) {
     const ks_edge *edge = owner->children[KS_TROUBLED_PODS];
     for (ks_cause cause = KS_NO_CAUSE + 1; edge && cause < KS_CAUSE_COUNT; cause++) {
         newest_of(&owner->cohorts->by_cause[cause], edge);
         by_cause[cause] = owner->cohorts->by_cause[cause];
-    }
-    for (; edge && !q->needs->has_all_events; edge = edge->next_child) {
-        ks_need_events_of(q, edge->child->object);
     }
 }
 
@@ -148,11 +154,12 @@ ks_finding ks_commonest_finding(const ks_query *q, const ks_object *owner, ks_po
                                 const void *argument) {
     const ks_node *node = sorted(q, owner);
     if (!node) return (ks_finding){0};
+    need_what_explains_pods(q, node);
     ks_cohort by_cause[KS_CAUSE_COUNT] = {0}, best = {0};
     if (filter) {
         count_findings(q, node->children[KS_TROUBLED_PODS], filter, argument, by_cause);
     } else {
-        copy_counts(q, node, by_cause);
+        copy_counts(node, by_cause);
     }
     count_findings(q, node->children[KS_UNSURE_PODS], filter, argument, by_cause);
     for (ks_cause cause = KS_NO_CAUSE + 1; cause < KS_CAUSE_COUNT; cause++) {

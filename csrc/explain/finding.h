@@ -5,10 +5,10 @@
 #include "explain/pod_events.h"
 #include "explain/query.h"
 
-/* Examines a pod with the events and the Node that are in the graph. */
-ks_finding ks_examine_in_graph(const ks_query *q, const ks_object *pod, bool in_hindsight);
+/* Whether its Node can still explain it. */
+bool ks_is_on_node(const ks_object *pod);
 
-/* The same, and notes that its events are needed. */
+/* A pod's cause, by itself, its events and its Node. */
 ks_finding ks_finding_of(const ks_query *q, const ks_object *pod, bool in_hindsight);
 
 /* Examines those of an owner's pods that have changed, and sorts them into their groups. */
@@ -17,14 +17,14 @@ void ks_sort_pods(const ks_query *q, const ks_object *owner);
 /* The newest of an owner's pods in a group that has no cause, or NULL. */
 const ks_object *ks_newest_pod_in(const ks_query *q, const ks_object *owner, ks_child_group group);
 
+/* The same with no need noted, for a caller that allows for what a Node may have changed. */
+const ks_object *ks_newest_sorted(const ks_query *q, const ks_object *owner, ks_child_group group);
+
 typedef bool ks_pod_filter(const ks_query *q, const ks_object *pod, const void *argument);
 
 /* The commonest cause among an owner's unfinished pods, and the newest pod that has it. With a
  * filter, only the pods that pass it count. */
 ks_finding ks_commonest_finding(const ks_query *q, const ks_object *owner, ks_pod_filter *filter,
                                 const void *argument);
-
-/* Notes that the events of the pods that are still starting are needed. */
-void ks_need_events_of_starting(const ks_query *q, const ks_object *owner);
 
 #endif

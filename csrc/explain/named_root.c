@@ -100,7 +100,7 @@ static bool was_pull_refused(ks_objects events) {
 
 /* Many pods name a pull secret that they do not need, so it takes a refusal too. */
 static void find_pull_secret(const ks_query *q, ks_diagnosis *d) {
-    ks_objects events = ks_events_in_graph(q, d->finding.pod);
+    ks_objects events = ks_events_of(q, d->finding.pod);
     const ks_object *lack = ks_newest_event(events, "FailedToRetrieveImagePullSecret");
     if (!lack || !was_pull_refused(events)) return;
     ks_text names = ks_before(ks_after(lack->event.message, "("), ")");

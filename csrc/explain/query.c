@@ -48,13 +48,18 @@ ks_objects ks_children_of(const ks_query *q, const ks_object *owner, const ks_ki
     return ks_objects_under(q, owner->meta.uid, kind);
 }
 
-const ks_object *ks_object_named(const ks_query *q, ks_object_name named) {
+const ks_object *ks_named_in_graph(const ks_query *q, ks_object_name named) {
     return ks_newest_of(ks_objects_under(q, ks_key_of(q->context->arena, named), NULL));
 }
 
 void ks_need_named(const ks_query *q, ks_object_name named) {
     ks_need need = {named.kind, ks_text_of("v1"), named.namespace, .name = named.name};
     ks_need_reference(q->context->arena, q->needs, need);
+}
+
+const ks_object *ks_object_named(const ks_query *q, ks_object_name named) {
+    ks_need_named(q, named);
+    return ks_named_in_graph(q, named);
 }
 
 ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled) {

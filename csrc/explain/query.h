@@ -33,16 +33,18 @@ typedef struct {
 
 ks_pod_counts ks_count_pods(const ks_query *q, const ks_object *owner);
 
-/* The object that others refer to by this name, or NULL. It notes no need. */
+/* The object of the core group that others refer to by this name, or NULL. */
 const ks_object *ks_object_named(const ks_query *q, ks_object_name named);
 
-/* Notes that an object of the core group is needed. */
+/* Its two halves, for finding.c, which notes the needs of many pods at once. An empty name means
+ * every object of the kind. */
+const ks_object *ks_named_in_graph(const ks_query *q, ks_object_name named);
 void ks_need_named(const ks_query *q, ks_object_name named);
 
 /* What helps to explain a key, pods included, in order of name. A NULL kind is any but events. */
 ks_objects ks_objects_under(const ks_query *q, ks_text key, const ks_kind *kind);
 
-/* In order of name. These two do not note a need. */
+/* In order of name. These two are for events whose need has been noted. */
 ks_objects ks_events_under(const ks_query *q, ks_text key);
 ks_objects ks_events_in_graph(const ks_query *q, const ks_object *subject);
 

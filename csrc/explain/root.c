@@ -7,11 +7,7 @@
 #include "model/references.h"
 #include "rules/pod_cause.h"
 
-enum {
-    SLOW_START = 10, /* until then, the node of an unready pod is not read */
-    MOST_CLAIMS = 16,
-    MOST_SIBLINGS = 4, /* with more nodes than that, all of the cluster's would be listed */
-};
+enum { MOST_CLAIMS = 16 };
 
 static bool mentions_claims(ks_text message) {
     return ks_mentions(message, "PersistentVolumeClaim") ||
@@ -21,7 +17,7 @@ static bool mentions_claims(ks_text message) {
 }
 
 static bool is_being_provisioned(const ks_query *q, const ks_object *claim) {
-    ks_objects events = ks_events_in_graph(q, claim);
+    ks_objects events = ks_events_of(q, claim);
     return ks_newest_event(events, "ExternalProvisioning") ||
            ks_newest_event(events, "Provisioning");
 }
@@ -32,7 +28,6 @@ static ks_diagnosis unbound_claim(const ks_query *q, const ks_object *pod, ks_te
     ks_diagnosis found = {0};
     for (size_t i = 0; i < names.count && i < MOST_CLAIMS; i++) {
         ks_object_name named = ks_claim_named(pod->meta.namespace, names.items[i]);
-        ks_need_named(q, named);
         const ks_object *claim = ks_object_named(q, named);
         if (!claim) continue;
         ks_diagnosis own = ks_diagnose_child(q, claim);
@@ -85,50 +80,12 @@ static void find_node(const ks_query *q, ks_diagnosis *d) {
     const ks_object *pod = d->finding.pod;
     if (pod->spec.node_name.size == 0) return;
     d->root = ks_node_named(pod->spec.node_name);
-    const ks_object *node = ks_pod_finished(pod) ? NULL : ks_object_named(q, d->root);
+    const ks_object *node =
+        ks_pod_finished(pod) || pod->removed ? NULL : ks_object_named(q, d->root);
     if (node) d->root_step = ks_diagnose_child(q, node).chain;
 }
 
-/* The node controller marks a pod unready, and only its kubelet could say so of its containers. */
-static bool was_marked_unready(const ks_object *pod) {
-    return ks_holds(pod, "ContainersReady") && ks_closed_gate(pod).size == 0;
-}
-
-static bool may_be_on_lost_node(ks_context *context, const ks_object *pod) {
-    if (ks_is_deleting(pod)) return ks_elapsed(context, pod->meta.deletion, 0);
-    if (ks_holds(pod, "Ready")) return false;
-    ks_int since = ks_troubled_since(pod);
-    return was_marked_unready(pod) || !ks_has(since) || ks_elapsed(context, since, SLOW_START);
-}
-
-static void need_node_of(const ks_query *q, const ks_object *pod, bool has_cause) {
-    if (pod->spec.node_name.size == 0 || ks_pod_finished(pod) || pod->removed) return;
-    if (has_cause || may_be_on_lost_node(q->context, pod))
-        ks_need_named(q, ks_node_named(pod->spec.node_name));
-}
-
-/* The pod that is named may be merely slow, while one beside it is on a lost node. */
-static void need_nodes_beside(const ks_query *q, const ks_object *pod) {
-    const ks_node *node = ks_graph_find(q->graph, pod->meta.uid);
-    const ks_edge *up = node ? node->parents : NULL;
-    while (up && !up->is_to_pod) up = up->next_parent;
-    const ks_edge *down = up ? up->parent->children[KS_STARTING_PODS] : NULL;
-    for (int seen = 0; down && seen < MOST_SIBLINGS; down = down->next_child, seen++)
-        need_node_of(q, down->child->object, false);
-}
-
-/* Only a few nodes are read, so that a rollout does not read the whole cluster. */
-static void need_nodes(const ks_query *q, const ks_diagnosis *d) {
-    if (d->finding.pod) {
-        need_node_of(q, d->finding.pod, true);
-    } else if (d->awaited.pod) {
-        need_node_of(q, d->awaited.pod, false);
-        if (d->awaited.pod != d->object) need_nodes_beside(q, d->awaited.pod);
-    }
-}
-
 void ks_find_root(const ks_query *q, ks_diagnosis *d) {
-    need_nodes(q, d);
     switch (d->finding.blame.cause) {
     case KS_CAUSE_NODE_LOST:
     case KS_CAUSE_NODE_SILENT:

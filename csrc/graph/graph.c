@@ -2,55 +2,22 @@
 
 #include "base/dictionary.h"
 #include "model/lookup.h"
-#include "model/packed.h"
-
-enum { FEWEST_BUCKETS = 16 };
-
-static ks_node **bucket_of(const ks_graph *graph, size_t hash) {
-    return &graph->buckets[hash & (graph->bucket_count - 1)];
-}
-
-static void file(ks_graph *graph, ks_node *node) {
-    ks_node **bucket = bucket_of(graph, node->hash);
-    node->next_in_bucket = *bucket;
-    *bucket = node;
-}
-
-static bool make_room(ks_graph *graph) {
-    if (2 * graph->node_count < graph->bucket_count) return true;
-    size_t old_count = graph->bucket_count, count = old_count ? 2 * old_count : FEWEST_BUCKETS;
-    ks_node **old = graph->buckets, **buckets = calloc(count, sizeof(ks_node *));
-    if (!buckets) return false;
-    graph->buckets = buckets;
-    graph->bucket_count = count;
-    for (size_t i = 0; i < old_count; i++) {
-        for (ks_node *node = old[i], *next; node; node = next) {
-            next = node->next_in_bucket;
-            file(graph, node);
-        }
-    }
-    free(old);
-    return true;
-}
 
 /* Without a key, a node is filed under its own address, which no uid can be. */
 static ks_node *new_node(ks_graph *graph, ks_text key) {
     size_t size = key.size ? key.size : sizeof(uintptr_t);
-    ks_node *node = make_room(graph) ? calloc(1, sizeof *node + size) : NULL;
+    ks_node *node = calloc(1, sizeof *node + size);
     if (!node) return NULL;
     uintptr_t address = (uintptr_t)node;
     node->key = (ks_text){memcpy(node + 1, key.size ? key.data : (char *)&address, size), size};
-    node->hash = ks_hash(node->key, graph);
-    file(graph, node);
-    graph->node_count++;
-    return node;
+    if (ks_index_add(&graph->nodes, node, ks_hash(node->key, graph))) return node;
+    free(node);
+    return NULL;
 }
 
 ks_node *ks_graph_find(const ks_graph *graph, ks_text key) {
-    if (key.size == 0 || graph->node_count == 0) return NULL;
-    size_t hash = ks_hash(key, graph);
-    ks_node *node = *bucket_of(graph, hash);
-    while (node && (node->hash != hash || !ks_same(node->key, key))) node = node->next_in_bucket;
+    ks_node *node = key.size ? ks_index_find(&graph->nodes, ks_hash(key, graph)) : NULL;
+    while (node && !ks_same(node->key, key)) node = ks_index_next(node);
     return node;
 }
 
@@ -74,10 +41,7 @@ static void free_if_unused(ks_graph *graph, ks_node *node) {
     for (int group = 0; group < KS_CHILD_GROUPS; group++) {
         if (node->children[group]) return;
     }
-    ks_node **link = bucket_of(graph, node->hash);
-    while (*link != node) link = &(*link)->next_in_bucket;
-    *link = node->next_in_bucket;
-    graph->node_count--;
+    ks_index_remove(&graph->nodes, node);
     forget_absent(node);
     free(node->cohorts);
     free(node);
@@ -121,7 +85,7 @@ void ks_sort(ks_edge *edge) {
 
 static void count_pod(const ks_edge *edge, bool is_coming) {
     const ks_object *pod = edge->child->object;
-    size_t change = is_coming ? edge->child->copies : -edge->child->copies;
+    size_t change = is_coming ? 1 : (size_t)-1;
     edge->parent->pod_count += change;
     if (!ks_pod_finished(pod) && !pod->removed) edge->parent->unfinished_pods += change;
     edge->parent->newest_pod = ks_max(edge->parent->newest_pod, pod->meta.created);
@@ -196,14 +160,12 @@ static bool declare(ks_graph *graph, ks_node *node, ks_reference_edges edges) {
     return true;
 }
 
-ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object, size_t copies) {
+ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object) {
     ks_reference_edges edges = edges_of(arena, object);
     ks_node *node = ks_graph_find(graph, object->meta.uid);
     if (!node || node->object) node = new_node(graph, node ? (ks_text){0} : object->meta.uid);
     if (!node) return NULL;
     node->object = object;
-    node->packed = ks_retain(object->packed);
-    node->copies = copies;
     node->is_examined = false;
     graph->flawed_count += object->flaws.count > 0;
     forget_absent(node);
@@ -227,22 +189,18 @@ void ks_graph_remove(ks_graph *graph, ks_node *node) {
     node->declared = NULL;
     node->declared_count = 0;
     node->object = NULL;
-    ks_release(node->packed);
-    node->packed = NULL;
     free_if_unused(graph, node);
 }
 
+static void free_node(void *item) {
+    ks_node *node = item;
+    free(node->declared);
+    free(node->cohorts);
+    free(node);
+}
+
 void ks_graph_free(ks_graph *graph) {
-    for (size_t i = 0; i < graph->bucket_count; i++) {
-        for (ks_node *node = graph->buckets[i], *next; node; node = next) {
-            next = node->next_in_bucket;
-            ks_release(node->packed);
-            free(node->declared);
-            free(node->cohorts);
-            free(node);
-        }
-    }
-    free(graph->buckets);
+    ks_index_free(&graph->nodes, free_node);
     *graph = (ks_graph){0};
 }
 
@@ -280,15 +238,6 @@ ks_texts ks_keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object
 
 ks_texts ks_owners_above(ks_graph *graph, ks_arena *arena, const ks_object *object) {
     return keys_above(graph, arena, object, true);
-}
-
-ks_texts ks_references_of(ks_arena *arena, const ks_object *object) {
-    ks_reference_edges edges = edges_of(arena, object);
-    ks_texts keys = {0};
-    KS_EACH(ks_reference_edge, edge, edges) {
-        if (!edge->explains_it) ks_texts_add(arena, &keys, edge->key);
-    }
-    return keys;
 }
 
 static bool leads_below(const ks_edge *edge) {

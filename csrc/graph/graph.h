@@ -3,6 +3,7 @@
 #ifndef KS_GRAPH_GRAPH_H
 #define KS_GRAPH_GRAPH_H
 
+#include "base/index.h"
 #include "model/kind.h"
 #include "rules/cause.h"
 
@@ -41,8 +42,8 @@ typedef struct ks_edge {
 
 /* A node has no object while it is only referred to. */
 typedef struct ks_node {
+    ks_link link;
     const ks_object *object;
-    struct ks_packed *packed; /* retained, since Lua may finalize a model before its graph */
     ks_edge *children[KS_CHILD_GROUPS], *parents;
     size_t pod_count, unfinished_pods;
     ks_int newest_pod;   /* when it was created */
@@ -55,20 +56,17 @@ typedef struct ks_node {
     uint8_t cause, group;
     ks_int valid_until;
 
-    size_t copies; /* how many pods it stands for */
     ks_edge *declared;
     size_t declared_count;
     struct ks_node *next_absent, **to_absent;
     uint64_t last_visit;
-    struct ks_node *next_in_bucket;
-    size_t hash;
     ks_text key;
 } ks_node;
 
 /* Start it zeroed. */
 typedef struct {
-    ks_node **buckets;
-    size_t bucket_count, node_count, flawed_count;
+    ks_index nodes;
+    size_t flawed_count;
     ks_node *absent_owners;
     uint64_t kinds_read; /* of which an object that is not here does not exist */
     uint64_t visits;
@@ -81,9 +79,9 @@ void ks_graph_free(ks_graph *graph);
 /* NULL if nothing has the key or refers to it. */
 ks_node *ks_graph_find(const ks_graph *graph, ks_text key);
 
-/* Adds an object, which stands for `copies` like it. If its uid is taken, it gets a node that no
- * key finds. Returns NULL, with no object added, when memory runs out. */
-ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object, size_t copies);
+/* If its uid is taken, the object gets a node that no key finds. Returns NULL, with no object
+ * added, when memory runs out. */
+ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object);
 
 /* The node may be freed. */
 void ks_graph_remove(ks_graph *graph, ks_node *node);
@@ -96,9 +94,6 @@ void ks_sort(ks_edge *edge);
 
 /* The uids of an object's owners, at any height, whether or not it is in the graph. */
 ks_texts ks_owners_above(ks_graph *graph, ks_arena *arena, const ks_object *object);
-
-/* The keys besides its uid under which lies what helps to explain it. */
-ks_texts ks_references_of(ks_arena *arena, const ks_object *object);
 
 /* The keys of all that an object helps to explain, at any height, whether or not it is in the
  * graph: a change to it makes their diagnoses stale. */

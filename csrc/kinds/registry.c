@@ -3,7 +3,7 @@
 #define ADDRESS_OF(kind) &(kind),
 const ks_kind *const ks_registry[] = {KS_KINDS(ADDRESS_OF) NULL};
 
-_Static_assert(sizeof ks_registry <= 64 * sizeof(const ks_kind *), "each kind has a bit");
+_Static_assert(sizeof ks_registry <= 63 * sizeof(const ks_kind *), "each kind has a bit");
 
 uint64_t ks_kind_bit(const ks_kind *kind) {
     for (size_t i = 0; ks_registry[i]; i++) {

@@ -122,7 +122,6 @@ static void await_failed_pod(const ks_query *q, ks_diagnosis *d) {
 bool ks_blame_set(const ks_query *q, ks_diagnosis *d, int64_t wanted, ks_revision newest) {
     ks_need_owned(q);
     if (ks_blame_refusal(q, d, d->object, wanted)) return true;
-    ks_need_events_of_starting(q, d->object);
     if (ks_blame_finding(q, d, ks_commonest_finding(q, d->object, is_current, &newest)))
         return true;
     d->outdated = ks_blame_pods(q, d, d->object);

@@ -108,6 +108,5 @@ size_t ks_copy_size(const ks_object *object) {
 ks_object *ks_copy(const ks_object *object, void *block) {
     ks_object *copy = memcpy(block, object, sizeof *object);
     move_object(block, copy);
-    copy->packed = NULL;
     return copy;
 }

@@ -189,7 +189,6 @@ typedef struct {
 
     const struct ks_kind *type; /* set once it is known, which may be after the object's end */
     void *own;                  /* the struct of that kind's schema */
-    struct ks_packed *packed;   /* the block that it lies in, if it is packed */
     ks_flaws flaws;
     bool removed; /* remembered, but no longer in the cluster */
 } ks_object;

@@ -1,104 +1,53 @@
----The read methods that a client, a cache and a snapshot share. A backend supplies the records.
-local failure = require("kubestatus.util.failure")
+---The read methods that a client, a cache and a snapshot share.
+local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local classify = require("kubestatus.classify")
-local core = require("kubestatus.core")
-local read = require("kubestatus.backend.read")
+local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 local target = require("kubestatus.target")
 
 ---@class kubestatus.Source
----@field _backend kubestatus.Backend
-local Source = {}
+---@field _source kubestatus.AnySource
+local Reads = {}
 
 local NAMESPACE = { namespace = check.string }
-local STATUS = tables.merged(NAMESPACE, classify.OPTIONS.status)
-local EXPLAIN = tables.merged(NAMESPACE, classify.OPTIONS.explain, { logs = check.integer_from(0) })
-local TASK = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions)
-
----@alias kubestatus.RecordJudge
----| fun(call: kubestatus.Call, record: kubestatus.Record, resource: kubestatus.Resource,
----    target: kubestatus.Target): any, string?, kubestatus.Failure?
-
----@alias kubestatus.RecordsJudge
----| fun(call: kubestatus.Call, records: kubestatus.Record[], resource: kubestatus.Resource,
----    target: kubestatus.Target): any[]?, string?, kubestatus.Failure?
-
+local OPTIONS = {
+    get = NAMESPACE,
+    status = tables.merged(NAMESPACE, classify.OPTIONS.status),
+    explain = tables.merged(NAMESPACE, classify.OPTIONS.explain, { logs = check.integer_from(0) }),
+    task_conditions = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions),
+}
 local TAKES_RELEASES = { status = true, explain = true }
 
----@param backend kubestatus.Backend
----@param call kubestatus.Call
----@param wanted kubestatus.Target
----@param judge kubestatus.RecordsJudge
----@return any, string?, kubestatus.Failure?
-local function ask(backend, call, wanted, judge)
-    local resource, message, err = backend:resolve(call, wanted.kind, wanted.api_version)
-    local results, more
-    if err and err.kinds and wanted.selector then
-        results = {}
-        for _, kind in ipairs(err.kinds) do
-            more, message, err = ask(backend, call, tables.merged(wanted, { kind = kind }), judge)
-            if not more then return nil, message, err end
-            tables.extend(results, more)
-        end
-    elseif resource then
-        results, message, err = read.target(backend, call, resource, wanted)
-        if results then
-            results, message, err = judge(call, results, resource, wanted)
-        end
-    end
-    if not results then return nil, message, err end
-    return wanted.name and results[1] or results
-end
-
----Applies `judge` to the target's record, or to all that its selector matches.
----@param source kubestatus.Source
----@param caller string
+---@param self kubestatus.Source
+---@param question "get"|"status"|"explain"|"task_conditions"
 ---@param given string|table
----@param options table
----@param judge kubestatus.RecordsJudge
----@return any, string?, kubestatus.Failure?
-local function for_target(source, caller, given, options, judge)
-    local parse = TAKES_RELEASES[caller] and target.parse_or_release or target.parse
-    local parsed, message, err = parse(caller, given, options.namespace)
-    if not parsed then return nil, message, err end
-    local backend = source._backend
-    local function ask_about(call, wanted)
-        return ask(backend, call, wanted, judge)
-    end
-    return backend:run(function(call)
-        if not parsed.release then return ask_about(call, parsed) end
-        local terms = tables.merged(options, { explains = caller == "explain" })
-        return require("kubestatus.helm").inspect(backend, call, parsed, terms, ask_about)
-    end)
+---@param given_options any
+---@return table answer for a name, and otherwise an array of them
+local function ask(self, question, given, given_options)
+    local options = check.options(question, given_options, OPTIONS[question])
+    check.exclusive(question, options, "compat", "strict")
+    local parse = TAKES_RELEASES[question] and target.parse_or_release or target.parse
+    local parsed = parse(question, given, options.namespace)
+    local answers =
+        require("kubestatus.inspect").ask(self._source, question, { parsed }, options)[1]
+    if answers.failure then error(answers.failure) end
+    return parsed.name and answers[1] or answers
 end
 
----@param judge kubestatus.RecordJudge
----@return kubestatus.RecordsJudge
-local function each(judge)
-    return function(call, records, resource, wanted)
-        local results = {}
-        for index, record in ipairs(records) do
-            local result, message, err = judge(call, record, resource, wanted)
-            if err then return nil, message, err end
-            results[index] = result
-        end
-        return results
-    end
-end
-
----@param source kubestatus.Source
+---@param self kubestatus.Source
 ---@param kind string
 ---@param query kubestatus.Query
 ---@param sink kubestatus.Sink
----@return true?, string?, kubestatus.Failure?
-local function scan(source, kind, query, sink)
-    local backend = source._backend
-    return backend:run(function(call)
-        local resource, message, err = backend:resolve(call, kind)
-        if not resource then return nil, message, err end
-        return read.scan(backend, call, resource, query, sink)
-    end)
+---@return kubestatus.Sink
+local function list(self, kind, query, sink)
+    local reading = { only_pods = sink.yields ~= "records" }
+    reading.text = (sink.text or query.field_selector) and { { kind = kind } } or nil
+    self._source:run(function(call, source)
+        local resource = reading.only_pods and kinds.of.Pod or source:resolve(call, kind)
+        source:list(call, resource, source:scope(resource, query), sink)
+    end, reading)
+    return sink
 end
 
 ---@param given string|table
@@ -106,40 +55,29 @@ end
 ---@return table? object or, for a selector, an array of them
 ---@return string? message
 ---@return kubestatus.Failure? failure
-function Source:get(given, options)
-    options = check.options("get", options, NAMESPACE)
-    return for_target(
-        self,
-        "get",
-        given,
-        options,
-        each(function(_, record)
-            return read.object(record)
-        end)
-    )
+function Reads:get(given, options)
+    return ask(self, "get", given, options)
 end
 
 ---@param kind string
 ---@param query? kubestatus.Query
----@return table[]? objects
----@return string? message
----@return kubestatus.Failure? failure
-function Source:list(kind, query)
+---@return table[]?, string?, kubestatus.Failure?
+function Reads:list(kind, query)
     check.argument("list", "the kind", kind, check.string)
-    local sink = read.collector({ yields = "records", text = true }, read.object)
-    local completed, message, err = scan(self, kind, read.query("list", query), sink)
-    if not completed then return nil, message, err end
-    return sink.items
+    local sink = Source.collector({ yields = "records", text = true }, Source.object)
+    return list(self, kind, target.query("list", query), sink).items
 end
 
 ---@param query? kubestatus.Query
 ---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
-function Source:pods(query)
-    query = read.query("pods", query)
-    local sink = read.collector({ yields = "summaries", labels = query.labels })
-    local completed, message, err = scan(self, "pods", query, sink)
-    if not completed then return nil, message, err end
-    return sink.items
+function Reads:pods(query)
+    query = target.query("pods", query)
+    return list(
+        self,
+        "pods",
+        query,
+        Source.collector({ yields = "summaries", labels = query.labels })
+    ).items
 end
 
 ---Streams, so `visit` may have seen some pods before a failure.
@@ -148,8 +86,8 @@ end
 ---@return integer? count of the pods visited
 ---@return string? message
 ---@return kubestatus.Failure? failure
-function Source:each_pod(query, visit)
-    query = read.query("each_pod", query)
+function Reads:each_pod(query, visit)
+    query = target.query("each_pod", query)
     check.argument("each_pod", "the callback", visit, check.callback)
     return self:_each_pod(query, visit)
 end
@@ -157,32 +95,29 @@ end
 ---@param query kubestatus.Query
 ---@param visit fun(summary: kubestatus.Summary): boolean?
 ---@param brief? kubestatus.BriefMode whether the fields of a listing are enough
----@return integer?, string?, kubestatus.Failure?
-function Source:_each_pod(query, visit, brief)
+---@return integer
+function Reads:_each_pod(query, visit, brief)
     local count = 0
-    local completed, message, err = scan(self, "pods", query, {
-        yields = "summaries",
-        labels = query.labels,
-        brief = brief,
-        take = function(summaries)
-            for _, summary in ipairs(summaries) do
-                count = count + 1
-                if visit(summary) == false then return false end
-            end
-            return true
-        end,
-    })
-    if not completed then return nil, message, err end
+    local function take(summaries)
+        for _, summary in ipairs(summaries) do
+            count = count + 1
+            if visit(summary) == false then return false end
+        end
+        return true
+    end
+    list(
+        self,
+        "pods",
+        query,
+        { yields = "summaries", labels = query.labels, brief = brief, take = take }
+    )
     return count
 end
 
 ---@param query? kubestatus.Query
 ---@return kubestatus.Tally?, string?, kubestatus.Failure?
-function Source:tally(query)
-    local sink = read.counter()
-    local completed, message, err = scan(self, "pods", read.query("tally", query), sink)
-    if not completed then return nil, message, err end
-    return sink.tally
+function Reads:tally(query)
+    return list(self, "pods", target.query("tally", query), Source.counter()).tally
 end
 
 ---@param given string|table
@@ -190,26 +125,8 @@ end
 ---@return kubestatus.Verdict? verdict or, for a selector or a release, an array of them
 ---@return string? message
 ---@return kubestatus.Failure? failure
-function Source:status(given, options)
-    options = check.options("status", options, STATUS)
-    check.exclusive("status", options, "compat", "strict")
-    local backend = self._backend
-    return for_target(
-        self,
-        "status",
-        given,
-        options,
-        each(function(_, record, resource, wanted)
-            local terms = not options.compat
-                and read.terms(backend, record, resource, options.strict, wanted)
-            return failure.public(core.status)(
-                record.model,
-                options.compat,
-                options.now or backend:time(),
-                terms
-            )
-        end)
-    )
+function Reads:status(given, options)
+    return ask(self, "status", given, options)
 end
 
 ---@param given string|table
@@ -217,51 +134,37 @@ end
 ---@return kubestatus.Diagnosis? diagnosis or, for a selector or a release, an array of them
 ---@return string? message
 ---@return kubestatus.Failure? failure
-function Source:explain(given, options)
-    options = check.options("explain", options, EXPLAIN)
-    return for_target(self, "explain", given, options, function(call, records, resource, wanted)
-        local explain = require("kubestatus.backend.explain").explain
-        return explain(self._backend, call, records, resource, options, wanted)
-    end)
+function Reads:explain(given, options)
+    return ask(self, "explain", given, options)
 end
 
 ---@param given string|table a Job
 ---@param options? {namespace: string?, compat: "korifi"?, container: string?}
 ---@return kubestatus.Condition[]?, string?, kubestatus.Failure?
-function Source:task_conditions(given, options)
-    options = check.options("task_conditions", options, TASK)
-    return for_target(
-        self,
-        "task_conditions",
-        given,
-        options,
-        each(function(call, record)
-            return require("kubestatus.backend.explain").task(self._backend, call, record, options)
-        end)
-    )
+function Reads:task_conditions(given, options)
+    return ask(self, "task_conditions", given, options)
 end
 
 ---@param query? kubestatus.Query which Deployments
 ---@param options? {compat: "spinnaker"?, container_prefix: string?}
 ---@return kubestatus.Rollup?, string?, kubestatus.Failure?
-function Source:rollup(query, options)
+function Reads:rollup(query, options)
     options = check.options("rollup", options, classify.OPTIONS.rollup)
-    local sink = read.collector({ yields = "records" }, function(record)
-        return record.model
-    end)
-    local completed, message, err = scan(self, "deployments", read.query("rollup", query), sink)
-    if not completed then return nil, message, err end
-    return classify.rollup(sink.items, options)
+    local sink = Source.collector({ yields = "records" })
+    return classify.rollup(
+        list(self, "deployments", target.query("rollup", query), sink).items,
+        options
+    )
 end
 
 ---Says what is broken and why, for every workload in scope.
 ---@param query? kubestatus.Query its selectors choose among top-level objects
 ---@param options? kubestatus.ReportOptions
 ---@return kubestatus.Report?, string?, kubestatus.Failure?
-function Source:report(query, options)
-    return require("kubestatus.report").make(self._backend, read.query("report", query), options)
+function Reads:report(query, options)
+    return require("kubestatus.report").make(self._source, target.query("report", query), options)
 end
 
-check.guard_methods(Source, "client")
+check.guard_methods(Reads, "client")
 
-return Source
+return Reads

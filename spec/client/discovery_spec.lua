@@ -9,6 +9,7 @@ local mock_server = require("spec.support.mock_server")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local server = require("spec.support.servers.http")
+local try = require("kubestatus.util.failure").try
 local url = require("kubestatus.source.cluster.url")
 
 local assert_failure = clients.assert_failure
@@ -23,7 +24,7 @@ local function serve_legacy(access)
 end
 
 local function discovered(client)
-    return assert(client._backend:run(discovery.discover))
+    return assert(client._source:run(discovery.discover))
 end
 
 live.describe("discovery #once", { controllers = false }, function(cluster)
@@ -77,8 +78,8 @@ live.describe("discovery #once", { controllers = false }, function(cluster)
             local expected = log:match("127%.0%.0%.1:%d+(/[^%s?]*)%?limit=500")
             assert.truthy(expected or log:find("doesn't have a resource type"), log)
 
-            local api = keep(clients.of_cluster(cluster))._backend
-            local resource = api:run(function(call)
+            local api = keep(clients.of_cluster(cluster))._source
+            local resource = try(api.run, api, function(call)
                 return api:resolve(call, spelling)
             end)
             local namespace = resource and resource.namespaced and "scope" or nil

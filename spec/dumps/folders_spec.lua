@@ -180,9 +180,9 @@ for mode, stream in pairs({ ["in memory"] = false, ["that streams"] = true }) do
             ["its resource version"] = { { resourceVersion = "99" }, { resourceVersion = "100" } },
             ["having been on a server"] = { { generation = 9 }, { resourceVersion = "1" } },
             ["its generation"] = { { generation = 9 }, { generation = 10 } },
-            ["when it was made again"] = {
-                { uid = "b", creationTimestamp = "2026-01-01T00:00:00Z" },
-                { uid = "a", creationTimestamp = "2026-01-02T00:00:00Z" },
+            ["when it was made"] = {
+                { creationTimestamp = "2026-01-01T00:00:00Z" },
+                { creationTimestamp = "2026-01-02T00:00:00Z" },
             },
         }) do
             it("counts once the copy that is newest by " .. name, function()
@@ -269,7 +269,6 @@ end
 describe("YAML that streams", function()
     local text = yaml(list("List", objects.job("shop", "migrate"), pod("web")))
 
-    -- It takes a pass to learn what kinds there are.
     local ALL_KINDS = { kinds = { "all" } }
 
     local function conversions_in(path)
@@ -280,19 +279,9 @@ describe("YAML that streams", function()
         return #converter.calls
     end
 
-    it("is converted once for all the passes of a call", function()
+    it("is converted once for a call", function()
         assert.equal(1, conversions_in(files.temp_file(text)))
         assert.equal(2, conversions_in(files.temp_dir({ ["a.yaml"] = text, ["b.yaml"] = text })))
-    end)
-
-    it("is converted again where there is no room for a temporary file", function()
-        local tmpfile = stub(io, "tmpfile", function()
-            return io.open("/dev/full", "w+b")
-        end)
-        finally(function()
-            tmpfile:revert()
-        end)
-        assert.is_true(conversions_in(files.temp_file(text)) > 1)
     end)
 
     it("is read afresh by the next call", function()

@@ -2,11 +2,11 @@ local core = require("kubestatus.core")
 local json = require("spec.support.json")
 local objects = require("spec.support.objects")
 
-local function model_of(object)
-    return assert(core.reader({ yields = "records" }):read(json.encode(object)))[1].model
+local function record_of(object)
+    return assert(core.reader({ yields = "records" }):read(json.encode(object)))[1]
 end
 
-describe("a graph that is kept up to date", function()
+describe("a store that is kept up to date", function()
     local NOW = os.time()
     local REASONS = { "ImagePullBackOff", "CreateContainerConfigError", "InvalidImageName" }
 
@@ -19,31 +19,34 @@ describe("a graph that is kept up to date", function()
         local pod = objects.pod("n", "p" .. number, { metadata = metadata })
         local container = { name = "main", state = { waiting = { reason = reason } } }
         pod.status = { phase = "Pending", containerStatuses = { container } }
-        return model_of(pod)
+        return record_of(pod)
     end
 
-    local function blame_in(graph)
-        local diagnosis = assert(graph:explain(model_of(job), NOW))
+    local function blame(diagnosis)
         return { cause = diagnosis.cause, pod = diagnosis.pod }
     end
 
     it("blames the pod that a new one would, as pods come, change and go", function()
-        local kept, pods, blamed, chance = core.graph(), {}, {}, 1
+        local store, pods, blamed, chance = core.store({ closed_world = true }), {}, {}, 1
+        local query, kept = core.query(store, true), nil
+        local scope = store:scope({ kind = "Pod", api_version = "v1" })
+        local target = query:add({ kind = "Job", api_version = "batch/v1", purpose = "diagnoses" })
+        store:replace(target.demanded, { record_of(job) })
         for _ = 1, 300 do
             chance = chance * 75 % 65537
             local number, reason = chance % 7 + 1, REASONS[chance % 4]
-            pods[number] = reason and waiting_pod(number, reason)
-            if reason then
-                kept:put(pods[number])
-            else
-                kept:remove("u" .. number)
+            local pod = reason and waiting_pod(number, reason) or pods[number]
+            if pod then store:apply(scope, pod, not reason) end
+            pods[number] = reason and pod
+            for _, change in ipairs(query:poll(NOW) or {}) do
+                kept = change.diagnosis or kept
             end
-            local new = core.graph()
-            for _, pod in pairs(pods) do
-                new:put(pod)
+            local present = {}
+            for _, one in pairs(pods) do
+                present[#present + 1] = one
             end
-            local expected = blame_in(new)
-            assert.same(expected, blame_in(kept))
+            local expected = blame(core.explain(record_of(job), present, NOW))
+            assert.same(expected, blame(kept))
             blamed[expected.pod or ""] = true
         end
         assert.is_true(blamed.p5 and blamed.p6 and blamed.p7)

@@ -129,7 +129,7 @@ void note_rules(trial *t, ks_objects objects) {
     ks_graph graph = {0};
     ks_node **nodes = ks_allocate(&t->arena, objects.count * sizeof(ks_node *));
     for (size_t i = 0; i < objects.count; i++) {
-        REQUIRE(nodes[i] = ks_graph_add(&graph, &t->arena, objects.items[i], 1));
+        REQUIRE(nodes[i] = ks_graph_add(&graph, &t->arena, objects.items[i]));
     }
     for (size_t i = 0; i < objects.count && i < MOST_SUBJECTS; i++) {
         const ks_object *object = objects.items[i];
@@ -140,13 +140,13 @@ void note_rules(trial *t, ks_objects objects) {
         /* A graph that changes must stay sound. */
         ks_graph_remove(&graph, nodes[i]);
         note_explanation(t, &context, &graph, objects.items[0]);
-        REQUIRE(nodes[i] = ks_graph_add(&graph, &t->arena, object, 1));
+        REQUIRE(nodes[i] = ks_graph_add(&graph, &t->arena, object));
         if (!is_sound(t, object, &ks_job_kind)) continue;
         note_task(t, ks_task_of(&context, object, pods, ks_text_of("workload"), false));
         note_task(t, ks_task_of(&context, object, pods, ks_text_of("workload"), true));
     }
     note_number(t, context.recheck.biased);
     for (size_t i = 0; i < objects.count; i++) ks_graph_remove(&graph, nodes[i]);
-    REQUIRE(graph.node_count == 0 && graph.flawed_count == 0 && !graph.absent_owners);
+    REQUIRE(graph.nodes.count == 0 && graph.flawed_count == 0 && !graph.absent_owners);
     ks_graph_free(&graph);
 }

@@ -52,7 +52,7 @@ local IN_PIECES = [[
 local WATCH = [[
     local reader = core.reader({ yields = "records", watch = true, text = true })
     assert(reader:read(input:sub(1, 50)))
-    return core.status(assert(reader:read(input:sub(51)))[1].model, nil, 0)
+    return core.status(assert(reader:read(input:sub(51)))[1].record, nil, 0)
 ]]
 
 local SNAPSHOT = [[

@@ -87,7 +87,7 @@ describe("chunk boundaries", function()
             local items = read_in_random_pieces(encode(random), options, random)
             for index, item in ipairs(options.watch and items or {}) do
                 assert.equal("MODIFIED", item.change)
-                items[index] = core.pod(item.model, now)
+                items[index] = core.pod(item.record, now)
             end
             assert.same(expected, items, "seed " .. seed)
         end

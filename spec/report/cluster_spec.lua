@@ -94,7 +94,7 @@ describe("a report on a faulty server", function()
             table.insert(responses, { match = path, body = page({}) })
         end
         mock = mock_server.start(responses)
-        return assert(ks.connect({ server = mock.url })):report()
+        return assert(ks.connect({ server = mock.url })):report({ all_namespaces = true })
     end
 
     after_each(function()

@@ -180,11 +180,15 @@ for name, stream in pairs({ kept = false, streamed = true }) do
             assert.equal("later", report(all).items[1].detail)
         end)
 
-        it("lets no healthy copy of a pod hide a troubled one", function()
+        it("goes by the higher version of a pod that is there twice, or else the later", function()
             local job = world.job("j")
             local healthy, troubled = world.pod("p", "ready", job), world.pod("p", "looping", job)
             assert.same({ "Job/j InProgress CrashLoop" }, lines(report({ job, healthy, troubled })))
-            assert.same({ "Job/j InProgress CrashLoop" }, lines(report({ job, troubled, healthy })))
+            assert.same({ "Job/j InProgress" }, lines(report({ job, troubled, healthy })))
+            healthy.metadata.resourceVersion, troubled.metadata.resourceVersion = "9", "10"
+            local found = report({ job, troubled, healthy })
+            assert.same({ "Job/j InProgress CrashLoop" }, lines(found))
+            assert.equal(1, found.pods.total)
         end)
 
         it("shows objects that own each other", function()

@@ -96,36 +96,25 @@ describe("a report", function()
         end
     end)
 
-    it(
-        "reads a streamed dump once, or twice if there is no room to set its events aside",
-        function()
-            local function passes_over(all)
-                local path, open, count = files.temp_file(world.text(all)), io.open, 0
-                local opener = stub(io, "open", function(name, ...)
-                    count = count + (name == path and 1 or 0)
-                    return open(name, ...)
-                end)
-                local report = ks.snapshot({ path = path, now = world.NOW, stream = true }):report()
-                opener:revert()
-                local expected = { "Pod/task Failed Evicted", "Deployment/web InProgress NodeLost" }
-                assert.same(expected, world.lines(report))
-                return count
-            end
-            local top, owner = deployment("web", 2)
-            local pod = world.pod("web-1", "unready", owner, { spec = { nodeName = "lost" } })
-            local task = world.pod("task", "succeeded")
-            local events =
-                { world.event(pod, "Scheduled", "to lost"), world.event(task, "Evicted", "x") }
-            local all = { events[1], events[2], pod, task, top, owner, node("lost", "Unknown") }
-            assert.equal(1, passes_over(all))
-
-            local tmpfile = stub(io, "tmpfile", function()
-                return io.open("/dev/full", "w+b")
+    it("reads a streamed dump once", function()
+        local function passes_over(all)
+            local path, open, count = files.temp_file(world.text(all)), io.open, 0
+            local opener = stub(io, "open", function(name, ...)
+                count = count + (name == path and 1 or 0)
+                return open(name, ...)
             end)
-            finally(function()
-                tmpfile:revert()
-            end)
-            assert.equal(2, passes_over(all))
+            local report = ks.snapshot({ path = path, now = world.NOW, stream = true }):report()
+            opener:revert()
+            local expected = { "Pod/task Failed Evicted", "Deployment/web InProgress NodeLost" }
+            assert.same(expected, world.lines(report))
+            return count
         end
-    )
+        local top, owner = deployment("web", 2)
+        local pod = world.pod("web-1", "unready", owner, { spec = { nodeName = "lost" } })
+        local task = world.pod("task", "succeeded")
+        local events =
+            { world.event(pod, "Scheduled", "to lost"), world.event(task, "Evicted", "x") }
+        local all = { events[1], events[2], pod, task, top, owner, node("lost", "Unknown") }
+        assert.equal(1, passes_over(all))
+    end)
 end)

@@ -48,7 +48,7 @@ end
 
 function M.new(client)
     local self = { elapsed = 0, started = clock.now(), started_unix = clock.unix(), open = {} }
-    local connection = client._backend.connection
+    local connection = client._source.connection
     connection.pool = observed(connection.pool, self.open)
     return setmetatable(self, CallClock)
 end

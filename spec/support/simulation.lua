@@ -338,7 +338,7 @@ function World:run(body, options)
     local access = { server = "http://simulation.invalid", namespace = "n", runtime = pass }
     access.max_connections = options and options.max_connections
     local client = assert(ks.connect(access))
-    client._backend.connection.pool = pool_of(self)
+    client._source.connection.pool = pool_of(self)
     self.main = self:meanwhile(options and options.start or self.time, body)
     local survived, results = pcall(run_callers, self, self.main, client)
     clock.now, clock.unix, core.monotonic_time = real_now, real_unix, real_monotonic

@@ -241,15 +241,19 @@ live.describe("a cache's on_change", { controllers = false }, function(cluster)
         end
         start()
         new_calls()
-        local methods = getmetatable(cache._backend.graph).__index
-        local explain = spy.on(methods, "explain")
+        local methods, diagnoses = getmetatable(cache._synced.core).__index, 0
+        local poll = methods.poll
+        function methods.poll(...)
+            local changes, due = poll(...)
+            diagnoses = diagnoses + #(changes or {})
+            return changes, due
+        end
         finally(function()
-            explain:revert()
+            methods.poll = poll
         end)
         cluster.kubelet:waiting(pod, "ErrImagePull", "no route")
         running:await_change("job/x InProgress ImagePull")
-        assert.spy(explain).was.called_at_least(1)
-        assert.spy(explain).was.called_at_most(5)
+        assert.is_true(diagnoses >= 1 and diagnoses <= 5)
     end)
 end)
 

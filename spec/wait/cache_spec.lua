@@ -27,10 +27,6 @@ describe("a cache", function()
         world:break_watches("reset")
     end
 
-    local function held(cache, name)
-        return cache._backend:fetch(nil, require("kubestatus.source.kinds").of.Pod, "n", name)
-    end
-
     ---Calls read(cache, client) beside a running cache, once that has listed.
     local function with_cache(kinds, read, query)
         return world:run(function(client)
@@ -54,10 +50,11 @@ describe("a cache", function()
             local version, seen, turns = cache:version(), {}, 0
             put_pods(2999, "Failed", owned)
             world:delete(pod("p3000"))
+            world.page_size, world.list_delays.pods = 500, 0.002
             force_relist()
             repeat
                 coroutine.yield(0.001)
-                local has_relisted = world:count("list pods") == 2
+                local has_relisted = world:count("list pods") > 1
                 local tally = has_relisted and cache:tally() or { total = 3000, by_phase = {} }
                 local state = { tally.total, tally.by_phase.Failed or 0, cache:version() - version }
                 state[4] = cache:explain("job/x").pod and "blamed" or "none"
@@ -69,30 +66,25 @@ describe("a cache", function()
         end)
     end)
 
-    it("keeps what a relist has not changed", function()
+    it("takes from a relist only what has changed", function()
         put_pods(2, "Running")
         with_cache({ "pods" }, function(cache)
-            local first, version = held(cache, "p1"), cache:version()
+            local version = cache:version()
             world:put(pod("p2", "Failed"))
             force_relist()
             coroutine.yield(5)
             assert.equal(2, world:count("list pods"))
             assert.equal(version + 1, cache:version())
-            assert.equal(first, held(cache, "p1"))
         end)
     end)
 
-    it("lets go of the earlier states of an object that has no uid", function()
+    it("holds an object that has no uid once, however often it is listed", function()
         local anonymous = { kind = "Pod", metadata = { namespace = "n", name = "a" } }
         world.objects.a, world.refusal = anonymous, 403
         with_cache({ "pods" }, function(cache)
-            local models = setmetatable({}, { __mode = "k" })
-            for _ = 1, 5 do
-                models[held(cache, "a").model] = true
-                coroutine.yield(2)
-            end
-            collectgarbage()
-            assert.is_nil(next(models))
+            coroutine.yield(10)
+            assert.is_true(world:count("list pods") > 5)
+            assert.equal(1, cache:tally().total)
             assert.equal("a", cache:explain("pod/a").name)
         end)
     end)
@@ -172,7 +164,7 @@ describe("a cache", function()
                 end))
                 return cache
             end)
-            cache._backend.max_age = math.huge
+            cache._source.max_age = math.huge
             assert.equal(3000, cache:report().total)
         end)
 

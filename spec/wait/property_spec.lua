@@ -67,11 +67,11 @@ end
 ---What came and went between two lists was never a member, so the oracle has to know what was seen.
 local function run_noting_what_it_saw(case, world, run_options)
     local observe, shown = Judge.observe, {}
-    function Judge.observe(judge, change, moment)
-        if coroutine.running() == world.main.thread and not change.view.need.is_detail then
-            shown[change.record.model:facts().resource_version] = true
+    function Judge.observe(judge, change)
+        if coroutine.running() == world.main.thread and change.record then
+            shown[change.record.resource_version] = true
         end
-        return observe(judge, change, moment)
+        return observe(judge, change)
     end
     local result, message, failure = world:run(function(client)
         return case:run(client, case.options)

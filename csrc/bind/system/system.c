@@ -139,6 +139,12 @@ static int atomic(lua_State *L) {
     return 1;
 }
 
+/* core.can_yield() -> boolean. nginx takes coroutine.isyieldable away. */
+static int can_yield(lua_State *L) {
+    lua_pushboolean(L, lua_isyieldable(L));
+    return 1;
+}
+
 void ks_open_system(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"monotonic_time", monotonic_time},
@@ -150,6 +156,7 @@ void ks_open_system(lua_State *L) {
         {"is_hung_up", is_hung_up},
         {"terminal_size", terminal_size},
         {"atomic", atomic},
+        {"can_yield", can_yield},
         {0},
     };
     ks_register_type(L, FOLDER_TYPE, (const luaL_Reg[]){{0}}, close_folder);

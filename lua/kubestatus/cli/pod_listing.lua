@@ -59,7 +59,7 @@ end
 ---@param seen integer how many there were before --failed and --troubled
 ---@return string
 function M.none_among(session, source, seen)
-    local namespace = not session:spans_namespaces() and source._backend.namespace
+    local namespace = not session:spans_namespaces() and source._source.namespace
     local place = namespace and " in namespace " .. namespace or ""
     if seen == 0 then return "no pods were found" .. place end
     local wanted = { session.flags.failed and "failed" or nil }

@@ -36,32 +36,31 @@ function Session:policy_rules()
 end
 
 ---The cluster, or the dump of --from.
----@param streams? boolean whether a dump may be read again for each list, and not kept
 ---@return kubestatus.Source
-function Session:source(streams)
+function Session:source()
     local flags, health = self.flags, self:health()
     if flags.from then
-        return failure.unwrap(require("kubestatus.snapshot").open({
+        return require("kubestatus.snapshot").open({
             path = flags.from,
             now = flags.now,
             namespace = flags.namespace,
             health = health,
-            stream = streams,
+            stream = true,
             on_passed_over = output.passed_over(flags.from),
-        }))
+        })
     end
     if flags.now then
         failure.raise("input", "--now goes with --from; a cluster is judged as it is")
     end
     local options = tables.merged(connection_options(flags), { health = health })
-    self.client = failure.unwrap(require("kubestatus.client").connect(options))
+    self.client = require("kubestatus.client").connect(options)
     return self.client
 end
 
 ---The time that ages run to. A cluster tells its own with its first answer.
 ---@return integer
 function Session:now()
-    return self.flags.now or self.client and self.client._backend:time() or os.time()
+    return self.flags.now or self.client and self.client._source:now() or os.time()
 end
 
 ---@return kubestatus.Query
@@ -89,17 +88,25 @@ end
 
 ---Asks about every target, and prints the answers. A target that is not found fails the command
 ---only after the others are printed.
----@param ask fun(source: kubestatus.Source, target: any): table
+---@param question "get"|"status"|"explain"
+---@param options table
 ---@param print_table fun(answers: table[])
-function Session:answer_targets(ask, print_table)
-    local targets, source = self:targets(), self:source()
+---@param convert? fun(answer: table): table
+function Session:answer_targets(question, options, print_table, convert)
+    local targets = tables.map(self:targets(), function(given)
+        return require("kubestatus.target").parse_or_release(question, given)
+    end)
     local answers, not_found = {}, {}
-    for _, target in ipairs(targets) do
-        local answer, err = failure.try(ask, source, target)
+    for _, found in
+        ipairs(require("kubestatus.inspect").ask(self:source()._source, question, targets, options))
+    do
+        local converted, err = found, found.failure
+        if convert and not err then
+            converted, err = failure.try(tables.map, found, convert)
+        end
         if err and err.code ~= "not_found" then error(err) end
         not_found[#not_found + 1] = err and err.message
-        local is_selection = type(target) == "table" and (target.selector or target.release)
-        tables.extend(answers, is_selection and answer or { answer })
+        tables.extend(answers, converted or {})
     end
     if answers[1] or not not_found[1] then
         output.answers(self.flags.output, answers, print_table)

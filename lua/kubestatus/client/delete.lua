@@ -1,8 +1,7 @@
 ---client:delete: the object that a target names, or all that it selects.
-local as_backend = require("kubestatus.backend.cluster")
+local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local failure = require("kubestatus.util.failure")
-local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.util.tables")
 local targets = require("kubestatus.target")
 local url = require("kubestatus.source.cluster.url")
@@ -31,7 +30,7 @@ local function delete_one(call, resource, namespace, object, propagation)
     local _, err = failure.try(write.send, call, request, body)
     if err and err.code == "conflict" and object.uid then
         local name = object.name .. " with uid " .. object.uid
-        failure.unwrap(read.not_found(resource.kind, namespace, name))
+        error(Source.not_found(resource.kind, namespace, name))
     end
     if err then error(err) end
 end
@@ -42,10 +41,10 @@ end
 ---@param propagation string
 local function delete_target(api, call, target, propagation)
     local resource = api:resolve(call, target.kind, target.api_version)
-    local namespace = resource.namespaced and (target.namespace or api.namespace) or nil
-    if target.name then return delete_one(call, resource, namespace, target, propagation) end
-    local records = failure.unwrap(read.records(as_backend(api), call, resource, target))
-    for _, record in ipairs(records) do
+    local scope, sink = api:scope(resource, target), Source.collector({ yields = "records" })
+    if target.name then return delete_one(call, resource, scope.namespace, target, propagation) end
+    api:list(call, resource, scope, sink)
+    for _, record in ipairs(sink.items) do
         local _, err =
             failure.try(delete_one, call, resource, record.namespace, record, propagation)
         if err and err.absent ~= "object" then error(err) end

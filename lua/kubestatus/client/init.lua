@@ -1,8 +1,7 @@
 ---A live cluster as a source, with what only a cluster can do.
 local Api = require("kubestatus.source.cluster")
 local Connection = require("kubestatus.source.cluster.connection")
-local Source = require("kubestatus.reads")
-local as_backend = require("kubestatus.backend.cluster")
+local Reads = require("kubestatus.reads")
 local check = require("kubestatus.util.check")
 local config = require("kubestatus.config")
 local runtime = require("kubestatus.source.cluster.runtime")
@@ -12,11 +11,11 @@ local target = require("kubestatus.target")
 local M = {}
 
 ---@class kubestatus.Client: kubestatus.Source
----@field _api kubestatus.Api
----@field _backend kubestatus.Api the same, returning its failures
+---@field _source kubestatus.Api
+---@field _source kubestatus.Api the same, returning its failures
 ---@field namespace string the default for its calls
 ---@field server string
-local Client = setmetatable({}, { __index = Source })
+local Client = setmetatable({}, { __index = Reads })
 Client.__index = Client
 
 local CONNECT = tables.merged(config.OPTIONS, {
@@ -33,8 +32,7 @@ function M.connect(options)
     local given = check.options("connect", options, CONNECT)
     local settings = config.load(given)
     local api = Api.new(Connection.new(settings, given), settings.namespace, given.health)
-    local client = { _api = api, namespace = api.namespace, server = settings.endpoint.name }
-    client._backend = as_backend(api)
+    local client = { _source = api, namespace = api.namespace, server = settings.endpoint.name }
     return (setmetatable(client, Client))
 end
 
@@ -43,14 +41,14 @@ end
 ---@param options? kubestatus.WaitOptions
 ---@return kubestatus.WaitResult?, string?, kubestatus.WaitResult?
 function Client:wait(targets, options)
-    return require("kubestatus.wait").run(self._backend, targets, options)
+    return require("kubestatus.wait").run(self._source, targets, options)
 end
 
 ---Waits until enough pods are in a phase.
 ---@param options kubestatus.WaitPodsOptions
 ---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
 function Client:wait_pods(options)
-    return require("kubestatus.wait.pods").run(self._backend, options)
+    return require("kubestatus.wait.pods").run(self._source, options)
 end
 
 ---Calls `visit` with ADDED for what exists, then with each change, until it returns false.
@@ -60,7 +58,7 @@ end
 ---@param options? {timeout: number|string|nil, abort: (fun(): boolean)?}
 ---@return true?, string?, kubestatus.Failure?
 function Client:watch(kind, query, visit, options)
-    return require("kubestatus.client.watch").run(self._backend, kind, query, visit, options)
+    return require("kubestatus.client.watch").run(self._source, kind, query, visit, options)
 end
 
 ---A source that answers from memory, kept current by its `run`.
@@ -68,7 +66,7 @@ end
 ---@param options? kubestatus.CacheOptions
 ---@return kubestatus.Cache
 function Client:cache(query, options)
-    return require("kubestatus.cache").new(self._backend, query, options)
+    return require("kubestatus.client.cache").new(self._source, query, options)
 end
 
 ---@param given string|table a pod's name, or any target that has pods
@@ -77,7 +75,7 @@ end
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function Client:logs(given, options)
-    return require("kubestatus.client.logs").run(self._backend, given, options)
+    return require("kubestatus.client.logs").run(self._source, given, options)
 end
 
 ---@param manifest table|string one object, as a table, JSON or YAML
@@ -88,8 +86,8 @@ end
 function Client:create(manifest, options)
     options = check.options("create", options, { namespace = check.string })
     check.argument("create", "the manifest", manifest, check.table_or_text)
-    return self._api:run(function(call)
-        return require("kubestatus.client.create")(self._api, call, manifest, options.namespace)
+    return self._source:run(function(call)
+        return require("kubestatus.client.create")(self._source, call, manifest, options.namespace)
     end)
 end
 
@@ -98,7 +96,7 @@ end
 ---@param options? kubestatus.DeleteOptions
 ---@return true?, string?, kubestatus.Failure?
 function Client:delete(given, options)
-    return require("kubestatus.client.delete")(self._api, given, options)
+    return require("kubestatus.client.delete")(self._source, given, options)
 end
 
 local PATCH = { namespace = check.string, resource_version = check.string }
@@ -114,9 +112,9 @@ function Client:patch_status(given, status, options)
     options = check.options("patch_status", options, PATCH)
     check.argument("patch_status", "the status", status, check.table)
     local parsed = target.parse("patch_status", given, options.namespace)
-    return self._api:run(function(call)
+    return self._source:run(function(call)
         local write = require("kubestatus.source.cluster.write")
-        return write.patch_status(self._api, call, parsed, status, options.resource_version)
+        return write.patch_status(self._source, call, parsed, status, options.resource_version)
     end)
 end
 
@@ -142,14 +140,14 @@ function Client:request(options)
         check.argument("request", "a key of option query", name, check.string)
         check.argument("request", "query." .. name, value, QUERY_VALUE)
     end
-    return self._api:run(function(call)
+    return self._source:run(function(call)
         return require("kubestatus.source.cluster.write").request(call, given)
     end)
 end
 
 ---Ends its connections, and aborts calls that are under way. The collector does it too.
 function Client:close()
-    self._api.connection:close()
+    self._source.connection:close()
 end
 
 Client.__close = Client.close

@@ -1,11 +1,11 @@
 ---client:logs: the log of one container as text, or those of a whole workload as they come.
-local Resolver = require("kubestatus.backend.resolver")
+local Query = require("kubestatus.sync.query")
+local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
-local fields = require("kubestatus.selector.fields")
+local inspect = require("kubestatus.inspect")
 local kinds = require("kubestatus.source.kinds")
-local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.util.tables")
 local target = require("kubestatus.target")
 local wait = require("kubestatus.wait")
@@ -38,17 +38,17 @@ local ENDINGS = { failed = true, gone = true }
 
 ---@type kubestatus.Criterion
 local function has_finished(member)
-    return not member:has_finished() and "It is still running" or nil
+    return not member.change.has_finished and "It is still running" or nil
 end
 
 ---@param api kubestatus.Api
 ---@param call kubestatus.Call
 ---@param wanted kubestatus.Target
 ---@param options kubestatus.LogOptions
----@return true?, string?, kubestatus.Failure?
+---@return true
 local function follow(api, call, wanted, options)
     local has_had_enough = false
-    local result, message, err = wait.within(api, call, { wanted }, {
+    local _, err = failure.try(wait.within, api, call, { wanted }, {
         timeout = options.timeout or math.huge,
         criteria = { has_finished },
         stable_for = 0,
@@ -67,28 +67,14 @@ local function follow(api, call, wanted, options)
             return has_had_enough or (options.abort ~= nil and options.abort())
         end,
     })
-    if result or has_had_enough or err and ENDINGS[err.code] then return true end
-    return nil, message, err
-end
-
----@param resolver kubestatus.Resolver
----@param record kubestatus.Record
----@return kubestatus.StartedContainer[]?, string?, kubestatus.Failure?
-local function containers_of(resolver, record)
-    local known, containers, needs = -1, resolver.graph:containers(record.model)
-    while #needs.objects > known do
-        local supplied, message, err = resolver:supply(needs.objects)
-        if not supplied then return nil, message, err end
-        known, containers, needs = #needs.objects, resolver.graph:containers(record.model)
-    end
-    return containers
+    return not err or has_had_enough or ENDINGS[err.code] or error(err)
 end
 
 ---The container that kubectl would take. The server takes none if there are several.
 ---@param record? kubestatus.Record a pod
 ---@return string?
 local function default_container(record)
-    local pod = record and read.object(record)
+    local pod = record and Source.object(record)
     local wanted = tables.dig(pod, "metadata", "annotations", DEFAULT_CONTAINER)
     for _, key in ipairs({ "containers", "initContainers", "ephemeralContainers" }) do
         for _, container in ipairs(tables.dig(pod, "spec", key) or {}) do
@@ -99,24 +85,14 @@ local function default_container(record)
 end
 
 ---The container to blame, or else the first of the newest pod.
----@param api kubestatus.Api
----@param call kubestatus.Call
----@param records kubestatus.Record[]
+---@param changes kubestatus.Change[]
 ---@param name? string of the container
----@return kubestatus.StartedContainer? chosen nil with no failure when none has run
----@return string? message
----@return kubestatus.Failure? failure
-local function choose(api, call, records, name)
-    local resolver, chosen, best = Resolver.new(api, call), nil, -1
-    for _, record in ipairs(records) do
-        local diagnoses, message, err = resolver:diagnose({ { model = record.model } })
-        local containers
-        if diagnoses then
-            containers, message, err = containers_of(resolver, record)
-        end
-        if not (diagnoses and containers) then return nil, message, err end
-        local blamed = diagnoses[1].last_job or diagnoses[1]
-        for _, one in ipairs(containers) do
+---@return kubestatus.StartedContainer? chosen nil when none has run
+local function choose(changes, name)
+    local chosen, best = nil, -1
+    for _, change in ipairs(changes) do
+        local blamed = change.diagnosis.last_job or change.diagnosis
+        for _, one in ipairs(change.containers) do
             local rank = (one.pod == blamed.pod and 4 or 0)
                 + (one.container == blamed.container and 2 or one.is_first and 1 or 0)
             local is_newer = rank == best and (one.created or 0) > (chosen and chosen.created or 0)
@@ -134,12 +110,12 @@ end
 ---@param call kubestatus.Call
 ---@param pod kubestatus.Target
 ---@param options kubestatus.LogOptions
----@return string?, string?, kubestatus.Failure?
+---@return string
 local function pod_text(api, call, pod, options)
-    local text, message, err = api:logs(call, pod.namespace, pod.name, options)
-    if options.container or not (err and err.http_status == 400) then return text, message, err end
-    options.container = default_container((api:fetch(call, kinds.of.Pod, pod.namespace, pod.name)))
-    if not options.container then return nil, message, err end
+    local text, err = failure.try(api.logs, api, call, pod.namespace, pod.name, options)
+    if options.container or not (err and err.http_status == 400) then return text or error(err) end
+    options.container = default_container((failure.try(api.get, call, kinds.of.Pod, pod)))
+        or error(err)
     return api:logs(call, pod.namespace, pod.name, options)
 end
 
@@ -147,27 +123,29 @@ end
 ---@param call kubestatus.Call
 ---@param wanted kubestatus.Target
 ---@param options kubestatus.LogOptions
----@return string?, string?, kubestatus.Failure?
+---@return string
 local function text_of(api, call, wanted, options)
-    local resource, message, err = api:resolve(call, wanted.kind, wanted.api_version)
-    if resource == kinds.of.Pod and wanted.name then return pod_text(api, call, wanted, options) end
-    local records, chosen
-    if resource then
-        records, message, err = read.target(api, call, resource, wanted)
+    if wanted.name and api:resolve(call, wanted.kind, wanted.api_version) == kinds.of.Pod then
+        return pod_text(api, call, wanted, options)
     end
-    if records then
-        chosen, message, err = choose(api, call, records, options.container)
-    end
-    if err then return nil, message, err end
+    local fields = { purpose = "diagnoses", needs_pods = true, is_judged = false }
+    local chosen = choose(inspect.find_one(Query.new(api, call), wanted, fields), options.container)
     if not chosen then
         local what = options.container and "container " .. options.container or "container"
-        message = "%s has no %s that has run, among the pods that may be listed"
-        return failure.new("not_found", message:format(describe.label(wanted), what))
+        local message = "%s has no %s that has run, among the pods that may be listed"
+        error(failure.of("not_found", message:format(describe.label(wanted), what)))
     end
     if chosen.is_first and not options.container then
-        local query = { namespace = chosen.namespace, field_selector = fields.by_name(chosen.pod) }
-        options.container =
-            default_container((read.records(api, call, kinds.of.Pod, query, true) or {})[1])
+        local sink = Source.collector({ yields = "records", text = true })
+        failure.try(
+            api.list,
+            api,
+            call,
+            kinds.of.Pod,
+            { namespace = chosen.namespace, name = chosen.pod },
+            sink
+        )
+        options.container = default_container(sink.items[1])
     end
     options.container = options.container or chosen.container
     return api:logs(call, chosen.namespace, chosen.pod, options)
@@ -176,7 +154,7 @@ end
 ---@param api kubestatus.Api
 ---@param given any
 ---@param given_options any
----@return string|true|nil, string?, kubestatus.Failure?
+---@return string|true
 function M.run(api, given, given_options)
     local options = check.options("logs", given_options, OPTIONS)
     check.exclusive("logs", options, "follow", "previous")
@@ -187,8 +165,7 @@ function M.run(api, given, given_options)
     if type(given) == "table" and not given.kind then
         given = tables.merged(given, { kind = "Pod" })
     end
-    local wanted, message, err = target.parse("logs", given, options.namespace or api.namespace)
-    if not wanted then return nil, message, err end
+    local wanted = target.parse("logs", given, options.namespace or api.namespace)
     return api:run(function(call)
         return (options.follow and follow or text_of)(api, call, wanted, options)
     end)

@@ -1,25 +1,44 @@
----client:watch: a subscription's changes, handed to a callback.
-local Subscription = require("kubestatus.hub.subscription")
+---client:watch: a store's changes, handed to a callback.
+local Query = require("kubestatus.sync.query")
+local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
-local read = require("kubestatus.backend.read")
-local tables = require("kubestatus.util.tables")
+local sync = require("kubestatus.sync")
+local target = require("kubestatus.target")
 
 local M = {}
 
 local OPTIONS = { timeout = check.duration, abort = check.callback }
 
----@param change kubestatus.Change
----@param with_labels? boolean
----@param now? integer
----@return table?, string?, kubestatus.Failure?
-local function subject_of(change, with_labels, now)
-    if change.view.need.text then return read.object(change.record) end
-    return failure.public(core.pod)(change.record.model, now, with_labels)
+---Gives `visit` every change of a kind's objects, until `decide` ends it.
+---@param api kubestatus.Api
+---@param call kubestatus.Call
+---@param what {resource: kubestatus.Resource, query: kubestatus.Query, purpose: string}
+---@param visit fun(change: kubestatus.Change)
+---@param decide fun(subscription: kubestatus.Subscription): number?
+function M.follow(api, call, what, visit, decide)
+    local query, subscription = Query.new(api, call, true), api:subscribe(call, {})
+    local text = what.resource.key ~= kinds.of.Pod.key
+    query:add(
+        what.resource,
+        what.query,
+        { purpose = what.purpose, text = text, is_exact = true, is_judged = false }
+    )
+    local function take(change)
+        if change.scope and change.scope.failure then error(change.scope.failure) end
+        visit(change)
+    end
+    local function poll()
+        query:poll(take)
+    end
+    sync.follow(query, subscription, function()
+        poll()
+        return decide(subscription)
+    end, poll)
 end
 
 ---@param api kubestatus.Api
@@ -27,33 +46,34 @@ end
 ---@param query any
 ---@param visit fun(type: string, object: table): boolean?
 ---@param options any
----@return true?, string?, kubestatus.Failure?
+---@return true
 function M.run(api, kind, query, visit, options)
     check.argument("watch", "the kind", kind, check.string)
     check.argument("watch", "the callback", visit, check.callback)
-    query, options = read.query("watch", query), check.options("watch", options, OPTIONS)
+    query, options = target.query("watch", query), check.options("watch", options, OPTIONS)
     return api:run(function(call)
         call.abort, call.deadline = options.abort, clock.now() + (options.timeout or math.huge)
-        local resource, message, err = api:resolve(call, kind)
-        if not resource then return nil, message, err end
-        local subscription = Subscription.new(api, call)
-        local need =
-            { resource = resource, is_exact = true, text = resource.key ~= kinds.of.Pod.key }
-        subscription:follow(tables.merged(read.scope(api, resource, query), need))
-        repeat
-            local changes, subject
-            changes, message, err = subscription:next_changes(call.deadline)
-            if not changes then return nil, message, err end
-            for _, change in ipairs(changes) do
-                subject, message, err = subject_of(change, query.labels, api:time())
-                if not subject then return nil, message, err end
-                if visit(change.type, subject) == false then return true end
-                call:give_turn()
+        local has_had_enough, has_begun = false, false
+        local function take(change)
+            if has_had_enough or not change.record then return end
+            local subject = change.target.text and Source.object(change.record)
+                or core.pod(change.record, api:now(), query.labels)
+            has_had_enough = visit(
+                change.is_deleted and "DELETED" or change.is_new and "ADDED" or "MODIFIED",
+                subject
+            ) == false
+        end
+        local what = { resource = api:resolve(call, kind), query = query, purpose = "records" }
+        M.follow(api, call, what, take, function(subscription)
+            if has_begun and not has_had_enough and clock.now() >= call.deadline then
+                local problem = subscription:any_problem()
+                local message = "the watch timed out after " .. duration.format(options.timeout)
+                failure.raise("timeout", problem and message .. "; " .. problem or message)
             end
-        until clock.now() >= call.deadline
-        local problem = subscription:any_problem()
-        message = "the watch timed out after " .. duration.format(options.timeout)
-        return failure.new("timeout", problem and message .. "; " .. problem or message)
+            has_begun = true
+            return not has_had_enough and call.deadline or nil
+        end)
+        return true
     end)
 end
 

@@ -14,7 +14,7 @@ local CAUSE_FIELDS = [[cause fault detail since hint root container exit_code po
 ---@param is_pending boolean
 ---@return kubestatus.Diagnosis?
 local function part_to_blame(revision, parts, is_pending)
-    local began, first = is_pending and revision.record.model:facts().created or 0, nil
+    local began, first = is_pending and revision.record.created or 0, nil
     for _, index in ipairs(tables.sorted_keys(parts)) do
         local part, is_hook = parts[index], index <= #revision.hooks
         local is_running = is_hook

@@ -1,96 +1,80 @@
 ---`status` and `explain` of a Helm release.
-local Scheduler = require("kubestatus.source.cluster.scheduler")
+local Query = require("kubestatus.sync.query")
+local Source = require("kubestatus.source")
 local blame = require("kubestatus.helm.blame")
 local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
 local policy = require("kubestatus.policy")
-local read = require("kubestatus.backend.read")
 local revisions = require("kubestatus.helm.revision")
+local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
-
----@alias kubestatus.Question fun(call: kubestatus.Call?, target: kubestatus.Target):
----    table?, string?, kubestatus.Failure?
 
 local M = {}
 
----@param backend kubestatus.Backend
----@param call? kubestatus.Call
+---@param query kubestatus.SyncedQuery
 ---@param target kubestatus.Target
----@return kubestatus.Revision?, string?, kubestatus.Failure?
-local function newest_revision(backend, call, target)
-    local need = revisions.need(backend, target)
-    local secrets, message, err = failure.within_returned(
-        need.purpose,
-        read.records(backend, call, need.resource, need, true)
-    )
-    local secret, revision
-    if secrets then
-        secret, message, err = failure.public(revisions.newest)(secrets)
-    end
-    if secret then
-        revision, message, err = failure.public(revisions.of)(secret)
-    end
-    if revision or err then return revision, message, err end
-    return read.not_found(revisions.RESOURCE.kind, need.namespace, target.release)
+---@return kubestatus.Record?
+local function newest_secret(query, target)
+    local secrets = {}
+    revisions.add_secrets(query, target)
+    sync.once(query)
+    query:poll(function(change)
+        if change.scope and change.scope.failure then error(change.scope.failure) end
+        secrets[#secrets + 1] = change.record
+    end)
+    return revisions.newest(secrets)
 end
 
----@param call? kubestatus.Call
+---An object that is absent is no failure, and neither is a refusal that could only cost a cause.
 ---@param revision kubestatus.Revision
----@param ask kubestatus.Question
----@return table[]?, string?, kubestatus.Failure?
-local function ask_about_parts(call, revision, ask)
-    local parts, answers, problem, cause = revisions.parts(revision), {}, nil, nil
-    local function ask_about(worker, index)
-        local part = parts[index]
-        local answer, message, err = ask(worker, part)
-        local is_absent = err and err.absent == "object" or failure.is_absent_kind(err)
-        if err and not is_absent and (revision.is_deployed or not failure.is_tolerable(err)) then
-            problem, cause = message, err
+---@param ask fun(targets: kubestatus.Target[]): kubestatus.Answers[]
+---@return table[]
+local function answers_for_parts(revision, ask)
+    local parts, answers = revisions.parts(revision), {}
+    for index, found in ipairs(ask(parts)) do
+        local err = found.failure
+        if
+            err
+            and revision.is_deployed
+            and not (err.absent == "object" or failure.is_absent_kind(err))
+        then
+            error(err)
         end
-        answers[index] = answer
-            or tables.merged(read.ABSENT, { conditions = json.array() }, {
-                kind = part.kind,
-                namespace = part.namespace,
-                name = part.name,
-            })
+        answers[index] = found[1] or describe.absent(parts[index])
     end
-    local _, message, err =
-        failure.public(Scheduler.for_each)(call, tables.sorted_keys(parts), ask_about)
-    if err or cause then return nil, message or problem, err or cause end
     return answers
 end
 
----@param backend kubestatus.Backend
----@param call? kubestatus.Call
+---@param source kubestatus.AnySource
+---@param call kubestatus.Call
 ---@param target kubestatus.Target
 ---@param options {now: integer?, strict: boolean?, explains: boolean?}
----@param ask kubestatus.Question about one object
----@return table[]? answers for its objects if it is deployed, and else for the release
----@return string? message
----@return kubestatus.Failure? failure
-function M.inspect(backend, call, target, options, ask)
-    local revision, message, err = newest_revision(backend, call, target)
-    if not revision then return nil, message, err end
-    local answers = {} ---@type table[]?
-    if revision.is_deployed or options.explains then
-        answers, message, err = ask_about_parts(call, revision, ask)
+---@param ask fun(targets: kubestatus.Target[]): kubestatus.Answers[]
+---@return kubestatus.Answers answers for its objects if it is deployed, and else for the release
+function M.inspect(source, call, target, options, ask)
+    local secret =
+        failure.within(revisions.purpose(target), newest_secret, Query.new(source, call), target)
+    local revision = secret and revisions.of(secret)
+    if not revision then
+        local namespace = target.namespace or source.namespace
+        return { failure = Source.not_found(revisions.RESOURCE.kind, namespace, target.release) }
     end
-    if not answers or revisions.is_reported_as_objects(revision) then
-        return answers, message, err
-    end
+    local answers = (revision.is_deployed or options.explains) and answers_for_parts(revision, ask)
+        or {}
+    if revisions.is_reported_as_objects(revision) then return answers end
 
-    local model, now = revision.record.model, options.now or backend:time()
+    local record, now = revision.record, options.now or source:now()
     local terms = tables.merged(revision.terms, { strict = options.strict })
-    local graph = core.graph()
-    local own = options.explains and failure.try(graph.explain, graph, model, now, terms)
-        or assert(core.status(model, nil, now, terms))
+    local own = options.explains and core.explain(record, {}, now, terms)
+        or core.status(record, nil, now, terms)
     if revision.is_deployed then return tables.extend({ own }, answers) end
     for _, answer in ipairs(answers) do
         answer.done = policy._accepts_by_default(answer)
     end
-    ---@cast own kubestatus.Diagnosis
-    if options.explains then blame.apply(own, revision, answers) end
+    if options.explains then
+        blame.apply(own --[[@as kubestatus.Diagnosis]], revision, answers)
+    end
     return { own }
 end
 

@@ -23,24 +23,19 @@ M.RESOURCE = kinds.describe("helm.sh/v1", "Release", "releases", true, {})
 
 local MAX_MIB = 32
 
----@param secret kubestatus.Record
----@return table<string, string>
-local function labels_of(secret)
-    return failure.try(secret.model.labels, secret.model) or {}
+---@param target kubestatus.Target
+---@return string that goes before a failure to read them
+function M.purpose(target)
+    return "Helm keeps the release " .. target.release .. " in Secrets"
 end
 
----@param backend kubestatus.Backend
+---@param query kubestatus.SyncedQuery
 ---@param target kubestatus.Target
----@return kubestatus.Interest secrets
-function M.need(backend, target)
-    return {
-        resource = kinds.of.Secret,
-        namespace = target.namespace or backend.namespace,
-        selector = "owner=helm,name=" .. target.release,
-        text = true,
-        is_exact = true,
-        purpose = "Helm keeps the release " .. target.release .. " in Secrets",
-    }
+---@return kubestatus.StoreTarget
+function M.add_secrets(query, target)
+    local scope = { namespace = target.namespace, selector = "owner=helm,name=" .. target.release }
+    local fields = { purpose = "records", text = true, is_exact = true, is_judged = false }
+    return query:add(kinds.of.Secret, scope, fields)
 end
 
 ---@param secrets table<any, kubestatus.Record>
@@ -48,7 +43,7 @@ end
 function M.newest(secrets)
     local newest, highest = nil, 0
     for _, secret in pairs(secrets) do
-        local labels = labels_of(secret)
+        local labels = secret.labels
         if newest and newest.namespace ~= secret.namespace then
             local message = "there is a release named %s in several namespaces; say which"
             failure.raise("input", message:format(labels.name))
@@ -112,7 +107,7 @@ end
 ---@return kubestatus.Record
 local function release_object_of(secret, release)
     local info, summary = release.info, description.summary(release)
-    local labels, facts = labels_of(secret), secret.model:facts()
+    local labels = secret.labels
     local said = ("Revision %s is %s"):format(labels.version, info.status)
     local object = {
         apiVersion = M.RESOURCE.api_version,
@@ -121,7 +116,7 @@ local function release_object_of(secret, release)
             namespace = secret.namespace,
             name = labels.name,
             uid = secret.uid,
-            creationTimestamp = facts.created and os.date("!%Y-%m-%dT%H:%M:%SZ", facts.created),
+            creationTimestamp = secret.created and os.date("!%Y-%m-%dT%H:%M:%SZ", secret.created),
         },
         status = { phase = info.status, message = summary and said .. ": " .. summary or said },
     }
@@ -147,7 +142,7 @@ function M.of(secret)
         record = record,
         terms = is_rollback and { warning = "RolledBack", warning_message = info.description }
             or {},
-        is_deployed = core.status(record.model).status == "Current",
+        is_deployed = core.status(record).status == "Current",
         objects = objects,
         hooks = has_failed_hook and hooks or hooks_in(release, "Running", secret.namespace),
         has_failed_hook = has_failed_hook,

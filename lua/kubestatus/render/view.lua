@@ -3,7 +3,7 @@
 local describe = require("kubestatus.util.describe")
 local duration = require("kubestatus.util.duration")
 local incidents = require("kubestatus.render.incidents")
-local standing = require("kubestatus.report.standing")
+local state_of = require("kubestatus.report.state")
 local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
@@ -57,22 +57,6 @@ local ENDINGS = {
     aborted = "was aborted",
 }
 
----@param diagnosis kubestatus.Diagnosis
----@return kubestatus.Diagnosis item what to show for it
----@return kubestatus.State state
-function View:judge(diagnosis)
-    local item, is_done = diagnosis, diagnosis.done
-    if not self.is_wait then
-        item = standing.of(diagnosis)
-        is_done = item.status == "Current" or item.action == "accept"
-    end
-    if is_done then return item, item.warnings and item.warnings[1] and "warned" or "ok" end
-    if item.status == "Failed" or item.status == "NotFound" or item.action == "fail" then
-        return item, "failed"
-    end
-    return item, item.cause and "stuck" or "busy"
-end
-
 ---@param item kubestatus.Diagnosis
 ---@return string[] reasons once each
 local function warning_reasons(item)
@@ -102,7 +86,7 @@ function View:group(most_incidents)
     local shown, incident_of = incidents.index(self.report.incidents or {}, most_incidents)
     local by_state, groups = { failed = {}, stuck = {}, busy = {}, warned = {}, ok = {} }, {}
     for position, diagnosis in ipairs(self.value.items or self.value.targets or {}) do
-        local item, state = self:judge(diagnosis)
+        local item, state = state_of(diagnosis, self.is_wait)
         local incident = item.cause and incident_of(item)
         local key = self:pod_group(item, state, incident)
         local row = groups[key]

@@ -1,8 +1,7 @@
 ---Finds what holds up several items at once: one root, or one cause in the same words.
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
-local read = require("kubestatus.backend.read")
-local standing = require("kubestatus.report.standing")
+local state_of = require("kubestatus.report.state")
 
 ---@class kubestatus.Incident
 ---@field cause string
@@ -35,17 +34,17 @@ local function shared_root(state, named, held)
 end
 
 ---@param items kubestatus.Diagnosis[] worst first
----@param call? kubestatus.Call
+---@param call kubestatus.Call
 ---@return kubestatus.Incident[] largest first
 function M.among(items, call)
     local troubled, held, by_key, places, incidents = {}, {}, {}, {}, json.array()
     for _, item in ipairs(items) do
-        local state = standing.of(item)
+        local state = state_of(item)
         if state.cause then
             local root = state.root and M.key_of(state.root)
             if root then held[root] = (held[root] or 0) + 1 end
             troubled[#troubled + 1] = state
-            read.give_turn(call)
+            call:give_turn()
         end
     end
     for place, state in ipairs(troubled) do
@@ -66,7 +65,7 @@ function M.among(items, call)
             table.insert(incident.items, named)
             if #incident.items == 2 then incidents[#incidents + 1] = incident end
         end
-        read.give_turn(call)
+        call:give_turn()
     end
     table.sort(incidents, function(a, b)
         if #a.items ~= #b.items then return #a.items > #b.items end

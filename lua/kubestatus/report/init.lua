@@ -1,14 +1,19 @@
 ---What is broken here, and why: a diagnosis for each top-level object of a source.
-local Lists = require("kubestatus.report.lists")
+local Query = require("kubestatus.sync.query")
+local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
+local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
 local document = require("kubestatus.report.document")
 local failure = require("kubestatus.util.failure")
 local incidents = require("kubestatus.report.incidents")
-local json = require("kubestatus.json")
+local inspect = require("kubestatus.inspect")
+local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local policy = require("kubestatus.policy")
-local read = require("kubestatus.backend.read")
-local standing = require("kubestatus.report.standing")
+local state_of = require("kubestatus.report.state")
+local subjects_of = require("kubestatus.report.subjects")
+local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ReportProgress
@@ -55,108 +60,183 @@ local OPTIONS = {
     on_progress = check.callback,
 }
 
----A list in a namespace that does not exist is merely empty.
----@param backend kubestatus.Backend
----@param call kubestatus.Call
----@param query kubestatus.Query
----@return kubestatus.Warning?, string?, kubestatus.Failure?
-local function namespace_warning(backend, call, query)
-    local name = read.scope(backend, kinds.of.Pod, query).namespace
-    if not name then return nil end
-    if backend:lacks(kinds.of.Namespace) then return nil end
-    local _, message, err = backend:fetch(call, kinds.of.Namespace, nil, name)
-    if not err or failure.is_tolerable(err) then return nil end
-    if err.absent == "object" then return read.no_namespace(name) end
-    return nil, message, err
+local STATUS_RANKS = {}
+for index, status in ipairs(core.statuses) do
+    STATUS_RANKS[status] = #core.statuses - index
 end
 
----Counts an item, and gives it its action.
+---Counts an item, and gives it its action. Items go by status; then those that a policy fails,
+---those with a cause or a warning, and the rest.
 ---@param report kubestatus.Report
 ---@param item kubestatus.Diagnosis
 ---@param options kubestatus.ReportOptions
----@return integer? rank nil if it is not to be shown
+---@return integer? rank from 1, the worst; nil if it is not to be shown
 local function take_item(report, item, options)
-    local state = standing.of(item)
-    local status, cause, now = state.status, state.cause, report.now
-    report.by_status[status] = (report.by_status[status] or 0) + 1
+    local shown, state = state_of(item)
+    local status, cause, now = shown.status, shown.cause, report.now
+    report.total, report.by_status[status] = report.total + 1, (report.by_status[status] or 0) + 1
     if cause then report.by_cause[cause] = (report.by_cause[cause] or 0) + 1 end
     if options.policy and status ~= "Current" then
         item.action =
-            options.policy:decide(state, { age = math.max(0, now - (state.since or now)) })
+            options.policy:decide(shown, { age = math.max(0, now - (shown.since or now)) })
     end
-    if options.troubled and status == "Current" and not state.warnings then return nil end
-    return standing.rank(state, item.action)
+    if options.troubled and state == "ok" then return nil end
+    local urgency = item.action == "fail" and 1 or (cause or shown.warnings) and 2 or 3
+    return 3 * STATUS_RANKS[status] + urgency
 end
 
 ---@param report kubestatus.Report
----@param survey kubestatus.Survey
----@param call? kubestatus.Call
+---@param query kubestatus.SyncedQuery
 ---@param options kubestatus.ReportOptions
----@return true?, string?, kubestatus.Failure?
-local function fill_items(report, survey, call, options)
-    local no_conditions, by_rank = json.array(), {}
-    repeat
-        local items, message, err = failure.public(survey.next_items)(survey, no_conditions)
-        if err then return nil, message, err end
-        for _, item in ipairs(items or {}) do
-            local rank = take_item(report, item, options)
-            if rank then
-                local ranked = by_rank[rank] or {}
-                by_rank[rank], ranked[#ranked + 1] = ranked, item
-            end
-            -- A policy's own functions may take any time.
-            if options.policy then read.give_turn(call) end
+---@return table<string, true> missing the kinds that the items need and that could not be read
+local function fill_items(report, query, options)
+    local by_rank, missing = {}, {}
+    query:poll(function(change)
+        local item = change.diagnosis
+        if not item then return end
+        for _, kind in ipairs(item.missing or {}) do
+            -- A pod's Node or claim only adds to its cause.
+            local is_detail = kinds.of[item.kind] and (kinds.of[kind] or {}).is_referred_to
+            missing[kind], item.missing = missing[kind] or not is_detail or nil, nil
         end
-        report.total = report.total + #(items or {})
-        read.give_turn(call)
-    until not items
+        local rank = take_item(report, item, options)
+        if rank then
+            local ranked = by_rank[rank] or {}
+            by_rank[rank], ranked[#ranked + 1] = ranked, item
+        end
+        -- A policy's own functions may take any time.
+        if options.policy then query.call:give_turn() end
+    end)
     for _, ranked in ipairs(tables.sorted_values(by_rank)) do
         tables.extend(report.items, ranked)
     end
-    return true
+    return missing
 end
 
----@param backend kubestatus.Backend
----@param call kubestatus.Call
----@param query kubestatus.Query
----@param options kubestatus.ReportOptions
----@return kubestatus.Report?, string?, kubestatus.Failure?
-local function make(backend, call, query, options)
-    local lists = Lists.new(backend, call, query, options)
-    local report = { format_version = document.FORMAT_VERSION, items = json.array() }
-    report.total, report.by_status, report.by_cause = 0, {}, {}
-    local is_whole, message, err = lists:run()
-    if is_whole then
-        report.now, report.pods = lists.now, lists.pods
-        is_whole, message, err = fill_items(report, lists.survey, call, options)
+---Sets `missing` and `refused`. Events only add to what pods say, and a kind that nobody can list
+---hides nothing, so neither counts as refused.
+---@param report kubestatus.Report
+---@param unread string[] the kinds of the report that could not be read
+---@param needed table<string, true> others
+---@param failures table<string, kubestatus.Failure> by kind
+local function name_missing(report, unread, needed, failures)
+    local missing = tables.extend({}, unread)
+    for _, kind in ipairs(tables.sorted_keys(needed)) do
+        tables.add_once(missing, kind)
     end
-    if lists.survey then lists.survey:close() end
-    if not is_whole then return nil, message, err end
+    for _, last in ipairs({ "Pod", "Event" }) do
+        local index = tables.index_of(missing, last)
+        if index then table.insert(missing, table.remove(missing, index)) end
+    end
+    local refused = tables.map(missing, function(kind)
+        local could_hide_failure = tables.index_of(unread, kind)
+            or (kinds.of[kind] or {}).is_workload
+        return could_hide_failure and failures[kind] and failures[kind].http_status ~= 405 and kind
+    end)
+    report.missing, report.refused = missing[1] and missing, refused[1] and refused
+end
 
-    local warning
-    if report.total == 0 then
-        warning, message, err = namespace_warning(backend, call, query)
+---A dump of no objects at all is a report of none, as an empty namespace gives.
+---@param query kubestatus.SyncedQuery
+---@param unread string[]
+---@param err? kubestatus.Failure
+local function raise_unless_empty(query, unread, err)
+    if err then error(err) end
+    local has_objects = tables.any(query.source:kinds(query.call), function(resource)
+        return not query.source:lacks(resource)
+    end)
+    local lack = unread[1] and "none of the kinds " .. table.concat(unread, ", ")
+    local message = "there is nothing to report on: the source has %s"
+    if has_objects then
+        failure.raise("input", message:format(lack or "no kind that has a status"))
     end
-    if err then return nil, message, err end
+end
+
+---A list in a namespace that does not exist is merely empty.
+---@param query kubestatus.SyncedQuery
+---@param name? string
+---@return kubestatus.Warning?
+local function namespace_warning(query, name)
+    if not name or query.source:lacks(kinds.of.Namespace) then return nil end
+    local target, fields =
+        { kind = "Namespace", name = name }, { purpose = "records", is_judged = false }
+    local err = inspect.find(Query.new(query.source, query.call), { target }, fields)[1].failure
+    return err and err.absent == "object" and describe.no_namespace(name) or nil
+end
+
+---Lists all of the report's kinds. Its selectors are applied by the store and not by the server,
+---because an object that they pass over still explains its owner, or speaks for what it owns.
+---@param query kubestatus.SyncedQuery
+---@param scope kubestatus.Query
+---@param namespace? string
+---@param options kubestatus.ReportOptions
+---@return string[] unread
+---@return table<string, kubestatus.Failure> failures by kind
+local function read_subjects(query, scope, namespace, options)
+    local source, targets, failures = query.source, {}, {}
+    local subjects = subjects_of(source, query.call, options.kinds, not namespace)
+    local fields =
+        { purpose = "items", strict = options.strict, text = scope.field_selector ~= nil }
+    for _, resource in ipairs(subjects) do
+        core.check_selector(resource, scope)
+        targets[resource] = not source:lacks(resource) and query:add(resource, scope, fields)
+    end
+    for _, resource in ipairs(options.on_progress and not source.fetch and subjects or {}) do
+        local count = targets[resource] and #query.store:select(targets[resource].demanded) or 0
+        if count > 0 then options.on_progress({ kind = resource.kind, count = count }) end
+    end
+    for _, asked in ipairs(sync.once(query, options.on_progress)) do
+        failures[asked.kind] = failures[asked.kind] or asked.failure
+    end
+    local unread = tables.map(subjects, function(resource)
+        local listed = targets[resource] and query.store:serving(targets[resource].demanded)
+        return not (listed and listed.is_listed) and resource.kind
+    end)
+    if #unread == #subjects then raise_unless_empty(query, unread, failures[unread[1] or ""]) end
+    return unread, failures
+end
+
+---@param query kubestatus.SyncedQuery
+---@param scope kubestatus.Query
+---@param options kubestatus.ReportOptions
+---@return kubestatus.Report
+local function make(query, scope, options)
+    local namespace = Source.scope(query.source, kinds.of.Pod, scope).namespace
+    local events = query.store:scope({ kind = "Event", api_version = "v1", namespace = namespace })
+    query.time = options.now
+    local unread, failures = read_subjects(query, scope, namespace, options)
+    query.time = query:now()
+
+    local report =
+        { format_version = document.FORMAT_VERSION, now = query.time, items = json.array() }
+    report.total, report.by_status, report.by_cause, report.pods = 0, {}, {}, Source.counter().tally
+    local needed = fill_items(report, query, options)
+    query.core:tally(report.pods, report.now)
+    needed.Event = query.store:serving(events).is_missing or nil
+    name_missing(report, unread, needed, failures)
+
+    local warning = report.total == 0 and namespace_warning(query, namespace) or nil
     if warning and options.strict then
-        return failure.new("not_found", warning.message, { absent = "object" })
+        failure.raise("not_found", warning.message, { absent = "object" })
     end
-    report.incidents, report.warnings = incidents.among(report.items, call), warning and { warning }
-    report.missing = lists.missing[1] and lists.missing
-    report.refused = lists.refused[1] and lists.refused
+    report.incidents, report.warnings =
+        incidents.among(report.items, query.call), warning and { warning }
     report.has_policy = options.policy and true
     return report
 end
 
----@param backend kubestatus.Backend
----@param query kubestatus.Query
+---@param source kubestatus.AnySource
+---@param scope kubestatus.Query
 ---@param options? kubestatus.ReportOptions
----@return kubestatus.Report?, string?, kubestatus.Failure?
-function M.make(backend, query, options)
+---@return kubestatus.Report
+function M.make(source, scope, options)
     local given = check.options("report", options, OPTIONS)
-    return backend:run(function(call)
-        return make(backend, call, query, given)
-    end)
+    return source:run(
+        function(call, opened)
+            return make(Query.new(opened, call), scope, given)
+        end,
+        { is_long = true, on_progress = given.on_progress, text = scope.field_selector and { {} } }
+    )
 end
 
 return M

@@ -160,19 +160,6 @@ function M.key_of(record)
     return built_in and is_alias and built_in.key or record.kind .. "." .. group
 end
 
----Gives a kind to the records that came before their list said what they are.
----@param records kubestatus.Record[]
----@param kind string
----@param api_version? string
-function M.fill_in(records, kind, api_version)
-    for _, record in ipairs(records) do
-        if not record.kind then
-            record.kind, record.api_version = kind, record.api_version or api_version
-            record.model = record.model:as_kind(kind, record.api_version, record.text)
-        end
-    end
-end
-
 ---Kubernetes has no rule for plurals, but without discovery English is the best guess.
 ---@param kind string
 ---@return string

@@ -6,6 +6,22 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
+local QUERY = {
+    namespace = check.string,
+    all_namespaces = check.boolean,
+    selector = check.string,
+    field_selector = check.string,
+    resource_version = check.string,
+    labels = check.boolean,
+}
+
+---@param caller string
+---@param given any
+---@return kubestatus.Query
+function M.query(caller, given)
+    return check.options(caller, given, QUERY)
+end
+
 local RELEASE = { release = check.string, namespace = check.string }
 
 local NOT_A_TARGET = '"%s" is not a target; write KIND/NAME, as in job/migrate'

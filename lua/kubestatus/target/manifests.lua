@@ -1,10 +1,10 @@
 ---The targets in what was applied: manifests in YAML or JSON.
 local check = require("kubestatus.util.check")
-local dump = require("kubestatus.source.dump")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
 local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.util.json")
+local read = require("kubestatus.source.dump.read")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -34,8 +34,8 @@ function M.read(parts, with_hooks)
         return true
     end
     local sink = { yields = "records", text = true, take = take }
-    local _, message, err = failure.public(dump.read)(parts, sink, { are_manifests = true })
-    if err then failure.raise(err.code, format.with_advice(message, ADVICE), err) end
+    local _, err = failure.try(read, parts, sink, { are_manifests = true })
+    if err then failure.raise(err.code, format.with_advice(err.message, ADVICE), err) end
     return targets
 end
 

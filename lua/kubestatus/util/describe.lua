@@ -1,5 +1,7 @@
 ---Objects, counts and diagnoses in a few words, for messages and displays.
 local core = require("kubestatus.core")
+local json = require("kubestatus.util.json")
+local tables = require("kubestatus.util.tables")
 
 local M = {}
 
@@ -12,6 +14,23 @@ function M.label(subject)
     local kind = (subject.kind or "object"):lower()
     if subject.name then return kind .. "/" .. subject.name end
     return (subject.selector or "") == "" and kind or ("%s -l %s"):format(kind, subject.selector)
+end
+
+---The diagnosis of an object that does not exist.
+---@param subject {kind: string?, namespace: string?, name: string?, uid: string?}
+---@param fields? table in place of the usual ones
+---@return kubestatus.Diagnosis
+function M.absent(subject, fields)
+    local absent =
+        { status = "NotFound", reason = "NotFound", message = "Not found", final = false }
+    absent.kind, absent.namespace, absent.name = subject.kind, subject.namespace, subject.name
+    return tables.merged(absent, { conditions = json.array() }, fields)
+end
+
+---@param name string
+---@return kubestatus.Warning
+function M.no_namespace(name)
+    return { reason = "NoNamespace", message = ("The namespace %s does not exist"):format(name) }
 end
 
 ---@param count number

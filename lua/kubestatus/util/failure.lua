@@ -94,36 +94,6 @@ function M.public(work)
     end
 end
 
----Raises the failure that a function has returned.
-function M.raise_returned(result, message, err, ...)
-    if err then M.raise(err.code, message or "", err) end
-    return result, message, err, ...
-end
-
----@param code string
----@param message string may hold text from a cluster or a file, which is made safe to print
----@param details? table becomes the failure
----@return nil
----@return string message
----@return kubestatus.Failure
-function M.new(code, message, details)
-    details = details or {}
-    details.code = code
-    return nil, core.printable(message), details
-end
-
----Passes on a result, saying where its failure happened if it is one.
----@generic T
----@param place string
----@param result T?
----@param message? string
----@param failure? kubestatus.Failure
----@return T?, string?, kubestatus.Failure?
-function M.within_returned(place, result, message, failure)
-    if not failure then return result end
-    return M.new(failure.code, place .. ": " .. message, failure)
-end
-
 ---Whether the source is known to have no such kind. A mere 404 may come from a proxy.
 ---@param failure? kubestatus.Failure
 ---@return boolean

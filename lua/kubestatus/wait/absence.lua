@@ -1,29 +1,40 @@
 ---What a wait makes of a goal that has too few members, or none.
 local describe = require("kubestatus.util.describe")
-local json = require("kubestatus.json")
 local kinds = require("kubestatus.source.kinds")
-local read = require("kubestatus.backend.read")
+local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
+
+---@class kubestatus.NamespaceTarget: kubestatus.StoreTarget
+---@field scope? kubestatus.Scope once it has answered
+---@field exists? boolean
 
 ---A list in a namespace that does not exist is merely empty. So for as long as a target has had no
 ---member, the namespace is followed too.
 ---@param goal kubestatus.Goal
 function M.follow_namespace(goal)
-    local peers, options = goal.peers, goal.options
-    if goal.has_appeared and peers.namespace_view then
-        goal.subscription:release(peers.namespace_view)
-        peers.namespace_view = nil
+    local peers, options, query = goal.peers, goal.options, goal.judge.query
+    if peers.has_appeared and peers.namespace then
+        query.core:remove(peers.namespace)
+        peers.namespace = nil
     end
-    if goal.has_appeared or options.is_guard or options.is_explanatory or not goal:is_known() then
+    if peers.has_appeared or options.is_guard or options.is_explanatory or not goal:is_known() then
         return
     end
     for _, peer in ipairs(peers) do
-        local name = peer.view and peer.view.need.namespace
-        if name and not peers.namespace_view then
-            local need = { resource = kinds.of.Namespace, name = name, is_optional = true }
-            peers.namespace_view = goal.subscription:follow(need, goal)
+        local name = not peers.namespace and peer.added and peer.added.namespace
+        if name then
+            local namespace = query:add(
+                kinds.of.Namespace,
+                { name = name },
+                { purpose = "records", is_judged = false }
+            )
+            function namespace.observe(change)
+                namespace.scope, goal.judge.pending[goal] = change.scope or namespace.scope, true
+                if change.record then namespace.exists = not change.is_deleted end
+            end
+            peers.namespace = namespace
         end
     end
 end
@@ -31,9 +42,12 @@ end
 ---@param goal kubestatus.Goal
 ---@return kubestatus.Warning?
 local function namespace_warning(goal)
-    local view = not goal.has_appeared and goal.peers.namespace_view
-    if not (view and view.is_listed) or next(view.records) then return nil end
-    return read.no_namespace(view.need.name --[[@as string]])
+    local namespace = not goal.peers.has_appeared and goal.peers.namespace
+    local is_absent = namespace
+        and namespace.scope
+        and namespace.scope.is_listed
+        and not namespace.exists
+    return is_absent and describe.no_namespace(namespace.name) or nil
 end
 
 ---Whether it ends the wait at once. To be asked once, when the goal is first known.
@@ -47,15 +61,14 @@ function M.is_fatal(goal)
     local may_be_empty = options.deleted or goal:least_size() == 0
     if options.strict and may_be_empty and namespace_warning(goal) then return true end
     if not options.must_exist then return false end
-    return not goal.resource or (not goal.has_appeared and goal:least_size() > 0)
+    return not goal.added or (not goal.peers.has_appeared and goal:least_size() > 0)
 end
 
 ---@param goal kubestatus.Goal
----@return {status: string, reason: string, message: string, done: boolean?, [string]: any}?
+---@return table? fields of its diagnosis, where they are not those of what is absent
 local function state_of(goal)
     local warning = namespace_warning(goal)
-    local not_found =
-        tables.merged(read.ABSENT, { message = goal.lookup.problem or warning and warning.message })
+    local not_found = { message = goal.lookup.problem or warning and warning.message }
     if not goal:is_known() then
         if goal.size > 0 then return nil end
         local problem = goal:problem() or goal.lookup.problem or "The server has not answered"
@@ -66,7 +79,7 @@ local function state_of(goal)
         if goal.size > 0 then return nil end
         local deleted = { reason = "Deleted", message = "Deleted", done = true }
         return tables.merged(not_found, deleted, { warnings = warning and { warning } })
-    elseif not goal.resource then
+    elseif not goal.added then
         return not_found
     end
     local size, least = goal:total_size(), goal:least_size()
@@ -89,20 +102,17 @@ end
 ---@param goal kubestatus.Goal
 ---@return kubestatus.Diagnosis?
 function M.diagnose(goal)
-    local state, target = state_of(goal), goal.target
+    local state, target, resource = state_of(goal), goal.target, goal.lookup.resource
     if not state then return nil end
-    if not state.done then
-        local what = ("%s (%s)"):format(describe.label(target), state.message)
-        state.since, state.waiting_on = goal.since, describe.lasting(what, goal.since, goal.since)
+    local absent = describe.absent(goal.added or target, tables.merged({ done = false }, state))
+    absent.kind, absent.name, absent.selector =
+        (resource or target).kind, target.name, target.selector
+    absent.group = resource and not kinds.by_key[resource.key] and resource.group or nil
+    if not absent.done then
+        local what = ("%s (%s)"):format(describe.label(target), absent.message)
+        absent.since, absent.waiting_on = goal.since, describe.lasting(what, goal.since, goal.since)
     end
-    return tables.merged({ conditions = json.array(), final = false, done = false }, state, {
-        kind = goal.resource and goal.resource.kind or target.kind,
-        group = goal.resource and not kinds.by_key[goal.resource.key] and goal.resource.group
-            or nil,
-        namespace = (goal.view and goal.view.need or target).namespace,
-        name = target.name,
-        selector = target.selector,
-    })
+    return absent
 end
 
 ---Whether it never appeared, as opposed to having left, or not having been readable.
@@ -112,9 +122,9 @@ end
 ---@return boolean
 function M.is_not_found(goal, diagnosis, final_list_time)
     if diagnosis.reason ~= "NotFound" then return false end
-    if goal.is_fatally_absent or not goal.view then return true end
+    if goal.is_fatally_absent or not goal.scope then return true end
     -- Without a final list, a dead watch may have hidden it.
-    return not goal.has_appeared and goal.subscription:is_confirmed(goal.view, final_list_time or 0)
+    return not goal.peers.has_appeared and sync.is_confirmed(goal.scope, final_list_time or 0)
 end
 
 return M

@@ -13,8 +13,7 @@ local failure = require("kubestatus.util.failure")
 ---@field task? kubestatus.Task that is reading it
 ---@field is_wanted? boolean its pod is still one of a member's
 ---@field is_gone? boolean the server no longer has its pod
----@field problem? string why the last reading failed
----@field failure? kubestatus.Failure
+---@field failure? kubestatus.Failure of the last reading
 ---@field cursor kubestatus.LogCursor
 ---@field package tail? integer how many of its earlier lines to begin with; nil for all
 ---@field package earlier_runs integer how many have been read, or passed over
@@ -74,30 +73,26 @@ end
 ---@param call kubestatus.Call
 ---@param how "stream"|"poll"|"last" a stream stays until the container ends
 ---@param emit fun(line: string)
----@return true?, string?, kubestatus.Failure?
 function ContainerLog:read(api, call, how, emit)
     local state = self.state
     local function read(query)
         query.container = state.container
-        local request, message, err = api:log_request(state.namespace, state.pod, query)
-        if not request then return nil, message, err end
+        local request = api:log_request(state.namespace, state.pod, query)
         request.once, request.timeout = true, query.follow and math.huge
         local is_last = query.previous or how ~= "poll" or not state.is_running
-        message, err =
-            select(2, failure.public(Cursor.read)(self.cursor, call, request, emit, is_last))
+        local _, err =
+            failure.try(call.scoped, call, Cursor.read, self.cursor, call, request, emit, is_last)
         self.is_gone = err and err.absent == "object"
         -- The run, or the pod, is no longer there.
         local has_left = err and (err.http_status == 400 or err.http_status == 404)
-        if err and not has_left then return nil, message, err end
-        return true
+        if err and not has_left then error(err) end
     end
     if state.restarts > self.earlier_runs then
-        local was_read, message, err = read({ previous = true })
-        if not was_read then return nil, message, err end
+        read({ previous = true })
         self.earlier_runs = state.restarts
     end
     local tail = not self.cursor:has_begun() and self.tail or nil
-    return read({ follow = how == "stream" or nil, tailLines = tail })
+    read({ follow = how == "stream" or nil, tailLines = tail })
 end
 
 return ContainerLog

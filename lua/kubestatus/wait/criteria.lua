@@ -1,14 +1,14 @@
 ---The options `condition`, `jsonpath`, `done` and `created`, which replace the test for being done.
+local Source = require("kubestatus.source")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local jsonpath = require("kubestatus.util.jsonpath")
-local read = require("kubestatus.backend.read")
 local tables = require("kubestatus.util.tables")
 
 ---Says why a member does not meet it, or nothing if it does.
 ---@alias kubestatus.Criterion fun(member: kubestatus.Member, diagnosis: kubestatus.Diagnosis,
----    object: table?): string?, string?, kubestatus.Failure?
+---    object: table?): string?
 
 ---@class kubestatus.Criteria
 ---@field [integer] kubestatus.Criterion
@@ -19,25 +19,24 @@ local M = {}
 local LONGEST_VALUE = 100
 
 ---@param text string such as Ready or Ready=False
----@return kubestatus.Criterion?, string?, kubestatus.Failure?
+---@return kubestatus.Criterion
 local function of_condition(text)
     local name, status = text:match("^([^=]*)=(.*)$")
     name, status = name or text, status or "True"
     if name == "" or status == "" then
         local message =
             'cannot use the condition "%s": write TYPE or TYPE=STATUS, as in Ready=False'
-        return failure.new("input", message:format(text))
+        failure.raise("input", message:format(text))
     end
     return function(member)
-        return member.record.model:check_condition(name, status)
+        return member.change.record:check_condition(name, status)
     end
 end
 
 ---@param text string
----@return kubestatus.Criterion?, string?, kubestatus.Failure?
+---@return kubestatus.Criterion
 local function of_jsonpath(text)
-    local expression, message, err = failure.public(jsonpath.parse)(text)
-    if not expression then return nil, message, err end
+    local expression = jsonpath.parse(text)
     local path, wanted = expression.path, expression.wanted
     return function(member, diagnosis, object)
         local values = jsonpath.find(expression, object or {})
@@ -45,12 +44,14 @@ local function of_jsonpath(text)
         for _, value in ipairs(wanted and values or {}) do
             if type(value) == "table" then
                 local problem = "%s of %s is a list or an object, which no value can equal"
-                return failure.new("input", problem:format(path, describe.label(diagnosis)))
+                failure.raise("input", problem:format(path, describe.label(diagnosis)))
             end
-            local actual = type(value) == "string" and value or json.encode(value) or ""
+            local actual = type(value) == "string" and value or json.encode(value)
             if actual:match("^%s*(.*%S)") ~= wanted then
                 -- What a Secret holds is not for messages.
-                if member.goal.resource.is_judged_by_metadata then return path .. " differs" end
+                if member.goal.lookup.resource.is_judged_by_metadata then
+                    return path .. " differs"
+                end
                 local shown = describe.excerpt(actual, LONGEST_VALUE)
                 return ('%s is "%s", not "%s"'):format(path, shown, wanted)
             end
@@ -60,21 +61,14 @@ local function of_jsonpath(text)
 end
 
 ---@param options kubestatus.WaitOptions with a list for `condition` and for `jsonpath`
----@return kubestatus.Criteria? criteria nil with no failure when none is asked for
----@return string? message
----@return kubestatus.Failure? failure
+---@return kubestatus.Criteria? criteria nil when none is asked for
 function M.of(options)
     if not (options.condition or options.jsonpath or options.done or options.created) then
         return nil
     end
     local criteria = { needs_text = (options.jsonpath or options.done) ~= nil }
-    for _, option in ipairs({ { "condition", of_condition }, { "jsonpath", of_jsonpath } }) do
-        for _, text in ipairs(options[option[1]] or {}) do
-            local criterion, message, err = option[2](text)
-            if not criterion then return nil, message, err end
-            criteria[#criteria + 1] = criterion
-        end
-    end
+    tables.extend(criteria, tables.map(options.condition or {}, of_condition))
+    tables.extend(criteria, tables.map(options.jsonpath or {}, of_jsonpath))
     criteria[#criteria + 1] = options.done
         and function(_, diagnosis, object)
             if options.done(object, tables.merged(diagnosis)) then return nil end
@@ -87,18 +81,13 @@ end
 ---@param member kubestatus.Member
 ---@param diagnosis kubestatus.Diagnosis
 ---@return string? shortfall of the first that is not met
----@return string? message
----@return kubestatus.Failure? failure
 function M.check(criteria, member, diagnosis)
-    local object, shortfall, message, err
-    if criteria.needs_text then
-        object, message, err = read.object(member.record)
-    end
+    local object = criteria.needs_text and Source.object(member.change.record) or nil
     for _, criterion in ipairs(criteria) do
-        if shortfall or err then break end
-        shortfall, message, err = criterion(member, diagnosis, object)
+        local shortfall = criterion(member, diagnosis, object)
+        if shortfall then return shortfall end
     end
-    return shortfall, message, err
+    return nil
 end
 
 return M

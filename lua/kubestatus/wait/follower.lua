@@ -2,7 +2,9 @@
 ---in turn. Tasks only queue their lines, so that the callback runs where it may yield.
 local ContainerLog = require("kubestatus.wait.container_log")
 local clock = require("kubestatus.util.clock")
+local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.FollowOptions
@@ -14,7 +16,6 @@ local tables = require("kubestatus.util.tables")
 ---    begin with, given the seconds by which its pod is older than the wait
 
 ---@class kubestatus.Follower
----@field package message? string
 ---@field package failure? kubestatus.Failure once it has been refused something
 ---@field package has_given_up? boolean it was refused the logs themselves, and reads no more
 ---@field package subscription kubestatus.Subscription
@@ -54,15 +55,17 @@ end
 
 ---@param member kubestatus.Member
 ---@param containers? kubestatus.StartedContainer[] nil when it is no member any more
-function Follower:note(member, containers)
+---@param diagnosis? kubestatus.Diagnosis
+function Follower:note(member, containers, diagnosis)
     self.by_member[member], self.is_dirty, self.due = containers, true, 0
-end
-
----@param label string of a target whose pods may not be listed
-function Follower:note_unlisted(label)
-    if self.failure then return end
-    local message = ("cannot list the pods of %s; ask for a Role that allows it"):format(label)
-    self.message, self.failure = select(2, failure.new("forbidden", message))
+    if
+        self.failure
+        or not (diagnosis and tables.index_of(diagnosis.missing or {}, kinds.of.Pod.kind))
+    then
+        return
+    end
+    local message = "cannot list the pods of %s; ask for a Role that allows it"
+    self.failure = failure.of("forbidden", message:format(describe.label(diagnosis)))
 end
 
 ---@package
@@ -75,7 +78,7 @@ function Follower:resume_or_start(state)
             return table.remove(self.removed, index)
         end
     end
-    local unix = self.subscription.hub.api:time()
+    local unix = self.subscription.hub.api:now()
     local age = unix - (state.created or unix) - math.floor(clock.now() - self.began)
     return ContainerLog.new(state, self.options.tail_for(state, age), unix)
 end
@@ -112,10 +115,10 @@ function Follower:start(log, follows)
     end
     log.task = subscription:spawn(function(call)
         local how = follows and "stream" or self.is_closing and "last" or "poll"
-        local _, message, err = log:read(subscription.hub.api, call, how, emit)
-        log.problem, log.failure = message, err
+        local _, err = failure.try(log.read, log, subscription.hub.api, call, how, emit)
+        log.failure = err
         if err and (err.code == "forbidden" or err.code == "unauthorized") then
-            self.message, self.failure, self.has_given_up = message, err, true
+            self.failure, self.has_given_up = err, true
         elseif (err or log.state.is_running) and not (self.is_closing or log.is_gone) then
             log.due = math.min(log.due, clock.now() + POLL_INTERVAL)
         end
@@ -138,10 +141,10 @@ local function is_more_urgent(a, b)
 end
 
 ---Starts the readings that are due, as far as the bounds allow.
----@package
+---@return number when to be called again
 function Follower:dispatch()
     local now, ready = clock.now(), {}
-    if now < self.due then return end
+    if now < self.due then return self.due end
     if self.is_dirty then self:sync() end
     self.due = math.huge
     for key, log in pairs(self.logs) do
@@ -166,14 +169,11 @@ function Follower:dispatch()
             and self.subscription.hub:take_watch()
         if follows or self.running.polls < MOST_POLLS then self:start(log, follows) end
     end
+    return self.due
 end
 
----As `Subscription:next_changes`, and gives the callback the lines that have come meanwhile.
----@param limit number
----@return kubestatus.Change[]?, string?, kubestatus.Failure?
-function Follower:next_changes(limit)
-    self:dispatch()
-    local changes, message, err = self.subscription:next_changes(math.min(limit, self.due))
+---Gives the callback the lines that have come.
+function Follower:deliver()
     local queue, options = self.queue, self.options
     self.queue = {}
     for _, entry in ipairs(queue) do
@@ -184,19 +184,18 @@ function Follower:next_changes(limit)
             { namespace = state.namespace, pod = state.pod, container = state.container }
         )
     end
-    if self.failure and options.needs_logs then return nil, self.message, self.failure end
-    return changes, message, err
+    if self.failure and options.needs_logs then error(self.failure) end
 end
 
----Reads each log up to now, since a verdict may come before the last lines do.
+---Reads each log up to now, since a verdict may come before the last lines do. Its failure says
+---why lines may be missing.
 ---@param idle_timeout number seconds for which nothing may come
 ---@param deadline number on the monotonic clock
----@return true?, string?, kubestatus.Failure? a failure says why lines may be missing
 function Follower:finish(idle_timeout, deadline)
     local last_read, options = clock.now(), self.options
     self.is_closing, self.due = true, 0
     for _, log in pairs(self.logs) do
-        if log.task or log.state.is_running or log.problem then log.due = 0 end
+        if log.task or log.state.is_running or log.failure then log.due = 0 end
         if log.task then log.task:cancel() end
     end
     self:dispatch()
@@ -206,18 +205,18 @@ function Follower:finish(idle_timeout, deadline)
         end
         local limit = math.min(last_read + idle_timeout, deadline)
         if clock.now() >= limit then
-            return failure.new("timeout", "the last lines did not come in time")
+            failure.raise("timeout", "the last lines did not come in time")
         end
-        local changes, message, err = self:next_changes(limit)
-        if not changes then return nil, message, err end
+        self.subscription:next(math.min(limit, self.due))
+        self:deliver()
         self:dispatch()
     end
-    if self.failure then return nil, self.message, self.failure end
+    if self.failure then error(self.failure) end
     for _, log in pairs(self.logs) do
-        if log.failure then return nil, log.problem, log.failure end
+        if log.failure then error(log.failure) end
     end
-    if not options.container or next(self.logs) or self.removed[1] then return true end
-    return failure.new("not_found", "no container named " .. options.container .. " has run")
+    if not options.container or next(self.logs) or self.removed[1] then return end
+    failure.raise("not_found", "no container named " .. options.container .. " has run")
 end
 
 ---Gives a diagnosis the last lines that were followed, if the server no longer had them.

@@ -1,10 +1,11 @@
 ---What a wait demands of an object beyond its verdict. Each hold gives a reason and a message.
-local describe = require("kubestatus.util.describe")
 local delays = require("kubestatus.wait.delays")
+local describe = require("kubestatus.util.describe")
 local duration = require("kubestatus.util.duration")
+local tables = require("kubestatus.util.tables")
 
 ---@alias kubestatus.Hold fun(member: kubestatus.Member, diagnosis: kubestatus.Diagnosis,
----    graph: kubestatus.Graph, moment: kubestatus.Moment): string?, string?
+---    moment: kubestatus.Moment): string?, string?
 
 local M = {}
 
@@ -12,7 +13,7 @@ local M = {}
 ---@return string?, string?
 local function for_generation(member)
     local wanted = member.goal.target.generation
-    local generation = wanted and member.record.model:facts().generation
+    local generation = wanted and member.change.record.generation
     if not (generation and generation < wanted) then return nil end
     return "LatestGenerationNotObserved",
         ("generation is %d, not yet %d"):format(generation, wanted)
@@ -21,23 +22,27 @@ end
 ---@type kubestatus.Hold
 local function for_its_end(member, diagnosis)
     if not member.goal.options.finished or diagnosis.final then return nil end
-    if not member.record.model:facts().may_run_on then return nil end
+    if not member.change.record.may_run_on then return nil end
     return "PodNotFinished", "Pod is running and has not finished"
 end
 
 ---@type kubestatus.Hold
-local function for_first_status(member, diagnosis, _, moment)
+local function for_first_status(member, diagnosis, moment)
     local goal = member.goal
-    if goal.options.criteria or not goal.resource.has_status or diagnosis.basis == "rule" then
+    if
+        goal.options.criteria
+        or not goal.lookup.resource.has_status
+        or diagnosis.basis == "rule"
+    then
         return nil
     end
-    local facts = member.record.model:facts()
-    if not facts.is_blank then return nil end
+    local record = member.change.record
+    if not record.is_blank then return nil end
     -- Creation times are cut to whole seconds.
-    local created = (facts.created or moment.unix) + 1
+    local created = (record.created or moment.unix) + 1
     local left = delays.first_status
         - math.max(moment.unix - created, moment.now - member.first_seen)
-    member.depends_on_time = true
+    member.goal.judge.depends_on_time = true
     if left <= 0 then return nil end
     member:requeue_by(moment.now + left)
     return "NoStatus", "Its controller has not written a status yet"
@@ -51,7 +56,7 @@ end
 local function for_new_container(member, diagnosis, uptime, moment)
     local subject = ("Container %s of pod %s"):format(uptime.container, uptime.pod)
     if not uptime.started then return "ContainerExited", subject .. " has exited" end
-    member.depends_on_time = true
+    member.goal.judge.depends_on_time = true
     -- A node's clock may be ahead.
     local ran = math.max(moment.unix - uptime.started, moment.now - member.stable.since)
     if ran >= delays.staying_up then return nil end
@@ -60,8 +65,8 @@ local function for_new_container(member, diagnosis, uptime, moment)
         delays.staying_up
     )
     if moment.is_past_deadline and not member.goal.options.strict then
-        diagnosis.warnings = diagnosis.warnings or {}
-        table.insert(diagnosis.warnings, { reason = "JustStarted", message = message })
+        local warning = { reason = "JustStarted", message = message }
+        diagnosis.warnings = tables.extend(tables.merged(diagnosis.warnings or {}), { warning })
         return nil
     end
     member:requeue_by(moment.now + delays.staying_up - ran)
@@ -69,11 +74,11 @@ local function for_new_container(member, diagnosis, uptime, moment)
 end
 
 ---@type kubestatus.Hold
-local function for_staying_up(member, diagnosis, graph, moment)
+local function for_staying_up(member, diagnosis, moment)
     local stable_for = member.goal.options.stable_for
     if stable_for == 0 or diagnosis.final then return nil end
-    local uptime = graph:uptime(member.record.model)
-    local runs = uptime.runs .. (member.record.model:facts().generation or "")
+    local uptime = member.goal.judge.query.core:uptime(member.change.record)
+    local runs = uptime.runs .. (member.change.record.generation or "")
     if not member.stable or member.stable.runs ~= runs then
         member.stable = { runs = runs, since = moment.now }
     end
@@ -93,6 +98,8 @@ local function for_criteria(_, diagnosis)
     return "ConditionNotMet", diagnosis.unmet
 end
 
+local KEPT_FIELDS =
+    { "kind", "group", "namespace", "name", "uid", "available", "missing", "basis", "unmet" }
 local FOR_OTHERS = { for_criteria }
 local FOR_PASSING = { for_its_end, for_first_status, for_staying_up }
 
@@ -102,42 +109,27 @@ M.ONLY_TIME = { JustStarted = true, NotStable = true }
 ---@param member kubestatus.Member
 ---@param diagnosis kubestatus.Diagnosis
 ---@param passes boolean whether it is Current, or meets the criteria that replace that
----@param graph kubestatus.Graph
 ---@param moment kubestatus.Moment
 ---@return kubestatus.Diagnosis? in its place, if it is held back
-function M.apply(member, diagnosis, passes, graph, moment)
+function M.apply(member, diagnosis, passes, moment)
     local reason, message = for_generation(member)
     if reason or not passes then member.stable = nil end
     for _, hold in ipairs(passes and FOR_PASSING or FOR_OTHERS) do
         if reason then break end
-        reason, message = hold(member, diagnosis, graph, moment)
+        reason, message = hold(member, diagnosis, moment)
     end
     member.held_since = reason and (member.held_since or math.floor(moment.unix))
     if not reason then return nil end
-    return {
-        kind = diagnosis.kind,
-        group = diagnosis.group,
-        namespace = diagnosis.namespace,
-        name = diagnosis.name,
-        uid = diagnosis.uid,
-        available = diagnosis.available,
-        missing = diagnosis.missing,
-        basis = diagnosis.basis,
-        unmet = diagnosis.unmet,
-        since = member.held_since,
-        waiting_on = describe.lasting(
-            ("%s %s (%s)"):format(diagnosis.kind, diagnosis.name, message),
-            member.held_since,
-            moment.unix
-        ),
-        status = "InProgress",
-        reason = reason,
-        message = message,
-        final = false,
-        conditions = {
-            { type = "Reconciling", status = "True", reason = reason, message = message },
-        },
-    }
+    local held = { status = "InProgress", reason = reason, message = message, final = false }
+    for _, name in ipairs(KEPT_FIELDS) do
+        held[name] = diagnosis[name]
+    end
+    local what = ("%s %s (%s)"):format(diagnosis.kind, diagnosis.name, message)
+    held.since, held.waiting_on =
+        member.held_since, describe.lasting(what, member.held_since, moment.unix)
+    held.conditions =
+        { { type = "Reconciling", status = "True", reason = reason, message = message } }
+    return held
 end
 
 return M

@@ -1,15 +1,14 @@
 ---client:wait: until every target is done, one has failed, or the time is up.
 local Follower = require("kubestatus.wait.follower")
 local Goal = require("kubestatus.wait.goal")
-local Judge = require("kubestatus.wait.judge")
 local Notifier = require("kubestatus.wait.notifier")
 local Release = require("kubestatus.wait.release")
 local check = require("kubestatus.util.check")
 local clock = require("kubestatus.util.clock")
 local criteria = require("kubestatus.wait.criteria")
-local explain = require("kubestatus.backend.explain")
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local inspect = require("kubestatus.inspect")
+local json = require("kubestatus.util.json")
 local loop = require("kubestatus.wait.loop")
 local outcome = require("kubestatus.wait.outcome")
 local policy = require("kubestatus.policy")
@@ -90,115 +89,109 @@ local OPTIONS = tables.merged(M.COMMON_OPTIONS, {
     logs = check.integer_from(0),
 })
 
----@param api kubestatus.Backend
----@param call? kubestatus.Call
+---@param judge kubestatus.Judge
 ---@param diagnoses kubestatus.Diagnosis[]
 ---@param lines? integer
----@param follower? kubestatus.Follower
-local function add_logs(api, call, diagnoses, lines, follower)
-    if call then call.deadline = clock.now() + SECONDS_FOR_LOGS end
-    local left = MOST_LOGS
+local function add_logs(judge, diagnoses, lines)
+    local query, left = judge.query, MOST_LOGS
+    if not judge.subscription.is_static then query.call:release(judge.subscription) end
+    query.call.deadline = clock.now() + SECONDS_FOR_LOGS
     for _, diagnosis in ipairs(diagnoses) do
         if not diagnosis.done and diagnosis.container and left > 0 then
             left = left - 1
-            explain.add_logs(api, call, diagnosis, lines)
+            inspect.add_logs(query.source, query.call, diagnosis, lines)
         end
-        if follower and not diagnosis.done then follower:fill_in_logs(diagnosis) end
+        if judge.follower and not diagnosis.done then judge.follower:fill_in_logs(diagnosis) end
     end
 end
 
----@param subscription kubestatus.Subscription
----@param targets kubestatus.Target[]
----@param options table
----@return kubestatus.Judge
-local function new_judge(subscription, targets, options)
-    local goals = {}
-    for _, one in ipairs(targets) do
-        local more = one.release and { Release.of(subscription, one, options) }
-        tables.extend(goals, more or Goal.all_of(subscription, one, options))
-    end
-    local judge = Judge.new(subscription, goals, Notifier.new(options.on_change))
-    judge.keeps_going = options.keep_going
-    judge.follower = options.on_log and Follower.new(subscription, options)
-    return judge
-end
-
----@param api kubestatus.Backend
----@param call? kubestatus.Call none for a dump
+---@param source kubestatus.AnySource
+---@param call kubestatus.Call
 ---@param targets kubestatus.Target[]
 ---@param options table checked, and with a timeout
----@return kubestatus.WaitResult?, string?, kubestatus.Failure?
-function M.within(api, call, targets, options)
+---@return kubestatus.WaitResult result which is raised unless its code is ok
+function M.within(source, call, targets, options)
     local deadline = clock.now() + options.timeout
-    local judge, ending = loop.run(api, call, options, function(subscription)
-        return new_judge(subscription, targets, options)
-    end)
-    local code, message, err = ending.code, ending.message, ending.failure
-    local diagnoses, codes =
-        results.of(judge.goals, ending.final_list_time, api:time() or clock.unix())
-    local result = tables.merged(err or {}, { code = code, targets = json.array(diagnoses) })
-    if not code then return nil, message, result end
+    local judge = loop.new_judge(source, call, options, Notifier.new(options.on_change))
+    judge.keeps_going = options.keep_going
+    judge.follower = options.on_log and Follower.new(judge.subscription, options)
+    for _, one in ipairs(targets) do
+        (one.release and Release.add_to or Goal.add_all)(judge, one, options)
+    end
+    local ending = loop.run(judge, options)
+    local code, err = ending.code, ending.failure
+    local diagnoses, codes = results.of(judge.goals, ending.final_list_time, source:unix())
+    local result = { code = code, targets = json.array(diagnoses) }
+    if err then failure.raise(err.code, err.message, tables.merged(err, result)) end
     local problem = code == "timeout" and results.problem_of(judge)
     if judge.follower then
         deadline = math.max(deadline, clock.now() + SECONDS_FOR_LOGS)
-        result.logs_error, err = select(2, judge.follower:finish(SECONDS_FOR_LOGS, deadline))
-        if err and options.needs_logs then return nil, result.logs_error, err end
+        err = select(
+            2,
+            failure.try(judge.follower.finish, judge.follower, SECONDS_FOR_LOGS, deadline)
+        )
+        if err and options.needs_logs then error(err) end
+        result.logs_error = err and err.message
     end
     if code == "ok" then return result end
+
     for _, own in pairs(codes) do
         if code == "timeout" and own == "not_found" then code = own end
     end
-    message = outcome.message(code, diagnoses, codes, options)
+    local message = outcome.message(code, diagnoses, codes, options)
     if code == "timeout" and problem and not message:find(problem, 1, true) then
         message = message .. "; this may be out of date: " .. problem
     end
-    if call then call:release(judge.subscription) end
-    add_logs(api, call, diagnoses, options.logs, judge.follower)
-    return failure.new(code, message, result)
+    add_logs(judge, diagnoses, options.logs)
+    error(failure.of(code, message, result))
 end
 
----@param api kubestatus.Backend
+---@param source kubestatus.AnySource
 ---@param given_targets any
 ---@param options table which this completes
----@return kubestatus.WaitResult?, string?, kubestatus.Failure?
-local function start(api, given_targets, options)
-    local targets, message, err =
-        failure.public(target.parse_all)("wait", given_targets, options.namespace)
-    if not targets then return nil, message, err end
-    for _, one in ipairs(options.deleted and targets or {}) do
-        if one.release then
-            message = "a release that is gone does not say what it had; wait for its manifests"
-            return failure.new("input", message)
+---@return kubestatus.WaitResult
+local function start(source, given_targets, options)
+    local targets = target.parse_all("wait", given_targets, options.namespace)
+    options.criteria = criteria.of(options)
+    local text = tables.map(targets, function(one)
+        if one.release and options.deleted then
+            failure.raise(
+                "input",
+                "a release that is gone does not say what it had; wait for its manifests"
+            )
         end
-    end
-    options.criteria, message, err = criteria.of(options)
-    if err then return nil, message, err end
+        return (
+            (options.criteria or {}).needs_text
+            or one.images
+            or one.field_selector
+            or one.release
+        ) and one
+    end)
     options.stable_for = options.stable_for or options.criteria and 0
     options.timeout = options.timeout or M.DEFAULT_TIMEOUT
     options.policy = options.policy or policy({})
     function options.tail_for(state, age)
         return state.keeps_running and age > OLD_POD_SECONDS and OLD_POD_LINES or nil
     end
-    return api:run(function(call)
-        return M.within(api, call, targets, options)
-    end)
+    return source:run(function(call, opened)
+        return M.within(opened, call, targets, options)
+    end, { text = text })
 end
 
----@param api kubestatus.Backend
+---@param source kubestatus.AnySource
 ---@param given_targets any
 ---@param given_options any
----@return kubestatus.WaitResult?, string?, kubestatus.WaitResult?
-function M.run(api, given_targets, given_options)
+---@return kubestatus.WaitResult result which is raised unless its code is ok
+function M.run(source, given_targets, given_options)
     local options = check.options("wait", given_options, OPTIONS)
     for _, name in ipairs(M.NOT_WITH_DELETED) do
         check.exclusive("wait", options, "deleted", name)
     end
     local started = clock.now()
-    local result, message, err = start(api, given_targets, options)
+    local result, err = failure.try(start, source, given_targets, options)
     local ending = (result or err) --[[@as kubestatus.WaitResult]]
     ending.elapsed, ending.targets = clock.now() - started, ending.targets or json.array()
-    if result then return result end
-    return nil, message, ending
+    return result or error(err)
 end
 
 return M

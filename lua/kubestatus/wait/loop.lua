@@ -1,20 +1,20 @@
 ---Feeds a subscription's changes to a judge until the judge, or the deadline, ends the wait.
+local Judge = require("kubestatus.wait.judge")
 local Proof = require("kubestatus.wait.proof")
-local Relatives = require("kubestatus.wait.relatives")
-local Replay = require("kubestatus.hub.replay")
-local Subscription = require("kubestatus.hub.subscription")
+local Query = require("kubestatus.sync.query")
 local clock = require("kubestatus.util.clock")
 local delays = require("kubestatus.wait.delays")
+local failure = require("kubestatus.util.failure")
+local sync = require("kubestatus.sync")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Ending
 ---@field code? string absent after a failure of the API or the input
----@field message? string
 ---@field failure? kubestatus.Failure
 ---@field final_list_time? number when the lists began that a timeout rests on
 
 ---@class kubestatus.Loop
 ---@field api kubestatus.Api
----@field call kubestatus.Call
 ---@field judge kubestatus.Judge
 ---@field subscription kubestatus.Subscription
 ---@field proof kubestatus.Proof
@@ -39,17 +39,17 @@ local LISTS_IN_A_PROOF = 4
 ---@return kubestatus.Moment
 function Loop:moment()
     local now = clock.now()
-    return { now = now, unix = self.api.connection:unix(), is_past_deadline = now >= self.deadline }
+    return { now = now, unix = self.api:unix(), is_past_deadline = now >= self.deadline }
 end
 
----Whether every view has been read again since a time, or has failed to be.
+---Whether every scope has been read again since a time, or has failed to be.
 ---@param time number
 ---@return boolean
 function Loop:has_tried_all(time)
     local subscription = self.subscription
-    subscription:read_since(subscription:all_views(), time)
-    for view in pairs(subscription:all_views()) do
-        if not subscription:has_tried(view, time) then return false end
+    subscription:read_since(subscription.scopes, time)
+    for scope in pairs(subscription.scopes) do
+        if not sync.has_tried(scope, time) then return false end
     end
     return subscription:is_settled()
 end
@@ -57,24 +57,23 @@ end
 ---@param is_late boolean the grace is over
 ---@return boolean whether all that could change the code has been read since it came
 function Loop:knows_causes(is_late)
-    local subscription, is_known = self.subscription, true
     local may_override = self.policy and self.policy:_can_override_failure()
     for member in pairs(self.judge.ending) do
-        local views, is_final = {}, member.diagnosis.final
-        if may_override or member.code == "retry" or not is_final then
-            is_known = Relatives.add_views(member, views) and is_known
-            if not (member.is_deleted or member:has_finished()) then
-                views[member.goal.view] = true
+        local change, is_final = member.change, member.diagnosis.final
+        local scopes = (may_override or member.code == "retry" or not is_final)
+            and member:relatives()
+        if scopes and not (change.is_deleted or change.has_finished) then
+            table.insert(scopes, member.goal.scope)
+        end
+        for _, scope in ipairs(scopes or {}) do
+            -- A crash loop looks healthy at times, so its failure cannot be put off for ever.
+            local is_given_up = is_late and not (is_final or scope.is_listed)
+            if not (is_given_up or sync.is_confirmed(scope, self.failing_since)) then
+                return false
             end
         end
-        for view in pairs(views) do
-            -- A crash loop looks healthy at times, so its failure cannot be put off for ever.
-            local is_given_up = is_late and not (is_final or view.is_listed)
-            is_known = is_known
-                and (is_given_up or subscription:is_confirmed(view, self.failing_since))
-        end
     end
-    return is_known
+    return true
 end
 
 ---Watches are not ordered across kinds, and one may have died silently. So all is listed again
@@ -95,8 +94,8 @@ end
 function Loop:hard_deadline(has_verdict)
     if self.lists_once then return self.final_list_time + self.api.connection.request_timeout end
     local slowest = 0
-    for view in pairs(self.subscription:all_views()) do
-        slowest = math.max(slowest, view.feed and view.feed.list_seconds or 0)
+    for scope in pairs(self.subscription.scopes) do
+        slowest = math.max(slowest, scope.view.reflector and scope.view.reflector.list_seconds or 0)
     end
     return self.final_list_time + GRACE + (has_verdict and LISTS_IN_A_PROOF or 1) * slowest
 end
@@ -110,11 +109,14 @@ function Loop:confirm_timeout(code, now)
     local subscription = self.subscription
     if not self.final_list_time then
         self.final_list_time = now
-        subscription:read_since(subscription:all_views(), now, not self.lists_once)
+        subscription:read_since(subscription.scopes, now, not self.lists_once)
     end
     local limit = self:hard_deadline(code ~= nil)
+    local function is_stable_in_time(goal)
+        return goal.stable_at and goal.stable_at <= limit
+    end
     local is_busy = not self:has_tried_all(self.final_list_time)
-        or (not code and not self.lists_once and self.judge:is_stable_by(limit))
+        or (not code and not self.lists_once and tables.any(self.judge.goals, is_stable_in_time))
         or (code == "ok" and self.proof:is_under_way())
         or (self.failing_since and not self:has_tried_all(self.failing_since))
     return not is_busy or now >= limit, limit
@@ -138,7 +140,7 @@ end
 local function admit_successors(judge)
     local has_any = false
     for _, goal in ipairs(judge.goals) do
-        has_any = goal.admit_successor and goal:admit_successor(judge) or has_any
+        has_any = goal.admit_successor and goal:admit_successor() or has_any
     end
     return has_any
 end
@@ -149,7 +151,7 @@ function Loop:decide()
     local moment = self:moment()
     local code, due = self.judge:decide(moment)
     local now, is_over, limit = moment.now, false, nil
-    if self.judge.failure then return nil, now end
+    sync.subscribe_to_needs(self.judge.query, self.subscription)
     if code == "ok" and self.proof:advance(now) then
         if not admit_successors(self.judge) then return code end
         return nil, now
@@ -176,23 +178,20 @@ end
 
 ---@return kubestatus.Ending
 function Loop:run()
-    local judge = self.judge
-    local source = judge.follower or self.subscription
-    while true do
-        local code, due = self:decide()
-        if judge.failure then return { message = judge.message, failure = judge.failure } end
-        if code then
-            judge.notifier:publish()
-            return { code = judge:final_code(code), final_list_time = self.final_list_time }
-        end
-        local changes, message, err = source:next_changes(due --[[@as number]])
-        if not changes then return { message = message, failure = err } end
-        local moment = self:moment()
-        for _, change in ipairs(changes) do
-            judge:observe(change, moment)
-            self.call:give_turn()
-        end
+    local judge, code = self.judge, nil
+    local function decide()
+        if judge.follower then judge.follower:deliver() end
+        local due
+        code, due = self:decide()
+        return not code and math.min(due, judge.follower and judge.follower:dispatch() or due)
+            or nil
     end
+    -- What has to stay done is judged in every state, and not only in the last of a batch.
+    sync.follow(judge.query, self.subscription, decide, function(scope)
+        if scope.has_targets or judge.met_since then judge:catch_up(self:moment()) end
+    end)
+    judge.notifier:publish()
+    return { code = judge:final_code(code), final_list_time = self.final_list_time }
 end
 
 ---A dump never changes, so the whole timeout can pass at once.
@@ -200,20 +199,10 @@ end
 ---@param timeout number
 ---@return kubestatus.Ending
 local function replay(judge, timeout)
-    local subscription, code = judge.subscription, nil
-    local unix = subscription.backend:time() or clock.unix()
-    local times = { 0, math.min(delays.stale_failure, timeout), timeout }
-    for index, now in ipairs(times) do
-        local moment = { now = now, unix = unix, is_past_deadline = index == #times }
-        repeat
-            local changes, message, err = subscription:next_changes(now)
-            if not changes then return { message = message, failure = err } end
-            for _, change in ipairs(changes) do
-                judge:observe(change, moment)
-            end
-            code = judge:decide(moment)
-            if judge.failure then return { message = judge.message, failure = judge.failure } end
-        until subscription:is_settled()
+    local unix, code = judge.query.source:unix(), nil
+    for index, now in ipairs({ 0, math.min(delays.stale_failure, timeout), timeout }) do
+        local moment = { now = now, unix = unix, is_past_deadline = index == 3 }
+        code = judge:decide(moment)
         if code and judge.keeps_going then
             judge:conclude(now)
             code = judge:decide(moment)
@@ -223,32 +212,36 @@ local function replay(judge, timeout)
     return { code = judge:final_code(code or "timeout"), final_list_time = 0 }
 end
 
----@param backend kubestatus.Backend
----@param call? kubestatus.Call none for a dump
----@param options {timeout: number, interval: number?, abort: function?, policy: kubestatus.Policy?}
----@param new_judge fun(subscription: kubestatus.Subscription): kubestatus.Judge
----@return kubestatus.Judge
----@return kubestatus.Ending
-function M.run(backend, call, options, new_judge)
-    if not call then
-        local judge = new_judge(Replay.new(backend))
-        return judge, replay(judge, math.min(options.timeout, 2 ^ 31))
-    end
-    local api = backend --[[@as kubestatus.Api]]
-    local subscription = Subscription.new(api, call, { interval = options.interval })
-    local judge = new_judge(subscription)
+---@param source kubestatus.AnySource
+---@param call kubestatus.Call
+---@param options {interval: number?, abort: function?}
+---@param notifier kubestatus.Notifier
+---@return kubestatus.Judge with no goal yet
+function M.new_judge(source, call, options, notifier)
     call.abort = options.abort
+    return Judge.new(Query.new(source, call, true), source:subscribe(call, options), notifier)
+end
+
+---@param judge kubestatus.Judge
+---@param options {timeout: number, policy: kubestatus.Policy?}
+---@return kubestatus.Ending
+function M.run(judge, options)
     local loop = setmetatable({
-        api = api,
-        call = call,
+        api = judge.query.source,
         judge = judge,
-        subscription = subscription,
+        subscription = judge.subscription,
         proof = Proof.new(judge),
         deadline = clock.now() + options.timeout,
         lists_once = options.timeout == 0,
         policy = options.policy,
     }, Loop)
-    return judge, loop:run()
+    local ending, err
+    if judge.subscription.is_static then
+        ending, err = failure.try(replay, judge, math.min(options.timeout, 2 ^ 31))
+    else
+        ending, err = failure.try(loop.run, loop)
+    end
+    return ending or { failure = err }
 end
 
 return M

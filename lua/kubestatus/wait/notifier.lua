@@ -1,6 +1,5 @@
 ---Calls `on_change` for each member or goal whose description has changed.
 local describe = require("kubestatus.util.describe")
-local json = require("kubestatus.json")
 local results = require("kubestatus.wait.results")
 local tables = require("kubestatus.util.tables")
 
@@ -30,22 +29,18 @@ end
 
 ---@param subject kubestatus.Subject that the wait is no longer about
 function Notifier:forget(subject)
-    local record, was_reported = subject.record, self.reported[subject]
+    local was_reported = self.reported[subject]
     self.touched[subject], self.reported[subject] = nil, nil
-    if not (was_reported and record) or subject.goal.target.name then return end
-    table.insert(self.removals, {
-        kind = record.kind,
-        namespace = record.namespace,
-        name = record.name,
-        uid = record.uid,
-        status = "NotFound",
+    if not (was_reported and subject.goal) or subject.goal.target.name then return end
+    local record = subject.change.record
+    local left = {
         reason = "Deleted",
         message = "No longer selected",
-        conditions = json.array(),
         final = true,
         done = false,
         left = true,
-    })
+    }
+    table.insert(self.removals, describe.absent(record, tables.merged(left, { uid = record.uid })))
 end
 
 ---A selector's own line comes after those of its members.

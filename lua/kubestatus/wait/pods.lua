@@ -1,16 +1,14 @@
 ---client:wait_pods: until enough pods are in a phase.
 local Count = require("kubestatus.wait.count")
-local Judge = require("kubestatus.wait.judge")
 local Notifier = require("kubestatus.wait.notifier")
+local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
-local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
-local json = require("kubestatus.json")
+local json = require("kubestatus.util.json")
 local loop = require("kubestatus.wait.loop")
 local outcome = require("kubestatus.wait.outcome")
-local read = require("kubestatus.backend.read")
 local results = require("kubestatus.wait.results")
 local tables = require("kubestatus.util.tables")
 local wait = require("kubestatus.wait")
@@ -45,20 +43,6 @@ local OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
     compat = check.one_of("aws-k8s-tester"),
 })
 
----Here `on_change` is given only the count.
----@param count kubestatus.PodCount
----@param on_change? fun(count: integer)
----@return kubestatus.Notifier
-local function notifier_of(count, on_change)
-    local notifier, reported = Notifier.new(), nil
-    function notifier.publish()
-        if not on_change or not count:is_known() or reported == count.count then return end
-        reported = count.count
-        on_change(reported)
-    end
-    return notifier
-end
-
 ---@param count kubestatus.PodCount
 ---@return string?
 local function explain_shortfall(count)
@@ -78,16 +62,41 @@ local function explain_ending(code, count, options)
     if job and code ~= "timeout" then return outcome.sentence(job, code) .. "; " .. tally end
     local parts = { ("timed out after %s: %s"):format(duration.format(options.timeout), tally) }
     parts[#parts + 1] = job and outcome.sentence(job) or explain_shortfall(count)
-    parts[#parts + 1] = count:problem() or count.subscription:any_problem()
+    parts[#parts + 1] = count:problem() or count.judge.subscription:any_problem()
     return table.concat(parts, "; ")
 end
 
----@param api kubestatus.Backend
+---@param source kubestatus.AnySource
+---@param call kubestatus.Call
+---@param options table
+---@return kubestatus.Summary[]
+local function count_pods(source, call, options)
+    local notifier, reported = Notifier.new(), nil
+    local count = Count.add(loop.new_judge(source, call, options, notifier), options)
+    -- Here `on_change` is given only the count.
+    function notifier.publish()
+        if not options.on_change or not count:is_known() or reported == count.count then return end
+        reported = count.count
+        options.on_change(reported)
+    end
+    local ending = loop.run(count.judge, options)
+    local code, pods = ending.code, json.array(count:summaries())
+    if code == "ok" then return pods end
+    local absent = code == "timeout" and count:absent_owner(ending.final_list_time)
+    results.update_age((count:job() or {}).diagnosis, source:unix())
+    local err = ending.failure
+        or absent and Source.not_found(absent.kind, options.namespace, absent.name)
+        or failure.of(code, explain_ending(code, count, options))
+    err.count, err.pods = count.count, pods
+    error(err)
+end
+
+---@param source kubestatus.AnySource
 ---@param given any
----@return kubestatus.Summary[]?, string?, kubestatus.Failure?
-function M.run(api, given)
+---@return kubestatus.Summary[]
+function M.run(source, given)
     local defaults = {
-        namespace = api.namespace,
+        namespace = source.namespace,
         phase = "Succeeded",
         count = 1,
         timeout = wait.DEFAULT_TIMEOUT,
@@ -101,31 +110,14 @@ function M.run(api, given)
         check.misuse("wait_pods", "give one of the options job, cronjob and selector")
     end
     if options.all_namespaces and owner then
-        return failure.new("input", "a Job or CronJob cannot be looked up in all namespaces")
+        failure.raise("input", "a Job or CronJob cannot be looked up in all namespaces")
     end
     if options.all_namespaces then options.namespace = nil end
     check.name("name", owner or "-")
 
-    return api:run(function(call)
-        local count ---@type kubestatus.PodCount
-        local _, ending = loop.run(api, call, options, function(subscription)
-            count = Count.new(subscription, options)
-            local goals = count.guard and { count.guard, count } or { count }
-            return Judge.new(subscription, goals, notifier_of(count, options.on_change))
-        end)
-        local code, message, err = ending.code, ending.message, ending.failure
-        local pods = json.array(count:summaries())
-        if code == "ok" then return pods end
-        local details = tables.merged(err or {}, { count = count.count, pods = pods })
-        if not code then return nil, message, details end
-        local absent = code == "timeout" and count:absent_owner(ending.final_list_time)
-        if absent then
-            message, err = select(2, read.not_found(absent.kind, options.namespace, absent.name))
-            return nil, message, tables.merged(details, err)
-        end
-        results.update_age((count:job() or {}).diagnosis, api:time() or clock.unix())
-        return failure.new(code, explain_ending(code, count, options), details)
-    end)
+    return source:run(function(call, opened)
+        return count_pods(opened, call, options)
+    end, { text = options.field_selector and { { kind = "Pod" } } })
 end
 
 return M

@@ -3,14 +3,15 @@
 ---it is not.
 local Goal = require("kubestatus.wait.goal")
 local blame = require("kubestatus.helm.blame")
+local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local revisions = require("kubestatus.helm.revision")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ReleaseGoal: kubestatus.Goal
----@field package need kubestatus.Interest
+---@field package release kubestatus.Target
 ---@field package part_options kubestatus.GoalOptions
----@field package secrets table<string, kubestatus.Record> by uid
+---@field package secrets table<integer, kubestatus.Record> by id
 ---@field package is_dirty? boolean they have changed since the newest was chosen
 ---@field package secret? kubestatus.Record the newest
 ---@field package revision? kubestatus.Revision
@@ -18,49 +19,47 @@ local tables = require("kubestatus.util.tables")
 local Release = setmetatable({}, { __index = Goal })
 Release.__index = Release
 
----@param subscription kubestatus.Subscription
+---@param judge kubestatus.Judge which gains it
 ---@param target kubestatus.Target
 ---@param options kubestatus.GoalOptions
----@return kubestatus.ReleaseGoal
-function Release.of(subscription, target, options)
+function Release.add_to(judge, target, options)
     local named = { kind = "Release", namespace = target.namespace, name = target.release }
     local own = tables.merged(options, { stable_for = 0, cannot_be_accepted = true })
     own.criteria = nil
-    local self = Goal.new(subscription, named, own, {}, { resource = revisions.RESOURCE })
+    local self = Goal.new(judge, named, own, {}, { resource = revisions.RESOURCE })
     ---@cast self kubestatus.ReleaseGoal
-    self.need, self.part_options = revisions.need(subscription.backend, target), options
-    self.secrets, self.parts = {}, {}
-    return setmetatable(self, Release)
+    self.release, self.part_options, self.secrets, self.parts = target, options, {}, {}
+    judge:add_goal(setmetatable(self, Release))
 end
 
-function Release:follow(_, resource)
-    self.resource, self.view = resource, self.subscription:follow(self.need, self)
+function Release:add_to_query()
+    return revisions.add_secrets(self.judge.query, self.release)
 end
 
-function Release:observe(judge, change)
-    if change.view == self.view then
-        self.secrets[change.record.uid] = change.type ~= "DELETED" and change.record or nil
-        self.is_dirty = true
-        judge:requeue(self)
-    end
-    self:review(judge)
+function Release:take_answer(scope)
+    failure.within(revisions.purpose(self.release), Goal.take_answer, self, scope)
+end
+
+function Release:observe(change)
+    self.secrets[change.id] = not change.is_deleted and change.record or nil
+    self.is_dirty, self.judge.pending[self] = true, true
+    self:review()
 end
 
 ---@package
----@param judge kubestatus.Judge
 ---@param revision kubestatus.Revision
-function Release:add_parts(judge, revision)
+function Release:add_parts(revision)
+    local judge = self.judge
     local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
     local options = revision.is_deployed and self.part_options or explanatory
     local function explain_again()
         local member = self:member()
-        if member and not member.is_concluded then judge:enqueue(member) end
+        if member and not member.is_concluded then judge.dirty[member] = true end
     end
     for index, target in ipairs(revisions.parts(revision)) do
-        local part = Goal.new(self.subscription, target, options, {})
-        part.after_review = options.is_explanatory and explain_again or nil
-        judge:add_goal(part, self.parts[index - 1] or self)
-        self.parts[index] = part
+        self.parts[index] =
+            judge:add_goal(Goal.new(judge, target, options, {}), self.parts[index - 1] or self)
+        self.parts[index].after_review = options.is_explanatory and explain_again or nil
     end
 end
 
@@ -68,59 +67,46 @@ end
 ---@package
 ---@return boolean
 function Release:has_concluded()
-    for _, goal in ipairs(tables.extend({ self }, self.parts)) do
-        local member = goal:member()
-        if member and member.is_concluded or goal ~= self and goal.is_fatally_absent then
-            return true
-        end
-    end
-    return false
+    return tables.any(tables.extend({ self }, self.parts), function(goal)
+        return (goal:member() or {}).is_concluded or goal ~= self and goal.is_fatally_absent
+    end)
 end
 
 ---@package
----@param judge kubestatus.Judge
-function Release:take_newest(judge)
-    local member = self:member()
-    local secret, message, err = failure.public(revisions.newest)(self.secrets)
-    if not err and (secret == self.secret or self:has_concluded()) then return end
-    local revision
-    if secret then
-        revision, message, err = failure.public(revisions.of)(secret)
-    end
-    if err then return judge:fail(message, err) end
-
-    if member then self:remove(judge, member) end
+function Release:take_newest()
+    local member, secret = self:member(), revisions.newest(self.secrets)
+    if secret == self.secret or self:has_concluded() then return end
+    local revision = secret and revisions.of(secret)
+    if member then self:remove(member) end
     for _, part in ipairs(self.parts) do
-        judge:remove_goal(part)
+        self.judge:remove_goal(part)
     end
-    self.secret, self.revision, self.parts, self.has_appeared = secret, revision, {}, nil
+    self.secret, self.revision, self.parts, self.peers.has_appeared = secret, revision, {}, nil
     self.is_hidden = revision and revisions.is_reported_as_objects(revision)
     if not revision then return end
-    Goal.observe(self, judge, { type = "ADDED", view = self.view, record = revision.record })
-    self:add_parts(judge, revision)
+    Goal.observe(self, { id = revision, record = revision.record, is_new = true })
+    self:add_parts(revision)
 end
 
-function Release:advance(judge, moment)
-    if self.is_dirty then self:take_newest(judge) end
+function Release:advance(moment)
+    if self.is_dirty then self:take_newest() end
     self.is_dirty = false
-    return Goal.advance(self, judge, moment)
+    return Goal.advance(self, moment)
 end
 
-function Release:terms_for()
-    return tables.merged(self.revision.terms, { strict = self.options.strict })
-end
-
-function Release:amend(diagnosis, outlook)
-    local parts, is_crash = {}, {}
-    for index, part in ipairs(self.revision.is_deployed and {} or self.parts) do
-        local member = part:member()
-        if member and member.diagnosis then
-            parts[index], is_crash[member.diagnosis] = member.diagnosis, member.is_crashing
+function Release:diagnosis_of(member)
+    local revision, parts, is_crash = self.revision, {}, {}
+    local terms = tables.merged(revision.terms, { strict = self.options.strict })
+    local diagnosis = core.explain(revision.record, {}, self.judge.query:now(), terms)
+    for index, part in ipairs(revision.is_deployed and {} or self.parts) do
+        local own = part:member()
+        if own and own.diagnosis then
+            parts[index], is_crash[own.diagnosis] = own.diagnosis, own.change.is_crash
         end
     end
-    local blamed = blame.apply(diagnosis, self.revision, parts)
-    outlook.objects, outlook.events, outlook.references = {}, {}, {}
-    outlook.is_crash = blamed and is_crash[blamed]
+    local blamed = blame.apply(diagnosis, revision, parts)
+    member.change.is_crash = blamed and is_crash[blamed]
+    return diagnosis
 end
 
 function Release:is_met()
@@ -129,7 +115,7 @@ end
 
 ---A later revision can replace any, so its Secrets are always read again.
 function Release:add_inputs(inputs)
-    if self.view then inputs.views[self.view] = true end
+    if self.scope then inputs.scopes[self.scope] = true end
 end
 
 return Release

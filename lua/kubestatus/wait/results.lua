@@ -1,7 +1,7 @@
 ---The diagnoses that a wait reports for its goals and their members.
-local Relatives = require("kubestatus.wait.relatives")
 local absence = require("kubestatus.wait.absence")
 local describe = require("kubestatus.util.describe")
+local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -26,11 +26,10 @@ end
 ---A member is not done while a fault keeps its pods, or other relatives, from being read at all.
 ---@param member kubestatus.Member
 local function withhold_if_unread(member)
-    local views, diagnosis = {}, member.diagnosis
-    if not (diagnosis and diagnosis.done) or member:has_finished() then return end
-    Relatives.add_views(member, views)
-    for view in pairs(views) do
-        local problem = not view.has_synced and member.goal.subscription:problem_of(view)
+    local diagnosis = member.diagnosis
+    if not (diagnosis and diagnosis.done) or member.change.has_finished then return end
+    for _, scope in ipairs(member:relatives()) do
+        local problem = not scope.is_listed and sync.problem_of(scope)
         if problem then
             local state = { status = "InProgress", reason = "NotConfirmed", message = problem }
             member.diagnosis = tables.merged(diagnosis, state, { done = false })

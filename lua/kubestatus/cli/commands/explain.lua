@@ -1,5 +1,4 @@
 ---kubestatus explain
-local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
 local tree = require("kubestatus.cli.tree")
 
@@ -18,9 +17,7 @@ local M = {
 
 function M.run(session)
     local options = { logs = session.flags.logs, strict = session.flags.strict }
-    session:answer_targets(function(source, target)
-        return failure.unwrap(source:explain(target, options))
-    end, function(diagnoses)
+    session:answer_targets("explain", options, function(diagnoses)
         tree.print(diagnoses, session:now())
     end)
 end

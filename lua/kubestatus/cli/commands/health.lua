@@ -42,10 +42,7 @@ local function check_targets(session)
             name = tables.dig(object, "metadata", "name"),
         })
     end
-    session:answer_targets(function(source, target)
-        local found = failure.unwrap(source:get(target))
-        return found.kind and health_of(found) or tables.map(found, health_of)
-    end, print_table)
+    session:answer_targets("get", {}, print_table, health_of)
 end
 
 ---@param health kubestatus.Health

@@ -51,7 +51,7 @@ end
 ---@return kubestatus.Tally
 local function tally_of(session, source)
     if not listing.filter(session) then return failure.unwrap(source:tally(session:query())) end
-    local tally = require("kubestatus.backend.read").counter().tally --[[@as table]]
+    local tally = require("kubestatus.source").counter().tally --[[@as table]]
     each_chosen(session, source, function(pod)
         tally.total = tally.total + 1
         for _, group in ipairs(GROUPS) do
@@ -112,7 +112,7 @@ end
 function M.run(session)
     local conflict = conflict_in(session.flags)
     if conflict then failure.raise("input", conflict) end
-    local source, format = session:source(true), session.flags.output
+    local source, format = session:source(), session.flags.output
     if session.flags.watch then
         failure.unwrap(require("kubestatus.cli.pod_watch")(session, source))
     elseif session.flags.count then

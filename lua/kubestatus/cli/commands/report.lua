@@ -70,9 +70,7 @@ function M.run(session)
         troubled = given.troubled,
         on_progress = progress_display(),
     }
-    -- A streamed dump may be read more than once, which a pipe does not allow.
-    local streams = given.from and given.from ~= "-" and core.file_type(given.from) ~= "other"
-    local report = failure.unwrap(session:source(streams):report(session:query(), options))
+    local report = failure.unwrap(session:source():report(session:query(), options))
 
     local screen =
         { width = output.terminal(output.STDOUT), color = output.has_color(output.STDOUT) }

@@ -23,7 +23,7 @@ local M = {
 function M.run(session)
     local given = session.flags
     local options = { compat = given.compat, container_prefix = given.container_prefix }
-    local rollup = failure.unwrap(session:source(true):rollup(session:query(), options))
+    local rollup = failure.unwrap(session:source():rollup(session:query(), options))
     if given.output == "json" then return output.json(rollup) end
 
     output.line(rollup.status .. ": " .. describe.counted(rollup.service_count, "Deployment"))

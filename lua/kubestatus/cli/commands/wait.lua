@@ -165,7 +165,7 @@ local function wait_with_progress(session)
         and function(line, origin)
             display:show_log(line, origin, fd)
         end
-    return wait.run(source._backend, targets, options)
+    return wait.run(source._source, targets, options)
 end
 
 ---A result is printed however the wait ends, even if it could not start.

@@ -48,7 +48,7 @@ function M.run(session)
             display:show("pods", { label = "pods", status = status, text = progress(count) })
         end,
     })
-    local pods, message, err = failure.public(wait_pods.run)(source._backend, options)
+    local pods, message, err = failure.public(wait_pods.run)(source._source, options)
     if given.output == "json" then
         output.json(pods or err)
     elseif pods then

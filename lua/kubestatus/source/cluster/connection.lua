@@ -104,19 +104,17 @@ local function finish(call, succeeded, result, ...)
         err.message = runtimes.advise(call.runtime, err.message)
         error(err)
     end
-    local message, err = ...
-    if result == nil and err then return nil, runtimes.advise(call.runtime, message), err end
     return result, ...
 end
 
 ---Runs one public operation. Whatever it opened is closed, even if a callback raises.
 ---@param body fun(call: kubestatus.Call): ...
 ---@return any ... what the body returns
-function Connection:run(body)
+function Connection:run(body, ...)
     self:check_open()
     local call = Call.new(self, runtimes.current(self.runtime))
     self.unwatch, self.calls[call] = call.runtime.unwatch or self.unwatch, true
-    return finish(call, pcall(body, call))
+    return finish(call, pcall(body, call, ...))
 end
 
 ---@param request kubestatus.Request

@@ -1,20 +1,23 @@
----The backend of a client: records from the API server.
+---The API server as a source.
 local Exchange = require("kubestatus.source.cluster.exchange")
+local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
 local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
 local list = require("kubestatus.source.cluster.list")
+local tables = require("kubestatus.util.tables")
 local url = require("kubestatus.source.cluster.url")
 
----@class kubestatus.Api: kubestatus.Backend
+---@class kubestatus.Api: kubestatus.AnySource
 ---@field connection kubestatus.Connection
 ---@field namespace string
 ---@field discovered? kubestatus.Discovery
-local Api = { is_remote = true }
+local Api = setmetatable({}, { __index = Source })
 Api.__index = Api
 
 local LARGEST_LOG = 16 * 1024 * 1024
+local NOT_TRIED_AGAIN = { aborted = true, timeout = true, config = true }
 
 ---@param connection kubestatus.Connection
 ---@param namespace string
@@ -24,18 +27,27 @@ function Api.new(connection, namespace, health)
     return setmetatable({ connection = connection, namespace = namespace, health = health }, Api)
 end
 
-function Api:time()
-    return math.floor(self.connection:unix())
+function Api:unix()
+    return self.connection:unix()
 end
 
 function Api:run(body)
-    return self.connection:run(body)
+    return self.connection:run(body, self)
+end
+
+function Api.open_store(_, call, has_history)
+    return call:own(core.store({ history = has_history }))
+end
+
+function Api:subscribe(call, options)
+    return require("kubestatus.source.cluster.watch.subscription").new(self, call, options)
 end
 
 ---A kind that is spelt with the group of an API that is down is not known to be absent.
 ---@param found kubestatus.Discovery
 ---@param kind string
 ---@param api_version? string
+---@return any never
 local function raise_unresolved(found, kind, api_version)
     local bare, unanswered = kind:lower():match("^[^.]*"), {}
     for _, silent in ipairs(found.unavailable) do
@@ -90,17 +102,44 @@ function Api:rediscover(call, resource)
         or raise_unresolved(self.discovered, resource.plural, resource.api_version)
 end
 
-function Api:scan(call, resource, query, sink)
-    local _, err = failure.try(list.scan, call, resource, query, sink)
-    if not err then return true end
+function Api:list(call, resource, scope, sink)
+    local _, err = failure.try(list.scan, call, resource, scope, sink)
+    if not err then return end
     if err.absent ~= "kind" then error(err) end
     local _, absence = failure.try(self.rediscover, self, call, resource)
     error(failure.is_absent_kind(absence) and absence or err)
 end
 
+---A target's name takes the right to get it. A verdict rests on the other lists, and a fault may
+---have lasted a moment, so they are tried once more.
+function Api:fetch(call, scope, on_count)
+    local resource = scope.resource or self:resolve(call, scope.kind, scope.api_version)
+    local query, sink = tables.merged(scope), { yields = "records", text = scope.text }
+    query.namespace, scope.resource = resource.namespaced and scope.namespace or nil, resource
+    if scope.is_for_target and scope.name then return { self.get(call, resource, query) } end
+    local take = Source.collector(sink).take
+    function sink.take(records)
+        return take(records), on_count(#sink.items)
+    end
+    local _, err = failure.try(self.list, self, call, resource, query, sink)
+    if err and not (failure.is_tolerable(err) or err.retry_after or NOT_TRIED_AGAIN[err.code]) then
+        sink.restart()
+        _, err = failure.try(self.list, self, call, resource, query, sink)
+        -- `not_found` would be taken to be about the target.
+        if err and err.http_status == 404 then
+            err.code, err.absent = "api", nil
+        end
+    end
+    return err and error(err) or sink.items
+end
+
+---@param call kubestatus.Call
+---@param resource kubestatus.Resource
+---@param scope kubestatus.Query with a name
 ---@param fresh? boolean on a new connection
-function Api.fetch(_, call, resource, namespace, name, fresh)
-    local request = url.request("get", resource, namespace, name)
+---@return kubestatus.Record
+function Api.get(call, resource, scope, fresh)
+    local request = url.request("get", resource, scope.namespace, scope.name)
     request.fresh = fresh
     local action, answer = request.action, Exchange.fetch(call, request)
     errors.reject_web_page(action, answer.head)

@@ -5,6 +5,7 @@ local core = require("kubestatus.core")
 local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
+local tables = require("kubestatus.util.tables")
 local url = require("kubestatus.source.cluster.url")
 
 local M = {}
@@ -16,31 +17,23 @@ local LONGEST_UNREAD = 10
 
 ---Protobuf halves the server's work, but only JSON can be handed on as whole objects.
 ---@param resource kubestatus.Resource
----@param needs_text? boolean
----@param partial? "PartialObjectMetadata"|"PartialObjectMetadataList" if metadata is enough
+---@param needs_text any
+---@param partial "PartialObjectMetadata"|"PartialObjectMetadataList" for when metadata is enough
 ---@return string
 function M.accept(resource, needs_text, partial)
-    if partial then
+    if needs_text then return "application/json" end
+    if resource.is_judged_by_metadata then
         return ("application/json;as=%s;g=meta.k8s.io;v=v1, application/json"):format(partial)
     end
-    if resource.key ~= kinds.of.Pod.key or needs_text then return "application/json" end
-    return "application/vnd.kubernetes.protobuf, application/json"
+    local is_pod = resource.key == kinds.of.Pod.key
+    return is_pod and "application/vnd.kubernetes.protobuf, application/json" or "application/json"
 end
 
----We know what we asked for. A proxy that sorts keys puts a list's kind after its items, and
----objects that are only metadata do not say theirs.
----@param records kubestatus.Record[]
----@param resource kubestatus.Resource
----@return kubestatus.Record[]
-function M.typed(records, resource)
-    if records[#records] and records[#records].late_kind then records[#records] = nil end
-    for _, record in ipairs(resource.is_judged_by_metadata and records or {}) do
-        if record.kind == "PartialObjectMetadata" then
-            record.kind, record.api_version = nil, nil
-        end
-    end
-    kinds.fill_in(records, resource.kind, resource.api_version)
-    return records
+---@param scope kubestatus.Query
+---@return table<string, string> parameters of a list or a watch
+function M.selectors(scope)
+    local by_name = scope.name and "metadata.name=" .. scope.name:gsub("[\\,=]", "\\%0")
+    return { labelSelector = scope.selector, fieldSelector = by_name or scope.field_selector }
 end
 
 ---A document that stops short is the connection's fault, even if HTTP saw nothing wrong.
@@ -88,7 +81,7 @@ Listing.__index = Listing
 ---@return kubestatus.Exchange
 function Listing:request_page(token)
     local asked = self.query
-    local query = { labelSelector = asked.selector, fieldSelector = asked.field_selector }
+    local query = M.selectors(asked)
     query.limit, query.continue = self.limit, token
     if not token and (asked.resource_version or "") ~= "" then
         -- With a limit, a version would mean exactly that one, and not that or a later one.
@@ -97,11 +90,7 @@ function Listing:request_page(token)
     return Exchange.start(self.call, {
         action = self.action,
         path = self.path,
-        accept = M.accept(
-            self.resource,
-            self.sink.text,
-            self.sink.metadata_only and "PartialObjectMetadataList" or nil
-        ),
+        accept = M.accept(self.resource, self.sink.text, "PartialObjectMetadataList"),
         fresh = self.fresh,
         query = query,
     })
@@ -112,7 +101,7 @@ function Listing:hand_over()
     local batches = self.held
     self.held, self.held_count = {}, 0
     for _, items in ipairs(batches) do
-        if not failure.raise_returned(self.sink.take(items)) then return false end
+        if not self.sink.take(items) then return false end
         self.call:give_turn()
     end
     return true
@@ -124,8 +113,8 @@ end
 ---@return boolean goes_on
 function Listing:offer(items)
     local sink = self.sink
-    if sink.tally or (#items == 0 and not sink.survey) then return true end
-    self.held[#self.held + 1] = sink.yields == "records" and M.typed(items, self.resource) or items
+    if sink.tally or #items == 0 then return true end
+    self.held[#self.held + 1] = items
     self.held_count = self.held_count + #items
     if sink.restart or self.held_count > PAGE_SIZE then return self:hand_over() end
     return true
@@ -164,22 +153,18 @@ function Listing:page(token)
     end
     self.ahead, self.asked_ahead = nil, nil
     exchange = (exchange or self:request_page(token)):accepted()
-    local sink = self.sink
-    if sink.on_answer and not token then sink.on_answer() end
-    local reader = core.reader({
-        yields = sink.yields,
-        labels = sink.labels,
-        brief = sink.brief,
-        text = sink.text,
-        survey = sink.survey,
-        now = math.floor(self.call.connection:unix()),
-    })
+    local options = tables.merged(self.sink, { now = math.floor(self.call.connection:unix()) })
+    if options.yields == "records" then
+        options.kind, options.api_version = self.resource.kind, self.resource.api_version
+    end
+    local reader = core.reader(options)
     local head = self:read_page(exchange, self.call:own(reader))
     self.call:release(reader)
     exchange:close()
     return head
 end
 
+---@return string? version
 function Listing:run()
     local token, used = nil, {}
     while true do
@@ -187,8 +172,8 @@ function Listing:run()
         if not (head or err) then return end
         local has_expired = token and err and err.http_status == 410
         if head then
-            token, self.sink.resource_version = head.next_page, head.resource_version
-            if not token then return end
+            token = head.next_page
+            if not token then return head.resource_version end
         elseif has_expired and self.limit and self.sink.restart then
             -- In one piece this time, so that it cannot expire again.
             self.sink.restart()
@@ -210,6 +195,7 @@ end
 ---@param query kubestatus.Query
 ---@param sink kubestatus.Sink
 ---@param fresh? boolean on new connections
+---@return string? version from which a watch can go on
 function M.scan(call, resource, query, sink, fresh)
     local request = url.request("list", resource, query.namespace)
     local listing = setmetatable({
@@ -225,7 +211,11 @@ function M.scan(call, resource, query, sink, fresh)
         held = {},
         held_count = 0,
     }, Listing)
-    call:scoped(listing.run, listing)
+    local version, err = failure.try(call.scoped, call, listing.run, listing)
+    -- A selector that the server rejects is the caller's mistake, as it is on a dump.
+    local is_rejected = err and err.http_status == 400 and err.reason == "BadRequest"
+    if is_rejected and (query.selector or query.field_selector) then err.code = "input" end
+    return err and error(err) or version
 end
 
 return M

@@ -9,7 +9,6 @@ local coroutines = require("kubestatus.source.cluster.runtime.coroutines")
 ---A call whose waiting is done by the scheduler.
 ---@class kubestatus.Task: kubestatus.Call
 ---@field is_over? boolean
----@field package scheduler kubestatus.Scheduler
 ---@field package thread thread
 ---@field package awaited kubestatus.Awaitable[]
 ---@field package due number until when it waits for those
@@ -29,21 +28,6 @@ function Task:give_turn()
     if clock.now() - self.resumed >= WORK_SLICE then self:await({}, 0) end
 end
 
----Runs `body` with turns for the host, but none for the scheduler's other tasks.
----@param body function
----@return any result of the body
-function Task:exclusively(body)
-    self.scheduler.exclusive = self
-    local result = body()
-    self.scheduler.exclusive = nil
-    return result
-end
-
----@return boolean
-function Task:is_exclusive()
-    return self.scheduler.exclusive == self
-end
-
 ---Cuts short whatever it is waiting for.
 function Task:wake()
     self.due = 0
@@ -51,7 +35,6 @@ end
 
 ---Ends it wherever it is.
 function Task:cancel()
-    if self:is_exclusive() then self.scheduler.exclusive = nil end
     self.is_over = true
     self:close()
 end
@@ -60,7 +43,6 @@ end
 ---@param now number
 ---@return boolean
 function Task:can_resume(now)
-    if (self.scheduler.exclusive or self) ~= self then return false end
     return not self.is_over and (now >= self.due or Idle.is_any_ready(self.awaited))
 end
 
@@ -77,7 +59,6 @@ function Task:resume()
 end
 
 ---@class kubestatus.Scheduler: kubestatus.Awaitable
----@field exclusive? kubestatus.Task the only one that may run for now
 ---@field package connection kubestatus.Connection
 ---@field package tasks kubestatus.Task[]
 ---@field package cursor integer the task that ran last
@@ -94,7 +75,7 @@ end
 ---@return kubestatus.Task
 function Scheduler:spawn(body)
     local task = setmetatable(Call.new(self.connection, {}), Task) --[[@as kubestatus.Task]]
-    task.scheduler, task.awaited, task.due, task.thread = self, {}, 0, coroutines.create(body)
+    task.awaited, task.due, task.thread = {}, 0, coroutines.create(body)
     table.insert(self.tasks, task)
     return task
 end
@@ -138,13 +119,14 @@ function Scheduler:close()
     end
 end
 
----Calls `work` for each item: side by side on a cluster, and in turn on a dump. The first failure
----is raised, and stops the rest.
+---Calls `work` for each item, side by side. The first failure is raised, and stops the rest.
 ---@generic T
----@param call? kubestatus.Call
+---@param call kubestatus.Call
 ---@param items T[]
----@param work fun(call: kubestatus.Call?, item: T)
-function Scheduler.for_each(call, items, work)
+---@param work fun(call: kubestatus.Call, item: T)
+---@param between fun() is called now and then, where it may yield to the host
+function Scheduler.for_each(call, items, work, between)
+    if not items[1] then return end
     local next_index = 1
     local function work_on(worker)
         while items[next_index] do
@@ -152,7 +134,6 @@ function Scheduler.for_each(call, items, work)
             work(worker, items[next_index - 1])
         end
     end
-    if not (call and items[2]) then return work_on(call) end
     call:scoped(function()
         local scheduler = call:own(Scheduler.new(call.connection))
         -- A request that queued for a connection would use up its timeout doing so.
@@ -161,6 +142,7 @@ function Scheduler.for_each(call, items, work)
         end
         while true do
             local due = scheduler:step()
+            between()
             if not scheduler.tasks[1] then return end
             call:await({ scheduler }, due)
         end

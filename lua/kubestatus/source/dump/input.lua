@@ -18,12 +18,10 @@ local troubleshoot = require("kubestatus.source.dump.troubleshoot")
 ---@field is_in_folder? boolean
 ---@field may_be_log? boolean its name says only that it is gzip
 ---@field is_side_file? boolean it was looked into, and holds no objects
----@field keys? table<string, true> of the kinds that it holds, once they are known
 
 ---@class kubestatus.DumpParts
 ---@field [integer] kubestatus.DumpPart
 ---@field folder? kubestatus.DumpFolder
----@field copies? kubestatus.Copies once a folder has been indexed
 
 local M = {}
 
@@ -76,8 +74,7 @@ local function feed_bytes(part, bytes, take, options)
         json = wanted
     end
     if format.streams(head) then return feed_json(json, take) end
-    local spool = not part.is_pipe and options.spool
-    return feed_converted(spool and spool:record(part, json) or json, take)
+    return feed_converted(json, take)
 end
 
 ---Gives `take` the part as JSON or protobuf. A folder's side file gives nothing, and is marked.
@@ -90,8 +87,6 @@ function M.feed(part, take, options)
         failure.raise("input", "a pipe can be read only once; save it to a file first")
     end
     part.was_read = true
-    local kept = options.spool and options.spool:replay(part)
-    if kept then return feed_converted(kept, take) end
     if part.text then return feed_bytes(part, pieces.of_text(part.text), take, options) end
     if part.file then return feed_bytes(part, pieces.of_file(part.file), take, options) end
     part.is_side_file = troubleshoot.is_redacted_copy(part)

@@ -1,0 +1,324 @@
+/* core.store, and the one function that explains an object with no store. */
+#include "bind/store.h"
+
+#include "bind/arguments.h"
+#include "bind/diagnosis.h"
+#include "bind/modules.h"
+#include "bind/record.h"
+#include "bind/summary.h"
+#include "bind/tally.h"
+#include "io/clock.h"
+#include "kinds/registry.h"
+#include "store/query.h"
+
+#define STORE_TYPE "kubestatus.Store"
+
+enum { STORE_SLOT = 1, SCOPE_SLOT, RECORDS_SLOT };
+
+static void fail(ks_arena *arena, ks_text problem) {
+    lua_State *L = ((ks_call *)arena->owner)->L;
+    problem.size ? ks_input_failure(L, problem) : luaL_error(L, "not enough memory");
+}
+
+ks_store *ks_check_store(lua_State *L, int index) {
+    ks_store *store = luaL_checkudata(L, index, STORE_TYPE);
+    luaL_argcheck(L, store->fail, index, "the store is closed");
+    return store;
+}
+
+static ks_store *push_store(lua_State *L) {
+    ks_store *store = ks_new_userdata(L, STORE_TYPE, sizeof *store);
+    store->fail = fail;
+    lua_newtable(L);
+    ks_set_attachment(L, -2);
+    return store;
+}
+
+/* core.store({closed_world, history, given_order}) -> store */
+static int new_store(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_store *store = push_store(L);
+    store->is_closed_world = ks_boolean_field(L, 1, "closed_world");
+    store->has_history = ks_boolean_field(L, 1, "history");
+    store->is_in_given_order = ks_boolean_field(L, 1, "given_order");
+    return 1;
+}
+
+static int close_store(lua_State *L) {
+    ks_store_free(luaL_checkudata(L, STORE_SLOT, STORE_TYPE));
+    return 0;
+}
+
+void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope) {
+    ks_push_attachment(L, store_index);
+    lua_rawgeti(L, -1, (int)scope->id + 1);
+    if (lua_isnil(L, -1)) {
+        lua_pop(L, 1);
+        lua_createtable(L, 0, 8);
+        ks_set_int(L, "id", ks_int_of((int64_t)scope->id));
+        ks_set_text(L, "kind", scope->kind);
+        ks_set_text(L, "api_version", scope->api_version);
+        ks_set_text(L, "namespace", scope->selector.namespace);
+        ks_set_text(L, "name", scope->selector.name);
+        ks_set_text(L, "selector", scope->selector.labels);
+        ks_set_text(L, "field_selector", scope->selector.fields);
+        lua_pushvalue(L, -1);
+        lua_rawseti(L, -3, (int)scope->id + 1);
+    }
+    ks_set_boolean(L, "text", scope->has_text);
+    ks_set_boolean(L, "is_exact", scope->is_exact);
+    ks_set_boolean(L, "is_for_target", scope->is_for_target);
+    ks_set_boolean(L, "is_listed", scope->coverage == KS_LISTED);
+    ks_set_boolean(L, "is_missing", scope->coverage == KS_REFUSED);
+    lua_remove(L, -2);
+}
+
+ks_demand ks_demand_argument(lua_State *L, int index) {
+    luaL_checktype(L, index, LUA_TTABLE);
+    return (ks_demand){
+        ks_text_field(L, index, "kind"),        ks_text_field(L, index, "api_version"),
+        ks_selector_argument(L, index),         ks_boolean_field(L, index, "text"),
+        ks_boolean_field(L, index, "is_exact"), false};
+}
+
+/* Begins a call of store:method(scope, ...). */
+static ks_scope *begin(ks_call *call, lua_State *L, int arguments, ks_store **store) {
+    *store = ks_check_store(L, STORE_SLOT);
+    luaL_checktype(L, SCOPE_SLOT, LUA_TTABLE);
+    ks_begin_call(call, L, arguments, KS_READ_EVERYTHING);
+    call->context.now = (int64_t)ks_unix_time();
+    lua_getfield(L, SCOPE_SLOT, "id");
+    ks_scope *scope = ks_scope_numbered(*store, (size_t)ks_or(ks_to_int(L, -1), -1));
+    luaL_argcheck(L, scope, SCOPE_SLOT, "a scope expected");
+    return scope;
+}
+
+/* store:scope(demand) -> scope */
+static int demand_scope(lua_State *L) {
+    ks_store *store = ks_check_store(L, STORE_SLOT);
+    ks_call call;
+    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
+    ks_push_scope(L, STORE_SLOT, ks_demand_scope(store, &call.arena, ks_demand_argument(L, 2)));
+    return 1;
+}
+
+/* store:serving(scope) -> scope */
+static int serving(lua_State *L) {
+    ks_call call;
+    ks_store *store;
+    ks_push_scope(L, STORE_SLOT, ks_serving_scope(begin(&call, L, SCOPE_SLOT, &store)));
+    return 1;
+}
+
+/* store:refuse(scope) */
+static int refuse(lua_State *L) {
+    ks_call call;
+    ks_store *store;
+    ks_scope *scope = begin(&call, L, SCOPE_SLOT, &store);
+    ks_set_coverage(store, scope, KS_REFUSED);
+    ks_push_scope(L, STORE_SLOT, scope);
+    return 0;
+}
+
+/* Where an item of a list keeps its reference, or NULL past the last. */
+static ks_record **record_in(lua_State *L, int list, size_t index) {
+    luaL_checktype(L, list, LUA_TTABLE);
+    lua_rawgeti(L, list, (int)index + 1);
+    ks_record **reference = lua_isnil(L, -1) ? NULL : ks_check_record(L, lua_gettop(L));
+    lua_pop(L, 1);
+    return reference;
+}
+
+/* Pushes them as one userdata, which outlasts the arena's resets. */
+static ks_record **records_argument(lua_State *L, size_t *count) {
+    for (*count = 0; record_in(L, RECORDS_SLOT, *count);) ++*count;
+    ks_record **records = lua_newuserdata(L, *count * sizeof(ks_record *));
+    for (size_t i = 0; i < *count; i++) records[i] = *record_in(L, RECORDS_SLOT, i);
+    return records;
+}
+
+/* The collector does not see a record's size, and would free it late. */
+static void close_record(ks_record **reference) {
+    ks_release(*reference);
+    *reference = NULL;
+}
+
+/* store:replace(scope, records) -> has_changed. It closes the records. */
+static int replace(lua_State *L) {
+    ks_call call;
+    ks_store *store;
+    ks_scope *scope = begin(&call, L, RECORDS_SLOT, &store);
+    size_t count;
+    ks_record **records = records_argument(L, &count);
+    uint64_t changes = store->changes;
+    if (store->follower) store->follower->is_listing = true;
+    ks_store_replace(store, &call.context, scope, records, count);
+    if (store->follower) store->follower->is_listing = false;
+    for (size_t i = 0; i < count; i++) close_record(record_in(L, RECORDS_SLOT, i));
+    ks_push_scope(L, STORE_SLOT, scope);
+    lua_pushboolean(L, store->changes != changes);
+    return 1;
+}
+
+/* store:apply(scope, record, is_deleted) -> has_changed, previous? */
+static int apply(lua_State *L) {
+    ks_call call;
+    ks_store *store;
+    ks_scope *scope = begin(&call, L, 4, &store);
+    ks_record *record = *ks_check_record(L, 3);
+    const ks_entry *entry = ks_entry_for(store, scope, &record->object);
+    ks_push_record(L, entry ? entry->record : NULL);
+    uint64_t changes = store->changes;
+    ks_store_apply(store, &call.context, scope, record, lua_toboolean(L, 4));
+    lua_pushboolean(L, store->changes != changes);
+    lua_insert(L, -2);
+    return 2;
+}
+
+/* store:lags(scope, records, version?) -> boolean */
+static int lags(lua_State *L) {
+    ks_call call;
+    ks_store *store;
+    ks_scope *scope = begin(&call, L, 4, &store);
+    size_t count;
+    ks_record **records = records_argument(L, &count);
+    lua_pushboolean(L, ks_store_lags(store, scope, records, count, ks_to_text(L, 4)));
+    return 1;
+}
+
+/* store:compact(scope, records). Each then shares the scope's copy of that state, or is deflated.
+ */
+static int compact(lua_State *L) {
+    ks_call call;
+    ks_store *store;
+    ks_scope *scope = begin(&call, L, RECORDS_SLOT, &store);
+    ks_record **reference;
+    for (size_t i = 0; (reference = record_in(L, RECORDS_SLOT, i)) != NULL; i++) {
+        ks_record *smaller = ks_compact(store, scope, *reference);
+        if (!smaller) return luaL_error(L, "not enough memory");
+        ks_release(*reference);
+        *reference = smaller;
+    }
+    return 0;
+}
+
+/* store:load(records) -> the first record of each new kind. It closes the others. */
+static int load(lua_State *L) {
+    ks_store *store = ks_check_store(L, STORE_SLOT);
+    ks_call call;
+    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
+    lua_newtable(L);
+    int kinds = 0;
+    ks_record **reference;
+    for (size_t i = 0; (reference = record_in(L, 2, i)) != NULL; i++) {
+        ks_scope *scope = ks_store_load(store, &call.context, *reference);
+        if (scope->coverage != KS_LISTED) {
+            ks_push_record(L, *reference);
+            lua_rawseti(L, -2, ++kinds);
+        }
+        ks_set_coverage(store, scope, KS_LISTED);
+        close_record(reference);
+    }
+    return 1;
+}
+
+/* store:select(scope, selector?, {yields, labels, brief, tally}?, now?) -> items */
+static int select_in(lua_State *L) {
+    enum { SELECTOR = 3, FORM, NOW };
+    ks_call call;
+    ks_store *store;
+    const ks_scope *scope = begin(&call, L, NOW, &store);
+    ks_set_now(&call, NOW);
+    ks_selector selector = ks_selector_argument(L, SELECTOR);
+    ks_entries entries = ks_store_select(store, &call.arena, scope, &selector);
+    ks_text yields = lua_istable(L, FORM) ? ks_text_field(L, FORM, "yields") : (ks_text){0};
+    bool counts = ks_is(yields, "tally"), summarises = ks_is(yields, "summaries");
+    ks_summary_writer writer;
+    ks_tally tally = {.call = &call, .slot = lua_gettop(L) + 1};
+    if (counts) lua_getfield(L, FORM, "tally");
+    if (summarises) {
+        lua_getfield(L, FORM, "labels");
+        lua_getfield(L, FORM, "brief");
+        ks_start_summaries(&writer, &call, ks_summary_form_of(L, -2, -1));
+    }
+    lua_createtable(L, counts ? 0 : (int)entries.count, 0);
+    const ks_arena mark = call.arena;
+    for (size_t i = 0; i < entries.count; i++) {
+        ks_record *record = entries.items[i]->record;
+        ks_text problem = {0};
+        if (counts) {
+            problem = ks_tally_pod(&tally, &record->object);
+        } else if (summarises) {
+            problem = ks_push_summary(&writer, &record->object);
+        } else {
+            ks_push_record(L, record);
+        }
+        if (problem.size) return ks_input_failure(L, problem);
+        if (!counts) lua_rawseti(L, -2, (int)i + 1);
+        ks_arena_rewind(&call.arena, mark);
+    }
+    if (counts) ks_flush_tally(&tally);
+    return 1;
+}
+
+/* store:copy() -> store. A closed world's, which shares its records and does not change with it. */
+static int copy(lua_State *L) {
+    const ks_store *store = ks_check_store(L, STORE_SLOT);
+    ks_call call;
+    ks_begin_call(&call, L, STORE_SLOT, KS_READ_EVERYTHING);
+    ks_store *twin = push_store(L);
+    twin->is_closed_world = true;
+    const ks_scope *scope;
+    for (size_t id = 0; (scope = ks_scope_numbered(store, id)) != NULL; id++) {
+        ks_scope *same = ks_scope_of_kind(twin, &call.arena, scope->kind, scope->api_version);
+        for (const ks_entry *entry = scope->first; entry; entry = entry->next)
+            ks_store_apply(twin, &call.context, same, entry->record, false);
+        ks_set_coverage(twin, same, scope->coverage);
+    }
+    return 1;
+}
+
+/* store:version() -> how many changes it has had */
+static int version(lua_State *L) {
+    ks_push_integer(L, (int64_t)ks_check_store(L, STORE_SLOT)->changes);
+    return 1;
+}
+
+/* core.explain(object, related, now?, terms?) -> diagnosis */
+static int explain(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
+    ks_set_now(&call, 3);
+    const ks_object *object;
+    ks_objects related;
+    ks_text problem = ks_object_argument(&call, 1, NULL, &object);
+    if (problem.size == 0) problem = ks_list_argument(&call, 2, NULL, &related);
+    if (problem.size == 0) problem = ks_check_is_object(&call.arena, object);
+    if (problem.size) return ks_input_failure(L, problem);
+
+    ks_store *store = push_store(L);
+    for (size_t i = 0; i < related.count; i++) {
+        if (!ks_graph_add(&store->graph, &call.arena, related.items[i]))
+            return luaL_error(L, "not enough memory");
+    }
+    ks_needs needs = {0};
+    const ks_query q = {&call.context, &store->graph, &needs, object, NULL};
+    ks_diagnosis diagnosis = ks_explain(&q, ks_terms_argument(L, 4));
+    if (diagnosis.verdict.problem.size) return ks_input_failure(L, diagnosis.verdict.problem);
+    ks_push_diagnosis(&call, &q, &diagnosis, 0);
+    ks_store_free(store);
+    return 1;
+}
+
+void ks_open_store(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"scope", demand_scope}, {"serving", serving}, {"refuse", refuse},   {"replace", replace},
+        {"apply", apply},        {"lags", lags},       {"compact", compact}, {"load", load},
+        {"select", select_in},   {"copy", copy},       {"version", version}, {0},
+    };
+    static const luaL_Reg functions[] = {{"store", new_store}, {"explain", explain}, {0}};
+    ks_register_type(L, STORE_TYPE, methods, close_store);
+    ks_add_functions(L, functions);
+    ks_set_int(L, "most_selections", ks_int_of(KS_MOST_SELECTIONS));
+    ks_set_int(L, "most_namespaces", ks_int_of(KS_MOST_NAMESPACES));
+}

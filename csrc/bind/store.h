@@ -1,0 +1,17 @@
+/* What the bindings of the store and of its queries share. */
+#ifndef KS_BIND_STORE_H
+#define KS_BIND_STORE_H
+
+#include "bind/call.h"
+#include "store/store.h"
+
+ks_store *ks_check_store(lua_State *L, int index);
+
+/* Pushes the table that stands for a scope of the store at `store_index`: the same one each time.
+ */
+void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope);
+
+/* What a table with a resource's kind and api_version, and perhaps selectors, demands. */
+ks_demand ks_demand_argument(lua_State *L, int index);
+
+#endif

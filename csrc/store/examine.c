@@ -1,0 +1,248 @@
+/* What a query makes of one member: whether it stays, whether it is an item, and its diagnosis. */
+#include "store/query.h"
+
+#include "kinds/lifecycle.h"
+#include "kinds/registry.h"
+#include "model/lookup.h"
+#include "rules/pod_cause.h"
+#include "rules/state.h"
+
+/* A pod may be seen before its new owner, and outlives a deleted one until it is collected. */
+enum { ORPHAN_GRACE = 30 };
+
+/* They are kept, since a health script may have to run for them. */
+static ks_terms terms_of(ks_store_query *query, ks_arena *arena, ks_member *member) {
+    if (!member->target->has_own_terms) return member->target->terms;
+    if (member->own_terms) return *member->own_terms;
+    ks_terms terms = query->terms_for(arena, member);
+    ks_text *texts[] = {&terms.health.status, &terms.health.message, &terms.warning.message};
+    ks_terms *kept =
+        ks_store_allocate(query->store, arena, sizeof *kept + ks_size_of(texts, KS_COUNT(texts)));
+    ks_move_texts(texts, KS_COUNT(texts), kept + 1);
+    member->own_terms = kept;
+    return *kept = terms;
+}
+
+/* Such an owner is Current by itself, whatever the state of what it owns. */
+static bool is_silent(ks_store_query *query, ks_context *context, ks_member *owner) {
+    const ks_object *object = &owner->record->object;
+    if (!ks_takes_scripts(object)) return false;
+    ks_verdict verdict = ks_assess(context, object, terms_of(query, context->arena, owner));
+    return verdict.problem.size == 0 && verdict.status == KS_CURRENT;
+}
+
+static bool lacks_followed_owner(ks_store *store, ks_arena *arena, const ks_object *object) {
+    KS_EACH(ks_owner, owner, object->meta.owners) {
+        const ks_scope *scope = ks_scope_of_kind(store, arena, owner->kind, owner->api_version);
+        if (scope->followed_targets && scope->coverage == KS_LISTED) return true;
+    }
+    return false;
+}
+
+typedef enum { NO_ITEM, ITEM, ITEM_IF_TROUBLED, ORPHAN } place;
+
+/* An owner speaks for what it owns, but a silent one hides no trouble. A circle of owners has none.
+ */
+static place place_of(ks_store_query *query, ks_context *context, const ks_member *member) {
+    const ks_object *object = &member->record->object;
+    ks_texts uids = ks_owners_above(&query->store->graph, context->arena, object);
+    bool is_selected = member->is_selected, has_owner = false, is_spoken_for = false;
+    KS_EACH(ks_text, uid, uids) {
+        if (ks_same(*uid, object->meta.uid)) return member->is_selected ? ITEM : NO_ITEM;
+        ks_member *owner = ks_member_with(query, *uid);
+        if (!owner) continue;
+        has_owner = true;
+        is_selected |= owner->is_selected;
+        is_spoken_for = is_spoken_for || !is_silent(query, context, owner);
+    }
+    if (is_spoken_for || !is_selected) return NO_ITEM;
+    if (has_owner) return ITEM_IF_TROUBLED;
+    return query->follows && lacks_followed_owner(query->store, context->arena, object) ? ORPHAN
+                                                                                        : ITEM;
+}
+
+bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod) {
+    const ks_member *own = ks_first_member(query, pod);
+    if (own && own->is_item) return true;
+    ks_texts uids = ks_owners_above(&query->store->graph, arena, pod);
+    KS_EACH(ks_text, uid, uids) {
+        const ks_member *owner = ks_member_with(query, *uid);
+        if (owner && owner->is_item) return true;
+    }
+    return false;
+}
+
+static size_t count_affected(const ks_query *q, const ks_diagnosis *d) {
+    if (!d->finding.blame.cause || !d->finding.pod || ks_is_pod(d->object)) return 0;
+    ks_node *node = ks_graph_find(q->graph, d->object->meta.uid);
+    ks_nodes below = ks_nodes_below(q->graph, q->context->arena, node);
+    size_t count = 0;
+    for (size_t i = 0; i < below.count; i++) {
+        const ks_object *pod = below.items[i]->object;
+        count +=
+            ks_is_pod(pod) && ks_finding_of(q, pod, false).blame.cause == d->finding.blame.cause;
+    }
+    return count ? count : 1;
+}
+
+/* A report counts its items' pods, whether or not their diagnoses need them. */
+static void need_owned_kinds(ks_arena *arena, const ks_member *member, ks_needs *needs) {
+    const ks_kind *kind = member->record->object.type;
+    const ks_kind *const *owned = kind->is_custom ? NULL : kind->owns;
+    for (; owned && *owned; owned = owned[1] ? owned + 1 : (*owned)->owns) {
+        ks_need need = {ks_text_of((*owned)->name), ks_text_of((*owned)->api_version),
+                        .namespace = member->target->selector.namespace};
+        ks_need_objects(arena, needs, need);
+    }
+}
+
+/* Returns whether all have been answered. */
+static bool demand_all(ks_store *store, ks_arena *arena, ks_need_list needs, ks_scopes *scopes,
+                       ks_texts *missing) {
+    bool are_answered = true;
+    KS_EACH(ks_need, need, needs) {
+        ks_selector selector = {need->namespace, need->name, need->selector, need->field_selector};
+        ks_scope *scope = ks_demand_scope(
+            store, arena, (ks_demand){need->kind, need->api_version, .selector = selector});
+        *(ks_scope **)ks_list_add(arena, scopes, sizeof(ks_scope *)) = scope;
+        ks_coverage coverage = ks_serving_scope(scope)->coverage;
+        are_answered &= coverage >= KS_LISTED;
+        bool is_news = coverage == KS_REFUSED && !need->is_minor;
+        KS_EACH(ks_text, kind, *missing) is_news &= !ks_same(*kind, need->kind);
+        if (is_news) ks_texts_add(arena, missing, need->kind);
+    }
+    return are_answered;
+}
+
+static void note_needs(ks_store *store, ks_arena *arena, ks_member *member, ks_examination *found) {
+    ks_scopes scopes = {0};
+    if (demand_all(store, arena, found->needs.objects, &scopes, &found->missing)) {
+        demand_all(store, arena, found->needs.events, &scopes, &found->missing);
+        demand_all(store, arena, found->needs.references, &scopes, &found->missing);
+    }
+    if (store->is_closed_world) return;
+    size_t size = scopes.count * sizeof(ks_scope *);
+    ks_scope **kept =
+        size ? memcpy(ks_store_allocate(store, arena, size), scopes.items, size) : NULL;
+    free(member->needs.items);
+    member->needs.items = kept;
+    member->needs.count = scopes.count;
+    member->answers = ks_answers_to(member);
+}
+
+/* An unfinished member that is deleted leaves a selector, and so does a pod that is superseded.
+ * One that may be replaced only when it has gone stays until then. */
+static void check_membership(ks_context *context, const ks_member *member, ks_examination *found) {
+    const ks_object *object = &member->record->object;
+    const ks_owner *controller = ks_controller_of(object);
+    found->has_left = member->is_deleted && member->target->awaits_deletion;
+    if (member->target->awaits_deletion || member->target->selector.name.size) return;
+    bool is_cut_short = (member->is_deleted || ks_is_deleting(object)) && !found->has_finished;
+    bool is_superseded = ks_is_pod(object) && controller && !ks_is(controller->kind, "Job") &&
+                         (ks_in_phase(object, "Failed") || ks_was_stopped(context, object));
+    if (!is_cut_short && !is_superseded) return;
+    found->is_leaving = controller && ks_is_deleting(object) && !member->is_deleted &&
+                        !ks_kind_named(controller->kind, controller->api_version)->replaces_at_once;
+    found->has_left = !found->is_leaving;
+}
+
+/* A pod that had ended keeps its outcome, whatever its deletion did to it. */
+static const ks_object *state_to_judge(ks_context *context, const ks_member *member,
+                                       ks_examination *found) {
+    const ks_object *last = &member->record->object;
+    bool had_ended = member->before && ks_has_run_to_end(context, &member->before->object);
+    found->has_finished =
+        had_ended || (ks_has_run_to_end(context, last) &&
+                      ks_judge(context, last, KS_DEFAULT_RULES).status != KS_TERMINATING);
+    return had_ended ? &member->before->object : last;
+}
+
+static void adapt_to_wait(ks_context *context, const ks_target *target, ks_examination *found) {
+    ks_diagnosis *d = &found->diagnosis;
+    if (target->awaits_deletion || found->is_leaving) {
+        /* What it owns and its events do not say why it is still there. */
+        found->needs.objects.count = found->needs.events.count = 0;
+        if (!ks_is_deleting(d->object)) found->needs.references.count = 0;
+    } else if (d->verdict.status == KS_TERMINATING && found->has_finished) {
+        /* It had failed when it was first seen, and its deletion must not hide that. */
+        d->verdict = ks_judge_ignoring_deletion(context, d->object);
+    }
+    if (target->is_guard && d->verdict.status != KS_FAILED) found->needs.events.count = 0;
+}
+
+static ks_state_id state_of(const ks_diagnosis *d) {
+    return ks_state_of(d->verdict.status, d->finding.blame.cause, d->verdict.warnings.count);
+}
+
+/* Once a follower has been given an item, it stays one, or an alert on it would never clear. */
+static bool is_item(ks_member *member, place where, const ks_diagnosis *d) {
+    bool is_troubled =
+        state_of(d) > KS_WARNED || (d->last_job && state_of(d->last_job) >= KS_STUCK);
+    bool is_being_collected = d->verdict.status == KS_TERMINATING && !d->finding.blame.cause;
+    return member->is_item = where == ITEM || (where == ITEM_IF_TROUBLED && is_troubled) ||
+                             (where == ORPHAN && !is_being_collected);
+}
+
+static place place_in_time(ks_store_query *query, ks_context *context, ks_member *member) {
+    place where = member->is_item && query->follows ? ITEM : place_of(query, context, member);
+    ks_int since = ks_int_of(query->has_caught_up ? context->now : context->now - ORPHAN_GRACE);
+    member->orphaned = where == ORPHAN ? ks_first(member->orphaned, since) : (ks_int){0};
+    return where == ORPHAN && !ks_elapsed(context, member->orphaned, ORPHAN_GRACE) ? NO_ITEM
+                                                                                   : where;
+}
+
+static bool diagnose(ks_store_query *query, ks_context *context, ks_member *member,
+                     ks_examination *found) {
+    ks_arena *arena = context->arena;
+    const ks_target *target = member->target;
+    const ks_object *subject = &member->record->object;
+    ks_store *store = query->store;
+    place where = ITEM;
+    if (target->purpose == KS_ITEMS) {
+        if ((where = place_in_time(query, context, member)) == NO_ITEM)
+            return member->is_item = false;
+    } else if (target->purpose == KS_PROGRESS) {
+        subject = state_to_judge(context, member, found);
+        check_membership(context, member, found);
+        if (found->has_left) return !member->is_new;
+    }
+    ks_terms terms = terms_of(query, arena, member);
+    found->query = (ks_query){context, &store->graph, &found->needs, subject, NULL};
+    ks_text problem = ks_check_is_object(arena, subject);
+    if (problem.size == 0) found->diagnosis = ks_explain(&found->query, terms);
+    problem = ks_either(problem, found->diagnosis.verdict.problem);
+    /* One malformed object must not end a cache. */
+    if (problem.size && query->follows && target->purpose == KS_ITEMS) return member->is_deleted;
+    if (problem.size) store->fail(arena, problem);
+
+    const ks_diagnosis *d = &found->diagnosis;
+    if (target->purpose == KS_PROGRESS) adapt_to_wait(context, target, found);
+    if (target->needs_pods) found->containers = ks_started_containers_of(&found->query);
+    bool is_report = target->purpose == KS_ITEMS && !query->follows;
+    if (is_report) {
+        found->affected_pods = count_affected(&found->query, d->last_job ? d->last_job : d);
+        need_owned_kinds(arena, member, &found->needs);
+    }
+    if (target->purpose != KS_VERDICTS) note_needs(store, arena, member, found);
+    /* They would only have confirmed what is Current, unless it has nothing else to go by. */
+    if (target->purpose != KS_PROGRESS && !is_report && d->verdict.status == KS_CURRENT &&
+        d->verdict.basis != KS_BY_NOTHING && !subject->type->reports_last_job)
+        found->missing.count = 0;
+    return found->has_diagnosis = target->purpose != KS_ITEMS || is_item(member, where, d);
+}
+
+bool ks_examine_member(ks_store_query *query, ks_context *context, ks_member *member,
+                       ks_examination *found) {
+    const ks_target *target = member->target;
+    if (target->purpose >= KS_DIAGNOSES) ks_graph_of(query->store, context);
+    ks_arena_reset(context->arena);
+    context->recheck = (ks_int){0};
+    *found = (ks_examination){0};
+    bool is_told = !target->is_removed &&
+                   (target->purpose == KS_RECORDS || diagnose(query, context, member, found));
+    member->due = context->recheck;
+    query->next_due = ks_min(query->next_due, member->due);
+    if (target->purpose != KS_PROGRESS) found->has_left = member->is_deleted;
+    if (found->has_left || target->is_removed) query->spent = member;
+    return is_told;
+}

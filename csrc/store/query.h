@@ -1,0 +1,121 @@
+/* A question to a store: targets, and the objects that are their members. It diagnoses members as
+ * they change, and tells the store what else that needs. */
+#ifndef KS_STORE_QUERY_H
+#define KS_STORE_QUERY_H
+
+#include "explain/explain.h"
+#include "kinds/containers.h"
+#include "store/store.h"
+
+/* What is asked about a target's members. */
+typedef enum {
+    KS_RECORDS,   /* only what they are */
+    KS_VERDICTS,  /* what each says by itself */
+    KS_DIAGNOSES, /* with their relatives */
+    KS_PROGRESS,  /* the same, and how they end or leave, for a wait */
+    KS_ITEMS,     /* the diagnoses of those that no owner speaks for */
+} ks_purpose;
+
+typedef struct ks_target {
+    ks_link link;
+    size_t id;
+    ks_purpose purpose;
+    ks_selector selector;
+    ks_terms terms;
+    bool has_own_terms;   /* each member's must be asked for */
+    bool awaits_deletion; /* so what its members own does not matter */
+    bool needs_pods;      /* even of members that are done */
+    bool is_guard;        /* its events matter only once it has failed */
+    bool is_removed, is_announced;
+    ks_scope *demanded, *scope; /* the second serves it, once that has answered */
+    ks_coverage coverage;
+} ks_target;
+
+typedef struct ks_member {
+    ks_link link;
+    struct ks_member *next, *previous, *next_dirty;
+    ks_target *target;
+    ks_record *record, *before;
+    ks_terms *own_terms;
+    KS_LIST(ks_scope *) needs;
+    uint64_t id, position, answers;
+    ks_int due, orphaned;
+    bool is_dirty, is_selected, is_deleted, is_item;
+    bool is_new, has_changed, may_skip; /* since it was last given */
+} ks_member;
+
+/* Start it zeroed, but for the first three fields. */
+typedef struct ks_store_query {
+    ks_store *store;
+    bool follows; /* the store's changes. Otherwise it gives each member once, in order */
+    /* What a script or a manifest adds to a member's terms. The texts are copied. */
+    ks_terms (*terms_for)(ks_arena *arena, const ks_member *member);
+
+    ks_index targets, members;
+    ks_buffer target_table; /* pointers, by id */
+    ks_member *first, *last, *first_dirty, *last_dirty;
+    ks_member *spent; /* to be freed once it has been given */
+    ks_int next_due;
+    uint64_t member_count, answers;
+    size_t next_to_announce;
+    bool has_new_targets, has_new_owner, is_listing, is_giving, has_caught_up;
+} ks_store_query;
+
+void ks_query_free(ks_store_query *query);
+
+/* Copies the target, and demands its scope. */
+ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target target,
+                         ks_demand demand);
+void ks_remove_target(ks_store_query *query, ks_target *target);
+
+/* NULL past the last. */
+ks_target *ks_target_numbered(const ks_store_query *query, size_t id);
+
+/* The store's calls to its follower, which may be NULL. The second says if it explains a member. */
+void ks_note_candidate(ks_store_query *query, ks_arena *arena, const ks_entry *entry);
+bool ks_note_relative(ks_store_query *query, ks_arena *arena, const ks_object *object);
+
+/* The member that has a uid and exists, or NULL. */
+ks_member *ks_member_with(const ks_store_query *query, ks_text uid);
+
+/* An object's member of any target, or NULL. */
+ks_member *ks_first_member(const ks_store_query *query, const ks_object *object);
+
+/* Acts on the store's new answers, and on the time. */
+void ks_refresh(ks_store_query *query, ks_context *context);
+
+/* Makes every member dirty, in the order in which they are to be given. */
+void ks_queue_all(ks_store_query *query, ks_arena *arena);
+
+/* Takes the next dirty member, or gives NULL. */
+ks_member *ks_next_dirty(ks_store_query *query);
+
+/* The next target whose scope has answered since it was last given, or NULL. */
+ks_target *ks_next_answered(ks_store_query *query);
+
+/* Sums up how far the scopes that a member needs have answered. */
+uint64_t ks_answers_to(const ks_member *member);
+
+/* examine.c */
+
+typedef struct {
+    bool has_left;     /* it is no member any more */
+    bool is_leaving;   /* it only has to go, since it will be replaced */
+    bool has_finished; /* it ran to its end, which no deletion undoes */
+    bool has_diagnosis;
+    ks_needs needs;
+    ks_query query;
+    ks_diagnosis diagnosis;
+    ks_texts missing; /* the kinds that it needs and that cannot be read */
+    ks_started_containers containers;
+    size_t affected_pods; /* with an item's cause, or its last Job's */
+} ks_examination;
+
+/* Diagnoses a member and notes its needs. Returns whether there is anything to tell of it. */
+bool ks_examine_member(ks_store_query *query, ks_context *context, ks_member *member,
+                       ks_examination *found);
+
+/* Whether a pod is an item, or belongs to one. */
+bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod);
+
+#endif

@@ -1,0 +1,169 @@
+/* How wide a list has to be. A few needs get one each, so that no neighbour is fetched. Many share
+ * one of their namespace, or of the cluster, so that requests stay few. */
+#include "store/store.h"
+
+#include "base/dictionary.h"
+#include "kinds/registry.h"
+
+/* A query of all namespaces has several kinds of relatives, which must all get a watch. */
+enum { MOST_SCOPES_WHEN_SPANNING = 4 };
+
+ks_scope *ks_scope_numbered(const ks_store *store, size_t id) {
+    ks_scope *scope = NULL;
+    if (id < store->scopes.count)
+        memcpy(&scope, store->scope_table.data + id * sizeof(ks_scope *), sizeof(ks_scope *));
+    return scope;
+}
+
+static ks_scope *scope_for(ks_store *store, ks_arena *arena, ks_text key, ks_demand demand,
+                           ks_scope *wider) {
+    size_t hash = ks_hash(key, store);
+    ks_scope *scope = ks_index_find(&store->scopes, hash);
+    while (scope && !ks_same(scope->key, key)) scope = ks_index_next(scope);
+    if (scope) return scope;
+
+    if (!ks_buffer_reserve(&store->scope_table, sizeof(ks_scope *)))
+        store->fail(arena, (ks_text){0});
+    ks_scope fields = {.id = store->scopes.count,
+                       key,
+                       demand.kind,
+                       demand.api_version,
+                       demand.selector,
+                       wider,
+                       store->is_closed_world ? KS_REFUSED : KS_UNASKED};
+    ks_text *texts[] = {&fields.key,
+                        &fields.kind,
+                        &fields.api_version,
+                        &fields.selector.namespace,
+                        &fields.selector.name,
+                        &fields.selector.labels,
+                        &fields.selector.fields};
+    scope = ks_store_allocate(store, arena, sizeof *scope + ks_size_of(texts, KS_COUNT(texts)));
+    ks_move_texts(texts, KS_COUNT(texts), scope + 1);
+    *scope = fields;
+    ks_store_index(store, arena, &store->scopes, scope, hash);
+    ks_buffer_append(&store->scope_table, (ks_text){(char *)&scope, sizeof(ks_scope *)});
+    return scope;
+}
+
+ks_scope *ks_scope_of_kind(ks_store *store, ks_arena *arena, ks_text kind, ks_text api_version) {
+    const ks_kind *known = ks_kind_named(kind, api_version);
+    /* A cluster serves each version of a kind by itself, and a dump has only one. */
+    ks_text qualifier = known->is_custom ? ks_group_of(api_version) : (ks_text){0};
+    ks_text key = ks_format(arena, "%t.%t", kind, store->is_closed_world ? qualifier : api_version);
+    return scope_for(store, arena, key, (ks_demand){kind, api_version, .has_text = false}, NULL);
+}
+
+static bool can_serve(const ks_scope *scope, bool has_text) { return scope->has_text || !has_text; }
+
+ks_scope *ks_demand_scope(ks_store *store, ks_arena *arena, ks_demand demand) {
+    ks_selector selector = demand.selector;
+    ks_scope *scope = ks_scope_of_kind(store, arena, demand.kind, demand.api_version);
+    if (store->is_closed_world) return scope;
+    bool is_selection = selector.name.size || selector.labels.size || selector.fields.size;
+    bool is_listed = scope->coverage == KS_LISTED && can_serve(scope, demand.has_text);
+    if (is_listed && !demand.is_exact) return scope;
+    if (selector.namespace.size) {
+        demand.selector = (ks_selector){.namespace = selector.namespace};
+        ks_text key = ks_format(arena, "%t\n%t", scope->key, selector.namespace);
+        scope = scope_for(store, arena, key, demand, scope);
+        is_listed = scope->coverage == KS_LISTED && can_serve(scope, demand.has_text);
+        if (is_listed && !demand.is_exact) return scope;
+    }
+    demand.selector = selector;
+    if (is_selection) {
+        ks_text key = ks_format(arena, "%t\n%t\n%t\n%t", scope->key, selector.name, selector.labels,
+                                selector.fields);
+        scope = scope_for(store, arena, key, demand, scope);
+    }
+    if (scope->coverage != KS_UNASKED && !can_serve(scope, demand.has_text)) {
+        scope = scope_for(store, arena, ks_format(arena, "%t\n\n\n\n", scope->key), demand, NULL);
+    }
+    store->has_new_needs |= scope->coverage == KS_UNASKED;
+    scope->is_needed = true;
+    scope->has_text |= demand.has_text;
+    scope->is_exact |= demand.is_exact;
+    scope->is_for_target |= demand.is_for_target;
+    return scope;
+}
+
+ks_scope *ks_serving_scope(ks_scope *scope) {
+    ks_scope *serving = scope;
+    for (ks_scope *wider = scope->wider; wider && !scope->is_exact; wider = wider->wider) {
+        bool is_stand_in = wider->coverage == KS_ASKED && can_serve(wider, scope->has_text);
+        /* A Role can allow a namespace, or a target by its name, but no selection. */
+        is_stand_in |= wider->coverage == KS_REFUSED &&
+                       ks_same(wider->selector.namespace, scope->selector.namespace) &&
+                       !(scope->is_for_target && scope->selector.name.size);
+        if ((wider->coverage == KS_LISTED && can_serve(wider, scope->has_text)) ||
+            (is_stand_in && serving->coverage == KS_UNASKED))
+            serving = wider;
+    }
+    return serving;
+}
+
+void ks_set_coverage(ks_store *store, ks_scope *scope, ks_coverage coverage) {
+    if (scope->coverage == coverage) return;
+    scope->coverage = coverage;
+    store->answers++;
+    store->has_new_needs = true;
+    if (coverage == KS_LISTED)
+        store->graph.kinds_read |= ks_kind_bit(ks_kind_named(scope->kind, scope->api_version));
+}
+
+static bool is_in_use(ks_scope *scope) {
+    return scope->is_needed && ks_serving_scope(scope) == scope;
+}
+
+static void count_within_wider(const ks_scope *scope) {
+    ks_scope *whole = scope->wider;
+    bool is_new_namespace = !whole->wider || whole->selections == 0;
+    for (; whole; whole = whole->wider) {
+        whole->selections++;
+        whole->namespaces += !whole->wider && scope->selector.namespace.size && is_new_namespace;
+        if (whole->coverage == KS_UNASKED) whole->has_text |= scope->has_text;
+    }
+}
+
+static ks_scope *widened(const ks_store *store, ks_scope *scope) {
+    const ks_scope *cluster = scope;
+    while (cluster->wider) cluster = cluster->wider;
+    bool is_crowded = store->spans_cluster && cluster->selections > MOST_SCOPES_WHEN_SPANNING;
+    bool is_spread = cluster->namespaces > (is_crowded ? 1 : KS_MOST_NAMESPACES);
+    /* If the cluster is refused, a few in each of many namespaces are still many. */
+    size_t most = is_spread || is_crowded ? 1 : KS_MOST_SELECTIONS;
+    ks_scope *chosen = scope;
+    for (ks_scope *wider = scope->wider; wider; wider = wider->wider) {
+        bool is_own_namespace = ks_same(wider->selector.namespace, scope->selector.namespace);
+        bool has_many = is_own_namespace ? wider->selections > most : is_spread;
+        if (wider->coverage == KS_UNASKED && (has_many || wider->is_needed)) chosen = wider;
+    }
+    return chosen;
+}
+
+static void add_to(ks_arena *arena, ks_scopes *scopes, ks_scope *scope) {
+    *(ks_scope **)ks_list_add(arena, scopes, sizeof(ks_scope *)) = scope;
+}
+
+void ks_choose_scopes(ks_store *store, ks_arena *arena, ks_scopes *opened, ks_scopes *closed) {
+    if (!store->has_new_needs || store->is_closed_world) return;
+    ks_scope *scope;
+    for (size_t id = 0; (scope = ks_scope_numbered(store, id)) != NULL; id++) {
+        /* A scope's id is above that of any wider one. */
+        scope->selections = scope->namespaces = 0;
+        if (scope->wider && !scope->is_exact && is_in_use(scope)) count_within_wider(scope);
+    }
+    for (size_t id = 0; (scope = ks_scope_numbered(store, id)) != NULL; id++) {
+        if (scope->coverage == KS_UNASKED && is_in_use(scope)) {
+            ks_scope *chosen = scope->is_exact ? scope : widened(store, scope);
+            chosen->coverage = KS_ASKED;
+            add_to(arena, opened, chosen);
+        } else if (scope->coverage != KS_UNASKED && ks_serving_scope(scope) != scope &&
+                   scope->followed_targets == 0 && store->follower) {
+            ks_empty_scope(store, arena, scope);
+            scope->coverage = KS_UNASKED;
+            add_to(arena, closed, scope);
+        }
+    }
+    store->has_new_needs = false;
+}

@@ -1,0 +1,27 @@
+/* Which objects of a kind are meant, matched as the API server does. */
+#ifndef KS_STORE_SELECTOR_H
+#define KS_STORE_SELECTOR_H
+
+#include "store/record.h"
+
+/* An empty part selects everything. */
+typedef struct {
+    ks_text namespace, name, labels, fields;
+} ks_selector;
+
+/* Says what is wrong with its labels or fields, if anything is. */
+ks_text ks_check_selector(ks_arena *arena, const ks_selector *selector, ks_text kind_name,
+                          const ks_kind *kind);
+
+/* An object and its JSON, which a few fields need. That is in the record, if it has one. */
+typedef struct {
+    const ks_object *object;
+    const ks_record *record;
+    ks_text json;
+} ks_candidate;
+
+/* For a selector that has been checked. Sets `problem` if the object cannot be matched. */
+bool ks_selects(ks_arena *arena, const ks_selector *selector, ks_candidate candidate,
+                ks_text *problem);
+
+#endif

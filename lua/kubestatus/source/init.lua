@@ -1,0 +1,122 @@
+---What a source is. It knows no rules: it names kinds, and gives their objects to a sink.
+local describe = require("kubestatus.util.describe")
+local failure = require("kubestatus.util.failure")
+local json = require("kubestatus.util.json")
+local tables = require("kubestatus.util.tables")
+
+---@class kubestatus.Query
+---@field namespace? string once settled, nil means every namespace
+---@field all_namespaces? boolean
+---@field name? string
+---@field selector? string
+---@field field_selector? string
+---@field resource_version? string
+---@field labels? boolean whether summaries carry their labels
+
+---Where a list goes, a batch at a time.
+---@class kubestatus.Sink
+---@field yields "summaries"|"tally"|"records"
+---@field labels? boolean for summaries
+---@field brief? kubestatus.BriefMode summaries need only have what a listing shows
+---@field text? boolean|table<string, true> whether records keep their JSON, or those of which kinds
+---@field tally? kubestatus.Tally counted into, in place of `take`
+---@field take? fun(items: any[]): boolean? returns true to go on
+---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
+---@field items? any[] what a collector has gathered
+
+---What a call is about to read, for a source that can make use of that.
+---@class kubestatus.Reading
+---@field text? {kind: string?, api_version: string?}[] the targets whose whole objects it needs
+---@field only_pods? boolean it lists them once, as summaries or a tally
+---@field on_progress? fun(progress: kubestatus.ReportProgress) for the pods of a dump
+---@field is_long? boolean it may yield, and must still see one instant
+
+---@class kubestatus.AnySource
+---@field namespace? string the default; nil for every namespace
+---@field health? kubestatus.HealthScripts
+---@field run fun(self, body: fun(call: kubestatus.Call, source: kubestatus.AnySource): any,
+---    reading: kubestatus.Reading?): any
+---@field unix fun(self): number the time to judge at
+---@field kinds fun(self, call: kubestatus.Call): kubestatus.Resource[]
+---@field resolve fun(self, call: kubestatus.Call, kind: string, api_version: string?):
+---    kubestatus.Resource
+---@field lacks fun(self, resource: kubestatus.Resource): boolean whether it cannot have the kind
+---@field list fun(self, call: kubestatus.Call, resource: kubestatus.Resource,
+---    scope: kubestatus.Query, sink: kubestatus.Sink)
+---@field open_store fun(self, call: kubestatus.Call, has_history: boolean?): kubestatus.Store
+---@field fetch? fun(self, call: kubestatus.Call, scope: kubestatus.Scope, on_count: function):
+---    kubestatus.Record[] for a store that does not have everything
+---@field subscribe fun(self, call: kubestatus.Call, options: table): kubestatus.Subscription
+---@field logs? fun(self, call: kubestatus.Call, namespace: string, pod: string, options: table):
+---    string
+local Source = {}
+
+---@return integer
+function Source:now()
+    return math.floor(self:unix())
+end
+
+---Settles the namespace: the query's, else the source's, and none for a cluster-scoped kind.
+---@param resource kubestatus.Resource
+---@param query kubestatus.Query|kubestatus.Target
+---@return kubestatus.Query
+function Source:scope(resource, query)
+    local is_narrow = resource.namespaced and (query.name or not query.all_namespaces)
+    return {
+        namespace = is_narrow and (query.namespace or self.namespace) or nil,
+        name = query.name,
+        selector = query.selector ~= "" and query.selector or nil,
+        field_selector = query.field_selector ~= "" and query.field_selector or nil,
+        resource_version = query.resource_version,
+    }
+end
+
+---Makes a sink gather its items, converted if asked, in `items`.
+---@param sink kubestatus.Sink
+---@param convert? fun(item: any): any
+---@return kubestatus.Sink
+function Source.collector(sink, convert)
+    function sink.restart()
+        sink.items = {}
+    end
+    function sink.take(batch)
+        return tables.extend(sink.items, convert and tables.map(batch, convert) or batch) and true
+    end
+    sink.restart()
+    return sink
+end
+
+---A sink that counts pods in `tally`.
+---@return kubestatus.Sink
+function Source.counter()
+    local sink = { yields = "tally" }
+    function sink.restart()
+        sink.tally = { total = 0, by_status = {}, by_phase = {}, by_cause = {} }
+    end
+    sink.restart()
+    return sink
+end
+
+---The whole object as a plain table.
+---@param record kubestatus.Record
+---@return table
+function Source.object(record)
+    local object = json.decode(
+        record.text
+            or failure.raise("input", "protobuf gives summaries and verdicts, but no whole objects")
+    )
+    object.kind, object.apiVersion = record.kind, record.api_version
+    return object
+end
+
+---@param kind string
+---@param namespace? string
+---@param name string
+---@return kubestatus.Failure
+function Source.not_found(kind, namespace, name)
+    local place = namespace and " in namespace " .. namespace or ""
+    local message = describe.label({ kind = kind, name = name }) .. " was not found" .. place
+    return failure.of("not_found", message, { absent = "object" })
+end
+
+return Source

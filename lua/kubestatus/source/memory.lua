@@ -1,0 +1,116 @@
+---A source that has all of its objects in a store: a dump that has been read, or a cache.
+local Call = require("kubestatus.source.cluster.call")
+local Source = require("kubestatus.source")
+local clock = require("kubestatus.util.clock")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
+local tables = require("kubestatus.util.tables")
+
+---@class kubestatus.Memory: kubestatus.AnySource
+---@field store kubestatus.Store
+---@field resources kubestatus.Resource[] the built-in kinds, then the others as they came
+---@field held table<string, kubestatus.Scope> by resource key
+---@field time? integer a fixed one to judge at
+---@field description string for messages
+local Memory = setmetatable({ description = "the dump" }, { __index = Source })
+Memory.__index = Memory
+
+---@param settings {namespace: string?, time: integer?, health: kubestatus.HealthScripts?}
+---@param is_dump? boolean so lists keep its order
+---@return kubestatus.Memory
+function Memory.new(settings, is_dump)
+    local self =
+        tables.merged(settings, { resources = tables.extend({}, kinds.BUILT_IN), held = {} })
+    self.store = core.store({ closed_world = true, given_order = is_dump })
+    return setmetatable(self, Memory)
+end
+
+---@param resource kubestatus.Resource
+---@return kubestatus.Scope scope of all that it has of the kind
+function Memory:hold(resource)
+    if not self.held[resource.key] then
+        self.held[resource.key] = self.store:scope(resource)
+        if not kinds.by_key[resource.key] then table.insert(self.resources, resource) end
+    end
+    return self.held[resource.key]
+end
+
+---@param body function
+---@param runtime? kubestatus.Runtime to give the host turns with
+function Memory:call(body, runtime)
+    local call = Call.new(nil, runtime or {})
+    return call:scoped(body, call, self)
+end
+
+function Memory:run(body)
+    return self:call(body)
+end
+
+function Memory:unix()
+    return self.time or clock.unix()
+end
+
+function Memory:lacks(resource)
+    return not (self.held[resource.key] or {}).is_listed
+end
+
+function Memory:kinds()
+    return self.resources
+end
+
+---An object is the same in every version of its API, so only the group has to match.
+function Memory:resolve(_, kind, api_version)
+    local name = api_version and kind .. "." .. kinds.split(api_version) or kind
+    return kinds.find(self.resources, name)
+        or kinds.raise_unknown(self.resources, kind, api_version, self.description)
+end
+
+---With no default namespace, a name means the one that has it.
+function Memory:scope(resource, query)
+    local scope, namespaces = Source.scope(self, resource, query), {}
+    if not scope.name or scope.namespace or not resource.namespaced then return scope end
+    for _, record in ipairs(self.store:select(self.store:scope(resource), scope)) do
+        namespaces[record.namespace or ""] = true
+    end
+    local names = tables.sorted_keys(namespaces)
+    if names[2] then
+        local message = "there is a %s named %s in each of the namespaces %s; say which"
+        failure.raise("input", message:format(resource.kind, scope.name, table.concat(names, ", ")))
+    end
+    scope.namespace = names[1] ~= "" and names[1] or nil
+    return scope
+end
+
+function Memory:list(_, resource, scope, sink)
+    core.check_selector(resource, scope)
+    local items = self.store:select(self.store:scope(resource), scope, sink, self:now())
+    if not sink.tally then sink.take(items) end
+end
+
+function Memory:open_store()
+    return self.store
+end
+
+local function nothing() end
+
+---Nothing ever changes, so all that this subscription does is look kinds up.
+function Memory:subscribe(call)
+    local function look_up(_, kind, api_version)
+        local resource, err = failure.try(self.resolve, self, call, kind, api_version)
+        if err then
+            local is_absent = not err.kinds
+            return {
+                problem = err.message,
+                kinds = err.kinds,
+                is_absent = is_absent,
+                is_unrecorded = is_absent,
+            }
+        end
+        local problem = self:lacks(resource) and "the dump holds no " .. resource.plural or nil
+        return { resource = resource, problem = problem, is_unrecorded = problem ~= nil }
+    end
+    return { is_static = true, look_up = look_up, next = nothing, any_problem = nothing }
+end
+
+return Memory

@@ -1,0 +1,115 @@
+---The two loops that bring a store what its query needs: once, or for as long as it is followed.
+local Scheduler = require("kubestatus.source.cluster.scheduler")
+local clock = require("kubestatus.util.clock")
+local failure = require("kubestatus.util.failure")
+
+local M = {}
+
+---@param query kubestatus.SyncedQuery
+---@param call kubestatus.Call
+---@param scope kubestatus.Scope
+---@param counts table<string, integer> gains how many of its kind have been read
+local function fill(query, call, scope, counts)
+    local records, err = failure.try(query.source.fetch, query.source, call, scope, function(count)
+        counts[scope.kind] = count
+    end)
+    scope.failure = err
+    if not err or err.absent == "object" then return query.store:replace(scope, records or {}) end
+    local is_unlistable = err.http_status == 405 and scope.resource.is_listable == false
+    if not (is_unlistable or failure.is_tolerable(err)) then error(err) end
+    query.store:refuse(scope)
+end
+
+---Lists what the query needs, side by side, until that has brought no new need.
+---@param query kubestatus.SyncedQuery
+---@param on_progress? fun(progress: kubestatus.ReportProgress)
+---@return kubestatus.Scope[] scopes that it has asked for
+function M.once(query, on_progress)
+    local asked, counts = {}, {}
+    local function tell()
+        for kind, count in pairs(on_progress and counts or {}) do
+            counts[kind] = nil
+            on_progress({ kind = kind, count = count })
+        end
+    end
+    repeat
+        local scopes = query.core:needs(query:now())
+        Scheduler.for_each(query.call, scopes or {}, function(call, scope)
+            asked[#asked + 1] = scope
+            fill(query, call, scope, counts)
+        end, tell)
+        query.call:give_turn()
+    until scopes and not scopes[1]
+    return asked
+end
+
+---@param store kubestatus.Store
+---@param update kubestatus.Update
+local function apply(store, update)
+    local scope = update.view.scope
+    if update.record then
+        store:apply(scope, update.record, update.is_deleted)
+    elseif update.records then
+        store:replace(scope, update.records)
+        scope.failure = nil
+    elseif update.failure then
+        store:refuse(scope)
+        scope.failure = update.failure
+    end
+    scope.confirmed, scope.tried = update.confirmed or scope.confirmed, update.tried or scope.tried
+end
+
+---Has the subscription list and watch what the query needs now, and no more.
+---@param query kubestatus.SyncedQuery
+---@param subscription kubestatus.Subscription
+function M.subscribe_to_needs(query, subscription)
+    local opened, closed = query.core:needs()
+    for _, scope in ipairs(opened) do
+        subscription:open(scope, scope)
+    end
+    for _, scope in ipairs(closed) do
+        subscription:release(scope)
+    end
+end
+
+---Applies a subscription's updates to the store, in order, until `decide` ends that.
+---@param query kubestatus.SyncedQuery
+---@param subscription kubestatus.Subscription
+---@param decide fun(): number? gives when to be called again even with no update, or nil to end
+---@param after_update? fun(scope: kubestatus.Scope) for what must see every state
+function M.follow(query, subscription, decide, after_update)
+    for due in decide do
+        M.subscribe_to_needs(query, subscription)
+        local recheck = query.due and clock.now() + query.due - query.source:unix()
+        for _, update in ipairs(subscription:next(math.min(due, recheck or due)) or {}) do
+            if update.view == update.view.scope.view then apply(query.store, update) end
+            if after_update then after_update(update.view.scope) end
+            query.call:give_turn()
+        end
+    end
+end
+
+---Whether a scope is at least as new as a list that began at a time, or cannot be read. One that
+---has no view is a dump's.
+---@param scope kubestatus.Scope
+---@param time number
+---@return boolean
+function M.is_confirmed(scope, time)
+    return scope.is_missing or scope.is_listed and (scope.confirmed or time) >= time
+end
+
+---Whether such a list has ended, well or not.
+---@param scope kubestatus.Scope
+---@param time number
+---@return boolean
+function M.has_tried(scope, time)
+    return scope.is_missing or (scope.tried or -math.huge) >= time
+end
+
+---@param scope kubestatus.Scope
+---@return string? staleness why what it has may be out of date
+function M.problem_of(scope)
+    return scope.view and scope.view.subscription.problem_of(scope)
+end
+
+return M

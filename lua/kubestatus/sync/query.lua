@@ -1,0 +1,99 @@
+---A query on a store, with the source that fills it.
+local Source = require("kubestatus.source")
+local core = require("kubestatus.core")
+local failure = require("kubestatus.util.failure")
+local images = require("kubestatus.target.images")
+local tables = require("kubestatus.util.tables")
+
+---@class kubestatus.HealthScripts
+---@field check fun(self, object: table|string): kubestatus.Health?, string?, kubestatus.Failure?
+---@field _consult? fun(self, object: table, now: integer?):
+---    kubestatus.Health?, string?, kubestatus.Failure?
+
+---@class kubestatus.SyncedQuery
+---@field source kubestatus.AnySource
+---@field call kubestatus.Call
+---@field store kubestatus.Store
+---@field core kubestatus.StoreQuery
+---@field time? integer a fixed one to judge at
+---@field due? integer when time alone could next change a diagnosis
+local Query = {}
+Query.__index = Query
+
+---@param source kubestatus.AnySource
+---@param call kubestatus.Call which closes it
+---@param follows? boolean the store's changes, and remembers what deleted pods last said
+---@return kubestatus.SyncedQuery
+function Query.new(source, call, follows)
+    local store = source:open_store(call, follows)
+    local self = { source = source, call = call, store = store }
+    self.core = call:own(core.query(store, follows))
+    return setmetatable(self, Query)
+end
+
+---@return integer
+function Query:now()
+    return self.time or self.source:now()
+end
+
+---What the user's health script says of a record, if one applies.
+---@param source kubestatus.AnySource
+---@param record kubestatus.Record
+---@return kubestatus.Health?
+local function health_of(source, record)
+    local scripts = source.health
+    if not (scripts and record.takes_scripts) then return nil end
+    local object, unreadable = failure.try(Source.object, record)
+    -- A script that could not be run must not leave the verdict to the generic rules.
+    if unreadable then return { status = "Unknown", message = unreadable.message } end
+    local health, message, err = (scripts._consult or scripts.check)(scripts, object, source:now())
+    if health or (err and err.code == "not_found") then return health end
+    return { status = "Unknown", message = message }
+end
+
+---@param resource kubestatus.Resource
+---@param target kubestatus.Target|kubestatus.Query
+---@param fields table of a `kubestatus.StoreTarget`, such as its purpose
+---@return kubestatus.StoreTarget
+function Query:add(resource, target, fields)
+    local source = self.source
+    local added = tables.merged(source:scope(resource, target), fields)
+    added.kind, added.api_version = resource.kind, resource.api_version
+    added.lacks_status_subresource = resource.has_status == false
+    added.spans_cluster = resource.namespaced and not added.namespace
+    -- Only the server knows all the fields that it can select by.
+    added.is_exact = added.is_exact or added.field_selector and added.purpose ~= "items"
+    if added.is_judged ~= false and (source.health and resource.takes_scripts or target.images) then
+        added.text = true
+        function added.terms(record)
+            local health = health_of(source, record) or {}
+            local live = target.images and record.text and Source.object(record)
+            local difference = live and images.find_difference(target.images, live)
+            return {
+                status = health.status,
+                message = health.message,
+                warning = difference and "NotApplied",
+                warning_message = difference,
+            }
+        end
+    end
+    self.core:add(added)
+    added.demanded.resource, added.demanded.resource_version = resource, added.resource_version
+    return added
+end
+
+---Gives `visit` all that has changed since the last time.
+---@param visit fun(change: kubestatus.Change)
+---@param most? integer how many to take from the store at once
+function Query:poll(visit, most)
+    repeat
+        local changes
+        changes, self.due = self.core:poll(self:now(), most)
+        for _, change in ipairs(changes or {}) do
+            visit(change)
+        end
+        self.call:give_turn()
+    until not changes
+end
+
+return Query

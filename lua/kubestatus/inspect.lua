@@ -76,7 +76,7 @@ function M.find(query, targets, fields)
         add(query, target, fields, results[index])
     end
     sync.once(query)
-    query:poll(function(change)
+    query:poll(function(_, change)
         table.insert(change.target.changes, change)
     end)
     for index, found in ipairs(results) do
@@ -260,7 +260,7 @@ function M.status_of_all(source, scope, options)
         for _, resource in ipairs(dump:kinds(call)) do
             if resource.namespaced or not dump.namespace then query:add(resource, scope, fields) end
         end
-        query:poll(function(change)
+        query:poll(function(_, change)
             if change.record then by_position[change.id] = verdict_of(change, query, options) end
         end)
         return tables.sorted_values(by_position)

@@ -40,9 +40,10 @@ return function(session, client)
         session.flags.output
     local is_chosen, grid = listing.filter(session), listing.grid(session)
     local shown, seen, was_listed, had_problem = {}, 0, false, false
+    local pods = { resource = kinds.of.Pod, scope = session:query(), purpose = "verdicts" }
 
     -- A pod is printed when its row changes, and once more when it stops matching the filter.
-    local function take(change)
+    function pods.visit(change)
         if
             change.scope
             and not (was_listed or next(shown))
@@ -63,7 +64,7 @@ return function(session, client)
         end
         shown[change.id] = stays and row or nil
     end
-    local function decide(subscription)
+    function pods.next_due(subscription)
         grid:flush()
         -- Without this, a broken watch would look like pods that do not change.
         local problem = subscription:any_problem()
@@ -72,12 +73,6 @@ return function(session, client)
         return output.is_open() and clock.now() + TICK or nil
     end
     api:run(function(call)
-        watch.follow(
-            api,
-            call,
-            { resource = kinds.of.Pod, query = session:query(), purpose = "verdicts" },
-            take,
-            decide
-        )
+        watch.follow(api, call, pods)
     end)
 end

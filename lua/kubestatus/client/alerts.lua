@@ -54,7 +54,7 @@ function M.new(query, resources, on_change)
             or nil
         on_change(diagnosis, last and { status = last.status, cause = last.cause })
     end
-    local function take(change)
+    local function take(_, change)
         local diagnosis = change.diagnosis and state_of(change.diagnosis)
         -- A Job may fail and be cleaned up within one batch of changes.
         if
@@ -73,7 +73,7 @@ function M.new(query, resources, on_change)
     end
     -- One at a time, so that an error or a stop leaves the rest for the next run.
     return function()
-        query:poll(take, 1)
+        query:poll(take, nil, 1)
     end
 end
 

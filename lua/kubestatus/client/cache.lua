@@ -161,13 +161,14 @@ local function keep_current(self, call)
     -- It outlives the run, so that the next one tells only what has changed.
     self._synced = self._synced or Query.new(source, Call.new(nil, {}), true)
     self._synced.call = call
-    sync.follow(self._synced, subscription, function()
+    local function decide()
         if note_contact(source, subscription) and on_change then
             self._alerts = self._alerts or alerts.new(self._synced, workloads, on_change)
             self._alerts()
         end
         return clock.now() < call.deadline and call.deadline or nil
-    end)
+    end
+    sync.follow({ query = self._synced, subscription = subscription, decide = decide })
 end
 
 ---Keeps the cache current until it is stopped. Give it a timer or a coroutine of its own.

@@ -19,7 +19,7 @@ local function newest_secret(query, target)
     local secrets = {}
     revisions.add_secrets(query, target)
     sync.once(query)
-    query:poll(function(change)
+    query:poll(function(_, change)
         if change.scope and change.scope.failure then error(change.scope.failure) end
         secrets[#secrets + 1] = change.record
     end)

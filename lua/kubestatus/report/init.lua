@@ -91,7 +91,7 @@ end
 ---@return table<string, true> missing the kinds that the items need and that could not be read
 local function fill_items(report, query, options)
     local by_rank, missing = {}, {}
-    query:poll(function(change)
+    query:poll(function(_, change)
         local item = change.diagnosis
         if not item then return end
         for _, kind in ipairs(item.missing or {}) do

@@ -110,7 +110,7 @@ function Memory:subscribe(call)
         local problem = self:lacks(resource) and "the dump holds no " .. resource.plural or nil
         return { resource = resource, problem = problem, is_unrecorded = problem ~= nil }
     end
-    return { is_static = true, look_up = look_up, next = nothing, any_problem = nothing }
+    return { is_static = true, look_up = look_up, any_problem = nothing }
 end
 
 return Memory

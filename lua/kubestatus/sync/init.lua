@@ -72,18 +72,24 @@ function M.subscribe_to_needs(query, subscription)
     end
 end
 
----Applies a subscription's updates to the store, in order, until `decide` ends that.
----@param query kubestatus.SyncedQuery
----@param subscription kubestatus.Subscription
----@param decide fun(): number? gives when to be called again even with no update, or nil to end
----@param after_update? fun(scope: kubestatus.Scope) for what must see every state
-function M.follow(query, subscription, decide, after_update)
-    for due in decide do
+---What follows a query. It is an object and not a pair of closures, because LuaJIT keeps a closure
+---that a trace has called, and with it all of a call that the host has dropped.
+---@class kubestatus.Follower
+---@field query kubestatus.SyncedQuery
+---@field subscription kubestatus.Subscription
+---@field decide fun(self): number? gives when to be called again even with no update, or nil to end
+---@field after_update? fun(self, scope: kubestatus.Scope) for what must see every state
+
+---Applies a subscription's updates to the store, in order, until the follower has had enough.
+---@param follower kubestatus.Follower
+function M.follow(follower)
+    local query, subscription = follower.query, follower.subscription
+    for due in follower.decide, follower do
         M.subscribe_to_needs(query, subscription)
         local recheck = query.due and clock.now() + query.due - query.source:unix()
-        for _, update in ipairs(subscription:next(math.min(due, recheck or due)) or {}) do
+        for _, update in ipairs(subscription:next(math.min(due, recheck or due))) do
             if update.view == update.view.scope.view then apply(query.store, update) end
-            if after_update then after_update(update.view.scope) end
+            if follower.after_update then follower:after_update(update.view.scope) end
             query.call:give_turn()
         end
     end

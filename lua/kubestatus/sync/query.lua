@@ -82,15 +82,16 @@ function Query:add(resource, target, fields)
     return added
 end
 
----Gives `visit` all that has changed since the last time.
----@param visit fun(change: kubestatus.Change)
+---Calls `visit(context, change)` for all that has changed since the last time.
+---@param visit fun(context: any, change: kubestatus.Change)
+---@param context? any
 ---@param most? integer how many to take from the store at once
-function Query:poll(visit, most)
+function Query:poll(visit, context, most)
     repeat
         local changes
         changes, self.due = self.core:poll(self:now(), most)
         for _, change in ipairs(changes or {}) do
-            visit(change)
+            visit(context, change)
         end
         self.call:give_turn()
     until not changes

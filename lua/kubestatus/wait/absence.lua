@@ -25,18 +25,18 @@ function M.follow_namespace(goal)
     for _, peer in ipairs(peers) do
         local name = not peers.namespace and peer.added and peer.added.namespace
         if name then
-            local namespace = query:add(
-                kinds.of.Namespace,
-                { name = name },
-                { purpose = "records", is_judged = false }
-            )
-            function namespace.observe(change)
-                namespace.scope, goal.judge.pending[goal] = change.scope or namespace.scope, true
-                if change.record then namespace.exists = not change.is_deleted end
-            end
-            peers.namespace = namespace
+            local fields = { purpose = "records", is_judged = false, goal = goal }
+            peers.namespace = query:add(kinds.of.Namespace, { name = name }, fields)
         end
     end
+end
+
+---@param goal kubestatus.Goal
+---@param change kubestatus.Change of its namespace
+function M.note_namespace(goal, change)
+    local namespace = change.target --[[@as kubestatus.NamespaceTarget]]
+    namespace.scope, goal.judge.pending[goal] = change.scope or namespace.scope, true
+    if change.record then namespace.exists = not change.is_deleted end
 end
 
 ---@param goal kubestatus.Goal

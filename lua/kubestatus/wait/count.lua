@@ -20,6 +20,7 @@ local tables = require("kubestatus.util.tables")
 ---@field package seen table<string, kubestatus.Change> by uid, the pods that exist or may count
 ---@field package counted table<string, true>
 ---@field package jobs table<string, kubestatus.Record> a CronJob's, pruned ones included
+---@field package last_owner? table
 ---@field package cron_job? kubestatus.Record
 local Count = {}
 Count.__index = Count
@@ -27,29 +28,39 @@ Count.__index = Count
 ---@package
 ---@param resource kubestatus.Resource
 ---@param scope kubestatus.Query
----@param take fun(change: kubestatus.Change)
 ---@return kubestatus.CountedTarget
-function Count:follow(resource, scope, take)
-    local options, judge = self.options, self.judge
+function Count:follow(resource, scope)
+    local options = self.options
     scope.namespace, scope.all_namespaces = options.namespace, not options.namespace
     -- Only the server can tell whether the user's own selectors are sound.
     local is_exact = resource == kinds.of.Pod and options.selector ~= nil
-    local added = judge.query:add(resource, scope, { purpose = "records", is_exact = is_exact })
-    ---@cast added kubestatus.CountedTarget
-    function added.observe(change)
-        if change.record then take(change) end
-        if change.scope and change.scope.failure and not scope.name then
-            error(change.scope.failure)
-        end
-        if change.scope then
-            added.scope, change.scope.has_targets = change.scope, true
-        end
-        if change.scope or resource ~= kinds.of.Pod and change.is_new then
-            judge.pending[self] = true
-        end
-        judge:review(self)
+    local fields = { purpose = "records", is_exact = is_exact, goal = self }
+    return self.judge.query:add(resource, scope, fields) --[[@as kubestatus.CountedTarget]]
+end
+
+function Count:take(change)
+    local target, record, scope = change.target, change.record, change.scope
+    if scope then
+        if scope.failure and not target.name then error(scope.failure) end
+        target.scope, scope.has_targets = scope, true
+    elseif target == self.pods then
+        self:recount(("%s %s"):format(record.name, record.uid), change)
+    elseif target.name then
+        self.cron_job = record
+    elseif record:belongs_to_cron_job(self.options.cronjob) then
+        -- It may be of a new CronJob of that name, which the CronJobs' watch has yet to show.
+        self.jobs[record.uid] = record
     end
-    return added
+    if scope or change.is_new and target ~= self.pods then self.judge.pending[self] = true end
+    self.judge:review(self)
+end
+
+---Which pods count turns on the Job, and on whether it can be read.
+function Count:after_review()
+    local owner = self:job() or self.guard.scope
+    if owner ~= self.last_owner then self.judge.pending[self] = true end
+    self.last_owner = owner
+    self.judge:review(self)
 end
 
 ---@param judge kubestatus.Judge which gains it
@@ -61,25 +72,13 @@ function Count.add(judge, options)
         {}, {}, {}, core.is_final_phase(options.phase)
     if options.job then
         local job = { kind = "Job", namespace = options.namespace, name = options.job }
-        local known = false
         self.guard = Goal.add_all(judge, job, { is_guard = true, stable_for = 0 })[1]
-        function self.guard.after_review()
-            local current = self:job() or self.guard.scope
-            if current ~= known then
-                known, judge.pending[self] = current, true
-            end
-            judge:review(self)
-        end
+        self.guard.parent = self
     elseif options.cronjob then
-        self.owners[1] = self:follow(kinds.of.Job, {}, function(change)
-            -- It may be of a new CronJob of that name, which the CronJobs' watch has yet to show.
-            if change.record:belongs_to_cron_job(options.cronjob) then
-                self.jobs[change.record.uid] = change.record
-            end
-        end)
-        self.owners[2] = self:follow(kinds.of.CronJob, { name = options.cronjob }, function(change)
-            self.cron_job = change.record
-        end)
+        self.owners = {
+            self:follow(kinds.of.Job, {}),
+            self:follow(kinds.of.CronJob, { name = options.cronjob }),
+        }
     end
     return judge:add_goal(self)
 end
@@ -145,10 +144,8 @@ function Count:follow_pods()
     for key in pairs(self.seen) do
         if not (self.is_phase_final and self.counted[key]) then self:recount(key, nil) end
     end
-    local scope = { selector = selector, field_selector = options.field_selector }
-    self.pods = self:follow(kinds.of.Pod, scope, function(change)
-        self:recount(("%s %s"):format(change.record.name, change.record.uid), change)
-    end)
+    self.pods =
+        self:follow(kinds.of.Pod, { selector = selector, field_selector = options.field_selector })
 end
 
 function Count:advance()

@@ -15,7 +15,7 @@ local tables = require("kubestatus.util.tables")
 ---@field tail_for fun(state: kubestatus.StartedContainer, age: number): integer? how many lines to
 ---    begin with, given the seconds by which its pod is older than the wait
 
----@class kubestatus.Follower
+---@class kubestatus.LogFollower
 ---@field package failure? kubestatus.Failure once it has been refused something
 ---@field package has_given_up? boolean it was refused the logs themselves, and reads no more
 ---@field package subscription kubestatus.Subscription
@@ -38,7 +38,7 @@ local POLL_INTERVAL = 1
 
 ---@param subscription kubestatus.Subscription
 ---@param options kubestatus.FollowOptions
----@return kubestatus.Follower
+---@return kubestatus.LogFollower
 function Follower.new(subscription, options)
     return setmetatable({
         subscription = subscription,

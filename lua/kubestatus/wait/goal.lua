@@ -36,7 +36,7 @@ local tables = require("kubestatus.util.tables")
 ---@field since integer when it was first judged, by the server's clock
 ---@field is_hidden? boolean it is left out of the results, where other goals stand for it
 ---@field is_fatally_absent? boolean its absence ends the wait; nil until it is known
----@field after_review? fun()
+---@field parent? {after_review: fun(self)} the goal that it serves
 ---@field package done integer how many members are done or concluded
 ---@field package first_id? any of the object that a name first meant
 ---@field package successor? kubestatus.Member a new object of the same name, not yet a member
@@ -87,7 +87,7 @@ function Goal:review()
     for _, peer in ipairs(self.peers) do
         self.judge:review(peer)
     end
-    if self.after_review then self.after_review() end
+    if self.parent then self.parent:after_review() end
 end
 
 ---@return kubestatus.Member? member any one, which for a name is the only one
@@ -135,10 +135,7 @@ function Goal:advance(moment)
     if self.lookup.kinds then self:expand(self.lookup.kinds) end
     if self.lookup.resource and not self.added then
         self.added = self:add_to_query(self.lookup.resource)
-        function self.added.observe(change)
-            return change.scope and self:take_answer(change.scope)
-                or change.record and self:observe(change)
-        end
+        self.added.goal = self
     end
     absence.follow_namespace(self)
     if self.stability_delay then
@@ -154,6 +151,12 @@ function Goal:advance(moment)
     end
     self:review()
     return not self.added
+end
+
+function Goal:take(change)
+    if change.target ~= self.added then return absence.note_namespace(self, change) end
+    if change.scope then return self:take_answer(change.scope) end
+    self:observe(change)
 end
 
 ---@param scope kubestatus.Scope

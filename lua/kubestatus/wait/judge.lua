@@ -12,6 +12,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.AnyGoal
 ---@field advance fun(self, moment: kubestatus.Moment): boolean? acts on lookups, lists and timers,
 ---    and says whether to be called again at the next decision
+---@field take fun(self, change: kubestatus.Change) of one of the targets that it has added
 ---@field is_met fun(self): boolean
 ---@field add_inputs fun(self, inputs: kubestatus.Inputs)
 ---@field stable_at? number after a member has left, it is not met before this
@@ -27,7 +28,7 @@ local tables = require("kubestatus.util.tables")
 ---@field query kubestatus.SyncedQuery
 ---@field subscription kubestatus.Subscription
 ---@field notifier kubestatus.Notifier
----@field follower? kubestatus.Follower
+---@field follower? kubestatus.LogFollower
 ---@field keeps_going? boolean a failed member is concluded, and does not end the wait
 ---@field goals kubestatus.AnyGoal[]
 ---@field met_since? number since when every goal has been met, without a break
@@ -124,15 +125,13 @@ function Judge:observe(change)
     if change.may_skip then self.skips = self.skips + 1 end
     -- A relative has changed, or else the time.
     if change.record and not change.has_changed then self.depends_on_time = true end
-    change.target.observe(change)
+    change.target.goal:take(change)
 end
 
 ---Takes what has changed in the store, and judges the members that it has touched.
 ---@param moment kubestatus.Moment
 function Judge:catch_up(moment)
-    self.query:poll(function(change)
-        self:observe(change)
-    end)
+    self.query:poll(self.observe, self)
     local dirty = self.dirty
     self.dirty = {}
     for member in pairs(dirty) do

@@ -13,7 +13,8 @@ local tables = require("kubestatus.util.tables")
 ---@field failure? kubestatus.Failure
 ---@field final_list_time? number when the lists began that a timeout rests on
 
----@class kubestatus.Loop
+---@class kubestatus.Loop: kubestatus.Follower
+---@field code? string once it is over
 ---@field api kubestatus.Api
 ---@field judge kubestatus.Judge
 ---@field subscription kubestatus.Subscription
@@ -147,7 +148,7 @@ end
 
 ---@return string? code if the wait is over
 ---@return number? due otherwise
-function Loop:decide()
+function Loop:judge_now()
     local moment = self:moment()
     local code, due = self.judge:decide(moment)
     local now, is_over, limit = moment.now, false, nil
@@ -176,22 +177,23 @@ function Loop:decide()
     return nil, math.min(due, limit)
 end
 
+function Loop:decide()
+    local logs, due = self.judge.follower, nil
+    if logs then logs:deliver() end
+    self.code, due = self:judge_now()
+    return not self.code and math.min(due, logs and logs:dispatch() or due) or nil
+end
+
+---What has to stay done is judged in every state, and not only in the last of a batch.
+function Loop:after_update(scope)
+    if scope.has_targets or self.judge.met_since then self.judge:catch_up(self:moment()) end
+end
+
 ---@return kubestatus.Ending
 function Loop:run()
-    local judge, code = self.judge, nil
-    local function decide()
-        if judge.follower then judge.follower:deliver() end
-        local due
-        code, due = self:decide()
-        return not code and math.min(due, judge.follower and judge.follower:dispatch() or due)
-            or nil
-    end
-    -- What has to stay done is judged in every state, and not only in the last of a batch.
-    sync.follow(judge.query, self.subscription, decide, function(scope)
-        if scope.has_targets or judge.met_since then judge:catch_up(self:moment()) end
-    end)
-    judge.notifier:publish()
-    return { code = judge:final_code(code), final_list_time = self.final_list_time }
+    sync.follow(self)
+    self.judge.notifier:publish()
+    return { code = self.judge:final_code(self.code), final_list_time = self.final_list_time }
 end
 
 ---A dump never changes, so the whole timeout can pass at once.
@@ -228,6 +230,7 @@ end
 function M.run(judge, options)
     local loop = setmetatable({
         api = judge.query.source,
+        query = judge.query,
         judge = judge,
         subscription = judge.subscription,
         proof = Proof.new(judge),

@@ -52,15 +52,17 @@ function Release:add_parts(revision)
     local judge = self.judge
     local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
     local options = revision.is_deployed and self.part_options or explanatory
-    local function explain_again()
-        local member = self:member()
-        if member and not member.is_concluded then judge.dirty[member] = true end
-    end
     for index, target in ipairs(revisions.parts(revision)) do
         self.parts[index] =
             judge:add_goal(Goal.new(judge, target, options, {}), self.parts[index - 1] or self)
-        self.parts[index].after_review = options.is_explanatory and explain_again or nil
+        self.parts[index].parent = options.is_explanatory and self or nil
     end
+end
+
+---One of the parts that explain it has changed.
+function Release:after_review()
+    local member = self:member()
+    if member and not member.is_concluded then self.judge.dirty[member] = true end
 end
 
 ---Under `keep_going`, a concluded failure is kept, whatever revision comes next.

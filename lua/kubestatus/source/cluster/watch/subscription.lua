@@ -282,7 +282,8 @@ function Subscription:read_since(scopes, time, afresh)
 end
 
 -- These change what other calls share. HAProxy could otherwise switch to one of those halfway.
-for _, name in ipairs({ "new", "release", "close", "attach_views", "take_updates", "read_since" }) do
+local ATOMIC = { "new", "release", "close", "attach_views", "take_updates", "read_since" }
+for _, name in ipairs(ATOMIC) do
     Subscription[name] = core.atomic(Subscription[name])
 end
 

@@ -13,6 +13,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Found
 ---@field [integer] kubestatus.Change one for each of its objects
 ---@field failure? kubestatus.Failure
+---@field parts kubestatus.StoreTarget[]
 
 ---What a target's objects have been asked, and how their answer is made.
 ---@class kubestatus.Question
@@ -32,7 +33,8 @@ local function add(query, target, fields, found)
     local source = query.source
     local resource, err =
         failure.try(source.resolve, source, query.call, target.kind, target.api_version)
-    if resource then
+    if not err then
+        ---@cast resource -?
         local parts = found.parts
         parts[#parts + 1] = query:add(resource, target, tables.merged(fields, { changes = {} }))
     elseif err.kinds and target.selector then
@@ -107,7 +109,7 @@ function M.add_logs(source, call, diagnosis, lines)
     if (lines or 0) == 0 or not (diagnosis.container and namespace and has_run) then return end
     local options =
         { container = diagnosis.container, tail = lines, previous = diagnosis.previous_run }
-    local err = { message = "only a client can read logs" }
+    local err = failure.of("input", "only a client can read logs") ---@type kubestatus.Failure?
     if source.logs then
         diagnosis.logs, err =
             failure.try(source.logs, source, call, namespace, diagnosis.pod, options)

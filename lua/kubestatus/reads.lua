@@ -64,7 +64,11 @@ end
 ---@return table[]?, string?, kubestatus.Failure?
 function Reads:list(kind, query)
     check.argument("list", "the kind", kind, check.string)
-    local sink = Source.collector({ yields = "records", text = true }, Source.object)
+    local sink = Source.collector({ yields = "records", text = true }, function(batch)
+        for index, record in ipairs(batch) do
+            batch[index] = Source.object(record)
+        end
+    end)
     return list(self, kind, target.query("list", query), sink).items
 end
 

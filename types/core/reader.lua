@@ -18,11 +18,10 @@ local core = {}
 ---@field now? integer
 ---@field labels? boolean for summaries
 ---@field brief? kubestatus.BriefMode
----@field text? boolean for records
----@field survey? kubestatus.Survey takes objects of the kind that it expects, in place of records
----@field namespace? string the only one that the survey is to get
----@field kinds? table<string, true> by name; any other built-in kind yields only its first record
----@field deferred_kind? string after its first record, a batch has it as JSON, in `deferred`
+---@field text? boolean|table<string, true> whether records keep their JSON, or of which kinds
+---@field kind? string with `api_version`, what a server's records must be
+---@field api_version? string
+---@field scope? kubestatus.Query of the pods to summarise or count
 ---@field dump? boolean summaries and tallies pass over other kinds, and do not refuse them
 ---@field needs_names? boolean an object that seems cut off before its name is refused
 ---@field default_kind? string a built-in one, for objects that nothing else gives a kind
@@ -38,9 +37,17 @@ local core = {}
 ---@field is_bare_array boolean the last document was one
 ---@field has_items boolean it had any, if it was JSON
 
----@class kubestatus.Batch
----@field [integer] table
----@field deferred? string
+---What a watch yields.
+---@class kubestatus.WatchEvent
+---@field change "ADDED"|"MODIFIED"|"DELETED"|"BOOKMARK"|"ERROR"
+---@field record kubestatus.Record
+---@field status? kubestatus.ApiStatus in place of the record, for ERROR
+
+---What a dump yields among its records, at the end of a list.
+---@class kubestatus.ListKind
+---@field empty_kind? string the kind of a list with no items
+---@field late_kind? string the kind of the records that had none
+---@field api_version? string
 
 ---@class kubestatus.Reader
 local Reader = {}
@@ -52,7 +59,7 @@ function core.reader(options) end
 ---After a failure the reader must not be used again.
 ---@param bytes string|kubestatus.Piece
 ---@param tally? kubestatus.Tally
----@return kubestatus.Batch items those that these bytes completed
+---@return any[] items those that these bytes completed
 function Reader:read(bytes, tally) end
 
 ---@return kubestatus.ListHead

@@ -1,111 +1,77 @@
 ---@meta _
----Records and their models.
+---Records: one state of one object.
 -- luacheck: ignore 241 (a class is declared by a table that nothing reads)
 
----What Lua keeps of an object.
+---@class kubestatus.core
+local core = {}
+
+---It cannot be altered, so stores share it. An empty field is nil.
 ---@class kubestatus.Record
 ---@field kind string
 ---@field api_version? string
 ---@field namespace? string
 ---@field name string
 ---@field uid string
----@field model kubestatus.Model
----@field text? string its JSON, if that was asked for
----@field change? string in a watch: ADDED, MODIFIED, DELETED, BOOKMARK or ERROR
----@field resource_version? string in a watch
----@field status? kubestatus.ApiStatus for ERROR, which has no other field
----@field empty_kind? string alone with `api_version`, in a dump: the kind of a list with no items
----@field late_kind? string alone with `api_version`: the kind of the records that had none
-
----@class kubestatus.Facts
 ---@field resource_version? string
 ---@field generation? integer
 ---@field created? integer
----@field deleting boolean
----@field phase? string
----@field node? string
+---@field labels table<string, string>
+---@field owner_uids string[]
+---@field text? string its JSON, if that was asked for
+---@field selector? string by which a workload finds what it owns
 ---@field has_controller boolean
----@field is_replaced_late boolean its controller may replace it only once it has gone
+---@field has_ended boolean it has run to its end
+---@field may_run_on boolean it is a pod that has not ended
 ---@field is_blank boolean its controller has yet to write a status
----@field has_ended boolean
 ---@field takes_scripts boolean a health script would decide its verdict
----@field reports_last_job boolean
----@field subject_uid? string for an event
----@field subject_name? string
----@field may_run_on? boolean for a pod that has not ended
----@field is_of_job? boolean
----@field is_superseded? boolean it has failed, and its controller makes another
-
----@class kubestatus.Owner
----@field uid string
----@field kind? string
----@field name? string
-
----The fields that rules read, in one block of memory.
----@class kubestatus.Model
-local Model = {}
-
----@return string[] keys besides its uid under which lies what helps to explain it
-function Model:references() end
-
----@return kubestatus.Facts
-function Model:facts() end
-
----@return string?
-function Model:resource_version() end
-
----@return table<string, string>
-function Model:labels() end
-
----@return kubestatus.Owner[]
-function Model:owners() end
-
----@return string[] kinds that can explain it, top down
-function Model:owned_kinds() end
-
----@return string? selector by which a workload finds what it owns
-function Model:selector() end
+local Record = {}
 
 ---@param type string
 ---@param status string
 ---@return string? shortfall why it does not have that condition, as `kubectl wait` means it
-function Model:check_condition(type, status) end
+function Record:check_condition(type, status) end
 
+---Reads a record that had no kind again.
 ---@param kind string
 ---@param api_version? string
----@param json? string from which to read that kind's own fields
----@return kubestatus.Model
-function Model:as_kind(kind, api_version, json) end
+---@return kubestatus.Record
+function Record:as_kind(kind, api_version) end
 
 ---@param name string
----@param uid? string
----@param as_aws_tester? boolean
+---@param uid? string without it, any Job of the name will do
+---@param as_aws_tester? any
 ---@return boolean
-function Model:belongs_to_job(name, uid, as_aws_tester) end
+function Record:belongs_to_job(name, uid, as_aws_tester) end
 
----What to remember of a pod that is deleted, or being deleted. Anything else gives nothing.
----@param before kubestatus.Model|false|nil its last state before the deletion began: false if it
----was never seen in one, nil if it was never seen at all
----@param is_deleted? boolean
----@return kubestatus.Model? hindsight the state that best explains it, marked as removed
----@return kubestatus.Model? before
-function Model:in_hindsight(before, is_deleted) end
-
----Whether a list would give it before a name or, without a name, before a namespace's end.
----@param namespace? string
----@param name? string
+---@param name string
+---@param uid? string without it, any CronJob of the name will do
 ---@return boolean
-function Model:is_before(namespace, name) end
+function Record:belongs_to_cron_job(name, uid) end
 
----A record that takes a third of the memory, all outside Lua's heap, and cannot be altered. Objects
----of a kind are mostly alike, so the JSON of the first is the dictionary for deflating the others.
----@param json string
----@param shared {dictionary: string?} one table for the records of a kind
----@return kubestatus.Record? record none if it is large, is being deleted or has no uid
-function Model:pack(json, shared) end
-
----@class kubestatus.core
-local core = {}
-
+---@param before? kubestatus.Record the pod's state before its deletion began
+---@param is_gone? boolean
+---@param phase string
+---@param as_aws_tester? any
 ---@return boolean
-function core.can_yield() end
+function Record:counts_in_phase(before, is_gone, phase, as_aws_tester) end
+
+---@param selector? kubestatus.Query
+---@return boolean
+function Record:matches(selector) end
+
+---Lets go of it before the collector would, which does not see its size.
+function Record:close() end
+
+---Raises a failure for a selector that the API server would refuse.
+---@param resource {kind: string, api_version: string?}
+---@param selector kubestatus.Query|kubestatus.Target
+function core.check_selector(resource, selector) end
+
+---@param version? string
+---@param other? string
+---@return boolean whether both are resource versions, and the first is the later
+function core.is_later(version, other) end
+
+---@param phase string
+---@return boolean whether a pod never leaves it
+function core.is_final_phase(phase) end

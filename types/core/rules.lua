@@ -10,8 +10,8 @@
 ---@field crash_causes string[] the same, for a container that is started again and again
 local core = {}
 
----A decoded table, JSON text, or a record's model.
----@alias kubestatus.Input table|string|kubestatus.Model
+---A decoded table, JSON text, or a record.
+---@alias kubestatus.Input table|string|kubestatus.Record
 
 ---What an object is judged by, besides itself. `status` and `message` are its health script's.
 ---@class kubestatus.Terms
@@ -36,18 +36,11 @@ function core.status(object, compat, now, terms) end
 ---@return kubestatus.Summary
 function core.pod(pod, now, with_labels, brief) end
 
----Counts one pod into a tally.
----@param pod kubestatus.Input
----@param now? integer
----@param tally kubestatus.Tally
----@return true
-function core.tally(pod, now, tally) end
-
 ---@param object kubestatus.Input
 ---@param related table|string
 ---@param now? integer
 ---@param terms? kubestatus.Terms
----@return kubestatus.Diagnosis, kubestatus.Outlook
+---@return kubestatus.Diagnosis
 function core.explain(object, related, now, terms) end
 
 ---@param kind string
@@ -100,28 +93,16 @@ function core.count_pods(pods, job, phase, as_aws_tester) end
 ---@return kubestatus.Health? health what Argo CD says without asking the object's script
 function core.health_before_script(object) end
 
----@param model kubestatus.Model
----@return string? status of a run that has ended; nil for a pod that is being deleted
-function core.outcome(model) end
+---@alias kubestatus.State
+---| "ok"
+---| "warned" ok, with a warning
+---| "busy" not done, and with no cause
+---| "stuck" not done, and with a cause
+---| "failed"
 
----@param model kubestatus.Model
----@return kubestatus.Verdict
-function core.status_ignoring_deletion(model) end
-
----@param pod kubestatus.Model
----@param before_deletion? kubestatus.Model
----@param is_gone boolean
----@param phase string
----@param as_aws_tester boolean
----@return boolean
-function core.counts_in_phase(pod, before_deletion, is_gone, phase, as_aws_tester) end
-
----@param phase string
----@return boolean whether a pod never leaves it
-function core.is_final_phase(phase) end
-
----@param job kubestatus.Model
----@param name string
----@param uid? string without it, any CronJob of the name will do
----@return boolean
-function core.belongs_to_cron_job(job, name, uid) end
+---It reads a table, since a report may have been saved.
+---@param diagnosis kubestatus.Verdict
+---@param is_of_wait? boolean so it is ok only if it is done
+---@return kubestatus.State
+---@return kubestatus.Diagnosis? last_job if a CronJob's state is that of its last Job
+function core.state(diagnosis, is_of_wait) end

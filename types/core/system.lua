@@ -38,6 +38,9 @@ function Child:close() end
 ---@return T
 function core.atomic(body) end
 
+---@return boolean
+function core.can_yield() end
+
 ---@return number seconds
 function core.monotonic_time() end
 

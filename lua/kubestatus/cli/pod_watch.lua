@@ -35,9 +35,8 @@ end
 ---@param session kubestatus.Session
 ---@param client kubestatus.Source
 return function(session, client)
-    local api, format =
-        client._source, --[[@as kubestatus.Api]]
-        session.flags.output
+    local api = client._source --[[@as kubestatus.Api]]
+    local format = session.flags.output
     local is_chosen, grid = listing.filter(session), listing.grid(session)
     local shown, seen, was_listed, had_problem = {}, 0, false, false
     local pods = { resource = kinds.of.Pod, scope = session:query(), purpose = "verdicts" }

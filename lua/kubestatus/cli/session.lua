@@ -100,7 +100,7 @@ function Session:answer_targets(question, options, print_table, convert)
     for _, found in
         ipairs(require("kubestatus.inspect").ask(self:source()._source, question, targets, options))
     do
-        local converted, err = found, found.failure
+        local converted, err = found, found.failure ---@type table[]?, kubestatus.Failure?
         if convert and not err then
             converted, err = failure.try(tables.map, found, convert)
         end

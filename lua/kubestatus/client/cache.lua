@@ -81,6 +81,7 @@ end
 ---@field package _query kubestatus.Query
 ---@field package _options kubestatus.CacheOptions
 ---@field package _alerts? kubestatus.Alerts
+---@field package _synced? kubestatus.SyncedQuery
 ---@field package _is_running? boolean
 ---@field package _is_stopping? boolean
 local Cache = setmetatable({}, { __index = Reads })
@@ -111,12 +112,18 @@ end
 ---@return kubestatus.Resource[] those that `on_change` is about
 local function subscribe(self, call, subscription)
     local source, names = self._source, self._options.kinds
-    local resources = tables.map(names or kinds.BUILT_IN, function(one)
-        return names and source.api:resolve(call, one)
-            or (one.is_workload or one.is_referred_to or one == kinds.of.Event) and one
-    end)
+    local resources = {}
+    for index, name in ipairs(names or {}) do
+        resources[index] = source.api:resolve(call, name)
+    end
+    for _, resource in ipairs(names and {} or kinds.BUILT_IN) do
+        if resource.is_workload or resource.is_referred_to or resource == kinds.of.Event then
+            table.insert(resources, resource)
+        end
+    end
     for _, resource in ipairs(resources) do
-        local held, need = source:hold(resource), source.api:scope(resource, self._query)
+        local held, need =
+            source:hold(resource), tables.merged(source.api:scope(resource, self._query))
         local is_event = resource.key == kinds.of.Event.key
         held.is_required = names or resource.key == kinds.of.Pod.key
         -- A workload's labels are not those of its events or nodes, nor its fields another kind's.

@@ -12,7 +12,6 @@ local M = {}
 
 ---@class kubestatus.Client: kubestatus.Source
 ---@field _source kubestatus.Api
----@field _source kubestatus.Api the same, returning its failures
 ---@field namespace string the default for its calls
 ---@field server string
 local Client = setmetatable({}, { __index = Reads })

@@ -7,8 +7,6 @@ local state_of = require("kubestatus.report.state")
 local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
----`stuck` has a cause but may recover, `busy` has no cause, and `warned` is done with a warning.
----@alias kubestatus.State "failed"|"stuck"|"busy"|"warned"|"ok"
 ---@alias kubestatus.Severity "error"|"warning"|"notice"
 
 ---One workload, or pods that have the same status, cause, action and warnings.

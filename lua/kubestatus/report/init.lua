@@ -25,7 +25,7 @@ local tables = require("kubestatus.util.tables")
 ---@field strict? boolean a warning holds an item back
 ---@field troubled? boolean leave the healthy items out, though they are still counted
 ---@field policy? table a policy or a list of rules
----@field now? number|string
+---@field now? integer or an RFC 3339 time
 ---@field on_progress? fun(progress: kubestatus.ReportProgress)
 
 ---@class kubestatus.Diagnosis
@@ -133,7 +133,7 @@ local function name_missing(report, unread, needed, failures)
             or (kinds.of[kind] or {}).is_workload
         return could_hide_failure and failures[kind] and failures[kind].http_status ~= 405 and kind
     end)
-    report.missing, report.refused = missing[1] and missing, refused[1] and refused
+    report.missing, report.refused = missing[1] and missing, refused[1] and refused or nil
 end
 
 ---A dump of no objects at all is a report of none, as an empty namespace gives.
@@ -212,7 +212,7 @@ local function make(query, scope, options)
     report.total, report.by_status, report.by_cause, report.pods = 0, {}, {}, Source.counter().tally
     local needed = fill_items(report, query, options)
     query.core:tally(report.pods, report.now)
-    needed.Event = query.store:serving(events).is_missing or nil
+    if query.store:serving(events).is_missing then needed.Event = true end
     name_missing(report, unread, needed, failures)
 
     local warning = report.total == 0 and namespace_warning(query, namespace) or nil

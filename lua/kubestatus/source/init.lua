@@ -31,11 +31,12 @@ local tables = require("kubestatus.util.tables")
 ---@field on_progress? fun(progress: kubestatus.ReportProgress) for the pods of a dump
 ---@field is_long? boolean it may yield, and must still see one instant
 
+---@alias kubestatus.CallBody fun(call: kubestatus.Call, source: any): any
+
 ---@class kubestatus.AnySource
 ---@field namespace? string the default; nil for every namespace
 ---@field health? kubestatus.HealthScripts
----@field run fun(self, body: fun(call: kubestatus.Call, source: kubestatus.AnySource): any,
----    reading: kubestatus.Reading?): any
+---@field run fun(self, body: kubestatus.CallBody, reading: kubestatus.Reading?): any
 ---@field unix fun(self): number the time to judge at
 ---@field kinds fun(self, call: kubestatus.Call): kubestatus.Resource[]
 ---@field resolve fun(self, call: kubestatus.Call, kind: string, api_version: string?):
@@ -71,16 +72,18 @@ function Source:scope(resource, query)
     }
 end
 
----Makes a sink gather its items, converted if asked, in `items`.
+---Makes a sink gather its items in `items`.
 ---@param sink kubestatus.Sink
----@param convert? fun(item: any): any
+---@param on_batch? fun(batch: any[]) sees each batch first, and may change it
 ---@return kubestatus.Sink
-function Source.collector(sink, convert)
+function Source.collector(sink, on_batch)
     function sink.restart()
         sink.items = {}
     end
     function sink.take(batch)
-        return tables.extend(sink.items, convert and tables.map(batch, convert) or batch) and true
+        if on_batch then on_batch(batch) end
+        tables.extend(sink.items, batch)
+        return true
     end
     sink.restart()
     return sink

@@ -98,7 +98,8 @@ local function nothing() end
 function Memory:subscribe(call)
     local function look_up(_, kind, api_version)
         local resource, err = failure.try(self.resolve, self, call, kind, api_version)
-        if err then
+        if not resource then
+            ---@cast err -?
             local is_absent = not err.kinds
             return {
                 problem = err.message,

@@ -3,6 +3,20 @@ local Scheduler = require("kubestatus.source.cluster.scheduler")
 local clock = require("kubestatus.util.clock")
 local failure = require("kubestatus.util.failure")
 
+---What the loops keep with a store's scope.
+---@class kubestatus.Scope
+---@field resource? kubestatus.Resource
+---@field failure? kubestatus.Failure why it was refused
+---@field view? kubestatus.View while it is followed
+---@field confirmed? number when the last list began that it is at least as new as
+---@field tried? number when the last list began that has ended, well or not
+---@field has_targets? boolean of a wait
+---@field is_required? any by a cache, which fails without it
+
+---@class kubestatus.StoreTarget
+---@field goal? kubestatus.AnyGoal that has added it to a wait
+---@field changes? kubestatus.Change[] that it has had, in a query that is asked once
+
 local M = {}
 
 ---@param query kubestatus.SyncedQuery
@@ -27,7 +41,8 @@ end
 function M.once(query, on_progress)
     local asked, counts = {}, {}
     local function tell()
-        for kind, count in pairs(on_progress and counts or {}) do
+        if not on_progress then return end
+        for kind, count in pairs(counts) do
             counts[kind] = nil
             on_progress({ kind = kind, count = count })
         end

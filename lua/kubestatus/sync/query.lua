@@ -46,6 +46,7 @@ local function health_of(source, record)
     local object, unreadable = failure.try(Source.object, record)
     -- A script that could not be run must not leave the verdict to the generic rules.
     if unreadable then return { status = "Unknown", message = unreadable.message } end
+    ---@cast object -?
     local health, message, err = (scripts._consult or scripts.check)(scripts, object, source:now())
     if health or (err and err.code == "not_found") then return health end
     return { status = "Unknown", message = message }

@@ -6,9 +6,9 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
----@class kubestatus.NamespaceTarget: kubestatus.StoreTarget
+---@class kubestatus.StoreTarget
 ---@field scope? kubestatus.Scope once it has answered
----@field exists? boolean
+---@field exists? boolean for a namespace
 
 ---A list in a namespace that does not exist is merely empty. So for as long as a target has had no
 ---member, the namespace is followed too.
@@ -34,7 +34,7 @@ end
 ---@param goal kubestatus.Goal
 ---@param change kubestatus.Change of its namespace
 function M.note_namespace(goal, change)
-    local namespace = change.target --[[@as kubestatus.NamespaceTarget]]
+    local namespace = change.target
     namespace.scope, goal.judge.pending[goal] = change.scope or namespace.scope, true
     if change.record then namespace.exists = not change.is_deleted end
 end
@@ -42,12 +42,10 @@ end
 ---@param goal kubestatus.Goal
 ---@return kubestatus.Warning?
 local function namespace_warning(goal)
-    local namespace = not goal.peers.has_appeared and goal.peers.namespace
-    local is_absent = namespace
-        and namespace.scope
-        and namespace.scope.is_listed
-        and not namespace.exists
-    return is_absent and describe.no_namespace(namespace.name) or nil
+    local namespace = goal.peers.namespace
+    if goal.peers.has_appeared or not (namespace and namespace.scope) then return nil end
+    if namespace.exists or not namespace.scope.is_listed then return nil end
+    return describe.no_namespace(namespace.name)
 end
 
 ---Whether it ends the wait at once. To be asked once, when the goal is first known.

@@ -6,17 +6,14 @@ local kinds = require("kubestatus.source.kinds")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
----@class kubestatus.CountedTarget: kubestatus.StoreTarget
----@field scope? kubestatus.Scope once it has answered
-
 ---@class kubestatus.PodCount: kubestatus.AnyGoal
 ---@field judge kubestatus.Judge
 ---@field count integer
 ---@field package guard? kubestatus.Goal for the Job that the name means
 ---@field package options kubestatus.WaitPodsOptions
 ---@field package is_phase_final boolean
----@field package pods? kubestatus.CountedTarget
----@field package owners kubestatus.CountedTarget[] a CronJob's Jobs, and then itself
+---@field package pods? kubestatus.StoreTarget
+---@field package owners kubestatus.StoreTarget[] a CronJob's Jobs, and then itself
 ---@field package seen table<string, kubestatus.Change> by uid, the pods that exist or may count
 ---@field package counted table<string, true>
 ---@field package jobs table<string, kubestatus.Record> a CronJob's, pruned ones included
@@ -28,14 +25,14 @@ Count.__index = Count
 ---@package
 ---@param resource kubestatus.Resource
 ---@param scope kubestatus.Query
----@return kubestatus.CountedTarget
+---@return kubestatus.StoreTarget
 function Count:follow(resource, scope)
     local options = self.options
     scope.namespace, scope.all_namespaces = options.namespace, not options.namespace
     -- Only the server can tell whether the user's own selectors are sound.
     local is_exact = resource == kinds.of.Pod and options.selector ~= nil
     local fields = { purpose = "records", is_exact = is_exact, goal = self }
-    return self.judge.query:add(resource, scope, fields) --[[@as kubestatus.CountedTarget]]
+    return self.judge.query:add(resource, scope, fields)
 end
 
 function Count:take(change)
@@ -124,7 +121,7 @@ function Count:recount(key, change)
             options.phase,
             options.compat
         )
-    local counts = is_in_phase and self:owns(change.record)
+    local counts = change and is_in_phase and self:owns(change.record)
     self.count = self.count + (counts and 1 or 0) - (self.counted[key] and 1 or 0)
     self.counted[key] = counts or nil
     self.seen[key] = change and (is_in_phase or not change.is_deleted) and change or nil

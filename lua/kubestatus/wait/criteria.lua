@@ -60,7 +60,7 @@ local function of_jsonpath(text)
     end
 end
 
----@param options kubestatus.WaitOptions with a list for `condition` and for `jsonpath`
+---@param options {condition: string[]?, jsonpath: string[]?, done: function?, created: boolean?}
 ---@return kubestatus.Criteria? criteria nil when none is asked for
 function M.of(options)
     if not (options.condition or options.jsonpath or options.done or options.created) then

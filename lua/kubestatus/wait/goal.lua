@@ -21,7 +21,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Peers
 ---@field [integer] kubestatus.Goal
 ---@field has_appeared? boolean one of them has had a member
----@field namespace? kubestatus.NamespaceTarget until then
+---@field namespace? kubestatus.StoreTarget until then
 
 ---@class kubestatus.Goal: kubestatus.AnyGoal
 ---@field judge kubestatus.Judge

@@ -13,6 +13,7 @@ local tables = require("kubestatus.util.tables")
 ---@field advance fun(self, moment: kubestatus.Moment): boolean? acts on lookups, lists and timers,
 ---    and says whether to be called again at the next decision
 ---@field take fun(self, change: kubestatus.Change) of one of the targets that it has added
+---@field admit_successor? fun(self): boolean
 ---@field is_met fun(self): boolean
 ---@field add_inputs fun(self, inputs: kubestatus.Inputs)
 ---@field stable_at? number after a member has left, it is not met before this

@@ -9,7 +9,7 @@ local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Ending
----@field code? string absent after a failure of the API or the input
+---@field code string
 ---@field failure? kubestatus.Failure
 ---@field final_list_time? number when the lists began that a timeout rests on
 
@@ -178,10 +178,12 @@ function Loop:judge_now()
 end
 
 function Loop:decide()
-    local logs, due = self.judge.follower, nil
+    local logs = self.judge.follower
     if logs then logs:deliver() end
-    self.code, due = self:judge_now()
-    return not self.code and math.min(due, logs and logs:dispatch() or due) or nil
+    local code, due = self:judge_now()
+    self.code = code
+    if not due then return nil end
+    return logs and math.min(due, logs:dispatch()) or due
 end
 
 ---What has to stay done is judged in every state, and not only in the last of a batch.
@@ -244,7 +246,7 @@ function M.run(judge, options)
     else
         ending, err = failure.try(loop.run, loop)
     end
-    return ending or { failure = err }
+    return ending or { code = err and err.code, failure = err }
 end
 
 return M

@@ -87,7 +87,7 @@ local function count_pods(source, call, options)
     local err = ending.failure
         or absent and Source.not_found(absent.kind, options.namespace, absent.name)
         or failure.of(code, explain_ending(code, count, options))
-    err.count, err.pods = count.count, pods
+    tables.update(err, { count = count.count, pods = pods })
     error(err)
 end
 

@@ -32,12 +32,10 @@ end
 ---@param inputs kubestatus.Inputs
 ---@return boolean
 local function is_one_stream(judge, inputs)
-    local first = next(inputs.scopes)
+    local reflector = assert(next(inputs.scopes)).view.reflector
     for _, scopes in ipairs({ inputs.scopes, inputs.ended }) do
         for scope in pairs(scopes) do
-            if not scope.is_listed or scope.view.reflector ~= first.view.reflector then
-                return false
-            end
+            if not scope.is_listed or scope.view.reflector ~= reflector then return false end
         end
     end
     return not judge.depends_on_time

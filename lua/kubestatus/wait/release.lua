@@ -86,7 +86,8 @@ function Release:take_newest()
     self.secret, self.revision, self.parts, self.peers.has_appeared = secret, revision, {}, nil
     self.is_hidden = revision and revisions.is_reported_as_objects(revision)
     if not revision then return end
-    Goal.observe(self, { id = revision, record = revision.record, is_new = true })
+    local change = { id = 1, record = revision.record, is_new = true } ---@type table
+    Goal.observe(self, change)
     self:add_parts(revision)
 end
 
@@ -97,7 +98,7 @@ function Release:advance(moment)
 end
 
 function Release:diagnosis_of(member)
-    local revision, parts, is_crash = self.revision, {}, {}
+    local revision, parts, is_crash = assert(self.revision), {}, {}
     local terms = tables.merged(revision.terms, { strict = self.options.strict })
     local diagnosis = core.explain(revision.record, {}, self.judge.query:now(), terms)
     for index, part in ipairs(revision.is_deployed and {} or self.parts) do

@@ -30,7 +30,7 @@ local BULK_SLEEP, LONGEST_BLOCK = 0.003, 1
 local WORK_SLICE, SHARED_SLICE = 0.002, 0.01
 local LONGEST_DEFERRAL = 0.5
 
----@param connection kubestatus.Connection
+---@param connection? kubestatus.Connection none for a call that only reads memory
 ---@param runtime kubestatus.Runtime
 ---@return kubestatus.Call
 function Call.new(connection, runtime)

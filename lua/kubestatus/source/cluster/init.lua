@@ -117,10 +117,9 @@ function Api:fetch(call, scope, on_count)
     local query, sink = tables.merged(scope), { yields = "records", text = scope.text }
     query.namespace, scope.resource = resource.namespaced and scope.namespace or nil, resource
     if scope.is_for_target and scope.name then return { self.get(call, resource, query) } end
-    local take = Source.collector(sink).take
-    function sink.take(records)
-        return take(records), on_count(#sink.items)
-    end
+    Source.collector(sink, function(batch)
+        on_count(#sink.items + #batch)
+    end)
     local _, err = failure.try(self.list, self, call, resource, query, sink)
     if err and not (failure.is_tolerable(err) or err.retry_after or NOT_TRIED_AGAIN[err.code]) then
         sink.restart()

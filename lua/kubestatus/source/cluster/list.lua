@@ -30,7 +30,7 @@ function M.accept(resource, needs_text, partial)
 end
 
 ---@param scope kubestatus.Query
----@return table<string, string> parameters of a list or a watch
+---@return table<string, any> parameters of a list or a watch
 function M.selectors(scope)
     local by_name = scope.name and "metadata.name=" .. scope.name:gsub("[\\,=]", "\\%0")
     return { labelSelector = scope.selector, fieldSelector = by_name or scope.field_selector }

@@ -49,7 +49,8 @@ function Dump:load(text, reading)
         return record.kind == "Pod" and record
     end
     local function take(records)
-        local pods = (reading.only_pods or reading.on_progress) and tables.map(records, if_pod)
+        local pods =
+            tables.map((reading.only_pods or reading.on_progress) and records or {}, if_pod)
         if reading.on_progress and pods[1] then
             pod_count = pod_count + #pods
             reading.on_progress({ kind = "Pod", count = pod_count })

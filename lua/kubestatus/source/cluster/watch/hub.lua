@@ -150,7 +150,7 @@ function Hub:attach(view)
     local key, from_version = key_of(chosen, subscription.interval), chosen.resource_version
     view.filter = key ~= key_of(view.need, subscription.interval) and view.need or nil
     -- A caller that names a version wants only what follows it.
-    if from_version then key = {} end
+    if from_version then key = key .. tostring(view) end
     local reflector = self.reflectors[key]
     if not reflector then
         reflector = Reflector.new(self, tables.merged(chosen), subscription.interval)

@@ -11,6 +11,7 @@ local watch_stream = require("kubestatus.source.cluster.watch.stream")
 ---@class kubestatus.Reflector
 ---@field hub kubestatus.Hub
 ---@field key any by which the hub finds it
+---@field founder table the id of the subscription that it was started for
 ---@field scope kubestatus.Need
 ---@field views table<kubestatus.View, true> weak, since a host may drop a coroutine that has one
 ---@field watch_seconds integer
@@ -231,21 +232,18 @@ end
 ---One reading of all that is in the scope.
 ---@package
 ---@param call kubestatus.Call
----@return kubestatus.Record[] records
----@return string? version
+---@return {records: kubestatus.Record[], version: string?}
 function Reflector:read(call)
     local scope, api, fresh = self.scope, self.hub.api, self.fresh
-    local sink = Source.collector({ yields = "records", text = scope.text })
-    local take, err = sink.take, nil
-    function sink.take(records)
+    local sink = Source.collector({ yields = "records", text = scope.text }, function(records)
         self.store:compact(self.held, records)
-        return take(records)
-    end
+    end)
+    local err
     self.fresh = nil
     if clock.now() >= (self.gets_until or 0) then
         local version
         version, err = failure.try(list.scan, call, scope.resource, scope, sink, fresh)
-        if not err then return sink.items, version end
+        if not err then return { records = sink.items, version = version } end
         if err.http_status or sink.items[1] then self.hub.has_answered = true end
         local may_get = scope.name and err.code == "forbidden"
         self.gets_until = may_get and clock.now() + Retries.FORBIDDEN_RETRY_DELAY or nil
@@ -253,16 +251,17 @@ function Reflector:read(call)
     if self.gets_until then
         local record
         record, err = failure.try(api.get, call, scope.resource, scope, fresh)
-        if record or err.absent == "object" then return { record } end
+        if not err or err.absent == "object" then return { records = { record } } end
         self.gets_until = nil
     end
-    if err.absent ~= "kind" then error(err) end
+    if not err or err.absent ~= "kind" then error(err) end
     local is_built_in = kinds.by_key[scope.resource.key] == scope.resource
     local found, absence = failure.try(api.rediscover, api, call, scope.resource)
     if not is_built_in then scope.resource = found or scope.resource end
     if not failure.is_absent_kind(absence) then error(err) end
     -- The objects of a definition are deleted with it.
-    return is_built_in and error(absence) or {}
+    if is_built_in then error(absence) end
+    return { records = {} }
 end
 
 ---Gives the views that had joined by a time all that it holds, unless they have that already.
@@ -286,11 +285,12 @@ end
 ---@return number? seconds to wait after a failure
 function Reflector:list(call)
     local started, position, is_suspect = clock.now(), self.version, self.fresh
-    local records, version = failure.try(self.read, self, call)
-    if not records then
+    local listed, err = failure.try(self.read, self, call)
+    if not listed then
         self.tried = started
-        return self:fail(version --[[@as kubestatus.Failure]])
+        return self:fail(err --[[@as kubestatus.Failure]])
     end
+    local records, version = listed.records, listed.version
     self.list_seconds = clock.now() - started
     -- Versions go back when a cluster is restored from a backup.
     local is_in_step = not core.is_later(position, version)

@@ -69,7 +69,7 @@ function Subscription.new(api, call, options)
 end
 
 ---@param scope kubestatus.Scope to fill
----@param need kubestatus.Query|kubestatus.Scope
+---@param need table a `kubestatus.Need`, whose resource may be yet to be looked up
 function Subscription:open(scope, need)
     local lookup = need.resource and { resource = need.resource }
         or self:look_up(scope.kind, scope.api_version, true)

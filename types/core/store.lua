@@ -1,0 +1,186 @@
+---@meta _
+---The store of objects, and queries on it.
+-- luacheck: ignore 241 (a class is declared by a table that nothing reads)
+
+---@class kubestatus.core
+---@field most_selections integer of a kind in a namespace, before all of that is listed
+---@field most_namespaces integer of a kind, before the whole cluster is listed
+local core = {}
+
+---What one list holds. A store has one table for each, and updates it whenever it returns it.
+---@class kubestatus.Scope: kubestatus.Query
+---@field id integer
+---@field kind string
+---@field api_version? string
+---@field text boolean its records must have their JSON
+---@field is_exact boolean no wider scope serves it
+---@field is_for_target boolean and not only for relatives
+---@field is_listed boolean
+---@field is_missing boolean it was refused
+
+---@class kubestatus.Store
+local Store = {}
+
+---@class kubestatus.StoreOptions
+---@field closed_world? boolean nothing can be fetched for it, so each kind is one scope
+---@field history? boolean a Job's deleted pods go on explaining it
+---@field given_order? boolean lists keep the order of arrival, and not the API server's
+
+---@param options kubestatus.StoreOptions
+---@return kubestatus.Store
+function core.store(options) end
+
+---Notes that something must be listed.
+---@param demand {kind: string, api_version: string?, namespace: string?}|kubestatus.Resource
+---@return kubestatus.Scope
+function Store:scope(demand) end
+
+---@param scope kubestatus.Scope
+---@return kubestatus.Scope serving itself, or the wider one that has taken its place
+function Store:serving(scope) end
+
+---@param scope kubestatus.Scope which cannot be read
+function Store:refuse(scope) end
+
+---Takes a whole list in place of what the scope had.
+---@param scope kubestatus.Scope
+---@param records kubestatus.Record[] which it closes
+---@return boolean has_changed
+function Store:replace(scope, records) end
+
+---Takes a watch's event.
+---@param scope kubestatus.Scope
+---@param record kubestatus.Record
+---@param is_deleted? boolean
+---@return boolean has_changed
+---@return kubestatus.Record? previous
+function Store:apply(scope, record, is_deleted) end
+
+---@param scope kubestatus.Scope
+---@param records kubestatus.Record[] a list
+---@param version? string of that list
+---@return boolean whether the scope has yet to reach the state that the list shows
+function Store:lags(scope, records, version) end
+
+---Makes each record share the scope's copy of the same state, or else deflates it.
+---@param scope kubestatus.Scope
+---@param records kubestatus.Record[]
+function Store:compact(scope, records) end
+
+---Takes objects of a dump. Of two copies the newer counts, or else the later.
+---@param records kubestatus.Record[] which it closes
+---@return kubestatus.Record[] firsts one of each kind that it did not have
+function Store:load(records) end
+
+---@param scope kubestatus.Scope
+---@param selector? kubestatus.Query
+---@param form? kubestatus.Sink records by default
+---@param now? integer
+---@return any[] items none for a tally
+function Store:select(scope, selector, form, now) end
+
+---@return kubestatus.Store copy of a closed world, which shares its records
+function Store:copy() end
+
+---@return integer how many changes it has had
+function Store:version() end
+
+function Store:close() end
+
+---What is asked about a target's members.
+---@alias kubestatus.Purpose
+---| "records" only what they are
+---| "verdicts" the same, and again whenever time could change a verdict
+---| "diagnoses" with their relatives
+---| "progress" the same, and how they end or leave, for a wait
+---| "items" the diagnoses of those that no owner speaks for
+
+---@class kubestatus.StoreTarget: kubestatus.Query, kubestatus.Terms
+---@field kind string
+---@field api_version? string
+---@field purpose kubestatus.Purpose
+---@field text? boolean its members must have their JSON
+---@field is_exact? any no wider scope serves it
+---@field spans_cluster? boolean so relatives are listed in all namespaces at once
+---@field awaits_deletion? boolean so what its members own does not matter
+---@field needs_pods? boolean even of members that are done; a change then has `containers`
+---@field is_guard? boolean its events matter only once it has failed
+---@field terms? fun(record: kubestatus.Record): kubestatus.Terms of each member
+---@field id integer set by `add`
+---@field demanded kubestatus.Scope set by `add`
+
+---A container that has run, or is running.
+---@class kubestatus.StartedContainer
+---@field uid string its pod's
+---@field namespace string
+---@field pod string
+---@field container string
+---@field restarts integer
+---@field created? integer when its pod was
+---@field is_first boolean of its pod's regular containers
+---@field is_running boolean
+---@field keeps_running boolean it is started again even after it has succeeded
+
+---News of one member, or else that a target's scope has answered, which comes after its members.
+---A report's item has only `diagnosis`.
+---@class kubestatus.Change
+---@field target kubestatus.StoreTarget
+---@field scope? kubestatus.Scope that has answered; there is then no other field
+---@field id integer the member's; in a query that does not follow, its place in the store
+---@field record kubestatus.Record
+---@field before? kubestatus.Record a pod's state before its deletion began
+---@field diagnosis kubestatus.Diagnosis if the purpose asks for one
+---@field containers? kubestatus.StartedContainer[] the newest pod's first
+---@field needs? kubestatus.Scope[] what the diagnosis rests on, for a wait
+---@field is_new? true it has not been given before
+---@field has_changed? true the object itself has, and not only a relative or the time
+---@field may_skip? true it came by a list, so states in between may have gone unseen
+---@field is_deleted? true
+---@field has_left? true it is no member any more
+---@field is_leaving? true it only has to go, since it will be replaced
+---@field has_finished? true it ran to its end, which no deletion undoes
+---@field may_be_stale? true its controller may be about to take the failure back
+---@field is_crash? true its cause is a stage of a crash loop
+
+---@class kubestatus.Uptime
+---@field runs string changes when a pod restarts, turns unready or is replaced
+---@field pod? string with `container`: the last to start of those that no probe vouches for
+---@field container? string
+---@field started? integer absent if that container has exited
+
+---@class kubestatus.StoreQuery
+local StoreQuery = {}
+
+---@param store kubestatus.Store
+---@param follows? boolean its changes, which only one query may; else each member is given once
+---@return kubestatus.StoreQuery
+function core.query(store, follows) end
+
+---@param target kubestatus.StoreTarget
+---@return kubestatus.StoreTarget
+function StoreQuery:add(target) end
+
+---@param target kubestatus.StoreTarget
+function StoreQuery:remove(target) end
+
+---A query that does not follow may return nothing, and must then be asked again.
+---@param now? integer
+---@return kubestatus.Scope[] opened to be listed
+---@return kubestatus.Scope[] closed that a wider one has replaced
+function StoreQuery:needs(now) end
+
+---@param now? integer
+---@param most? integer
+---@return kubestatus.Change[]? changes some more of them; nil after the last
+---@return integer? due when time alone could next change a diagnosis
+function StoreQuery:poll(now, most) end
+
+---@param tally kubestatus.Tally gains the pods that are items or belong to one
+---@param now? integer
+function StoreQuery:tally(tally, now) end
+
+---@param record kubestatus.Record
+---@return kubestatus.Uptime
+function StoreQuery:uptime(record) end
+
+function StoreQuery:close() end

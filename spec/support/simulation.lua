@@ -10,12 +10,15 @@
 -- As a proxy might, holds_headers keeps a watch's answer until its "first byte" or its "end";
 -- with "full buffer" it passes on all but the last bytes of what has come.
 -- Set page_size to have lists paged, and skew to put the client's clock ahead by that much.
--- The server gets, lists and watches, by namespace, name, one label or an event's subject. It
--- stands in for the connection pool. world:meanwhile(time, body) runs another call on the client.
+-- The server gets, lists and watches, by namespace, name, labels and fields. It stands in for the
+-- connection pool. world:meanwhile(time, body) runs another call on the client.
+-- simulation.of(objects, epoch) starts at that Unix time, with those objects and with discovery.
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
+local selectors = require("spec.support.selectors")
+local served = require("spec.support.served")
 
 local M = { EPOCH = 1800000000 }
 
@@ -26,8 +29,17 @@ function M.new()
     local world = { time = 0, oldest = 0, agenda = {}, objects = {}, log = {} }
     world.transfers, world.requests, world.times = {}, {}, {}
     world.list_refusals, world.list_delays, world.watch_lags = {}, {}, {}
-    world.callers, world.pages, world.skew = {}, {}, 0
+    world.callers, world.pages, world.skew, world.epoch = {}, {}, 0, M.EPOCH
     return setmetatable(world, World)
+end
+
+function M.of(objects, epoch)
+    local world = M.new()
+    world.epoch, world.discovery_at = epoch, served.discovery(objects)
+    for _, object in ipairs(objects) do
+        world:put(json.decode(json.encode(object)))
+    end
+    return world
 end
 
 ---The RFC 3339 form of a simulated time.
@@ -101,13 +113,10 @@ local Transfer = {}
 Transfer.__index = Transfer
 
 function Transfer:wants(object)
-    local key, value = (self.query.labelSelector or ""):match("^(.*)=(.*)$")
-    local field, wanted = (self.query.fieldSelector or ""):match("^(.*)=(.*)$")
-    local holder, member = (field or ""):match("^(.*)%.(.*)$")
-    return object.kind:lower() .. "s" == self.plural
+    return served.plural(object.kind) == self.plural
         and object.metadata.namespace == (self.namespace or object.metadata.namespace)
-        and (not field or object[holder][member] == wanted)
-        and (not key or (object.metadata.labels or {})[key] == value)
+        and selectors.match_fields(self.query.fieldSelector, object)
+        and selectors.match_labels(self.query.labelSelector, object)
 end
 
 function Transfer:pump()
@@ -146,7 +155,7 @@ end
 
 function Transfer:head()
     if self:is_held() then return nil end
-    local head = { status = self.status, date = M.EPOCH + math.floor(self.world.time) }
+    local head = { status = self.status, date = self.world.epoch + math.floor(self.world.time) }
     head.content_type, head.retry_after = self.content_type, self.retry_after
     return self.status and head
 end
@@ -209,12 +218,13 @@ end
 
 local function answer(world, transfer, path)
     local version = tonumber(transfer.query.resourceVersion)
+    local discovery = world.discovery or world.discovery_at and world.discovery_at[transfer.plural]
     if world.is_down then
         transfer.status, transfer.result = nil, { code = 7, message = "refused" }
     elseif world.refusal and transfer.query.watch then
         transfer.status, transfer.result = world.refusal, { code = 0 }
-    elseif world.discovery and path:find("/apis?$") then
-        transfer.bytes, transfer.result = json.encode(world.discovery), { code = 0 }
+    elseif discovery and path:find("/apis?$") then
+        transfer.bytes, transfer.result = json.encode(discovery), { code = 0 }
     elseif transfer.name then
         answer_get(world, transfer)
     elseif world.list_refusals[transfer.plural] and not transfer.query.watch then
@@ -248,6 +258,15 @@ local function answer_late(world, transfer, path, delay)
     end)
 end
 
+---The plural, the name and the namespace in a request's path.
+local function parse_path(path)
+    local rest = path:match("/api/[^/]+/(.+)$") or path:match("/apis/[^/]+/[^/]+/(.+)$")
+    if not rest then return path:match("[^/]*$") end
+    local namespace, within = rest:match("^namespaces/([^/]+)/(.+)$")
+    local plural, name = (within or rest):match("^([^/]+)/([^/]+)$")
+    return plural or (within or rest):match("[^/]*$"), name, namespace
+end
+
 local function pool_of(world)
     local pool = {}
     function pool.fd() end
@@ -258,11 +277,11 @@ local function pool_of(world)
     end
     function pool.start(_, request)
         local path, query = request.url:match("^([^?]*)%??(.*)$")
-        local plural, name = path:match("/namespaces/[^/]+/([^/]+)/([^/]+)$")
+        local plural, name, namespace = parse_path(path)
         local transfer = {
             world = world,
-            plural = plural or path:match("[^/]*$"),
-            namespace = path:match("/namespaces/([^/]+)/"),
+            plural = plural,
+            namespace = namespace,
             name = name,
             query = {},
             bytes = "",
@@ -333,7 +352,7 @@ function World:run(body, options)
     end
     core.monotonic_time = clock.now -- the jitter of retries comes from it
     function clock.unix()
-        return M.EPOCH + self.time + self.skew
+        return self.epoch + self.time + self.skew
     end
     local access = { server = "http://simulation.invalid", namespace = "n", runtime = pass }
     access.max_connections = options and options.max_connections

@@ -73,6 +73,24 @@ live.describe("the cost of a command #once", { controllers = false }, function(c
         assert_at_most(15, cost.requests, "requests")
     end)
 
+    it("is at most 15 requests for explain or status on the manifests of 300", function()
+        local items = {}
+        for index = 1, 300 do
+            fixtures.deployment(cluster.plane, cluster.namespace, "web" .. index, 1)
+            items[index] = objects.deployment(cluster.namespace, "web" .. index)
+        end
+        local list = { apiVersion = "v1", kind = "List", items = items }
+        local manifests = files.temp_file(json.encode(list))
+        for command, answer in pairs({
+            explain = '"cause": ?"Unschedulable"',
+            status = '"status": ?"InProgress"',
+        }) do
+            local cost = meter.run(cluster, { command, "-f", manifests, "-o", "json" })
+            assert.equal(300, select(2, cost.stdout:gsub(answer, "")), cost.stderr)
+            assert_at_most(15, cost.requests, "requests for " .. command)
+        end
+    end)
+
     describe("for 1,000 targets in 100 namespaces", function()
         local manifests
 

@@ -1,4 +1,4 @@
-# libFuzzer targets for the readers and the rules behind them. See docs/hardening.md.
+# libFuzzer targets for the readers, the rules behind them, and selectors. See docs/hardening.md.
 
 FUZZ_CC      ?= clang
 FUZZ_SECONDS ?= 300
@@ -36,7 +36,7 @@ fuzz-build:
 	@$(MAKE) $(BUILD_FLAGS:build=fuzz-programs)
 
 fuzz-programs: $(FUZZ_PROGRAMS) $(FUZZ_OBJECTS)
-	@mkdir -p $(addprefix $(FUZZ)/seeds/,json_list protobuf_list watch yaml)
+	@mkdir -p $(addprefix $(FUZZ)/seeds/,json_list protobuf_list selector watch yaml)
 	@LUA_PATH='lua/?.lua;;' lua5.4 spec/fuzz/seeds.lua $(FUZZ)/seeds $(FUZZ_SUBJECT)
 
 $(FUZZ)/bin/%: spec/fuzz/targets/%.c $(FUZZ_OBJECTS)

@@ -56,7 +56,7 @@ static size_t offer(reading *r, ks_text bytes, bool is_last) {
 }
 
 /* The guesses carry over from one input to the next, as they do in a long-lived process. */
-static ks_input input_of_every_field(ks_arena *arena, ks_skipper *skipper) {
+ks_input input_of_every_field(ks_arena *arena, ks_skipper *skipper) {
     static ks_projection projection;
     static ks_guesses guesses;
     if (!projection.groups) {

@@ -74,6 +74,33 @@ seed("json_list", '{"metadata":{"continue":"x"},"items":[{},null],"kind":"PodLis
 seed("yaml", "a: &a {kind: Pod}\nb: &b [*a, ~, 1e3, yes]\n<<: [*a, {c: *b}]\n---\n---\n- <<: {}\n")
 seed("yaml", "# note\n? &k k\n: !!str 1\nt: |+\n  text\nf: >\n  'x'\n*k : \"\\u00e9\"\n...\n")
 
+local LABELS = {
+    "",
+    "app=app-1,!canary",
+    "app in (app-0, app-2),tier notin (db)",
+    "example.com/tier!=web, app",
+    "rank>1,rank<9223372036854775807",
+    "app==",
+}
+local FIELDS = {
+    Pod = "status.phase!=Failed,spec.hostNetwork=false,spec.host!=a\\,b\\=c,status.podIPs=",
+    Event = "involvedObject.kind==Pod,involvedObject.uid!=u,type=Warning",
+    Job = "status.successful=0,metadata.namespace!=n",
+    ReplicaSet = "status.replicas!=0,metadata.name!=x",
+    Node = "spec.unschedulable=false",
+}
+for index, case in ipairs(samples.cases("cluster")) do
+    for position, object in ipairs(samples.family(case)) do
+        local labels = LABELS[(index + position) % #LABELS + 1]
+        object.metadata.labels = { app = "app-" .. index % 3, rank = tostring(position) }
+        local fields = FIELDS[object.kind] or ""
+        seed("selector", ("%s\n%s\n%s"):format(labels, fields, spelling.json(object)))
+    end
+end
+for index, labels in ipairs(LABELS) do
+    seed("selector", ("%s\n%s\n%s"):format(labels, FIELDS.Pod, protobuf.pod_list({ pods[index] })))
+end
+
 local words = { ["<<: "] = true, ["---\\x0a"] = true, ["\\\\ud83d\\\\ude00"] = true }
 for index = 2, #arg do
     for line in io.lines(arg[index]) do

@@ -3,6 +3,7 @@
 #define KS_FUZZ_TRIAL_H
 
 #include "base/arena.h"
+#include "decode/input.h"
 #include "model/object.h"
 
 #include <stdio.h>
@@ -31,6 +32,9 @@ void note_number(trial *t, int64_t number);
 
 /* Notes what every rule says of the objects, calling each as csrc/bind would. */
 void note_rules(trial *t, ks_objects objects);
+
+/* An input that decodes every field that any rule reads. */
+ks_input input_of_every_field(ks_arena *arena, ks_skipper *skipper);
 
 /* Reads the bytes whole and in pieces, on every skip path, and aborts if the outcomes differ.
  * Returns a digest of the outcome, which is the same on every processor. */

@@ -1,8 +1,10 @@
 local files = require("spec.support.files")
+local lists = require("spec.support.lists")
 local metered = require("spec.hardening.metered")
 local mock_server = require("spec.support.mock_server")
 local protobuf = require("spec.support.protobuf")
 local samples = require("spec.support.samples")
+local scenery = require("spec.agreement.scenery")
 local spelling = require("spec.support.spelling")
 local world = require("spec.report.world")
 
@@ -64,6 +66,26 @@ local REPORT = [[
     return assert(ks.snapshot({ path = path, now = 0, stream = true })):report()
 ]]
 
+local QUERIES = [[
+    local dump = assert(ks.snapshot({ path = path, now = %d, stream = %s }))
+    local selected = { kind = "pods", selector = "app in (web)", field_selector = "spec.host=n2" }
+    return {
+        assert(dump:explain("deploy/web")),
+        assert(dump:explain(selected)),
+        assert(dump:report({ selector = "app" })),
+    }
+]]
+
+-- This is what `wait --from` calls. The result has the time that it took, which varies.
+local WAIT = [[
+    local dump = assert(ks.snapshot({ path = path, now = %d, stream = true }))
+    local wait = require("kubestatus.util.failure").public(require("kubestatus.wait").run)
+    local targets = { "deploy/web", { kind = "pods", selector = "app=web" } }
+    local result, message, err = wait(dump._source, targets, { timeout = 0 })
+    if err and err.code == "timeout" then return { message, err.targets } end
+    return result, message, err
+]]
+
 local CLASSIFIERS = [[
     local job = { kind = "Job", status = { startTime = "2026-01-01T00:00:00Z" } }
     local pod = input:match("^%[(.*)%]$")
@@ -103,6 +125,14 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
         world.event(failed, "Killing", "now"),
     })
 
+    local make = scenery.at(world.NOW)
+    local web = make.deployment("prod", "web", { { "n1", "ready" }, { "n2", "unready" } })
+    local outage = world.text(lists.joined(web, {
+        web[4], -- a second copy
+        make.node("n2", "lost"),
+        make.event(web[4], "Unhealthy", "Readiness probe failed"),
+    }))
+
     local function check(allocator, code, input)
         local errors = metered.run(fail_each_in_turn, allocator, code, files.temp_file(input))
         assert.is_true(tonumber(errors) > 0)
@@ -116,6 +146,9 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
             ["a watch"] = { WATCH, protobuf.event("ADDED", pods[1]) },
             ["a snapshot"] = { SNAPSHOT, yaml },
             ["a report"] = { REPORT, cluster },
+            ["queries on a kept store"] = { QUERIES:format(world.NOW, "false"), outage },
+            ["queries on a store for each call"] = { QUERIES:format(world.NOW, "true"), outage },
+            ["a wait on a dump"] = { WAIT:format(world.NOW), outage },
         }) do
             it(("in %s, for %s"):format(allocator, name), function()
                 check(allocator, case[1], case[2])

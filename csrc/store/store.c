@@ -182,7 +182,7 @@ static ks_entry *update(ks_store *store, ks_context *context, ks_scope *scope, k
         entry = new_entry(store, context->arena, scope, record);
     }
     entry->is_deleted = is_deleted;
-    if (store->has_history) note_deletion(entry, previous);
+    note_deletion(entry, previous);
     ks_release(previous);
     store->changes++;
     if (store->has_graph) show_newest(store, context, entry);

@@ -37,6 +37,13 @@ describe("the commands, on a dump,", function()
         end)
     end
 
+    it("fail a wait for a pod that is both failed and being deleted", function()
+        local pod = objects.pod("shop", "p", { metadata = { deletionTimestamp = NOW } })
+        pod.status = { phase = "Failed" }
+        local path = files.temp_file(json.encode(pod))
+        assert.same({ 1, 1 }, { run("wait pod/p", path).code, run("wait pods --all", path).code })
+    end)
+
     it("show kubectl's columns and the cause", function()
         local result = run("pods -n shop -l app=payments")
         assert.matches("^NAME +READY +STATUS +RESTARTS +AGE +CAUSE\n", result.stdout)

@@ -1,9 +1,14 @@
 #include "base/arena.h"
 
-#include <stdbool.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum { FIRST_CAPACITY = 8 };
+
+void *ks_allocated(ks_arena *arena, void *memory) {
+    if (memory) return memory;
+    arena->raise(arena->owner, (ks_text){0});
+    abort();
+}
 
 void ks_arena_grow(ks_arena *arena, size_t size) {
     size_t block_size = size > arena->size * 2 ? size : arena->size * 2;

@@ -2,17 +2,25 @@
 #ifndef KS_BASE_ARENA_H
 #define KS_BASE_ARENA_H
 
-#include <stddef.h>
+#include "base/text.h"
 
-/* Never returns NULL: it leaves by longjmp instead, so arena users must hold nothing to free. */
-typedef void *ks_block_source(void *owner, size_t size);
-
+/* Its owner leaves by longjmp when it has no block to give, or is asked to raise. So its users must
+ * hold nothing to free. */
 typedef struct {
     char *block;
     size_t used, size;
-    ks_block_source *source;
+    void *(*source)(void *owner, size_t size);
+    void (*raise)(void *owner, ks_text problem); /* with no text, for lack of memory */
     void *owner;
 } ks_arena;
+
+/* Raises a problem with the input, if there is one. */
+static inline void ks_raise_any(ks_arena *arena, ks_text problem) {
+    if (problem.size) arena->raise(arena->owner, problem);
+}
+
+/* Returns what an allocator has given, or raises if that is NULL. */
+void *ks_allocated(ks_arena *arena, void *memory) __attribute__((returns_nonnull));
 
 static inline size_t ks_aligned(size_t size) { return (size + 7) & ~(size_t)7; }
 

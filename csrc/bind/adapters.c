@@ -19,11 +19,8 @@ static int task_conditions(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 5, KS_READ_EVERYTHING);
     ks_set_now(&call, 5);
-    const ks_object *job;
-    ks_objects pods;
-    ks_text problem = ks_object_argument(&call, 1, &ks_job_kind, &job);
-    if (problem.size == 0) problem = ks_list_argument(&call, 2, &ks_pod_kind, &pods);
-    if (problem.size) return ks_input_failure(L, problem);
+    const ks_object *job = ks_object_argument(&call, 1, &ks_job_kind);
+    ks_objects pods = ks_list_argument(&call, 2, &ks_pod_kind);
     ks_text container = ks_text_of(luaL_optstring(L, 3, "workload"));
     ks_task task = ks_task_of(&call.context, job, pods, container, lua_toboolean(L, 4));
     if (task.problem.size) return ks_input_failure(L, task.problem);
@@ -73,9 +70,7 @@ static int pod_failure(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
     ks_set_now(&call, 4);
-    const ks_object *pod;
-    ks_text problem = ks_object_argument(&call, 1, &ks_pod_kind, &pod);
-    if (problem.size) return ks_input_failure(L, problem);
+    const ks_object *pod = ks_object_argument(&call, 1, &ks_pod_kind);
     ks_pod_failure failure = ks_pod_failure_of(&call.context, pod, lua_toboolean(L, 3));
     lua_createtable(L, 0, 5);
     ks_set_string(L, "cause", ks_cause_name(failure.cause));
@@ -89,9 +84,7 @@ static int pod_failure(lua_State *L) {
 static int rollup(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
-    ks_objects deployments;
-    ks_text problem = ks_list_argument(&call, 1, &ks_deployment_kind, &deployments);
-    if (problem.size) return ks_input_failure(L, problem);
+    ks_objects deployments = ks_list_argument(&call, 1, &ks_deployment_kind);
     ks_text prefix = ks_text_of(luaL_optstring(L, 2, "spin-"));
     ks_rollup whole = ks_rollup_of(&call.context, deployments, prefix, lua_toboolean(L, 3));
 
@@ -119,26 +112,23 @@ static int count_pods(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 4, KS_READ_SUMMARY_AND_LABELS);
     ks_text job = ks_to_text(L, 2), phase = ks_check_text(L, 3);
-    ks_objects pods;
-    ks_text problem = ks_list_argument(&call, 1, &ks_pod_kind, &pods);
+    ks_objects pods = ks_list_argument(&call, 1, &ks_pod_kind);
     int64_t count = 0;
-    for (size_t i = 0; i < pods.count && problem.size == 0; i++) {
+    for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
-        problem = ks_check_fields(&call.arena, pod, KS_LABELS);
+        ks_raise_any(&call.arena, ks_check_fields(&call.arena, pod, KS_LABELS));
         count += ks_same(pod->status.phase, phase) &&
                  (!job.data || ks_belongs_to_job(pod, job, (ks_text){0}, lua_toboolean(L, 4)));
     }
-    if (problem.size) return ks_input_failure(L, problem);
-    ks_push_integer(L, count);
-    return 1;
+    return ks_return_int(L, ks_int_of(count));
 }
 
 /* core.health_before_script(object) -> health? */
 static int health_before_script(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
-    const ks_object *object;
-    if (ks_object_argument(&call, 1, NULL, &object).size) return 0;
+    const ks_object *object = ks_optional_object(&call, 1);
+    if (!object) return 0;
     ks_health health = ks_health_before_script(object);
     lua_createtable(L, 0, 2);
     ks_set_text(L, "status", health.status);

@@ -51,6 +51,12 @@ static void *new_block(void *owner, size_t size) {
     return block;
 }
 
+static void raise_problem(void *owner, ks_text problem) {
+    lua_State *L = ((ks_call *)owner)->L;
+    luaL_checkstack(L, 3, NULL);
+    problem.size ? ks_input_failure(L, problem) : luaL_error(L, "not enough memory");
+}
+
 ks_input ks_new_input(ks_call *call, ks_reading reading) {
     settings *chosen = settings_of(call->L);
     decoder *decoding = decoder_for(chosen, reading);
@@ -66,8 +72,8 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
     call->L = L;
     call->blocks_slot = arguments + 1;
     call->block_count = 0;
-    call->arena =
-        (ks_arena){(char *)call->first_block, 0, sizeof call->first_block, new_block, call};
+    call->arena = (ks_arena){
+        (char *)call->first_block, 0, sizeof call->first_block, new_block, raise_problem, call};
     call->input = ks_new_input(call, reading);
     call->context = (ks_context){.arena = &call->arena};
 }
@@ -82,6 +88,7 @@ void ks_set_now(ks_call *call, int index) {
 ks_text ks_describe_malformed(ks_call *call, const char *format, const char *start,
                               uint64_t offset) {
     const ks_input *in = &call->input;
+    if (!in->problem) return (ks_text){0};
     return ks_format(&call->arena, "cannot read the %s at byte %d: %s", format,
                      (int64_t)offset + (in->problem_at - start), in->problem);
 }

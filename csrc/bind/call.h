@@ -32,7 +32,7 @@ ks_input ks_new_input(ks_call *call, ks_reading reading);
 /* Takes `now` from an argument: Unix seconds, or nil for the clock. */
 void ks_set_now(ks_call *call, int index);
 
-/* Says what the decoder found malformed. `start` is the byte at `offset` of the whole input. */
+/* What the decoder found malformed, if anything. `start` is the input's byte at `offset`. */
 ks_text ks_describe_malformed(ks_call *call, const char *format, const char *start,
                               uint64_t offset);
 

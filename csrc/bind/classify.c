@@ -21,11 +21,9 @@ static int status(lua_State *L) {
     ks_rule_set rules = (ks_rule_set)luaL_checkoption(L, 2, "default", rule_sets);
     ks_set_now(&call, 3);
     ks_terms terms = ks_terms_argument(L, 4);
-    const ks_object *object;
-    ks_text problem = ks_object_argument(&call, 1, NULL, &object);
-    if (problem.size == 0 && rules == KS_DEFAULT_RULES)
-        problem = ks_check_is_object(&call.arena, object);
-    if (problem.size) return ks_input_failure(L, problem);
+    const ks_object *object = ks_object_argument(&call, 1, NULL);
+    if (rules == KS_DEFAULT_RULES)
+        ks_raise_any(&call.arena, ks_check_is_object(&call.arena, object));
     ks_verdict verdict = rules == KS_DEFAULT_RULES
                              ? ks_apply_strictness(ks_assess(&call.context, object, terms), terms)
                              : ks_judge(&call.context, object, rules);
@@ -40,19 +38,10 @@ static int pod(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
     ks_set_now(&call, 2);
-    const ks_object *object;
     ks_summary_writer writer;
     ks_start_summaries(&writer, &call, form);
-    ks_text problem = ks_object_argument(&call, 1, &ks_pod_kind, &object);
-    if (problem.size == 0) problem = ks_push_summary(&writer, object);
-    return problem.size ? ks_input_failure(L, problem) : 1;
-}
-
-static bool has_field(lua_State *L, int index, const char *key) {
-    lua_getfield(L, index, key);
-    bool has = lua_toboolean(L, -1);
-    lua_pop(L, 1);
-    return has;
+    ks_push_summary(&writer, ks_object_argument(&call, 1, &ks_pod_kind));
+    return 1;
 }
 
 /* A wait's own NotFound counts as Failed. */
@@ -62,7 +51,7 @@ static ks_state_id state_in_table(lua_State *L, int index) {
     for (ks_status_id id = 0; id < KS_STATUS_COUNT; id++) {
         if (ks_is(name, ks_status_name(id))) status = id;
     }
-    return ks_state_of(status, has_field(L, index, "cause"), false);
+    return ks_state_of(status, ks_boolean_field(L, index, "cause"), false);
 }
 
 /* core.state(diagnosis, is_of_wait?) -> state, last_job?. It reads a table, since a report may
@@ -70,7 +59,7 @@ static ks_state_id state_in_table(lua_State *L, int index) {
 static int state(lua_State *L) {
     static const char *const names[] = {"ok", "warned", "busy", "stuck", "failed"};
     luaL_checktype(L, 1, LUA_TTABLE);
-    bool is_of_wait = lua_toboolean(L, 2), has_warning = has_field(L, 1, "warnings");
+    bool is_of_wait = lua_toboolean(L, 2), has_warning = ks_boolean_field(L, 1, "warnings");
     ks_text action = ks_text_field(L, 1, "action");
     ks_state_id found = state_in_table(L, 1);
     lua_settop(L, 1);
@@ -78,7 +67,7 @@ static int state(lua_State *L) {
     bool stands_in = !is_of_wait && lua_istable(L, 2) && (found == KS_OK || has_warning) &&
                      state_in_table(L, 2) >= KS_STUCK;
     if (stands_in) found = state_in_table(L, 2);
-    if (is_of_wait ? has_field(L, 1, "done") : found == KS_OK || ks_is(action, "accept")) {
+    if (is_of_wait ? ks_boolean_field(L, 1, "done") : found == KS_OK || ks_is(action, "accept")) {
         found = has_warning ? KS_WARNED : KS_OK;
     } else if (ks_is(action, "fail")) {
         found = KS_BROKEN;
@@ -140,7 +129,6 @@ static void push_kind(lua_State *L, const ks_kind *kind) {
     ks_set_string(L, "plural", kind->plural);
     ks_set_string(L, "short_names", kind->short_names);
     ks_set_string(L, "other_group", kind->other_group);
-    ks_set_string(L, "selectable", kind->selectable);
     ks_set_boolean(L, "namespaced", !kind->is_cluster_scoped);
     ks_set_boolean(L, "takes_scripts", kind->takes_scripts);
     ks_set_boolean(L, "is_judged_by_metadata", kind->is_judged_by_metadata);

@@ -19,6 +19,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_gzip(L);
     ks_open_grid(L);
     ks_open_http(L);
+    ks_open_url(L);
     ks_open_child(L);
     ks_open_system(L);
     ks_open_signals(L);

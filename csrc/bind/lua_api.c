@@ -20,6 +20,13 @@ ks_text ks_text_field(lua_State *L, int index, const char *key) {
     return text;
 }
 
+ks_int ks_int_field(lua_State *L, int index, const char *key) {
+    lua_getfield(L, index, key);
+    ks_int number = ks_to_int(L, -1);
+    lua_pop(L, 1);
+    return number;
+}
+
 bool ks_boolean_field(lua_State *L, int index, const char *key) {
     lua_getfield(L, index, key);
     bool value = lua_toboolean(L, -1);
@@ -63,8 +70,14 @@ int ks_input_failure(lua_State *L, ks_text message) {
     return lua_error(L);
 }
 
+int ks_return_refusal(lua_State *L, const char *message) {
+    lua_pushnil(L);
+    lua_pushstring(L, message);
+    return 2;
+}
+
 void ks_add_functions(lua_State *L, const luaL_Reg *functions) {
-    for (; functions->name; functions++) {
+    for (; functions && functions->name; functions++) {
         lua_pushcfunction(L, functions->func);
         lua_setfield(L, -2, functions->name);
     }
@@ -102,7 +115,7 @@ void ks_register_type(lua_State *L, const char *type, const luaL_Reg *methods,
     static const char *const closers[] = {"close", "__gc", "__close"};
     luaL_newmetatable(L, type);
     ks_add_functions(L, methods);
-    for (size_t i = 0; close && i < KS_COUNT(closers); i++) {
+    for (size_t i = 0; i < KS_COUNT(closers); i++) {
         lua_pushcfunction(L, close);
         lua_setfield(L, -2, closers[i]);
     }

@@ -31,6 +31,22 @@ static inline ks_text ks_check_text(lua_State *L, int index) {
     return text;
 }
 
+/* These push a function's result, and return 1, or 0 if it is absent or empty. */
+static inline int ks_return_text(lua_State *L, ks_text text) {
+    ks_push_text(L, text);
+    return text.size > 0;
+}
+
+static inline int ks_return_int(lua_State *L, ks_int number) {
+    ks_push_integer(L, ks_or(number, 0));
+    return ks_has(number);
+}
+
+static inline int ks_return_boolean(lua_State *L, bool value) {
+    lua_pushboolean(L, value);
+    return 1;
+}
+
 /* NULL data unless the value is a string. Numbers are not converted. */
 static inline ks_text ks_to_text(lua_State *L, int index) {
     ks_text text = {0};
@@ -48,6 +64,7 @@ static inline bool ks_is_null(lua_State *L, int index) {
 
 /* A field of the table at `index`. The text lives as long as the table holds it. */
 ks_text ks_text_field(lua_State *L, int index, const char *key);
+ks_int ks_int_field(lua_State *L, int index, const char *key);
 bool ks_boolean_field(lua_State *L, int index, const char *key);
 
 /* These set a field of the table on top. The first three leave out what is absent or empty. */
@@ -62,6 +79,9 @@ void ks_set_boolean(lua_State *L, const char *key, bool value);
 
 /* Raises the failure {code = "input", message = message}. Like luaL_error, it never returns. */
 int ks_input_failure(lua_State *L, ks_text message);
+
+/* Returns nil and a message to Lua. */
+int ks_return_refusal(lua_State *L, const char *message);
 
 /* Adds functions to the table on top. */
 void ks_add_functions(lua_State *L, const luaL_Reg *functions);
@@ -92,7 +112,7 @@ static inline void ks_push_attachment(lua_State *L, int index) {
 #endif
 }
 
-/* `close`, if given, becomes the method of that name, __gc and __close. */
+/* `close` becomes the method of that name, __gc and __close. `methods` may be NULL. */
 void ks_register_type(lua_State *L, const char *type, const luaL_Reg *methods, lua_CFunction close);
 
 #endif

@@ -18,6 +18,7 @@ void ks_open_text(lua_State *L);
 void ks_open_gzip(lua_State *L);
 void ks_open_grid(lua_State *L);
 void ks_open_http(lua_State *L);
+void ks_open_url(lua_State *L);
 void ks_open_child(lua_State *L);
 void ks_open_system(lua_State *L);
 void ks_open_signals(lua_State *L);

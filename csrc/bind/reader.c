@@ -9,6 +9,7 @@
 #include "decode/protobuf.h"
 #include "io/clock.h"
 #include "kinds/probe.h"
+#include "model/lookup.h"
 #include "rules/restart.h"
 
 #define READER_TYPE "kubestatus.Reader"
@@ -28,6 +29,7 @@ typedef struct {
     ks_int now;
     uint64_t kinds_with_text;     /* by bit_of */
     size_t assumed_pods, untyped; /* items of the current list that came before its kind */
+    ks_record *bases[64];         /* by the place of a kind's bit */
 } reader;
 
 enum { READER_SLOT = 1, BYTES_SLOT, OUTPUT_SLOT };
@@ -40,8 +42,18 @@ typedef struct {
     ks_tally tally;
     ks_type expected;     /* of a server's answer */
     ks_selector selector; /* of the pods to summarise or count */
+    const char *start;    /* of the bytes that are being read */
+    uint64_t offset;      /* of that, in the whole input */
     int count;
 } batch;
+
+/* Raises a problem, if there is one. What the decoder has found malformed comes first. */
+static void check(batch *b, ks_text problem) {
+    if (b->call.input.problem)
+        problem =
+            ks_describe_malformed(&b->call, ks_format_name(&b->r->stream), b->start, b->offset);
+    ks_raise_any(&b->call.arena, problem);
+}
 
 static void append_top(batch *b) { lua_rawseti(b->call.L, OUTPUT_SLOT, ++b->count); }
 
@@ -72,25 +84,39 @@ static uint64_t bit_of(const ks_kind *kind) {
     return kind->is_custom ? (uint64_t)1 << 63 : ks_kind_bit(kind);
 }
 
-static ks_text yield_record(batch *b, ks_frame *frame) {
+static ks_text controller_uid(const ks_object *object) {
+    const ks_owner *controller = ks_controller_of(object);
+    return controller ? controller->uid : (ks_text){0};
+}
+
+/* A list has a controller's objects side by side, and they differ little from the first. No base
+ * has a base of its own, so a record keeps at most one other alive. */
+static void push_record(batch *b, const ks_object *object, ks_text json) {
+    /* One whose kind is yet to come will be read again. */
+    uint64_t bit = bit_of(object->type);
+    if (object->kind.size && !(b->r->kinds_with_text & bit)) json.size = 0;
+    ks_record **base = &b->r->bases[__builtin_ctzll(bit)];
+    bool is_sibling = *base && ks_same(controller_uid(&(*base)->object), controller_uid(object));
+    ks_record *record = ks_push_new_record(&b->call, object, json, is_sibling ? *base : NULL);
+    if (!is_sibling && !b->r->stream.is_watch) ks_assign(base, record);
+}
+
+static void yield_record(batch *b, ks_frame *frame) {
     lua_State *L = b->call.L;
     ks_object *object = &frame->object;
     ks_text json = ks_json_of(&b->r->stream, frame), expected = b->expected.kind;
     if (expected.size && !ks_same(object->kind, expected)) {
-        return ks_format(&b->call.arena, "expected a list of kind %t, got a %t", expected,
-                         object->kind);
+        check(b, ks_format(&b->call.arena, "expected a list of kind %t, got a %t", expected,
+                           object->kind));
     }
     ks_read_as_its_kind(&b->call.input, object, NULL, json);
     if (frame->change.size) lua_createtable(L, 0, 2);
-    /* One whose kind is yet to come will be read again. */
-    bool has_text = object->kind.size == 0 || b->r->kinds_with_text & bit_of(object->type);
-    ks_push_new_record(L, object, has_text ? json : (ks_text){0});
+    push_record(b, object, json);
     if (frame->change.size) {
         lua_setfield(L, -2, "record");
         ks_set_text(L, "change", frame->change);
     }
     append_top(b);
-    return (ks_text){0};
 }
 
 /* A scan skips the containers' specs, which is much of its speed. The few pods whose verdict
@@ -104,22 +130,24 @@ static void add_container_specs(batch *b, ks_frame *frame) {
     if (is_read) frame->object.spec = whole.spec;
 }
 
-static ks_text yield_pod(batch *b, ks_frame *frame) {
+static void yield_pod(batch *b, ks_frame *frame) {
     ks_object *object = &frame->object;
-    if (b->r->is_dump && object->kind.size == 0) return (ks_text){0};
     object->type = ks_kind_of(object, &ks_pod_kind);
-    if (object->type != &ks_pod_kind) {
-        return b->r->is_dump ? (ks_text){0} : ks_check_kind(&b->call.arena, object, &ks_pod_kind);
-    }
+    if (b->r->is_dump && (object->kind.size == 0 || object->type != &ks_pod_kind)) return;
+    if (object->type != &ks_pod_kind) check(b, ks_check_kind(&b->call.arena, object, &ks_pod_kind));
     ks_text problem = {0};
     ks_candidate candidate = {object, NULL, ks_json_of(&b->r->stream, frame)};
-    if (b->r->is_selective && !ks_selects(&b->call.arena, &b->selector, candidate, &problem))
-        return problem;
+    if (b->r->is_selective && !ks_selects(&b->call.arena, &b->selector, candidate, &problem)) {
+        check(b, problem);
+        return;
+    }
     if (ks_turns_on_container_policies(object)) add_container_specs(b, frame);
-    if (b->r->yields == TALLY) return ks_tally_pod(&b->tally, object);
-    problem = ks_push_summary(&b->summaries, object);
-    if (problem.size == 0) append_top(b);
-    return problem;
+    if (b->r->yields == TALLY) {
+        ks_tally_pod(&b->tally, object);
+    } else {
+        ks_push_summary(&b->summaries, object);
+        append_top(b);
+    }
 }
 
 /* `jq -S` puts a list's kind after its items, and `jq .items[]` drops it. */
@@ -155,20 +183,21 @@ static bool is_cut_short(batch *b, const ks_frame *frame) {
     return ks_probe(&in, frame->bytes) == KS_HOLDS_OBJECTS;
 }
 
-static ks_text on_object(batch *b, ks_frame *frame, bool is_loose) {
-    ks_text problem = is_loose ? ks_check_loose(&b->call.input, frame) : (ks_text){0};
+static void check_loose(batch *b, ks_frame *frame) {
+    ks_text problem = ks_check_loose(&b->call.input, frame);
     size_t document = b->r->stream.lists + b->r->stream.loose_objects;
-    if (problem.size && document == 1) return problem;
-    if (problem.size)
-        return ks_format(&b->call.arena, "document %d: %t", (int64_t)document, problem);
-    if (b->r->needs_names && is_loose && is_cut_short(b, frame)) {
-        return ks_text_of("an object has no metadata.name, so it is cut off or malformed");
-    }
+    if (problem.size && document != 1)
+        problem = ks_format(&b->call.arena, "document %d: %t", (int64_t)document, problem);
+    check(b, problem);
+    if (b->r->needs_names && is_cut_short(b, frame))
+        check(b, ks_text_of("an object has no metadata.name, so it is cut off or malformed"));
+}
+
+static void on_object(batch *b, ks_frame *frame) {
     b->r->has_items = true;
     settle_type(b, &frame->object);
-    if (b->r->is_dump) problem = ks_check_spelling(&b->call.arena, &frame->object);
-    if (problem.size) return problem;
-    return b->r->yields == RECORDS ? yield_record(b, frame) : yield_pod(b, frame);
+    if (b->r->is_dump) check(b, ks_check_spelling(&b->call.arena, &frame->object));
+    (b->r->yields == RECORDS ? yield_record : yield_pod)(b, frame);
 }
 
 static void yield_list_kind(batch *b, const char *field) {
@@ -179,7 +208,7 @@ static void yield_list_kind(batch *b, const char *field) {
     append_top(b);
 }
 
-static ks_text on_document_end(batch *b) {
+static void on_document_end(batch *b) {
     reader *r = b->r;
     ks_text list_kind = ks_kept(&r->stream.head.kind), kind = ks_item_kind(list_kind);
     bool needs_pods = r->assumed_pods || (r->yields != RECORDS && !r->is_dump);
@@ -189,60 +218,45 @@ static ks_text on_document_end(batch *b) {
     }
     r->assumed_pods = r->untyped = 0;
     r->has_items = false;
-    if (needs_pods && kind.size && !ks_is(kind, "Pod")) {
-        return ks_format(&b->call.arena, "expected a list of pods, got a %t", list_kind);
-    }
-    if (untyped == 0) return (ks_text){0};
-    if (kind.size == 0 || (r->yields != RECORDS && ks_is(kind, "Pod"))) {
-        return ks_text_of("an object has no kind, and nothing else says what it is");
-    }
-    if (r->yields == RECORDS) yield_list_kind(b, "late_kind");
-    return (ks_text){0};
+    if (needs_pods && kind.size && !ks_is(kind, "Pod"))
+        check(b, ks_format(&b->call.arena, "expected a list of pods, got a %t", list_kind));
+    if (untyped && (kind.size == 0 || (r->yields != RECORDS && ks_is(kind, "Pod"))))
+        check(b, ks_text_of("an object has no kind, and nothing else says what it is"));
+    if (untyped && r->yields == RECORDS) yield_list_kind(b, "late_kind");
 }
 
 /* Yields all that is complete in `bytes`, and leaves the rest there. */
-static ks_text read_frames(batch *b, ks_text *bytes) {
+static void read_frames(batch *b, ks_text *bytes) {
     ks_stream *stream = &b->r->stream;
-    const char *start = bytes->data;
-    const uint64_t offset = stream->consumed;
-    ks_text problem = {0};
-    while (problem.size == 0) {
+    b->start = bytes->data;
+    b->offset = stream->consumed;
+    for (;;) {
         ks_frame frame;
         ks_arena_reset(&b->call.arena);
-        switch (ks_stream_next(stream, &b->call.input, bytes, &frame)) {
-        case KS_STREAM_SHORT: return problem;
-        case KS_STREAM_MALFORMED: break;
-        case KS_STREAM_STATUS: yield_status(b, &frame); break;
-        case KS_STREAM_LIST_END: problem = on_document_end(b); break;
-        case KS_STREAM_ITEM: problem = on_object(b, &frame, false); break;
-        case KS_STREAM_LOOSE:
-            problem = on_object(b, &frame, true);
-            if (problem.size == 0) problem = on_document_end(b);
-            break;
-        }
-        if (b->call.input.problem) {
-            return ks_describe_malformed(&b->call, ks_format_name(stream), start, offset);
-        }
+        ks_stream_event event = ks_stream_next(stream, &b->call.input, bytes, &frame);
+        if (event == KS_STREAM_SHORT) return;
+        if (event == KS_STREAM_STATUS) yield_status(b, &frame);
+        if (event == KS_STREAM_LOOSE) check_loose(b, &frame);
+        if (event == KS_STREAM_LOOSE || event == KS_STREAM_ITEM) on_object(b, &frame);
+        if (event == KS_STREAM_LOOSE || event == KS_STREAM_LIST_END) on_document_end(b);
+        check(b, (ks_text){0});
     }
-    return problem;
 }
 
 /* Reads straight from the piece when nothing is left over from the last one. */
-static ks_text read_bytes(batch *b, ks_text bytes) {
+static void read_bytes(batch *b, ks_text bytes) {
     ks_buffer *unconsumed = &b->r->unconsumed;
     bool is_joined = unconsumed->size > 0;
     if (is_joined) {
         keep(b->call.L, unconsumed, bytes);
         bytes = ks_buffer_text(unconsumed);
     }
-    ks_text problem = read_frames(b, &bytes);
-    if (problem.size) return problem;
+    read_frames(b, &bytes);
     if (is_joined) {
         ks_buffer_drop_front(unconsumed, unconsumed->size - bytes.size);
     } else {
         keep(b->call.L, unconsumed, bytes);
     }
-    return problem;
 }
 
 static reader *check_reader(lua_State *L) {
@@ -278,8 +292,7 @@ static int read_some(lua_State *L) {
     if (r->yields == SUMMARIES) ks_start_summaries(&b.summaries, &b.call, r->form);
 
     r->is_out_of_step = true;
-    ks_text problem = read_bytes(&b, bytes);
-    if (problem.size) return ks_input_failure(L, problem);
+    read_bytes(&b, bytes);
     r->is_out_of_step = false;
     if (r->yields == TALLY) ks_flush_tally(&b.tally);
     lua_pushvalue(L, OUTPUT_SLOT);
@@ -311,14 +324,13 @@ static int finish(lua_State *L) {
 
 /* reader:next_page() -> token? */
 static int next_page(lua_State *L) {
-    ks_text token = ks_kept(&check_reader(L)->stream.head.next_page);
-    if (token.size) ks_push_text(L, token);
-    return token.size > 0;
+    return ks_return_text(L, ks_kept(&check_reader(L)->stream.head.next_page));
 }
 
 static int close_reader(lua_State *L) {
     reader *r = luaL_checkudata(L, READER_SLOT, READER_TYPE);
     ks_buffer_free(&r->unconsumed);
+    for (size_t i = 0; i < KS_COUNT(r->bases); i++) ks_assign(&r->bases[i], NULL);
     r->is_out_of_step = true;
     return 0;
 }

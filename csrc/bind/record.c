@@ -1,6 +1,5 @@
 #include "bind/record.h"
 
-#include "bind/call.h"
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "compat/membership.h"
@@ -23,9 +22,10 @@ void ks_push_record(lua_State *L, ks_record *record) {
     *reference = ks_retain(record);
 }
 
-void ks_push_new_record(lua_State *L, const ks_object *object, ks_text json) {
-    ks_record **reference = push_empty(L);
-    if (!(*reference = ks_new_record(object, json))) luaL_error(L, "not enough memory");
+ks_record *ks_push_new_record(ks_call *call, const ks_object *object, ks_text json,
+                              ks_record *base) {
+    ks_record **reference = push_empty(call->L);
+    return *reference = ks_new_record(&call->arena, *object, json, base);
 }
 
 ks_record **ks_check_record(lua_State *L, int index) {
@@ -66,34 +66,16 @@ void ks_push_texts(lua_State *L, ks_texts texts) {
     }
 }
 
-static int push_unless_empty(lua_State *L, ks_text text) {
-    ks_push_text(L, text);
-    return text.size > 0;
-}
-
-static int push_int(lua_State *L, ks_int number) {
-    ks_push_integer(L, ks_or(number, 0));
-    return ks_has(number);
-}
-
-static int push_boolean(lua_State *L, bool value) {
-    lua_pushboolean(L, value);
-    return 1;
-}
-
 /* The fields that take scratch memory. Any other key is a method's. */
 static int index_derived(lua_State *L, const ks_record *record, ks_text key) {
     const ks_object *object = &record->object;
     ks_call call;
     ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
-    if (ks_is(key, "text")) {
-        ks_text json = ks_json_in(&call.arena, record);
-        if (json.size != record->json_size) return luaL_error(L, "not enough memory");
-        return push_unless_empty(L, json);
-    }
-    if (ks_is(key, "has_ended")) return push_boolean(L, ks_has_run_to_end(&call.context, object));
+    if (ks_is(key, "text")) return ks_return_text(L, ks_json_in(&call.arena, record));
+    if (ks_is(key, "has_ended"))
+        return ks_return_boolean(L, ks_has_run_to_end(&call.context, object));
     if (ks_is(key, "selector") && object->type->selector)
-        return push_unless_empty(L, object->type->selector(&call.arena, object));
+        return ks_return_text(L, object->type->selector(&call.arena, object));
     if (ks_is(key, "owner_uids")) {
         ks_texts uids = {0};
         KS_EACH(ks_owner, owner, object->meta.owners) ks_texts_add(&call.arena, &uids, owner->uid);
@@ -110,20 +92,20 @@ static int index_record(lua_State *L) {
     const ks_object *object = &record->object;
     const ks_metadata *meta = &object->meta;
     ks_text key = ks_to_text(L, 2);
-    if (ks_is(key, "kind")) return push_unless_empty(L, object->kind);
-    if (ks_is(key, "uid")) return push_unless_empty(L, meta->uid);
-    if (ks_is(key, "namespace")) return push_unless_empty(L, meta->namespace);
-    if (ks_is(key, "name")) return push_unless_empty(L, meta->name);
-    if (ks_is(key, "api_version")) return push_unless_empty(L, object->api_version);
-    if (ks_is(key, "resource_version")) return push_unless_empty(L, meta->resource_version);
-    if (ks_is(key, "generation")) return push_int(L, meta->generation);
-    if (ks_is(key, "created")) return push_int(L, meta->created);
-    if (ks_is(key, "has_controller")) return push_boolean(L, ks_controller_of(object));
-    if (ks_is(key, "takes_scripts")) return push_boolean(L, ks_takes_scripts(object));
+    if (ks_is(key, "kind")) return ks_return_text(L, object->kind);
+    if (ks_is(key, "uid")) return ks_return_text(L, meta->uid);
+    if (ks_is(key, "namespace")) return ks_return_text(L, meta->namespace);
+    if (ks_is(key, "name")) return ks_return_text(L, meta->name);
+    if (ks_is(key, "api_version")) return ks_return_text(L, object->api_version);
+    if (ks_is(key, "resource_version")) return ks_return_text(L, meta->resource_version);
+    if (ks_is(key, "generation")) return ks_return_int(L, meta->generation);
+    if (ks_is(key, "created")) return ks_return_int(L, meta->created);
+    if (ks_is(key, "has_controller")) return ks_return_boolean(L, ks_controller_of(object));
+    if (ks_is(key, "takes_scripts")) return ks_return_boolean(L, ks_takes_scripts(object));
     if (ks_is(key, "may_run_on"))
-        return push_boolean(L, ks_is_pod(object) && !ks_pod_finished(object));
+        return ks_return_boolean(L, ks_is_pod(object) && !ks_pod_finished(object));
     if (ks_is(key, "is_blank"))
-        return push_boolean(L, object->type->is_blank && object->type->is_blank(object));
+        return ks_return_boolean(L, object->type->is_blank && object->type->is_blank(object));
     if (!ks_is(key, "labels")) return index_derived(L, record, key);
     ks_push_map(L, meta->labels);
     return 1;
@@ -133,8 +115,8 @@ static int index_record(lua_State *L) {
 static int check_condition(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
-    return push_unless_empty(L, ks_check_condition(&call.arena, ks_check_model(L, 1),
-                                                   ks_check_text(L, 2), ks_check_text(L, 3)));
+    return ks_return_text(L, ks_check_condition(&call.arena, ks_check_model(L, 1),
+                                                ks_check_text(L, 2), ks_check_text(L, 3)));
 }
 
 /* record:as_kind(kind, api_version?) -> record */
@@ -144,20 +126,21 @@ static int as_kind(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
     ks_inherit_type(&typed, (ks_type){ks_to_text(L, 3), ks_check_text(L, 2)});
-    ks_read_as_its_kind(&call.input, &typed, NULL, record->bytes);
-    ks_push_new_record(L, &typed, record->bytes);
+    ks_text json = ks_json_in(&call.arena, record);
+    ks_read_as_its_kind(&call.input, &typed, NULL, json);
+    ks_push_new_record(&call, &typed, json, NULL);
     return 1;
 }
 
 /* record:belongs_to_job(name, uid?, as_aws_tester?) -> boolean */
 static int belongs_to_job(lua_State *L) {
-    return push_boolean(L, ks_belongs_to_job(ks_check_model(L, 1), ks_check_text(L, 2),
-                                             ks_to_text(L, 3), lua_toboolean(L, 4)));
+    return ks_return_boolean(L, ks_belongs_to_job(ks_check_model(L, 1), ks_check_text(L, 2),
+                                                  ks_to_text(L, 3), lua_toboolean(L, 4)));
 }
 
 /* record:belongs_to_cron_job(name, uid?) -> boolean */
 static int belongs_to_cron_job(lua_State *L) {
-    return push_boolean(
+    return ks_return_boolean(
         L, ks_belongs_to_cron_job(ks_check_model(L, 1), ks_check_text(L, 2), ks_to_text(L, 3)));
 }
 
@@ -166,7 +149,7 @@ static int counts_in_phase(lua_State *L) {
     ks_pod_history pod = {ks_check_model(L, 1), ks_to_model(L, 2), lua_toboolean(L, 3)};
     ks_call call;
     ks_begin_call(&call, L, 5, KS_READ_EVERYTHING);
-    return push_boolean(
+    return ks_return_boolean(
         L, ks_counts_in_phase(&call.context, pod, ks_check_text(L, 4), lua_toboolean(L, 5)));
 }
 
@@ -177,13 +160,11 @@ static int matches(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
     ks_candidate candidate = {&record->object, record, {0}};
-    return push_boolean(L, ks_selects(&call.arena, &selector, candidate, &(ks_text){0}));
+    return ks_return_boolean(L, ks_selects(&call.arena, &selector, candidate, &(ks_text){0}));
 }
 
 static int close_record(lua_State *L) {
-    ks_record **reference = luaL_checkudata(L, 1, RECORD_TYPE);
-    ks_release(*reference);
-    *reference = NULL;
+    ks_assign(luaL_checkudata(L, 1, RECORD_TYPE), NULL);
     return 0;
 }
 
@@ -195,18 +176,18 @@ static int check_selector(lua_State *L) {
     ks_selector selector = ks_selector_argument(L, 2);
     ks_call call;
     ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
-    ks_text problem = ks_check_selector(&call.arena, &selector, name, kind);
-    return problem.size ? ks_input_failure(L, problem) : 0;
+    ks_raise_any(&call.arena, ks_check_selector(&call.arena, &selector, name, kind));
+    return 0;
 }
 
 /* core.is_later(version?, version?) -> boolean */
 static int is_later(lua_State *L) {
-    return push_boolean(L, ks_is_later_version(ks_to_text(L, 1), ks_to_text(L, 2)));
+    return ks_return_boolean(L, ks_is_later_version(ks_to_text(L, 1), ks_to_text(L, 2)));
 }
 
 /* core.is_final_phase(phase) -> boolean */
 static int is_final_phase(lua_State *L) {
-    return push_boolean(L, ks_is_final_phase(ks_check_text(L, 1)));
+    return ks_return_boolean(L, ks_is_final_phase(ks_check_text(L, 1)));
 }
 
 void ks_open_record(lua_State *L) {

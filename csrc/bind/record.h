@@ -2,12 +2,13 @@
 #ifndef KS_BIND_RECORD_H
 #define KS_BIND_RECORD_H
 
-#include "bind/lua_api.h"
+#include "bind/call.h"
 #include "store/selector.h"
 
 /* Pushes a record with a reference of its own, or nil for NULL. */
 void ks_push_record(lua_State *L, ks_record *record);
-void ks_push_new_record(lua_State *L, const ks_object *object, ks_text json);
+ks_record *ks_push_new_record(ks_call *call, const ks_object *object, ks_text json,
+                              ks_record *base);
 
 /* Where the value keeps its reference. */
 ks_record **ks_check_record(lua_State *L, int index);

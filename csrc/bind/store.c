@@ -9,29 +9,35 @@
 #include "bind/tally.h"
 #include "io/clock.h"
 #include "kinds/registry.h"
-#include "store/query.h"
 
 #define STORE_TYPE "kubestatus.Store"
 
 enum { STORE_SLOT = 1, SCOPE_SLOT, RECORDS_SLOT };
 
-static void fail(ks_arena *arena, ks_text problem) {
-    lua_State *L = ((ks_call *)arena->owner)->L;
-    problem.size ? ks_input_failure(L, problem) : luaL_error(L, "not enough memory");
+typedef struct {
+    ks_store store;
+    bool is_open;
+} handle;
+
+static ks_store *check_open(lua_State *L, int index) {
+    handle *it = luaL_checkudata(L, index, STORE_TYPE);
+    luaL_argcheck(L, it->is_open, index, "the store is closed");
+    return &it->store;
 }
 
 ks_store *ks_check_store(lua_State *L, int index) {
-    ks_store *store = luaL_checkudata(L, index, STORE_TYPE);
-    luaL_argcheck(L, store->fail, index, "the store is closed");
+    ks_store *store = check_open(L, index);
+    luaL_argcheck(L, !store->is_changing, index, "an error has cut a change to the store short");
     return store;
 }
 
+/* Its attachment has its scopes' tables by id, and its follower. */
 static ks_store *push_store(lua_State *L) {
-    ks_store *store = ks_new_userdata(L, STORE_TYPE, sizeof *store);
-    store->fail = fail;
+    handle *it = ks_new_userdata(L, STORE_TYPE, sizeof *it);
+    it->is_open = true;
     lua_newtable(L);
     ks_set_attachment(L, -2);
-    return store;
+    return &it->store;
 }
 
 /* core.store({closed_world, history, given_order}) -> store */
@@ -45,17 +51,19 @@ static int new_store(lua_State *L) {
 }
 
 static int close_store(lua_State *L) {
-    ks_store_free(luaL_checkudata(L, STORE_SLOT, STORE_TYPE));
+    handle *it = luaL_checkudata(L, STORE_SLOT, STORE_TYPE);
+    ks_store_free(&it->store);
+    it->is_open = false;
     return 0;
 }
 
 void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope) {
     ks_push_attachment(L, store_index);
-    lua_rawgeti(L, -1, (int)scope->id + 1);
+    lua_rawgeti(L, -1, (int)scope->link.row + 1);
     if (lua_isnil(L, -1)) {
         lua_pop(L, 1);
         lua_createtable(L, 0, 8);
-        ks_set_int(L, "id", ks_int_of((int64_t)scope->id));
+        ks_set_int(L, "id", ks_int_of(scope->link.row));
         ks_set_text(L, "kind", scope->kind);
         ks_set_text(L, "api_version", scope->api_version);
         ks_set_text(L, "namespace", scope->selector.namespace);
@@ -63,7 +71,7 @@ void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope) {
         ks_set_text(L, "selector", scope->selector.labels);
         ks_set_text(L, "field_selector", scope->selector.fields);
         lua_pushvalue(L, -1);
-        lua_rawseti(L, -3, (int)scope->id + 1);
+        lua_rawseti(L, -3, (int)scope->link.row + 1);
     }
     ks_set_boolean(L, "text", scope->has_text);
     ks_set_boolean(L, "is_exact", scope->is_exact);
@@ -71,6 +79,14 @@ void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope) {
     ks_set_boolean(L, "is_listed", scope->coverage == KS_LISTED);
     ks_set_boolean(L, "is_missing", scope->coverage == KS_REFUSED);
     lua_remove(L, -2);
+}
+
+void ks_push_scopes(lua_State *L, int store_index, ks_scopes scopes) {
+    lua_createtable(L, (int)scopes.count, 0);
+    for (size_t i = 0; i < scopes.count; i++) {
+        ks_push_scope(L, store_index, scopes.items[i]);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
 }
 
 ks_demand ks_demand_argument(lua_State *L, int index) {
@@ -87,8 +103,8 @@ static ks_scope *begin(ks_call *call, lua_State *L, int arguments, ks_store **st
     luaL_checktype(L, SCOPE_SLOT, LUA_TTABLE);
     ks_begin_call(call, L, arguments, KS_READ_EVERYTHING);
     call->context.now = (int64_t)ks_unix_time();
-    lua_getfield(L, SCOPE_SLOT, "id");
-    ks_scope *scope = ks_scope_numbered(*store, (size_t)ks_or(ks_to_int(L, -1), -1));
+    ks_int id = ks_int_field(L, SCOPE_SLOT, "id");
+    ks_scope *scope = ks_index_from(&(*store)->scopes, (size_t)ks_or(id, -1));
     luaL_argcheck(L, scope, SCOPE_SLOT, "a scope expected");
     return scope;
 }
@@ -130,34 +146,26 @@ static ks_record **record_in(lua_State *L, int list, size_t index) {
 }
 
 /* Pushes them as one userdata, which outlasts the arena's resets. */
-static ks_record **records_argument(lua_State *L, size_t *count) {
-    for (*count = 0; record_in(L, RECORDS_SLOT, *count);) ++*count;
-    ks_record **records = lua_newuserdata(L, *count * sizeof(ks_record *));
-    for (size_t i = 0; i < *count; i++) records[i] = *record_in(L, RECORDS_SLOT, i);
+static ks_records records_argument(lua_State *L) {
+    ks_records records = {0};
+    while (record_in(L, RECORDS_SLOT, records.count)) records.count++;
+    records.items = lua_newuserdata(L, records.count * sizeof(ks_record *));
+    for (size_t i = 0; i < records.count; i++) records.items[i] = *record_in(L, RECORDS_SLOT, i);
     return records;
 }
 
-/* The collector does not see a record's size, and would free it late. */
-static void close_record(ks_record **reference) {
-    ks_release(*reference);
-    *reference = NULL;
-}
-
-/* store:replace(scope, records) -> has_changed. It closes the records. */
+/* store:replace(scope, records) -> has_changed. It closes the records: the collector does not see
+ * their size, and would free them late. */
 static int replace(lua_State *L) {
     ks_call call;
     ks_store *store;
     ks_scope *scope = begin(&call, L, RECORDS_SLOT, &store);
-    size_t count;
-    ks_record **records = records_argument(L, &count);
+    ks_records records = records_argument(L);
     uint64_t changes = store->changes;
-    if (store->follower) store->follower->is_listing = true;
-    ks_store_replace(store, &call.context, scope, records, count);
-    if (store->follower) store->follower->is_listing = false;
-    for (size_t i = 0; i < count; i++) close_record(record_in(L, RECORDS_SLOT, i));
+    ks_store_replace(store, &call.context, scope, records);
+    for (size_t i = 0; i < records.count; i++) ks_assign(record_in(L, RECORDS_SLOT, i), NULL);
     ks_push_scope(L, STORE_SLOT, scope);
-    lua_pushboolean(L, store->changes != changes);
-    return 1;
+    return ks_return_boolean(L, store->changes != changes);
 }
 
 /* store:apply(scope, record, is_deleted) -> has_changed, previous? */
@@ -180,22 +188,18 @@ static int lags(lua_State *L) {
     ks_call call;
     ks_store *store;
     ks_scope *scope = begin(&call, L, 4, &store);
-    size_t count;
-    ks_record **records = records_argument(L, &count);
-    lua_pushboolean(L, ks_store_lags(store, scope, records, count, ks_to_text(L, 4)));
-    return 1;
+    return ks_return_boolean(L, ks_store_lags(store, scope, records_argument(L), ks_to_text(L, 4)));
 }
 
-/* store:compact(scope, records). Each then shares the scope's copy of that state, or is deflated.
- */
+/* store:compact(scope, records). Each is then the scope's copy of that state, or is deflated. */
 static int compact(lua_State *L) {
     ks_call call;
     ks_store *store;
     ks_scope *scope = begin(&call, L, RECORDS_SLOT, &store);
     ks_record **reference;
     for (size_t i = 0; (reference = record_in(L, RECORDS_SLOT, i)) != NULL; i++) {
-        ks_record *smaller = ks_compact(store, scope, *reference);
-        if (!smaller) return luaL_error(L, "not enough memory");
+        ks_arena_reset(&call.arena);
+        ks_record *smaller = ks_compact(store, &call.arena, scope, *reference);
         ks_release(*reference);
         *reference = smaller;
     }
@@ -217,7 +221,7 @@ static int load(lua_State *L) {
             lua_rawseti(L, -2, ++kinds);
         }
         ks_set_coverage(store, scope, KS_LISTED);
-        close_record(reference);
+        ks_assign(reference, NULL);
     }
     return 1;
 }
@@ -245,16 +249,12 @@ static int select_in(lua_State *L) {
     const ks_arena mark = call.arena;
     for (size_t i = 0; i < entries.count; i++) {
         ks_record *record = entries.items[i]->record;
-        ks_text problem = {0};
         if (counts) {
-            problem = ks_tally_pod(&tally, &record->object);
-        } else if (summarises) {
-            problem = ks_push_summary(&writer, &record->object);
+            ks_tally_pod(&tally, &record->object);
         } else {
-            ks_push_record(L, record);
+            summarises ? ks_push_summary(&writer, &record->object) : ks_push_record(L, record);
+            lua_rawseti(L, -2, (int)i + 1);
         }
-        if (problem.size) return ks_input_failure(L, problem);
-        if (!counts) lua_rawseti(L, -2, (int)i + 1);
         ks_arena_rewind(&call.arena, mark);
     }
     if (counts) ks_flush_tally(&tally);
@@ -268,8 +268,7 @@ static int copy(lua_State *L) {
     ks_begin_call(&call, L, STORE_SLOT, KS_READ_EVERYTHING);
     ks_store *twin = push_store(L);
     twin->is_closed_world = true;
-    const ks_scope *scope;
-    for (size_t id = 0; (scope = ks_scope_numbered(store, id)) != NULL; id++) {
+    KS_EACH_IN_INDEX(const ks_scope, scope, &store->scopes) {
         ks_scope *same = ks_scope_of_kind(twin, &call.arena, scope->kind, scope->api_version);
         for (const ks_entry *entry = scope->first; entry; entry = entry->next)
             ks_store_apply(twin, &call.context, same, entry->record, false);
@@ -280,8 +279,7 @@ static int copy(lua_State *L) {
 
 /* store:version() -> how many changes it has had */
 static int version(lua_State *L) {
-    ks_push_integer(L, (int64_t)ks_check_store(L, STORE_SLOT)->changes);
-    return 1;
+    return ks_return_int(L, ks_int_of((int64_t)check_open(L, STORE_SLOT)->changes));
 }
 
 /* core.explain(object, related, now?, terms?) -> diagnosis */
@@ -289,18 +287,13 @@ static int explain(lua_State *L) {
     ks_call call;
     ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
     ks_set_now(&call, 3);
-    const ks_object *object;
-    ks_objects related;
-    ks_text problem = ks_object_argument(&call, 1, NULL, &object);
-    if (problem.size == 0) problem = ks_list_argument(&call, 2, NULL, &related);
-    if (problem.size == 0) problem = ks_check_is_object(&call.arena, object);
-    if (problem.size) return ks_input_failure(L, problem);
+    const ks_object *object = ks_object_argument(&call, 1, NULL);
+    ks_objects related = ks_list_argument(&call, 2, NULL);
+    ks_raise_any(&call.arena, ks_check_is_object(&call.arena, object));
 
     ks_store *store = push_store(L);
-    for (size_t i = 0; i < related.count; i++) {
-        if (!ks_graph_add(&store->graph, &call.arena, related.items[i]))
-            return luaL_error(L, "not enough memory");
-    }
+    for (size_t i = 0; i < related.count; i++)
+        ks_allocated(&call.arena, ks_graph_add(&store->graph, &call.arena, related.items[i]));
     ks_needs needs = {0};
     const ks_query q = {&call.context, &store->graph, &needs, object, NULL};
     ks_diagnosis diagnosis = ks_explain(&q, ks_terms_argument(L, 4));

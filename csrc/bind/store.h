@@ -5,11 +5,12 @@
 #include "bind/call.h"
 #include "store/store.h"
 
+/* Raises if it is closed, or if a change to it was cut short. */
 ks_store *ks_check_store(lua_State *L, int index);
 
-/* Pushes the table that stands for a scope of the store at `store_index`: the same one each time.
- */
+/* Pushes the table for a scope of the store at `store_index`: the same one each time. */
 void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope);
+void ks_push_scopes(lua_State *L, int store_index, ks_scopes scopes);
 
 /* What a table with a resource's kind and api_version, and perhaps selectors, demands. */
 ks_demand ks_demand_argument(lua_State *L, int index);

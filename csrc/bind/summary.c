@@ -1,7 +1,6 @@
 #include "bind/summary.h"
 
 #include "bind/record.h"
-#include "model/kind.h"
 #include "model/lookup.h"
 #include "rules/columns.h"
 #include "rules/pod_cause.h"
@@ -131,28 +130,22 @@ static void set_blame(ks_summary_writer *w, const ks_blame *blame) {
     set_int(w, EXIT_CODE, blame->exit_code);
 }
 
-ks_text ks_push_summary(ks_summary_writer *w, const ks_object *pod) {
+void ks_push_summary(ks_summary_writer *w, const ks_object *pod) {
     ks_context *context = &w->call->context;
     ks_verdict verdict = ks_judge(context, pod, KS_DEFAULT_RULES);
-    if (w->form == KS_WHOLE_WITH_LABELS) {
-        verdict.problem =
-            ks_either(verdict.problem, ks_check_fields(context->arena, pod, KS_LABELS));
-    }
-    if (verdict.problem.size) return verdict.problem;
+    ks_raise_any(context->arena, verdict.problem);
+    if (w->form == KS_WHOLE_WITH_LABELS)
+        ks_raise_any(context->arena, ks_check_fields(context->arena, pod, KS_LABELS));
     ks_blame blame = ks_blame_pod(context, pod);
 
     lua_createtable(w->call->L, 0, w->form == KS_BRIEF ? LISTED_COUNT : KEY_COUNT);
     set_listed(w, pod, &verdict, &blame);
-    if (w->form == KS_BRIEF) return (ks_text){0};
-    if (w->form == KS_WIDE) {
-        set_wide(w, pod);
-        return (ks_text){0};
-    }
+    if (w->form == KS_WIDE) set_wide(w, pod);
+    if (w->form < KS_WHOLE) return;
     set_identity(w, pod);
     set_text(w, REASON, verdict.reason);
     set_text(w, MESSAGE, verdict.message);
     set_boolean(w, FINAL, verdict.final);
     set_boolean(w, READY, ks_holds(pod, "Ready"));
     if (blame.cause) set_blame(w, &blame);
-    return (ks_text){0};
 }

@@ -24,7 +24,7 @@ typedef struct {
 
 void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_summary_form form);
 
-/* Returns why the pod cannot be judged, and then pushes nothing. */
-ks_text ks_push_summary(ks_summary_writer *writer, const ks_object *pod);
+/* Raises if the pod cannot be judged. */
+void ks_push_summary(ks_summary_writer *writer, const ks_object *pod);
 
 #endif

@@ -25,10 +25,10 @@ static void add_to_group(const ks_tally *tally, const char *group, ks_text key, 
     lua_pop(L, 1);
 }
 
-ks_text ks_tally_pod(ks_tally *tally, const ks_object *pod) {
+void ks_tally_pod(ks_tally *tally, const ks_object *pod) {
     ks_context *context = &tally->call->context;
     ks_verdict verdict = ks_judge(context, pod, KS_DEFAULT_RULES);
-    if (verdict.problem.size) return verdict.problem;
+    ks_raise_any(context->arena, verdict.problem);
     tally->total++;
     tally->by_status[verdict.status]++;
     tally->by_cause[ks_blame_pod(context, pod).cause]++;
@@ -39,7 +39,6 @@ ks_text ks_tally_pod(ks_tally *tally, const ks_object *pod) {
     } else {
         add_to_group(tally, "by_phase", pod->status.phase, 1);
     }
-    return (ks_text){0};
 }
 
 void ks_flush_tally(const ks_tally *tally) {

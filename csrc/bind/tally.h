@@ -15,7 +15,8 @@ typedef struct {
     int64_t total, by_status[KS_STATUS_COUNT], by_cause[KS_CAUSE_COUNT], by_phase[KS_COMMON_PHASES];
 } ks_tally;
 
-ks_text ks_tally_pod(ks_tally *tally, const ks_object *pod);
+/* Raises if the pod cannot be judged. */
+void ks_tally_pod(ks_tally *tally, const ks_object *pod);
 
 /* Adds the counts to the table. */
 void ks_flush_tally(const ks_tally *tally);

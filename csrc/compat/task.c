@@ -59,7 +59,7 @@ static void add_failure(ks_context *context, ks_task *task, const ks_object *job
                         ks_text container, bool as_korifi) {
     const ks_job *own = job->own;
     const ks_condition *failed = ks_condition_of(job, "Failed", as_korifi ? NULL : "True");
-    if (!failed || (as_korifi && ks_or(own->status.failed, 0) <= 0)) return;
+    if (!failed || (as_korifi && ks_or(own->failed, 0) <= 0)) return;
 
     ks_condition *added = add(task, "Failed", "", "", (ks_int){0});
     KS_EACH(ks_condition, c, job->status.conditions) {
@@ -116,23 +116,22 @@ static void make_standard(ks_arena *arena, ks_task *task, ks_int first_time) {
 
 ks_task ks_task_of(ks_context *context, const ks_object *job, ks_objects pods, ks_text container,
                    bool as_korifi) {
-    const ks_job_status *status = &((const ks_job *)job->own)->status;
+    const ks_job *own = job->own;
     ks_task task = {0};
     add(&task, "Initialized", "job_created", "Job created", (ks_int){0});
-    if (ks_has(status->start_time)) {
-        add(&task, "Started", "job_started", "Job started", status->start_time);
+    if (ks_has(own->start_time)) {
+        add(&task, "Started", "job_started", "Job started", own->start_time);
     } else if (as_korifi) {
         return task;
     }
 
     const ks_condition *complete = as_korifi ? NULL : ks_holds(job, "Complete");
-    if (complete ||
-        (as_korifi && ks_or(status->succeeded, 0) > 0 && ks_has(status->completion_time))) {
-        ks_int time = ks_first(status->completion_time, complete ? complete->changed : (ks_int){0});
+    if (complete || (as_korifi && ks_or(own->succeeded, 0) > 0 && ks_has(own->completion_time))) {
+        ks_int time = ks_first(own->completion_time, complete ? complete->changed : (ks_int){0});
         add(&task, "Succeeded", "job_succeeded", "Job succeeded", time);
     }
     add_failure(context, &task, job, pods, container, as_korifi);
-    ks_int created = ks_first(job->meta.created, status->start_time);
+    ks_int created = ks_first(job->meta.created, own->start_time);
     if (!as_korifi)
         make_standard(context->arena, &task, ks_first(created, ks_int_of(context->now)));
     return task;

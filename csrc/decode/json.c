@@ -218,6 +218,13 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     return skip_unfit(in, p, path, depth);
 }
 
+/* The last of a repeated key counts. A row with no member stands for the rows within it. */
+static void *cleared(char *model, const ks_field *field) {
+    for (size_t i = 0; field->size == 0 && i < field->schema->count; i++)
+        cleared(model, &field->schema->fields[i]);
+    return memset(model + field->offset, 0, field->size);
+}
+
 /* A kind's own schema is short and seldom used, so its keys are searched for and not guessed. */
 static const char *read_own_struct(ks_input *in, const char *p, const ks_schema *schema,
                                    char *model, const ks_path *parent, int depth) {
@@ -230,7 +237,7 @@ static const char *read_own_struct(ks_input *in, const char *p, const ks_schema 
             p = ks_json_skip(in, p, depth + 1);
             continue;
         }
-        void *member = memset(model + field->offset, 0, field->size);
+        void *member = cleared(model, field);
         p = field->type == KS_FIELD_VALUE
                 ? read_value(in, p, member, KS_DEEPEST_VALUE, depth + 1)
                 : read_member(in, p, member, &(ks_path){parent, field, 0}, depth + 1);

@@ -85,10 +85,15 @@ static ks_int read_time(ks_input *in, ks_text message, const ks_path *path) {
 /* The fields of a map's entry. */
 enum { KEY = 1, VALUE = 2 };
 
-static void read_entry(ks_input *in, ks_text entry, char *model, ks_schema_id schema) {
+/* Each entry is a field of its own, so the first that is known opens the struct. */
+static void read_entry(ks_input *in, ks_text entry, void *member, const ks_field *map) {
     ks_text key = bytes_field(in, entry, KEY);
-    const ks_field *field = ks_field_named(in->builder.projection, schema, key);
-    if (field) *(ks_text *)(void *)(model + field->offset) = bytes_field(in, entry, VALUE);
+    const ks_field *field = ks_field_named(in->builder.projection, map->schema->id, key);
+    if (!field) return;
+    char *model;
+    memcpy(&model, member, sizeof model);
+    if (!model) model = ks_open_struct(&in->builder, map, member);
+    *(ks_text *)(void *)(model + field->offset) = bytes_field(in, entry, VALUE);
 }
 
 static void read_pair(ks_input *in, ks_text entry, ks_map *map, const ks_field *field) {
@@ -114,7 +119,7 @@ static void read_bytes(ks_input *in, ks_text content, void *member, ks_path *pat
     case KS_FIELD_RAW: *(ks_text *)member = bytes_field(in, content, RAW_BYTES); return;
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: read_pair(in, content, member, field); return;
-    case KS_FIELD_ENTRIES: read_entry(in, content, member, field->schema->id); return;
+    case KS_FIELD_ENTRIES: read_entry(in, content, member, field); return;
     case KS_FIELD_LIST:
         memcpy(&list, member, sizeof list);
         path->item = list.count + 1;

@@ -1,6 +1,6 @@
 #include "decode/yaml_keys.h"
 
-#include "base/dictionary.h"
+#include "base/index.h"
 
 static ks_key key_named(ks_text key, bool is_in_metadata) {
     if (is_in_metadata) {
@@ -42,7 +42,7 @@ static void finish_metadata(ks_object_keys *keys) {
     keys->has_two_names |= first.namespace != second.namespace && keys->has_body;
 }
 
-static size_t hash_of(ks_text value) { return ks_hash(value, NULL) | 1; }
+static size_t hash_of(ks_text value) { return (size_t)ks_hash(value, 0) | 1; }
 
 static void note_type(size_t *last, bool *has_changed, ks_text value) {
     *has_changed |= contradicts(*last, hash_of(value));

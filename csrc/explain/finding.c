@@ -52,37 +52,38 @@ static void examine(const ks_query *q, ks_node *node) {
 static bool is_due(ks_int time, int64_t now) { return now >= ks_or(time, INT64_MAX); }
 
 /* Times are whole seconds, so all the pods are visited once a second at most. */
-static void forget_examinations(ks_node *owner, int64_t now) {
-    bool time_went_back = now < owner->sorted_at;
-    if (!time_went_back && !is_due(owner->next_due, now)) return;
-    owner->next_due = (ks_int){0};
+static void forget_examinations(ks_pods *pods, int64_t now) {
+    bool time_went_back = now < pods->sorted_at;
+    if (!time_went_back && !is_due(pods->next_due, now)) return;
+    pods->next_due = (ks_int){0};
     for (int group = KS_UNSURE_PODS; group <= KS_FINISHED_PODS; group++) {
-        for (ks_edge *edge = owner->children[group], *next; edge; edge = next) {
+        for (ks_edge *edge = pods->groups[group], *next; edge; edge = next) {
             next = edge->next_child;
             if (time_went_back || is_due(edge->child->valid_until, now)) {
                 edge->child->is_examined = false;
                 if (group != KS_UNSURE_PODS) ks_unsort(edge);
             } else {
-                owner->next_due = ks_min(owner->next_due, edge->child->valid_until);
+                pods->next_due = ks_min(pods->next_due, edge->child->valid_until);
             }
         }
     }
 }
 
-static ks_node *sorted(const ks_query *q, const ks_object *object) {
-    ks_node *owner = ks_graph_find(q->graph, object->meta.uid);
-    if (!owner) return NULL;
-    forget_examinations(owner, q->context->now);
-    owner->sorted_at = q->context->now;
-    for (ks_edge *edge = owner->children[KS_UNSURE_PODS], *next; edge; edge = next) {
+static ks_pods *sorted(const ks_query *q, const ks_object *object) {
+    const ks_node *node = ks_graph_find(q->graph, object->meta.uid);
+    ks_pods *pods = node ? node->pods : NULL;
+    if (!pods) return NULL;
+    forget_examinations(pods, q->context->now);
+    pods->sorted_at = q->context->now;
+    for (ks_edge *edge = pods->groups[KS_UNSURE_PODS], *next; edge; edge = next) {
         ks_node *pod = edge->child;
         next = edge->next_child;
         if (!pod->is_examined || is_due(pod->valid_until, q->context->now)) examine(q, pod);
-        owner->next_due = ks_min(owner->next_due, pod->valid_until);
+        pods->next_due = ks_min(pods->next_due, pod->valid_until);
         ks_sort(edge);
     }
-    if (ks_has(owner->next_due)) ks_elapsed(q->context, owner->next_due, 0);
-    return owner;
+    if (ks_has(pods->next_due)) ks_elapsed(q->context, pods->next_due, 0);
+    return pods;
 }
 
 static const ks_object *newest_of(ks_cohort *cohort, const ks_edge *group) {
@@ -96,12 +97,12 @@ static const ks_object *newest_of(ks_cohort *cohort, const ks_edge *group) {
 }
 
 /* Notes the need for all that `examine` has read and that can change a pod's cause. */
-static void need_what_explains_pods(const ks_query *q, const ks_node *owner) {
-    bool needs_all_nodes = owner->unfinished_pods > MOST_NODE_NAMES;
+static void need_what_explains_pods(const ks_query *q, const ks_pods *pods) {
+    bool needs_all_nodes = pods->unfinished > MOST_NODE_NAMES;
     if (needs_all_nodes) ks_need_named(q, ks_node_named((ks_text){0}));
     int last_group = needs_all_nodes ? KS_LEAVING_PODS : KS_READY_PODS;
     for (int group = KS_UNSURE_PODS; group <= last_group; group++) {
-        for (const ks_edge *edge = owner->children[group]; edge; edge = edge->next_child) {
+        for (const ks_edge *edge = pods->groups[group]; edge; edge = edge->next_child) {
             if (needs_all_nodes && q->needs->has_all_events) return;
             const ks_object *pod = edge->child->object;
             if (ks_pod_finished(pod) || pod->removed) continue;
@@ -113,14 +114,14 @@ static void need_what_explains_pods(const ks_query *q, const ks_node *owner) {
 }
 
 const ks_object *ks_newest_sorted(const ks_query *q, const ks_object *owner, ks_child_group group) {
-    const ks_node *node = sorted(q, owner);
-    return node && node->cohorts ? newest_of(&node->cohorts->by_group[group], node->children[group])
+    const ks_pods *pods = sorted(q, owner);
+    return pods && pods->cohorts ? newest_of(&pods->cohorts->by_group[group], pods->groups[group])
                                  : NULL;
 }
 
 const ks_object *ks_newest_pod_in(const ks_query *q, const ks_object *owner, ks_child_group group) {
-    const ks_node *node = sorted(q, owner);
-    if (node) need_what_explains_pods(q, node);
+    const ks_pods *pods = sorted(q, owner);
+    if (pods) need_what_explains_pods(q, pods);
     return ks_newest_sorted(q, owner, group);
 }
 
@@ -137,11 +138,11 @@ static void count_findings(const ks_query *q, const ks_edge *edge, ks_pod_filter
 }
 
 /* Takes the counts that the graph keeps, so that the troubled pods need no visit. */
-static void copy_counts(const ks_node *owner, ks_cohort *by_cause) {
-    const ks_edge *edge = owner->children[KS_TROUBLED_PODS];
+static void copy_counts(const ks_pods *pods, ks_cohort *by_cause) {
+    const ks_edge *edge = pods->groups[KS_TROUBLED_PODS];
     for (ks_cause cause = KS_NO_CAUSE + 1; edge && cause < KS_CAUSE_COUNT; cause++) {
-        newest_of(&owner->cohorts->by_cause[cause], edge);
-        by_cause[cause] = owner->cohorts->by_cause[cause];
+        newest_of(&pods->cohorts->by_cause[cause], edge);
+        by_cause[cause] = pods->cohorts->by_cause[cause];
     }
 }
 
@@ -152,16 +153,16 @@ static bool is_commoner(ks_cohort a, ks_cohort b) {
 
 ks_finding ks_commonest_finding(const ks_query *q, const ks_object *owner, ks_pod_filter *filter,
                                 const void *argument) {
-    const ks_node *node = sorted(q, owner);
-    if (!node) return (ks_finding){0};
-    need_what_explains_pods(q, node);
+    const ks_pods *pods = sorted(q, owner);
+    if (!pods) return (ks_finding){0};
+    need_what_explains_pods(q, pods);
     ks_cohort by_cause[KS_CAUSE_COUNT] = {0}, best = {0};
     if (filter) {
-        count_findings(q, node->children[KS_TROUBLED_PODS], filter, argument, by_cause);
+        count_findings(q, pods->groups[KS_TROUBLED_PODS], filter, argument, by_cause);
     } else {
-        copy_counts(node, by_cause);
+        copy_counts(pods, by_cause);
     }
-    count_findings(q, node->children[KS_UNSURE_PODS], filter, argument, by_cause);
+    count_findings(q, pods->groups[KS_UNSURE_PODS], filter, argument, by_cause);
     for (ks_cause cause = KS_NO_CAUSE + 1; cause < KS_CAUSE_COUNT; cause++) {
         if (is_commoner(by_cause[cause], best)) best = by_cause[cause];
     }

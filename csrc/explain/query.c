@@ -30,8 +30,7 @@ static int name_order(const void *left, const void *right) {
 static ks_objects others_under(const ks_query *q, ks_text key, bool events, const ks_kind *kind) {
     const ks_node *node = ks_graph_find(q->graph, key);
     ks_objects found = {0};
-    for (const ks_edge *edge = node ? node->children[KS_OTHER_CHILDREN] : NULL; edge;
-         edge = edge->next_child) {
+    for (const ks_edge *edge = node ? node->others : NULL; edge; edge = edge->next_child) {
         const ks_object *child = edge->child->object;
         if (!child || ks_is_event(child) != events || (kind && child->type != kind)) continue;
         ks_objects_add(q->context->arena, &found, child);
@@ -65,9 +64,8 @@ const ks_object *ks_object_named(const ks_query *q, ks_object_name named) {
 ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled) {
     const ks_node *node = ks_graph_find(q->graph, owner->meta.uid);
     ks_objects pods = {0};
-    for (int group = 0; node && group <= (troubled ? KS_TROUBLED_PODS : KS_FINISHED_PODS);
-         group++) {
-        for (const ks_edge *edge = node->children[group]; edge; edge = edge->next_child) {
+    for (int group = 0; group <= (troubled ? KS_TROUBLED_PODS : KS_FINISHED_PODS); group++) {
+        for (const ks_edge *edge = ks_first_child(node, group); edge; edge = edge->next_child) {
             ks_objects_add(q->context->arena, &pods, edge->child->object);
         }
     }
@@ -76,13 +74,13 @@ ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled) 
 
 ks_pod_counts ks_count_pods(const ks_query *q, const ks_object *owner) {
     const ks_node *node = ks_graph_find(q->graph, owner->meta.uid);
-    if (!node || node->pod_count == 0) return (ks_pod_counts){0};
-    return (ks_pod_counts){node->pod_count, node->unfinished_pods, node->newest_pod};
+    if (!node || !node->pods || node->pods->count == 0) return (ks_pod_counts){0};
+    return (ks_pod_counts){node->pods->count, node->pods->unfinished, node->pods->newest};
 }
 
 /* A static pod's events name the kubelet's own copy of it. */
 static ks_text event_key_of(const ks_object *subject) {
-    ks_text original = ks_is_pod(subject) ? subject->meta.annotations.mirror_of : (ks_text){0};
+    ks_text original = ks_is_pod(subject) ? ks_annotations_of(subject).mirror_of : (ks_text){0};
     return ks_either(original, subject->meta.uid);
 }
 

@@ -1,23 +1,18 @@
 #include "graph/graph.h"
 
-#include "base/dictionary.h"
 #include "model/lookup.h"
 
-/* Without a key, a node is filed under its own address, which no uid can be. */
+/* No key finds a node whose own is empty. It is filed by a count, so that such nodes spread out. */
 static ks_node *new_node(ks_graph *graph, ks_text key) {
-    size_t size = key.size ? key.size : sizeof(uintptr_t);
-    ks_node *node = calloc(1, sizeof *node + size);
-    if (!node) return NULL;
-    uintptr_t address = (uintptr_t)node;
-    node->key = (ks_text){memcpy(node + 1, key.size ? key.data : (char *)&address, size), size};
-    if (ks_index_add(&graph->nodes, node, ks_hash(node->key, graph))) return node;
-    free(node);
-    return NULL;
+    uint64_t hash = key.size ? ks_hash(key, (uintptr_t)graph) : graph->nodes.used;
+    ks_node *node = ks_index_add(&graph->nodes, hash, sizeof *node + key.size);
+    if (node && key.size) node->key = (ks_text){memcpy(node + 1, key.data, key.size), key.size};
+    return node;
 }
 
 ks_node *ks_graph_find(const ks_graph *graph, ks_text key) {
-    ks_node *node = key.size ? ks_index_find(&graph->nodes, ks_hash(key, graph)) : NULL;
-    while (node && !ks_same(node->key, key)) node = ks_index_next(node);
+    ks_node *node = key.size ? ks_index_find(&graph->nodes, ks_hash(key, (uintptr_t)graph)) : NULL;
+    while (node && !ks_same(node->key, key)) node = ks_index_find_next(&graph->nodes, node);
     return node;
 }
 
@@ -36,19 +31,22 @@ static void forget_absent(ks_node *node) {
     node->to_absent = NULL;
 }
 
+static void clear_node(void *item) {
+    ks_node *node = item;
+    if (node->pods) free(node->pods->cohorts);
+    free(node->pods);
+    free(node->declared);
+}
+
 static void free_if_unused(ks_graph *graph, ks_node *node) {
-    if (node->object || node->parents) return;
-    for (int group = 0; group < KS_CHILD_GROUPS; group++) {
-        if (node->children[group]) return;
-    }
-    ks_index_remove(&graph->nodes, node);
+    if (node->object || node->parents || node->others || (node->pods && node->pods->count)) return;
     forget_absent(node);
-    free(node->cohorts);
-    free(node);
+    clear_node(node);
+    ks_index_delete(&graph->nodes, node);
 }
 
 static void join_group(ks_edge *edge, ks_child_group group) {
-    edge->to_child = &edge->parent->children[group];
+    edge->to_child = edge->is_to_pod ? &edge->parent->pods->groups[group] : &edge->parent->others;
     edge->next_child = *edge->to_child;
     if (edge->next_child) edge->next_child->to_child = &edge->next_child;
     *edge->to_child = edge;
@@ -69,7 +67,7 @@ void ks_unsort(ks_edge *edge) {
 }
 
 void ks_sort(ks_edge *edge) {
-    ks_node *owner = edge->parent;
+    ks_pods *owner = edge->parent->pods;
     const ks_node *pod = edge->child;
     if (pod->group == KS_UNSURE_PODS) return;
     if (!owner->cohorts && !(owner->cohorts = calloc(1, sizeof(ks_cohorts)))) return;
@@ -86,13 +84,14 @@ void ks_sort(ks_edge *edge) {
 static void count_pod(const ks_edge *edge, bool is_coming) {
     const ks_object *pod = edge->child->object;
     size_t change = is_coming ? 1 : (size_t)-1;
-    edge->parent->pod_count += change;
-    if (!ks_pod_finished(pod) && !pod->removed) edge->parent->unfinished_pods += change;
-    edge->parent->newest_pod = ks_max(edge->parent->newest_pod, pod->meta.created);
+    ks_pods *pods = edge->parent->pods;
+    pods->count += change;
+    if (!ks_pod_finished(pod) && !pod->removed) pods->unfinished += change;
+    pods->newest = ks_max(pods->newest, pod->meta.created);
 }
 
 static void attach(ks_edge *edge) {
-    join_group(edge, edge->is_to_pod ? KS_UNSURE_PODS : KS_OTHER_CHILDREN);
+    join_group(edge, KS_UNSURE_PODS);
     if (edge->is_to_pod) count_pod(edge, true);
     edge->to_parent = &edge->child->parents;
     edge->next_parent = *edge->to_parent;
@@ -149,11 +148,13 @@ static bool declare(ks_graph *graph, ks_node *node, ks_reference_edges edges) {
         ks_node *other = ks_graph_find(graph, wanted->key);
         if (!other && !(other = new_node(graph, wanted->key))) return false;
         if (other == node) continue;
+        bool is_to_pod = wanted->is_ownership && ks_is_pod(node->object);
+        if (is_to_pod && !other->pods && !(other->pods = calloc(1, sizeof(ks_pods)))) return false;
         ks_edge *edge = &node->declared[node->declared_count++];
         edge->parent = wanted->explains_it ? other : node;
         edge->child = wanted->explains_it ? node : other;
         edge->is_ownership = wanted->is_ownership;
-        edge->is_to_pod = wanted->is_ownership && ks_is_pod(node->object);
+        edge->is_to_pod = is_to_pod;
         attach(edge);
         if (wanted->is_ownership) note_absent(graph, other);
     }
@@ -192,15 +193,8 @@ void ks_graph_remove(ks_graph *graph, ks_node *node) {
     free_if_unused(graph, node);
 }
 
-static void free_node(void *item) {
-    ks_node *node = item;
-    free(node->declared);
-    free(node->cohorts);
-    free(node);
-}
-
 void ks_graph_free(ks_graph *graph) {
-    ks_index_free(&graph->nodes, free_node);
+    ks_index_free(&graph->nodes, clear_node);
     *graph = (ks_graph){0};
 }
 
@@ -250,7 +244,7 @@ ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node) {
     visit(graph, arena, &found, node);
     for (size_t i = 0; i < found.count; i++) {
         for (int group = 0; group < KS_CHILD_GROUPS; group++) {
-            const ks_edge *edge = found.items[i]->children[group];
+            const ks_edge *edge = ks_first_child(found.items[i], group);
             for (; edge; edge = edge->next_child) {
                 if (leads_below(edge)) visit(graph, arena, &found, edge->child);
             }

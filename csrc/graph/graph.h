@@ -40,22 +40,28 @@ typedef struct ks_edge {
     bool is_to_pod; /* from an owner to its pod */
 } ks_edge;
 
+/* An owner's pods. */
+typedef struct {
+    ks_edge *groups[KS_OTHER_CHILDREN];
+    size_t count, unfinished;
+    ks_int newest;       /* when it was created */
+    int64_t sorted_at;   /* when they were last examined */
+    ks_int next_due;     /* no sorted pod's examination expires earlier */
+    ks_cohorts *cohorts; /* once one has been sorted */
+} ks_pods;
+
 /* A node has no object while it is only referred to. */
 typedef struct ks_node {
     ks_link link;
-    const ks_object *object;
-    ks_edge *children[KS_CHILD_GROUPS], *parents;
-    size_t pod_count, unfinished_pods;
-    ks_int newest_pod;   /* when it was created */
-    int64_t sorted_at;   /* when its pods were last examined */
-    ks_int next_due;     /* no sorted pod's examination expires earlier */
-    ks_cohorts *cohorts; /* once a pod has been sorted */
 
     /* For a pod, what its last examination found. */
     bool is_examined;
     uint8_t cause, group;
     ks_int valid_until;
 
+    const ks_object *object;
+    ks_edge *parents, *others; /* its children that are not its pods */
+    ks_pods *pods;             /* once it has had one */
     ks_edge *declared;
     size_t declared_count;
     struct ks_node *next_absent, **to_absent;
@@ -73,6 +79,14 @@ typedef struct {
 } ks_graph;
 
 typedef KS_LIST(ks_node *) ks_nodes;
+
+/* The first edge to a node's children in a group, or NULL. The node may be NULL too. */
+static inline ks_edge *ks_first_child(const ks_node *node, int group) {
+    if (!node) return NULL;
+    return group == KS_OTHER_CHILDREN ? node->others
+           : node->pods               ? node->pods->groups[group]
+                                      : NULL;
+}
 
 void ks_graph_free(ks_graph *graph);
 

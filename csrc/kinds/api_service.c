@@ -4,20 +4,12 @@ typedef struct {
     ks_text namespace, name;
 } service;
 
-typedef struct {
-    service service;
-} spec;
-
-typedef struct {
-    spec spec;
-} api_service;
-
 /* clang-format off */
-KS_OWN_SCHEMA(service_schema, service,
-    KS_OWN_OPTIONAL(service, TEXT, "namespace", namespace),
-    KS_OWN_OPTIONAL(service, TEXT, "name", name));
-KS_OWN_SCHEMA(spec_schema, spec, KS_OWN_OPTIONAL_NESTED(spec, STRUCT, service_schema, "service", service));
-KS_OWN_SCHEMA(schema, api_service, KS_OWN_NESTED(api_service, STRUCT, spec_schema, "spec", spec));
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(service),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_OBJECT("service", KS_LENIENT,
+            KS_OWN_OPTIONAL(service, TEXT, "namespace", namespace),
+            KS_OWN_OPTIONAL(service, TEXT, "name", name))));
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
@@ -30,7 +22,7 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 }
 
 static bool blame(const ks_query *q, ks_diagnosis *d) {
-    const service *backend = &((const api_service *)d->object->own)->spec.service;
+    const service *backend = d->object->own;
     const ks_condition *unavailable = ks_condition_of(d->object, "Available", "False");
     if (!unavailable) return false;
     if (backend->name.size) {

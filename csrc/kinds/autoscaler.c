@@ -3,39 +3,18 @@
 #include "kinds/kind.h"
 
 typedef struct {
-    ks_text conditions;
-} annotations;
-
-typedef struct {
-    annotations annotations;
-} metadata;
-
-typedef struct {
-    ks_text kind, name;
-} target;
-
-typedef struct {
-    target target;
-} spec;
-
-typedef struct {
-    metadata metadata;
-    spec spec;
+    ks_text conditions, target_kind, target_name;
 } autoscaler;
 
 /* clang-format off */
-KS_OWN_SCHEMA(annotations_schema, annotations,
-    KS_OWN_OPTIONAL(annotations, TEXT, "autoscaling.alpha.kubernetes.io/conditions", conditions));
-KS_OWN_SCHEMA(metadata_schema, metadata,
-    KS_OWN_OPTIONAL_NESTED(metadata, STRUCT, annotations_schema, "annotations", annotations));
-KS_OWN_SCHEMA(target_schema, target,
-    KS_OWN_OPTIONAL(target, TEXT, "kind", kind),
-    KS_OWN_OPTIONAL(target, TEXT, "name", name));
-KS_OWN_SCHEMA(spec_schema, spec,
-    KS_OWN_OPTIONAL_NESTED(spec, STRUCT, target_schema, "scaleTargetRef", target));
-KS_OWN_SCHEMA(schema, autoscaler,
-    KS_OWN_NESTED(autoscaler, STRUCT, metadata_schema, "metadata", metadata),
-    KS_OWN_NESTED(autoscaler, STRUCT, spec_schema, "spec", spec));
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(autoscaler),
+    KS_OWN_OBJECT("metadata", KS_RULED,
+        KS_OWN_OBJECT("annotations", KS_LENIENT,
+            KS_OWN_OPTIONAL(autoscaler, TEXT, "autoscaling.alpha.kubernetes.io/conditions", conditions))),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_OBJECT("scaleTargetRef", KS_LENIENT,
+            KS_OWN_OPTIONAL(autoscaler, TEXT, "kind", target_kind),
+            KS_OWN_OPTIONAL(autoscaler, TEXT, "name", target_name))));
 /* clang-format on */
 
 /* Zeroed if it has none. autoscaling/v1 keeps its conditions as JSON in an annotation. */
@@ -43,7 +22,7 @@ static ks_condition condition_of(ks_arena *arena, const ks_object *object, const
     const autoscaler *own = object->own;
     const ks_condition *plain = ks_condition_of(object, type, NULL);
     if (plain) return *plain;
-    ks_value list = ks_json_value(arena, own->metadata.annotations.conditions);
+    ks_value list = ks_json_value(arena, own->conditions);
     ks_values annotated = ks_children(&list);
     KS_EACH(ks_value, c, annotated) {
         if (!ks_is(ks_string_at(c, "type"), type)) continue;
@@ -60,7 +39,7 @@ static bool is_unable(const ks_condition *able) {
 
 static bool is_blank(const ks_object *object) {
     const autoscaler *own = object->own;
-    return object->status.conditions.count == 0 && own->metadata.annotations.conditions.size == 0;
+    return object->status.conditions.count == 0 && own->conditions.size == 0;
 }
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
@@ -83,13 +62,13 @@ static void warn(ks_context *context, const ks_object *object, ks_verdict *verdi
 }
 
 static bool blame(const ks_query *q, ks_diagnosis *d) {
-    const target *scaled = &((const autoscaler *)d->object->own)->spec.target;
+    const autoscaler *own = d->object->own;
     ks_condition able = condition_of(q->context->arena, d->object, "AbleToScale");
     if (!is_unable(&able)) return false;
     d->hint =
         ks_format(q->context->arena,
                   "Correct its scaleTargetRef, or make sure that %t %t exists and can be scaled.",
-                  scaled->kind, scaled->name);
+                  own->target_kind, own->target_name);
     return ks_blame_condition(d, KS_CAUSE_CONFIG_ERROR, &able);
 }
 

@@ -3,19 +3,18 @@
 
 typedef struct {
     ks_text phase;
-} status;
-
-typedef struct {
-    status status;
 } claim;
 
-KS_OWN_SCHEMA(status_schema, status, KS_OWN(status, TEXT, "phase", phase));
-KS_OWN_SCHEMA(schema, claim, KS_OWN_NESTED(claim, STRUCT, status_schema, "status", status));
+/* clang-format off */
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(claim),
+    KS_OWN_OBJECT("status", KS_RULED,
+        KS_OWN(claim, TEXT, "phase", phase)));
+/* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     (void)rules;
     const claim *own = object->own;
-    ks_text phase = own->status.phase.data ? own->status.phase : ks_text_of("unknown");
+    ks_text phase = own->phase.data ? own->phase : ks_text_of("unknown");
     if (ks_is(phase, "Bound")) return ks_current(ks_text_of("PVC is Bound"));
     return ks_in_progress("NotBound",
                           ks_format(context->arena, "PVC is not Bound. phase: %t", phase));

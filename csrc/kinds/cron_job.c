@@ -2,25 +2,20 @@
 
 typedef struct {
     bool suspend;
-} spec;
-
-typedef struct {
     ks_int last_schedule;
-} status;
-
-typedef struct {
-    spec spec;
-    status status;
 } cron_job;
 
-KS_OWN_SCHEMA(spec_schema, spec, KS_OWN_OPTIONAL(spec, BOOLEAN, "suspend", suspend));
-KS_OWN_SCHEMA(status_schema, status,
-              KS_OWN_OPTIONAL(status, TIME, "lastScheduleTime", last_schedule));
-KS_OWN_SPEC_AND_STATUS(cron_job);
+/* clang-format off */
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(cron_job),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_OPTIONAL(cron_job, BOOLEAN, "suspend", suspend)),
+    KS_OWN_OBJECT("status", KS_RULED,
+        KS_OWN_OPTIONAL(cron_job, TIME, "lastScheduleTime", last_schedule)));
+/* clang-format on */
 
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const cron_job *own = object->own;
-    if (own->spec.suspend)
+    if (own->suspend)
         ks_warn(context->arena, verdict, "Suspended",
                 ks_text_of("It is suspended, and starts no Jobs"));
 }
@@ -68,8 +63,8 @@ static void warn_of_refusal(const ks_query *q, ks_diagnosis *d) {
             refusal = ks_newer_event(refusal, events.items[i]);
         }
     }
-    ks_int last_run = ks_max(own->status.last_schedule,
-                             d->last_job ? d->last_job->object->meta.created : (ks_int){0});
+    ks_int last_run =
+        ks_max(own->last_schedule, d->last_job ? d->last_job->object->meta.created : (ks_int){0});
     if (refusal && ks_above(ks_event_time(refusal), last_run))
         ks_warn(q->context->arena, &d->verdict, "CannotRun", refusal->event.message);
 }

@@ -7,56 +7,34 @@ typedef struct {
 } container;
 
 typedef struct {
-    KS_LIST(container) containers;
-} pod_spec;
-
-typedef struct {
-    pod_spec spec;
-} pod_template;
-
-typedef struct {
-    ks_text type;
-} strategy;
-
-typedef struct {
     ks_label_selector selector;
-    strategy strategy;
-    ks_int replicas, progress_deadline;
+    ks_text strategy;
+    ks_int desired, progress_deadline;
     bool paused;
-    pod_template template;
-} spec;
-
-typedef struct {
+    KS_LIST(container) containers;
     ks_int replicas, ready, available, updated;
-} status;
-
-typedef struct {
-    spec spec;
-    status status;
 } deployment;
 
 /* clang-format off */
-KS_OWN_SCHEMA(container_schema, container,
+static const ks_schema container_schema = KS_OWN_SCHEMA(sizeof(container),
     KS_OWN(container, TEXT, "name", name),
     KS_OWN(container, TEXT, "image", image));
-KS_OWN_SCHEMA(pod_spec_schema, pod_spec,
-    KS_OWN_NESTED(pod_spec, LIST, container_schema, "containers", containers));
-KS_OWN_SCHEMA(template_schema, pod_template,
-    KS_OWN_NESTED(pod_template, STRUCT, pod_spec_schema, "spec", spec));
-KS_OWN_SCHEMA(strategy_schema, strategy, KS_OWN_OPTIONAL(strategy, TEXT, "type", type));
-KS_OWN_SCHEMA(spec_schema, spec,
-    KS_OWN_SELECTOR(spec),
-    KS_OWN_OPTIONAL_NESTED(spec, STRUCT, strategy_schema, "strategy", strategy),
-    KS_OWN(spec, INTEGER, "replicas", replicas),
-    KS_OWN(spec, INTEGER, "progressDeadlineSeconds", progress_deadline),
-    KS_OWN(spec, BOOLEAN, "paused", paused),
-    KS_OWN_NESTED(spec, STRUCT, template_schema, "template", template));
-KS_OWN_SCHEMA(status_schema, status,
-    KS_OWN(status, INTEGER, "replicas", replicas),
-    KS_OWN(status, INTEGER, "readyReplicas", ready),
-    KS_OWN(status, INTEGER, "availableReplicas", available),
-    KS_OWN(status, INTEGER, "updatedReplicas", updated));
-KS_OWN_SPEC_AND_STATUS(deployment);
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(deployment),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_SELECTOR(deployment),
+        KS_OWN_OBJECT("strategy", KS_LENIENT,
+            KS_OWN_OPTIONAL(deployment, TEXT, "type", strategy)),
+        KS_OWN(deployment, INTEGER, "replicas", desired),
+        KS_OWN(deployment, INTEGER, "progressDeadlineSeconds", progress_deadline),
+        KS_OWN(deployment, BOOLEAN, "paused", paused),
+        KS_OWN_OBJECT("template", KS_RULED,
+            KS_OWN_OBJECT("spec", KS_RULED,
+                KS_OWN_LIST(deployment, container_schema, "containers", containers, KS_RULED)))),
+    KS_OWN_OBJECT("status", KS_RULED,
+        KS_OWN(deployment, INTEGER, "replicas", replicas),
+        KS_OWN(deployment, INTEGER, "readyReplicas", ready),
+        KS_OWN(deployment, INTEGER, "availableReplicas", available),
+        KS_OWN(deployment, INTEGER, "updatedReplicas", updated)));
 /* clang-format on */
 
 static const ks_condition *missed_deadline(const ks_object *object) {
@@ -69,7 +47,7 @@ static const ks_condition *missed_deadline(const ks_object *object) {
 /* Without a deadline, the controller writes no Progressing condition. */
 static bool has_progressed(const ks_object *object) {
     const deployment *own = object->own;
-    if (ks_or(own->spec.progress_deadline, INT32_MAX) == INT32_MAX) return true;
+    if (ks_or(own->progress_deadline, INT32_MAX) == INT32_MAX) return true;
     KS_EACH(ks_condition, c, object->status.conditions) {
         if (ks_is_true(c, "Progressing") && ks_is(c->reason, "NewReplicaSetAvailable")) return true;
     }
@@ -78,18 +56,17 @@ static bool has_progressed(const ks_object *object) {
 
 static ks_verdict judge_rollout(ks_context *context, const ks_object *object) {
     const deployment *own = object->own;
-    const status *s = &own->status;
-    int64_t wanted = ks_or(own->spec.replicas, 1);
+    int64_t wanted = ks_or(own->desired, 1);
     ks_checklist list = {.arena = context->arena};
-    ks_require_count(&list, s->replicas, wanted, "LessReplicas", "Replicas");
-    ks_require_count(&list, s->updated, wanted, "LessUpdated", "Updated");
-    ks_require_no_extra(&list, s->replicas, wanted);
-    ks_require_count(&list, s->available, ks_or(s->updated, 0), "LessAvailable", "Available");
-    ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
+    ks_require_count(&list, own->replicas, wanted, "LessReplicas", "Replicas");
+    ks_require_count(&list, own->updated, wanted, "LessUpdated", "Updated");
+    ks_require_no_extra(&list, own->replicas, wanted);
+    ks_require_count(&list, own->available, ks_or(own->updated, 0), "LessAvailable", "Available");
+    ks_require_count(&list, own->ready, wanted, "LessReady", "Ready");
     ks_require(&list, has_progressed(object), "ReplicaSetNotAvailable", "ReplicaSet not Available");
     ks_require(&list, ks_holds(object, "Available"), "DeploymentNotAvailable",
                "Deployment not Available");
-    return ks_conclude(&list, "Deployment is available. Replicas: %d", s->replicas);
+    return ks_conclude(&list, "Deployment is available. Replicas: %d", own->replicas);
 }
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
@@ -105,11 +82,11 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const deployment *own = object->own;
-    ks_warn_if_scaled_to_zero(context, own->spec.replicas, verdict);
+    ks_warn_if_scaled_to_zero(context, own->desired, verdict);
 }
 
 static ks_int revision_of(const ks_object *object) {
-    return ks_int_parse(object->meta.annotations.revision);
+    return ks_int_parse(ks_annotations_of(object).revision);
 }
 
 /* NULL if the Deployment names a later revision, whose ReplicaSet has not been seen. */
@@ -175,7 +152,7 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     }
     d->verdict.final |= deadline != NULL;
 
-    if (own->spec.paused) {
+    if (own->paused) {
         return ks_blame_condition(d, KS_CAUSE_SUSPENDED,
                                   ks_condition_of(object, "Progressing", "Unknown"));
     }
@@ -185,9 +162,8 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
         return true;
     }
     /* The controller copies its ReplicaSet's failure, which serves when that cannot be read. */
-    if (sets.count == 0 && ks_blame_refusal(q, d, object, ks_or(own->spec.replicas, 1)))
-        return true;
-    if (ks_is(own->spec.strategy.type, "Recreate") && blame_old_pods(q, d, sets)) return true;
+    if (sets.count == 0 && ks_blame_refusal(q, d, object, ks_or(own->desired, 1))) return true;
+    if (ks_is(own->strategy, "Recreate") && blame_old_pods(q, d, sets)) return true;
     return deadline && ks_blame_condition(d, KS_CAUSE_PROGRESS_DEADLINE, deadline);
 }
 
@@ -200,14 +176,13 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
 
 ks_deployment_summary ks_summarise_deployment(const ks_object *object, ks_text container_prefix) {
     const deployment *own = object->own;
-    const pod_spec *pod = &own->spec.template.spec;
-    const container *chosen = pod->containers.items;
-    KS_EACH(container, c, pod->containers) {
+    const container *chosen = own->containers.items;
+    KS_EACH(container, c, own->containers) {
         if (!ks_starts_with(c->name, container_prefix)) continue;
         chosen = c;
         break;
     }
-    return (ks_deployment_summary){own->status.replicas, own->status.ready,
+    return (ks_deployment_summary){own->replicas, own->ready,
                                    chosen ? chosen->image : (ks_text){0}};
 }
 

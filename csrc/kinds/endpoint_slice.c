@@ -4,10 +4,6 @@
 
 typedef struct {
     ks_value ready; /* an absent one is true */
-} conditions;
-
-typedef struct {
-    conditions conditions;
 } endpoint;
 
 typedef struct {
@@ -15,11 +11,11 @@ typedef struct {
 } endpoint_slice;
 
 /* clang-format off */
-KS_OWN_SCHEMA(conditions_schema, conditions, KS_OWN_OPTIONAL(conditions, VALUE, "ready", ready));
-KS_OWN_SCHEMA(endpoint_schema, endpoint,
-    KS_OWN_OPTIONAL_NESTED(endpoint, STRUCT, conditions_schema, "conditions", conditions));
-KS_OWN_SCHEMA(schema, endpoint_slice,
-    KS_OWN_OPTIONAL_NESTED(endpoint_slice, LIST, endpoint_schema, "endpoints", endpoints));
+static const ks_schema endpoint_schema = KS_OWN_SCHEMA(sizeof(endpoint),
+    KS_OWN_OBJECT("conditions", KS_LENIENT,
+        KS_OWN_OPTIONAL(endpoint, VALUE, "ready", ready)));
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(endpoint_slice),
+    KS_OWN_LIST(endpoint_slice, endpoint_schema, "endpoints", endpoints, KS_LENIENT));
 /* clang-format on */
 
 ks_endpoint_counts ks_count_endpoints(ks_objects slices) {
@@ -27,8 +23,7 @@ ks_endpoint_counts ks_count_endpoints(ks_objects slices) {
     for (size_t i = 0; i < slices.count; i++) {
         const endpoint_slice *own = slices.items[i]->own;
         counts.all += own->endpoints.count;
-        KS_EACH(endpoint, e, own->endpoints)
-            counts.ready += !ks_is(ks_word_in(&e->conditions.ready), "False");
+        KS_EACH(endpoint, e, own->endpoints) counts.ready += !ks_is(ks_word_in(&e->ready), "False");
     }
     return counts;
 }

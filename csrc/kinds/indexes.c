@@ -30,14 +30,14 @@ static bool covers(ranges all, ks_int index) {
 
 ks_int ks_completion_index(const ks_object *pod) {
     ks_text text =
-        ks_either(pod->meta.annotations.completion_index,
+        ks_either(ks_annotations_of(pod).completion_index,
                   ks_map_get(pod->meta.labels, "batch.kubernetes.io/job-completion-index"));
     return text.size ? ks_int_parse(text) : (ks_int){0};
 }
 
 ks_objects ks_pods_of_failed_indexes(ks_arena *arena, const ks_job *job, ks_objects pods) {
-    ranges failed = parse(arena, job->status.failed_indexes);
-    ranges completed = parse(arena, job->status.completed_indexes);
+    ranges failed = parse(arena, job->failed_indexes);
+    ranges completed = parse(arena, job->completed_indexes);
     ks_objects kept = {0};
     for (size_t i = 0; i < pods.count; i++) {
         ks_int index = ks_completion_index(pods.items[i]);

@@ -1,24 +1,20 @@
-#include "kinds/load_balancer.h"
+#include "kinds/kind.h"
 
 typedef struct {
-    ks_load_balancer_status status;
+    KS_LIST(ks_opaque) addresses;
 } ingress;
 
 /* clang-format off */
-KS_OWN_SCHEMA(load_balancer_schema, ks_load_balancer,
-    KS_OWN_NESTED(ks_load_balancer, LIST, ks_schemas[KS_SCHEMA_OPAQUE], "ingress", addresses));
-static const ks_field status_rows[] = {
-    KS_OWN_NESTED(ks_load_balancer_status, STRUCT, load_balancer_schema, "loadBalancer", load_balancer)};
-const ks_schema ks_load_balancer_status_schema =
-    {status_rows, KS_COUNT(status_rows), sizeof(ks_load_balancer_status), KS_SCHEMA_OF_A_KIND};
-KS_OWN_SCHEMA(schema, ingress,
-    KS_OWN_NESTED(ingress, STRUCT, ks_load_balancer_status_schema, "status", status));
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ingress),
+    KS_OWN_OBJECT("status", KS_RULED,
+        KS_OWN_OBJECT("loadBalancer", KS_RULED,
+            KS_OWN_LIST(ingress, ks_schemas[KS_SCHEMA_OPAQUE], "ingress", addresses, KS_RULED))));
 /* clang-format on */
 
 /* Some controllers never write an address, so the lack of one cannot hold an Ingress back. */
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const ingress *own = object->own;
-    if (own->status.load_balancer.addresses.count) return;
+    if (own->addresses.count) return;
     ks_warn(context->arena, verdict, "NoAddress",
             ks_text_of("No ingress controller has given it an address"));
 }

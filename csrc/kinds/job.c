@@ -2,20 +2,20 @@
 #include "kinds/job_fields.h"
 
 /* clang-format off */
-KS_OWN_SCHEMA(spec_schema, ks_job_spec,
-    KS_OWN_SELECTOR(ks_job_spec),
-    KS_OWN(ks_job_spec, INTEGER, "completions", completions),
-    KS_OWN(ks_job_spec, INTEGER, "parallelism", parallelism),
-    KS_OWN(ks_job_spec, BOOLEAN, "suspend", suspend));
-KS_OWN_SCHEMA(status_schema, ks_job_status,
-    KS_OWN(ks_job_status, TIME, "startTime", start_time),
-    KS_OWN(ks_job_status, TIME, "completionTime", completion_time),
-    KS_OWN(ks_job_status, INTEGER, "active", active),
-    KS_OWN(ks_job_status, INTEGER, "succeeded", succeeded),
-    KS_OWN(ks_job_status, INTEGER, "failed", failed),
-    KS_OWN_OPTIONAL(ks_job_status, TEXT, "completedIndexes", completed_indexes),
-    KS_OWN_OPTIONAL(ks_job_status, TEXT, "failedIndexes", failed_indexes));
-KS_OWN_SPEC_AND_STATUS(ks_job);
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_job),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_SELECTOR(ks_job),
+        KS_OWN(ks_job, INTEGER, "completions", completions),
+        KS_OWN(ks_job, INTEGER, "parallelism", parallelism),
+        KS_OWN(ks_job, BOOLEAN, "suspend", suspend)),
+    KS_OWN_OBJECT("status", KS_RULED,
+        KS_OWN(ks_job, TIME, "startTime", start_time),
+        KS_OWN(ks_job, TIME, "completionTime", completion_time),
+        KS_OWN(ks_job, INTEGER, "active", active),
+        KS_OWN(ks_job, INTEGER, "succeeded", succeeded),
+        KS_OWN(ks_job, INTEGER, "failed", failed),
+        KS_OWN_OPTIONAL(ks_job, TEXT, "completedIndexes", completed_indexes),
+        KS_OWN_OPTIONAL(ks_job, TEXT, "failedIndexes", failed_indexes)));
 /* clang-format on */
 
 static bool is_outcome(const ks_condition *c) {
@@ -30,34 +30,33 @@ static bool has_ended(const ks_object *job) {
 }
 
 static ks_verdict judge_outcome(ks_arena *arena, const ks_job *job, const ks_condition *c) {
-    int64_t wanted = ks_or(ks_first(job->spec.completions, job->spec.parallelism), 1);
+    int64_t wanted = ks_or(ks_first(job->completions, job->parallelism), 1);
     if (ks_is(c->type, "Complete")) {
-        return ks_current(ks_format(arena, "Job Completed. succeeded: %d/%d",
-                                    ks_or(job->status.succeeded, 0), wanted));
+        return ks_current(
+            ks_format(arena, "Job Completed. succeeded: %d/%d", ks_or(job->succeeded, 0), wanted));
     }
-    return ks_failed("JobFailed", ks_format(arena, "Job Failed. failed: %d/%d",
-                                            ks_or(job->status.failed, 0), wanted));
+    return ks_failed("JobFailed",
+                     ks_format(arena, "Job Failed. failed: %d/%d", ks_or(job->failed, 0), wanted));
 }
 
 /* Conditions decide. Counters cannot: a Job may fail with no failed pod, or run beside one. */
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     const ks_job *job = object->own;
-    const ks_job_status *status = &job->status;
     KS_EACH(ks_condition, c, object->status.conditions) {
         if (is_outcome(c)) return judge_outcome(context->arena, job, c);
-        if (rules == KS_KSTATUS_RULES && job->spec.suspend && ks_is_true(c, "Suspended")) {
+        if (rules == KS_KSTATUS_RULES && job->suspend && ks_is_true(c, "Suspended")) {
             return ks_current(ks_text_of("Job is suspended"));
         }
     }
     if (rules != KS_KSTATUS_RULES) {
         return ks_in_progress("JobInProgress", ks_text_of("Job in progress"));
     }
-    if (!ks_has(status->start_time)) {
+    if (!ks_has(job->start_time)) {
         return ks_in_progress("JobNotStarted", ks_text_of("Job not started"));
     }
     return ks_current(
         ks_format(context->arena, "Job in progress. success:%d, active: %d, failed: %d",
-                  ks_or(status->succeeded, 0), ks_or(status->active, 0), ks_or(status->failed, 0)));
+                  ks_or(job->succeeded, 0), ks_or(job->active, 0), ks_or(job->failed, 0)));
 }
 
 const ks_kind ks_job_kind = {

@@ -184,10 +184,10 @@ static bool blame_failure(const ks_query *q, ks_diagnosis *d) {
 }
 
 static int64_t pods_wanted(const ks_job *job) {
-    int64_t parallelism = ks_or(job->spec.parallelism, 1);
-    int64_t succeeded = ks_or(job->status.succeeded, 0);
-    if (!ks_has(job->spec.completions)) return succeeded > 0 ? 0 : parallelism;
-    int64_t left = ks_or(job->spec.completions, 0) - succeeded;
+    int64_t parallelism = ks_or(job->parallelism, 1);
+    int64_t succeeded = ks_or(job->succeeded, 0);
+    if (!ks_has(job->completions)) return succeeded > 0 ? 0 : parallelism;
+    int64_t left = ks_or(job->completions, 0) - succeeded;
     return left < parallelism ? left : parallelism;
 }
 
@@ -202,9 +202,9 @@ bool ks_blame_job(const ks_query *q, ks_diagnosis *d) {
     const ks_object *job = d->object;
     const ks_job *own = job->own;
     const ks_condition *gave_up = d->decided = failure_of(job);
-    d->failed_indexes = own->status.failed_indexes;
+    d->failed_indexes = own->failed_indexes;
     ks_need_owned(q);
-    if (own->spec.suspend && !ks_has_ended(job)) {
+    if (own->suspend && !ks_has_ended(job)) {
         return ks_blame_condition(d, KS_CAUSE_SUSPENDED, ks_holds(job, "Suspended"));
     }
     if (gave_up && ks_is(gave_up->reason, "DeadlineExceeded")) return blame_deadline(q, d);

@@ -8,16 +8,8 @@ typedef struct {
     ks_label_selector selector;
     ks_int completions, parallelism;
     bool suspend;
-} ks_job_spec;
-
-typedef struct {
     ks_int start_time, completion_time, active, succeeded, failed;
     ks_text completed_indexes, failed_indexes;
-} ks_job_status;
-
-typedef struct {
-    ks_job_spec spec;
-    ks_job_status status;
 } ks_job;
 
 #endif

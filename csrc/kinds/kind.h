@@ -8,28 +8,26 @@
 #include "model/lookup.h"
 #include "model/references.h"
 
-/* A row of a kind's schema. A value of the wrong type is an error, or for an optional one absent.
- */
+/* A row of a kind's schema. A value of the wrong type is an error, or if optional, absent. */
 #define KS_OWN(model, type, name, member) KS_ROW(model, type, NULL, name, 0, member, KS_RULED)
 #define KS_OWN_OPTIONAL(model, type, name, member)                                                 \
     KS_ROW(model, type, NULL, name, 0, member, KS_LENIENT)
-#define KS_OWN_NESTED(model, type, schema, name, member)                                           \
-    KS_ROW(model, type, &(schema), name, 0, member, KS_RULED)
+#define KS_OWN_LIST(model, schema, name, member, groups)                                           \
+    KS_ROW(model, LIST, &(schema), name, 0, member, groups)
 
-#define KS_OWN_OPTIONAL_NESTED(model, type, schema, name, member)                                  \
-    KS_ROW(model, type, &(schema), name, 0, member, KS_LENIENT)
+/* The schema of a struct, from its rows. */
+#define KS_OWN_SCHEMA(size, ...)                                                                   \
+    {                                                                                              \
+        (const ks_field[]){__VA_ARGS__}, KS_COUNT(((const ks_field[]){__VA_ARGS__})), size,        \
+            KS_SCHEMA_OF_A_KIND                                                                    \
+    }
 
-/* Defines `name`, the schema of the struct `model`, from rows. */
-#define KS_OWN_SCHEMA(name, model, ...)                                                            \
-    static const ks_field name##_rows[] = {__VA_ARGS__};                                           \
-    static const ks_schema name = {name##_rows, KS_COUNT(name##_rows), sizeof(model),              \
-                                   KS_SCHEMA_OF_A_KIND}
-
-/* Defines `schema` for a struct of a `spec` and a `status`, from `spec_schema` and `status_schema`.
- */
-#define KS_OWN_SPEC_AND_STATUS(model)                                                              \
-    KS_OWN_SCHEMA(schema, model, KS_OWN_NESTED(model, STRUCT, spec_schema, "spec", spec),          \
-                  KS_OWN_NESTED(model, STRUCT, status_schema, "status", status))
+/* A row for a JSON object, whose own rows fill the same struct as those beside it. */
+#define KS_OWN_OBJECT(name, strictness, ...)                                                       \
+    {                                                                                              \
+        name, &(const ks_schema)KS_OWN_SCHEMA(0, __VA_ARGS__), sizeof(name) - 1,                   \
+            .type = KS_FIELD_STRUCT, .groups = (strictness)                                        \
+    }
 
 #define KS_OWNS(...) ((const ks_kind *const[]){__VA_ARGS__, NULL})
 

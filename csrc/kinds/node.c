@@ -3,14 +3,13 @@
 
 typedef struct {
     bool unschedulable;
-} spec;
-
-typedef struct {
-    spec spec;
 } node;
 
-KS_OWN_SCHEMA(spec_schema, spec, KS_OWN_OPTIONAL(spec, BOOLEAN, "unschedulable", unschedulable));
-KS_OWN_SCHEMA(schema, node, KS_OWN_NESTED(node, STRUCT, spec_schema, "spec", spec));
+/* clang-format off */
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(node),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_OPTIONAL(node, BOOLEAN, "unschedulable", unschedulable)));
+/* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     (void)context, (void)rules;
@@ -32,7 +31,7 @@ static void warn(ks_context *context, const ks_object *object, ks_verdict *verdi
             context->arena, verdict, "NodePressure",
             ks_format(context->arena, "It has %t", ks_join(context->arena, pressures, " and ")));
     }
-    if (own->spec.unschedulable)
+    if (own->unschedulable)
         ks_warn(context->arena, verdict, "Cordoned", ks_text_of("It takes no new pods"));
 }
 

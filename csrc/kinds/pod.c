@@ -89,7 +89,7 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
 }
 
 static void edges(ks_arena *arena, const ks_object *pod, ks_reference_edges *found) {
-    ks_text original = pod->meta.annotations.mirror_of, namespace = pod->meta.namespace;
+    ks_text original = ks_annotations_of(pod).mirror_of, namespace = pod->meta.namespace;
     if (original.size) ks_add_edge(arena, found, original, false);
     if (ks_pod_finished(pod) || pod->removed) return;
     if (!ks_holds(pod, "Ready"))

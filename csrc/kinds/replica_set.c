@@ -3,65 +3,55 @@
 
 typedef struct {
     ks_label_selector selector;
-    ks_int replicas;
-} spec;
-
-typedef struct {
-    ks_int replicas, ready, available, fully_labeled;
-} status;
-
-typedef struct {
-    spec spec;
-    status status;
+    ks_int desired, replicas, ready, available, fully_labeled;
 } replica_set;
 
 /* clang-format off */
-KS_OWN_SCHEMA(spec_schema, spec,
-    KS_OWN_SELECTOR(spec),
-    KS_OWN(spec, INTEGER, "replicas", replicas));
-KS_OWN_SCHEMA(status_schema, status,
-    KS_OWN(status, INTEGER, "replicas", replicas),
-    KS_OWN(status, INTEGER, "readyReplicas", ready),
-    KS_OWN(status, INTEGER, "availableReplicas", available),
-    KS_OWN(status, INTEGER, "fullyLabeledReplicas", fully_labeled));
-KS_OWN_SPEC_AND_STATUS(replica_set);
-
-KS_OWN_SCHEMA(controller_spec_schema, spec,
-    KS_OWN_LABELS(spec),
-    KS_OWN(spec, INTEGER, "replicas", replicas));
-KS_OWN_SCHEMA(controller_schema, replica_set,
-    KS_OWN_NESTED(replica_set, STRUCT, controller_spec_schema, "spec", spec),
-    KS_OWN_NESTED(replica_set, STRUCT, status_schema, "status", status));
+#define STATUS                                                               \
+    KS_OWN_OBJECT("status", KS_RULED,                                        \
+        KS_OWN(replica_set, INTEGER, "replicas", replicas),                  \
+        KS_OWN(replica_set, INTEGER, "readyReplicas", ready),                \
+        KS_OWN(replica_set, INTEGER, "availableReplicas", available),        \
+        KS_OWN(replica_set, INTEGER, "fullyLabeledReplicas", fully_labeled))
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(replica_set),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_SELECTOR(replica_set),
+        KS_OWN(replica_set, INTEGER, "replicas", desired)),
+    STATUS);
+static const ks_schema controller_schema = KS_OWN_SCHEMA(sizeof(replica_set),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_LABELS(replica_set),
+        KS_OWN(replica_set, INTEGER, "replicas", desired)),
+    STATUS);
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     (void)rules;
     const replica_set *own = object->own;
-    const status *s = &own->status;
-    int64_t wanted = ks_or(own->spec.replicas, 1);
+    int64_t wanted = ks_or(own->desired, 1);
     ks_checklist list = {.arena = context->arena};
     ks_require(&list, !ks_holds(object, "ReplicaFailure"), "ReplicaFailure",
                "Replica Failure condition. Check Pods");
-    ks_require_count(&list, s->fully_labeled, wanted, "LessLabelled", "Labelled");
-    ks_require_count(&list, s->available, wanted, "LessAvailable", "Available");
-    ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
-    ks_require_no_extra(&list, s->replicas, wanted);
+    ks_require_count(&list, own->fully_labeled, wanted, "LessLabelled", "Labelled");
+    ks_require_count(&list, own->available, wanted, "LessAvailable", "Available");
+    ks_require_count(&list, own->ready, wanted, "LessReady", "Ready");
+    ks_require_no_extra(&list, own->replicas, wanted);
     return ks_conclude(&list,
                        object->type == &ks_replica_set_kind
                            ? "ReplicaSet is available. Replicas: %d"
                            : "ReplicationController is available. Replicas: %d",
-                       s->replicas);
+                       own->replicas);
 }
 
 /* Its owner scales the sets of earlier revisions to zero as a matter of course. */
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const replica_set *own = object->own;
-    if (!ks_controller_of(object)) ks_warn_if_scaled_to_zero(context, own->spec.replicas, verdict);
+    if (!ks_controller_of(object)) ks_warn_if_scaled_to_zero(context, own->desired, verdict);
 }
 
 bool ks_blame_replica_set(const ks_query *q, ks_diagnosis *d, const ks_object *set) {
     const replica_set *own = set->own;
-    int64_t wanted = ks_or(own->spec.replicas, 1);
+    int64_t wanted = ks_or(own->desired, 1);
     /* Scaled to zero, it only waits for its pods to go, whatever their causes. */
     if (wanted <= 0) ks_await_pods(q, d, set, KS_LEAVING_PODS);
     return wanted > 0 && (ks_blame_refusal(q, d, set, wanted) || ks_blame_pods(q, d, set));

@@ -1,36 +1,32 @@
 #include "kinds/endpoint_slice.h"
-#include "kinds/load_balancer.h"
 #include "kinds/workload.h"
 
 typedef struct {
     ks_label_selector selector;
     ks_text type, cluster_ip;
-} spec;
-
-typedef struct {
-    spec spec;
-    ks_load_balancer_status status;
+    KS_LIST(ks_opaque) addresses;
 } service;
 
 /* clang-format off */
-KS_OWN_SCHEMA(spec_schema, spec,
-    KS_OWN_LABELS(spec),
-    KS_OWN(spec, TEXT, "type", type),
-    KS_OWN(spec, TEXT, "clusterIP", cluster_ip));
-KS_OWN_SCHEMA(schema, service,
-    KS_OWN_NESTED(service, STRUCT, spec_schema, "spec", spec),
-    KS_OWN_NESTED(service, STRUCT, ks_load_balancer_status_schema, "status", status));
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(service),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_LABELS(service),
+        KS_OWN(service, TEXT, "type", type),
+        KS_OWN(service, TEXT, "clusterIP", cluster_ip)),
+    KS_OWN_OBJECT("status", KS_RULED,
+        KS_OWN_OBJECT("loadBalancer", KS_RULED,
+            KS_OWN_LIST(service, ks_schemas[KS_SCHEMA_OPAQUE], "ingress", addresses, KS_RULED))));
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     (void)context;
     const service *own = object->own;
-    if (ks_is(own->spec.type, "LoadBalancer")) {
-        if (own->spec.cluster_ip.size == 0) {
+    if (ks_is(own->type, "LoadBalancer")) {
+        if (own->cluster_ip.size == 0) {
             return ks_in_progress("NoIPAssigned",
                                   ks_text_of("ClusterIP not set. Service type: LoadBalancer"));
         }
-        if (rules == KS_DEFAULT_RULES && own->status.load_balancer.addresses.count == 0) {
+        if (rules == KS_DEFAULT_RULES && own->addresses.count == 0) {
             return ks_in_progress("NoIngress", ks_text_of("The load balancer has no address yet"));
         }
     }
@@ -50,7 +46,7 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
 }
 
 static bool selects(const service *own, const ks_object *pod) {
-    KS_EACH(ks_pair, wanted, own->spec.selector.labels) {
+    KS_EACH(ks_pair, wanted, own->selector.labels) {
         bool has_it = false;
         KS_EACH(ks_pair, label, pod->meta.labels)
             has_it |= ks_same(label->key, wanted->key) && ks_same(label->value, wanted->value);
@@ -99,7 +95,7 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     const ks_metadata *meta = &d->object->meta;
     const service *own = d->object->own;
-    if (q->above || own->spec.selector.labels.count == 0 || ks_is(own->spec.type, "ExternalName"))
+    if (q->above || own->selector.labels.count == 0 || ks_is(own->type, "ExternalName"))
         return false;
     need(q, &ks_endpoint_slice_kind, ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name));
     ks_objects slices =

@@ -2,15 +2,13 @@
 
 typedef struct {
     ks_text certificate;
-} status;
-
-typedef struct {
-    status status;
 } signing_request;
 
-KS_OWN_SCHEMA(status_schema, status, KS_OWN_OPTIONAL(status, TEXT, "certificate", certificate));
-KS_OWN_SCHEMA(schema, signing_request,
-              KS_OWN_NESTED(signing_request, STRUCT, status_schema, "status", status));
+/* clang-format off */
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(signing_request),
+    KS_OWN_OBJECT("status", KS_RULED,
+        KS_OWN_OPTIONAL(signing_request, TEXT, "certificate", certificate)));
+/* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     (void)context, (void)rules;
@@ -18,7 +16,7 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     KS_EACH(ks_condition, c, object->status.conditions) {
         if (ks_is_true(c, "Denied") || ks_is_true(c, "Failed")) return ks_verdict_by(KS_FAILED, c);
     }
-    if (own->status.certificate.size) return ks_current(ks_text_of("Certificate is issued"));
+    if (own->certificate.size) return ks_current(ks_text_of("Certificate is issued"));
     return ks_holds(object, "Approved")
                ? ks_in_progress("NotIssued", ks_text_of("Its signer has not issued it yet"))
                : ks_in_progress("NotApproved", ks_text_of("It has not been approved yet"));

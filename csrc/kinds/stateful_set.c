@@ -1,85 +1,65 @@
 #include "kinds/workload.h"
 
 typedef struct {
-    ks_int partition;
-} rolling_update;
-
-typedef struct {
-    ks_text type;
-    rolling_update rolling_update;
-} strategy;
-
-typedef struct {
     ks_label_selector selector;
-    ks_int replicas, min_ready_seconds;
-    ks_text pod_management;
-    strategy strategy;
-} spec;
-
-typedef struct {
+    ks_int desired, min_ready_seconds, partition;
+    ks_text pod_management, strategy;
     ks_int replicas, ready, available, updated, current;
     ks_text current_revision, update_revision;
-} status;
-
-typedef struct {
-    spec spec;
-    status status;
 } stateful_set;
 
 /* clang-format off */
-KS_OWN_SCHEMA(rolling_update_schema, rolling_update,
-    KS_OWN(rolling_update, INTEGER, "partition", partition));
-KS_OWN_SCHEMA(strategy_schema, strategy,
-    KS_OWN(strategy, TEXT, "type", type),
-    KS_OWN_NESTED(strategy, STRUCT, rolling_update_schema, "rollingUpdate", rolling_update));
-KS_OWN_SCHEMA(spec_schema, spec,
-    KS_OWN_SELECTOR(spec),
-    KS_OWN(spec, INTEGER, "replicas", replicas),
-    KS_OWN_OPTIONAL(spec, INTEGER, "minReadySeconds", min_ready_seconds),
-    KS_OWN_OPTIONAL(spec, TEXT, "podManagementPolicy", pod_management),
-    KS_OWN_NESTED(spec, STRUCT, strategy_schema, "updateStrategy", strategy));
-KS_OWN_SCHEMA(status_schema, status,
-    KS_OWN(status, INTEGER, "replicas", replicas),
-    KS_OWN(status, INTEGER, "readyReplicas", ready),
-    KS_OWN(status, INTEGER, "availableReplicas", available),
-    KS_OWN(status, INTEGER, "updatedReplicas", updated),
-    KS_OWN(status, INTEGER, "currentReplicas", current),
-    KS_OWN(status, TEXT, "currentRevision", current_revision),
-    KS_OWN(status, TEXT, "updateRevision", update_revision));
-KS_OWN_SPEC_AND_STATUS(stateful_set);
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(stateful_set),
+    KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_SELECTOR(stateful_set),
+        KS_OWN(stateful_set, INTEGER, "replicas", desired),
+        KS_OWN_OPTIONAL(stateful_set, INTEGER, "minReadySeconds", min_ready_seconds),
+        KS_OWN_OPTIONAL(stateful_set, TEXT, "podManagementPolicy", pod_management),
+        KS_OWN_OBJECT("updateStrategy", KS_RULED,
+            KS_OWN(stateful_set, TEXT, "type", strategy),
+            KS_OWN_OBJECT("rollingUpdate", KS_RULED,
+                KS_OWN(stateful_set, INTEGER, "partition", partition)))),
+    KS_OWN_OBJECT("status", KS_RULED,
+        KS_OWN(stateful_set, INTEGER, "replicas", replicas),
+        KS_OWN(stateful_set, INTEGER, "readyReplicas", ready),
+        KS_OWN(stateful_set, INTEGER, "availableReplicas", available),
+        KS_OWN(stateful_set, INTEGER, "updatedReplicas", updated),
+        KS_OWN(stateful_set, INTEGER, "currentReplicas", current),
+        KS_OWN(stateful_set, TEXT, "currentRevision", current_revision),
+        KS_OWN(stateful_set, TEXT, "updateRevision", update_revision)));
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     const stateful_set *own = object->own;
-    const status *s = &own->status;
-    bool on_delete = ks_is(own->spec.strategy.type, "OnDelete");
-    int64_t wanted = ks_or(own->spec.replicas, 1);
+    bool on_delete = ks_is(own->strategy, "OnDelete");
+    int64_t wanted = ks_or(own->desired, 1);
     ks_checklist list = {.arena = context->arena};
     if (!on_delete || rules == KS_DEFAULT_RULES) {
-        ks_require_count(&list, s->replicas, wanted, "LessReplicas", "Replicas");
-        ks_require_count(&list, s->ready, wanted, "LessReady", "Ready");
-        ks_require_no_extra(&list, s->replicas, wanted);
+        ks_require_count(&list, own->replicas, wanted, "LessReplicas", "Replicas");
+        ks_require_count(&list, own->ready, wanted, "LessReady", "Ready");
+        ks_require_no_extra(&list, own->replicas, wanted);
     }
-    if (rules == KS_DEFAULT_RULES && ks_or(own->spec.min_ready_seconds, 0) > 0) {
-        ks_require_count(&list, s->available, wanted, "LessAvailable", "Available");
+    if (rules == KS_DEFAULT_RULES && ks_or(own->min_ready_seconds, 0) > 0) {
+        ks_require_count(&list, own->available, wanted, "LessAvailable", "Available");
     }
     if (on_delete)
-        return ks_conclude(&list, "StatefulSet is using the ondelete update strategy", s->replicas);
+        return ks_conclude(&list, "StatefulSet is using the ondelete update strategy",
+                           own->replicas);
 
-    int64_t partition = ks_or(own->spec.strategy.rolling_update.partition, -1);
+    int64_t partition = ks_or(own->partition, -1);
     if (partition != -1) {
-        ks_require_count(&list, s->updated, wanted - partition, "PartitionRollout", "updated");
-        return ks_conclude(&list, "Partition rollout complete. updated: %d", s->updated);
+        ks_require_count(&list, own->updated, wanted - partition, "PartitionRollout", "updated");
+        return ks_conclude(&list, "Partition rollout complete. updated: %d", own->updated);
     }
-    ks_require_count(&list, s->current, wanted, "LessCurrent", "current");
-    ks_require(&list, ks_same(s->current_revision, s->update_revision), "RevisionMismatch",
+    ks_require_count(&list, own->current, wanted, "LessCurrent", "current");
+    ks_require(&list, ks_same(own->current_revision, own->update_revision), "RevisionMismatch",
                "Waiting for updated revision to match current");
-    return ks_conclude(&list, "All replicas scheduled as expected. Replicas: %d", s->replicas);
+    return ks_conclude(&list, "All replicas scheduled as expected. Replicas: %d", own->replicas);
 }
 
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const stateful_set *own = object->own;
-    ks_warn_if_scaled_to_zero(context, own->spec.replicas, verdict);
+    ks_warn_if_scaled_to_zero(context, own->desired, verdict);
 }
 
 /* Below the partition, a pod is meant to stay at the revision that it has. */
@@ -89,15 +69,15 @@ static bool is_held_back(const ks_object *set, const ks_object *pod) {
     size_t prefix = set->meta.name.size + 1;
     if (name.size <= prefix) return false;
     ks_int ordinal = ks_int_parse((ks_text){name.data + prefix, name.size - prefix});
-    return ks_has(ordinal) && ks_above(own->spec.strategy.rolling_update.partition, ordinal) &&
-           ks_same(ks_revision_of(pod).hash, own->status.current_revision);
+    return ks_has(ordinal) && ks_above(own->partition, ordinal) &&
+           ks_same(ks_revision_of(pod).hash, own->current_revision);
 }
 
 /* Under OrderedReady no pod is replaced while one is unready, even after a rollback. */
 static const ks_object *find_blocker(const ks_diagnosis *d, ks_objects pods, ks_revision newest) {
     const stateful_set *own = d->object->own;
     const ks_object *first = NULL;
-    for (size_t i = 0; i < pods.count && !ks_is(own->spec.pod_management, "Parallel"); i++) {
+    for (size_t i = 0; i < pods.count && !ks_is(own->pod_management, "Parallel"); i++) {
         const ks_object *pod = pods.items[i];
         if ((d->finding.blame.cause && pod != d->finding.pod) || ks_is_deleting(pod) ||
             ks_holds(pod, "Ready") || !ks_is_outdated(pod, newest) ||
@@ -112,9 +92,9 @@ static const ks_object *find_blocker(const ks_diagnosis *d, ks_objects pods, ks_
 static bool blame(const ks_query *q, ks_diagnosis *d) {
     const stateful_set *own = d->object->own;
     ks_objects pods = ks_unfinished_pods_of(q, d->object);
-    ks_revision newest = {.hash = own->status.update_revision};
+    ks_revision newest = {.hash = own->update_revision};
     if (newest.hash.size == 0 && pods.count) newest.hash = ks_revision_of(ks_newest_of(pods)).hash;
-    bool has_cause = ks_blame_set(q, d, ks_or(own->spec.replicas, 1), newest);
+    bool has_cause = ks_blame_set(q, d, ks_or(own->desired, 1), newest);
     d->blocks_rollout = find_blocker(d, pods, newest);
     return has_cause;
 }

@@ -1,17 +1,11 @@
 #include "kinds/workload.h"
 
-KS_OWN_SCHEMA(requirement_schema, ks_label_requirement,
-              KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "key", key),
-              KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "operator", relation),
-              KS_OWN_OPTIONAL(ks_label_requirement, TEXTS, "values", values));
-
-static const ks_field selector_rows[] = {
-    KS_OWN_OPTIONAL(ks_label_selector, MAP, "matchLabels", labels),
-    KS_OWN_OPTIONAL_NESTED(ks_label_selector, LIST, requirement_schema, "matchExpressions",
-                           requirements),
-};
-const ks_schema ks_label_selector_schema = {selector_rows, KS_COUNT(selector_rows),
-                                            sizeof(ks_label_selector), KS_SCHEMA_OF_A_KIND};
+/* clang-format off */
+const ks_schema ks_requirement_schema = KS_OWN_SCHEMA(sizeof(ks_label_requirement),
+    KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "key", key),
+    KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "operator", relation),
+    KS_OWN_OPTIONAL(ks_label_requirement, TEXTS, "values", values));
+/* clang-format on */
 
 static bool is_label_text(ks_text text) {
     for (size_t i = 0; i < text.size; i++) {

@@ -14,11 +14,15 @@ typedef struct {
     KS_LIST(ks_label_requirement) requirements;
 } ks_label_selector;
 
-extern const ks_schema ks_label_selector_schema;
+extern const ks_schema ks_requirement_schema;
 
-/* It has to be the first member of the kind's `spec`, and that of its struct. */
+/* It has to be the first member of the kind's struct. */
+/* clang-format off */
 #define KS_OWN_SELECTOR(model)                                                                     \
-    KS_OWN_OPTIONAL_NESTED(model, STRUCT, ks_label_selector_schema, "selector", selector)
+    KS_OWN_OBJECT("selector", KS_LENIENT,                                                          \
+        KS_OWN_OPTIONAL(model, MAP, "matchLabels", selector.labels),                               \
+        KS_OWN_LIST(model, ks_requirement_schema, "matchExpressions", selector.requirements, KS_LENIENT))
+/* clang-format on */
 
 /* The same for a kind whose selector is only a map. */
 #define KS_OWN_LABELS(model) KS_OWN_OPTIONAL(model, MAP, "selector", selector.labels)

@@ -28,7 +28,7 @@ void ks_store_string(ks_builder *builder, const ks_path *path, void *member, ks_
 /* The zeroed struct to fill for a member that nests, or for a LIST's next item. */
 static inline void *ks_open_struct(ks_builder *builder, const ks_field *field, void *member) {
     size_t size = field->schema->size;
-    if (field->type == KS_FIELD_STRUCT || field->type == KS_FIELD_ENTRIES) return member;
+    if (field->type == KS_FIELD_STRUCT) return member;
     if (field->type == KS_FIELD_LIST) return ks_list_add(builder->arena, member, size);
     void *target = memset(ks_allocate(builder->arena, size), 0, size);
     memcpy(member, &target, sizeof target);

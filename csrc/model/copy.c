@@ -2,111 +2,120 @@
 
 #include "model/kind.h"
 
-/* One walk serves to measure, when `block` is NULL, and to move. */
+/* One walk serves to prepare, when `block` is NULL, and to move. Beside each part of the object it
+ * takes `like`, the same part of the base, or NULL if that has none. */
 typedef struct {
     char *block;
     size_t used;
 } mover;
 
-static void move_struct(mover *m, const ks_schema *schema, char *model);
+/* The items of lists that have no schema of their own. */
+static const ks_field pair_rows[] = {{.type = KS_FIELD_TEXT, .offset = offsetof(ks_pair, key)},
+                                     {.type = KS_FIELD_TEXT, .offset = offsetof(ks_pair, value)}};
+static const ks_field text_row = {.type = KS_FIELD_TEXT}, value_row = {.type = KS_FIELD_VALUE};
+static const ks_schema pairs = {pair_rows, 2, .size = sizeof(ks_pair)};
+static const ks_schema texts = {&text_row, 1, .size = sizeof(ks_text)};
+static const ks_schema flaws = {&text_row, 1, .size = sizeof(ks_flaw)};
+static const ks_schema values = {&value_row, 1, .size = sizeof(ks_value)};
+static const ks_schema integers = {.size = sizeof(ks_int)};
 
-/* Moves what `*pointer` refers to and returns where to go on walking. */
-static char *move_unaligned(mover *m, void *pointer, size_t size) {
-    char *bytes;
-    memcpy(&bytes, pointer, sizeof bytes);
-    if (m->block) {
-        bytes = size ? memcpy(m->block + m->used, bytes, size) : NULL;
-        memcpy(pointer, &bytes, sizeof bytes);
-    }
-    m->used += size;
-    return bytes;
-}
+static void move_struct(mover *m, const ks_schema *schema, char *model, const char *like);
 
-static char *move_bytes(mover *m, void *pointer, size_t size) {
-    if (size) m->used = ks_aligned(m->used);
-    return move_unaligned(m, pointer, size);
-}
-
-static void move_text(mover *m, ks_text *text) { move_unaligned(m, &text->data, text->size); }
-
-static void move_texts(mover *m, ks_texts *texts) {
-    move_bytes(m, &texts->items, texts->count * sizeof *texts->items);
-    for (size_t i = 0; i < texts->count; i++) move_text(m, &texts->items[i]);
-}
-
-static void move_map(mover *m, ks_map *map) {
-    move_bytes(m, &map->items, map->count * sizeof *map->items);
-    for (size_t i = 0; i < map->count; i++) {
-        move_text(m, &map->items[i].key);
-        move_text(m, &map->items[i].value);
+static void move_text(mover *m, ks_text *text, const ks_text *like) {
+    if (text->size == 0) {
+        text->data = NULL;
+    } else if (like && (m->block ? text->data == like->data : ks_same(*text, *like))) {
+        text->data = like->data;
+    } else {
+        if (m->block) text->data = memcpy(m->block + m->used, text->data, text->size);
+        m->used += text->size;
     }
 }
 
 /* NOLINTBEGIN(misc-no-recursion): the field table and KS_DEEPEST_VALUE bound it. */
-static void move_value(mover *m, ks_value *value) {
-    move_text(m, &value->key);
-    if (value->type == KS_STRING) move_text(m, &value->text);
-    size_t count = ks_children(value).count;
-    if (count) move_bytes(m, &value->children.items, count * sizeof *value);
-    for (size_t i = 0; i < count; i++) move_value(m, &value->children.items[i]);
+
+/* Once all that they point to is shared, equal items have equal bytes. Returns where they are. */
+static char *move_items(mover *m, const ks_schema *schema, ks_any_list list, ks_any_list like) {
+    size_t start = m->used, size = list.count * schema->size;
+    if (size == 0) return NULL;
+    if (list.items == like.items) return list.items;
+    if (m->block) list.items = memcpy(m->block + ks_aligned(start), list.items, size);
+    m->used = ks_aligned(start) + size;
+    for (size_t i = 0, at = 0; i < list.count; i++, at += schema->size)
+        move_struct(m, schema, list.items + at, i < like.count ? like.items + at : NULL);
+    if (m->block || list.count != like.count || memcmp(list.items, like.items, size) != 0)
+        return list.items;
+    m->used = start;
+    return like.items;
 }
 
-static void move_structs(mover *m, const ks_schema *schema, void *pointer, size_t count) {
-    char *items = move_bytes(m, pointer, count * schema->size);
-    for (size_t i = 0; i < count; i++) move_struct(m, schema, items + i * schema->size);
+static void move_list(mover *m, const ks_schema *schema, void *member, const void *like) {
+    ks_any_list list, other = {0};
+    memcpy(&list, member, sizeof list);
+    if (like) memcpy(&other, like, sizeof other);
+    list.items = move_items(m, schema, list, other);
+    memcpy(member, &list, sizeof list);
 }
 
-static void move_member(mover *m, const ks_field *field, void *member) {
-    const ks_schema *schema = field->schema;
-    ks_any_list list;
+static void move_optional(mover *m, const ks_schema *schema, void *member, const void *like) {
+    char *one, *other = NULL;
+    memcpy(&one, member, sizeof one);
+    if (!one) return;
+    if (like) memcpy(&other, like, sizeof other);
+    one = move_items(m, schema, (ks_any_list){one, 1}, (ks_any_list){other, other != NULL});
+    memcpy(member, &one, sizeof one);
+}
+
+static void move_value(mover *m, ks_value *value, const ks_value *like) {
+    if (like && like->type != value->type) like = NULL;
+    move_text(m, &value->key, like ? &like->key : NULL);
+    if (value->type == KS_STRING) move_text(m, &value->text, like ? &like->text : NULL);
+    if (ks_children(value).count)
+        move_list(m, &values, &value->children, like ? &like->children : NULL);
+}
+
+static void move_member(mover *m, const ks_field *field, void *member, const void *like) {
     switch (field->type) {
-    case KS_FIELD_TEXT: move_text(m, member); break;
-    case KS_FIELD_TEXTS: move_texts(m, member); break;
-    case KS_FIELD_VALUE: move_value(m, member); break;
+    case KS_FIELD_TEXT: move_text(m, member, like); break;
+    case KS_FIELD_VALUE: move_value(m, member, like); break;
+    case KS_FIELD_TEXTS: move_list(m, &texts, member, like); break;
     case KS_FIELD_MAP:
-    case KS_FIELD_QUANTITIES: move_map(m, member); break;
-    case KS_FIELD_INTEGERS:
-        move_bytes(m, member, ((ks_ints *)member)->count * sizeof(ks_int));
-        break;
-    case KS_FIELD_STRUCT:
-    case KS_FIELD_ENTRIES: move_struct(m, schema, member); break;
-    case KS_FIELD_OPTIONAL:
-        memcpy(&list.items, member, sizeof list.items);
-        move_structs(m, schema, member, list.items != NULL);
-        break;
-    case KS_FIELD_LIST:
-        memcpy(&list, member, sizeof list);
-        move_structs(m, schema, member, list.count);
-        break;
+    case KS_FIELD_QUANTITIES: move_list(m, &pairs, member, like); break;
+    case KS_FIELD_INTEGERS: move_list(m, &integers, member, like); break;
+    case KS_FIELD_LIST: move_list(m, field->schema, member, like); break;
+    case KS_FIELD_ENTRIES:
+    case KS_FIELD_OPTIONAL: move_optional(m, field->schema, member, like); break;
+    case KS_FIELD_STRUCT: move_struct(m, field->schema, member, like); break;
     default: break;
     }
 }
 
-static void move_struct(mover *m, const ks_schema *schema, char *model) {
+static void move_struct(mover *m, const ks_schema *schema, char *model, const char *like) {
     for (size_t i = 0; i < schema->count; i++) {
         const ks_field *field = &schema->fields[i];
-        bool is_second_name = i > 0 && field->offset == field[-1].offset;
-        if (!is_second_name) move_member(m, field, model + field->offset);
+        bool is_second_name =
+            i > 0 && field->offset == field[-1].offset && field->size && field[-1].size;
+        if (!is_second_name)
+            move_member(m, field, model + field->offset, like ? like + field->offset : NULL);
     }
 }
 /* NOLINTEND(misc-no-recursion) */
 
-static size_t move_object(char *block, ks_object *object) {
+static size_t move_object(char *block, ks_object *object, const ks_object *base) {
     mover m = {block, sizeof *object};
-    move_struct(&m, &ks_schemas[KS_SCHEMA_OBJECT], (char *)object);
-    if (object->own) move_structs(&m, object->type->schema, &object->own, 1);
-    move_bytes(&m, &object->flaws.items, object->flaws.count * sizeof(ks_flaw));
-    for (size_t i = 0; i < object->flaws.count; i++) move_text(&m, &object->flaws.items[i].message);
+    move_struct(&m, &ks_schemas[KS_SCHEMA_OBJECT], (char *)object, (const char *)base);
+    if (object->own)
+        move_optional(&m, object->type->schema, &object->own, base ? &base->own : NULL);
+    move_list(&m, &flaws, &object->flaws, NULL);
     return m.used;
 }
 
-size_t ks_copy_size(const ks_object *object) {
-    ks_object measured = *object;
-    return ks_aligned(move_object(NULL, &measured));
+size_t ks_prepare_copy(ks_object *object, const ks_object *base) {
+    return move_object(NULL, object, base);
 }
 
-ks_object *ks_copy(const ks_object *object, void *block) {
+ks_object *ks_copy(const ks_object *object, const ks_object *base, void *block) {
     ks_object *copy = memcpy(block, object, sizeof *object);
-    move_object(block, copy);
+    move_object(block, copy, base);
     return copy;
 }

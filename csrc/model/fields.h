@@ -19,8 +19,8 @@ typedef enum {
     KS_FIELD_MAP,        /* ks_map */
     KS_FIELD_QUANTITIES, /* ks_map, whose values protobuf wraps in a message */
     KS_FIELD_STRUCT,     /* the schema's struct */
-    KS_FIELD_ENTRIES,    /* the same, for a few known keys of a map of strings */
     KS_FIELD_OPTIONAL,   /* a pointer to it */
+    KS_FIELD_ENTRIES,    /* the same, for a few known keys of a map of strings */
     KS_FIELD_LIST,       /* a KS_LIST of it */
 } ks_field_type;
 

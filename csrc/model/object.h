@@ -60,7 +60,7 @@ typedef struct {
     ks_int deletion, deletion_grace; /* when it is due to go, which includes the grace */
     ks_texts finalizers;
     ks_map labels;
-    ks_annotations annotations;
+    ks_annotations *annotations;
     KS_LIST(ks_owner) owners;
 } ks_metadata;
 
@@ -194,6 +194,10 @@ typedef struct {
 } ks_object;
 
 static inline bool ks_is_deleting(const ks_object *object) { return ks_has(object->meta.deletion); }
+
+static inline ks_annotations ks_annotations_of(const ks_object *object) {
+    return object->meta.annotations ? *object->meta.annotations : (ks_annotations){0};
+}
 
 typedef KS_LIST(const ks_object *) ks_objects;
 

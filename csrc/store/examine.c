@@ -1,88 +1,20 @@
-/* What a query makes of one member: whether it stays, whether it is an item, and its diagnosis. */
+/* What a query makes of one member: whether it stays, its diagnosis, and what that needs. */
 #include "store/query.h"
 
 #include "kinds/lifecycle.h"
 #include "kinds/registry.h"
 #include "model/lookup.h"
 #include "rules/pod_cause.h"
-#include "rules/state.h"
 
-/* A pod may be seen before its new owner, and outlives a deleted one until it is collected. */
-enum { ORPHAN_GRACE = 30 };
-
-/* They are kept, since a health script may have to run for them. */
-static ks_terms terms_of(ks_store_query *query, ks_arena *arena, ks_member *member) {
+ks_terms ks_terms_of(ks_store_query *query, ks_arena *arena, ks_member *member) {
     if (!member->target->has_own_terms) return member->target->terms;
     if (member->own_terms) return *member->own_terms;
     ks_terms terms = query->terms_for(arena, member);
     ks_text *texts[] = {&terms.health.status, &terms.health.message, &terms.warning.message};
-    ks_terms *kept =
-        ks_store_allocate(query->store, arena, sizeof *kept + ks_size_of(texts, KS_COUNT(texts)));
+    ks_terms *kept = ks_allocated(arena, malloc(sizeof *kept + ks_size_of(texts, KS_COUNT(texts))));
     ks_move_texts(texts, KS_COUNT(texts), kept + 1);
     member->own_terms = kept;
     return *kept = terms;
-}
-
-/* Such an owner is Current by itself, whatever the state of what it owns. */
-static bool is_silent(ks_store_query *query, ks_context *context, ks_member *owner) {
-    const ks_object *object = &owner->record->object;
-    if (!ks_takes_scripts(object)) return false;
-    ks_verdict verdict = ks_assess(context, object, terms_of(query, context->arena, owner));
-    return verdict.problem.size == 0 && verdict.status == KS_CURRENT;
-}
-
-static bool lacks_followed_owner(ks_store *store, ks_arena *arena, const ks_object *object) {
-    KS_EACH(ks_owner, owner, object->meta.owners) {
-        const ks_scope *scope = ks_scope_of_kind(store, arena, owner->kind, owner->api_version);
-        if (scope->followed_targets && scope->coverage == KS_LISTED) return true;
-    }
-    return false;
-}
-
-typedef enum { NO_ITEM, ITEM, ITEM_IF_TROUBLED, ORPHAN } place;
-
-/* An owner speaks for what it owns, but a silent one hides no trouble. A circle of owners has none.
- */
-static place place_of(ks_store_query *query, ks_context *context, const ks_member *member) {
-    const ks_object *object = &member->record->object;
-    ks_texts uids = ks_owners_above(&query->store->graph, context->arena, object);
-    bool is_selected = member->is_selected, has_owner = false, is_spoken_for = false;
-    KS_EACH(ks_text, uid, uids) {
-        if (ks_same(*uid, object->meta.uid)) return member->is_selected ? ITEM : NO_ITEM;
-        ks_member *owner = ks_member_with(query, *uid);
-        if (!owner) continue;
-        has_owner = true;
-        is_selected |= owner->is_selected;
-        is_spoken_for = is_spoken_for || !is_silent(query, context, owner);
-    }
-    if (is_spoken_for || !is_selected) return NO_ITEM;
-    if (has_owner) return ITEM_IF_TROUBLED;
-    return query->follows && lacks_followed_owner(query->store, context->arena, object) ? ORPHAN
-                                                                                        : ITEM;
-}
-
-bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod) {
-    const ks_member *own = ks_first_member(query, pod);
-    if (own && own->is_item) return true;
-    ks_texts uids = ks_owners_above(&query->store->graph, arena, pod);
-    KS_EACH(ks_text, uid, uids) {
-        const ks_member *owner = ks_member_with(query, *uid);
-        if (owner && owner->is_item) return true;
-    }
-    return false;
-}
-
-static size_t count_affected(const ks_query *q, const ks_diagnosis *d) {
-    if (!d->finding.blame.cause || !d->finding.pod || ks_is_pod(d->object)) return 0;
-    ks_node *node = ks_graph_find(q->graph, d->object->meta.uid);
-    ks_nodes below = ks_nodes_below(q->graph, q->context->arena, node);
-    size_t count = 0;
-    for (size_t i = 0; i < below.count; i++) {
-        const ks_object *pod = below.items[i]->object;
-        count +=
-            ks_is_pod(pod) && ks_finding_of(q, pod, false).blame.cause == d->finding.blame.cause;
-    }
-    return count ? count : 1;
 }
 
 /* A report counts its items' pods, whether or not their diagnoses need them. */
@@ -122,11 +54,9 @@ static void note_needs(ks_store *store, ks_arena *arena, ks_member *member, ks_e
     }
     if (store->is_closed_world) return;
     size_t size = scopes.count * sizeof(ks_scope *);
-    ks_scope **kept =
-        size ? memcpy(ks_store_allocate(store, arena, size), scopes.items, size) : NULL;
+    ks_scope **kept = size ? memcpy(ks_allocated(arena, malloc(size)), scopes.items, size) : NULL;
     free(member->needs.items);
-    member->needs.items = kept;
-    member->needs.count = scopes.count;
+    member->needs = (ks_scopes){kept, scopes.count};
     member->answers = ks_answers_to(member);
 }
 
@@ -170,57 +100,36 @@ static void adapt_to_wait(ks_context *context, const ks_target *target, ks_exami
     if (target->is_guard && d->verdict.status != KS_FAILED) found->needs.events.count = 0;
 }
 
-static ks_state_id state_of(const ks_diagnosis *d) {
-    return ks_state_of(d->verdict.status, d->finding.blame.cause, d->verdict.warnings.count);
-}
-
-/* Once a follower has been given an item, it stays one, or an alert on it would never clear. */
-static bool is_item(ks_member *member, place where, const ks_diagnosis *d) {
-    bool is_troubled =
-        state_of(d) > KS_WARNED || (d->last_job && state_of(d->last_job) >= KS_STUCK);
-    bool is_being_collected = d->verdict.status == KS_TERMINATING && !d->finding.blame.cause;
-    return member->is_item = where == ITEM || (where == ITEM_IF_TROUBLED && is_troubled) ||
-                             (where == ORPHAN && !is_being_collected);
-}
-
-static place place_in_time(ks_store_query *query, ks_context *context, ks_member *member) {
-    place where = member->is_item && query->follows ? ITEM : place_of(query, context, member);
-    ks_int since = ks_int_of(query->has_caught_up ? context->now : context->now - ORPHAN_GRACE);
-    member->orphaned = where == ORPHAN ? ks_first(member->orphaned, since) : (ks_int){0};
-    return where == ORPHAN && !ks_elapsed(context, member->orphaned, ORPHAN_GRACE) ? NO_ITEM
-                                                                                   : where;
-}
-
 static bool diagnose(ks_store_query *query, ks_context *context, ks_member *member,
                      ks_examination *found) {
     ks_arena *arena = context->arena;
     const ks_target *target = member->target;
     const ks_object *subject = &member->record->object;
     ks_store *store = query->store;
-    place where = ITEM;
+    ks_item_role role = KS_ITEM;
     if (target->purpose == KS_ITEMS) {
-        if ((where = place_in_time(query, context, member)) == NO_ITEM)
-            return member->is_item = false;
+        role = ks_item_role_of(query, context, member);
+        if (role == KS_NO_ITEM) return member->is_item = false;
     } else if (target->purpose == KS_PROGRESS) {
         subject = state_to_judge(context, member, found);
         check_membership(context, member, found);
         if (found->has_left) return !member->is_new;
     }
-    ks_terms terms = terms_of(query, arena, member);
+    ks_terms terms = ks_terms_of(query, arena, member);
     found->query = (ks_query){context, &store->graph, &found->needs, subject, NULL};
     ks_text problem = ks_check_is_object(arena, subject);
     if (problem.size == 0) found->diagnosis = ks_explain(&found->query, terms);
     problem = ks_either(problem, found->diagnosis.verdict.problem);
     /* One malformed object must not end a cache. */
     if (problem.size && query->follows && target->purpose == KS_ITEMS) return member->is_deleted;
-    if (problem.size) store->fail(arena, problem);
+    ks_raise_any(arena, problem);
 
     const ks_diagnosis *d = &found->diagnosis;
     if (target->purpose == KS_PROGRESS) adapt_to_wait(context, target, found);
     if (target->needs_pods) found->containers = ks_started_containers_of(&found->query);
     bool is_report = target->purpose == KS_ITEMS && !query->follows;
     if (is_report) {
-        found->affected_pods = count_affected(&found->query, d->last_job ? d->last_job : d);
+        found->affected_pods = ks_count_affected(&found->query, d->last_job ? d->last_job : d);
         need_owned_kinds(arena, member, &found->needs);
     }
     if (target->purpose != KS_VERDICTS) note_needs(store, arena, member, found);
@@ -228,13 +137,14 @@ static bool diagnose(ks_store_query *query, ks_context *context, ks_member *memb
     if (target->purpose != KS_PROGRESS && !is_report && d->verdict.status == KS_CURRENT &&
         d->verdict.basis != KS_BY_NOTHING && !subject->type->reports_last_job)
         found->missing.count = 0;
-    return found->has_diagnosis = target->purpose != KS_ITEMS || is_item(member, where, d);
+    member->is_item = target->purpose == KS_ITEMS && ks_is_item(role, d);
+    return found->has_diagnosis = target->purpose != KS_ITEMS || member->is_item;
 }
 
 bool ks_examine_member(ks_store_query *query, ks_context *context, ks_member *member,
                        ks_examination *found) {
     const ks_target *target = member->target;
-    if (target->purpose >= KS_DIAGNOSES) ks_graph_of(query->store, context);
+    if (target->purpose >= KS_DIAGNOSES) ks_build_graph(query->store, context);
     ks_arena_reset(context->arena);
     context->recheck = (ks_int){0};
     *found = (ks_examination){0};

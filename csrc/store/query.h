@@ -17,8 +17,7 @@ typedef enum {
 } ks_purpose;
 
 typedef struct ks_target {
-    ks_link link;
-    size_t id;
+    ks_link link; /* its row is its id */
     ks_purpose purpose;
     ks_selector selector;
     ks_terms terms;
@@ -33,14 +32,14 @@ typedef struct ks_target {
 
 typedef struct ks_member {
     ks_link link;
-    struct ks_member *next, *previous, *next_dirty;
+    bool is_dirty, is_selected, is_deleted, is_item;
+    struct ks_member *next_dirty;
     ks_target *target;
     ks_record *record, *before;
     ks_terms *own_terms;
-    KS_LIST(ks_scope *) needs;
+    ks_scopes needs;
     uint64_t id, position, answers;
     ks_int due, orphaned;
-    bool is_dirty, is_selected, is_deleted, is_item;
     bool is_new, has_changed, may_skip; /* since it was last given */
 } ks_member;
 
@@ -51,52 +50,81 @@ typedef struct ks_store_query {
     /* What a script or a manifest adds to a member's terms. The texts are copied. */
     ks_terms (*terms_for)(ks_arena *arena, const ks_member *member);
 
-    ks_index targets, members;
-    ks_buffer target_table; /* pointers, by id */
-    ks_member *first, *last, *first_dirty, *last_dirty;
+    ks_index targets; /* a follower's by the scope and name that they follow */
+    ks_index members; /* by uid, or else by name */
+    ks_member *first_dirty, *last_dirty;
     ks_member *spent; /* to be freed once it has been given */
     ks_int next_due;
     uint64_t member_count, answers;
     size_t next_to_announce;
-    bool has_new_targets, has_new_owner, is_listing, is_giving, has_caught_up;
+    bool has_new_targets, has_new_owner, is_giving, has_caught_up;
+    bool is_running; /* for its binding: left set if it has raised, and then it can only be freed */
 } ks_store_query;
 
+/* query.c */
+
 void ks_query_free(ks_store_query *query);
+
+/* The member that has a uid and exists, or NULL. */
+ks_member *ks_member_with(const ks_store_query *query, ks_text uid);
+
+/* An object's member of a target, or of any if that is NULL; or NULL. */
+ks_member *ks_member_for(const ks_store_query *query, const ks_target *target,
+                         const ks_object *object);
+
+ks_member *ks_add_member(ks_store_query *query, ks_arena *arena, ks_target *target,
+                         const ks_object *object);
+
+/* A dirty member is one to be examined again. The second takes the next, or gives NULL. */
+void ks_mark_dirty(ks_store_query *query, ks_member *member);
+ks_member *ks_next_dirty(ks_store_query *query);
+
+/* Makes every member dirty, in the order in which they are to be given. */
+void ks_queue_all(ks_store_query *query, ks_arena *arena);
+
+/* Acts on the store's new answers, and on the time. */
+void ks_refresh(ks_store_query *query, ks_context *context);
+
+/* Sums up how far the scopes that a member needs have answered. */
+uint64_t ks_answers_to(const ks_member *member);
+
+/* For the store's follower, which may be NULL. Says whether the object explains a member. */
+bool ks_note_relative(ks_store_query *query, ks_arena *arena, const ks_object *object);
+
+/* target.c */
 
 /* Copies the target, and demands its scope. */
 ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target target,
                          ks_demand demand);
 void ks_remove_target(ks_store_query *query, ks_target *target);
 
-/* NULL past the last. */
-ks_target *ks_target_numbered(const ks_store_query *query, size_t id);
-
-/* The store's calls to its follower, which may be NULL. The second says if it explains a member. */
-void ks_note_candidate(ks_store_query *query, ks_arena *arena, const ks_entry *entry);
-bool ks_note_relative(ks_store_query *query, ks_arena *arena, const ks_object *object);
-
-/* The member that has a uid and exists, or NULL. */
-ks_member *ks_member_with(const ks_store_query *query, ks_text uid);
-
-/* An object's member of any target, or NULL. */
-ks_member *ks_first_member(const ks_store_query *query, const ks_object *object);
-
-/* Acts on the store's new answers, and on the time. */
-void ks_refresh(ks_store_query *query, ks_context *context);
-
-/* Makes every member dirty, in the order in which they are to be given. */
-void ks_queue_all(ks_store_query *query, ks_arena *arena);
-
-/* Takes the next dirty member, or gives NULL. */
-ks_member *ks_next_dirty(ks_store_query *query);
+/* Gives each target the members of the scope that serves it, once that has answered. */
+void ks_bind_targets(ks_store_query *query, ks_arena *arena);
 
 /* The next target whose scope has answered since it was last given, or NULL. */
 ks_target *ks_next_answered(ks_store_query *query);
 
-/* Sums up how far the scopes that a member needs have answered. */
-uint64_t ks_answers_to(const ks_member *member);
+/* For the store's follower, which may be NULL. Offers its targets an entry that has changed. */
+void ks_note_candidate(ks_store_query *query, ks_arena *arena, const ks_entry *entry);
+
+/* item.c */
+
+typedef enum { KS_NO_ITEM, KS_ITEM, KS_ITEM_IF_TROUBLED, KS_ORPHAN } ks_item_role;
+
+/* What its owners leave a member to be, and then whether its diagnosis makes it an item. */
+ks_item_role ks_item_role_of(ks_store_query *query, ks_context *context, ks_member *member);
+bool ks_is_item(ks_item_role role, const ks_diagnosis *diagnosis);
+
+/* Whether a pod is an item, or belongs to one. */
+bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod);
+
+/* How many of the object's pods have the cause of its diagnosis. */
+size_t ks_count_affected(const ks_query *q, const ks_diagnosis *diagnosis);
 
 /* examine.c */
+
+/* They are kept, since a health script may have to run for them. */
+ks_terms ks_terms_of(ks_store_query *query, ks_arena *arena, ks_member *member);
 
 typedef struct {
     bool has_left;     /* it is no member any more */
@@ -114,8 +142,5 @@ typedef struct {
 /* Diagnoses a member and notes its needs. Returns whether there is anything to tell of it. */
 bool ks_examine_member(ks_store_query *query, ks_context *context, ks_member *member,
                        ks_examination *found);
-
-/* Whether a pod is an item, or belongs to one. */
-bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod);
 
 #endif

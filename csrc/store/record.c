@@ -9,55 +9,52 @@
  * so a small one is faster. Deflating more than the largest at once would hold up the host. */
 enum { LEVEL = 3, MEMORY_LEVEL = 6, LARGEST_DEFLATED = 64 << 10 };
 
-ks_record *ks_new_record(const ks_object *object, ks_text json) {
-    size_t json_offset = offsetof(ks_record, object) + ks_copy_size(object);
-    ks_record *record = malloc(json_offset + json.size);
-    if (!record) return NULL;
-    ks_copy(object, &record->object);
+ks_record *ks_new_record(ks_arena *arena, ks_object object, ks_text json, ks_record *base) {
+    const ks_object *like = base ? &base->object : NULL;
+    size_t json_offset = offsetof(ks_record, object) + ks_prepare_copy(&object, like);
+    ks_record *record = ks_allocated(arena, malloc(json_offset + json.size));
+    ks_copy(&object, like, &record->object);
     if (json.size) json.data = memcpy((char *)record + json_offset, json.data, json.size);
     record->references = 1;
-    record->json_size = json.size;
+    record->base = ks_retain(base);
     record->bytes = json;
-    record->dictionary = NULL;
+    record->inflated_size = 0;
     return record;
 }
 
-ks_record *ks_deflated(ks_record *record, ks_record *dictionary) {
+ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary) {
     ks_text json = record->bytes, similar = dictionary->bytes;
-    if (record == dictionary || record->dictionary || json.size > LARGEST_DEFLATED)
+    if (record == dictionary || record->inflated_size || json.size > LARGEST_DEFLATED)
         return ks_retain(record);
     z_stream z = {.next_in = (const Bytef *)json.data, .avail_in = (uInt)json.size};
     z.avail_out = (uInt)deflateBound(NULL, json.size);
-    Bytef *bytes = z.next_out = malloc(z.avail_out);
+    Bytef *bytes = z.next_out = ks_allocate(arena, z.avail_out);
     bool is_whole =
-        bytes &&
         deflateInit2(&z, LEVEL, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK &&
         deflateSetDictionary(&z, (const Bytef *)similar.data, (uInt)similar.size) == Z_OK &&
         deflate(&z, Z_FINISH) == Z_STREAM_END;
     deflateEnd(&z);
-    ks_record *small =
-        is_whole ? ks_new_record(&record->object, (ks_text){(char *)bytes, z.total_out}) : NULL;
-    free(bytes);
-    if (!small) return NULL;
-    small->json_size = json.size;
-    small->dictionary = ks_retain(dictionary);
+    ks_text deflated = {ks_allocated(arena, is_whole ? bytes : NULL), z.total_out};
+    ks_record *small = ks_new_record(arena, record->object, deflated, NULL);
+    small->inflated_size = json.size;
+    small->base = ks_retain(dictionary);
     return small;
 }
 
 ks_text ks_json_in(ks_arena *arena, const ks_record *record) {
-    if (!record->dictionary) return record->bytes;
-    ks_text similar = record->dictionary->bytes;
-    char *json = ks_allocate(arena, record->json_size);
+    if (record->inflated_size == 0) return record->bytes;
+    ks_text similar = record->base->bytes;
+    char *json = ks_allocate(arena, record->inflated_size);
     z_stream z = {.next_in = (const Bytef *)record->bytes.data,
                   .avail_in = (uInt)record->bytes.size,
                   .next_out = (Bytef *)json,
-                  .avail_out = (uInt)record->json_size};
+                  .avail_out = (uInt)record->inflated_size};
     bool is_whole =
         inflateInit2(&z, -MAX_WBITS) == Z_OK &&
         inflateSetDictionary(&z, (const Bytef *)similar.data, (uInt)similar.size) == Z_OK &&
         inflate(&z, Z_FINISH) == Z_STREAM_END;
     inflateEnd(&z);
-    return (ks_text){json, is_whole ? record->json_size : 0};
+    return (ks_text){ks_allocated(arena, is_whole ? json : NULL), record->inflated_size};
 }
 
 ks_record *ks_retain(ks_record *record) {
@@ -67,10 +64,16 @@ ks_record *ks_retain(ks_record *record) {
 
 void ks_release(ks_record *record) {
     while (record && --record->references == 0) {
-        ks_record *dictionary = record->dictionary;
+        ks_record *base = record->base;
         free(record);
-        record = dictionary;
+        record = base;
     }
+}
+
+void ks_assign(ks_record **place, ks_record *record) {
+    ks_retain(record);
+    ks_release(*place);
+    *place = record;
 }
 
 static bool is_number(ks_text text) {

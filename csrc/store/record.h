@@ -6,27 +6,25 @@
 #include "model/kind.h"
 
 typedef struct ks_record {
-    size_t references, json_size;
-    ks_text bytes;                /* the JSON, which is deflated if there is a dictionary */
-    struct ks_record *dictionary; /* a similar object */
-    ks_object object;             /* followed by what it refers to, and then by the bytes */
+    size_t references;
+    struct ks_record *base; /* a similar record that its model or its deflated JSON refers to */
+    ks_text bytes;          /* its JSON */
+    size_t inflated_size;   /* 0 unless that is deflated */
+    ks_object object;       /* followed by what it refers to, and then by the bytes */
 } ks_record;
 
-/* These two give a record with one reference, or NULL when memory runs out. */
-ks_record *ks_new_record(const ks_object *object, ks_text json);
-ks_record *ks_deflated(ks_record *record, ks_record *dictionary);
+/* These two give a new reference, and raise when memory runs out. A record shares what it can with
+ * `base`, which is NULL or of the same kind. */
+ks_record *ks_new_record(ks_arena *arena, ks_object object, ks_text json, ks_record *base);
+ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary);
 
-/* Empty if it was not kept, or if memory runs out. */
+/* Empty if it was not kept. */
 ks_text ks_json_in(ks_arena *arena, const ks_record *record);
 
-/* Both take NULL. */
+/* All take NULL. The last releases the record that was in the place. */
 ks_record *ks_retain(ks_record *record);
 void ks_release(ks_record *record);
-
-/* For an object that is known to lie in a record. */
-static inline ks_record *ks_record_of(const ks_object *object) {
-    return (ks_record *)((const char *)object - offsetof(ks_record, object));
-}
+void ks_assign(ks_record **place, ks_record *record);
 
 /* Resource versions are ordered if they are numbers, as the API server's own are. */
 bool ks_is_later_version(ks_text a, ks_text b);

@@ -2,47 +2,26 @@
  * one of their namespace, or of the cluster, so that requests stay few. */
 #include "store/store.h"
 
-#include "base/dictionary.h"
 #include "kinds/registry.h"
 
 /* A query of all namespaces has several kinds of relatives, which must all get a watch. */
 enum { MOST_SCOPES_WHEN_SPANNING = 4 };
 
-ks_scope *ks_scope_numbered(const ks_store *store, size_t id) {
-    ks_scope *scope = NULL;
-    if (id < store->scopes.count)
-        memcpy(&scope, store->scope_table.data + id * sizeof(ks_scope *), sizeof(ks_scope *));
-    return scope;
-}
-
 static ks_scope *scope_for(ks_store *store, ks_arena *arena, ks_text key, ks_demand demand,
                            ks_scope *wider) {
-    size_t hash = ks_hash(key, store);
+    uint64_t hash = ks_hash(key, (uintptr_t)store);
     ks_scope *scope = ks_index_find(&store->scopes, hash);
-    while (scope && !ks_same(scope->key, key)) scope = ks_index_next(scope);
+    while (scope && !ks_same(scope->key, key)) scope = ks_index_find_next(&store->scopes, scope);
     if (scope) return scope;
 
-    if (!ks_buffer_reserve(&store->scope_table, sizeof(ks_scope *)))
-        store->fail(arena, (ks_text){0});
-    ks_scope fields = {.id = store->scopes.count,
-                       key,
-                       demand.kind,
-                       demand.api_version,
-                       demand.selector,
-                       wider,
-                       store->is_closed_world ? KS_REFUSED : KS_UNASKED};
-    ks_text *texts[] = {&fields.key,
-                        &fields.kind,
-                        &fields.api_version,
-                        &fields.selector.namespace,
-                        &fields.selector.name,
-                        &fields.selector.labels,
-                        &fields.selector.fields};
-    scope = ks_store_allocate(store, arena, sizeof *scope + ks_size_of(texts, KS_COUNT(texts)));
+    ks_selector *s = &demand.selector;
+    ks_text *texts[] = {&key,     &demand.kind, &demand.api_version, &s->namespace,
+                        &s->name, &s->labels,   &s->fields};
+    size_t size = sizeof *scope + ks_size_of(texts, KS_COUNT(texts));
+    scope = ks_allocated(arena, ks_index_add(&store->scopes, hash, size));
     ks_move_texts(texts, KS_COUNT(texts), scope + 1);
-    *scope = fields;
-    ks_store_index(store, arena, &store->scopes, scope, hash);
-    ks_buffer_append(&store->scope_table, (ks_text){(char *)&scope, sizeof(ks_scope *)});
+    *scope = (ks_scope){scope->link, key, demand.kind, demand.api_version, *s, .wider = wider};
+    scope->coverage = store->is_closed_world ? KS_REFUSED : KS_UNASKED;
     return scope;
 }
 
@@ -147,13 +126,12 @@ static void add_to(ks_arena *arena, ks_scopes *scopes, ks_scope *scope) {
 
 void ks_choose_scopes(ks_store *store, ks_arena *arena, ks_scopes *opened, ks_scopes *closed) {
     if (!store->has_new_needs || store->is_closed_world) return;
-    ks_scope *scope;
-    for (size_t id = 0; (scope = ks_scope_numbered(store, id)) != NULL; id++) {
-        /* A scope's id is above that of any wider one. */
+    KS_EACH_IN_INDEX(ks_scope, scope, &store->scopes) {
+        /* A scope comes after any wider one. */
         scope->selections = scope->namespaces = 0;
         if (scope->wider && !scope->is_exact && is_in_use(scope)) count_within_wider(scope);
     }
-    for (size_t id = 0; (scope = ks_scope_numbered(store, id)) != NULL; id++) {
+    KS_EACH_IN_INDEX(ks_scope, scope, &store->scopes) {
         if (scope->coverage == KS_UNASKED && is_in_use(scope)) {
             ks_scope *chosen = scope->is_exact ? scope : widened(store, scope);
             chosen->coverage = KS_ASKED;

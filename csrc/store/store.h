@@ -3,7 +3,6 @@
 #ifndef KS_STORE_STORE_H
 #define KS_STORE_STORE_H
 
-#include "base/buffer.h"
 #include "graph/graph.h"
 #include "rules/context.h"
 #include "store/selector.h"
@@ -12,8 +11,7 @@ typedef enum { KS_UNASKED, KS_ASKED, KS_LISTED, KS_REFUSED } ks_coverage;
 
 /* What one list holds. A selection lies within its namespace, and that within the cluster. */
 typedef struct ks_scope {
-    ks_link link;
-    size_t id;
+    ks_link link; /* its row is its id */
     ks_text key, kind, api_version;
     ks_selector selector;
     struct ks_scope *wider;
@@ -31,45 +29,36 @@ typedef struct ks_scope {
 /* An object as one scope has it. Where scopes overlap, the graph has the newest. */
 typedef struct ks_entry {
     ks_link link;
+    bool is_leaving;       /* it is a pod whose deletion has begun */
+    bool was_seen_staying; /* before that */
+    bool is_deleted;       /* and kept only to explain its Job */
+    bool is_in_list;       /* that is being compared with its scope */
     ks_scope *scope;
     struct ks_entry *next, *previous;
     ks_record *record;
     ks_record *before; /* a pod's state before its deletion began, if that is known */
+    ks_record *shown;  /* the state that its node borrows */
     ks_node *node;     /* while it is in the graph */
     uint64_t position; /* in the order of arrival */
-    uint64_t last_list;
-    bool is_leaving;       /* it is a pod whose deletion has begun */
-    bool was_seen_staying; /* before that */
-    bool is_deleted;       /* and kept only to explain its Job */
 } ks_entry;
 
 typedef KS_LIST(ks_entry *) ks_entries;
 
-/* Start it zeroed, but for `fail` and the settings. */
+/* Start it zeroed, but for the first three fields. Its functions raise through their arena. */
 typedef struct ks_store {
-    /* Leaves by longjmp with why the input is wrong, or with no text when memory has run out. */
-    void (*fail)(ks_arena *arena, ks_text problem);
     bool is_closed_world;   /* nothing can be fetched for it, so each kind is one scope */
     bool has_history;       /* a Job's deleted pods go on explaining it */
     bool is_in_given_order; /* as a dump is, and not in the API server's */
 
     ks_index scopes, entries;
-    ks_buffer scope_table; /* pointers, by id */
     ks_graph graph;
     bool has_graph; /* it is built for the first diagnosis */
     bool spans_cluster, has_new_needs;
-    uint64_t arrivals, lists, changes, answers;
+    bool is_changing; /* left set if a change was cut short, and then it can only be freed */
+    bool is_listing;  /* the present changes come from a list, so states may have been skipped */
+    uint64_t arrivals, changes, answers;
     struct ks_store_query *follower;
 } ks_store;
-
-void ks_store_free(ks_store *store);
-
-/* Zeroed memory for the store or a query to free. */
-void *ks_store_allocate(const ks_store *store, ks_arena *arena, size_t size);
-
-/* Files a new item under a hash, or else frees it and fails. */
-void ks_store_index(const ks_store *store, ks_arena *arena, ks_index *index, void *item,
-                    size_t hash);
 
 /* scope.c */
 
@@ -88,9 +77,6 @@ ks_scope *ks_serving_scope(ks_scope *scope);
 /* The scope of all objects of a kind. */
 ks_scope *ks_scope_of_kind(ks_store *store, ks_arena *arena, ks_text kind, ks_text api_version);
 
-/* NULL past the last. */
-ks_scope *ks_scope_numbered(const ks_store *store, size_t id);
-
 void ks_set_coverage(ks_store *store, ks_scope *scope, ks_coverage coverage);
 
 typedef KS_LIST(ks_scope *) ks_scopes;
@@ -98,38 +84,54 @@ typedef KS_LIST(ks_scope *) ks_scopes;
 /* Chooses what to list next, and empties the scopes that a wider one has replaced. */
 void ks_choose_scopes(ks_store *store, ks_arena *arena, ks_scopes *opened, ks_scopes *closed);
 
-/* store.c. These reset the context's arena. */
+/* entry.c */
+
+/* The first entry, of any scope, that may be of a kind's object. The index has the next. */
+ks_entry *ks_first_namesake(const ks_store *store, ks_text kind, ks_text namespace, ks_text name);
+
+/* The scope's entry for an object, or NULL. */
+ks_entry *ks_entry_for(const ks_store *store, const ks_scope *scope, const ks_object *object);
+
+ks_entry *ks_add_entry(ks_store *store, ks_arena *arena, ks_scope *scope, ks_record *record);
+void ks_delete_entry(ks_store *store, ks_arena *arena, ks_entry *entry);
+
+/* Puts the newest entry of an entry's object in the graph, in place of any other. */
+void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry);
+
+/* Builds the graph, unless that is done. If it raises, the next call starts again. */
+void ks_build_graph(ks_store *store, ks_context *context);
+
+void ks_store_free(ks_store *store);
+
+/* store.c. Those that take a context reset its arena. */
+
+typedef KS_LIST(ks_record *) ks_records;
 
 /* A watch's event. */
 void ks_store_apply(ks_store *store, ks_context *context, ks_scope *scope, ks_record *record,
                     bool is_deleted);
 
 /* A whole list, which takes the place of what the scope had. */
-void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope,
-                      ks_record *const *records, size_t count);
+void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope, ks_records records);
 
 /* An object of a dump. Of two copies, the newer counts, or else the later. */
 ks_scope *ks_store_load(ks_store *store, ks_context *context, ks_record *record);
 
-/* A new reference to the smallest record of that state, or NULL when memory runs out. */
-ks_record *ks_compact(const ks_store *store, ks_scope *scope, ks_record *record);
+/* A new reference to the smallest record of that state. */
+ks_record *ks_compact(const ks_store *store, ks_arena *arena, ks_scope *scope, ks_record *record);
 
 /* Whether the scope has yet to reach the state that a list of a version shows. */
-bool ks_store_lags(ks_store *store, ks_scope *scope, ks_record *const *records, size_t count,
-                   ks_text version);
+bool ks_store_lags(ks_store *store, ks_scope *scope, ks_records records, ks_text version);
 
-/* The scope's entry for an object, or NULL. */
-ks_entry *ks_entry_for(const ks_store *store, const ks_scope *scope, const ks_object *object);
+/* Drops the entries of a scope that a wider one has replaced. */
+void ks_empty_scope(ks_store *store, ks_arena *arena, ks_scope *scope);
+
+/* select.c */
 
 ks_entries ks_store_select(const ks_store *store, ks_arena *arena, const ks_scope *scope,
                            const ks_selector *selector);
 
-/* Fails if the record cannot be matched. */
-bool ks_store_selects(const ks_store *store, ks_arena *arena, const ks_selector *selector,
-                      const ks_record *record);
-
-void ks_empty_scope(ks_store *store, ks_arena *arena, ks_scope *scope);
-
-ks_graph *ks_graph_of(ks_store *store, ks_context *context);
+/* Raises if the record cannot be matched. */
+bool ks_selects_record(ks_arena *arena, const ks_selector *selector, const ks_record *record);
 
 #endif

@@ -29,8 +29,8 @@ static void note_frame(reading *r, ks_stream_event event, ks_frame *frame) {
     } else {
         ks_inherit_type(&frame->object, ks_item_type(&r->stream.head));
         ks_read_as_its_kind(&r->input, &frame->object, NULL, ks_json_of(&r->stream, frame));
-        void *block = ks_allocate(&t->arena, ks_copy_size(&frame->object));
-        ks_objects_add(&t->arena, &r->objects, ks_copy(&frame->object, block));
+        void *block = ks_allocate(&t->arena, ks_prepare_copy(&frame->object, NULL));
+        ks_objects_add(&t->arena, &r->objects, ks_copy(&frame->object, NULL, block));
     }
 }
 

@@ -266,6 +266,4 @@ static int close_bridge(lua_State *L) {
     return 0;
 }
 
-void ks_register_bridge(lua_State *L) {
-    ks_register_type(L, BRIDGE_TYPE, (const luaL_Reg[]){{0}}, close_bridge);
-}
+void ks_register_bridge(lua_State *L) { ks_register_type(L, BRIDGE_TYPE, NULL, close_bridge); }

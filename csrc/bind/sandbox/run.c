@@ -101,6 +101,6 @@ static int close_sandbox(lua_State *L) {
 }
 
 void ks_open_sandbox(lua_State *L) {
-    ks_register_type(L, SANDBOX_TYPE, (const luaL_Reg[]){{0}}, close_sandbox);
+    ks_register_type(L, SANDBOX_TYPE, NULL, close_sandbox);
     ks_add_functions(L, (const luaL_Reg[]){{"run_script", run_script}, {0}});
 }

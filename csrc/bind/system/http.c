@@ -2,7 +2,6 @@
 #include "bind/system/http.h"
 #include "bind/modules.h"
 #include "bind/system/system.h"
-#include "bind/system/url.h"
 #include "io/libcurl.h"
 #include "io/pool.h"
 
@@ -25,12 +24,6 @@ static ks_pool *check_pool(lua_State *L) { return luaL_checkudata(L, 1, POOL_TYP
 static transfer_handle *check_handle(lua_State *L) { return luaL_checkudata(L, 1, TRANSFER_TYPE); }
 
 static ks_transfer *check_transfer(lua_State *L) { return &check_handle(L)->transfer; }
-
-static int refuse(lua_State *L, const char *message) {
-    lua_pushnil(L);
-    lua_pushstring(L, message);
-    return 2;
-}
 
 /* core.pool(most_connections) -> pool */
 static int new_pool(lua_State *L) {
@@ -109,11 +102,11 @@ static int start(lua_State *L) {
     bool has_lists =
         add_headers(L, REQUEST, transfer) && (!route || ks_transfer_connect_to(transfer, route));
     CURLcode result = has_lists ? ks_transfer_prepare(transfer, &request) : CURLE_OUT_OF_MEMORY;
-    if (result) return refuse(L, curl_easy_strerror(result));
+    if (result) return ks_return_refusal(L, curl_easy_strerror(result));
     errno = 0;
     if (ks_pool_start(pool, transfer)) return 1;
-    return refuse(L,
-                  errno == EMFILE || errno == ENFILE ? "out of file descriptors" : "out of memory");
+    return ks_return_refusal(L, errno == EMFILE || errno == ENFILE ? "out of file descriptors"
+                                                                   : "out of memory");
 }
 
 static int close_transfer(lua_State *L) {
@@ -128,8 +121,7 @@ static int close_transfer(lua_State *L) {
 /* transfer:has_news() -> boolean */
 static int has_news(lua_State *L) {
     const ks_transfer *transfer = check_transfer(L);
-    lua_pushboolean(L, transfer->has_news || transfer->is_done);
-    return 1;
+    return ks_return_boolean(L, transfer->has_news || transfer->is_done);
 }
 
 /* transfer:head() -> {status, retry_after?, date?, content_type?} | nothing yet */
@@ -227,5 +219,4 @@ void ks_open_http(lua_State *L) {
     ks_register_type(L, POOL_TYPE, pool_methods, close_pool);
     ks_register_type(L, TRANSFER_TYPE, transfer_methods, close_transfer);
     ks_add_functions(L, (const luaL_Reg[]){{"pool", new_pool}, {"libcurl", describe_libcurl}, {0}});
-    ks_open_url(L);
 }

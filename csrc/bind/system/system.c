@@ -108,8 +108,7 @@ static int list_folder(lua_State *L) {
  */
 static int is_hung_up(lua_State *L) {
     struct pollfd output = {.fd = (int)luaL_checkinteger(L, 1)};
-    lua_pushboolean(L, poll(&output, 1, 0) == 1 && (output.revents & (POLLERR | POLLHUP)));
-    return 1;
+    return ks_return_boolean(L, poll(&output, 1, 0) == 1 && (output.revents & (POLLERR | POLLHUP)));
 }
 
 /* core.terminal_size(descriptor) -> columns, rows | nothing when it is not a terminal */
@@ -140,10 +139,7 @@ static int atomic(lua_State *L) {
 }
 
 /* core.can_yield() -> boolean. nginx takes coroutine.isyieldable away. */
-static int can_yield(lua_State *L) {
-    lua_pushboolean(L, lua_isyieldable(L));
-    return 1;
-}
+static int can_yield(lua_State *L) { return ks_return_boolean(L, lua_isyieldable(L)); }
 
 void ks_open_system(lua_State *L) {
     static const luaL_Reg functions[] = {
@@ -159,6 +155,6 @@ void ks_open_system(lua_State *L) {
         {"can_yield", can_yield},
         {0},
     };
-    ks_register_type(L, FOLDER_TYPE, (const luaL_Reg[]){{0}}, close_folder);
+    ks_register_type(L, FOLDER_TYPE, NULL, close_folder);
     ks_add_functions(L, functions);
 }

@@ -1,4 +1,5 @@
-#include "bind/system/url.h"
+/* URLs and IP addresses, as libcurl and libc read them. */
+#include "bind/modules.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
@@ -85,6 +86,6 @@ static int parse_ip(lua_State *L) {
 void ks_open_url(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"parse_url", parse_url}, {"percent_encode", percent_encode}, {"parse_ip", parse_ip}, {0}};
-    ks_register_type(L, SCRATCH_TYPE, (const luaL_Reg[]){{0}}, close_scratch);
+    ks_register_type(L, SCRATCH_TYPE, NULL, close_scratch);
     ks_add_functions(L, functions);
 }

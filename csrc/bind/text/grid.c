@@ -39,16 +39,9 @@ static int make_row(lua_State *L) {
 
 enum { SUMMARY = 1, NOW, WITH_NAMESPACE, IS_WIDE };
 
-static ks_int number_in_summary(lua_State *L, const char *key) {
-    lua_getfield(L, SUMMARY, key);
-    ks_int number = ks_to_int(L, -1);
-    lua_pop(L, 1);
-    return number;
-}
-
 /* Empty when the summary has no such time. */
 static ks_text age_of(ks_call *call, const char *key) {
-    ks_int time = number_in_summary(call->L, key);
+    ks_int time = ks_int_field(call->L, SUMMARY, key);
     if (!ks_has(time)) return (ks_text){0};
     return ks_age_format(&call->arena, call->context.now - ks_or(time, 0));
 }
@@ -63,11 +56,11 @@ static int make_pod_row(lua_State *L) {
     ks_text cells[MOST_COLUMNS], *cell = cells, since_restart = age_of(&call, "last_restart");
     if (lua_toboolean(L, WITH_NAMESPACE)) *cell++ = ks_text_field(L, SUMMARY, "namespace");
     *cell++ = ks_text_field(L, SUMMARY, "name");
-    *cell++ = ks_format(&call.arena, "%d/%d", ks_or(number_in_summary(L, "ready_count"), 0),
-                        ks_or(number_in_summary(L, "container_count"), 0));
+    *cell++ = ks_format(&call.arena, "%d/%d", ks_or(ks_int_field(L, SUMMARY, "ready_count"), 0),
+                        ks_or(ks_int_field(L, SUMMARY, "container_count"), 0));
     *cell++ = ks_text_field(L, SUMMARY, "display");
     *cell++ = ks_format(&call.arena, since_restart.size ? "%d (%t ago)" : "%d",
-                        ks_or(number_in_summary(L, "restarts"), 0), since_restart);
+                        ks_or(ks_int_field(L, SUMMARY, "restarts"), 0), since_restart);
     *cell++ = ks_either(age_of(&call, "created"), ks_text_of("<unknown>"));
     for (size_t i = 0; lua_toboolean(L, IS_WIDE) && i < KS_COUNT(wide_keys); i++) {
         *cell++ = ks_either(ks_text_field(L, SUMMARY, wide_keys[i]), ks_text_of("<none>"));

@@ -60,9 +60,7 @@ static int read_piece(lua_State *L) {
         it->is_whole = result == Z_STREAM_END;
         if (result == Z_MEM_ERROR) luaL_error(L, "not enough memory");
         if (result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR) continue;
-        lua_pushnil(L);
-        lua_pushstring(L, stream->msg ? stream->msg : zError(result));
-        return 2;
+        return ks_return_refusal(L, stream->msg ? stream->msg : zError(result));
     }
     if (stream->avail_out == PIECE_SIZE) return 0;
     lua_pushlstring(L, (const char *)it->piece, PIECE_SIZE - stream->avail_out);
@@ -70,10 +68,7 @@ static int read_piece(lua_State *L) {
 }
 
 /* inflater:is_whole() -> boolean */
-static int is_whole(lua_State *L) {
-    lua_pushboolean(L, self(L)->is_whole);
-    return 1;
-}
+static int is_whole(lua_State *L) { return ks_return_boolean(L, self(L)->is_whole); }
 
 void ks_open_gzip(lua_State *L) {
     static const luaL_Reg methods[] = {

@@ -16,7 +16,6 @@ typedef struct {
     int empty_arrays_slot;
     ks_text margin; /* its data is NULL for compact output */
     char *start, *at, *end;
-    ks_text problem;
 } writer;
 
 static char *grow(writer *w, size_t size) {
@@ -47,15 +46,14 @@ static void start_line(writer *w, size_t depth) {
     w->at = (char *)memset(reserve(w, INDENT * depth), ' ', INDENT * depth) + INDENT * depth;
 }
 
-static bool refuse(writer *w, const char *problem) {
-    w->problem = ks_text_of(problem);
-    return false;
+static void refuse(const writer *w, ks_text problem) {
+    ks_raise_any(w->arena, ks_format(w->arena, "cannot write the JSON: %t", problem));
 }
 
-static bool write_number(writer *w) {
+static void write_number(writer *w) {
     char digits[32];
     double number = lua_tonumber(w->L, -1);
-    if (!isfinite(number)) return refuse(w, "a number is not finite");
+    if (!isfinite(number)) refuse(w, ks_text_of("a number is not finite"));
 #if LUA_VERSION_NUM >= 503
     bool is_integer = lua_isinteger(w->L, -1);
 #else
@@ -71,29 +69,27 @@ static bool write_number(writer *w) {
         if (decimal_comma) *decimal_comma = '.';
     }
     write_word(w, digits);
-    return true;
 }
 
-/* Each of these takes the value on top of the stack. It stays there unless they fail. */
-static bool write_value(writer *w, size_t depth);
+/* Each of these takes the value on top of the stack, and leaves it there. */
+static void write_value(writer *w, size_t depth);
 
 /* NOLINTBEGIN(misc-no-recursion): DEEPEST bounds it. */
-static bool write_array(writer *w, size_t depth) {
+static void write_array(writer *w, size_t depth) {
     lua_State *L = w->L;
     int count = 0;
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) count++;
     write_word(w, "[");
     for (int i = 1; i <= count; i++) {
         lua_rawgeti(L, -1, i);
-        if (lua_isnil(L, -1)) return refuse(w, "an array has gaps or named keys");
+        if (lua_isnil(L, -1)) refuse(w, ks_text_of("an array has gaps or named keys"));
         if (i > 1) write_word(w, ",");
         start_line(w, depth + 1);
-        if (!write_value(w, depth + 1)) return false;
+        write_value(w, depth + 1);
         lua_pop(L, 1);
     }
     if (count) start_line(w, depth);
     write_word(w, "]");
-    return true;
 }
 
 /* A key and its value, and where they have been written. */
@@ -120,17 +116,17 @@ static void sort_members(writer *w, member_list members) {
     }
 }
 
-static bool write_object(writer *w, size_t depth) {
+static void write_object(writer *w, size_t depth) {
     lua_State *L = w->L;
     member_list members = {0};
     write_word(w, "{");
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
         member one = {ks_to_text(L, -2), (size_t)(w->at - w->start), 0};
-        if (!one.key.data) return refuse(w, "a table is neither an array nor an object");
+        if (!one.key.data) refuse(w, ks_text_of("a table is neither an array nor an object"));
         start_line(w, depth + 1);
         write_string(w, one.key);
         write_word(w, w->margin.data ? ": " : ":");
-        if (!write_value(w, depth + 1)) return false;
+        write_value(w, depth + 1);
         write_word(w, ",");
         one.size = (size_t)(w->at - w->start) - one.offset;
         *(member *)KS_ADD(w->arena, members) = one;
@@ -141,36 +137,35 @@ static bool write_object(writer *w, size_t depth) {
         start_line(w, depth);
     }
     write_word(w, "}");
-    return true;
 }
 
-static bool write_table(writer *w, size_t depth) {
+static void write_table(writer *w, size_t depth) {
     lua_State *L = w->L;
-    if (depth >= DEEPEST) return refuse(w, "nesting is deeper than the limit of 1000 levels");
+    if (depth >= DEEPEST) refuse(w, ks_text_of("nesting is deeper than the limit of 1000 levels"));
     luaL_checkstack(L, 4, NULL);
     lua_pushvalue(L, -1);
     lua_rawget(L, w->empty_arrays_slot);
     lua_rawgeti(L, -2, 1);
     bool is_array = lua_toboolean(L, -2) || !lua_isnil(L, -1);
     lua_pop(L, 2);
-    return (is_array ? write_array : write_object)(w, depth);
+    (is_array ? write_array : write_object)(w, depth);
 }
 
-static bool write_value(writer *w, size_t depth) {
+static void write_value(writer *w, size_t depth) {
     int type = lua_type(w->L, -1);
-    if (type == LUA_TTABLE) return write_table(w, depth);
-    if (type == LUA_TNUMBER) return write_number(w);
-    if (type == LUA_TSTRING) {
+    if (type == LUA_TTABLE) {
+        write_table(w, depth);
+    } else if (type == LUA_TNUMBER) {
+        write_number(w);
+    } else if (type == LUA_TSTRING) {
         write_string(w, ks_to_text(w->L, -1));
     } else if (type == LUA_TBOOLEAN) {
         write_word(w, lua_toboolean(w->L, -1) ? "true" : "false");
     } else if (ks_is_null(w->L, -1)) {
         write_word(w, "null");
     } else {
-        w->problem =
-            ks_format(w->arena, "a %s cannot be written as JSON", lua_typename(w->L, type));
+        refuse(w, ks_format(w->arena, "a %s cannot be written as JSON", lua_typename(w->L, type)));
     }
-    return w->problem.size == 0;
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -180,13 +175,9 @@ static int to_json(lua_State *L) {
     ks_begin_call(&call, L, 2, KS_READ_SUMMARY);
     ks_push_empty_arrays(L);
     char *start = ks_allocate(&call.arena, FIRST_SIZE);
-    writer w = {L,     &call.arena, lua_gettop(L),      ks_to_text(L, 2),
-                start, start,       start + FIRST_SIZE, {0}};
+    writer w = {L, &call.arena, lua_gettop(L), ks_to_text(L, 2), start, start, start + FIRST_SIZE};
     lua_pushvalue(L, 1);
-    if (!write_value(&w, 0)) {
-        lua_settop(L, w.empty_arrays_slot);
-        return ks_input_failure(L, ks_format(&call.arena, "cannot write the JSON: %t", w.problem));
-    }
+    write_value(&w, 0);
     ks_push_text(L, ks_text_between(w.start, w.at));
     return 1;
 }

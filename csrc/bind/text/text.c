@@ -36,9 +36,8 @@ static int to_utf8(lua_State *L) {
     int problem = is_open && iconv(converter, &from, &left, &to, &room) != (size_t)-1 ? 0 : errno;
     if (is_open) iconv_close(converter);
     if (!is_open || (problem && problem != EINVAL)) {
-        lua_pushnil(L);
-        lua_pushstring(L, is_open ? "it has an invalid character" : "iconv cannot convert it here");
-        return 2;
+        return ks_return_refusal(L, is_open ? "it has an invalid character"
+                                            : "iconv cannot convert it here");
     }
     ks_push_text(L, ks_text_between(start, to));
     ks_push_text(L, (ks_text){from, left});
@@ -85,11 +84,7 @@ static int from_base64(lua_State *L) {
 }
 
 /* core.parse_time(text) -> seconds? */
-static int parse_time(lua_State *L) {
-    ks_int time = ks_time_parse(ks_check_text(L, 1));
-    if (ks_has(time)) ks_push_integer(L, ks_or(time, 0));
-    return ks_has(time);
-}
+static int parse_time(lua_State *L) { return ks_return_int(L, ks_time_parse(ks_check_text(L, 1))); }
 
 /* core.age(seconds) -> text */
 static int age(lua_State *L) {

@@ -7,23 +7,10 @@
 
 typedef struct {
     ks_text workload_generation, rebalance_template;
-} ks_custom_annotations;
-
-typedef struct {
-    ks_custom_annotations annotations;
-} ks_custom_metadata;
-
-typedef struct {
     ks_int replicas;
     bool suspend, paused;
     ks_text type, desired_state;
-    ks_value for_provider, parent_refs;
-} ks_custom_spec;
-
-typedef struct {
-    ks_custom_metadata metadata;
-    ks_custom_spec spec;
-    ks_value status;
+    ks_value for_provider, parent_refs, status;
 } ks_custom;
 
 static inline const ks_custom *ks_custom_fields(const ks_object *object) { return object->own; }

@@ -8,22 +8,19 @@
 #include "kinds/workload.h"
 
 /* clang-format off */
-KS_OWN_SCHEMA(annotations_schema, ks_custom_annotations,
-    KS_OWN_OPTIONAL(ks_custom_annotations, TEXT, "rollout.argoproj.io/workload-generation", workload_generation),
-    KS_OWN_OPTIONAL(ks_custom_annotations, TEXT, "strimzi.io/rebalance-template", rebalance_template));
-KS_OWN_SCHEMA(metadata_schema, ks_custom_metadata,
-    KS_OWN_OPTIONAL_NESTED(ks_custom_metadata, STRUCT, annotations_schema, "annotations", annotations));
-KS_OWN_SCHEMA(spec_schema, ks_custom_spec,
-    KS_OWN_OPTIONAL(ks_custom_spec, INTEGER, "replicas", replicas),
-    KS_OWN_OPTIONAL(ks_custom_spec, TEXT, "type", type),
-    KS_OWN_OPTIONAL(ks_custom_spec, TEXT, "desiredState", desired_state),
-    KS_OWN_OPTIONAL(ks_custom_spec, VALUE, "forProvider", for_provider),
-    KS_OWN_OPTIONAL(ks_custom_spec, VALUE, "parentRefs", parent_refs),
-    KS_OWN_OPTIONAL(ks_custom_spec, BOOLEAN, "suspend", suspend),
-    KS_OWN_OPTIONAL(ks_custom_spec, BOOLEAN, "paused", paused));
-KS_OWN_SCHEMA(schema, ks_custom,
-    KS_OWN_OPTIONAL_NESTED(ks_custom, STRUCT, metadata_schema, "metadata", metadata),
-    KS_OWN_OPTIONAL_NESTED(ks_custom, STRUCT, spec_schema, "spec", spec),
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_custom),
+    KS_OWN_OBJECT("metadata", KS_LENIENT,
+        KS_OWN_OBJECT("annotations", KS_LENIENT,
+            KS_OWN_OPTIONAL(ks_custom, TEXT, "rollout.argoproj.io/workload-generation", workload_generation),
+            KS_OWN_OPTIONAL(ks_custom, TEXT, "strimzi.io/rebalance-template", rebalance_template))),
+    KS_OWN_OBJECT("spec", KS_LENIENT,
+        KS_OWN_OPTIONAL(ks_custom, INTEGER, "replicas", replicas),
+        KS_OWN_OPTIONAL(ks_custom, TEXT, "type", type),
+        KS_OWN_OPTIONAL(ks_custom, TEXT, "desiredState", desired_state),
+        KS_OWN_OPTIONAL(ks_custom, VALUE, "forProvider", for_provider),
+        KS_OWN_OPTIONAL(ks_custom, VALUE, "parentRefs", parent_refs),
+        KS_OWN_OPTIONAL(ks_custom, BOOLEAN, "suspend", suspend),
+        KS_OWN_OPTIONAL(ks_custom, BOOLEAN, "paused", paused)),
     KS_OWN_OPTIONAL(ks_custom, VALUE, "status", status));
 /* clang-format on */
 
@@ -52,8 +49,8 @@ static ks_signals read_status(ks_arena *arena, const ks_object *object,
                               const ks_known_kind *known) {
     const ks_custom *own = object->own;
     ks_signals signals = {arena, object, .status = &own->status};
-    if (known) return read_known(signals, known, own->spec.replicas);
-    ks_read_by_conventions(&signals, own->spec.replicas);
+    if (known) return read_known(signals, known, own->replicas);
+    ks_read_by_conventions(&signals, own->replicas);
     return signals;
 }
 
@@ -66,7 +63,7 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     ks_int observed = ks_int_parse(ks_string_at(&own->status, "observedGeneration"));
     if (ks_is_behind(object, observed)) return ks_not_observed(context->arena, object, observed);
     /* An edit to the workload that a Rollout refers to leaves its own generation as it was. */
-    ks_text workload = own->metadata.annotations.workload_generation;
+    ks_text workload = own->workload_generation;
     ks_text seen = ks_string_at(&own->status, "workloadObservedGeneration");
     if (workload.size && seen.size && !ks_same(workload, seen)) {
         return ks_in_progress(
@@ -84,31 +81,29 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
         ks_text why = verdict.message;
         verdict = ks_current(ks_text_of("Resource is current"));
         verdict.basis = signals.basis;
-        if (!own->spec.suspend && !own->spec.paused)
-            ks_warn(context->arena, &verdict, "Suspended", why);
+        if (!own->suspend && !own->paused) ks_warn(context->arena, &verdict, "Suspended", why);
     }
-    verdict.is_suspended |=
-        verdict.status == KS_IN_PROGRESS && (own->spec.suspend || own->spec.paused);
+    verdict.is_suspended |= verdict.status == KS_IN_PROGRESS && (own->suspend || own->paused);
     return verdict;
 }
 
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const ks_custom *own = object->own;
-    ks_warn_if_scaled_to_zero(context, own->spec.replicas, verdict);
-    if (verdict->final || !(own->spec.suspend || own->spec.paused)) return;
+    ks_warn_if_scaled_to_zero(context, own->replicas, verdict);
+    if (verdict->final || !(own->suspend || own->paused)) return;
     ks_warn(context->arena, verdict, "Suspended",
             ks_text_of("It is suspended, so its status may be out of date"));
 }
 
 static bool blame(const ks_query *q, ks_diagnosis *d) {
-    return ks_blame_owned(q, d, ks_custom_fields(d->object)->spec.replicas);
+    return ks_blame_owned(q, d, ks_custom_fields(d->object)->replicas);
 }
 
 /* An intermediate owner may be Current while what it owns is not, so that is looked at too. */
 static bool verify(const ks_query *q, ks_diagnosis *d) {
     if (q->above) return !d->verdict.final && blame(q, d);
     return d->verdict.basis == KS_BY_NOTHING &&
-           ks_judge_by_owned(q, d, ks_custom_fields(d->object)->spec.replicas);
+           ks_judge_by_owned(q, d, ks_custom_fields(d->object)->replicas);
 }
 
 const ks_kind ks_custom_kind = {

@@ -10,14 +10,14 @@ static bool has_spec(const ks_object *object, ks_spec_match match) {
     if (match == KS_ANY_SPEC) return true;
     if (!object->own || !object->type->is_custom) return false;
     const ks_custom *own = object->own;
-    if (match == KS_OF_TYPE_OCI) return ks_is(own->spec.type, "oci");
-    if (match == KS_FOR_A_PROVIDER) return own->spec.for_provider.type != KS_NOTHING;
-    if (match == KS_INACTIVE) return ks_is(own->spec.desired_state, "Inactive");
-    return ks_is(own->metadata.annotations.rebalance_template, "true");
+    if (match == KS_OF_TYPE_OCI) return ks_is(own->type, "oci");
+    if (match == KS_FOR_A_PROVIDER) return own->for_provider.type != KS_NOTHING;
+    if (match == KS_INACTIVE) return ks_is(own->desired_state, "Inactive");
+    return ks_is(own->rebalance_template, "true");
 }
 
 static ks_values parent_refs_of(const ks_object *object) {
-    const ks_value *refs = &ks_custom_fields(object)->spec.parent_refs;
+    const ks_value *refs = &ks_custom_fields(object)->parent_refs;
     return refs->type == KS_ARRAY ? ks_children(refs) : (ks_values){0};
 }
 

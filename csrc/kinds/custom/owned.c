@@ -8,7 +8,7 @@ enum { DEEPEST_OWNERSHIP = 32, MOST_NEEDS = 24 };
 
 static const ks_object *any_child_of(const ks_node *node) {
     for (int group = 0; group < KS_CHILD_GROUPS; group++) {
-        for (const ks_edge *edge = node->children[group]; edge; edge = edge->next_child) {
+        for (const ks_edge *edge = ks_first_child(node, group); edge; edge = edge->next_child) {
             if (edge->child->object && !ks_is_event(edge->child->object))
                 return edge->child->object;
         }

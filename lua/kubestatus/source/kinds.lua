@@ -22,7 +22,6 @@ local tables = require("kubestatus.util.tables")
 ---@field is_current_before_end? boolean it runs to an end, but is Current once it is ready
 ---@field limits_own_retries? boolean
 ---@field other_group? string that serves the same objects
----@field selectable? string its field selectors, as the registry has them
 ---@field has_status? boolean whether it has that subresource, which only discovery tells
 ---@field is_listable? boolean the same
 

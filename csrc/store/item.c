@@ -1,0 +1,91 @@
+/* Which members are the items of a report or of alerts: those that no owner speaks for. */
+#include "store/query.h"
+
+#include "explain/finding.h"
+#include "kinds/lifecycle.h"
+#include "kinds/registry.h"
+#include "rules/state.h"
+
+/* A pod may be seen before its new owner, and outlives a deleted one until it is collected. */
+enum { ORPHAN_GRACE = 30 };
+
+/* Such an owner is Current by itself, whatever the state of what it owns. */
+static bool is_silent(ks_store_query *query, ks_context *context, ks_member *owner) {
+    const ks_object *object = &owner->record->object;
+    if (!ks_takes_scripts(object)) return false;
+    ks_verdict verdict = ks_assess(context, object, ks_terms_of(query, context->arena, owner));
+    return verdict.problem.size == 0 && verdict.status == KS_CURRENT;
+}
+
+static bool lacks_followed_owner(ks_store *store, ks_arena *arena, const ks_object *object) {
+    KS_EACH(ks_owner, owner, object->meta.owners) {
+        const ks_scope *scope = ks_scope_of_kind(store, arena, owner->kind, owner->api_version);
+        if (scope->followed_targets && scope->coverage == KS_LISTED) return true;
+    }
+    return false;
+}
+
+/* An owner speaks for what it owns, but a silent one hides no trouble. A circle has no owner. */
+static ks_item_role role_by_owners(ks_store_query *query, ks_context *context,
+                                   const ks_member *member) {
+    const ks_object *object = &member->record->object;
+    ks_texts uids = ks_owners_above(&query->store->graph, context->arena, object);
+    bool is_selected = member->is_selected, has_owner = false, is_spoken_for = false;
+    KS_EACH(ks_text, uid, uids) {
+        if (ks_same(*uid, object->meta.uid)) return member->is_selected ? KS_ITEM : KS_NO_ITEM;
+        ks_member *owner = ks_member_with(query, *uid);
+        if (!owner) continue;
+        has_owner = true;
+        is_selected |= owner->is_selected;
+        is_spoken_for = is_spoken_for || !is_silent(query, context, owner);
+    }
+    if (is_spoken_for || !is_selected) return KS_NO_ITEM;
+    if (has_owner) return KS_ITEM_IF_TROUBLED;
+    bool is_orphan = query->follows && lacks_followed_owner(query->store, context->arena, object);
+    return is_orphan ? KS_ORPHAN : KS_ITEM;
+}
+
+/* Once a follower has been given an item, it stays one, or an alert on it would never clear. */
+ks_item_role ks_item_role_of(ks_store_query *query, ks_context *context, ks_member *member) {
+    bool stays = member->is_item && query->follows;
+    ks_item_role role = stays ? KS_ITEM : role_by_owners(query, context, member);
+    ks_int since = ks_int_of(query->has_caught_up ? context->now : context->now - ORPHAN_GRACE);
+    member->orphaned = role == KS_ORPHAN ? ks_first(member->orphaned, since) : (ks_int){0};
+    bool is_in_grace = role == KS_ORPHAN && !ks_elapsed(context, member->orphaned, ORPHAN_GRACE);
+    return is_in_grace ? KS_NO_ITEM : role;
+}
+
+static ks_state_id state_of(const ks_diagnosis *d) {
+    return ks_state_of(d->verdict.status, d->finding.blame.cause, d->verdict.warnings.count);
+}
+
+bool ks_is_item(ks_item_role role, const ks_diagnosis *d) {
+    if (role == KS_ITEM_IF_TROUBLED)
+        return state_of(d) > KS_WARNED || (d->last_job && state_of(d->last_job) >= KS_STUCK);
+    bool is_being_collected = d->verdict.status == KS_TERMINATING && !d->finding.blame.cause;
+    return role == KS_ITEM || (role == KS_ORPHAN && !is_being_collected);
+}
+
+bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod) {
+    const ks_member *own = ks_member_for(query, NULL, pod);
+    if (own && own->is_item) return true;
+    ks_texts uids = ks_owners_above(&query->store->graph, arena, pod);
+    KS_EACH(ks_text, uid, uids) {
+        const ks_member *owner = ks_member_with(query, *uid);
+        if (owner && owner->is_item) return true;
+    }
+    return false;
+}
+
+size_t ks_count_affected(const ks_query *q, const ks_diagnosis *d) {
+    if (!d->finding.blame.cause || !d->finding.pod || ks_is_pod(d->object)) return 0;
+    ks_node *node = ks_graph_find(q->graph, d->object->meta.uid);
+    ks_nodes below = ks_nodes_below(q->graph, q->context->arena, node);
+    size_t count = 0;
+    for (size_t i = 0; i < below.count; i++) {
+        const ks_object *pod = below.items[i]->object;
+        count +=
+            ks_is_pod(pod) && ks_finding_of(q, pod, false).blame.cause == d->finding.blame.cause;
+    }
+    return count ? count : 1;
+}

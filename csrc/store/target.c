@@ -1,0 +1,154 @@
+/* Which scope serves each of a query's targets, and which of its objects are the members. */
+#include "store/query.h"
+
+#include "kinds/registry.h"
+
+ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target target,
+                         ks_demand demand) {
+    ks_selector *s = &target.selector;
+    ks_text *texts[] = {&s->namespace, &s->name, &s->labels, &s->fields};
+    size_t size = sizeof target + ks_size_of(texts, KS_COUNT(texts));
+    target.demanded = ks_demand_scope(query->store, arena, demand);
+    /* Until it follows a scope, any hash will do that spreads targets out. */
+    ks_target *kept =
+        ks_allocated(arena, ks_index_add(&query->targets, query->targets.count, size));
+    ks_move_texts(texts, KS_COUNT(texts), kept + 1);
+    target.link = kept->link;
+    *kept = target;
+    query->has_new_targets = true;
+    return kept;
+}
+
+static void take_state(ks_store_query *query, ks_member *member, const ks_entry *entry) {
+    ks_assign(&member->record, entry->record);
+    ks_assign(&member->before, entry->before);
+    member->position = entry->position;
+    free(member->own_terms);
+    member->own_terms = NULL;
+    member->has_changed = true;
+    ks_mark_dirty(query, member);
+}
+
+/* Whether an object is an item turns on its owners. */
+static void mark_owned(ks_store_query *query, ks_arena *arena, const ks_object *owner) {
+    ks_graph *graph = &query->store->graph;
+    ks_nodes below = ks_nodes_below(graph, arena, ks_graph_find(graph, owner->meta.uid));
+    for (size_t i = 0; i < below.count; i++) {
+        ks_member *member = ks_member_with(query, below.items[i]->key);
+        if (member) ks_mark_dirty(query, member);
+    }
+}
+
+/* What is left for us to match. The server has applied the selectors of the target's own scope. */
+static ks_selector local_selector(const ks_target *target) {
+    ks_selector selector = target->selector, served = target->scope->selector;
+    if (ks_same(selector.namespace, served.namespace)) selector.namespace.size = 0;
+    if (ks_same(selector.labels, served.labels)) selector.labels.size = 0;
+    if (ks_same(selector.fields, served.fields)) selector.fields.size = 0;
+    return selector;
+}
+
+/* An object that a report's selectors pass over still speaks for what it owns. */
+static ks_selector membership_of(const ks_target *target) {
+    ks_selector selector = local_selector(target);
+    return target->purpose == KS_ITEMS ? (ks_selector){.namespace = selector.namespace} : selector;
+}
+
+static void offer(ks_store_query *query, ks_arena *arena, ks_target *target, const ks_entry *entry,
+                  bool is_match) {
+    const ks_object *object = &entry->record->object;
+    ks_member *member = query->follows ? ks_member_for(query, target, object) : NULL;
+    if (!member && !is_match) return;
+    ks_selector selector = local_selector(target);
+    bool is_selected =
+        target->purpose != KS_ITEMS || ks_selects_record(arena, &selector, entry->record);
+    bool is_deleted = entry->is_deleted || !is_match;
+    bool changes_owned = !member || is_deleted || object->type->takes_scripts;
+    if (!member) member = ks_add_member(query, arena, target, object);
+    member->is_selected = is_selected;
+    member->is_deleted = is_deleted;
+    take_state(query, member, entry);
+    if (changes_owned && target->purpose == KS_ITEMS && query->has_caught_up)
+        mark_owned(query, arena, object);
+}
+
+static uint64_t hash_of(const ks_scope *scope, ks_text name) {
+    return ks_hash(name, (uintptr_t)scope);
+}
+
+void ks_note_candidate(ks_store_query *query, ks_arena *arena, const ks_entry *entry) {
+    ks_text names[] = {{0}, entry->record->object.meta.name};
+    for (size_t i = 0; query && i < KS_COUNT(names); i++) {
+        ks_target *target = ks_index_find(&query->targets, hash_of(entry->scope, names[i]));
+        for (; target; target = ks_index_find_next(&query->targets, target)) {
+            if (target->scope != entry->scope) continue;
+            ks_selector selector = membership_of(target);
+            offer(query, arena, target, entry, ks_selects_record(arena, &selector, entry->record));
+        }
+    }
+}
+
+static void unbind(const ks_store_query *query, ks_target *target) {
+    if (!target->scope || !query->follows) return;
+    target->scope->followed_targets--;
+    target->scope = NULL;
+}
+
+/* Members that it had from another scope are deleted, unless this one has them too. */
+static void leave_scope(ks_store_query *query, ks_target *target) {
+    KS_EACH_IN_INDEX(ks_member, member, &query->members) {
+        if (member->target != target || member->is_deleted) continue;
+        member->is_deleted = member->has_changed = member->may_skip = true;
+        ks_mark_dirty(query, member);
+    }
+    unbind(query, target);
+}
+
+static void bind(ks_store_query *query, ks_arena *arena, ks_target *target, ks_scope *scope) {
+    if (target->scope) leave_scope(query, target);
+    if (query->follows) {
+        ks_index_rehash(&query->targets, target, hash_of(scope, target->selector.name));
+        scope->followed_targets++;
+    }
+    target->scope = scope;
+    ks_selector selector = local_selector(target);
+    const ks_kind *kind = ks_kind_named(scope->kind, scope->api_version);
+    ks_raise_any(arena, ks_check_selector(arena, &selector, scope->kind, kind));
+    selector = membership_of(target);
+    ks_entries entries = ks_store_select(query->store, arena, scope, &selector);
+    for (size_t i = 0; i < entries.count; i++) offer(query, arena, target, entries.items[i], true);
+}
+
+void ks_remove_target(ks_store_query *query, ks_target *target) {
+    unbind(query, target);
+    target->is_removed = true;
+    KS_EACH_IN_INDEX(ks_member, member, &query->members) {
+        if (member->target == target) ks_mark_dirty(query, member);
+    }
+}
+
+/* A target stays with its scope for as long as that may be read. */
+void ks_bind_targets(ks_store_query *query, ks_arena *arena) {
+    KS_EACH_IN_INDEX(ks_target, target, &query->targets) {
+        bool stays = target->scope && target->scope->coverage == KS_LISTED;
+        ks_scope *scope = stays ? target->scope : ks_serving_scope(target->demanded);
+        if (target->is_removed || scope->coverage < KS_LISTED) continue;
+        if (scope == target->scope && scope->coverage == target->coverage) continue;
+        ks_arena_reset(arena);
+        bool gives_once = !query->follows && target->scope && target->coverage == KS_LISTED;
+        if (scope != target->scope && !gives_once) bind(query, arena, target, scope);
+        target->coverage = scope->coverage;
+        target->is_announced = false;
+        query->next_to_announce = 0;
+    }
+}
+
+ks_target *ks_next_answered(ks_store_query *query) {
+    while (query->next_to_announce < query->targets.count) {
+        ks_target *target = ks_index_from(&query->targets, query->next_to_announce++);
+        if (!target->scope || target->is_announced) continue;
+        target->is_announced = true;
+        return target;
+    }
+    return NULL;
+}

@@ -4,21 +4,15 @@
 
 enum { FEWEST_ROWS = 16, MOST_ITEMS = 1 << 30 };
 
-/* Half a word at a time, so that every input bit carries into bits that the input cannot set. */
-static uint64_t mix(uint64_t hash, uint32_t bits) {
-    hash = (hash ^ bits) * 0x9E3779B97F4A7C15U;
-    return hash ^ hash >> 32;
-}
-
 uint64_t ks_hash(ks_text key, uint64_t seed) {
-    uint64_t hash = mix(seed, (uint32_t)key.size);
+    uint64_t hash = ks_mix(seed, (uint32_t)key.size);
     uint32_t bits;
     for (; key.size >= sizeof bits; key.data += sizeof bits, key.size -= sizeof bits) {
         memcpy(&bits, key.data, sizeof bits);
-        hash = mix(hash, bits);
+        hash = ks_mix(hash, bits);
     }
     for (bits = 0; key.size; key.size--) bits = bits << 8 | (uint8_t)*key.data++;
-    return mix(hash, bits);
+    return ks_mix(hash, bits);
 }
 
 static uint32_t *bucket_of(const ks_index *index, uint32_t hash) {

@@ -24,6 +24,12 @@ typedef struct {
     uint32_t count, used, capacity;
 } ks_index;
 
+/* Half a word at a time, so that every input bit carries into bits that the input cannot set. */
+static inline uint64_t ks_mix(uint64_t hash, uint32_t bits) {
+    hash = (hash ^ bits) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 32;
+}
+
 /* Seeding it with an address keeps a cluster's names from being chosen to collide. */
 uint64_t ks_hash(ks_text key, uint64_t seed);
 

@@ -136,14 +136,11 @@ static int health_before_script(lua_State *L) {
     return health.status.size > 0;
 }
 
-void ks_open_adapters(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"task_conditions", task_conditions},
-        {"pod_failure", pod_failure},
-        {"rollup", rollup},
-        {"count_pods", count_pods},
-        {"health_before_script", health_before_script},
-        {0},
-    };
-    ks_add_functions(L, functions);
-}
+const luaL_Reg ks_adapters_functions[] = {
+    {"task_conditions", task_conditions},
+    {"pod_failure", pod_failure},
+    {"rollup", rollup},
+    {"count_pods", count_pods},
+    {"health_before_script", health_before_script},
+    {0},
+};

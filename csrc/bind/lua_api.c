@@ -13,6 +13,13 @@ ks_int ks_to_int(lua_State *L, int index) {
     return is_whole && ks_int_fits(value) ? ks_int_of(value) : (ks_int){0};
 }
 
+bool ks_has_items(lua_State *L) {
+    lua_rawgeti(L, -1, 1);
+    bool has_items = !lua_isnil(L, -1);
+    lua_pop(L, 1);
+    return has_items;
+}
+
 ks_text ks_text_field(lua_State *L, int index, const char *key) {
     lua_getfield(L, index, key);
     ks_text text = ks_to_text(L, -1);
@@ -92,10 +99,7 @@ void ks_push_empty_arrays(lua_State *L) {
 }
 
 void ks_mark_array(lua_State *L) {
-    lua_rawgeti(L, -1, 1);
-    bool is_empty = lua_isnil(L, -1);
-    lua_pop(L, 1);
-    if (!is_empty) return;
+    if (ks_has_items(L)) return;
     ks_push_empty_arrays(L);
     lua_pushvalue(L, -2);
     lua_pushboolean(L, true);

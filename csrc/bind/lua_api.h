@@ -62,6 +62,9 @@ static inline bool ks_is_null(lua_State *L, int index) {
     return lua_islightuserdata(L, index) && !lua_touserdata(L, index);
 }
 
+/* Whether the table on top has an item 1, which tells an array from an object. */
+bool ks_has_items(lua_State *L);
+
 /* A field of the table at `index`. The text lives as long as the table holds it. */
 ks_text ks_text_field(lua_State *L, int index, const char *key);
 ks_int ks_int_field(lua_State *L, int index, const char *key);

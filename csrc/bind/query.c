@@ -40,7 +40,7 @@ static ks_terms terms_for(ks_arena *arena, const ks_member *member) {
     const ks_store_query *query = lua_touserdata(L, QUERY_SLOT);
     uint64_t changes = query->store->changes;
     lua_call(L, 1, 1);
-    /* Either may have freed what our callers point to. */
+    /* The function may have freed what our callers point to. */
     if (!query->store || ks_check_store(L, KS_QUERY_STORE_SLOT)->changes != changes)
         luaL_error(L, "the query was closed, or its store changed, while it was running");
     ks_terms terms = ks_terms_argument(L, lua_gettop(L));
@@ -78,7 +78,7 @@ static int close_query(lua_State *L) {
     return 0;
 }
 
-/* query:add(target) -> target, which gains an id and a scope */
+/* query:add(target) -> target, which gains `id` and `demanded` */
 static int add(lua_State *L) {
     static const char *const purposes[] = {"records",  "verdicts", "diagnoses",
                                            "progress", "items",    NULL};
@@ -168,9 +168,8 @@ static int poll(lua_State *L) {
     }
     query->has_caught_up |= !member;
     if (!member && count == 0) lua_pushnil(L);
-    if (!ks_has(query->next_due)) return finish(query, 1);
-    ks_push_integer(L, ks_or(query->next_due, 0));
-    return finish(query, 2);
+    if (ks_has(query->next_due)) ks_push_integer(L, ks_or(query->next_due, 0));
+    return finish(query, 1 + ks_has(query->next_due));
 }
 
 /* query:tally(tally, now?). Counts the pods that are items or belong to one. */

@@ -97,16 +97,21 @@ ks_demand ks_demand_argument(lua_State *L, int index) {
         ks_boolean_field(L, index, "is_exact"), false};
 }
 
-/* Begins a call of store:method(scope, ...). */
-static ks_scope *begin(ks_call *call, lua_State *L, int arguments, ks_store **store) {
-    *store = ks_check_store(L, STORE_SLOT);
+/* A call of store:method(scope, ...). */
+typedef struct {
+    ks_call call;
+    ks_store *store;
+    ks_scope *scope;
+} method;
+
+static void begin(method *m, lua_State *L, int arguments) {
+    m->store = ks_check_store(L, STORE_SLOT);
     luaL_checktype(L, SCOPE_SLOT, LUA_TTABLE);
-    ks_begin_call(call, L, arguments, KS_READ_EVERYTHING);
-    call->context.now = (int64_t)ks_unix_time();
-    ks_int id = ks_int_field(L, SCOPE_SLOT, "id");
-    ks_scope *scope = ks_index_from(&(*store)->scopes, (size_t)ks_or(id, -1));
-    luaL_argcheck(L, scope, SCOPE_SLOT, "a scope expected");
-    return scope;
+    ks_begin_call(&m->call, L, arguments, KS_READ_EVERYTHING);
+    m->call.context.now = (int64_t)ks_unix_time();
+    m->scope =
+        ks_index_from(&m->store->scopes, (size_t)ks_or(ks_int_field(L, SCOPE_SLOT, "id"), -1));
+    luaL_argcheck(L, m->scope, SCOPE_SLOT, "a scope expected");
 }
 
 /* store:scope(demand) -> scope */
@@ -120,19 +125,18 @@ static int demand_scope(lua_State *L) {
 
 /* store:serving(scope) -> scope */
 static int serving(lua_State *L) {
-    ks_call call;
-    ks_store *store;
-    ks_push_scope(L, STORE_SLOT, ks_serving_scope(begin(&call, L, SCOPE_SLOT, &store)));
+    method m;
+    begin(&m, L, SCOPE_SLOT);
+    ks_push_scope(L, STORE_SLOT, ks_serving_scope(m.scope));
     return 1;
 }
 
 /* store:refuse(scope) */
 static int refuse(lua_State *L) {
-    ks_call call;
-    ks_store *store;
-    ks_scope *scope = begin(&call, L, SCOPE_SLOT, &store);
-    ks_set_coverage(store, scope, KS_REFUSED);
-    ks_push_scope(L, STORE_SLOT, scope);
+    method m;
+    begin(&m, L, SCOPE_SLOT);
+    ks_set_coverage(m.store, m.scope, KS_REFUSED);
+    ks_push_scope(L, STORE_SLOT, m.scope);
     return 0;
 }
 
@@ -157,49 +161,46 @@ static ks_records records_argument(lua_State *L) {
 /* store:replace(scope, records) -> has_changed. It closes the records: the collector does not see
  * their size, and would free them late. */
 static int replace(lua_State *L) {
-    ks_call call;
-    ks_store *store;
-    ks_scope *scope = begin(&call, L, RECORDS_SLOT, &store);
+    method m;
+    begin(&m, L, RECORDS_SLOT);
     ks_records records = records_argument(L);
-    uint64_t changes = store->changes;
-    ks_store_replace(store, &call.context, scope, records);
+    uint64_t changes = m.store->changes;
+    ks_store_replace(m.store, &m.call.context, m.scope, records);
     for (size_t i = 0; i < records.count; i++) ks_assign(record_in(L, RECORDS_SLOT, i), NULL);
-    ks_push_scope(L, STORE_SLOT, scope);
-    return ks_return_boolean(L, store->changes != changes);
+    ks_push_scope(L, STORE_SLOT, m.scope);
+    return ks_return_boolean(L, m.store->changes != changes);
 }
 
 /* store:apply(scope, record, is_deleted) -> has_changed, previous? */
 static int apply(lua_State *L) {
-    ks_call call;
-    ks_store *store;
-    ks_scope *scope = begin(&call, L, 4, &store);
+    method m;
+    begin(&m, L, 4);
     ks_record *record = *ks_check_record(L, 3);
-    const ks_entry *entry = ks_entry_for(store, scope, &record->object);
+    const ks_entry *entry = ks_entry_for(m.store, m.scope, &record->object);
     ks_push_record(L, entry ? entry->record : NULL);
-    uint64_t changes = store->changes;
-    ks_store_apply(store, &call.context, scope, record, lua_toboolean(L, 4));
-    lua_pushboolean(L, store->changes != changes);
+    uint64_t changes = m.store->changes;
+    ks_store_apply(m.store, &m.call.context, m.scope, record, lua_toboolean(L, 4));
+    lua_pushboolean(L, m.store->changes != changes);
     lua_insert(L, -2);
     return 2;
 }
 
 /* store:lags(scope, records, version?) -> boolean */
 static int lags(lua_State *L) {
-    ks_call call;
-    ks_store *store;
-    ks_scope *scope = begin(&call, L, 4, &store);
-    return ks_return_boolean(L, ks_store_lags(store, scope, records_argument(L), ks_to_text(L, 4)));
+    method m;
+    begin(&m, L, 4);
+    return ks_return_boolean(
+        L, ks_store_lags(m.store, m.scope, records_argument(L), ks_to_text(L, 4)));
 }
 
 /* store:compact(scope, records). Each is then the scope's copy of that state, or is deflated. */
 static int compact(lua_State *L) {
-    ks_call call;
-    ks_store *store;
-    ks_scope *scope = begin(&call, L, RECORDS_SLOT, &store);
+    method m;
+    begin(&m, L, RECORDS_SLOT);
     ks_record **reference;
     for (size_t i = 0; (reference = record_in(L, RECORDS_SLOT, i)) != NULL; i++) {
-        ks_arena_reset(&call.arena);
-        ks_record *smaller = ks_compact(store, &call.arena, scope, *reference);
+        ks_arena_reset(&m.call.arena);
+        ks_record *smaller = ks_compact(m.store, &m.call.arena, m.scope, *reference);
         ks_release(*reference);
         *reference = smaller;
     }
@@ -229,24 +230,23 @@ static int load(lua_State *L) {
 /* store:select(scope, selector?, {yields, labels, brief, tally}?, now?) -> items */
 static int select_in(lua_State *L) {
     enum { SELECTOR = 3, FORM, NOW };
-    ks_call call;
-    ks_store *store;
-    const ks_scope *scope = begin(&call, L, NOW, &store);
-    ks_set_now(&call, NOW);
+    method m;
+    begin(&m, L, NOW);
+    ks_set_now(&m.call, NOW);
     ks_selector selector = ks_selector_argument(L, SELECTOR);
-    ks_entries entries = ks_store_select(store, &call.arena, scope, &selector);
+    ks_entries entries = ks_store_select(m.store, &m.call.arena, m.scope, &selector);
     ks_text yields = lua_istable(L, FORM) ? ks_text_field(L, FORM, "yields") : (ks_text){0};
     bool counts = ks_is(yields, "tally"), summarises = ks_is(yields, "summaries");
     ks_summary_writer writer;
-    ks_tally tally = {.call = &call, .slot = lua_gettop(L) + 1};
+    ks_tally tally = {.call = &m.call, .slot = lua_gettop(L) + 1};
     if (counts) lua_getfield(L, FORM, "tally");
     if (summarises) {
         lua_getfield(L, FORM, "labels");
         lua_getfield(L, FORM, "brief");
-        ks_start_summaries(&writer, &call, ks_summary_form_of(L, -2, -1));
+        ks_start_summaries(&writer, &m.call, ks_summary_form_of(L, -2, -1));
     }
     lua_createtable(L, counts ? 0 : (int)entries.count, 0);
-    const ks_arena mark = call.arena;
+    const ks_arena mark = m.call.arena;
     for (size_t i = 0; i < entries.count; i++) {
         ks_record *record = entries.items[i]->record;
         if (counts) {
@@ -255,7 +255,7 @@ static int select_in(lua_State *L) {
             summarises ? ks_push_summary(&writer, &record->object) : ks_push_record(L, record);
             lua_rawseti(L, -2, (int)i + 1);
         }
-        ks_arena_rewind(&call.arena, mark);
+        ks_arena_rewind(&m.call.arena, mark);
     }
     if (counts) ks_flush_tally(&tally);
     return 1;

@@ -21,13 +21,7 @@ int ks_array_length(lua_State *L, int index) {
 }
 
 /* An empty table serves as both an object and an array: cjson cannot tell them apart. */
-static bool is_object(lua_State *L) {
-    if (!lua_istable(L, -1)) return false;
-    lua_rawgeti(L, -1, 1);
-    bool has_items = !lua_isnil(L, -1);
-    lua_pop(L, 1);
-    return !has_items;
-}
+static bool is_object(lua_State *L) { return lua_istable(L, -1) && !ks_has_items(L); }
 
 static void note_unfit(lua_State *L, ks_builder *builder, const ks_path *path) {
     if (ks_is_null(L, -1)) {
@@ -50,7 +44,13 @@ static bool read_list(lua_State *L, ks_builder *builder, void *list, ks_path pat
     for (int i = 1; i <= count; i++) {
         path.item = (size_t)i;
         lua_rawgeti(L, -1, i);
-        if (!read_nested(L, builder, list, &path)) note_unfit(L, builder, &path);
+        if (path.field->type == KS_FIELD_TEXTS) {
+            ks_texts_add(builder->arena, list, ks_to_text(L, -1));
+        } else if (path.field->type == KS_FIELD_INTEGERS) {
+            ks_store_item(builder, list, ks_to_int(L, -1));
+        } else if (!read_nested(L, builder, list, &path)) {
+            note_unfit(L, builder, &path);
+        }
         lua_pop(L, 1);
     }
     return count >= 0;
@@ -67,16 +67,6 @@ static bool read_map(lua_State *L, ks_builder *builder, ks_map *map, const ks_pa
         }
     }
     return true;
-}
-
-static bool read_scalars(lua_State *L, ks_builder *builder, void *list, ks_field_type type) {
-    int count = lua_istable(L, -1) ? ks_array_length(L, lua_gettop(L)) : -1;
-    for (int i = 1; i <= count; i++, lua_pop(L, 1)) {
-        lua_rawgeti(L, -1, i);
-        if (type == KS_FIELD_TEXTS) ks_texts_add(builder->arena, list, ks_to_text(L, -1));
-        if (type == KS_FIELD_INTEGERS) ks_store_item(builder, list, ks_to_int(L, -1));
-    }
-    return count >= 0;
 }
 
 /* Tables that hold one another can unfold to far more than their size, so values are counted. */
@@ -143,8 +133,6 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
     switch (path->field->type) {
     case KS_FIELD_INTEGER:
     case KS_FIELD_GENERATION: return ks_has(*(ks_int *)member = ks_to_int(L, -1));
-    case KS_FIELD_TEXTS:
-    case KS_FIELD_INTEGERS: return read_scalars(L, builder, member, path->field->type);
     case KS_FIELD_BOOLEAN:
         *(bool *)member = lua_isboolean(L, -1) && lua_toboolean(L, -1);
         return lua_isboolean(L, -1);
@@ -153,6 +141,8 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
     case KS_FIELD_STRUCT:
     case KS_FIELD_ENTRIES:
     case KS_FIELD_OPTIONAL: return read_nested(L, builder, member, path);
+    case KS_FIELD_TEXTS:
+    case KS_FIELD_INTEGERS:
     case KS_FIELD_LIST: return read_list(L, builder, member, *path);
     default: return false;
     }

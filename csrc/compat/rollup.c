@@ -1,6 +1,5 @@
 #include "compat/rollup.h"
 
-#include "model/lookup.h"
 #include "rules/status.h"
 
 /* From best to worst. */

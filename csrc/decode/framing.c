@@ -27,10 +27,8 @@ void ks_start_list_head(ks_list_head *head) {
 }
 
 bool ks_keep_text(ks_input *in, const char *at, ks_kept_text *kept, ks_text text) {
-    if (text.size > sizeof kept->data) {
-        ks_malformed(in, at, "a kind, version or page token is longer than 4096 bytes");
-        return false;
-    }
+    if (text.size > sizeof kept->data)
+        return ks_reject(in, at, "a kind, version or page token is longer than 4096 bytes");
     if (text.size) memcpy(kept->data, text.data, text.size);
     kept->size = text.size;
     return true;
@@ -39,10 +37,8 @@ bool ks_keep_text(ks_input *in, const char *at, ks_kept_text *kept, ks_text text
 bool ks_keep_list_metadata(ks_input *in, const char *at, ks_list_head *head,
                            const ks_list_metadata *metadata) {
     /* A page token that was passed over would make the list look complete. */
-    if (ks_take_flaws(&in->builder).count) {
-        ks_malformed(in, at, "the list's metadata has a value of the wrong type");
-        return false;
-    }
+    if (ks_take_flaws(&in->builder).count)
+        return ks_reject(in, at, "the list's metadata has a value of the wrong type");
     head->remaining = metadata->remaining;
     return ks_keep_text(in, at, &head->resource_version, metadata->resource_version) &&
            ks_keep_text(in, at, &head->next_page, metadata->next_page);

@@ -22,4 +22,9 @@ static inline const char *ks_malformed(ks_input *in, const char *at, const char 
     return NULL;
 }
 
+/* The same, for a function that says whether it succeeded. */
+static inline bool ks_reject(ks_input *in, const char *at, const char *problem) {
+    return ks_malformed(in, at, problem) != NULL;
+}
+
 #endif

@@ -116,22 +116,17 @@ KS_INLINE const char *read_time(ks_input *in, const char *quote, ks_int *time,
     return end;
 }
 
-static const char *read_integers(ks_input *in, const char *p, ks_ints *list, const ks_path *path,
-                                 int depth) {
+static const char *read_scalars(ks_input *in, const char *p, void *list, const ks_path *path,
+                                int depth) {
+    bool are_texts = path->field->type == KS_FIELD_TEXTS;
     for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = read_separator(in, p, ']')) {
-        ks_int item = {0};
-        bool is_number = *p == '-' || ks_is_digit(*p);
-        p = is_number ? read_integer(in, p, &item, path) : skip_unfit(in, p, path, depth + 1);
-        ks_store_item(&in->builder, list, item);
-    }
-    return p ? p + 1 : NULL;
-}
-
-static const char *read_texts(ks_input *in, const char *p, ks_texts *list, const ks_path *path,
-                              int depth) {
-    for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = read_separator(in, p, ']')) {
-        ks_text *item = KS_ADD(in->builder.arena, *list);
-        p = *p == '"' ? ks_json_string(in, p, item) : skip_unfit(in, p, path, depth + 1);
+        void *item =
+            ks_list_add(in->builder.arena, list, are_texts ? sizeof(ks_text) : sizeof(ks_int));
+        if (are_texts ? *p == '"' : *p == '-' || ks_is_digit(*p)) {
+            p = are_texts ? ks_json_string(in, p, item) : read_integer(in, p, item, path);
+        } else {
+            p = skip_unfit(in, p, path, depth + 1);
+        }
     }
     return p ? p + 1 : NULL;
 }
@@ -185,11 +180,9 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
         if (*p != '-' && !ks_is_digit(*p)) break;
         return read_integer(in, p, member, path);
     case KS_FIELD_TEXTS:
-        if (*p != '[') break;
-        return read_texts(in, p, member, path, depth);
     case KS_FIELD_INTEGERS:
         if (*p != '[') break;
-        return read_integers(in, p, member, path, depth);
+        return read_scalars(in, p, member, path, depth);
     case KS_FIELD_BOOLEAN:
         if (*p != 't' && *p != 'f') break;
         *(bool *)member = *p == 't';

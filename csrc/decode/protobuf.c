@@ -174,10 +174,8 @@ bool ks_protobuf_decode(ks_input *in, ks_text message, ks_schema_id schema, void
 
 bool ks_protobuf_unwrap(ks_input *in, ks_text bytes, ks_envelope *envelope) {
     *envelope = (ks_envelope){0};
-    if (!ks_starts_with(bytes, KS_PROTOBUF_MAGIC)) {
-        ks_malformed(in, bytes.data, "the bytes lack Kubernetes' protobuf prefix");
-        return false;
-    }
+    if (!ks_starts_with(bytes, KS_PROTOBUF_MAGIC))
+        return ks_reject(in, bytes.data, "the bytes lack Kubernetes' protobuf prefix");
     ks_text message = ks_text_between(bytes.data + KS_PROTOBUF_MAGIC.size, bytes.data + bytes.size);
     return ks_protobuf_decode(in, message, KS_SCHEMA_ENVELOPE, envelope);
 }

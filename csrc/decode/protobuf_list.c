@@ -30,20 +30,17 @@ static bool decode_pod(ks_input *in, ks_text content, ks_frame *frame) {
 static bool read_type(ks_list_head *head, ks_input *in, ks_text content) {
     ks_type type = {0};
     if (!ks_protobuf_decode(in, content, KS_SCHEMA_TYPE, &type)) return false;
-    if (!ks_is(type.kind, "PodList") && !ks_is(type.kind, "Pod")) {
-        ks_malformed(in, content.data, "protobuf is read only for pods, and this is another kind");
-        return false;
-    }
+    if (!ks_is(type.kind, "PodList") && !ks_is(type.kind, "Pod"))
+        return ks_reject(in, content.data,
+                         "protobuf is read only for pods, and this is another kind");
     return ks_keep_text(in, content.data, &head->kind, type.kind) &&
            ks_keep_text(in, content.data, &head->api_version, type.api_version);
 }
 
 static bool read_magic(ks_stream *stream, ks_input *in, ks_text *bytes) {
     if (bytes->size < KS_PROTOBUF_MAGIC.size) return false;
-    if (!ks_starts_with(*bytes, KS_PROTOBUF_MAGIC)) {
-        ks_malformed(in, bytes->data, "the bytes lack Kubernetes' protobuf prefix");
-        return false;
-    }
+    if (!ks_starts_with(*bytes, KS_PROTOBUF_MAGIC))
+        return ks_reject(in, bytes->data, "the bytes lack Kubernetes' protobuf prefix");
     ks_consume(bytes, bytes->data + KS_PROTOBUF_MAGIC.size);
     ks_start_list_head(&stream->head);
     stream->protobuf = (ks_protobuf_position){.step = ENVELOPE};
@@ -65,10 +62,8 @@ static bool read_envelope_field(ks_stream *stream, ks_input *in, ks_text *bytes,
     const char *p = ks_protobuf_read_tag(in, bytes->data, in->end, &tag);
     if (!p) return false;
     bool is_raw = is_message(&tag, ENVELOPE_RAW);
-    if (is_raw && (kind.size == 0 || at->has_content)) {
-        ks_malformed(in, bytes->data, "the envelope's fields are out of order");
-        return false;
-    }
+    if (is_raw && (kind.size == 0 || at->has_content))
+        return ks_reject(in, bytes->data, "the envelope's fields are out of order");
     if (is_raw && ks_is(kind, "PodList")) {
         *at = (ks_protobuf_position){.step = LIST, .list_left = tag.size};
         ks_consume(bytes, p);
@@ -96,10 +91,8 @@ static bool read_list_field(ks_stream *stream, ks_input *in, ks_text *bytes, ks_
     ks_text content;
     const char *start = bytes->data, *p = ks_protobuf_read_tag(in, start, in->end, &tag);
     if (!p || !take_content(in, bytes, p, &tag, &content)) return false;
-    if ((uint64_t)(bytes->data - start) > at->list_left) {
-        ks_malformed(in, start, "a field runs past its message's end");
-        return false;
-    }
+    if ((uint64_t)(bytes->data - start) > at->list_left)
+        return ks_reject(in, start, "a field runs past its message's end");
     at->list_left -= (uint64_t)(bytes->data - start);
     if (is_message(&tag, LIST_METADATA)) {
         ks_list_metadata metadata = {0};

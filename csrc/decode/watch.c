@@ -32,10 +32,9 @@ static bool take_protobuf_event(ks_input *in, ks_text *bytes, ks_watch_event *ev
 static bool decode_protobuf_pod(ks_input *in, ks_text bytes, ks_object *pod) {
     ks_envelope envelope;
     if (!ks_protobuf_unwrap(in, bytes, &envelope)) return false;
-    if (!ks_is(envelope.type.kind, "Pod")) {
-        ks_malformed(in, bytes.data, "protobuf is read only for pods, and this is another kind");
-        return false;
-    }
+    if (!ks_is(envelope.type.kind, "Pod"))
+        return ks_reject(in, bytes.data,
+                         "protobuf is read only for pods, and this is another kind");
     pod->kind = envelope.type.kind;
     pod->api_version = envelope.type.api_version;
     return ks_protobuf_decode(in, envelope.raw, KS_SCHEMA_OBJECT, pod);

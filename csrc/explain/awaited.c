@@ -141,7 +141,7 @@ ks_awaited ks_awaited_in_pod(const ks_query *q, const ks_object *pod) {
 
 /* The latest time that an object and what it owns show. Any wait began then or later. */
 static ks_int last_change(const ks_query *q, const ks_object *object) {
-    ks_int last = ks_max(object->meta.created, ks_count_pods(q, object).newest_created);
+    ks_int last = ks_max(object->meta.created, ks_count_pods(q, object).newest);
     KS_EACH(ks_condition, c, object->status.conditions)
         last = ks_max(last, ks_max(c->changed, c->updated));
     ks_objects children = ks_children_of(q, object, NULL);

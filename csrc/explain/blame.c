@@ -71,12 +71,12 @@ ks_cause ks_cause_of_refusal(ks_text message) {
 }
 
 bool ks_blame_refusal(const ks_query *q, ks_diagnosis *d, const ks_object *owner, int64_t wanted) {
-    ks_pod_counts pods = ks_count_pods(q, owner);
+    ks_pods pods = ks_count_pods(q, owner);
     if ((int64_t)pods.unfinished >= wanted) return false;
     const ks_condition *failure = ks_holds(owner, "ReplicaFailure");
     if (failure) return ks_blame_condition(d, ks_cause_of_refusal(failure->message), failure);
     const ks_object *event = ks_newest_event(ks_events_of(q, owner), "FailedCreate");
-    if (!event || (pods.all && !ks_above(ks_event_time(event), pods.newest_created))) return false;
+    if (!event || (pods.count && !ks_above(ks_event_time(event), pods.newest))) return false;
     return ks_blame_event(d, ks_cause_of_refusal(event->event.message), event);
 }
 

@@ -2,16 +2,15 @@
 
 #include "explain/find_cause.h"
 #include "explain/root.h"
-#include "model/lookup.h"
 
 /* A custom resource is passed over if it cannot be judged; the rest must be sound. */
 static ks_text check_relatives(const ks_query *q) {
     ks_arena *arena = q->context->arena;
-    ks_node *node = q->graph->flawed_count ? ks_graph_find(q->graph, q->subject->meta.uid) : NULL;
-    ks_nodes below = ks_nodes_below(q->graph, arena, node);
+    if (q->graph->flawed_count == 0) return (ks_text){0};
+    ks_objects below = ks_objects_below(q->graph, arena, q->subject);
     ks_text problem = {0};
     for (size_t i = 0; i < below.count && problem.size == 0; i++) {
-        const ks_object *object = below.items[i]->object;
+        const ks_object *object = below.items[i];
         problem = ks_check_fields(arena, object,
                                   ks_field_groups_of(object->type) & ~(ks_field_groups)KS_UNRULED);
     }

@@ -6,7 +6,6 @@
 #include "model/event.h"
 #include "model/lookup.h"
 #include "rules/pod_cause.h"
-#include "rules/restart.h"
 
 enum { NODE_SILENCE = 5 * 60, SCHEDULER_SILENCE = 60, SLOW_READINESS_GATE = 60 };
 

@@ -72,10 +72,9 @@ ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled) 
     return pods;
 }
 
-ks_pod_counts ks_count_pods(const ks_query *q, const ks_object *owner) {
+ks_pods ks_count_pods(const ks_query *q, const ks_object *owner) {
     const ks_node *node = ks_graph_find(q->graph, owner->meta.uid);
-    if (!node || !node->pods || node->pods->count == 0) return (ks_pod_counts){0};
-    return (ks_pod_counts){node->pods->count, node->pods->unfinished, node->pods->newest};
+    return node && node->pods && node->pods->count ? *node->pods : (ks_pods){0};
 }
 
 /* A static pod's events name the kubelet's own copy of it. */

@@ -26,12 +26,8 @@ ks_objects ks_children_of(const ks_query *q, const ks_object *owner, const ks_ki
 /* In no order. With `troubled`, those that are known to have no cause are left out. */
 ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled);
 
-typedef struct {
-    size_t all, unfinished;
-    ks_int newest_created;
-} ks_pod_counts;
-
-ks_pod_counts ks_count_pods(const ks_query *q, const ks_object *owner);
+/* Zeroed if it has none. */
+ks_pods ks_count_pods(const ks_query *q, const ks_object *owner);
 
 /* The object of the core group that others refer to by this name, or NULL. */
 const ks_object *ks_object_named(const ks_query *q, ks_object_name named);

@@ -5,7 +5,6 @@
 #include "model/event.h"
 #include "model/lookup.h"
 #include "model/references.h"
-#include "rules/pod_cause.h"
 
 enum { MOST_CLAIMS = 16 };
 

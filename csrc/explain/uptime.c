@@ -3,11 +3,6 @@
 #include "model/lookup.h"
 #include "rules/restart.h"
 
-static uint64_t mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 29;
-}
-
 /* A change that was undone between two readings still shows in this. */
 static uint64_t ready_since(const ks_object *object) {
     const ks_condition *ready = ks_holds(object, "Ready");
@@ -15,13 +10,10 @@ static uint64_t ready_since(const ks_object *object) {
 }
 
 static uint64_t digest_of(const ks_object *pod) {
-    uint64_t hash = ready_since(pod);
-    for (size_t i = 0; i < pod->meta.uid.size; i++)
-        hash = mix(hash, (uint8_t)pod->meta.uid.data[i]);
+    uint64_t hash = ks_hash(pod->meta.uid, ks_mix(0, (uint32_t)ready_since(pod)));
     const ks_container_status *c;
-    for (size_t i = 0; (c = ks_container_at(pod, i)) != NULL; i++) {
-        hash = mix(hash, (uint64_t)ks_or(c->restarts, 0));
-    }
+    for (size_t i = 0; (c = ks_container_at(pod, i)) != NULL; i++)
+        hash = ks_mix(hash, (uint32_t)ks_or(c->restarts, 0));
     return hash;
 }
 
@@ -44,11 +36,8 @@ static void add_pod(ks_arena *arena, ks_uptime *uptime, const ks_object *pod) {
     ks_texts probed = probed_containers(arena, pod);
     const ks_container_status *c;
     for (size_t i = 0; !uptime->is_down && (c = ks_container_at(pod, i)) != NULL; i++) {
-        ks_container_role role = KS_REGULAR_CONTAINER;
-        if (i >= pod->status.containers.count) {
-            role = ks_is_sidecar(&policies, c) ? KS_SIDECAR : KS_INIT_CONTAINER;
-        }
-        if (ks_texts_have(probed, c->name) || !ks_restarts_after(&policies, c, role, 0)) continue;
+        bool is_init = i >= pod->status.containers.count;
+        if (ks_texts_have(probed, c->name) || !ks_keeps_running(&policies, c, is_init)) continue;
         const ks_running *running = c->state.running;
         if (running ? ks_above(running->started, uptime->started) : ks_last_exit(c) != NULL) {
             *uptime = (ks_uptime){uptime->runs, pod, c->name,
@@ -64,9 +53,9 @@ ks_uptime ks_uptime_of(const ks_query *q) {
     ks_uptime uptime = {.runs = ready_since(q->subject)};
     if (ks_is_pod(q->subject)) add_pod(arena, &uptime, q->subject);
     if (!kind->selector || !kind->verify) return uptime;
-    ks_nodes below = ks_nodes_below(q->graph, arena, ks_graph_find(q->graph, q->subject->meta.uid));
+    ks_objects below = ks_objects_below(q->graph, arena, q->subject);
     for (size_t i = 0; i < below.count; i++) {
-        if (ks_is_pod(below.items[i]->object)) add_pod(arena, &uptime, below.items[i]->object);
+        if (ks_is_pod(below.items[i])) add_pod(arena, &uptime, below.items[i]);
     }
     return uptime;
 }

@@ -198,8 +198,10 @@ void ks_graph_free(ks_graph *graph) {
     *graph = (ks_graph){0};
 }
 
+typedef KS_LIST(ks_node *) nodes;
+
 /* Ownership may run in a circle, or part and join again. */
-static void visit(const ks_graph *graph, ks_arena *arena, ks_nodes *found, ks_node *node) {
+static void visit(const ks_graph *graph, ks_arena *arena, nodes *found, ks_node *node) {
     if (!node || node->last_visit == graph->visits) return;
     node->last_visit = graph->visits;
     *(ks_node **)ks_list_add(arena, found, sizeof(ks_node *)) = node;
@@ -208,7 +210,7 @@ static void visit(const ks_graph *graph, ks_arena *arena, ks_nodes *found, ks_no
 static ks_texts keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object,
                            bool only_owners) {
     ks_reference_edges edges = (only_owners ? ownerships_of : edges_of)(arena, object);
-    ks_nodes found = {0};
+    nodes found = {0};
     ks_texts keys = {0};
     graph->visits++;
     KS_EACH(ks_reference_edge, edge, edges) {
@@ -238,11 +240,13 @@ static bool leads_below(const ks_edge *edge) {
     return edge->is_ownership || (edge->child->object && ks_is_event(edge->child->object));
 }
 
-ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node) {
-    ks_nodes found = {0};
+ks_objects ks_objects_below(ks_graph *graph, ks_arena *arena, const ks_object *object) {
+    nodes found = {0};
     graph->visits++;
-    visit(graph, arena, &found, node);
+    visit(graph, arena, &found, ks_graph_find(graph, object->meta.uid));
+    ks_objects below = {0};
     for (size_t i = 0; i < found.count; i++) {
+        if (i > 0 && found.items[i]->object) ks_objects_add(arena, &below, found.items[i]->object);
         for (int group = 0; group < KS_CHILD_GROUPS; group++) {
             const ks_edge *edge = ks_first_child(found.items[i], group);
             for (; edge; edge = edge->next_child) {
@@ -250,10 +254,5 @@ ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node) {
             }
         }
     }
-    size_t kept = 0;
-    for (size_t i = 1; i < found.count; i++) {
-        if (found.items[i]->object) found.items[kept++] = found.items[i];
-    }
-    found.count = kept;
-    return found;
+    return below;
 }

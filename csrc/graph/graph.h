@@ -78,8 +78,6 @@ typedef struct {
     uint64_t visits;
 } ks_graph;
 
-typedef KS_LIST(ks_node *) ks_nodes;
-
 /* The first edge to a node's children in a group, or NULL. The node may be NULL too. */
 static inline ks_edge *ks_first_child(const ks_node *node, int group) {
     if (!node) return NULL;
@@ -113,7 +111,7 @@ ks_texts ks_owners_above(ks_graph *graph, ks_arena *arena, const ks_object *obje
  * graph: a change to it makes their diagnoses stale. */
 ks_texts ks_keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object);
 
-/* What the node owns, at any depth, and their events. */
-ks_nodes ks_nodes_below(ks_graph *graph, ks_arena *arena, ks_node *node);
+/* What an object owns, at any depth, and their events. */
+ks_objects ks_objects_below(ks_graph *graph, ks_arena *arena, const ks_object *object);
 
 #endif

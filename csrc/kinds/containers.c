@@ -13,9 +13,9 @@ static ks_objects find_pods(const ks_query *q) {
     if (ks_is_pod(q->subject)) ks_objects_add(arena, &pods, q->subject);
     if (!kind->owns || (known && known->has_no_status)) return pods;
     (kind->is_custom ? ks_need_owned_by_custom : ks_need_owned)(q);
-    ks_nodes below = ks_nodes_below(q->graph, arena, ks_graph_find(q->graph, q->subject->meta.uid));
+    ks_objects below = ks_objects_below(q->graph, arena, q->subject);
     for (size_t i = 0; i < below.count; i++) {
-        const ks_object *object = below.items[i]->object;
+        const ks_object *object = below.items[i];
         if (ks_is_pod(object)) ks_objects_add(arena, &pods, object);
         /* Only its Jobs know the labels of a CronJob's pods. */
         if (!kind->selector && object->type->selector)
@@ -30,10 +30,10 @@ static int newest_first(const void *left, const void *right) {
 }
 
 static void add(ks_arena *arena, ks_started_containers *found, const ks_restart_policies *policies,
-                const ks_container_status *c, ks_container_role role) {
+                const ks_container_status *c, bool is_init) {
     if (!c->state.running && !ks_last_exit(c)) return;
     *(ks_started_container *)KS_ADD(arena, *found) =
-        (ks_started_container){policies->pod, c, ks_restarts_after(policies, c, role, 0)};
+        (ks_started_container){policies->pod, c, ks_keeps_running(policies, c, is_init)};
 }
 
 ks_started_containers ks_started_containers_of(const ks_query *q) {
@@ -45,13 +45,10 @@ ks_started_containers ks_started_containers_of(const ks_query *q) {
         const ks_object *pod = pods.items[i];
         if (pod->removed) continue;
         ks_restart_policies policies = ks_restart_policies_of(arena, pod);
-        KS_EACH(ks_container_status, c, pod->status.init_containers) {
-            add(arena, &found, &policies, c,
-                ks_is_sidecar(&policies, c) ? KS_SIDECAR : KS_INIT_CONTAINER);
-        }
-        KS_EACH(ks_container_status, c, pod->status.containers) {
-            add(arena, &found, &policies, c, KS_REGULAR_CONTAINER);
-        }
+        KS_EACH(ks_container_status, c, pod->status.init_containers)
+            add(arena, &found, &policies, c, true);
+        KS_EACH(ks_container_status, c, pod->status.containers)
+            add(arena, &found, &policies, c, false);
     }
     return found;
 }

@@ -63,6 +63,12 @@ bool ks_restarts_after(const ks_restart_policies *policies, const ks_container_s
     return exit_code == 0 ? ks_is(policy, "Always") : !ks_is(policy, "Never");
 }
 
+bool ks_keeps_running(const ks_restart_policies *policies, const ks_container_status *container,
+                      bool is_init) {
+    return (!is_init || ks_is_sidecar(policies, container)) &&
+           ks_restarts_after(policies, container, is_init ? KS_SIDECAR : KS_REGULAR_CONTAINER, 0);
+}
+
 bool ks_turns_on_container_policies(const ks_object *pod) {
     bool has_ended_container = false;
     const ks_container_status *c;

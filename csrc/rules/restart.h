@@ -24,6 +24,10 @@ typedef enum { KS_REGULAR_CONTAINER, KS_INIT_CONTAINER, KS_SIDECAR } ks_containe
 bool ks_restarts_after(const ks_restart_policies *policies, const ks_container_status *container,
                        ks_container_role role, int64_t exit_code);
 
+/* The same for an exit with code 0, of one of the pod's container statuses. */
+bool ks_keeps_running(const ks_restart_policies *policies, const ks_container_status *container,
+                      bool is_init);
+
 /* Whether the containers' own policies could change the pod's verdict or cause. */
 bool ks_turns_on_container_policies(const ks_object *pod);
 

@@ -2,8 +2,6 @@
 #include "store/query.h"
 
 #include "explain/finding.h"
-#include "kinds/lifecycle.h"
-#include "kinds/registry.h"
 #include "rules/state.h"
 
 /* A pod may be seen before its new owner, and outlives a deleted one until it is collected. */
@@ -79,11 +77,10 @@ bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object
 
 size_t ks_count_affected(const ks_query *q, const ks_diagnosis *d) {
     if (!d->finding.blame.cause || !d->finding.pod || ks_is_pod(d->object)) return 0;
-    ks_node *node = ks_graph_find(q->graph, d->object->meta.uid);
-    ks_nodes below = ks_nodes_below(q->graph, q->context->arena, node);
+    ks_objects below = ks_objects_below(q->graph, q->context->arena, d->object);
     size_t count = 0;
     for (size_t i = 0; i < below.count; i++) {
-        const ks_object *pod = below.items[i]->object;
+        const ks_object *pod = below.items[i];
         count +=
             ks_is_pod(pod) && ks_finding_of(q, pod, false).blame.cause == d->finding.blame.cause;
     }

@@ -58,7 +58,7 @@ typedef struct ks_store_query {
     uint64_t member_count, answers;
     size_t next_to_announce;
     bool has_new_targets, has_new_owner, is_giving, has_caught_up;
-    bool is_running; /* for its binding: left set if it has raised, and then it can only be freed */
+    bool is_running; /* left set if it has raised, and then it can only be freed */
 } ks_store_query;
 
 /* query.c */

@@ -1,7 +1,6 @@
 #include "store/selector.h"
 
 #include "decode/json.h"
-#include "model/lookup.h"
 
 enum { LONGEST_NAME = 63, LONGEST_PREFIX = 253 };
 

@@ -31,10 +31,9 @@ static void take_state(ks_store_query *query, ks_member *member, const ks_entry 
 
 /* Whether an object is an item turns on its owners. */
 static void mark_owned(ks_store_query *query, ks_arena *arena, const ks_object *owner) {
-    ks_graph *graph = &query->store->graph;
-    ks_nodes below = ks_nodes_below(graph, arena, ks_graph_find(graph, owner->meta.uid));
+    ks_objects below = ks_objects_below(&query->store->graph, arena, owner);
     for (size_t i = 0; i < below.count; i++) {
-        ks_member *member = ks_member_with(query, below.items[i]->key);
+        ks_member *member = ks_member_with(query, below.items[i]->meta.uid);
         if (member) ks_mark_dirty(query, member);
     }
 }

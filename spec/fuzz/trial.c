@@ -14,7 +14,14 @@ static void *new_block(void *owner, size_t size) {
     return block->bytes;
 }
 
-void begin_trial(trial *t) { *t = (trial){.arena = {.source = new_block, .owner = t}}; }
+static void give_up(void *owner, ks_text problem) {
+    (void)owner, (void)problem;
+    abort();
+}
+
+void begin_trial(trial *t) {
+    *t = (trial){.arena = {.source = new_block, .raise = give_up, .owner = t}};
+}
 
 uint64_t end_trial(trial *t) {
     while (t->blocks) {

@@ -101,15 +101,6 @@ static bool read_text(lua_State *S, const char *key, ks_text *text) {
     return fits;
 }
 
-static bool is_status(ks_text text) {
-    static const char *const statuses[] = {"Healthy", "Suspended", "Progressing",
-                                           "Missing", "Degraded",  "Unknown"};
-    for (size_t i = 0; i < KS_COUNT(statuses); i++) {
-        if (ks_is(text, statuses[i])) return true;
-    }
-    return false;
-}
-
 static ks_health unknown(const char *why) {
     return (ks_health){ks_text_of("Unknown"), ks_text_of(why)};
 }
@@ -130,5 +121,7 @@ ks_health ks_sandbox_read_answer(lua_State *S, bool keeps_wrong_types) {
     if (!(has_fit_status && has_fit_message) && !keeps_wrong_types) return no_answer;
     if (!has_fit_message)
         health.message = ks_text_of("the health script's message is not a string");
-    return is_status(health.status) ? health : unknown("Lua returned an invalid health status");
+    bool is_status =
+        ks_is_among(health.status, "Healthy Suspended Progressing Missing Degraded Unknown");
+    return is_status ? health : unknown("Lua returned an invalid health status");
 }

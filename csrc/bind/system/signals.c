@@ -49,12 +49,9 @@ static int die_of_signal(lua_State *L) {
     return 0;
 }
 
-void ks_open_signals(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"catch_signals", catch_signals},
-        {"caught_signal", caught_signal},
-        {"die_of_signal", die_of_signal},
-        {0},
-    };
-    ks_add_functions(L, functions);
-}
+const luaL_Reg ks_signals_functions[] = {
+    {"catch_signals", catch_signals},
+    {"caught_signal", caught_signal},
+    {"die_of_signal", die_of_signal},
+    {0},
+};

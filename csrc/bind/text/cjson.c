@@ -97,10 +97,7 @@ static void restore_top(lua_State *L) {
 #endif
     } else if (lua_istable(L, -1)) {
         luaL_checkstack(L, 4, "nesting is too deep");
-        lua_rawgeti(L, -1, 1);
-        bool is_array = !lua_isnil(L, -1);
-        lua_pop(L, 1);
-        (is_array ? restore_array : restore_object)(L);
+        (ks_has_items(L) ? restore_array : restore_object)(L);
     }
 }
 
@@ -114,8 +111,5 @@ static int after_cjson(lua_State *L) {
     return 1;
 }
 
-void ks_open_cjson(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"before_cjson", before_cjson}, {"after_cjson", after_cjson}, {0}};
-    ks_add_functions(L, functions);
-}
+const luaL_Reg ks_cjson_functions[] = {
+    {"before_cjson", before_cjson}, {"after_cjson", after_cjson}, {0}};

@@ -114,8 +114,5 @@ static int align(lua_State *L) {
     return 1;
 }
 
-void ks_open_grid(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"row", make_row}, {"pod_row", make_pod_row}, {"align", align}, {0}};
-    ks_add_functions(L, functions);
-}
+const luaL_Reg ks_grid_functions[] = {
+    {"row", make_row}, {"pod_row", make_pod_row}, {"align", align}, {0}};

@@ -145,10 +145,9 @@ static void write_table(writer *w, size_t depth) {
     luaL_checkstack(L, 4, NULL);
     lua_pushvalue(L, -1);
     lua_rawget(L, w->empty_arrays_slot);
-    lua_rawgeti(L, -2, 1);
-    bool is_array = lua_toboolean(L, -2) || !lua_isnil(L, -1);
-    lua_pop(L, 2);
-    (is_array ? write_array : write_object)(w, depth);
+    bool is_marked = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    (is_marked || ks_has_items(L) ? write_array : write_object)(w, depth);
 }
 
 static void write_value(writer *w, size_t depth) {
@@ -182,7 +181,4 @@ static int to_json(lua_State *L) {
     return 1;
 }
 
-void ks_open_json_writer(lua_State *L) {
-    static const luaL_Reg functions[] = {{"to_json", to_json}, {0}};
-    ks_add_functions(L, functions);
-}
+const luaL_Reg ks_json_writer_functions[] = {{"to_json", to_json}, {0}};

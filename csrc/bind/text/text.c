@@ -33,9 +33,9 @@ static int to_utf8(lua_State *L) {
     char *start = lua_newuserdata(L, room), *to = start, *from = (char *)bytes.data;
     iconv_t converter = iconv_open("UTF-8", encoding);
     bool is_open = (intptr_t)converter != -1;
-    int problem = is_open && iconv(converter, &from, &left, &to, &room) != (size_t)-1 ? 0 : errno;
+    int error = is_open && iconv(converter, &from, &left, &to, &room) != (size_t)-1 ? 0 : errno;
     if (is_open) iconv_close(converter);
-    if (!is_open || (problem && problem != EINVAL)) {
+    if (!is_open || (error && error != EINVAL)) {
         return ks_return_refusal(L, is_open ? "it has an invalid character"
                                             : "iconv cannot convert it here");
     }
@@ -96,15 +96,12 @@ static int age(lua_State *L) {
     return 1;
 }
 
-void ks_open_text(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"printable", printable},
-        {"to_utf8", to_utf8},
-        {"to_base64", to_base64},
-        {"from_base64", from_base64},
-        {"parse_time", parse_time},
-        {"age", age},
-        {0},
-    };
-    ks_add_functions(L, functions);
-}
+const luaL_Reg ks_text_functions[] = {
+    {"printable", printable},
+    {"to_utf8", to_utf8},
+    {"to_base64", to_base64},
+    {"from_base64", from_base64},
+    {"parse_time", parse_time},
+    {"age", age},
+    {0},
+};

@@ -140,7 +140,7 @@ static bool take_child(ks_diagnosis *d, ks_diagnosis child) {
 
 /* Only an owner that creates pods itself, and says how many, can be short of them. */
 static int64_t pods_wanted(const ks_query *q, ks_objects children, ks_int replicas) {
-    for (size_t i = 0; i < children.count && ks_count_pods(q, q->subject).all == 0; i++) {
+    for (size_t i = 0; i < children.count && ks_count_pods(q, q->subject).count == 0; i++) {
         if (children.items[i]->type->owns) return 0;
     }
     return ks_or(replicas, 0);

@@ -24,7 +24,8 @@ static bool selects(trial *t, ks_selector selector, ks_candidate candidate) {
 }
 
 /* A streamed object must match as it does in a store, where its JSON may be deflated. */
-static void match(trial *t, ks_selector selector, const ks_object *object, ks_text json) {
+static void match(trial *t, ks_selector selector, const ks_object *object, ks_text json,
+                  ks_record **previous) {
     note_text(t, ks_check_selector(&t->arena, &selector, object->kind, object->type));
     ks_candidate streamed = {object, NULL, json};
     bool is_selected = selects(t, selector, streamed);
@@ -32,10 +33,12 @@ static void match(trial *t, ks_selector selector, const ks_object *object, ks_te
                             selects(t, (ks_selector){.fields = selector.fields}, streamed)));
     if (json.size == 0) return;
 
-    ks_record *record = ks_new_record(object, json), *similar = ks_new_record(object, json);
-    REQUIRE(record && similar);
-    ks_record *deflated = ks_deflated(record, similar);
-    REQUIRE(deflated);
+    /* Each object shares what it can with the one before, if that is of its kind. */
+    ks_record *base = *previous && (*previous)->object.type == object->type ? *previous : NULL;
+    ks_record *record = ks_new_record(&t->arena, *object, json, base);
+    ks_record *similar = ks_new_record(&t->arena, record->object, json, NULL);
+    ks_record *deflated = ks_deflated(&t->arena, record, similar);
+    ks_assign(previous, similar);
     REQUIRE(is_selected == selects(t, selector, (ks_candidate){&record->object, record, {0}}));
     REQUIRE(is_selected == selects(t, selector, (ks_candidate){&deflated->object, deflated, {0}}));
     ks_release(deflated);
@@ -53,6 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     begin_trial(&t);
     note_text(&t, ks_check_selector(&t.arena, &selector, ks_text_of("Pod"), &ks_pod_kind));
     ks_stream stream = {0};
+    ks_record *previous = NULL;
     while (!input.problem) {
         ks_frame frame;
         ks_stream_event event = ks_stream_next(&stream, &input, &rest, &frame);
@@ -61,8 +65,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         ks_text json = ks_json_of(&stream, &frame);
         ks_inherit_type(&frame.object, ks_item_type(&stream.head));
         ks_read_as_its_kind(&input, &frame.object, NULL, json);
-        if (!input.problem) match(&t, selector, &frame.object, json);
+        if (!input.problem) match(&t, selector, &frame.object, json, &previous);
     }
+    ks_release(previous);
     end_trial(&t);
     free((char *)selector.labels.data);
     free((char *)selector.fields.data);

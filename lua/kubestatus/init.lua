@@ -7,21 +7,10 @@ local scan = require("kubestatus.scan")
 
 -- These are required where they are used, so that the command starts fast. The library loads them
 -- now, because a server's worker may have dropped the right to read them by then.
-require("kubestatus.client.cache")
-require("kubestatus.source.cluster.discovery")
-require("kubestatus.source.cluster.write")
-require("kubestatus.client.watch")
 require("kubestatus.config.exec_plugin")
 require("kubestatus.config.no_proxy")
-require("kubestatus.util.suggest")
-require("kubestatus.client.create")
-require("kubestatus.client.delete")
-require("kubestatus.helm")
-require("kubestatus.client.logs")
-require("kubestatus.report")
+require("kubestatus.source.cluster.discovery")
 require("kubestatus.source.cluster.watch.subscription")
-require("kubestatus.wait")
-require("kubestatus.wait.pods")
 for _, format in ipairs(render.FORMATS) do
     require("kubestatus.render." .. format)
 end

@@ -3,6 +3,7 @@
 local Query = require("kubestatus.sync.query")
 local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
@@ -10,242 +11,263 @@ local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
 ---What was found for one target.
----@class kubestatus.Found
----@field [integer] kubestatus.Change one for each of its objects
----@field failure? kubestatus.Failure
----@field parts kubestatus.StoreTarget[]
+---@class kubestatus.Found<T>: { [integer]: T } one for each of its objects
+---@field failure? kubestatus.Failure in place of them, if it was not found or was refused
 
----What a target's objects have been asked, and how their answer is made.
----@class kubestatus.Question
----@field fields table of a `kubestatus.StoreTarget`
----@field answer fun(change: kubestatus.Change, query: kubestatus.SyncedQuery, options: table):
----    table
+---@alias kubestatus.Question "get"|"status"|"explain"|"task_conditions"
 
 local M = {}
 
 local RANKS = { ok = 1, warned = 2, busy = 3, stuck = 4, failed = 5 }
 
+---A category, such as `all`, is added once for each of its kinds.
 ---@param query kubestatus.SyncedQuery
 ---@param target kubestatus.Target
 ---@param fields table
----@param found kubestatus.Found
-local function add(query, target, fields, found)
-    local source = query.source
-    local resource, err =
-        failure.try(source.resolve, source, query.call, target.kind, target.api_version)
-    if not err then
-        ---@cast resource -?
-        local parts = found.parts
-        parts[#parts + 1] = query:add(resource, target, tables.merged(fields, { changes = {} }))
-    elseif err.kinds and target.selector then
+---@param added kubestatus.Found<kubestatus.StoreTarget> gains them
+---@return kubestatus.Found<kubestatus.StoreTarget> added
+local function add(query, target, fields, added)
+    local source, call = query.source, query.call
+    local resource, err = failure.try(source.resolve, source, call, target.kind, target.api_version)
+    if resource then
+        table.insert(added, query:add(resource, target, tables.merged(fields, { changes = {} })))
+    elseif err and err.kinds and target.selector then
         for _, kind in ipairs(err.kinds) do
-            add(query, tables.merged(target, { kind = kind }), fields, found)
+            add(query, tables.merged(target, { kind = kind }), fields, added)
         end
-    elseif err.code == "not_found" then
-        found.failure = err
+    elseif err and err.code == "not_found" then
+        added.failure = err
     else
         error(err)
     end
+    return added
 end
 
 ---@param target kubestatus.Target
----@param found kubestatus.Found gains the objects of its parts, or a failure
-local function gather(target, found)
-    for _, part in ipairs(found.parts) do
+---@param added kubestatus.Found<kubestatus.StoreTarget>
+---@return kubestatus.Found<kubestatus.Change>
+local function members_of(target, added)
+    local found = { failure = added.failure }
+    for _, part in ipairs(added) do
         for _, change in ipairs(part.changes) do
-            found.failure = found.failure or change.scope and change.scope.failure
-            local is_meant = change.record
-                and change.record.uid == (target.uid or change.record.uid)
-            found[#found + 1] = is_meant and change or nil
+            if change.scope then
+                found.failure = found.failure or change.scope.failure
+            elseif not target.uid or target.uid == change.record.uid then
+                found[#found + 1] = change
+            end
         end
-        if target.name and not found[1] and not found.failure then
-            local name = part.changes[2] and target.name .. " with uid " .. target.uid
-                or target.name
-            found.failure = Source.not_found(part.kind, part.namespace, name)
+        if target.name and not (found[1] or found.failure) then
+            local namesake = part.changes[2] and " with uid " .. target.uid or ""
+            found.failure = Source.not_found(part.kind, part.namespace, target.name .. namesake)
         end
     end
+    return found
 end
 
 ---Reads the targets, and whatever their purpose needs besides.
 ---@param query kubestatus.SyncedQuery
 ---@param targets kubestatus.Target[]
 ---@param fields table of a `kubestatus.StoreTarget`
----@return kubestatus.Found[] in the order of the targets
-function M.find(query, targets, fields)
-    local results = {}
-    for index, target in ipairs(targets) do
-        results[index] = { parts = {} }
-        add(query, target, fields, results[index])
-    end
+---@return kubestatus.Found<kubestatus.Change>[] in the order of the targets
+local function find_all(query, targets, fields)
+    ---@type table[]
+    local results = tables.map(targets, function(target)
+        return add(query, target, fields, {})
+    end)
     sync.once(query)
     query:poll(function(_, change)
         table.insert(change.target.changes, change)
     end)
-    for index, found in ipairs(results) do
-        gather(targets[index], found)
+    for index, target in ipairs(targets) do
+        results[index] = members_of(target, results[index])
     end
     return results
 end
 
----The same for one target, whose failure is raised.
----@param query kubestatus.SyncedQuery
+---The same for one target, in a query of its own.
+---@param within {source: kubestatus.AnySource, call: kubestatus.Call}
 ---@param target kubestatus.Target
----@param fields table
----@return kubestatus.Change[]
-function M.find_one(query, target, fields)
-    local found = M.find(query, { target }, fields)[1]
-    return found.failure and error(found.failure) or found
+---@param fields? table by default, only records are read
+---@return kubestatus.Found<kubestatus.Change>
+function M.find(within, target, fields)
+    local query = Query.new(within.source, within.call)
+    return find_all(query, { target }, fields or { purpose = "records" })[1]
 end
 
 ---Adds the blamed container's last lines. A failed log fetch is not fatal.
----@param source kubestatus.AnySource
----@param call kubestatus.Call
+---@param query kubestatus.SyncedQuery
 ---@param diagnosis kubestatus.Diagnosis
 ---@param lines? integer
-function M.add_logs(source, call, diagnosis, lines)
-    diagnosis = diagnosis.last_job or diagnosis
-    local has_run = diagnosis.exit_code or diagnosis.cause == "ProbeFailed"
-    local namespace = diagnosis.pod_namespace or diagnosis.namespace
-    if (lines or 0) == 0 or not (diagnosis.container and namespace and has_run) then return end
-    local options =
-        { container = diagnosis.container, tail = lines, previous = diagnosis.previous_run }
-    local err = failure.of("input", "only a client can read logs") ---@type kubestatus.Failure?
-    if source.logs then
-        diagnosis.logs, err =
-            failure.try(source.logs, source, call, namespace, diagnosis.pod, options)
-    end
-    diagnosis.logs_error = err and err.message
+function M.add_logs(query, diagnosis, lines)
+    local source, blamed = query.source, diagnosis.last_job or diagnosis
+    local has_run = blamed.exit_code or blamed.cause == "ProbeFailed"
+    local namespace = blamed.pod_namespace or blamed.namespace
+    if (lines or 0) == 0 or not (blamed.container and namespace and has_run) then return end
+    local options = { container = blamed.container, tail = lines, previous = blamed.previous_run }
+    local logs, err = failure.try(source.logs, source, query.call, namespace, blamed.pod, options)
+    blamed.logs, blamed.logs_error = logs, err and err.message
 end
 
----@param change kubestatus.Change
----@param query kubestatus.SyncedQuery
----@param options {compat: string?}
-local function verdict_of(change, query, options)
+---@alias kubestatus.Answerer
+---| fun(change: kubestatus.Change, query: kubestatus.SyncedQuery, options: table): table
+
+---@type table<kubestatus.Question, kubestatus.Answerer>
+local ANSWERS = {}
+
+function ANSWERS.get(change)
+    return Source.object(change.record)
+end
+
+function ANSWERS.status(change, query, options)
     local target, record = change.target, change.record
     local terms = target.terms and tables.merged(target, target.terms(record)) or target
     return core.status(record, options.compat, query:now(), terms)
 end
 
+function ANSWERS.explain(change, query, options)
+    M.add_logs(query, change.diagnosis, options.logs)
+    return change.diagnosis
+end
+
 ---Pods matter only to a failure, which Korifi's rules refuse to describe without them.
----@param change kubestatus.Change
----@param query kubestatus.SyncedQuery
----@param options {compat: string?, container: string?}
-local function task_of(change, query, options)
+function ANSWERS.task_conditions(change, query, options)
     local job, as_korifi = change.record, options.compat ~= nil
     local function judge(pods)
-        return failure.try(
-            core.task_conditions,
-            job,
-            pods,
-            options.container,
-            as_korifi,
-            query:now()
-        )
+        return core.task_conditions(job, pods, options.container, as_korifi, query:now())
     end
-    local conditions, err = judge({})
+    local conditions, err = failure.try(judge, {})
     if conditions and conditions[#conditions].type ~= "Failed" then return conditions end
     if err and job.kind ~= "Job" then error(err) end
     -- A dump has every pod at hand, whatever its labels.
     local selector = query.source.fetch and job.selector or ""
     local target = { kind = "Pod", namespace = job.namespace, selector = selector }
-    local found = query.source:lacks(kinds.of.Pod) and {}
-        or M.find(Query.new(query.source, query.call), { target }, { purpose = "records" })[1]
-    conditions, err = judge(tables.map(found, function(pod)
+    local found = query.source:lacks(kinds.of.Pod) and {} or M.find(query, target)
+    local pods = tables.map(found, function(pod)
         return tables.index_of(pod.record.owner_uids, job.uid) and pod.record
-    end))
-    if err and found.failure then
-        failure.raise("forbidden", err.message .. "; the Job's pods may not be listed")
-    end
-    return conditions or error(err)
+    end)
+    if not found.failure then return judge(pods) end
+    conditions, err = failure.try(judge, pods)
+    if err then failure.raise("forbidden", err.message .. "; the Job's pods may not be listed") end
+    return conditions --[[@as table]]
 end
 
----@type table<string, kubestatus.Question>
-local QUESTIONS = {
-    get = {
-        fields = { purpose = "records", text = true, is_judged = false },
-        answer = function(change)
-            return Source.object(change.record)
-        end,
-    },
-    status = { fields = { purpose = "records" }, answer = verdict_of },
-    task_conditions = { fields = { purpose = "records", is_judged = false }, answer = task_of },
-    explain = {
-        fields = { purpose = "diagnoses" },
-        answer = function(change, query, options)
-            M.add_logs(query.source, query.call, change.diagnosis, options.logs)
-            return change.diagnosis
-        end,
-    },
-}
+---@param question kubestatus.Question
+---@param options {strict: boolean?, compat: string?}
+---@return table fields of a `kubestatus.StoreTarget`
+local function fields_for(question, options)
+    local purpose = question == "explain" and "diagnoses" or "records"
+    local fields = { purpose = purpose, text = question == "get", strict = options.strict }
+    fields.is_judged = question == "explain" or question == "status" and not options.compat
+    return fields
+end
 
 ---A dump may have one name with two uids. The name is then as bad as the worse of them.
 ---@param answers table[]
----@return table[]
+---@return table?
 local function worst_of(answers)
     local worst = answers[1]
-    for _, answer in ipairs(answers[2] and answers or {}) do
+    for index = 2, #answers do
+        local answer = answers[index]
         if RANKS[core.state(answer)] >= RANKS[core.state(worst)] then worst = answer end
     end
-    return { worst }
+    return worst
 end
 
----@param source kubestatus.AnySource
----@param call kubestatus.Call
+---@param within {source: kubestatus.AnySource, call: kubestatus.Call}
 ---@param question kubestatus.Question
 ---@param targets kubestatus.Target[] with no release
 ---@param options table
----@return kubestatus.Answers[]
-local function ask_about(source, call, question, targets, options)
-    local query = Query.new(source, call)
+---@return kubestatus.Found<table>[]
+local function ask_about_objects(within, question, targets, options)
+    local query = Query.new(within.source, within.call)
     query.time = options.now
-    local fields = tables.merged(
-        question.fields,
-        { strict = options.strict, is_judged = options.compat and false }
-    )
-    local results = M.find(query, targets, fields)
+    local results = find_all(query, targets, fields_for(question, options))
     for index, found in ipairs(results) do
         local answers = tables.map(found.failure and {} or found, function(change)
-            return question.answer(change, query, options)
+            return ANSWERS[question](change, query, options)
         end)
-        results[index] = json.array(targets[index].name and worst_of(answers) or answers)
+        results[index] = json.array(targets[index].name and { worst_of(answers) } or answers)
         results[index].failure = found.failure
     end
     return results
 end
 
----@class kubestatus.Answers
----@field [integer] table one for each object of a target
----@field failure? kubestatus.Failure in place of them, if it was not found or was refused
+---@param within {source: kubestatus.AnySource, call: kubestatus.Call}
+---@param target kubestatus.Target of a release
+---@return kubestatus.Record?
+local function newest_secret(within, target)
+    local helm = require("kubestatus.helm")
+    local found = M.find(within, helm.secrets_of(target))
+    if found.failure then error(found.failure) end
+    return helm.newest(tables.map(found, function(change)
+        return change.record
+    end))
+end
+
+---@param within {source: kubestatus.AnySource, call: kubestatus.Call}
+---@param question kubestatus.Question
+---@param target kubestatus.Target
+---@param options table
+---@return kubestatus.Found<table> answers for its objects if it is deployed, and else for itself
+local function ask_about_release(within, question, target, options)
+    local helm, source = require("kubestatus.helm"), within.source
+    local secret = failure.within(helm.purpose(target), newest_secret, within, target)
+    local revision = secret and helm.of(secret)
+    if not revision then
+        local namespace = target.namespace or source.namespace
+        return { failure = Source.not_found(helm.RESOURCE.kind, namespace, target.release) }
+    end
+    local is_deployed, answers = revision.is_deployed, {}
+    local parts = (is_deployed or question == "explain") and revision.parts or {}
+    for index, found in ipairs(ask_about_objects(within, question, parts, options)) do
+        -- An absent object is no failure, and neither is a refusal that could only hide a cause.
+        local err = is_deployed and found.failure
+        if err and not (err.absent == "object" or failure.is_absent_kind(err)) then error(err) end
+        local answer = found[1] or describe.absent(parts[index])
+        if not is_deployed then
+            answer.done = require("kubestatus.policy")._accepts_by_default(answer)
+        end
+        answers[index] = answer
+    end
+    if revision.is_hidden then return answers end
+    local now = options.now or source:now()
+    local terms = tables.merged(revision.terms, { strict = options.strict })
+    local own = question == "explain" and helm.explain(revision, answers, now, options.strict)
+        or core.status(revision.record, nil, now, terms)
+    return tables.extend({ own }, is_deployed and answers or {})
+end
 
 ---@param source kubestatus.AnySource
----@param name "get"|"status"|"explain"|"task_conditions"
+---@param question kubestatus.Question
 ---@param targets kubestatus.Target[]
 ---@param options {now: integer?, strict: boolean?, compat: string?, logs: integer?}
----@return kubestatus.Answers[] in the order of the targets
-function M.ask(source, name, targets, options)
-    local text = tables.map(targets, function(target)
-        return (name == "get" or target.images or target.field_selector or target.release)
-            and target
+---@return kubestatus.Found<table>[] in the order of the targets
+function M.ask(source, question, targets, options)
+    local objects = tables.map(targets, function(target)
+        return not target.release and target
     end)
     return source:run(function(call, opened)
-        local function ask(objects)
-            return ask_about(opened, call, QUESTIONS[name], objects, options)
-        end
-        local results = ask(tables.map(targets, function(target)
-            return not target.release and target
-        end))
+        local within = { source = opened, call = call }
+        local results = ask_about_objects(within, question, objects, options)
         for index, target in ipairs(targets) do
             if target.release then
-                local terms = tables.merged(options, { explains = name == "explain" })
-                table.insert(
-                    results,
-                    index,
-                    require("kubestatus.helm").inspect(opened, call, target, terms, ask)
-                )
+                table.insert(results, index, ask_about_release(within, question, target, options))
             end
         end
         return results
-    end, { text = text })
+    end, { targets = targets, text = question == "get" })
+end
+
+---The same for one target, whose failure is raised.
+---@param source kubestatus.AnySource
+---@param question kubestatus.Question
+---@param target kubestatus.Target
+---@param options table
+---@return table answer for a name, and otherwise an array of them
+function M.ask_one(source, question, target, options)
+    local answers = M.ask(source, question, { target }, options)[1]
+    if answers.failure then error(answers.failure) end
+    return target.name and answers[1] or answers
 end
 
 ---The verdicts of all that a dump has, in its order.
@@ -256,16 +278,14 @@ end
 function M.status_of_all(source, scope, options)
     core.check_selector({ kind = "any kind" }, scope)
     return source:run(function(call, dump)
-        local query, by_position = Query.new(dump, call), {}
-        local fields =
-            { purpose = "records", strict = options.strict, is_judged = options.compat and false }
+        local query, fields, verdicts = Query.new(dump, call), fields_for("status", options), {}
         for _, resource in ipairs(dump:kinds(call)) do
             if resource.namespaced or not dump.namespace then query:add(resource, scope, fields) end
         end
         query:poll(function(_, change)
-            if change.record then by_position[change.id] = verdict_of(change, query, options) end
+            if change.record then verdicts[change.id] = ANSWERS.status(change, query, options) end
         end)
-        return tables.sorted_values(by_position)
+        return tables.sorted_values(verdicts)
     end)
 end
 

@@ -2,7 +2,8 @@
 local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local classify = require("kubestatus.classify")
-local kinds = require("kubestatus.source.kinds")
+local inspect = require("kubestatus.inspect")
+local report = require("kubestatus.report")
 local tables = require("kubestatus.util.tables")
 local target = require("kubestatus.target")
 
@@ -20,7 +21,7 @@ local OPTIONS = {
 local TAKES_RELEASES = { status = true, explain = true }
 
 ---@param self kubestatus.Source
----@param question "get"|"status"|"explain"|"task_conditions"
+---@param question kubestatus.Question
 ---@param given string|table
 ---@param given_options any
 ---@return table answer for a name, and otherwise an array of them
@@ -29,25 +30,7 @@ local function ask(self, question, given, given_options)
     check.exclusive(question, options, "compat", "strict")
     local parse = TAKES_RELEASES[question] and target.parse_or_release or target.parse
     local parsed = parse(question, given, options.namespace)
-    local answers =
-        require("kubestatus.inspect").ask(self._source, question, { parsed }, options)[1]
-    if answers.failure then error(answers.failure) end
-    return parsed.name and answers[1] or answers
-end
-
----@param self kubestatus.Source
----@param kind string
----@param query kubestatus.Query
----@param sink kubestatus.Sink
----@return kubestatus.Sink
-local function list(self, kind, query, sink)
-    local reading = { only_pods = sink.yields ~= "records" }
-    reading.text = (sink.text or query.field_selector) and { { kind = kind } } or nil
-    self._source:run(function(call, source)
-        local resource = reading.only_pods and kinds.of.Pod or source:resolve(call, kind)
-        source:list(call, resource, source:scope(resource, query), sink)
-    end, reading)
-    return sink
+    return inspect.ask_one(self._source, question, parsed, options)
 end
 
 ---@param given string|table
@@ -65,23 +48,17 @@ end
 function Reads:list(kind, query)
     check.argument("list", "the kind", kind, check.string)
     local sink = Source.collector({ yields = "records", text = true }, function(batch)
-        for index, record in ipairs(batch) do
-            batch[index] = Source.object(record)
-        end
+        return tables.map(batch, Source.object)
     end)
-    return list(self, kind, target.query("list", query), sink).items
+    return self._source:read(kind, target.query("list", query), sink).items
 end
 
 ---@param query? kubestatus.Query
 ---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
 function Reads:pods(query)
     query = target.query("pods", query)
-    return list(
-        self,
-        "pods",
-        query,
-        Source.collector({ yields = "summaries", labels = query.labels })
-    ).items
+    local sink = Source.collector({ yields = "summaries", labels = query.labels })
+    return self._source:read("pods", query, sink).items
 end
 
 ---Streams, so `visit` may have seen some pods before a failure.
@@ -93,35 +70,14 @@ end
 function Reads:each_pod(query, visit)
     query = target.query("each_pod", query)
     check.argument("each_pod", "the callback", visit, check.callback)
-    return self:_each_pod(query, visit)
-end
-
----@param query kubestatus.Query
----@param visit fun(summary: kubestatus.Summary): boolean?
----@param brief? kubestatus.BriefMode whether the fields of a listing are enough
----@return integer
-function Reads:_each_pod(query, visit, brief)
-    local count = 0
-    local function take(summaries)
-        for _, summary in ipairs(summaries) do
-            count = count + 1
-            if visit(summary) == false then return false end
-        end
-        return true
-    end
-    list(
-        self,
-        "pods",
-        query,
-        { yields = "summaries", labels = query.labels, brief = brief, take = take }
-    )
-    return count
+    local sink = Source.visitor({ yields = "summaries", labels = query.labels }, visit)
+    return self._source:read("pods", query, sink).count
 end
 
 ---@param query? kubestatus.Query
 ---@return kubestatus.Tally?, string?, kubestatus.Failure?
 function Reads:tally(query)
-    return list(self, "pods", target.query("tally", query), Source.counter()).tally
+    return self._source:read("pods", target.query("tally", query), Source.counter()).tally
 end
 
 ---@param given string|table
@@ -155,10 +111,8 @@ end
 function Reads:rollup(query, options)
     options = check.options("rollup", options, classify.OPTIONS.rollup)
     local sink = Source.collector({ yields = "records" })
-    return classify.rollup(
-        list(self, "deployments", target.query("rollup", query), sink).items,
-        options
-    )
+    self._source:read("deployments", target.query("rollup", query), sink)
+    return classify.rollup(sink.items, options)
 end
 
 ---Says what is broken and why, for every workload in scope.
@@ -166,7 +120,7 @@ end
 ---@param options? kubestatus.ReportOptions
 ---@return kubestatus.Report?, string?, kubestatus.Failure?
 function Reads:report(query, options)
-    return require("kubestatus.report").make(self._source, target.query("report", query), options)
+    return report.make(self._source, target.query("report", query), options)
 end
 
 check.guard_methods(Reads, "client")

@@ -2,7 +2,6 @@
 local Dump = require("kubestatus.source.dump")
 local Reads = require("kubestatus.reads")
 local check = require("kubestatus.util.check")
-local input = require("kubestatus.source.dump.input")
 
 ---@class kubestatus.SnapshotOptions
 ---@field path? string a file, a folder, or "-" for standard input
@@ -34,10 +33,7 @@ function M.open(options)
     if (given.path == nil) == (given.text == nil) then
         check.misuse("snapshot", "give either the option path or the option text")
     end
-    local parts = given.path and input.parts(given.path, given.on_passed_over)
-        or { { name = "the dump", text = given.text } }
-    local dump =
-        Dump.new(parts, { time = given.now, namespace = given.namespace, health = given.health })
+    local dump = Dump.new(given)
     return (setmetatable({ _source = given.stream and dump or dump:load(true, {}) }, Snapshot))
 end
 

@@ -168,16 +168,6 @@ function M.add(command, module)
     add_flags(command, IGNORED)
 end
 
----@param text string such as "jobs,deployments"
----@return string[]
-function M.split_list(text)
-    local items = {}
-    for item in text:gmatch("[^,%s]+") do
-        items[#items + 1] = item
-    end
-    return items
-end
-
 ---@param given table<string, any> the parsed flags
 ---@return table options for `connect`
 function M.connection_options(given)

@@ -23,6 +23,11 @@ function Grid:add(row)
     self.rows[#self.rows + 1] = row
 end
 
+---@param cells table their text is made printable here
+function Grid:add_cells(cells)
+    self:add(core.row(cells, self.width))
+end
+
 ---@return boolean
 function Grid:is_empty()
     return #self.rows == 1
@@ -33,12 +38,11 @@ end
 local function with_painted_statuses(text)
     local start = text:match("^[^\n]-()STATUS")
     if not start then return text end
-    return (
-        text:gsub("[^\n]+", function(line)
-            local status, rest = line:match("^(%S*)(.*)$", start)
-            return line:sub(1, start - 1) .. ansi(status, output.STATUS_STYLES[status]) .. rest
-        end)
-    )
+    local function paint(line)
+        local status, rest = line:match("^(%S*)(.*)$", start)
+        return line:sub(1, start - 1) .. ansi(status, output.STATUS_STYLES[status]) .. rest
+    end
+    return (text:gsub("[^\n]+", paint))
 end
 
 function Grid:print()
@@ -53,9 +57,7 @@ function Grid:flush()
     self:print()
     local headings = {}
     for _, row in ipairs(self.rows) do
-        local column = 0
-        for cell in row:gmatch("([^\t]*)\t") do
-            column = column + 1
+        for column, cell in ipairs(tables.split(row, "([^\t]*)\t")) do
             local heading = headings[column] or cell
             headings[column] = heading .. (" "):rep(#cell - #heading)
         end
@@ -70,7 +72,7 @@ end
 function Grid.print_rows(items, headings, cells_of)
     local grid = Grid.new(headings)
     for _, item in ipairs(items) do
-        grid:add(core.row(cells_of(item), #headings))
+        grid:add_cells(cells_of(item))
     end
     grid:print()
 end

@@ -1,15 +1,17 @@
 ---What a command's common flags mean: where to read from, and what about.
 local connection_options = require("kubestatus.cli.flags").connection_options
 local failure = require("kubestatus.util.failure")
+local form = require("kubestatus.target.form")
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
-local targets_of = require("kubestatus.cli.targets")
 
 ---@class kubestatus.Session
 ---@field flags table<string, any> by argparse's names, such as `all_namespaces`
----@field package client? kubestatus.Client
+---@field package api? kubestatus.Api
 local Session = {}
 Session.__index = Session
+
+local NO_URL = "-f takes no URL; run: curl -fsSL URL | kubestatus ... -f -"
 
 ---@param flags table<string, any>
 ---@return kubestatus.Session
@@ -19,7 +21,7 @@ function Session.new(flags)
     return setmetatable({ flags = flags }, Session)
 end
 
----@return kubestatus.HealthScripts? scripts nil when none are given
+---@return kubestatus.HealthChecker? scripts nil when none are given
 function Session:health()
     if #self.flags.scripts == 0 then return nil end
     return require("kubestatus.health").new({ paths = self.flags.scripts })
@@ -30,37 +32,32 @@ end
 function Session:policy_rules()
     local rules = {}
     for _, path in ipairs(self.flags.policy) do
-        tables.extend(rules, failure.unwrap(require("kubestatus.policy").load(path)).rules)
+        tables.extend(rules, require("kubestatus.policy")._load(path).rules)
     end
     return rules
 end
 
 ---The cluster, or the dump of --from.
----@return kubestatus.Source
+---@return kubestatus.AnySource
 function Session:source()
     local flags, health = self.flags, self:health()
     if flags.from then
-        return require("kubestatus.snapshot").open({
-            path = flags.from,
-            now = flags.now,
-            namespace = flags.namespace,
-            health = health,
-            stream = true,
-            on_passed_over = output.passed_over(flags.from),
-        })
+        local options = { path = flags.from, now = flags.now, namespace = flags.namespace }
+        options.health, options.on_passed_over = health, output.passed_over(flags.from)
+        return require("kubestatus.source.dump").new(options)
     end
     if flags.now then
         failure.raise("input", "--now goes with --from; a cluster is judged as it is")
     end
     local options = tables.merged(connection_options(flags), { health = health })
-    self.client = require("kubestatus.client").connect(options)
-    return self.client
+    self.api = require("kubestatus.source.cluster").new(options)
+    return self.api
 end
 
 ---The time that ages run to. A cluster tells its own with its first answer.
 ---@return integer
 function Session:now()
-    return self.flags.now or self.client and self.client._source:now() or os.time()
+    return self.flags.now or self.api and self.api:now() or os.time()
 end
 
 ---@return kubestatus.Query
@@ -73,17 +70,57 @@ function Session:query()
     }
 end
 
----Whether a listing can hold several namespaces.
----@return boolean
-function Session:spans_namespaces()
-    return (self.flags.all_namespaces or (self.flags.from and not self.flags.namespace)) == true
+---@param flags table<string, any>
+---@param is_for_wait? boolean
+---@return string? message
+local function find_misuse(flags, is_for_wait)
+    local words, first = flags.targets, flags.targets[1]
+    local releases = flags.release or {}
+    local selects = flags.selector or flags.field_selector
+    local starts_with_kind = first and not first:find("/")
+    local is_bare_kind = starts_with_kind and #words == 1
+    if selects and not is_bare_kind then
+        return "-l and --field-selector go with a kind alone, as in: deployments -l app=web"
+    elseif is_bare_kind and is_for_wait and not (selects or flags.all) then
+        return ("name one, as in %s/NAME, or add -l SELECTOR or --all"):format(first)
+    elseif first and not is_bare_kind and flags.all_namespaces and not flags.from then
+        return "a name cannot be looked up in all namespaces; give -n"
+    elseif starts_with_kind and table.concat(words):find("/") then
+        return "write either KIND NAME... or KIND/NAME..., not both"
+    elseif releases[1] and flags.all_namespaces then
+        return "a release cannot be looked up in all namespaces; give -n"
+    elseif not (first or flags.filename[1] or releases[1]) then
+        return "name a target, such as job/migrate, or give manifests with -f"
+    end
 end
 
 ---The targets in the arguments and in -f.
 ---@param is_for_wait? boolean a bare kind then needs --all, and several kinds stay one target
 ---@return (string|table)[]
 function Session:targets(is_for_wait)
-    return targets_of(self.flags, self:query(), is_for_wait)
+    local flags, targets = self.flags, {}
+    local misuse = find_misuse(flags, is_for_wait)
+    if misuse then failure.raise("input", misuse) end
+    for _, path in ipairs(flags.filename) do
+        if path:find("^https?://") then failure.raise("input", NO_URL) end
+        local parts = require("kubestatus.source.dump.input").parts(path, output.passed_over(path))
+        tables.extend(targets, require("kubestatus.target.manifests").read(parts, flags.hooks))
+    end
+    for _, name in ipairs(flags.release or {}) do
+        targets[#targets + 1] = { release = name }
+    end
+    local words, first = flags.targets, flags.targets[1]
+    if not first or first:find("/") then return tables.extend(targets, words) end
+    if not words[2] then
+        local selection = tables.merged({ kind = first, selector = "" }, self:query())
+        return tables.extend(targets, is_for_wait and { selection } or form.by_kind(selection))
+    end
+    for kind in first:gmatch("[^,]+") do
+        for index = 2, #words do
+            targets[#targets + 1] = { kind = kind, name = words[index] }
+        end
+    end
+    return targets
 end
 
 ---Asks about every target, and prints the answers. A target that is not found fails the command
@@ -97,9 +134,8 @@ function Session:answer_targets(question, options, print_table, convert)
         return require("kubestatus.target").parse_or_release(question, given)
     end)
     local answers, not_found = {}, {}
-    for _, found in
-        ipairs(require("kubestatus.inspect").ask(self:source()._source, question, targets, options))
-    do
+    local results = require("kubestatus.inspect").ask(self:source(), question, targets, options)
+    for _, found in ipairs(results) do
         local converted, err = found, found.failure ---@type table[]?, kubestatus.Failure?
         if convert and not err then
             converted, err = failure.try(tables.map, found, convert)

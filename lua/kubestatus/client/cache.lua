@@ -18,6 +18,12 @@ local M = {}
 
 local DEFAULT_MAX_AGE = 90
 local OPTIONS = { kinds = check.strings, max_age = check.duration, on_change = check.callback }
+local RUN = { timeout = check.duration, abort = check.callback }
+
+---@type kubestatus.Resource[]
+local DEFAULT_KINDS = tables.map(kinds.BUILT_IN, function(one)
+    return (one.is_workload or one.is_referred_to or one == kinds.of.Event) and one
+end)
 
 ---@class kubestatus.CacheOptions
 ---@field kinds? string[]
@@ -41,21 +47,16 @@ end
 function CacheSource:run(body, reading)
     local age = clock.now() - self.last_contact
     if not self.first_version then
-        failure.raise(
-            "stale",
-            "the cache has not listed the cluster yet; "
-                .. (self.problem or "is cache:run() running?")
-        )
+        local reason = self.problem or "is cache:run() running?"
+        failure.raise("stale", "the cache has not listed the cluster yet; " .. reason)
     elseif age > self.max_age then
         local message = "the cache has been out of touch for " .. duration.format(age)
         failure.raise("stale", message .. (self.problem and ": " .. self.problem or ""))
     end
-    if not (reading and reading.is_long) then return self:call(body) end
-    local instant = setmetatable(tables.merged(self, { store = self.store:copy() }), CacheSource)
-    return instant:call(function(call)
-        call:own(instant.store)
-        return body(call, instant)
-    end, runtimes.for_turns(self.api.connection.runtime))
+    if not (reading and reading.is_long) then return Memory.run(self, body) end
+    local instant = tables.merged(self, { store = self.store:copy(), is_disposable = true })
+    instant.runtime = runtimes.for_turns(self.api.connection.runtime)
+    return Memory.run(setmetatable(instant, CacheSource), body)
 end
 
 ---An empty answer would claim that there is nothing, when the cache merely does not know.
@@ -64,10 +65,8 @@ function CacheSource:scope(resource, query)
     if not held then
         failure.raise("input", ("the cache holds no %s; add them to its kinds"):format(plural))
     elseif not held.is_listed then
-        failure.raise(
-            "forbidden",
-            held.failure and held.failure.message or ("the cache cannot read " .. plural)
-        )
+        local reason = held.failure and held.failure.message
+        failure.raise("forbidden", reason or ("the cache cannot read " .. plural))
     end
     local scope = Memory.scope(self, resource, query)
     if resource.namespaced and self.namespace and scope.namespace ~= self.namespace then
@@ -80,9 +79,8 @@ end
 ---@field _source kubestatus.CacheSource
 ---@field package _query kubestatus.Query
 ---@field package _options kubestatus.CacheOptions
----@field package _alerts? kubestatus.Alerts
+---@field package _alert? function
 ---@field package _synced? kubestatus.SyncedQuery
----@field package _is_running? boolean
 ---@field package _is_stopping? boolean
 local Cache = setmetatable({}, { __index = Reads })
 Cache.__index = Cache
@@ -100,82 +98,79 @@ function M.new(api, query, options)
         max_age = options.max_age or DEFAULT_MAX_AGE,
         last_contact = math.huge,
     })
-    return setmetatable(
-        { _source = setmetatable(source, CacheSource), _query = query, _options = options },
-        Cache
-    )
+    setmetatable(source, CacheSource)
+    return setmetatable({ _source = source, _query = query, _options = options }, Cache)
 end
 
 ---@param self kubestatus.Cache
----@param call kubestatus.Call
----@param subscription kubestatus.Subscription which is to fill each kind
+---@param query kubestatus.SyncedQuery whose subscription is to fill each kind
 ---@return kubestatus.Resource[] those that `on_change` is about
-local function subscribe(self, call, subscription)
+local function subscribe(self, query)
     local source, names = self._source, self._options.kinds
-    local resources = {}
-    for index, name in ipairs(names or {}) do
-        resources[index] = source.api:resolve(call, name)
-    end
-    for _, resource in ipairs(names and {} or kinds.BUILT_IN) do
-        if resource.is_workload or resource.is_referred_to or resource == kinds.of.Event then
-            table.insert(resources, resource)
-        end
-    end
-    for _, resource in ipairs(resources) do
-        local held, need =
-            source:hold(resource), tables.merged(source.api:scope(resource, self._query))
+    local resources = tables.map(names or {}, function(name)
+        return source.api:resolve(query.call, name)
+    end)
+    for _, resource in ipairs(names and resources or DEFAULT_KINDS) do
+        local held, need = source:hold(resource), source.api:scope(resource, self._query)
         local is_event = resource.key == kinds.of.Event.key
         held.is_required = names or resource.key == kinds.of.Pod.key
         -- A workload's labels are not those of its events or nodes, nor its fields another kind's.
-        need.selector = not is_event and (names or not resource.is_referred_to) and need.selector
-            or nil
-        need.field_selector = held.is_required and not is_event and need.field_selector or nil
-        need.resource, need.text, need.is_exact, need.resource_version = resource, true, true, nil
-        if not held.view then subscription:open(held, need) end
+        if is_event or resource.is_referred_to and not names then need.selector = nil end
+        if is_event or not held.is_required then need.field_selector = nil end
+        need.resource_version = nil
+        tables.update(need, { resource = resource, text = true, is_exact = true })
+        if not held.view then query.subscription:open(held, need) end
     end
     return names and resources or kinds.WORKLOADS
 end
 
 ---Copies how its scopes stand, since a reflector may go on for others after the cache has stopped.
 ---@param source kubestatus.CacheSource
----@param subscription kubestatus.Subscription
+---@param query kubestatus.SyncedQuery
 ---@return boolean has_synced in this run
-local function note_contact(source, subscription)
+local function note_contact(source, query)
     local has_synced, last_contact = true, math.huge
-    for scope in pairs(subscription.scopes) do
+    for scope in pairs(query.subscription.scopes) do
         local is_refused = scope.failure and scope.tried > -math.huge
         if is_refused and scope.is_required then error(scope.failure) end
         has_synced = has_synced and (is_refused or scope.confirmed > -math.huge)
         local reflector = not is_refused and scope.view.reflector
         last_contact = math.min(last_contact, reflector and reflector.last_contact or math.huge)
     end
-    source.problem = subscription:any_problem()
-    source.first_version = source.first_version or has_synced and source.store:version() or nil
-    source.last_contact = has_synced and last_contact or source.last_contact
-    return has_synced
+    source.problem = sync.any_problem(query)
+    if not has_synced then return false end
+    source.first_version = source.first_version or source.store:version()
+    source.last_contact = last_contact
+    return true
 end
 
----@param self kubestatus.Cache
 ---@param call kubestatus.Call
-local function keep_current(self, call)
+---@param api kubestatus.Api
+---@param self kubestatus.Cache
+---@param options {timeout: number?, abort: function?}
+local function keep_current(call, api, self, options)
     local source, on_change = self._source, self._options.on_change
-    -- A quiet watch looks like a dead one until it ends, so it must end well within max_age.
-    local subscription = source.api:subscribe(
-        call,
-        { watch_seconds = math.floor(math.max(1, math.min(source.max_age / 2, 3600))) }
-    )
-    local workloads = subscribe(self, call, subscription)
+    self._is_stopping = false
+    call.deadline = clock.now() + (options.timeout or math.huge)
+    function call.abort()
+        return self._is_stopping or (options.abort ~= nil and options.abort())
+    end
     -- It outlives the run, so that the next one tells only what has changed.
-    self._synced = self._synced or Query.new(source, Call.new(nil, {}), true)
-    self._synced.call = call
+    local query = self._synced or Query.new(source, Call.new(nil, {}), true)
+    self._synced, query.call = query, call
+    -- A quiet watch looks like a dead one until it ends, so it must end well within max_age.
+    local watch_seconds = math.floor(math.max(1, math.min(source.max_age / 2, 3600)))
+    query.subscription = api:subscribe(call, { watch_seconds = watch_seconds })
+    local workloads = subscribe(self, query)
     local function decide()
-        if note_contact(source, subscription) and on_change then
-            self._alerts = self._alerts or alerts.new(self._synced, workloads, on_change)
-            self._alerts()
+        if note_contact(source, query) and on_change then
+            self._alert = self._alert or alerts(query, workloads, on_change)
+            -- One at a time, so that an error or a stop leaves the rest for the next run.
+            query:poll(self._alert, nil, 1)
         end
         return clock.now() < call.deadline and call.deadline or nil
     end
-    sync.follow({ query = self._synced, subscription = subscription, decide = decide })
+    sync.follow({ query = query, decide = decide })
 end
 
 ---Keeps the cache current until it is stopped. Give it a timer or a coroutine of its own.
@@ -184,24 +179,12 @@ end
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function Cache:run(options)
-    local given =
-        check.options("cache:run", options, { timeout = check.duration, abort = check.callback })
-    if self._is_running then check.misuse("cache:run", "the cache is already running") end
-    local api = self._source.api
-    local _, err = failure.try(api.run, api, function(call)
-        self._is_running, self._is_stopping = true, false
-        call:own({
-            close = function()
-                self._is_running = false
-            end,
-        })
-        call.deadline = clock.now() + (given.timeout or math.huge)
-        function call.abort()
-            return self._is_stopping or (given.abort ~= nil and given.abort())
-        end
-        keep_current(self, call)
-    end)
-    return not err or err.code == "aborted" and self._is_stopping or error(err)
+    local api, given = self._source.api, check.options("cache:run", options, RUN)
+    local is_running = self._synced and api.connection.calls[self._synced.call]
+    if is_running then check.misuse("cache:run", "the cache is already running") end
+    local _, err = failure.try(api.call, api, keep_current, self, given)
+    if err and not (err.code == "aborted" and self._is_stopping) then error(err) end
+    return true
 end
 
 ---Makes `run` return. Reads go on working until the cache is stale.

@@ -1,5 +1,4 @@
 ---client:logs: the log of one container as text, or those of a whole workload as they come.
-local Query = require("kubestatus.sync.query")
 local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local describe = require("kubestatus.util.describe")
@@ -41,12 +40,12 @@ local function has_finished(member)
     return not member.change.has_finished and "It is still running" or nil
 end
 
----@param api kubestatus.Api
 ---@param call kubestatus.Call
+---@param api kubestatus.Api
 ---@param wanted kubestatus.Target
 ---@param options kubestatus.LogOptions
 ---@return true
-local function follow(api, call, wanted, options)
+local function follow(call, api, wanted, options)
     local has_had_enough = false
     local _, err = failure.try(wait.within, api, call, { wanted }, {
         timeout = options.timeout or math.huge,
@@ -67,7 +66,8 @@ local function follow(api, call, wanted, options)
             return has_had_enough or (options.abort ~= nil and options.abort())
         end,
     })
-    return not err or has_had_enough or ENDINGS[err.code] or error(err)
+    if err and not (has_had_enough or ENDINGS[err.code]) then error(err) end
+    return true
 end
 
 ---The container that kubectl would take. The server takes none if there are several.
@@ -85,7 +85,7 @@ local function default_container(record)
 end
 
 ---The container to blame, or else the first of the newest pod.
----@param changes kubestatus.Change[]
+---@param changes kubestatus.Found<kubestatus.Change>
 ---@param name? string of the container
 ---@return kubestatus.StartedContainer? chosen nil when none has run
 local function choose(changes, name)
@@ -115,21 +115,23 @@ local function pod_text(api, call, pod, options)
     local text, err = failure.try(api.logs, api, call, pod.namespace, pod.name, options)
     if options.container or not (err and err.http_status == 400) then return text or error(err) end
     options.container = default_container((failure.try(api.get, call, kinds.of.Pod, pod)))
-        or error(err)
+    if not options.container then error(err) end
     return api:logs(call, pod.namespace, pod.name, options)
 end
 
----@param api kubestatus.Api
 ---@param call kubestatus.Call
+---@param api kubestatus.Api
 ---@param wanted kubestatus.Target
 ---@param options kubestatus.LogOptions
 ---@return string
-local function text_of(api, call, wanted, options)
+local function text_of(call, api, wanted, options)
     if wanted.name and api:resolve(call, wanted.kind, wanted.api_version) == kinds.of.Pod then
         return pod_text(api, call, wanted, options)
     end
-    local fields = { purpose = "diagnoses", needs_pods = true, is_judged = false }
-    local chosen = choose(inspect.find_one(Query.new(api, call), wanted, fields), options.container)
+    local fields = { purpose = "diagnoses", needs_pods = true }
+    local found = inspect.find({ source = api, call = call }, wanted, fields)
+    if found.failure then error(found.failure) end
+    local chosen = choose(found, options.container)
     if not chosen then
         local what = options.container and "container " .. options.container or "container"
         local message = "%s has no %s that has run, among the pods that may be listed"
@@ -137,14 +139,8 @@ local function text_of(api, call, wanted, options)
     end
     if chosen.is_first and not options.container then
         local sink = Source.collector({ yields = "records", text = true })
-        failure.try(
-            api.list,
-            api,
-            call,
-            kinds.of.Pod,
-            { namespace = chosen.namespace, name = chosen.pod },
-            sink
-        )
+        local pod = { namespace = chosen.namespace, name = chosen.pod }
+        failure.try(api.list, api, call, kinds.of.Pod, pod, sink)
         options.container = default_container(sink.items[1])
     end
     options.container = options.container or chosen.container
@@ -166,9 +162,7 @@ function M.run(api, given, given_options)
         given = tables.merged(given, { kind = "Pod" })
     end
     local wanted = target.parse("logs", given, options.namespace or api.namespace)
-    return api:run(function(call)
-        return (options.follow and follow or text_of)(api, call, wanted, options)
-    end)
+    return api:call(options.follow and follow or text_of, wanted, options)
 end
 
 return M

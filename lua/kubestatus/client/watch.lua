@@ -8,7 +8,6 @@ local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
 local sync = require("kubestatus.sync")
-local tables = require("kubestatus.util.tables")
 local target = require("kubestatus.target")
 
 local M = {}
@@ -16,8 +15,13 @@ local M = {}
 local OPTIONS = { timeout = check.duration, abort = check.callback }
 
 ---@class kubestatus.Watch: kubestatus.Follower
+---@field kind string
+---@field scope kubestatus.Query
+---@field purpose kubestatus.Purpose
+---@field deadline? number for looking its kind up
+---@field abort? fun(): boolean
 ---@field visit fun(change: kubestatus.Change)
----@field next_due fun(subscription: kubestatus.Subscription): number? nil ends it
+---@field next_due fun(problem: string?): number? is told what may be holding it up; nil ends it
 local Watch = {}
 Watch.__index = Watch
 
@@ -33,27 +37,23 @@ end
 
 function Watch:decide()
     self:after_update()
-    return self.next_due(self.subscription)
+    return self.next_due(sync.any_problem(self.query))
 end
 
 ---Gives `visit` every change of a kind's objects.
----@param api kubestatus.Api
 ---@param call kubestatus.Call
----@param watch {resource: kubestatus.Resource, scope: kubestatus.Query, purpose: string} with
----    `visit` and `next_due`
-function M.follow(api, call, watch)
-    local query, text = Query.new(api, call, true), watch.resource.key ~= kinds.of.Pod.key
-    query:add(
-        watch.resource,
-        watch.scope,
-        { purpose = watch.purpose, text = text, is_exact = true, is_judged = false }
-    )
-    sync.follow(
-        setmetatable(
-            tables.merged(watch, { query = query, subscription = api:subscribe(call, {}) }),
-            Watch
-        )
-    )
+---@param api kubestatus.Api
+---@param watch table the fields of a `kubestatus.Watch`, which it becomes
+---@return true
+function M.follow(call, api, watch)
+    call.abort, call.deadline = watch.abort, watch.deadline or math.huge
+    local resource = api:resolve(call, watch.kind)
+    local is_pod = resource.key == kinds.of.Pod.key
+    local fields = { purpose = watch.purpose, text = not is_pod, is_exact = true }
+    watch.query = Query.following(api, call, watch)
+    watch.query:add(resource, watch.scope, fields)
+    sync.follow(setmetatable(watch, Watch))
+    return true
 end
 
 ---@param api kubestatus.Api
@@ -66,32 +66,27 @@ function M.run(api, kind, query, visit, options)
     check.argument("watch", "the kind", kind, check.string)
     check.argument("watch", "the callback", visit, check.callback)
     query, options = target.query("watch", query), check.options("watch", options, OPTIONS)
-    local deadline, has_had_enough, has_begun =
-        clock.now() + (options.timeout or math.huge), false, false
-    local watch = { scope = query, purpose = "records" }
+    local deadline = clock.now() + (options.timeout or math.huge)
+    local has_had_enough, has_begun = false, false
+    local watch = { kind = kind, scope = query, purpose = "records" }
+    watch.deadline, watch.abort = deadline, options.abort
     function watch.visit(change)
         if has_had_enough or not change.record then return end
-        local record = change.record
-        local subject = change.target.text and Source.object(record)
-            or core.pod(record, api:now(), query.labels)
+        local subject = change.target.text and Source.object(change.record)
+            or core.pod(change.record, api:now(), query.labels)
         local type = change.is_deleted and "DELETED" or change.is_new and "ADDED" or "MODIFIED"
         has_had_enough = visit(type, subject) == false
     end
-    function watch.next_due(subscription)
-        if has_begun and not has_had_enough and clock.now() >= deadline then
-            local problem = subscription:any_problem()
+    function watch.next_due(problem)
+        if has_had_enough then return nil end
+        if has_begun and clock.now() >= deadline then
             local message = "the watch timed out after " .. duration.format(options.timeout)
             failure.raise("timeout", problem and message .. "; " .. problem or message)
         end
         has_begun = true
-        return not has_had_enough and deadline or nil
+        return deadline
     end
-    return api:run(function(call)
-        call.abort, call.deadline = options.abort, deadline
-        watch.resource = api:resolve(call, kind)
-        M.follow(api, call, watch)
-        return true
-    end)
+    return api:call(M.follow, watch)
 end
 
 return M

@@ -2,8 +2,6 @@
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
-local M = {}
-
 local CAUSE_FIELDS = [[cause fault detail since hint root container exit_code pod restarts outdated
     in_job previous_run failed_indexes logs logs_error]]
 
@@ -16,10 +14,9 @@ local CAUSE_FIELDS = [[cause fault detail since hint root container exit_code po
 local function part_to_blame(revision, parts, is_pending)
     local began, first = is_pending and revision.record.created or 0, nil
     for _, index in ipairs(tables.sorted_keys(parts)) do
-        local part, is_hook = parts[index], index <= #revision.hooks
-        local is_running = is_hook
-            and (kinds.of[part.kind] or {}).is_current_before_end
-            and not part.final
+        local part, is_hook = parts[index], index <= revision.hook_count
+        local runs_to_end = (kinds.of[part.kind] or {}).is_current_before_end
+        local is_running = is_hook and runs_to_end and not part.final
         local is_unready = not part.done and part.status ~= "Current"
         if (is_running or is_unready) and part.status ~= "NotFound" then
             if is_hook or part.cause and (part.since or began) >= began then return part end
@@ -33,8 +30,7 @@ end
 ---@param revision kubestatus.Revision
 ---@param parts table<integer, kubestatus.Diagnosis>
 ---@return kubestatus.Diagnosis? blamed the part whose cause it took
-function M.apply(diagnosis, revision, parts)
-    if revision.is_deployed then return nil end
+return function(diagnosis, revision, parts)
     local place = diagnosis.namespace and " -n " .. diagnosis.namespace or ""
     if diagnosis.cause then
         local hint = "Fix what helm history says and upgrade again, or run helm rollback %s%s."
@@ -58,5 +54,3 @@ function M.apply(diagnosis, revision, parts)
     diagnosis.pod_namespace = blamed.pod and namespace ~= diagnosis.namespace and namespace or nil
     return blamed
 end
-
-return M

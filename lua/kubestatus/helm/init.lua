@@ -1,81 +1,168 @@
----`status` and `explain` of a Helm release.
-local Query = require("kubestatus.sync.query")
-local Source = require("kubestatus.source")
+---Helm's record of a release: a Secret for each revision, of which the newest counts. The record
+---holds the release's values too, so only what is named here leaves this file.
 local blame = require("kubestatus.helm.blame")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.util.describe")
+local description = require("kubestatus.helm.description")
 local failure = require("kubestatus.util.failure")
-local policy = require("kubestatus.policy")
-local revisions = require("kubestatus.helm.revision")
-local sync = require("kubestatus.sync")
+local json = require("kubestatus.util.json")
+local kinds = require("kubestatus.source.kinds")
+local manifests = require("kubestatus.target.manifests")
+local pieces = require("kubestatus.source.dump.pieces")
 local tables = require("kubestatus.util.tables")
+
+---@class kubestatus.Revision
+---@field record kubestatus.Record of an object that stands for it, and that rules can judge
+---@field terms kubestatus.Terms
+---@field is_deployed boolean
+---@field parts kubestatus.Target[] that must be done if it is deployed, and else may say why not
+---@field hook_count integer how many of those are hooks, which come first
+---@field is_hidden boolean results list its objects, and not the release itself
 
 local M = {}
 
----@param query kubestatus.SyncedQuery
+M.RESOURCE = kinds.describe("helm.sh/v1", "Release", "releases", true, {})
+
+local MAX_MIB = 32
+
 ---@param target kubestatus.Target
----@return kubestatus.Record?
-local function newest_secret(query, target)
-    local secrets = {}
-    revisions.add_secrets(query, target)
-    sync.once(query)
-    query:poll(function(_, change)
-        if change.scope and change.scope.failure then error(change.scope.failure) end
-        secrets[#secrets + 1] = change.record
-    end)
-    return revisions.newest(secrets)
+---@return string that goes before a failure to read them
+function M.purpose(target)
+    return "Helm keeps the release " .. target.release .. " in Secrets"
 end
 
----An object that is absent is no failure, and neither is a refusal that could only cost a cause.
----@param revision kubestatus.Revision
----@param ask fun(targets: kubestatus.Target[]): kubestatus.Answers[]
----@return table[]
-local function answers_for_parts(revision, ask)
-    local parts, answers = revisions.parts(revision), {}
-    for index, found in ipairs(ask(parts)) do
-        local err = found.failure
-        if
-            err
-            and revision.is_deployed
-            and not (err.absent == "object" or failure.is_absent_kind(err))
-        then
-            error(err)
+---How to add its Secrets to a query.
+---@param target kubestatus.Target
+---@return kubestatus.Target secrets
+---@return table fields
+function M.secrets_of(target)
+    local selector = "owner=helm,name=" .. target.release
+    local secrets = { kind = "Secret", namespace = target.namespace, selector = selector }
+    return secrets, { purpose = "records", text = true, is_exact = true }
+end
+
+---@param secrets table<any, kubestatus.Record>
+---@return kubestatus.Record? newest nil if there is none
+function M.newest(secrets)
+    local newest, highest = nil, 0
+    for _, secret in pairs(secrets) do
+        local labels = secret.labels
+        if newest and newest.namespace ~= secret.namespace then
+            local message = "there is a release named %s in several namespaces; say which"
+            failure.raise("input", message:format(labels.name))
         end
-        answers[index] = found[1] or describe.absent(parts[index])
+        local version = tonumber(labels.version or "") or 0
+        if version > highest then
+            newest, highest = secret, version
+        end
     end
-    return answers
+    return newest
 end
 
----@param source kubestatus.AnySource
----@param call kubestatus.Call
----@param target kubestatus.Target
----@param options {now: integer?, strict: boolean?, explains: boolean?}
----@param ask fun(targets: kubestatus.Target[]): kubestatus.Answers[]
----@return kubestatus.Answers answers for its objects if it is deployed, and else for the release
-function M.inspect(source, call, target, options, ask)
-    local secret =
-        failure.within(revisions.purpose(target), newest_secret, Query.new(source, call), target)
-    local revision = secret and revisions.of(secret)
-    if not revision then
-        local namespace = target.namespace or source.namespace
-        return { failure = Source.not_found(revisions.RESOURCE.kind, namespace, target.release) }
+---@param secret kubestatus.Record
+---@return table release
+local function decode(secret)
+    local object = secret.text and failure.try(json.decode, secret.text)
+    local text = tables.dig(object, "data", "release")
+    local gzip = type(text) == "string" and core.from_base64(core.from_base64(text) or "?")
+        or failure.raise("input", "data.release is absent, or is not base64 twice")
+    local inflated = pieces.joined(pieces.inflated(pieces.of_text(gzip)), MAX_MIB)
+    local release = failure.try(json.decode, inflated)
+    if type(tables.dig(release, "info", "status")) ~= "string" then
+        failure.raise("input", "it is not JSON that has info.status")
     end
-    local answers = (revision.is_deployed or options.explains) and answers_for_parts(revision, ask)
-        or {}
-    if revisions.is_reported_as_objects(revision) then return answers end
+    return release
+end
 
-    local record, now = revision.record, options.now or source:now()
-    local terms = tables.merged(revision.terms, { strict = options.strict })
-    local own = options.explains and core.explain(record, {}, now, terms)
-        or core.status(record, nil, now, terms)
-    if revision.is_deployed then return tables.extend({ own }, answers) end
-    for _, answer in ipairs(answers) do
-        answer.done = policy._accepts_by_default(answer)
+---@param manifest any
+---@param namespace? string the release's
+---@return kubestatus.Target[]
+local function targets_in(manifest, namespace)
+    if type(manifest) ~= "string" or not manifest:find("%S") then return {} end
+    local targets = manifests.targets(manifest, { hooks = true })
+    for _, target in ipairs(targets) do
+        -- Helm ignores these, so the live object does not have them.
+        target.namespace, target.uid, target.generation = target.namespace or namespace, nil, nil
     end
-    if options.explains then
-        blame.apply(own --[[@as kubestatus.Diagnosis]], revision, answers)
+    return targets
+end
+
+---@param release table
+---@param phase string
+---@param namespace? string
+---@return kubestatus.Target[] those that can be found again, which one with generateName cannot
+---@return boolean has_any
+local function hooks_in(release, phase, namespace)
+    local targets, has_any = {}, false
+    for _, hook in ipairs(tables.is_list(release.hooks) and release.hooks or {}) do
+        local events = tables.dig(hook, "events")
+        local is_test = type(events) == "table" and tables.index_of(events, "test")
+        if tables.dig(hook, "last_run", "phase") == phase and not is_test then
+            has_any = true
+            tables.extend(targets, failure.try(targets_in, hook.manifest, namespace) or {})
+        end
     end
-    return { own }
+    return targets, has_any
+end
+
+---@param secret kubestatus.Record
+---@param release table
+---@return kubestatus.Record
+local function release_object_of(secret, release)
+    local info, labels, summary = release.info, secret.labels, description.summary(release)
+    local said = ("Revision %s is %s"):format(labels.version, info.status)
+    local object = {
+        apiVersion = M.RESOURCE.api_version,
+        kind = M.RESOURCE.kind,
+        metadata = {
+            namespace = secret.namespace,
+            name = labels.name,
+            uid = secret.uid,
+            creationTimestamp = secret.created and os.date("!%Y-%m-%dT%H:%M:%SZ", secret.created),
+        },
+        status = { phase = info.status, message = summary and said .. ": " .. summary or said },
+    }
+    local reader = core.reader({ yields = "records", text = true })
+    local record = reader:read(json.encode(object))[1]
+    reader:close()
+    return record
+end
+
+---@param secret kubestatus.Record
+---@return kubestatus.Revision? revision nil if it has been uninstalled
+function M.of(secret)
+    local place = "cannot read Helm's record in secret/" .. secret.name
+    local release = failure.within(place, decode, secret)
+    local info = release.info
+    if info.status == "uninstalled" then return nil end
+    place = place .. ", which helm get manifest prints"
+    local objects = failure.within(place, targets_in, release.manifest, secret.namespace)
+    local record, terms, parts = release_object_of(secret, release), {}, {}
+    local is_deployed, has_failed_hook = core.status(record).status == "Current", false
+    if tostring(info.description):find("^Rollback to %d+$") then
+        terms = { warning = "RolledBack", warning_message = info.description }
+    end
+    if not is_deployed then
+        parts, has_failed_hook = hooks_in(release, "Failed", secret.namespace)
+        if not has_failed_hook then parts = hooks_in(release, "Running", secret.namespace) end
+    end
+    local revision = { record = record, terms = terms, is_deployed = is_deployed }
+    revision.hook_count = #parts
+    revision.parts = tables.extend(parts, has_failed_hook and {} or objects)
+    revision.is_hidden = is_deployed and objects[1] ~= nil and not terms.warning
+    return revision
+end
+
+---@param revision kubestatus.Revision
+---@param parts table<integer, kubestatus.Diagnosis> in the order of its parts, with gaps
+---@param now integer
+---@param strict? boolean
+---@return kubestatus.Diagnosis
+---@return kubestatus.Diagnosis? blamed the part whose cause it took
+function M.explain(revision, parts, now, strict)
+    local terms = tables.merged(revision.terms, { strict = strict })
+    local diagnosis = core.explain(revision.record, {}, now, terms)
+    if revision.is_deployed then return diagnosis end
+    return diagnosis, blame(diagnosis, revision, parts)
 end
 
 return M

@@ -89,12 +89,16 @@ local function from_text(text, path)
     end)
 end
 
----Reads a policy file in Lua, YAML or JSON.
----@type fun(path: string): kubestatus.Policy?, string?, kubestatus.Failure?
-M.load = failure.public(function(path)
+---@param path string
+---@return kubestatus.Policy
+function M._load(path)
     local text, reason = files.read(check.argument("policy.load", "the path", path, check.string))
     return from_text(text or failure.raise("input", "cannot read the policy " .. reason), path)
-end)
+end
+
+---Reads a policy file in Lua, YAML or JSON.
+---@type fun(path: string): kubestatus.Policy?, string?, kubestatus.Failure?
+M.load = failure.public(M._load)
 
 ---For a `policy` option: a policy, or a list of rules.
 ---@type kubestatus.Checker

@@ -51,19 +51,14 @@ function M.among(items, call)
         local named = { kind = state.kind, namespace = state.namespace, name = state.name }
         local root = shared_root(state, named, held)
         local key = root and M.key_of(root) or state.detail and state.cause .. "\n" .. state.detail
-        if key then
-            local incident = by_key[key]
-                or {
-                    cause = state.cause,
-                    fault = state.fault,
-                    root = root,
-                    detail = state.detail,
-                    hint = state.hint,
-                    items = {},
-                }
-            by_key[key], places[incident] = incident, places[incident] or place
+        local incident = by_key[key]
+        if incident then
             table.insert(incident.items, named)
             if #incident.items == 2 then incidents[#incidents + 1] = incident end
+        elseif key then
+            incident = { cause = state.cause, fault = state.fault, root = root, items = { named } }
+            incident.detail, incident.hint = state.detail, state.hint
+            by_key[key], places[incident] = incident, place
         end
         call:give_turn()
     end

@@ -77,8 +77,8 @@ local function take_item(report, item, options)
     report.total, report.by_status[status] = report.total + 1, (report.by_status[status] or 0) + 1
     if cause then report.by_cause[cause] = (report.by_cause[cause] or 0) + 1 end
     if options.policy and status ~= "Current" then
-        item.action =
-            options.policy:decide(shown, { age = math.max(0, now - (shown.since or now)) })
+        local age = math.max(0, now - (shown.since or now))
+        item.action = options.policy:decide(shown, { age = age })
     end
     if options.troubled and state == "ok" then return nil end
     local urgency = item.action == "fail" and 1 or (cause or shown.warnings) and 2 or 3
@@ -90,20 +90,18 @@ end
 ---@param options kubestatus.ReportOptions
 ---@return table<string, true> missing the kinds that the items need and that could not be read
 local function fill_items(report, query, options)
-    local by_rank, missing = {}, {}
+    local by_rank, missing = tables.groups(), {}
     query:poll(function(_, change)
         local item = change.diagnosis
         if not item then return end
         for _, kind in ipairs(item.missing or {}) do
             -- A pod's Node or claim only adds to its cause.
             local is_detail = kinds.of[item.kind] and (kinds.of[kind] or {}).is_referred_to
-            missing[kind], item.missing = missing[kind] or not is_detail or nil, nil
+            if not is_detail then missing[kind] = true end
         end
+        item.missing = nil
         local rank = take_item(report, item, options)
-        if rank then
-            local ranked = by_rank[rank] or {}
-            by_rank[rank], ranked[#ranked + 1] = ranked, item
-        end
+        if rank then table.insert(by_rank[rank], item) end
         -- A policy's own functions may take any time.
         if options.policy then query.call:give_turn() end
     end)
@@ -129,9 +127,9 @@ local function name_missing(report, unread, needed, failures)
         if index then table.insert(missing, table.remove(missing, index)) end
     end
     local refused = tables.map(missing, function(kind)
-        local could_hide_failure = tables.index_of(unread, kind)
-            or (kinds.of[kind] or {}).is_workload
-        return could_hide_failure and failures[kind] and failures[kind].http_status ~= 405 and kind
+        local err = failures[kind]
+        if not err or err.http_status == 405 then return nil end
+        return (tables.index_of(unread, kind) or (kinds.of[kind] or {}).is_workload) and kind
     end)
     report.missing, report.refused = missing[1] and missing, refused[1] and refused or nil
 end
@@ -146,10 +144,8 @@ local function raise_unless_empty(query, unread, err)
         return not query.source:lacks(resource)
     end)
     local lack = unread[1] and "none of the kinds " .. table.concat(unread, ", ")
-    local message = "there is nothing to report on: the source has %s"
-    if has_objects then
-        failure.raise("input", message:format(lack or "no kind that has a status"))
-    end
+    local message = "there is nothing to report on: the source has "
+    if has_objects then failure.raise("input", message .. (lack or "no kind that has a status")) end
 end
 
 ---A list in a namespace that does not exist is merely empty.
@@ -158,9 +154,7 @@ end
 ---@return kubestatus.Warning?
 local function namespace_warning(query, name)
     if not name or query.source:lacks(kinds.of.Namespace) then return nil end
-    local target, fields =
-        { kind = "Namespace", name = name }, { purpose = "records", is_judged = false }
-    local err = inspect.find(Query.new(query.source, query.call), { target }, fields)[1].failure
+    local err = inspect.find(query, { kind = "Namespace", name = name }).failure
     return err and err.absent == "object" and describe.no_namespace(name) or nil
 end
 
@@ -175,8 +169,8 @@ end
 local function read_subjects(query, scope, namespace, options)
     local source, targets, failures = query.source, {}, {}
     local subjects = subjects_of(source, query.call, options.kinds, not namespace)
-    local fields =
-        { purpose = "items", strict = options.strict, text = scope.field_selector ~= nil }
+    local fields = { purpose = "items", is_judged = true, strict = options.strict }
+    fields.text = scope.field_selector ~= nil
     for _, resource in ipairs(subjects) do
         core.check_selector(resource, scope)
         targets[resource] = not source:lacks(resource) and query:add(resource, scope, fields)
@@ -207,9 +201,9 @@ local function make(query, scope, options)
     local unread, failures = read_subjects(query, scope, namespace, options)
     query.time = query:now()
 
-    local report =
-        { format_version = document.FORMAT_VERSION, now = query.time, items = json.array() }
-    report.total, report.by_status, report.by_cause, report.pods = 0, {}, {}, Source.counter().tally
+    local report = { format_version = document.FORMAT_VERSION, now = query.time, total = 0 }
+    report.by_status, report.by_cause, report.items = {}, {}, json.array()
+    report.pods = Source.counter().tally
     local needed = fill_items(report, query, options)
     query.core:tally(report.pods, report.now)
     if query.store:serving(events).is_missing then needed.Event = true end
@@ -219,9 +213,8 @@ local function make(query, scope, options)
     if warning and options.strict then
         failure.raise("not_found", warning.message, { absent = "object" })
     end
-    report.incidents, report.warnings =
-        incidents.among(report.items, query.call), warning and { warning }
-    report.has_policy = options.policy and true
+    report.incidents = incidents.among(report.items, query.call)
+    report.warnings, report.has_policy = warning and { warning }, options.policy and true
     return report
 end
 
@@ -231,12 +224,9 @@ end
 ---@return kubestatus.Report
 function M.make(source, scope, options)
     local given = check.options("report", options, OPTIONS)
-    return source:run(
-        function(call, opened)
-            return make(Query.new(opened, call), scope, given)
-        end,
-        { is_long = true, on_progress = given.on_progress, text = scope.field_selector and { {} } }
-    )
+    return source:run(function(call, opened)
+        return make(Query.new(opened, call), scope, given)
+    end, { is_long = true, on_progress = given.on_progress, targets = { scope } })
 end
 
 return M

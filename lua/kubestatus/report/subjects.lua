@@ -4,13 +4,13 @@ local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
----@param scripts kubestatus.HealthScripts
+---@param source kubestatus.AnySource
 ---@param resource kubestatus.Resource
 ---@return boolean
-local function has_script(scripts, resource)
+local function has_script(source, resource)
     if kinds.by_key[kinds.key_of(resource)] then return false end
     local blank = { apiVersion = resource.api_version, kind = resource.kind, metadata = {} }
-    local err = select(3, scripts:check(blank))
+    local err = select(3, source.health:check(blank))
     return not (err and err.code == "not_found")
 end
 
@@ -36,23 +36,22 @@ return function(source, call, names, is_cluster_wide)
         if resource.key == kinds.of.Event.key then
             failure.raise("input", "events explain a report's items, and cannot be among them")
         end
-        subjects[#subjects + 1], is_taken[resource.key] =
-            not is_taken[resource.key] and resource or nil, true
+        if not is_taken[resource.key] then table.insert(subjects, resource) end
+        is_taken[resource.key] = true
     end
     for _, name in ipairs(names or {}) do
         if name ~= "all" then add(source:resolve(call, name)) end
     end
-    tables.map(names and {} or kinds.WORKLOADS, add)
-    local wants_all = names and tables.index_of(names, "all")
-    for _, resource in
-        ipairs((wants_all or source.health and not names) and source:kinds(call) or {})
-    do
-        local is_wanted = (resource.namespaced or is_cluster_wide)
-            and (
-                wants_all and can_be_judged(source, resource)
-                or not names and has_script(source.health, resource)
-            )
-        if is_wanted then add(kinds.by_key[kinds.key_of(resource)] or resource) end
+    for _, resource in ipairs(names and {} or kinds.WORKLOADS) do
+        add(resource)
+    end
+    local is_wanted = names and can_be_judged or has_script
+    if names and not tables.index_of(names, "all") then return subjects end
+    if not (names or source.health) then return subjects end
+    for _, resource in ipairs(source:kinds(call)) do
+        if (resource.namespaced or is_cluster_wide) and is_wanted(source, resource) then
+            add(kinds.by_key[kinds.key_of(resource)] or resource)
+        end
     end
     return subjects
 end

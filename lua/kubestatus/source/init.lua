@@ -23,10 +23,12 @@ local tables = require("kubestatus.util.tables")
 ---@field take? fun(items: any[]): boolean? returns true to go on
 ---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
 ---@field items? any[] what a collector has gathered
+---@field count? integer how many items a visitor has had
 
 ---What a call is about to read, for a source that can make use of that.
 ---@class kubestatus.Reading
----@field text? {kind: string?, api_version: string?}[] the targets whose whole objects it needs
+---@field targets? (kubestatus.Target|kubestatus.Query)[] one with no kind stands for all kinds
+---@field text? any it needs their whole objects
 ---@field only_pods? boolean it lists them once, as summaries or a tally
 ---@field on_progress? fun(progress: kubestatus.ReportProgress) for the pods of a dump
 ---@field is_long? boolean it may yield, and must still see one instant
@@ -48,9 +50,11 @@ local tables = require("kubestatus.util.tables")
 ---@field fetch? fun(self, call: kubestatus.Call, scope: kubestatus.Scope, on_count: function):
 ---    kubestatus.Record[] for a store that does not have everything
 ---@field subscribe fun(self, call: kubestatus.Call, options: table): kubestatus.Subscription
----@field logs? fun(self, call: kubestatus.Call, namespace: string, pod: string, options: table):
+---@field logs fun(self, call: kubestatus.Call, namespace: string, pod: string, options: table):
 ---    string
 local Source = {}
+
+local NO_TEXT = "protobuf gives summaries and verdicts, but no whole objects"
 
 ---@return integer
 function Source:now()
@@ -72,20 +76,49 @@ function Source:scope(resource, query)
     }
 end
 
+---Lists a kind, in a call of its own.
+---@param kind string
+---@param query kubestatus.Query
+---@param sink kubestatus.Sink
+---@return kubestatus.Sink
+function Source:read(kind, query, sink)
+    local target = { kind = kind, field_selector = query.field_selector }
+    self:run(function(call, source)
+        local resource = source:resolve(call, kind)
+        source:list(call, resource, source:scope(resource, query), sink)
+    end, { targets = { target }, text = sink.text, only_pods = sink.yields ~= "records" })
+    return sink
+end
+
 ---Makes a sink gather its items in `items`.
 ---@param sink kubestatus.Sink
----@param on_batch? fun(batch: any[]) sees each batch first, and may change it
+---@param on_batch? fun(batch: any[]): any[]? sees each batch first, and may give one in its place
 ---@return kubestatus.Sink
 function Source.collector(sink, on_batch)
     function sink.restart()
         sink.items = {}
     end
     function sink.take(batch)
-        if on_batch then on_batch(batch) end
-        tables.extend(sink.items, batch)
+        tables.extend(sink.items, on_batch and on_batch(batch) or batch)
         return true
     end
     sink.restart()
+    return sink
+end
+
+---Makes a sink give each item to `visit`, until that returns false.
+---@param sink kubestatus.Sink
+---@param visit fun(item: any): boolean?
+---@return kubestatus.Sink
+function Source.visitor(sink, visit)
+    sink.count = 0
+    function sink.take(batch)
+        for _, item in ipairs(batch) do
+            sink.count = sink.count + 1
+            if visit(item) == false then return false end
+        end
+        return true
+    end
     return sink
 end
 
@@ -104,10 +137,8 @@ end
 ---@param record kubestatus.Record
 ---@return table
 function Source.object(record)
-    local object = json.decode(
-        record.text
-            or failure.raise("input", "protobuf gives summaries and verdicts, but no whole objects")
-    )
+    local text = record.text or failure.raise("input", NO_TEXT)
+    local object = json.decode(text)
     object.kind, object.apiVersion = record.kind, record.api_version
     return object
 end

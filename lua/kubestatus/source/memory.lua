@@ -12,6 +12,8 @@ local tables = require("kubestatus.util.tables")
 ---@field resources kubestatus.Resource[] the built-in kinds, then the others as they came
 ---@field held table<string, kubestatus.Scope> by resource key
 ---@field time? integer a fixed one to judge at
+---@field runtime? kubestatus.Runtime to give the host turns with
+---@field is_disposable? boolean its store is closed after one call
 ---@field description string for messages
 local Memory = setmetatable({ description = "the dump" }, { __index = Source })
 Memory.__index = Memory
@@ -20,8 +22,8 @@ Memory.__index = Memory
 ---@param is_dump? boolean so lists keep its order
 ---@return kubestatus.Memory
 function Memory.new(settings, is_dump)
-    local self =
-        tables.merged(settings, { resources = tables.extend({}, kinds.BUILT_IN), held = {} })
+    local self = tables.merged(settings, { held = {} })
+    self.resources = tables.extend({}, kinds.BUILT_IN)
     self.store = core.store({ closed_world = true, given_order = is_dump })
     return setmetatable(self, Memory)
 end
@@ -36,15 +38,12 @@ function Memory:hold(resource)
     return self.held[resource.key]
 end
 
----@param body function
----@param runtime? kubestatus.Runtime to give the host turns with
-function Memory:call(body, runtime)
-    local call = Call.new(nil, runtime or {})
-    return call:scoped(body, call, self)
-end
-
 function Memory:run(body)
-    return self:call(body)
+    local call = Call.new(nil, self.runtime or {})
+    return call:scoped(function()
+        if self.is_disposable then call:own(self.store) end
+        return body(call, self)
+    end)
 end
 
 function Memory:unix()
@@ -88,11 +87,13 @@ function Memory:list(_, resource, scope, sink)
     if not sink.tally then sink.take(items) end
 end
 
+function Memory.logs()
+    return failure.raise("input", "only a client can read logs")
+end
+
 function Memory:open_store()
     return self.store
 end
-
-local function nothing() end
 
 ---Nothing ever changes, so all that this subscription does is look kinds up.
 function Memory:subscribe(call)
@@ -100,18 +101,14 @@ function Memory:subscribe(call)
         local resource, err = failure.try(self.resolve, self, call, kind, api_version)
         if not resource then
             ---@cast err -?
-            local is_absent = not err.kinds
-            return {
-                problem = err.message,
-                kinds = err.kinds,
-                is_absent = is_absent,
-                is_unrecorded = is_absent,
-            }
+            local lookup = { problem = err.message, kinds = err.kinds }
+            lookup.is_absent, lookup.is_unrecorded = not err.kinds, not err.kinds
+            return lookup
         end
         local problem = self:lacks(resource) and "the dump holds no " .. resource.plural or nil
         return { resource = resource, problem = problem, is_unrecorded = problem ~= nil }
     end
-    return { is_static = true, look_up = look_up, any_problem = nothing }
+    return { is_static = true, look_up = look_up, scopes = {}, lookups = {} }
 end
 
 return Memory

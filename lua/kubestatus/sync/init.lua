@@ -14,6 +14,7 @@ local failure = require("kubestatus.util.failure")
 ---@field is_required? any by a cache, which fails without it
 
 ---@class kubestatus.StoreTarget
+---@field is_judged? boolean health scripts and its manifest's images bear on its verdicts
 ---@field goal? kubestatus.AnyGoal that has added it to a wait
 ---@field changes? kubestatus.Change[] that it has had, in a query that is asked once
 
@@ -76,14 +77,13 @@ end
 
 ---Has the subscription list and watch what the query needs now, and no more.
 ---@param query kubestatus.SyncedQuery
----@param subscription kubestatus.Subscription
-function M.subscribe_to_needs(query, subscription)
+function M.subscribe_to_needs(query)
     local opened, closed = query.core:needs()
     for _, scope in ipairs(opened) do
-        subscription:open(scope, scope)
+        query.subscription:open(scope, scope)
     end
     for _, scope in ipairs(closed) do
-        subscription:release(scope)
+        query.subscription:release(scope)
     end
 end
 
@@ -91,18 +91,17 @@ end
 ---that a trace has called, and with it all of a call that the host has dropped.
 ---@class kubestatus.Follower
 ---@field query kubestatus.SyncedQuery
----@field subscription kubestatus.Subscription
 ---@field decide fun(self): number? gives when to be called again even with no update, or nil to end
 ---@field after_update? fun(self, scope: kubestatus.Scope) for what must see every state
 
 ---Applies a subscription's updates to the store, in order, until the follower has had enough.
 ---@param follower kubestatus.Follower
 function M.follow(follower)
-    local query, subscription = follower.query, follower.subscription
+    local query = follower.query
     for due in follower.decide, follower do
-        M.subscribe_to_needs(query, subscription)
+        M.subscribe_to_needs(query)
         local recheck = query.due and clock.now() + query.due - query.source:unix()
-        for _, update in ipairs(subscription:next(math.min(due, recheck or due))) do
+        for _, update in ipairs(query.subscription:next(math.min(due, recheck or due))) do
             if update.view == update.view.scope.view then apply(query.store, update) end
             if follower.after_update then follower:after_update(update.view.scope) end
             query.call:give_turn()
@@ -130,7 +129,19 @@ end
 ---@param scope kubestatus.Scope
 ---@return string? staleness why what it has may be out of date
 function M.problem_of(scope)
-    return scope.view and scope.view.subscription.problem_of(scope)
+    local reflector = not scope.failure and scope.view and scope.view.reflector
+    return reflector and reflector.problem or nil
+end
+
+---@param query kubestatus.SyncedQuery
+---@return string? problem of any scope or lookup, which may be why it has no news
+function M.any_problem(query)
+    for scope in pairs(query.subscription.scopes) do
+        if M.problem_of(scope) then return M.problem_of(scope) end
+    end
+    for _, lookup in pairs(query.subscription.lookups) do
+        if lookup.problem and not lookup.is_absent then return lookup.problem end
+    end
 end
 
 return M

@@ -15,6 +15,7 @@ local tables = require("kubestatus.util.tables")
 ---@field call kubestatus.Call
 ---@field store kubestatus.Store
 ---@field core kubestatus.StoreQuery
+---@field subscription kubestatus.Subscription if it follows its source
 ---@field time? integer a fixed one to judge at
 ---@field due? integer when time alone could next change a diagnosis
 local Query = {}
@@ -29,6 +30,17 @@ function Query.new(source, call, follows)
     local self = { source = source, call = call, store = store }
     self.core = call:own(core.query(store, follows))
     return setmetatable(self, Query)
+end
+
+---A query for `sync.follow`.
+---@param source kubestatus.AnySource
+---@param call kubestatus.Call which closes it
+---@param options {interval: number?, abort: function?}
+---@return kubestatus.SyncedQuery
+function Query.following(source, call, options)
+    local self = Query.new(source, call, true)
+    self.subscription, call.abort = source:subscribe(call, options), options.abort
+    return self
 end
 
 ---@return integer
@@ -52,6 +64,20 @@ local function health_of(source, record)
     return { status = "Unknown", message = message }
 end
 
+---@param source kubestatus.AnySource
+---@param wanted? table<string, string> the images of the target's manifest
+---@return fun(record: kubestatus.Record): kubestatus.Terms
+local function terms_from(source, wanted)
+    return function(record)
+        local health = health_of(source, record) or {}
+        local terms = { status = health.status, message = health.message }
+        if not (wanted and record.text) then return terms end
+        terms.warning_message = images.find_difference(wanted, Source.object(record))
+        terms.warning = terms.warning_message and "NotApplied"
+        return terms
+    end
+end
+
 ---@param resource kubestatus.Resource
 ---@param target kubestatus.Target|kubestatus.Query
 ---@param fields table of a `kubestatus.StoreTarget`, such as its purpose
@@ -64,19 +90,8 @@ function Query:add(resource, target, fields)
     added.spans_cluster = resource.namespaced and not added.namespace
     -- Only the server knows all the fields that it can select by.
     added.is_exact = added.is_exact or added.field_selector and added.purpose ~= "items"
-    if added.is_judged ~= false and (source.health and resource.takes_scripts or target.images) then
-        added.text = true
-        function added.terms(record)
-            local health = health_of(source, record) or {}
-            local live = target.images and record.text and Source.object(record)
-            local difference = live and images.find_difference(target.images, live)
-            return {
-                status = health.status,
-                message = health.message,
-                warning = difference and "NotApplied",
-                warning_message = difference,
-            }
-        end
+    if added.is_judged and (source.health and resource.takes_scripts or target.images) then
+        added.text, added.terms = true, terms_from(source, target.images)
     end
     self.core:add(added)
     added.demanded.resource, added.demanded.resource_version = resource, added.resource_version

@@ -1,4 +1,5 @@
 ---The targets in what was applied: manifests in YAML or JSON.
+local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
@@ -16,26 +17,19 @@ local ADVICE = "check the command that was to write the manifests"
 ---@return kubestatus.Target[]
 function M.read(parts, with_hooks)
     local targets, seen = {}, {}
-    local function take(records)
-        for _, record in ipairs(records) do
-            if not record.text then failure.raise("input", "manifests must be YAML or JSON") end
-            local manifest = json.decode(record.text)
-            -- Helm deletes its hooks once they have run, so a wait would never find them.
-            local is_hook = tables.dig(manifest, "metadata", "annotations", "helm.sh/hook")
-            if with_hooks or not is_hook then
-                manifest.kind, manifest.apiVersion = record.kind, record.api_version
-                local target = form.of_manifest(manifest)
-                -- Several files of a folder may hold the same manifest.
-                local key = parts.folder and json.encode(target) or target
-                if not seen[key] then table.insert(targets, target) end
-                seen[key] = true
-            end
-        end
-        return true
-    end
-    local sink = { yields = "records", text = true, take = take }
-    local _, err = failure.try(read, parts, sink, { are_manifests = true })
-    if err then failure.raise(err.code, format.with_advice(err.message, ADVICE), err) end
+    local sink = Source.visitor({ yields = "records", text = true }, function(record)
+        if not record.text then failure.raise("input", "manifests must be YAML or JSON") end
+        local manifest = Source.object(record)
+        -- Helm deletes its hooks once they have run, so a wait would never find them.
+        local is_hook = tables.dig(manifest, "metadata", "annotations", "helm.sh/hook")
+        if is_hook and not with_hooks then return end
+        local target = form.of_manifest(manifest)
+        -- Several files of a folder may hold the same manifest.
+        local key = parts.folder and json.encode(target) or target
+        if not seen[key] then table.insert(targets, target) end
+        seen[key] = true
+    end)
+    format.advising(ADVICE, read, parts, sink, { are_manifests = true })
     return targets
 end
 

@@ -12,10 +12,7 @@ local M = {}
 ---@param ... string
 ---@return kubestatus.Checker
 function M.of_type(...)
-    local allowed, expected = {}, "a " .. table.concat({ ... }, " or a ")
-    for _, name in ipairs({ ... }) do
-        allowed[name] = true
-    end
+    local allowed, expected = tables.set({ ... }), "a " .. table.concat({ ... }, " or a ")
     return function(value)
         if allowed[type(value)] then return value end
         return nil, expected
@@ -33,9 +30,7 @@ M.table_or_text = M.of_type("table", "string")
 function M.one_of(...)
     local choices = { ... }
     return function(value)
-        for _, choice in ipairs(choices) do
-            if value == choice then return value end
-        end
+        if tables.index_of(choices, value) then return value end
         return nil, "one of " .. table.concat(choices, ", ")
     end
 end

@@ -27,6 +27,15 @@ function M.absent(subject, fields)
     return tables.merged(absent, { conditions = json.array() }, fields)
 end
 
+---What `on_change` gets for an object that it is to hear no more of.
+---@param record kubestatus.Record
+---@param message string
+---@return kubestatus.Diagnosis
+function M.left(record, message)
+    local fields = { reason = "Deleted", message = message, final = true, left = true }
+    return tables.merged(M.absent(record, fields), { uid = record.uid })
+end
+
 ---@param name string
 ---@return kubestatus.Warning
 function M.no_namespace(name)
@@ -51,11 +60,8 @@ end
 ---@param text string
 ---@return string[] lines without their endings
 function M.lines(text)
-    local lines = {}
-    for line in (text:gsub("\r\n", "\n"):gsub("\n$", "") .. "\n"):gmatch("([^\n]*)\n") do
-        lines[#lines + 1] = line
-    end
-    return text == "" and {} or lines
+    if text == "" then return {} end
+    return tables.split(text:gsub("\r\n", "\n"):gsub("\n$", "") .. "\n", "([^\n]*)\n")
 end
 
 ---@param line string of a container's log

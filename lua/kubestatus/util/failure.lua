@@ -1,6 +1,7 @@
 ---Errors that a caller can act on. They are raised inside the library, and `public` turns them into
 ---`nil, message, failure` at its edge.
 local core = require("kubestatus.core")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Failure
 ---@field code string
@@ -65,24 +66,18 @@ function M.within(place, work, ...)
     return result
 end
 
----The inverse of `public`: gives the result of a public function, or raises its failure.
----@param result any
----@param message? string
----@param err? kubestatus.Failure
----@return any result
-function M.unwrap(result, message, err)
-    if err then M.raise(err.code, message or "", err) end
-    return result
+---@param err kubestatus.Failure
+---@return table details the plain table that a caller gets, which has no message
+function M.details(err)
+    local details = tables.merged(err)
+    details.message = nil
+    return details
 end
 
 local function as_returned(result, ...)
     local err = ...
     if result ~= nil or getmetatable(err) ~= Failure then return result, ... end
-    local details = {}
-    for name, value in pairs(err) do
-        details[name] = name ~= "message" and value or nil
-    end
-    return nil, err.message, details
+    return nil, err.message, M.details(err)
 end
 
 ---Makes a function return `nil, message, failure` in place of raising a failure.

@@ -37,8 +37,8 @@ end
 ---@param map table<string, V>
 ---@return V[] in the order of their keys
 function M.sorted_values(map)
-    local values = {}
-    for index, key in ipairs(M.sorted_keys(map)) do
+    local values = M.sorted_keys(map)
+    for index, key in ipairs(values) do
         values[index] = map[key]
     end
     return values
@@ -80,6 +80,28 @@ function M.map(list, convert)
     return results
 end
 
+---@param text string
+---@param pattern string
+---@return string[] matches
+function M.split(text, pattern)
+    local matches = {}
+    for match in text:gmatch(pattern) do
+        matches[#matches + 1] = match
+    end
+    return matches
+end
+
+---@generic T
+---@param list T[]
+---@return table<T, true>
+function M.set(list)
+    local set = {}
+    for _, item in ipairs(list) do
+        set[item] = true
+    end
+    return set
+end
+
 ---A table that computes each value the first time that its key is asked for.
 ---@generic K, V
 ---@param compute fun(key: K): V
@@ -91,6 +113,13 @@ function M.lazy(compute)
             return known[key]
         end,
     })
+end
+
+---@return table<any, any[]> lists each of which is made when its key is first asked for
+function M.groups()
+    return M.lazy(function()
+        return {}
+    end)
 end
 
 ---Follows keys through nested tables, and gives nil where there is none.

@@ -7,7 +7,7 @@ local tables = require("kubestatus.util.tables")
 local M = {}
 
 ---@class kubestatus.StoreTarget
----@field scope? kubestatus.Scope once it has answered
+---@field scope? kubestatus.Scope in a wait, once it has answered
 ---@field exists? boolean for a namespace
 
 ---A list in a namespace that does not exist is merely empty. So for as long as a target has had no
@@ -19,13 +19,12 @@ function M.follow_namespace(goal)
         query.core:remove(peers.namespace)
         peers.namespace = nil
     end
-    if peers.has_appeared or options.is_guard or options.is_explanatory or not goal:is_known() then
-        return
-    end
+    local is_auxiliary = options.is_guard or options.is_explanatory
+    if peers.has_appeared or is_auxiliary or not goal:is_known() then return end
     for _, peer in ipairs(peers) do
         local name = not peers.namespace and peer.added and peer.added.namespace
         if name then
-            local fields = { purpose = "records", is_judged = false, goal = goal }
+            local fields = { purpose = "records", goal = goal }
             peers.namespace = query:add(kinds.of.Namespace, { name = name }, fields)
         end
     end
@@ -35,7 +34,7 @@ end
 ---@param change kubestatus.Change of its namespace
 function M.note_namespace(goal, change)
     local namespace = change.target
-    namespace.scope, goal.judge.pending[goal] = change.scope or namespace.scope, true
+    goal.judge.pending[goal] = true
     if change.record then namespace.exists = not change.is_deleted end
 end
 
@@ -103,26 +102,25 @@ function M.diagnose(goal)
     local state, target, resource = state_of(goal), goal.target, goal.lookup.resource
     if not state then return nil end
     local absent = describe.absent(goal.added or target, tables.merged({ done = false }, state))
-    absent.kind, absent.name, absent.selector =
-        (resource or target).kind, target.name, target.selector
+    absent.kind = (resource or target).kind
+    absent.name, absent.selector = target.name, target.selector
     absent.group = resource and not kinds.by_key[resource.key] and resource.group or nil
-    if not absent.done then
-        local what = ("%s (%s)"):format(describe.label(target), absent.message)
-        absent.since, absent.waiting_on = goal.since, describe.lasting(what, goal.since, goal.since)
-    end
+    if absent.done then return absent end
+    local what = ("%s (%s)"):format(describe.label(target), absent.message)
+    absent.since, absent.waiting_on = goal.since, describe.lasting(what, goal.since, goal.since)
     return absent
 end
 
 ---Whether it never appeared, as opposed to having left, or not having been readable.
 ---@param goal kubestatus.Goal
 ---@param diagnosis kubestatus.Diagnosis from `diagnose`
----@param final_list_time? number
 ---@return boolean
-function M.is_not_found(goal, diagnosis, final_list_time)
+function M.is_not_found(goal, diagnosis)
     if diagnosis.reason ~= "NotFound" then return false end
     if goal.is_fatally_absent or not goal.scope then return true end
     -- Without a final list, a dead watch may have hidden it.
-    return not goal.peers.has_appeared and sync.is_confirmed(goal.scope, final_list_time or 0)
+    local listed_since = goal.judge.final_list_time or 0
+    return not goal.peers.has_appeared and sync.is_confirmed(goal.scope, listed_since)
 end
 
 return M

@@ -11,12 +11,14 @@ local tables = require("kubestatus.util.tables")
 ---@field count integer
 ---@field package guard? kubestatus.Goal for the Job that the name means
 ---@field package options kubestatus.WaitPodsOptions
+---@field package phase string
 ---@field package is_phase_final boolean
 ---@field package pods? kubestatus.StoreTarget
 ---@field package owners kubestatus.StoreTarget[] a CronJob's Jobs, and then itself
 ---@field package seen table<string, kubestatus.Change> by uid, the pods that exist or may count
 ---@field package counted table<string, true>
 ---@field package jobs table<string, kubestatus.Record> a CronJob's, pruned ones included
+---@field package reported? integer
 ---@field package last_owner? table
 ---@field package cron_job? kubestatus.Record
 local Count = {}
@@ -39,7 +41,7 @@ function Count:take(change)
     local target, record, scope = change.target, change.record, change.scope
     if scope then
         if scope.failure and not target.name then error(scope.failure) end
-        target.scope, scope.has_targets = scope, true
+        scope.has_targets = true
     elseif target == self.pods then
         self:recount(("%s %s"):format(record.name, record.uid), change)
     elseif target.name then
@@ -65,17 +67,15 @@ end
 ---@return kubestatus.PodCount
 function Count.add(judge, options)
     local self = setmetatable({ judge = judge, options = options, count = 0, owners = {} }, Count)
-    self.seen, self.counted, self.jobs, self.is_phase_final =
-        {}, {}, {}, core.is_final_phase(options.phase)
+    self.seen, self.counted, self.jobs = {}, {}, {}
+    self.phase, self.is_phase_final = options.phase, core.is_final_phase(options.phase)
     if options.job then
         local job = { kind = "Job", namespace = options.namespace, name = options.job }
         self.guard = Goal.add_all(judge, job, { is_guard = true, stable_for = 0 })[1]
         self.guard.parent = self
     elseif options.cronjob then
-        self.owners = {
-            self:follow(kinds.of.Job, {}),
-            self:follow(kinds.of.CronJob, { name = options.cronjob }),
-        }
+        self.owners[1] = self:follow(kinds.of.Job, {})
+        self.owners[2] = self:follow(kinds.of.CronJob, { name = options.cronjob })
     end
     return judge:add_goal(self)
 end
@@ -100,9 +100,9 @@ function Count:owns(pod)
     if not name then return true end
     if options.compat then return pod:belongs_to_job(name, nil, true) end
     if options.cronjob then
+        local cron_job_uid = self.cron_job and self.cron_job.uid
         return tables.any(pod.owner_uids, function(uid)
-            return self.jobs[uid]
-                and self.jobs[uid]:belongs_to_cron_job(name, self.cron_job and self.cron_job.uid)
+            return self.jobs[uid] and self.jobs[uid]:belongs_to_cron_job(name, cron_job_uid)
         end)
     end
     -- While the Job is known not to exist, a pod of its name is of an earlier Job.
@@ -111,20 +111,20 @@ end
 
 ---@package
 ---@param key string
----@param change? kubestatus.Change nil if the pod is no longer followed
+---@param change kubestatus.Change
 function Count:recount(key, change)
-    local options = self.options
-    local is_in_phase = change
-        and change.record:counts_in_phase(
-            change.before,
-            change.is_deleted,
-            options.phase,
-            options.compat
-        )
-    local counts = change and is_in_phase and self:owns(change.record)
+    local pod, phase, compat = change.record, self.phase, self.options.compat
+    local is_in_phase = pod:counts_in_phase(change.before, change.is_deleted, phase, compat)
+    self:set(key, (is_in_phase or not change.is_deleted) and change, is_in_phase and self:owns(pod))
+end
+
+---@package
+---@param key string
+---@param change? kubestatus.Change|false none if the pod is no longer of interest
+---@param counts? boolean
+function Count:set(key, change, counts)
     self.count = self.count + (counts and 1 or 0) - (self.counted[key] and 1 or 0)
-    self.counted[key] = counts or nil
-    self.seen[key] = change and (is_in_phase or not change.is_deleted) and change or nil
+    self.seen[key], self.counted[key] = change or nil, counts or nil
 end
 
 ---A Job says which labels its pods have, so that no other pod need be read.
@@ -139,10 +139,10 @@ function Count:follow_pods()
     if self.pods and self.pods.selector == selector then return end
     if self.pods then self.judge.query.core:remove(self.pods) end
     for key in pairs(self.seen) do
-        if not (self.is_phase_final and self.counted[key]) then self:recount(key, nil) end
+        if not (self.is_phase_final and self.counted[key]) then self:set(key, nil) end
     end
-    self.pods =
-        self:follow(kinds.of.Pod, { selector = selector, field_selector = options.field_selector })
+    local scope = { selector = selector, field_selector = options.field_selector }
+    self.pods = self:follow(kinds.of.Pod, scope)
 end
 
 function Count:advance()
@@ -175,11 +175,18 @@ function Count:is_met()
 end
 
 function Count:add_inputs(inputs)
+    local scopes = self.is_phase_final and inputs.ended or inputs.scopes
     for _, target in pairs({ self.pods, self.guard, tables.unpack(self.owners) }) do
-        if target.scope then
-            inputs[self.is_phase_final and "ended" or "scopes"][target.scope] = true
-        end
+        if target.scope then scopes[target.scope] = true end
     end
+end
+
+---Here `on_change` is given only the count.
+---@return integer[]
+function Count:news()
+    if not self:is_known() or self.reported == self.count then return {} end
+    self.reported = self.count
+    return { self.count }
 end
 
 ---@return kubestatus.Summary[] by name
@@ -204,22 +211,17 @@ function Count:diagnose_uncounted()
 end
 
 ---The Job or CronJob, if it is known never to have appeared. Under `compat` it need not exist.
----@param final_list_time number
 ---@return kubestatus.StoreTarget?
-function Count:absent_owner(final_list_time)
-    local owner = self.guard or self.owners[2]
+function Count:absent_owner()
     local has_appeared = self:job() or self.cron_job or next(self.jobs) or self.count > 0
-    if
-        not (owner and owner.scope and owner.scope.is_listed)
-        or self.options.compat
-        or has_appeared
-    then
-        return nil
+    if has_appeared or self.options.compat then return nil end
+    local owners = self.guard and { self.guard.added } or self.owners
+    local listed_since = self.judge.final_list_time or 0
+    for _, owner in ipairs(owners) do
+        if not (owner.scope and sync.is_confirmed(owner.scope, listed_since)) then return nil end
     end
-    for _, one in ipairs(self.guard and { owner } or self.owners) do
-        if not (one.scope and sync.is_confirmed(one.scope, final_list_time)) then return nil end
-    end
-    return self.guard and self.guard.added or self.owners[2]
+    local named = owners[#owners]
+    return named and named.scope.is_listed and named or nil
 end
 
 ---@return string?

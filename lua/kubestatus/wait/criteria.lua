@@ -24,9 +24,8 @@ local function of_condition(text)
     local name, status = text:match("^([^=]*)=(.*)$")
     name, status = name or text, status or "True"
     if name == "" or status == "" then
-        local message =
-            'cannot use the condition "%s": write TYPE or TYPE=STATUS, as in Ready=False'
-        failure.raise("input", message:format(text))
+        local advice = "write TYPE or TYPE=STATUS, as in Ready=False"
+        failure.raise("input", ('cannot use the condition "%s": %s'):format(text, advice))
     end
     return function(member)
         return member.change.record:check_condition(name, status)
@@ -49,9 +48,8 @@ local function of_jsonpath(text)
             local actual = type(value) == "string" and value or json.encode(value)
             if actual:match("^%s*(.*%S)") ~= wanted then
                 -- What a Secret holds is not for messages.
-                if member.goal.lookup.resource.is_judged_by_metadata then
-                    return path .. " differs"
-                end
+                local is_secret = member.goal.lookup.resource.is_judged_by_metadata
+                if is_secret then return path .. " differs" end
                 local shown = describe.excerpt(actual, LONGEST_VALUE)
                 return ('%s is "%s", not "%s"'):format(path, shown, wanted)
             end
@@ -63,31 +61,29 @@ end
 ---@param options {condition: string[]?, jsonpath: string[]?, done: function?, created: boolean?}
 ---@return kubestatus.Criteria? criteria nil when none is asked for
 function M.of(options)
-    if not (options.condition or options.jsonpath or options.done or options.created) then
-        return nil
-    end
-    local criteria = { needs_text = (options.jsonpath or options.done) ~= nil }
+    local needs_text = (options.jsonpath or options.done) ~= nil
+    if not (needs_text or options.condition or options.created) then return nil end
+    local criteria = { needs_text = needs_text }
     tables.extend(criteria, tables.map(options.condition or {}, of_condition))
     tables.extend(criteria, tables.map(options.jsonpath or {}, of_jsonpath))
-    criteria[#criteria + 1] = options.done
-        and function(_, diagnosis, object)
-            if options.done(object, tables.merged(diagnosis)) then return nil end
-            return "The function done has yet to return true"
-        end
+    local function of_function(_, diagnosis, object)
+        if options.done(object, tables.merged(diagnosis)) then return nil end
+        return "The function done has yet to return true"
+    end
+    if options.done then table.insert(criteria, of_function) end
     return criteria
 end
 
----@param criteria kubestatus.Criteria
----@param member kubestatus.Member
----@param diagnosis kubestatus.Diagnosis
----@return string? shortfall of the first that is not met
-function M.check(criteria, member, diagnosis)
-    local object = criteria.needs_text and Source.object(member.change.record) or nil
-    for _, criterion in ipairs(criteria) do
-        local shortfall = criterion(member, diagnosis, object)
-        if shortfall then return shortfall end
+---@param member kubestatus.Member of a goal that has criteria
+---@param diagnosis kubestatus.Diagnosis gains `unmet`, from the first that is not met
+---@return boolean passes whether it is done, unless the wait holds it back
+function M.check(member, diagnosis)
+    local options = member.goal.options
+    local object = options.criteria.needs_text and Source.object(member.change.record) or nil
+    for _, criterion in ipairs(options.criteria) do
+        diagnosis.unmet = diagnosis.unmet or criterion(member, diagnosis, object)
     end
-    return nil
+    return not (diagnosis.unmet or options.strict and diagnosis.warnings)
 end
 
 return M

@@ -1,11 +1,22 @@
 ---Follows the logs of a wait's members. A few containers get a stream each, and the rest are polled
 ---in turn. Tasks only queue their lines, so that the callback runs where it may yield.
-local ContainerLog = require("kubestatus.wait.container_log")
+local ContainerLog = require("kubestatus.source.cluster.container_log")
 local clock = require("kubestatus.util.clock")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
-local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
+
+---@class kubestatus.LogOrigin
+---@field namespace string
+---@field pod string
+---@field container string
+
+---What the follower keeps with a log.
+---@class kubestatus.ContainerLog
+---@field due number when to read it next, on the monotonic clock
+---@field task? kubestatus.Task that is reading it
+---@field failure? kubestatus.Failure of the last reading
+---@field kept? {[integer]: string, size: integer} its last lines, and their bytes
 
 ---@class kubestatus.FollowOptions
 ---@field on_log fun(line: string, origin: kubestatus.LogOrigin)
@@ -27,6 +38,7 @@ local tables = require("kubestatus.util.tables")
 ---@field package running {streams: integer, polls: integer}
 ---@field package began number
 ---@field package due number when there is next something to start
+---@field package wanted table<kubestatus.ContainerLog, true> whose pods are still a member's
 ---@field package is_dirty? boolean the members' containers have changed
 ---@field package is_closing? boolean
 local Follower = {}
@@ -34,6 +46,7 @@ Follower.__index = Follower
 
 local MOST_STREAMS, MOST_POLLS = 16, 4
 local MOST_REMOVED, MOST_REMOVED_WITH_LINES = 1000, 100
+local MOST_BYTES_KEPT = 64 * 1024
 local POLL_INTERVAL = 1
 
 ---@param subscription kubestatus.Subscription
@@ -58,14 +71,11 @@ end
 ---@param diagnosis? kubestatus.Diagnosis
 function Follower:note(member, containers, diagnosis)
     self.by_member[member], self.is_dirty, self.due = containers, true, 0
-    if
-        self.failure
-        or not (diagnosis and tables.index_of(diagnosis.missing or {}, kinds.of.Pod.kind))
-    then
-        return
-    end
+    local missing = diagnosis and diagnosis.missing or {}
+    if self.failure or not tables.index_of(missing, "Pod") then return end
     local message = "cannot list the pods of %s; ask for a Role that allows it"
-    self.failure = failure.of("forbidden", message:format(describe.label(diagnosis)))
+    self.failure =
+        failure.of("forbidden", message:format(describe.label(diagnosis --[[@as table]])))
 end
 
 ---@package
@@ -73,10 +83,8 @@ end
 ---@return kubestatus.ContainerLog which goes on where it was, if it has been followed before
 function Follower:resume_or_start(state)
     for index, log in ipairs(self.removed) do
-        if log.state.uid == state.uid and log.state.container == state.container then
-            log.due = 0
-            return table.remove(self.removed, index)
-        end
+        local is_same = log.state.uid == state.uid and log.state.container == state.container
+        if is_same then return table.remove(self.removed, index) end
     end
     local unix = self.subscription.hub.api:now()
     local age = unix - (state.created or unix) - math.floor(clock.now() - self.began)
@@ -84,22 +92,28 @@ function Follower:resume_or_start(state)
 end
 
 ---@package
-function Follower:sync()
-    local options = self.options
-    for _, log in pairs(self.logs) do
-        log.is_wanted = false
+---@param state kubestatus.StartedContainer
+function Follower:want(state)
+    local key = state.uid .. "/" .. state.container
+    local log = self.logs[key] or self:resume_or_start(state)
+    local has_restarted = state.restarts ~= log.state.restarts
+    -- A stream should have ended with its run, and may be dead.
+    if has_restarted and log.task then log.task:cancel() end
+    if has_restarted or state.is_running ~= log.state.is_running or not self.logs[key] then
+        log.state, log.due = state, 0
     end
+    self.logs[key], self.wanted[log] = log, true
+end
+
+---@package
+function Follower:sync()
+    self.wanted, self.is_dirty = {}, false
     for _, containers in pairs(self.by_member) do
         for _, state in ipairs(containers) do
-            local key = state.uid .. "/" .. state.container
-            if state.container == (options.container or state.container) then
-                local log = self.logs[key] or self:resume_or_start(state)
-                log:update(state)
-                self.logs[key], log.is_wanted = log, true
-            end
+            local name = self.options.container
+            if not name or state.container == name then self:want(state) end
         end
     end
-    self.is_dirty = false
 end
 
 ---@package
@@ -113,7 +127,7 @@ function Follower:start(log, follows)
         self.queue[#self.queue + 1] = { from = log, line = line }
         subscription:wake()
     end
-    log.task = subscription:spawn(function(call)
+    log.task = subscription.scheduler:spawn(function(call)
         local how = follows and "stream" or self.is_closing and "last" or "poll"
         local _, err = failure.try(log.read, log, subscription.hub.api, call, how, emit)
         log.failure = err
@@ -149,12 +163,12 @@ function Follower:dispatch()
     self.due = math.huge
     for key, log in pairs(self.logs) do
         local is_idle = not (log.task or self.has_given_up)
-        if is_idle and not log.is_wanted then
+        if is_idle and not self.wanted[log] then
             self.logs[key] = nil
             table.insert(self.removed, 1, log)
             self.removed[MOST_REMOVED + 1] = nil
             local older = self.removed[MOST_REMOVED_WITH_LINES + 1]
-            if older then older:drop_kept() end
+            if older then older.kept = nil end
         elseif is_idle and log.due <= now then
             ready[#ready + 1] = log
         elseif is_idle then
@@ -172,17 +186,27 @@ function Follower:dispatch()
     return self.due
 end
 
+---@param log kubestatus.ContainerLog
+---@param line string
+---@param most integer how many lines to keep
+local function keep(log, line, most)
+    local lines = log.kept or { size = 0 }
+    table.insert(lines, line)
+    log.kept, lines.size = lines, lines.size + #line + 1
+    while #lines > most or (lines[2] and lines.size > MOST_BYTES_KEPT) do
+        lines.size = lines.size - #table.remove(lines, 1) - 1
+    end
+end
+
 ---Gives the callback the lines that have come.
 function Follower:deliver()
     local queue, options = self.queue, self.options
     self.queue = {}
     for _, entry in ipairs(queue) do
         local state = entry.from.state
-        entry.from:keep(entry.line, options.logs or 0)
-        options.on_log(
-            entry.line,
-            { namespace = state.namespace, pod = state.pod, container = state.container }
-        )
+        local origin = { namespace = state.namespace, pod = state.pod, container = state.container }
+        keep(entry.from, entry.line, options.logs or 0)
+        options.on_log(entry.line, origin)
     end
     if self.failure and options.needs_logs then error(self.failure) end
 end
@@ -201,7 +225,7 @@ function Follower:finish(idle_timeout, deadline)
     self:dispatch()
     while self.running.streams + self.running.polls > 0 do
         for _, log in pairs(self.logs) do
-            last_read = math.max(last_read, log.cursor.last_read or 0)
+            last_read = math.max(last_read, log.last_read)
         end
         local limit = math.min(last_read + idle_timeout, deadline)
         if clock.now() >= limit then
@@ -223,16 +247,15 @@ end
 ---@param diagnosis kubestatus.Diagnosis
 function Follower:fill_in_logs(diagnosis)
     -- The kubelet says this with the status 200.
-    if diagnosis.logs and not diagnosis.logs:find("^unable to retrieve container logs") then
-        return
-    end
+    local logs = diagnosis.logs
+    if logs and not logs:find("^unable to retrieve container logs") then return end
     for _, log in ipairs(tables.extend(tables.sorted_values(self.logs), self.removed)) do
         local state = log.state
         local is_blamed = state.namespace == (diagnosis.pod_namespace or diagnosis.namespace)
             and state.pod == diagnosis.pod
             and state.container == diagnosis.container
-        if is_blamed and log:kept_text() then
-            diagnosis.logs, diagnosis.logs_error = log:kept_text(), nil
+        if is_blamed and log.kept and log.kept[1] then
+            diagnosis.logs, diagnosis.logs_error = table.concat(log.kept, "\n") .. "\n", nil
             return
         end
     end

@@ -34,6 +34,7 @@ local tables = require("kubestatus.util.tables")
 ---@field members table<any, kubestatus.Member> by id
 ---@field size integer
 ---@field since integer when it was first judged, by the server's clock
+---@field reported? string how `on_change` last had it
 ---@field is_hidden? boolean it is left out of the results, where other goals stand for it
 ---@field is_fatally_absent? boolean its absence ends the wait; nil until it is known
 ---@field parent? {after_review: fun(self)} the goal that it serves
@@ -52,10 +53,10 @@ Goal.__index = Goal
 local function look_up(judge, target, options)
     local kind, api_version = target.kind, target.api_version
     if options.deleted and api_version then
-        kind, api_version =
-            kinds.key_of({ kind = kind:match("^[^.]*"), api_version = api_version }), nil
+        local named = { kind = kind:match("^[^.]*"), api_version = api_version }
+        kind, api_version = kinds.key_of(named), nil
     end
-    return judge.subscription:look_up(kind, api_version, options.is_explanatory)
+    return judge.query.subscription:look_up(kind, api_version, options.is_explanatory)
 end
 
 ---@param judge kubestatus.Judge
@@ -121,6 +122,7 @@ function Goal:add_to_query(resource)
     core.check_selector(resource, self.target)
     return self.judge.query:add(resource, self.target, {
         purpose = "progress",
+        is_judged = true,
         strict = options.strict,
         text = (options.criteria or {}).needs_text,
         awaits_deletion = options.deleted,
@@ -161,16 +163,15 @@ end
 
 ---@param scope kubestatus.Scope
 function Goal:take_answer(scope)
-    if scope.failure and not (self.options.is_guard or self.options.is_explanatory) then
-        error(scope.failure)
-    end
+    local is_optional = self.options.is_guard or self.options.is_explanatory
+    if scope.failure and not is_optional then error(scope.failure) end
     self.scope, scope.has_targets, self.judge.pending[self] = scope, true, true
 end
 
 ---@return string? staleness why what it knows may be out of date
 function Goal:problem()
-    return self.added
-        and sync.problem_of(self.scope or self.judge.query.store:serving(self.added.demanded))
+    if not self.added then return nil end
+    return sync.problem_of(self.scope or self.judge.query.store:serving(self.added.demanded))
 end
 
 ---Whether all of the target's members have been seen, so that having none means there are none.
@@ -219,9 +220,8 @@ end
 ---@return boolean
 function Goal:admits(change)
     local target = self.target
-    if self.is_fatally_absent or (target.uid and target.uid ~= change.record.uid) then
-        return false
-    end
+    local is_namesake = target.uid and target.uid ~= change.record.uid
+    if self.is_fatally_absent or is_namesake then return false end
     -- A later object of the same name is not the one whose deletion was asked for.
     self.first_id = self.options.deleted and target.name and (self.first_id or change.id)
     return (self.first_id or change.id) == change.id
@@ -268,10 +268,9 @@ end
 function Goal:total_size()
     local total, counted = 0, {}
     for _, peer in ipairs(self.peers) do
-        local key = peer.lookup.resource and peer.lookup.resource.key
-        if key and not counted[key] then
-            total, counted[key] = total + peer.size, true
-        end
+        local key = peer.lookup.resource and peer.lookup.resource.key or peer
+        if not counted[key] then total = total + peer.size end
+        counted[key] = true
     end
     return total
 end
@@ -294,9 +293,9 @@ function Goal:add_inputs(inputs)
     if not self.scope or self.options.is_guard or self.is_fatally_absent then return end
     local first = self:member()
     -- Criteria may be about what still changes after the end, such as an annotation.
-    local stays = first
-        and (first.is_concluded or first.change.has_finished and not self.options.criteria)
-    local has_ended = self.target.name and (stays or self.first_id)
+    local has_finished = first and first.change.has_finished and not self.options.criteria
+    local is_concluded = first and first.is_concluded
+    local has_ended = self.target.name and (has_finished or is_concluded or self.first_id)
     inputs[has_ended and "ended" or "scopes"][self.scope] = true
     inputs.has_open_set = inputs.has_open_set or not (has_ended or self.target.name and first)
     for _, member in pairs(self.members) do

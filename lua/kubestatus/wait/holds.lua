@@ -15,8 +15,8 @@ local function for_generation(member)
     local wanted = member.goal.target.generation
     local generation = wanted and member.change.record.generation
     if not (generation and generation < wanted) then return nil end
-    return "LatestGenerationNotObserved",
-        ("generation is %d, not yet %d"):format(generation, wanted)
+    local message = ("generation is %d, not yet %d"):format(generation, wanted)
+    return "LatestGenerationNotObserved", message
 end
 
 ---@type kubestatus.Hold
@@ -28,21 +28,14 @@ end
 
 ---@type kubestatus.Hold
 local function for_first_status(member, diagnosis, moment)
-    local goal = member.goal
-    if
-        goal.options.criteria
-        or not goal.lookup.resource.has_status
-        or diagnosis.basis == "rule"
-    then
-        return nil
-    end
-    local record = member.change.record
-    if not record.is_blank then return nil end
+    local goal, record = member.goal, member.change.record
+    if goal.options.criteria or diagnosis.basis == "rule" then return nil end
+    if not (goal.lookup.resource.has_status and record.is_blank) then return nil end
     -- Creation times are cut to whole seconds.
     local created = (record.created or moment.unix) + 1
-    local left = delays.first_status
-        - math.max(moment.unix - created, moment.now - member.first_seen)
-    member.goal.judge.depends_on_time = true
+    local age = math.max(moment.unix - created, moment.now - member.first_seen)
+    local left = delays.first_status - age
+    goal.judge.depends_on_time = true
     if left <= 0 then return nil end
     member:requeue_by(moment.now + left)
     return "NoStatus", "Its controller has not written a status yet"
@@ -60,10 +53,7 @@ local function for_new_container(member, diagnosis, uptime, moment)
     -- A node's clock may be ahead.
     local ran = math.max(moment.unix - uptime.started, moment.now - member.stable.since)
     if ran >= delays.staying_up then return nil end
-    local message = ("%s has no probe, and has run for under %ds"):format(
-        subject,
-        delays.staying_up
-    )
+    local message = subject .. " has no probe, and has run for under " .. delays.staying_up .. "s"
     if moment.is_past_deadline and not member.goal.options.strict then
         local warning = { reason = "JustStarted", message = message }
         diagnosis.warnings = tables.extend(tables.merged(diagnosis.warnings or {}), { warning })
@@ -88,8 +78,8 @@ local function for_staying_up(member, diagnosis, moment)
     local stable_at = member.stable.since + (stable_for or 0)
     if moment.now >= stable_at then return nil end
     member:requeue_by(stable_at)
-    return "NotStable",
-        ("It is not yet stable (%s wanted)"):format(duration.format(stable_for or 0))
+    local wanted = duration.format(stable_for or 0)
+    return "NotStable", ("It is not yet stable (%s wanted)"):format(wanted)
 end
 
 ---@type kubestatus.Hold
@@ -125,10 +115,10 @@ function M.apply(member, diagnosis, passes, moment)
         held[name] = diagnosis[name]
     end
     local what = ("%s %s (%s)"):format(diagnosis.kind, diagnosis.name, message)
-    held.since, held.waiting_on =
-        member.held_since, describe.lasting(what, member.held_since, moment.unix)
-    held.conditions =
-        { { type = "Reconciling", status = "True", reason = reason, message = message } }
+    held.since = member.held_since
+    held.waiting_on = describe.lasting(what, held.since, moment.unix)
+    local condition = { type = "Reconciling", status = "True", reason = reason, message = message }
+    held.conditions = { condition }
     return held
 end
 

@@ -1,16 +1,17 @@
 ---client:wait: until every target is done, one has failed, or the time is up.
 local Follower = require("kubestatus.wait.follower")
 local Goal = require("kubestatus.wait.goal")
-local Notifier = require("kubestatus.wait.notifier")
+local Judge = require("kubestatus.wait.judge")
+local Query = require("kubestatus.sync.query")
 local Release = require("kubestatus.wait.release")
 local check = require("kubestatus.util.check")
 local clock = require("kubestatus.util.clock")
 local criteria = require("kubestatus.wait.criteria")
+local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
 local inspect = require("kubestatus.inspect")
 local json = require("kubestatus.util.json")
 local loop = require("kubestatus.wait.loop")
-local outcome = require("kubestatus.wait.outcome")
 local policy = require("kubestatus.policy")
 local results = require("kubestatus.wait.results")
 local tables = require("kubestatus.util.tables")
@@ -50,7 +51,6 @@ M.NOT_WITH_DELETED = { "finished", "stable_for", "created", "condition", "jsonpa
 
 local SHORTEST_INTERVAL = 0.01
 local SECONDS_FOR_LOGS, MOST_LOGS = 5, 5
--- Of a server that was running long before the wait, only the last lines are of interest.
 local OLD_POD_SECONDS, OLD_POD_LINES = 60, 10
 
 ---The options that every kind of wait takes.
@@ -71,7 +71,7 @@ local function one_or_more(value)
     return list and list[1] and list or nil, "a string, or a list of one or more"
 end
 
-local OPTIONS = tables.merged(M.COMMON_OPTIONS, {
+M.OPTIONS = tables.merged(M.COMMON_OPTIONS, {
     condition = one_or_more,
     jsonpath = one_or_more,
     done = check.callback,
@@ -94,15 +94,28 @@ local OPTIONS = tables.merged(M.COMMON_OPTIONS, {
 ---@param lines? integer
 local function add_logs(judge, diagnoses, lines)
     local query, left = judge.query, MOST_LOGS
-    if not judge.subscription.is_static then query.call:release(judge.subscription) end
+    if not query.subscription.is_static then query.call:release(query.subscription) end
     query.call.deadline = clock.now() + SECONDS_FOR_LOGS
     for _, diagnosis in ipairs(diagnoses) do
         if not diagnosis.done and diagnosis.container and left > 0 then
             left = left - 1
-            inspect.add_logs(query.source, query.call, diagnosis, lines)
+            inspect.add_logs(query, diagnosis, lines)
         end
         if judge.follower and not diagnosis.done then judge.follower:fill_in_logs(diagnosis) end
     end
+end
+
+---@param judge kubestatus.Judge
+---@param options table
+---@param deadline number
+---@return string? message why lines may be missing
+local function finish_logs(judge, options, deadline)
+    local follower = judge.follower
+    if not follower then return nil end
+    deadline = math.max(deadline, clock.now() + SECONDS_FOR_LOGS)
+    local _, err = failure.try(follower.finish, follower, SECONDS_FOR_LOGS, deadline)
+    if err and options.needs_logs then error(err) end
+    return err and err.message
 end
 
 ---@param source kubestatus.AnySource
@@ -112,38 +125,42 @@ end
 ---@return kubestatus.WaitResult result which is raised unless its code is ok
 function M.within(source, call, targets, options)
     local deadline = clock.now() + options.timeout
-    local judge = loop.new_judge(source, call, options, Notifier.new(options.on_change))
+    local judge = Judge.new(Query.following(source, call, options))
     judge.keeps_going = options.keep_going
-    judge.follower = options.on_log and Follower.new(judge.subscription, options)
+    judge.follower = options.on_log and Follower.new(judge.query.subscription, options)
     for _, one in ipairs(targets) do
-        (one.release and Release.add_to or Goal.add_all)(judge, one, options)
+        local add = one.release and Release.add_to or Goal.add_all
+        add(judge, one, options)
     end
-    local ending = loop.run(judge, options)
-    local code, err = ending.code, ending.failure
-    local diagnoses, codes = results.of(judge.goals, ending.final_list_time, source:unix())
+    local code, err = failure.try(loop, judge, results, options)
+    local diagnoses, codes = results.of(judge)
     local result = { code = code, targets = json.array(diagnoses) }
     if err then failure.raise(err.code, err.message, tables.merged(err, result)) end
+    ---@cast code string
     local problem = code == "timeout" and results.problem_of(judge)
-    if judge.follower then
-        deadline = math.max(deadline, clock.now() + SECONDS_FOR_LOGS)
-        err = select(
-            2,
-            failure.try(judge.follower.finish, judge.follower, SECONDS_FOR_LOGS, deadline)
-        )
-        if err and options.needs_logs then error(err) end
-        result.logs_error = err and err.message
-    end
+    result.logs_error = finish_logs(judge, options, deadline)
     if code == "ok" then return result end
 
     for _, own in pairs(codes) do
         if code == "timeout" and own == "not_found" then code = own end
     end
-    local message = outcome.message(code, diagnoses, codes, options)
-    if code == "timeout" and problem and not message:find(problem, 1, true) then
-        message = message .. "; this may be out of date: " .. problem
+    local message = results.sentences(code, diagnoses, codes, options.keep_going)
+    if code == "timeout" then
+        local elapsed = duration.format(options.timeout)
+        message = "timed out after " .. elapsed .. (message == "" and "" or ": " .. message)
+        local is_news = problem and not message:find(problem, 1, true)
+        if is_news then message = message .. "; this may be out of date: " .. problem end
     end
     add_logs(judge, diagnoses, options.logs)
-    error(failure.of(code, message, result))
+    return failure.raise(code, message, result)
+end
+
+---Of a server that was running long before the wait, only the last lines are of interest.
+---@param state kubestatus.StartedContainer
+---@param age number
+---@return integer?
+local function tail_for(state, age)
+    return state.keeps_running and age > OLD_POD_SECONDS and OLD_POD_LINES or nil
 end
 
 ---@param source kubestatus.AnySource
@@ -153,29 +170,16 @@ end
 local function start(source, given_targets, options)
     local targets = target.parse_all("wait", given_targets, options.namespace)
     options.criteria = criteria.of(options)
-    local text = tables.map(targets, function(one)
-        if one.release and options.deleted then
-            failure.raise(
-                "input",
-                "a release that is gone does not say what it had; wait for its manifests"
-            )
-        end
-        return (
-            (options.criteria or {}).needs_text
-            or one.images
-            or one.field_selector
-            or one.release
-        ) and one
-    end)
+    for _, one in ipairs(options.deleted and targets or {}) do
+        local message = "a release that is gone does not say what it had; wait for its manifests"
+        if one.release then failure.raise("input", message) end
+    end
     options.stable_for = options.stable_for or options.criteria and 0
     options.timeout = options.timeout or M.DEFAULT_TIMEOUT
-    options.policy = options.policy or policy({})
-    function options.tail_for(state, age)
-        return state.keeps_running and age > OLD_POD_SECONDS and OLD_POD_LINES or nil
-    end
+    options.policy, options.tail_for = options.policy or policy({}), tail_for
     return source:run(function(call, opened)
         return M.within(opened, call, targets, options)
-    end, { text = text })
+    end, { targets = targets, text = options.criteria and options.criteria.needs_text })
 end
 
 ---@param source kubestatus.AnySource
@@ -183,7 +187,7 @@ end
 ---@param given_options any
 ---@return kubestatus.WaitResult result which is raised unless its code is ok
 function M.run(source, given_targets, given_options)
-    local options = check.options("wait", given_options, OPTIONS)
+    local options = check.options("wait", given_options, M.OPTIONS)
     for _, name in ipairs(M.NOT_WITH_DELETED) do
         check.exclusive("wait", options, "deleted", name)
     end

@@ -14,6 +14,7 @@ local tables = require("kubestatus.util.tables")
 ---    and says whether to be called again at the next decision
 ---@field take fun(self, change: kubestatus.Change) of one of the targets that it has added
 ---@field admit_successor? fun(self): boolean
+---@field problem fun(self): string? why what it knows may be out of date
 ---@field is_met fun(self): boolean
 ---@field add_inputs fun(self, inputs: kubestatus.Inputs)
 ---@field stable_at? number after a member has left, it is not met before this
@@ -27,8 +28,6 @@ local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Judge
 ---@field query kubestatus.SyncedQuery
----@field subscription kubestatus.Subscription
----@field notifier kubestatus.Notifier
 ---@field follower? kubestatus.LogFollower
 ---@field keeps_going? boolean a failed member is concluded, and does not end the wait
 ---@field goals kubestatus.AnyGoal[]
@@ -36,6 +35,9 @@ local tables = require("kubestatus.util.tables")
 ---@field skips integer how many changes may have skipped a state
 ---@field depends_on_time? boolean whether time, and not a change, has ever decided anything
 ---@field has_absent_target? boolean
+---@field final_list_time? number when the deadline was noticed, and the final lists began
+---@field touched table<kubestatus.Member|kubestatus.AnyGoal, true> since `on_change` was last told
+---@field removed kubestatus.Member[] likewise
 ---@field ending table<kubestatus.Member, number> since when each has had a code
 ---@field pending table<kubestatus.AnyGoal, true> to be advanced before the next decision
 ---@field dirty table<kubestatus.Member, true> to be judged again
@@ -51,13 +53,12 @@ Judge.__index = Judge
 local SEVERITY = { failed = 3, gone = 2, retry = 1 }
 
 ---@param query kubestatus.SyncedQuery
----@param subscription kubestatus.Subscription
----@param notifier kubestatus.Notifier
 ---@return kubestatus.Judge
-function Judge.new(query, subscription, notifier)
-    local self = { query = query, subscription = subscription, notifier = notifier, skips = 0 }
-    self.goals, self.pending, self.unmet, self.timers, self.earliest = {}, {}, {}, {}, math.huge
+function Judge.new(query)
+    local self = { query = query, skips = 0, timers = {}, earliest = math.huge }
+    self.goals, self.pending, self.unmet = {}, {}, {}
     self.dirty, self.ending, self.concluded = {}, {}, {}
+    self.touched, self.removed = {}, {}
     return setmetatable(self, Judge)
 end
 
@@ -66,11 +67,8 @@ end
 ---@param predecessor? kubestatus.AnyGoal in the results; by default the last
 ---@return G
 function Judge:add_goal(goal, predecessor)
-    table.insert(
-        self.goals,
-        (predecessor and tables.index_of(self.goals, predecessor) or #self.goals) + 1,
-        goal
-    )
+    local before = predecessor and tables.index_of(self.goals, predecessor) or #self.goals
+    table.insert(self.goals, before + 1, goal)
     self.pending[goal], self.unmet[goal], self.met_since = true, true, nil
     return goal
 end
@@ -84,15 +82,14 @@ function Judge:remove_goal(goal)
         self.query.core:remove(target)
     end
     table.remove(self.goals, tables.index_of(self.goals, goal))
-    self.unmet[goal], self.timers[goal] = nil, nil
-    self.notifier:forget(goal)
+    self.unmet[goal], self.timers[goal], self.touched[goal] = nil, nil, nil
 end
 
 ---@param goal kubestatus.AnyGoal
 function Judge:review(goal)
     self.unmet[goal] = not goal:is_met() or nil
     if self.unmet[goal] then self.met_since = nil end
-    self.notifier:touch(goal)
+    self.touched[goal] = true
 end
 
 ---@param subject kubestatus.Member|kubestatus.AnyGoal
@@ -103,9 +100,9 @@ end
 
 ---@param member kubestatus.Member
 function Judge:forget(member)
-    self.dirty[member], self.ending[member], self.timers[member], self.concluded[member] =
-        nil, nil, nil, nil
-    self.notifier:forget(member)
+    self.dirty[member], self.ending[member], self.timers[member] = nil, nil, nil
+    self.concluded[member], self.touched[member] = nil, nil
+    table.insert(self.removed, member)
     if self.follower then self.follower:note(member, nil) end
 end
 
@@ -126,6 +123,7 @@ function Judge:observe(change)
     if change.may_skip then self.skips = self.skips + 1 end
     -- A relative has changed, or else the time.
     if change.record and not change.has_changed then self.depends_on_time = true end
+    change.target.scope = change.scope or change.target.scope
     change.target.goal:take(change)
 end
 
@@ -139,7 +137,7 @@ function Judge:catch_up(moment)
         local was_done = member.diagnosis and member.diagnosis.done
         member:judge(moment)
         self.ending[member] = member.code and (self.ending[member] or moment.now)
-        self.notifier:touch(member)
+        self.touched[member] = true
         self:set_timer(member, member.due)
         member.goal:note_judged(member, was_done)
         self.query.call:give_turn()
@@ -157,7 +155,8 @@ function Judge:run_timers(moment)
     for subject, due in pairs(self.timers) do
         self:set_timer(subject, due > now and due or nil)
         if due <= now then
-            self[subject.goal and "dirty" or "pending"][subject], self.depends_on_time = true, true
+            local queue = subject.goal and self.dirty or self.pending
+            queue[subject], self.depends_on_time = true, true
         end
     end
 end
@@ -196,12 +195,9 @@ function Judge:decide(moment)
     end
     self.pending = undecided
     self.met_since = next(self.unmet) == nil and (self.met_since or moment.now) or nil
+    if self.met_since then return "ok", self.earliest end
     local is_fatally_absent = self.has_absent_target and not self.keeps_going
-    return self.met_since and "ok" or worst_of(
-        self.ending,
-        is_fatally_absent and "not_found" or nil
-    ),
-        self.earliest
+    return worst_of(self.ending, is_fatally_absent and "not_found" or nil), self.earliest
 end
 
 ---@return kubestatus.Inputs

@@ -1,34 +1,31 @@
 ---Feeds a subscription's changes to a judge until the judge, or the deadline, ends the wait.
-local Judge = require("kubestatus.wait.judge")
 local Proof = require("kubestatus.wait.proof")
-local Query = require("kubestatus.sync.query")
 local clock = require("kubestatus.util.clock")
 local delays = require("kubestatus.wait.delays")
-local failure = require("kubestatus.util.failure")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
----@class kubestatus.Ending
----@field code string
----@field failure? kubestatus.Failure
----@field final_list_time? number when the lists began that a timeout rests on
+---@class kubestatus.LoopOptions
+---@field timeout number
+---@field policy? kubestatus.Policy
+---@field on_change? function
+
+---@class kubestatus.Reporter
+---@field news fun(self, touched: table, removed: kubestatus.Member[]): any[] for `on_change`
 
 ---@class kubestatus.Loop: kubestatus.Follower
 ---@field code? string once it is over
----@field api kubestatus.Api
 ---@field judge kubestatus.Judge
 ---@field subscription kubestatus.Subscription
+---@field reporter kubestatus.Reporter
 ---@field proof kubestatus.Proof
 ---@field deadline number
 ---@field lists_once boolean
----@field policy? kubestatus.Policy
+---@field options kubestatus.LoopOptions
 ---@field failing_since? number since when the judge has had a code other than ok
----@field final_list_time? number when the deadline was noticed, and the final lists began
 ---@field unsettled_since? number
 local Loop = {}
 Loop.__index = Loop
-
-local M = {}
 
 -- How long slow lists may delay the end of a wait past its deadline, or a call of `on_change`.
 local GRACE = 2
@@ -40,7 +37,7 @@ local LISTS_IN_A_PROOF = 4
 ---@return kubestatus.Moment
 function Loop:moment()
     local now = clock.now()
-    return { now = now, unix = self.api:unix(), is_past_deadline = now >= self.deadline }
+    return { now = now, unix = self.query.source:unix(), is_past_deadline = now >= self.deadline }
 end
 
 ---Whether every scope has been read again since a time, or has failed to be.
@@ -58,20 +55,19 @@ end
 ---@param is_late boolean the grace is over
 ---@return boolean whether all that could change the code has been read since it came
 function Loop:knows_causes(is_late)
-    local may_override = self.policy and self.policy:_can_override_failure()
+    local may_override = self.options.policy and self.options.policy:_can_override_failure()
     for member in pairs(self.judge.ending) do
         local change, is_final = member.change, member.diagnosis.final
-        local scopes = (may_override or member.code == "retry" or not is_final)
-            and member:relatives()
-        if scopes and not (change.is_deleted or change.has_finished) then
+        local scopes = member:relatives()
+        if not (change.is_deleted or change.has_finished) then
             table.insert(scopes, member.goal.scope)
         end
-        for _, scope in ipairs(scopes or {}) do
+        local may_change = may_override or member.code == "retry" or not is_final
+        for _, scope in ipairs(may_change and scopes or {}) do
             -- A crash loop looks healthy at times, so its failure cannot be put off for ever.
             local is_given_up = is_late and not (is_final or scope.is_listed)
-            if not (is_given_up or sync.is_confirmed(scope, self.failing_since)) then
-                return false
-            end
+            local is_known = is_given_up or sync.is_confirmed(scope, self.failing_since)
+            if not is_known then return false end
         end
     end
     return true
@@ -84,21 +80,21 @@ end
 ---@return number? due
 function Loop:confirm_failure(now)
     self.failing_since = self.failing_since or now
-    local has_tried, limit =
-        self:has_tried_all(self.failing_since), self.failing_since + GRACE_FOR_CAUSE
+    local has_tried = self:has_tried_all(self.failing_since)
+    local limit = self.failing_since + GRACE_FOR_CAUSE
     local is_known = self:knows_causes(now >= limit)
     return is_known and (has_tried or now >= limit), now < limit and limit or nil
 end
 
 ---@param has_verdict boolean whether the judge has a code, which a proof may yet confirm
----@return number time at which a late wait ends, whatever is still under way
-function Loop:hard_deadline(has_verdict)
-    if self.lists_once then return self.final_list_time + self.api.connection.request_timeout end
+---@return number seconds by which a late wait may overrun, whatever is still under way
+function Loop:overrun(has_verdict)
+    if self.lists_once then return self.query.call.connection.request_timeout end
     local slowest = 0
     for scope in pairs(self.subscription.scopes) do
         slowest = math.max(slowest, scope.view.reflector and scope.view.reflector.list_seconds or 0)
     end
-    return self.final_list_time + GRACE + (has_verdict and LISTS_IN_A_PROOF or 1) * slowest
+    return GRACE + (has_verdict and LISTS_IN_A_PROOF or 1) * slowest
 end
 
 ---At the deadline all is read once more, so that a dead watch does not hide a success.
@@ -107,20 +103,29 @@ end
 ---@return boolean is_over
 ---@return number due
 function Loop:confirm_timeout(code, now)
-    local subscription = self.subscription
-    if not self.final_list_time then
-        self.final_list_time = now
+    local judge, subscription = self.judge, self.subscription
+    if not judge.final_list_time then
+        judge.final_list_time = now
         subscription:read_since(subscription.scopes, now, not self.lists_once)
     end
-    local limit = self:hard_deadline(code ~= nil)
+    local limit = judge.final_list_time + self:overrun(code ~= nil)
     local function is_stable_in_time(goal)
         return goal.stable_at and goal.stable_at <= limit
     end
-    local is_busy = not self:has_tried_all(self.final_list_time)
-        or (not code and not self.lists_once and tables.any(self.judge.goals, is_stable_in_time))
+    local is_busy = not self:has_tried_all(judge.final_list_time)
+        or (not code and not self.lists_once and tables.any(judge.goals, is_stable_in_time))
         or (code == "ok" and self.proof:is_under_way())
         or (self.failing_since and not self:has_tried_all(self.failing_since))
     return not is_busy or now >= limit, limit
+end
+
+function Loop:notify()
+    local judge, options = self.judge, self.options
+    local touched, removed = judge.touched, judge.removed
+    judge.touched, judge.removed = {}, {}
+    for _, news in ipairs(options.on_change and self.reporter:news(touched, removed) or {}) do
+        options.on_change(news)
+    end
 end
 
 ---Until the lists are in, a cause may only seem to be absent or unknown.
@@ -129,11 +134,9 @@ end
 function Loop:notify_when_settled(now)
     local is_settled = self.subscription:is_settled() and not self.failing_since
     self.unsettled_since = not is_settled and (self.unsettled_since or now) or nil
-    if self.unsettled_since and now < self.unsettled_since + GRACE then
-        return self.unsettled_since + GRACE
-    end
-    self.judge.notifier:publish()
-    return nil
+    local limit = self.unsettled_since and self.unsettled_since + GRACE
+    if limit and now < limit then return limit end
+    self:notify()
 end
 
 ---@param judge kubestatus.Judge
@@ -152,7 +155,7 @@ function Loop:judge_now()
     local moment = self:moment()
     local code, due = self.judge:decide(moment)
     local now, is_over, limit = moment.now, false, nil
-    sync.subscribe_to_needs(self.judge.query, self.subscription)
+    sync.subscribe_to_needs(self.query)
     if code == "ok" and self.proof:advance(now) then
         if not admit_successors(self.judge) then return code end
         return nil, now
@@ -191,62 +194,44 @@ function Loop:after_update(scope)
     if scope.has_targets or self.judge.met_since then self.judge:catch_up(self:moment()) end
 end
 
----@return kubestatus.Ending
-function Loop:run()
-    sync.follow(self)
-    self.judge.notifier:publish()
-    return { code = self.judge:final_code(self.code), final_list_time = self.final_list_time }
-end
-
 ---A dump never changes, so the whole timeout can pass at once.
 ---@param judge kubestatus.Judge
 ---@param timeout number
----@return kubestatus.Ending
+---@return string code
 local function replay(judge, timeout)
-    local unix, code = judge.query.source:unix(), nil
+    local unix = judge.query.source:unix()
     for index, now in ipairs({ 0, math.min(delays.stale_failure, timeout), timeout }) do
         local moment = { now = now, unix = unix, is_past_deadline = index == 3 }
-        code = judge:decide(moment)
+        local code = judge:decide(moment)
         if code and judge.keeps_going then
             judge:conclude(now)
             code = judge:decide(moment)
         end
-        if code then break end
+        if code then return code end
     end
-    return { code = judge:final_code(code or "timeout"), final_list_time = 0 }
-end
-
----@param source kubestatus.AnySource
----@param call kubestatus.Call
----@param options {interval: number?, abort: function?}
----@param notifier kubestatus.Notifier
----@return kubestatus.Judge with no goal yet
-function M.new_judge(source, call, options, notifier)
-    call.abort = options.abort
-    return Judge.new(Query.new(source, call, true), source:subscribe(call, options), notifier)
+    return "timeout"
 end
 
 ---@param judge kubestatus.Judge
----@param options {timeout: number, policy: kubestatus.Policy?}
----@return kubestatus.Ending
-function M.run(judge, options)
-    local loop = setmetatable({
-        api = judge.query.source,
-        query = judge.query,
-        judge = judge,
-        subscription = judge.subscription,
-        proof = Proof.new(judge),
-        deadline = clock.now() + options.timeout,
-        lists_once = options.timeout == 0,
-        policy = options.policy,
-    }, Loop)
-    local ending, err
-    if judge.subscription.is_static then
-        ending, err = failure.try(replay, judge, math.min(options.timeout, 2 ^ 31))
-    else
-        ending, err = failure.try(loop.run, loop)
+---@param reporter kubestatus.Reporter|table
+---@param options kubestatus.LoopOptions
+---@return string code
+return function(judge, reporter, options)
+    local query, timeout = judge.query, options.timeout
+    if query.subscription.is_static then
+        return judge:final_code(replay(judge, math.min(timeout, 2 ^ 31)))
     end
-    return ending or { code = err and err.code, failure = err }
+    local loop = setmetatable({
+        query = query,
+        judge = judge,
+        reporter = reporter,
+        options = options,
+        subscription = query.subscription,
+        proof = Proof.new(judge),
+        deadline = clock.now() + timeout,
+        lists_once = timeout == 0,
+    }, Loop)
+    sync.follow(loop)
+    loop:notify()
+    return judge:final_code(loop.code)
 end
-
-return M

@@ -12,6 +12,7 @@ local tables = require("kubestatus.util.tables")
 ---@field diagnosis? kubestatus.Diagnosis
 ---@field code? "failed"|"retry"|"gone" how it ends the wait, if it does
 ---@field due? number when time alone could change that
+---@field reported? string how `on_change` last had it
 ---@field first_seen? number
 ---@field stable? {runs: string, since: number} since when its pods have not restarted
 ---@field held_since? integer by the server's clock, while the wait holds back what is Current
@@ -21,6 +22,7 @@ local Member = {}
 Member.__index = Member
 
 local CODES = { fail = "failed", retry = "retry" }
+local GONE = { reason = "Deleted", message = "Deleted before it finished", final = true }
 
 ---@param goal kubestatus.Goal
 ---@param change kubestatus.Change
@@ -29,9 +31,9 @@ function Member.new(goal, change)
     return setmetatable({ goal = goal, change = change }, Member)
 end
 
----@param time? number
+---@param time number
 function Member:requeue_by(time)
-    if time then self.due = math.min(self.due or math.huge, time) end
+    self.due = math.min(self.due or math.huge, time)
 end
 
 ---@return kubestatus.Scope[] that its diagnosis rests on
@@ -98,29 +100,19 @@ function Member:choose_action(diagnosis, passes, change, moment)
     local options = self.goal.options
     local age = self:age(diagnosis.cause, change.is_crash, moment.now)
     local is_unproven = self:has_unproven_failure(change.may_be_stale, moment)
-    if passes or is_unproven then return passes and "accept" or "wait" end
-    local action, again = "wait", nil
+    if passes then return "accept" end
+    if is_unproven then return "wait" end
+    local action, rule, again = "wait", nil, nil
     if options.policy then
         local circumstances = { age = age, attempt = options.attempt }
-        local chosen, rule, seconds = options.policy:decide(diagnosis, circumstances)
-        -- A default rule cannot accept a member that fails the user's own criteria.
-        local is_overruled = chosen == "accept"
-            and (options.cannot_be_accepted or diagnosis.unmet and options.policy:_is_default(rule))
-        action, again = is_overruled and "wait" or chosen, seconds
+        action, rule, again = options.policy:decide(diagnosis, circumstances)
     end
-    self:requeue_by(again and moment.now + again)
+    -- A default rule cannot accept a member that fails the user's own criteria.
+    local is_overruled = rule and diagnosis.unmet and options.policy:_is_default(rule)
+    if action == "accept" and (is_overruled or options.cannot_be_accepted) then action = "wait" end
+    if again then self:requeue_by(moment.now + again) end
     local is_final_failure = diagnosis.status == "Failed" and diagnosis.final
     return action == "wait" and is_final_failure and "fail" or action
-end
-
----@package
----@param diagnosis kubestatus.Diagnosis gains `unmet`
----@return boolean passes whether it is done, unless the wait holds it back
-function Member:test(diagnosis)
-    local options = self.goal.options
-    if not options.criteria then return diagnosis.status == "Current" end
-    diagnosis.unmet = criteria.check(options.criteria, self, diagnosis)
-    return not (diagnosis.unmet or options.strict and diagnosis.warnings)
 end
 
 ---Sets `diagnosis`, `code` and `due`.
@@ -133,7 +125,7 @@ function Member:judge(moment)
 
     local action, passes = "wait", diagnosis.status == "Current"
     if not (goal.options.deleted or change.is_leaving) then
-        passes = self:test(diagnosis)
+        if goal.options.criteria then passes = criteria.check(self, diagnosis) end
         local held = holds.apply(self, diagnosis, passes, moment)
         diagnosis, passes = held or diagnosis, passes and not held
         if held and holds.ONLY_TIME[held.reason] then
@@ -145,14 +137,9 @@ function Member:judge(moment)
     diagnosis.done, self.code = action == "accept", CODES[action]
     diagnosis.action = not passes and action or nil
     if change.is_deleted and (diagnosis.unmet or not change.has_finished) then
-        local gone = {
-            reason = "Deleted",
-            message = "Deleted before it finished",
-            final = true,
-            done = false,
-        }
-        tables.update(diagnosis, describe.absent(diagnosis, gone))
-        diagnosis.waiting_on, self.code = nil, self.code or "gone"
+        tables.update(diagnosis, describe.absent(diagnosis, GONE))
+        diagnosis.done, diagnosis.waiting_on = false, nil
+        self.code = self.code or "gone"
     end
     if goal.options.is_explanatory then self.code = nil end
     self.diagnosis = diagnosis

@@ -1,6 +1,7 @@
 ---client:wait_pods: until enough pods are in a phase.
 local Count = require("kubestatus.wait.count")
-local Notifier = require("kubestatus.wait.notifier")
+local Judge = require("kubestatus.wait.judge")
+local Query = require("kubestatus.sync.query")
 local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
@@ -8,8 +9,8 @@ local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
 local loop = require("kubestatus.wait.loop")
-local outcome = require("kubestatus.wait.outcome")
 local results = require("kubestatus.wait.results")
+local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 local wait = require("kubestatus.wait")
 
@@ -43,12 +44,14 @@ local OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
     compat = check.one_of("aws-k8s-tester"),
 })
 
+local DEFAULTS = { phase = "Succeeded", count = 1, timeout = wait.DEFAULT_TIMEOUT }
+
 ---@param count kubestatus.PodCount
 ---@return string?
 local function explain_shortfall(count)
     local others = count:diagnose_uncounted()
     if not others then return nil end
-    if others[1] then return outcome.sentences("timeout", others, {}) end
+    if others[1] then return results.sentences("timeout", others, {}) end
     return count.count == 0 and "no pod matches" or "no other pod matches"
 end
 
@@ -59,10 +62,10 @@ end
 local function explain_ending(code, count, options)
     local tally = ("%d of %d pods are %s"):format(count.count, options.count, options.phase)
     local job = (count:job() or {}).diagnosis
-    if job and code ~= "timeout" then return outcome.sentence(job, code) .. "; " .. tally end
+    if job and code ~= "timeout" then return results.sentence(job, code) .. "; " .. tally end
     local parts = { ("timed out after %s: %s"):format(duration.format(options.timeout), tally) }
-    parts[#parts + 1] = job and outcome.sentence(job) or explain_shortfall(count)
-    parts[#parts + 1] = count:problem() or count.judge.subscription:any_problem()
+    parts[#parts + 1] = job and results.sentence(job) or explain_shortfall(count)
+    parts[#parts + 1] = count:problem() or sync.any_problem(count.judge.query)
     return table.concat(parts, "; ")
 end
 
@@ -71,23 +74,19 @@ end
 ---@param options table
 ---@return kubestatus.Summary[]
 local function count_pods(source, call, options)
-    local notifier, reported = Notifier.new(), nil
-    local count = Count.add(loop.new_judge(source, call, options, notifier), options)
-    -- Here `on_change` is given only the count.
-    function notifier.publish()
-        if not options.on_change or not count:is_known() or reported == count.count then return end
-        reported = count.count
-        options.on_change(reported)
-    end
-    local ending = loop.run(count.judge, options)
-    local code, pods = ending.code, json.array(count:summaries())
+    local judge = Judge.new(Query.following(source, call, options))
+    local count = Count.add(judge, options)
+    local code, err = failure.try(loop, judge, count, options)
+    local pods = json.array(count:summaries())
     if code == "ok" then return pods end
-    local absent = code == "timeout" and count:absent_owner(ending.final_list_time)
+    local absent = code == "timeout" and count:absent_owner()
     results.update_age((count:job() or {}).diagnosis, source:unix())
-    local err = ending.failure
-        or absent and Source.not_found(absent.kind, options.namespace, absent.name)
-        or failure.of(code, explain_ending(code, count, options))
-    tables.update(err, { count = count.count, pods = pods })
+    if absent then
+        err = Source.not_found(absent.kind, options.namespace, absent.name)
+    elseif code then
+        err = failure.of(code, explain_ending(code, count, options))
+    end
+    tables.update(err --[[@as table]], { count = count.count, pods = pods })
     error(err)
 end
 
@@ -95,18 +94,11 @@ end
 ---@param given any
 ---@return kubestatus.Summary[]
 function M.run(source, given)
-    local defaults = {
-        namespace = source.namespace,
-        phase = "Succeeded",
-        count = 1,
-        timeout = wait.DEFAULT_TIMEOUT,
-    }
-    local options = tables.merged(defaults, check.options("wait_pods", given, OPTIONS))
+    local options = tables.merged(DEFAULTS, check.options("wait_pods", given, OPTIONS))
+    options.namespace = options.namespace or source.namespace
     local owner = options.job or options.cronjob
-    if
-        (options.job and options.cronjob)
-        or not (owner or options.selector or options.field_selector)
-    then
+    local is_chosen = owner or options.selector or options.field_selector
+    if not is_chosen or (options.job and options.cronjob) then
         check.misuse("wait_pods", "give one of the options job, cronjob and selector")
     end
     if options.all_namespaces and owner then
@@ -117,7 +109,7 @@ function M.run(source, given)
 
     return source:run(function(call, opened)
         return count_pods(opened, call, options)
-    end, { text = options.field_selector and { { kind = "Pod" } } })
+    end, { targets = { { kind = "Pod", field_selector = options.field_selector } } })
 end
 
 return M

@@ -33,25 +33,20 @@ end
 ---@return boolean
 local function is_one_stream(judge, inputs)
     local reflector = assert(next(inputs.scopes)).view.reflector
-    for _, scopes in ipairs({ inputs.scopes, inputs.ended }) do
-        for scope in pairs(scopes) do
-            if not scope.is_listed or scope.view.reflector ~= reflector then return false end
-        end
+    for scope in pairs(tables.merged(inputs.scopes, inputs.ended)) do
+        if not scope.is_listed or scope.view.reflector ~= reflector then return false end
     end
-    return not judge.depends_on_time
+    return not (inputs.has_relatives or judge.depends_on_time)
 end
 
 ---@package
 ---@param now number
 ---@return boolean is_needed
 function Proof:begin_round(now)
-    local judge = self.judge
-    self.inputs, self.since, self.skips = judge:inputs(), now, judge.skips
-    local inputs = self.inputs
-    if not next(inputs.scopes) or not inputs.has_relatives and is_one_stream(judge, inputs) then
-        return false
-    end
-    judge.subscription:read_since(self.inputs.scopes, now)
+    local judge, inputs = self.judge, self.judge:inputs()
+    self.inputs, self.since, self.skips = inputs, now, judge.skips
+    if not next(inputs.scopes) or is_one_stream(judge, inputs) then return false end
+    judge.query.subscription:read_since(inputs.scopes, now)
     return true
 end
 
@@ -77,18 +72,17 @@ function Proof:advance(now)
         if not holds_for_all(inputs, sync.is_confirmed, -math.huge) then return false end
         -- A list can miss what came and went, so it shows only its own instant. A second round
         -- shows that the other scopes held at that one.
-        self.met_since, self.samples, self.rounds_left =
-            judge.met_since, 0, inputs.has_open_set and 2 or 1
+        self.rounds_left = inputs.has_open_set and 2 or 1
+        self.met_since, self.samples = judge.met_since, 0
         return not self:begin_round(now)
     end
     -- A wider scope may have taken the place of one, and a missing one may have been listed.
-    for scope in pairs(tables.merged(self.inputs.scopes)) do
-        if not scope.view then
-            self.inputs.scopes[scope], self.inputs.scopes[judge.query.store:serving(scope)] =
-                nil, true
-        end
+    local scopes = {}
+    for scope in pairs(self.inputs.scopes) do
+        scopes[scope.view and scope or judge.query.store:serving(scope)] = true
     end
-    judge.subscription:read_since(self.inputs.scopes, self.since)
+    self.inputs.scopes = scopes
+    judge.query.subscription:read_since(scopes, self.since)
     if not holds_for_all(self.inputs, sync.is_confirmed, self.since) then return false end
     if not holds_for_all(judge:inputs(), sync.is_confirmed, -math.huge) then
         self.met_since = nil
@@ -101,7 +95,7 @@ end
 
 ---@return boolean whether it only waits for lists that are under way
 function Proof:is_under_way()
-    if not self.met_since then return not self.judge.subscription:is_settled() end
+    if not self.met_since then return not self.judge.query.subscription:is_settled() end
     return not holds_for_all(self.inputs, sync.has_tried, self.since)
 end
 

@@ -2,10 +2,9 @@
 ---goals: its objects once it is deployed, and before that the hooks and objects that could say why
 ---it is not.
 local Goal = require("kubestatus.wait.goal")
-local blame = require("kubestatus.helm.blame")
-local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
-local revisions = require("kubestatus.helm.revision")
+local helm = require("kubestatus.helm")
+local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ReleaseGoal: kubestatus.Goal
@@ -26,18 +25,18 @@ function Release.add_to(judge, target, options)
     local named = { kind = "Release", namespace = target.namespace, name = target.release }
     local own = tables.merged(options, { stable_for = 0, cannot_be_accepted = true })
     own.criteria = nil
-    local self = Goal.new(judge, named, own, {}, { resource = revisions.RESOURCE })
+    local self = Goal.new(judge, named, own, {}, { resource = helm.RESOURCE })
     ---@cast self kubestatus.ReleaseGoal
     self.release, self.part_options, self.secrets, self.parts = target, options, {}, {}
     judge:add_goal(setmetatable(self, Release))
 end
 
 function Release:add_to_query()
-    return revisions.add_secrets(self.judge.query, self.release)
+    return self.judge.query:add(kinds.of.Secret, helm.secrets_of(self.release))
 end
 
 function Release:take_answer(scope)
-    failure.within(revisions.purpose(self.release), Goal.take_answer, self, scope)
+    failure.within(helm.purpose(self.release), Goal.take_answer, self, scope)
 end
 
 function Release:observe(change)
@@ -52,10 +51,10 @@ function Release:add_parts(revision)
     local judge = self.judge
     local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
     local options = revision.is_deployed and self.part_options or explanatory
-    for index, target in ipairs(revisions.parts(revision)) do
-        self.parts[index] =
-            judge:add_goal(Goal.new(judge, target, options, {}), self.parts[index - 1] or self)
-        self.parts[index].parent = options.is_explanatory and self or nil
+    for index, target in ipairs(revision.parts) do
+        local part = Goal.new(judge, target, options, {})
+        part.parent = options.is_explanatory and self or nil
+        self.parts[index] = judge:add_goal(part, self.parts[index - 1] or self)
     end
 end
 
@@ -76,15 +75,15 @@ end
 
 ---@package
 function Release:take_newest()
-    local member, secret = self:member(), revisions.newest(self.secrets)
+    local member, secret = self:member(), helm.newest(self.secrets)
     if secret == self.secret or self:has_concluded() then return end
-    local revision = secret and revisions.of(secret)
+    local revision = secret and helm.of(secret)
     if member then self:remove(member) end
     for _, part in ipairs(self.parts) do
         self.judge:remove_goal(part)
     end
-    self.secret, self.revision, self.parts, self.peers.has_appeared = secret, revision, {}, nil
-    self.is_hidden = revision and revisions.is_reported_as_objects(revision)
+    self.secret, self.revision, self.parts = secret, revision, {}
+    self.is_hidden, self.peers.has_appeared = revision and revision.is_hidden, nil
     if not revision then return end
     local change = { id = 1, record = revision.record, is_new = true } ---@type table
     Goal.observe(self, change)
@@ -99,15 +98,14 @@ end
 
 function Release:diagnosis_of(member)
     local revision, parts, is_crash = assert(self.revision), {}, {}
-    local terms = tables.merged(revision.terms, { strict = self.options.strict })
-    local diagnosis = core.explain(revision.record, {}, self.judge.query:now(), terms)
     for index, part in ipairs(revision.is_deployed and {} or self.parts) do
         local own = part:member()
         if own and own.diagnosis then
             parts[index], is_crash[own.diagnosis] = own.diagnosis, own.change.is_crash
         end
     end
-    local blamed = blame.apply(diagnosis, revision, parts)
+    local now = self.judge.query:now()
+    local diagnosis, blamed = helm.explain(revision, parts, now, self.options.strict)
     member.change.is_crash = blamed and is_crash[blamed]
     return diagnosis
 end

@@ -1,4 +1,5 @@
----The diagnoses that a wait reports for its goals and their members.
+---What a wait tells of its goals and their members: diagnoses as they change and at its end, and
+---in one line how it ended, root cause first.
 local absence = require("kubestatus.wait.absence")
 local describe = require("kubestatus.util.describe")
 local sync = require("kubestatus.sync")
@@ -6,13 +7,50 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
----@param subject kubestatus.Subject
+local MOST_NAMED = 5
+local NOT_DONE = { done = false }
+
+local VERBS = {
+    failed = "failed",
+    retry = "should be retried",
+    gone = "was deleted before it finished",
+    not_found = "was not found",
+}
+
+---@param subject kubestatus.Member|kubestatus.Goal
 ---@return kubestatus.Diagnosis?
-function M.diagnosis_of(subject)
+local function diagnosis_of(subject)
     local goal = subject.goal or subject
     if goal.options.is_explanatory or goal.is_hidden then return nil end
     if subject.goal then return subject.diagnosis end
     return absence.diagnose(subject --[[@as kubestatus.Goal]])
+end
+
+---A selector's own line comes after those of its members.
+---@param a kubestatus.Diagnosis
+---@param b kubestatus.Diagnosis
+---@return boolean
+local function is_before(a, b)
+    return a.kind .. "/" .. (a.name or "~") < b.kind .. "/" .. (b.name or "~")
+end
+
+---@param touched table<kubestatus.Member|kubestatus.Goal, true>
+---@param removed kubestatus.Member[]
+---@return kubestatus.Diagnosis[] news for `on_change`: what has left, then what reads differently
+function M.news(_, touched, removed)
+    local changed = {}
+    for subject in pairs(touched) do
+        local diagnosis, last = diagnosis_of(subject), subject.reported
+        subject.reported = diagnosis
+            and diagnosis.status .. tostring(diagnosis.done) .. describe.progress(diagnosis)
+        if diagnosis and subject.reported ~= last then changed[#changed + 1] = diagnosis end
+    end
+    table.sort(changed, is_before)
+    local left = tables.map(removed, function(member)
+        if not member.reported or member.goal.target.name then return nil end
+        return tables.merged(describe.left(member.change.record, "No longer selected"), NOT_DONE)
+    end)
+    return tables.extend(left, tables.map(changed, tables.merged))
 end
 
 ---A diagnosis is made at the last change, which may be long before the wait ends.
@@ -32,33 +70,29 @@ local function withhold_if_unread(member)
         local problem = not scope.is_listed and sync.problem_of(scope)
         if problem then
             local state = { status = "InProgress", reason = "NotConfirmed", message = problem }
-            member.diagnosis = tables.merged(diagnosis, state, { done = false })
+            member.diagnosis = tables.merged(diagnosis, state, NOT_DONE)
         end
     end
 end
 
----@param goals kubestatus.Goal[]
----@param final_list_time? number
----@param unix number the time, for how long each has been waiting
+---@param judge kubestatus.Judge whose goals are all of targets
 ---@return kubestatus.Diagnosis[] diagnoses in the order of the targets
 ---@return table<kubestatus.Diagnosis, string> codes of those that end the wait, or never appeared
-function M.of(goals, final_list_time, unix)
-    local diagnoses, codes = {}, {}
-    for _, goal in ipairs(goals) do
+function M.of(judge)
+    local diagnoses, codes, unix = {}, {}, judge.query.source:unix()
+    local function add(diagnosis, code)
+        if not diagnosis then return end
+        M.update_age(diagnosis, unix)
+        diagnoses[#diagnoses + 1], codes[diagnosis] = diagnosis, code
+    end
+    for _, goal in ipairs(judge.goals) do
+        ---@cast goal kubestatus.Goal
         for _, member in ipairs(goal:sorted_members()) do
             withhold_if_unread(member)
-            diagnoses[#diagnoses + 1] = M.diagnosis_of(member)
-            if member.diagnosis then codes[member.diagnosis] = member.code end
+            add(diagnosis_of(member), member.code)
         end
-        local absent = M.diagnosis_of(goal)
-        if absent then
-            table.insert(diagnoses, absent)
-            codes[absent] = absence.is_not_found(goal, absent, final_list_time) and "not_found"
-                or nil
-        end
-    end
-    for _, diagnosis in ipairs(diagnoses) do
-        M.update_age(diagnosis, unix)
+        local absent = diagnosis_of(goal)
+        add(absent, absent and absence.is_not_found(goal, absent) and "not_found" or nil)
     end
     return diagnoses, codes
 end
@@ -67,11 +101,46 @@ end
 ---@return string? staleness why a target's state may be out of date
 function M.problem_of(judge)
     for _, goal in ipairs(judge.goals) do
-        ---@cast goal kubestatus.Goal
         if goal:problem() then return goal:problem() end
     end
-    return judge.subscription:any_problem()
+    return sync.any_problem(judge.query)
         or judge.met_since and "all seemed done, but the server did not confirm it in time"
+end
+
+---@param diagnosis kubestatus.Diagnosis
+---@param code? string
+---@return string
+function M.sentence(diagnosis, code)
+    local subject = describe.label(diagnosis)
+    if not code then return subject .. ": " .. describe.state(diagnosis) end
+    local place = code == "not_found" and diagnosis.namespace
+    local text = subject .. " " .. VERBS[code] .. (place and " in namespace " .. place or "")
+    local says_no_more = code == "gone" or diagnosis.message == "Not found"
+    if says_no_more and not diagnosis.cause then return text end
+    local state = code == "not_found" and describe.progress or describe.state
+    return text .. ": " .. state(diagnosis)
+end
+
+---@param code string anything but ok
+---@param diagnoses kubestatus.Diagnosis[]
+---@param codes table<kubestatus.Diagnosis, string>
+---@param names_all? boolean also those that did not give the wait its code
+---@return string
+function M.sentences(code, diagnoses, codes, names_all)
+    local blamed, with_cause, others, sentences = {}, {}, {}, {}
+    for _, diagnosis in ipairs(diagnoses) do
+        if codes[diagnosis] == code then
+            table.insert(blamed, diagnosis)
+        elseif not diagnosis.done and (names_all or code == "timeout" or code == "not_found") then
+            table.insert(diagnosis.cause and with_cause or others, diagnosis)
+        end
+    end
+    tables.extend(tables.extend(blamed, with_cause), others)
+    for index = 1, math.min(#blamed, MOST_NAMED) do
+        sentences[index] = M.sentence(blamed[index], codes[blamed[index]])
+    end
+    local rest = #blamed - MOST_NAMED
+    return table.concat(sentences, "; ") .. (rest > 0 and ("; and %d more"):format(rest) or "")
 end
 
 return M

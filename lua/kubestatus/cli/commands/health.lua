@@ -4,6 +4,7 @@ local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
+local health = require("kubestatus.health")
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
 
@@ -36,19 +37,18 @@ local function check_targets(session)
         return failure.raise("input", "give --scripts DIR and a target, or --test DIR")
     end
     local function health_of(object)
-        return tables.merged(failure.unwrap(scripts:check(object)), {
-            kind = object.kind,
-            namespace = tables.dig(object, "metadata", "namespace"),
-            name = tables.dig(object, "metadata", "name"),
-        })
+        local answer = health.judge(scripts, object, { heeds_deletion = true })
+        local metadata = type(object.metadata) == "table" and object.metadata or {}
+        local named = { kind = object.kind, namespace = metadata.namespace, name = metadata.name }
+        return tables.merged(answer, named)
     end
     session:answer_targets("get", {}, print_table, health_of)
 end
 
----@param health kubestatus.Health
+---@param answer kubestatus.Health
 ---@return string
-local function spell(health)
-    return ('%s "%s"'):format(health.status == "" and "no status" or health.status, health.message)
+local function spell(answer)
+    return ('%s "%s"'):format(answer.status == "" and "no status" or answer.status, answer.message)
 end
 
 ---@param tests kubestatus.HealthTest[]

@@ -1,8 +1,10 @@
 ---kubestatus pods
 local Grid = require("kubestatus.cli.grid")
+local Source = require("kubestatus.source")
+local clock = require("kubestatus.util.clock")
+local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
-local listing = require("kubestatus.cli.pod_listing")
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
 
@@ -26,64 +28,120 @@ local M = {
 
 local PROGRESS_EVERY = 5000
 local GROUPS = { "status", "phase", "cause" }
+-- Seconds between checks for a closed stdout, which sends no event.
+local TICK = 0.5
+-- A brief summary has these for filters and counts, and no column shows them.
+local UNSHOWN = { status = false, phase = false }
 
----Nothing is printed until the list is whole, so a failure leaves no partial result.
+---What the flags choose and show, for a list and for a watch alike.
+---@class kubestatus.PodListing
+---@field session kubestatus.Session
+---@field flags table<string, any>
+---@field source kubestatus.AnySource
+---@field brief kubestatus.BriefMode how much of a summary the output needs
+---@field spans_namespaces any
+---@field grid kubestatus.Grid
+---@field now? integer that ages run to
+local Listing = {}
+Listing.__index = Listing
+
 ---@param session kubestatus.Session
----@param source kubestatus.Source
----@param keep fun(pod: kubestatus.Summary)
----@return integer seen
-local function each_chosen(session, source, keep)
-    local is_chosen = listing.filter(session)
-    local shows_progress, seen = output.terminal(output.STDERR), 0
-    local function visit(pod)
-        seen = seen + 1
-        if shows_progress and seen % PROGRESS_EVERY == 0 then
-            output.show_progress({ seen .. " pods" })
-        end
-        if not is_chosen or is_chosen(pod) then keep(pod) end
+---@return kubestatus.PodListing
+function Listing.new(session)
+    local flags = session.flags
+    local self = { session = session, flags = flags, source = session:source() }
+    local format = not flags.count and flags.output
+    self.brief = format == "wide" and "wide" or format ~= "json"
+    self.spans_namespaces = flags.all_namespaces or (flags.from and not flags.namespace)
+    local headings = self.spans_namespaces and { "NAMESPACE" } or {}
+    tables.extend(headings, { "NAME", "READY", "STATUS", "RESTARTS", "AGE" })
+    if format == "wide" then
+        tables.extend(headings, { "IP", "NODE", "NOMINATED NODE", "READINESS GATES" })
     end
-    local brief = listing.brief_mode(session)
-    return failure.unwrap(source:_each_pod(session:query(), visit, brief))
+    -- CAUSE comes last, so that the other columns are where scripts for kubectl expect them.
+    self.grid = Grid.new(tables.extend(headings, { "CAUSE" }))
+    return setmetatable(self, Listing)
 end
 
----@param session kubestatus.Session
----@param source kubestatus.Source
----@return kubestatus.Tally
-local function tally_of(session, source)
-    if not listing.filter(session) then return failure.unwrap(source:tally(session:query())) end
-    local tally = require("kubestatus.source").counter().tally --[[@as table]]
-    each_chosen(session, source, function(pod)
-        tally.total = tally.total + 1
+---@param pod kubestatus.Summary
+---@return any is_chosen
+function Listing:chooses(pod)
+    local flags = self.flags
+    return (not flags.failed or pod.status == "Failed") and (not flags.troubled or pod.cause)
+end
+
+---@param pod kubestatus.Summary
+function Listing:add_row(pod)
+    self.now = self.now or self.session:now()
+    self.grid:add(core.pod_row(pod, self.now, self.spans_namespaces, self.brief == "wide"))
+end
+
+---@param pod kubestatus.Summary
+---@return string
+local function name_line(pod)
+    return "pod/" .. core.printable(pod.name or "") .. "\n"
+end
+
+---What to say when no pod is shown.
+---@param seen integer how many there were before --failed and --troubled
+---@return string
+function Listing:none_among(seen)
+    local namespace = not self.spans_namespaces and self.source.namespace
+    local place = namespace and " in namespace " .. namespace or ""
+    if seen == 0 then return "no pods were found" .. place end
+    local wanted = { self.flags.failed and "failed" or nil }
+    wanted[#wanted + 1] = self.flags.troubled and "troubled" or nil
+    return ("no %s pods among the %d found%s"):format(table.concat(wanted, " and "), seen, place)
+end
+
+---Nothing is printed until the list is whole, so a failure leaves no partial result.
+---@param keep fun(self: kubestatus.PodListing, pod: kubestatus.Summary)
+---@return integer seen
+function Listing:each_chosen(keep)
+    local shows_progress = output.terminal(output.STDERR)
+    local sink = { yields = "summaries", brief = self.brief }
+    Source.visitor(sink, function(pod)
+        if shows_progress and sink.count % PROGRESS_EVERY == 0 then
+            output.show_progress({ sink.count .. " pods" })
+        end
+        if self:chooses(pod) then keep(self, pod) end
+    end)
+    return self.source:read("pods", self.session:query(), sink).count
+end
+
+---@return table tally
+function Listing:tally()
+    local counter = Source.counter()
+    if not (self.flags.failed or self.flags.troubled) then
+        return self.source:read("pods", self.session:query(), counter).tally
+    end
+    self:each_chosen(function(_, pod)
+        counter.tally.total = counter.tally.total + 1
         for _, group in ipairs(GROUPS) do
-            local counts, value = tally["by_" .. group], pod[group]
+            local counts, value = counter.tally["by_" .. group], pod[group]
             if value then counts[value] = (counts[value] or 0) + 1 end
         end
     end)
-    return tally
+    return counter.tally
 end
 
----@param session kubestatus.Session
----@param source kubestatus.Source
-local function print_count(session, source)
-    local tally = tally_of(session, source)
-    if session.flags.output == "json" then return output.json(tally) end
-    local counts = { { "total", nil, tally.total } }
+function Listing:print_count()
+    local tally = self:tally()
+    if self.flags.output == "json" then return output.json(tally) end
+    local grid = Grid.new({ "BY", "VALUE", "PODS" })
+    grid:add_cells({ "total", nil, tostring(tally.total) })
     for _, group in ipairs(GROUPS) do
         for _, value in ipairs(tables.sorted_keys(tally["by_" .. group])) do
-            counts[#counts + 1] = { group, value, tally["by_" .. group][value] }
+            grid:add_cells({ group, value, tostring(tally["by_" .. group][value]) })
         end
     end
-    Grid.print_rows(counts, { "BY", "VALUE", "PODS" }, function(count)
-        return { count[1], count[2], tostring(count[3]) }
-    end)
+    grid:print()
 end
 
----@param session kubestatus.Session
----@param source kubestatus.Source
-local function print_json_or_names(session, source)
-    local is_json, texts = session.flags.output == "json", {}
-    each_chosen(session, source, function(pod)
-        texts[#texts + 1] = is_json and json.encode(pod, "  ") or listing.name_line(pod)
+function Listing:print_json_or_names()
+    local is_json, texts = self.flags.output == "json", {}
+    self:each_chosen(function(_, pod)
+        texts[#texts + 1] = is_json and json.encode(pod, "  ") or name_line(pod)
     end)
     if not is_json then return output.write(table.concat(texts)) end
     for index, text in ipairs(texts) do
@@ -92,13 +150,52 @@ local function print_json_or_names(session, source)
     output.write(#texts == 0 and "[]\n" or "\n]\n")
 end
 
----@param session kubestatus.Session
----@param source kubestatus.Source
-local function print_table(session, source)
-    local grid = listing.grid(session)
-    local seen = each_chosen(session, source, listing.row_adder(session, grid))
-    if not grid:is_empty() then return grid:print() end
-    output.complain(listing.none_among(session, source, seen))
+---With -o name a pod is printed only once, since a script may act on every line.
+---@param change "ADDED"|"MODIFIED"|"DELETED"
+---@param pod kubestatus.Summary
+function Listing:print_change(change, pod)
+    self.now = nil
+    if self.flags.output == "json" then
+        output.line(json.encode(tables.merged(pod, { change = change })))
+    elseif self.flags.output ~= "name" then
+        self:add_row(change == "DELETED" and tables.merged(pod, { display = "Gone" }) or pod)
+    elseif change == "ADDED" then
+        output.write(name_line(pod))
+    end
+end
+
+---Goes on until stdout cannot be written, or the cluster refuses.
+function Listing:watch()
+    local api, format = self.source, self.flags.output ---@cast api kubestatus.Api
+    local shown, seen, had_problem = {}, 0, false
+    local may_say_none = format == "table" or format == "wide"
+    local pods = { kind = "Pod", scope = self.session:query(), purpose = "verdicts" }
+
+    -- A pod is printed when its row changes, and once more when it stops matching the filter.
+    function pods.visit(change)
+        if change.scope and may_say_none and not next(shown) then
+            output.complain(self:none_among(seen) .. "; watching")
+        end
+        may_say_none, seen = may_say_none and not change.scope, seen + 1
+        if change.scope then return end
+        local pod, before = core.pod(change.record, api:now(), false, self.brief), shown[change.id]
+        local row = json.encode(format == "json" and pod or tables.merged(pod, UNSHOWN))
+        local stays = not change.is_deleted and self:chooses(pod)
+        if before and change.is_deleted then
+            self:print_change("DELETED", pod)
+        elseif (before or stays) and (row ~= before or not stays) then
+            self:print_change(before and "MODIFIED" or "ADDED", pod)
+        end
+        shown[change.id] = stays and row or nil
+    end
+    function pods.next_due(problem)
+        self.grid:flush()
+        -- Without this, a broken watch would look like pods that do not change.
+        if problem and not had_problem then output.complain(problem .. "; trying again") end
+        had_problem = problem ~= nil
+        return output.is_open() and clock.now() + TICK or nil
+    end
+    api:call(require("kubestatus.client.watch").follow, pods)
 end
 
 ---@param given table<string, any>
@@ -110,18 +207,15 @@ local function conflict_in(given)
 end
 
 function M.run(session)
-    local conflict = conflict_in(session.flags)
+    local given, conflict = session.flags, conflict_in(session.flags)
     if conflict then failure.raise("input", conflict) end
-    local source, format = session:source(), session.flags.output
-    if session.flags.watch then
-        failure.unwrap(require("kubestatus.cli.pod_watch")(session, source))
-    elseif session.flags.count then
-        print_count(session, source)
-    elseif format == "json" or format == "name" then
-        print_json_or_names(session, source)
-    else
-        print_table(session, source)
-    end
+    local listing, format = Listing.new(session), given.output
+    if given.watch then return listing:watch() end
+    if given.count then return listing:print_count() end
+    if format == "json" or format == "name" then return listing:print_json_or_names() end
+    local seen = listing:each_chosen(listing.add_row)
+    if listing.grid:is_empty() then return output.complain(listing:none_among(seen)) end
+    listing.grid:print()
 end
 
 return M

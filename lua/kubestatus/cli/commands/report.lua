@@ -61,7 +61,7 @@ end
 
 function M.run(session)
     local given = session.flags
-    local kinds = given.kinds and flags.split_list(given.kinds)
+    local kinds = given.kinds and tables.split(given.kinds, "[^,%s]+")
     if kinds and not kinds[1] then failure.raise("input", "--kinds needs a kind, such as jobs") end
     local options = {
         kinds = kinds,
@@ -70,11 +70,10 @@ function M.run(session)
         troubled = given.troubled,
         on_progress = progress_display(),
     }
-    local report = failure.unwrap(session:source():report(session:query(), options))
+    local report = require("kubestatus.report").make(session:source(), session:query(), options)
 
-    local screen =
-        { width = output.terminal(output.STDOUT), color = output.has_color(output.STDOUT) }
-    render.write(report, given.output, screen, output.write)
+    local width, color = output.terminal(output.STDOUT), output.has_color(output.STDOUT)
+    render.write(report, given.output, { width = width, color = color }, output.write)
     for _, warning in ipairs(given.output ~= "table" and report.warnings or {}) do
         output.complain("warning: " .. warning.message)
     end

@@ -1,7 +1,8 @@
 ---kubestatus rollup
 local Grid = require("kubestatus.cli.grid")
+local Source = require("kubestatus.source")
+local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local failure = require("kubestatus.util.failure")
 local output = require("kubestatus.cli.output")
 
 ---@type kubestatus.Command
@@ -21,9 +22,9 @@ local M = {
 }
 
 function M.run(session)
-    local given = session.flags
-    local options = { compat = given.compat, container_prefix = given.container_prefix }
-    local rollup = failure.unwrap(session:source():rollup(session:query(), options))
+    local given, sink = session.flags, Source.collector({ yields = "records" })
+    session:source():read("deployments", session:query(), sink)
+    local rollup = core.rollup(sink.items, given.container_prefix, given.compat ~= nil)
     if given.output == "json" then return output.json(rollup) end
 
     output.line(rollup.status .. ": " .. describe.counted(rollup.service_count, "Deployment"))

@@ -39,7 +39,7 @@ function M.run(session)
     if not given.from or #given.targets + #given.filename + #given.release > 0 then
         return session:answer_targets("status", options, print_table)
     end
-    local verdicts = inspect.status_of_all(session:source()._source, session:query(), options)
+    local verdicts = inspect.status_of_all(session:source(), session:query(), options)
     output.answers(given.output, verdicts, print_table)
 end
 

@@ -1,7 +1,9 @@
 ---kubestatus task
 local Grid = require("kubestatus.cli.grid")
 local failure = require("kubestatus.util.failure")
+local inspect = require("kubestatus.inspect")
 local output = require("kubestatus.cli.output")
+local target = require("kubestatus.target")
 
 ---@type kubestatus.Command
 local M = {
@@ -32,7 +34,8 @@ function M.run(session)
         failure.raise("input", "name one Job, such as job/migrate")
     end
     local options = { container = given.container, compat = given.compat }
-    local conditions = failure.unwrap(session:source():task_conditions(targets[1], options))
+    local source, job = session:source(), target.parse("task_conditions", targets[1])
+    local conditions = inspect.ask_one(source, "task_conditions", job, options)
     if given.output == "json" then return output.json(conditions) end
     Grid.print_rows(conditions, { "TYPE", "TIME", "REASON", "MESSAGE" }, function(condition)
         return { condition.type, condition.lastTransitionTime, condition.reason, condition.message }

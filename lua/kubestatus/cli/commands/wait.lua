@@ -66,7 +66,7 @@ local M = {
 local function rules_of(session)
     local given, rules = session.flags, {}
     local function add(flag, values, action)
-        for _, item in ipairs(flags.split_list(table.concat(values, ","))) do
+        for _, item in ipairs(tables.split(table.concat(values, ","), "[^,%s]+")) do
             local cause, after = item:match("^([^:]*):(.*)$")
             rules[#rules + 1] = { cause = cause or item, after = after, action = action }
             failure.within(flag .. " " .. item, rule.compile, rules[#rules])
@@ -81,20 +81,11 @@ end
 ---@param session kubestatus.Session
 ---@return kubestatus.WaitOptions
 local function options_of(session)
-    local given = session.flags
-    local options = {
-        timeout = given.timeout,
-        deleted = given.deleted,
-        finished = given.finished,
-        stable_for = given.stable_for,
-        strict = given.strict,
-        must_exist = given.must_exist,
-        min_count = given.min_count,
-        interval = given.interval,
-        logs = given.logs,
-        attempt = given.attempt,
-        keep_going = given.keep_going,
-    }
+    local given, options = session.flags, {}
+    -- The flags are named as the options are. The source has the namespace already.
+    for name in pairs(wait.OPTIONS) do
+        if name ~= "namespace" then options[name] = given[name] end
+    end
     for _, text in ipairs(given["for"]) do
         local word, operand = text:match("^(%a*)(.*)$")
         word = word:lower()
@@ -123,7 +114,7 @@ local function print_result(result, session)
     local given = session.flags
     if given.output == "json" then return output.json(result) end
     if given.output ~= "table" and given.output ~= "name" then
-        local text = assert(render.render(result, given.output))
+        local text = render.render(result, given.output)
         return output.write(text, text:find("\n$") and "" or "\n")
     end
     local done, unfinished = {}, {}
@@ -147,7 +138,7 @@ local function is_selection(target)
 end
 
 ---@param session kubestatus.Session
----@return kubestatus.WaitResult?, string?, kubestatus.WaitResult?
+---@return kubestatus.WaitResult
 local function wait_with_progress(session)
     local given, targets = session.flags, session:targets(true)
     if given.min_count and not tables.any(targets, is_selection) then
@@ -165,17 +156,16 @@ local function wait_with_progress(session)
         and function(line, origin)
             display:show_log(line, origin, fd)
         end
-    return wait.run(source._source, targets, options)
+    return wait.run(source, targets, options)
 end
 
 ---A result is printed however the wait ends, even if it could not start.
 function M.run(session)
-    local result, message, err = failure.public(wait_with_progress)(session)
-    local ending = result
-        or tables.merged({ elapsed = 0, targets = json.array(), message = message }, err)
-    print_result(ending, session)
-    if ending.logs_error then output.complain("logs may be missing: " .. ending.logs_error) end
-    failure.unwrap(result, message, err)
+    local result, err = failure.try(wait_with_progress, session)
+    result = result or tables.merged({ elapsed = 0, targets = json.array() }, err)
+    print_result(result, session)
+    if result.logs_error then output.complain("logs may be missing: " .. result.logs_error) end
+    if err then error(err) end
 end
 
 return M

@@ -48,13 +48,11 @@ function M.run(session)
             display:show("pods", { label = "pods", status = status, text = progress(count) })
         end,
     })
-    local pods, message, err = failure.public(wait_pods.run)(source._source, options)
-    if given.output == "json" then
-        output.json(pods or err)
-    elseif pods then
-        output.line(progress(#pods))
-    end
-    failure.unwrap(pods, message, err)
+    local pods, err = failure.try(wait_pods.run, source, options)
+    if err and given.output == "json" then output.json(failure.details(err)) end
+    if not pods then error(err) end
+    if given.output == "json" then return output.json(pods) end
+    output.line(progress(#pods))
 end
 
 return M

@@ -79,6 +79,14 @@ function Call:scoped(work, ...)
     return result
 end
 
+---Like `scoped`, but returns a failure as `failure.try` does.
+---@param work function
+---@return any result
+---@return kubestatus.Failure? failure
+function Call:try(work, ...)
+    return failure.try(self.scoped, self, work, ...)
+end
+
 ---Raises `aborted` if the call is to stop.
 function Call:check_abort()
     local exiting = self.runtime.exiting

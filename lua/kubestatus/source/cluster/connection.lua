@@ -37,7 +37,7 @@ local url = require("kubestatus.source.cluster.url")
 ---@field stepped number when any call last stepped the pool
 ---@field slice_began number when the host last had a turn, as far as its calls know
 ---@field unwatch? fun(fd: integer) from the last runtime that watched the pool
----@field package calls table<kubestatus.Call, true> under way; weak, since a host may drop one
+---@field calls table<kubestatus.Call, true> under way; weak, since a host may drop one
 ---@field is_closed? boolean
 local Connection = {}
 Connection.__index = Connection

@@ -1,6 +1,8 @@
 ---The API server as a source.
+local Connection = require("kubestatus.source.cluster.connection")
 local Exchange = require("kubestatus.source.cluster.exchange")
 local Source = require("kubestatus.source")
+local config = require("kubestatus.config")
 local core = require("kubestatus.core")
 local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
@@ -19,21 +21,28 @@ Api.__index = Api
 local LARGEST_LOG = 16 * 1024 * 1024
 local NOT_TRIED_AGAIN = { aborted = true, timeout = true, config = true }
 
----@param connection kubestatus.Connection
----@param namespace string
----@param health? kubestatus.HealthScripts
+---Reads the configuration, and sends nothing.
+---@param options kubestatus.ConnectOptions checked
 ---@return kubestatus.Api
-function Api.new(connection, namespace, health)
-    return setmetatable({ connection = connection, namespace = namespace, health = health }, Api)
+function Api.new(options)
+    local settings = config.load(options)
+    local self = { connection = Connection.new(settings, options), health = options.health }
+    self.namespace = settings.namespace
+    return setmetatable(self, Api)
 end
 
 function Api:unix()
     return self.connection:unix()
 end
 
-function Api:run(body)
-    return self.connection:run(body, self)
+---@param body fun(call: kubestatus.Call, api: kubestatus.Api, ...): any
+---@return any
+function Api:call(body, ...)
+    return self.connection:run(body, self, ...)
 end
+
+---A server has no use for knowing what is to be read.
+Api.run = Api.call
 
 function Api.open_store(_, call, has_history)
     return call:own(core.store({ history = has_history }))
@@ -115,7 +124,8 @@ end
 function Api:fetch(call, scope, on_count)
     local resource = scope.resource or self:resolve(call, scope.kind, scope.api_version)
     local query, sink = tables.merged(scope), { yields = "records", text = scope.text }
-    query.namespace, scope.resource = resource.namespaced and scope.namespace or nil, resource
+    scope.resource = resource
+    if not resource.namespaced then query.namespace = nil end
     if scope.is_for_target and scope.name then return { self.get(call, resource, query) } end
     Source.collector(sink, function(batch)
         on_count(#sink.items + #batch)
@@ -129,7 +139,8 @@ function Api:fetch(call, scope, on_count)
             err.code, err.absent = "api", nil
         end
     end
-    return err and error(err) or sink.items
+    if err then error(err) end
+    return sink.items
 end
 
 ---@param call kubestatus.Call

@@ -211,11 +211,12 @@ function M.scan(call, resource, query, sink, fresh)
         held = {},
         held_count = 0,
     }, Listing)
-    local version, err = failure.try(call.scoped, call, listing.run, listing)
+    local version, err = call:try(listing.run, listing)
     -- A selector that the server rejects is the caller's mistake, as it is on a dump.
     local is_rejected = err and err.http_status == 400 and err.reason == "BadRequest"
     if is_rejected and (query.selector or query.field_selector) then err.code = "input" end
-    return err and error(err) or version
+    if err then error(err) end
+    return version
 end
 
 return M

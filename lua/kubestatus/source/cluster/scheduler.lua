@@ -4,12 +4,20 @@ local Call = require("kubestatus.source.cluster.call")
 local Idle = require("kubestatus.source.cluster.idle")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
-local coroutines = require("kubestatus.source.cluster.runtime.coroutines")
+local tables = require("kubestatus.util.tables")
+
+-- nginx replaces the coroutine functions with ones that tie a coroutine to the request that made
+-- it, and its worker crashes if another request resumes that. It keeps Lua's own as `_name`.
+local coroutines = {} ---@type coroutinelib
+for _, name in ipairs({ "create", "resume", "status", "yield" }) do
+    coroutines[name] = coroutine["_" .. name] or coroutine[name]
+end
 
 ---A call whose waiting is done by the scheduler.
 ---@class kubestatus.Task: kubestatus.Call
 ---@field is_over? boolean
 ---@field package thread thread
+---@field package arguments any[] of its body, after itself
 ---@field package awaited kubestatus.Awaitable[]
 ---@field package due number until when it waits for those
 ---@field package resumed number
@@ -52,7 +60,7 @@ function Task:resume()
     local survived, answer
     -- HAProxy makes a coroutine yield at any instruction, which must not leave a task half done.
     repeat
-        survived, answer = coroutines.resume(self.thread, self)
+        survived, answer = coroutines.resume(self.thread, self, tables.unpack(self.arguments))
     until answer == self or coroutines.status(self.thread) == "dead"
     if answer ~= self then self:cancel() end
     if not survived then error(answer, 0) end
@@ -71,11 +79,12 @@ function Scheduler.new(connection)
     return setmetatable({ connection = connection, tasks = {}, cursor = 0 }, Scheduler)
 end
 
----@param body fun(call: kubestatus.Task) starts at the next step
+---@param body fun(call: kubestatus.Task, ...) starts at the next step
 ---@return kubestatus.Task
-function Scheduler:spawn(body)
+function Scheduler:spawn(body, ...)
     local task = setmetatable(Call.new(self.connection, {}), Task) --[[@as kubestatus.Task]]
-    task.awaited, task.due, task.thread = {}, 0, coroutines.create(body)
+    task.thread, task.arguments = coroutines.create(body), { ... }
+    task.awaited, task.due = {}, 0
     table.insert(self.tasks, task)
     return task
 end
@@ -127,11 +136,11 @@ end
 ---@param between fun() is called now and then, where it may yield to the host
 function Scheduler.for_each(call, items, work, between)
     if not items[1] then return end
-    local next_index = 1
+    local taken = 0
     local function work_on(worker)
-        while items[next_index] do
-            next_index = next_index + 1
-            work(worker, items[next_index - 1])
+        while taken < #items do
+            taken = taken + 1
+            work(worker, items[taken])
         end
     end
     call:scoped(function()

@@ -64,12 +64,17 @@ function M.streams(head)
     return after ~= nil and (not head:find("^[%a#'%z]", after) or head:find("^null", after) ~= nil)
 end
 
----@param message string of a failure from here
----@param advice string for input that was not meant as a dump, in place of how to save one
----@return string
-function M.with_advice(message, advice)
-    if message:sub(-#HOW_TO_DUMP) ~= HOW_TO_DUMP then return message end
-    return message:sub(1, -#HOW_TO_DUMP - 1) .. advice
+---Calls a function on input that was not meant as a dump.
+---@generic T
+---@param advice string for its failure, in place of how to save one
+---@param work fun(...): T
+---@return T
+function M.advising(advice, work, ...)
+    local result, err = failure.try(work, ...)
+    if not err then return result end
+    local start, ending = err.message:sub(1, -#HOW_TO_DUMP - 1), err.message:sub(-#HOW_TO_DUMP)
+    if ending == HOW_TO_DUMP then err.message = start .. advice end
+    error(err)
 end
 
 ---@param what string

@@ -30,10 +30,8 @@ local function kind_filler(empty_kinds)
                 waiting = {}
             else
                 -- With no item to tell by, a custom kind is taken to have namespaces.
-                table.insert(
-                    empty_kinds,
-                    kinds.guess(tables.merged(item, { kind = item.empty_kind, namespace = "" }))
-                )
+                item.kind, item.namespace = item.empty_kind, ""
+                table.insert(empty_kinds, kinds.guess(item))
             end
         end
         return typed
@@ -68,9 +66,9 @@ end
 ---@param options kubestatus.DumpReading
 return function(parts, sink, options)
     for _, part in ipairs(parts) do
-        if not (part.is_side_file or failure.within(part.name, read_part, part, sink, options)) then
-            return
-        end
+        local is_read = part.is_side_file
+            or failure.within(part.name, read_part, part, sink, options)
+        if not is_read then return end
     end
     if parts.folder then parts.folder:finish() end
 end

@@ -32,7 +32,7 @@ local tables = require("kubestatus.util.tables")
 ---@field last_outage number when a connection last failed, as one does when the server restarts
 ---@field crash? any what a task raised, which every subscriber raises too
 ---@field is_forbidden table<string, true> the keys of reflectors that were wider than needed
----@field package subscribers table<kubestatus.Subscription, true>
+---@field subscribers table<kubestatus.Subscription, true>
 ---@field package reflectors table<any, kubestatus.Reflector>
 ---@field package count integer of those
 ---@field package watches_left integer
@@ -67,12 +67,12 @@ end
 
 ---A server that has never answered may not be there at all, so a failure to reach it is final.
 ---@param err kubestatus.Failure
----@return boolean
+---@return boolean?
 function Hub:is_transient(err)
     local status = err.http_status
-    if status then self.has_answered = true end
+    self.has_answered = self.has_answered or status ~= nil
     if status then return status == 410 or status == 429 or status >= 500 end
-    return self.has_answered == true and (err.code == "transport" or err.code == "timeout")
+    return self.has_answered and (err.code == "transport" or err.code == "timeout")
 end
 
 ---@return boolean whether a connection could be spared for one; if not, the reflector polls
@@ -95,11 +95,10 @@ end
 ---@param interval? number
 ---@return string
 local function key_of(need, interval)
-    local form =
-        { need.resource.key, need.resource.version, need.text and "text" or "", interval or "" }
-    local selection =
-        { need.namespace or "", need.name or "", need.selector or "", need.field_selector or "" }
-    return table.concat(tables.extend(form, selection), "\n")
+    local resource, selector, fields = need.resource, need.selector, need.field_selector
+    local parts = { resource.key, resource.version, need.text and "text" or "", interval or "" }
+    tables.extend(parts, { need.namespace or "", need.name or "", selector or "", fields or "" })
+    return table.concat(parts, "\n")
 end
 
 ---A store widens the needs of its own query. This does the same for those of other subscribers.
@@ -109,38 +108,22 @@ end
 function Hub:widened(view)
     local need, interval = view.need, view.subscription.interval
     if need.is_exact or self.reflectors[key_of(need, interval)] then return need end
-    local selections, namespaces, namespace_count = 0, {}, 0
+    local selections, namespaces = 0, {}
     for _, reflector in pairs(self.reflectors) do
-        local other = reflector.scope
-        if
-            other.resource.key == need.resource.key
-            and reflector.founder ~= view.subscription.id
-        then
-            selections = selections + (other.namespace == need.namespace and 1 or 0)
-            namespace_count = namespace_count + (namespaces[other.namespace or ""] and 0 or 1)
+        local other, is_own = reflector.need, reflector.founder == view.subscription.id
+        if other.resource.key == need.resource.key and not is_own then
+            if other.namespace == need.namespace then selections = selections + 1 end
             namespaces[other.namespace or ""] = true
         end
     end
-    local candidates = {
-        {
-            resource = need.resource,
-            text = need.text,
-            is_due = namespace_count >= core.most_namespaces,
-        },
-        {
-            resource = need.resource,
-            text = need.text,
-            namespace = need.namespace,
-            is_due = selections >= core.most_selections,
-        },
-    }
-    for _, wider in ipairs(candidates) do
+    local function choose(namespace, is_crowded)
+        local wider = { resource = need.resource, text = need.text, namespace = namespace }
         local key = key_of(wider, interval)
-        if (wider.is_due or self.reflectors[key]) and not self.is_forbidden[key] then
-            return wider
-        end
+        return (is_crowded or self.reflectors[key]) and not self.is_forbidden[key] and wider
     end
-    return need
+    return choose(nil, #tables.sorted_keys(namespaces) >= core.most_namespaces)
+        or choose(need.namespace, selections >= core.most_selections)
+        or need
 end
 
 ---Finds or starts a reflector for a view.
@@ -154,12 +137,12 @@ function Hub:attach(view)
     local reflector = self.reflectors[key]
     if not reflector then
         reflector = Reflector.new(self, tables.merged(chosen), subscription.interval)
-        self.reflectors[key], reflector.key, self.count = reflector, key, self.count + 1
-        reflector.founder = subscription.id
+        reflector.key, reflector.founder = key, subscription.id
+        self.reflectors[key], self.count = reflector, self.count + 1
     end
     reflector.watch_seconds = math.min(reflector.watch_seconds, subscription.watch_seconds)
-    view.reflector, view.joined, view.is_synced, reflector.views[view] =
-        reflector, clock.now(), false, true
+    view.reflector, view.joined, view.is_synced = reflector, clock.now(), false
+    reflector.views[view] = true
     if reflector.is_refused then reflector:start() end
     if from_version then return reflector:sync_views(math.huge) end
     -- The watch may lag, and a new view must not start from a state that had already ended.
@@ -183,15 +166,13 @@ function Hub:detach(view)
 end
 
 ---@param subscription kubestatus.Subscription
----@param is_open boolean
-function Hub:note_subscriber(subscription, is_open)
-    self.subscribers[subscription] = is_open or nil
+function Hub:unsubscribe(subscription)
+    self.subscribers[subscription] = nil
     local weak = self.api.connection.weak
     -- The next wait starts afresh: rights may change, and the server may have gone.
-    if not next(self.subscribers) and weak.background == self then
-        self.scheduler:close()
-        weak.background = nil
-    end
+    if next(self.subscribers) or weak.background ~= self then return end
+    self.scheduler:close()
+    weak.background = nil
 end
 
 function Hub:step()

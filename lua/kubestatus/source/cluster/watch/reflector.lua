@@ -4,7 +4,6 @@ local Source = require("kubestatus.source")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
-local kinds = require("kubestatus.source.kinds")
 local list = require("kubestatus.source.cluster.list")
 local watch_stream = require("kubestatus.source.cluster.watch.stream")
 
@@ -12,7 +11,7 @@ local watch_stream = require("kubestatus.source.cluster.watch.stream")
 ---@field hub kubestatus.Hub
 ---@field key any by which the hub finds it
 ---@field founder table the id of the subscription that it was started for
----@field scope kubestatus.Need
+---@field need kubestatus.Need
 ---@field views table<kubestatus.View, true> weak, since a host may drop a coroutine that has one
 ---@field watch_seconds integer
 ---@field list_seconds number how long the last good list took
@@ -35,6 +34,7 @@ local watch_stream = require("kubestatus.source.cluster.watch.stream")
 ---@field package lister kubestatus.Task
 ---@field package is_lister_idle? boolean the lister may be woken
 ---@field package is_fallback_poll? boolean the lister polls for a watch that is held
+---@field package is_catching_up? any the lister waits for the watch to reach its list
 ---@field package is_open? boolean its watch is
 ---@field package held_since? number since when its watch's headers, or an event's end, are due
 local Reflector = {}
@@ -48,27 +48,27 @@ local LONGEST_WATCH_LAG = 1
 local LONGEST_HOLD = 1
 
 ---@param hub kubestatus.Hub
----@param scope kubestatus.Need with a `resource_version` if only what follows that is wanted
+---@param need kubestatus.Need with a `resource_version` if only what follows that is wanted
 ---@param interval? number
 ---@return kubestatus.Reflector
-function Reflector.new(hub, scope, interval)
+function Reflector.new(hub, need, interval)
     local self = setmetatable({
         hub = hub,
-        scope = scope,
+        need = need,
         views = setmetatable({}, { __mode = "k" }),
         store = core.store({}),
         interval = interval,
-        version = scope.resource_version,
+        version = need.resource_version,
         watch_seconds = WATCH_SECONDS,
-        retries = Retries.new(hub, scope),
-        confirmed = scope.resource_version and clock.now() or -math.huge,
+        retries = Retries.new(hub, need.resource),
+        confirmed = need.resource_version and clock.now() or -math.huge,
         tried = -math.huge,
         wanted = -math.huge,
         list_seconds = 0,
         next_poll = 0,
         polls_until = 0,
     }, Reflector)
-    self.held, scope.resource_version = self.store:scope(scope.resource), nil
+    self.held, need.resource_version = self.store:scope(need.resource), nil
     self:start()
     return self
 end
@@ -89,13 +89,10 @@ function Reflector:fail(err)
     local delay, is_transient = self.retries:after(err)
     self.problem, self.is_refused = err.message, not is_transient
     self.fresh = self.fresh or err.code == "timeout"
+    local refusal = self.is_refused and err or nil
     for view in pairs(self.views) do
         view.is_synced = view.is_synced and is_transient
-        view.subscription:push({
-            view = view,
-            tried = self.tried,
-            failure = self.is_refused and err or nil,
-        })
+        view.subscription:push({ view = view, tried = self.tried, failure = refusal })
     end
     return delay
 end
@@ -115,19 +112,13 @@ function Reflector:take_event(change, record)
     local has_changed, previous = self.store:apply(self.held, record, is_deleted)
     for view in pairs(has_changed and self.views or {}) do
         local is_match = not view.filter or record:matches(view.filter)
+        local is_concerned = is_match or previous and previous:matches(view.filter)
         -- A watch that lags may yet send what came and went before a view's first list.
-        local is_past = view.version
-            and (version == view.version or core.is_later(view.version, version))
-        if
-            view.is_synced
-            and not is_past
-            and (is_match or previous and previous:matches(view.filter))
-        then
-            view.subscription:push({
-                view = view,
-                record = record,
-                is_deleted = is_deleted or not is_match,
-            })
+        local listed = view.version
+        local is_past = listed and (version == listed or core.is_later(listed, version))
+        if view.is_synced and is_concerned and not is_past then
+            local update = { view = view, record = record, is_deleted = is_deleted or not is_match }
+            view.subscription:push(update)
         end
     end
     if previous then previous:close() end
@@ -171,10 +162,10 @@ end
 function Reflector:watch_once(call)
     local started, first_version = clock.now(), self.version
     self:expect_bytes()
-    local _, err = failure.try(call.scoped, call, watch_stream, call, self)
+    local _, err = call:try(watch_stream, call, self)
     local had_opened, lasted = self.is_open, clock.now() - started
     self.is_open, self.held_since, call.deadline = false, nil, math.huge
-    if had_opened and lasted >= SHORTEST_HEALTHY_WATCH then self.retries:reset() end
+    if had_opened and lasted >= SHORTEST_HEALTHY_WATCH then self.retries.failures = 0 end
     -- A proxy that ends watches at once would make a busy loop.
     if not err then return self.version ~= first_version or lasted >= SHORTEST_EMPTY_WATCH end
     -- Polls got through meanwhile, so the server is not out of reach.
@@ -234,30 +225,30 @@ end
 ---@param call kubestatus.Call
 ---@return {records: kubestatus.Record[], version: string?}
 function Reflector:read(call)
-    local scope, api, fresh = self.scope, self.hub.api, self.fresh
-    local sink = Source.collector({ yields = "records", text = scope.text }, function(records)
+    local need, api, fresh = self.need, self.hub.api, self.fresh
+    local sink = Source.collector({ yields = "records", text = need.text }, function(records)
         self.store:compact(self.held, records)
     end)
     local err
     self.fresh = nil
     if clock.now() >= (self.gets_until or 0) then
         local version
-        version, err = failure.try(list.scan, call, scope.resource, scope, sink, fresh)
+        version, err = failure.try(list.scan, call, need.resource, need, sink, fresh)
         if not err then return { records = sink.items, version = version } end
         if err.http_status or sink.items[1] then self.hub.has_answered = true end
-        local may_get = scope.name and err.code == "forbidden"
+        local may_get = need.name and err.code == "forbidden"
         self.gets_until = may_get and clock.now() + Retries.FORBIDDEN_RETRY_DELAY or nil
     end
     if self.gets_until then
         local record
-        record, err = failure.try(api.get, call, scope.resource, scope, fresh)
+        record, err = failure.try(api.get, call, need.resource, need, fresh)
         if not err or err.absent == "object" then return { records = { record } } end
         self.gets_until = nil
     end
     if not err or err.absent ~= "kind" then error(err) end
-    local is_built_in = kinds.by_key[scope.resource.key] == scope.resource
-    local found, absence = failure.try(api.rediscover, api, call, scope.resource)
-    if not is_built_in then scope.resource = found or scope.resource end
+    local is_built_in = self.retries.is_built_in
+    local found, absence = failure.try(api.rediscover, api, call, need.resource)
+    if not is_built_in then need.resource = found or need.resource end
     if not failure.is_absent_kind(absence) then error(err) end
     -- The objects of a definition are deleted with it.
     if is_built_in then error(absence) end
@@ -293,11 +284,11 @@ function Reflector:list(call)
     local records, version = listed.records, listed.version
     self.list_seconds = clock.now() - started
     -- Versions go back when a cluster is restored from a backup.
-    local is_in_step = not core.is_later(position, version)
-        and (
-            core.is_later(self.version, version)
-            or self.watcher and not is_suspect and self:catches_up(call, records, version)
-        )
+    local is_restored = core.is_later(position, version)
+    local is_in_step = not is_restored and core.is_later(self.version, version)
+    if self.watcher and not (is_in_step or is_restored or is_suspect) then
+        is_in_step = self:catches_up(call, records, version)
+    end
     local has_changed = false
     if not is_in_step then
         self:stop_watching()
@@ -310,7 +301,7 @@ function Reflector:list(call)
     self:note_contact()
     self:sync_views(started, has_changed, is_in_step and version or nil)
     self:start_watching()
-    if not self.watcher then self.retries:reset() end
+    if not self.watcher then self.retries.failures = 0 end
     return nil
 end
 
@@ -325,9 +316,9 @@ function Reflector:next_list()
     return math.max(self.next_poll, self.held_since + math.max(LONGEST_HOLD, 2 * self.list_seconds))
 end
 
----@package
 ---@param call kubestatus.Task
-function Reflector:keep_listing(call)
+---@param self kubestatus.Reflector
+local function keep_listing(call, self)
     function call.on_retry(message)
         self.problem = message
     end
@@ -350,9 +341,7 @@ end
 function Reflector:start()
     if self.lister then self.lister:cancel() end
     self.is_lister_idle, self.is_fallback_poll, self.is_catching_up = false, false, false
-    self.lister = self.hub.scheduler:spawn(function(call)
-        self:keep_listing(call)
-    end)
+    self.lister = self.hub.scheduler:spawn(keep_listing, self)
 end
 
 ---Asks for a list that begins no earlier than a time. Those who ask together share one.

@@ -7,8 +7,8 @@ local kinds = require("kubestatus.source.kinds")
 ---@class kubestatus.Retries
 ---@field has_watched? boolean
 ---@field package hub kubestatus.Hub
----@field package is_built_in boolean
----@field package failures integer in a row
+---@field is_built_in boolean
+---@field failures integer in a row
 ---@field package has_read? boolean
 ---@field package refused_since? number
 local Retries = {}
@@ -21,20 +21,16 @@ Retries.REFUSAL_GRACE = 20
 local LONGEST_RETRY_AFTER = 32
 
 ---@param hub kubestatus.Hub
----@param scope kubestatus.Need
+---@param resource kubestatus.Resource
 ---@return kubestatus.Retries
-function Retries.new(hub, scope)
-    local is_built_in = kinds.by_key[scope.resource.key] == scope.resource
+function Retries.new(hub, resource)
+    local is_built_in = kinds.by_key[resource.key] == resource
     return setmetatable({ hub = hub, is_built_in = is_built_in, failures = 0 }, Retries)
 end
 
 function Retries:note_answer()
     self.hub.has_answered, self.hub.has_read = true, true
     self.has_read, self.refused_since = true, nil
-end
-
-function Retries:reset()
-    self.failures = 0
 end
 
 ---@package
@@ -53,8 +49,8 @@ function Retries:is_transient(err)
     end
     self.refused_since = self.refused_since or clock.now()
     local has_worked = self.has_read or hub.has_read and not is_tolerable
-    return clock.now() - (has_worked and self.refused_since or hub.last_outage)
-        < Retries.REFUSAL_GRACE
+    local since = has_worked and self.refused_since or hub.last_outage
+    return clock.now() - since < Retries.REFUSAL_GRACE
 end
 
 ---@param err kubestatus.Failure

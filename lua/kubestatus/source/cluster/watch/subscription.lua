@@ -9,6 +9,9 @@ local tables = require("kubestatus.util.tables")
 
 ---A kind that is looked up again and again until the server has it.
 ---@class kubestatus.Lookup
+---@field kind? string as it was given
+---@field api_version? string
+---@field is_optional? boolean
 ---@field resource? kubestatus.Resource
 ---@field kinds? string[] if it is a category, and no kind
 ---@field is_settled? boolean
@@ -35,8 +38,8 @@ local tables = require("kubestatus.util.tables")
 ---@field scopes table<kubestatus.Scope, true> that have a view
 ---@field is_static? boolean it is of a dump
 ---@field package call kubestatus.Call
----@field package scheduler kubestatus.Scheduler for its own tasks
----@field package lookups table<string, kubestatus.Lookup>
+---@field scheduler kubestatus.Scheduler for tasks that run beside its lists and watches
+---@field lookups table<string, kubestatus.Lookup>
 ---@field package unattached kubestatus.View[]
 ---@field package updates kubestatus.Update[]
 ---@field package is_woken? boolean
@@ -64,7 +67,7 @@ function Subscription.new(api, call, options)
         unattached = {},
         updates = {},
     }, Subscription)
-    self.hub:note_subscriber(self, true)
+    self.hub.subscribers[self] = true
     return call:own(self)
 end
 
@@ -75,7 +78,8 @@ function Subscription:open(scope, need)
         or self:look_up(scope.kind, scope.api_version, true)
     scope.view = { scope = scope, need = need, lookup = lookup, subscription = self }
     scope.confirmed, scope.tried = -math.huge, -math.huge
-    self.scopes[scope], self.unattached[#self.unattached + 1] = true, scope.view
+    self.scopes[scope] = true
+    table.insert(self.unattached, scope.view)
 end
 
 ---@param scope kubestatus.Scope
@@ -89,42 +93,43 @@ function Subscription:close()
     for scope in pairs(self.scopes) do
         self:release(scope)
     end
-    self.hub:note_subscriber(self, false)
+    self.hub:unsubscribe(self)
 end
 
----@package
 ---@param err kubestatus.Failure which other subscribers may have too
 ---@return kubestatus.Failure
 local function copy_of(err)
     return failure.of(err.code, err.message, tables.merged(err))
 end
 
----@package
 ---@param call kubestatus.Task
+---@param self kubestatus.Subscription
 ---@param lookup kubestatus.Lookup
----@param name {kind: string, api_version: string?, is_optional: boolean?}
-function Subscription:keep_looking_up(call, lookup, name)
-    local hub = self.hub
+local function keep_looking_up(call, self, lookup)
+    local hub, api = self.hub, self.hub.api
     local refusals_left = hub.has_read and MOST_REFUSED_LOOKUPS or 0
     function call.on_retry(message)
         lookup.problem = message
     end
     while true do
-        local resource, err =
-            failure.try(hub.api.resolve, hub.api, call, name.kind, name.api_version)
-        lookup.resource, lookup.problem, lookup.is_settled = resource, err and err.message, true
-        lookup.kinds, self.is_woken = not name.is_optional and err and err.kinds or nil, true
-        lookup.failure = name.is_optional and err and failure.is_tolerable(err) and err or nil
-        lookup.is_absent = not lookup.kinds
-            and (lookup.failure ~= nil or failure.is_absent_kind(err))
-        if not err or lookup.is_absent then
-            refusals_left = MOST_REFUSED_LOOKUPS
-        elseif not (lookup.kinds or hub:is_transient(err)) then
+        local resource, err = failure.try(api.resolve, api, call, lookup.kind, lookup.api_version)
+        lookup.resource, lookup.problem, lookup.is_absent = resource, err and err.message, false
+        lookup.is_settled, self.is_woken = true, true
+        if err and lookup.is_optional and failure.is_tolerable(err) then
+            lookup.failure, lookup.is_absent = err, true
+        elseif err and err.kinds then
+            lookup.kinds = err.kinds
+        elseif failure.is_absent_kind(err) then
+            lookup.is_absent, refusals_left = true, MOST_REFUSED_LOOKUPS
+        elseif err and not hub:is_transient(err) then
             refusals_left = refusals_left - 1
         end
-        self.failure = self.failure or refusals_left < 0 and err or nil
-        hub.has_answered = hub.has_answered or refusals_left >= 0
-        if resource or lookup.kinds or lookup.failure or refusals_left < 0 then return end
+        if refusals_left < 0 then
+            self.failure = self.failure or err
+            return
+        end
+        hub.has_answered = true
+        if resource or lookup.kinds or lookup.failure then return end
         call:sleep(LOOKUP_INTERVAL)
     end
 end
@@ -136,16 +141,10 @@ end
 function Subscription:look_up(kind, api_version, is_optional)
     local key = ("%s %s %s"):format(kind, api_version or "", tostring(is_optional))
     if self.lookups[key] then return self.lookups[key] end
-    local lookup = { resource = kinds.find(kinds.BUILT_IN, kind, api_version) }
+    local lookup = { kind = kind, api_version = api_version, is_optional = is_optional }
+    lookup.resource = kinds.find(kinds.BUILT_IN, kind, api_version)
     self.lookups[key], lookup.is_settled = lookup, lookup.resource ~= nil
-    if lookup.resource then return lookup end
-    self:spawn(function(call)
-        self:keep_looking_up(
-            call,
-            lookup,
-            { kind = kind, api_version = api_version, is_optional = is_optional }
-        )
-    end)
+    if not lookup.resource then self.scheduler:spawn(keep_looking_up, self, lookup) end
     return lookup
 end
 
@@ -155,20 +154,14 @@ function Subscription:push(update)
     local view, err = update.view, update.failure
     self.is_woken = true
     if err and err.code == "forbidden" and view.filter then
-        self.hub.is_forbidden[view.reflector.key], self.unattached[#self.unattached + 1] =
-            true, view
+        self.hub.is_forbidden[view.reflector.key] = true
+        table.insert(self.unattached, view)
     elseif err and not failure.is_tolerable(err) then
         self.failure = self.failure or copy_of(err)
     else
-        self.updates[#self.updates + 1], update.failure = update, err and copy_of(err)
+        update.failure = err and copy_of(err)
+        self.updates[#self.updates + 1] = update
     end
-end
-
----Runs a task beside its lists and watches, for as long as it is open.
----@param body fun(call: kubestatus.Task)
----@return kubestatus.Task
-function Subscription:spawn(body)
-    return self.scheduler:spawn(body)
 end
 
 ---Makes `next` return, even with no update.
@@ -187,12 +180,13 @@ function Subscription:attach_views()
     for _, view in ipairs(views) do
         local resource, need = view.lookup.resource, view.need
         if view.scope.view == view and resource then
-            view.need =
-                { resource = resource, namespace = resource.namespaced and need.namespace or nil }
+            -- A copy, since a reflector that held a scope would keep this subscription alive.
+            view.need = { resource = resource }
             for _, key in ipairs({ "name", "selector", "field_selector", "text", "is_exact" }) do
                 view.need[key] = need[key]
             end
-            view.need.resource_version = not view.joined and need.resource_version or nil
+            if resource.namespaced then view.need.namespace = need.namespace end
+            if not view.joined then view.need.resource_version = need.resource_version end
             self.hub:detach(view)
             self.hub:attach(view)
         elseif view.lookup.failure then
@@ -224,31 +218,12 @@ function Subscription:next(limit)
     return self:take_updates()
 end
 
----@return string? problem of any view or lookup, which may be why the subscriber has no news
-function Subscription:any_problem()
-    for scope in pairs(self.scopes) do
-        if Subscription.problem_of(scope) then return Subscription.problem_of(scope) end
-    end
-    for _, lookup in pairs(self.lookups) do
-        if not lookup.is_absent and lookup.problem then return lookup.problem end
-    end
-    return nil
-end
-
----@param scope kubestatus.Scope
----@return string? staleness why what it has may be out of date
-function Subscription.problem_of(scope)
-    local reflector = not scope.failure and scope.view and scope.view.reflector
-    return reflector and reflector.problem or nil
-end
-
 ---Whether every view and lookup has had a first answer, or a failure.
 ---@return boolean
 function Subscription:is_settled()
     for scope in pairs(self.scopes) do
-        if not (scope.is_missing or scope.tried >= (scope.view.joined or math.huge)) then
-            return false
-        end
+        local has_tried = scope.tried >= (scope.view.joined or math.huge)
+        if not (has_tried or scope.is_missing) then return false end
     end
     for _, lookup in pairs(self.lookups) do
         if not lookup.is_settled then return false end

@@ -28,8 +28,8 @@ Display.__index = Display
 ---From here on, a signal only aborts the wait, so that its result so far can be written.
 ---@return kubestatus.Display
 function Display.new()
-    local self =
-        setmetatable({ started = clock.now(), lines = {}, by_key = {}, placeholders = {} }, Display)
+    local self = setmetatable({ started = clock.now(), lines = {} }, Display)
+    self.by_key, self.placeholders = {}, {}
     self.is_live = output.terminal(output.STDERR) ~= nil
     core.catch_signals()
     function self.tick()
@@ -60,8 +60,8 @@ function Display:draw()
             local start = ("%s  %-11s  "):format(label, line.status)
             local reason = cells.shorten(line.text, width - cells.width(start))
             local text = cells.clip(start .. reason, width)
-            screen[#screen + 1] =
-                paint(text, line.is_done and "green" or output.STATUS_STYLES[line.status])
+            local style = line.is_done and "green" or output.STATUS_STYLES[line.status]
+            screen[#screen + 1] = paint(text, style)
         end
     end
     output.show_progress(screen)

@@ -82,7 +82,6 @@ local function advice_for_kubectl_users(name, rest)
         if argument == "-k" or argument == "--kustomize" then folder = rest[index + 1] or "DIR" end
         if folder then return advice:format(folder, name) end
     end
-    return nil
 end
 
 ---@param name string

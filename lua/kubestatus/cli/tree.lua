@@ -1,11 +1,9 @@
 ---A diagnosis for someone on call: the cause, then the chain, the log tail and the hint.
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local duration = require("kubestatus.util.duration")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
-
-local M = {}
+local tables = require("kubestatus.util.tables")
 
 local IS_DONE_BY_STATUS = { Current = true, NotFound = true }
 
@@ -26,91 +24,80 @@ local function add_chain(lines, evidence)
     local depth = 0
     for index, step in ipairs(evidence) do
         if index > 1 and evidence[index - 1].kind ~= "Event" then depth = depth + 1 end
-        local has_sibling = step.kind == "Event" and index < #evidence
-        local branch = depth == 0 and ""
-            or ("   "):rep(depth - 1) .. (has_sibling and "├─ " or "└─ ")
+        local fork = step.kind == "Event" and index < #evidence and "├─ " or "└─ "
+        local branch = depth > 0 and ("   "):rep(depth - 1) .. fork or ""
         lines[#lines + 1] = "  " .. branch .. step_text(step)
     end
 end
 
----@param lines string[]
----@param diagnosis kubestatus.Diagnosis
----@param paint fun(text: string, style: string?): string
-local function add_logs(lines, diagnosis, paint)
-    if diagnosis.logs_error then
-        lines[#lines + 1] = "  No logs: " .. core.printable(diagnosis.logs_error)
-    end
-    if not diagnosis.logs then return end
-    local heading = diagnosis.previous_run and "Logs of the previous run" or "Logs"
-    lines[#lines + 1] = "  " .. heading .. (diagnosis.logs == "" and ": empty" or ":")
-    for _, line in ipairs(describe.lines(diagnosis.logs)) do
-        lines[#lines + 1] = "  " .. paint("│ ", "dim") .. describe.log_line(line)
-    end
+---@param label string
+---@param text? string from the cluster
+---@param most? integer bytes
+---@return string? line nil without a text
+local function labelled(label, text, most)
+    return text and ("  %s: %s"):format(label, describe.excerpt(text, most))
 end
 
 ---@param lines string[]
+---@param diagnosis kubestatus.Diagnosis one that has a cause
+---@param now number
+---@param paint fun(text: string, style: string?): string
+local function add_cause(lines, diagnosis, now, paint)
+    local logs, since, detail = diagnosis.logs, diagnosis.since, diagnosis.detail
+    local is_shown = tables.any(diagnosis.evidence, function(step)
+        return (step.message or ""):find(detail or "", 1, true)
+    end)
+    if not is_shown then lines[#lines + 1] = labelled("Detail", detail) end
+    local logs_error = diagnosis.logs_error
+    if logs_error then lines[#lines + 1] = "  No logs: " .. core.printable(logs_error) end
+    local heading = diagnosis.previous_run and "  Logs of the previous run:" or "  Logs:"
+    if logs then lines[#lines + 1] = heading .. (logs == "" and " empty" or "") end
+    for _, line in ipairs(describe.lines(logs or "")) do
+        lines[#lines + 1] = "  " .. paint("│ ", "dim") .. describe.log_line(line)
+    end
+    -- A cause that a wait accepts by default is not a problem, so no fault is shown.
+    if not policy._accepts_by_default(diagnosis) then
+        local age = since and now >= since and ", for " .. core.age(now - since) or ""
+        lines[#lines + 1] = "  Fault: " .. diagnosis.fault .. age
+    end
+    lines[#lines + 1] = labelled("Unmet", diagnosis.unmet)
+end
+
 ---@param diagnosis kubestatus.Diagnosis
 ---@param now number
 ---@param paint fun(text: string, style: string?): string
-local function add_diagnosis(lines, diagnosis, now, paint)
+---@return string[]
+local function lines_of(diagnosis, now, paint)
     local status = paint(diagnosis.status, output.STATUS_STYLES[diagnosis.status])
     local subject = paint(core.printable(describe.label(diagnosis)), "bold")
-    local gist = diagnosis.cause and paint(describe.cause(diagnosis), "bold")
-        or describe.state(diagnosis)
-    lines[#lines + 1] = ("%s %s: %s"):format(subject, status, gist)
+    local cause = diagnosis.cause and paint(describe.cause(diagnosis), "bold")
+    local lines = { ("%s %s: %s"):format(subject, status, cause or describe.state(diagnosis)) }
     add_chain(lines, diagnosis.evidence or {})
-    if diagnosis.cause then
-        local is_shown = false
-        for _, step in ipairs(diagnosis.evidence) do
-            is_shown = is_shown or (step.message or ""):find(diagnosis.detail or "", 1, true) ~= nil
-        end
-        if not is_shown and diagnosis.detail then
-            lines[#lines + 1] = "  Detail: " .. describe.excerpt(diagnosis.detail)
-        end
-        add_logs(lines, diagnosis, paint)
-        local since = diagnosis.since
-            and now >= diagnosis.since
-            and (", for %s"):format(duration.age(now - diagnosis.since))
-        -- A cause that a wait accepts by default is not a problem, so no fault is shown.
-        if not policy._accepts_by_default(diagnosis) then
-            lines[#lines + 1] = "  Fault: " .. diagnosis.fault .. (since or "")
-        end
-        lines[#lines + 1] = diagnosis.unmet and "  Unmet: " .. describe.excerpt(diagnosis.unmet)
-    end
+    if cause then add_cause(lines, diagnosis, now, paint) end
     if diagnosis.done and not diagnosis.action and not IS_DONE_BY_STATUS[diagnosis.status] then
         lines[#lines + 1] = "  Done: what was waited for holds"
     end
-    if diagnosis.failed_indexes then
-        lines[#lines + 1] = "  Failed indexes: " .. describe.excerpt(diagnosis.failed_indexes)
-    end
-    if diagnosis.hint then
-        lines[#lines + 1] = "  Hint: " .. describe.excerpt(diagnosis.hint, 600)
-    end
+    lines[#lines + 1] = labelled("Failed indexes", diagnosis.failed_indexes)
+    lines[#lines + 1] = labelled("Hint", diagnosis.hint, 600)
     for _, warning in ipairs(diagnosis.warnings or {}) do
         local text = ("  Warning: %s: %s"):format(warning.reason, describe.excerpt(warning.message))
         lines[#lines + 1] = paint(text, "yellow")
     end
-    if diagnosis.missing then
-        lines[#lines + 1] =
-            paint("  Could not read: " .. table.concat(diagnosis.missing, ", "), "dim")
-    end
-    if diagnosis.last_job then
-        lines[#lines + 1] = "  Its last Job:"
-        add_diagnosis(lines, diagnosis.last_job, now, paint)
-    end
+    local missing = diagnosis.missing and table.concat(diagnosis.missing, ", ")
+    if missing then lines[#lines + 1] = paint("  Could not read: " .. missing, "dim") end
+    if not diagnosis.last_job then return lines end
+    lines[#lines + 1] = "  Its last Job:"
+    return tables.extend(lines, lines_of(diagnosis.last_job, now, paint))
 end
 
 ---@param diagnoses kubestatus.Diagnosis[]
 ---@param now number
-function M.print(diagnoses, now)
+return function(diagnoses, now)
     local paint, was_long = output.painter(output.STDOUT), false
     for index, diagnosis in ipairs(diagnoses) do
-        local lines = {}
-        add_diagnosis(lines, diagnosis, now, paint)
+        local lines = lines_of(diagnosis, now, paint)
         local gap = index > 1 and (was_long or #lines > 1) and "\n" or ""
         was_long = #lines > 1
         output.write(gap, table.concat(lines, "\n"), "\n")
     end
 end
-
-return M

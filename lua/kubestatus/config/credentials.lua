@@ -4,7 +4,6 @@ local core = require("kubestatus.core")
 local endpoint = require("kubestatus.config.endpoint")
 local failure = require("kubestatus.util.failure")
 local files = require("kubestatus.util.files")
-local libcurl = require("kubestatus.config.libcurl")
 local refuse = require("kubestatus.config.refuse")
 local tables = require("kubestatus.util.tables")
 
@@ -102,7 +101,7 @@ function Credentials.new(profile, server)
         -- As in kubectl, no credential is sent in the clear.
         self.user, self.current = {}, {}
     elseif self.current.certificate then
-        libcurl.check_certificate()
+        endpoint.check_certificate()
     elseif plugin and not self.current.authorization then
         self.plugin, self.expires = plugin, -math.huge
     end
@@ -115,7 +114,7 @@ function Credentials:identity(call)
     if clock.unix() < self.expires then return self.current end
     if self.plugin then
         local identity, expires = self.plugin:run(call)
-        if identity.certificate then libcurl.check_certificate() end
+        if identity.certificate then endpoint.check_certificate() end
         self.current, self.expires = identity, expires
     else
         self.current = failure.try(static_identity, self.user, self.current) or self.current

@@ -1,7 +1,7 @@
 ---Where requests go, and how the server is verified.
 local address = require("kubestatus.config.address")
+local core = require("kubestatus.core")
 local files = require("kubestatus.util.files")
-local libcurl = require("kubestatus.config.libcurl")
 local proxy = require("kubestatus.config.proxy")
 local refuse = require("kubestatus.config.refuse")
 
@@ -18,6 +18,19 @@ local refuse = require("kubestatus.config.refuse")
 ---@field host? string the Host header, in that case
 
 local M = {}
+
+-- With these, libcurl accepts a client certificate in memory and then does not send it.
+local IGNORES_CERTIFICATE = { GnuTLS = true, NSS = true }
+local CANNOT_TAKE = "libcurl %s with %s cannot take %s from memory; build kubestatus with libcurl "
+    .. "7.77 or later for OpenSSL, which on Debian and Ubuntu is libcurl4-openssl-dev"
+
+---Raises if the libcurl that is loaded cannot send one, and says which one could.
+function M.check_certificate()
+    local loaded = core.libcurl()
+    -- A libcurl with several TLS libraries puts those that are not in use in brackets.
+    if not IGNORES_CERTIFICATE[(loaded.tls or ""):gsub("%b()", ""):match("%a+")] then return end
+    refuse(CANNOT_TAKE, loaded.version, loaded.tls, "a client certificate")
+end
 
 ---The PEM that an entry gives as data or names as a file.
 ---@param entry table<string, any> a cluster or a user
@@ -51,7 +64,10 @@ function M.from_cluster(cluster, default_scheme)
     if ca and cluster["insecure-skip-tls-verify"] then
         refuse("both a certificate authority and insecure-skip-tls-verify are set; remove one")
     end
-    if ca then libcurl.check_ca() end
+    local loaded = ca and core.libcurl()
+    if loaded and not loaded.takes_ca then
+        refuse(CANNOT_TAKE, loaded.version, loaded.tls or "no TLS", "a certificate authority (CA)")
+    end
     local route = proxy.choose(cluster["proxy-url"], url)
 
     local name = url.scheme .. "://" .. url.authority .. url.prefix

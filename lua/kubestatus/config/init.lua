@@ -73,27 +73,17 @@ M.OPTIONS = {
 local MAY_BE_EMPTY = { kubeconfig = true, context = true, namespace = true }
 local SERVICE_ACCOUNT_DIR = "/var/run/secrets/kubernetes.io/serviceaccount"
 
----@param name string
----@return string?
-local function variable(name)
-    local value = os.getenv(name)
-    return value ~= "" and value or nil
-end
+local variable = files.variable
 
 ---@param folder string
 ---@return kubestatus.Profile?
 local function in_cluster(folder)
     local host, port = variable("KUBERNETES_SERVICE_HOST"), variable("KUBERNETES_SERVICE_PORT")
     if not (host and port and files.read(folder .. "/token")) then return nil end
-    return {
-        cluster = {
-            server = ("https://%s:%s"):format(address.url_host(host) or host, port),
-            ["certificate-authority-data"] = files.read(folder .. "/ca.crt"),
-        },
-        user = { tokenFile = folder .. "/token" },
-        namespace = variable("POD_NAMESPACE")
-            or (files.read(folder .. "/namespace") or ""):match("%S+"),
-    }
+    local cluster = { server = ("https://%s:%s"):format(address.url_host(host) or host, port) }
+    cluster["certificate-authority-data"] = files.read(folder .. "/ca.crt")
+    local own = variable("POD_NAMESPACE") or (files.read(folder .. "/namespace") or ""):match("%S+")
+    return { cluster = cluster, user = { tokenFile = folder .. "/token" }, namespace = own }
 end
 
 ---@param given? string
@@ -101,11 +91,8 @@ end
 ---@return string description
 local function kubeconfig_paths(given)
     if given then return { given }, given end
-    local paths, listed, home = {}, variable("KUBECONFIG"), variable("HOME")
-    for path in (listed or ""):gmatch("[^:]+") do
-        paths[#paths + 1] = path
-    end
-    if listed then return paths, ("KUBECONFIG (%s)"):format(listed) end
+    local listed, home = variable("KUBECONFIG"), variable("HOME")
+    if listed then return tables.split(listed, "[^:]+"), ("KUBECONFIG (%s)"):format(listed) end
     if not home then return {}, "KUBECONFIG and HOME (both unset)" end
     return { home .. "/.kube/config" }, ("KUBECONFIG (unset), %s/.kube/config"):format(home)
 end
@@ -176,10 +163,9 @@ function M.load(given)
     -- An empty string is what an unset variable gives. For kubectl's flags it means the default;
     -- for the rest, a default could be another server or identity than was meant.
     for _, name in ipairs(tables.sorted_keys(M.OPTIONS)) do
-        if options[name] == "" then
-            if not MAY_BE_EMPTY[name] then refuse("the option %s is empty", name) end
-            options[name] = nil
-        end
+        local is_empty = options[name] == ""
+        if is_empty and not MAY_BE_EMPTY[name] then refuse("the option %s is empty", name) end
+        if is_empty then options[name] = nil end
     end
     if (options.cert_file == nil) ~= (options.key_file == nil) then
         refuse("the options cert_file and key_file go together; give both")
@@ -188,11 +174,9 @@ function M.load(given)
     apply_options(profile, options)
     -- A bare host in a kubeconfig means http, as in kubectl; as an option it means https.
     local server = endpoint.from_cluster(profile.cluster, options.server and "https" or "http")
-    return {
-        endpoint = server,
-        credentials = Credentials.new(profile, server),
-        namespace = options.namespace or profile.namespace or "default",
-    }
+    local credentials = Credentials.new(profile, server)
+    local namespace = options.namespace or profile.namespace or "default"
+    return { endpoint = server, credentials = credentials, namespace = namespace }
 end
 
 return M

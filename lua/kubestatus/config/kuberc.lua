@@ -3,7 +3,6 @@ local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local files = require("kubestatus.util.files")
 local kubeconfig = require("kubestatus.config.kubeconfig")
-local programs = require("kubestatus.config.programs")
 local refuse = require("kubestatus.config.refuse")
 
 ---@class kubestatus.PluginPolicy
@@ -15,6 +14,38 @@ local M = {}
 
 local POLICY, ALLOWLIST = "credentialPluginPolicy", "credentialPluginAllowlist"
 local API_VERSION = "kubectl.config.k8s.io/v1beta1"
+
+---@param path string
+---@return string the same with no `.`, no doubled or final slash, and no `..` that can be undone
+local function normalize(path)
+    local root, steps = path:match("^/?"), {}
+    for step in path:gmatch("[^/]+") do
+        if step == ".." and steps[1] and steps[#steps] ~= ".." then
+            steps[#steps] = nil
+        elseif step ~= "." and not (step == ".." and root == "/") then
+            steps[#steps + 1] = step
+        end
+    end
+    return (root ~= "" or steps[1]) and root .. table.concat(steps, "/") or "."
+end
+
+---@param path string
+---@return string?
+local function executable_at(path)
+    local absolute = core.executable(normalize(path))
+    return absolute and normalize(absolute)
+end
+
+---As kubectl does it: by the text of paths, following no link.
+---@param command string a path, or a name to look for in the absolute folders of PATH
+---@return string? path absolute
+local function find_program(command)
+    if command:find("/", 1, true) then return executable_at(command) end
+    for folder in (os.getenv("PATH") or ""):gmatch("[^:]+") do
+        local path = folder:find("^/") and executable_at(folder .. "/" .. command)
+        if path then return path end
+    end
+end
 
 ---A file may hold a document for each version of kubectl.
 ---@param text string
@@ -50,7 +81,7 @@ local function read_allowlist(entries)
         local command = fields.command ~= "" and fields.command or name
         if type(command) ~= "string" or (name or command) ~= command then
             refuse("%s[%d] needs one command", ALLOWLIST, index - 1)
-        elseif programs.normalize(command) ~= command then
+        elseif normalize(command) ~= command then
             refuse("%s[%d] must be a path in its shortest form", ALLOWLIST, index - 1)
         end
         commands[index] = command
@@ -73,11 +104,11 @@ end
 
 ---@return kubestatus.PluginPolicy
 function M.load()
-    local named, home = os.getenv("KUBERC") or "", os.getenv("HOME") or ""
+    local named, home = files.variable("KUBERC"), files.variable("HOME")
     if named == "off" or (os.getenv("KUBECTL_KUBERC") or ""):lower() == "false" then return {} end
-    local path = named ~= "" and named or home .. "/.kube/kuberc"
-    if named == "" and (home == "" or not core.file_type(path)) then return {} end
-    local allowed, err = failure.try(read_policy, path, named ~= "")
+    local path = named or home and home .. "/.kube/kuberc"
+    if not (path and (named or core.file_type(path))) then return {} end
+    local allowed, err = failure.try(read_policy, path, named ~= nil)
     return { path = path, allowed = allowed, err = err }
 end
 
@@ -90,9 +121,9 @@ function M.permit(policy, command)
     local path, allowed, err = policy.path, policy.allowed, policy.err
     if err then return nil, ("may not run until %s is fixed: %s"):format(path, err.message) end
     if not allowed then return command end
-    local program = programs.find(command)
+    local program = find_program(command)
     for _, entry in ipairs(allowed) do
-        if entry == command or (program and programs.find(entry) == program) then
+        if entry == command or (program and find_program(entry) == program) then
             return program or command
         end
     end

@@ -11,9 +11,8 @@ local function is_in_network(ip, network, length)
     if #base ~= #ip or host_bits < 0 then return false end
     for index = #ip, 1, -1 do
         local unit = 2 ^ math.max(0, host_bits - 8 * (#ip - index))
-        if math.floor(ip:byte(index) / unit) ~= math.floor(base:byte(index) / unit) then
-            return false
-        end
+        local differs = math.floor(ip:byte(index) / unit) ~= math.floor(base:byte(index) / unit)
+        if differs then return false end
     end
     return true
 end
@@ -37,11 +36,11 @@ local function exempts(entry, server)
     return host == name or host:sub(-#suffix) == suffix
 end
 
----@param list? string the variable's value
+---@param list string the variable's value
 ---@param server kubestatus.Address
 ---@return boolean is_exempt
 return function(list, server)
-    for entry in (list or ""):lower():gmatch("[^,%s]+") do
+    for entry in list:lower():gmatch("[^,%s]+") do
         if exempts(entry, server) then return true end
     end
     return false

@@ -1,6 +1,7 @@
 ---Chooses a proxy by Go's rules, which kubectl follows and libcurl does not.
 local address = require("kubestatus.config.address")
 local core = require("kubestatus.core")
+local files = require("kubestatus.util.files")
 local refuse = require("kubestatus.config.refuse")
 
 ---@class kubestatus.Proxy
@@ -12,8 +13,7 @@ local M = {}
 ---@param name string in upper case, which wins over lower
 ---@return string?
 local function variable(name)
-    local upper, lower = os.getenv(name), os.getenv(name:lower())
-    return upper ~= "" and upper or lower ~= "" and lower or nil
+    return files.variable(name) or files.variable(name:lower())
 end
 
 local IPV6_LOOPBACK = core.parse_ip("::1")
@@ -33,9 +33,8 @@ function M.choose(configured, server)
     local origin = configured and "proxy-url" or server.scheme:upper() .. "_PROXY"
     local text = configured or not M.is_loopback(server) and variable(origin)
     if not text then return nil end
-    if not configured and require("kubestatus.config.no_proxy")(variable("NO_PROXY"), server) then
-        return nil
-    end
+    local no_proxy = not configured and variable("NO_PROXY")
+    if no_proxy and require("kubestatus.config.no_proxy")(no_proxy, server) then return nil end
     local url = address.parse(text, not configured and "http" or nil)
     -- Go refuses these characters too. The message must not quote the URL, which has a password.
     if not url or (url.login or ""):find("[^%w._~!$&'()*+,;=:%%-]") then

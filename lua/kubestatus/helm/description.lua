@@ -101,12 +101,11 @@ local OBJECT_FORMS = {
 ---@param name string
 ---@return string? label
 local function own_object(vocabulary, word, name)
-    for _, kind in ipairs(vocabulary.kinds_by_name[name] or {}) do
+    for _, kind in ipairs(vocabulary.kinds_by_name[name]) do
         local stem = kind:lower():sub(1, -2)
         local is_kind = word:lower():sub(1, #stem) == stem and #word <= #stem + #"ies"
         if is_kind then return kind:lower() .. "/" .. name end
     end
-    return nil
 end
 
 ---The path as far as it is made of the manifests' keys, and of indexes.
@@ -163,7 +162,7 @@ end
 ---@param release table
 ---@return kubestatus.HelmVocabulary
 local function vocabulary_of(release)
-    local kinds_by_name, keys = {}, {}
+    local kinds_by_name, keys = tables.groups(), {}
     local function add_keys(value)
         for key, member in pairs(type(value) == "table" and value or {}) do
             keys[key] = true
@@ -178,9 +177,7 @@ local function vocabulary_of(release)
             local object = failure.try(json.decode, line)
             local kind, name = tables.dig(object, "kind"), tables.dig(object, "metadata", "name")
             add_keys(object)
-            if name and type(kind) == "string" then
-                kinds_by_name[name] = tables.extend(kinds_by_name[name] or {}, { kind })
-            end
+            if name and type(kind) == "string" then table.insert(kinds_by_name[name], kind) end
         end
     end
     return { kinds_by_name = kinds_by_name, keys = keys }

@@ -87,9 +87,8 @@ return function(value, emit)
 
     emit('<?xml version="1.0" encoding="UTF-8"?>\n')
     emit(('<testsuites name="kubestatus" %s%s>\n'):format(totals, time))
-    emit(
-        ('  <testsuite name="%s" %s skipped="%d"%s>\n'):format(suite, totals, counts.skipped, time)
-    )
+    emit(('  <testsuite name="%s" %s'):format(suite, totals))
+    emit((' skipped="%d"%s>\n'):format(counts.skipped, time))
     if extra > 0 then
         local element = fill('<failure type="%s" message="%s"/>', code, message)
         emit(test_case("kubestatus", suite, { element }))

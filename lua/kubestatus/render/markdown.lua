@@ -16,12 +16,8 @@ local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;" }
 ---@return string
 local function escape(text)
     local escaped = core.printable(text):gsub("[\\`*_%[%]|~$]", "\\%0"):gsub("[&<>]", ENTITIES)
-    return (
-        escaped
-            :gsub("([@#])%f[%w]", "%1&#8203;")
-            :gsub(":%f[/%a+]", ":&#8203;")
-            :gsub("(www)%.", "%1\\.")
-    )
+    escaped = escaped:gsub("([@#])%f[%w]", "%1&#8203;"):gsub(":%f[/%a+]", ":&#8203;")
+    return (escaped:gsub("(www)%.", "%1\\."))
 end
 
 ---@param columns kubestatus.Column[]

@@ -28,12 +28,11 @@ end
 ---@return string
 function M.fill(template, ...)
     local values, used = { ... }, 0
-    return (
-        template:gsub("%%s", function()
-            used = used + 1
-            return M.escape(tostring(values[used]))
-        end)
-    )
+    local function next_value()
+        used = used + 1
+        return M.escape(tostring(values[used]))
+    end
+    return (template:gsub("%%s", next_value))
 end
 
 return M

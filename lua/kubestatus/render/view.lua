@@ -82,7 +82,7 @@ end
 ---@param most_incidents? integer
 function View:group(most_incidents)
     local shown, incident_of = incidents.index(self.report.incidents or {}, most_incidents)
-    local by_state, groups = { failed = {}, stuck = {}, busy = {}, warned = {}, ok = {} }, {}
+    local by_state, groups = tables.groups(), {}
     for position, diagnosis in ipairs(self.value.items or self.value.targets or {}) do
         local item, state = state_of(diagnosis, self.is_wait)
         local incident = item.cause and incident_of(item)
@@ -139,9 +139,7 @@ function View:missing_kinds()
     if not self.is_wait then return self.report.missing or {} end
     local missing = {}
     for _, item in ipairs(self.items) do
-        for _, kind in ipairs(item.missing or {}) do
-            missing[kind] = true
-        end
+        tables.update(missing, tables.set(item.missing or {}))
     end
     return tables.sorted_keys(missing)
 end
@@ -164,8 +162,8 @@ function View:causes()
     for _, row in ipairs(self.rows) do
         local name = row.item.cause
         if name then
-            counts[name], states[name] =
-                (counts[name] or 0) + #row.members, states[name] or row.state
+            counts[name] = (counts[name] or 0) + #row.members
+            states[name] = states[name] or row.state
         end
     end
     return tables.map(words.ranked(counts), function(name)

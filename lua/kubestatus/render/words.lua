@@ -56,9 +56,8 @@ end
 function M.members(row, most)
     local counts = {}
     for _, pod in ipairs(row.members) do
-        local label = describe.label(
-            pod.owner_name and { kind = pod.owner_kind, name = pod.owner_name } or pod
-        )
+        local owner = pod.owner_name and { kind = pod.owner_kind, name = pod.owner_name }
+        local label = describe.label(owner or pod)
         counts[label] = (counts[label] or 0) + 1
     end
     return commonest(counts, most)
@@ -194,8 +193,8 @@ function M.unlisted(incident)
         total = total + #row.members
         by_namespace[namespace] = (by_namespace[namespace] or 0) + #row.members
     end
-    return total > 0 and ("and %d more; by namespace: %s"):format(total, commonest(by_namespace))
-        or nil
+    if total == 0 then return nil end
+    return ("and %d more; by namespace: %s"):format(total, commonest(by_namespace))
 end
 
 ---@param step kubestatus.Evidence

@@ -75,10 +75,7 @@ M.by_key = {}
 M.WORKLOADS = {}
 
 for index, row in ipairs(core.kinds()) do
-    local short_names = {}
-    for name in (row.short_names or ""):gmatch("%S+") do
-        short_names[#short_names + 1] = name
-    end
+    local short_names = tables.split(row.short_names or "", "%S+")
     local resource = M.describe(row.api_version, row.kind, row.plural, row.namespaced, short_names)
     tables.update(resource, row)
     resource.categories[1] = row.is_in_all and "all" or nil
@@ -93,14 +90,9 @@ end
 ---@param qualifier string GROUP or VERSION.GROUP, where an empty group is any
 ---@return integer score 0 when it does not
 local function fit(resource, bare, qualifier)
-    local score = 0
-    for _, name in ipairs(resource.names) do
-        if name == bare then score = 1 end
-    end
-    if score == 0 then return 0 end
-    if bare == resource.plural or bare == resource.singular or bare == resource.kind:lower() then
-        score = 2
-    end
+    if not tables.index_of(resource.names, bare) then return 0 end
+    local is_plural_or_kind = bare == resource.plural or bare == resource.names[1]
+    local score = (is_plural_or_kind or bare == resource.singular) and 2 or 1
     local version, group = qualifier:match("^([^.]*)%.(.*)$")
     if version ~= resource.version or qualifier == resource.group then group = qualifier end
     if group == "" or group == resource.group then return score + 2 end
@@ -133,8 +125,7 @@ end
 function M.raise_unknown(resources, name, api_version, where)
     local names, category = {}, {}
     for _, resource in ipairs(api_version and {} or resources) do
-        names[#names + 1] = resource.names[1]
-        names[#names + 1] = resource.plural
+        tables.extend(names, { resource.names[1], resource.plural })
         if tables.index_of(resource.categories, name:lower()) then
             tables.add_once(category, resource.plural .. "." .. resource.group)
         end
@@ -164,8 +155,8 @@ end
 ---@return string
 function M.guess_plural(kind)
     local lower = kind:lower()
-    return lower:find("[^aeiou]y$") and lower:sub(1, -2) .. "ies"
-        or lower .. ((lower:find("[sxz]$") or lower:find("[cs]h$")) and "es" or "s")
+    if lower:find("[^aeiou]y$") then return lower:sub(1, -2) .. "ies" end
+    return lower .. ((lower:find("[sxz]$") or lower:find("[cs]h$")) and "es" or "s")
 end
 
 ---@param record kubestatus.Record

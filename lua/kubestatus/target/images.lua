@@ -37,13 +37,11 @@ function M.find_difference(wanted, live)
     local actual = M.of(live) or {}
     for _, path in ipairs(tables.sorted_keys(wanted)) do
         if actual[path] ~= wanted[path] then
-            return ("The manifest has the image %s, but the live object has %s"):format(
-                describe.excerpt(tostring(wanted[path])),
-                describe.excerpt(actual[path] or ("nothing at " .. path))
-            )
+            local message = "The manifest has the image %s, but the live object has %s"
+            local found = describe.excerpt(actual[path] or ("nothing at " .. path))
+            return message:format(describe.excerpt(tostring(wanted[path])), found)
         end
     end
-    return nil
 end
 
 return M

@@ -95,13 +95,11 @@ function M.parse_all(caller, given, namespace)
     if is_array and not tables.is_list(given) then
         check.misuse(caller, "the list of targets has a gap, or a key that is no index")
     end
-    local targets = {}
     local list = is_array and given --[[@as table]] or { given or false }
-    for index, one in ipairs(list) do
-        targets[index] = M.parse_or_release(caller, one, namespace)
-    end
-    if #targets == 0 then failure.raise("input", "there is no target to wait for") end
-    return targets
+    if #list == 0 then failure.raise("input", "there is no target to wait for") end
+    return tables.map(list, function(one)
+        return M.parse_or_release(caller, one, namespace)
+    end)
 end
 
 return M

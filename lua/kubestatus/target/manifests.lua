@@ -4,8 +4,8 @@ local check = require("kubestatus.util.check")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
 local format = require("kubestatus.source.dump.format")
+local input = require("kubestatus.source.dump.input")
 local json = require("kubestatus.util.json")
-local read = require("kubestatus.source.dump.read")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -29,7 +29,7 @@ function M.read(parts, with_hooks)
         if not seen[key] then table.insert(targets, target) end
         seen[key] = true
     end)
-    format.advising(ADVICE, read, parts, sink, { are_manifests = true })
+    format.advising(ADVICE, input.read, parts, sink, { are_manifests = true })
     return targets
 end
 

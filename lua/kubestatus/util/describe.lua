@@ -6,6 +6,7 @@ local tables = require("kubestatus.util.tables")
 local M = {}
 
 local LONGEST_DETAIL = 300
+local NOT_FOUND = { status = "NotFound", reason = "NotFound", message = "Not found", final = false }
 
 ---How messages name an object or a selection, such as `job/migrate`.
 ---@param subject {kind: string?, name: string?, selector: string?}
@@ -21,10 +22,8 @@ end
 ---@param fields? table in place of the usual ones
 ---@return kubestatus.Diagnosis
 function M.absent(subject, fields)
-    local absent =
-        { status = "NotFound", reason = "NotFound", message = "Not found", final = false }
-    absent.kind, absent.namespace, absent.name = subject.kind, subject.namespace, subject.name
-    return tables.merged(absent, { conditions = json.array() }, fields)
+    local absent = { kind = subject.kind, namespace = subject.namespace, name = subject.name }
+    return tables.merged(absent, NOT_FOUND, { conditions = json.array() }, fields)
 end
 
 ---What `on_change` gets for an object that it is to hear no more of.

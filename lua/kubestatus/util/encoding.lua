@@ -17,7 +17,6 @@ end
 local function utf16_of(head)
     if head:find("^\255\254") or head:find("^[\t-~]%z[\t-~]%z") then return "UTF-16LE" end
     if head:find("^\254\255") or head:find("^%z[\t-~]%z[\t-~]") then return "UTF-16BE" end
-    return nil
 end
 
 ---@param head string the start of the bytes

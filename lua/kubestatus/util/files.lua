@@ -1,5 +1,12 @@
----Reading files, and the little that is needed of paths.
+---Reading files and the environment, and the little that is needed of paths.
 local M = {}
+
+---@param name string
+---@return string? value nil if it is unset or empty
+function M.variable(name)
+    local value = os.getenv(name)
+    return value ~= "" and value or nil
+end
 
 ---@param path string
 ---@return string? content

@@ -1,6 +1,6 @@
 ---kubestatus explain
 local flags = require("kubestatus.cli.flags")
-local tree = require("kubestatus.cli.tree")
+local print_tree = require("kubestatus.cli.tree")
 
 ---@type kubestatus.Command
 local M = {
@@ -18,7 +18,7 @@ local M = {
 function M.run(session)
     local options = { logs = session.flags.logs, strict = session.flags.strict }
     session:answer_targets("explain", options, function(diagnoses)
-        tree.print(diagnoses, session:now())
+        print_tree(diagnoses, session:now())
     end)
 end
 

@@ -7,10 +7,10 @@ local flags = require("kubestatus.cli.flags")
 local json = require("kubestatus.util.json")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
+local print_tree = require("kubestatus.cli.tree")
 local render = require("kubestatus.render")
 local rule = require("kubestatus.policy.rule")
 local tables = require("kubestatus.util.tables")
-local tree = require("kubestatus.cli.tree")
 local wait = require("kubestatus.wait")
 
 ---@type kubestatus.Command
@@ -124,7 +124,7 @@ local function print_result(result, session)
         end
     end
     if given.output == "table" then
-        return tree.print(tables.extend(done, unfinished), session:now())
+        return print_tree(tables.extend(done, unfinished), session:now())
     end
     for _, diagnosis in ipairs(done) do
         if diagnosis.name then output.line(core.printable(describe.label(diagnosis))) end

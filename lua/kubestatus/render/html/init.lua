@@ -141,11 +141,11 @@ end
 ---@param view kubestatus.ReportView
 ---@param emit kubestatus.Emit
 local function write_namespaces(view, emit)
-    local namespaces, rows = {}, {}
+    local namespaces, rows = {}, tables.groups()
     for _, row in ipairs(view.others) do
         local namespace = row.item.namespace or "Cluster-wide"
-        if not rows[namespace] then namespaces[#namespaces + 1] = namespace end
-        rows[namespace] = tables.extend(rows[namespace] or {}, { row })
+        if not rows[namespace][1] then namespaces[#namespaces + 1] = namespace end
+        table.insert(rows[namespace], row)
     end
     for _, namespace in ipairs(namespaces) do
         emit(fill('<section class="namespace"><h3>%s</h3>\n', namespace))

@@ -51,16 +51,15 @@ local MOST_CONNECTIONS = 0x100000 -- so that any number fits the pool's counter
 ---@return kubestatus.Connection
 function Connection.new(settings, options)
     local timeout = options.request_timeout or DEFAULT_REQUEST_TIMEOUT
-    local max_connections =
-        math.min(options.max_connections or DEFAULT_MAX_CONNECTIONS, MOST_CONNECTIONS)
+    local most = math.min(options.max_connections or DEFAULT_MAX_CONNECTIONS, MOST_CONNECTIONS)
     runtimes.preload(options.runtime)
     return setmetatable({
         endpoint = settings.endpoint,
         credentials = settings.credentials,
         request_timeout = timeout > 0 and timeout or math.huge,
         runtime = options.runtime,
-        max_connections = max_connections,
-        pool = core.pool(max_connections),
+        max_connections = most,
+        pool = core.pool(most),
         idle = Idle.new(),
         weak = setmetatable({}, { __mode = "v" }),
         clock_offset = 0,
@@ -88,33 +87,25 @@ function Connection:check_open()
     if self.is_closed then failure.raise("aborted", "the client was closed") end
 end
 
----@param call kubestatus.Call
----@param succeeded boolean
-local function finish(call, succeeded, result, ...)
-    local connection = call.connection
-    call:close()
-    connection:leave_host()
-    connection.calls[call] = nil
-    if not next(connection.calls) then
-        connection.credentials:stop()
-        if call.runtime.closes_connections then connection.pool:close() end
-    end
-    if not succeeded then
-        local err = select(2, failure.try(error, result, 0)) -- any other error passes
-        err.message = runtimes.advise(call.runtime, err.message)
-        error(err)
-    end
-    return result, ...
-end
-
 ---Runs one public operation. Whatever it opened is closed, even if a callback raises.
----@param body fun(call: kubestatus.Call): ...
----@return any ... what the body returns
+---@param body fun(call: kubestatus.Call, ...): any
+---@return any result of the body
 function Connection:run(body, ...)
     self:check_open()
     local call = Call.new(self, runtimes.current(self.runtime))
     self.unwatch, self.calls[call] = call.runtime.unwatch or self.unwatch, true
-    return finish(call, pcall(body, call, ...))
+    local succeeded, result = pcall(call.scoped, call, body, call, ...)
+    self:leave_host()
+    self.calls[call] = nil
+    if not next(self.calls) then
+        self.credentials:stop()
+        if call.runtime.closes_connections then self.pool:close() end
+    end
+    if succeeded then return result end
+    if getmetatable(result) == core.Failure then
+        result.message = runtimes.advise(call.runtime, result.message)
+    end
+    error(result, 0)
 end
 
 ---@param request kubestatus.Request

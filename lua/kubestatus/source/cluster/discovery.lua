@@ -23,11 +23,9 @@ local AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDisco
 ---@param wanted type
 ---@return any[]
 local function only(list, wanted)
-    local kept = {}
-    for _, item in ipairs(type(list) == "table" and list or {}) do
-        if type(item) == wanted then kept[#kept + 1] = item end
-    end
-    return kept
+    return tables.map(type(list) == "table" and list or {}, function(item)
+        return type(item) == wanted and item
+    end)
 end
 
 ---@param call kubestatus.Call
@@ -59,14 +57,19 @@ end
 ---@param has_status boolean
 local function add(found, api_version, entry, has_status)
     if type(entry.kind) ~= "string" or type(entry.name) ~= "string" then return end
-    local names = only({ entry.singularName }, "string")
+    local names, is_namespaced = only({ entry.singularName }, "string"), entry.namespaced == true
     tables.extend(names, only(entry.shortNames, "string"))
-    local resource =
-        kinds.describe(api_version, entry.kind, entry.name, entry.namespaced == true, names)
+    local resource = kinds.describe(api_version, entry.kind, entry.name, is_namespaced, names)
     resource.singular, resource.has_status = entry.singularName, has_status
     resource.categories = only(entry.categories, "string")
     resource.is_listable = tables.index_of(only(entry.verbs, "string"), "list") ~= nil
     table.insert(found.resources, resource)
+end
+
+---@param entry table
+---@return boolean
+local function is_status(entry)
+    return entry.subresource == "status"
 end
 
 ---@param found kubestatus.Discovery
@@ -78,14 +81,10 @@ local function add_aggregated(found, group)
         local api_version = prefix .. tostring(version.version)
         if version.freshness == "Stale" then table.insert(found.unavailable, api_version) end
         for _, entry in ipairs(only(version.resources, "table")) do
-            local has_status = false
-            for _, subresource in ipairs(only(entry.subresources, "table")) do
-                has_status = has_status or subresource.subresource == "status"
-            end
             entry.kind, entry.name = tables.dig(entry, "responseKind", "kind"), entry.resource
-            entry.singularName, entry.namespaced =
-                entry.singularResource, entry.scope == "Namespaced"
-            add(found, api_version, entry, has_status)
+            entry.singularName = entry.singularResource
+            entry.namespaced = entry.scope == "Namespaced"
+            add(found, api_version, entry, tables.any(only(entry.subresources, "table"), is_status))
         end
     end
 end
@@ -100,9 +99,8 @@ local function add_legacy(found, api_version, document)
     end
     for _, entry in ipairs(entries) do
         local name = tostring(entry.name)
-        if not name:find("/") then
-            add(found, api_version, entry, served[name .. "/status"] == true)
-        end
+        local has_status = served[name .. "/status"] == true
+        if not name:find("/") then add(found, api_version, entry, has_status) end
     end
 end
 
@@ -114,9 +112,8 @@ local function legacy_versions(document)
         local preferred = tables.dig(group, "preferredVersion", "groupVersion")
         versions[#versions + 1] = preferred
         for _, version in ipairs(only(group.versions, "table")) do
-            if version.groupVersion ~= preferred then
-                versions[#versions + 1] = version.groupVersion
-            end
+            local other = version.groupVersion
+            if other ~= preferred then versions[#versions + 1] = other end
         end
     end
     return only(versions, "string")

@@ -144,9 +144,8 @@ end
 ---@return kubestatus.Failure
 function M.from_status(action, http_status, status, advice)
     advice = advice or advice_for(http_status, status)
-    local words = (status.message or "") ~= ""
-            and describe.without_middle(status.message, 2 * LONGEST_QUOTE) .. " "
-        or ""
+    local words = describe.without_middle(status.message or "", 2 * LONGEST_QUOTE)
+    if words ~= "" then words = words .. " " end
     local message = ("cannot %s: %s(HTTP %d)"):format(action, words, http_status)
     if advice then message = message .. "; " .. advice end
     return failure.of(CODES[http_status] or "api", message, {

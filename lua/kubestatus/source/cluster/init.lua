@@ -58,12 +58,10 @@ end
 ---@param api_version? string
 ---@return any never
 local function raise_unresolved(found, kind, api_version)
-    local bare, unanswered = kind:lower():match("^[^.]*"), {}
-    for _, silent in ipairs(found.unavailable) do
-        if kinds.find({ kinds.describe(silent, bare, bare, true, {}) }, kind, api_version) then
-            unanswered[#unanswered + 1] = silent
-        end
-    end
+    local bare = kind:lower():match("^[^.]*")
+    local unanswered = tables.map(found.unavailable, function(api)
+        return kinds.find({ kinds.describe(api, bare, bare, true, {}) }, kind, api_version) and api
+    end)
     local apis = table.concat(unanswered, " and ")
     if unanswered[1] and (api_version or kind:find("%.")) then
         local message = "cannot look up %s: the API %s is unavailable; check its APIService"
@@ -156,10 +154,8 @@ function Api.get(call, resource, scope, fresh)
     return call:scoped(function()
         local reader = call:own(core.reader({ yields = "records", text = true }))
         local records = failure.within("cannot " .. action, reader.read, reader, answer.body)
-        local head = list.finish(action, reader)
-        if #records == 1 and head.lists == 0 and records[1].kind == resource.kind then
-            return records[1]
-        end
+        local is_one = list.finish(action, reader).lists == 0 and #records == 1
+        if is_one and records[1].kind == resource.kind then return records[1] end
         failure.raise("api", ("cannot %s: the answer is not a %s"):format(action, resource.kind))
     end)
 end

@@ -42,10 +42,9 @@ end
 ---@return kubestatus.ListHead
 function M.finish(action, reader)
     local head, err = failure.try(reader.finish, reader)
-    if err then
-        failure.raise("transport", ("cannot %s: %s; try again"):format(action, err.message))
-    end
-    return head --[[@as kubestatus.ListHead]]
+    if head then return head end
+    ---@cast err -?
+    return failure.raise("transport", ("cannot %s: %s; try again"):format(action, err.message))
 end
 
 ---Any JSON array would otherwise pass for an empty list, and so would a list of something else.
@@ -65,15 +64,11 @@ end
 ---@field resource kubestatus.Resource
 ---@field query kubestatus.Query
 ---@field sink kubestatus.Sink
----@field action string
----@field path string
+---@field request kubestatus.Request for any page
 ---@field limit? integer
----@field fresh? boolean
----@field may_ask_ahead boolean not if that would take the connection that a callback needs
 ---@field ahead? kubestatus.Exchange the next page, already asked for
 ---@field asked_ahead? number when, on the monotonic clock
----@field held table[][] batches of this page that the sink has not had yet
----@field held_count integer items in them
+---@field held {[integer]: table[], count: integer} batches not yet given, and their items
 local Listing = {}
 Listing.__index = Listing
 
@@ -87,19 +82,13 @@ function Listing:request_page(token)
         -- With a limit, a version would mean exactly that one, and not that or a later one.
         query.resourceVersion, query.resourceVersionMatch = asked.resource_version, "NotOlderThan"
     end
-    return Exchange.start(self.call, {
-        action = self.action,
-        path = self.path,
-        accept = M.accept(self.resource, self.sink.text, "PartialObjectMetadataList"),
-        fresh = self.fresh,
-        query = query,
-    })
+    return Exchange.start(self.call, tables.merged(self.request, { query = query }))
 end
 
 ---@return boolean goes_on false when the sink has had enough
 function Listing:hand_over()
     local batches = self.held
-    self.held, self.held_count = {}, 0
+    self.held = { count = 0 }
     for _, items in ipairs(batches) do
         if not self.sink.take(items) then return false end
         self.call:give_turn()
@@ -112,11 +101,10 @@ end
 ---@param items table[]
 ---@return boolean goes_on
 function Listing:offer(items)
-    local sink = self.sink
+    local sink, held = self.sink, self.held
     if sink.tally or #items == 0 then return true end
-    self.held[#self.held + 1] = items
-    self.held_count = self.held_count + #items
-    if sink.restart or self.held_count > PAGE_SIZE then return self:hand_over() end
+    held[#held + 1], held.count = items, held.count + #items
+    if sink.restart or held.count > PAGE_SIZE then return self:hand_over() end
     return true
 end
 
@@ -124,21 +112,23 @@ end
 ---@param reader kubestatus.Reader
 ---@return kubestatus.ListHead? head nil when the sink has had enough
 function Listing:read_page(exchange, reader)
-    errors.reject_web_page(self.action, exchange.head)
+    local action, tally = self.request.action, self.sink.tally
+    -- With one connection, the next page would take the one that a callback needs.
+    local may_ask_ahead = self.call.connection.max_connections > 1
+    errors.reject_web_page(action, exchange.head)
     for piece in exchange.read, exchange do
-        local items =
-            failure.within("cannot " .. self.action, reader.read, reader, piece, self.sink.tally)
+        local items = failure.within("cannot " .. action, reader.read, reader, piece, tally)
         -- The token comes first, so the server can prepare the next page while this one is read.
-        local token = self.may_ask_ahead and not self.asked_ahead and reader:next_page()
+        local token = may_ask_ahead and not self.asked_ahead and reader:next_page()
         if token then
             self.ahead, self.asked_ahead = failure.try(self.request_page, self, token), clock.now()
         end
         if not self:offer(items) then return nil end
     end
-    local head = M.finish(self.action, reader)
+    local head = M.finish(action, reader)
     if not is_list_of(self.resource, head) then
         local message = "cannot %s: the answer is not a list; check the server's address"
-        failure.raise("api", message:format(self.action))
+        failure.raise("api", message:format(action))
     end
     return self:hand_over() and head or nil
 end
@@ -183,9 +173,8 @@ function Listing:run()
         else
             error(err)
         end
-        if used[token] then
-            failure.raise("api", ("cannot %s: the server repeats a page"):format(self.action))
-        end
+        local message = "cannot %s: the server repeats a page"
+        if used[token] then failure.raise("api", message:format(self.request.action)) end
         if token then used[token] = true end
     end
 end
@@ -198,20 +187,11 @@ end
 ---@return string? version from which a watch can go on
 function M.scan(call, resource, query, sink, fresh)
     local request = url.request("list", resource, query.namespace)
-    local listing = setmetatable({
-        call = call,
-        resource = resource,
-        query = query,
-        sink = sink,
-        path = request.path,
-        action = request.action,
-        limit = PAGE_SIZE,
-        fresh = fresh,
-        may_ask_ahead = call.connection.max_connections > 1,
-        held = {},
-        held_count = 0,
-    }, Listing)
-    local version, err = call:try(listing.run, listing)
+    request.accept = M.accept(resource, sink.text, "PartialObjectMetadataList")
+    request.fresh = fresh
+    local listing = { call = call, resource = resource, query = query, sink = sink }
+    listing.request, listing.limit, listing.held = request, PAGE_SIZE, { count = 0 }
+    local version, err = call:try(Listing.run, setmetatable(listing, Listing))
     -- A selector that the server rejects is the caller's mistake, as it is on a dump.
     local is_rejected = err and err.http_status == 400 and err.reason == "BadRequest"
     if is_rejected and (query.selector or query.field_selector) then err.code = "input" end

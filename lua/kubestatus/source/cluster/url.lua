@@ -28,13 +28,10 @@ end
 function M.path(resource, namespace, name)
     if namespace then check.name("namespace", namespace) end
     if name then check.name("name", name) end
-    return table.concat({
-        resource.group == "" and "/api" or "/apis/" .. M.escape(resource.group),
-        "/" .. M.escape(resource.version),
-        namespace and "/namespaces/" .. M.escape(namespace) or "",
-        "/" .. M.escape(resource.plural),
-        name and "/" .. M.escape(name) or "",
-    })
+    local path = resource.group == "" and "/api/" or "/apis/" .. M.escape(resource.group) .. "/"
+    path = path .. M.escape(resource.version)
+    if namespace then path = path .. "/namespaces/" .. M.escape(namespace) end
+    return path .. "/" .. M.escape(resource.plural) .. (name and "/" .. M.escape(name) or "")
 end
 
 ---A request for a collection or one object, to which the caller adds the rest.
@@ -44,12 +41,10 @@ end
 ---@param name? string
 ---@return kubestatus.Request
 function M.request(verb, resource, namespace, name)
-    local place = namespace and " in namespace " .. namespace
-        or (resource.namespaced and " in all namespaces" or "")
-    return {
-        action = ("%s %s%s%s"):format(verb, resource.plural, name and "/" .. name or "", place),
-        path = M.path(resource, namespace, name),
-    }
+    local everywhere = resource.namespaced and " in all namespaces" or ""
+    local place = namespace and " in namespace " .. namespace or everywhere
+    local action = ("%s %s%s%s"):format(verb, resource.plural, name and "/" .. name or "", place)
+    return { action = action, path = M.path(resource, namespace, name) }
 end
 
 return M

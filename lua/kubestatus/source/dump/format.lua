@@ -90,7 +90,6 @@ local function recognise(head, forms)
     for _, form in ipairs(forms) do
         if start:find(form[1]) then return form[2] end
     end
-    return nil
 end
 
 ---Whether it is an archive or compressed, and so may hold anything.

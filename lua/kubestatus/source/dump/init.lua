@@ -4,7 +4,6 @@ local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
 local kinds = require("kubestatus.source.kinds")
-local read = require("kubestatus.source.dump.read")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Dump: kubestatus.Memory
@@ -65,7 +64,7 @@ function Dump:load(text, reading)
         return true
     end
     local sink = { yields = "records", text = text, take = take }
-    read(self.parts, sink, { empty_kinds = empty_kinds })
+    input.read(self.parts, sink, { empty_kinds = empty_kinds })
     -- Last, since an object says more of its kind than an empty list does.
     for _, resource in ipairs(empty_kinds) do
         if memory:lacks(resource) then memory.store:replace(memory:hold(resource), {}) end
@@ -84,7 +83,7 @@ end
 
 function Dump:list(_, resource, scope, sink)
     core.check_selector(resource, scope)
-    read(self.parts, sink, { now = self.time, scope = scope })
+    input.read(self.parts, sink, { now = self.time, scope = scope })
 end
 
 return Dump

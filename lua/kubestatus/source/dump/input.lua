@@ -1,17 +1,17 @@
----The parts of a dump, be it a text, a file, a pipe or a folder, and their JSON in pieces.
+---The parts of a dump, be it a text, a file, a pipe or a folder, and one reading of them.
 local Folder = require("kubestatus.source.dump.folder")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local format = require("kubestatus.source.dump.format")
+local kinds = require("kubestatus.source.kinds")
 local pieces = require("kubestatus.source.dump.pieces")
 local side_files = require("kubestatus.source.dump.side_files")
-local troubleshoot = require("kubestatus.source.dump.troubleshoot")
+local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.DumpPart
 ---@field name string for messages
 ---@field path? string
 ---@field text? string
----@field kind? string of all that it holds
 ---@field file? file* already open
 ---@field is_pipe? boolean it can be read only once
 ---@field was_read? boolean
@@ -36,35 +36,60 @@ function M.parts(path, on_passed_over)
     return { { name = path, path = path, is_pipe = file_type == "other" } }
 end
 
----@alias kubestatus.PieceTaker fun(piece: string): boolean? returns true to go on
+---@class kubestatus.DumpReading
+---@field now? integer
+---@field scope? kubestatus.Query of the pods to summarise or count
+---@field are_manifests? boolean so less is passed over
+---@field empty_kinds? kubestatus.Resource[] gains the kinds of typed lists that have no items
 
----@param json kubestatus.Pieces
----@param take kubestatus.PieceTaker
----@return boolean completed
-local function feed_json(json, take)
+---Items that come before their list's kind wait for it, so that records leave with one, in order.
+---@param empty_kinds kubestatus.Resource[]
+---@return fun(items: any[]): kubestatus.Record[]
+local function kind_filler(empty_kinds)
+    local waiting = {}
+    return function(items)
+        local typed = {}
+        for _, item in ipairs(items) do
+            if type(item) ~= "table" then
+                table.insert(item.kind and not waiting[1] and typed or waiting, item)
+            elseif item.late_kind then
+                for _, record in ipairs(waiting) do
+                    typed[#typed + 1] = record.kind and record
+                        or record:as_kind(item.late_kind, item.api_version)
+                end
+                waiting = {}
+            else
+                -- With no item to tell by, a custom kind is taken to have namespaces.
+                item.kind, item.namespace = item.empty_kind, ""
+                table.insert(empty_kinds, kinds.guess(item))
+            end
+        end
+        return typed
+    end
+end
+
+---@param json kubestatus.Pieces or protobuf
+---@param reader kubestatus.Reader
+---@param sink kubestatus.Sink
+---@param options kubestatus.DumpReading
+---@return boolean completed false if the sink has had enough
+local function feed(json, reader, sink, options)
+    local fill_kinds = sink.yields == "records" and kind_filler(options.empty_kinds or {})
     for piece in json do
-        if not take(piece) then return false end
+        local items = reader:read(piece, sink.tally)
+        if fill_kinds then items = fill_kinds(items) end
+        if not (sink.tally or sink.take(items)) then return false end
     end
     return true
 end
 
----@param json kubestatus.Pieces that was YAML
----@param take kubestatus.PieceTaker
----@return boolean completed
-local function feed_converted(json, take)
-    local completed, err = failure.try(feed_json, json, take)
-    if not err then return completed == true end
-    -- An offset into the converted text would mean nothing to its author.
-    err.message = err.message:gsub("the JSON at byte %d+", "the YAML")
-    error(err)
-end
-
+---A folder's side file gives nothing, and is marked.
 ---@param part kubestatus.DumpPart
 ---@param bytes kubestatus.Pieces
----@param take kubestatus.PieceTaker
+---@param sink kubestatus.Sink
 ---@param options kubestatus.DumpReading
----@return boolean completed
-local function feed_bytes(part, bytes, take, options)
+---@return boolean? completed
+local function read_bytes(part, bytes, sink, options)
     local head, text = format.text_of(bytes)
     local json = format.json_of(head, text)
     if part.is_in_folder then
@@ -73,30 +98,54 @@ local function feed_bytes(part, bytes, take, options)
         if not wanted then return true end
         json = wanted
     end
-    if format.streams(head) then return feed_json(json, take) end
-    return feed_converted(json, take)
+    local reader = core.reader(tables.merged(sink, {
+        now = options.now,
+        scope = options.scope,
+        dump = true,
+        needs_names = part.is_in_folder and not options.are_manifests,
+        default_kind = side_files.kind_of(part),
+    }))
+    local completed, err = failure.try(feed, json, reader, sink, options)
+    if err and not format.streams(head) then
+        -- An offset into the converted text would mean nothing to its author.
+        err.message = err.message:gsub("the JSON at byte %d+", "the YAML")
+    end
+    if err then error(err) end
+    if completed then reader:finish() end
+    reader:close()
+    return completed
 end
 
----Gives `take` the part as JSON or protobuf. A folder's side file gives nothing, and is marked.
 ---@param part kubestatus.DumpPart
----@param take kubestatus.PieceTaker
+---@param sink kubestatus.Sink
 ---@param options kubestatus.DumpReading
----@return boolean completed false when `take` stopped it
-function M.feed(part, take, options)
+---@return boolean? completed
+local function read_part(part, sink, options)
     if part.is_pipe and part.was_read then
         failure.raise("input", "a pipe can be read only once; save it to a file first")
     end
     part.was_read = true
-    if part.text then return feed_bytes(part, pieces.of_text(part.text), take, options) end
-    if part.file then return feed_bytes(part, pieces.of_file(part.file), take, options) end
-    part.is_side_file = troubleshoot.is_redacted_copy(part)
+    if part.text then return read_bytes(part, pieces.of_text(part.text), sink, options) end
+    if part.file then return read_bytes(part, pieces.of_file(part.file), sink, options) end
+    part.is_side_file = part.is_side_file or side_files.is_redacted_copy(part)
     if part.is_side_file then return true end
     local file, reason = io.open(part.path, "rb")
     if not file then return pieces.unreadable(tostring(reason):sub(#part.path + #": " + 1)) end
-    local completed, err = failure.try(feed_bytes, part, pieces.of_file(file), take, options)
+    local completed, err = failure.try(read_bytes, part, pieces.of_file(file), sink, options)
     file:close()
     if err then error(err) end
-    return completed == true
+    return completed
+end
+
+---Summaries and tallies cover the pods and pass over other kinds; records cover everything.
+---@param parts kubestatus.DumpParts
+---@param sink kubestatus.Sink
+---@param options kubestatus.DumpReading
+function M.read(parts, sink, options)
+    for _, part in ipairs(parts) do
+        if not failure.within(part.name, read_part, part, sink, options) then return end
+    end
+    if parts.folder then parts.folder:finish() end
 end
 
 return M

@@ -19,7 +19,6 @@ local function find_log(text, from)
         if subject then return start - 1, END .. subject end
         start = text:find(START, start + 1, true)
     end
-    return nil
 end
 
 ---How many of the last bytes could be a line break and the start of a heading.

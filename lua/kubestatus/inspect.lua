@@ -14,6 +14,9 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Found<T>: { [integer]: T } one for each of its objects
 ---@field failure? kubestatus.Failure in place of them, if it was not found or was refused
 
+---A call that is under way, and the source that it has opened. A query is one too.
+---@alias kubestatus.SourceCall {source: kubestatus.AnySource, call: kubestatus.Call}
+
 ---@alias kubestatus.Question "get"|"status"|"explain"|"task_conditions"
 
 local M = {}
@@ -85,7 +88,7 @@ local function find_all(query, targets, fields)
 end
 
 ---The same for one target, in a query of its own.
----@param within {source: kubestatus.AnySource, call: kubestatus.Call}
+---@param within kubestatus.SourceCall
 ---@param target kubestatus.Target
 ---@param fields? table by default, only records are read
 ---@return kubestatus.Found<kubestatus.Change>
@@ -173,7 +176,7 @@ local function worst_of(answers)
     return worst
 end
 
----@param within {source: kubestatus.AnySource, call: kubestatus.Call}
+---@param within kubestatus.SourceCall
 ---@param question kubestatus.Question
 ---@param targets kubestatus.Target[] with no release
 ---@param options table
@@ -192,7 +195,7 @@ local function ask_about_objects(within, question, targets, options)
     return results
 end
 
----@param within {source: kubestatus.AnySource, call: kubestatus.Call}
+---@param within kubestatus.SourceCall
 ---@param target kubestatus.Target of a release
 ---@return kubestatus.Record?
 local function newest_secret(within, target)
@@ -204,7 +207,7 @@ local function newest_secret(within, target)
     end))
 end
 
----@param within {source: kubestatus.AnySource, call: kubestatus.Call}
+---@param within kubestatus.SourceCall
 ---@param question kubestatus.Question
 ---@param target kubestatus.Target
 ---@param options table

@@ -93,12 +93,13 @@ local function choose(changes, name)
     for _, change in ipairs(changes) do
         local blamed = change.diagnosis.last_job or change.diagnosis
         for _, one in ipairs(change.containers) do
-            local rank = (one.pod == blamed.pod and 4 or 0)
-                + (one.container == blamed.container and 2 or one.is_first and 1 or 0)
-            local is_newer = rank == best and (one.created or 0) > (chosen and chosen.created or 0)
-            if one.container == (name or one.container) and (rank > best or is_newer) then
+            local is_blamed = one.container == blamed.container
+            local rank = is_blamed and 2 or one.is_first and 1 or 0
+            if one.pod == blamed.pod then rank = rank + 4 end
+            local is_newer = chosen and rank == best and (one.created or 0) > (chosen.created or 0)
+            if (not name or one.container == name) and (rank > best or is_newer) then
                 chosen, best = one, rank
-                one.is_first = one.is_first and one.container ~= blamed.container
+                one.is_first = one.is_first and not is_blamed
             end
         end
     end
@@ -113,7 +114,8 @@ end
 ---@return string
 local function pod_text(api, call, pod, options)
     local text, err = failure.try(api.logs, api, call, pod.namespace, pod.name, options)
-    if options.container or not (err and err.http_status == 400) then return text or error(err) end
+    if text then return text end
+    if options.container or not (err and err.http_status == 400) then error(err) end
     options.container = default_container((failure.try(api.get, call, kinds.of.Pod, pod)))
     if not options.container then error(err) end
     return api:logs(call, pod.namespace, pod.name, options)
@@ -135,7 +137,7 @@ local function text_of(call, api, wanted, options)
     if not chosen then
         local what = options.container and "container " .. options.container or "container"
         local message = "%s has no %s that has run, among the pods that may be listed"
-        error(failure.of("not_found", message:format(describe.label(wanted), what)))
+        return failure.raise("not_found", message:format(describe.label(wanted), what))
     end
     if chosen.is_first and not options.container then
         local sink = Source.collector({ yields = "records", text = true })

@@ -70,7 +70,7 @@ end
 ---@param call kubestatus.Call
 ---@param api kubestatus.Api
 ---@param given table|string
----@param namespace? string for a manifest that names none
+---@param namespace string for a manifest that names none
 ---@return table
 local function create(call, api, given, namespace)
     local text = type(given) == "string" and encoding.to_utf8(given)
@@ -81,7 +81,7 @@ local function create(call, api, given, namespace)
     end
     local resource = api:resolve(call, kind, api_version)
     local own = tables.dig(manifest, "metadata", "namespace")
-    namespace = type(own) == "string" and own ~= "" and own or namespace or api.namespace
+    if type(own) == "string" and own ~= "" then namespace = own end
     local request = url.request("create", resource, resource.namespaced and namespace or nil)
     if text and not format.streams(text) then request.content_type = "application/yaml" end
     -- When a reused connection dies, libcurl sends the request again, which would make two.
@@ -98,7 +98,7 @@ end
 function Writes:create(manifest, options)
     options = check.options("create", options, { namespace = check.string })
     check.argument("create", "the manifest", manifest, check.table_or_text)
-    return self._source:call(create, manifest, options.namespace)
+    return self._source:call(create, manifest, options.namespace or self._source.namespace)
 end
 
 ---@class kubestatus.DeleteOptions
@@ -133,11 +133,15 @@ end
 local function delete(call, api, target, propagation)
     local resource = api:resolve(call, target.kind, target.api_version)
     local scope, sink = api:scope(resource, target), Source.collector({ yields = "records" })
-    sink.items[1] = target.name and tables.merged(scope, { uid = target.uid })
-    if not target.name then api:list(call, resource, scope, sink) end
-    for _, object in ipairs(sink.items) do
+    if target.name then
+        local object = tables.merged(scope, { uid = target.uid })
         local absence = delete_one(call, resource, object, propagation)
-        if absence and target.name then error(absence) end
+        if absence then error(absence) end
+        return true
+    end
+    api:list(call, resource, scope, sink)
+    for _, record in ipairs(sink.items) do
+        delete_one(call, resource, record, propagation)
     end
     return true
 end
@@ -183,7 +187,8 @@ local function patch_status(call, api, target, patch)
         local message = "cannot %s: a %s has no status subresource; add one to its definition"
         failure.raise("api", message:format(request.action, resource.kind), { http_status = 404 })
     end
-    return object or error(err)
+    if not object then error(err) end
+    return object
 end
 
 local PATCH = { namespace = check.string, resource_version = check.string }

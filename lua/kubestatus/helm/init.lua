@@ -81,7 +81,8 @@ local function targets_in(manifest, namespace)
     local targets = manifests.targets(manifest, { hooks = true })
     for _, target in ipairs(targets) do
         -- Helm ignores these, so the live object does not have them.
-        target.namespace, target.uid, target.generation = target.namespace or namespace, nil, nil
+        target.uid, target.generation = nil, nil
+        target.namespace = target.namespace or namespace
     end
     return targets
 end

@@ -37,7 +37,7 @@ end
 ---@param call kubestatus.Call
 ---@return kubestatus.Incident[] largest first
 function M.among(items, call)
-    local troubled, held, by_key, places, incidents = {}, {}, {}, {}, json.array()
+    local troubled, held = {}, {}
     for _, item in ipairs(items) do
         local state = state_of(item)
         if state.cause then
@@ -47,6 +47,7 @@ function M.among(items, call)
             call:give_turn()
         end
     end
+    local incidents, by_key, places = json.array(), {}, {}
     for place, state in ipairs(troubled) do
         local named = { kind = state.kind, namespace = state.namespace, name = state.name }
         local root = shared_root(state, named, held)

@@ -72,7 +72,8 @@ local function apply(store, update)
         store:refuse(scope)
         scope.failure = update.failure
     end
-    scope.confirmed, scope.tried = update.confirmed or scope.confirmed, update.tried or scope.tried
+    scope.confirmed = update.confirmed or scope.confirmed
+    scope.tried = update.tried or scope.tried
 end
 
 ---Has the subscription list and watch what the query needs now, and no more.
@@ -115,15 +116,18 @@ end
 ---@param time number
 ---@return boolean
 function M.is_confirmed(scope, time)
-    return scope.is_missing or scope.is_listed and (scope.confirmed or time) >= time
+    return scope.is_missing or (scope.is_listed and (scope.confirmed or time) >= time)
 end
 
----Whether such a list has ended, well or not.
----@param scope kubestatus.Scope
+---Whether such a list of each has ended, well or not.
+---@param scopes table<kubestatus.Scope, true>
 ---@param time number
 ---@return boolean
-function M.has_tried(scope, time)
-    return scope.is_missing or (scope.tried or -math.huge) >= time
+function M.have_tried(scopes, time)
+    for scope in pairs(scopes) do
+        if not scope.is_missing and (scope.tried or -math.huge) < time then return false end
+    end
+    return true
 end
 
 ---@param scope kubestatus.Scope

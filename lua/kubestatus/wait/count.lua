@@ -115,16 +115,17 @@ end
 function Count:recount(key, change)
     local pod, phase, compat = change.record, self.phase, self.options.compat
     local is_in_phase = pod:counts_in_phase(change.before, change.is_deleted, phase, compat)
-    self:set(key, (is_in_phase or not change.is_deleted) and change, is_in_phase and self:owns(pod))
+    self:uncount(key)
+    self.seen[key] = (is_in_phase or not change.is_deleted) and change or nil
+    if not (is_in_phase and self:owns(pod)) then return end
+    self.counted[key], self.count = true, self.count + 1
 end
 
 ---@package
 ---@param key string
----@param change? kubestatus.Change|false none if the pod is no longer of interest
----@param counts? boolean
-function Count:set(key, change, counts)
-    self.count = self.count + (counts and 1 or 0) - (self.counted[key] and 1 or 0)
-    self.seen[key], self.counted[key] = change or nil, counts or nil
+function Count:uncount(key)
+    if self.counted[key] then self.count = self.count - 1 end
+    self.counted[key] = nil
 end
 
 ---A Job says which labels its pods have, so that no other pod need be read.
@@ -139,7 +140,10 @@ function Count:follow_pods()
     if self.pods and self.pods.selector == selector then return end
     if self.pods then self.judge.query.core:remove(self.pods) end
     for key in pairs(self.seen) do
-        if not (self.is_phase_final and self.counted[key]) then self:set(key, nil) end
+        if not (self.is_phase_final and self.counted[key]) then
+            self:uncount(key)
+            self.seen[key] = nil
+        end
     end
     local scope = { selector = selector, field_selector = options.field_selector }
     self.pods = self:follow(kinds.of.Pod, scope)

@@ -58,6 +58,7 @@ function Follower.new(subscription, options)
         options = options,
         by_member = {},
         logs = {},
+        wanted = {},
         removed = {},
         queue = {},
         running = { streams = 0, polls = 0 },
@@ -70,12 +71,12 @@ end
 ---@param containers? kubestatus.StartedContainer[] nil when it is no member any more
 ---@param diagnosis? kubestatus.Diagnosis
 function Follower:note(member, containers, diagnosis)
-    self.by_member[member], self.is_dirty, self.due = containers, true, 0
-    local missing = diagnosis and diagnosis.missing or {}
-    if self.failure or not tables.index_of(missing, "Pod") then return end
+    self.by_member[member] = containers
+    self.is_dirty, self.due = true, 0
+    if self.failure or not diagnosis then return end
+    if not tables.index_of(diagnosis.missing or {}, "Pod") then return end
     local message = "cannot list the pods of %s; ask for a Role that allows it"
-    self.failure =
-        failure.of("forbidden", message:format(describe.label(diagnosis --[[@as table]])))
+    self.failure = failure.of("forbidden", message:format(describe.label(diagnosis)))
 end
 
 ---@package
@@ -139,7 +140,8 @@ function Follower:start(log, follows)
     end)
     log.task:own({
         close = function()
-            running[slot], log.task, self.due = running[slot] - 1, nil, 0
+            running[slot] = running[slot] - 1
+            log.task, self.due = nil, 0
             if follows then subscription.hub:return_watch() end
             subscription:wake()
         end,

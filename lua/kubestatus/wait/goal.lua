@@ -66,8 +66,9 @@ end
 ---@param lookup? kubestatus.Lookup if the server is not to be asked for its kind
 ---@return kubestatus.Goal
 function Goal.new(judge, target, options, peers, lookup)
-    local self = { judge = judge, target = target, options = options, peers = peers, members = {} }
-    self.lookup, self.size, self.done = lookup or look_up(judge, target, options), 0, 0
+    local self = { judge = judge, target = target, options = options, peers = peers }
+    self.members, self.size, self.done = {}, 0, 0
+    self.lookup = lookup or look_up(judge, target, options)
     peers[#peers + 1] = setmetatable(self, Goal)
     return self
 end
@@ -165,7 +166,8 @@ end
 function Goal:take_answer(scope)
     local is_optional = self.options.is_guard or self.options.is_explanatory
     if scope.failure and not is_optional then error(scope.failure) end
-    self.scope, scope.has_targets, self.judge.pending[self] = scope, true, true
+    self.scope, scope.has_targets = scope, true
+    self.judge.pending[self] = true
 end
 
 ---@return string? staleness why what it knows may be out of date
@@ -196,7 +198,8 @@ function Goal:remove(member)
     if self.peers[2] then judge.skips = judge.skips + 1 end
     local replacement = member.change.record.has_controller and delays.replacement or 0
     local seconds = math.max(replacement, self.options.stable_for or 0, self.stability_delay or 0)
-    self.stability_delay, judge.pending[self] = seconds > 0 and seconds or nil, true
+    if seconds > 0 then self.stability_delay = seconds end
+    judge.pending[self] = true
 end
 
 ---A new object of a name replaces a run that succeeded. Any other deletion ends the wait.
@@ -223,8 +226,9 @@ function Goal:admits(change)
     local is_namesake = target.uid and target.uid ~= change.record.uid
     if self.is_fatally_absent or is_namesake then return false end
     -- A later object of the same name is not the one whose deletion was asked for.
-    self.first_id = self.options.deleted and target.name and (self.first_id or change.id)
-    return (self.first_id or change.id) == change.id
+    if not (self.options.deleted and target.name) then return true end
+    self.first_id = self.first_id or change.id
+    return self.first_id == change.id
 end
 
 ---A member that stays has the goal reviewed when it is judged.
@@ -296,8 +300,9 @@ function Goal:add_inputs(inputs)
     local has_finished = first and first.change.has_finished and not self.options.criteria
     local is_concluded = first and first.is_concluded
     local has_ended = self.target.name and (has_finished or is_concluded or self.first_id)
-    inputs[has_ended and "ended" or "scopes"][self.scope] = true
-    inputs.has_open_set = inputs.has_open_set or not (has_ended or self.target.name and first)
+    local scopes = has_ended and inputs.ended or inputs.scopes
+    scopes[self.scope] = true
+    if not (has_ended or self.target.name and first) then inputs.has_open_set = true end
     for _, member in pairs(self.members) do
         for _, scope in ipairs(member.is_concluded and {} or member:relatives()) do
             inputs.scopes[scope], inputs.has_relatives = true, true

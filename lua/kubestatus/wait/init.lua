@@ -195,7 +195,8 @@ function M.run(source, given_targets, given_options)
     local result, err = failure.try(start, source, given_targets, options)
     local ending = (result or err) --[[@as kubestatus.WaitResult]]
     ending.elapsed, ending.targets = clock.now() - started, ending.targets or json.array()
-    return result or error(err)
+    if err then error(err) end
+    return ending
 end
 
 return M

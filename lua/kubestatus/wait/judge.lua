@@ -69,7 +69,8 @@ end
 function Judge:add_goal(goal, predecessor)
     local before = predecessor and tables.index_of(self.goals, predecessor) or #self.goals
     table.insert(self.goals, before + 1, goal)
-    self.pending[goal], self.unmet[goal], self.met_since = true, true, nil
+    self.pending[goal], self.unmet[goal] = true, true
+    self.met_since = nil
     return goal
 end
 
@@ -95,7 +96,8 @@ end
 ---@param subject kubestatus.Member|kubestatus.AnyGoal
 ---@param due? number
 function Judge:set_timer(subject, due)
-    self.timers[subject], self.earliest = due, math.min(self.earliest, due or math.huge)
+    self.timers[subject] = due
+    if due and due < self.earliest then self.earliest = due end
 end
 
 ---@param member kubestatus.Member
@@ -123,7 +125,7 @@ function Judge:observe(change)
     if change.may_skip then self.skips = self.skips + 1 end
     -- A relative has changed, or else the time.
     if change.record and not change.has_changed then self.depends_on_time = true end
-    change.target.scope = change.scope or change.target.scope
+    if change.scope then change.target.scope = change.scope end
     change.target.goal:take(change)
 end
 
@@ -148,7 +150,8 @@ end
 ---@package
 ---@param moment kubestatus.Moment
 function Judge:run_timers(moment)
-    local now = moment.is_past_deadline and not self.is_past_deadline and math.huge or moment.now
+    local has_just_passed = moment.is_past_deadline and not self.is_past_deadline
+    local now = has_just_passed and math.huge or moment.now
     self.is_past_deadline = moment.is_past_deadline
     if now < self.earliest then return end
     self.earliest = math.huge

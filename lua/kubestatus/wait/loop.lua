@@ -46,10 +46,7 @@ end
 function Loop:has_tried_all(time)
     local subscription = self.subscription
     subscription:read_since(subscription.scopes, time)
-    for scope in pairs(subscription.scopes) do
-        if not sync.has_tried(scope, time) then return false end
-    end
-    return subscription:is_settled()
+    return sync.have_tried(subscription.scopes, time) and subscription:is_settled()
 end
 
 ---@param is_late boolean the grace is over
@@ -77,13 +74,13 @@ end
 ---before a failure is reported, and its cause is then the real one.
 ---@param now number
 ---@return boolean is_certain
----@return number? due
+---@return number due
 function Loop:confirm_failure(now)
     self.failing_since = self.failing_since or now
     local has_tried = self:has_tried_all(self.failing_since)
     local limit = self.failing_since + GRACE_FOR_CAUSE
-    local is_known = self:knows_causes(now >= limit)
-    return is_known and (has_tried or now >= limit), now < limit and limit or nil
+    if now >= limit then return self:knows_causes(true), math.huge end
+    return has_tried and self:knows_causes(false), limit
 end
 
 ---@param has_verdict boolean whether the judge has a code, which a proof may yet confirm
@@ -130,13 +127,14 @@ end
 
 ---Until the lists are in, a cause may only seem to be absent or unknown.
 ---@param now number
----@return number? due
+---@return number due
 function Loop:notify_when_settled(now)
     local is_settled = self.subscription:is_settled() and not self.failing_since
     self.unsettled_since = not is_settled and (self.unsettled_since or now) or nil
     local limit = self.unsettled_since and self.unsettled_since + GRACE
     if limit and now < limit then return limit end
     self:notify()
+    return math.huge
 end
 
 ---@param judge kubestatus.Judge
@@ -144,7 +142,7 @@ end
 local function admit_successors(judge)
     local has_any = false
     for _, goal in ipairs(judge.goals) do
-        has_any = goal.admit_successor and goal:admit_successor() or has_any
+        if goal.admit_successor and goal:admit_successor() then has_any = true end
     end
     return has_any
 end
@@ -154,28 +152,28 @@ end
 function Loop:judge_now()
     local moment = self:moment()
     local code, due = self.judge:decide(moment)
-    local now, is_over, limit = moment.now, false, nil
+    local now = moment.now
     sync.subscribe_to_needs(self.query)
     if code == "ok" and self.proof:advance(now) then
         if not admit_successors(self.judge) then return code end
         return nil, now
     end
     if code and code ~= "ok" then
-        is_over, limit = self:confirm_failure(now)
+        local is_certain, limit = self:confirm_failure(now)
+        if is_certain and not self.judge.keeps_going then return code end
+        if is_certain then
+            self.judge:conclude(self.failing_since)
+            self.failing_since = nil
+            return nil, now
+        end
+        due = math.min(due, limit)
     else
         self.failing_since = nil
     end
-    if is_over and self.judge.keeps_going then
-        self.judge:conclude(self.failing_since)
-        self.failing_since = nil
-        return nil, now
-    end
-    if is_over then return code end
-    due = math.min(due, limit or math.huge)
     if not moment.is_past_deadline then
-        return nil, math.min(due, self.deadline, self:notify_when_settled(now) or math.huge)
+        return nil, math.min(due, self.deadline, self:notify_when_settled(now))
     end
-    is_over, limit = self:confirm_timeout(code, now)
+    local is_over, limit = self:confirm_timeout(code, now)
     if is_over then return code ~= "ok" and code or "timeout" end
     return nil, math.min(due, limit)
 end

@@ -44,19 +44,19 @@ end
 ---@return boolean is_needed
 function Proof:begin_round(now)
     local judge, inputs = self.judge, self.judge:inputs()
-    self.inputs, self.since, self.skips = inputs, now, judge.skips
+    self.inputs, self.since = inputs, now
+    self.skips = judge.skips
     if not next(inputs.scopes) or is_one_stream(judge, inputs) then return false end
     judge.query.subscription:read_since(inputs.scopes, now)
     return true
 end
 
 ---@param inputs kubestatus.Inputs
----@param test fun(scope: kubestatus.Scope, time: number): boolean
 ---@param time number
 ---@return boolean
-local function holds_for_all(inputs, test, time)
+local function is_confirmed(inputs, time)
     for scope in pairs(inputs.scopes) do
-        if not test(scope, time) then return false end
+        if not sync.is_confirmed(scope, time) then return false end
     end
     return true
 end
@@ -69,7 +69,7 @@ function Proof:advance(now)
     if self.met_since ~= judge.met_since then
         local inputs = judge:inputs()
         self.met_since = nil
-        if not holds_for_all(inputs, sync.is_confirmed, -math.huge) then return false end
+        if not is_confirmed(inputs, -math.huge) then return false end
         -- A list can miss what came and went, so it shows only its own instant. A second round
         -- shows that the other scopes held at that one.
         self.rounds_left = inputs.has_open_set and 2 or 1
@@ -83,8 +83,8 @@ function Proof:advance(now)
     end
     self.inputs.scopes = scopes
     judge.query.subscription:read_since(scopes, self.since)
-    if not holds_for_all(self.inputs, sync.is_confirmed, self.since) then return false end
-    if not holds_for_all(judge:inputs(), sync.is_confirmed, -math.huge) then
+    if not is_confirmed(self.inputs, self.since) then return false end
+    if not is_confirmed(judge:inputs(), -math.huge) then
         self.met_since = nil
         return false
     end
@@ -96,7 +96,7 @@ end
 ---@return boolean whether it only waits for lists that are under way
 function Proof:is_under_way()
     if not self.met_since then return not self.judge.query.subscription:is_settled() end
-    return not holds_for_all(self.inputs, sync.has_tried, self.since)
+    return not sync.have_tried(self.inputs.scopes, self.since)
 end
 
 return Proof

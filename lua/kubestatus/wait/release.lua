@@ -27,7 +27,8 @@ function Release.add_to(judge, target, options)
     own.criteria = nil
     local self = Goal.new(judge, named, own, {}, { resource = helm.RESOURCE })
     ---@cast self kubestatus.ReleaseGoal
-    self.release, self.part_options, self.secrets, self.parts = target, options, {}, {}
+    self.release, self.part_options = target, options
+    self.secrets, self.parts = {}, {}
     judge:add_goal(setmetatable(self, Release))
 end
 
@@ -69,7 +70,8 @@ end
 ---@return boolean
 function Release:has_concluded()
     return tables.any(tables.extend({ self }, self.parts), function(goal)
-        return (goal:member() or {}).is_concluded or goal ~= self and goal.is_fatally_absent
+        local member = goal:member()
+        return (member and member.is_concluded) or (goal ~= self and goal.is_fatally_absent)
     end)
 end
 

@@ -127,7 +127,7 @@ end
 ---@param names_all? boolean also those that did not give the wait its code
 ---@return string
 function M.sentences(code, diagnoses, codes, names_all)
-    local blamed, with_cause, others, sentences = {}, {}, {}, {}
+    local blamed, with_cause, others = {}, {}, {}
     for _, diagnosis in ipairs(diagnoses) do
         if codes[diagnosis] == code then
             table.insert(blamed, diagnosis)
@@ -136,6 +136,7 @@ function M.sentences(code, diagnoses, codes, names_all)
         end
     end
     tables.extend(tables.extend(blamed, with_cause), others)
+    local sentences = {}
     for index = 1, math.min(#blamed, MOST_NAMED) do
         sentences[index] = M.sentence(blamed[index], codes[blamed[index]])
     end

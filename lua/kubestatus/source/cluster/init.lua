@@ -41,7 +41,7 @@ function Api:call(body, ...)
     return self.connection:run(body, self, ...)
 end
 
----A server has no use for knowing what is to be read.
+-- A server makes no use of a `kubestatus.Reading`.
 Api.run = Api.call
 
 function Api.open_store(_, call, has_history)

@@ -95,10 +95,11 @@ end
 ---@param interval? number
 ---@return string
 local function key_of(need, interval)
-    local resource, selector, fields = need.resource, need.selector, need.field_selector
-    local parts = { resource.key, resource.version, need.text and "text" or "", interval or "" }
-    tables.extend(parts, { need.namespace or "", need.name or "", selector or "", fields or "" })
-    return table.concat(parts, "\n")
+    local parts = { need.resource.key, need.resource.version, need.text and "text" or "" }
+    for _, field in ipairs({ "namespace", "name", "selector", "field_selector" }) do
+        parts[#parts + 1] = need[field] or ""
+    end
+    return table.concat(parts, "\n") .. "\n" .. (interval or "")
 end
 
 ---A store widens the needs of its own query. This does the same for those of other subscribers.

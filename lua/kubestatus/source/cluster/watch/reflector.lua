@@ -75,7 +75,8 @@ end
 
 ---@package
 function Reflector:note_contact()
-    self.last_contact, self.problem, self.is_refused = clock.now(), nil, nil
+    self.last_contact = clock.now()
+    self.problem, self.is_refused = nil, nil
     self.retries:note_answer()
     for view in pairs(self.views) do
         view.subscription:wake()
@@ -164,7 +165,8 @@ function Reflector:watch_once(call)
     self:expect_bytes()
     local _, err = call:try(watch_stream, call, self)
     local had_opened, lasted = self.is_open, clock.now() - started
-    self.is_open, self.held_since, call.deadline = false, nil, math.huge
+    self.is_open, self.held_since = false, nil
+    call.deadline = math.huge
     if had_opened and lasted >= SHORTEST_HEALTHY_WATCH then self.retries.failures = 0 end
     -- A proxy that ends watches at once would make a busy loop.
     if not err then return self.version ~= first_version or lasted >= SHORTEST_EMPTY_WATCH end
@@ -211,7 +213,7 @@ end
 function Reflector:catches_up(call, records, version)
     local limit = clock.now() + LONGEST_WATCH_LAG
     while true do
-        local has_passed = version and self.version == version
+        local has_passed = (version and self.version == version)
             or core.is_later(self.version, version)
             or not self.store:lags(self.held, records, version)
         self.is_catching_up = not has_passed and self.watcher and clock.now() < limit
@@ -262,7 +264,8 @@ end
 function Reflector:sync_views(joined_by, has_changed, version)
     for view in pairs(self.views) do
         local update = { view = view, tried = self.tried }
-        if view.is_synced and has_changed or not view.is_synced and view.joined <= joined_by then
+        local is_first = not view.is_synced and view.joined <= joined_by
+        if is_first or (view.is_synced and has_changed) then
             update.records = self.store:select(self.held, view.filter)
             view.is_synced, view.version = true, version
         end

@@ -113,8 +113,9 @@ local function keep_looking_up(call, self, lookup)
     end
     while true do
         local resource, err = failure.try(api.resolve, api, call, lookup.kind, lookup.api_version)
-        lookup.resource, lookup.problem, lookup.is_absent = resource, err and err.message, false
-        lookup.is_settled, self.is_woken = true, true
+        lookup.resource, lookup.problem = resource, err and err.message
+        lookup.is_settled, lookup.is_absent = true, false
+        self:wake()
         if err and lookup.is_optional and failure.is_tolerable(err) then
             lookup.failure, lookup.is_absent = err, true
         elseif err and err.kinds then

@@ -39,6 +39,7 @@ local UNSHOWN = { status = false, phase = false }
 ---@field flags table<string, any>
 ---@field source kubestatus.AnySource
 ---@field brief kubestatus.BriefMode how much of a summary the output needs
+---@field is_filtered? boolean
 ---@field spans_namespaces any
 ---@field grid kubestatus.Grid
 ---@field now? integer that ages run to
@@ -52,6 +53,7 @@ function Listing.new(session)
     local self = { session = session, flags = flags, source = session:source() }
     local format = not flags.count and flags.output
     self.brief = format == "wide" and "wide" or format ~= "json"
+    self.is_filtered = flags.failed or flags.troubled
     self.spans_namespaces = flags.all_namespaces or (flags.from and not flags.namespace)
     local headings = self.spans_namespaces and { "NAMESPACE" } or {}
     tables.extend(headings, { "NAME", "READY", "STATUS", "RESTARTS", "AGE" })
@@ -72,7 +74,7 @@ end
 
 ---@param pod kubestatus.Summary
 function Listing:add_row(pod)
-    self.now = self.now or self.session:now()
+    if not self.now then self.now = self.session:now() end
     self.grid:add(core.pod_row(pod, self.now, self.spans_namespaces, self.brief == "wide"))
 end
 
@@ -98,13 +100,13 @@ end
 ---@param keep fun(self: kubestatus.PodListing, pod: kubestatus.Summary)
 ---@return integer seen
 function Listing:each_chosen(keep)
-    local shows_progress = output.terminal(output.STDERR)
+    local shows_progress, is_filtered = output.terminal(output.STDERR), self.is_filtered
     local sink = { yields = "summaries", brief = self.brief }
     Source.visitor(sink, function(pod)
         if shows_progress and sink.count % PROGRESS_EVERY == 0 then
             output.show_progress({ sink.count .. " pods" })
         end
-        if self:chooses(pod) then keep(self, pod) end
+        if not is_filtered or self:chooses(pod) then keep(self, pod) end
     end)
     return self.source:read("pods", self.session:query(), sink).count
 end
@@ -112,7 +114,7 @@ end
 ---@return table tally
 function Listing:tally()
     local counter = Source.counter()
-    if not (self.flags.failed or self.flags.troubled) then
+    if not self.is_filtered then
         return self.source:read("pods", self.session:query(), counter).tally
     end
     self:each_chosen(function(_, pod)

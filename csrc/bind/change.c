@@ -76,7 +76,7 @@ void ks_push_change(ks_call *call, const ks_store_query *query, const ks_member 
     if (is_report) return;
     ks_push_target(L, member->target);
     lua_setfield(L, -2, "target");
-    ks_set_int(L, "id", ks_int_of((int64_t)(query->follows ? member->id : member->position)));
+    ks_set_int(L, "id", ks_int_of((int64_t)member->id));
     ks_push_record(L, member->record);
     lua_setfield(L, -2, "record");
     ks_push_record(L, member->before);

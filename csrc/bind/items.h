@@ -60,7 +60,7 @@ static inline ks_text ks_check_loose(ks_input *in, ks_frame *frame) {
     ks_object *object = &frame->object;
     /* A scan passes over the message, which is what the user needs of a Status. */
     if (ks_is_api_status(object) && ks_decode_status(in, frame->bytes, &frame->status)) {
-        object->event.message = frame->status.message;
+        object->message = frame->status.message;
     }
     if (object->kind.size) return ks_check_is_object(in->builder.arena, object);
     if (object->meta.name.size) return (ks_text){0};

@@ -311,7 +311,7 @@ void ks_json_decode_own(ks_input *in, ks_text text, const ks_schema *schema, voi
     ks_input again = *in;
     again.end = text.data + text.size;
     const char *brace = ks_json_token(text.data, again.end);
-    if (brace) read_own_struct(&again, brace, schema, model, NULL, 0);
+    if (brace) read_struct(&again, brace, schema, model, NULL, 0);
     in->builder = again.builder;
     if (again.problem) ks_malformed(in, again.problem_at, again.problem);
 }

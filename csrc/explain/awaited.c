@@ -22,8 +22,8 @@ static const ks_object *pull_under_way(ks_objects events, ks_text container) {
     for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
         if (!ks_same(ks_event_container(event), container)) continue;
-        if (ks_is(event->event.reason, "Pulling")) pulling = ks_newer_event(pulling, event);
-        if (ks_is(event->event.reason, "Pulled")) pulled = ks_newer_event(pulled, event);
+        if (ks_is(ks_event_of(event)->reason, "Pulling")) pulling = ks_newer_event(pulling, event);
+        if (ks_is(ks_event_of(event)->reason, "Pulled")) pulled = ks_newer_event(pulled, event);
     }
     return pulling && (!pulled || ks_above(ks_event_time(pulling), ks_event_time(pulled))) ? pulling
                                                                                            : NULL;
@@ -34,7 +34,7 @@ static step to_start(const ks_query *q, const ks_object *pod, const char *role,
     ks_arena *arena = q->context->arena;
     const ks_object *pulling = pull_under_way(ks_events_of(q, pod), c->name);
     if (pulling) {
-        ks_text image = ks_before(ks_after(pulling->event.message, "\""), "\"");
+        ks_text image = ks_before(ks_after(pulling->message, "\""), "\"");
         return (step){ks_format(arena, "the pull of image %t for %s %t", image, role, c->name),
                       .since = ks_event_time(pulling)};
     }

@@ -26,7 +26,7 @@ bool ks_blame_condition(ks_diagnosis *d, ks_cause cause, const ks_condition *con
 }
 
 bool ks_blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event) {
-    ks_blame blame = {cause, event->event.message, .since = ks_event_first_time(event)};
+    ks_blame blame = {cause, event->message, .since = ks_event_first_time(event)};
     d->finding = (ks_finding){.event = event, .blame = blame};
     return true;
 }
@@ -47,7 +47,7 @@ void ks_await_pods(const ks_query *q, ks_diagnosis *d, const ks_object *owner,
 const ks_object *ks_provisioning_failure(ks_objects events, const char *success) {
     const ks_object *newest = NULL, *recovery = ks_newest_event(events, success);
     for (size_t i = 0; i < events.count; i++) {
-        const ks_event *event = &events.items[i]->event;
+        const ks_event *event = ks_event_of(events.items[i]);
         bool is_failure = ks_is(event->type, "Warning") || ks_mentions(event->reason, "Fail");
         /* The endpoint controllers write to a Service too, of things that no balancer needs. */
         if (is_failure && !ks_mentions(event->reason, "Endpoint") &&
@@ -77,7 +77,7 @@ bool ks_blame_refusal(const ks_query *q, ks_diagnosis *d, const ks_object *owner
     if (failure) return ks_blame_condition(d, ks_cause_of_refusal(failure->message), failure);
     const ks_object *event = ks_newest_event(ks_events_of(q, owner), "FailedCreate");
     if (!event || (pods.count && !ks_above(ks_event_time(event), pods.newest))) return false;
-    return ks_blame_event(d, ks_cause_of_refusal(event->event.message), event);
+    return ks_blame_event(d, ks_cause_of_refusal(event->message), event);
 }
 
 static bool is_looping(const ks_query *q, const ks_object *pod, const void *unused) {

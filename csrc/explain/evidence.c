@@ -43,7 +43,7 @@ static ks_text next_word(ks_text *message) {
 }
 
 static ks_text uncombined_message(const ks_object *event) {
-    ks_text message = event->event.message;
+    ks_text message = event->message;
     return ks_either(ks_after(message, "(combined from similar events): "), message);
 }
 
@@ -71,7 +71,7 @@ static const ks_object *next_warning(ks_objects events, ks_text container, const
         const ks_object *event = events.items[i];
         ks_text named = ks_event_container(event);
         bool is_relevant = container.size == 0 || named.size == 0 || ks_same(named, container);
-        if (ks_is(event->event.type, "Warning") && is_relevant && !ks_is_echo(event) &&
+        if (ks_is(ks_event_of(event)->type, "Warning") && is_relevant && !ks_is_echo(event) &&
             !is_chosen(event, chosen, count)) {
             newest = ks_newer_event(newest, event);
         }
@@ -90,8 +90,8 @@ static void add_events(ks_arena *arena, ks_evidence *evidence, ks_objects events
     while (count-- > 0) {
         const ks_object *event = chosen[count];
         add_step(arena, evidence,
-                 (ks_step){ks_text_of("Event"), event->meta.name, event->event.reason,
-                           event->event.message});
+                 (ks_step){ks_text_of("Event"), event->meta.name, ks_event_of(event)->reason,
+                           event->message});
     }
 }
 

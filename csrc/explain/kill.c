@@ -19,7 +19,7 @@ typedef struct {
 } history;
 
 static ks_cause cause_of_kill(const ks_object *event) {
-    ks_text reason = event->event.reason, message = event->event.message;
+    ks_text reason = ks_event_of(event)->reason, message = event->message;
     if (ks_is(reason, "FailedPostStartHook")) return KS_CAUSE_START_ERROR;
     if (!ks_is(reason, "Killing")) return KS_NO_CAUSE;
     if (ks_is(message, "FailedPostStartHook")) return KS_CAUSE_START_ERROR;
@@ -29,15 +29,15 @@ static ks_cause cause_of_kill(const ks_object *event) {
 }
 
 static bool is_failed_liveness_or_startup(const ks_object *event) {
-    ks_text message = event->event.message;
-    return ks_is(event->event.reason, "Unhealthy") &&
+    ks_text message = event->message;
+    return ks_is(ks_event_of(event)->reason, "Unhealthy") &&
            (ks_mentions(message, "Liveness probe") || ks_mentions(message, "Startup probe"));
 }
 
 /* Of a hook's two events, the warning has the more exact message. */
 static void note_kill(history *h, const ks_object *event, ks_cause cause) {
     const ks_object *known = h->kill.event;
-    bool repeats = known && ks_is(event->event.message, "FailedPostStartHook") &&
+    bool repeats = known && ks_is(event->message, "FailedPostStartHook") &&
                    !ks_above(ks_event_time(event), ks_event_time(known));
     if (!repeats && ks_newer_event(known, event) == event) h->kill = (ks_event_cause){cause, event};
 }
@@ -47,7 +47,7 @@ static history history_of(ks_text container, const ks_terminated *ending, ks_obj
     int64_t sent[2] = {0};
     for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
-        int64_t *of_type = &sent[ks_is(event->event.type, "Warning")];
+        int64_t *of_type = &sent[ks_is(ks_event_of(event)->type, "Warning")];
         if (*of_type < EVENT_BURST) *of_type += ks_event_count(event);
         h.is_rate_limited |= *of_type >= EVENT_BURST;
         if (!ks_same(ks_event_container(event), container)) continue;
@@ -56,7 +56,7 @@ static history history_of(ks_text container, const ks_terminated *ending, ks_obj
         bool is_of_next_run = ending && ks_has(ending->finished) &&
                               ks_above(ks_event_first_time(event), ending->finished);
         if (cause) note_kill(&h, event, cause);
-        if (ks_is(event->event.reason, "Started")) h.start = ks_newer_event(h.start, event);
+        if (ks_is(ks_event_of(event)->reason, "Started")) h.start = ks_newer_event(h.start, event);
         if (is_failed_liveness_or_startup(event) && !is_of_next_run) {
             h.failed_probe = ks_newer_event(h.failed_probe, event);
         }
@@ -79,9 +79,10 @@ static ks_cause only_possible_cause(const ks_container *spec) {
 ks_event_cause ks_find_restart_loop(ks_objects events) {
     const ks_object *back_off = NULL;
     for (size_t i = 0; i < events.count; i++) {
-        const ks_event *event = &events.items[i]->event;
-        if (ks_is(event->reason, "BackOff") && ks_mentions(event->message, "restarting"))
-            back_off = ks_newer_event(back_off, events.items[i]);
+        const ks_object *event = events.items[i];
+        if (ks_is(ks_event_of(event)->reason, "BackOff") &&
+            ks_mentions(event->message, "restarting"))
+            back_off = ks_newer_event(back_off, event);
     }
     if (!back_off) return (ks_event_cause){0};
     ks_event_cause kill = history_of(ks_event_container(back_off), NULL, events).kill;

@@ -92,7 +92,7 @@ static bool was_pull_refused(ks_objects events) {
     static const char *const refusals[] = {"authoriz", "denied", "403 Forbidden"};
     for (size_t i = 0; i < events.count; i++) {
         for (size_t j = 0; j < KS_COUNT(refusals); j++) {
-            if (ks_mentions(events.items[i]->event.message, refusals[j])) return true;
+            if (ks_mentions(events.items[i]->message, refusals[j])) return true;
         }
     }
     return false;
@@ -103,7 +103,7 @@ static void find_pull_secret(const ks_query *q, ks_diagnosis *d) {
     ks_objects events = ks_events_of(q, d->finding.pod);
     const ks_object *lack = ks_newest_event(events, "FailedToRetrieveImagePullSecret");
     if (!lack || !was_pull_refused(events)) return;
-    ks_text names = ks_before(ks_after(lack->event.message, "("), ")");
+    ks_text names = ks_before(ks_after(lack->message, "("), ")");
     ks_text name = ks_either(ks_before(names, ","), names);
     if (!is_a_name(name)) return;
     d->root = (ks_object_name){ks_text_of("Secret"), d->finding.pod->meta.namespace, name};

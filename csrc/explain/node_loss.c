@@ -12,7 +12,7 @@ const ks_condition *ks_node_outage(const ks_object *node) {
 static const ks_object *unresolved_loss(ks_objects events) {
     const ks_object *loss = ks_newest_event(events, "NodeNotReady");
     for (size_t i = 0; loss && i < events.count; i++) {
-        if (ks_is(events.items[i]->event.reason, "TaintManagerEviction")) continue;
+        if (ks_is(ks_event_of(events.items[i])->reason, "TaintManagerEviction")) continue;
         if (ks_above(ks_event_time(events.items[i]), ks_event_time(loss))) return NULL;
     }
     return loss;
@@ -34,5 +34,5 @@ ks_finding ks_find_node_loss(const ks_object *pod, ks_blame own, ks_objects even
         return (ks_finding){0};
     }
     return (ks_finding){
-        pod, event, {KS_CAUSE_NODE_LOST, event->event.message, .since = ks_event_time(event)}};
+        pod, event, {KS_CAUSE_NODE_LOST, event->message, .since = ks_event_time(event)}};
 }

@@ -15,7 +15,7 @@ static void take(ks_finding *finding, ks_event_cause found) {
     finding->blame.cause = found.cause;
     finding->blame.since = ks_troubled_since(finding->pod);
     if (!found.event) return;
-    finding->blame.detail = found.event->event.message;
+    finding->blame.detail = found.event->message;
     finding->blame.is_misconfiguration =
         found.cause == KS_CAUSE_UNSCHEDULABLE && ks_absent_claim(finding->blame.detail).size;
     if (!ks_has(finding->blame.exit_code)) {
@@ -43,7 +43,7 @@ static ks_event_cause find_failing_probe(ks_arena *arena, const ks_object *pod, 
     const ks_object *newest = NULL;
     for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
-        if (!ks_is(event->event.reason, "Unhealthy")) continue;
+        if (!ks_is(ks_event_of(event)->reason, "Unhealthy")) continue;
         ks_text name = ks_event_container(event);
         if (is_pending ? ks_texts_have(running, name) : !ks_texts_have(ready, name)) {
             newest = ks_newer_event(newest, event);

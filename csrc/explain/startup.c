@@ -51,11 +51,11 @@ ks_cause ks_cause_of_event_reason(ks_text reason) {
 }
 
 static const stage_event *stage_event_of(const ks_object *event) {
-    ks_text message = event->event.message;
+    ks_text message = event->message;
     /* The kubelet goes on mounting for a while after it has forgotten a pod's references. */
     if (ks_is_echo(event) || ks_ends_with(message, "\" not registered")) return NULL;
     for (const stage_event *s = stage_events; s < stage_events + KS_COUNT(stage_events); s++) {
-        if (!ks_is(event->event.reason, s->reason)) continue;
+        if (!ks_is(ks_event_of(event)->reason, s->reason)) continue;
         if (!*s->words || ks_mentions(message, s->words)) return s;
     }
     return NULL;
@@ -95,8 +95,8 @@ static bool is_past(const ks_object *pod, const ks_object *trouble, stage stuck_
 
 /* Older kubelets follow the error of a volume with this, which only lists the volumes. */
 static bool is_mount_summary(const ks_object *event) {
-    return ks_mentions(event->event.message, "Unable to attach or mount volumes") &&
-           ks_mentions(event->event.message, "timed out waiting");
+    return ks_mentions(event->message, "Unable to attach or mount volumes") &&
+           ks_mentions(event->message, "timed out waiting");
 }
 
 static const ks_object *newest_mount_error(ks_objects events) {

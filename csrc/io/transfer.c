@@ -68,18 +68,10 @@ static size_t on_header(char *line, size_t one, size_t size, void *context) {
     return one * size;
 }
 
-static bool append(struct curl_slist **list, const char *line) {
+bool ks_append_line(struct curl_slist **list, const char *line) {
     struct curl_slist *longer = curl_slist_append(*list, line);
     if (longer) *list = longer;
     return longer != NULL;
-}
-
-bool ks_transfer_add_header(ks_transfer *transfer, const char *line) {
-    return append(&transfer->headers, line);
-}
-
-bool ks_transfer_connect_to(ks_transfer *transfer, const char *route) {
-    return append(&transfer->connect_to, route);
 }
 
 /* Keeps the first error: going on without an option could weaken TLS. */

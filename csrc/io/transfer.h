@@ -31,9 +31,8 @@ typedef struct ks_transfer {
     char error[CURL_ERROR_SIZE];
 } ks_transfer;
 
-/* These fill a zeroed transfer, and return false when memory runs out. */
-bool ks_transfer_add_header(ks_transfer *transfer, const char *line);
-bool ks_transfer_connect_to(ks_transfer *transfer, const char *route);
+/* Adds to one of a zeroed transfer's lists. False when memory runs out. */
+bool ks_append_line(struct curl_slist **list, const char *line);
 
 CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request);
 

@@ -21,15 +21,14 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 }
 
 static ks_text missing_class(const ks_object *event) {
-    return ks_before(ks_after(event->event.message, "storageclass.storage.k8s.io \""),
-                     "\" not found");
+    return ks_before(ks_after(event->message, "storageclass.storage.k8s.io \""), "\" not found");
 }
 
 static bool blame_failure(ks_arena *arena, ks_diagnosis *d, const ks_object *failure) {
-    ks_text words = failure->event.message, named = ks_describe_name(arena, ks_name_of(d->object));
+    ks_text words = failure->message, named = ks_describe_name(arena, ks_name_of(d->object));
     ks_text class = missing_class(failure);
     bool has_no_class = ks_mentions(words, "no storage class is set");
-    bool is_mismatched = ks_is(failure->event.reason, "VolumeMismatch");
+    bool is_mismatched = ks_is(ks_event_of(failure)->reason, "VolumeMismatch");
     if (class.size) {
         d->hint =
             ks_format(arena, "Create StorageClass %t, or recreate %t with a class that exists.",
@@ -54,15 +53,15 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     ks_objects events = ks_events_of(q, d->object);
     const ks_object *last = ks_newest_event(events, NULL);
     if (!last) return false;
-    if (ks_is(last->event.reason, "WaitForFirstConsumer"))
+    if (ks_is(ks_event_of(last)->reason, "WaitForFirstConsumer"))
         return ks_blame_event(d, KS_CAUSE_UNCLAIMED, last);
     const ks_object *failure = ks_provisioning_failure(events, "ProvisioningSucceeded");
     /* A provisioner begins again after each failure, but only once there is a class. */
-    bool has_class = ks_is_among(last->event.reason, "Provisioning ExternalProvisioning");
+    bool has_class = ks_is_among(ks_event_of(last)->reason, "Provisioning ExternalProvisioning");
     if (failure && !(has_class && missing_class(failure).size))
         return blame_failure(q->context->arena, d, failure);
     d->awaited.what = ks_format(q->context->arena, "a volume for claim %t (%t)",
-                                d->object->meta.name, last->event.message);
+                                d->object->meta.name, last->message);
     d->awaited.since = d->object->meta.created;
     return false;
 }

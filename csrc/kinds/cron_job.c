@@ -58,7 +58,7 @@ static void warn_of_refusal(const ks_query *q, ks_diagnosis *d) {
     ks_objects events = ks_events_of(q, d->object);
     const ks_object *refusal = NULL;
     for (size_t i = 0; i < events.count; i++) {
-        if (ks_is_among(events.items[i]->event.reason,
+        if (ks_is_among(ks_event_of(events.items[i])->reason,
                         "FailedCreate UnparseableSchedule InvalidSchedule UnknownTimeZone")) {
             refusal = ks_newer_event(refusal, events.items[i]);
         }
@@ -66,7 +66,7 @@ static void warn_of_refusal(const ks_query *q, ks_diagnosis *d) {
     ks_int last_run =
         ks_max(own->last_schedule, d->last_job ? d->last_job->object->meta.created : (ks_int){0});
     if (refusal && ks_above(ks_event_time(refusal), last_run))
-        ks_warn(q->context->arena, &d->verdict, "CannotRun", refusal->event.message);
+        ks_warn(q->context->arena, &d->verdict, "CannotRun", refusal->message);
 }
 
 static bool verify(const ks_query *q, ks_diagnosis *d) {

@@ -3,8 +3,8 @@
 #include "kinds/kind.h"
 
 ks_text ks_created_pod(const ks_object *event) {
-    if (!ks_is(event->event.reason, "SuccessfulCreate")) return (ks_text){0};
-    return ks_after(event->event.message, "Created pod: ");
+    if (!ks_is(ks_event_of(event)->reason, "SuccessfulCreate")) return (ks_text){0};
+    return ks_after(event->message, "Created pod: ");
 }
 
 ks_text ks_pod_name_key(ks_arena *arena, ks_text namespace, ks_text name) {
@@ -12,12 +12,12 @@ ks_text ks_pod_name_key(ks_arena *arena, ks_text namespace, ks_text name) {
 }
 
 static void edges(ks_arena *arena, const ks_object *event, ks_reference_edges *found) {
-    const ks_reference *subject = event->event.involved;
+    const ks_reference *subject = event->involved;
     ks_text namespace = event->meta.namespace, created = ks_created_pod(event);
     if (!subject) return;
     ks_add_edge(arena, found, subject->uid, true);
     if (created.size) ks_add_edge(arena, found, ks_pod_name_key(arena, namespace, created), false);
-    if (ks_is(subject->kind, "Pod") && ks_is(event->event.type, "Warning")) {
+    if (ks_is(subject->kind, "Pod") && ks_is(ks_event_of(event)->type, "Warning")) {
         ks_add_edge(arena, found, ks_pod_name_key(arena, namespace, subject->name), true);
     }
 }
@@ -32,6 +32,7 @@ const ks_kind ks_event_kind = {
                   "involvedObject.uid involvedObject.apiVersion involvedObject.resourceVersion "
                   "involvedObject.fieldPath reportingComponent reason type "
                   "source:source.component:reportingComponent",
+    .schema = &ks_schemas[KS_SCHEMA_EVENT],
     .has_no_status = true,
     .edges = edges,
     .field_group = KS_EVENT,

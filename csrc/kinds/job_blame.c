@@ -119,10 +119,9 @@ static bool add_former_pods(const ks_query *q, const ks_object *job, ks_objects 
         ks_objects warnings = ks_events_under(q, ks_pod_name_key(arena, job->meta.namespace, name));
         if (warnings.count == 0) continue;
         ks_object *pod = ks_allocate(arena, sizeof *pod);
-        *pod =
-            (ks_object){.meta = {name, job->meta.namespace, warnings.items[0]->event.involved->uid},
-                        .type = &ks_pod_kind,
-                        .removed = true};
+        *pod = (ks_object){.meta = {name, job->meta.namespace, warnings.items[0]->involved->uid},
+                           .type = &ks_pod_kind,
+                           .removed = true};
         pod->meta.created = ks_event_time(events.items[i]);
         ks_objects_add(arena, pods, pod);
     }
@@ -160,7 +159,7 @@ static ks_finding former_loop(const ks_query *q, const ks_object *job) {
         const ks_object *pod = pods.items[i];
         ks_event_cause loop = ks_find_restart_loop(ks_events_in_graph(q, pod));
         if (!loop.cause || ks_newer_event(last.event, loop.event) != loop.event) continue;
-        ks_blame blame = {loop.cause, loop.event->event.message, ks_event_container(loop.event),
+        ks_blame blame = {loop.cause, loop.event->message, ks_event_container(loop.event),
                           .since = ks_event_first_time(loop.event)};
         last = (ks_finding){pod, loop.event, blame};
     }

@@ -30,7 +30,7 @@ const ks_kind *ks_kind_named(ks_text name, ks_text api_version) {
 const ks_kind *ks_kind_of(const ks_object *object, const ks_kind *assumed) {
     if (object->kind.size) return ks_kind_named(object->kind, object->api_version);
     if (assumed) return assumed;
-    if (object->event.involved) return &ks_event_kind;
+    if (object->involved) return &ks_event_kind;
     bool has_containers = object->spec.containers.count || object->status.containers.count;
     return has_containers ? &ks_pod_kind : &ks_custom_kind;
 }
@@ -61,7 +61,7 @@ ks_text ks_check_is_object(ks_arena *arena, const ks_object *object) {
     if (ks_is_list(object)) return ks_format(arena, "expected one object, got a %t", object->kind);
     if (!ks_is_api_status(object)) return ks_check_spelling(arena, object);
     return ks_format(arena, "expected an object, got the API server's Status%s%t",
-                     object->event.message.size ? ": " : "", object->event.message);
+                     object->message.size ? ": " : "", object->message);
 }
 
 ks_text ks_check_kind(ks_arena *arena, const ks_object *object, const ks_kind *kind) {

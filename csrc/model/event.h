@@ -4,6 +4,8 @@
 
 #include "model/object.h"
 
+static inline const ks_event *ks_event_of(const ks_object *event) { return event->own; }
+
 /* When it last happened, when it first did, and how often. */
 ks_int ks_event_time(const ks_object *event);
 ks_int ks_event_first_time(const ks_object *event);

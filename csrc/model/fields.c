@@ -24,20 +24,25 @@ static const ks_field object[] = {
     NESTED(STRUCT, SPEC,        "spec",                     2,    spec,             BUILT_IN | KS_LENIENT),
     NESTED(STRUCT, STATUS,      "status",                   3,    status,           CONDITION),
     /* core/v1 and events.k8s.io/v1 have different names for the same Event. */
-    NESTED(OPTIONAL, REFERENCE, "involvedObject",           NONE, event.involved,   KS_EVENT),
-    NESTED(OPTIONAL, REFERENCE, "regarding",                NONE, event.involved,   KS_EVENT),
-    FIELD(TEXT,                 "type",                     NONE, event.type,       KS_EVENT),
-    FIELD(TEXT,                 "reason",                   NONE, event.reason,     KS_EVENT),
-    FIELD(TEXT,                 "message",                  NONE, event.message,    KS_EVENT),
-    FIELD(TEXT,                 "note",                     NONE, event.message,    KS_EVENT),
-    FIELD(TIME,                 "firstTimestamp",           NONE, event.first_time, KS_EVENT),
-    FIELD(TIME,                 "deprecatedFirstTimestamp", NONE, event.first_time, KS_EVENT),
-    FIELD(TIME,                 "lastTimestamp",            NONE, event.last_time,  KS_EVENT),
-    FIELD(TIME,                 "deprecatedLastTimestamp",  NONE, event.last_time,  KS_EVENT),
-    FIELD(TIME,                 "eventTime",                NONE, event.event_time, KS_EVENT),
-    FIELD(INTEGER,              "count",                    NONE, event.count,      KS_LENIENT),
-    FIELD(INTEGER,              "deprecatedCount",          NONE, event.count,      KS_LENIENT),
-    NESTED(STRUCT, SERIES,      "series",                   NONE, event.series,     KS_EVENT),
+    NESTED(OPTIONAL, REFERENCE, "involvedObject",           NONE, involved,         KS_EVENT),
+    NESTED(OPTIONAL, REFERENCE, "regarding",                NONE, involved,         KS_EVENT),
+    FIELD(TEXT,                 "message",                  NONE, message,          KS_EVENT),
+    FIELD(TEXT,                 "note",                     NONE, message,          KS_EVENT),
+};
+#undef MODEL
+
+#define MODEL ks_event
+static const ks_field event[] = {
+    FIELD(TEXT,            "type",                     NONE, type,       KS_EVENT),
+    FIELD(TEXT,            "reason",                   NONE, reason,     KS_EVENT),
+    FIELD(TIME,            "firstTimestamp",           NONE, first_time, KS_EVENT),
+    FIELD(TIME,            "deprecatedFirstTimestamp", NONE, first_time, KS_EVENT),
+    FIELD(TIME,            "lastTimestamp",            NONE, last_time,  KS_EVENT),
+    FIELD(TIME,            "deprecatedLastTimestamp",  NONE, last_time,  KS_EVENT),
+    FIELD(TIME,            "eventTime",                NONE, event_time, KS_EVENT),
+    FIELD(INTEGER,         "count",                    NONE, count,      KS_LENIENT),
+    FIELD(INTEGER,         "deprecatedCount",          NONE, count,      KS_LENIENT),
+    NESTED(STRUCT, SERIES, "series",                   NONE, series,     KS_EVENT),
 };
 #undef MODEL
 
@@ -295,6 +300,7 @@ static const ks_field type[] = {
 
 const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
     SCHEMA(OBJECT, object, ks_object),
+    SCHEMA(EVENT, event, ks_event),
     SCHEMA(METADATA, metadata, ks_metadata),
     SCHEMA(ANNOTATIONS, annotations, ks_annotations),
     SCHEMA(OWNER, owner, ks_owner),

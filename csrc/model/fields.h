@@ -26,6 +26,7 @@ typedef enum {
 
 typedef enum {
     KS_SCHEMA_OBJECT,
+    KS_SCHEMA_EVENT,
     KS_SCHEMA_METADATA,
     KS_SCHEMA_ANNOTATIONS,
     KS_SCHEMA_OWNER,

@@ -1,5 +1,5 @@
-/* What all objects share, and the fields of pods and events, which are too many to decode twice.
- * Any other kind declares its own. Names follow Kubernetes; fields.c maps them. */
+/* What all objects share, and the fields of pods, which are too many to decode twice.
+ * Any other kind has a struct of its own. Names follow Kubernetes; fields.c maps them. */
 #ifndef KS_MODEL_OBJECT_H
 #define KS_MODEL_OBJECT_H
 
@@ -172,10 +172,9 @@ typedef struct {
     ks_int last_observed, count;
 } ks_series;
 
-/* An Event's fields lie at the top level, beside `metadata`. */
+/* An Event's own fields. They lie at the top level, beside `metadata`. */
 typedef struct {
-    ks_reference *involved;
-    ks_text type, reason, message;
+    ks_text type, reason;
     ks_int first_time, last_time, event_time, count;
     ks_series series;
 } ks_event;
@@ -185,7 +184,8 @@ typedef struct {
     ks_metadata meta;
     ks_spec spec;
     ks_status status;
-    ks_event event;
+    ks_reference *involved; /* an Event's subject, which tells an Event that has no kind */
+    ks_text message;        /* an Event's, or a Status's */
 
     const struct ks_kind *type; /* set once it is known, which may be after the object's end */
     void *own;                  /* the struct of that kind's schema */

@@ -147,7 +147,7 @@ static int item_order(const void *left, const void *right) {
     const ks_metadata *one = &a->record->object.meta, *other = &b->record->object.meta;
     int order = ks_alphabetical_order(one->namespace, other->namespace);
     if (order == 0) order = ks_alphabetical_order(one->name, other->name);
-    return order ? order : (a->id > b->id) - (a->id < b->id);
+    return order ? order : (a->link.row > b->link.row) - (a->link.row < b->link.row);
 }
 
 void ks_queue_all(ks_store_query *query, ks_arena *arena) {

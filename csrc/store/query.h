@@ -38,7 +38,8 @@ typedef struct ks_member {
     ks_record *record, *before;
     ks_terms *own_terms;
     ks_scopes needs;
-    uint64_t id, position, answers;
+    uint64_t id; /* a follower's own count, or else its entry's position */
+    uint64_t answers;
     ks_int due, orphaned;
     bool is_new, has_changed, may_skip; /* since it was last given */
 } ks_member;

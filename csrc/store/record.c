@@ -36,7 +36,7 @@ ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary
     deflateEnd(&z);
     ks_text deflated = {ks_allocated(arena, is_whole ? bytes : NULL), z.total_out};
     ks_record *small = ks_new_record(arena, record->object, deflated, NULL);
-    small->inflated_size = json.size;
+    small->inflated_size = (uint32_t)json.size;
     small->base = ks_retain(dictionary);
     return small;
 }
@@ -48,7 +48,7 @@ ks_text ks_json_in(ks_arena *arena, const ks_record *record) {
     z_stream z = {.next_in = (const Bytef *)record->bytes.data,
                   .avail_in = (uInt)record->bytes.size,
                   .next_out = (Bytef *)json,
-                  .avail_out = (uInt)record->inflated_size};
+                  .avail_out = record->inflated_size};
     bool is_whole =
         inflateInit2(&z, -MAX_WBITS) == Z_OK &&
         inflateSetDictionary(&z, (const Bytef *)similar.data, (uInt)similar.size) == Z_OK &&

@@ -6,10 +6,10 @@
 #include "model/kind.h"
 
 typedef struct ks_record {
-    size_t references;
+    uint32_t references;
+    uint32_t inflated_size; /* 0 unless its JSON is deflated */
     struct ks_record *base; /* a similar record that its model or its deflated JSON refers to */
     ks_text bytes;          /* its JSON */
-    size_t inflated_size;   /* 0 unless that is deflated */
     ks_object object;       /* followed by what it refers to, and then by the bytes */
 } ks_record;
 

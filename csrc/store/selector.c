@@ -170,7 +170,7 @@ static ks_text value_in_json(ks_arena *arena, ks_text json, ks_text declaration)
 
 static ks_text value_of(ks_arena *arena, ks_text field, ks_candidate candidate, ks_text *problem) {
     const ks_object *object = candidate.object;
-    ks_reference subject = object->event.involved ? *object->event.involved : (ks_reference){0};
+    ks_reference subject = object->involved ? *object->involved : (ks_reference){0};
     if (ks_is(field, "metadata.name")) return object->meta.name;
     if (ks_is(field, "metadata.namespace")) return object->meta.namespace;
     if (ks_is(field, "status.phase")) return object->status.phase;

@@ -22,7 +22,7 @@ ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target targe
 static void take_state(ks_store_query *query, ks_member *member, const ks_entry *entry) {
     ks_assign(&member->record, entry->record);
     ks_assign(&member->before, entry->before);
-    member->position = entry->position;
+    if (!query->follows) member->id = entry->position;
     free(member->own_terms);
     member->own_terms = NULL;
     member->has_changed = true;

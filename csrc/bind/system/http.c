@@ -72,7 +72,7 @@ static bool add_headers(lua_State *L, int request, ks_transfer *transfer) {
     lua_getfield(L, request, "headers");
     luaL_checktype(L, -1, LUA_TTABLE);
     for (int i = 1; lua_rawgeti(L, -1, i), succeeded && lua_isstring(L, -1); i++) {
-        succeeded = ks_transfer_add_header(transfer, lua_tostring(L, -1));
+        succeeded = ks_append_line(&transfer->headers, lua_tostring(L, -1));
         lua_pop(L, 1);
     }
     lua_pop(L, 2);
@@ -99,8 +99,8 @@ static int start(lua_State *L) {
     };
     transfer_handle *handle = ks_new_userdata(L, TRANSFER_TYPE, sizeof *handle);
     ks_transfer *transfer = &handle->transfer;
-    bool has_lists =
-        add_headers(L, REQUEST, transfer) && (!route || ks_transfer_connect_to(transfer, route));
+    bool has_lists = add_headers(L, REQUEST, transfer) &&
+                     (!route || ks_append_line(&transfer->connect_to, route));
     CURLcode result = has_lists ? ks_transfer_prepare(transfer, &request) : CURLE_OUT_OF_MEMORY;
     if (result) return ks_return_refusal(L, curl_easy_strerror(result));
     errno = 0;

@@ -48,14 +48,13 @@ int ks_text_order(const void *left, const void *right) {
     return a->size ? memcmp(a->data, b->data, a->size) : 0;
 }
 
-size_t ks_size_of(ks_text *const *texts, size_t count) {
+size_t ks_size_of(ks_text *const *texts) {
     size_t size = 0;
-    for (size_t i = 0; i < count; i++) size += texts[i]->size;
+    for (; *texts; texts++) size += (*texts)->size;
     return size;
 }
 
-void ks_move_texts(ks_text *const *texts, size_t count, void *room) {
-    char *next = room;
-    for (size_t i = 0; i < count; next += texts[i++]->size)
-        texts[i]->data = texts[i]->size ? memcpy(next, texts[i]->data, texts[i]->size) : NULL;
+void ks_move_texts(ks_text *const *texts, void *room) {
+    for (char *next = room; *texts; next += (*texts++)->size)
+        (*texts)->data = (*texts)->size ? memcpy(next, (*texts)->data, (*texts)->size) : NULL;
 }

@@ -59,9 +59,10 @@ bool ks_next_part(ks_text *rest, char separator, ks_text *part);
 /* Whether it is one of some words with spaces between. A NULL list has none. */
 bool ks_is_among(ks_text text, const char *words);
 
-/* To keep texts behind the struct that has them: their bytes in all, and a move to such room. */
-size_t ks_size_of(ks_text *const *texts, size_t count);
-void ks_move_texts(ks_text *const *texts, size_t count, void *room);
+/* To keep texts behind the struct that has them: their bytes in all, and a move to such room.
+ * The array ends in NULL. */
+size_t ks_size_of(ks_text *const *texts);
+void ks_move_texts(ks_text *const *texts, void *room);
 
 /* Orders two ks_text, or two structs that start with one, for qsort and bsearch. */
 int ks_text_order(const void *left, const void *right);

@@ -14,6 +14,8 @@
 
 #define READER_TYPE "kubestatus.Reader"
 
+enum { KIND_BITS = 64 };
+
 typedef enum { SUMMARIES, TALLY, RECORDS } yield;
 
 typedef struct {
@@ -29,7 +31,7 @@ typedef struct {
     ks_int now;
     uint64_t kinds_with_text;     /* by bit_of */
     size_t assumed_pods, untyped; /* items of the current list that came before its kind */
-    ks_record *bases[64];         /* by the place of a kind's bit */
+    ks_record *bases[KIND_BITS];  /* by the place of a kind's bit */
 } reader;
 
 enum { READER_SLOT = 1, BYTES_SLOT, OUTPUT_SLOT };
@@ -81,7 +83,7 @@ static void keep(lua_State *L, ks_buffer *buffer, ks_text bytes) {
 
 /* Custom kinds share the bit above those of the registry. */
 static uint64_t bit_of(const ks_kind *kind) {
-    return kind->is_custom ? (uint64_t)1 << 63 : ks_kind_bit(kind);
+    return kind->is_custom ? (uint64_t)1 << (KIND_BITS - 1) : ks_kind_bit(kind);
 }
 
 static ks_text controller_uid(const ks_object *object) {
@@ -330,7 +332,7 @@ static int next_page(lua_State *L) {
 static int close_reader(lua_State *L) {
     reader *r = luaL_checkudata(L, READER_SLOT, READER_TYPE);
     ks_buffer_free(&r->unconsumed);
-    for (size_t i = 0; i < KS_COUNT(r->bases); i++) ks_assign(&r->bases[i], NULL);
+    for (size_t i = 0; i < KIND_BITS; i++) ks_assign(&r->bases[i], NULL);
     r->is_out_of_step = true;
     return 0;
 }

@@ -121,12 +121,11 @@ static int check_condition(lua_State *L) {
 
 /* record:as_kind(kind, api_version?) -> record */
 static int as_kind(lua_State *L) {
-    const ks_record *record = *ks_check_record(L, 1);
-    ks_object typed = record->object;
+    ks_object typed = *ks_check_model(L, 1);
     ks_call call;
     ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
     ks_inherit_type(&typed, (ks_type){ks_to_text(L, 3), ks_check_text(L, 2)});
-    ks_text json = ks_json_in(&call.arena, record);
+    ks_text json = ks_json_in(&call.arena, *ks_check_record(L, 1));
     ks_read_as_its_kind(&call.input, &typed, NULL, json);
     ks_push_new_record(&call, &typed, json, NULL);
     return 1;

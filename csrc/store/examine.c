@@ -10,9 +10,9 @@ ks_terms ks_terms_of(ks_store_query *query, ks_arena *arena, ks_member *member) 
     if (!member->target->has_own_terms) return member->target->terms;
     if (member->own_terms) return *member->own_terms;
     ks_terms terms = query->terms_for(arena, member);
-    ks_text *texts[] = {&terms.health.status, &terms.health.message, &terms.warning.message};
-    ks_terms *kept = ks_allocated(arena, malloc(sizeof *kept + ks_size_of(texts, KS_COUNT(texts))));
-    ks_move_texts(texts, KS_COUNT(texts), kept + 1);
+    ks_text *texts[] = {&terms.health.status, &terms.health.message, &terms.warning.message, NULL};
+    ks_terms *kept = ks_allocated(arena, malloc(sizeof *kept + ks_size_of(texts)));
+    ks_move_texts(texts, kept + 1);
     member->own_terms = kept;
     return *kept = terms;
 }

@@ -16,10 +16,10 @@ static ks_scope *scope_for(ks_store *store, ks_arena *arena, ks_text key, ks_dem
 
     ks_selector *s = &demand.selector;
     ks_text *texts[] = {&key,     &demand.kind, &demand.api_version, &s->namespace,
-                        &s->name, &s->labels,   &s->fields};
-    size_t size = sizeof *scope + ks_size_of(texts, KS_COUNT(texts));
+                        &s->name, &s->labels,   &s->fields,          NULL};
+    size_t size = sizeof *scope + ks_size_of(texts);
     scope = ks_allocated(arena, ks_index_add(&store->scopes, hash, size));
-    ks_move_texts(texts, KS_COUNT(texts), scope + 1);
+    ks_move_texts(texts, scope + 1);
     *scope = (ks_scope){scope->link, key, demand.kind, demand.api_version, *s, .wider = wider};
     scope->coverage = store->is_closed_world ? KS_REFUSED : KS_UNASKED;
     return scope;

@@ -6,13 +6,13 @@
 ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target target,
                          ks_demand demand) {
     ks_selector *s = &target.selector;
-    ks_text *texts[] = {&s->namespace, &s->name, &s->labels, &s->fields};
-    size_t size = sizeof target + ks_size_of(texts, KS_COUNT(texts));
+    ks_text *texts[] = {&s->namespace, &s->name, &s->labels, &s->fields, NULL};
+    size_t size = sizeof target + ks_size_of(texts);
     target.demanded = ks_demand_scope(query->store, arena, demand);
     /* Until it follows a scope, any hash will do that spreads targets out. */
     ks_target *kept =
         ks_allocated(arena, ks_index_add(&query->targets, query->targets.count, size));
-    ks_move_texts(texts, KS_COUNT(texts), kept + 1);
+    ks_move_texts(texts, kept + 1);
     target.link = kept->link;
     *kept = target;
     query->has_new_targets = true;

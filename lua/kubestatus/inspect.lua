@@ -165,13 +165,16 @@ local function fields_for(question, options)
 end
 
 ---A dump may have one name with two uids. The name is then as bad as the worse of them.
----@param answers table[]
----@return table?
-local function worst_of(answers)
-    local worst = answers[1]
-    for index = 2, #answers do
-        local answer = answers[index]
-        if RANKS[core.state(answer)] >= RANKS[core.state(worst)] then worst = answer end
+---@param changes kubestatus.Change[]
+---@param query kubestatus.SyncedQuery
+---@return kubestatus.Change?
+local function worst_of(changes, query)
+    local worst, highest = changes[1], 0
+    for _, change in ipairs(changes[2] and changes or {}) do
+        local rank = RANKS[core.state(change.diagnosis or ANSWERS.status(change, query, {}))]
+        if rank >= highest then
+            worst, highest = change, rank
+        end
     end
     return worst
 end
@@ -186,10 +189,11 @@ local function ask_about_objects(within, question, targets, options)
     query.time = options.now
     local results = find_all(query, targets, fields_for(question, options))
     for index, found in ipairs(results) do
-        local answers = tables.map(found.failure and {} or found, function(change)
+        local changes = found.failure and {} or found
+        if targets[index].name then changes = { worst_of(changes, query) } end
+        results[index] = json.array(tables.map(changes, function(change)
             return ANSWERS[question](change, query, options)
-        end)
-        results[index] = json.array(targets[index].name and { worst_of(answers) } or answers)
+        end))
         results[index].failure = found.failure
     end
     return results

@@ -95,6 +95,9 @@ describe("the commands agree on a dump", function()
             it("that a name with two uids must hold for each: " .. situation, function()
                 local path = save(copy(first, "10", "u"), copy(second, "9", "v"))
                 assert_all_tell({ GISTS.ready, GISTS.oom }, 1, path)
+                local dump = assert(ks.snapshot({ path = path }))
+                local name = dump:list("pods")[1].metadata.name
+                assert.equal("Failed", dump:get("pod/" .. name).status.phase)
             end)
         end
     end

@@ -7,6 +7,7 @@
 -- list_refusals (a status, or { status, body, content_type, retry_after }), watch_lags or
 -- list_delays. A delayed list tells of the time of its
 -- reply, or with lists_are_early of its request.
+-- refuses(request) may give a status for any request, by its plural, name and query.
 -- As a proxy might, holds_headers keeps a watch's answer until its "first byte" or its "end";
 -- with "full buffer" it passes on all but the last bytes of what has come.
 -- Set page_size to have lists paged, and skew to put the client's clock ahead by that much.
@@ -221,6 +222,8 @@ local function answer(world, transfer, path)
     local discovery = world.discovery or world.discovery_at and world.discovery_at[transfer.plural]
     if world.is_down then
         transfer.status, transfer.result = nil, { code = 7, message = "refused" }
+    elseif world.refuses and world.refuses(transfer) then
+        refuse(transfer, world.refuses(transfer))
     elseif world.refusal and transfer.query.watch then
         transfer.status, transfer.result = world.refusal, { code = 0 }
     elseif discovery and path:find("/apis?$") then

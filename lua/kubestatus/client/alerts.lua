@@ -28,8 +28,7 @@ end
 return function(query, resources, on_change)
     local alerted = {} ---@type table<integer, kubestatus.Alerted>
     for _, resource in ipairs(resources) do
-        local has_status = core.has_status(resource.kind, resource.api_version) ~= false
-        if has_status and not query.source:lacks(resource) then
+        if core.has_status(resource.kind, resource.api_version) ~= false then
             query:add(resource, {}, { purpose = "items", is_judged = true })
         end
     end

@@ -59,6 +59,11 @@ function CacheSource:run(body, reading)
     return Memory.run(setmetatable(instant, CacheSource), body)
 end
 
+---It changes, so nothing is remembered.
+function CacheSource:namespaces_with(resource, name)
+    return Memory.namespaces_by_name(self, resource, { name = name })[name]
+end
+
 ---An empty answer would claim that there is nothing, when the cache merely does not know.
 function CacheSource:scope(resource, query)
     local held, plural = self.held[resource.key], resource.plural
@@ -144,6 +149,13 @@ local function note_contact(source, query)
     return true
 end
 
+---`on_change` is also about a kind that is refused at first, and can be read later.
+---@param source kubestatus.CacheSource
+---@return kubestatus.CacheSource
+local function without_refusals(source)
+    return setmetatable({ scope = Memory.scope }, { __index = source })
+end
+
 ---@param call kubestatus.Call
 ---@param api kubestatus.Api
 ---@param self kubestatus.Cache
@@ -156,13 +168,14 @@ local function keep_current(call, api, self, options)
         return self._is_stopping or (options.abort ~= nil and options.abort())
     end
     -- It outlives the run, so that the next one tells only what has changed.
-    local query = self._synced or Query.new(source, Call.new(nil, {}), true)
+    local query = self._synced or Query.new(without_refusals(source), Call.new(nil, {}), true)
     self._synced, query.call = query, call
     -- A quiet watch looks like a dead one until it ends, so it must end well within max_age.
     local watch_seconds = math.floor(math.max(1, math.min(source.max_age / 2, 3600)))
     query.subscription = api:subscribe(call, { watch_seconds = watch_seconds })
     local workloads = subscribe(self, query)
     local function decide()
+        query.due = nil
         if note_contact(source, query) and on_change then
             self._alert = self._alert or alerts(query, workloads, on_change)
             -- One at a time, so that an error or a stop leaves the rest for the next run.

@@ -11,6 +11,7 @@ local tables = require("kubestatus.util.tables")
 ---@field store kubestatus.Store
 ---@field resources kubestatus.Resource[] the built-in kinds, then the others as they came
 ---@field held table<string, kubestatus.Scope> by resource key
+---@field places table<string, table<string, string[]>> by resource key and name, the namespaces
 ---@field time? integer a fixed one to judge at
 ---@field runtime? kubestatus.Runtime to give the host turns with
 ---@field is_disposable? boolean its store is closed after one call
@@ -22,7 +23,7 @@ Memory.__index = Memory
 ---@param is_dump? boolean so lists keep its order
 ---@return kubestatus.Memory
 function Memory.new(settings, is_dump)
-    local self = tables.merged(settings, { held = {} })
+    local self = tables.merged(settings, { held = {}, places = {} })
     self.resources = tables.extend({}, kinds.BUILT_IN)
     self.store = core.store({ closed_world = true, given_order = is_dump })
     return setmetatable(self, Memory)
@@ -65,12 +66,33 @@ function Memory:resolve(_, kind, api_version)
         or kinds.raise_unknown(self.resources, kind, api_version, self.description)
 end
 
+---@param resource kubestatus.Resource
+---@param scope? kubestatus.Query
+---@return table<string, string[]>
+function Memory:namespaces_by_name(resource, scope)
+    local found = {}
+    for _, record in ipairs(self.store:select(self.store:scope(resource), scope)) do
+        local name = record.name or ""
+        found[name] = found[name] or {}
+        table.insert(found[name], record.namespace or "")
+    end
+    return found
+end
+
+---@param resource kubestatus.Resource
+---@param name string
+---@return string[]?
+function Memory:namespaces_with(resource, name)
+    self.places[resource.key] = self.places[resource.key] or self:namespaces_by_name(resource)
+    return self.places[resource.key][name]
+end
+
 ---With no default namespace, a name means the one that has it.
 function Memory:scope(resource, query)
     local scope, namespaces = Source.scope(self, resource, query), {}
     if not scope.name or scope.namespace or not resource.namespaced then return scope end
-    for _, record in ipairs(self.store:select(self.store:scope(resource), scope)) do
-        namespaces[record.namespace or ""] = true
+    for _, namespace in ipairs(self:namespaces_with(resource, scope.name) or {}) do
+        namespaces[namespace] = true
     end
     local names = tables.sorted_keys(namespaces)
     if names[2] then

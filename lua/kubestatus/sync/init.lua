@@ -86,6 +86,9 @@ function M.subscribe_to_needs(query)
     for _, scope in ipairs(closed) do
         query.subscription:release(scope)
     end
+    for target, added in pairs(query.late or {}) do
+        query.subscription:read_since({ [query.store:serving(target.demanded)] = true }, added)
+    end
 end
 
 ---What follows a query. It is an object and not a pair of closures, because LuaJIT keeps a closure

@@ -1,8 +1,10 @@
 ---A query on a store, with the source that fills it.
 local Source = require("kubestatus.source")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local images = require("kubestatus.target.images")
+local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.HealthScripts
@@ -17,6 +19,7 @@ local tables = require("kubestatus.util.tables")
 ---@field core kubestatus.StoreQuery
 ---@field subscription kubestatus.Subscription if it follows its source
 ---@field time? integer a fixed one to judge at
+---@field late? table<kubestatus.StoreTarget, number> when each was added, until it is listed anew
 ---@field due? integer when time alone could next change a diagnosis
 local Query = {}
 Query.__index = Query
@@ -40,6 +43,7 @@ end
 function Query.following(source, call, options)
     local self = Query.new(source, call, true)
     self.subscription, call.abort = source:subscribe(call, options), options.abort
+    self.late = {}
     return self
 end
 
@@ -93,9 +97,21 @@ function Query:add(resource, target, fields)
     if added.is_judged and (source.health and resource.takes_scripts or target.images) then
         added.text, added.terms = true, terms_from(source, target.images)
     end
-    self.core:add(added)
+    -- A watch may lag or be dead, and a target must not start from a state that had already ended.
+    added.demanded = self.late and self.store:scope(added)
+    if self.late and self.store:serving(added.demanded).view then
+        self.late[added] = clock.now()
+    else
+        self.core:add(added)
+    end
     added.demanded.resource, added.demanded.resource_version = resource, added.resource_version
     return added
+end
+
+---@param target kubestatus.StoreTarget
+function Query:remove(target)
+    if not self.late[target] then self.core:remove(target) end
+    self.late[target] = nil
 end
 
 ---Calls `visit(context, change)` for all that has changed since the last time.
@@ -103,6 +119,12 @@ end
 ---@param context? any
 ---@param most? integer how many to take from the store at once
 function Query:poll(visit, context, most)
+    for target, added in pairs(self.late or {}) do
+        if sync.is_confirmed(self.store:serving(target.demanded), added) then
+            self.late[target] = nil
+            self.core:add(target)
+        end
+    end
     repeat
         local changes
         changes, self.due = self.core:poll(self:now(), most)

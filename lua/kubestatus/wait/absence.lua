@@ -16,7 +16,7 @@ local M = {}
 function M.follow_namespace(goal)
     local peers, options, query = goal.peers, goal.options, goal.judge.query
     if peers.has_appeared and peers.namespace then
-        query.core:remove(peers.namespace)
+        query:remove(peers.namespace)
         peers.namespace = nil
     end
     local is_auxiliary = options.is_guard or options.is_explanatory

@@ -138,7 +138,7 @@ function Count:follow_pods()
     terms[#terms + 1] = options.selector ~= "" and options.selector or nil
     local selector = terms[1] and table.concat(terms, ",")
     if self.pods and self.pods.selector == selector then return end
-    if self.pods then self.judge.query.core:remove(self.pods) end
+    if self.pods then self.judge.query:remove(self.pods) end
     for key in pairs(self.seen) do
         if not (self.is_phase_final and self.counted[key]) then
             self:uncount(key)

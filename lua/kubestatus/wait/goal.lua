@@ -170,10 +170,19 @@ function Goal:take_answer(scope)
     self.judge.pending[self] = true
 end
 
+---If a wide scope is refused, its members are stale until a narrower one has answered.
+---@package
+---@return kubestatus.Scope
+function Goal:serving_scope()
+    if self.scope and self.scope.is_listed then return self.scope end
+    return self.judge.query.store:serving(self.added.demanded)
+end
+
 ---@return string? staleness why what it knows may be out of date
 function Goal:problem()
     if not self.added then return nil end
-    return sync.problem_of(self.scope or self.judge.query.store:serving(self.added.demanded))
+    local scope = self:serving_scope()
+    return not self.scope and scope.failure and scope.failure.message or sync.problem_of(scope)
 end
 
 ---Whether all of the target's members have been seen, so that having none means there are none.
@@ -301,7 +310,7 @@ function Goal:add_inputs(inputs)
     local is_concluded = first and first.is_concluded
     local has_ended = self.target.name and (has_finished or is_concluded or self.first_id)
     local scopes = has_ended and inputs.ended or inputs.scopes
-    scopes[self.scope] = true
+    scopes[self:serving_scope()] = true
     if not (has_ended or self.target.name and first) then inputs.has_open_set = true end
     for _, member in pairs(self.members) do
         for _, scope in ipairs(member.is_concluded and {} or member:relatives()) do

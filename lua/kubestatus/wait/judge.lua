@@ -80,7 +80,7 @@ function Judge:remove_goal(goal)
         self:forget(member)
     end
     for _, target in pairs({ goal.added, goal.peers.namespace }) do
-        self.query.core:remove(target)
+        self.query:remove(target)
     end
     table.remove(self.goals, tables.index_of(self.goals, goal))
     self.unmet[goal], self.timers[goal], self.touched[goal] = nil, nil, nil

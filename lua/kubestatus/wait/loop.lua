@@ -110,6 +110,7 @@ function Loop:confirm_timeout(code, now)
         return goal.stable_at and goal.stable_at <= limit
     end
     local is_busy = not self:has_tried_all(judge.final_list_time)
+        or next(self.query.late) ~= nil
         or (not code and not self.lists_once and tables.any(judge.goals, is_stable_in_time))
         or (code == "ok" and self.proof:is_under_way())
         or (self.failing_since and not self:has_tried_all(self.failing_since))

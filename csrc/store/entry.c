@@ -39,6 +39,7 @@ ks_entry *ks_add_entry(ks_store *store, ks_arena *arena, ks_scope *scope, ks_rec
     entry->record = ks_retain(record);
     entry->scope = scope;
     entry->position = store->arrivals++;
+    scope->has_namespaces |= meta->namespace.size > 0;
     entry->previous = scope->last;
     *(scope->last ? &scope->last->next : &scope->first) = entry;
     return scope->last = entry;

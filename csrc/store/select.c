@@ -31,7 +31,8 @@ bool ks_selects_record(ks_arena *arena, const ks_selector *selector, const ks_re
 ks_entries ks_store_select(const ks_store *store, ks_arena *arena, const ks_scope *scope,
                            const ks_selector *selector) {
     ks_text namespace = ks_either(selector->namespace, scope->selector.namespace);
-    bool is_named = selector->name.size && namespace.size && !scope->selector.name.size;
+    bool is_named = selector->name.size && !scope->selector.name.size &&
+                    (namespace.size || !scope->has_namespaces);
     ks_entry *entry =
         is_named ? ks_first_namesake(store, scope->kind, namespace, selector->name) : scope->first;
     ks_entries found = {0};

@@ -20,6 +20,7 @@ typedef struct ks_scope {
     bool has_text;                 /* its records must have their JSON */
     bool is_exact;                 /* no wider scope serves it */
     bool is_for_target;            /* and not only for relatives */
+    bool has_namespaces;           /* some entry has had one, so a name alone is no key */
     size_t selections, namespaces; /* in use within it, when scopes were last chosen */
     size_t followed_targets;
     struct ks_entry *first, *last;

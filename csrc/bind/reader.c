@@ -1,5 +1,6 @@
 /* core.reader: takes a list or a watch in pieces, and yields summaries, records or counts. */
 #include "base/buffer.h"
+#include "base/index.h"
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "bind/record.h"
@@ -47,6 +48,7 @@ typedef struct {
     const char *start;    /* of the bytes that are being read */
     uint64_t offset;      /* of that, in the whole input */
     int count;
+    int names_slot; /* of the option `names`, or 0 */
 } batch;
 
 /* Raises a problem, if there is one. What the decoder has found malformed comes first. */
@@ -132,11 +134,26 @@ static void add_container_specs(batch *b, ks_frame *frame) {
     if (is_read) frame->object.spec = whole.spec;
 }
 
+/* The set has hashes, cut to what any Lua's numbers hold. A false match costs only time. */
+static void note_name(batch *b, const ks_metadata *meta) {
+    lua_State *L = b->call.L;
+    uint64_t seed = (uintptr_t)lua_topointer(L, b->names_slot);
+    lua_Integer hash = (lua_Integer)(ks_hash(meta->name, ks_hash(meta->namespace, seed)) >> 11);
+    lua_pushinteger(L, hash);
+    lua_rawget(L, b->names_slot);
+    if (lua_isnil(L, -1)) lua_pushinteger(L, hash);
+    else lua_pushliteral(L, "has_repeat");
+    lua_pushboolean(L, true);
+    lua_rawset(L, b->names_slot);
+    lua_pop(L, 1);
+}
+
 static void yield_pod(batch *b, ks_frame *frame) {
     ks_object *object = &frame->object;
     object->type = ks_kind_of(object, &ks_pod_kind);
     if (b->r->is_dump && (object->kind.size == 0 || object->type != &ks_pod_kind)) return;
     if (object->type != &ks_pod_kind) check(b, ks_check_kind(&b->call.arena, object, &ks_pod_kind));
+    if (b->names_slot) note_name(b, &object->meta);
     ks_text problem = {0};
     ks_candidate candidate = {object, NULL, ks_json_of(&b->r->stream, frame)};
     if (b->r->is_selective && !ks_selects(&b->call.arena, &b->selector, candidate, &problem)) {
@@ -289,7 +306,9 @@ static int read_some(lua_State *L) {
     b.count = 0;
     ks_push_attachment(L, READER_SLOT);
     b.expected = (ks_type){ks_text_field(L, -1, "api_version"), ks_text_field(L, -1, "kind")};
-    lua_getfield(L, -1, "scope");
+    lua_getfield(L, -1, "names");
+    b.names_slot = lua_istable(L, -1) ? lua_gettop(L) : 0;
+    lua_getfield(L, -2, "scope");
     b.selector = ks_selector_argument(L, lua_gettop(L));
     if (r->yields == SUMMARIES) ks_start_summaries(&b.summaries, &b.call, r->form);
 

@@ -61,9 +61,14 @@ local function assert_all_tell(expected, code, path)
     tell("explain pod/web", run("explain pod/web"), worst)
     tell("explain pods --all", (run("explain pods --all")))
     tell("report", run("report").items)
+    tell("pods", (run("pods")))
+    told.count, wanted.count = run("pods --count").total, #expected
+    told.failed = run("pods --count --field-selector status.phase=Failed").total
+    wanted.failed = worst[1] == GISTS.oom and 1 or 0
     for name, stream in pairs({ kept = false, streamed = true }) do
         local dump = assert(ks.snapshot({ path = path, now = cases.NOW, stream = stream }))
         tell(name .. " report", assert(dump:report()).items)
+        tell(name .. " pods", assert(dump:pods()))
         tell(name .. " explain", { assert(dump:explain("pod/web")) }, worst)
     end
     assert.same(wanted, told)

@@ -22,6 +22,7 @@ local core = {}
 ---@field kind? string with `api_version`, what a server's records must be
 ---@field api_version? string
 ---@field scope? kubestatus.Query of the pods to summarise or count
+---@field names? {has_repeat: boolean?} a set that gains the pods' names, and notes if one repeats
 ---@field dump? boolean summaries and tallies pass over other kinds, and do not refuse them
 ---@field needs_names? boolean an object that seems cut off before its name is refused
 ---@field default_kind? string a built-in one, for objects that nothing else gives a kind

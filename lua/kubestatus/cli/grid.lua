@@ -28,11 +28,6 @@ function Grid:add_cells(cells)
     self:add(core.row(cells, self.width))
 end
 
----@return boolean
-function Grid:is_empty()
-    return #self.rows == 1
-end
-
 ---@param text string
 ---@return string
 local function with_painted_statuses(text)
@@ -53,7 +48,7 @@ end
 
 ---Prints the rows so far and forgets them. The heading is printed once, and columns never shrink.
 function Grid:flush()
-    if self:is_empty() then return end
+    if #self.rows == 1 then return end
     self:print()
     local headings = {}
     for _, row in ipairs(self.rows) do

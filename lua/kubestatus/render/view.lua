@@ -1,5 +1,5 @@
 ---What every format shows of a report or a wait's result: incidents, rows, counts and a headline.
----What is troubled, and how badly, is decided here and in no format.
+---It goes by the state that C gives each item, and no format judges anything.
 local describe = require("kubestatus.util.describe")
 local duration = require("kubestatus.util.duration")
 local incidents = require("kubestatus.render.incidents")
@@ -29,7 +29,7 @@ local words = require("kubestatus.render.words")
 ---@field value table
 ---@field report table the value if it is a report, and empty for a wait
 ---@field is_wait boolean
----@field items kubestatus.Diagnosis[] in the value's order, as `judge` gives them
+---@field items kubestatus.Diagnosis[] in the value's order, as they are shown
 ---@field row_of kubestatus.Row[] by the position of an item
 ---@field rows kubestatus.Row[] worst first
 ---@field incidents kubestatus.ShownIncident[] largest first

@@ -72,18 +72,27 @@ function Dump:load(text, reading)
     return memory
 end
 
----Pods stream from a file. In a folder, any other file may have a newer copy.
 function Dump:run(body, reading)
     reading = reading or {}
-    if reading.only_pods and not self.parts[2] then return Memory.run(self, body) end
+    if reading.only_pods then return Memory.run(self, body) end
     local memory = self:load(self:kinds_with_text(reading), reading)
     memory.is_disposable = true
     return memory:run(body)
 end
 
-function Dump:list(_, resource, scope, sink)
+---Pods stream until a name comes twice, and then a store chooses among the copies. Where the
+---reading cannot start again, one file streams to its end, and a folder goes to the store at once.
+function Dump:list(call, resource, scope, sink)
     core.check_selector(resource, scope)
-    input.read(self.parts, sink, { now = self.time, scope = scope })
+    local names = sink.restart and not self.parts[1].is_pipe and {} or nil
+    if names or not self.parts[2] then
+        input.read(self.parts, sink, { now = self.time, scope = scope, names = names })
+        if not (names and names.has_repeat) then return end
+        sink.restart()
+    end
+    local memory = self:load({ Pod = scope.field_selector and true }, { only_pods = true })
+    call:own(memory.store)
+    memory:list(call, resource, scope, sink)
 end
 
 return Dump

@@ -39,6 +39,7 @@ end
 ---@class kubestatus.DumpReading
 ---@field now? integer
 ---@field scope? kubestatus.Query of the pods to summarise or count
+---@field names? {has_repeat: boolean?} gains the pods' names; the reading stops if one repeats
 ---@field are_manifests? boolean so less is passed over
 ---@field empty_kinds? kubestatus.Resource[] gains the kinds of typed lists that have no items
 
@@ -77,6 +78,7 @@ local function feed(json, reader, sink, options)
     local fill_kinds = sink.yields == "records" and kind_filler(options.empty_kinds or {})
     for piece in json do
         local items = reader:read(piece, sink.tally)
+        if options.names and options.names.has_repeat then return false end
         if fill_kinds then items = fill_kinds(items) end
         if not (sink.tally or sink.take(items)) then return false end
     end
@@ -101,6 +103,7 @@ local function read_bytes(part, bytes, sink, options)
     local reader = core.reader(tables.merged(sink, {
         now = options.now,
         scope = options.scope,
+        names = options.names,
         dump = true,
         needs_names = part.is_in_folder and not options.are_manifests,
         default_kind = side_files.kind_of(part),

@@ -313,8 +313,10 @@ function Goal:add_inputs(inputs)
     scopes[self:serving_scope()] = true
     if not (has_ended or self.target.name and first) then inputs.has_open_set = true end
     for _, member in pairs(self.members) do
+        -- It was last diagnosed because of a relative, or of the time.
+        if not member.change.has_changed then inputs.is_indirect = true end
         for _, scope in ipairs(member.is_concluded and {} or member:relatives()) do
-            inputs.scopes[scope], inputs.has_relatives = true, true
+            inputs.scopes[scope], inputs.is_indirect = true, true
         end
     end
 end

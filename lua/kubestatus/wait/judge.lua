@@ -24,7 +24,7 @@ local tables = require("kubestatus.util.tables")
 ---@field scopes table<kubestatus.Scope, true> that must be read again, since they may have changed
 ---@field ended table<kubestatus.Scope, true> that show only what nothing can undo
 ---@field has_open_set? boolean an object could have come and gone in one of them unseen
----@field has_relatives? boolean
+---@field is_indirect? boolean a member's diagnosis rests on more than its own last change
 
 ---@class kubestatus.Judge
 ---@field query kubestatus.SyncedQuery
@@ -123,8 +123,6 @@ end
 ---@param change kubestatus.Change
 function Judge:observe(change)
     if change.may_skip then self.skips = self.skips + 1 end
-    -- A relative has changed, or else the time.
-    if change.record and not change.has_changed then self.depends_on_time = true end
     if change.scope then change.target.scope = change.scope end
     change.target.goal:take(change)
 end

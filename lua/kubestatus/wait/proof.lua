@@ -36,7 +36,7 @@ local function is_one_stream(judge, inputs)
     for scope in pairs(tables.merged(inputs.scopes, inputs.ended)) do
         if not scope.is_listed or scope.view.reflector ~= reflector then return false end
     end
-    return not (inputs.has_relatives or judge.depends_on_time)
+    return not (inputs.is_indirect or judge.depends_on_time)
 end
 
 ---@package

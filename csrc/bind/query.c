@@ -123,8 +123,8 @@ static int needs(lua_State *L) {
     ks_call call;
     ks_store_query *query = begin(&call, L);
     ks_set_now(&call, 2);
+    if (!query->follows) ks_refresh(query, &call.context);
     if (!query->follows && !query->store->is_closed_world) {
-        ks_refresh(query, &call.context);
         ks_member *member;
         ks_examination found;
         for (int i = 0; i < MEMBERS_PER_CALL && (member = ks_next_dirty(query)) != NULL; i++)

@@ -44,8 +44,8 @@ function M.among(items, call)
             local root = state.root and M.key_of(state.root)
             if root then held[root] = (held[root] or 0) + 1 end
             troubled[#troubled + 1] = state
-            call:give_turn()
         end
+        call:give_turn()
     end
     local incidents, by_key, places = json.array(), {}, {}
     for place, state in ipairs(troubled) do

@@ -106,6 +106,8 @@ function M.follow(follower)
         M.subscribe_to_needs(query)
         local recheck = query.due and clock.now() + query.due - query.source:unix()
         for _, update in ipairs(query.subscription:next(math.min(due, recheck or due))) do
+            -- Its reflector has only just committed the same list.
+            if update.records then query.call:give_turn() end
             if update.view == update.view.scope.view then apply(query.store, update) end
             if follower.after_update then follower:after_update(update.view.scope) end
             query.call:give_turn()

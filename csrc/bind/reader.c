@@ -21,12 +21,12 @@ typedef enum { SUMMARIES, TALLY, RECORDS } yield;
 
 typedef struct {
     ks_stream stream;
-    ks_buffer unconsumed;
+    ks_buffer unconsumed, names;
     yield yields;
     ks_summary_form form;
     bool is_dump;        /* for summaries and tallies: pass over other kinds, do not refuse them */
     bool is_out_of_step; /* an error left the position unknown */
-    bool needs_names, is_selective, reads_everything;
+    bool needs_names, notes_names, is_selective, reads_everything;
     bool has_items; /* in the current list */
     const ks_kind *default_kind;
     ks_int now;
@@ -48,7 +48,6 @@ typedef struct {
     const char *start;    /* of the bytes that are being read */
     uint64_t offset;      /* of that, in the whole input */
     int count;
-    int names_slot; /* of the option `names`, or 0 */
 } batch;
 
 /* Raises a problem, if there is one. What the decoder has found malformed comes first. */
@@ -134,18 +133,11 @@ static void add_container_specs(batch *b, ks_frame *frame) {
     if (is_read) frame->object.spec = whole.spec;
 }
 
-/* The set has hashes, cut to what any Lua's numbers hold. A false match costs only time. */
+/* They are only compared at the end: among the input's bytes, each look into a set would miss the
+ * CPU's caches. The seed is an address that all readers share. */
 static void note_name(batch *b, const ks_metadata *meta) {
-    lua_State *L = b->call.L;
-    uint64_t seed = (uintptr_t)lua_topointer(L, b->names_slot);
-    lua_Integer hash = (lua_Integer)(ks_hash(meta->name, ks_hash(meta->namespace, seed)) >> 11);
-    lua_pushinteger(L, hash);
-    lua_rawget(L, b->names_slot);
-    if (lua_isnil(L, -1)) lua_pushinteger(L, hash);
-    else lua_pushliteral(L, "has_repeat");
-    lua_pushboolean(L, true);
-    lua_rawset(L, b->names_slot);
-    lua_pop(L, 1);
+    uint64_t hash = ks_hash(meta->name, ks_hash(meta->namespace, (uintptr_t)&ks_pod_kind)) | 1;
+    keep(b->call.L, &b->r->names, (ks_text){(const char *)&hash, sizeof hash});
 }
 
 static void yield_pod(batch *b, ks_frame *frame) {
@@ -153,7 +145,7 @@ static void yield_pod(batch *b, ks_frame *frame) {
     object->type = ks_kind_of(object, &ks_pod_kind);
     if (b->r->is_dump && (object->kind.size == 0 || object->type != &ks_pod_kind)) return;
     if (object->type != &ks_pod_kind) check(b, ks_check_kind(&b->call.arena, object, &ks_pod_kind));
-    if (b->names_slot) note_name(b, &object->meta);
+    if (b->r->notes_names) note_name(b, &object->meta);
     ks_text problem = {0};
     ks_candidate candidate = {object, NULL, ks_json_of(&b->r->stream, frame)};
     if (b->r->is_selective && !ks_selects(&b->call.arena, &b->selector, candidate, &problem)) {
@@ -306,9 +298,7 @@ static int read_some(lua_State *L) {
     b.count = 0;
     ks_push_attachment(L, READER_SLOT);
     b.expected = (ks_type){ks_text_field(L, -1, "api_version"), ks_text_field(L, -1, "kind")};
-    lua_getfield(L, -1, "names");
-    b.names_slot = lua_istable(L, -1) ? lua_gettop(L) : 0;
-    lua_getfield(L, -2, "scope");
+    lua_getfield(L, -1, "scope");
     b.selector = ks_selector_argument(L, lua_gettop(L));
     if (r->yields == SUMMARIES) ks_start_summaries(&b.summaries, &b.call, r->form);
 
@@ -335,6 +325,7 @@ static int finish(lua_State *L) {
     ks_set_text(L, "kind", ks_kept(&stream->head.kind));
     ks_set_text(L, "resource_version", ks_kept(&stream->head.resource_version));
     ks_set_text(L, "next_page", ks_kept(&stream->head.next_page));
+    ks_set_text(L, "names", ks_buffer_text(&r->names));
     ks_set_int(L, "remaining", stream->head.remaining);
     ks_set_int(L, "lists", ks_int_of((int64_t)stream->lists));
     ks_set_int(L, "loose_objects", ks_int_of((int64_t)stream->loose_objects));
@@ -351,6 +342,7 @@ static int next_page(lua_State *L) {
 static int close_reader(lua_State *L) {
     reader *r = luaL_checkudata(L, READER_SLOT, READER_TYPE);
     ks_buffer_free(&r->unconsumed);
+    ks_buffer_free(&r->names);
     for (size_t i = 0; i < KIND_BITS; i++) ks_assign(&r->bases[i], NULL);
     r->is_out_of_step = true;
     return 0;
@@ -398,10 +390,27 @@ static int new_reader(lua_State *L) {
     r->kinds_with_text = text;
     r->is_dump = ks_boolean_field(L, 1, "dump");
     r->needs_names = ks_boolean_field(L, 1, "needs_names");
+    r->notes_names = ks_boolean_field(L, 1, "notes_names");
     r->default_kind = kind_option(L, "default_kind");
     r->stream.is_watch = ks_boolean_field(L, 1, "watch");
     luaL_argcheck(L, !r->stream.is_watch || r->yields == RECORDS, 1, "a watch yields records");
     return 1;
+}
+
+/* core.has_repeat(names) -> whether two of the hashes that readers have noted are the same */
+static int has_repeat(lua_State *L) {
+    ks_text names = ks_check_text(L, 1);
+    size_t count = names.size / sizeof(uint64_t), room = 2 * count + 1;
+    uint64_t *set = memset(lua_newuserdata(L, room * sizeof *set), 0, room * sizeof *set);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t hash;
+        memcpy(&hash, names.data + i * sizeof hash, sizeof hash);
+        size_t place = hash % room;
+        while (set[place] && set[place] != hash) place = (place + 1) % room;
+        if (set[place]) return ks_return_boolean(L, true);
+        set[place] = hash;
+    }
+    return ks_return_boolean(L, false);
 }
 
 /* core.api_status(body) -> status? */
@@ -430,8 +439,11 @@ static int probe(lua_State *L) {
 void ks_open_reader(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"read", read_some}, {"finish", finish}, {"next_page", next_page}, {0}};
-    static const luaL_Reg functions[] = {
-        {"reader", new_reader}, {"api_status", api_status}, {"probe", probe}, {0}};
+    static const luaL_Reg functions[] = {{"reader", new_reader},
+                                         {"has_repeat", has_repeat},
+                                         {"api_status", api_status},
+                                         {"probe", probe},
+                                         {0}};
     ks_register_type(L, READER_TYPE, methods, close_reader);
     ks_add_functions(L, functions);
 }

@@ -22,13 +22,14 @@ local core = {}
 ---@field kind? string with `api_version`, what a server's records must be
 ---@field api_version? string
 ---@field scope? kubestatus.Query of the pods to summarise or count
----@field names? {has_repeat: boolean?} a set that gains the pods' names, and notes if one repeats
+---@field notes_names? boolean of the pods that are summarised or counted, selected or not
 ---@field dump? boolean summaries and tallies pass over other kinds, and do not refuse them
 ---@field needs_names? boolean an object that seems cut off before its name is refused
 ---@field default_kind? string a built-in one, for objects that nothing else gives a kind
 ---@field watch? boolean the bytes are a watch's events
 
 ---@class kubestatus.ListHead
+---@field names? string with `notes_names`, a hash for each pod
 ---@field kind? string
 ---@field resource_version? string
 ---@field next_page? string
@@ -56,6 +57,10 @@ local Reader = {}
 ---@param options kubestatus.ReaderOptions
 ---@return kubestatus.Reader
 function core.reader(options) end
+
+---@param names string from the heads of readers, joined
+---@return boolean
+function core.has_repeat(names) end
 
 ---After a failure the reader must not be used again.
 ---@param bytes string|kubestatus.Piece

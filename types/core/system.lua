@@ -50,6 +50,9 @@ function core.unix_time() end
 ---@param seconds number
 function core.sleep(seconds) end
 
+---Tunes the whole process's allocator, so it is only for the command.
+function core.keep_freed_memory() end
+
 ---From now on SIGHUP, SIGINT and SIGTERM are only noted, for 5 s. One that is ignored stays so.
 function core.catch_signals() end
 

@@ -9,6 +9,9 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #define FOLDER_TYPE "kubestatus.Folder"
 
@@ -141,6 +144,17 @@ static int atomic(lua_State *L) {
 /* core.can_yield() -> boolean. nginx takes coroutine.isyieldable away. */
 static int can_yield(lua_State *L) { return ks_return_boolean(L, lua_isyieldable(L)); }
 
+/* core.keep_freed_memory(). For a process that is ours. glibc may otherwise return each piece of a
+ * file to the kernel as it is collected, and take page faults for the next. */
+static int keep_freed_memory(lua_State *L) {
+    (void)L;
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
+    return 0;
+}
+
 void ks_open_system(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"monotonic_time", monotonic_time},
@@ -151,6 +165,7 @@ void ks_open_system(lua_State *L) {
         {"list_folder", list_folder},
         {"is_hung_up", is_hung_up},
         {"terminal_size", terminal_size},
+        {"keep_freed_memory", keep_freed_memory},
         {"atomic", atomic},
         {"can_yield", can_yield},
         {0},

@@ -97,6 +97,7 @@ end
 ---@param arguments string[]
 ---@return integer exit_code
 function M.main(arguments)
+    core.keep_freed_memory()
     local has_returned, raised, err = pcall(failure.try, run, arguments)
     output.end_progress()
     if not has_returned then return report_error(raised) end

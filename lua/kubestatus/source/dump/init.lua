@@ -80,14 +80,14 @@ function Dump:run(body, reading)
     return memory:run(body)
 end
 
----Pods stream until a name comes twice, and then a store chooses among the copies. Where the
----reading cannot start again, one file streams to its end, and a folder goes to the store at once.
+---Pods stream. If a name came twice they are read again, for a store to choose among the copies.
+---Where the reading cannot start again, one file just streams, and a folder goes to a store at once.
 function Dump:list(call, resource, scope, sink)
     core.check_selector(resource, scope)
     local names = sink.restart and not self.parts[1].is_pipe and {} or nil
     if names or not self.parts[2] then
         input.read(self.parts, sink, { now = self.time, scope = scope, names = names })
-        if not (names and names.has_repeat) then return end
+        if not (names and core.has_repeat(table.concat(names))) then return end
         sink.restart()
     end
     local memory = self:load({ Pod = scope.field_selector and true }, { only_pods = true })

@@ -39,7 +39,7 @@ end
 ---@class kubestatus.DumpReading
 ---@field now? integer
 ---@field scope? kubestatus.Query of the pods to summarise or count
----@field names? {has_repeat: boolean?} gains the pods' names; the reading stops if one repeats
+---@field names? string[] gains the hashes of the pods' names, for `core.has_repeat`
 ---@field are_manifests? boolean so less is passed over
 ---@field empty_kinds? kubestatus.Resource[] gains the kinds of typed lists that have no items
 
@@ -78,7 +78,6 @@ local function feed(json, reader, sink, options)
     local fill_kinds = sink.yields == "records" and kind_filler(options.empty_kinds or {})
     for piece in json do
         local items = reader:read(piece, sink.tally)
-        if options.names and options.names.has_repeat then return false end
         if fill_kinds then items = fill_kinds(items) end
         if not (sink.tally or sink.take(items)) then return false end
     end
@@ -103,7 +102,7 @@ local function read_bytes(part, bytes, sink, options)
     local reader = core.reader(tables.merged(sink, {
         now = options.now,
         scope = options.scope,
-        names = options.names,
+        notes_names = options.names ~= nil,
         dump = true,
         needs_names = part.is_in_folder and not options.are_manifests,
         default_kind = side_files.kind_of(part),
@@ -114,7 +113,8 @@ local function read_bytes(part, bytes, sink, options)
         err.message = err.message:gsub("the JSON at byte %d+", "the YAML")
     end
     if err then error(err) end
-    if completed then reader:finish() end
+    local names = completed and reader:finish().names
+    if names then table.insert(options.names, names) end
     reader:close()
     return completed
 end

@@ -149,10 +149,12 @@ describe("a dump", function()
         end
     end)
 
-    it("may be larger than the pieces that it is read in", function()
-        local summaries = assert(pods_from({ path = files.temp_file(json:rep(40)), stream = true }))
-        assert.equal(40 * #pods, #summaries)
-        assert.same(expected[#pods], summaries[#summaries])
+    it("may repeat its pods, over many of the pieces that it is read in", function()
+        local path = files.temp_file(json:rep(40))
+        assert.same(expected, assert(pods_from({ path = path, stream = true })))
+        local dump = assert(ks.snapshot({ path = path, stream = true }))
+        assert.equal(#pods, assert(dump:tally()).total)
+        assert.equal(40 * #pods, assert(dump:each_pod(nil, function() end)))
     end)
 
     it("may be that large in every form", function()

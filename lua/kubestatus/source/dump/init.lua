@@ -81,7 +81,7 @@ function Dump:run(body, reading)
 end
 
 ---Pods stream. If a name came twice they are read again, for a store to choose among the copies.
----Where the reading cannot start again, one file just streams, and a folder goes to a store at once.
+---If the reading cannot start again, one file just streams, and a folder goes to a store at once.
 function Dump:list(call, resource, scope, sink)
     core.check_selector(resource, scope)
     local names = sink.restart and not self.parts[1].is_pipe and {} or nil

@@ -65,6 +65,9 @@ local function assert_all_tell(expected, code, path)
     told.count, wanted.count = run("pods --count").total, #expected
     told.failed = run("pods --count --field-selector status.phase=Failed").total
     wanted.failed = worst[1] == GISTS.oom and 1 or 0
+    told.chosen, wanted.chosen = run("pods --count --failed").total, wanted.failed
+    local lines = select(2, cli.run({ "pods", "--from", path }).stdout:gsub("\n", ""))
+    told.rows, wanted.rows = lines - 1, #expected
     for name, stream in pairs({ kept = false, streamed = true }) do
         local dump = assert(ks.snapshot({ path = path, now = cases.NOW, stream = stream }))
         tell(name .. " report", assert(dump:report()).items)

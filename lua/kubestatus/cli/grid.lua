@@ -28,6 +28,15 @@ function Grid:add_cells(cells)
     self:add(core.row(cells, self.width))
 end
 
+function Grid:clear()
+    self.rows = { self.rows[1] }
+end
+
+---@return boolean
+function Grid:is_empty()
+    return #self.rows == 1
+end
+
 ---@param text string
 ---@return string
 local function with_painted_statuses(text)
@@ -48,7 +57,7 @@ end
 
 ---Prints the rows so far and forgets them. The heading is printed once, and columns never shrink.
 function Grid:flush()
-    if #self.rows == 1 then return end
+    if self:is_empty() then return end
     self:print()
     local headings = {}
     for _, row in ipairs(self.rows) do

@@ -23,7 +23,7 @@ local tables = require("kubestatus.util.tables")
 ---@field take? fun(items: any[]): boolean? returns true to go on
 ---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
 ---@field items? any[] what a collector has gathered
----@field count? integer how many items a collector or a visitor has had
+---@field count? integer how many items a visitor has had
 
 ---What a call is about to read, for a source that can make use of that.
 ---@class kubestatus.Reading
@@ -96,10 +96,9 @@ end
 ---@return kubestatus.Sink
 function Source.collector(sink, on_batch)
     function sink.restart()
-        sink.items, sink.count = {}, 0
+        sink.items = {}
     end
     function sink.take(batch)
-        sink.count = sink.count + #batch
         tables.extend(sink.items, on_batch and on_batch(batch) or batch)
         return true
     end

@@ -73,10 +73,9 @@ function Listing:chooses(pod)
 end
 
 ---@param pod kubestatus.Summary
----@return string
-function Listing:row_of(pod)
+function Listing:add_row(pod)
     if not self.now then self.now = self.session:now() end
-    return core.pod_row(pod, self.now, self.spans_namespaces, self.brief == "wide")
+    self.grid:add(core.pod_row(pod, self.now, self.spans_namespaces, self.brief == "wide"))
 end
 
 ---@param pod kubestatus.Summary
@@ -98,22 +97,23 @@ function Listing:none_among(seen)
 end
 
 ---Nothing is printed until the list is whole, so a failure leaves no partial result.
----@param convert fun(self: kubestatus.PodListing, pod: kubestatus.Summary): any
----@return any[] converted the chosen pods
+---@param keep fun(self: kubestatus.PodListing, pod: kubestatus.Summary)
+---@param forget fun() undoes all that was kept, when the list starts again
 ---@return integer seen
-function Listing:collect(convert)
+function Listing:each_chosen(keep, forget)
     local shows_progress, is_filtered = output.terminal(output.STDERR), self.is_filtered
-    local function if_chosen(pod)
-        return (not is_filtered or self:chooses(pod)) and convert(self, pod)
-    end
     local sink = { yields = "summaries", brief = self.brief }
-    Source.collector(sink, function(pods)
-        local passes_a_step = sink.count % PROGRESS_EVERY < #pods
-        if shows_progress and passes_a_step then output.show_progress({ sink.count .. " pods" }) end
-        return tables.map(pods, if_chosen)
+    function sink.restart()
+        sink.count = 0
+        forget()
+    end
+    Source.visitor(sink, function(pod)
+        if shows_progress and sink.count % PROGRESS_EVERY == 0 then
+            output.show_progress({ sink.count .. " pods" })
+        end
+        if not is_filtered or self:chooses(pod) then keep(self, pod) end
     end)
-    self.source:read("pods", self.session:query(), sink)
-    return sink.items, sink.count
+    return self.source:read("pods", self.session:query(), sink).count
 end
 
 ---@return table tally
@@ -122,16 +122,13 @@ function Listing:tally()
     if not self.is_filtered then
         return self.source:read("pods", self.session:query(), counter).tally
     end
-    local pods = self:collect(function(_, pod)
-        return { status = pod.status, phase = pod.phase, cause = pod.cause }
-    end)
-    counter.tally.total = #pods
-    for _, pod in ipairs(pods) do
-        for group, value in pairs(pod) do
-            local counts = counter.tally["by_" .. group]
-            counts[value] = (counts[value] or 0) + 1
+    self:each_chosen(function(_, pod)
+        counter.tally.total = counter.tally.total + 1
+        for _, group in ipairs(GROUPS) do
+            local counts, value = counter.tally["by_" .. group], pod[group]
+            if value then counts[value] = (counts[value] or 0) + 1 end
         end
-    end
+    end, counter.restart)
     return counter.tally
 end
 
@@ -149,9 +146,11 @@ function Listing:print_count()
 end
 
 function Listing:print_json_or_names()
-    local is_json = self.flags.output == "json"
-    local texts = self:collect(function(_, pod)
-        return is_json and json.encode(pod, "  ") or name_line(pod)
+    local is_json, texts = self.flags.output == "json", {}
+    self:each_chosen(function(_, pod)
+        texts[#texts + 1] = is_json and json.encode(pod, "  ") or name_line(pod)
+    end, function()
+        texts = {}
     end)
     if not is_json then return output.write(table.concat(texts)) end
     for index, text in ipairs(texts) do
@@ -168,8 +167,7 @@ function Listing:print_change(change, pod)
     if self.flags.output == "json" then
         output.line(json.encode(tables.merged(pod, { change = change })))
     elseif self.flags.output ~= "name" then
-        if change == "DELETED" then pod = tables.merged(pod, { display = "Gone" }) end
-        self.grid:add(self:row_of(pod))
+        self:add_row(change == "DELETED" and tables.merged(pod, { display = "Gone" }) or pod)
     elseif change == "ADDED" then
         output.write(name_line(pod))
     end
@@ -224,11 +222,10 @@ function M.run(session)
     if given.watch then return listing:watch() end
     if given.count then return listing:print_count() end
     if format == "json" or format == "name" then return listing:print_json_or_names() end
-    local rows, seen = listing:collect(listing.row_of)
-    if not rows[1] then return output.complain(listing:none_among(seen)) end
-    for _, row in ipairs(rows) do
-        listing.grid:add(row)
-    end
+    local seen = listing:each_chosen(listing.add_row, function()
+        listing.grid:clear()
+    end)
+    if listing.grid:is_empty() then return output.complain(listing:none_among(seen)) end
     listing.grid:print()
 end
 

@@ -126,7 +126,7 @@ static void push_one(ks_call *call, const ks_query *q, const ks_diagnosis *diagn
     lua_createtable(L, 0, blame->cause ? CAUSE_FIELDS : VERDICT_FIELDS);
     set_verdict(L, diagnosis->object, &diagnosis->verdict, KS_DEFAULT_RULES, no_conditions);
     ks_set_text(L, "failed_indexes", diagnosis->failed_indexes);
-    if (diagnosis->blocks_rollout || blame->cause) {
+    if (diagnosis->blocks_rollout || blame->cause || diagnosis->hint.size) {
         ks_set_text(L, "hint", ks_hint_for(&call->arena, diagnosis));
     }
     if (!blame->cause) {

@@ -196,7 +196,8 @@ static int tally_pods(lua_State *L) {
 static int uptime(lua_State *L) {
     ks_call call;
     ks_store_query *query = begin(&call, L);
-    const ks_query q = {&call.context, &query->store->graph, NULL, ks_check_model(L, 2), NULL};
+    ks_needs needs = ks_needs_of(query->store);
+    const ks_query q = {&call.context, &query->store->graph, &needs, ks_check_model(L, 2), NULL};
     ks_uptime found = ks_uptime_of(&q);
     lua_createtable(L, 0, 4);
     ks_set_text(L, "runs", (ks_text){(const char *)&found.runs, sizeof found.runs});

@@ -292,9 +292,13 @@ static int explain(lua_State *L) {
     ks_raise_any(&call.arena, ks_check_is_object(&call.arena, object));
 
     ks_store *store = push_store(L);
-    for (size_t i = 0; i < related.count; i++)
-        ks_allocated(&call.arena, ks_graph_add(&store->graph, &call.arena, related.items[i]));
-    ks_needs needs = {0};
+    store->is_closed_world = true;
+    for (size_t i = 0; i < related.count; i++) {
+        const ks_object *one = related.items[i];
+        ks_allocated(&call.arena, ks_graph_add(&store->graph, &call.arena, one));
+        ks_scope_of_kind(store, &call.arena, one->kind, one->api_version)->coverage = KS_LISTED;
+    }
+    ks_needs needs = ks_needs_of(store);
     const ks_query q = {&call.context, &store->graph, &needs, object, NULL};
     ks_diagnosis diagnosis = ks_explain(&q, ks_terms_argument(L, 4));
     if (diagnosis.verdict.problem.size) return ks_input_failure(L, diagnosis.verdict.problem);

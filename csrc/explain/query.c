@@ -7,6 +7,11 @@ ks_text ks_namespace_of(const ks_query *q) {
     return q->subject->meta.namespace;
 }
 
+bool ks_need_listed(const ks_query *q, ks_need need) {
+    ks_need_objects(q->context->arena, q->needs, need);
+    return q->needs->is_listed(q->needs->store, q->context->arena, need);
+}
+
 void ks_need_owned(const ks_query *q) {
     const ks_kind *kind = q->subject->type;
     for (const ks_query *owner = q->above; owner; owner = owner->above) {
@@ -68,6 +73,14 @@ ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled) 
         for (const ks_edge *edge = ks_first_child(node, group); edge; edge = edge->next_child) {
             ks_objects_add(q->context->arena, &pods, edge->child->object);
         }
+    }
+    return pods;
+}
+
+ks_objects ks_pods_below(const ks_query *q) {
+    ks_objects below = ks_objects_below(q->graph, q->context->arena, q->subject), pods = {0};
+    for (size_t i = 0; i < below.count; i++) {
+        if (ks_is_pod(below.items[i])) ks_objects_add(q->context->arena, &pods, below.items[i]);
     }
     return pods;
 }

@@ -17,6 +17,14 @@ typedef struct ks_query {
 /* The target's namespace. For a cluster-scoped target it is empty, which means all. */
 ks_text ks_namespace_of(const ks_query *q);
 
+/* Notes a need, and says whether it has been listed: only then does an absence prove anything. */
+bool ks_need_listed(const ks_query *q, ks_need need);
+
+/* A need for all objects of a built-in kind in a namespace. */
+static inline ks_need ks_need_of(const ks_kind *kind, ks_text namespace) {
+    return (ks_need){ks_text_of(kind->name), ks_text_of(kind->api_version), .namespace = namespace};
+}
+
 /* Notes that the kinds which the subject owns are needed. */
 void ks_need_owned(const ks_query *q);
 
@@ -25,6 +33,9 @@ ks_objects ks_children_of(const ks_query *q, const ks_object *owner, const ks_ki
 
 /* In no order. With `troubled`, those that are known to have no cause are left out. */
 ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled);
+
+/* The subject's, at any depth. */
+ks_objects ks_pods_below(const ks_query *q);
 
 /* Zeroed if it has none. */
 ks_pods ks_count_pods(const ks_query *q, const ks_object *owner);

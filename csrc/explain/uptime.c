@@ -52,10 +52,7 @@ ks_uptime ks_uptime_of(const ks_query *q) {
     const ks_kind *kind = q->subject->type;
     ks_uptime uptime = {.runs = ready_since(q->subject)};
     if (ks_is_pod(q->subject)) add_pod(arena, &uptime, q->subject);
-    if (!kind->selector || !kind->verify) return uptime;
-    ks_objects below = ks_objects_below(q->graph, arena, q->subject);
-    for (size_t i = 0; i < below.count; i++) {
-        if (ks_is_pod(below.items[i])) add_pod(arena, &uptime, below.items[i]);
-    }
+    ks_objects pods = kind->long_running_pods ? kind->long_running_pods(q) : (ks_objects){0};
+    for (size_t i = 0; i < pods.count; i++) add_pod(arena, &uptime, pods.items[i]);
     return uptime;
 }

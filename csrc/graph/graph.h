@@ -74,7 +74,6 @@ typedef struct {
     ks_index nodes;
     size_t flawed_count;
     ks_node *absent_owners;
-    uint64_t kinds_read; /* of which an object that is not here does not exist */
     uint64_t visits;
 } ks_graph;
 

@@ -4,7 +4,7 @@
 
 #include "model/object.h"
 
-/* With no namespace, it is in any. */
+/* With no namespace, it is in any. An `api_version` of "GROUP/" is any version of that group. */
 typedef struct {
     ks_text kind, api_version, namespace, selector, field_selector, name;
     bool is_minor; /* not worth a mention if it cannot be read */
@@ -17,6 +17,10 @@ typedef KS_LIST(ks_need) ks_need_list;
 typedef struct {
     ks_need_list objects, events, references;
     bool has_all_events; /* of the namespace */
+
+    /* Whether a need has been listed, so that what the graph lacks of it does not exist. */
+    bool (*is_listed)(void *store, ks_arena *arena, ks_need need);
+    void *store;
 } ks_needs;
 
 void ks_need_objects(ks_arena *arena, ks_needs *needs, ks_need need);

@@ -84,6 +84,7 @@ const ks_kind ks_daemon_set_kind = {
     .warn = warn,
     .blame = blame,
     .verify = ks_verify_own_pods,
+    .long_running_pods = ks_pods_below,
     .owns = KS_OWNS(&ks_pod_kind),
     .selector = ks_selector_of,
     .is_workload = true,

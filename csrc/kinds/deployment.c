@@ -199,6 +199,7 @@ const ks_kind ks_deployment_kind = {
     .reports_availability = true,
     .blame = blame,
     .verify = verify,
+    .long_running_pods = ks_pods_below,
     .resume_hint = "Resume the paused rollout with kubectl rollout resume.",
     .owns = KS_OWNS(&ks_replica_set_kind, &ks_pod_kind),
     .selector = ks_selector_of,

@@ -33,7 +33,7 @@
 
 ks_verdict ks_judge_always_ready(ks_context *context, const ks_object *object, ks_rule_set rules);
 
-/* The `edges` of a kind that pods refer to by name. */
+/* The `edges` of a kind that others refer to by name. */
 void ks_edge_by_name(ks_arena *arena, const ks_object *object, ks_reference_edges *edges);
 
 #endif

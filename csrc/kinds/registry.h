@@ -44,7 +44,7 @@ extern const ks_kind ks_custom_kind;
 /* It ends in NULL. */
 extern const ks_kind *const ks_registry[];
 
-/* Its place in a graph's `kinds_read`, or 0 if it is not built in. */
+/* Its place in a set of kinds, or 0 if it is not built in. */
 uint64_t ks_kind_bit(const ks_kind *kind);
 
 /* Without an apiVersion, a built-in name means the built-in kind: judging a Job as a custom

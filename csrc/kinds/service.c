@@ -55,14 +55,10 @@ static bool selects(const service *own, const ks_object *pod) {
     return true;
 }
 
-static void need(const ks_query *q, const ks_kind *kind, ks_text selector) {
-    ks_need wanted = {ks_text_of(kind->name), ks_text_of(kind->api_version),
-                      q->subject->meta.namespace, .selector = selector};
-    ks_need_objects(q->context->arena, q->needs, wanted);
-}
-
-static bool was_read(const ks_query *q, const ks_kind *kind) {
-    return q->graph->kinds_read & ks_kind_bit(kind);
+static bool need(const ks_query *q, const ks_kind *kind, ks_text selector) {
+    ks_need wanted = ks_need_of(kind, q->subject->meta.namespace);
+    wanted.selector = selector;
+    return ks_need_listed(q, wanted);
 }
 
 static ks_text why_unready(const ks_query *q, const ks_object *pod) {
@@ -97,11 +93,11 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     const service *own = d->object->own;
     if (q->above || own->selector.labels.count == 0 || ks_is(own->type, "ExternalName"))
         return false;
-    need(q, &ks_endpoint_slice_kind, ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name));
+    bool is_listed = need(q, &ks_endpoint_slice_kind, ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name));
     ks_objects slices =
         ks_objects_under(q, ks_slices_key(arena, meta->namespace, meta->name), NULL);
     ks_endpoint_counts endpoints = ks_count_endpoints(slices);
-    if (endpoints.ready || (slices.count == 0 && !was_read(q, &ks_endpoint_slice_kind)))
+    if (endpoints.ready || (slices.count == 0 && !is_listed))
         return false;
     ks_warn(arena, &d->verdict, "NoEndpoints", why_none_is_ready(q, endpoints.all));
     return false;

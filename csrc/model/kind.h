@@ -69,6 +69,8 @@ typedef struct ks_kind {
 
     ks_blame_rule *blame;
     ks_blame_rule *verify; /* for an object that is Current: it overturns the verdict, or warns */
+    /* Of a Current object, the pods that a wait wants to see stay up. */
+    ks_objects (*long_running_pods)(const struct ks_query *query);
     const char *resume_hint;
 
     const struct ks_kind *const *owns; /* what can explain it, ending in NULL */

@@ -33,9 +33,7 @@ static bool demand_all(ks_store *store, ks_arena *arena, ks_need_list needs, ks_
                        ks_texts *missing) {
     bool are_answered = true;
     KS_EACH(ks_need, need, needs) {
-        ks_selector selector = {need->namespace, need->name, need->selector, need->field_selector};
-        ks_scope *scope = ks_demand_scope(
-            store, arena, (ks_demand){need->kind, need->api_version, .selector = selector});
+        ks_scope *scope = ks_demand_need(store, arena, *need);
         *(ks_scope **)ks_list_add(arena, scopes, sizeof(ks_scope *)) = scope;
         ks_coverage coverage = ks_serving_scope(scope)->coverage;
         are_answered &= coverage >= KS_LISTED;
@@ -147,7 +145,7 @@ bool ks_examine_member(ks_store_query *query, ks_context *context, ks_member *me
     if (target->purpose >= KS_DIAGNOSES) ks_build_graph(query->store, context);
     ks_arena_reset(context->arena);
     context->recheck = (ks_int){0};
-    *found = (ks_examination){0};
+    *found = (ks_examination){.needs = ks_needs_of(query->store)};
     bool is_told = !target->is_removed &&
                    (target->purpose == KS_RECORDS || diagnose(query, context, member, found));
     member->due = context->recheck;

@@ -86,9 +86,19 @@ void ks_set_coverage(ks_store *store, ks_scope *scope, ks_coverage coverage) {
     scope->coverage = coverage;
     store->answers++;
     store->has_new_needs = true;
-    if (coverage == KS_LISTED)
-        store->graph.kinds_read |= ks_kind_bit(ks_kind_named(scope->kind, scope->api_version));
 }
+
+ks_scope *ks_demand_need(ks_store *store, ks_arena *arena, ks_need need) {
+    ks_selector selector = {need.namespace, need.name, need.selector, need.field_selector};
+    return ks_demand_scope(store, arena,
+                           (ks_demand){need.kind, need.api_version, .selector = selector});
+}
+
+static bool is_listed(void *store, ks_arena *arena, ks_need need) {
+    return ks_serving_scope(ks_demand_need(store, arena, need))->coverage == KS_LISTED;
+}
+
+ks_needs ks_needs_of(ks_store *store) { return (ks_needs){.is_listed = is_listed, .store = store}; }
 
 static bool is_in_use(ks_scope *scope) {
     return scope->is_needed && ks_serving_scope(scope) == scope;

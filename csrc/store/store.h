@@ -4,6 +4,7 @@
 #define KS_STORE_STORE_H
 
 #include "graph/graph.h"
+#include "graph/needs.h"
 #include "rules/context.h"
 #include "store/selector.h"
 
@@ -73,7 +74,11 @@ typedef struct {
 
 /* Notes what must be listed. The scope that serves the result may change. */
 ks_scope *ks_demand_scope(ks_store *store, ks_arena *arena, ks_demand demand);
+ks_scope *ks_demand_need(ks_store *store, ks_arena *arena, ks_need need);
 ks_scope *ks_serving_scope(ks_scope *scope);
+
+/* None yet, for a diagnosis on this store. */
+ks_needs ks_needs_of(ks_store *store);
 
 /* The scope of all objects of a kind. */
 ks_scope *ks_scope_of_kind(ks_store *store, ks_arena *arena, ks_text kind, ks_text api_version);

@@ -72,9 +72,14 @@ static void note_diagnosis(trial *t, const ks_query *q, const ks_diagnosis *diag
     }
 }
 
+static bool is_listed(void *store, ks_arena *arena, ks_need need) {
+    (void)store, (void)arena;
+    return need.namespace.size % 4 != 3;
+}
+
 static void note_explanation(trial *t, ks_context *context, ks_graph *graph,
                              const ks_object *object) {
-    ks_needs needs = {0};
+    ks_needs needs = {.is_listed = is_listed};
     const ks_query q = {context, graph, &needs, object, NULL};
     ks_diagnosis diagnosis = ks_explain(&q, (ks_terms){.is_strict = object->meta.name.size % 2});
     note_diagnosis(t, &q, &diagnosis);

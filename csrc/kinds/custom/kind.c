@@ -106,6 +106,11 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
            ks_judge_by_owned(q, d, ks_custom_fields(d->object)->replicas);
 }
 
+static void edges(ks_arena *arena, const ks_object *object, ks_reference_edges *found) {
+    const ks_known_kind *known = ks_known_kind_of(object);
+    if (known && known->is_referred_to) ks_edge_by_name(arena, object, found);
+}
+
 const ks_kind ks_custom_kind = {
     .schema = &schema,
     .judge = judge,
@@ -119,4 +124,5 @@ const ks_kind ks_custom_kind = {
     .owns = KS_OWNS(&ks_deployment_kind, &ks_stateful_set_kind, &ks_daemon_set_kind,
                     &ks_replica_set_kind, &ks_job_kind, &ks_claim_kind, &ks_pod_kind),
     .owns_anything = true,
+    .edges = edges,
 };

@@ -53,6 +53,7 @@ typedef struct {
     bool counts_replicas;
     bool is_run; /* once it is done or has failed, it stays so */
     bool has_no_status;
+    bool is_referred_to; /* by name, so a rule can look it up */
 } ks_known_kind;
 
 /* It ends in a row with no group. */

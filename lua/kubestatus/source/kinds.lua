@@ -102,13 +102,15 @@ end
 ---The resource that a name means. Among equals the first wins, so order them by preference.
 ---@param resources kubestatus.Resource[]
 ---@param name string
----@param api_version? string
+---@param api_version? string `GROUP/` is any version of that group
 ---@return kubestatus.Resource?
 function M.find(resources, name, api_version)
     local bare, qualifier = name:lower():match("^([^.]*)%.?(.*)$")
     local best, highest = nil, 0
     for _, resource in ipairs(resources) do
-        local is_candidate = not api_version or resource.api_version == api_version
+        local is_candidate = not api_version
+            or api_version == resource.api_version
+            or api_version == resource.group .. "/"
         local score = is_candidate and fit(resource, bare, qualifier) or 0
         if score > highest then
             best, highest = resource, score

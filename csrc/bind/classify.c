@@ -8,6 +8,7 @@
 #include "kinds/lifecycle.h"
 #include "kinds/registry.h"
 #include "rules/container_cause.h"
+#include "rules/reasons.h"
 #include "rules/state.h"
 
 /* core.status(object, compat?, now?, terms?) -> verdict */
@@ -67,7 +68,8 @@ static int state(lua_State *L) {
     bool stands_in = !is_of_wait && lua_istable(L, 2) && (found == KS_OK || has_warning) &&
                      state_in_table(L, 2) >= KS_STUCK;
     if (stands_in) found = state_in_table(L, 2);
-    if (is_of_wait ? ks_boolean_field(L, 1, "done") : found == KS_OK || ks_is(action, "accept")) {
+    bool passes = action.size ? ks_is(action, "accept") : found == KS_OK;
+    if (is_of_wait ? ks_boolean_field(L, 1, "done") : passes) {
         found = has_warning ? KS_WARNED : KS_OK;
     } else if (ks_is(action, "fail")) {
         found = KS_BROKEN;
@@ -106,6 +108,7 @@ static void set_vocabulary(lua_State *L) {
     set_names(L, "statuses", statuses, KS_STATUS_COUNT);
     set_names(L, "faults", ks_fault_names, KS_FAULT_COUNT);
     set_names(L, "pod_phases", ks_pod_phases, KS_POD_PHASE_COUNT);
+    ks_set_string(L, "reasons", KS_REASONS);
     set_causes_in(L, "harmless_causes", KS_CLASS_HARMLESS);
     set_causes_in(L, "permanent_causes", KS_CLASS_PERMANENT);
     set_causes_in(L, "persistent_causes", KS_CLASS_PERSISTENT);

@@ -93,12 +93,12 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     const service *own = d->object->own;
     if (q->above || own->selector.labels.count == 0 || ks_is(own->type, "ExternalName"))
         return false;
-    bool is_listed = need(q, &ks_endpoint_slice_kind, ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name));
+    bool is_listed =
+        need(q, &ks_endpoint_slice_kind, ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name));
     ks_objects slices =
         ks_objects_under(q, ks_slices_key(arena, meta->namespace, meta->name), NULL);
     ks_endpoint_counts endpoints = ks_count_endpoints(slices);
-    if (endpoints.ready || (slices.count == 0 && !is_listed))
-        return false;
+    if (endpoints.ready || (slices.count == 0 && !is_listed)) return false;
     ks_warn(arena, &d->verdict, "NoEndpoints", why_none_is_ready(q, endpoints.all));
     return false;
 }

@@ -4,6 +4,7 @@
 
 ---@class kubestatus.core
 ---@field pod_phases string[]
+---@field reasons string those that it gives itself, warnings included, with spaces between
 ---@field harmless_causes string[] nothing is wrong
 ---@field permanent_causes string[] they never clear
 ---@field persistent_causes string[] they seldom clear once they have lasted

@@ -33,17 +33,36 @@ local function restarts_for_ever(diagnosis)
     return not (diagnosis.in_job or (kinds.of[diagnosis.kind] or {}).limits_own_retries)
 end
 
+---A readiness probe only fails, while a liveness or startup probe ends a run.
+---@param diagnosis kubestatus.Diagnosis
+---@return boolean
+local function is_loop_of_kills(diagnosis)
+    return diagnosis.exit_code ~= nil and restarts_for_ever(diagnosis)
+end
+
+---@param diagnosis kubestatus.Diagnosis
+---@return any whether a volume lacks its Secret or ConfigMap, which is then the root, or a key of it
+local function lacks_configuration(diagnosis)
+    return diagnosis.root or (diagnosis.detail or ""):find("references non-existent", 1, true)
+end
+
+---@param causes string|string[]
+---@param test? fun(diagnosis: kubestatus.Diagnosis): any
+---@return kubestatus.Rule that leaves out what the cluster itself may yet mend
+local function give_up_on(causes, test)
+    local function when(diagnosis)
+        return diagnosis.fault ~= "infrastructure" and (not test or test(diagnosis))
+    end
+    return { cause = causes, outdated = false, after = 60, when = when, action = "fail" }
+end
+
 ---Rules to opt into: give up on what has not cleared in a minute.
 ---@type kubestatus.Rule[]
 M.fail_fast = {
-    { cause = core.persistent_causes, outdated = false, after = 60, action = "fail" },
-    {
-        cause = core.crash_causes,
-        outdated = false,
-        after = 60,
-        when = restarts_for_ever,
-        action = "fail",
-    },
+    give_up_on(core.persistent_causes),
+    give_up_on(core.crash_causes, restarts_for_ever),
+    give_up_on("ProbeFailed", is_loop_of_kills),
+    give_up_on("VolumeMount", lacks_configuration),
 }
 
 -- A user's `when` may depend on anything, so it is asked again this often.
@@ -129,21 +148,49 @@ function Policy:decide(diagnosis, circumstances)
     if type(given.age) == "string" then
         given.age = check.argument("policy:decide", "option age", given.age, check.duration)
     end
-    given = tables.merged({ age = 0, attempt = 1 }, given)
-    local again
-    for _, candidate in ipairs(self._compiled) do
-        if rule.describes(candidate, diagnosis) then
-            if candidate.after and given.age < candidate.after then
-                again = math.min(again or math.huge, candidate.after - given.age)
-            elseif candidate.when and not candidate.when(diagnosis, given) then
-                again = math.min(again or math.huge, WHEN_INTERVAL)
+    local asked = { circumstances = tables.merged({ age = 0, attempt = 1 }, given) }
+    local decision = self:_ask(diagnosis, asked)
+    return decision.action or "wait", decision.rule, decision.again
+end
+
+---@class kubestatus.PolicyQuestion
+---@field circumstances kubestatus.Circumstances
+---@field only_reasons? boolean nothing is wrong, so only the rules that name a reason are asked
+---@field age_of? fun(rule: kubestatus.CompiledRule): number how long its reason has lasted
+
+---@class kubestatus.Decision
+---@field action? kubestatus.Action absent if no rule matches, or will with time
+---@field rule? kubestatus.Rule
+---@field warning? kubestatus.Warning that decides, or will
+---@field again? number seconds until age alone could change it
+
+---@param diagnosis kubestatus.Diagnosis|kubestatus.Summary
+---@param asked kubestatus.PolicyQuestion
+---@return kubestatus.Decision
+function Policy:_ask(diagnosis, asked)
+    local given, decision = asked.circumstances, {}
+    for _, one in ipairs(self._compiled) do
+        if (one.reason or not asked.only_reasons) and rule.describes(one, diagnosis) then
+            local named, others = rule.split_warnings(one, one.reason and diagnosis or {})
+            local age = one.reason and asked.age_of and asked.age_of(one) or given.age
+            if one.after and age < one.after then
+                decision.again = math.min(decision.again or math.huge, one.after - age)
+                decision.action, decision.warning = "wait", named[1] or decision.warning
+            elseif one.when and not one.when(diagnosis, given) then
+                decision.again = math.min(decision.again or math.huge, WHEN_INTERVAL)
+            elseif one.action == "accept" and named[1] and others[1] then
+                -- One warning that is accepted must not excuse another.
+                local reason = diagnosis.reason and others[1].reason
+                diagnosis = tables.merged(diagnosis, { warnings = others, reason = reason })
             else
-                local is_spent = given.attempt >= (candidate.max_attempts or math.huge)
-                return is_spent and "fail" or candidate.action, candidate.source, again
+                local is_spent = given.attempt >= (one.max_attempts or math.huge)
+                decision.action, decision.rule = is_spent and "fail" or one.action, one.source
+                decision.warning = named[1]
+                break
             end
         end
     end
-    return "wait", nil, again
+    return decision
 end
 
 ---@param decided? kubestatus.Rule as `decide` gave it

@@ -16,6 +16,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Rule
 ---@field action kubestatus.Action
 ---@field cause? string|string[]
+---@field reason? string|string[] of the diagnosis, or of one of its warnings
 ---@field fault? string|string[]
 ---@field status? string|string[]
 ---@field kind? string|string[]
@@ -72,6 +73,18 @@ local function cause_name(value)
     return known_cause(type(value) == "string" and core.cause_meant_by(value) or value)
 end
 
+local REASONS = tables.split(core.reasons, "%S+")
+
+---An operator may give any reason, so only what is nearly one of ours, or is a cause, is refused.
+---@type kubestatus.Checker
+local function reason_name(value)
+    if type(value) ~= "string" or not value:find("^[%w_]+$") then return nil, "one word" end
+    if tables.index_of(REASONS, value) then return value end
+    if tables.index_of(core.causes, value) then return nil, "no cause; write cause: " .. value end
+    local guess = suggest.nearest(value, REASONS, 1)
+    return guess == "" and value or nil, ("a known value, not %s%s"):format(value, guess)
+end
+
 local SETS = {
     cause = any_of(cause_name),
     fault = any_of(known(core.faults)),
@@ -84,6 +97,7 @@ local SETS = {
 }
 
 local KEYS = tables.merged(SETS, {
+    reason = any_of(reason_name),
     action = known({ "fail", "retry", "wait", "accept" }),
     outdated = check.boolean,
     message = message_matcher,
@@ -120,6 +134,34 @@ function M.compile(rule)
     return values
 end
 
+---The rules for a word of --fail-on or --accept, which may be a cause, a reason or both.
+---@param word string
+---@param fields table the rest of each rule
+---@return kubestatus.Rule[]
+function M.for_word(word, fields)
+    local is_reason, cause = tables.index_of(REASONS, word), cause_name(word)
+    if not (is_reason or cause) then
+        local guess = suggest.nearest(word, tables.extend(tables.merged(core.causes), REASONS))
+        refuse(word .. " is no known cause, reason or warning" .. guess)
+    end
+    local rules = { cause and tables.merged(fields, { cause = word }) }
+    rules[#rules + 1] = is_reason and tables.merged(fields, { reason = word }) or nil
+    M.compile(rules[1])
+    return rules
+end
+
+---@param rule kubestatus.CompiledRule that has a reason
+---@param diagnosis kubestatus.Diagnosis
+---@return kubestatus.Warning[] named
+---@return kubestatus.Warning[] others
+function M.split_warnings(rule, diagnosis)
+    local named, others = {}, {}
+    for _, warning in ipairs(diagnosis.warnings or {}) do
+        table.insert(rule.reason[warning.reason] and named or others, warning)
+    end
+    return named, others
+end
+
 ---Whether all of the rule holds but `after` and `when`.
 ---@param rule kubestatus.CompiledRule
 ---@param diagnosis kubestatus.Diagnosis|table<string, any>
@@ -127,6 +169,9 @@ end
 function M.describes(rule, diagnosis)
     for key in pairs(SETS) do
         if key ~= "kind" and rule[key] and not rule[key][diagnosis[key]] then return false end
+    end
+    if rule.reason and not rule.reason[diagnosis.reason] then
+        if not M.split_warnings(rule, diagnosis)[1] then return false end
     end
     if rule.kind and not names.has_kind(rule.kind, diagnosis) then return false end
     if rule.outdated ~= nil and rule.outdated ~= (diagnosis.outdated == true) then return false end

@@ -79,6 +79,10 @@ local function take_item(report, item, options)
     if options.policy and status ~= "Current" then
         local age = math.max(0, now - (shown.since or now))
         item.action = options.policy:decide(shown, { age = age })
+    elseif options.policy and shown.warnings then
+        -- A warning has no time, and one that a rule fails must not pass for that.
+        local asked = { circumstances = { age = math.huge, attempt = 1 }, only_reasons = true }
+        item.action = options.policy:_ask(shown, asked).action
     end
     if options.troubled and state == "ok" then return nil end
     local urgency = item.action == "fail" and 1 or (cause or shown.warnings) and 2 or 3

@@ -27,9 +27,10 @@ end
 
 ---@param word string
 ---@param candidates string[]
+---@param most_edits? integer
 ---@return string "; did you mean X?", or nothing when none is close
-function M.nearest(word, candidates)
-    local best, fewest = nil, #word > 4 and 3 or 2
+function M.nearest(word, candidates, most_edits)
+    local best, fewest = nil, 1 + (most_edits or #word > 4 and 2 or 1)
     for _, candidate in ipairs(candidates) do
         if math.abs(#candidate - #word) < fewest then
             local edits = M.distance(word:lower(), candidate:lower())

@@ -90,36 +90,57 @@ end
 
 local KEPT_FIELDS =
     { "kind", "group", "namespace", "name", "uid", "available", "missing", "basis", "unmet" }
-local FOR_OTHERS = { for_criteria }
-local FOR_PASSING = { for_its_end, for_first_status, for_staying_up }
-
----For these reasons nothing is wrong, and the wait only has to go on for a while.
-M.ONLY_TIME = { JustStarted = true, NotStable = true }
+local FOR_OTHERS = { for_generation, for_criteria }
+local FOR_PASSING = { for_generation, for_its_end, for_first_status }
 
 ---@param member kubestatus.Member
 ---@param diagnosis kubestatus.Diagnosis
----@param passes boolean whether it is Current, or meets the criteria that replace that
 ---@param moment kubestatus.Moment
----@return kubestatus.Diagnosis? in its place, if it is held back
-function M.apply(member, diagnosis, passes, moment)
-    local reason, message = for_generation(member)
-    if reason or not passes then member.stable = nil end
-    for _, hold in ipairs(passes and FOR_PASSING or FOR_OTHERS) do
-        if reason then break end
-        reason, message = hold(member, diagnosis, moment)
-    end
-    member.held_since = reason and (member.held_since or math.floor(moment.unix))
+---@param reason? string
+---@param message? string
+---@return kubestatus.Diagnosis? in its place, if there is a reason
+local function hold_back(member, diagnosis, moment, reason, message)
     if not reason then return nil end
     local held = { status = "InProgress", reason = reason, message = message, final = false }
     for _, name in ipairs(KEPT_FIELDS) do
         held[name] = diagnosis[name]
     end
     local what = ("%s %s (%s)"):format(diagnosis.kind, diagnosis.name, message)
-    held.since = member.held_since
+    held.since = member.held_since or math.floor(moment.unix)
     held.waiting_on = describe.lasting(what, held.since, moment.unix)
     local condition = { type = "Reconciling", status = "True", reason = reason, message = message }
     held.conditions = { condition }
     return held
+end
+
+---@param member kubestatus.Member
+---@param diagnosis kubestatus.Diagnosis
+---@param passes boolean whether it is Current, or meets the criteria that replace that
+---@param moment kubestatus.Moment
+---@return kubestatus.Diagnosis? in its place, if it is held back
+function M.before_policy(member, diagnosis, passes, moment)
+    for _, hold in ipairs(passes and FOR_PASSING or FOR_OTHERS) do
+        local held = hold_back(member, diagnosis, moment, hold(member, diagnosis, moment))
+        if held then return held end
+    end
+end
+
+---@param member kubestatus.Member
+---@param diagnosis kubestatus.Diagnosis
+---@param warning kubestatus.Warning that the policy does not let pass
+---@param moment kubestatus.Moment
+---@return kubestatus.Diagnosis
+function M.for_warning(member, diagnosis, warning, moment)
+    local held = hold_back(member, diagnosis, moment, warning.reason, warning.message)
+    return tables.merged(held, { warnings = diagnosis.warnings })
+end
+
+---@param member kubestatus.Member
+---@param diagnosis kubestatus.Diagnosis that would be done
+---@param moment kubestatus.Moment
+---@return kubestatus.Diagnosis? in its place, if it is held back
+function M.for_staying_up(member, diagnosis, moment)
+    return hold_back(member, diagnosis, moment, for_staying_up(member, diagnosis, moment))
 end
 
 return M

@@ -17,6 +17,8 @@ local tables = require("kubestatus.util.tables")
 ---@field stable? {runs: string, since: number} since when its pods have not restarted
 ---@field held_since? integer by the server's clock, while the wait holds back what is Current
 ---@field package last_cause? {key: string, generation: integer?, since: number, last: number?}
+---@field package matched table<kubestatus.CompiledRule, number> since when its reason has held
+---@field package matched_before table<kubestatus.CompiledRule, number> when it was last judged
 ---@field package failing? {generation: integer?, since: number}
 local Member = {}
 Member.__index = Member
@@ -92,27 +94,72 @@ end
 
 ---@package
 ---@param diagnosis kubestatus.Diagnosis
----@param passes boolean
----@param change {is_crash: boolean?, may_be_stale: boolean?}
----@param moment kubestatus.Moment
----@return kubestatus.Action
-function Member:choose_action(diagnosis, passes, change, moment)
+---@param now number
+---@param age? number of its cause; nil if nothing is wrong, so that only reasons are asked about
+---@return kubestatus.Decision
+function Member:ask_policy(diagnosis, now, age)
     local options = self.goal.options
-    local age = self:age(diagnosis.cause, change.is_crash, moment.now)
-    local is_unproven = self:has_unproven_failure(change.may_be_stale, moment)
-    if passes then return "accept" end
-    if is_unproven then return "wait" end
-    local action, rule, again = "wait", nil, nil
-    if options.policy then
-        local circumstances = { age = age, attempt = options.attempt }
-        action, rule, again = options.policy:decide(diagnosis, circumstances)
+    if not (options.policy and (age or diagnosis.reason or diagnosis.warnings)) then return {} end
+    local function age_of(rule)
+        self.matched[rule] = self.matched_before[rule] or now
+        return now - self.matched[rule]
     end
+    local circumstances = { age = age or 0, attempt = options.attempt or 1 }
+    local asked = { circumstances = circumstances, only_reasons = not age, age_of = age_of }
+    local decision = options.policy:_ask(diagnosis, asked)
+    if decision.again then self:requeue_by(now + decision.again) end
+    return decision
+end
+
+---@package
+---@param diagnosis kubestatus.Diagnosis that does not pass by itself
+---@param age number
+---@param now number
+---@return kubestatus.Action
+---@return kubestatus.Rule?
+function Member:choose_action(diagnosis, age, now)
+    local options, decision = self.goal.options, self:ask_policy(diagnosis, now, age)
+    local action, rule = decision.action or "wait", decision.rule
     -- A default rule cannot accept a member that fails the user's own criteria.
     local is_overruled = rule and diagnosis.unmet and options.policy:_is_default(rule)
     if action == "accept" and (is_overruled or options.cannot_be_accepted) then action = "wait" end
-    if again then self:requeue_by(moment.now + again) end
     local is_final_failure = diagnosis.status == "Failed" and diagnosis.final
-    return action == "wait" and is_final_failure and "fail" or action
+    return action == "wait" and is_final_failure and "fail" or action, rule
+end
+
+---@package
+---@param diagnosis kubestatus.Diagnosis as the store gave it
+---@param moment kubestatus.Moment
+---@return kubestatus.Diagnosis diagnosis as the wait gives it
+---@return kubestatus.Action? action nil if it passes by itself
+function Member:decide(diagnosis, moment)
+    local change, now, passes = self.change, moment.now, diagnosis.status == "Current"
+    if self.goal.options.criteria then passes = criteria.check(self, diagnosis) end
+    local held, stable = holds.before_policy(self, diagnosis, passes, moment), self.stable
+    diagnosis, self.stable = held or diagnosis, nil
+    local age = self:age(diagnosis.cause, not held and change.is_crash, now)
+    local is_unproven = self:has_unproven_failure(not held and change.may_be_stale, moment)
+    local action, rule
+    if passes and not held then
+        local decision = self:ask_policy(diagnosis, now)
+        action = decision.action
+        if action and action ~= "accept" then
+            local doubt = decision.warning
+            return doubt and holds.for_warning(self, diagnosis, doubt, moment) or diagnosis, action
+        end
+    elseif is_unproven then
+        return diagnosis, "wait"
+    else
+        action, rule = self:choose_action(diagnosis, age, now)
+        -- A reason that is accepted excuses only itself, so its pods must still stay up.
+        local is_excused = action == "accept" and rule and rule.reason and not diagnosis.cause
+        if not is_excused then return diagnosis, action end
+    end
+    self.stable = stable
+    held = holds.for_staying_up(self, diagnosis, moment)
+    if not held then return diagnosis, action end
+    local has_exited = held.reason == "ContainerExited"
+    return held, self:ask_policy(held, now, has_exited and age or nil).action or "wait"
 end
 
 ---Sets `diagnosis`, `code` and `due`.
@@ -121,25 +168,22 @@ function Member:judge(moment)
     local goal, change = self.goal, self.change
     local diagnosis, follower = goal:diagnosis_of(self), goal.judge.follower
     self.first_seen, self.due = self.first_seen or moment.now, nil
+    self.matched_before, self.matched = self.matched or {}, {}
     if follower and change.containers then follower:note(self, change.containers, diagnosis) end
 
-    local action, passes = "wait", diagnosis.status == "Current"
-    if not (goal.options.deleted or change.is_leaving) then
-        if goal.options.criteria then passes = criteria.check(self, diagnosis) end
-        local held = holds.apply(self, diagnosis, passes, moment)
-        diagnosis, passes = held or diagnosis, passes and not held
-        if held and holds.ONLY_TIME[held.reason] then
-            self:age(nil, false, moment.now)
-        else
-            action = self:choose_action(diagnosis, passes, held and {} or change, moment)
-        end
+    local action = diagnosis.status ~= "Current" and "wait" or nil
+    local is_judged, given = not (goal.options.deleted or change.is_leaving), diagnosis
+    if is_judged then
+        diagnosis, action = self:decide(diagnosis, moment)
     end
-    diagnosis.done, self.code = action == "accept", CODES[action]
-    diagnosis.action = not passes and action or nil
+    self.held_since = diagnosis ~= given and diagnosis.since or nil
+    diagnosis.done, diagnosis.action = is_judged and (action or "accept") == "accept", action
+    self.code = CODES[action]
     if change.is_deleted and (diagnosis.unmet or not change.has_finished) then
         tables.update(diagnosis, describe.absent(diagnosis, GONE))
-        diagnosis.done, diagnosis.waiting_on = false, nil
-        self.code = self.code or "gone"
+        action = not self.code and self:ask_policy(diagnosis, moment.now).action
+        diagnosis.done, diagnosis.waiting_on = action == "accept", nil
+        self.code = not diagnosis.done and (self.code or CODES[action] or "gone") or nil
     end
     if goal.options.is_explanatory then self.code = nil end
     self.diagnosis = diagnosis

@@ -54,8 +54,11 @@ local M = {
         { "--logs N", "On failure, show the blamed container's last N lines." },
         flags.POLICY,
         { "--fail-fast", "Fail on pull errors, bad configuration and crash loops after 60s." },
-        { "--fail-on CAUSE[:AFTER],...*", "Fail on these causes, at once or after a time." },
-        { "--accept CAUSE,...*", "Count these causes as done." },
+        {
+            "--fail-on CAUSE[:AFTER],...*",
+            "Fail on these causes, reasons or warnings, at once or after a time.",
+        },
+        { "--accept CAUSE,...*", "Count these causes, reasons or warnings as done." },
         { "--attempt N", "Which attempt this is, for a policy's max_attempts.", least = 1 },
     },
 }
@@ -67,9 +70,9 @@ local function rules_of(session)
     local given, rules = session.flags, {}
     local function add(flag, values, action)
         for _, item in ipairs(tables.split(table.concat(values, ","), "[^,%s]+")) do
-            local cause, after = item:match("^([^:]*):(.*)$")
-            rules[#rules + 1] = { cause = cause or item, after = after, action = action }
-            failure.within(flag .. " " .. item, rule.compile, rules[#rules])
+            local word, after = item:match("^([^:]*):(.*)$")
+            local place, fields = flag .. " " .. item, { after = after, action = action }
+            tables.extend(rules, failure.within(place, rule.for_word, word or item, fields))
         end
     end
     add("--fail-on", given.fail_on, "fail")

@@ -153,9 +153,13 @@ void ks_push_diagnosis(ks_call *call, const ks_query *q, const ks_diagnosis *dia
 
 ks_terms ks_terms_argument(lua_State *L, int index) {
     if (!lua_istable(L, index)) return (ks_terms){0};
-    return (ks_terms){
-        {ks_text_field(L, index, "status"), ks_text_field(L, index, "message")},
-        ks_boolean_field(L, index, "strict"),
-        ks_boolean_field(L, index, "lacks_status_subresource"),
-        {ks_text_field(L, index, "warning").data, ks_text_field(L, index, "warning_message")}};
+    return (ks_terms){{ks_text_field(L, index, "status"), ks_text_field(L, index, "message")},
+                      .is_strict = ks_boolean_field(L, index, "strict"),
+                      .lacks_status_subresource =
+                          ks_boolean_field(L, index, "lacks_status_subresource"),
+                      .is_of_wait = ks_boolean_field(L, index, "is_of_wait"),
+                      .has_probation = ks_boolean_field(L, index, "has_probation"),
+                      .unapplied = ks_text_field(L, index, "unapplied"),
+                      .warning = {ks_text_field(L, index, "warning").data,
+                                  ks_text_field(L, index, "warning_message")}};
 }

@@ -43,12 +43,11 @@ static ks_terms terms_for(ks_arena *arena, const ks_member *member) {
     /* The function may have freed what our callers point to. */
     if (!query->store || ks_check_store(L, KS_QUERY_STORE_SLOT)->changes != changes)
         luaL_error(L, "the query was closed, or its store changed, while it was running");
-    ks_terms terms = ks_terms_argument(L, lua_gettop(L));
+    ks_terms terms = member->target->terms, own = ks_terms_argument(L, lua_gettop(L));
     lua_setfield(L, KS_TARGETS_SLOT, "terms");
     lua_pop(L, 1);
-    terms.warning.reason = terms.warning.reason ? "NotApplied" : NULL;
-    terms.is_strict = member->target->terms.is_strict;
-    terms.lacks_status_subresource = member->target->terms.lacks_status_subresource;
+    terms.health = own.health;
+    terms.unapplied = own.unapplied;
     return terms;
 }
 
@@ -92,6 +91,7 @@ static int add(lua_State *L) {
                         .terms = ks_terms_argument(L, 2),
                         .has_own_terms = lua_isfunction(L, -1),
                         .awaits_deletion = ks_boolean_field(L, 2, "awaits_deletion"),
+                        .awaits_end = ks_boolean_field(L, 2, "awaits_end"),
                         .needs_pods = ks_boolean_field(L, 2, "needs_pods"),
                         .is_guard = ks_boolean_field(L, 2, "is_guard")};
     demand.is_for_target = true;
@@ -192,19 +192,20 @@ static int tally_pods(lua_State *L) {
     return finish(query, 0);
 }
 
-/* query:uptime(record) -> uptime */
+/* query:uptime(record, now?) -> uptime */
 static int uptime(lua_State *L) {
     ks_call call;
     ks_store_query *query = begin(&call, L);
+    ks_set_now(&call, 3);
     ks_needs needs = ks_needs_of(query->store);
     const ks_query q = {&call.context, &query->store->graph, &needs, ks_check_model(L, 2), NULL};
     ks_uptime found = ks_uptime_of(&q);
-    lua_createtable(L, 0, 4);
+    lua_createtable(L, 0, 5);
     ks_set_text(L, "runs", (ks_text){(const char *)&found.runs, sizeof found.runs});
-    if (!found.pod) return finish(query, 1);
-    ks_set_text_even_if_empty(L, "pod", found.pod->meta.name);
-    ks_set_text_even_if_empty(L, "container", found.container);
-    ks_set_int(L, "started", found.started);
+    ks_set_string(L, "reason", found.reason);
+    ks_set_text(L, "message", found.message);
+    ks_set_int(L, "seconds", found.seconds);
+    ks_set_int(L, "due", found.until);
     return finish(query, 1);
 }
 

@@ -98,6 +98,8 @@ static int index_record(lua_State *L) {
     if (ks_is(key, "name")) return ks_return_text(L, meta->name);
     if (ks_is(key, "api_version")) return ks_return_text(L, object->api_version);
     if (ks_is(key, "resource_version")) return ks_return_text(L, meta->resource_version);
+    if (ks_is(key, "subject_uid") && object->involved)
+        return ks_return_text(L, object->involved->uid);
     if (ks_is(key, "generation")) return ks_return_int(L, meta->generation);
     if (ks_is(key, "created")) return ks_return_int(L, meta->created);
     if (ks_is(key, "has_controller")) return ks_return_boolean(L, ks_controller_of(object));

@@ -158,11 +158,12 @@ static ks_records records_argument(lua_State *L) {
     return records;
 }
 
-/* store:replace(scope, records) -> has_changed. It closes the records: the collector does not see
- * their size, and would free them late. */
+/* store:replace(scope, records, now?) -> has_changed. It closes the records: the collector does not
+ * see their size, and would free them late. */
 static int replace(lua_State *L) {
     method m;
-    begin(&m, L, RECORDS_SLOT);
+    begin(&m, L, 4);
+    ks_set_now(&m.call, 4);
     ks_records records = records_argument(L);
     uint64_t changes = m.store->changes;
     ks_store_replace(m.store, &m.call.context, m.scope, records);
@@ -171,10 +172,11 @@ static int replace(lua_State *L) {
     return ks_return_boolean(L, m.store->changes != changes);
 }
 
-/* store:apply(scope, record, is_deleted) -> has_changed, previous? */
+/* store:apply(scope, record, is_deleted, now?) -> has_changed, previous? */
 static int apply(lua_State *L) {
     method m;
-    begin(&m, L, 4);
+    begin(&m, L, 5);
+    ks_set_now(&m.call, 5);
     ks_record *record = *ks_check_record(L, 3);
     const ks_entry *entry = ks_entry_for(m.store, m.scope, &record->object);
     ks_push_record(L, entry ? entry->record : NULL);

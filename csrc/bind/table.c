@@ -133,6 +133,7 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
     switch (path->field->type) {
     case KS_FIELD_INTEGER:
     case KS_FIELD_GENERATION: return ks_has(*(ks_int *)member = ks_to_int(L, -1));
+    case KS_FIELD_PORT: return ks_store_port(builder, member, ks_to_int(L, -1));
     case KS_FIELD_BOOLEAN:
         *(bool *)member = lua_isboolean(L, -1) && lua_toboolean(L, -1);
         return lua_isboolean(L, -1);

@@ -2,6 +2,7 @@
 
 #include "kinds/job_blame.h"
 #include "kinds/job_fields.h"
+#include "kinds/job_stop.h"
 #include "rules/restart.h"
 
 static ks_condition *add(ks_task *task, const char *type, const char *reason, const char *message,
@@ -42,13 +43,18 @@ static const ks_terminated *failed_exit(const ks_object *pod, ks_text name) {
     return ending && ks_or(ending->exit_code, 0) != 0 ? ending : NULL;
 }
 
-static const ks_terminated *find_by_default(ks_context *context, const ks_object *job,
-                                            ks_objects pods, ks_text name) {
-    pods = without_other_jobs_pods(context->arena, job, pods);
+static ks_finding find_without_events(ks_context *context, const ks_object *job, ks_objects pods,
+                                      ks_finding (*find)(const ks_query *, const ks_object *,
+                                                         ks_objects)) {
     ks_graph empty = {0};
     ks_needs unmet = {0};
-    const ks_query without_events = {context, &empty, &unmet, job, NULL};
-    ks_finding last = ks_last_to_fail(&without_events, job, pods);
+    const ks_query q = {context, &empty, &unmet, job, NULL};
+    return find(&q, job, without_other_jobs_pods(context->arena, job, pods));
+}
+
+static const ks_terminated *find_by_default(ks_context *context, const ks_object *job,
+                                            ks_objects pods, ks_text name) {
+    ks_finding last = find_without_events(context, job, pods, ks_last_to_fail);
     if (!last.pod) return NULL;
     const ks_terminated *named = failed_exit(last.pod, name);
     return named || !last.blame.container.size ? named
@@ -128,9 +134,16 @@ ks_task ks_task_of(ks_context *context, const ks_object *job, ks_objects pods, k
     const ks_condition *complete = as_korifi ? NULL : ks_holds(job, "Complete");
     if (complete || (as_korifi && ks_or(own->succeeded, 0) > 0 && ks_has(own->completion_time))) {
         ks_int time = ks_first(own->completion_time, complete ? complete->changed : (ks_int){0});
-        add(&task, "Succeeded", "job_succeeded", "Job succeeded", time);
+        ks_finding stop = as_korifi ? (ks_finding){0}
+                                    : find_without_events(context, job, pods, ks_stopped_success);
+        if (stop.pod) {
+            add(&task, "Failed", ks_cause_name(stop.blame.cause), "Stopped before it had finished",
+                time);
+        } else {
+            add(&task, "Succeeded", "job_succeeded", "Job succeeded", time);
+        }
     }
-    add_failure(context, &task, job, pods, container, as_korifi);
+    if (!complete) add_failure(context, &task, job, pods, container, as_korifi);
     ks_int created = ks_first(job->meta.created, own->start_time);
     if (!as_korifi)
         make_standard(context->arena, &task, ks_first(created, ks_int_of(context->now)));

@@ -102,6 +102,13 @@ static const char *read_integer(ks_input *in, const char *p, ks_int *number, con
     return end;
 }
 
+static const char *read_port(ks_input *in, const char *p, ks_text *port, const ks_path *path) {
+    ks_int number = {0};
+    p = read_integer(in, p, &number, path);
+    ks_store_port(&in->builder, port, number);
+    return p;
+}
+
 /* Kubernetes writes a time in 20 characters. If those are a time, they hold no quote or escape. */
 KS_INLINE const char *read_time(ks_input *in, const char *quote, ks_int *time,
                                 const ks_field *field, const ks_path *parent) {
@@ -179,6 +186,9 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
     case KS_FIELD_GENERATION:
         if (*p != '-' && !ks_is_digit(*p)) break;
         return read_integer(in, p, member, path);
+    case KS_FIELD_PORT:
+        if (*p != '-' && !ks_is_digit(*p)) break;
+        return read_port(in, p, member, path);
     case KS_FIELD_TEXTS:
     case KS_FIELD_INTEGERS:
         if (*p != '[') break;

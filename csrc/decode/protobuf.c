@@ -82,6 +82,18 @@ static ks_int read_time(ks_input *in, ks_text message, const ks_path *path) {
     return (ks_int){0};
 }
 
+/* An IntOrString has both, and the one that it does not mean is zero. */
+static void read_port(ks_input *in, ks_text message, ks_text *port) {
+    enum { NUMBER = 2, NAME = 3 };
+    ks_protobuf_tag tag;
+    ks_text content;
+    while (next_field(in, &message, &tag, &content)) {
+        if (tag.number == NAME && content.size) *port = content;
+        if (tag.number == NUMBER && tag.value && ks_int_fits((int64_t)tag.value))
+            ks_store_port(&in->builder, port, ks_int_of((int64_t)tag.value));
+    }
+}
+
 /* The fields of a map's entry. */
 enum { KEY = 1, VALUE = 2 };
 
@@ -113,6 +125,7 @@ static void read_bytes(ks_input *in, ks_text content, void *member, ks_path *pat
     ks_any_list list;
     switch (field->type) {
     case KS_FIELD_TEXT: *(ks_text *)member = content; return;
+    case KS_FIELD_PORT: read_port(in, content, member); return;
     case KS_FIELD_TEXTS: ks_texts_add(in->builder.arena, member, content); return;
     case KS_FIELD_TIME:
     case KS_FIELD_MARK: *(ks_int *)member = read_time(in, content, path); return;
@@ -141,6 +154,8 @@ static void read_number(ks_input *in, const ks_protobuf_tag *tag, void *member,
         *(bool *)member = value != 0;
     } else if (is_varint && is_integer && ks_int_fits(value)) {
         *(ks_int *)member = value || type == KS_FIELD_INTEGER ? ks_int_of(value) : (ks_int){0};
+    } else if (is_varint && type == KS_FIELD_PORT && ks_int_fits(value)) {
+        ks_store_port(&in->builder, member, ks_int_of(value));
     } else if (is_varint && type == KS_FIELD_INTEGERS && ks_int_fits(value)) {
         ks_store_item(&in->builder, member, ks_int_of(value));
     } else {

@@ -31,6 +31,11 @@ bool ks_blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event) {
     return true;
 }
 
+bool ks_blame_setting(ks_diagnosis *d, const char *reason, ks_text message) {
+    d->verdict = ks_in_progress(reason, message);
+    return ks_blame_condition(d, KS_CAUSE_CONFIG_ERROR, &(ks_condition){.message = message});
+}
+
 bool ks_blame_pods(const ks_query *q, ks_diagnosis *d, const ks_object *owner) {
     if (ks_blame_finding(q, d, ks_commonest_finding(q, owner, NULL, NULL))) return true;
     ks_await_pods(q, d, owner, KS_STARTING_PODS);

@@ -11,6 +11,9 @@ bool ks_blame_condition(ks_diagnosis *d, ks_cause cause, const ks_condition *con
 
 bool ks_blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event);
 
+/* Holds back a Current object whose own spec cannot work. */
+bool ks_blame_setting(ks_diagnosis *d, const char *reason, ks_text message);
+
 /* The commonest cause among the owner's unfinished pods. Without one, it notes which is awaited. */
 bool ks_blame_pods(const ks_query *q, ks_diagnosis *d, const ks_object *owner);
 

@@ -1,7 +1,8 @@
 #include "explain/explain.h"
 
-#include "explain/find_cause.h"
+#include "explain/blame.h"
 #include "explain/root.h"
+#include "explain/uptime.h"
 
 /* A custom resource is passed over if it cannot be judged; the rest must be sound. */
 static ks_text check_relatives(const ks_query *q) {
@@ -26,7 +27,23 @@ static void mark_minor_needs(ks_needs *needs, const ks_diagnosis *d) {
     }
 }
 
+static void doubt_new_containers(const ks_query *q, ks_diagnosis *d) {
+    if (!ks_blame_finding(q, d, ks_uptime_of(q).failing)) return;
+    ks_basis basis = d->verdict.basis;
+    d->verdict = ks_in_progress("LivenessFailing",
+                                ks_format(q->context->arena,
+                                          "Container %t of pod %t is failing its liveness probe",
+                                          d->finding.blame.container, d->finding.pod->meta.name));
+    d->verdict.basis = basis;
+    ks_add_to_chain(q, d, d->object, d->verdict);
+}
+
 static void hold_back(const ks_query *q, ks_diagnosis *d, ks_terms terms) {
+    if (terms.is_of_wait && ks_has_unseen_pods(q)) {
+        ks_warn(
+            q->context->arena, &d->verdict, "Unverified",
+            ks_text_of("Its pods may not be listed, so only its own counts say that it is done"));
+    }
     d->verdict = ks_apply_strictness(d->verdict, terms);
     if (d->verdict.status != KS_CURRENT) d->awaited = ks_awaited_in(q, d->object, &d->verdict);
 }
@@ -37,6 +54,8 @@ ks_diagnosis ks_explain(const ks_query *q, ks_terms terms) {
     q->graph->visits++;
     ks_diagnosis d = ks_diagnose(q, verdict);
     if (d.verdict.problem.size) return d;
+    if (terms.has_probation && d.verdict.status == KS_CURRENT && !d.verdict.final)
+        doubt_new_containers(q, &d);
     ks_find_root(q, d.last_job ? d.last_job : &d);
     mark_minor_needs(q->needs, &d);
     if (d.verdict.status == KS_CURRENT) {

@@ -24,6 +24,10 @@ static ks_text node_of(const hint_input *f) {
 
 static ks_text for_oom(const hint_input *f) {
     ks_text name = f->blame->container, limit = ks_map_get(f->container.resources.limits, "memory");
+    if (name.size == 0) {
+        return ks_text_of("Raise the pod's memory limits, which are too low for it even to start, "
+                          "and check their units.");
+    }
     if (limit.size) {
         return ks_format(f->arena,
                          "Raise the memory limit of container %t (now %t), or make it use less.",
@@ -147,6 +151,19 @@ static ks_text for_refusal(const hint_input *f) {
     return ks_text_of("Change the pod template, or the policy that refuses it.");
 }
 
+static ks_text for_transient(const hint_input *f) {
+    if (f->blame->cause == KS_CAUSE_IMAGE_PULL) {
+        return ks_format(f->arena,
+                         "Wait or try again: the registry of %t is throttling pulls or failing to "
+                         "answer. If that lasts, check it and the way to it.",
+                         image_of(f));
+    }
+    return about_node(
+        f, f->blame->cause == KS_CAUSE_START_ERROR
+               ? "Wait or try again: the container runtime on %t is slow to answer."
+               : "Wait or try again: the kubelet on %t is slow to hear from the API server.");
+}
+
 ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
     if (diagnosis->blocks_rollout) {
         return ks_format(
@@ -162,6 +179,7 @@ ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
     hint_input f = {.arena = arena, .blame = blame, .holder = holder};
     if (container) f.container = *container;
 
+    if (blame->is_transient) return for_transient(&f);
     switch (blame->cause) {
     case KS_CAUSE_OOM: return for_oom(&f);
     case KS_CAUSE_APP_ERROR: return for_exit(&f, "");

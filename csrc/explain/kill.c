@@ -1,12 +1,13 @@
 #include "explain/kill.h"
 
+#include "explain/liveness.h"
 #include "model/event.h"
 #include "model/lookup.h"
 #include "rules/restart.h"
 
-/* The kubelet sends a burst of about 25 events of a type for each pod, and then one in five
- * minutes. A run that it kills takes four Normal ones. So a long loop's latest runs have few
- * events, or none. */
+/* The kubelet sends a burst of about 25 events for each pod, and then one in five minutes. Since
+ * 1.32 each type has its own burst. A run that it kills takes four Normal events and its probe's
+ * warnings. So a long loop's latest runs have few events, or none. */
 enum { EVENT_BURST = 24, RUNS_IN_BURST = 6 };
 
 enum { EXIT_ON_SIGKILL = 137, EXIT_ON_SIGTERM = 143 };
@@ -15,6 +16,7 @@ enum { EXIT_ON_SIGKILL = 137, EXIT_ON_SIGTERM = 143 };
 typedef struct {
     ks_event_cause kill;
     const ks_object *failed_probe, *start;
+    int64_t kills, starts; /* that the events count */
     bool is_rate_limited;
 } history;
 
@@ -42,21 +44,31 @@ static void note_kill(history *h, const ks_object *event, ks_cause cause) {
     if (!repeats && ks_newer_event(known, event) == event) h->kill = (ks_event_cause){cause, event};
 }
 
+static void add_up_to_burst(int64_t *sum, const ks_object *event) {
+    if (*sum < EVENT_BURST) *sum += ks_event_count(event);
+}
+
+bool ks_is_rate_limited(ks_objects events) {
+    int64_t sent = 0;
+    for (size_t i = 0; i < events.count; i++) add_up_to_burst(&sent, events.items[i]);
+    return sent >= EVENT_BURST;
+}
+
 static history history_of(ks_text container, const ks_terminated *ending, ks_objects events) {
-    history h = {0};
-    int64_t sent[2] = {0};
+    history h = {.is_rate_limited = ks_is_rate_limited(events)};
     for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
-        int64_t *of_type = &sent[ks_is(ks_event_of(event)->type, "Warning")];
-        if (*of_type < EVENT_BURST) *of_type += ks_event_count(event);
-        h.is_rate_limited |= *of_type >= EVENT_BURST;
         if (!ks_same(ks_event_container(event), container)) continue;
 
         ks_cause cause = cause_of_kill(event);
         bool is_of_next_run = ending && ks_has(ending->finished) &&
                               ks_above(ks_event_first_time(event), ending->finished);
         if (cause) note_kill(&h, event, cause);
-        if (ks_is(ks_event_of(event)->reason, "Started")) h.start = ks_newer_event(h.start, event);
+        if (cause && ks_is(ks_event_of(event)->reason, "Killing")) add_up_to_burst(&h.kills, event);
+        if (ks_is(ks_event_of(event)->reason, "Started")) {
+            h.start = ks_newer_event(h.start, event);
+            add_up_to_burst(&h.starts, event);
+        }
         if (is_failed_liveness_or_startup(event) && !is_of_next_run) {
             h.failed_probe = ks_newer_event(h.failed_probe, event);
         }
@@ -76,13 +88,39 @@ static ks_cause only_possible_cause(const ks_container *spec) {
     return has_probe ? KS_CAUSE_PROBE_FAILED : KS_CAUSE_START_ERROR;
 }
 
+/* A run that was shorter than its probe takes to kill has ended by itself. */
+static bool could_be_probe_kill(const ks_container *spec, const ks_terminated *ending) {
+    const ks_container_probe *probe = !spec                 ? NULL
+                                      : spec->startup_probe ? spec->startup_probe
+                                                            : spec->liveness_probe;
+    if (!probe || !ending) return false;
+    int64_t lasted = ks_or(ending->finished, 0) - ks_or(ending->started, 0);
+    int64_t least = ks_seconds_to_kill(probe) - ks_seconds_to_run(probe);
+    if (spec->startup_probe && spec->liveness_probe) least = 0;
+    return lasted >= least;
+}
+
+static bool is_back_off(const ks_object *event) {
+    return ks_is(ks_event_of(event)->reason, "BackOff") &&
+           ks_mentions(event->message, "restarting");
+}
+
+ks_int ks_start_of_loop(ks_text container, ks_objects events) {
+    ks_int first = {0};
+    for (size_t i = 0; i < events.count; i++) {
+        const ks_object *event = events.items[i];
+        if ((cause_of_kill(event) || is_back_off(event)) &&
+            ks_same(ks_event_container(event), container))
+            first = ks_min(first, ks_event_first_time(event));
+    }
+    return first;
+}
+
 ks_event_cause ks_find_restart_loop(ks_objects events) {
     const ks_object *back_off = NULL;
     for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
-        if (ks_is(ks_event_of(event)->reason, "BackOff") &&
-            ks_mentions(event->message, "restarting"))
-            back_off = ks_newer_event(back_off, event);
+        if (is_back_off(event)) back_off = ks_newer_event(back_off, event);
     }
     if (!back_off) return (ks_event_cause){0};
     ks_event_cause kill = history_of(ks_event_container(back_off), NULL, events).kill;
@@ -109,7 +147,11 @@ ks_event_cause ks_find_kill(const ks_object *pod, ks_text container, ks_objects 
     bool is_latest_event =
         h.is_rate_limited && h.kill.event &&
         !(h.start && ks_above(ks_event_time(h.start), ks_event_time(h.kill.event)));
-    if (is_latest_event || (was_signalled && h.kill.event)) return h.kill;
+    /* The burst may run out within a run, so that the last start has no kill after it. */
+    bool were_all_killed = h.is_rate_limited && h.kills && h.kills + 1 >= h.starts &&
+                           !is_since_start(h.start, ending) &&
+                           could_be_probe_kill(ks_container_spec(pod, container), ending);
+    if (is_latest_event || were_all_killed || (was_signalled && h.kill.event)) return h.kill;
     if (!was_signalled) return (ks_event_cause){0};
     if (h.failed_probe) return probe;
     return (ks_event_cause){

@@ -10,4 +10,10 @@ ks_event_cause ks_find_kill(const ks_object *pod, ks_text container, ks_objects 
 /* The same for a pod of which only events remain; CrashLoop if nothing killed it. */
 ks_event_cause ks_find_restart_loop(ks_objects events);
 
+/* When the container was first killed or backed off, if an event says. */
+ks_int ks_start_of_loop(ks_text container, ks_objects events);
+
+/* Whether the kubelet may be dropping a pod's events. */
+bool ks_is_rate_limited(ks_objects events);
+
 #endif

@@ -26,6 +26,12 @@ static const mention needed_by_kubelet[] = {
 
 static const mention needed_by_scheduler[] = {
     {"PersistentVolumeClaim", "persistentvolumeclaim \"", "\" not found", CREATE, false},
+    {"ResourceClaim", "resourceclaim.resource.k8s.io \"", "\" not found", CREATE, false},
+    {"ResourceClaim", "could not find ResourceClaim \"", "\"", CREATE, false},
+    {"ResourceClaimTemplate", "resourceclaimtemplate.resource.k8s.io \"", "\" not found", CREATE,
+     false},
+    {"DeviceClass", "deviceclass.resource.k8s.io \"", "\" not found", CREATE, true},
+    {"DeviceClass", "device class ", " does not exist", CREATE, true},
     {0},
 };
 
@@ -58,6 +64,7 @@ static void find_mention(ks_arena *arena, ks_diagnosis *d, const mention *m) {
     for (; m->kind; m++) {
         ks_text rest = ks_after(d->finding.blame.detail, m->before);
         ks_text name = m->after ? ks_before(rest, m->after) : rest;
+        name = ks_either(ks_after(name, "/"), name);
         if (!is_a_name(name)) continue;
         ks_text namespace =
             m->is_cluster_scoped ? (ks_text){0} : ks_blamed_object(d)->meta.namespace;
@@ -114,7 +121,10 @@ static void find_pull_secret(const ks_query *q, ks_diagnosis *d) {
 void ks_find_named_root(const ks_query *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     switch (d->finding.blame.cause) {
-    case KS_CAUSE_UNSCHEDULABLE: find_mention(arena, d, needed_by_scheduler); break;
+    case KS_CAUSE_UNSCHEDULABLE:
+        find_mention(arena, d, needed_by_scheduler);
+        d->finding.blame.is_misconfiguration |= d->root.name.size > 0;
+        break;
     case KS_CAUSE_CONFIG_ERROR:
     case KS_CAUSE_VOLUME_MOUNT:
         find_missing_key(arena, d);
@@ -122,7 +132,7 @@ void ks_find_named_root(const ks_query *q, ks_diagnosis *d) {
         find_mention(arena, d, needed_by_kubelet);
         break;
     case KS_CAUSE_IMAGE_PULL:
-        if (d->finding.pod) find_pull_secret(q, d);
+        if (d->finding.pod && !d->finding.blame.is_transient) find_pull_secret(q, d);
         break;
     case KS_CAUSE_QUOTA_EXCEEDED: find_mention(arena, d, quotas); break;
     case KS_CAUSE_ADMISSION_DENIED: find_mention(arena, d, needed_for_admission); break;

@@ -6,6 +6,7 @@
 #include "model/event.h"
 #include "model/lookup.h"
 #include "rules/pod_cause.h"
+#include "rules/transient.h"
 
 enum { NODE_SILENCE = 5 * 60, SCHEDULER_SILENCE = 60, SLOW_READINESS_GATE = 60 };
 
@@ -21,6 +22,26 @@ static void take(ks_finding *finding, ks_event_cause found) {
     if (!ks_has(finding->blame.exit_code)) {
         finding->blame.container = ks_event_container(found.event);
     }
+    ks_refine_by_detail(&finding->blame);
+}
+
+/* Before Kubernetes 1.32, a back-off does not repeat the registry's answer. */
+static void refine_pull(ks_finding *finding, ks_objects events) {
+    if (!ks_starts_with(finding->blame.detail, ks_text_of("Back-off")) &&
+        finding->blame.detail.size)
+        return;
+    const ks_object *newest = NULL;
+    for (size_t i = 0; i < events.count; i++) {
+        const ks_object *event = events.items[i];
+        ks_text named = ks_event_container(event);
+        if (ks_mentions(event->message, "Failed to pull image") &&
+            (named.size == 0 || ks_same(named, finding->blame.container)))
+            newest = ks_newer_event(newest, event);
+    }
+    if (!newest || ks_mentions(finding->blame.detail, "ErrImagePull")) return;
+    ks_blame answer = {KS_CAUSE_IMAGE_PULL, .detail = newest->message};
+    ks_refine_by_detail(&answer);
+    finding->blame.is_transient |= answer.is_transient;
 }
 
 /* For passing a storage limit, the kubelet may evict a pod and leave no other trace. */
@@ -60,10 +81,19 @@ static ks_event_cause find_silence(ks_context *context, const ks_object *pod) {
     return (ks_event_cause){is_silent ? KS_CAUSE_NODE_SILENT : KS_NO_CAUSE, NULL};
 }
 
+/* The scheduler says nothing of a pod whose claim for a device has yet to be made. */
+static ks_event_cause find_absent_template(const ks_object *pod, ks_objects events) {
+    const ks_object *event = ks_newest_event(events, "FailedResourceClaimCreation");
+    bool is_absent =
+        event && pod->spec.node_name.size == 0 && ks_mentions(event->message, "not found");
+    return is_absent ? (ks_event_cause){KS_CAUSE_UNSCHEDULABLE, event} : (ks_event_cause){0};
+}
+
 static ks_event_cause find_startup_cause(ks_context *context, const ks_object *pod,
                                          ks_objects events, bool in_hindsight) {
     ks_event_cause found = ks_find_startup_trouble(pod, events, in_hindsight);
     if (!found.cause) found = find_failing_probe(context->arena, pod, events);
+    if (!found.cause) found = find_absent_template(pod, events);
     return found.cause ? found : find_silence(context, pod);
 }
 
@@ -132,5 +162,10 @@ ks_finding ks_examine_pod(ks_context *context, const ks_object *pod, ks_objects 
         if (!finding.blame.cause) finding.blame = blame_readiness_gate(context, pod);
         if (!finding.blame.cause) finding.blame = blame_scheduler(context, pod);
     }
+    if (finding.blame.cause == KS_CAUSE_IMAGE_PULL) refine_pull(&finding, events);
+    /* A pod without a readiness probe turns unready anew at each restart. */
+    if (ks_is_stage_of_crash_loop(finding.blame.cause) && ks_has(finding.blame.exit_code))
+        finding.blame.since =
+            ks_min(finding.blame.since, ks_start_of_loop(finding.blame.container, events));
     return finding.blame.cause ? finding : (ks_finding){0};
 }

@@ -1,5 +1,7 @@
 #include "explain/query.h"
 
+#include "graph/selection.h"
+#include "model/event.h"
 #include "model/lookup.h"
 
 ks_text ks_namespace_of(const ks_query *q) {
@@ -7,9 +9,20 @@ ks_text ks_namespace_of(const ks_query *q) {
     return q->subject->meta.namespace;
 }
 
+ks_coverage ks_coverage_of(const ks_query *q, ks_need need) {
+    return q->needs->coverage_of(q->needs->store, q->context->arena, need);
+}
+
+bool ks_are_needs_answered(const ks_query *q) {
+    KS_EACH(ks_need, need, q->needs->objects) {
+        if (ks_coverage_of(q, *need) < KS_LISTED) return false;
+    }
+    return true;
+}
+
 bool ks_need_listed(const ks_query *q, ks_need need) {
     ks_need_objects(q->context->arena, q->needs, need);
-    return q->needs->is_listed(q->needs->store, q->context->arena, need);
+    return ks_coverage_of(q, need) == KS_LISTED;
 }
 
 void ks_need_owned(const ks_query *q) {
@@ -46,6 +59,11 @@ static ks_objects others_under(const ks_query *q, ks_text key, bool events, cons
 
 ks_objects ks_objects_under(const ks_query *q, ks_text key, const ks_kind *kind) {
     return others_under(q, key, false, kind);
+}
+
+ks_objects ks_selected_by(const ks_query *q, const ks_object *selecting) {
+    ks_join_selectors(q->graph, q->context->arena);
+    return ks_objects_under(q, ks_selection_key(q->context->arena, selecting), NULL);
 }
 
 ks_objects ks_children_of(const ks_query *q, const ks_object *owner, const ks_kind *kind) {
@@ -106,10 +124,22 @@ ks_objects ks_events_in_graph(const ks_query *q, const ks_object *subject) {
 }
 
 void ks_need_events_of(const ks_query *q, const ks_object *subject) {
-    ks_need_events(q->context->arena, q->needs, ks_namespace_of(q), "uid", event_key_of(subject));
+    ks_need_events(q->context->arena, q->needs, ks_namespace_of(q), "involvedObject.uid",
+                   event_key_of(subject));
 }
 
 ks_objects ks_events_of(const ks_query *q, const ks_object *subject) {
     ks_need_events_of(q, subject);
     return ks_events_in_graph(q, subject);
+}
+
+bool ks_are_events_listed(const ks_query *q) {
+    ks_need_list events = q->needs->events;
+    return events.count && ks_coverage_of(q, events.items[events.count - 1]) == KS_LISTED;
+}
+
+bool ks_was_evicted(const ks_query *q, const ks_object *pod) {
+    ks_need_events(q->context->arena, q->needs, ks_namespace_of(q), "reason",
+                   ks_text_of("Evicted"));
+    return ks_newest_event(ks_events_in_graph(q, pod), "Evicted");
 }

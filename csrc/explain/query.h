@@ -17,6 +17,10 @@ typedef struct ks_query {
 /* The target's namespace. For a cluster-scoped target it is empty, which means all. */
 ks_text ks_namespace_of(const ks_query *q);
 
+/* How far a need that has been noted is met, and whether all for objects are listed or refused. */
+ks_coverage ks_coverage_of(const ks_query *q, ks_need need);
+bool ks_are_needs_answered(const ks_query *q);
+
 /* Notes a need, and says whether it has been listed: only then does an absence prove anything. */
 bool ks_need_listed(const ks_query *q, ks_need need);
 
@@ -30,6 +34,9 @@ void ks_need_owned(const ks_query *q);
 
 /* What an object owns, of one kind or with NULL of any but pods. They come in order of name. */
 ks_objects ks_children_of(const ks_query *q, const ks_object *owner, const ks_kind *kind);
+
+/* The pods, and the workloads by their templates, that a Service selects. In order of name. */
+ks_objects ks_selected_by(const ks_query *q, const ks_object *selecting);
 
 /* In no order. With `troubled`, those that are known to have no cause are left out. */
 ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled);
@@ -57,5 +64,11 @@ ks_objects ks_events_in_graph(const ks_query *q, const ks_object *subject);
 
 void ks_need_events_of(const ks_query *q, const ks_object *subject);
 ks_objects ks_events_of(const ks_query *q, const ks_object *subject);
+
+/* Whether the events that were last needed have been read. */
+bool ks_are_events_listed(const ks_query *q);
+
+/* By an event. One list serves for all the pods of a namespace. */
+bool ks_was_evicted(const ks_query *q, const ks_object *pod);
 
 #endif

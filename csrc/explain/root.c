@@ -2,6 +2,7 @@
 
 #include "explain/find_cause.h"
 #include "explain/named_root.h"
+#include "explain/scheduling.h"
 #include "model/event.h"
 #include "model/lookup.h"
 #include "model/references.h"
@@ -28,7 +29,7 @@ static ks_diagnosis unbound_claim(const ks_query *q, const ks_object *pod, ks_te
     for (size_t i = 0; i < names.count && i < MOST_CLAIMS; i++) {
         ks_object_name named = ks_claim_named(pod->meta.namespace, names.items[i]);
         const ks_object *claim = ks_object_named(q, named);
-        if (!claim) continue;
+        if (!claim || ks_in_phase(claim, "Bound")) continue;
         ks_diagnosis own = ks_diagnose_child(q, claim);
         ks_cause cause = own.finding.blame.cause;
         if (own.verdict.problem.size || own.verdict.status == KS_CURRENT ||
@@ -54,8 +55,6 @@ static void take_claim(ks_arena *arena, ks_diagnosis *d, const ks_diagnosis *cla
 static void find_claim(const ks_query *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     const ks_object *pod = d->finding.pod;
-    ks_find_named_root(q, d);
-    if (d->root.name.size) return;
     bool is_blamed = mentions_claims(d->finding.blame.detail);
     if (!is_blamed && ks_condition_of(pod, "PodScheduled", NULL)) return;
     ks_texts names = ks_claims_of(arena, pod);
@@ -75,6 +74,14 @@ static void find_claim(const ks_query *q, ks_diagnosis *d) {
                   which));
 }
 
+static void find_what_it_lacks(const ks_query *q, ks_diagnosis *d) {
+    ks_find_named_root(q, d);
+    if (d->hint.size == 0) find_claim(q, d);
+    if (d->hint.size) return;
+    bool is_silent = !ks_condition_of(d->finding.pod, "PodScheduled", NULL) && !d->finding.event;
+    (is_silent ? ks_find_device_claim : ks_weigh_nodes)(q, d);
+}
+
 static void find_node(const ks_query *q, ks_diagnosis *d) {
     const ks_object *pod = d->finding.pod;
     if (pod->spec.node_name.size == 0) return;
@@ -91,8 +98,9 @@ void ks_find_root(const ks_query *q, ks_diagnosis *d) {
         if (d->finding.pod) find_node(q, d);
         break;
     case KS_CAUSE_UNSCHEDULABLE:
-        if (d->finding.pod && d->finding.pod->spec.node_name.size == 0) find_claim(q, d);
+        if (d->finding.pod && d->finding.pod->spec.node_name.size == 0) find_what_it_lacks(q, d);
         break;
+    case KS_CAUSE_SUSPENDED: ks_quote_queue(q, d); break;
     default: ks_find_named_root(q, d); break;
     }
 }

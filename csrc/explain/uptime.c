@@ -1,7 +1,16 @@
 #include "explain/uptime.h"
 
+#include "explain/kill.h"
+#include "explain/liveness.h"
+#include "model/event.h"
 #include "model/lookup.h"
 #include "rules/restart.h"
+
+/* A container without a probe is ready as it starts, even if it is about to crash. */
+enum { STAYING_UP = 10 };
+
+/* Bounds for absurd pods. */
+enum { MOST_CONTAINERS = 256, LARGEST_DELAY = 1 << 30 };
 
 /* A change that was undone between two readings still shows in this. */
 static uint64_t ready_since(const ks_object *object) {
@@ -17,42 +26,119 @@ static uint64_t digest_of(const ks_object *pod) {
     return hash;
 }
 
-static ks_texts probed_containers(ks_arena *arena, const ks_object *pod) {
-    ks_texts names = {0};
-    const ks_containers both[] = {pod->spec.containers, pod->spec.init_containers};
-    for (size_t i = 0; i < KS_COUNT(both); i++) {
-        KS_EACH(ks_container, c, both[i]) {
-            if (c->readiness_probe || c->startup_probe) ks_texts_add(arena, &names, c->name);
-        }
-    }
-    ks_texts_sort(names);
-    return names;
+/* A container that must keep running. */
+typedef struct {
+    const ks_query *q;
+    const ks_object *pod;
+    const ks_container_status *status;
+    int64_t started; /* by the server's clock, as far as that is known */
+    int64_t skew;    /* by which its node's is behind */
+} run;
+
+static ks_text describe(const run *r, const char *state) {
+    return ks_format(r->q->context->arena, "Container %t of pod %t %s", r->status->name,
+                     r->pod->meta.name, state);
 }
 
-static void add_pod(ks_arena *arena, ks_uptime *uptime, const ks_object *pod) {
+static void hold(ks_uptime *uptime, const run *r, int64_t from, int64_t seconds, const char *why) {
+    bool is_down = uptime->reason && !ks_has(uptime->seconds);
+    if (is_down || from + seconds <= r->q->context->now) return;
+    uptime->seconds = ks_max(uptime->seconds, ks_int_of(seconds));
+    if (!ks_above(ks_int_of(from + seconds), uptime->until)) return;
+    uptime->until = ks_int_of(from + seconds);
+    uptime->reason = "JustStarted";
+    uptime->message = describe(r, why);
+}
+
+static int64_t at_most(int64_t value, int64_t most) { return value < most ? value : most; }
+
+/* A failure is over once a kubelet would have killed the container for more of them. */
+static bool is_failing(const run *r, const ks_container_probe *probe, const ks_object *failure,
+                       int64_t began) {
+    int64_t first = ks_or(ks_event_first_time(failure), 0) + r->skew;
+    int64_t last = ks_or(ks_event_time(failure), 0) + r->skew;
+    if (first > began + KS_LONGEST_PROBATION) return false;
+    int64_t end = at_most(last + ks_seconds_to_kill(probe),
+                          (first > began ? first : began) + KS_LONGEST_PROBATION);
+    return !ks_elapsed(r->q->context, ks_int_of(end), 0);
+}
+
+static void add_liveness(ks_uptime *uptime, const run *r, const ks_container *spec) {
+    const ks_container_probe *probe = ks_unproven_liveness(spec);
+    const ks_condition *ready = spec->startup_probe ? ks_holds(r->pod, "Ready") : NULL;
+    /* It is first run once the startup probe has passed. */
+    int64_t began = r->started, now = r->q->context->now;
+    if (ready && ks_has(ready->changed) && ks_or(ready->changed, 0) + r->skew > began)
+        began = ks_or(ready->changed, 0) + r->skew;
+    if (!probe || now >= began + (int64_t)2 * KS_LONGEST_PROBATION) return;
+
+    ks_objects events = ks_events_of(r->q, r->pod);
+    const ks_object *failure = ks_liveness_failure(r->status, events);
+    /* Times from a node whose clock is far ahead say nothing of the present. */
+    bool is_dated = began <= now + KS_LONGEST_PROBATION;
+    if (failure && is_dated && is_failing(r, probe, failure, began)) {
+        ks_blame blame = {KS_CAUSE_PROBE_FAILED, failure->message, r->status->name,
+                          .since = ks_max(ks_event_first_time(failure), ks_int_of(r->started))};
+        uptime->failing = (ks_finding){r->pod, failure, blame};
+    }
+    /* Without events, only a kill would tell. An event takes a moment to be written. */
+    bool would_tell = is_dated && ks_are_events_listed(r->q) && !ks_is_rate_limited(events);
+    int64_t delay = at_most(ks_or(probe->initial_delay, 0), LARGEST_DELAY) - (began - r->started);
+    int64_t turn = (delay > 0 ? delay : 0) + 1 +
+                   (would_tell ? ks_seconds_to_run(probe) : ks_seconds_to_kill(probe) + 1);
+    hold(uptime, r, began, at_most(turn, KS_LONGEST_PROBATION),
+         "has yet to be tried by its liveness probe");
+}
+
+static void add_run(ks_uptime *uptime, run r, const ks_container *spec, ks_int earliest) {
+    const ks_running *running = r.status->state.running;
+    if (!running && ks_last_exit(r.status)) {
+        *uptime = (ks_uptime){uptime->runs, uptime->failing, "ContainerExited",
+                              .message = describe(&r, "has exited")};
+    }
+    if (!running || !ks_has(running->started)) return;
+    r.started = ks_or(ks_max(running->started, earliest), 0);
+    r.skew = r.started - ks_or(running->started, 0);
+    if (!spec || !(spec->readiness_probe || spec->startup_probe))
+        hold(uptime, &r, r.started, STAYING_UP, "has no probe, and has run for under 10s");
+    if (spec) add_liveness(uptime, &r, spec);
+}
+
+static void add_pod(const ks_query *q, ks_uptime *uptime, const ks_object *pod) {
     if (ks_pod_finished(pod) || ks_is_deleting(pod) || pod->removed) return;
     uptime->runs += digest_of(pod);
-    ks_restart_policies policies = ks_restart_policies_of(arena, pod);
-    ks_texts probed = probed_containers(arena, pod);
+    const ks_node *node = ks_graph_find(q->graph, pod->meta.uid);
+    ks_int earliest = ks_max(pod->meta.created, node ? node->seen_starting : (ks_int){0});
+    ks_restart_policies policies = ks_restart_policies_of(q->context->arena, pod);
     const ks_container_status *c;
-    for (size_t i = 0; !uptime->is_down && (c = ks_container_at(pod, i)) != NULL; i++) {
-        bool is_init = i >= pod->status.containers.count;
-        if (ks_texts_have(probed, c->name) || !ks_keeps_running(&policies, c, is_init)) continue;
-        const ks_running *running = c->state.running;
-        if (running ? ks_above(running->started, uptime->started) : ks_last_exit(c) != NULL) {
-            *uptime = (ks_uptime){uptime->runs, pod, c->name,
-                                  running ? running->started : (ks_int){0}, !running};
-        }
+    for (size_t i = 0; i < MOST_CONTAINERS && (c = ks_container_at(pod, i)) != NULL; i++) {
+        if (ks_keeps_running(&policies, c, i >= pod->status.containers.count))
+            add_run(uptime, (run){q, pod, .status = c}, ks_container_spec(pod, c->name), earliest);
     }
+}
+
+bool ks_has_unseen_pods(const ks_query *q) {
+    const ks_kind *kind = q->subject->type;
+    if (q->needs->is_closed_world || kind->is_custom || !kind->long_running_pods) return false;
+    ks_need_owned(q);
+    KS_EACH(ks_need, need, q->needs->objects) {
+        if (ks_coverage_of(q, *need) == KS_REFUSED) return true;
+    }
+    return false;
 }
 
 /* Only what a Current object's diagnosis needs is sure to be in the graph. */
 ks_uptime ks_uptime_of(const ks_query *q) {
-    ks_arena *arena = q->context->arena;
     const ks_kind *kind = q->subject->type;
     ks_uptime uptime = {.runs = ready_since(q->subject)};
-    if (ks_is_pod(q->subject)) add_pod(arena, &uptime, q->subject);
+    if (ks_is_pod(q->subject)) add_pod(q, &uptime, q->subject);
     ks_objects pods = kind->long_running_pods ? kind->long_running_pods(q) : (ks_objects){0};
-    for (size_t i = 0; i < pods.count; i++) add_pod(arena, &uptime, pods.items[i]);
+    for (size_t i = 0; i < pods.count; i++) add_pod(q, &uptime, pods.items[i]);
+    if (!uptime.reason && ks_has_unseen_pods(q)) {
+        uptime.reason = "Unverified";
+        uptime.message =
+            ks_text_of("Its pods may not be listed, and it has been done for under 10s");
+        uptime.seconds = ks_int_of(STAYING_UP);
+    }
     return uptime;
 }

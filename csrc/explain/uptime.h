@@ -6,15 +6,19 @@
 #include "explain/query.h"
 
 typedef struct {
-    uint64_t runs; /* changes when a pod restarts, turns unready or is replaced */
+    uint64_t runs;      /* changes when a pod restarts, turns unready or is replaced */
+    ks_finding failing; /* a new container whose liveness probe is failing */
 
-    /* Of the containers that must keep running and that have no probe, the last to start. */
-    const ks_object *pod;
-    ks_text container;
-    ks_int started;
-    bool is_down; /* it has exited, and its workload has yet to say so */
+    /* What holds it back, if anything does, and for how long at most. */
+    const char *reason;
+    ks_text message;
+    ks_int seconds; /* absent if time will not mend it */
+    ks_int until;   /* absent if only the wait's own clock can tell */
 } ks_uptime;
 
 ks_uptime ks_uptime_of(const ks_query *q);
+
+/* Whether it is a workload whose pods the cluster refuses to list. */
+bool ks_has_unseen_pods(const ks_query *q);
 
 #endif

@@ -1,5 +1,6 @@
 #include "graph/graph.h"
 
+#include "graph/selection.h"
 #include "model/lookup.h"
 
 /* No key finds a node whose own is empty. It is filed by a count, so that such nodes spread out. */
@@ -35,7 +36,8 @@ static void clear_node(void *item) {
     ks_node *node = item;
     if (node->pods) free(node->pods->cohorts);
     free(node->pods);
-    free(node->declared);
+    free(node->declared.items);
+    free(node->to_selectors.items);
 }
 
 static void free_if_unused(ks_graph *graph, ks_node *node) {
@@ -140,9 +142,8 @@ static ks_reference_edges edges_of(ks_arena *arena, const ks_object *object) {
     return edges;
 }
 
-static bool declare(ks_graph *graph, ks_node *node, ks_reference_edges edges) {
-    node->declared_count = 0;
-    if (edges.count && !(node->declared = calloc(edges.count, sizeof(ks_edge)))) return false;
+static bool declare(ks_graph *graph, ks_node *node, ks_edges *own, ks_reference_edges edges) {
+    if (edges.count && !(own->items = calloc(edges.count, sizeof(ks_edge)))) return false;
     KS_EACH(ks_reference_edge, wanted, edges) {
         if (wanted->key.size == 0) continue;
         ks_node *other = ks_graph_find(graph, wanted->key);
@@ -150,7 +151,7 @@ static bool declare(ks_graph *graph, ks_node *node, ks_reference_edges edges) {
         if (other == node) continue;
         bool is_to_pod = wanted->is_ownership && ks_is_pod(node->object);
         if (is_to_pod && !other->pods && !(other->pods = calloc(1, sizeof(ks_pods)))) return false;
-        ks_edge *edge = &node->declared[node->declared_count++];
+        ks_edge *edge = &own->items[own->count++];
         edge->parent = wanted->explains_it ? other : node;
         edge->child = wanted->explains_it ? node : other;
         edge->is_ownership = wanted->is_ownership;
@@ -161,16 +162,35 @@ static bool declare(ks_graph *graph, ks_node *node, ks_reference_edges edges) {
     return true;
 }
 
+static void retract(ks_graph *graph, const ks_node *node, ks_edges *own) {
+    for (size_t i = 0; i < own->count; i++) {
+        ks_edge *edge = &own->items[i];
+        detach(edge);
+        free_if_unused(graph, edge->parent == node ? edge->child : edge->parent);
+    }
+    free(own->items);
+    *own = (ks_edges){0};
+}
+
+static bool has_selector(const ks_object *object) {
+    return object->type->selects && object->type->selects(object).count;
+}
+
 ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object) {
-    ks_reference_edges edges = edges_of(arena, object);
+    ks_reference_edges edges = edges_of(arena, object), to_selectors = {0};
+    if (has_selector(object)) ks_add_selector_edges(graph, arena, object, &edges);
+    if (!graph->has_new_selector) ks_add_selected_edges(graph, arena, object, &to_selectors);
     ks_node *node = ks_graph_find(graph, object->meta.uid);
     if (!node || node->object) node = new_node(graph, node ? (ks_text){0} : object->meta.uid);
     if (!node) return NULL;
     node->object = object;
     node->is_examined = false;
     graph->flawed_count += object->flaws.count > 0;
+    graph->selector_count += has_selector(object);
+    graph->has_new_selector |= has_selector(object);
     forget_absent(node);
-    if (!declare(graph, node, edges)) {
+    if (!declare(graph, node, &node->declared, edges) ||
+        !declare(graph, node, &node->to_selectors, to_selectors)) {
         ks_graph_remove(graph, node);
         return NULL;
     }
@@ -180,15 +200,10 @@ ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object)
 
 void ks_graph_remove(ks_graph *graph, ks_node *node) {
     unsettle_subjects(node);
-    for (size_t i = 0; i < node->declared_count; i++) {
-        ks_edge *edge = &node->declared[i];
-        detach(edge);
-        free_if_unused(graph, edge->parent == node ? edge->child : edge->parent);
-    }
-    free(node->declared);
+    retract(graph, node, &node->declared);
+    retract(graph, node, &node->to_selectors);
     graph->flawed_count -= node->object->flaws.count > 0;
-    node->declared = NULL;
-    node->declared_count = 0;
+    graph->selector_count -= has_selector(node->object);
     node->object = NULL;
     free_if_unused(graph, node);
 }
@@ -200,6 +215,25 @@ void ks_graph_free(ks_graph *graph) {
 
 typedef KS_LIST(ks_node *) nodes;
 
+void ks_join_selectors(ks_graph *graph, ks_arena *arena) {
+    if (!graph->has_new_selector) return;
+    nodes labelled = {0};
+    KS_EACH_IN_INDEX(ks_node, node, &graph->nodes) {
+        if (node->object && node->object->type->pod_labels)
+            *(ks_node **)ks_list_add(arena, &labelled, sizeof(ks_node *)) = node;
+    }
+    const ks_arena mark = *arena;
+    for (size_t i = 0; i < labelled.count; i++) {
+        ks_node *node = labelled.items[i];
+        ks_reference_edges edges = {0};
+        ks_add_selected_edges(graph, arena, node->object, &edges);
+        retract(graph, node, &node->to_selectors);
+        if (!declare(graph, node, &node->to_selectors, edges)) ks_allocated(arena, NULL);
+        ks_arena_rewind(arena, mark);
+    }
+    graph->has_new_selector = false;
+}
+
 /* Ownership may run in a circle, or part and join again. */
 static void visit(const ks_graph *graph, ks_arena *arena, nodes *found, ks_node *node) {
     if (!node || node->last_visit == graph->visits) return;
@@ -210,6 +244,7 @@ static void visit(const ks_graph *graph, ks_arena *arena, nodes *found, ks_node 
 static ks_texts keys_above(ks_graph *graph, ks_arena *arena, const ks_object *object,
                            bool only_owners) {
     ks_reference_edges edges = (only_owners ? ownerships_of : edges_of)(arena, object);
+    if (!only_owners) ks_add_selected_edges(graph, arena, object, &edges);
     nodes found = {0};
     ks_texts keys = {0};
     graph->visits++;

@@ -50,6 +50,8 @@ typedef struct {
     ks_cohorts *cohorts; /* once one has been sorted */
 } ks_pods;
 
+typedef KS_LIST(ks_edge) ks_edges;
+
 /* A node has no object while it is only referred to. */
 typedef struct ks_node {
     ks_link link;
@@ -62,8 +64,8 @@ typedef struct ks_node {
     const ks_object *object;
     ks_edge *parents, *others; /* its children that are not its pods */
     ks_pods *pods;             /* once it has had one */
-    ks_edge *declared;
-    size_t declared_count;
+    ks_edges declared, to_selectors;
+    ks_int seen_starting; /* for a pod, when a follower saw one of its containers start */
     struct ks_node *next_absent, **to_absent;
     uint64_t last_visit;
     ks_text key;
@@ -72,7 +74,8 @@ typedef struct ks_node {
 /* Start it zeroed. */
 typedef struct {
     ks_index nodes;
-    size_t flawed_count;
+    size_t flawed_count, selector_count;
+    bool has_new_selector; /* which is yet to be joined to what it selects */
     ks_node *absent_owners;
     uint64_t visits;
 } ks_graph;
@@ -96,6 +99,9 @@ ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object)
 
 /* The node may be freed. */
 void ks_graph_remove(ks_graph *graph, ks_node *node);
+
+/* Joins each selector to all that it selects. It raises when memory runs out. */
+void ks_join_selectors(ks_graph *graph, ks_arena *arena);
 
 /* Moves a pod back among its parent's unsure ones. */
 void ks_unsort(ks_edge *edge);

@@ -31,7 +31,7 @@ void ks_need_events(ks_arena *arena, ks_needs *needs, ks_text namespace, const c
                     ks_text value) {
     if (needs->has_all_events || value.size == 0) return;
     ks_need need = {ks_text_of("Event"), ks_text_of("v1"), .namespace = namespace};
-    need.field_selector = ks_format(arena, "involvedObject.%s=%t", field, value);
+    need.field_selector = ks_format(arena, "%s=%t", field, value);
     add_once(arena, &needs->events, need);
     if (needs->events.count <= MOST_EVENT_LISTS && fits_a_selector(value)) return;
     need.field_selector = (ks_text){0};

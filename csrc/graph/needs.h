@@ -12,22 +12,25 @@ typedef struct {
 
 typedef KS_LIST(ks_need) ks_need_list;
 
+typedef enum { KS_UNASKED, KS_ASKED, KS_LISTED, KS_REFUSED } ks_coverage;
+
 /* Which events and references are needed depends on the objects, so those are to be fetched first.
  */
 typedef struct {
     ks_need_list objects, events, references;
     bool has_all_events; /* of the namespace */
 
-    /* Whether a need has been listed, so that what the graph lacks of it does not exist. */
-    bool (*is_listed)(void *store, ks_arena *arena, ks_need need);
+    /* Once a need has been listed, what the graph lacks of it does not exist. */
+    ks_coverage (*coverage_of)(void *store, ks_arena *arena, ks_need need);
     void *store;
+    bool is_closed_world; /* so what is refused was only not saved */
 } ks_needs;
 
 void ks_need_objects(ks_arena *arena, ks_needs *needs, ks_need need);
 
 void ks_need_reference(ks_arena *arena, ks_needs *needs, ks_need need);
 
-/* The events with this value in a field of `involvedObject`. Beyond a few such lists, one of the
+/* The events with this value in a field. Beyond a few such lists, one of the
  * whole namespace takes their place. */
 void ks_need_events(ks_arena *arena, ks_needs *needs, ks_text namespace, const char *field,
                     ks_text value);

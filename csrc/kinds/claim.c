@@ -1,19 +1,61 @@
+#include "base/quantity.h"
 #include "explain/named_root.h"
 #include "kinds/kind.h"
 
 typedef struct {
-    ks_text phase;
+    ks_text phase, requested, capacity, resize;
 } claim;
 
 /* clang-format off */
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(claim),
+    KS_OWN_OBJECT("spec", KS_LENIENT,
+        KS_OWN_OBJECT("resources", KS_LENIENT,
+            KS_OWN_OBJECT("requests", KS_LENIENT,
+                KS_OWN_OPTIONAL(claim, TEXT, "storage", requested)))),
     KS_OWN_OBJECT("status", KS_RULED,
-        KS_OWN(claim, TEXT, "phase", phase)));
+        KS_OWN(claim, TEXT, "phase", phase),
+        KS_OWN_OBJECT("capacity", KS_LENIENT,
+            KS_OWN_OPTIONAL(claim, TEXT, "storage", capacity)),
+        KS_OWN_OBJECT("allocatedResourceStatuses", KS_LENIENT,
+            KS_OWN_OPTIONAL(claim, TEXT, "storage", resize))));
 /* clang-format on */
 
+static bool is_too_small(const claim *own) {
+    double capacity = ks_quantity_parse(own->capacity);
+    return capacity > 0 && ks_is_more(ks_quantity_parse(own->requested), capacity);
+}
+
+static const ks_condition *resize_error(const ks_object *object) {
+    const ks_condition *error = ks_holds(object, "ControllerResizeError");
+    return error ? error : ks_holds(object, "NodeResizeError");
+}
+
+static bool cannot_grow(const claim *own) {
+    return ks_ends_with(own->resize, "Infeasible") || ks_ends_with(own->resize, "Failed");
+}
+
+/* The volume has grown, and its file system will when a pod next mounts it. */
+static bool awaits_restart(const ks_object *object) {
+    return ks_holds(object, "FileSystemResizePending") && !resize_error(object) &&
+           !cannot_grow(object->own);
+}
+
+static ks_text describe_size(ks_arena *arena, const claim *own) {
+    return ks_format(arena, "It has %t, and asks for %t", own->capacity, own->requested);
+}
+
+static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
+    if (!is_too_small(object->own)) return;
+    ks_warn(context->arena, verdict, "ResizePending",
+            ks_format(context->arena, "%t, which it gets once its pod restarts",
+                      describe_size(context->arena, object->own)));
+}
+
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
-    (void)rules;
     const claim *own = object->own;
+    if (rules == KS_DEFAULT_RULES && ks_is(own->phase, "Bound") && is_too_small(own) &&
+        !awaits_restart(object))
+        return ks_in_progress("ResizePending", describe_size(context->arena, own));
     ks_text phase = own->phase.data ? own->phase : ks_text_of("unknown");
     if (ks_is(phase, "Bound")) return ks_current(ks_text_of("PVC is Bound"));
     return ks_in_progress("NotBound",
@@ -48,7 +90,39 @@ static bool blame_failure(ks_arena *arena, ks_diagnosis *d, const ks_object *fai
     return true;
 }
 
+static const ks_object *resize_failure(ks_objects events) {
+    const ks_object *newest = NULL;
+    for (size_t i = 0; i < events.count; i++) {
+        if (ks_is_among(ks_event_of(events.items[i])->reason,
+                        "VolumeResizeFailed FileSystemResizeFailed VolumeResizeSuccessful "
+                        "FileSystemResizeSuccessful FileSystemResizeRequired"))
+            newest = ks_newer_event(newest, events.items[i]);
+    }
+    return newest && ks_ends_with(ks_event_of(newest)->reason, "Failed") ? newest : NULL;
+}
+
+static bool blame_resize(const ks_query *q, ks_diagnosis *d) {
+    const claim *own = d->object->own;
+    const ks_condition *error = resize_error(d->object);
+    const ks_object *event = error ? NULL : resize_failure(ks_events_of(q, d->object));
+    if (!error && !event && !cannot_grow(own)) return false;
+    d->hint = ks_format(q->context->arena,
+                        "Give the resizer of %t what it lacks, or ask for less than %t.",
+                        ks_describe_name(q->context->arena, ks_name_of(d->object)), own->requested);
+    return event ? ks_blame_event(d, KS_CAUSE_PROVISIONING_FAILED, event)
+                 : ks_blame_condition(d, KS_CAUSE_PROVISIONING_FAILED,
+                                      error ? error : &(ks_condition){.message = own->resize});
+}
+
+/* An event may be the only sign that its file system failed to grow. */
+static bool verify(const ks_query *q, ks_diagnosis *d) {
+    if (!is_too_small(d->object->own) || !blame_resize(q, d)) return false;
+    d->verdict = ks_in_progress("ResizePending", describe_size(q->context->arena, d->object->own));
+    return true;
+}
+
 static bool blame(const ks_query *q, ks_diagnosis *d) {
+    if (ks_is(d->verdict.reason, "ResizePending")) return blame_resize(q, d);
     if (!ks_in_phase(d->object, "Pending")) return false;
     ks_objects events = ks_events_of(q, d->object);
     const ks_object *last = ks_newest_event(events, NULL);
@@ -74,7 +148,9 @@ const ks_kind ks_claim_kind = {
     .schema = &schema,
     .judge = judge,
     .has_kstatus_rule = true,
+    .warn = warn,
     .blame = blame,
+    .verify = verify,
     .edges = ks_edge_by_name,
     .is_referred_to = true,
 };

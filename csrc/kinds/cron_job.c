@@ -1,6 +1,8 @@
-#include "kinds/kind.h"
+#include "kinds/workload.h"
 
 typedef struct {
+    ks_label_selector selector; /* only for its template */
+    ks_text concurrency;
     bool suspend;
     ks_int last_schedule;
 } cron_job;
@@ -8,6 +10,9 @@ typedef struct {
 /* clang-format off */
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(cron_job),
     KS_OWN_OBJECT("spec", KS_RULED,
+        KS_OWN_OBJECT("jobTemplate", KS_LENIENT,
+            KS_OWN_OBJECT("spec", KS_LENIENT, KS_OWN_TEMPLATE(cron_job))),
+        KS_OWN_OPTIONAL(cron_job, TEXT, "concurrencyPolicy", concurrency),
         KS_OWN_OPTIONAL(cron_job, BOOLEAN, "suspend", suspend)),
     KS_OWN_OBJECT("status", KS_RULED,
         KS_OWN_OPTIONAL(cron_job, TIME, "lastScheduleTime", last_schedule)));
@@ -31,24 +36,26 @@ static bool add_last_job(const ks_query *q, ks_diagnosis *d) {
     return false;
 }
 
-static void warn_of_last_run(const ks_query *q, ks_diagnosis *d) {
+/* Of its newest Job that has ended, or that has not. Zeroed if there is none. */
+static ks_diagnosis newest_run(const ks_query *q, const ks_diagnosis *d, bool has_ended) {
     ks_objects jobs = ks_children_of(q, d->object, &ks_job_kind);
     const ks_object *last = NULL;
     for (size_t i = 0; i < jobs.count; i++) {
-        if (ks_has_ended(jobs.items[i]) && (!last || ks_is_newer(jobs.items[i], last)))
+        if (ks_has_ended(jobs.items[i]) == has_ended && (!last || ks_is_newer(jobs.items[i], last)))
             last = jobs.items[i];
     }
-    if (!last) return;
-    ks_diagnosis run =
-        d->last_job && d->last_job->object == last ? *d->last_job : ks_diagnose_child(q, last);
-    if (run.verdict.status != KS_FAILED) return;
-    const ks_blame *blame = &run.finding.blame;
-    ks_arena *arena = q->context->arena;
+    if (!last) return (ks_diagnosis){0};
+    return d->last_job && d->last_job->object == last ? *d->last_job : ks_diagnose_child(q, last);
+}
+
+static void warn_of_run(ks_arena *arena, ks_diagnosis *d, const char *reason, const char *state,
+                        const ks_diagnosis *run) {
+    const ks_blame *blame = &run->finding.blame;
     ks_text code = ks_has(blame->exit_code)
                        ? ks_format(arena, " (exit code %d)", ks_or(blame->exit_code, 0))
                        : (ks_text){0};
-    ks_warn(arena, &d->verdict, "LastRunFailed",
-            ks_format(arena, "Job %t failed: %s%t%s%t", last->meta.name,
+    ks_warn(arena, &d->verdict, reason,
+            ks_format(arena, "Job %t %s: %s%t%s%t", run->object->meta.name, state,
                       ks_cause_name(blame->cause), code, blame->detail.size ? ": " : "",
                       blame->detail));
 }
@@ -72,8 +79,17 @@ static void warn_of_refusal(const ks_query *q, ks_diagnosis *d) {
 static bool verify(const ks_query *q, ks_diagnosis *d) {
     add_last_job(q, d);
     if (q->above) return false;
-    warn_of_refusal(q, d);
-    warn_of_last_run(q, d);
+    const cron_job *own = d->object->own;
+    ks_diagnosis active =
+        ks_is(own->concurrency, "Forbid") ? newest_run(q, d, false) : (ks_diagnosis){0};
+    if (active.finding.blame.cause) {
+        warn_of_run(q->context->arena, d, "CannotRun", "is stuck, and no other may start", &active);
+    } else {
+        warn_of_refusal(q, d);
+    }
+    ks_diagnosis last = newest_run(q, d, true);
+    if (last.verdict.status == KS_FAILED)
+        warn_of_run(q->context->arena, d, "LastRunFailed", "failed", &last);
     return false;
 }
 
@@ -90,5 +106,6 @@ const ks_kind ks_cron_job_kind = {
     .blame = add_last_job,
     .verify = verify,
     .owns = KS_OWNS(&ks_job_kind),
+    .pod_labels = ks_template_labels_of,
     .is_workload = true,
 };

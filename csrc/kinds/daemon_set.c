@@ -1,3 +1,4 @@
+#include "explain/node_loss.h"
 #include "kinds/workload.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(daemon_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(daemon_set),
+        KS_OWN_TEMPLATE(daemon_set),
         KS_OWN_OBJECT("updateStrategy", KS_LENIENT,
             KS_OWN_OPTIONAL(daemon_set, TEXT, "type", strategy))),
     KS_OWN_OBJECT("status", KS_RULED,
@@ -42,6 +44,7 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 /* A node that stops being ready is tainted, and so no longer counts as one that wants a pod. */
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const daemon_set *own = object->own;
+    ks_warn_of_old_pods(context, own->updated, own->desired, verdict);
     if (ks_or(own->desired, 0) > 0) return;
     const char *why = ks_or(own->misscheduled, 0)
                           ? "Its only pods are on nodes that are not ready, or otherwise tainted"
@@ -72,6 +75,26 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     return ks_blame_set(q, d, ks_or(own->desired, 0), newest_revision(q, d->object));
 }
 
+static bool is_on_lost_node(const ks_query *q, const ks_object *pod, const void *unused) {
+    (void)unused;
+    if (!ks_is_on_node(pod)) return false;
+    const ks_object *node = ks_named_in_graph(q, ks_node_named(pod->spec.node_name));
+    return node ? ks_node_outage(node) != NULL
+                : ks_finding_of(q, pod, false).blame.cause == KS_CAUSE_NODE_LOST;
+}
+
+/* Its controller stops counting a node that is not ready, and the pod there with it. */
+static bool verify(const ks_query *q, ks_diagnosis *d) {
+    if (ks_verify_own_pods(q, d)) return true;
+    ks_finding lost =
+        q->above ? (ks_finding){0} : ks_commonest_finding(q, d->object, is_on_lost_node, NULL);
+    if (!lost.pod) return false;
+    ks_warn(q->context->arena, &d->verdict, "NodeLost",
+            ks_format(q->context->arena, "Its pod %t is on node %t, which is not ready",
+                      lost.pod->meta.name, lost.pod->spec.node_name));
+    return false;
+}
+
 const ks_kind ks_daemon_set_kind = {
     .name = "DaemonSet",
     .api_version = "apps/v1",
@@ -83,9 +106,10 @@ const ks_kind ks_daemon_set_kind = {
     .has_kstatus_rule = true,
     .warn = warn,
     .blame = blame,
-    .verify = ks_verify_own_pods,
+    .verify = verify,
     .long_running_pods = ks_pods_below,
     .owns = KS_OWNS(&ks_pod_kind),
     .selector = ks_selector_of,
+    .pod_labels = ks_template_labels_of,
     .is_workload = true,
 };

@@ -28,6 +28,7 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(deployment),
         KS_OWN(deployment, INTEGER, "progressDeadlineSeconds", progress_deadline),
         KS_OWN(deployment, BOOLEAN, "paused", paused),
         KS_OWN_OBJECT("template", KS_RULED,
+            KS_OWN_TEMPLATE_LABELS(deployment),
             KS_OWN_OBJECT("spec", KS_RULED,
                 KS_OWN_LIST(deployment, container_schema, "containers", containers, KS_RULED)))),
     KS_OWN_OBJECT("status", KS_RULED,
@@ -54,12 +55,19 @@ static bool has_progressed(const ks_object *object) {
     return false;
 }
 
-static ks_verdict judge_rollout(ks_context *context, const ks_object *object) {
+static ks_verdict judge_rollout(ks_context *context, const ks_object *object, ks_rule_set rules) {
     const deployment *own = object->own;
     int64_t wanted = ks_or(own->desired, 1);
     ks_checklist list = {.arena = context->arena};
     ks_require_count(&list, own->replicas, wanted, "LessReplicas", "Replicas");
     ks_require_count(&list, own->updated, wanted, "LessUpdated", "Updated");
+    /* Old pods are stopped only as new ones become available. */
+    int64_t unavailable = ks_or(own->replicas, 0) - ks_or(own->available, 0);
+    if (rules == KS_DEFAULT_RULES && wanted > 0 && unavailable > 0 &&
+        ks_above(own->replicas, ks_max(own->updated, ks_int_of(wanted)))) {
+        ks_int available = ks_int_of(wanted > unavailable ? wanted - unavailable : 0);
+        ks_require_count(&list, available, wanted, "ExtraPods", "New pods available");
+    }
     ks_require_no_extra(&list, own->replicas, wanted);
     ks_require_count(&list, own->available, ks_or(own->updated, 0), "LessAvailable", "Available");
     ks_require_count(&list, own->ready, wanted, "LessReady", "Ready");
@@ -70,9 +78,8 @@ static ks_verdict judge_rollout(ks_context *context, const ks_object *object) {
 }
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
-    (void)rules;
     const ks_condition *deadline = missed_deadline(object);
-    if (!deadline) return judge_rollout(context, object);
+    if (!deadline) return judge_rollout(context, object, rules);
     ks_verdict verdict =
         ks_failing("ProgressDeadlineExceeded", ks_text_of("Progress deadline exceeded"));
     verdict.condition_message = deadline->message;
@@ -144,7 +151,7 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     const ks_condition *deadline = d->verdict.status == KS_FAILED ? missed_deadline(object) : NULL;
     if (deadline && ((sets.count && !newest) || is_stale(deadline, newest))) {
         deadline = NULL;
-        d->verdict = judge_rollout(q->context, object);
+        d->verdict = judge_rollout(q->context, object, KS_DEFAULT_RULES);
         if (d->verdict.status == KS_CURRENT) {
             d->verdict =
                 ks_in_progress("ReplicaSetNotAvailable", ks_text_of("ReplicaSet not Available"));
@@ -203,5 +210,6 @@ const ks_kind ks_deployment_kind = {
     .resume_hint = "Resume the paused rollout with kubectl rollout resume.",
     .owns = KS_OWNS(&ks_replica_set_kind, &ks_pod_kind),
     .selector = ks_selector_of,
+    .pod_labels = ks_template_labels_of,
     .is_workload = true,
 };

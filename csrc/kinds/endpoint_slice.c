@@ -29,7 +29,7 @@ ks_endpoint_counts ks_count_endpoints(ks_objects slices) {
 }
 
 ks_text ks_slices_key(ks_arena *arena, ks_text namespace, ks_text service) {
-    return ks_key_of(arena, (ks_object_name){ks_text_of("Service"), namespace, service});
+    return ks_key_of(arena, (ks_object_name){ks_text_of("slices"), namespace, service});
 }
 
 static void edges(ks_arena *arena, const ks_object *slice, ks_reference_edges *found) {

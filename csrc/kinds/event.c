@@ -17,7 +17,8 @@ static void edges(ks_arena *arena, const ks_object *event, ks_reference_edges *f
     if (!subject) return;
     ks_add_edge(arena, found, subject->uid, true);
     if (created.size) ks_add_edge(arena, found, ks_pod_name_key(arena, namespace, created), false);
-    if (ks_is(subject->kind, "Pod") && ks_is(ks_event_of(event)->type, "Warning")) {
+    if (ks_is(subject->kind, "Pod") && (ks_is(ks_event_of(event)->type, "Warning") ||
+                                        ks_is(ks_event_of(event)->reason, "Killing"))) {
         ks_add_edge(arena, found, ks_pod_name_key(arena, namespace, subject->name), true);
     }
 }

@@ -1,10 +1,12 @@
 #include "kinds/job_blame.h"
 #include "kinds/job_fields.h"
+#include "kinds/job_stop.h"
 
 /* clang-format off */
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_job),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(ks_job),
+        KS_OWN_TEMPLATE(ks_job),
         KS_OWN(ks_job, INTEGER, "completions", completions),
         KS_OWN(ks_job, INTEGER, "parallelism", parallelism),
         KS_OWN(ks_job, BOOLEAN, "suspend", suspend)),
@@ -59,6 +61,18 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
                   ks_or(job->succeeded, 0), ks_or(job->active, 0), ks_or(job->failed, 0)));
 }
 
+static bool verify(const ks_query *q, ks_diagnosis *d) {
+    ks_need_owned(q);
+    if (!ks_are_needs_answered(q)) return false;
+    ks_objects pods = ks_pods_of(q, d->object, false);
+    if (!ks_blame_finding(q, d, ks_stopped_success(q, d->object, pods))) return false;
+    d->verdict = ks_failed("PodStopped",
+                           ks_format(q->context->arena,
+                                     "Job counts pod %t, which was stopped before it had finished",
+                                     d->finding.pod->meta.name));
+    return true;
+}
+
 const ks_kind ks_job_kind = {
     .name = "Job",
     .api_version = "batch/v1",
@@ -70,9 +84,11 @@ const ks_kind ks_job_kind = {
     .has_ended = has_ended,
     .is_judged_by_outcome = true,
     .blame = ks_blame_job,
+    .verify = verify,
     .resume_hint =
         "Set spec.suspend to false, or wait for the queue that suspended the Job to admit it.",
     .owns = KS_OWNS(&ks_pod_kind),
     .selector = ks_selector_of,
+    .pod_labels = ks_template_labels_of,
     .is_workload = true,
 };

@@ -101,31 +101,26 @@ static ks_finding never_started(const ks_query *q, ks_objects pods) {
     return best;
 }
 
-/* A Job that gives up deletes its unfinished pods, but its events name them and theirs remain.
- * Adds a stand-in for each that had a warning, and says whether the Job ever had a pod. */
-static bool add_former_pods(const ks_query *q, const ks_object *job, ks_objects *pods) {
+ks_objects ks_former_pods(const ks_query *q, const ks_object *job, ks_objects pods) {
     ks_arena *arena = q->context->arena;
-    ks_objects events = ks_events_of(q, job);
+    ks_objects events = ks_events_of(q, job), former = {0};
     ks_texts present = {0};
-    for (size_t i = 0; i < pods->count; i++)
-        ks_texts_add(arena, &present, pods->items[i]->meta.name);
+    for (size_t i = 0; i < pods.count; i++) ks_texts_add(arena, &present, pods.items[i]->meta.name);
     ks_texts_sort(present);
-    bool has_had_pods = pods->count > 0;
     for (size_t i = 0; i < events.count; i++) {
         ks_text name = ks_created_pod(events.items[i]);
         if (name.size == 0 || ks_texts_have(present, name)) continue;
-        has_had_pods = true;
-        ks_need_events(arena, q->needs, ks_namespace_of(q), "name", name);
-        ks_objects warnings = ks_events_under(q, ks_pod_name_key(arena, job->meta.namespace, name));
-        if (warnings.count == 0) continue;
+        ks_need_events(arena, q->needs, ks_namespace_of(q), "involvedObject.name", name);
+        ks_objects own = ks_events_under(q, ks_pod_name_key(arena, job->meta.namespace, name));
         ks_object *pod = ks_allocate(arena, sizeof *pod);
-        *pod = (ks_object){.meta = {name, job->meta.namespace, warnings.items[0]->involved->uid},
+        *pod = (ks_object){.meta = {name, .namespace = job->meta.namespace},
                            .type = &ks_pod_kind,
                            .removed = true};
+        if (own.count) pod->meta.uid = own.items[0]->involved->uid;
         pod->meta.created = ks_event_time(events.items[i]);
-        ks_objects_add(arena, pods, pod);
+        ks_objects_add(arena, &former, pod);
     }
-    return has_had_pods;
+    return former;
 }
 
 /* A pod whose node was lost before the deadline could not have finished. */
@@ -142,7 +137,12 @@ static ks_finding on_lost_node(const ks_query *q, ks_objects pods, ks_int deadli
 static bool blame_deadline(const ks_query *q, ks_diagnosis *d) {
     ks_objects pods = ks_pods_of(q, d->object, false);
     if (ks_blame_finding(q, d, on_lost_node(q, pods, d->decided->changed))) return true;
-    bool has_had_pods = add_former_pods(q, d->object, &pods);
+    ks_objects former = ks_former_pods(q, d->object, pods);
+    bool has_had_pods = pods.count || former.count;
+    for (size_t i = 0; i < former.count; i++) {
+        if (former.items[i]->meta.uid.size)
+            ks_objects_add(q->context->arena, &pods, former.items[i]);
+    }
     if (ks_blame_finding(q, d, never_started(q, pods))) return true;
     /* The refusal is then evidence of where the time went. */
     if (!has_had_pods)
@@ -151,11 +151,9 @@ static bool blame_deadline(const ks_query *q, ks_diagnosis *d) {
 }
 
 static ks_finding former_loop(const ks_query *q, const ks_object *job) {
-    ks_objects pods = ks_pods_of(q, job, false);
-    size_t present = pods.count;
-    add_former_pods(q, job, &pods);
+    ks_objects pods = ks_former_pods(q, job, ks_pods_of(q, job, false));
     ks_finding last = {0};
-    for (size_t i = present; i < pods.count; i++) {
+    for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
         ks_event_cause loop = ks_find_restart_loop(ks_events_in_graph(q, pod));
         if (!loop.cause || ks_newer_event(last.event, loop.event) != loop.event) continue;

@@ -12,7 +12,11 @@ bool ks_blame_running(const ks_query *q, ks_diagnosis *d, const ks_object *run);
 /* The one of the Job's pods that is the likeliest reason for its failure. */
 ks_finding ks_last_to_fail(const ks_query *q, const ks_object *job, ks_objects pods);
 
-/* The same for any other run, all of whose pods that count have ended. */
+/* A stand-in for each pod that the Job's events name, and that is not among `pods`. It has a uid
+ * if it left a warning or was stopped. */
+ks_objects ks_former_pods(const ks_query *q, const ks_object *job, ks_objects pods);
+
+/* The likeliest for any other run, all of whose pods that count have ended. */
 ks_finding ks_last_failed_pod(const ks_query *q, ks_objects pods);
 
 #endif

@@ -11,10 +11,15 @@ bool ks_is_final_phase(ks_text phase) {
     return ks_pod_finished(&(ks_object){.status.phase = phase});
 }
 
-bool ks_has_run_to_end(ks_context *context, const ks_object *object) {
+bool ks_is_run(const ks_object *object) {
     const ks_known_kind *known = object->type->is_custom ? ks_known_kind_of(object) : NULL;
-    return known && known->is_run ? ks_judge(context, object, KS_DEFAULT_RULES).final
-                                  : ks_has_ended(object);
+    return known ? known->is_run : object->type->has_ended != NULL;
+}
+
+bool ks_has_run_to_end(ks_context *context, const ks_object *object) {
+    return object->type->is_custom && ks_is_run(object)
+               ? ks_judge(context, object, KS_DEFAULT_RULES).final
+               : ks_has_ended(object);
 }
 
 ks_verdict ks_judge_ignoring_deletion(ks_context *context, const ks_object *object) {

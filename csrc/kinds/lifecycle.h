@@ -11,7 +11,9 @@ extern const char *const ks_pod_phases[KS_POD_PHASE_COUNT];
 /* Whether a pod never leaves this phase. */
 bool ks_is_final_phase(ks_text phase);
 
-/* Whether it is of a kind that runs to an end, built in or custom, and has reached it. */
+/* Whether it is of a kind that runs to an end, built in or custom; and whether it has reached it.
+ */
+bool ks_is_run(const ks_object *object);
 bool ks_has_run_to_end(ks_context *context, const ks_object *object);
 
 /* The verdict that it would have if it were not being deleted. */

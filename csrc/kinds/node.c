@@ -1,14 +1,15 @@
 #include "explain/node_loss.h"
 #include "kinds/kind.h"
 
-typedef struct {
-    bool unschedulable;
-} node;
-
 /* clang-format off */
-static const ks_schema schema = KS_OWN_SCHEMA(sizeof(node),
+static const ks_schema taint_schema = KS_OWN_SCHEMA(sizeof(ks_named),
+    KS_OWN_OPTIONAL(ks_named, TEXT, "key", name));
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_node_fields),
     KS_OWN_OBJECT("spec", KS_RULED,
-        KS_OWN_OPTIONAL(node, BOOLEAN, "unschedulable", unschedulable)));
+        KS_OWN_OPTIONAL(ks_node_fields, BOOLEAN, "unschedulable", unschedulable),
+        KS_OWN_LIST(ks_node_fields, taint_schema, "taints", taints, KS_LENIENT)),
+    KS_OWN_OBJECT("status", KS_LENIENT,
+        KS_OWN_OPTIONAL(ks_node_fields, QUANTITIES, "allocatable", allocatable)));
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
@@ -20,7 +21,7 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 }
 
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
-    const node *own = object->own;
+    const ks_node_fields *own = object->own;
     ks_texts pressures = {0};
     KS_EACH(ks_condition, c, object->status.conditions) {
         if (ks_ends_with(c->type, "Pressure") && ks_is(c->status, "True"))
@@ -43,6 +44,12 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     return ks_blame_condition(d, KS_CAUSE_NODE_LOST, outage);
 }
 
+/* The name that is empty stands for all of them. */
+static void edges(ks_arena *arena, const ks_object *object, ks_reference_edges *found) {
+    ks_edge_by_name(arena, object, found);
+    ks_add_edge(arena, found, ks_key_of(arena, ks_node_named((ks_text){0})), true);
+}
+
 const ks_kind ks_node_kind = {
     .name = "Node",
     .api_version = "v1",
@@ -55,6 +62,6 @@ const ks_kind ks_node_kind = {
     .warn = warn,
     .takes_scripts = true,
     .blame = blame,
-    .edges = ks_edge_by_name,
+    .edges = edges,
     .is_referred_to = true,
 };

@@ -16,11 +16,13 @@ typedef struct {
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(replica_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(replica_set),
+        KS_OWN_TEMPLATE(replica_set),
         KS_OWN(replica_set, INTEGER, "replicas", desired)),
     STATUS);
 static const ks_schema controller_schema = KS_OWN_SCHEMA(sizeof(replica_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_LABELS(replica_set),
+        KS_OWN_TEMPLATE(replica_set),
         KS_OWN(replica_set, INTEGER, "replicas", desired)),
     STATUS);
 /* clang-format on */
@@ -54,7 +56,8 @@ bool ks_blame_replica_set(const ks_query *q, ks_diagnosis *d, const ks_object *s
     int64_t wanted = ks_or(own->desired, 1);
     /* Scaled to zero, it only waits for its pods to go, whatever their causes. */
     if (wanted <= 0) ks_await_pods(q, d, set, KS_LEAVING_PODS);
-    return wanted > 0 && (ks_blame_refusal(q, d, set, wanted) || ks_blame_pods(q, d, set));
+    return wanted > 0 && (ks_blame_refusal(q, d, set, wanted) || ks_blame_pods(q, d, set) ||
+                          ks_blame_rejection(q, d, set, wanted, (ks_revision){0}));
 }
 
 static bool blame(const ks_query *q, ks_diagnosis *d) {
@@ -79,6 +82,7 @@ const ks_kind ks_replica_set_kind = {
     .owns = KS_OWNS(&ks_pod_kind),
     .replaces_at_once = true,
     .selector = ks_selector_of,
+    .pod_labels = ks_template_labels_of,
     .is_workload = true,
 };
 
@@ -99,4 +103,5 @@ const ks_kind ks_replication_controller_kind = {
     .owns = KS_OWNS(&ks_pod_kind),
     .replaces_at_once = true,
     .selector = ks_selector_of,
+    .pod_labels = ks_template_labels_of,
 };

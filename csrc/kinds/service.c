@@ -1,18 +1,32 @@
+#include "kinds/service.h"
+
+#include "graph/selection.h"
 #include "kinds/endpoint_slice.h"
+#include "kinds/load_balancer.h"
 #include "kinds/workload.h"
+
+typedef struct {
+    ks_text name, number, target;
+} port;
 
 typedef struct {
     ks_label_selector selector;
     ks_text type, cluster_ip;
+    KS_LIST(port) ports;
     KS_LIST(ks_opaque) addresses;
 } service;
 
 /* clang-format off */
+static const ks_schema port_schema = KS_OWN_SCHEMA(sizeof(port),
+    KS_OWN_OPTIONAL(port, TEXT, "name", name),
+    KS_OWN_OPTIONAL(port, PORT, "port", number),
+    KS_OWN_OPTIONAL(port, PORT, "targetPort", target));
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(service),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_LABELS(service),
         KS_OWN(service, TEXT, "type", type),
-        KS_OWN(service, TEXT, "clusterIP", cluster_ip)),
+        KS_OWN(service, TEXT, "clusterIP", cluster_ip),
+        KS_OWN_LIST(service, port_schema, "ports", ports, KS_LENIENT)),
     KS_OWN_OBJECT("status", KS_RULED,
         KS_OWN_OBJECT("loadBalancer", KS_RULED,
             KS_OWN_LIST(service, ks_schemas[KS_SCHEMA_OPAQUE], "ingress", addresses, KS_RULED))));
@@ -33,32 +47,80 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     return ks_current(ks_text_of("Service is ready"));
 }
 
-static bool blame(const ks_query *q, ks_diagnosis *d) {
-    if (d->verdict.status != KS_IN_PROGRESS) return false;
-    const ks_object *failure =
-        ks_provisioning_failure(ks_events_of(q, d->object), "EnsuredLoadBalancer");
-    if (!failure) return false;
-    d->hint = ks_format(
-        q->context->arena,
-        "Give the load balancer's controller what its event says it lacks, or correct Service %t.",
-        d->object->meta.name);
-    return ks_blame_event(d, KS_CAUSE_PROVISIONING_FAILED, failure);
+/* Some controllers also take the port that the Service forwards to. */
+bool ks_service_has_port(const ks_object *object, ks_text wanted) {
+    const service *own = object->own;
+    KS_EACH(port, p, own->ports) {
+        if (ks_same(p->name, wanted) || ks_same(p->number, wanted) || ks_same(p->target, wanted))
+            return true;
+    }
+    return own->ports.count == 0 || ks_is(own->type, "ExternalName");
 }
 
-static bool selects(const service *own, const ks_object *pod) {
-    KS_EACH(ks_pair, wanted, own->selector.labels) {
-        bool has_it = false;
-        KS_EACH(ks_pair, label, pod->meta.labels)
-            has_it |= ks_same(label->key, wanted->key) && ks_same(label->value, wanted->value);
-        if (!has_it) return false;
-    }
-    return true;
+static ks_map selects(const ks_object *object) {
+    const service *own = object->own;
+    return ks_is(own->type, "ExternalName") ? (ks_map){0} : own->selector.labels;
 }
 
 static bool need(const ks_query *q, const ks_kind *kind, ks_text selector) {
     ks_need wanted = ks_need_of(kind, q->subject->meta.namespace);
     wanted.selector = selector;
     return ks_need_listed(q, wanted);
+}
+
+static bool is_serving(const ks_object *pod) {
+    return ks_is_pod(pod) && !ks_pod_finished(pod) && !ks_is_deleting(pod);
+}
+
+static bool is_named(const port *p) { return p->target.size && !ks_has(ks_int_parse(p->target)); }
+
+static void add_port_names(ks_arena *arena, ks_texts *names, ks_containers containers) {
+    KS_EACH(ks_container, c, containers) {
+        KS_EACH(ks_port, p, c->ports) ks_texts_add(arena, names, p->name);
+    }
+}
+
+/* The endpoints then leave that port out, although they are ready. */
+static bool blame_target_port(const ks_query *q, ks_diagnosis *d, ks_objects selected) {
+    ks_arena *arena = q->context->arena;
+    const service *own = d->object->own;
+    ks_texts names = {0};
+    bool has_pods = false;
+    for (size_t i = 0; i < selected.count; i++) {
+        if (!is_serving(selected.items[i])) continue;
+        has_pods = true;
+        add_port_names(arena, &names, selected.items[i]->spec.containers);
+        add_port_names(arena, &names, selected.items[i]->spec.init_containers);
+    }
+    ks_texts_sort(names);
+    KS_EACH(port, p, own->ports) {
+        if (!has_pods || !is_named(p) || ks_texts_have(names, p->target)) continue;
+        d->hint = ks_format(
+            arena, "Correct the targetPort of Service %t, or give its pods a port named %t.",
+            d->object->meta.name, p->target);
+        return ks_blame_setting(
+            d, "NoTargetPort", ks_format(arena, "None of its pods has a port named %t", p->target));
+    }
+    return false;
+}
+
+/* A headless Service may only give names, and another's controller may keep its pods elsewhere. */
+static bool must_select(const ks_object *object) {
+    const service *own = object->own;
+    return !ks_is(own->cluster_ip, "None") && !ks_controller_of(object) &&
+           ks_can_select_templates(own->selector.labels);
+}
+
+/* Says whether any has been listed. */
+static bool need_templates(const ks_query *q) {
+    bool is_any_listed = false;
+    for (const ks_kind *const *kind = ks_registry; *kind; kind++) {
+        if (!(*kind)->pod_labels || *kind == &ks_pod_kind) continue;
+        ks_need wanted = ks_need_of(*kind, q->subject->meta.namespace);
+        wanted.is_minor = true;
+        is_any_listed |= ks_need_listed(q, wanted);
+    }
+    return is_any_listed;
 }
 
 static ks_text why_unready(const ks_query *q, const ks_object *pod) {
@@ -70,43 +132,74 @@ static ks_text why_unready(const ks_query *q, const ks_object *pod) {
                      blame->detail.size ? ": " : "", blame->detail);
 }
 
-/* A pod that has no address yet is in no slice, so only the pods can say that nothing matches. */
-static ks_text why_none_is_ready(const ks_query *q, size_t endpoints) {
+static ks_text why_none_is_ready(const ks_query *q, ks_objects selected, size_t endpoints) {
     ks_arena *arena = q->context->arena;
-    const ks_object *object = q->subject, *newest = NULL;
-    ks_text selector = ks_selector_of(arena, object);
-    need(q, &ks_pod_kind, selector);
-    ks_objects unready =
-        ks_objects_under(q, ks_unready_pods_key(arena, object->meta.namespace), NULL);
-    for (size_t i = 0; i < unready.count; i++) {
-        const ks_object *pod = unready.items[i];
-        if (selects(object->own, pod) && (!newest || ks_is_newer(pod, newest))) newest = pod;
+    const ks_object *newest = NULL;
+    for (size_t i = 0; i < selected.count; i++) {
+        const ks_object *pod = selected.items[i];
+        bool is_unready = ks_is_pod(pod) && !ks_pod_finished(pod) && !ks_holds(pod, "Ready");
+        if (is_unready && (!newest || ks_is_newer(pod, newest))) newest = pod;
     }
     if (newest) return ks_format(arena, "None of its pods is ready: %t", why_unready(q, newest));
     if (endpoints) return ks_text_of("None of its endpoints is ready");
-    return ks_format(arena, "No pod that has an address matches its selector, %t", selector);
+    return ks_format(arena, "No pod that has an address matches its selector, %t",
+                     ks_selector_of(arena, q->subject));
 }
 
-static bool verify(const ks_query *q, ks_diagnosis *d) {
+static bool has_pod(ks_objects selected) {
+    for (size_t i = 0; i < selected.count; i++) {
+        if (ks_is_pod(selected.items[i])) return true;
+    }
+    return false;
+}
+
+/* A pod that has no address yet is in no slice, so only the pods can say that nothing matches. */
+static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     const ks_metadata *meta = &d->object->meta;
     const service *own = d->object->own;
-    if (q->above || own->selector.labels.count == 0 || ks_is(own->type, "ExternalName"))
-        return false;
-    bool is_listed =
+    bool are_slices_listed =
         need(q, &ks_endpoint_slice_kind, ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name));
     ks_objects slices =
         ks_objects_under(q, ks_slices_key(arena, meta->namespace, meta->name), NULL);
     ks_endpoint_counts endpoints = ks_count_endpoints(slices);
-    if (endpoints.ready || (slices.count == 0 && !is_listed)) return false;
-    ks_warn(arena, &d->verdict, "NoEndpoints", why_none_is_ready(q, endpoints.all));
+    bool has_named_port = false;
+    KS_EACH(port, p, own->ports) has_named_port |= is_named(p);
+    if ((endpoints.ready || !ks_are_needs_answered(q)) && !has_named_port) return false;
+
+    ks_text selector = ks_selector_of(arena, d->object);
+    bool are_pods_listed = need(q, &ks_pod_kind, selector);
+    ks_objects selected = ks_selected_by(q, d->object);
+    if (blame_target_port(q, d, selected)) return true;
+    if (endpoints.ready || !ks_are_needs_answered(q)) return false;
+    if (!endpoints.all && !has_pod(selected) && must_select(d->object)) {
+        bool are_templates_listed = need_templates(q);
+        bool is_known = are_pods_listed || (are_slices_listed && are_templates_listed);
+        if (is_known && selected.count == 0 && ks_are_needs_answered(q)) {
+            d->hint =
+                ks_format(arena, "Correct the selector of Service %t, or the labels of its pods.",
+                          meta->name);
+            return ks_blame_setting(
+                d, "NoPodsSelected",
+                ks_format(arena, "No pod or workload matches its selector, %t", selector));
+        }
+    }
+    if (are_slices_listed)
+        ks_warn(arena, &d->verdict, "NoEndpoints", why_none_is_ready(q, selected, endpoints.all));
     return false;
+}
+
+static bool verify(const ks_query *q, ks_diagnosis *d) {
+    const service *own = d->object->own;
+    if (q->above) return false;
+    return (selects(d->object).count && verify_pods(q, d)) ||
+           (ks_is(own->type, "LoadBalancer") && ks_blame_refused_update(q, d));
 }
 
 static void edges(ks_arena *arena, const ks_object *object, ks_reference_edges *found) {
     ks_add_edge(arena, found, ks_slices_key(arena, object->meta.namespace, object->meta.name),
                 false);
-    ks_add_edge(arena, found, ks_unready_pods_key(arena, object->meta.namespace), false);
+    ks_edge_by_name(arena, object, found);
 }
 
 const ks_kind ks_service_kind = {
@@ -119,7 +212,8 @@ const ks_kind ks_service_kind = {
     .schema = &schema,
     .judge = judge,
     .has_kstatus_rule = true,
-    .blame = blame,
+    .blame = ks_blame_load_balancer,
     .verify = verify,
     .edges = edges,
+    .selects = selects,
 };

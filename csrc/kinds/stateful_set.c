@@ -12,6 +12,7 @@ typedef struct {
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(stateful_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(stateful_set),
+        KS_OWN_TEMPLATE(stateful_set),
         KS_OWN(stateful_set, INTEGER, "replicas", desired),
         KS_OWN_OPTIONAL(stateful_set, INTEGER, "minReadySeconds", min_ready_seconds),
         KS_OWN_OPTIONAL(stateful_set, TEXT, "podManagementPolicy", pod_management),
@@ -60,6 +61,10 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const stateful_set *own = object->own;
     ks_warn_if_scaled_to_zero(context, own->desired, verdict);
+    /* A count of zero is left out. */
+    bool is_counted = ks_has(own->updated) || !ks_same(own->current_revision, own->update_revision);
+    if (is_counted && (ks_is(own->strategy, "OnDelete") || ks_or(own->partition, 0) > 0))
+        ks_warn_of_old_pods(context, own->updated, own->replicas, verdict);
 }
 
 /* Below the partition, a pod is meant to stay at the revision that it has. */
@@ -113,5 +118,6 @@ const ks_kind ks_stateful_set_kind = {
     .long_running_pods = ks_pods_below,
     .owns = KS_OWNS(&ks_pod_kind),
     .selector = ks_selector_of,
+    .pod_labels = ks_template_labels_of,
     .is_workload = true,
 };

@@ -45,6 +45,13 @@ ks_text ks_selector_of(ks_arena *arena, const ks_object *workload) {
     return ks_join(arena, terms, ",");
 }
 
+ks_map ks_template_labels_of(const ks_object *workload) {
+    const ks_owner *controller = ks_controller_of(workload);
+    const ks_label_selector *selector = workload->own;
+    return controller && ks_is(controller->kind, "Deployment") ? (ks_map){0}
+                                                               : selector->template_labels;
+}
+
 static void miss(ks_checklist *list, const char *reason, ks_text message) {
     if (!list->has_shortfall)
         *list = (ks_checklist){list->arena, true, ks_in_progress(reason, message)};
@@ -74,6 +81,14 @@ ks_verdict ks_conclude(const ks_checklist *list, const char *pattern, ks_int cou
 void ks_warn_if_scaled_to_zero(ks_context *context, ks_int replicas, ks_verdict *verdict) {
     if (ks_or(replicas, 1) == 0)
         ks_warn(context->arena, verdict, "NoPodsWanted", ks_text_of("It is scaled to zero"));
+}
+
+void ks_warn_of_old_pods(ks_context *context, ks_int updated, ks_int pods, ks_verdict *verdict) {
+    int64_t old = ks_or(pods, 0) - ks_or(updated, 0);
+    if (old <= 0) return;
+    ks_warn(context->arena, verdict, "OldRevision",
+            ks_format(context->arena, "Its update strategy leaves %d of %d pods at an old revision",
+                      old, ks_or(pods, 0)));
 }
 
 ks_revision ks_revision_of(const ks_object *pod) {
@@ -113,12 +128,42 @@ static void await_failed_pod(const ks_query *q, ks_diagnosis *d) {
     }
 }
 
+/* A pod that a node is about to reject has no container status, and follows others that it has. */
+bool ks_blame_rejection(const ks_query *q, ks_diagnosis *d, const ks_object *owner, int64_t wanted,
+                        ks_revision newest) {
+    enum { RECENT = 60 };
+    const ks_object *starting = ks_newest_pod_in(q, owner, KS_STARTING_PODS), *last = NULL;
+    bool is_lacking = (int64_t)ks_count_pods(q, owner).unfinished < wanted;
+    if (!is_lacking && (!starting || ks_container_at(starting, 0))) return false;
+    ks_objects pods = ks_pods_of(q, owner, true);
+    size_t recent = 0;
+    for (size_t i = 0; i < pods.count; i++) {
+        const ks_object *pod = pods.items[i];
+        if (!ks_in_phase(pod, "Failed") || ks_is_outdated(pod, newest)) continue;
+        recent += !ks_elapsed(q->context, pod->meta.created, RECENT);
+        if (!last || ks_is_newer(pod, last)) last = pod;
+    }
+    if (!last || (!is_lacking && recent < 2)) return false;
+    ks_finding finding = ks_finding_of(q, last, false);
+    ks_cause cause = finding.blame.cause;
+    if (cause != KS_CAUSE_EVICTED && cause != KS_CAUSE_NODE_REJECTED) return false;
+    if (last->spec.node_name.size && !ks_is_self_inflicted_eviction(&finding.blame)) {
+        d->root = ks_node_named(last->spec.node_name);
+        d->hint = ks_format(q->context->arena,
+                            "Relieve node %t of what it reports, or keep the pods off it.",
+                            last->spec.node_name);
+    }
+    d->awaited = (ks_awaited){0};
+    return ks_blame_finding(q, d, finding);
+}
+
 bool ks_blame_set(const ks_query *q, ks_diagnosis *d, int64_t wanted, ks_revision newest) {
     ks_need_owned(q);
     if (ks_blame_refusal(q, d, d->object, wanted)) return true;
     if (ks_blame_finding(q, d, ks_commonest_finding(q, d->object, is_current, &newest)))
         return true;
     d->outdated = ks_blame_pods(q, d, d->object);
-    if (!d->outdated) await_failed_pod(q, d);
-    return d->outdated;
+    if (d->outdated || ks_blame_rejection(q, d, d->object, wanted, newest)) return true;
+    await_failed_pod(q, d);
+    return false;
 }

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     ks_map labels;
     KS_LIST(ks_label_requirement) requirements;
+    ks_map template_labels;
 } ks_label_selector;
 
 extern const ks_schema ks_requirement_schema;
@@ -22,7 +23,16 @@ extern const ks_schema ks_requirement_schema;
     KS_OWN_OBJECT("selector", KS_LENIENT,                                                          \
         KS_OWN_OPTIONAL(model, MAP, "matchLabels", selector.labels),                               \
         KS_OWN_LIST(model, ks_requirement_schema, "matchExpressions", selector.requirements, KS_LENIENT))
+
+/* The same struct has the labels of its pod template. These are the rows of that. */
+#define KS_OWN_TEMPLATE_LABELS(model)                                                              \
+    KS_OWN_OBJECT("metadata", KS_LENIENT,                                                          \
+        KS_OWN_OPTIONAL(model, MAP, "labels", selector.template_labels))
+#define KS_OWN_TEMPLATE(model) KS_OWN_OBJECT("template", KS_LENIENT, KS_OWN_TEMPLATE_LABELS(model))
 /* clang-format on */
+
+/* Nothing for a ReplicaSet of a Deployment, which may be of an old revision. */
+ks_map ks_template_labels_of(const ks_object *workload);
 
 /* The same for a kind whose selector is only a map. */
 #define KS_OWN_LABELS(model) KS_OWN_OPTIONAL(model, MAP, "selector", selector.labels)
@@ -59,6 +69,13 @@ ks_revision ks_revision_of(const ks_object *pod);
 bool ks_is_outdated(const ks_object *pod, ks_revision newest);
 
 ks_objects ks_unfinished_pods_of(const ks_query *q, const ks_object *owner);
+
+/* Adds the warning OldRevision if fewer pods are updated than exist. */
+void ks_warn_of_old_pods(ks_context *context, ks_int updated, ks_int pods, ks_verdict *verdict);
+
+/* When pods are lacking because nodes reject or evict each new one. */
+bool ks_blame_rejection(const ks_query *q, ks_diagnosis *d, const ks_object *owner, int64_t wanted,
+                        ks_revision newest);
 
 /* For a StatefulSet or DaemonSet: a refusal, then pods of the newest revision, then older ones. */
 bool ks_blame_set(const ks_query *q, ks_diagnosis *d, int64_t wanted, ks_revision newest);

@@ -54,7 +54,8 @@ void ks_note_null(ks_builder *builder, const ks_path *path) {
 
 void ks_store_string(ks_builder *builder, const ks_path *path, void *member, ks_text string) {
     switch (path->field->type) {
-    case KS_FIELD_TEXT: *(ks_text *)member = string; return;
+    case KS_FIELD_TEXT:
+    case KS_FIELD_PORT: *(ks_text *)member = string; return;
     case KS_FIELD_MARK:
         *(ks_int *)member =
             string.size ? ks_first(ks_time_parse(string), ks_int_of(0)) : (ks_int){0};

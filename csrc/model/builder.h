@@ -22,7 +22,7 @@ typedef struct ks_path {
 void ks_note_wrong_type(ks_builder *builder, const ks_path *path);
 void ks_note_null(ks_builder *builder, const ks_path *path);
 
-/* Stores a string in a TEXT, TIME or MARK member. Any other field has the wrong type. */
+/* Stores a string in a TEXT, PORT, TIME or MARK member. Any other field has the wrong type. */
 void ks_store_string(ks_builder *builder, const ks_path *path, void *member, ks_text string);
 
 /* The zeroed struct to fill for a member that nests, or for a LIST's next item. */
@@ -37,6 +37,12 @@ static inline void *ks_open_struct(ks_builder *builder, const ks_field *field, v
 
 static inline void ks_store_pair(ks_builder *builder, ks_map *map, ks_text key, ks_text value) {
     *(ks_pair *)KS_ADD(builder->arena, *map) = (ks_pair){key, value};
+}
+
+/* Says whether there was a number. */
+static inline bool ks_store_port(ks_builder *builder, ks_text *port, ks_int number) {
+    if (ks_has(number)) *port = ks_format(builder->arena, "%d", ks_or(number, 0));
+    return ks_has(number);
 }
 
 static inline void ks_store_item(ks_builder *builder, ks_ints *list, ks_int item) {

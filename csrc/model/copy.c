@@ -76,6 +76,7 @@ static void move_value(mover *m, ks_value *value, const ks_value *like) {
 
 static void move_member(mover *m, const ks_field *field, void *member, const void *like) {
     switch (field->type) {
+    case KS_FIELD_PORT:
     case KS_FIELD_TEXT: move_text(m, member, like); break;
     case KS_FIELD_VALUE: move_value(m, member, like); break;
     case KS_FIELD_TEXTS: move_list(m, &texts, member, like); break;

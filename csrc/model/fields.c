@@ -91,6 +91,7 @@ static const ks_field spec[] = {
     FIELD(TEXT,                       "schedulerName",           19,   scheduler_name,    KS_LENIENT),
     NESTED(LIST, VOLUME,              "volumes",                 1,    volumes,           KS_LENIENT),
     NESTED(LIST, READINESS_GATE,      "readinessGates",          28,   readiness_gates,   KS_LENIENT),
+    NESTED(LIST, DEVICE_CLAIM,        "resourceClaims",          39,   device_claims,     KS_LENIENT),
     FIELD(INTEGER,                    "activeDeadlineSeconds",   5,    active_deadline,   KS_LENIENT),
     NESTED(OPTIONAL, RESOURCES,       "resources",               40,   resources,         KS_LENIENT),
 };
@@ -99,10 +100,11 @@ static const ks_field spec[] = {
 /* A summary only counts regular containers, so a scan crosses each in one skip. */
 #define MODEL ks_container
 #define CONTAINER_DETAILS                                                                       \
+    NESTED(LIST, PORT,         "ports",              6,  ports,           KS_LENIENT),          \
     NESTED(STRUCT, RESOURCES,  "resources",          8,  resources,       KS_LENIENT),          \
-    NESTED(OPTIONAL, OPAQUE,   "livenessProbe",      10, liveness_probe,  KS_LENIENT),          \
-    NESTED(OPTIONAL, OPAQUE,   "readinessProbe",     11, readiness_probe, KS_LENIENT),          \
-    NESTED(OPTIONAL, OPAQUE,   "startupProbe",       22, startup_probe,   KS_LENIENT),          \
+    NESTED(OPTIONAL, PROBE,    "livenessProbe",      10, liveness_probe,  KS_LENIENT),          \
+    NESTED(OPTIONAL, PROBE,    "readinessProbe",     11, readiness_probe, KS_LENIENT),          \
+    NESTED(OPTIONAL, PROBE,    "startupProbe",       22, startup_probe,   KS_LENIENT),          \
     NESTED(STRUCT, LIFECYCLE,  "lifecycle",          12, lifecycle,       KS_LENIENT),          \
     NESTED(LIST, RESTART_RULE, "restartPolicyRules", 25, restart_rules,   KS_LENIENT)
 static const ks_field container[] = {
@@ -137,6 +139,67 @@ static const ks_field exit_codes[] = {
 static const ks_field lifecycle[] = {NESTED(OPTIONAL, OPAQUE, "postStart", 1, post_start, KS_LENIENT)};
 #undef MODEL
 
+#define MODEL ks_port
+static const ks_field port[] = {
+    FIELD(TEXT, "name",          1, name,   KS_LENIENT),
+    FIELD(PORT, "containerPort", 3, number, KS_LENIENT),
+};
+#undef MODEL
+
+/* JSON has a probe's handler inline, and protobuf has it in a message of its own. */
+#define MODEL ks_container_probe
+static const ks_field probe[] = {
+    NESTED(OPTIONAL, EXEC,     "exec",                NONE, handler.exec,      KS_LENIENT),
+    NESTED(OPTIONAL, HTTP_GET, "httpGet",             NONE, handler.http,      KS_LENIENT),
+    NESTED(OPTIONAL, SOCKET,   "tcpSocket",           NONE, handler.tcp,       KS_LENIENT),
+    NESTED(OPTIONAL, SOCKET,   "grpc",                NONE, handler.grpc,      KS_LENIENT),
+    NESTED(STRUCT, HANDLER,    "handler",             1,    handler,           KS_LENIENT),
+    FIELD(GENERATION,          "initialDelaySeconds", 2,    initial_delay,     KS_LENIENT),
+    FIELD(GENERATION,          "timeoutSeconds",      3,    timeout,           KS_LENIENT),
+    FIELD(GENERATION,          "periodSeconds",       4,    period,            KS_LENIENT),
+    FIELD(GENERATION,          "failureThreshold",    6,    failure_threshold, KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_handler
+static const ks_field handler[] = {
+    NESTED(OPTIONAL, EXEC,     "exec",      1, exec, KS_LENIENT),
+    NESTED(OPTIONAL, HTTP_GET, "httpGet",   2, http, KS_LENIENT),
+    NESTED(OPTIONAL, SOCKET,   "tcpSocket", 3, tcp,  KS_LENIENT),
+    NESTED(OPTIONAL, SOCKET,   "grpc",      4, grpc, KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_action
+static const ks_field exec[] = {FIELD(TEXTS, "command", 1, command, KS_LENIENT)};
+static const ks_field http_get[] = {
+    FIELD(TEXT,          "path",        1, path,    KS_LENIENT),
+    FIELD(PORT,          "port",        2, port,    KS_LENIENT),
+    FIELD(TEXT,          "host",        3, host,    KS_LENIENT),
+    FIELD(TEXT,          "scheme",      4, scheme,  KS_LENIENT),
+    NESTED(LIST, HEADER, "httpHeaders", 5, headers, KS_LENIENT),
+};
+static const ks_field socket[] = {
+    FIELD(PORT, "port",    1,    port, KS_LENIENT),
+    FIELD(TEXT, "host",    2,    host, KS_LENIENT),
+    FIELD(TEXT, "service", NONE, host, KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_pair
+static const ks_field header[] = {
+    FIELD(TEXT, "name",  1, key,   KS_LENIENT),
+    FIELD(TEXT, "value", 2, value, KS_LENIENT),
+};
+#undef MODEL
+
+#define MODEL ks_device_claim
+static const ks_field device_claim[] = {
+    FIELD(TEXT, "resourceClaimName",         3, name,          KS_LENIENT),
+    FIELD(TEXT, "resourceClaimTemplateName", 4, template_name, KS_LENIENT),
+};
+#undef MODEL
+
 /* JSON has a volume's source inline, and protobuf has it in a message of its own. */
 #define MODEL ks_volume
 static const ks_field volume[] = {
@@ -160,7 +223,10 @@ static const ks_field readiness_gate[] = {FIELD(TEXT, "conditionType", 1, name, 
 #undef MODEL
 
 #define MODEL ks_resources
-static const ks_field resources[] = {FIELD(QUANTITIES, "limits", 1, limits, KS_LENIENT)};
+static const ks_field resources[] = {
+    FIELD(QUANTITIES, "limits",   1, limits,   KS_LENIENT),
+    FIELD(QUANTITIES, "requests", 2, requests, KS_LENIENT),
+};
 #undef MODEL
 
 #define MODEL ks_status
@@ -172,6 +238,7 @@ static const ks_field status[] = {
     NESTED(LIST, CONTAINER_STATUS,  "containerStatuses",      8,    containers,          KS_POD),
     NESTED(LIST, CONTAINER_STATUS,  "initContainerStatuses",  10,   init_containers,     KS_POD),
     FIELD(GENERATION,               "observedGeneration",     17,   observed_generation, KS_KSTATUS_OBSERVED),
+    FIELD(TEXT,                     "resize",                 14,   resize,              KS_POD),
     FIELD(TEXT,                     "podIP",                  6,    pod_ip,              KS_LENIENT),
     FIELD(TEXT,                     "nominatedNodeName",      11,   nominated_node,      KS_LENIENT),
 };
@@ -310,6 +377,14 @@ const ks_schema ks_schemas[KS_SCHEMA_COUNT] = {
     SCHEMA(RESTART_RULE, restart_rule, ks_restart_rule),
     SCHEMA(EXIT_CODES, exit_codes, ks_exit_codes),
     SCHEMA(LIFECYCLE, lifecycle, ks_lifecycle),
+    SCHEMA(PORT, port, ks_port),
+    SCHEMA(PROBE, probe, ks_container_probe),
+    SCHEMA(HANDLER, handler, ks_handler),
+    SCHEMA(EXEC, exec, ks_action),
+    SCHEMA(HTTP_GET, http_get, ks_action),
+    SCHEMA(HEADER, header, ks_pair),
+    SCHEMA(SOCKET, socket, ks_action),
+    SCHEMA(DEVICE_CLAIM, device_claim, ks_device_claim),
     SCHEMA(VOLUME, volume, ks_volume),
     SCHEMA(VOLUME_SOURCE, volume_source, ks_volume_source),
     SCHEMA(CLAIM_SOURCE, claim_source, ks_named),

@@ -8,6 +8,7 @@
 typedef enum {
     KS_FIELD_TEXT,       /* ks_text */
     KS_FIELD_TEXTS,      /* ks_texts */
+    KS_FIELD_PORT,       /* ks_text: a name, or a whole number spelt out */
     KS_FIELD_INTEGER,    /* ks_int */
     KS_FIELD_GENERATION, /* ks_int, for whose absence protobuf writes 0 */
     KS_FIELD_INTEGERS,   /* ks_ints */
@@ -36,6 +37,14 @@ typedef enum {
     KS_SCHEMA_RESTART_RULE,
     KS_SCHEMA_EXIT_CODES,
     KS_SCHEMA_LIFECYCLE,
+    KS_SCHEMA_PORT,
+    KS_SCHEMA_PROBE,
+    KS_SCHEMA_HANDLER,
+    KS_SCHEMA_EXEC,
+    KS_SCHEMA_HTTP_GET,
+    KS_SCHEMA_HEADER,
+    KS_SCHEMA_SOCKET,
+    KS_SCHEMA_DEVICE_CLAIM,
     KS_SCHEMA_VOLUME,
     KS_SCHEMA_VOLUME_SOURCE,
     KS_SCHEMA_CLAIM_SOURCE,

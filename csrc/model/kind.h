@@ -78,6 +78,8 @@ typedef struct ks_kind {
     bool replaces_at_once; /* what is being deleted, and not only what has gone */
     ks_text (*selector)(ks_arena *arena, const ks_object *object); /* that all of those match */
     void (*edges)(ks_arena *arena, const ks_object *object, ks_reference_edges *edges);
+    ks_map (*selects)(const ks_object *object);    /* the labels of the pods that it routes to */
+    ks_map (*pod_labels)(const ks_object *object); /* its own, or its template's */
     bool is_workload;    /* reports and caches take it unless told otherwise */
     bool is_in_all;      /* kubectl's category, as every workload is too */
     bool is_referred_to; /* by pods, and may be why they are in trouble */

@@ -65,7 +65,7 @@ typedef struct {
 } ks_metadata;
 
 typedef struct {
-    ks_map limits;
+    ks_map limits, requests;
 } ks_resources;
 
 typedef KS_LIST(ks_int) ks_ints;
@@ -89,11 +89,32 @@ typedef struct {
     ks_opaque *post_start;
 } ks_lifecycle;
 
+/* What any of a probe's handlers does. For gRPC, `host` is the service. */
+typedef struct {
+    ks_text port, host, path, scheme;
+    ks_map headers;
+    ks_texts command;
+} ks_action;
+
+typedef struct {
+    ks_action *exec, *http, *tcp, *grpc;
+} ks_handler;
+
+typedef struct {
+    ks_handler handler;
+    ks_int initial_delay, timeout, period, failure_threshold;
+} ks_container_probe;
+
+typedef struct {
+    ks_text name, number;
+} ks_port;
+
 typedef struct {
     ks_text name, image, restart_policy;
+    KS_LIST(ks_port) ports;
     KS_LIST(ks_restart_rule) restart_rules;
     ks_resources resources;
-    ks_opaque *liveness_probe, *readiness_probe, *startup_probe;
+    ks_container_probe *liveness_probe, *readiness_probe, *startup_probe;
     ks_lifecycle lifecycle;
 } ks_container;
 
@@ -114,10 +135,15 @@ typedef struct {
 } ks_volume;
 
 typedef struct {
+    ks_text name, template_name;
+} ks_device_claim;
+
+typedef struct {
     ks_containers containers, init_containers;
     ks_text restart_policy, node_name, scheduler_name;
     KS_LIST(ks_volume) volumes;
     KS_LIST(ks_named) readiness_gates;
+    KS_LIST(ks_device_claim) device_claims;
     ks_int active_deadline;
     ks_resources *resources;
 } ks_spec;
@@ -162,6 +188,7 @@ typedef struct {
     ks_container_statuses containers, init_containers;
     ks_int observed_generation;
     ks_text pod_ip, nominated_node;
+    ks_text resize; /* before Kubernetes 1.33, which has conditions for it */
 } ks_status;
 
 typedef struct {
@@ -190,8 +217,16 @@ typedef struct {
     const struct ks_kind *type; /* set once it is known, which may be after the object's end */
     void *own;                  /* the struct of that kind's schema */
     ks_flaws flaws;
-    bool removed; /* remembered, but no longer in the cluster */
+    bool removed;       /* remembered, but no longer in the cluster */
+    bool was_cut_short; /* such a pod exited 0, but only once it was told to stop */
 } ks_object;
+
+/* A Node's own fields, which say whether a pod could fit. */
+typedef struct {
+    bool unschedulable;
+    KS_LIST(ks_named) taints;
+    ks_map allocatable;
+} ks_node_fields;
 
 static inline bool ks_is_deleting(const ks_object *object) { return ks_has(object->meta.deletion); }
 

@@ -27,9 +27,4 @@ static inline ks_texts ks_claims_of(ks_arena *arena, const ks_object *pod) {
     return names;
 }
 
-/* What joins the Services of a namespace to the pods that could be why they have no endpoint. */
-static inline ks_text ks_unready_pods_key(ks_arena *arena, ks_text namespace) {
-    return ks_format(arena, "Pod/%t", namespace);
-}
-
 #endif

@@ -36,6 +36,11 @@ ks_verdict ks_assess(ks_context *context, const ks_object *object, ks_terms term
 }
 
 ks_verdict ks_apply_strictness(ks_verdict verdict, ks_terms terms) {
+    if (terms.unapplied.size && verdict.status == KS_CURRENT) {
+        ks_verdict held = ks_in_progress("NotApplied", terms.unapplied);
+        held.basis = verdict.basis;
+        return held;
+    }
     if (!terms.is_strict || verdict.warnings.count == 0) return verdict;
     ks_verdict held =
         ks_in_progress(verdict.warnings.items->reason, verdict.warnings.items->message);

@@ -15,6 +15,9 @@ typedef struct {
     ks_health health;
     bool is_strict;
     bool lacks_status_subresource; /* as the cluster's discovery says */
+    bool is_of_wait;               /* which must not take pods that it cannot see for granted */
+    bool has_probation;            /* a new container's liveness probe must not be failing */
+    ks_text unapplied;             /* how the object differs from its manifest */
     ks_warning warning;            /* one that the object itself cannot show */
 } ks_terms;
 
@@ -25,7 +28,7 @@ static inline bool ks_takes_scripts(const ks_object *object) {
 /* It leaves out `is_strict`, since relatives may add warnings. */
 ks_verdict ks_assess(ks_context *context, const ks_object *object, ks_terms terms);
 
-/* Lets the first warning hold the object back, if the terms are strict. */
+/* Holds back what is Current, if it is not as its manifest says, or is warned of and strict. */
 ks_verdict ks_apply_strictness(ks_verdict verdict, ks_terms terms);
 
 #endif

@@ -51,6 +51,7 @@ bool ks_is_self_inflicted_eviction(const ks_blame *blame) {
 
 ks_fault ks_fault_of(const ks_blame *blame) {
     if (blame->is_misconfiguration) return KS_FAULT_CONFIGURATION;
+    if (blame->is_transient) return KS_FAULT_INFRASTRUCTURE;
     return ks_is_self_inflicted_eviction(blame) ? KS_FAULT_WORKLOAD : causes[blame->cause].fault;
 }
 

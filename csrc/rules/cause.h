@@ -41,7 +41,8 @@ typedef struct {
     ks_cause cause;
     ks_text detail, container;
     ks_int exit_code, since;
-    bool is_misconfiguration; /* though the cause is usually another's fault */
+    /* Though the cause is usually another's fault. */
+    bool is_misconfiguration, is_transient;
 } ks_blame;
 
 /* A cause, and the event that shows it if one does. */

@@ -2,6 +2,7 @@
 
 #include "model/lookup.h"
 #include "rules/restart.h"
+#include "rules/transient.h"
 
 typedef struct {
     ks_context *context;
@@ -69,8 +70,7 @@ static ks_cause cause_of_exit(const query *q, const ks_container_status *c,
     return cause ? cause : has_exited_before ? KS_CAUSE_CRASH_LOOP : KS_NO_CAUSE;
 }
 
-static ks_blame blame_container(const query *q, const ks_container_status *c,
-                                ks_container_role role) {
+static ks_blame blame_state(const query *q, const ks_container_status *c, ks_container_role role) {
     static const ks_waiting not_waiting = {0};
     if (c->ready && !q->in_hindsight && !ks_is_looping(q->context, c)) return (ks_blame){0};
     if (ks_waits_with(c, "RestartingAllContainers")) return (ks_blame){0};
@@ -95,6 +95,14 @@ static ks_blame blame_container(const query *q, const ks_container_status *c,
     if (!blame.cause || ending_cause == KS_CAUSE_OOM || ending_cause == KS_CAUSE_START_ERROR) {
         blame.cause = ending_cause;
     }
+    return blame;
+}
+
+static ks_blame blame_container(const query *q, const ks_container_status *c,
+                                ks_container_role role) {
+    ks_blame blame = blame_state(q, c, role);
+    blame.is_transient = ks_waits_with(c, "RegistryUnavailable");
+    if (blame.cause) ks_refine_by_detail(&blame);
     return blame;
 }
 

@@ -63,6 +63,8 @@ bool ks_was_stopped(ks_context *context, const ks_object *pod) {
 }
 
 const ks_condition *ks_infeasible_resize(const ks_object *pod) {
+    static const ks_condition by_older_kubelet = {0};
+    if (ks_is(pod->status.resize, "Infeasible")) return &by_older_kubelet;
     const ks_condition *pending = ks_holds(pod, "PodResizePending");
     return pending && ks_is(pending->reason, "Infeasible") ? pending : NULL;
 }

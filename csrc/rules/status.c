@@ -37,7 +37,7 @@ ks_verdict ks_not_observed(ks_arena *arena, const ks_object *object, ks_int obse
                   ks_or(object->meta.generation, 0), ks_or(observed, 0)));
 }
 
-/* A pod's generation moves for edits that no kubelet need acknowledge, such as its deletion. */
+/* A pod's generation also moves when no kubelet has it, so its own rule says when that matters. */
 static bool heeds_generations(const subject *s) {
     return ks_has(s->object->meta.generation) &&
            !(s->kind->field_group == KS_POD && s->rules == KS_DEFAULT_RULES);

@@ -63,6 +63,7 @@ static ks_record *state_to_show(const ks_store *store, ks_context *context, cons
     ks_object state =
         *(entry->before ? ks_state_to_explain(context, &entry->before->object, last) : last);
     state.removed = true;
+    state.was_cut_short = entry->was_running && ks_in_phase(last, "Succeeded");
     return ks_new_record(context->arena, state, (ks_text){0}, NULL);
 }
 
@@ -81,11 +82,13 @@ void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry) {
     for (; twin; twin = ks_index_find_next(&store->entries, twin)) {
         if (twin == entry || !is_same_object(&twin->record->object, object)) continue;
         hide(store, arena, twin);
+        entry->seen_starting = ks_max(entry->seen_starting, twin->seen_starting);
         if (supersedes(twin, newest)) newest = twin;
     }
     hide(store, arena, entry);
     newest->shown = state_to_show(store, context, newest);
     newest->node = ks_allocated(arena, ks_graph_add(&store->graph, arena, &newest->shown->object));
+    newest->node->seen_starting = entry->seen_starting;
     ks_note_relative(store->follower, arena, newest->node->object);
 }
 

@@ -10,7 +10,7 @@ ks_terms ks_terms_of(ks_store_query *query, ks_arena *arena, ks_member *member) 
     if (!member->target->has_own_terms) return member->target->terms;
     if (member->own_terms) return *member->own_terms;
     ks_terms terms = query->terms_for(arena, member);
-    ks_text *texts[] = {&terms.health.status, &terms.health.message, &terms.warning.message, NULL};
+    ks_text *texts[] = {&terms.health.status, &terms.health.message, &terms.unapplied, NULL};
     ks_terms *kept = ks_allocated(arena, malloc(sizeof *kept + ks_size_of(texts)));
     ks_move_texts(texts, kept + 1);
     member->own_terms = kept;
@@ -58,6 +58,12 @@ static void note_needs(ks_store *store, ks_arena *arena, ks_member *member, ks_e
     member->answers = ks_answers_to(member);
 }
 
+/* Nothing will do its work in its place. What leaves a field selector may only have changed. */
+static bool must_end(const ks_target *target, const ks_object *object) {
+    if (target->selector.fields.size) return false;
+    return ks_is_pod(object) ? target->awaits_end && !ks_controller_of(object) : ks_is_run(object);
+}
+
 /* An unfinished member that is deleted leaves a selector, and so does a pod that is superseded.
  * One that may be replaced only when it has gone stays until then. */
 static void check_membership(ks_context *context, const ks_member *member, ks_examination *found) {
@@ -65,6 +71,8 @@ static void check_membership(ks_context *context, const ks_member *member, ks_ex
     const ks_owner *controller = ks_controller_of(object);
     found->has_left = member->is_deleted && member->target->awaits_deletion;
     if (member->target->awaits_deletion || member->target->selector.name.size) return;
+    /* One that was already going when the wait began is none of its business. */
+    if (must_end(member->target, object) && member->was_staying) return;
     bool is_cut_short = (member->is_deleted || ks_is_deleting(object)) && !found->has_finished;
     bool is_superseded = ks_is_pod(object) && controller && !ks_is(controller->kind, "Job") &&
                          (ks_in_phase(object, "Failed") || ks_was_stopped(context, object));
@@ -85,6 +93,16 @@ static const ks_object *state_to_judge(ks_context *context, const ks_member *mem
     return had_ended ? &member->before->object : last;
 }
 
+static const ks_object *unfinished_job_of(const ks_query *q) {
+    const ks_owner *controller = ks_is_pod(q->subject) ? ks_controller_of(q->subject) : NULL;
+    if (!controller || ks_kind_named(controller->kind, controller->api_version) != &ks_job_kind)
+        return NULL;
+    ks_need need = ks_need_of(&ks_job_kind, q->subject->meta.namespace);
+    need.name = controller->name;
+    const ks_node *job = ks_need_listed(q, need) ? ks_graph_find(q->graph, controller->uid) : NULL;
+    return job && job->object && !ks_has_ended(job->object) ? job->object : NULL;
+}
+
 static void adapt_to_wait(ks_context *context, const ks_target *target, ks_examination *found) {
     ks_diagnosis *d = &found->diagnosis;
     if (target->awaits_deletion || found->is_leaving) {
@@ -95,6 +113,8 @@ static void adapt_to_wait(ks_context *context, const ks_target *target, ks_exami
         /* It had failed when it was first seen, and its deletion must not hide that. */
         d->verdict = ks_judge_ignoring_deletion(context, d->object);
     }
+    if (target->awaits_end && target->selector.name.size == 0)
+        found->unfinished_job = unfinished_job_of(&found->query);
     if (target->is_guard && d->verdict.status != KS_FAILED) found->needs.events.count = 0;
 }
 
@@ -110,6 +130,7 @@ static bool diagnose(ks_store_query *query, ks_context *context, ks_member *memb
         if (role == KS_NO_ITEM) return member->is_item = false;
     } else if (target->purpose == KS_PROGRESS) {
         subject = state_to_judge(context, member, found);
+        member->was_staying |= !member->is_deleted && !ks_is_deleting(&member->record->object);
         check_membership(context, member, found);
         if (found->has_left) return !member->is_new;
     }

@@ -23,6 +23,7 @@ typedef struct ks_target {
     ks_terms terms;
     bool has_own_terms;   /* each member's must be asked for */
     bool awaits_deletion; /* so what its members own does not matter */
+    bool awaits_end;      /* of its pods, and not only their readiness */
     bool needs_pods;      /* even of members that are done */
     bool is_guard;        /* its events matter only once it has failed */
     bool is_removed, is_announced;
@@ -33,6 +34,7 @@ typedef struct ks_target {
 typedef struct ks_member {
     ks_link link;
     bool is_dirty, is_selected, is_deleted, is_item;
+    bool was_staying; /* it has been seen while it was not being deleted */
     struct ks_member *next_dirty;
     ks_target *target;
     ks_record *record, *before;
@@ -108,6 +110,9 @@ ks_target *ks_next_answered(ks_store_query *query);
 /* For the store's follower, which may be NULL. Offers its targets an entry that has changed. */
 void ks_note_candidate(ks_store_query *query, ks_arena *arena, const ks_entry *entry);
 
+/* The same, for a Job that has ended or gone: a wait on its pods may turn on that. */
+void ks_note_end(ks_store_query *query, ks_arena *arena, const ks_object *job);
+
 /* item.c */
 
 typedef enum { KS_NO_ITEM, KS_ITEM, KS_ITEM_IF_TROUBLED, KS_ORPHAN } ks_item_role;
@@ -132,6 +137,7 @@ typedef struct {
     bool is_leaving;   /* it only has to go, since it will be replaced */
     bool has_finished; /* it ran to its end, which no deletion undoes */
     bool has_diagnosis;
+    const ks_object *unfinished_job; /* of a selector's pod, which may have more to start */
     ks_needs needs;
     ks_query query;
     ks_diagnosis diagnosis;

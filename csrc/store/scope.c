@@ -94,11 +94,14 @@ ks_scope *ks_demand_need(ks_store *store, ks_arena *arena, ks_need need) {
                            (ks_demand){need.kind, need.api_version, .selector = selector});
 }
 
-static bool is_listed(void *store, ks_arena *arena, ks_need need) {
-    return ks_serving_scope(ks_demand_need(store, arena, need))->coverage == KS_LISTED;
+static ks_coverage coverage_of(void *store, ks_arena *arena, ks_need need) {
+    return ks_serving_scope(ks_demand_need(store, arena, need))->coverage;
 }
 
-ks_needs ks_needs_of(ks_store *store) { return (ks_needs){.is_listed = is_listed, .store = store}; }
+ks_needs ks_needs_of(ks_store *store) {
+    return (ks_needs){
+        .coverage_of = coverage_of, .store = store, .is_closed_world = store->is_closed_world};
+}
 
 static bool is_in_use(ks_scope *scope) {
     return scope->is_needed && ks_serving_scope(scope) == scope;

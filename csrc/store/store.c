@@ -24,10 +24,24 @@ ks_record *ks_compact(const ks_store *store, ks_arena *arena, ks_scope *scope, k
 /* A pod that is first seen failed may have been so before its deletion, which must not be lost. */
 static void note_deletion(ks_entry *entry, ks_record *previous) {
     const ks_object *pod = &entry->record->object;
-    if (entry->is_leaving || !ks_is_pod(pod) || !(entry->is_deleted || ks_is_deleting(pod))) return;
+    if (!ks_is_pod(pod) || !(entry->is_deleted || ks_is_deleting(pod))) return;
+    entry->was_running |= !ks_pod_finished(pod) || ks_or(pod->meta.deletion_grace, 0) > 0;
+    if (entry->is_leaving) return;
     entry->is_leaving = true;
     entry->was_seen_staying = previous != NULL;
     entry->before = ks_retain(previous || !ks_in_phase(pod, "Failed") ? previous : entry->record);
+}
+
+/* The kubelet keeps them in order of name. */
+static bool has_new_run(const ks_object *before, const ks_object *pod) {
+    const ks_container_status *c;
+    for (size_t i = 0; (c = ks_container_at(pod, i)) != NULL; i++) {
+        const ks_container_status *old = ks_container_at(before, i);
+        if (c->state.running &&
+            (!old || !old->state.running || ks_above(c->restarts, old->restarts)))
+            return true;
+    }
+    return false;
 }
 
 /* `entry` is the scope's for the object, or NULL. */
@@ -45,10 +59,14 @@ static void update(ks_store *store, ks_context *context, ks_scope *scope, ks_ent
     }
     entry->is_deleted = is_deleted;
     note_deletion(entry, previous);
+    if (store->has_history && previous && has_new_run(&previous->object, &record->object))
+        entry->seen_starting = ks_int_of(context->now);
     ks_release(previous);
     store->changes++;
     if (store->has_graph) ks_show_newest(store, context, entry);
     ks_note_candidate(store->follower, arena, entry);
+    if (record->object.type->is_judged_by_outcome && (is_deleted || ks_has_ended(&record->object)))
+        ks_note_end(store->follower, arena, &record->object);
 
     /* A Job that fails deletes the pod that shows why. */
     bool explains_job = is_deleted && entry->node && entry->node->object->removed &&
@@ -111,6 +129,8 @@ void ks_empty_scope(ks_store *store, ks_arena *arena, ks_scope *scope) {
             ks_assign(&heir->before, entry->before);
             heir->was_seen_staying = true;
         }
+        if (heir) heir->seen_starting = ks_max(heir->seen_starting, entry->seen_starting);
+        if (heir) heir->was_running |= entry->was_running;
         ks_delete_entry(store, arena, entry);
         if (heir && store->has_graph) ks_show_newest(store, &(ks_context){.arena = arena}, heir);
     }

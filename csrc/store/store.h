@@ -8,8 +8,6 @@
 #include "rules/context.h"
 #include "store/selector.h"
 
-typedef enum { KS_UNASKED, KS_ASKED, KS_LISTED, KS_REFUSED } ks_coverage;
-
 /* What one list holds. A selection lies within its namespace, and that within the cluster. */
 typedef struct ks_scope {
     ks_link link; /* its row is its id */
@@ -33,15 +31,17 @@ typedef struct ks_entry {
     ks_link link;
     bool is_leaving;       /* it is a pod whose deletion has begun */
     bool was_seen_staying; /* before that */
+    bool was_running;      /* when it was told to stop */
     bool is_deleted;       /* and kept only to explain its Job */
     bool is_in_list;       /* that is being compared with its scope */
     ks_scope *scope;
     struct ks_entry *next, *previous;
     ks_record *record;
-    ks_record *before; /* a pod's state before its deletion began, if that is known */
-    ks_record *shown;  /* the state that its node borrows */
-    ks_node *node;     /* while it is in the graph */
-    uint64_t position; /* in the order of arrival */
+    ks_record *before;    /* a pod's state before its deletion began, if that is known */
+    ks_record *shown;     /* the state that its node borrows */
+    ks_node *node;        /* while it is in the graph */
+    ks_int seen_starting; /* when one of its containers was last seen to start */
+    uint64_t position;    /* in the order of arrival */
 } ks_entry;
 
 typedef KS_LIST(ks_entry *) ks_entries;

@@ -29,7 +29,7 @@ static void take_state(ks_store_query *query, ks_member *member, const ks_entry 
     ks_mark_dirty(query, member);
 }
 
-/* Whether an object is an item turns on its owners. */
+/* Whether an object is an item, or a pod is the last, turns on its owners. */
 static void mark_owned(ks_store_query *query, ks_arena *arena, const ks_object *owner) {
     ks_objects below = ks_objects_below(&query->store->graph, arena, owner);
     for (size_t i = 0; i < below.count; i++) {
@@ -69,6 +69,10 @@ static void offer(ks_store_query *query, ks_arena *arena, ks_target *target, con
     take_state(query, member, entry);
     if (changes_owned && target->purpose == KS_ITEMS && query->has_caught_up)
         mark_owned(query, arena, object);
+}
+
+void ks_note_end(ks_store_query *query, ks_arena *arena, const ks_object *job) {
+    if (query && query->store->has_graph) mark_owned(query, arena, job);
 }
 
 static uint64_t hash_of(const ks_scope *scope, ks_text name) {

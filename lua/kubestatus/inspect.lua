@@ -132,14 +132,15 @@ function ANSWERS.explain(change, query, options)
     return change.diagnosis
 end
 
----Pods matter only to a failure, which Korifi's rules refuse to describe without them.
+---Pods matter only once it has ended. Korifi's rules refuse to describe a failure without them.
 function ANSWERS.task_conditions(change, query, options)
     local job, as_korifi = change.record, options.compat ~= nil
     local function judge(pods)
         return core.task_conditions(job, pods, options.container, as_korifi, query:now())
     end
     local conditions, err = failure.try(judge, {})
-    if conditions and conditions[#conditions].type ~= "Failed" then return conditions end
+    local last = conditions and conditions[#conditions].type
+    if last and last ~= "Failed" and (as_korifi or last ~= "Succeeded") then return conditions end
     if err and job.kind ~= "Job" then error(err) end
     -- A dump has every pod at hand, whatever its labels.
     local selector = query.source.fetch and job.selector or ""

@@ -72,16 +72,17 @@ static void note_diagnosis(trial *t, const ks_query *q, const ks_diagnosis *diag
     }
 }
 
-static bool is_listed(void *store, ks_arena *arena, ks_need need) {
+static ks_coverage coverage_of(void *store, ks_arena *arena, ks_need need) {
     (void)store, (void)arena;
-    return need.namespace.size % 4 != 3;
+    return need.namespace.size % 4 == 3 ? KS_REFUSED : KS_LISTED;
 }
 
 static void note_explanation(trial *t, ks_context *context, ks_graph *graph,
                              const ks_object *object) {
-    ks_needs needs = {.is_listed = is_listed};
+    ks_needs needs = {.coverage_of = coverage_of};
     const ks_query q = {context, graph, &needs, object, NULL};
-    ks_diagnosis diagnosis = ks_explain(&q, (ks_terms){.is_strict = object->meta.name.size % 2});
+    ks_diagnosis diagnosis =
+        ks_explain(&q, (ks_terms){.is_strict = object->meta.name.size % 2, .has_probation = true});
     note_diagnosis(t, &q, &diagnosis);
     note_number(t, (int64_t)ks_uptime_of(&q).runs);
     note_number(t, (int64_t)ks_keys_above(graph, &t->arena, object).count);

@@ -13,6 +13,7 @@ local core = {}
 ---@field name string
 ---@field uid string
 ---@field resource_version? string
+---@field subject_uid? string of what an event is about
 ---@field generation? integer
 ---@field created? integer
 ---@field labels table<string, string>

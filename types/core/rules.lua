@@ -20,6 +20,9 @@ local core = {}
 ---@field message? string
 ---@field strict? boolean
 ---@field lacks_status_subresource? boolean
+---@field is_of_wait? boolean a workload whose pods may not be listed is warned of
+---@field has_probation? boolean a new container's liveness probe must not be failing
+---@field unapplied? string|false how it differs from its manifest, which holds it back
 ---@field warning? string the reason of one to give it, if it is Current
 ---@field warning_message? string that warning's message
 
@@ -48,6 +51,11 @@ function core.explain(object, related, now, terms) end
 ---@param api_version? string
 ---@return boolean? has_status nil for a kind that is not known
 function core.has_status(kind, api_version) end
+
+---@param wanted string a manifest's
+---@param live string which a webhook may have rewritten
+---@return boolean
+function core.is_same_image(wanted, live) end
 
 ---@param reason string Kubernetes' own word, such as CrashLoopBackOff
 ---@return string? cause

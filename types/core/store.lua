@@ -45,16 +45,18 @@ function Store:refuse(scope) end
 ---Takes a whole list in place of what the scope had.
 ---@param scope kubestatus.Scope
 ---@param records kubestatus.Record[] which it closes
+---@param now? integer by the server's clock
 ---@return boolean has_changed
-function Store:replace(scope, records) end
+function Store:replace(scope, records, now) end
 
 ---Takes a watch's event.
 ---@param scope kubestatus.Scope
 ---@param record kubestatus.Record
 ---@param is_deleted? boolean
+---@param now? integer by the server's clock
 ---@return boolean has_changed
 ---@return kubestatus.Record? previous
-function Store:apply(scope, record, is_deleted) end
+function Store:apply(scope, record, is_deleted, now) end
 
 ---@param scope kubestatus.Scope
 ---@param records kubestatus.Record[] a list
@@ -102,6 +104,7 @@ function Store:close() end
 ---@field text? boolean its members must have their JSON
 ---@field is_exact? any no wider scope serves it
 ---@field spans_cluster? boolean so relatives are listed in all namespaces at once
+---@field awaits_end? boolean its pods must run to their end
 ---@field awaits_deletion? boolean so what its members own does not matter
 ---@field needs_pods? boolean even of members that are done; a change then has `containers`
 ---@field is_guard? boolean its events matter only once it has failed
@@ -139,14 +142,16 @@ function Store:close() end
 ---@field has_left? true it is no member any more
 ---@field is_leaving? true it only has to go, since it will be replaced
 ---@field has_finished? true it ran to its end, which no deletion undoes
+---@field unfinished_job? string that may start more pods than this one
 ---@field may_be_stale? true its controller may be about to take the failure back
 ---@field is_crash? true its cause is a stage of a crash loop
 
 ---@class kubestatus.Uptime
 ---@field runs string changes when a pod restarts, turns unready or is replaced
----@field pod? string with `container`: the last to start of those that no probe vouches for
----@field container? string
----@field started? integer absent if that container has exited
+---@field reason? string what holds it back, with a `message`
+---@field message? string
+---@field seconds? integer for how long at most; absent if time will not mend it
+---@field due? integer until when, by the server's clock, if that can tell
 
 ---@class kubestatus.StoreQuery
 local StoreQuery = {}
@@ -180,7 +185,8 @@ function StoreQuery:poll(now, most) end
 function StoreQuery:tally(tally, now) end
 
 ---@param record kubestatus.Record
+---@param now? integer
 ---@return kubestatus.Uptime
-function StoreQuery:uptime(record) end
+function StoreQuery:uptime(record, now) end
 
 function StoreQuery:close() end

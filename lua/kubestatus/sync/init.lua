@@ -59,14 +59,14 @@ function M.once(query, on_progress)
     return asked
 end
 
----@param store kubestatus.Store
+---@param query kubestatus.SyncedQuery
 ---@param update kubestatus.Update
-local function apply(store, update)
-    local scope = update.view.scope
+local function apply(query, update)
+    local store, scope = query.store, update.view.scope
     if update.record then
-        store:apply(scope, update.record, update.is_deleted)
+        store:apply(scope, update.record, update.is_deleted, query:now())
     elseif update.records then
-        store:replace(scope, update.records)
+        store:replace(scope, update.records, query:now())
         scope.failure = nil
     elseif update.failure then
         store:refuse(scope)
@@ -108,7 +108,7 @@ function M.follow(follower)
         for _, update in ipairs(query.subscription:next(math.min(due, recheck or due))) do
             -- Its reflector has only just committed the same list.
             if update.records then query.call:give_turn() end
-            if update.view == update.view.scope.view then apply(query.store, update) end
+            if update.view == update.view.scope.view then apply(query, update) end
             if follower.after_update then follower:after_update(update.view.scope) end
             query.call:give_turn()
         end

@@ -1,5 +1,6 @@
 ---The images that a manifest names, and whether a live object has them. No kind is special: any
 ---`image` under `spec` counts, so a custom resource's do too.
+local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local tables = require("kubestatus.util.tables")
 
@@ -36,7 +37,7 @@ end
 function M.find_difference(wanted, live)
     local actual = M.of(live) or {}
     for _, path in ipairs(tables.sorted_keys(wanted)) do
-        if actual[path] ~= wanted[path] then
+        if not core.is_same_image(tostring(wanted[path]), actual[path] or "") then
             local message = "The manifest has the image %s, but the live object has %s"
             local found = describe.excerpt(actual[path] or ("nothing at " .. path))
             return message:format(describe.excerpt(tostring(wanted[path])), found)

@@ -15,6 +15,8 @@ local tables = require("kubestatus.util.tables")
 ---@field package is_phase_final boolean
 ---@field package pods? kubestatus.StoreTarget
 ---@field package owners kubestatus.StoreTarget[] a CronJob's Jobs, and then itself
+---@field package evictions? kubestatus.StoreTarget the events that may be the only sign of one
+---@field package evicted table<string, kubestatus.Record> those events, by the uid of the pod
 ---@field package seen table<string, kubestatus.Change> by uid, the pods that exist or may count
 ---@field package counted table<string, true>
 ---@field package jobs table<string, kubestatus.Record> a CronJob's, pruned ones included
@@ -40,10 +42,14 @@ end
 function Count:take(change)
     local target, record, scope = change.target, change.record, change.scope
     if scope then
-        if scope.failure and not target.name then error(scope.failure) end
+        if scope.failure and not (target.name or target == self.evictions) then
+            error(scope.failure)
+        end
         scope.has_targets = true
     elseif target == self.pods then
         self:recount(("%s %s"):format(record.name, record.uid), change)
+    elseif target == self.evictions then
+        self.evicted[record.subject_uid or ""] = record
     elseif target.name then
         self.cron_job = record
     elseif record:belongs_to_cron_job(self.options.cronjob) then
@@ -67,7 +73,7 @@ end
 ---@return kubestatus.PodCount
 function Count.add(judge, options)
     local self = setmetatable({ judge = judge, options = options, count = 0, owners = {} }, Count)
-    self.seen, self.counted, self.jobs = {}, {}, {}
+    self.seen, self.counted, self.jobs, self.evicted = {}, {}, {}, {}
     self.phase, self.is_phase_final = options.phase, core.is_final_phase(options.phase)
     if options.job then
         local job = { kind = "Job", namespace = options.namespace, name = options.job }
@@ -76,6 +82,9 @@ function Count.add(judge, options)
     elseif options.cronjob then
         self.owners[1] = self:follow(kinds.of.Job, {})
         self.owners[2] = self:follow(kinds.of.CronJob, { name = options.cronjob })
+    end
+    if self.phase == "Succeeded" and not options.compat then
+        self.evictions = self:follow(kinds.of.Event, { field_selector = "reason=Evicted" })
     end
     return judge:add_goal(self)
 end
@@ -117,7 +126,7 @@ function Count:recount(key, change)
     local is_in_phase = pod:counts_in_phase(change.before, change.is_deleted, phase, compat)
     self:uncount(key)
     self.seen[key] = (is_in_phase or not change.is_deleted) and change or nil
-    if not (is_in_phase and self:owns(pod)) then return end
+    if not (is_in_phase and self:owns(pod)) or self.evicted[pod.uid] then return end
     self.counted[key], self.count = true, self.count + 1
 end
 
@@ -163,6 +172,7 @@ function Count:is_known()
     for _, target in ipairs(tables.extend({ self.pods }, self.owners)) do
         if not target.scope then return false end
     end
+    if self.evictions and not self.evictions.scope then return false end
     return not self.guard or self.guard:is_known()
 end
 
@@ -183,6 +193,7 @@ function Count:add_inputs(inputs)
     for _, target in pairs({ self.pods, self.guard, tables.unpack(self.owners) }) do
         if target.scope then scopes[target.scope] = true end
     end
+    if self.evictions then inputs.scopes[self.evictions.scope] = true end
 end
 
 ---Here `on_change` is given only the count.
@@ -208,9 +219,10 @@ function Count:diagnose_uncounted()
     if not (self.pods and self.pods.scope) then return nil end
     return tables.map(tables.sorted_keys(self.seen), function(key)
         local change = self.seen[key]
+        local events = { self.evicted[change.record.uid] }
         return not (self.counted[key] or change.is_deleted)
             and self:owns(change.record)
-            and (failure.try(core.explain, change.record, {}, self.judge.query:now()))
+            and (failure.try(core.explain, change.record, events, self.judge.query:now()))
     end)
 end
 

@@ -1,4 +1,5 @@
----How many seconds a wait allows for what the cluster is about to do. There are no others.
+---How many seconds a wait allows for what the cluster is about to do. The only others are for a
+---new container, and are in C.
 return {
     -- A custom resource with no status yet looks Current only because no controller has seen it.
     first_status = 10,
@@ -6,8 +7,6 @@ return {
     stale_failure = 1,
     -- A controller takes a moment to replace what has gone, and the rest must not pass for all.
     replacement = 1,
-    -- A container without a probe is ready as it starts, even if it is about to crash.
-    staying_up = 10,
     -- A looping container has no cause while it runs. If it crashes again by then, it is one loop.
     next_crash = 60,
 }

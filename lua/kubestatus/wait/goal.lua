@@ -127,6 +127,9 @@ function Goal:add_to_query(resource)
         strict = options.strict,
         text = (options.criteria or {}).needs_text,
         awaits_deletion = options.deleted,
+        awaits_end = options.finished,
+        is_of_wait = not (options.deleted or options.criteria),
+        has_probation = not (options.deleted or options.stable_for),
         is_guard = options.is_guard,
         needs_pods = self.judge.follower ~= nil,
     })

@@ -21,9 +21,12 @@ end
 
 ---@type kubestatus.Hold
 local function for_its_end(member, diagnosis)
-    if not member.goal.options.finished or diagnosis.final then return nil end
-    if not member.change.record.may_run_on then return nil end
-    return "PodNotFinished", "Pod is running and has not finished"
+    local change = member.change
+    if member.goal.options.finished and change.record.may_run_on and not diagnosis.final then
+        return "PodNotFinished", "Pod is running and has not finished"
+    elseif change.unfinished_job then
+        return "JobNotFinished", ("Its Job %s may have more to start"):format(change.unfinished_job)
+    end
 end
 
 ---@type kubestatus.Hold
@@ -43,37 +46,36 @@ end
 
 ---@param member kubestatus.Member
 ---@param diagnosis kubestatus.Diagnosis
----@param uptime kubestatus.Uptime
+---@param uptime kubestatus.Uptime that has a time
 ---@param moment kubestatus.Moment
 ---@return string?, string?
-local function for_new_container(member, diagnosis, uptime, moment)
-    local subject = ("Container %s of pod %s"):format(uptime.container, uptime.pod)
-    if not uptime.started then return "ContainerExited", subject .. " has exited" end
+local function for_probation(member, diagnosis, uptime, moment)
     member.goal.judge.depends_on_time = true
     -- A node's clock may be ahead.
-    local ran = math.max(moment.unix - uptime.started, moment.now - member.stable.since)
-    if ran >= delays.staying_up then return nil end
-    local message = subject .. " has no probe, and has run for under " .. delays.staying_up .. "s"
+    local by_own_clock = member.stable.since + uptime.seconds - moment.now
+    local left = math.min((uptime.due or math.huge) - moment.unix, by_own_clock)
+    if left <= 0 then return nil end
     if moment.is_past_deadline and not member.goal.options.strict then
-        local warning = { reason = "JustStarted", message = message }
+        local warning = uptime.due and { reason = uptime.reason, message = uptime.message }
         diagnosis.warnings = tables.extend(tables.merged(diagnosis.warnings or {}), { warning })
         return nil
     end
-    member:requeue_by(moment.now + delays.staying_up - ran)
-    return "JustStarted", message
+    member:requeue_by(moment.now + left)
+    return uptime.reason, uptime.message
 end
 
 ---@type kubestatus.Hold
 local function for_staying_up(member, diagnosis, moment)
-    local stable_for = member.goal.options.stable_for
+    local stable_for, query = member.goal.options.stable_for, member.goal.judge.query
     if stable_for == 0 or diagnosis.final then return nil end
-    local uptime = member.goal.judge.query.core:uptime(member.change.record)
+    local uptime = query.core:uptime(member.change.record, math.floor(moment.unix))
     local runs = uptime.runs .. (member.change.record.generation or "")
     if not member.stable or member.stable.runs ~= runs then
         member.stable = { runs = runs, since = moment.now }
     end
-    if uptime.pod and not (stable_for and uptime.started) then
-        return for_new_container(member, diagnosis, uptime, moment)
+    if uptime.reason and not uptime.seconds then return uptime.reason, uptime.message end
+    if uptime.reason and not stable_for then
+        return for_probation(member, diagnosis, uptime, moment)
     end
     local stable_at = member.stable.since + (stable_for or 0)
     if moment.now >= stable_at then return nil end

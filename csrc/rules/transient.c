@@ -1,0 +1,54 @@
+#include "rules/transient.h"
+
+/* Each has a space, or is no likely part of an image's name. */
+static const char registry_failures[] =
+    "QPS exceeded|Too Many Requests|toomanyrequests|rate limit|Rate exceeded|Internal Server Error|"
+    "Bad Gateway|Service Unavailable|Gateway Time|i/o timeout|handshake timeout|Timeout exceeded|"
+    "timed out|timeout awaiting|request canceled|context canceled|connection reset|unexpected EOF|"
+    "registry is unavailable|no space left on device|deadline exceeded|DeadlineExceeded";
+
+/* With mirrors, one message may have an answer from each. */
+static const char registry_answers[] = ": not found|manifest unknown|access denied";
+
+static const char runtime_failures[] =
+    "context deadline exceeded|DeadlineExceeded|failed to reserve|name is reserved|"
+    "operation timeout|is already in use by|code = Unavailable";
+
+static bool mentions_any(ks_text text, const char *phrases) {
+    for (ks_text rest = ks_text_of(phrases), phrase; ks_next_part(&rest, '|', &phrase);) {
+        if (text.size && memmem(text.data, text.size, phrase.data, phrase.size)) return true;
+    }
+    return false;
+}
+
+/* As in "unexpected status code 503" or "status: 429". An address or a port may follow the word. */
+static bool has_busy_status(ks_text text) {
+    ks_text rest = ks_after(text, "status");
+    for (size_t i = 0; i + 4 <= rest.size; i++) {
+        const char *word = rest.data + i + 1;
+        bool is_whole = i + 4 == rest.size || (!ks_is_alphanumeric(word[3]) && word[3] != '.');
+        int64_t code = word[-1] == ' ' && is_whole ? ks_or(ks_int_parse((ks_text){word, 3}), 0) : 0;
+        if (code == 429 || (code >= 500 && code < 600)) return true;
+    }
+    return false;
+}
+
+static bool is_transient(ks_cause cause, ks_text words) {
+    switch (cause) {
+    case KS_CAUSE_IMAGE_PULL:
+        return (mentions_any(words, registry_failures) || has_busy_status(words)) &&
+               !mentions_any(words, registry_answers);
+    case KS_CAUSE_CONFIG_ERROR:
+    case KS_CAUSE_VOLUME_MOUNT: return ks_mentions(ks_after(words, "failed to sync "), " cache");
+    case KS_CAUSE_START_ERROR:
+        return mentions_any(words, runtime_failures) && !ks_mentions(words, "lifecycle hook");
+    default: return false;
+    }
+}
+
+void ks_refine_by_detail(ks_blame *blame) {
+    bool is_start = blame->cause == KS_CAUSE_START_ERROR || blame->cause == KS_CAUSE_SANDBOX_ERROR;
+    if (is_start && ks_mentions(blame->detail, "container init was OOM-killed"))
+        blame->cause = KS_CAUSE_OOM;
+    blame->is_transient |= is_transient(blame->cause, blame->detail);
+}

@@ -27,8 +27,9 @@ static settings *settings_of(lua_State *L) {
 
 static decoder *decoder_for(settings *chosen, ks_reading reading) {
     static const ks_field_groups groups[] = {[KS_READ_EVERYTHING] = KS_EVERYONE,
-                                             [KS_READ_SUMMARY] = KS_POD,
-                                             [KS_READ_SUMMARY_AND_LABELS] = KS_POD | KS_LABELS};
+                                             [KS_READ_SUMMARY] = KS_POD | KS_LENIENT_POD,
+                                             [KS_READ_SUMMARY_AND_LABELS] =
+                                                 KS_POD | KS_LENIENT_POD | KS_LABELS};
     decoder *found = &chosen->decoders[reading];
     if (!chosen->is_prepared[reading]) {
         ks_projection_init(&found->projection, groups[reading]);

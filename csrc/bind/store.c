@@ -300,6 +300,8 @@ static int explain(lua_State *L) {
         ks_allocated(&call.arena, ks_graph_add(&store->graph, &call.arena, one));
         ks_scope_of_kind(store, &call.arena, one->kind, one->api_version)->coverage = KS_LISTED;
     }
+    if (object->type->selects)
+        ks_allocated(&call.arena, ks_graph_add(&store->graph, &call.arena, object));
     ks_needs needs = ks_needs_of(store);
     const ks_query q = {&call.context, &store->graph, &needs, object, NULL};
     ks_diagnosis diagnosis = ks_explain(&q, ks_terms_argument(L, 4));

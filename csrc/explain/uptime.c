@@ -42,7 +42,7 @@ static ks_text describe(const run *r, const char *state) {
 
 static void hold(ks_uptime *uptime, const run *r, int64_t from, int64_t seconds, const char *why) {
     bool is_down = uptime->reason && !ks_has(uptime->seconds);
-    if (is_down || from + seconds <= r->q->context->now) return;
+    if (is_down) return;
     uptime->seconds = ks_max(uptime->seconds, ks_int_of(seconds));
     if (!ks_above(ks_int_of(from + seconds), uptime->until)) return;
     uptime->until = ks_int_of(from + seconds);

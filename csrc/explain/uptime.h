@@ -9,7 +9,7 @@ typedef struct {
     uint64_t runs;      /* changes when a pod restarts, turns unready or is replaced */
     ks_finding failing; /* a new container whose liveness probe is failing */
 
-    /* What holds it back, if anything does, and for how long at most. */
+    /* What holds it back longest, even if that is over, and for how long at most. */
     const char *reason;
     ks_text message;
     ks_int seconds; /* absent if time will not mend it */

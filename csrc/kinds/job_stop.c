@@ -85,7 +85,7 @@ static void count_former_pods(const ks_query *q, tally *t, const ks_object *job,
 
 ks_finding ks_stopped_success(const ks_query *q, const ks_object *job, ks_objects pods) {
     const ks_job *own = job->own;
-    int64_t successes = ks_or(own->succeeded, 1);
+    int64_t successes = ks_or(own->succeeded, 0);
     tally t = {0};
     for (size_t i = 0; i < pods.count; i++) count_pod(q, &t, job, pods.items[i]);
     if (successes > t.finished + t.stopped) count_former_pods(q, &t, job, pods);

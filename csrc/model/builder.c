@@ -34,7 +34,7 @@ static void note(ks_builder *builder, const ks_path *path, ks_field_groups group
     for (const ks_path *step = path; step; step = step->parent) {
         groups &= step->field->groups | ~(ks_field_groups)KS_ANY_KIND;
     }
-    groups &= ~(builder->spoiled | KS_LENIENT);
+    groups &= ~(builder->spoiled | KS_LENIENT | KS_LENIENT_POD);
     if (!groups) return;
     builder->spoiled |= groups;
     ks_text where = describe(builder->arena, path);

@@ -237,8 +237,8 @@ static const ks_field status[] = {
     FIELD(TEXT,                     "reason",                 4,    reason,              KS_POD),
     NESTED(LIST, CONTAINER_STATUS,  "containerStatuses",      8,    containers,          KS_POD),
     NESTED(LIST, CONTAINER_STATUS,  "initContainerStatuses",  10,   init_containers,     KS_POD),
-    FIELD(GENERATION,               "observedGeneration",     17,   observed_generation, KS_KSTATUS_OBSERVED),
-    FIELD(TEXT,                     "resize",                 14,   resize,              KS_POD),
+    FIELD(GENERATION,               "observedGeneration",     17,   observed_generation, KS_KSTATUS_OBSERVED | KS_LENIENT_POD),
+    FIELD(TEXT,                     "resize",                 14,   resize,              KS_LENIENT_POD),
     FIELD(TEXT,                     "podIP",                  6,    pod_ip,              KS_LENIENT),
     FIELD(TEXT,                     "nominatedNodeName",      11,   nominated_node,      KS_LENIENT),
 };

@@ -26,7 +26,9 @@ typedef enum {
     KS_KSTATUS_CONDITIONS = 1 << 9,
     KS_REFUSES_NULL = KS_KSTATUS_DELETION | KS_KSTATUS_GENERATION | KS_KSTATUS_OBSERVED,
 
-    KS_EVERYONE = (1 << 10) - 1,
+    KS_LENIENT_POD = 1 << 10, /* as lenient, but a pod's summary needs it too */
+
+    KS_EVERYONE = (1 << 11) - 1,
 } ks_field_group;
 
 typedef uint32_t ks_field_groups;

@@ -84,7 +84,11 @@ describe("a pod that only looks well", function()
             resize("Infeasible"),
             { status = "InProgress", cause = "Unschedulable" },
         },
-        { "may yet be resized", resize("Deferred"), WELL },
+        {
+            "may yet be resized",
+            resize("Deferred"),
+            { reason = "ResizePending", cause = S.ABSENT },
+        },
     }
     S.each(explain, rows)
 

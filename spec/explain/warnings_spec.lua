@@ -62,8 +62,8 @@ describe("NoEndpoints", function()
 
     S.each(warnings, {
         {
-            "says that nothing matches",
-            service,
+            "says that nothing matches a headless one",
+            S.with(service, { spec = { clusterIP = "None" } }),
             slice(),
             pulling("api"),
             {

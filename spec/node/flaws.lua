@@ -12,6 +12,8 @@ M.NO_CONFIG_MAP = workloads.with_volume(FOREVER, { configMap = { name = "setting
 M.NO_SECRET = { shell(FOREVER, { envFrom = { { secretRef = { name = "database" } } } }) }
 M.WRONG_TAG = { shell(FOREVER, { image = "registry.test/box:2" }) }
 M.BAD_HOOK = { lifecycle = { postStart = { exec = { command = { "false" } } } } }
+M.LISTEN = "exec httpd -f -p 8080"
+M.OPEN_PORT = { tcpSocket = { port = 8080 }, periodSeconds = 2 }
 M.CLOSED_PORT = { tcpSocket = { port = 80 }, periodSeconds = 3, failureThreshold = 2 }
 
 return M

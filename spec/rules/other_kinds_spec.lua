@@ -200,7 +200,7 @@ describe("the rule of", function()
             WELL,
         },
         { "a DaemonSet that rolls", "DaemonSet", OLD_PODS, { reason = "LessUpdated" } },
-        { "a DaemonSet under OnDelete", "DaemonSet", OLD_PODS, ON_DELETE, WELL },
+        { "a DaemonSet under OnDelete", "DaemonSet", OLD_PODS, ON_DELETE, warned("OldRevision") },
         { "a suspended CronJob", "CronJob", { spec = { suspend = true } }, warned("Suspended") },
         {
             "a kind with no status",

@@ -61,7 +61,7 @@ describe("a pod's cause", function()
         ErrImagePull = { "ImagePull", "configuration" },
         ImagePullBackOff = { "ImagePull", "configuration" },
         ImageInspectError = { "ImagePull", "configuration" },
-        RegistryUnavailable = { "ImagePull", "configuration" },
+        RegistryUnavailable = { "ImagePull", "infrastructure" },
         SignatureValidationFailed = { "ImagePull", "configuration" },
         CreateContainerConfigError = { "ConfigError", "configuration" },
         CreateContainerError = { "StartError", "workload" },
@@ -74,7 +74,7 @@ describe("a pod's cause", function()
             local wanted = S.with(blames(row[1], "main"), { fault = row[2], detail = "words" })
             S.expect(wanted, summary("Pending", { status }))
             local after_oom = summary("Running", { S.after_exit(status, 137, "OOMKilled") })
-            assert.equal(row[2] == "configuration" and row[1] or "OOM", after_oom.cause)
+            assert.equal(row[2] ~= "workload" and row[1] or "OOM", after_oom.cause)
         end)
     end
 

@@ -50,7 +50,7 @@ describe("status", function()
             verdict("Failed", "PodFailed", true),
             verdict("Current", nil, true),
         },
-        { "a pod that is ahead of its kubelet", S.with(READY_POD, UNOBSERVED), CURRENT, BEHIND },
+        { "a pod that is ahead of its kubelet", S.with(READY_POD, UNOBSERVED), BEHIND, BEHIND },
         { "an old Ready", widget(holds("Ready"), 4), BEHIND, CURRENT },
         {
             "an old Ready=False",

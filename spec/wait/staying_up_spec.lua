@@ -15,6 +15,7 @@ describe("staying up:", function()
         local running = { running = { startedAt = simulation.stamp(started) } }
         local container = { name = "main", ready = true, state = running, restartCount = restarts }
         return objects.merge(states.pod("web", "ready", replica_set), {
+            metadata = { creationTimestamp = simulation.stamp(math.min(started, 0)) },
             spec = { restartPolicy = "Always" },
             status = { containerStatuses = { container } },
         })
@@ -77,9 +78,159 @@ describe("staying up:", function()
         assert.equal("PodRestarting", assert_ends("timeout", 25, { timeout = 25 }).reason)
     end)
 
-    it("the result says so if pods could not be read", function()
-        world.list_refusals.pods = 403
-        assert.same({ "Pod" }, assert_ends("ok", 0).missing)
+    it("on a node whose clock is behind, the 10 s start when its pod was created", function()
+        world:put(
+            objects.merge(pod(-300), { metadata = { creationTimestamp = simulation.stamp(-2) } })
+        )
+        assert_ends("ok", 8)
+    end)
+
+    it("or when the wait saw it start", function()
+        local old = { metadata = { creationTimestamp = simulation.stamp(-400) } }
+        world:put(objects.merge(states.pod("web", "ContainerCreating", replica_set), old))
+        world:put_at(20, objects.merge(pod(-280), old))
+        assert_ends("ok", 30, {}, "pod/web")
+    end)
+
+    describe("a workload whose pods may not be listed", function()
+        before_each(function()
+            world.list_refusals.pods = 403
+        end)
+
+        it("must stay done for 10 s, and is unverified", function()
+            local diagnosis = assert_ends("ok", 10)
+            assert.same({ "Pod" }, diagnosis.missing)
+            assert.equal("Unverified", diagnosis.warnings[1].reason)
+        end)
+
+        it("does not pass if its counts drop meanwhile", function()
+            world:put_at(6, states.deployment("web", "rolling"))
+            assert_ends("timeout", 30, { timeout = 30 })
+        end)
+
+        it("has that warning once, if the timeout comes first", function()
+            assert.equal(1, #assert_ends("ok", 3, { timeout = 3 }).warnings)
+        end)
+
+        it("never passes under strict", function()
+            assert.equal(
+                "Unverified",
+                assert_ends("timeout", 30, { timeout = 30, strict = true }).reason
+            )
+        end)
+
+        it("passes at once if that is accepted", function()
+            assert_ends("ok", 0, { policy = { { reason = "Unverified", action = "accept" } } })
+        end)
+    end)
+
+    describe("a liveness probe", function()
+        local READINESS = { httpGet = { path = "/ready", port = "http" } }
+        local WRONG_PORT = { httpGet = { path = "/ready", port = 9090 } }
+
+        local function put(started, liveness, changes)
+            local main = { name = "main", readinessProbe = READINESS, livenessProbe = liveness }
+            main.ports = { { name = "http", containerPort = 8080 } }
+            local spec = { containers = { objects.merge(main, changes) } }
+            world:put(objects.merge(pod(started), { spec = spec }))
+        end
+
+        local function fail_at(time, first, fields)
+            world:put_at(
+                time,
+                objects.event(
+                    pod(0),
+                    "Unhealthy",
+                    "Liveness probe failed: refused",
+                    objects.merge({
+                        metadata = { name = "e", uid = "e" },
+                        involvedObject = { fieldPath = "spec.containers{main}" },
+                        firstTimestamp = simulation.stamp(first or time),
+                        lastTimestamp = simulation.stamp(time),
+                    }, fields)
+                )
+            )
+        end
+
+        for title, row in pairs({
+            ["gets its first turn"] = { WRONG_PORT, 12 },
+            ["gets it after its delay"] = {
+                objects.merge(WRONG_PORT, { initialDelaySeconds = 20, periodSeconds = 5 }),
+                27,
+            },
+            ["gets at most 60 s"] = { objects.merge(WRONG_PORT, { initialDelaySeconds = 300 }), 60 },
+            ["needs none if readiness is the same check"] = { READINESS, 0 },
+            ["needs none if only the port's spelling differs"] = {
+                { httpGet = { path = "/ready", port = 8080, scheme = "HTTP" } },
+                0,
+            },
+            ["needs none to connect to a port that has answered"] = {
+                { tcpSocket = { port = 8080 } },
+                0,
+            },
+            ["needs one for another path"] = { { httpGet = { path = "/live", port = "http" } }, 12 },
+        }) do
+            it(title, function()
+                put(0, row[1])
+                assert.is_nil(assert_ends("ok", row[2]).warnings)
+            end)
+        end
+
+        it("needs none if the startup probe is the same check", function()
+            put(0, WRONG_PORT, { startupProbe = WRONG_PORT })
+            assert_ends("ok", 0)
+        end)
+
+        it("costs an old container no time, and no events", function()
+            put(-600, WRONG_PORT)
+            assert_ends("ok", 0)
+            assert.not_matches("events", table.concat(world.requests, " "))
+        end)
+
+        it("gets the time to kill if events may not be listed", function()
+            world.list_refusals.events = 403
+            put(0, WRONG_PORT)
+            assert_ends("ok", 33)
+        end)
+
+        it("that has yet to run causes no timeout", function()
+            put(0, WRONG_PORT)
+            assert.equal("JustStarted", assert_ends("ok", 5, { timeout = 5 }).warnings[1].reason)
+        end)
+
+        it("that fails holds the workload back, with that cause", function()
+            put(0, WRONG_PORT)
+            fail_at(8)
+            local diagnosis = assert_ends("timeout", 25, { timeout = 25 })
+            assert.same(
+                { "LivenessFailing", "ProbeFailed", "main" },
+                { diagnosis.reason, diagnosis.cause, diagnosis.container }
+            )
+        end)
+
+        it("that failed once holds it only until it could have killed", function()
+            put(0, WRONG_PORT)
+            fail_at(8)
+            assert_ends("ok", 39)
+        end)
+
+        it("that fails and never kills holds it for 60 s", function()
+            put(0, objects.merge(WRONG_PORT, { failureThreshold = 1000 }))
+            fail_at(1)
+            assert_ends("ok", 61)
+        end)
+
+        it("that failed in an earlier run does not count", function()
+            put(0, WRONG_PORT)
+            fail_at(0, -20, { lastTimestamp = simulation.stamp(-5) })
+            assert_ends("ok", 12)
+        end)
+
+        it("is replaced by stable_for", function()
+            put(0, WRONG_PORT)
+            fail_at(1)
+            assert_ends("ok", 3, { stable_for = 3 })
+        end)
     end)
 
     it("the policy is not asked about the 10 s", function()

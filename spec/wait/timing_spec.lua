@@ -153,9 +153,11 @@ describe("a wait on a simulated clock", function()
         end
         assert_ends("ok", 5, targets)
         table.sort(world.requests)
-        assert.same(
-            { "list events", "list jobs", "list pods", "watch events", "watch jobs", "watch pods" },
-            world.requests
+        -- The pods are read again, in case a Job has counted one that was stopped.
+        local lists = "list events, list jobs, list pods, list pods, "
+        assert.equal(
+            lists .. "watch events, watch jobs, watch pods",
+            table.concat(world.requests, ", ")
         )
     end)
 

@@ -8,11 +8,11 @@ local shell, deployment, FOREVER = workloads.shell, workloads.deployment, worklo
 local all, some, object = moments.all, moments.some, workloads.object
 local doubted = expectation.doubted
 
-local function service(app)
+local function service(app, target_port)
     return object(
         "v1",
         "Service",
-        { spec = { selector = { app = app }, ports = { { port = 80 } } } }
+        { spec = { selector = { app = app }, ports = { { port = 80, targetPort = target_port } } } }
     )
 end
 
@@ -28,7 +28,32 @@ S["service-matches-nothing"] = {
     workload = service("apq"),
     beside = { deployment({ shell(FOREVER) }) },
     moment = all(moments.pod_ready, endpoints(0)),
-    expect = doubted("NoEndpoints", "matches its selector, app=apq"),
+    expect = expectation.stuck("ConfigError", { detail = "matches its selector, app=apq" }),
+}
+local SERVER =
+    deployment({ shell(flaws.LISTEN, { ports = { { name = "http", containerPort = 8080 } } }) })
+S["service-wrong-port-name"] = {
+    workload = service("app", "web"),
+    beside = { SERVER },
+    moment = all(moments.pod_ready, endpoints(1)),
+    expect = expectation.stuck(
+        "ConfigError",
+        { reason = "NoTargetPort", detail = "port named web" }
+    ),
+    fail_on = "ConfigError",
+}
+S["service-named-port"] = {
+    workload = service("app", "http"),
+    beside = { SERVER },
+    moment = all(moments.pod_ready, endpoints(1)),
+    expect = { status = "Current", cause = false, warnings = false },
+    wait_expect = { status = "Current" },
+}
+S["service-of-idle-workload"] = {
+    workload = service("app"),
+    beside = { deployment({ shell(FOREVER) }, { replicas = 0 }) },
+    moment = endpoints(0),
+    expect = doubted("NoEndpoints", "matches its selector, app=app"),
 }
 S["service-unready"] = {
     workload = service("app"),

@@ -46,7 +46,7 @@ S["container-never-restarts"] = {
         restartPolicy = "Always",
     }),
     moment = all(restarted(0, "terminated"), restarted(0, "running")),
-    expect = stuck("AppError"),
+    expect = expectation.failed("AppError", { final = true }),
 }
 S["container-restart-rule"] = {
     workload = workloads.pod({

@@ -2,6 +2,7 @@
 local expectation = require("spec.node.expectation")
 local flaws = require("spec.node.flaws")
 local moments = require("spec.node.moments")
+local objects = require("spec.support.objects")
 local workloads = require("spec.node.workloads")
 
 local shell, deployment, FOREVER = workloads.shell, workloads.deployment, workloads.FOREVER
@@ -54,6 +55,37 @@ S["liveness-exits-zero"] = {
     moment = restarted(7, "waiting"),
     expect = stuck("ProbeFailed", { exit_code = 0 }),
 }
+-- It is ready at once, so only the wait for its liveness probe keeps the gate from passing.
+S["liveness-wrong-port"] = {
+    workload = deployment({
+        shell(flaws.LISTEN, {
+            readinessProbe = flaws.OPEN_PORT,
+            livenessProbe = {
+                tcpSocket = { port = 9090 },
+                initialDelaySeconds = 10,
+                periodSeconds = 3,
+            },
+        }),
+    }),
+    moment = all(restarted(2, "running"), moments.counted("availableReplicas", 1)),
+    expect = stuck("ProbeFailed", { container = "main" }),
+    fail_on = "ProbeFailed",
+    wait_expect = stuck("ProbeFailed", { detail = "9090" }),
+}
+S["liveness-passes"] = {
+    workload = deployment({
+        shell(flaws.LISTEN, {
+            readinessProbe = flaws.OPEN_PORT,
+            livenessProbe = {
+                exec = { command = { "true" } },
+                periodSeconds = 3,
+                timeoutSeconds = 10,
+            },
+        }),
+    }),
+    moment = moments.counted("availableReplicas", 1),
+    expect = { status = "Current", cause = false, warnings = false },
+}
 S["readiness"] = {
     workload = deployment({ shell(FOREVER, { readinessProbe = flaws.CLOSED_PORT }) }),
     moment = all(event("Unhealthy"), restarted(0, "running")),
@@ -74,12 +106,43 @@ S["too-big"] = {
     moment = event("FailedScheduling"),
     expect = { cause = "Unschedulable", detail = "Insufficient memory" },
 }
+local A_MINUTE_OLD = moments.a_minute_after("Pod", function(pod)
+    return pod.metadata.creationTimestamp
+end)
+S["never-fits"] = {
+    tags = "#slow",
+    workload = deployment({ shell(FOREVER, { resources = { requests = { cpu = "64" } } }) }),
+    moment = A_MINUTE_OLD,
+    expect = stuck("Unschedulable", { fault = "configuration", hint = "no node could ever fit" }),
+}
+
+local function with_device(source)
+    return deployment({
+        shell(FOREVER),
+        resourceClaims = { objects.merge({ name = "gpu" }, source) },
+    })
+end
+S["no-device-claim"] = {
+    tags = "#slow",
+    workload = with_device({ resourceClaimName = "gpu" }),
+    moment = A_MINUTE_OLD,
+    expect = stuck("Unschedulable", {
+        fault = "configuration",
+        root = expectation.named("ResourceClaim", "no-device-claim", "gpu"),
+    }),
+}
+S["no-device-template"] = {
+    workload = with_device({ resourceClaimTemplateName = "gpus" }),
+    moment = event("FailedResourceClaimCreation"),
+    expect = stuck("Unschedulable", {
+        fault = "configuration",
+        root = expectation.named("ResourceClaimTemplate", "no-device-template", "gpus"),
+    }),
+}
 S["no-scheduler"] = {
     tags = "#slow",
     workload = deployment({ shell(FOREVER), schedulerName = "absent" }),
-    moment = moments.a_minute_after("Pod", function(pod)
-        return pod.metadata.creationTimestamp
-    end),
+    moment = A_MINUTE_OLD,
     expect = stuck("Unschedulable", { fault = "configuration", hint = "scheduler absent" }),
     fail_on = "Unschedulable",
 }

@@ -177,7 +177,13 @@ function Case:has_reason(code)
             local was_seen_ended = last
                 and past.has_ended(last)
                 and past.was_shown(story, life, last.state)
-            return target.name and last and last.is_deleted and not was_seen_ended
+            -- Nothing replaces a Job, or a pod that has no owner.
+            local must_end = last
+                and (
+                    last.plural == "jobs"
+                    or last.plural == "pods" and self.options.finished and not last.is_replaced
+                )
+            return (target.name or must_end) and last and last.is_deleted and not was_seen_ended
         end
         return lists.any(life, function(step)
             return step.version and self:code_of(step) == code

@@ -130,9 +130,9 @@ live.describe("the least rights #once", function(cluster)
 
     waiting("wait", "job/slow", "list,watch jobs pods events")
     waiting("wait", "deploy/slow", "list,watch deployments replicasets pods events")
-    waiting("wait_pods", { selector = "app=slow" }, "list,watch pods")
-    waiting("wait_pods", { job = "slow" }, "list,watch pods jobs")
-    waiting("wait_pods", { cronjob = "nightly" }, "list,watch pods jobs cronjobs")
+    waiting("wait_pods", { selector = "app=slow" }, "list,watch pods events")
+    waiting("wait_pods", { job = "slow" }, "list,watch pods jobs events")
+    waiting("wait_pods", { cronjob = "nightly" }, "list,watch pods jobs cronjobs events")
 
     needs("a wait for one name", "list,watch jobs", function(client, options)
         return client:wait("job/slow", objects.merge(options, { deleted = true }))

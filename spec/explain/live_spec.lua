@@ -153,9 +153,9 @@ live.describe("explain on a cluster #smoke", function(cluster)
         local cron = scene.create("cronjob", "nightly")
         local owned = { metadata = objects.owned_by(cron) }
         S.expect({ status = "Current", last_job = ABSENT }, scene.client:explain("cj/nightly"))
-        scene.ended_job("nightly-1", "succeeded", nil, owned)
+        local first = scene.ended_job("nightly-1", "succeeded", nil, owned)
         assert.same(
-            { "cronjobs/nightly", "jobs", events_of(cron) },
+            { "cronjobs/nightly", "jobs", pods_of(first), "events reason=Evicted", events_of(cron) },
             requests_to_explain("cj/nightly")
         )
 

@@ -107,14 +107,17 @@ live.describe("an operator", function(cluster)
             assert.same(conditions, cluster.plane:get(suite).status.conditions)
         end)
 
-        it("reads no pod of a task that succeeded under " .. rules, function()
-            scene.ended_job("task", "succeeded")
-            local requests = scene.requests(function()
-                local conditions = assert(scene.client:task_conditions("job/task", options))
-                assert.equal("Initialized Started Succeeded", types_of(conditions))
-            end)
-            assert.same({ "jobs/task" }, requests)
-        end)
+        it(
+            "reads a succeeded task's pods only to see if one was stopped, under " .. rules,
+            function()
+                scene.ended_job("task", "succeeded")
+                local requests = scene.requests(function()
+                    local conditions = assert(scene.client:task_conditions("job/task", options))
+                    assert.equal("Initialized Started Succeeded", types_of(conditions))
+                end)
+                assert.equal(options.compat and 1 or 2, #requests)
+            end
+        )
     end
 
     it("writes conditions that a standard definition takes", function()

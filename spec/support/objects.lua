@@ -46,7 +46,9 @@ local function job_spec(name, options)
     return { template = pod_template(name, options, "Never") }
 end
 
+-- With a probe, a wait need not give each new pod 10 s to crash.
 local function service_spec(name, options)
+    options = M.merge({ container = { readinessProbe = { tcpSocket = { port = 80 } } } }, options)
     return { selector = { matchLabels = { app = name } }, template = pod_template(name, options) }
 end
 

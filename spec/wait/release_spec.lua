@@ -156,14 +156,13 @@ live.describe("a Helm release", function(cluster)
     it("leaves manifests that were never applied, and -f says so", function()
         fail_upgrade()
         local piped = { stdin = helm.output(cluster, { "get", "manifest", "shop" }) }
-        local WARNING =
-            "NotApplied: The manifest has the image registry.example/web:2, but the live"
-        for _, command in ipairs({ "wait", "status", "explain" }) do
+        local WORDS = "InProgress.*The manifest has the image registry.example/web:2, but the live"
+        for command, code in pairs({ ["wait --timeout 0"] = 3, status = 0, explain = 0 }) do
             local result = run(command .. " -f -", piped)
-            assert.equal(0, result.code)
-            assert.matches(WARNING, result.stdout, 1, true)
+            assert.equal(code, result.code)
+            assert.matches(WORDS, result.stdout)
         end
-        assert.equal(3, run("wait -f - --strict --timeout 0", piped).code)
+        assert.equal(0, run("wait -f - --accept NotApplied --stable-for 0", piped).code)
     end)
 
     it("that Helm gave up on is explained by its objects", function()

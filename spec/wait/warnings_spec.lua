@@ -61,6 +61,7 @@ live.describe("a warning #once", { private = true }, function(cluster)
         NoAddress = {
             "address",
             function()
+                create_service()
                 local backend = { service = { name = "x", port = { number = 80 } } }
                 return create("networking.k8s.io/v1", "Ingress", { defaultBackend = backend })
             end,
@@ -163,6 +164,7 @@ live.describe("a warning #once", { private = true }, function(cluster)
     end)
 
     it("is not guessed from endpoints that may not be read", function()
+        scene.create("pod", "x")
         create_service()
         process.eventually(function()
             return scene.client:explain("service/x").warnings

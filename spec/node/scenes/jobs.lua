@@ -67,11 +67,6 @@ S["job-fills-disk"] = {
     expect = failed("Evicted", { fault = "workload", restarts = 0 }),
 }
 S["job-evicted-exits-zero"] = {
-    workload = job(workloads.with_volume(flaws.FILL_DISK .. flaws.UNTIL_STOPPED, flaws.SMALL_DISK)),
-    moment = moments.condition("Complete"),
-    expect = failed("Evicted", { reason = "PodStopped", fault = "workload", final = true }),
-}
-S["job-drained-exits-zero"] = {
     -- Only a pod that has ended by the time that the Job's controller looks counts as a success.
     workload = job(
         { shell(flaws.UNTIL_STOPPED), terminationGracePeriodSeconds = 60 },

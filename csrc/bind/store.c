@@ -40,11 +40,12 @@ static ks_store *push_store(lua_State *L) {
     return &it->store;
 }
 
-/* core.store({closed_world, history, given_order}) -> store */
+/* core.store({closed_world, partial, history, given_order}) -> store */
 static int new_store(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     ks_store *store = push_store(L);
     store->is_closed_world = ks_boolean_field(L, 1, "closed_world");
+    store->is_partial = ks_boolean_field(L, 1, "partial");
     store->has_history = ks_boolean_field(L, 1, "history");
     store->is_in_given_order = ks_boolean_field(L, 1, "given_order");
     return 1;
@@ -270,6 +271,7 @@ static int copy(lua_State *L) {
     ks_begin_call(&call, L, STORE_SLOT, KS_READ_EVERYTHING);
     ks_store *twin = push_store(L);
     twin->is_closed_world = true;
+    twin->is_partial = store->is_partial;
     KS_EACH_IN_INDEX(const ks_scope, scope, &store->scopes) {
         ks_scope *same = ks_scope_of_kind(twin, &call.arena, scope->kind, scope->api_version);
         for (const ks_entry *entry = scope->first; entry; entry = entry->next)

@@ -184,7 +184,7 @@ static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
                 ks_format(arena, "No pod or workload matches its selector, %t", selector));
         }
     }
-    if (are_slices_listed)
+    if (are_slices_listed || slices.count)
         ks_warn(arena, &d->verdict, "NoEndpoints", why_none_is_ready(q, selected, endpoints.all));
     return false;
 }

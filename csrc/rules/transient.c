@@ -21,14 +21,13 @@ static bool mentions_any(ks_text text, const char *phrases) {
     return false;
 }
 
-/* As in "unexpected status code 503" or "status: 429". An address or a port may follow the word. */
-static bool has_busy_status(ks_text text) {
-    ks_text rest = ks_after(text, "status");
-    for (size_t i = 0; i + 4 <= rest.size; i++) {
-        const char *word = rest.data + i + 1;
-        bool is_whole = i + 4 == rest.size || (!ks_is_alphanumeric(word[3]) && word[3] != '.');
-        int64_t code = word[-1] == ' ' && is_whole ? ks_or(ks_int_parse((ks_text){word, 3}), 0) : 0;
-        if (code == 429 || (code >= 500 && code < 600)) return true;
+/* As in "unexpected status code 503" or "...: 429". Other numbers are sizes, tags or ports. */
+static bool has_busy_status(ks_text rest) {
+    for (ks_text before = {0}, word; ks_next_part(&rest, ' ', &word); before = word) {
+        if (word.size == 4 && strchr(":,)", word.data[3])) word.size--;
+        int64_t code = word.size == 3 ? ks_or(ks_int_parse(word), 0) : 0;
+        bool is_status = ks_ends_with(before, ":") || ks_is_among(before, "status code HTTP");
+        if (is_status && (code == 429 || (code >= 500 && code < 600))) return true;
     }
     return false;
 }

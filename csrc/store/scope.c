@@ -95,6 +95,7 @@ ks_scope *ks_demand_need(ks_store *store, ks_arena *arena, ks_need need) {
 }
 
 static ks_coverage coverage_of(void *store, ks_arena *arena, ks_need need) {
+    if (((const ks_store *)store)->is_partial) return KS_REFUSED;
     return ks_serving_scope(ks_demand_need(store, arena, need))->coverage;
 }
 

@@ -46,9 +46,10 @@ typedef struct ks_entry {
 
 typedef KS_LIST(ks_entry *) ks_entries;
 
-/* Start it zeroed, but for the first three fields. Its functions raise through their arena. */
+/* Start it zeroed, but for the first four fields. Its functions raise through their arena. */
 typedef struct ks_store {
     bool is_closed_world;   /* nothing can be fetched for it, so each kind is one scope */
+    bool is_partial;        /* selectors chose what it has, so what it lacks may exist */
     bool has_history;       /* a Job's deleted pods go on explaining it */
     bool is_in_given_order; /* as a dump is, and not in the API server's */
 

@@ -67,6 +67,18 @@ live.describe("evidence on a cluster", function(cluster)
         assert.same({ "NoBackend", "Current" }, reasons)
     end)
 
+    it("does not take what a cache's selector left out for absent", function()
+        ready_server("web")
+        local spec = { selector = { app = "web" }, ports = { { port = 80 } } }
+        create("v1", "Service", "web", spec, { labels = { team = "a" } })
+        local cache = scene.client:cache({ selector = "team=a" }, { kinds = { "svc", "pods" } })
+        process.eventually(function()
+            assert(cache:run({ timeout = 0.2 }))
+            return cache:version()
+        end)
+        S.expect({ status = "Current" }, cache:explain("svc/web"))
+    end)
+
     it("fails a Job whose controller has counted an evicted pod", function()
         local _, pod = scene.ended_job("etl", "succeeded")
         expect("job/etl", { status = "Current" })

@@ -30,6 +30,8 @@ describe("a failed pull", function()
         ["unexpected status from HEAD request to https://r/v2/app: 429 Too Many Requests"] = passing(
             "ImagePull"
         ),
+        ["unexpected response code 502"] = passing("ImagePull"),
+        ["unexpected commit size 512, expected 600"] = OURS,
         ["toomanyrequests: retry later"] = passing("ImagePull"),
         ["received unexpected HTTP status: 520 unknown"] = passing("ImagePull"),
         ["dial tcp 192.0.2.1:443: i/o timeout"] = passing("ImagePull"),

@@ -159,6 +159,7 @@ describe("on a real node,", function()
         it("leaves a DaemonSet with no node that wants its pod", function()
             agent:await(moments.counted("numberMisscheduled", 1))
             local expected = expectation.doubted("NoPodsWanted", "nodes that are not ready")
+            expected.warnings.NodeLost = "is on node " .. machine.NAME
             expectation.check(expected, outcome_of(start_wait(agent), 0))
         end)
 

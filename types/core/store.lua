@@ -23,6 +23,7 @@ local Store = {}
 
 ---@class kubestatus.StoreOptions
 ---@field closed_world? boolean nothing can be fetched for it, so each kind is one scope
+---@field partial? boolean selectors chose what it has, so what it lacks may exist
 ---@field history? boolean a Job's deleted pods go on explaining it
 ---@field given_order? boolean lists keep the order of arrival, and not the API server's
 

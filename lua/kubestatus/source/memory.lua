@@ -14,6 +14,7 @@ local tables = require("kubestatus.util.tables")
 ---@field places table<string, table<string, string[]>> by resource key and name, the namespaces
 ---@field time? integer a fixed one to judge at
 ---@field runtime? kubestatus.Runtime to give the host turns with
+---@field is_partial? boolean selectors chose what it has
 ---@field is_disposable? boolean its store is closed after one call
 ---@field description string for messages
 local Memory = setmetatable({ description = "the dump" }, { __index = Source })
@@ -25,7 +26,8 @@ Memory.__index = Memory
 function Memory.new(settings, is_dump)
     local self = tables.merged(settings, { held = {}, places = {} })
     self.resources = tables.extend({}, kinds.BUILT_IN)
-    self.store = core.store({ closed_world = true, given_order = is_dump })
+    self.store =
+        core.store({ closed_world = true, partial = self.is_partial, given_order = is_dump })
     return setmetatable(self, Memory)
 end
 

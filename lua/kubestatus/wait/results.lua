@@ -65,7 +65,7 @@ end
 ---@param member kubestatus.Member
 local function withhold_if_unread(member)
     local diagnosis = member.diagnosis
-    if not (diagnosis and diagnosis.done) or member.change.has_finished then return end
+    if not (diagnosis and diagnosis.done) then return end
     for _, scope in ipairs(member:relatives()) do
         local problem = not scope.is_listed and sync.problem_of(scope)
         if problem then

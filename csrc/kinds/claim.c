@@ -7,11 +7,12 @@ typedef struct {
 } claim;
 
 /* clang-format off */
+static const ks_schema resources_schema = KS_OWN_SCHEMA(0,
+    KS_OWN_OBJECT("requests", KS_LENIENT,
+        KS_OWN_OPTIONAL(claim, TEXT, "storage", requested)));
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(claim),
     KS_OWN_OBJECT("spec", KS_LENIENT,
-        KS_OWN_OBJECT("resources", KS_LENIENT,
-            KS_OWN_OBJECT("requests", KS_LENIENT,
-                KS_OWN_OPTIONAL(claim, TEXT, "storage", requested)))),
+        KS_OWN_PART("resources", KS_LENIENT, resources_schema)),
     KS_OWN_OBJECT("status", KS_RULED,
         KS_OWN(claim, TEXT, "phase", phase),
         KS_OWN_OBJECT("capacity", KS_LENIENT,

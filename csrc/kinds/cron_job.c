@@ -8,10 +8,11 @@ typedef struct {
 } cron_job;
 
 /* clang-format off */
+static const ks_schema job_schema = KS_OWN_SCHEMA(0,
+    KS_OWN_OBJECT("spec", KS_LENIENT, KS_OWN_TEMPLATE));
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(cron_job),
     KS_OWN_OBJECT("spec", KS_RULED,
-        KS_OWN_OBJECT("jobTemplate", KS_LENIENT,
-            KS_OWN_OBJECT("spec", KS_LENIENT, KS_OWN_TEMPLATE(cron_job))),
+        KS_OWN_PART("jobTemplate", KS_LENIENT, job_schema),
         KS_OWN_OPTIONAL(cron_job, TEXT, "concurrencyPolicy", concurrency),
         KS_OWN_OPTIONAL(cron_job, BOOLEAN, "suspend", suspend)),
     KS_OWN_OBJECT("status", KS_RULED,

@@ -11,7 +11,7 @@ typedef struct {
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(daemon_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(daemon_set),
-        KS_OWN_TEMPLATE(daemon_set),
+        KS_OWN_TEMPLATE,
         KS_OWN_OBJECT("updateStrategy", KS_LENIENT,
             KS_OWN_OPTIONAL(daemon_set, TEXT, "type", strategy))),
     KS_OWN_OBJECT("status", KS_RULED,

@@ -19,21 +19,22 @@ typedef struct {
 } ingress;
 
 /* clang-format off */
-/* It fills the start of a struct, which is where an Ingress has its own. */
-#define BACKEND(name)                                                   \
-    KS_OWN_OBJECT(name, KS_LENIENT,                                     \
-        KS_OWN_OBJECT("service", KS_LENIENT,                            \
-            KS_OWN_OPTIONAL(backend, TEXT, "name", service),            \
-            KS_OWN_OBJECT("port", KS_LENIENT,                           \
-                KS_OWN_OPTIONAL(backend, TEXT, "name", port_name),      \
-                KS_OWN_OPTIONAL(backend, PORT, "number", port_number))))
-static const ks_schema path_schema = KS_OWN_SCHEMA(sizeof(backend), BACKEND("backend"));
+/* These fill the start of a struct, which is where an Ingress has its default backend. */
+static const ks_schema port_schema = KS_OWN_SCHEMA(0,
+    KS_OWN_OPTIONAL(backend, TEXT, "name", port_name),
+    KS_OWN_OPTIONAL(backend, PORT, "number", port_number));
+static const ks_schema backend_schema = KS_OWN_SCHEMA(0,
+    KS_OWN_OBJECT("service", KS_LENIENT,
+        KS_OWN_OPTIONAL(backend, TEXT, "name", service),
+        KS_OWN_PART("port", KS_LENIENT, port_schema)));
+static const ks_schema path_schema = KS_OWN_SCHEMA(sizeof(backend),
+    KS_OWN_PART("backend", KS_LENIENT, backend_schema));
 static const ks_schema rule_schema = KS_OWN_SCHEMA(sizeof(rule),
     KS_OWN_OBJECT("http", KS_LENIENT,
         KS_OWN_LIST(rule, path_schema, "paths", paths, KS_LENIENT)));
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ingress),
     KS_OWN_OBJECT("spec", KS_LENIENT,
-        BACKEND("defaultBackend"),
+        KS_OWN_PART("defaultBackend", KS_LENIENT, backend_schema),
         KS_OWN_LIST(ingress, rule_schema, "rules", rules, KS_LENIENT)),
     KS_OWN_OBJECT("status", KS_RULED,
         KS_OWN_OBJECT("loadBalancer", KS_RULED,

@@ -6,7 +6,7 @@
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_job),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(ks_job),
-        KS_OWN_TEMPLATE(ks_job),
+        KS_OWN_TEMPLATE,
         KS_OWN(ks_job, INTEGER, "completions", completions),
         KS_OWN(ks_job, INTEGER, "parallelism", parallelism),
         KS_OWN(ks_job, BOOLEAN, "suspend", suspend)),

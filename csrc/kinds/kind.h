@@ -22,12 +22,12 @@
             KS_SCHEMA_OF_A_KIND                                                                    \
     }
 
-/* A row for a JSON object, whose own rows fill the same struct as those beside it. */
+/* A row for a JSON object, whose own rows fill the same struct as those beside it. Each level
+ * multiplies the time to compile it, so deep ones are parts with a schema of size 0. */
+#define KS_OWN_PART(name, strictness, schema)                                                      \
+    { name, &(schema), sizeof(name) - 1, .type = KS_FIELD_STRUCT, .groups = (strictness) }
 #define KS_OWN_OBJECT(name, strictness, ...)                                                       \
-    {                                                                                              \
-        name, &(const ks_schema)KS_OWN_SCHEMA(0, __VA_ARGS__), sizeof(name) - 1,                   \
-            .type = KS_FIELD_STRUCT, .groups = (strictness)                                        \
-    }
+    KS_OWN_PART(name, strictness, (const ks_schema)KS_OWN_SCHEMA(0, __VA_ARGS__))
 
 #define KS_OWNS(...) ((const ks_kind *const[]){__VA_ARGS__, NULL})
 

@@ -16,13 +16,13 @@ typedef struct {
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(replica_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(replica_set),
-        KS_OWN_TEMPLATE(replica_set),
+        KS_OWN_TEMPLATE,
         KS_OWN(replica_set, INTEGER, "replicas", desired)),
     STATUS);
 static const ks_schema controller_schema = KS_OWN_SCHEMA(sizeof(replica_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_LABELS(replica_set),
-        KS_OWN_TEMPLATE(replica_set),
+        KS_OWN_TEMPLATE,
         KS_OWN(replica_set, INTEGER, "replicas", desired)),
     STATUS);
 /* clang-format on */

@@ -12,7 +12,7 @@ typedef struct {
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(stateful_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(stateful_set),
-        KS_OWN_TEMPLATE(stateful_set),
+        KS_OWN_TEMPLATE,
         KS_OWN(stateful_set, INTEGER, "replicas", desired),
         KS_OWN_OPTIONAL(stateful_set, INTEGER, "minReadySeconds", min_ready_seconds),
         KS_OWN_OPTIONAL(stateful_set, TEXT, "podManagementPolicy", pod_management),

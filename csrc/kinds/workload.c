@@ -5,6 +5,10 @@ const ks_schema ks_requirement_schema = KS_OWN_SCHEMA(sizeof(ks_label_requiremen
     KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "key", key),
     KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "operator", relation),
     KS_OWN_OPTIONAL(ks_label_requirement, TEXTS, "values", values));
+const ks_schema ks_template_metadata_schema = KS_OWN_SCHEMA(0,
+    KS_OWN_OPTIONAL(ks_label_selector, MAP, "labels", template_labels));
+const ks_schema ks_template_schema = KS_OWN_SCHEMA(0,
+    KS_OWN_PART("metadata", KS_LENIENT, ks_template_metadata_schema));
 /* clang-format on */
 
 static bool is_label_text(ks_text text) {

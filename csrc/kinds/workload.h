@@ -24,12 +24,11 @@ extern const ks_schema ks_requirement_schema;
         KS_OWN_OPTIONAL(model, MAP, "matchLabels", selector.labels),                               \
         KS_OWN_LIST(model, ks_requirement_schema, "matchExpressions", selector.requirements, KS_LENIENT))
 
-/* The same struct has the labels of its pod template. These are the rows of that. */
-#define KS_OWN_TEMPLATE_LABELS(model)                                                              \
-    KS_OWN_OBJECT("metadata", KS_LENIENT,                                                          \
-        KS_OWN_OPTIONAL(model, MAP, "labels", selector.template_labels))
-#define KS_OWN_TEMPLATE(model) KS_OWN_OBJECT("template", KS_LENIENT, KS_OWN_TEMPLATE_LABELS(model))
 /* clang-format on */
+
+/* The same struct has the labels of its pod template. */
+extern const ks_schema ks_template_schema, ks_template_metadata_schema;
+#define KS_OWN_TEMPLATE KS_OWN_PART("template", KS_LENIENT, ks_template_schema)
 
 /* Nothing for a ReplicaSet of a Deployment, which may be of an old revision. */
 ks_map ks_template_labels_of(const ks_object *workload);

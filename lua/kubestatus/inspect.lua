@@ -140,7 +140,8 @@ function ANSWERS.task_conditions(change, query, options)
     end
     local conditions, err = failure.try(judge, {})
     local last = conditions and conditions[#conditions].type
-    if last and last ~= "Failed" and (as_korifi or last ~= "Succeeded") then return conditions end
+    local needs_pods = last == "Failed" or last == "Succeeded" and not as_korifi
+    if conditions and not needs_pods then return conditions end
     if err and job.kind ~= "Job" then error(err) end
     -- A dump has every pod at hand, whatever its labels.
     local selector = query.source.fetch and job.selector or ""

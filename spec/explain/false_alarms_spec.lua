@@ -27,9 +27,7 @@ describe("a failed pull", function()
     local TOKEN = "failed to authorize: failed to fetch anonymous token: unexpected status: 503"
     for words, expected in pairs({
         ["pull QPS exceeded"] = passing("ImagePull"),
-        ["unexpected status from HEAD request to https://r/v2/app: 429 Too Many Requests"] = passing(
-            "ImagePull"
-        ),
+        ["HEAD request to https://r/v2/app: 429 Too Many Requests"] = passing("ImagePull"),
         ["unexpected response code 502"] = passing("ImagePull"),
         ["unexpected commit size 512, expected 600"] = OURS,
         ["toomanyrequests: retry later"] = passing("ImagePull"),
@@ -39,8 +37,8 @@ describe("a failed pull", function()
             "ImagePull"
         ),
         [TOKEN] = passing("ImagePull"),
-        ['failed to resolve reference "r/status-timeout:503": r/status-timeout:503: not found'] = OURS,
-        ["unexpected status from HEAD request to https://r:5000/v2/app/manifests/503: 401 Unauthorized"] = OURS,
+        ["failed to resolve reference: r/status-timeout:503: not found"] = OURS,
+        ["status from https://r:5000/v2/app/manifests/503: 401 Unauthorized"] = OURS,
         ["mirror: 503 Service Unavailable; r/app:9: not found"] = OURS,
         ["dial tcp: lookup r.invalid: no such host"] = OURS,
     }) do

@@ -9,6 +9,7 @@ local scene_of = require("spec.explain.scene")
 
 local ABSENT = S.ABSENT
 local UNREADY = { conditions = { S.fails("Ready", "Rolling", "waiting for its parts") } }
+local EVICTIONS = "events reason=Evicted"
 local DUMPED = "deploy,rs,sts,ds,cronjob,job,pvc,pod,event"
 
 live.describe("explain on a cluster #smoke", function(cluster)
@@ -155,7 +156,7 @@ live.describe("explain on a cluster #smoke", function(cluster)
         S.expect({ status = "Current", last_job = ABSENT }, scene.client:explain("cj/nightly"))
         local first = scene.ended_job("nightly-1", "succeeded", nil, owned)
         assert.same(
-            { "cronjobs/nightly", "jobs", pods_of(first), "events reason=Evicted", events_of(cron) },
+            { "cronjobs/nightly", "jobs", pods_of(first), EVICTIONS, events_of(cron) },
             requests_to_explain("cj/nightly")
         )
 

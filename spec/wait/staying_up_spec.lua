@@ -158,7 +158,7 @@ describe("staying up:", function()
                 objects.merge(WRONG_PORT, { initialDelaySeconds = 20, periodSeconds = 5 }),
                 27,
             },
-            ["gets at most 60 s"] = { objects.merge(WRONG_PORT, { initialDelaySeconds = 300 }), 60 },
+            ["gets at most 60 s"] = { objects.merge(WRONG_PORT, { initialDelaySeconds = 90 }), 60 },
             ["needs none if readiness is the same check"] = { READINESS, 0 },
             ["needs none if only the port's spelling differs"] = {
                 { httpGet = { path = "/ready", port = 8080, scheme = "HTTP" } },
@@ -168,7 +168,7 @@ describe("staying up:", function()
                 { tcpSocket = { port = 8080 } },
                 0,
             },
-            ["needs one for another path"] = { { httpGet = { path = "/live", port = "http" } }, 12 },
+            ["needs one on another path"] = { { httpGet = { path = "/live", port = "http" } }, 12 },
         }) do
             it(title, function()
                 put(0, row[1])

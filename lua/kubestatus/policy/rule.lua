@@ -151,7 +151,7 @@ function M.for_word(word, fields)
 end
 
 ---@param rule kubestatus.CompiledRule that has a reason
----@param diagnosis kubestatus.Diagnosis
+---@param diagnosis kubestatus.Diagnosis|table<string, any>
 ---@return kubestatus.Warning[] named
 ---@return kubestatus.Warning[] others
 function M.split_warnings(rule, diagnosis)

@@ -75,8 +75,8 @@ local function terms_from(source, wanted)
     return function(record)
         local health = health_of(source, record) or {}
         local terms = { status = health.status, message = health.message }
-        local is_compared = wanted and record.text
-        terms.unapplied = is_compared and images.find_difference(wanted, Source.object(record))
+        if not (wanted and record.text) then return terms end
+        terms.unapplied = images.find_difference(wanted, Source.object(record))
         return terms
     end
 end

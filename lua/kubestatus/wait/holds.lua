@@ -56,7 +56,9 @@ local function for_probation(member, diagnosis, uptime, moment)
     local left = math.min((uptime.due or math.huge) - moment.unix, by_own_clock)
     if left <= 0 then return nil end
     if moment.is_past_deadline and not member.goal.options.strict then
-        local warning = uptime.due and { reason = uptime.reason, message = uptime.message }
+        -- What is unverified has that warning already.
+        if not uptime.due then return nil end
+        local warning = { reason = uptime.reason, message = uptime.message }
         diagnosis.warnings = tables.extend(tables.merged(diagnosis.warnings or {}), { warning })
         return nil
     end
@@ -92,7 +94,9 @@ end
 
 local KEPT_FIELDS =
     { "kind", "group", "namespace", "name", "uid", "available", "missing", "basis", "unmet" }
+---@type kubestatus.Hold[]
 local FOR_OTHERS = { for_generation, for_criteria }
+---@type kubestatus.Hold[]
 local FOR_PASSING = { for_generation, for_its_end, for_first_status }
 
 ---@param member kubestatus.Member

@@ -181,7 +181,7 @@ function Member:judge(moment)
     self.code = CODES[action]
     if change.is_deleted and (diagnosis.unmet or not change.has_finished) then
         tables.update(diagnosis, describe.absent(diagnosis, GONE))
-        action = not self.code and self:ask_policy(diagnosis, moment.now).action
+        action = not self.code and self:ask_policy(diagnosis, moment.now).action or nil
         diagnosis.done, diagnosis.waiting_on = action == "accept", nil
         self.code = not diagnosis.done and (self.code or CODES[action] or "gone") or nil
     end

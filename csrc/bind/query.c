@@ -88,6 +88,7 @@ static int add(lua_State *L) {
     lua_getfield(L, 2, "terms");
     ks_target fields = {.purpose = (ks_purpose)luaL_checkoption(L, -2, NULL, purposes),
                         .selector = demand.selector,
+                        .plural = ks_text_field(L, 2, "plural"),
                         .terms = ks_terms_argument(L, 2),
                         .has_own_terms = lua_isfunction(L, -1),
                         .awaits_deletion = ks_boolean_field(L, 2, "awaits_deletion"),
@@ -192,14 +193,15 @@ static int tally_pods(lua_State *L) {
     return finish(query, 0);
 }
 
-/* query:uptime(record, now?) -> uptime */
+/* query:uptime(record, now?, is_scripted?) -> uptime */
 static int uptime(lua_State *L) {
+    bool is_scripted = lua_toboolean(L, 4);
     ks_call call;
     ks_store_query *query = begin(&call, L);
     ks_set_now(&call, 3);
     ks_needs needs = ks_needs_of(query->store);
     const ks_query q = {&call.context, &query->store->graph, &needs, ks_check_model(L, 2), NULL};
-    ks_uptime found = ks_uptime_of(&q);
+    ks_uptime found = ks_uptime_of(&q, is_scripted);
     lua_createtable(L, 0, 5);
     ks_set_text(L, "runs", (ks_text){(const char *)&found.runs, sizeof found.runs});
     ks_set_string(L, "reason", found.reason);

@@ -20,7 +20,7 @@ bool ks_blame_condition(ks_diagnosis *d, ks_cause cause, const ks_condition *con
     d->finding.blame = (ks_blame){cause, .since = d->object->meta.created};
     if (condition) {
         d->finding.blame.detail = condition->message;
-        d->finding.blame.since = ks_first(condition->changed, d->object->meta.created);
+        d->finding.blame.since = condition->changed;
     }
     return true;
 }
@@ -101,6 +101,18 @@ void ks_warn_of_restarts(ks_context *context, const ks_object *pod, ks_verdict *
     ks_warn(context->arena, verdict, "Restarting",
             ks_format(context->arena, "Container %t of pod %t has restarted %d times%t", c->name,
                       pod->meta.name, ks_or(c->restarts, 0), ending));
+}
+
+void ks_warn_of_run(ks_arena *arena, ks_diagnosis *d, const char *reason, const char *state,
+                    const ks_diagnosis *run) {
+    const ks_blame *blame = &run->finding.blame;
+    ks_text code = ks_has(blame->exit_code)
+                       ? ks_format(arena, " (exit code %d)", ks_or(blame->exit_code, 0))
+                       : (ks_text){0};
+    ks_warn(arena, &d->verdict, reason,
+            ks_format(arena, "%t %t %s: %s%t%s%t", run->object->kind, run->object->meta.name, state,
+                      ks_cause_name(blame->cause), code, blame->detail.size ? ": " : "",
+                      blame->detail));
 }
 
 /* A Node can give a ready pod a cause, so those with one are looked at too. */

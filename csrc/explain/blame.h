@@ -37,6 +37,10 @@ bool ks_blame_restarts(const ks_query *q, ks_diagnosis *d, const ks_object *owne
 /* Adds the warning Restarting, if the pod has restarted often and lately. */
 void ks_warn_of_restarts(ks_context *context, const ks_object *pod, ks_verdict *verdict);
 
+/* Warns of a run and its cause. `state` is how it stands, such as "failed". */
+void ks_warn_of_run(ks_arena *arena, ks_diagnosis *d, const char *reason, const char *state,
+                    const ks_diagnosis *run);
+
 /* ks_blame_restarts as a kind's `verify`, for one that owns its pods itself. */
 ks_blame_rule ks_verify_own_pods;
 

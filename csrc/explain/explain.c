@@ -28,8 +28,8 @@ static void mark_minor_needs(ks_needs *needs, const ks_diagnosis *d) {
 }
 
 static void doubt_new_containers(const ks_query *q, ks_diagnosis *d) {
-    if (!ks_blame_finding(q, d, ks_uptime_of(q).failing)) return;
     ks_basis basis = d->verdict.basis;
+    if (!ks_blame_finding(q, d, ks_uptime_of(q, basis == KS_BY_SCRIPT).failing)) return;
     d->verdict = ks_in_progress("LivenessFailing",
                                 ks_format(q->context->arena,
                                           "Container %t of pod %t is failing its liveness probe",

@@ -3,7 +3,9 @@
 #include "explain/finalizer.h"
 
 static void blame_verdict(ks_diagnosis *d, ks_cause cause) {
-    ks_int since = ks_first(d->verdict.since, d->object->meta.created);
+    /* A custom resource may have been well for most of its life. No time means now. */
+    ks_int since = d->verdict.since;
+    if (!d->object->type->is_custom) since = ks_first(since, d->object->meta.created);
     d->finding.blame = (ks_blame){cause, d->verdict.condition_message, .since = since};
 }
 

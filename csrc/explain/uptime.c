@@ -117,22 +117,33 @@ static void add_pod(const ks_query *q, ks_uptime *uptime, const ks_object *pod) 
     }
 }
 
+static bool owns_a_workload(const ks_query *q) {
+    ks_objects children = ks_children_of(q, q->subject, NULL);
+    for (size_t i = 0; i < children.count; i++) {
+        if (ks_is_long_running(children.items[i]->type)) return true;
+    }
+    return false;
+}
+
 bool ks_has_unseen_pods(const ks_query *q) {
     const ks_kind *kind = q->subject->type;
-    if (q->needs->is_closed_world || kind->is_custom || !kind->long_running_pods) return false;
-    ks_need_owned(q);
+    if (q->needs->is_closed_world || !kind->long_running_pods) return false;
+    if (kind->is_custom && !owns_a_workload(q)) return false;
+    if (!kind->is_custom) ks_need_owned(q);
     KS_EACH(ks_need, need, q->needs->objects) {
+        if (kind->is_custom && !ks_is(need->kind, "Pod")) continue;
         if (ks_coverage_of(q, *need) == KS_REFUSED) return true;
     }
     return false;
 }
 
 /* Only what a Current object's diagnosis needs is sure to be in the graph. */
-ks_uptime ks_uptime_of(const ks_query *q) {
+ks_uptime ks_uptime_of(const ks_query *q, bool is_scripted) {
     const ks_kind *kind = q->subject->type;
     ks_uptime uptime = {.runs = ready_since(q->subject)};
     if (ks_is_pod(q->subject)) add_pod(q, &uptime, q->subject);
-    ks_objects pods = kind->long_running_pods ? kind->long_running_pods(q) : (ks_objects){0};
+    bool has_pods = kind->long_running_pods && !(is_scripted && kind->is_custom);
+    ks_objects pods = has_pods ? kind->long_running_pods(q) : (ks_objects){0};
     for (size_t i = 0; i < pods.count; i++) add_pod(q, &uptime, pods.items[i]);
     if (!uptime.reason && ks_has_unseen_pods(q)) {
         uptime.reason = "Unverified";

@@ -16,9 +16,10 @@ typedef struct {
     ks_int until;   /* absent if only the wait's own clock can tell */
 } ks_uptime;
 
-ks_uptime ks_uptime_of(const ks_query *q);
+/* A health script speaks for all that a custom resource runs. */
+ks_uptime ks_uptime_of(const ks_query *q, bool is_scripted);
 
-/* Whether it is a workload whose pods the cluster refuses to list. */
+/* Whether it is or owns a workload whose pods the cluster refuses to list. */
 bool ks_has_unseen_pods(const ks_query *q);
 
 #endif

@@ -25,7 +25,7 @@ static void note_absent(ks_graph *graph, ks_node *owner) {
     graph->absent_owners = owner;
 }
 
-static void forget_absent(ks_node *node) {
+void ks_forget_absent(ks_node *node) {
     if (!node->to_absent) return;
     *node->to_absent = node->next_absent;
     if (node->next_absent) node->next_absent->to_absent = node->to_absent;
@@ -42,7 +42,7 @@ static void clear_node(void *item) {
 
 static void free_if_unused(ks_graph *graph, ks_node *node) {
     if (node->object || node->parents || node->others || (node->pods && node->pods->count)) return;
-    forget_absent(node);
+    ks_forget_absent(node);
     clear_node(node);
     ks_index_delete(&graph->nodes, node);
 }
@@ -131,7 +131,8 @@ static ks_reference_edges ownerships_of(ks_arena *arena, const ks_object *object
     ks_reference_edges edges = {0};
     KS_EACH(ks_owner, owner, object->meta.owners) {
         if (ks_is_event(object)) break;
-        *(ks_reference_edge *)KS_ADD(arena, edges) = (ks_reference_edge){owner->uid, true, true};
+        *(ks_reference_edge *)KS_ADD(arena, edges) =
+            (ks_reference_edge){owner->uid, true, .is_ownership = true};
     }
     return edges;
 }
@@ -155,6 +156,7 @@ static bool declare(ks_graph *graph, ks_node *node, ks_edges *own, ks_reference_
         edge->parent = wanted->explains_it ? other : node;
         edge->child = wanted->explains_it ? node : other;
         edge->is_ownership = wanted->is_ownership;
+        edge->is_witness = wanted->is_witness;
         edge->is_to_pod = is_to_pod;
         attach(edge);
         if (wanted->is_ownership) note_absent(graph, other);
@@ -188,7 +190,7 @@ ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object)
     graph->flawed_count += object->flaws.count > 0;
     graph->selector_count += has_selector(object);
     graph->has_new_selector |= has_selector(object);
-    forget_absent(node);
+    ks_forget_absent(node);
     if (!declare(graph, node, &node->declared, edges) ||
         !declare(graph, node, &node->to_selectors, to_selectors)) {
         ks_graph_remove(graph, node);
@@ -252,12 +254,14 @@ static ks_texts keys_above(ks_graph *graph, ks_arena *arena, const ks_object *ob
         if (!edge->explains_it || edge->key.size == 0) continue;
         ks_node *parent = ks_graph_find(graph, edge->key);
         if (!parent) ks_texts_add(arena, &keys, edge->key);
+        if (edge->is_witness && parent && parent->others && parent->others->next_child) continue;
         visit(graph, arena, &found, parent);
     }
     for (size_t i = 0; i < found.count; i++) {
         ks_texts_add(arena, &keys, found.items[i]->key);
         for (const ks_edge *edge = found.items[i]->parents; edge; edge = edge->next_parent) {
-            if (edge->is_ownership || !only_owners) visit(graph, arena, &found, edge->parent);
+            if (edge->is_ownership || !(only_owners || edge->is_witness))
+                visit(graph, arena, &found, edge->parent);
         }
     }
     return keys;

@@ -36,7 +36,7 @@ typedef struct ks_edge {
     struct ks_edge *next_child, **to_child;   /* among the parent's */
     struct ks_edge *next_parent, **to_parent; /* among the child's */
     ks_cohort *cohort;                        /* that counts it, unless it is unsure */
-    bool is_ownership;
+    bool is_ownership, is_witness;
     bool is_to_pod; /* from an owner to its pod */
 } ks_edge;
 
@@ -102,6 +102,9 @@ void ks_graph_remove(ks_graph *graph, ks_node *node);
 
 /* Joins each selector to all that it selects. It raises when memory runs out. */
 void ks_join_selectors(ks_graph *graph, ks_arena *arena);
+
+/* Takes a node off `absent_owners`, until another object names it as an owner. */
+void ks_forget_absent(ks_node *node);
 
 /* Moves a pod back among its parent's unsure ones. */
 void ks_unsort(ks_edge *edge);

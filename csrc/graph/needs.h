@@ -19,6 +19,7 @@ typedef enum { KS_UNASKED, KS_ASKED, KS_LISTED, KS_REFUSED } ks_coverage;
 typedef struct {
     ks_need_list objects, events, references;
     bool has_all_events; /* of the namespace */
+    ks_text plural;      /* of the target's kind, which only its source can know */
 
     /* Once a need has been listed, what the graph lacks of it does not exist. */
     ks_coverage (*coverage_of)(void *store, ks_arena *arena, ks_need need);

@@ -1,3 +1,5 @@
+#include "kinds/autoscaler.h"
+
 #include "base/timestamp.h"
 #include "decode/json.h"
 #include "kinds/kind.h"
@@ -50,15 +52,19 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
         ks_text_of(is_blank(object) ? "Autoscaler exists" : "Autoscaler can scale its target"));
 }
 
+void ks_warn_if_without_metrics(ks_arena *arena, const ks_object *object, ks_verdict *verdict) {
+    ks_condition active = condition_of(arena, object, "ScalingActive");
+    if (ks_is(active.status, "False") && !ks_is(active.reason, "ScalingDisabled"))
+        ks_warn(arena, verdict, "NoMetrics", ks_either(active.message, active.reason));
+}
+
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
-    ks_condition active = condition_of(context->arena, object, "ScalingActive");
     if (is_blank(object)) {
         /* Its controller first looks at it after a whole period, which is 15 s by default. */
         ks_warn(context->arena, verdict, "NoMetrics",
                 ks_text_of("Its controller has not looked at it yet"));
-    } else if (ks_is(active.status, "False") && !ks_is(active.reason, "ScalingDisabled")) {
-        ks_warn(context->arena, verdict, "NoMetrics", ks_either(active.message, active.reason));
     }
+    ks_warn_if_without_metrics(context->arena, object, verdict);
 }
 
 static bool blame(const ks_query *q, ks_diagnosis *d) {

@@ -49,18 +49,6 @@ static ks_diagnosis newest_run(const ks_query *q, const ks_diagnosis *d, bool ha
     return d->last_job && d->last_job->object == last ? *d->last_job : ks_diagnose_child(q, last);
 }
 
-static void warn_of_run(ks_arena *arena, ks_diagnosis *d, const char *reason, const char *state,
-                        const ks_diagnosis *run) {
-    const ks_blame *blame = &run->finding.blame;
-    ks_text code = ks_has(blame->exit_code)
-                       ? ks_format(arena, " (exit code %d)", ks_or(blame->exit_code, 0))
-                       : (ks_text){0};
-    ks_warn(arena, &d->verdict, reason,
-            ks_format(arena, "Job %t %s: %s%t%s%t", run->object->meta.name, state,
-                      ks_cause_name(blame->cause), code, blame->detail.size ? ": " : "",
-                      blame->detail));
-}
-
 static void warn_of_refusal(const ks_query *q, ks_diagnosis *d) {
     const cron_job *own = d->object->own;
     ks_objects events = ks_events_of(q, d->object);
@@ -84,13 +72,14 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     ks_diagnosis active =
         ks_is(own->concurrency, "Forbid") ? newest_run(q, d, false) : (ks_diagnosis){0};
     if (active.finding.blame.cause) {
-        warn_of_run(q->context->arena, d, "CannotRun", "is stuck, and no other may start", &active);
+        ks_warn_of_run(q->context->arena, d, "CannotRun", "is stuck, and no other may start",
+                       &active);
     } else {
         warn_of_refusal(q, d);
     }
     ks_diagnosis last = newest_run(q, d, true);
     if (last.verdict.status == KS_FAILED)
-        warn_of_run(q->context->arena, d, "LastRunFailed", "failed", &last);
+        ks_warn_of_run(q->context->arena, d, "LastRunFailed", "failed", &last);
     return false;
 }
 

@@ -211,5 +211,6 @@ const ks_kind ks_deployment_kind = {
     .owns = KS_OWNS(&ks_replica_set_kind, &ks_pod_kind),
     .selector = ks_selector_of,
     .pod_labels = ks_template_labels_of,
+    .edges = ks_edge_by_name,
     .is_workload = true,
 };

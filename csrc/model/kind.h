@@ -16,13 +16,15 @@ typedef struct {
     ks_text key;
     bool explains_it; /* the object helps to explain what has the key; else the reverse */
     bool is_ownership;
+    bool is_witness; /* it only matters whether the key has any such object at all */
 } ks_reference_edge;
 
 typedef KS_LIST(ks_reference_edge) ks_reference_edges;
 
 static inline void ks_add_edge(ks_arena *arena, ks_reference_edges *edges, ks_text key,
                                bool explains_it) {
-    *(ks_reference_edge *)KS_ADD(arena, *edges) = (ks_reference_edge){key, explains_it, false};
+    *(ks_reference_edge *)KS_ADD(arena, *edges) =
+        (ks_reference_edge){key, .explains_it = explains_it};
 }
 
 /* An object as others refer to it. It may not exist. */
@@ -61,7 +63,7 @@ typedef struct ks_kind {
     bool (*has_ended)(const ks_object *object);
     bool is_judged_by_outcome; /* alone: not by generations, standard conditions or deletion */
     bool is_judged_by_metadata;
-    bool is_custom; /* its status may be anything, and `judge` reads the standard conditions too */
+    bool is_custom; /* its status may be anything, so `judge` reads its generations too */
     bool has_no_status;
     bool reports_availability;
     bool reports_last_job;
@@ -90,6 +92,16 @@ typedef struct ks_kind {
 /* Whose fields must have the right types. */
 static inline ks_field_groups ks_field_groups_of(const ks_kind *kind) {
     return kind->field_group ? kind->field_group : kind->is_custom ? KS_UNRULED : KS_RULED;
+}
+
+/* Whether a custom resource may own workloads through it, though it is not fetched as one. */
+static inline bool ks_may_be_intermediate(const ks_kind *kind) {
+    return kind->owns && (!kind->is_workload || kind->reports_last_job);
+}
+
+/* Whether it is a built-in workload that keeps its pods running. */
+static inline bool ks_is_long_running(const ks_kind *kind) {
+    return kind->long_running_pods && !kind->is_custom;
 }
 
 static inline bool ks_is_pod(const ks_object *object) {

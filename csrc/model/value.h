@@ -5,8 +5,8 @@
 #include "base/format.h"
 #include "base/integer.h"
 
-/* No rule looks further down than the conditions of a route's parents. */
-enum { KS_DEEPEST_VALUE = 6 };
+/* No rule looks further down than the conditions in a list within a list. */
+enum { KS_DEEPEST_VALUE = 8 };
 
 /* Null, a fraction, and an empty object or array are all KS_NOTHING, and are left out. */
 typedef enum { KS_NOTHING, KS_STRING, KS_INTEGER, KS_BOOLEAN, KS_OBJECT, KS_ARRAY } ks_value_type;

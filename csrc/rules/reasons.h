@@ -23,7 +23,7 @@
     "NotStable PodNotFinished "                                                                    \
     /* warnings */                                                                                 \
     "CannotRun Cordoned LastRunFailed NoAddress NoEndpoints NoMetrics NoPodsWanted NoSignal "      \
-    "NodeLost NodePressure OldRevision Restarting RolledBack Suspended Unverified"
+    "NodeLost NodePressure OldRevision Outweighed Restarting RolledBack Suspended Unverified"
 /* clang-format on */
 
 #endif

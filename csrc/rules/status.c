@@ -73,11 +73,11 @@ static ks_verdict judge_in_general(const subject *s) {
     const ks_object *object = s->object;
     ks_int observed = object->status.observed_generation;
     if (ks_is_deleting(object)) return terminating();
+    if (s->kind->is_custom) return judge_by_kind(s);
     if (heeds_generations(s) && ks_has(observed) &&
         ks_or(observed, 0) != ks_or(object->meta.generation, 0)) {
         return ks_not_observed(s->context->arena, object, observed);
     }
-    if (s->kind->is_custom) return judge_by_kind(s);
     KS_EACH(ks_condition, c, object->status.conditions) {
         if (ks_is_true(c, "Reconciling")) return decide_by(s, c, KS_IN_PROGRESS);
         if (ks_is_true(c, "Stalled")) return decide_by(s, c, KS_FAILED);

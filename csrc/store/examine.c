@@ -136,6 +136,7 @@ static bool diagnose(ks_store_query *query, ks_context *context, ks_member *memb
     }
     ks_terms terms = ks_terms_of(query, arena, member);
     found->query = (ks_query){context, &store->graph, &found->needs, subject, NULL};
+    found->needs.plural = target->plural;
     ks_text problem = ks_check_is_object(arena, subject);
     if (problem.size == 0) found->diagnosis = ks_explain(&found->query, terms);
     problem = ks_either(problem, found->diagnosis.verdict.problem);

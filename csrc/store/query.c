@@ -91,7 +91,7 @@ static bool names_new_owner(const ks_graph *graph, const ks_object *object) {
     KS_EACH(ks_owner, owner, object->meta.owners) {
         const ks_node *node = ks_graph_find(graph, owner->uid);
         if (node && node == graph->absent_owners &&
-            !ks_kind_named(owner->kind, owner->api_version)->is_workload)
+            ks_may_be_intermediate(ks_kind_named(owner->kind, owner->api_version)))
             return true;
     }
     return false;

@@ -20,6 +20,7 @@ typedef struct ks_target {
     ks_link link; /* its row is its id */
     ks_purpose purpose;
     ks_selector selector;
+    ks_text plural;
     ks_terms terms;
     bool has_own_terms;   /* each member's must be asked for */
     bool awaits_deletion; /* so what its members own does not matter */

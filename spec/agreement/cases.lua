@@ -1,5 +1,6 @@
 -- What the commands must agree on. A case has a name, its `objects`, the `subject` among them, the
 -- Unix time `now`, and perhaps the status and cause to `expect`.
+local S = require("spec.rules.samples")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
@@ -95,6 +96,40 @@ function M.on_lost_nodes()
     end
     add("an unready pod", { make.pod("shop", "web", "n2", "unready") }, "InProgress", "NodeLost")
     add("a ready pod", { make.pod("shop", "web", "n2", "ready") }, "Current")
+    return cases
+end
+
+---Custom resources whose own word is not the last.
+function M.custom()
+    local make, cases = scenery.at(M.NOW), {}
+    local READY = S.conditions(S.holds("Ready"))
+    local function add(name, subject, others, status, cause)
+        table.insert(cases, {
+            name = name,
+            objects = lists.joined({ subject, make.node("n1", "healthy") }, others),
+            subject = subject,
+            now = M.NOW,
+            expect = { status = status, cause = cause },
+        })
+    end
+    local function owned_by(owner)
+        local ownership = S.owned_by(owner)
+        ownership.metadata.ownerReferences[1].apiVersion = owner.apiVersion
+        return ownership
+    end
+    local function deployment(owner, state)
+        local family = make.deployment("shop", "web", { { "n1", "ready" }, { "n1", state } })
+        family[1] = S.with(family[1], owned_by(owner))
+        return family
+    end
+    local app = S.object("App", "app", READY)
+    local part = S.object("Part", "part", READY, owned_by(app))
+    local through_part = lists.joined({ part }, deployment(part, "pulling"))
+    add("over a broken workload", app, through_part, "InProgress", "ImagePull")
+    add("over a healthy workload", app, deployment(app, "ready"), "Current")
+    local on_lost = S.with(make.pod("shop", "own", "n2", "ready"), owned_by(app))
+    add("whose ready pod is on a lost Node", app, { on_lost, make.node("n2", "lost") }, "Current")
+    add("that awaits a status", S.object("App", "new"), { app }, "InProgress")
     return cases
 end
 

@@ -37,6 +37,12 @@ describe("explain, wait, report and a cache agree, alone and among neighbours,",
         end
     end
 
+    for _, case in ipairs(cases.custom()) do
+        it("on a custom resource " .. case.name, function()
+            check(case)
+        end)
+    end
+
     for _, case in ipairs(cases.on_lost_nodes()) do
         it("on a lost Node with " .. case.name, function()
             local gist, crowded = check(case)

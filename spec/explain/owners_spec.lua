@@ -43,9 +43,9 @@ describe("explain, for a custom resource,", function()
     S.each(explain, {
         { "blames its own pod", app, looping(app), { status = "InProgress", cause = "CrashLoop" } },
         {
-            "blames nothing while it is ready",
+            "blames no task of its own while it is ready",
             S.with(app, conditions(holds("Ready"))),
-            looping(app),
+            S.with(looping(app), { spec = { restartPolicy = "OnFailure" } }),
             NONE,
         },
         { "ignores its finished pods", app, S.pod("p", "Failed", nil, owned_by(app)), NONE },

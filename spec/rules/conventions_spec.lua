@@ -353,6 +353,88 @@ describe("a custom resource's other fields", function()
     end)
 end)
 
+describe("a custom resource's overall state", function()
+    local function outcome(status, kind)
+        local verdict = judge(status, kind)
+        return { is = verdict.status == "Current" and S.warnings(verdict) or verdict.status }
+    end
+    local WELL, WARNED = { is = "" }, { is = "Outweighed" }
+    local HELD, FAILED = { is = "InProgress" }, { is = "Failed" }
+
+    local function in_phase(phase, ...)
+        return { phase = phase, conditions = { ... } }
+    end
+
+    local function at(seconds_ago, condition)
+        return S.with(condition, { lastTransitionTime = S.ago(seconds_ago) })
+    end
+
+    local function ready(fields)
+        return S.with(conditions(holds("Ready")), fields)
+    end
+
+    local since = at(10, holds("Ready"))
+
+    -- stylua: ignore
+    S.each(outcome, {
+        { "outweighs a failure from before it", conditions(at(90, holds("Error")), since), WARNED },
+        { "but not a later one", conditions(at(5, holds("Error")), since), FAILED },
+        { "nor one that is kept up",
+            conditions(of_generation(5, at(90, holds("Error"))), since), FAILED },
+        { "nor Degraded", conditions(at(90, holds("Degraded")), since), FAILED },
+        { "nor a spec that is not applied",
+            conditions(at(90, fails("Synced", "ApplyFailed")), since), FAILED },
+        { "outweighs a failed side task",
+            in_phase("Running", fails("BackupSucceeded", "Failed")), WARNED },
+        { "unless that is its job",
+            in_phase("Active", fails("BackupSucceeded", "Failed")), "BackupPlan", FAILED },
+        { "outweighs a guess", in_phase("Ready", fails("Frobnicated", "RemoteFailed")), WARNED },
+        { "but none about its spec", in_phase("Ready", fails("Upgrade", "UpgradeFailed")), FAILED },
+        { "outweighs an unready part", in_phase("Ready", fails("CanaryReady")), WELL },
+        { "but not by only running", in_phase("Running", fails("PodsReady")), HELD },
+        { "outweighs a start that is over",
+            in_phase("Running", holds("Creating"), holds("Running")), WELL },
+        { "but not one that is the last word", in_phase("Running", holds("Creating")), HELD },
+        { "outweighs work from before it",
+            in_phase("Ready", at(90, holds("Updating")), since), WELL },
+        { "but no rollout",
+            in_phase("Running", at(90, holds("Progressing")), at(10, holds("Available"))), HELD },
+        { "is not held by what is turned off",
+            conditions(holds("Available"), fails("TLSReady", "NotEnabled")), WELL },
+        { "is not held by advice",
+            conditions(holds("Available"), fails("Upgradeable", "MissingAck")), WELL },
+        { "is not held by a part that is unknown", ready({ proxy = { state = "Unknown" } }), WELL },
+        { "is not held by a part that is disabled",
+            { phase = "Running", tls = { enabled = false, state = "Pending" } }, WELL },
+        { "warns of an error that may be old", ready({ syncError = "timeout" }), WARNED },
+        { "warns of a last attempt", ready({ lastOperation = { state = "Failed" } }), WARNED },
+        { "is needed to outweigh errors", { errors = { "no route" } }, FAILED },
+        { "is needed to outweigh the last error", { lastError = "no route" }, FAILED },
+        { "takes a failure with no status", conditions({ type = "SpecError" }), FAILED },
+
+        { "yields to a failed entry",
+            ready({ clusters = { { state = "Ready" }, { state = "Failed" } } }), FAILED },
+        { "yields to a pending entry", ready({ clusters = { { phase = "Pending" } } }), HELD },
+        { "yields to an entry's flag", ready({ clusters = { { applied = false } } }), HELD },
+        { "yields to an entry's error", ready({ parents = { { syncError = "denied" } } }), FAILED },
+        { "yields to an entry of a map", ready({ members = { a = { healthy = false } } }), HELD },
+        { "yields to a map of states", ready({ components = { api = "Error" } }), FAILED },
+        { "yields to a list of the failed", ready({ failedClusters = { "east" } }), FAILED },
+        { "yields to a list in a list",
+            ready({ clusters = { { items = { conditions(holds("Degraded")) } } } }), FAILED },
+        { "stands beside healthy entries",
+            ready({ nodes = { { state = "Leading" }, { state = "Stopped" } } }), WELL },
+        { "stands beside conditions under another key",
+            ready({ checks = { fails("Degraded"), holds("Ready") } }), WELL },
+        { "stands beside past runs", ready({ recentRuns = { { phase = "Failed" } } }), WELL },
+        { "stands beside an entry that has ended",
+            ready({ tasks = { { phase = "Failed", finishedAt = S.ago(5) } } }), WELL },
+        { "stands beside a log",
+            ready({ changes = { { state = "Failed", time = S.ago(5) } } }), WELL },
+        { "is not made by entries", { clusters = { { state = "Ready" } } }, { is = "NoSignal" } },
+    })
+end)
+
 describe("a custom resource with any type in any field", function()
     local KEYS = "conditions parents listeners phase state health status type reason "
         .. "message ready error replicas readyReplicas "

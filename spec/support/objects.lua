@@ -117,6 +117,7 @@ function M.crd(kind, options)
         served = true,
         storage = true,
         schema = { openAPIV3Schema = options.schema or any_fields },
+        additionalPrinterColumns = options.columns,
         subresources = options.status ~= false and { status = {} } or nil,
     }
     return {

@@ -14,6 +14,7 @@
 -- The server gets, lists and watches, by namespace, name, labels and fields. It stands in for the
 -- connection pool. world:meanwhile(time, body) runs another call on the client.
 -- simulation.of(objects, epoch) starts at that Unix time, with those objects and with discovery.
+local assert = require("luassert")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local json = require("spec.support.json")
@@ -67,6 +68,16 @@ end
 
 function World:put(object)
     record(self, self.objects[object.metadata.uid] and "MODIFIED" or "ADDED", object)
+end
+
+---Runs a wait that must end with a code at about a time. Gives its first target and its message.
+function World:assert_wait(code, time, target, options)
+    local result, message, failure = self:run(function(client)
+        return client:wait(target, options)
+    end)
+    assert.equal(code, (result or failure).code, message)
+    assert.near(time, self.time, 1.1)
+    return (result or failure).targets[1], message
 end
 
 function World:put_at(time, object)

@@ -18,12 +18,7 @@ describe("a wait", function()
     end)
 
     local function assert_ends(code, time, target, options)
-        local result, message, failure = world:run(function(client)
-            return client:wait(target, merge({ timeout = 60 }, options))
-        end)
-        assert.equal(code, (result or failure).code, message)
-        assert.near(time, world.time, 1.1)
-        return (result or failure).targets[1], message
+        return world:assert_wait(code, time, target, merge({ timeout = 60 }, options))
     end
 
     local function rule(reason, action, after)

@@ -22,12 +22,7 @@ describe("staying up:", function()
     end
 
     local function assert_ends(code, time, options, target)
-        local result, message, failure = world:run(function(client)
-            return client:wait(target or "deploy/web", options)
-        end)
-        assert.equal(code, (result or failure).code, message)
-        assert.near(time, world.time, 1.1)
-        return (result or failure).targets[1]
+        return (world:assert_wait(code, time, target or "deploy/web", options))
     end
 
     for _, skew in ipairs({ 0, 12, -12 }) do

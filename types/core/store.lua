@@ -107,6 +107,7 @@ function Store:close() end
 ---@field spans_cluster? boolean so relatives are listed in all namespaces at once
 ---@field awaits_end? boolean its pods must run to their end
 ---@field awaits_deletion? boolean so what its members own does not matter
+---@field plural? string of its kind, which names its definition
 ---@field needs_pods? boolean even of members that are done; a change then has `containers`
 ---@field is_guard? boolean its events matter only once it has failed
 ---@field terms? fun(record: kubestatus.Record): kubestatus.Terms of each member
@@ -187,7 +188,8 @@ function StoreQuery:tally(tally, now) end
 
 ---@param record kubestatus.Record
 ---@param now? integer
+---@param is_scripted? boolean a health script has judged it
 ---@return kubestatus.Uptime
-function StoreQuery:uptime(record, now) end
+function StoreQuery:uptime(record, now, is_scripted) end
 
 function StoreQuery:close() end

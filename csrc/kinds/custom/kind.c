@@ -2,9 +2,13 @@
 #include "kinds/kind.h"
 
 #include "kinds/custom/conventions.h"
+#include "kinds/custom/delegates.h"
 #include "kinds/custom/fields.h"
 #include "kinds/custom/known.h"
+#include "kinds/custom/no_status.h"
 #include "kinds/custom/owned.h"
+#include "kinds/custom/unseen.h"
+#include "kinds/custom/work.h"
 #include "kinds/workload.h"
 
 /* clang-format off */
@@ -17,6 +21,16 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_custom),
         KS_OWN_OPTIONAL(ks_custom, INTEGER, "replicas", replicas),
         KS_OWN_OPTIONAL(ks_custom, TEXT, "type", type),
         KS_OWN_OPTIONAL(ks_custom, TEXT, "desiredState", desired_state),
+        KS_OWN_OPTIONAL(ks_custom, TEXT, "mode", mode),
+        KS_OWN_OPTIONAL(ks_custom, TEXT, "refreshPolicy", refresh_policy),
+        KS_OWN_OPTIONAL(ks_custom, TEXT, "refreshInterval", refresh_interval),
+        KS_OWN_OBJECT("target", KS_LENIENT,
+            KS_OWN_OPTIONAL(ks_custom, BOOLEAN, "immutable", is_target_immutable)),
+        KS_OWN_OBJECT("source", KS_LENIENT,
+            KS_OWN_OPTIONAL(ks_custom, TEXT, "targetRevision", target_revision)),
+        KS_OWN_OBJECT("workloadRef", KS_LENIENT,
+            KS_OWN_OPTIONAL(ks_custom, TEXT, "kind", workload_kind),
+            KS_OWN_OPTIONAL(ks_custom, TEXT, "name", workload_name)),
         KS_OWN_OPTIONAL(ks_custom, VALUE, "forProvider", for_provider),
         KS_OWN_OPTIONAL(ks_custom, VALUE, "parentRefs", parent_refs),
         KS_OWN_OPTIONAL(ks_custom, BOOLEAN, "suspend", suspend),
@@ -26,8 +40,12 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_custom),
 
 static bool has_rule(const ks_object *object) { return ks_known_kind_of(object) != NULL; }
 
-static bool is_blank(const ks_object *object) {
-    return ks_custom_fields(object)->status.type == KS_NOTHING;
+/* The generation that its status names, if that is not its own. Argo Rollouts writes a string. */
+static ks_int other_generation(const ks_object *object) {
+    ks_int observed = object->status.observed_generation, own = object->meta.generation;
+    if (ks_has(observed) && ks_has(own) && ks_or(observed, 0) != ks_or(own, 0)) return observed;
+    observed = ks_int_parse(ks_string_at(&ks_custom_fields(object)->status, "observedGeneration"));
+    return ks_is_behind(object, observed) ? observed : (ks_int){0};
 }
 
 /* Another release of its operator may have another status. Conventions then say what they can, but
@@ -58,23 +76,15 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     (void)rules;
     const ks_custom *own = object->own;
     const ks_known_kind *known = ks_known_kind_of(object);
-    if (known && known->has_no_status) return ks_current(ks_text_of("Resource is current"));
-    /* Argo Rollouts writes it as a string. */
-    ks_int observed = ks_int_parse(ks_string_at(&own->status, "observedGeneration"));
-    if (ks_is_behind(object, observed)) return ks_not_observed(context->arena, object, observed);
-    /* An edit to the workload that a Rollout refers to leaves its own generation as it was. */
-    ks_text workload = own->workload_generation;
-    ks_text seen = ks_string_at(&own->status, "workloadObservedGeneration");
-    if (workload.size && seen.size && !ks_same(workload, seen)) {
-        return ks_in_progress(
-            KS_GENERATION_NOT_OBSERVED,
-            ks_format(context->arena,
-                      "Its workload's generation is %t, but latest observed generation is %t",
-                      workload, seen));
-    }
-
+    ks_int observed = other_generation(object);
+    if (known && known->has_no_status && !ks_has(observed))
+        return ks_current(ks_text_of("Resource is current"));
     ks_signals signals = read_status(context->arena, object, known);
-    ks_verdict verdict = ks_verdict_of_signals(&signals);
+    if (ks_has(observed)) return ks_verdict_while_behind(&signals, observed, context->now);
+    ks_verdict verdict = ks_verdict_of_signals(&signals, context->now);
+    ks_text edit = ks_unseen_edit(context->arena, object, verdict.status == KS_CURRENT);
+    if (edit.size) return ks_in_progress(KS_GENERATION_NOT_OBSERVED, edit);
+
     /* A healthy object stays Current when its controller is paused. */
     if (verdict.is_suspended && signals.says_healthy && !signals.is_incomplete &&
         !(known && known->is_run)) {
@@ -96,19 +106,39 @@ static void warn(ks_context *context, const ks_object *object, ks_verdict *verdi
 }
 
 static bool blame(const ks_query *q, ks_diagnosis *d) {
-    return ks_blame_owned(q, d, ks_custom_fields(d->object)->replicas);
+    if (d->verdict.basis != KS_BY_SCRIPT && ks_judge_by_delegates(q, d))
+        return d->finding.blame.cause;
+    if (ks_blame_owned(q, d, ks_custom_fields(d->object)->replicas)) return true;
+    ks_hint_at_operator(q->context->arena, d);
+    return false;
 }
 
-/* An intermediate owner may be Current while what it owns is not, so that is looked at too. */
 static bool verify(const ks_query *q, ks_diagnosis *d) {
-    if (q->above) return !d->verdict.final && blame(q, d);
-    return d->verdict.basis == KS_BY_NOTHING &&
-           ks_judge_by_owned(q, d, ks_custom_fields(d->object)->replicas);
+    ks_int replicas = ks_custom_fields(d->object)->replicas;
+    if (d->verdict.final) return false;
+    /* An intermediate owner may be Current while what it owns is not, so that is looked at too. */
+    if (q->above && !ks_is_delegate(q)) return ks_blame_owned(q, d, replicas);
+    ks_text edit = ks_unseen_edit_of_workload(q);
+    if (edit.size) {
+        d->verdict = ks_in_progress(KS_GENERATION_NOT_OBSERVED, edit);
+    } else if (d->verdict.basis == KS_BY_NOTHING) {
+        ks_judge_by_owned(q, d, replicas);
+        if (d->verdict.status == KS_CURRENT) ks_await_status(q, d);
+        /* What it owns has been asked, and is to be asked again for warnings. */
+        q->graph->visits++;
+    } else {
+        ks_judge_by_delegates(q, d);
+    }
+    if (d->verdict.status == KS_CURRENT) ks_verify_work(q, d);
+    return d->finding.blame.cause;
 }
 
 static void edges(ks_arena *arena, const ks_object *object, ks_reference_edges *found) {
     const ks_known_kind *known = ks_known_kind_of(object);
+    if (!known) ks_edges_for_status(arena, object, found);
     if (known && known->is_referred_to) ks_edge_by_name(arena, object, found);
+    if (known && known->child_name) ks_edge_to_delegate(arena, object, found);
+    ks_edge_to_workload(arena, object, found);
 }
 
 const ks_kind ks_custom_kind = {
@@ -116,11 +146,12 @@ const ks_kind ks_custom_kind = {
     .judge = judge,
     .has_rule = has_rule,
     .warn = warn,
-    .is_blank = is_blank,
+    .is_blank = ks_is_blank,
     .is_custom = true,
     .takes_scripts = true,
     .blame = blame,
     .verify = verify,
+    .long_running_pods = ks_pods_at_work,
     .owns = KS_OWNS(&ks_deployment_kind, &ks_stateful_set_kind, &ks_daemon_set_kind,
                     &ks_replica_set_kind, &ks_job_kind, &ks_claim_kind, &ks_pod_kind),
     .owns_anything = true,

@@ -12,6 +12,7 @@ static bool has_spec(const ks_object *object, ks_spec_match match) {
     const ks_custom *own = object->own;
     if (match == KS_OF_TYPE_OCI) return ks_is(own->type, "oci");
     if (match == KS_FOR_A_PROVIDER) return own->for_provider.type != KS_NOTHING;
+    if (match == KS_AS_A_DAEMON_SET) return ks_is(own->mode, "DaemonSet");
     if (match == KS_INACTIVE) return ks_is(own->desired_state, "Inactive");
     return ks_is(own->rebalance_template, "true");
 }
@@ -21,7 +22,7 @@ static ks_values parent_refs_of(const ks_object *object) {
     return refs->type == KS_ARRAY ? ks_children(refs) : (ks_values){0};
 }
 
-const ks_known_kind *ks_known_kind_of(const ks_object *object) {
+static const ks_known_kind *row_of(const ks_object *object) {
     ks_text group = ks_group_of(object->api_version);
     for (const ks_known_kind *known = ks_known_kinds; known->group; known++) {
         if (is_in_group(group, known->group) &&
@@ -30,6 +31,16 @@ const ks_known_kind *ks_known_kind_of(const ks_object *object) {
             return known;
     }
     return NULL;
+}
+
+const ks_known_kind *ks_known_kind_of(const ks_object *object) {
+    const ks_known_kind *row = row_of(object);
+    return row && !row->may_lack_status ? row : NULL;
+}
+
+bool ks_may_lack_status(const ks_object *object) {
+    const ks_known_kind *row = row_of(object);
+    return row && row->may_lack_status;
 }
 
 typedef struct {
@@ -53,6 +64,14 @@ static void note_absent(const check *k, ks_text what) {
                                            .message = message});
 }
 
+static bool only_waits(const ks_known_kind *known, const ks_condition *c) {
+    if (ks_is_among(c->reason, known->wait_reasons)) return true;
+    for (size_t i = 0; i < KS_COUNT(known->wait_phrases) && known->wait_phrases[i]; i++) {
+        if (ks_mentions(c->message, known->wait_phrases[i])) return true;
+    }
+    return false;
+}
+
 static void note_goal(check *k, const ks_condition *c) {
     k->has_known_field = true;
     ks_arena *arena = k->signals->arena;
@@ -60,10 +79,12 @@ static void note_goal(check *k, const ks_condition *c) {
                     says = KS_PROGRESSING;
     bool is_failure = k->known->false_is_failure ? k->known->is_run || reason != KS_PROGRESSING
                                                  : reason == KS_DEGRADED;
-    if (ks_is(c->status, "False") && is_failure) says = KS_DEGRADED;
+    bool is_waiting = ks_is(c->status, "False") && only_waits(k->known, c);
+    if (ks_is(c->status, "False") && is_failure && !is_waiting) says = KS_DEGRADED;
     if (ks_is_among(c->reason, k->known->pause_reasons)) says = KS_PAUSED;
     if (ks_is(c->status, "True")) says = KS_HEALTHY;
     ks_signal signal = ks_signal_of_condition(arena, c, says, KS_OF_THE_WHOLE);
+    if (is_waiting) signal.weight = KS_WHAT_IS_AWAITED;
     /* Each is demanded, so none may be left over from an earlier spec. */
     if (ks_is_behind(k->signals->object, c->observed_generation))
         signal.weight = KS_READY_CONDITION;
@@ -166,9 +187,10 @@ static void read_tally(const check *k, ks_known_tally tally) {
     int64_t part = 0, whole = ks_or(ks_integer_at(status, tally.whole), 0);
     for (ks_text one; ks_next_part(&names, '|', &one);) {
         const ks_value *count = ks_value_at(status, one);
-        if (count->type != KS_INTEGER) continue;
+        bool is_kept = tally.sign && ks_get(status, tally.sign)->type != KS_NOTHING;
+        if (count->type != KS_INTEGER && !is_kept) continue;
         name = one;
-        part = ks_or(count->number, 0);
+        part = count->type == KS_INTEGER ? ks_or(count->number, 0) : 0;
         break;
     }
     if (part >= whole) return;

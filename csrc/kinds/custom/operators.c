@@ -20,8 +20,9 @@ const ks_known_kind ks_known_kinds[] = {
     {"scheduling.k8s.io", "PriorityClass", .has_no_status = true},
     {"storage.k8s.io", "StorageClass CSIDriver CSINode CSIStorageCapacity VolumeAttributesClass",
         .has_no_status = true},
-    {"storage.k8s.io", "VolumeAttachment", .fields = {{"attached", "True"}, {"attachError.message", .failed = "*"}}},
-    {"networking.k8s.io", "ServiceCIDR", .required = "Ready"},
+    {"storage.k8s.io", "VolumeAttachment", .runs_no_pods = true,
+        .fields = {{"attached", "True"}, {"attachError.message", .failed = "*"}}},
+    {"networking.k8s.io", "ServiceCIDR", .required = "Ready", .runs_no_pods = true},
     {"storagemigration.k8s.io", "StorageVersionMigration", .required = "Succeeded", .failures = "Failed",
         .is_run = true},
 
@@ -37,27 +38,31 @@ const ks_known_kind ks_known_kinds[] = {
         .optional = "ResolvedRefs", .failures = "Conflicted", .parts = "listeners"},
     {"gateway.networking.k8s.io", "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute", .required = "Accepted",
         .optional = "ResolvedRefs Programmed", .failures = "PartiallyInvalid", .parts = "parents",
-        .has_parents = true, .false_is_failure = true},
+        .has_parents = true, .false_is_failure = true, .runs_no_pods = true},
     {"gateway.networking.k8s.io", "BackendTLSPolicy", .required = "Accepted", .optional = "ResolvedRefs",
-        .parts = "ancestors", .false_is_failure = true},
+        .parts = "ancestors", .false_is_failure = true, .runs_no_pods = true},
 
     /* cert-manager. Issuing takes its reason from whoever refused the request. */
-    {"cert-manager.io", "Issuer ClusterIssuer", .required = "Ready", .false_is_failure = true},
+    {"cert-manager.io", "Issuer ClusterIssuer", .required = "Ready", .false_is_failure = true, .runs_no_pods = true},
     {"cert-manager.io", "Certificate", .required = "Ready", .activities = "Issuing", .success_reason = "Issued",
-        .child_kind = "CertificateRequest", .child_version = "cert-manager.io/v1"},
+        .child_kinds = "CertificateRequest", .child_version = "cert-manager.io/v1", .runs_no_pods = true},
     {"cert-manager.io", "CertificateRequest", .required = "Ready", .failures = "Denied InvalidRequest",
-        .is_run = true, .child_kind = "Order", .child_version = "acme.cert-manager.io/v1"},
+        .is_run = true, .child_kinds = "Order", .child_version = "acme.cert-manager.io/v1"},
     {"acme.cert-manager.io", "Order", .fields = {{"state", "valid", .failed = "invalid|expired|errored"}},
-        .is_run = true, .child_kind = "Challenge", .child_version = "acme.cert-manager.io/v1"},
+        .is_run = true, .child_kinds = "Challenge", .child_version = "acme.cert-manager.io/v1"},
     {"acme.cert-manager.io", "Challenge", .fields = {{"state", "valid", .failed = "invalid|expired|errored"}},
         .is_run = true},
 
     /* Flux. Only its older releases write a status for the first two. */
-    {"notification.toolkit.fluxcd.io", "Alert Provider", .optional = "Ready", .false_is_failure = true},
-    {"source.toolkit.fluxcd.io", "HelmRepository", KS_OF_TYPE_OCI, .optional = "Ready", .false_is_failure = true},
+    {"notification.toolkit.fluxcd.io", "Alert Provider", .optional = "Ready", .false_is_failure = true,
+        .runs_no_pods = true},
+    {"source.toolkit.fluxcd.io", "HelmRepository", KS_OF_TYPE_OCI, .optional = "Ready", .false_is_failure = true,
+        .runs_no_pods = true},
     {"*.toolkit.fluxcd.io", "GitRepository OCIRepository Bucket HelmRepository HelmChart ExternalArtifact "
         "Kustomization HelmRelease Receiver ImageRepository ImagePolicy ImageUpdateAutomation",
-        .required = "Ready", .false_is_failure = true},
+        .required = "Ready", .false_is_failure = true, .runs_no_pods = true,
+        .wait_reasons = "DependencyNotReady SourceNotReady NoSourceArtifact",
+        .wait_phrases = {"artifact not found", "' is not ready"}},
 
     /* Argo. A Suspended Application may hold half a rollout, so it is not merely paused. */
     {"argoproj.io", "AnalysisTemplate ClusterAnalysisTemplate WorkflowTemplate ClusterWorkflowTemplate "
@@ -68,16 +73,18 @@ const ks_known_kind ks_known_kinds[] = {
     {"argoproj.io", "Workflow", .fields = {{"phase", "Succeeded", .failed = "Failed|Error"}}, .is_run = true},
     {"argoproj.io", "CronWorkflow", .failures = "SpecError SubmissionError"},
     {"argoproj.io", "Application", .failures = "InvalidSpecError ComparisonError SyncError UnknownError",
+        .runs_no_pods = true,
         .fields = {{"health.status", "Healthy", .failed = "Degraded"}, {"sync.status", "Synced"},
                    {"operationState.phase", .failed = "Failed|Error", .busy = "Running|Terminating"}}},
     {"argoproj.io", "ApplicationSet", .required = "ResourcesUpToDate", .failures = "ErrorOccurred",
-        .activities = "RolloutProgressing"},
+        .activities = "RolloutProgressing", .runs_no_pods = true,
+        .delegates = true, .child_kinds = "Application", .child_version = "argoproj.io/"},
 
     /* Tekton */
     {"tekton.dev", "Task ClusterTask Pipeline StepAction VerificationPolicy", .has_no_status = true},
     {"triggers.tekton.dev", "Trigger TriggerBinding ClusterTriggerBinding TriggerTemplate", .has_no_status = true},
     {"tekton.dev", "PipelineRun", .required = "Succeeded", .false_is_failure = true, .is_run = true,
-        .child_kind = "TaskRun", .child_version = "tekton.dev/v1"},
+        .child_kinds = "TaskRun", .child_version = "tekton.dev/v1"},
     {"tekton.dev", "TaskRun CustomRun", .required = "Succeeded", .false_is_failure = true, .is_run = true},
 
     /* Knative */
@@ -88,8 +95,9 @@ const ks_known_kind ks_known_kinds[] = {
     /* Crossplane. Its providers' groups also hold configuration, which has no forProvider.
      * Nothing updates RuntimeHealthy once a revision is inactive. */
     {"apiextensions.crossplane.io", "Composition EnvironmentConfig", .has_no_status = true},
-    {"apiextensions.crossplane.io", "CompositionRevision", .optional = "ValidPipeline"},
-    {"apiextensions.crossplane.io", "CompositeResourceDefinition", .required = "Established", .optional = "Offered"},
+    {"apiextensions.crossplane.io", "CompositionRevision", .optional = "ValidPipeline", .runs_no_pods = true},
+    {"apiextensions.crossplane.io", "CompositeResourceDefinition", .required = "Established", .optional = "Offered",
+        .runs_no_pods = true},
     {"pkg.crossplane.io", "DeploymentRuntimeConfig ControllerConfig ImageConfig", .has_no_status = true},
     {"pkg.crossplane.io", "Provider Configuration Function", .required = "Installed Healthy"},
     {"pkg.crossplane.io", "ConfigurationRevision", .required = "RevisionHealthy|Healthy"},
@@ -97,12 +105,14 @@ const ks_known_kind ks_known_kinds[] = {
     {"pkg.crossplane.io", "ProviderRevision FunctionRevision",
         .required = "RevisionHealthy|Healthy RuntimeHealthy|Healthy"},
     {"*.crossplane.io", NULL, KS_FOR_A_PROVIDER, .required = "Ready Synced",
-        .optional = "LastAsyncOperation AsyncOperation", .pause_reasons = "ReconcilePaused"},
+        .optional = "LastAsyncOperation AsyncOperation", .pause_reasons = "ReconcilePaused", .runs_no_pods = true},
     {"*.upbound.io", NULL, KS_FOR_A_PROVIDER, .required = "Ready Synced",
-        .optional = "LastAsyncOperation AsyncOperation", .pause_reasons = "ReconcilePaused"},
+        .optional = "LastAsyncOperation AsyncOperation", .pause_reasons = "ReconcilePaused", .runs_no_pods = true},
     /* A few providers check their credentials, and say so. */
-    {"*.crossplane.io", "ProviderConfig ClusterProviderConfig ProviderConfigUsage", .optional = "Ready"},
-    {"*.upbound.io", "ProviderConfig ClusterProviderConfig ProviderConfigUsage", .optional = "Ready"},
+    {"*.crossplane.io", "ProviderConfig ClusterProviderConfig ProviderConfigUsage", .optional = "Ready",
+        .runs_no_pods = true},
+    {"*.upbound.io", "ProviderConfig ClusterProviderConfig ProviderConfigUsage", .optional = "Ready",
+        .runs_no_pods = true},
 
     /* Strimzi. A KafkaNodePool is never called Ready, so it has no row. A KafkaTopic stays Ready while
      * its replicas are changed, and when that fails. */
@@ -152,7 +162,7 @@ const ks_known_kind ks_known_kinds[] = {
     {"ray.io", "RayCluster", .optional = "HeadPodReady RayClusterProvisioned", .failures = "ReplicaFailure",
         .activities = "RayClusterSuspending", .hibernation = "RayClusterSuspended",
         .fields = {{"state", "ready", .failed = "failed", .paused = "suspended"}},
-        .tally = {"readyWorkerReplicas|availableWorkerReplicas", "desiredWorkerReplicas"}},
+        .tally = {"readyWorkerReplicas|availableWorkerReplicas", "desiredWorkerReplicas", .sign = "conditions"}},
     {"ray.io", "RayJob", .is_run = true,
         .fields = {{"jobDeploymentStatus", "Complete", .failed = "Failed|ValidationFailed", .paused = "Suspended"},
                    {"jobStatus", .failed = "STOPPED", .busy = "FAILED"}}},
@@ -164,19 +174,27 @@ const ks_known_kind ks_known_kinds[] = {
     /* KEDA. Active only says whether there is load. */
     {"keda.sh", "TriggerAuthentication ClusterTriggerAuthentication", .has_no_status = true},
     {"keda.sh", "ScaledObject ScaledJob", .required = "Ready", .failures = "Fallback", .pauses = "Paused",
-        .false_is_failure = true},
+        .false_is_failure = true, .wait_reasons = "HPAMetricsUnavailable"},
 
-    /* External Secrets. One is called Ready while the Secret that it should merge into does not exist. */
+    /* External Secrets. One is called Ready while the Secret that it should merge into does not exist,
+     * and after its deletionPolicy has removed that. */
     {"generators.external-secrets.io", .has_no_status = true},
-    {"external-secrets.io", "ExternalSecret", .required = "Ready", .false_is_failure = true,
-        .fields = {{"reason", .busy = "SecretMissing", .each = "conditions"}}},
-    {"external-secrets.io", "ClusterExternalSecret PushSecret ClusterPushSecret SecretStore ClusterSecretStore",
-        .required = "Ready", .false_is_failure = true},
+    {"external-secrets.io", "ExternalSecret", .required = "Ready", .false_is_failure = true, .runs_no_pods = true,
+        .fields = {{"reason", .busy = "SecretMissing|SecretDeleted", .each = "conditions"}}},
+    {"external-secrets.io", "PushSecret SecretStore ClusterSecretStore", .required = "Ready",
+        .false_is_failure = true, .runs_no_pods = true},
+    {"external-secrets.io", "ClusterExternalSecret", .required = "Ready", .false_is_failure = true,
+        .runs_no_pods = true, .delegates = true, .child_kinds = "ExternalSecret",
+        .child_version = "external-secrets.io/"},
+    {"external-secrets.io", "ClusterPushSecret", .required = "Ready", .false_is_failure = true,
+        .runs_no_pods = true, .delegates = true, .child_kinds = "PushSecret",
+        .child_version = "external-secrets.io/"},
 
     /* Prometheus operator. Only its newer releases may write a status for the first row. The spec counts
      * one shard's replicas, and the status those of all. */
     {"monitoring.coreos.com", "ServiceMonitor PodMonitor Probe ScrapeConfig PrometheusRule AlertmanagerConfig",
-        .optional = "Accepted", .parts = "bindings", .false_is_failure = true},
+        .optional = "Accepted", .parts = "bindings", .false_is_failure = true, .runs_no_pods = true},
+    {"monitoring.coreos.com", "PrometheusAgent", KS_AS_A_DAEMON_SET, .may_lack_status = true},
     {"monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler", .required = "Available",
         .optional = "Reconciled", .counts_replicas = true, .tally = {"updatedReplicas", "replicas"}},
 
@@ -186,6 +204,8 @@ const ks_known_kind ks_known_kinds[] = {
     {"bootstrap.cluster.x-k8s.io", "KubeadmConfigTemplate", .has_no_status = true},
     {"controlplane.cluster.x-k8s.io", "KubeadmControlPlaneTemplate", .has_no_status = true},
     {"cluster.x-k8s.io", "Cluster", .required = "Ready|Available", .optional = "TopologyReconciled",
+        .delegates = true, .child_kinds = "MachineDeployment MachinePool Machine",
+        .child_version = "cluster.x-k8s.io/",
         .activities = "RollingOut ScalingUp ScalingDown Remediating", .pauses = "Paused",
         .fields = {{"failureMessage", .failed = "*"}, {"phase", .failed = "Failed", .busy = "Pending|Provisioning"}}},
     {"cluster.x-k8s.io", "Machine", .optional = "Ready", .pauses = "Paused",
@@ -205,11 +225,14 @@ const ks_known_kind ks_known_kinds[] = {
         .fields = {{"failureMessage", .failed = "*"}}, .counts_replicas = true},
 
     /* OLM. A failed ClusterServiceVersion is tried again. */
-    {"operators.coreos.com", "OperatorGroup", .failures = "MultipleOperatorGroup OperatorGroupServiceAccount"},
+    {"operators.coreos.com", "OperatorGroup", .failures = "MultipleOperatorGroup OperatorGroupServiceAccount",
+        .runs_no_pods = true},
     {"operators.coreos.com", "Subscription", .failures = "ResolutionFailed InstallPlanFailed BundleUnpackFailed",
-        .activities = "InstallPlanPending BundleUnpacking",
+        .activities = "InstallPlanPending BundleUnpacking", .delegates = true,
+        .child_kinds = "ClusterServiceVersion", .child_version = "operators.coreos.com/", .child_name = "installedCSV",
         .fields = {{"state", "AtLatestKnown", .failed = "UpgradeFailed"}}},
-    {"operators.coreos.com", "ClusterServiceVersion", .fields = {{"phase", "Succeeded", .failed = "Failed"}}},
+    {"operators.coreos.com", "ClusterServiceVersion", .fields = {{"phase", "Succeeded", .failed = "Failed"}},
+        .is_referred_to = true},
     {"operators.coreos.com", "InstallPlan", .is_run = true,
         .fields = {{"phase", "Complete", .failed = "Failed", .paused = "RequiresApproval"}}},
     {"operators.coreos.com", "CatalogSource", .fields = {{"connectionState.lastObservedState", "READY"},
@@ -228,7 +251,14 @@ const ks_known_kind ks_known_kinds[] = {
     {"snapshot.storage.k8s.io", "VolumeSnapshotClass", .has_no_status = true},
     {"groupsnapshot.storage.k8s.io", "VolumeGroupSnapshotClass", .has_no_status = true},
     {"*.storage.k8s.io", "VolumeSnapshot VolumeSnapshotContent VolumeGroupSnapshot VolumeGroupSnapshotContent",
-        .fields = {{"readyToUse", "True"}, {"error.message", .failed = "*"}}},
+        .fields = {{"readyToUse", "True"}, {"error.message", .failed = "*"}}, .runs_no_pods = true},
+
+    /* Configuration that gets a status only in special cases, or has a column for one that never comes. */
+    {"networking.istio.io", .may_lack_status = true},
+    {"security.istio.io", .may_lack_status = true},
+    {"telemetry.istio.io", .may_lack_status = true},
+    {"extensions.istio.io", .may_lack_status = true},
+    {"configuration.konghq.com", "KongPlugin KongClusterPlugin", .may_lack_status = true},
     {0},
 };
 /* clang-format on */

@@ -16,26 +16,34 @@ static const ks_object *any_child_of(const ks_node *node) {
     return NULL;
 }
 
+/* How a child names an owner that has not been read, or NULL. */
+static const ks_owner *reference_to(const ks_node *absent, const ks_object *child) {
+    KS_EACH(ks_owner, owner, child->meta.owners) {
+        if (ks_same(owner->uid, absent->key) && owner->kind.size) return owner;
+    }
+    return NULL;
+}
+
 /* It may own its workloads through others, whose kinds only those workloads name. */
 static void need_intermediate_owners(const ks_query *q) {
     ks_text namespace = q->subject->meta.namespace;
-    const ks_node *absent = q->graph->absent_owners;
-    for (; absent && q->needs->objects.count < MOST_NEEDS; absent = absent->next_absent) {
+    ks_node *absent = q->graph->absent_owners, *next;
+    for (; absent && q->needs->objects.count < MOST_NEEDS; absent = next) {
+        next = absent->next_absent;
         const ks_object *child = any_child_of(absent);
-        if (!child || ks_same(absent->key, q->subject->meta.uid)) continue;
-        if (namespace.size && !ks_same(child->meta.namespace, namespace)) continue;
-        KS_EACH(ks_owner, owner, child->meta.owners) {
-            if (!ks_same(owner->uid, absent->key) || owner->kind.size == 0) continue;
-            const ks_kind *kind = ks_kind_named(owner->kind, owner->api_version);
-            if (kind->is_workload || !kind->owns) continue;
+        const ks_owner *owner = child ? reference_to(absent, child) : NULL;
+        if (!owner || ks_same(absent->key, q->subject->meta.uid)) continue;
+        if (!ks_may_be_intermediate(ks_kind_named(owner->kind, owner->api_version))) {
+            /* So that the next custom resource need not pass it too. */
+            ks_forget_absent(absent);
+        } else if (!namespace.size || ks_same(child->meta.namespace, namespace)) {
             ks_need need = {owner->kind, owner->api_version, .namespace = namespace};
             ks_need_objects(q->context->arena, q->needs, need);
         }
     }
 }
 
-/* Ownership may run in a circle, or part and join again. No object is asked twice. */
-static bool follow(const ks_query *q, const ks_object *child) {
+bool ks_follow(const ks_query *q, const ks_object *child) {
     ks_graph *graph = q->graph;
     for (int depth = 0; q; q = q->above, depth++) {
         if (depth == DEEPEST_OWNERSHIP || ks_same(q->subject->meta.uid, child->meta.uid))
@@ -47,14 +55,18 @@ static bool follow(const ks_query *q, const ks_object *child) {
     return true;
 }
 
-void ks_need_owned_by_custom(const ks_query *q) {
+void ks_need_child_kinds(const ks_query *q) {
     const ks_known_kind *known = ks_known_kind_of(q->subject);
+    if (!known || !known->child_kinds || known->child_name) return;
+    ks_need need = {.api_version = ks_text_of(known->child_version), ks_namespace_of(q)};
+    for (ks_text rest = ks_text_of(known->child_kinds); ks_next_part(&rest, ' ', &need.kind);)
+        ks_need_objects(q->context->arena, q->needs, need);
+}
+
+void ks_need_owned_by_custom(const ks_query *q) {
     ks_need_owned(q);
     if (!q->above) need_intermediate_owners(q);
-    if (!known || !known->child_kind) return;
-    ks_need need = {ks_text_of(known->child_kind), ks_text_of(known->child_version),
-                    .namespace = ks_namespace_of(q)};
-    ks_need_objects(q->context->arena, q->needs, need);
+    ks_need_child_kinds(q);
 }
 
 static int rank_of(const ks_diagnosis *d) {
@@ -66,8 +78,7 @@ static int rank_of(const ks_diagnosis *d) {
     }
 }
 
-/* The more exact cause, then the worse status, then the newer object. */
-static bool outranks(const ks_diagnosis *a, const ks_diagnosis *b) {
+bool ks_outranks(const ks_diagnosis *a, const ks_diagnosis *b) {
     int lead = rank_of(a) - rank_of(b);
     if (lead == 0) lead = (int)a->verdict.status - (int)b->verdict.status;
     return lead ? lead > 0 : ks_is_newer(a->object, b->object);
@@ -92,12 +103,10 @@ static bool are_of_one_series(const ks_object *a, const ks_object *b) {
     return ks_same(a->kind, b->kind);
 }
 
-/* A run that has ended no longer counts once it has been run again. */
-static bool is_superseded(const ks_diagnosis *child, ks_objects siblings) {
-    for (size_t i = 0; child->verdict.final && i < siblings.count; i++) {
+bool ks_was_run_again(const ks_object *run, ks_objects siblings) {
+    for (size_t i = 0; i < siblings.count; i++) {
         const ks_object *other = siblings.items[i];
-        if (ks_above(other->meta.created, child->object->meta.created) &&
-            are_of_one_series(other, child->object))
+        if (ks_above(other->meta.created, run->meta.created) && are_of_one_series(other, run))
             return true;
     }
     return false;
@@ -106,20 +115,38 @@ static bool is_superseded(const ks_diagnosis *child, ks_objects siblings) {
 /* Such a child may hold back an owner that says nothing of itself. */
 static bool is_present_work(const ks_diagnosis *child, ks_objects siblings) {
     return child->object->type->owns && child->verdict.status != KS_TERMINATING &&
-           !is_superseded(child, siblings);
+           !(child->verdict.final && ks_was_run_again(child->object, siblings));
 }
 
 static ks_diagnosis child_to_blame(const ks_query *q, ks_objects children, bool only_work) {
     ks_diagnosis best = {0};
     for (size_t i = 0; i < children.count; i++) {
-        if (!follow(q, children.items[i])) continue;
+        if (!ks_follow(q, children.items[i])) continue;
         ks_diagnosis child = ks_diagnose_child(q, children.items[i]);
         /* An unclaimed volume is a symptom here, and policies accept it as done. */
         if (!child.chain || child.finding.blame.cause == KS_CAUSE_UNCLAIMED) continue;
-        if (best.object && !outranks(&child, &best)) continue;
+        if (best.object && !ks_outranks(&child, &best)) continue;
         if (!only_work || is_present_work(&child, children)) best = child;
     }
     return best;
+}
+
+void ks_become_child(ks_diagnosis *d, ks_diagnosis child) {
+    child.object = d->object;
+    child.verdict = d->verdict;
+    child.decided = NULL;
+    child.last_job = NULL;
+    child.failed_indexes = (ks_text){0};
+    child.has_unfinished_child = true;
+    *d = child;
+}
+
+void ks_pass_up_warnings(ks_arena *arena, const ks_verdict *from, ks_verdict *to) {
+    KS_EACH(ks_warning, warning, from->warnings) {
+        bool is_news = true;
+        KS_EACH(ks_warning, had, to->warnings) is_news &= strcmp(had->reason, warning->reason) != 0;
+        if (is_news) ks_warn(arena, to, warning->reason, warning->message);
+    }
 }
 
 static bool take_child(ks_diagnosis *d, ks_diagnosis child) {
@@ -128,13 +155,7 @@ static bool take_child(ks_diagnosis *d, ks_diagnosis child) {
     if (!child.object || (cause == KS_CAUSE_UNKNOWN && d->verdict.status == KS_FAILED))
         return false;
     if (!cause && d->awaited.what.size) return false;
-    child.object = d->object;
-    child.verdict = d->verdict;
-    child.decided = NULL;
-    child.last_job = NULL;
-    child.failed_indexes = (ks_text){0};
-    child.has_unfinished_child = true;
-    *d = child;
+    ks_become_child(d, child);
     return cause;
 }
 
@@ -170,6 +191,16 @@ static bool has_only_failed_pods(const ks_query *q, const ks_object *owner) {
     return newest && ks_in_phase(newest, "Failed") && !newest->removed;
 }
 
+void ks_hold_back_for(ks_arena *arena, ks_diagnosis *d, const ks_object *child, bool has_failed) {
+    ks_basis basis = d->verdict.basis;
+    ks_text message = child ? ks_format(arena, "%t %t %s", child->kind, child->meta.name,
+                                        has_failed ? "has failed" : "is not done")
+                            : ks_text_of("Its pods cannot be created");
+    d->verdict = has_failed ? ks_failing("WorkloadFailed", message)
+                            : ks_in_progress("WorkloadNotDone", message);
+    d->verdict.basis = basis;
+}
+
 bool ks_judge_by_owned(const ks_query *q, ks_diagnosis *d, ks_int wanted_replicas) {
     bool has_cause = ks_blame_owned(q, d, wanted_replicas) ||
                      (has_only_failed_pods(q, d->object) && blame_failed_pods(q, d));
@@ -177,13 +208,7 @@ bool ks_judge_by_owned(const ks_query *q, ks_diagnosis *d, ks_int wanted_replica
         d->awaited = (ks_awaited){0};
     if (!has_cause && d->awaited.what.size == 0) return false;
     const ks_object *child = d->chain ? d->chain->object : d->awaited.pod;
-    ks_text message = ks_text_of("Its pods cannot be created");
     bool has_failed = child && ks_judge(q->context, child, KS_DEFAULT_RULES).status == KS_FAILED;
-    if (child)
-        message = ks_format(q->context->arena, "%t %t %s", child->kind, child->meta.name,
-                            has_failed ? "has failed" : "is not done");
-    d->verdict = has_failed ? ks_failing("WorkloadFailed", message)
-                            : ks_in_progress("WorkloadNotDone", message);
-    d->verdict.basis = KS_BY_NOTHING;
+    ks_hold_back_for(q->context->arena, d, child, has_failed);
     return has_cause;
 }

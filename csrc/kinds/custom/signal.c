@@ -14,9 +14,16 @@ void ks_note_signal(ks_signals *signals, ks_signal signal) {
         if (!signals->stale.says || signal.weight > signals->stale.weight) signals->stale = signal;
         return;
     }
-    signals->has_seen_spec |= ks_has(signal.observed_generation);
+    if (ks_has(signal.observed_generation) && outranks(&signal, &signals->current))
+        signals->current = signal;
     signals->says_healthy |= signal.says == KS_HEALTHY && signal.weight > KS_OF_A_PART;
     if (outranks(&signal, &signals->worst)) signals->worst = signal;
+}
+
+void ks_note_doubt(ks_signals *signals, ks_signal signal) {
+    if (!ks_is_behind(signals->object, signal.observed_generation) &&
+        outranks(&signal, &signals->doubt))
+        signals->doubt = signal;
 }
 
 /* The first of some keys, with spaces between, that holds a string. */
@@ -131,8 +138,13 @@ ks_conditions ks_current_conditions(ks_arena *arena, const ks_value *list) {
 
 ks_signal ks_signal_of_condition(ks_arena *arena, const ks_condition *c, ks_health_state says,
                                  ks_weight weight) {
-    ks_signal signal = {says, weight, c->reason, c->message, c->changed, c->observed_generation,
-                        false};
+    ks_signal signal = {says,
+                        weight,
+                        c->reason,
+                        c->message,
+                        c->changed,
+                        c->observed_generation,
+                        .is_condition = true};
     if (ks_is(c->type, "Ready") && weight == KS_OF_THE_WHOLE) signal.weight = KS_READY_CONDITION;
     if (says == KS_HEALTHY) {
         signal.message = ks_format(arena, "Resource is %t", c->type);
@@ -218,10 +230,38 @@ void ks_note_replicas_of_part(ks_signals *signals, const ks_value *part) {
         note_count(signals, "LessReady", "Ready", ready, wanted);
 }
 
-ks_verdict ks_verdict_of_signals(const ks_signals *signals) {
+static ks_verdict verdict_by(const ks_signals *signals, const ks_signal *worst, int64_t now) {
+    ks_verdict verdict = ks_verdict_of(worst->says == KS_DEGRADED ? KS_FAILED : KS_IN_PROGRESS,
+                                       worst->reason, worst->message);
+    if (worst->says <= KS_HEALTHY)
+        verdict = ks_current(worst->says ? worst->message : ks_text_of("Resource is current"));
+    verdict.basis = worst->says ? signals->basis : KS_BY_NOTHING;
+    verdict.since = worst->is_condition ? ks_first(worst->since, ks_int_of(now)) : worst->since;
+    verdict.final = worst->is_final;
+    verdict.is_suspended = worst->says == KS_PAUSED;
+    if (verdict.status == KS_CURRENT && signals->doubt.says)
+        ks_warn(signals->arena, &verdict, "Outweighed", signals->doubt.message);
+    return verdict;
+}
+
+/* Some controllers, such as Flux's, move `status.observedGeneration` only when they succeed. */
+ks_verdict ks_verdict_while_behind(const ks_signals *signals, ks_int observed, int64_t now) {
+    const ks_signal *worst = &signals->worst;
+    if (signals->current.says > KS_PAUSED) return verdict_by(signals, &signals->current, now);
+    ks_verdict verdict = ks_not_observed(signals->arena, signals->object, observed);
+    if (worst->says == KS_DEGRADED || (worst->says == KS_PROGRESSING && worst->is_condition)) {
+        ks_text words = ks_either(worst->message, worst->reason);
+        if (words.size)
+            verdict.message = verdict.condition_message =
+                ks_format(signals->arena, "%t; its status says: %t", verdict.message, words);
+    }
+    return verdict;
+}
+
+ks_verdict ks_verdict_of_signals(const ks_signals *signals, int64_t now) {
     const ks_signal *worst = &signals->worst, *stale = &signals->stale;
     /* A Ready that names no generation outweighs old trouble, but may be as old as a stale goal. */
-    bool is_ready_now = signals->is_ready && (stale->says != KS_HEALTHY || signals->has_seen_spec ||
+    bool is_ready_now = signals->is_ready && (stale->says != KS_HEALTHY || signals->current.says ||
                                               ks_has(signals->object->status.observed_generation));
     /* A condition that speaks for the whole has yet to be written for this spec. */
     if (stale->says &&
@@ -229,13 +269,5 @@ ks_verdict ks_verdict_of_signals(const ks_signals *signals) {
          (stale->weight > KS_OF_A_PART && worst->says == KS_HEALTHY && !is_ready_now))) {
         return ks_not_observed(signals->arena, signals->object, stale->observed_generation);
     }
-    ks_verdict verdict = ks_verdict_of(worst->says == KS_DEGRADED ? KS_FAILED : KS_IN_PROGRESS,
-                                       worst->reason, worst->message);
-    if (worst->says <= KS_HEALTHY)
-        verdict = ks_current(worst->says ? worst->message : ks_text_of("Resource is current"));
-    verdict.basis = worst->says ? signals->basis : KS_BY_NOTHING;
-    verdict.since = worst->since;
-    verdict.final = worst->is_final;
-    verdict.is_suspended = worst->says == KS_PAUSED;
-    return verdict;
+    return verdict_by(signals, worst, now);
 }

@@ -29,14 +29,15 @@ static const char good[] = GOALS RUNNING
     "green ok okay online up created exists stable done finished operational normal passed pass "
     "date serving listening sync live alive enabled published issued updated true approved "
     "registered "
-    "attached streaming replicating watching ";
+    "attached streaming replicating watching compliant ";
 
 static const char bad[] = FAILURES
     "fail fails err red fatal critical crash crashed lost aborted timeout timedout offline down "
     "exceeded "
     "expired cancelled canceled unschedulable blocked conflict forbidden unauthorized unsupported "
     "incompatible misconfigured unable cannot impaired corrupted faulted faulty "
-    "unsuccessful problem stuck disconnected ";
+    "unsuccessful problem stuck disconnected backoff evicted exception refused dead "
+    "exhausted revoked noncompliant notfound ";
 
 static const char busy[] =
     ACTIVITIES "new init initial queued submitted scheduled requested inprogress notready yellow "
@@ -147,6 +148,23 @@ bool ks_says_failed(ks_texts words) {
 bool ks_says_done(ks_texts words) {
     return ks_ends_with_word(words, GOALS "done finished expected") &&
            !ks_has_word(words, negations) && !ks_has_word(words, unfinished);
+}
+
+bool ks_says_unready(ks_texts words) {
+    return ks_has_word(words, negations) || ks_has_word(words, unfinished) ||
+           ks_has_word(words, ACTIVITIES "notready unready unbound unsynced outdated false");
+}
+
+bool ks_says_unused(ks_texts words) {
+    if (ks_has_word(words, FAILURES)) return false;
+    return ks_has_word(words, "disabled skipped unused unmanaged") ||
+           (ks_has_word(words, "not") &&
+            ks_ends_with_word(words, "enabled required requested needed applicable used"));
+}
+
+bool ks_only_informs(ks_texts words) {
+    return ks_has_word(words, "warning warnings deprecated deprecation upgradeable upgradable "
+                              "recommended recommendation info");
 }
 
 bool ks_says_running(ks_texts words) { return ks_ends_with_word(words, RUNNING "created"); }

@@ -25,6 +25,15 @@ ks_health_state ks_health_of_type(ks_texts words);
 bool ks_says_failed(ks_texts words);
 bool ks_says_done(ks_texts words);
 
+/* Whether a state plainly says that something is not ready, and not only that it is at work. */
+bool ks_says_unready(ks_texts words);
+
+/* Whether a reason or a state says that a feature has not been asked for. */
+bool ks_says_unused(ks_texts words);
+
+/* Whether a condition of this type is advice, whatever its status and reason. */
+bool ks_only_informs(ks_texts words);
+
 /* Whether a phase only says that something is running, which for a run is not yet the end. */
 bool ks_says_running(ks_texts words);
 

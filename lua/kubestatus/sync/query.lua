@@ -89,6 +89,7 @@ function Query:add(resource, target, fields)
     local source = self.source
     local added = tables.merged(source:scope(resource, target), fields)
     added.kind, added.api_version = resource.kind, resource.api_version
+    added.plural = resource.plural
     added.lacks_status_subresource = resource.has_status == false
     added.spans_cluster = resource.namespaced and not added.namespace
     -- Only the server knows all the fields that it can select by.

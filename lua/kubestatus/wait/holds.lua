@@ -70,7 +70,8 @@ end
 local function for_staying_up(member, diagnosis, moment)
     local stable_for, query = member.goal.options.stable_for, member.goal.judge.query
     if stable_for == 0 or diagnosis.final then return nil end
-    local uptime = query.core:uptime(member.change.record, math.floor(moment.unix))
+    local is_scripted = diagnosis.basis == "script"
+    local uptime = query.core:uptime(member.change.record, math.floor(moment.unix), is_scripted)
     local runs = uptime.runs .. (member.change.record.generation or "")
     if not member.stable or member.stable.runs ~= runs then
         member.stable = { runs = runs, since = moment.now }

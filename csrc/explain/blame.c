@@ -33,7 +33,8 @@ bool ks_blame_event(ks_diagnosis *d, ks_cause cause, const ks_object *event) {
 
 bool ks_blame_setting(ks_diagnosis *d, const char *reason, ks_text message) {
     d->verdict = ks_in_progress(reason, message);
-    return ks_blame_condition(d, KS_CAUSE_CONFIG_ERROR, &(ks_condition){.message = message});
+    d->finding.blame = (ks_blame){KS_CAUSE_CONFIG_ERROR, message, .since = d->object->meta.created};
+    return true;
 }
 
 bool ks_blame_pods(const ks_query *q, ks_diagnosis *d, const ks_object *owner) {

@@ -62,9 +62,10 @@ static ks_map selects(const ks_object *object) {
     return ks_is(own->type, "ExternalName") ? (ks_map){0} : own->selector.labels;
 }
 
-static bool need(const ks_query *q, const ks_kind *kind, ks_text selector) {
+static bool need(const ks_query *q, const ks_kind *kind, ks_text selector, bool is_minor) {
     ks_need wanted = ks_need_of(kind, q->subject->meta.namespace);
     wanted.selector = selector;
+    wanted.is_minor = is_minor;
     return ks_need_listed(q, wanted);
 }
 
@@ -115,10 +116,8 @@ static bool must_select(const ks_object *object) {
 static bool need_templates(const ks_query *q) {
     bool is_any_listed = false;
     for (const ks_kind *const *kind = ks_registry; *kind; kind++) {
-        if (!(*kind)->pod_labels || *kind == &ks_pod_kind) continue;
-        ks_need wanted = ks_need_of(*kind, q->subject->meta.namespace);
-        wanted.is_minor = true;
-        is_any_listed |= ks_need_listed(q, wanted);
+        if ((*kind)->pod_labels && *kind != &ks_pod_kind)
+            is_any_listed |= need(q, *kind, (ks_text){0}, true);
     }
     return is_any_listed;
 }
@@ -158,8 +157,8 @@ static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     const ks_metadata *meta = &d->object->meta;
     const service *own = d->object->own;
-    bool are_slices_listed =
-        need(q, &ks_endpoint_slice_kind, ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name));
+    bool are_slices_listed = need(q, &ks_endpoint_slice_kind,
+                                  ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name), false);
     ks_objects slices =
         ks_objects_under(q, ks_slices_key(arena, meta->namespace, meta->name), NULL);
     ks_endpoint_counts endpoints = ks_count_endpoints(slices);
@@ -168,7 +167,7 @@ static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
     if ((endpoints.ready || !ks_are_needs_answered(q)) && !has_named_port) return false;
 
     ks_text selector = ks_selector_of(arena, d->object);
-    bool are_pods_listed = need(q, &ks_pod_kind, selector);
+    bool are_pods_listed = need(q, &ks_pod_kind, selector, endpoints.ready || !are_slices_listed);
     ks_objects selected = ks_selected_by(q, d->object);
     if (blame_target_port(q, d, selected)) return true;
     if (endpoints.ready || !ks_are_needs_answered(q)) return false;

@@ -18,6 +18,7 @@
     /* of other kinds */                                                                           \
     "Installing NoBackend NoIPAssigned NoIngress NoPodsSelected NoTargetPort NotApproved "         \
     "NotBound NotIssued UpdateRefused VolumeFailed VolumePending WorkloadFailed WorkloadNotDone "  \
+    "SecretDeleted "                                                                               \
     /* of a wait */                                                                                \
     "ConditionNotMet ContainerExited Deleted JobNotFinished JustStarted LivenessFailing "          \
     "NotStable PodNotFinished "                                                                    \

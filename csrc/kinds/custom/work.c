@@ -7,17 +7,13 @@
 #include "kinds/custom/known.h"
 #include "kinds/custom/owned.h"
 #include "kinds/kind.h"
+#include "kinds/lifecycle.h"
 #include "rules/restart.h"
 
 /* An object of the present work, as a query whose `above` leads back to the custom resource. */
 typedef KS_LIST(const ks_query *) parts;
 
 static bool is_workload(const ks_object *object) { return ks_is_long_running(object->type); }
-
-static bool is_run(const ks_object *object) {
-    const ks_known_kind *known = object->type->is_custom ? ks_known_kind_of(object) : NULL;
-    return known ? known->is_run : object->type->has_ended != NULL;
-}
 
 static bool may_have_work(const ks_query *q, const ks_object *object) {
     if (!object->type->is_custom) return object->type == &ks_cron_job_kind;
@@ -140,7 +136,7 @@ static ks_diagnosis diagnose_own_pods(const ks_query *part) {
 }
 
 static bool is_failed_run(const ks_query *part) {
-    if (!is_run(part->subject)) return false;
+    if (!ks_is_run(part->subject)) return false;
     ks_verdict verdict = ks_judge(part->context, part->subject, KS_DEFAULT_RULES);
     return verdict.status == KS_FAILED && verdict.final;
 }

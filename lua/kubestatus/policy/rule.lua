@@ -142,7 +142,8 @@ function M.for_word(word, fields)
     local is_reason, cause = tables.index_of(REASONS, word), cause_name(word)
     if not (is_reason or cause) then
         local guess = suggest.nearest(word, tables.extend(tables.merged(core.causes), REASONS))
-        refuse(word .. " is no known cause, reason or warning" .. guess)
+        local advice = guess ~= "" and guess or "; for an operator's own reason, write a policy"
+        refuse(word .. " is no known cause, reason or warning" .. advice)
     end
     local rules = { cause and tables.merged(fields, { cause = word }) }
     rules[#rules + 1] = is_reason and tables.merged(fields, { reason = word }) or nil

@@ -36,8 +36,11 @@ bool ks_next_part(ks_text *rest, char separator, ks_text *part) {
 }
 
 bool ks_is_among(ks_text text, const char *words) {
-    for (ks_text rest = ks_text_of(words ? words : ""), word; ks_next_part(&rest, ' ', &word);) {
-        if (ks_same(word, text)) return true;
+    /* The words are short, so calls to libc would cost more than they save. */
+    for (const char *word = words, *end; word && *word; word = *end ? end + 1 : end) {
+        for (end = word; *end && *end != ' ';) end++;
+        if (text.size && *word == *text.data && ks_same(ks_text_between(word, end), text))
+            return true;
     }
     return false;
 }

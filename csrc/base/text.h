@@ -23,7 +23,10 @@ static inline bool ks_same(ks_text a, ks_text b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
-static inline bool ks_is(ks_text text, const char *word) { return ks_same(text, ks_text_of(word)); }
+/* Most comparisons with a table's words end at the first letter, before any is measured. */
+static inline bool ks_is(ks_text text, const char *word) {
+    return (text.size == 0 || *text.data == *word) && ks_same(text, ks_text_of(word));
+}
 
 static inline ks_text ks_either(ks_text first, ks_text second) {
     return first.size ? first : second;

@@ -80,9 +80,10 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
 }
 
 void ks_set_now(ks_call *call, int index) {
-    ks_int now = ks_to_int(call->L, index);
-    luaL_argcheck(call->L, ks_has(now) || lua_isnil(call->L, index), index,
-                  "whole seconds expected");
+    lua_State *L = call->L;
+    ks_int now = lua_istable(L, index) ? ks_int_field(L, index, "now") : ks_to_int(L, index);
+    luaL_argcheck(L, ks_has(now) || lua_isnil(L, index), index, "whole seconds expected");
+    if (lua_istable(L, index)) call->context.seen_until = ks_int_field(L, index, "seen_until");
     call->context.now = ks_or(now, (int64_t)ks_unix_time());
 }
 

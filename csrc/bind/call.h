@@ -29,7 +29,7 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
 /* An input of its own, to decode something again with other fields. It shares the arena. */
 ks_input ks_new_input(ks_call *call, ks_reading reading);
 
-/* Takes `now` from an argument: Unix seconds, or nil for the clock. */
+/* Takes `now` from an argument: Unix seconds, a dump's {now, seen_until}, or nil for the clock. */
 void ks_set_now(ks_call *call, int index);
 
 /* What the decoder found malformed, if anything. `start` is the input's byte at `offset`. */

@@ -3,6 +3,7 @@
 #include "base/timestamp.h"
 #include "explain/evidence.h"
 #include "explain/hint.h"
+#include "graph/join.h"
 #include "kinds/registry.h"
 #include "model/lookup.h"
 #include "rules/columns.h"
@@ -48,7 +49,7 @@ static void set_verdict(lua_State *L, const ks_object *object, const ks_verdict 
     }
     ks_set_text(L, "namespace", object->meta.namespace);
     ks_set_text(L, "name", object->meta.name);
-    ks_set_text(L, "uid", object->meta.uid);
+    ks_set_text(L, "uid", ks_given_uid(object->meta.uid));
     ks_set_string(L, "status", ks_status_name(verdict->status));
     if (rules == KS_DEFAULT_RULES) ks_set_string(L, "basis", ks_basis_name(verdict->basis));
     ks_set_text(L, "reason", verdict->reason);

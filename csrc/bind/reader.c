@@ -8,9 +8,9 @@
 #include "bind/system/http.h"
 #include "bind/tally.h"
 #include "decode/protobuf.h"
-#include "io/clock.h"
 #include "kinds/probe.h"
 #include "model/lookup.h"
+#include "model/newest.h"
 #include "rules/restart.h"
 
 #define READER_TYPE "kubestatus.Reader"
@@ -26,10 +26,9 @@ typedef struct {
     ks_summary_form form;
     bool is_dump;        /* for summaries and tallies: pass over other kinds, do not refuse them */
     bool is_out_of_step; /* an error left the position unknown */
-    bool needs_names, notes_names, is_selective, reads_everything;
+    bool needs_names, notes_names, notes_times, is_selective, reads_everything;
     bool has_items; /* in the current list */
     const ks_kind *default_kind;
-    ks_int now;
     uint64_t kinds_with_text;     /* by bit_of */
     size_t assumed_pods, untyped; /* items of the current list that came before its kind */
     ks_record *bases[KIND_BITS];  /* by the place of a kind's bit */
@@ -47,6 +46,7 @@ typedef struct {
     ks_selector selector; /* of the pods to summarise or count */
     const char *start;    /* of the bytes that are being read */
     uint64_t offset;      /* of that, in the whole input */
+    ks_int newest;        /* time in its pods */
     int count;
 } batch;
 
@@ -146,6 +146,8 @@ static void yield_pod(batch *b, ks_frame *frame) {
     if (b->r->is_dump && (object->kind.size == 0 || object->type != &ks_pod_kind)) return;
     if (object->type != &ks_pod_kind) check(b, ks_check_kind(&b->call.arena, object, &ks_pod_kind));
     if (b->r->notes_names) note_name(b, &object->meta);
+    if (b->r->notes_times)
+        b->newest = ks_max(b->newest, ks_newest_time(object, b->call.context.now));
     ks_text problem = {0};
     ks_candidate candidate = {object, NULL, ks_json_of(&b->r->stream, frame)};
     if (b->r->is_selective && !ks_selects(&b->call.arena, &b->selector, candidate, &problem)) {
@@ -282,6 +284,15 @@ static ks_reading reading_for(const reader *r) {
     return r->form == KS_WHOLE_WITH_LABELS ? KS_READ_SUMMARY_AND_LABELS : KS_READ_SUMMARY;
 }
 
+/* Raises the fields of the option `times`, which the readers of one dump share. */
+static void note_times(batch *b) {
+    lua_State *L = b->call.L;
+    ks_push_attachment(L, READER_SLOT);
+    lua_getfield(L, -1, "times");
+    ks_set_int(L, "newest", ks_max(ks_int_field(L, -1, "newest"), b->newest));
+    ks_set_int(L, "relied_on", ks_max(ks_int_field(L, -1, "relied_on"), b->call.context.relied_on));
+}
+
 /* reader:read(bytes | transfer, tally?) -> items | tally */
 static int read_some(lua_State *L) {
     batch b;
@@ -293,12 +304,14 @@ static int read_some(lua_State *L) {
     }
     luaL_checktype(L, OUTPUT_SLOT, LUA_TTABLE);
     ks_begin_call(&b.call, L, OUTPUT_SLOT, reading_for(r));
-    b.call.context.now = ks_or(r->now, (int64_t)ks_unix_time());
     b.tally = (ks_tally){.call = &b.call, .slot = OUTPUT_SLOT};
     b.count = 0;
+    b.newest = (ks_int){0};
     ks_push_attachment(L, READER_SLOT);
     b.expected = (ks_type){ks_text_field(L, -1, "api_version"), ks_text_field(L, -1, "kind")};
-    lua_getfield(L, -1, "scope");
+    lua_getfield(L, -1, "now");
+    ks_set_now(&b.call, lua_gettop(L));
+    lua_getfield(L, -2, "scope");
     b.selector = ks_selector_argument(L, lua_gettop(L));
     if (r->yields == SUMMARIES) ks_start_summaries(&b.summaries, &b.call, r->form);
 
@@ -306,6 +319,7 @@ static int read_some(lua_State *L) {
     read_bytes(&b, bytes);
     r->is_out_of_step = false;
     if (r->yields == TALLY) ks_flush_tally(&b.tally);
+    if (r->notes_times) note_times(&b);
     lua_pushvalue(L, OUTPUT_SLOT);
     return 1;
 }
@@ -373,7 +387,7 @@ static int new_reader(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     lua_settop(L, 1);
     lua_getfield(L, 1, "yields");
-    lua_getfield(L, 1, "now");
+    lua_getfield(L, 1, "times");
     lua_getfield(L, 1, "labels");
     lua_getfield(L, 1, "brief");
     lua_getfield(L, 1, "scope");
@@ -385,7 +399,7 @@ static int new_reader(lua_State *L) {
     r->reads_everything = selector.labels.size || selector.fields.size;
     r->is_selective = r->reads_everything || selector.namespace.size;
     r->yields = (yield)luaL_checkoption(L, 2, NULL, yields);
-    r->now = ks_to_int(L, 3);
+    r->notes_times = lua_istable(L, 3);
     r->form = ks_summary_form_of(L, 4, 5);
     r->kinds_with_text = text;
     r->is_dump = ks_boolean_field(L, 1, "dump");

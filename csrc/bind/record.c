@@ -3,9 +3,11 @@
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "compat/membership.h"
+#include "graph/join.h"
 #include "kinds/condition.h"
 #include "kinds/lifecycle.h"
 #include "kinds/workload.h"
+#include "model/newest.h"
 
 #define RECORD_TYPE "kubestatus.Record"
 
@@ -94,6 +96,7 @@ static int index_record(lua_State *L) {
     ks_text key = ks_to_text(L, 2);
     if (ks_is(key, "kind")) return ks_return_text(L, object->kind);
     if (ks_is(key, "uid")) return ks_return_text(L, meta->uid);
+    if (ks_is(key, "given_uid")) return ks_return_text(L, ks_given_uid(meta->uid));
     if (ks_is(key, "namespace")) return ks_return_text(L, meta->namespace);
     if (ks_is(key, "name")) return ks_return_text(L, meta->name);
     if (ks_is(key, "api_version")) return ks_return_text(L, object->api_version);
@@ -181,6 +184,16 @@ static int check_selector(lua_State *L) {
     return 0;
 }
 
+/* core.newest_time(records, now, newest?) -> time? */
+static int newest_time(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    int64_t now = ks_or(ks_to_int(L, 2), 0);
+    ks_int newest = ks_to_int(L, 3);
+    for (int i = 1; lua_rawgeti(L, 1, i), !lua_isnil(L, -1); i++, lua_pop(L, 1))
+        newest = ks_max(newest, ks_newest_time(ks_check_model(L, lua_gettop(L)), now));
+    return ks_return_int(L, newest);
+}
+
 /* core.is_later(version?, version?) -> boolean */
 static int is_later(lua_State *L) {
     return ks_return_boolean(L, ks_is_later_version(ks_to_text(L, 1), ks_to_text(L, 2)));
@@ -203,6 +216,7 @@ void ks_open_record(lua_State *L) {
     };
     static const luaL_Reg functions[] = {{"check_selector", check_selector},
                                          {"is_later", is_later},
+                                         {"newest_time", newest_time},
                                          {"is_final_phase", is_final_phase},
                                          {0}};
     ks_register_type(L, RECORD_TYPE, methods, close_record);

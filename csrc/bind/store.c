@@ -7,6 +7,7 @@
 #include "bind/record.h"
 #include "bind/summary.h"
 #include "bind/tally.h"
+#include "graph/join.h"
 #include "io/clock.h"
 #include "kinds/registry.h"
 
@@ -230,6 +231,29 @@ static int load(lua_State *L) {
     return 1;
 }
 
+/* store:join() */
+static int join(lua_State *L) {
+    ks_store *store = ks_check_store(L, STORE_SLOT);
+    luaL_argcheck(L, !store->has_graph, STORE_SLOT, "the store has been queried");
+    ks_call call;
+    ks_begin_call(&call, L, STORE_SLOT, KS_READ_EVERYTHING);
+    ks_store_join(store, &call.arena);
+    return 0;
+}
+
+/* store:has_namespace(name) -> whether it has that Namespace, or anything in it */
+static int has_namespace(lua_State *L) {
+    const ks_store *store = ks_check_store(L, STORE_SLOT);
+    ks_text name = ks_check_text(L, 2);
+    KS_EACH_IN_INDEX(const ks_entry, entry, &store->entries) {
+        const ks_object *object = &entry->record->object;
+        bool is_namespace = object->type == &ks_namespace_kind;
+        if (ks_same(is_namespace ? object->meta.name : object->meta.namespace, name))
+            return ks_return_boolean(L, true);
+    }
+    return ks_return_boolean(L, false);
+}
+
 /* store:select(scope, selector?, {yields, labels, brief, tally}?, now?) -> items */
 static int select_in(lua_State *L) {
     enum { SELECTOR = 3, FORM, NOW };
@@ -294,6 +318,9 @@ static int explain(lua_State *L) {
     const ks_object *object = ks_object_argument(&call, 1, NULL);
     ks_objects related = ks_list_argument(&call, 2, NULL);
     ks_raise_any(&call.arena, ks_check_is_object(&call.arena, object));
+    ks_objects_add(&call.arena, &related, object);
+    ks_join_by_name(&call.arena, related);
+    object = related.items[--related.count];
 
     ks_store *store = push_store(L);
     store->is_closed_world = true;
@@ -315,9 +342,20 @@ static int explain(lua_State *L) {
 
 void ks_open_store(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"scope", demand_scope}, {"serving", serving}, {"refuse", refuse},   {"replace", replace},
-        {"apply", apply},        {"lags", lags},       {"compact", compact}, {"load", load},
-        {"select", select_in},   {"copy", copy},       {"version", version}, {0},
+        {"scope", demand_scope},
+        {"serving", serving},
+        {"refuse", refuse},
+        {"replace", replace},
+        {"apply", apply},
+        {"lags", lags},
+        {"compact", compact},
+        {"load", load},
+        {"select", select_in},
+        {"copy", copy},
+        {"version", version},
+        {"join", join},
+        {"has_namespace", has_namespace},
+        {0},
     };
     static const luaL_Reg functions[] = {{"store", new_store}, {"explain", explain}, {0}};
     ks_register_type(L, STORE_TYPE, methods, close_store);

@@ -1,6 +1,7 @@
 #include "bind/summary.h"
 
 #include "bind/record.h"
+#include "graph/join.h"
 #include "model/lookup.h"
 #include "rules/columns.h"
 #include "rules/pod_cause.h"
@@ -108,13 +109,13 @@ static void set_wide(const ks_summary_writer *w, const ks_object *pod) {
 
 static void set_identity(ks_summary_writer *w, const ks_object *pod) {
     set_text(w, KIND, ks_text_of("Pod"));
-    set_unique_text(w, UID, pod->meta.uid);
+    set_unique_text(w, UID, ks_given_uid(pod->meta.uid));
     set_unique_text(w, NODE, pod->spec.node_name);
     const ks_owner *owner = ks_controller_of(pod);
     if (owner) {
         set_text(w, OWNER_KIND, owner->kind);
         set_text(w, OWNER_NAME, owner->name);
-        set_text(w, OWNER_UID, owner->uid);
+        set_text(w, OWNER_UID, ks_given_uid(owner->uid));
     }
     if (w->form == KS_WHOLE_WITH_LABELS) {
         ks_push_map(push_key(w, LABELS), pod->meta.labels);

@@ -37,7 +37,8 @@ static ks_child_group group_of(ks_context *context, const ks_node *node) {
 
 static void examine(const ks_query *q, ks_node *node) {
     const ks_object *pod = node->object;
-    ks_context context = {q->context->arena, q->context->now, {0}};
+    ks_context context = *q->context;
+    context.recheck = (ks_int){0};
     /* The events of a pod that has succeeded are read only when it is the target. */
     ks_objects events =
         ks_in_phase(pod, "Succeeded") ? (ks_objects){0} : ks_events_in_graph(q, pod);

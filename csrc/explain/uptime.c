@@ -60,7 +60,7 @@ static bool is_failing(const run *r, const ks_container_probe *probe, const ks_o
     if (first > began + KS_LONGEST_PROBATION) return false;
     int64_t end = at_most(last + ks_seconds_to_kill(probe),
                           (first > began ? first : began) + KS_LONGEST_PROBATION);
-    return !ks_elapsed(r->q->context, ks_int_of(end), 0);
+    return !ks_outlasted(r->q->context, ks_int_of(end), 0);
 }
 
 static void add_liveness(ks_uptime *uptime, const run *r, const ks_container *spec) {

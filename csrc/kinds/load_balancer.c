@@ -26,7 +26,7 @@ static bool has_stopped_failing(ks_context *context, const ks_object *failure) {
     enum { SHORTEST_PAUSE = 6 * 60, LONGEST_PAUSE = 20 * 60 };
     int64_t pause = ks_or(ks_event_time(failure), 0) - ks_or(ks_event_first_time(failure), 0);
     pause = pause < SHORTEST_PAUSE ? SHORTEST_PAUSE : pause < LONGEST_PAUSE ? pause : LONGEST_PAUSE;
-    return ks_elapsed(context, ks_event_time(failure), pause);
+    return ks_outlasted(context, ks_event_time(failure), pause);
 }
 
 bool ks_blame_refused_update(const ks_query *q, ks_diagnosis *d) {

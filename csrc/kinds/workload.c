@@ -144,7 +144,7 @@ bool ks_blame_rejection(const ks_query *q, ks_diagnosis *d, const ks_object *own
     for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
         if (!ks_in_phase(pod, "Failed") || ks_is_outdated(pod, newest)) continue;
-        recent += !ks_elapsed(q->context, pod->meta.created, RECENT);
+        recent += !ks_outlasted(q->context, pod->meta.created, RECENT);
         if (!last || ks_is_newer(pod, last)) last = pod;
     }
     if (!last || (!is_lacking && recent < 2)) return false;

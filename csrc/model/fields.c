@@ -250,6 +250,7 @@ static const ks_field condition[] = {
     FIELD(TEXT,       "status",             2, status,              CONDITION),
     FIELD(TIME,       "lastTransitionTime", 4, changed,             BUILT_IN),
     FIELD(TIME,       "lastUpdateTime",     NONE, updated,          KS_LENIENT),
+    FIELD(TIME,       "lastHeartbeatTime",  NONE, heartbeat,        KS_LENIENT),
     FIELD(TEXT,       "reason",             5, reason,              CONDITION),
     FIELD(TEXT,       "message",            6, message,             CONDITION),
     FIELD(GENERATION, "observedGeneration", 7, observed_generation, KS_LENIENT),

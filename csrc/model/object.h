@@ -152,7 +152,7 @@ typedef struct {
 
 typedef struct {
     ks_text type, status, reason, message;
-    ks_int changed, updated, observed_generation;
+    ks_int changed, updated, observed_generation, heartbeat;
 } ks_condition;
 
 typedef struct {

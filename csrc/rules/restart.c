@@ -105,7 +105,8 @@ bool ks_is_looping(ks_context *context, const ks_container_status *container) {
     if (lasted >= SHORT_RUN) return false;
     const ks_running *running = container->state.running;
     if (!running) return !container->ready;
-    return ks_has(running->started) && !ks_elapsed(context, running->started, lasted + STABLE_RUN);
+    return ks_has(running->started) &&
+           !ks_outlasted(context, running->started, lasted + STABLE_RUN);
 }
 
 const ks_container_status *ks_looping_container(ks_context *context, const ks_object *pod) {
@@ -122,7 +123,7 @@ const ks_container_status *ks_restarting_container(ks_context *context, const ks
         if (!c->ready || !c->state.running || ks_or(c->restarts, 0) < FEWEST_TO_WARN_OF) continue;
         const ks_terminated *last = ks_last_exit(c);
         ks_int restarted = ks_first(c->state.running->started, last ? last->finished : (ks_int){0});
-        if (ks_has(restarted) && !ks_elapsed(context, restarted, RECENT_RESTART)) break;
+        if (ks_has(restarted) && !ks_outlasted(context, restarted, RECENT_RESTART)) break;
     }
     return c;
 }
@@ -130,5 +131,5 @@ const ks_container_status *ks_restarting_container(ks_context *context, const ks
 bool ks_has_recovered(ks_context *context, const ks_container_status *container) {
     const ks_running *running = container->state.running;
     return running && ks_has(running->started) && !ks_is_looping(context, container) &&
-           ks_elapsed(context, running->started, STABLE_RUN);
+           ks_outlasted(context, running->started, STABLE_RUN);
 }

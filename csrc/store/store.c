@@ -1,6 +1,7 @@
 /* How lists, watch events and dumps change a store. */
 #include "store/store.h"
 
+#include "graph/join.h"
 #include "model/lookup.h"
 #include "store/query.h"
 
@@ -156,4 +157,19 @@ ks_scope *ks_store_load(ks_store *store, ks_context *context, ks_record *record)
     if (copy) ks_delete_entry(store, context->arena, copy);
     update(store, context, scope, NULL, record, false);
     return scope;
+}
+
+void ks_store_join(ks_store *store, ks_arena *arena) {
+    size_t count = store->entries.count, i = 0;
+    ks_objects objects = {ks_allocate(arena, count * sizeof(ks_object *)), count};
+    KS_EACH_IN_INDEX(ks_entry, entry, &store->entries) objects.items[i++] = &entry->record->object;
+    ks_join_by_name(arena, objects);
+    i = 0;
+    KS_EACH_IN_INDEX(ks_entry, entry, &store->entries) {
+        ks_record *given = entry->record;
+        const ks_object *joined = objects.items[i++];
+        if (joined == &given->object) continue;
+        entry->record = ks_new_record(arena, *joined, ks_json_in(arena, given), NULL);
+        ks_release(given);
+    }
 }

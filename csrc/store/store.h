@@ -124,6 +124,9 @@ void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope, ks_
 /* An object of a dump. Of two copies, the newer counts, or else the later. */
 ks_scope *ks_store_load(ks_store *store, ks_context *context, ks_record *record);
 
+/* Once a dump is loaded, and before any query: joins by name what has no usable uid. */
+void ks_store_join(ks_store *store, ks_arena *arena);
+
 /* A new reference to the smallest record of that state. */
 ks_record *ks_compact(const ks_store *store, ks_arena *arena, ks_scope *scope, ks_record *record);
 

@@ -55,7 +55,7 @@ local function members_of(target, added)
         for _, change in ipairs(part.changes) do
             if change.scope then
                 found.failure = found.failure or change.scope.failure
-            elseif not target.uid or target.uid == change.record.uid then
+            elseif not target.uid or target.uid == change.record.given_uid then
                 found[#found + 1] = change
             end
         end
@@ -124,7 +124,7 @@ end
 function ANSWERS.status(change, query, options)
     local target, record = change.target, change.record
     local terms = target.terms and tables.merged(target, target.terms(record)) or target
-    return core.status(record, options.compat, query:now(), terms)
+    return core.status(record, options.compat, query:judged_at(), terms)
 end
 
 function ANSWERS.explain(change, query, options)
@@ -136,7 +136,7 @@ end
 function ANSWERS.task_conditions(change, query, options)
     local job, as_korifi = change.record, options.compat ~= nil
     local function judge(pods)
-        return core.task_conditions(job, pods, options.container, as_korifi, query:now())
+        return core.task_conditions(job, pods, options.container, as_korifi, query:judged_at())
     end
     local conditions, err = failure.try(judge, {})
     local last = conditions and conditions[#conditions].type
@@ -188,7 +188,7 @@ end
 ---@return kubestatus.Found<table>[]
 local function ask_about_objects(within, question, targets, options)
     local query = Query.new(within.source, within.call)
-    query.time = options.now
+    query.time = options.now and { now = options.now }
     local results = find_all(query, targets, fields_for(question, options))
     for index, found in ipairs(results) do
         local changes = found.failure and {} or found

@@ -3,6 +3,7 @@ local core = require("kubestatus.core")
 local files = require("spec.support.files")
 local input = require("kubestatus.source.dump.input")
 local ks = require("kubestatus")
+local lists = require("spec.support.lists")
 local manifests = require("kubestatus.target.manifests")
 local public = require("kubestatus.util.failure").public
 local objects = require("spec.support.objects")
@@ -273,7 +274,8 @@ describe("YAML that streams", function()
 
     local function conversions_in(path)
         local converter = spy.on(core, "yaml_converter")
-        local report = assert(ks.snapshot({ path = path, stream = true })):report({}, ALL_KINDS)
+        local dump = assert(ks.snapshot({ path = path, stream = true, now = os.time() }))
+        local report = dump:report({}, ALL_KINDS)
         converter:revert()
         assert.equal(1, report.pods.total)
         return #converter.calls
@@ -347,7 +349,7 @@ describe("the command", function()
             { "explain", "pod/web", "--from", folder .. "/" },
             { "status", "-f", folder .. "/", "--from", folder .. "/web.json" },
         }) do
-            local result = cli.run(line)
+            local result = cli.run(lists.joined(line, { "--now", "0" }))
             assert.same({ 0, note:format(folder) }, { result.code, result.stderr })
         end
     end)

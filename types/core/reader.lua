@@ -13,9 +13,15 @@ local core = {}
 ---@field nominated_node? string
 ---@field readiness_gates? string such as "1/2"
 
+---What readers raise as they summarise or count pods.
+---@class kubestatus.TimesRead
+---@field newest integer in any pod, selected or not
+---@field relied_on integer the latest time by which one was taken to have recovered
+
 ---@class kubestatus.ReaderOptions
 ---@field yields "summaries"|"tally"|"records"
----@field now? integer
+---@field now? integer|kubestatus.Time
+---@field times? kubestatus.TimesRead
 ---@field labels? boolean for summaries
 ---@field brief? kubestatus.BriefMode
 ---@field text? boolean|table<string, true> whether records keep their JSON, or of which kinds

@@ -11,7 +11,8 @@ local core = {}
 ---@field api_version? string
 ---@field namespace? string
 ---@field name string
----@field uid string
+---@field given_uid? string as the input had it, for outputs
+---@field uid string for joins, so in a dump that has none it is made up
 ---@field resource_version? string
 ---@field subject_uid? string of what an event is about
 ---@field generation? integer
@@ -76,3 +77,9 @@ function core.is_later(version, other) end
 ---@param phase string
 ---@return boolean whether a pod never leaves it
 function core.is_final_phase(phase) end
+
+---@param records kubestatus.Record[]
+---@param now integer later times do not count
+---@param newest? integer so far
+---@return integer?
+function core.newest_time(records, now, newest) end

@@ -28,13 +28,13 @@ local core = {}
 
 ---@param object kubestatus.Input
 ---@param compat? "kstatus"|"helm"
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@param terms? kubestatus.Terms|false
 ---@return kubestatus.Verdict
 function core.status(object, compat, now, terms) end
 
 ---@param pod kubestatus.Input
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@param with_labels? boolean
 ---@param brief? kubestatus.BriefMode
 ---@return kubestatus.Summary
@@ -42,7 +42,7 @@ function core.pod(pod, now, with_labels, brief) end
 
 ---@param object kubestatus.Input
 ---@param related table|string
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@param terms? kubestatus.Terms
 ---@return kubestatus.Diagnosis
 function core.explain(object, related, now, terms) end
@@ -74,14 +74,14 @@ function core.kinds() end
 ---@param pods table|string
 ---@param container? string
 ---@param as_korifi boolean
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@return kubestatus.Condition[]
 function core.task_conditions(job, pods, container, as_korifi, now) end
 
 ---@param pod kubestatus.Input
 ---@param cluster_id? string
 ---@param as_armada boolean
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@return kubestatus.PodFailure
 function core.pod_failure(pod, cluster_id, as_armada, now) end
 

@@ -46,7 +46,7 @@ function Store:refuse(scope) end
 ---Takes a whole list in place of what the scope had.
 ---@param scope kubestatus.Scope
 ---@param records kubestatus.Record[] which it closes
----@param now? integer by the server's clock
+---@param now? integer|kubestatus.Time by the server's clock
 ---@return boolean has_changed
 function Store:replace(scope, records, now) end
 
@@ -54,7 +54,7 @@ function Store:replace(scope, records, now) end
 ---@param scope kubestatus.Scope
 ---@param record kubestatus.Record
 ---@param is_deleted? boolean
----@param now? integer by the server's clock
+---@param now? integer|kubestatus.Time by the server's clock
 ---@return boolean has_changed
 ---@return kubestatus.Record? previous
 function Store:apply(scope, record, is_deleted, now) end
@@ -75,10 +75,17 @@ function Store:compact(scope, records) end
 ---@return kubestatus.Record[] firsts one of each kind that it did not have
 function Store:load(records) end
 
+---Once a dump is loaded, joins by kind, namespace and name what has no usable uid.
+function Store:join() end
+
+---@param name string
+---@return boolean whether it has that Namespace, or anything in it
+function Store:has_namespace(name) end
+
 ---@param scope kubestatus.Scope
 ---@param selector? kubestatus.Query
 ---@param form? kubestatus.Sink records by default
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@return any[] items none for a tally
 function Store:select(scope, selector, form, now) end
 
@@ -171,23 +178,23 @@ function StoreQuery:add(target) end
 function StoreQuery:remove(target) end
 
 ---A query that does not follow may return nothing, and must then be asked again.
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@return kubestatus.Scope[] opened to be listed
 ---@return kubestatus.Scope[] closed that a wider one has replaced
 function StoreQuery:needs(now) end
 
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@param most? integer
 ---@return kubestatus.Change[]? changes some more of them; nil after the last
 ---@return integer? due when time alone could next change a diagnosis
 function StoreQuery:poll(now, most) end
 
 ---@param tally kubestatus.Tally gains the pods that are items or belong to one
----@param now? integer
+---@param now? integer|kubestatus.Time
 function StoreQuery:tally(tally, now) end
 
 ---@param record kubestatus.Record
----@param now? integer
+---@param now? integer|kubestatus.Time
 ---@param is_scripted? boolean a health script has judged it
 ---@return kubestatus.Uptime
 function StoreQuery:uptime(record, now, is_scripted) end

@@ -62,6 +62,13 @@ static int file_type(lua_State *L) {
     return 1;
 }
 
+/* core.file_time(path) -> when it was last modified | nothing */
+static int file_time(lua_State *L) {
+    struct stat about;
+    if (stat(luaL_checkstring(L, 1), &about) != 0 || !ks_int_fits(about.st_mtime)) return 0;
+    return ks_return_int(L, ks_int_of(about.st_mtime));
+}
+
 /* core.file_id(path) -> bytes that are the same for every path to it | nothing */
 static int file_id(lua_State *L) {
     struct stat about;
@@ -161,6 +168,7 @@ void ks_open_system(lua_State *L) {
         {"unix_time", unix_time},
         {"sleep", sleep_for},
         {"file_type", file_type},
+        {"file_time", file_time},
         {"file_id", file_id},
         {"list_folder", list_folder},
         {"is_hung_up", is_hung_up},

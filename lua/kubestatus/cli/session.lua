@@ -7,7 +7,7 @@ local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Session
 ---@field flags table<string, any> by argparse's names, such as `all_namespaces`
----@field package api? kubestatus.Api
+---@field package opened? kubestatus.AnySource
 local Session = {}
 Session.__index = Session
 
@@ -44,20 +44,28 @@ function Session:source()
     if flags.from then
         local options = { path = flags.from, now = flags.now, namespace = flags.namespace }
         options.health, options.on_passed_over = health, output.passed_over(flags.from)
-        return require("kubestatus.source.dump").new(options)
+        self.opened = require("kubestatus.source.dump").new(options)
+        return self.opened
     end
     if flags.now then
         failure.raise("input", "--now goes with --from; a cluster is judged as it is")
     end
     local options = tables.merged(connection_options(flags), { health = health })
-    self.api = require("kubestatus.source.cluster").new(options)
-    return self.api
+    self.opened = require("kubestatus.source.cluster").new(options)
+    return self.opened
 end
 
 ---The time that ages run to. A cluster tells its own with its first answer.
 ---@return integer
 function Session:now()
-    return self.flags.now or self.api and self.api:now() or os.time()
+    return self.opened and self.opened:now() or os.time()
+end
+
+---Says what time a dump was judged at, unless --now gave it.
+---@param say fun(text: string)
+function Session:tell_time(say)
+    local note = require("kubestatus.util.describe").dump_time((self.opened or {}).time)
+    if note then say(note) end
 end
 
 ---@return kubestatus.Query

@@ -2,6 +2,7 @@
 ---holds the release's values too, so only what is named here leaves this file.
 local blame = require("kubestatus.helm.blame")
 local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
 local description = require("kubestatus.helm.description")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
@@ -117,8 +118,8 @@ local function release_object_of(secret, release)
         metadata = {
             namespace = secret.namespace,
             name = labels.name,
-            uid = secret.uid,
-            creationTimestamp = secret.created and os.date("!%Y-%m-%dT%H:%M:%SZ", secret.created),
+            uid = secret.given_uid,
+            creationTimestamp = describe.time(secret.created),
         },
         status = { phase = info.status, message = summary and said .. ": " .. summary or said },
     }

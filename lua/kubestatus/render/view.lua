@@ -248,6 +248,7 @@ function View:notes()
     for _, warning in ipairs(self.report.warnings or {}) do
         notes[#notes + 1] = "Warning: " .. (warning.message or warning.reason)
     end
+    notes[#notes + 1] = describe.dump_time(self.value.dump_time)
     return notes
 end
 

@@ -64,10 +64,12 @@ DIAGNOSIS.fields = tables.merged(
 )
 local TALLY = all(COUNTS, "by_status by_phase by_cause")
 TALLY.total = WHOLE
+local TIME = { fields = { now = WHOLE, from = TEXT, seen_until = WHOLE } }
 
 local REPORT = {
     required = { "items" },
     fields = tables.merged(all(WHOLE, "format_version now total"), {
+        dump_time = TIME,
         by_status = COUNTS,
         by_cause = COUNTS,
         pods = { required = { "total" }, fields = TALLY },
@@ -85,6 +87,7 @@ local RESULT = {
         code = TEXT,
         message = TEXT,
         elapsed = "a number",
+        dump_time = TIME,
         targets = { list_of = DIAGNOSIS },
     },
 }

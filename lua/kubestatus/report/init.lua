@@ -36,6 +36,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Report
 ---@field format_version integer
 ---@field now integer
+---@field dump_time? kubestatus.Time of a dump, unless it was given
 ---@field total integer
 ---@field by_status table<string, integer>
 ---@field by_cause table<string, integer>
@@ -157,7 +158,12 @@ end
 ---@param name? string
 ---@return kubestatus.Warning?
 local function namespace_warning(query, name)
-    if not name or query.source:lacks(kinds.of.Namespace) then return nil end
+    local source = query.source
+    if name and source.is_dump then
+        local is_unknown = not query.store:has_namespace(name)
+        return is_unknown and describe.no_namespace(name, true) or nil
+    end
+    if not name or source:lacks(kinds.of.Namespace) then return nil end
     local err = inspect.find(query, { kind = "Namespace", name = name }).failure
     return err and err.absent == "object" and describe.no_namespace(name) or nil
 end
@@ -201,20 +207,22 @@ end
 local function make(query, scope, options)
     local namespace = Source.scope(query.source, kinds.of.Pod, scope).namespace
     local events = query.store:scope({ kind = "Event", api_version = "v1", namespace = namespace })
-    query.time = options.now
+    query.time = options.now and { now = options.now } or query.source.time
     local unread, failures = read_subjects(query, scope, namespace, options)
-    query.time = query:now()
+    local time = query.time or { now = query.source:now() }
+    query.time = time
 
-    local report = { format_version = document.FORMAT_VERSION, now = query.time, total = 0 }
+    local report = { format_version = document.FORMAT_VERSION, now = time.now, total = 0 }
+    report.dump_time = time.from and tables.merged(time)
     report.by_status, report.by_cause, report.items = {}, {}, json.array()
     report.pods = Source.counter().tally
     local needed = fill_items(report, query, options)
-    query.core:tally(report.pods, report.now)
+    query.core:tally(report.pods, time)
     if query.store:serving(events).is_missing then needed.Event = true end
     name_missing(report, unread, needed, failures)
 
     local warning = report.total == 0 and namespace_warning(query, namespace) or nil
-    if warning and options.strict then
+    if warning and (options.strict or options.policy) then
         failure.raise("not_found", warning.message, { absent = "object" })
     end
     report.incidents = incidents.among(report.items, query.call)

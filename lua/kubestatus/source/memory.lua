@@ -1,7 +1,6 @@
 ---A source that has all of its objects in a store: a dump that has been read, or a cache.
 local Call = require("kubestatus.source.cluster.call")
 local Source = require("kubestatus.source")
-local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
@@ -12,7 +11,6 @@ local tables = require("kubestatus.util.tables")
 ---@field resources kubestatus.Resource[] the built-in kinds, then the others as they came
 ---@field held table<string, kubestatus.Scope> by resource key
 ---@field places table<string, table<string, string[]>> by resource key and name, the namespaces
----@field time? integer a fixed one to judge at
 ---@field runtime? kubestatus.Runtime to give the host turns with
 ---@field is_partial? boolean selectors chose what it has
 ---@field is_disposable? boolean its store is closed after one call
@@ -20,14 +18,13 @@ local tables = require("kubestatus.util.tables")
 local Memory = setmetatable({ description = "the dump" }, { __index = Source })
 Memory.__index = Memory
 
----@param settings {namespace: string?, time: integer?, health: kubestatus.HealthScripts?}
----@param is_dump? boolean so lists keep its order
+---@param settings {namespace: string?, health: kubestatus.HealthScripts?, is_dump: boolean?}
 ---@return kubestatus.Memory
-function Memory.new(settings, is_dump)
+function Memory.new(settings)
     local self = tables.merged(settings, { held = {}, places = {} })
     self.resources = tables.extend({}, kinds.BUILT_IN)
     self.store =
-        core.store({ closed_world = true, partial = self.is_partial, given_order = is_dump })
+        core.store({ closed_world = true, partial = self.is_partial, given_order = self.is_dump })
     return setmetatable(self, Memory)
 end
 
@@ -50,7 +47,7 @@ function Memory:run(body)
 end
 
 function Memory:unix()
-    return self.time or clock.unix()
+    return self.time and self.time.now or os.time()
 end
 
 function Memory:lacks(resource)
@@ -107,7 +104,8 @@ end
 
 function Memory:list(_, resource, scope, sink)
     core.check_selector(resource, scope)
-    local items = self.store:select(self.store:scope(resource), scope, sink, self:now())
+    local items =
+        self.store:select(self.store:scope(resource), scope, sink, self.time or self:now())
     if not sink.tally then sink.take(items) end
 end
 

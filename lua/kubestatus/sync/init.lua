@@ -49,7 +49,7 @@ function M.once(query, on_progress)
         end
     end
     repeat
-        local scopes = query.core:needs(query:now())
+        local scopes = query.core:needs(query:judged_at())
         Scheduler.for_each(query.call, scopes or {}, function(call, scope)
             asked[#asked + 1] = scope
             fill(query, call, scope, counts)
@@ -64,9 +64,9 @@ end
 local function apply(query, update)
     local store, scope = query.store, update.view.scope
     if update.record then
-        store:apply(scope, update.record, update.is_deleted, query:now())
+        store:apply(scope, update.record, update.is_deleted, query:judged_at())
     elseif update.records then
-        store:replace(scope, update.records, query:now())
+        store:replace(scope, update.records, query:judged_at())
         scope.failure = nil
     elseif update.failure then
         store:refuse(scope)

@@ -18,7 +18,7 @@ local tables = require("kubestatus.util.tables")
 ---@field store kubestatus.Store
 ---@field core kubestatus.StoreQuery
 ---@field subscription kubestatus.Subscription if it follows its source
----@field time? integer a fixed one to judge at
+---@field time? kubestatus.Time a fixed one to judge at
 ---@field late? table<kubestatus.StoreTarget, number> when each was added, until it is listed anew
 ---@field due? integer when time alone could next change a diagnosis
 local Query = {}
@@ -47,9 +47,9 @@ function Query.following(source, call, options)
     return self
 end
 
----@return integer
-function Query:now()
-    return self.time or self.source:now()
+---@return kubestatus.Time|integer
+function Query:judged_at()
+    return self.time or self.source.time or self.source:now()
 end
 
 ---What the user's health script says of a record, if one applies.
@@ -127,7 +127,7 @@ function Query:poll(visit, context, most)
     end
     repeat
         local changes
-        changes, self.due = self.core:poll(self:now(), most)
+        changes, self.due = self.core:poll(self:judged_at(), most)
         for _, change in ipairs(changes or {}) do
             visit(context, change)
         end

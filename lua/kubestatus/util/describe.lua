@@ -36,9 +36,34 @@ function M.left(record, message)
 end
 
 ---@param name string
+---@param is_of_dump? boolean
 ---@return kubestatus.Warning
-function M.no_namespace(name)
-    return { reason = "NoNamespace", message = ("The namespace %s does not exist"):format(name) }
+function M.no_namespace(name, is_of_dump)
+    local message = is_of_dump and "The dump holds nothing of the namespace %s"
+        or "The namespace %s does not exist"
+    return { reason = "NoNamespace", message = message:format(name) }
+end
+
+local TIME_SOURCES = {
+    record = "which the dump records",
+    file = "when the dump was modified",
+    clock = "the present",
+}
+
+---@param time? number
+---@return string? text nil unless it can be a date
+function M.time(time)
+    return time and time > 0 and time < 2 ^ 37 and os.date("!%Y-%m-%dT%H:%M:%SZ", time) or nil
+end
+
+---@param time? kubestatus.Time
+---@return string? note nil unless it is a dump's that was not given
+function M.dump_time(time)
+    local from = time and M.time(time.now) and TIME_SOURCES[time.from]
+    if not (time and from) then return nil end
+    local seen = time.seen_until ~= time.now and M.time(time.seen_until)
+    local limit = seen and "; nothing counts as recovered after " .. seen or ""
+    return ("Judged at %s, %s%s"):format(M.time(time.now), from, limit)
 end
 
 ---@param count number

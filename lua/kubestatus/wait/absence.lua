@@ -41,8 +41,12 @@ end
 ---@param goal kubestatus.Goal
 ---@return kubestatus.Warning?
 local function namespace_warning(goal)
-    local namespace = goal.peers.namespace
+    local namespace, query = goal.peers.namespace, goal.judge.query
     if goal.peers.has_appeared or not (namespace and namespace.scope) then return nil end
+    if query.source.is_dump then
+        local is_unknown = not query.store:has_namespace(namespace.name)
+        return is_unknown and describe.no_namespace(namespace.name, true) or nil
+    end
     if namespace.exists or not namespace.scope.is_listed then return nil end
     return describe.no_namespace(namespace.name)
 end
@@ -56,7 +60,9 @@ function M.is_fatal(goal)
     -- A mistyped kind must not pass for a deleted one. A manifest's kind is trusted.
     if options.deleted and lookup.is_absent and not goal.target.api_version then return true end
     local may_be_empty = options.deleted or goal:least_size() == 0
-    if options.strict and may_be_empty and namespace_warning(goal) then return true end
+    -- A dump may have been saved for another namespace.
+    local is_strict = options.strict or options.deleted and goal.judge.query.source.is_dump
+    if is_strict and may_be_empty and namespace_warning(goal) then return true end
     if not options.must_exist then return false end
     return not goal.added or (not goal.peers.has_appeared and goal:least_size() > 0)
 end

@@ -209,7 +209,7 @@ function Count:summaries()
     return tables.map(tables.sorted_keys(self.counted), function(key)
         local change = self.seen[key]
         local state = change.before and change.before.has_ended and change.before or change.record
-        return (failure.try(core.pod, state, self.judge.query:now()))
+        return (failure.try(core.pod, state, self.judge.query:judged_at()))
     end)
 end
 
@@ -222,7 +222,7 @@ function Count:diagnose_uncounted()
         local events = { self.evicted[change.record.uid] }
         return not (self.counted[key] or change.is_deleted)
             and self:owns(change.record)
-            and (failure.try(core.explain, change.record, events, self.judge.query:now()))
+            and (failure.try(core.explain, change.record, events, self.judge.query:judged_at()))
     end)
 end
 

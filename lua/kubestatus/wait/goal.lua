@@ -235,7 +235,7 @@ end
 ---@return boolean
 function Goal:admits(change)
     local target = self.target
-    local is_namesake = target.uid and target.uid ~= change.record.uid
+    local is_namesake = target.uid and target.uid ~= change.record.given_uid
     if self.is_fatally_absent or is_namesake then return false end
     -- A later object of the same name is not the one whose deletion was asked for.
     if not (self.options.deleted and target.name) then return true end

@@ -53,7 +53,7 @@ local function for_probation(member, diagnosis, uptime, moment)
     member.goal.judge.depends_on_time = true
     -- A node's clock may be ahead.
     local by_own_clock = member.stable.since + uptime.seconds - moment.now
-    local left = math.min((uptime.due or math.huge) - moment.unix, by_own_clock)
+    local left = math.min((uptime.due or math.huge) - (moment.seen_until or moment.unix), by_own_clock)
     if left <= 0 then return nil end
     if moment.is_past_deadline and not member.goal.options.strict then
         -- What is unverified has that warning already.
@@ -71,7 +71,7 @@ local function for_staying_up(member, diagnosis, moment)
     local stable_for, query = member.goal.options.stable_for, member.goal.judge.query
     if stable_for == 0 or diagnosis.final then return nil end
     local is_scripted = diagnosis.basis == "script"
-    local uptime = query.core:uptime(member.change.record, math.floor(moment.unix), is_scripted)
+    local uptime = query.core:uptime(member.change.record, query:judged_at(), is_scripted)
     local runs = uptime.runs .. (member.change.record.generation or "")
     if not member.stable or member.stable.runs ~= runs then
         member.stable = { runs = runs, since = moment.now }

@@ -42,6 +42,7 @@ local target = require("kubestatus.target")
 ---@class kubestatus.WaitResult: kubestatus.Failure
 ---@field elapsed number seconds
 ---@field targets kubestatus.Diagnosis[]
+---@field dump_time? kubestatus.Time on a dump whose time was not given
 ---@field logs_error? string why `on_log` may have missed lines
 
 local M = {}
@@ -135,6 +136,7 @@ function M.within(source, call, targets, options)
     local code, err = failure.try(loop, judge, results, options)
     local diagnoses, codes = results.of(judge)
     local result = { code = code, targets = json.array(diagnoses) }
+    result.dump_time = source.time and source.time.from and tables.merged(source.time)
     if err then failure.raise(err.code, err.message, tables.merged(err, result)) end
     ---@cast code string
     local problem = code == "timeout" and results.problem_of(judge)

@@ -6,6 +6,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Moment
 ---@field now number on the monotonic clock
 ---@field unix number by the server's clock
+---@field seen_until? integer on a dump, when its containers were last seen to be up
 ---@field is_past_deadline? boolean the wait's time is up
 
 ---Which objects, what must hold of each, and how many.

@@ -198,9 +198,10 @@ end
 ---@param timeout number
 ---@return string code
 local function replay(judge, timeout)
-    local unix = judge.query.source:unix()
+    local time = assert(judge.query.source.time)
     for index, now in ipairs({ 0, math.min(delays.stale_failure, timeout), timeout }) do
-        local moment = { now = now, unix = unix, is_past_deadline = index == 3 }
+        local moment = { now = now, unix = time.now, is_past_deadline = index == 3 }
+        moment.seen_until = time.seen_until
         local code = judge:decide(moment)
         if code and judge.keeps_going then
             judge:conclude(now)

@@ -106,7 +106,7 @@ function Release:diagnosis_of(member)
             parts[index], is_crash[own.diagnosis] = own.diagnosis, own.change.is_crash
         end
     end
-    local now = self.judge.query:now()
+    local now = self.judge.query.source:now()
     local diagnosis, blamed = helm.explain(revision, parts, now, self.options.strict)
     member.change.is_crash = blamed and is_crash[blamed]
     return diagnosis

@@ -1,5 +1,6 @@
 ---kubestatus explain
 local flags = require("kubestatus.cli.flags")
+local output = require("kubestatus.cli.output")
 local print_tree = require("kubestatus.cli.tree")
 
 ---@type kubestatus.Command
@@ -19,6 +20,7 @@ function M.run(session)
     local options = { logs = session.flags.logs, strict = session.flags.strict }
     session:answer_targets("explain", options, function(diagnoses)
         print_tree(diagnoses, session:now())
+        session:tell_time(output.line)
     end)
 end
 

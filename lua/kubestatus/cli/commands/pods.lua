@@ -143,6 +143,7 @@ function Listing:print_count()
         end
     end
     grid:print()
+    self.session:tell_time(output.complain)
 end
 
 function Listing:print_json_or_names()
@@ -225,8 +226,12 @@ function M.run(session)
     local seen = listing:each_chosen(listing.add_row, function()
         listing.grid:clear()
     end)
-    if listing.grid:is_empty() then return output.complain(listing:none_among(seen)) end
-    listing.grid:print()
+    if listing.grid:is_empty() then
+        output.complain(listing:none_among(seen))
+    else
+        listing.grid:print()
+    end
+    if seen > 0 then session:tell_time(output.complain) end
 end
 
 return M

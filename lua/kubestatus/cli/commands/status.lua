@@ -36,11 +36,15 @@ end
 function M.run(session)
     local given = session.flags
     local options = { compat = given.compat, strict = given.strict }
+    local function print_dated(verdicts)
+        print_table(verdicts)
+        session:tell_time(output.complain)
+    end
     if not given.from or #given.targets + #given.filename + #given.release > 0 then
-        return session:answer_targets("status", options, print_table)
+        return session:answer_targets("status", options, print_dated)
     end
     local verdicts = inspect.status_of_all(session:source(), session:query(), options)
-    output.answers(given.output, verdicts, print_table)
+    output.answers(given.output, verdicts, print_dated)
 end
 
 return M

@@ -127,7 +127,8 @@ local function print_result(result, session)
         end
     end
     if given.output == "table" then
-        return print_tree(tables.extend(done, unfinished), session:now())
+        print_tree(tables.extend(done, unfinished), session:now())
+        return result.targets[1] and session:tell_time(output.line)
     end
     for _, diagnosis in ipairs(done) do
         if diagnosis.name then output.line(core.printable(describe.label(diagnosis))) end

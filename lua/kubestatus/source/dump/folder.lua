@@ -7,6 +7,7 @@ local tables = require("kubestatus.util.tables")
 ---@field path string
 ---@field parts kubestatus.DumpParts
 ---@field others string[] files whose names say that they are something else
+---@field times integer[] in order, when its collector says that it began and ended
 ---@field on_passed_over? fun(paths: string[])
 local Folder = {}
 Folder.__index = Folder
@@ -22,6 +23,23 @@ function Folder.is_archive(path)
     return (name:find("%.tar%.?%w*$") or name:find("%.tgz$") or name:find("%.zip$")) ~= nil
 end
 
+---`oc adm must-gather` and `oc adm inspect` write a line as they begin and as they end, such as
+---`2026-01-15 11:00:00.5 +0100 CET m=+0.1`.
+---@package
+---@param path string
+---@return boolean has_any
+function Folder:add_times(path)
+    local file, count = io.open(path, "rb"), #self.times
+    if not file then return false end
+    local text = file:read(4096) or ""
+    file:close()
+    for day, time, hours, minutes in text:gmatch("([%d-]+) ([%d:.]+) ([+-]%d%d)(%d%d)") do
+        self.times[#self.times + 1] = core.parse_time(day .. "T" .. time .. hours .. ":" .. minutes)
+    end
+    table.sort(self.times)
+    return #self.times > count
+end
+
 ---@package
 ---@param path string
 ---@param name string
@@ -33,7 +51,7 @@ function Folder:add_file(path, name, file_type)
     if file_type ~= "other" and (EXTENSIONS[extension] or is_bare_gzip) then
         local part = { name = path, path = path, is_in_folder = true, may_be_log = is_bare_gzip }
         table.insert(self.parts, part)
-    else
+    elseif not (name == "timestamp" and file_type == "file" and self:add_times(path)) then
         table.insert(self.others, path)
     end
 end
@@ -63,7 +81,8 @@ end
 ---@param on_passed_over? fun(paths: string[])
 ---@return kubestatus.DumpParts
 function Folder.parts_of(path, on_passed_over)
-    local self = { path = path, parts = {}, others = {}, on_passed_over = on_passed_over }
+    local self =
+        { path = path, parts = {}, others = {}, times = {}, on_passed_over = on_passed_over }
     self.parts.folder = setmetatable(self, Folder)
     self:add_all((path:gsub("(.)/+$", "%1")), {})
     if not self.parts[1] then self:refuse("no JSON or YAML file") end

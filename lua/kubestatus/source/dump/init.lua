@@ -5,8 +5,11 @@ local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
+local time_of = require("kubestatus.source.dump.time")
 
 ---@class kubestatus.Dump: kubestatus.Memory
+---@field time kubestatus.Time of its latest reading
+---@field package given_time? integer
 ---@field package parts kubestatus.DumpParts
 local Dump = setmetatable({ resources = kinds.BUILT_IN, scope = Source.scope }, Memory)
 Dump.__index = Dump
@@ -14,7 +17,8 @@ Dump.__index = Dump
 ---@param options table the checked `kubestatus.SnapshotOptions`
 ---@return kubestatus.Dump
 function Dump.new(options)
-    local self = { time = options.now, namespace = options.namespace, health = options.health }
+    local self =
+        { given_time = options.now, namespace = options.namespace, health = options.health }
     self.parts = options.path and input.parts(options.path, options.on_passed_over)
         or { { name = "the dump", text = options.text } }
     return setmetatable(self, Dump)
@@ -47,13 +51,31 @@ local function if_pod(record)
     return record.kind == "Pod" and record or nil
 end
 
+---A file may have been saved again since the last reading.
+---@package
+---@return kubestatus.Time
+function Dump:date()
+    self.time = self.given_time and { now = self.given_time } or time_of(self.parts)
+    return self.time
+end
+
+---@param time kubestatus.Time
+---@param records kubestatus.Record[]
+---@return true
+local function note_times(time, records)
+    time.seen_until = time.seen_until and core.newest_time(records, time.now, time.seen_until)
+    return true
+end
+
 ---@param text boolean|table<string, true> the kinds that keep their JSON
 ---@param reading kubestatus.Reading
 ---@return kubestatus.Memory
 function Dump:load(text, reading)
-    local settings = { namespace = self.namespace, time = self.time, health = self.health }
-    local memory, empty_kinds, pod_count = Memory.new(settings, true), {}, 0
+    local settings = { namespace = self.namespace, health = self.health, is_dump = true }
+    local memory, empty_kinds, pod_count = Memory.new(settings), {}, 0
+    memory.time = self:date()
     local function take(records)
+        note_times(memory.time, records)
         if reading.only_pods then records = tables.map(records, if_pod) end
         local count = reading.on_progress and #tables.map(records, if_pod) or 0
         pod_count = pod_count + count
@@ -69,6 +91,7 @@ function Dump:load(text, reading)
     for _, resource in ipairs(empty_kinds) do
         if memory:lacks(resource) then memory.store:replace(memory:hold(resource), {}) end
     end
+    if not reading.only_pods then memory.store:join() end
     return memory
 end
 
@@ -80,13 +103,54 @@ function Dump:run(body, reading)
     return memory:run(body)
 end
 
+---Pods are first judged as if the dump reached to `now`. Only if one then counts as recovered at a
+---time that no pod has shown is the dump searched for its newest time, and read again.
+---@package
+---@param sink kubestatus.Sink
+---@param reading kubestatus.DumpReading
+function Dump:stream(sink, reading)
+    local time, given, trial = self:date(), 0, sink
+    local times = time.seen_until and { newest = time.seen_until, relied_on = 0 }
+    if times and not sink.restart then
+        -- What it has been given cannot be taken back, so it gets nothing that is in doubt.
+        trial = tables.merged(sink)
+        function trial.take(pods)
+            if times.relied_on > times.newest then return false end
+            given = given + #pods
+            return sink.take(pods)
+        end
+    end
+    input.read(self.parts, trial, tables.merged(reading, { now = time.now, times = times }))
+    if not times or times.relied_on <= times.newest then
+        time.seen_until = nil
+        return
+    end
+    local function search(records)
+        return note_times(time, records)
+    end
+    input.read(self.parts, { yields = "records", take = search }, {})
+    if sink.restart and times.relied_on <= time.seen_until then return end
+    if sink.restart then sink.restart() end
+    local function take_rest(pods)
+        return sink.take(tables.map(pods, function(pod)
+            given = given - 1
+            return given < 0 and pod
+        end))
+    end
+    input.read(
+        self.parts,
+        tables.merged(sink, { take = take_rest }),
+        { now = time, scope = reading.scope }
+    )
+end
+
 ---Pods stream. If a name came twice they are read again, for a store to choose among the copies.
 ---If the reading cannot start again, one file just streams, and a folder goes to a store at once.
 function Dump:list(call, resource, scope, sink)
     core.check_selector(resource, scope)
     local names = sink.restart and not self.parts[1].is_pipe and {} or nil
     if names or not self.parts[2] then
-        input.read(self.parts, sink, { now = self.time, scope = scope, names = names })
+        self:stream(sink, { scope = scope, names = names })
         if not (names and core.has_repeat(table.concat(names))) then return end
         sink.restart()
     end

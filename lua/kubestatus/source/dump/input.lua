@@ -37,7 +37,8 @@ function M.parts(path, on_passed_over)
 end
 
 ---@class kubestatus.DumpReading
----@field now? integer
+---@field now? kubestatus.Time|integer
+---@field times? kubestatus.TimesRead
 ---@field scope? kubestatus.Query of the pods to summarise or count
 ---@field names? string[] gains the hashes of the pods' names, for `core.has_repeat`
 ---@field are_manifests? boolean so less is passed over
@@ -101,6 +102,7 @@ local function read_bytes(part, bytes, sink, options)
     end
     local reader = core.reader(tables.merged(sink, {
         now = options.now,
+        times = options.times,
         scope = options.scope,
         notes_names = options.names ~= nil,
         dump = true,

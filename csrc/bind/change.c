@@ -74,6 +74,7 @@ void ks_push_change(ks_call *call, const ks_store_query *query, const ks_member 
     bool is_report = member->target->purpose == KS_ITEMS && !query->follows;
     lua_createtable(L, 0, is_report ? 1 : 8);
     if (found->has_diagnosis) set_diagnosis(call, member, found, is_report);
+    set_flag(L, "only_troubled", member->target->only_troubled);
     if (is_report) return;
     ks_push_target(L, member->target);
     lua_setfield(L, -2, "target");

@@ -94,6 +94,7 @@ static int add(lua_State *L) {
                         .awaits_deletion = ks_boolean_field(L, 2, "awaits_deletion"),
                         .awaits_end = ks_boolean_field(L, 2, "awaits_end"),
                         .needs_pods = ks_boolean_field(L, 2, "needs_pods"),
+                        .only_troubled = ks_boolean_field(L, 2, "only_troubled"),
                         .is_guard = ks_boolean_field(L, 2, "is_guard")};
     demand.is_for_target = true;
     if (fields.purpose == KS_ITEMS)

@@ -55,13 +55,18 @@ static const named *find(const join *j, ks_object_name name, ks_text api_version
     return any;
 }
 
+/* A static pod runs before the API has its mirror. */
+static bool is_created_after(const ks_object *object, ks_int time) {
+    return ks_above(object->meta.created, time) && ks_annotations_of(object).mirror_of.size == 0;
+}
+
 /* `time` is an event's. One that is older than an object tells of an earlier one of that name. */
 static ks_text uid_meant(const join *j, ks_text namespace, ks_owner reference, ks_int time) {
     ks_object_name name = {reference.kind, namespace, reference.name};
     const named *found = find(j, name, reference.api_version);
     if (!found)
         found = find(j, (ks_object_name){name.kind, .name = name.name}, reference.api_version);
-    if (found && ks_has(time) && ks_above(found->object->meta.created, time)) {
+    if (found && ks_has(time) && is_created_after(found->object, time)) {
         found = NULL;
         name.name = ks_format(j->arena, "%t/earlier", name.name);
     }

@@ -154,4 +154,5 @@ const ks_kind ks_claim_kind = {
     .verify = verify,
     .edges = ks_edge_by_name,
     .is_referred_to = true,
+    .is_shown_if_troubled = true,
 };

@@ -113,4 +113,5 @@ const ks_kind ks_ingress_kind = {
     .takes_scripts = true,
     .verify = verify,
     .edges = edges,
+    .is_shown_if_troubled = true,
 };

@@ -215,4 +215,5 @@ const ks_kind ks_service_kind = {
     .verify = verify,
     .edges = edges,
     .selects = selects,
+    .is_shown_if_troubled = true,
 };

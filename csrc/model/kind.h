@@ -82,9 +82,10 @@ typedef struct ks_kind {
     void (*edges)(ks_arena *arena, const ks_object *object, ks_reference_edges *edges);
     ks_map (*selects)(const ks_object *object);    /* the labels of the pods that it routes to */
     ks_map (*pod_labels)(const ks_object *object); /* its own, or its template's */
-    bool is_workload;    /* reports and caches take it unless told otherwise */
-    bool is_in_all;      /* kubectl's category, as every workload is too */
-    bool is_referred_to; /* by pods, and may be why they are in trouble */
+    bool is_workload;          /* reports and caches take it unless told otherwise */
+    bool is_in_all;            /* kubectl's category, as every workload is too */
+    bool is_shown_if_troubled; /* by a default report, beside the workloads */
+    bool is_referred_to;       /* by pods, and may be why they are in trouble */
 
     ks_field_group field_group; /* for pods and events */
 } ks_kind;

@@ -27,12 +27,13 @@ static bool lacks_followed_owner(ks_store *store, ks_arena *arena, const ks_obje
 static ks_item_role role_by_owners(ks_store_query *query, ks_context *context,
                                    const ks_member *member) {
     const ks_object *object = &member->record->object;
+    if (member->target->only_troubled) return member->is_selected ? KS_EXTRA : KS_NO_ITEM;
     ks_texts uids = ks_owners_above(&query->store->graph, context->arena, object);
     bool is_selected = member->is_selected, has_owner = false, is_spoken_for = false;
     KS_EACH(ks_text, uid, uids) {
         if (ks_same(*uid, object->meta.uid)) return member->is_selected ? KS_ITEM : KS_NO_ITEM;
         ks_member *owner = ks_member_with(query, *uid);
-        if (!owner) continue;
+        if (!owner || owner->target->only_troubled || owner->target->purpose != KS_ITEMS) continue;
         has_owner = true;
         is_selected |= owner->is_selected;
         is_spoken_for = is_spoken_for || !is_silent(query, context, owner);
@@ -58,6 +59,9 @@ static ks_state_id state_of(const ks_diagnosis *d) {
 }
 
 bool ks_is_item(ks_item_role role, const ks_diagnosis *d) {
+    /* A claim that waits for its first pod is as its class asks it to be. */
+    if (role == KS_EXTRA)
+        return state_of(d) > KS_WARNED && d->finding.blame.cause != KS_CAUSE_UNCLAIMED;
     if (role == KS_ITEM_IF_TROUBLED)
         return state_of(d) > KS_WARNED || (d->last_job && state_of(d->last_job) >= KS_STUCK);
     bool is_being_collected = d->verdict.status == KS_TERMINATING && !d->finding.blame.cause;

@@ -27,6 +27,7 @@ typedef struct ks_target {
     bool awaits_end;      /* of its pods, and not only their readiness */
     bool needs_pods;      /* even of members that are done */
     bool is_guard;        /* its events matter only once it has failed */
+    bool only_troubled;   /* of its members are items, whoever owns them */
     bool is_removed, is_announced;
     ks_scope *demanded, *scope; /* the second serves it, once that has answered */
     ks_coverage coverage;
@@ -116,7 +117,7 @@ void ks_note_end(ks_store_query *query, ks_arena *arena, const ks_object *job);
 
 /* item.c */
 
-typedef enum { KS_NO_ITEM, KS_ITEM, KS_ITEM_IF_TROUBLED, KS_ORPHAN } ks_item_role;
+typedef enum { KS_NO_ITEM, KS_ITEM, KS_ITEM_IF_TROUBLED, KS_EXTRA, KS_ORPHAN } ks_item_role;
 
 /* What its owners leave a member to be, and then whether its diagnosis makes it an item. */
 ks_item_role ks_item_role_of(ks_store_query *query, ks_context *context, ks_member *member);

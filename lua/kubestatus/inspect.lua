@@ -201,31 +201,26 @@ local function ask_about_objects(within, question, targets, options)
     return results
 end
 
+---A target's records. A failure is raised.
 ---@param within kubestatus.SourceCall
----@param target kubestatus.Target of a release
----@return kubestatus.Record?
-local function newest_secret(within, target)
-    local helm = require("kubestatus.helm")
-    local found = M.find(within, helm.secrets_of(target))
+---@param target kubestatus.Target
+---@param fields table
+---@return kubestatus.Record[]
+function M.records(within, target, fields)
+    local found = M.find(within, target, fields)
     if found.failure then error(found.failure) end
-    return helm.newest(tables.map(found, function(change)
+    return tables.map(found, function(change)
         return change.record
-    end))
+    end)
 end
 
 ---@param within kubestatus.SourceCall
 ---@param question kubestatus.Question
----@param target kubestatus.Target
+---@param revision kubestatus.Revision
 ---@param options table
 ---@return kubestatus.Found<table> answers for its objects if it is deployed, and else for itself
-local function ask_about_release(within, question, target, options)
+function M.ask_about_revision(within, question, revision, options)
     local helm, source = require("kubestatus.helm"), within.source
-    local secret = failure.within(helm.purpose(target), newest_secret, within, target)
-    local revision = secret and helm.of(secret)
-    if not revision then
-        local namespace = target.namespace or source.namespace
-        return { failure = Source.not_found(helm.RESOURCE.kind, namespace, target.release) }
-    end
     local is_deployed, answers = revision.is_deployed, {}
     local parts = (is_deployed or question == "explain") and revision.parts or {}
     for index, found in ipairs(ask_about_objects(within, question, parts, options)) do
@@ -244,6 +239,22 @@ local function ask_about_release(within, question, target, options)
     local own = question == "explain" and helm.explain(revision, answers, now, options.strict)
         or core.status(revision.record, nil, now, terms)
     return tables.extend({ own }, is_deployed and answers or {})
+end
+
+---@param within kubestatus.SourceCall
+---@param question kubestatus.Question
+---@param target kubestatus.Target
+---@param options table
+---@return kubestatus.Found<table>
+local function ask_about_release(within, question, target, options)
+    local helm = require("kubestatus.helm")
+    local secrets = failure.within(helm.purpose(target), M.records, within, helm.secrets_of(target))
+    local revision = helm.of(secrets, { revision = target.revision })
+    if revision then return M.ask_about_revision(within, question, revision, options) end
+    local name = target.release
+        .. (target.revision and (" at revision %d"):format(target.revision) or "")
+    local namespace = target.namespace or within.source.namespace
+    return { failure = Source.not_found(helm.RESOURCE.kind, namespace, name) }
 end
 
 ---@param source kubestatus.AnySource

@@ -68,7 +68,7 @@ describe("a dump with no time given", function()
 
     it("keeps it one as text, and under its owner", function()
         assert_cause("CrashLoop", { text = world.text({ LOOP }) })
-        local set = world.object(objects.replica_set, "set", nil, { status = { replicas = 1 } })
+        local set = world.object(objects.replicaset, "set", nil, { status = { replicas = 1 } })
         local pod = objects.merge(LOOP, { metadata = objects.owned_by(set) })
         local dump = assert(ks.snapshot({ path = saved({ set, pod }, WEEK) }))
         assert.equal("CrashLoop", dump:explain("rs/set").cause)
@@ -152,6 +152,7 @@ describe("a dump with no time given", function()
         local started = { containerStatuses = { { name = "main", ready = true } } }
         started.containerStatuses[1].state = { running = { startedAt = world.ago(2) } }
         local pod = world.pod("app", "ready", nil, { status = started })
+        pod.spec.restartPolicy = "Always"
         local result = run("wait pod/app --timeout 0", saved({ pod }, WEEK))
         assert.matches("JustStarted", result.stdout)
         result =

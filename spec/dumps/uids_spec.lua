@@ -43,7 +43,7 @@ for name, form in pairs(FORMS) do
             end
         end)
 
-        local cron_job = world.object(objects.cron_job, "nightly")
+        local cron_job = world.object(objects.cronjob, "nightly")
         local good, bad = world.job("good", "Complete", cron_job), world.job("bad", "Failed")
         local pods = { world.pod("good-1", "succeeded", good), world.pod("bad-1", "oom", bad) }
         local items = spoilt({ cron_job, good, bad, pods[1], pods[2] })

@@ -4,6 +4,7 @@
 local files = require("spec.support.files")
 local json = require("spec.support.json")
 local lists = require("spec.support.lists")
+local mime = require("mime")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local project = require("spec.support.project")
@@ -23,6 +24,20 @@ end
 function M.hook(object, event, delete_policy)
     local annotations = { ["helm.sh/hook"] = event, ["helm.sh/hook-delete-policy"] = delete_policy }
     return objects.merge(object, { metadata = { annotations = annotations } })
+end
+
+---The Secret of a revision of `shop` that has no objects. `info` has at least its status.
+function M.record(namespace, version, info)
+    local gzip = process.output({ "gzip", "-c", files.temp_file(json.encode({ info = info })) })
+    local labels =
+        { owner = "helm", name = "shop", version = tostring(version), status = info.status }
+    local name = "sh.helm.release.v1.shop.v" .. version
+    return {
+        apiVersion = "v1",
+        kind = "Secret",
+        metadata = { namespace = namespace, name = name, labels = labels },
+        data = { release = (mime.b64((mime.b64(gzip)))) },
+    }
 end
 
 function M.spawn(cluster, arguments)

@@ -298,14 +298,112 @@ live.describe("a Helm release", function(cluster)
         clients.assert_failure("failed", "job/seed", waiting:finish())
     end)
 
-    it("that was rolled back is done, with a warning", function()
-        fail_upgrade()
+    it(
+        "that was rolled back after a failure has failed, unless that is named or accepted",
+        function()
+            fail_upgrade()
+            helm.output(cluster, { "rollback", "shop", "1" })
+            local WORDS = "Revision 2 failed and was rolled back: revision 3 is a rollback to 1"
+            local _, failure = clients.assert_failure("failed", WORDS, scene.client:wait(SHOP))
+            for _, found in ipairs({
+                failure.targets,
+                scene.client:status(SHOP),
+                (scene.client:explain(SHOP)),
+            }) do
+                assert.same({ "shop", "settings", "web" }, clients.names(found))
+                assert.same(
+                    { "Failed", "RolledBack", true },
+                    { found[1].status, found[1].reason, found[1].final }
+                )
+            end
+            for flags, code in pairs({
+                [""] = 1,
+                ["--accept ReconcileFailed"] = 1,
+                ["--accept RolledBack"] = 0,
+                ["--revision 3 --strict"] = 0,
+                ["--revision 2"] = 1,
+                ["--revision 1"] = 0,
+                ["--revision 4 --timeout 0"] = 4,
+            }) do
+                assert.equal(code, run("wait --release shop " .. flags).code, flags)
+            end
+            local deployment = cluster.plane:get("Deployment", cluster.namespace, "web")
+            cluster.kubelet:crash_looping(cluster.kubelet:pods(deployment)[1])
+            scene.settled(deployment, { unavailableReplicas = 1 })
+            assert.equal(3, run("wait --release shop --accept RolledBack --timeout 0").code)
+        end
+    )
+
+    it("that is rolled back during the wait has failed, but later has only a warning", function()
+        install()
+        assert.equal(0, upgrade({ web(2) }):wait().code)
+        local waiting = background.wait(cluster, SHOP)
+        local named = background.wait(cluster, { release = "shop", revision = 3 })
+        waiting:await_change({ name = "web", status = "InProgress" })
+        named:await_change({ kind = "Release", status = "NotFound" })
         helm.output(cluster, { "rollback", "shop", "1" })
+        local WORDS = "Revision 2 was rolled back: revision 3 is a rollback to 1"
+        clients.assert_failure("failed", WORDS, waiting:finish())
+        for _, pod in
+            ipairs(cluster.kubelet:pods(cluster.plane:get("Deployment", cluster.namespace, "web")))
+        do
+            if pod.metadata.deletionTimestamp then cluster.kubelet:finish_deletion(pod) end
+        end
+        assert.same({ "settings", "web" }, clients.names(assert(named:finish()).targets))
+
         local targets = assert(scene.client:wait(SHOP)).targets
-        assert.same({ "shop", "settings", "web" }, clients.names(targets))
         assert.same({ { reason = "RolledBack", message = "Rollback to 1" } }, targets[1].warnings)
         assert.same(targets[1].warnings, scene.client:status(SHOP)[1].warnings)
         assert.equal(3, run("wait --release shop --strict --timeout 0").code)
+    end)
+
+    it("that was upgraded after a failure is done, but not as an earlier revision", function()
+        fail_upgrade()
+        assert.equal(0, upgrade({ web(1) }):wait().code)
+        assert(scene.client:wait(SHOP))
+        assert(scene.client:wait({ release = "shop", revision = 3 }))
+        local first, policy =
+            { release = "shop", revision = 1 }, { { reason = "Replaced", action = "accept" } }
+        local WORDS = "Revision 1 has been replaced by revision 3"
+        clients.assert_failure("failed", WORDS, scene.client:wait(first, { policy = policy }))
+        assert.equal("Replaced", scene.client:status(first)[1].reason)
+        assert.equal(4, run("explain --release shop --revision 4").code)
+        assert.equal(2, run("wait deploy/web --revision 1").code)
+    end)
+
+    it("is in a report while it is failed, and only then is its record fetched", function()
+        local report
+        local function secrets_read(client)
+            local lines = scene.requests(function()
+                report = assert(client:report())
+            end)
+            return #lists.filter(lines, function(line)
+                return line:find("^secrets owner=helm,status")
+            end)
+        end
+        fail_upgrade()
+        assert.equal(2, secrets_read(scene.client))
+        local release = lists.filter(report.items, function(item)
+            return item.kind == "Release"
+        end)[1]
+        assert.same(
+            { "Failed", "AppError", "migrate" },
+            { release.status, release.cause, release.root.name }
+        )
+        assert.not_matches(PASSWORD, json.encode(report), 1, true)
+        local total = report.total
+
+        local workloads =
+            lists.words("deployments statefulsets daemonsets cronjobs jobs replicasets pods events")
+        secrets_read(scene.client_with({ { resources = workloads, verbs = { "list" } } }))
+        assert.same(
+            { total = total - 1 },
+            { total = report.total, refused = report.refused, missing = report.missing }
+        )
+
+        assert.equal(0, upgrade({ web(1) }):wait().code)
+        assert.equal(1, secrets_read(scene.client))
+        assert.equal(total - 1, report.total)
     end)
 
     it("that is absent, or was uninstalled, is not found", function()
@@ -386,4 +484,31 @@ live.describe("a Helm release", function(cluster)
         clients.assert_failure("input", "manifests", scene.client:wait(SHOP, { deleted = true }))
         clients.assert_failure("input", "not the name", scene.client:wait({ release = "a,b=c" }))
     end)
+end)
+
+describe("a rollback in a dump", function()
+    local ROLLBACK = { status = "deployed", description = "Rollback to 1" }
+    local OWN_WORDS = { status = "deployed", description = PASSWORD, rollback_revision = 1 }
+    for name, case in pairs({
+        ["with its own description"] = { { status = "failed" }, OWN_WORDS, "Failed" },
+        ["after a revision that hung"] = { { status = "pending-upgrade" }, ROLLBACK, "Failed" },
+        ["after a failure that is marked superseded"] = {
+            { status = "superseded", description = 'Upgrade "shop" failed: timed out' },
+            ROLLBACK,
+            "Failed",
+        },
+        ["after a good revision"] = { { status = "superseded" }, OWN_WORDS, "Current" },
+        ["that is under way"] = {
+            { status = "failed" },
+            objects.merge(ROLLBACK, { status = "pending-rollback" }),
+            "InProgress",
+        },
+    }) do
+        it(name .. " is " .. case[3], function()
+            local text = json.encode({ helm.record("a", 2, case[1]), helm.record("a", 3, case[2]) })
+            local verdicts = assert(require("kubestatus").snapshot({ text = text }):status(SHOP))
+            assert.equal(case[3], verdicts[1].status)
+            assert.not_matches(PASSWORD, json.encode(verdicts), 1, true)
+        end)
+    end
 end)

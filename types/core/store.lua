@@ -116,6 +116,7 @@ function Store:close() end
 ---@field awaits_deletion? boolean so what its members own does not matter
 ---@field plural? string of its kind, which names its definition
 ---@field needs_pods? boolean even of members that are done; a change then has `containers`
+---@field only_troubled? boolean of its members are items, whoever owns them
 ---@field is_guard? boolean its events matter only once it has failed
 ---@field terms? fun(record: kubestatus.Record): kubestatus.Terms of each member
 ---@field id integer set by `add`
@@ -149,6 +150,7 @@ function Store:close() end
 ---@field may_skip? true it came by a list, so states in between may have gone unseen
 ---@field is_deleted? true
 ---@field has_left? true it is no member any more
+---@field only_troubled? boolean as its target is
 ---@field is_leaving? true it only has to go, since it will be replaced
 ---@field has_finished? true it ran to its end, which no deletion undoes
 ---@field unfinished_job? string that may start more pods than this one

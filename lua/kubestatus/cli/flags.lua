@@ -22,6 +22,7 @@ M.STRICT = { "--strict", "A warning holds an object back: it is InProgress." }
 M.POLICY = { "--policy FILE*", "A policy in Lua, YAML or JSON. Several join in order." }
 M.INTERVAL = { "--interval D", "Poll this often, and do not watch." }
 local RELEASE = { "--release NAME*", "A Helm release, and all that it has." }
+local REVISION = { "--revision N", "The release's revision that must be running.", least = 1 }
 
 ---@class kubestatus.Operands
 ---@field usage string
@@ -95,8 +96,14 @@ local function split_usage(flag)
 end
 
 ---The flags that take a value, which matters when they come before the command.
-M.WITH_VALUE = { ["--release"] = true, ["--timeout"] = true, ["--for"] = true }
-for _, list in ipairs({ M.TARGETS.flags, common_flags({}), CONNECTION, IGNORED }) do
+M.WITH_VALUE = { ["--timeout"] = true, ["--for"] = true }
+for _, list in ipairs({
+    M.TARGETS.flags,
+    { RELEASE, REVISION },
+    common_flags({}),
+    CONNECTION,
+    IGNORED,
+}) do
     for _, flag in ipairs(list) do
         local names, operand = split_usage(flag)
         for name in names:gmatch("%S+") do
@@ -161,7 +168,7 @@ function M.add(command, module)
         command:argument("targets", operands.help):argname(operands.usage:match("%u+")):args("*")
         add_flags(command, operands.flags)
     end
-    if module.takes_releases then add_flags(command, { RELEASE }) end
+    if module.takes_releases then add_flags(command, { RELEASE, REVISION }) end
     local formats = module.formats or { "table", "json" }
     command:group("Common flags", add_flags(command, common_flags(formats)))
     command:group("Connection flags", add_flags(command, CONNECTION))

@@ -95,6 +95,8 @@ local function find_misuse(flags, is_for_wait)
         return "a name cannot be looked up in all namespaces; give -n"
     elseif starts_with_kind and table.concat(words):find("/") then
         return "write either KIND NAME... or KIND/NAME..., not both"
+    elseif flags.revision and #releases ~= 1 then
+        return "--revision goes with one --release"
     elseif releases[1] and flags.all_namespaces then
         return "a release cannot be looked up in all namespaces; give -n"
     elseif not (first or flags.filename[1] or releases[1]) then
@@ -115,7 +117,7 @@ function Session:targets(is_for_wait)
         tables.extend(targets, require("kubestatus.target.manifests").read(parts, flags.hooks))
     end
     for _, name in ipairs(flags.release or {}) do
-        targets[#targets + 1] = { release = name }
+        targets[#targets + 1] = { release = name, revision = flags.revision }
     end
     local words, first = flags.targets, flags.targets[1]
     if not first or first:find("/") then return tables.extend(targets, words) end

@@ -22,7 +22,8 @@ local RUN = { timeout = check.duration, abort = check.callback }
 
 ---@type kubestatus.Resource[]
 local DEFAULT_KINDS = tables.map(kinds.BUILT_IN, function(one)
-    return (one.is_workload or one.is_referred_to or one == kinds.of.Event) and one
+    local is_reported = one.is_workload or one.is_shown_if_troubled
+    return (is_reported or one.is_referred_to or one == kinds.of.Event) and one
 end)
 
 ---@class kubestatus.CacheOptions

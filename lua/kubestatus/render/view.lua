@@ -45,6 +45,8 @@ View.__index = View
 
 local STATES = { "failed", "stuck", "busy", "warned", "ok" }
 
+local ENDS_GATE = { fail = true, retry = true }
+
 local ENDINGS = {
     ok = "succeeded",
     failed = "failed",
@@ -190,14 +192,14 @@ function View:summary_severity()
 end
 
 ---How a row counts as a test. A wait's target must be done. In a report, work under way is
----skipped; under a policy, so is all that it does not fail, since the exit code goes by that alone.
+---skipped; under a policy, so is all that it does not fail or retry, as the exit code goes by that.
 ---@param row kubestatus.Row
 ---@return "passed"|"skipped"|"failed"
 function View:outcome(row)
     if row.is_done then return "passed" end
     local is_stuck = row.state == "stuck" and row.item.action ~= "wait"
     local has_failed = self.is_wait or row.state == "failed" or is_stuck
-    if self.value.has_policy then has_failed = row.item.action == "fail" end
+    if self.value.has_policy then has_failed = ENDS_GATE[row.item.action] end
     return has_failed and "failed" or "skipped"
 end
 

@@ -11,6 +11,7 @@ local inspect = require("kubestatus.inspect")
 local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local policy = require("kubestatus.policy")
+local releases = require("kubestatus.report.releases")
 local state_of = require("kubestatus.report.state")
 local subjects_of = require("kubestatus.report.subjects")
 local sync = require("kubestatus.sync")
@@ -21,7 +22,8 @@ local tables = require("kubestatus.util.tables")
 ---@field count integer how many of them have been read
 
 ---@class kubestatus.ReportOptions
----@field kinds? string[] what items may be; by default workloads, pods and what has a script
+---@field kinds? string[] what items may be; by default workloads, pods, what has a script,
+---    and troubled Services, Ingresses, claims and releases
 ---@field strict? boolean a warning holds an item back
 ---@field troubled? boolean leave the healthy items out, though they are still counted
 ---@field policy? table a policy or a list of rules
@@ -61,6 +63,9 @@ local OPTIONS = {
     on_progress = check.callback,
 }
 
+-- So that a dump keeps the records of releases.
+local SECRETS = { kind = "Secret", release = "any" }
+
 local STATUS_RANKS = {}
 for index, status in ipairs(core.statuses) do
     STATUS_RANKS[status] = #core.statuses - index
@@ -90,28 +95,56 @@ local function take_item(report, item, options)
     return 3 * STATUS_RANKS[status] + urgency
 end
 
+---@param items kubestatus.Diagnosis[]
+local function sort_by_name(items)
+    local keys = {}
+    for index, item in ipairs(items) do
+        keys[item] = ("%s %s %9d"):format(item.namespace or "", item.name or "", index)
+    end
+    table.sort(items, function(a, b)
+        return keys[a] < keys[b]
+    end)
+end
+
 ---@param report kubestatus.Report
 ---@param query kubestatus.SyncedQuery
+---@param scope kubestatus.Query
 ---@param options kubestatus.ReportOptions
 ---@return table<string, true> missing the kinds that the items need and that could not be read
-local function fill_items(report, query, options)
-    local by_rank, missing = tables.groups(), {}
-    query:poll(function(_, change)
-        local item = change.diagnosis
-        if not item then return end
-        for _, kind in ipairs(item.missing or {}) do
-            -- A pod's Node or claim only adds to its cause.
-            local is_detail = kinds.of[item.kind] and (kinds.of[kind] or {}).is_referred_to
-            if not is_detail then missing[kind] = true end
-        end
+local function fill_items(report, query, scope, options)
+    local by_rank, missing, roots, extras, secrets = tables.groups(), {}, {}, {}, {}
+    local function take(item)
         item.missing = nil
         local rank = take_item(report, item, options)
         if rank then table.insert(by_rank[rank], item) end
         -- A policy's own functions may take any time.
         if options.policy then query.call:give_turn() end
+        return rank
+    end
+    query:poll(function(_, change)
+        local item = change.diagnosis
+        if not item then
+            secrets[#secrets + 1] = change.record
+            return
+        end
+        local root = (item.last_job or item).root
+        if root then roots[incidents.key_of(root)] = true end
+        if change.only_troubled then return table.insert(extras, item) end
+        for _, kind in ipairs(item.missing or {}) do
+            -- A pod's Node or claim only adds to its cause.
+            local is_detail = kinds.of[item.kind] and (kinds.of[kind] or {}).is_referred_to
+            if not is_detail then missing[kind] = true end
+        end
+        take(item)
     end)
-    for _, ranked in ipairs(tables.sorted_values(by_rank)) do
-        tables.extend(report.items, ranked)
+    local unsorted = {}
+    for _, item in ipairs(tables.extend(extras, releases.troubled(query, secrets, scope))) do
+        local is_told = (kinds.of[item.kind] or {}).is_referred_to and roots[incidents.key_of(item)]
+        if not is_told then unsorted[take(item)] = true end
+    end
+    for _, rank in ipairs(tables.sorted_keys(by_rank)) do
+        if unsorted[rank] then sort_by_name(by_rank[rank]) end
+        tables.extend(report.items, by_rank[rank])
     end
     return missing
 end
@@ -142,9 +175,7 @@ end
 ---A dump of no objects at all is a report of none, as an empty namespace gives.
 ---@param query kubestatus.SyncedQuery
 ---@param unread string[]
----@param err? kubestatus.Failure
-local function raise_unless_empty(query, unread, err)
-    if err then error(err) end
+local function raise_unless_empty(query, unread)
     local has_objects = tables.any(query.source:kinds(query.call), function(resource)
         return not query.source:lacks(resource)
     end)
@@ -168,6 +199,22 @@ local function namespace_warning(query, name)
     return err and err.absent == "object" and describe.no_namespace(name) or nil
 end
 
+---What a default report shows only when it is troubled, and does without if it cannot be read.
+---@param query kubestatus.SyncedQuery
+---@param scope kubestatus.Query
+---@param fields table
+local function add_extras(query, scope, fields)
+    local source = query.source
+    for _, resource in ipairs(kinds.BUILT_IN) do
+        -- A cache holds every claim, whatever its selector.
+        local is_unchosen = source.is_partial and resource.is_referred_to
+        if resource.is_shown_if_troubled and not (source:lacks(resource) or is_unchosen) then
+            query:add(resource, scope, tables.merged(fields, { only_troubled = true }))
+        end
+    end
+    releases.add_to(query, scope)
+end
+
 ---Lists all of the report's kinds. Its selectors are applied by the store and not by the server,
 ---because an object that they pass over still explains its owner, or speaks for what it owns.
 ---@param query kubestatus.SyncedQuery
@@ -176,6 +223,7 @@ end
 ---@param options kubestatus.ReportOptions
 ---@return string[] unread
 ---@return table<string, kubestatus.Failure> failures by kind
+---@return boolean is_all_unread
 local function read_subjects(query, scope, namespace, options)
     local source, targets, failures = query.source, {}, {}
     local subjects = subjects_of(source, query.call, options.kinds, not namespace)
@@ -185,6 +233,7 @@ local function read_subjects(query, scope, namespace, options)
         core.check_selector(resource, scope)
         targets[resource] = not source:lacks(resource) and query:add(resource, scope, fields)
     end
+    if not options.kinds then add_extras(query, scope, fields) end
     for _, resource in ipairs(options.on_progress and not source.fetch and subjects or {}) do
         local count = targets[resource] and #query.store:select(targets[resource].demanded) or 0
         if count > 0 then options.on_progress({ kind = resource.kind, count = count }) end
@@ -196,8 +245,9 @@ local function read_subjects(query, scope, namespace, options)
         local listed = targets[resource] and query.store:serving(targets[resource].demanded)
         return not (listed and listed.is_listed) and resource.kind
     end)
-    if #unread == #subjects then raise_unless_empty(query, unread, failures[unread[1] or ""]) end
-    return unread, failures
+    local err = #unread == #subjects and failures[unread[1] or ""]
+    if err then error(err) end
+    return unread, failures, #unread == #subjects
 end
 
 ---@param query kubestatus.SyncedQuery
@@ -208,7 +258,7 @@ local function make(query, scope, options)
     local namespace = Source.scope(query.source, kinds.of.Pod, scope).namespace
     local events = query.store:scope({ kind = "Event", api_version = "v1", namespace = namespace })
     query.time = options.now and { now = options.now } or query.source.time
-    local unread, failures = read_subjects(query, scope, namespace, options)
+    local unread, failures, is_all_unread = read_subjects(query, scope, namespace, options)
     local time = query.time or { now = query.source:now() }
     query.time = time
 
@@ -216,7 +266,8 @@ local function make(query, scope, options)
     report.dump_time = time.from and tables.merged(time)
     report.by_status, report.by_cause, report.items = {}, {}, json.array()
     report.pods = Source.counter().tally
-    local needed = fill_items(report, query, options)
+    local needed = fill_items(report, query, scope, options)
+    if report.total == 0 and is_all_unread then raise_unless_empty(query, unread) end
     query.core:tally(report.pods, time)
     if query.store:serving(events).is_missing then needed.Event = true end
     name_missing(report, unread, needed, failures)
@@ -238,7 +289,7 @@ function M.make(source, scope, options)
     local given = check.options("report", options, OPTIONS)
     return source:run(function(call, opened)
         return make(Query.new(opened, call), scope, given)
-    end, { is_long = true, on_progress = given.on_progress, targets = { scope } })
+    end, { is_long = true, on_progress = given.on_progress, targets = { scope, SECRETS } })
 end
 
 return M

@@ -18,6 +18,7 @@ local tables = require("kubestatus.util.tables")
 ---@field takes_scripts boolean
 ---@field is_judged_by_metadata? boolean
 ---@field is_workload? boolean
+---@field is_shown_if_troubled? boolean by a default report
 ---@field is_referred_to? boolean by pods, and may be why they are in trouble
 ---@field is_current_before_end? boolean it runs to an end, but is Current once it is ready
 ---@field limits_own_retries? boolean

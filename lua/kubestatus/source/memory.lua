@@ -12,7 +12,6 @@ local tables = require("kubestatus.util.tables")
 ---@field held table<string, kubestatus.Scope> by resource key
 ---@field places table<string, table<string, string[]>> by resource key and name, the namespaces
 ---@field runtime? kubestatus.Runtime to give the host turns with
----@field is_partial? boolean selectors chose what it has
 ---@field is_disposable? boolean its store is closed after one call
 ---@field description string for messages
 local Memory = setmetatable({ description = "the dump" }, { __index = Source })

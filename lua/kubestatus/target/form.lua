@@ -17,6 +17,7 @@ local tables = require("kubestatus.util.tables")
 ---@field generation? integer
 ---@field images? table<string, string> that its manifest names
 ---@field release? string in place of all but `namespace`
+---@field revision? integer of that release; by default the newest
 
 local M = {}
 

@@ -22,7 +22,8 @@ function M.query(caller, given)
     return check.options(caller, given, QUERY)
 end
 
-local RELEASE = { release = check.string, namespace = check.string }
+local RELEASE =
+    { release = check.string, namespace = check.string, revision = check.integer_from(1) }
 
 local NOT_A_TARGET = '"%s" is not a target; write KIND/NAME, as in job/migrate'
 local NOT_A_RELEASE = '"%s" is not the name of a release, which has letters, digits, - and . only'

@@ -16,6 +16,7 @@ local tables = require("kubestatus.util.tables")
 ---@field is_guard? boolean it need not be done, but ends the wait if it fails or goes
 ---@field is_explanatory? boolean it need not be done, and only helps to explain another goal
 ---@field cannot_be_accepted? boolean no policy can accept it while it is not done
+---@field acceptable_reason? string but for a rule that names this
 
 ---The goals of one target.
 ---@class kubestatus.Peers

@@ -53,7 +53,8 @@ local function for_probation(member, diagnosis, uptime, moment)
     member.goal.judge.depends_on_time = true
     -- A node's clock may be ahead.
     local by_own_clock = member.stable.since + uptime.seconds - moment.now
-    local left = math.min((uptime.due or math.huge) - (moment.seen_until or moment.unix), by_own_clock)
+    local left =
+        math.min((uptime.due or math.huge) - (moment.seen_until or moment.unix), by_own_clock)
     if left <= 0 then return nil end
     if moment.is_past_deadline and not member.goal.options.strict then
         -- What is unverified has that warning already.

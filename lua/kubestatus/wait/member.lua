@@ -122,7 +122,9 @@ function Member:choose_action(diagnosis, age, now)
     local action, rule = decision.action or "wait", decision.rule
     -- A default rule cannot accept a member that fails the user's own criteria.
     local is_overruled = rule and diagnosis.unmet and options.policy:_is_default(rule)
-    if action == "accept" and (is_overruled or options.cannot_be_accepted) then action = "wait" end
+    local is_named = rule and rule.reason and diagnosis.reason == options.acceptable_reason
+    local is_barred = options.cannot_be_accepted and not is_named
+    if action == "accept" and (is_overruled or is_barred) then action = "wait" end
     local is_final_failure = diagnosis.status == "Failed" and diagnosis.final
     return action == "wait" and is_final_failure and "fail" or action, rule
 end

@@ -14,6 +14,7 @@ local tables = require("kubestatus.util.tables")
 ---@field package is_dirty? boolean they have changed since the newest was chosen
 ---@field package secret? kubestatus.Record the newest
 ---@field package revision? kubestatus.Revision
+---@field package first? string|false the name of the Secret that was deployed when the wait began
 ---@field package parts kubestatus.Goal[]
 local Release = setmetatable({}, { __index = Goal })
 Release.__index = Release
@@ -79,14 +80,20 @@ end
 function Release:take_newest()
     local member, secret = self:member(), helm.newest(self.secrets)
     if secret == self.secret or self:has_concluded() then return end
-    local revision = secret and helm.of(secret)
+    local is_new = secret and self.first ~= nil and self.first ~= secret.name
+    local revision = helm.of(self.secrets, { revision = self.release.revision, is_new = is_new })
     if member then self:remove(member) end
     for _, part in ipairs(self.parts) do
         self.judge:remove_goal(part)
     end
     self.secret, self.revision, self.parts = secret, revision, {}
     self.is_hidden, self.peers.has_appeared = revision and revision.is_hidden, nil
+    local wanted = secret and not revision and self.release.revision
+    self.lookup.problem = wanted and ("It has no revision %d that is installed"):format(wanted)
+        or nil
     if not revision then return end
+    -- Its objects are awaited beside it, so a rollback can be accepted.
+    self.options.acceptable_reason = revision.is_deployed and "RolledBack" or nil
     local change = { id = 1, record = revision.record, is_new = true } ---@type table
     Goal.observe(self, change)
     self:add_parts(revision)
@@ -95,6 +102,9 @@ end
 function Release:advance(moment)
     if self.is_dirty then self:take_newest() end
     self.is_dirty = false
+    if self.scope and self.first == nil then
+        self.first = self.revision ~= nil and self.revision.is_deployed and self.secret.name
+    end
     return Goal.advance(self, moment)
 end
 

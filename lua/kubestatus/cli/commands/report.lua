@@ -11,7 +11,7 @@ local tables = require("kubestatus.util.tables")
 ---@type kubestatus.Command
 local M = {
     description = "Say what is broken and why, worst first. With --policy, exit 1 if it says fail, "
-        .. "or else 5 if the cluster refused to list a kind that it needs.",
+        .. "or else 5 if the cluster refused to list a kind that it needs, or else 75 for retry.",
     examples = {
         "kubestatus report -n prod",
         "kubestatus report -A --kinds all --troubled",
@@ -23,7 +23,8 @@ local M = {
         flags.POLICY,
         {
             "--kinds KIND,...",
-            "What to report on, or all (default: workloads, pods and what has a script).",
+            "What to report on, or all (default: workloads, pods and what has a script; "
+                .. "and Services, Ingresses, claims and releases in trouble).",
         },
         { "--troubled", "Show only what is not healthy, or has a warning." },
         flags.STRICT,
@@ -47,15 +48,19 @@ end
 
 ---@param report kubestatus.Report
 local function enforce_policy(report)
-    local failed = tables.map(report.items, function(item)
-        return item.action == "fail" and describe.label(item)
-    end)
+    local by_action = tables.groups()
+    for _, item in ipairs(report.items) do
+        if item.action then table.insert(by_action[item.action], describe.label(item)) end
+    end
+    local failed, retried = by_action.fail, by_action.retry
     if failed[1] then
         failure.raise("failed", "the policy fails " .. describe.some_of(failed, MOST_NAMED))
     elseif report.refused then
         local message = "the policy cannot be applied in full: the cluster refused to list %s; "
             .. "ask for a Role that allows it, or narrow the report with --kinds"
         failure.raise("forbidden", message:format(table.concat(report.refused, ", ")))
+    elseif retried[1] then
+        failure.raise("retry", "the policy says to retry " .. describe.some_of(retried, MOST_NAMED))
     end
 end
 

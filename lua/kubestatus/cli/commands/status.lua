@@ -40,7 +40,11 @@ function M.run(session)
         print_table(verdicts)
         session:tell_time(output.complain)
     end
-    if not given.from or #given.targets + #given.filename + #given.release > 0 then
+    if
+        not given.from
+        or given.revision
+        or #given.targets + #given.filename + #given.release > 0
+    then
         return session:answer_targets("status", options, print_dated)
     end
     local verdicts = inspect.status_of_all(session:source(), session:query(), options)

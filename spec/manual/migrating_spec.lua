@@ -207,7 +207,7 @@ live.describe("in the guide to migrating, #once", { private = true }, function(c
             assert_both_fail({ theirs .. " --timeout 4s", ours }, function(good)
                 assert.equal(good, assert_code(0, "helm get manifest shop"))
             end)
-            assert_code(0, "kubestatus wait --release shop")
+            assert_code(0, "kubestatus wait --release shop --accept RolledBack")
         end)
     end
 

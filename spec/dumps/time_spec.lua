@@ -75,10 +75,11 @@ describe("a dump with no time given", function()
     end)
 
     local heartbeat = { type = "Ready", status = "True", lastHeartbeatTime = world.ago(0) }
+    local beating = { conditions = { heartbeat } }
     for what, activity in pairs({
         pod = world.pod("other", "ready"),
         event = world.event(world.job("other"), "Completed", "Job completed"),
-        node = { kind = "Node", metadata = { name = "n" }, status = { conditions = { heartbeat } } },
+        node = { kind = "Node", metadata = { name = "n" }, status = beating },
     }) do
         it("lets an old restart pass, given a later time in some " .. what, function()
             assert_cause(nil, { path = saved({ RECOVERED, activity }, WEEK) })
@@ -193,8 +194,9 @@ end)
 
 describe("a namespace of which a dump holds nothing", function()
     local EMPTY = { apiVersion = "v1", kind = "Namespace", metadata = { name = "empty" } }
+    local JOB = world.job("a", "Complete")
 
-    for _, items in ipairs({ { world.job("a", "Complete") }, { world.job("a", "Complete"), EMPTY } }) do
+    for _, items in ipairs({ { JOB }, { JOB, EMPTY } }) do
         it("proves no deletion, and passes no gate", function()
             local path, gate = saved(items, 0), files.temp_file("- {action: fail}", "gate.yaml")
             for _, line in ipairs({

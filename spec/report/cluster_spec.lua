@@ -110,9 +110,17 @@ describe("a report on a faulty server", function()
         end
         table.sort(listed)
         assert.equal(
-            "cronjobs daemonsets deployments events jobs pods replicasets statefulsets",
+            "cronjobs daemonsets deployments events ingresses jobs persistentvolumeclaims pods "
+                .. "replicasets secrets services statefulsets",
             table.concat(listed, " ")
         )
+    end)
+
+    it("does without Secrets that a proxy withholds, but not without Services that fail", function()
+        local pods = { match = "/pods", body = page({ world.pod("a", "ready") }) }
+        assert.equal(1, report({ pods, { match = "/secrets", status = 403, body = "No" } }).total)
+        mock:stop()
+        assert.is_nil((report({ pods, { match = "/services", status = 500, body = "No" } })))
     end)
 
     it("fails when a list is cut off", function()

@@ -61,8 +61,8 @@ live.describe("a report's gate, without some rights,", function(cluster)
 end)
 
 describe("a report's gate, on a dump,", function()
-    for action, code in pairs({ fail = 1, retry = 0, wait = 0, accept = 0 }) do
-        it("has a JUnit failure only if it fails, with " .. action, function()
+    for action, code in pairs({ fail = 1, retry = 75, wait = 0, accept = 0 }) do
+        it("has a JUnit failure only if it does not pass, with " .. action, function()
             local dump = world.text({ world.job("migrate", "Failed"), world.pod("p", "pulling") })
             local policy = files.temp_file("- action: " .. action, "gate.yaml")
             local result = cli.run(
@@ -70,7 +70,7 @@ describe("a report's gate, on a dump,", function()
                 { stdin = dump }
             )
             assert.same(
-                { code, tostring(2 * code) },
+                { code, code == 0 and "0" or "2" },
                 { result.code, xpath(result.stdout, "count(//failure)") }
             )
         end)

@@ -28,7 +28,7 @@ M.RESOURCE = kinds.describe("helm.sh/v1", "Release", "releases", true, {})
 local MAX_MIB = 32
 
 local HINTS = {
-    RolledBack = "Fix what was rolled back and upgrade again. To await the rollback, name revision %d.",
+    RolledBack = "Find out why, and upgrade again. To await the rollback, name revision %d.",
     Replaced = "See helm history for who replaced it. To await what did, name revision %d.",
 }
 
@@ -209,7 +209,7 @@ function M.of(secrets, demand, may_guess)
     local back_to = rollback_in(info)
     local reason, message = find_mismatch(secrets, version, back_to, demand)
     -- A rollback that is under way, or has failed, is judged as any such revision is.
-    if reason and (is_deployed or not back_to) then
+    if reason and message and (is_deployed or not back_to) then
         revision.record = release_object_of(secret, reason, message)
         revision.hint, revision.is_deployed = HINTS[reason]:format(version), back_to ~= nil
     elseif back_to and not demand.revision then

@@ -205,11 +205,12 @@ end
 ---@param fields table
 local function add_extras(query, scope, fields)
     local source = query.source
+    fields = tables.merged(fields, { only_troubled = true })
     for _, resource in ipairs(kinds.BUILT_IN) do
         -- A cache holds every claim, whatever its selector.
         local is_unchosen = source.is_partial and resource.is_referred_to
         if resource.is_shown_if_troubled and not (source:lacks(resource) or is_unchosen) then
-            query:add(resource, scope, tables.merged(fields, { only_troubled = true }))
+            query:add(resource, scope, fields).demanded.is_optional = true
         end
     end
     releases.add_to(query, scope)

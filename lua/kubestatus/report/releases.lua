@@ -16,11 +16,11 @@ local SETTLED = { deployed = true, uninstalled = true }
 ---Lists only the metadata of Helm's Secrets, beside the report's other lists.
 ---@param query kubestatus.SyncedQuery
 ---@param scope kubestatus.Query
----@return kubestatus.StoreTarget?
 function M.add_to(query, scope)
-    if scope.field_selector or query.source:lacks(kinds.of.Secret) then return nil end
+    if scope.field_selector or query.source:lacks(kinds.of.Secret) then return end
     local secrets = tables.merged(scope, { selector = SELECTOR })
-    return query:add(kinds.of.Secret, secrets, { purpose = "records", is_exact = true })
+    local added = query:add(kinds.of.Secret, secrets, { purpose = "records", is_exact = true })
+    added.demanded.is_optional = true
 end
 
 ---@param secret kubestatus.Record

@@ -11,6 +11,7 @@ local failure = require("kubestatus.util.failure")
 ---@field confirmed? number when the last list began that it is at least as new as
 ---@field tried? number when the last list began that has ended, well or not
 ---@field has_targets? boolean of a wait
+---@field is_optional? boolean for a report, so a proxy may withhold it too
 ---@field is_required? any by a cache, which fails without it
 
 ---@class kubestatus.StoreTarget
@@ -31,7 +32,8 @@ local function fill(query, call, scope, counts)
     scope.failure = err
     if not err or err.absent == "object" then return query.store:replace(scope, records or {}) end
     local is_unlistable = err.http_status == 405 and scope.resource.is_listable == false
-    if not (is_unlistable or failure.is_tolerable(err)) then error(err) end
+    local is_withheld = scope.is_optional and (err.http_status == 403 or err.http_status == 404)
+    if not (is_unlistable or is_withheld or failure.is_tolerable(err)) then error(err) end
     query.store:refuse(scope)
 end
 

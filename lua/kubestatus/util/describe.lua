@@ -53,7 +53,8 @@ local TIME_SOURCES = {
 ---@param time? number
 ---@return string? text nil unless it can be a date
 function M.time(time)
-    return time and time > 0 and time < 2 ^ 37 and os.date("!%Y-%m-%dT%H:%M:%SZ", time) or nil
+    if not (time and time > 0 and time < 2 ^ 37) then return nil end
+    return os.date("!%Y-%m-%dT%H:%M:%SZ", time) --[[@as string]]
 end
 
 ---@param time? kubestatus.Time

@@ -226,12 +226,9 @@ function M.run(session)
     local seen = listing:each_chosen(listing.add_row, function()
         listing.grid:clear()
     end)
-    if listing.grid:is_empty() then
-        output.complain(listing:none_among(seen))
-    else
-        listing.grid:print()
-    end
-    if seen > 0 then session:tell_time(output.complain) end
+    if listing.grid:is_empty() then return output.complain(listing:none_among(seen)) end
+    listing.grid:print()
+    session:tell_time(output.complain)
 end
 
 return M

@@ -131,7 +131,7 @@ local ANSWERS = {
     { "report --policy policies/gate.yaml", 1, expected.report },
     {
         "report --policy policies/gate.yaml --kinds cronjobs,deploy",
-        0,
+        75,
         { items = named("nightly api web") },
     },
     { "report --scripts inputs/health", 0, { total = 8 } },

@@ -194,8 +194,8 @@ live.describe("on a cluster, #once", function(cluster)
         local WORDS = "The namespace shpo does not exist"
 
         for line, code in pairs({
-            ["report --policy POLICY"] = 0,
-            ["report --policy POLICY -o junit"] = 0,
+            ["report --policy POLICY"] = 4,
+            ["report -o junit"] = 0,
             ["report --policy POLICY --strict"] = 4,
             ["wait deploy --all --min-count 0"] = 0,
             ["wait deploy,sts --all --min-count 0 --strict"] = 4,

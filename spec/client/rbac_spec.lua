@@ -8,7 +8,7 @@ local log_server = require("spec.support.log_server")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 
-local GROUPS = { cronjobs = "batch", jobs = "batch" }
+local GROUPS = { cronjobs = "batch", jobs = "batch", ingresses = "networking.k8s.io" }
 for name in ("deployments replicasets statefulsets daemonsets"):gmatch("%S+") do
     GROUPS[name] = "apps"
 end
@@ -126,7 +126,8 @@ live.describe("the least rights #once", function(cluster)
     reading("logs", "alone", "get pods/log")
     reading("patch_status", "pod/alone", "patch pods/status", { message = "seen" })
     local WORKLOADS = "deployments statefulsets daemonsets replicasets cronjobs jobs pods events"
-    reading("report", {}, "list " .. WORKLOADS)
+    local REPORTED = "services ingresses persistentvolumeclaims " .. WORKLOADS
+    reading("report", {}, "list secrets " .. REPORTED)
 
     waiting("wait", "job/slow", "list,watch jobs pods events")
     waiting("wait", "deploy/slow", "list,watch deployments replicasets pods events")
@@ -143,13 +144,9 @@ live.describe("the least rights #once", function(cluster)
     needs("watch", "list,watch jobs", function(client, options)
         return client:watch("jobs", nil, function() end, options)
     end)
-    needs(
-        "a cache",
-        "list,watch nodes persistentvolumeclaims " .. WORKLOADS,
-        function(client, options)
-            return client:cache():run(options)
-        end
-    )
+    needs("a cache", "list,watch nodes " .. REPORTED, function(client, options)
+        return client:cache():run(options)
+    end)
 
     it("for a verdict are get alone, which costs only the cause", function()
         local client = client_with((parse("get jobs", "failed")))

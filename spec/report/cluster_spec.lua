@@ -90,7 +90,7 @@ describe("a report on a faulty server", function()
 
     ---Kinds that the responses do not match are empty.
     local function report(responses)
-        for _, path in ipairs({ "^/apis/", "/events" }) do
+        for _, path in ipairs({ "^/apis/", "/events", "/services", "/secrets", "claims" }) do
             table.insert(responses, { match = path, body = page({}) })
         end
         mock = mock_server.start(responses)
@@ -120,7 +120,8 @@ describe("a report on a faulty server", function()
         local pods = { match = "/pods", body = page({ world.pod("a", "ready") }) }
         assert.equal(1, report({ pods, { match = "/secrets", status = 403, body = "No" } }).total)
         mock:stop()
-        assert.is_nil((report({ pods, { match = "/services", status = 500, body = "No" } })))
+        local fault = { match = "/services", status = 500, body = "No" }
+        assert.is_nil((report({ pods, fault, fault })))
     end)
 
     it("fails when a list is cut off", function()

@@ -41,7 +41,7 @@ local function is_loop_of_kills(diagnosis)
 end
 
 ---@param diagnosis kubestatus.Diagnosis
----@return any whether a volume lacks its Secret or ConfigMap, which is then the root, or a key of it
+---@return any whether a volume lacks its Secret or ConfigMap, which is the root, or a key
 local function lacks_configuration(diagnosis)
     return diagnosis.root or (diagnosis.detail or ""):find("references non-existent", 1, true)
 end

@@ -55,14 +55,6 @@ static ks_verdict stopped(void) {
 }
 
 static ks_verdict judge_running(ks_context *context, const ks_object *pod, ks_rule_set rules) {
-    const ks_container_status *failed =
-        rules == KS_DEFAULT_RULES ? failed_for_good(context->arena, pod) : NULL;
-    if (failed) {
-        return ks_failed("ContainerFailed",
-                         ks_format(context->arena,
-                                   "Container %t has failed, and will not be restarted",
-                                   failed->name));
-    }
     if (ks_holds(pod, "Ready")) return judge_ready(context, pod, rules);
     ks_texts looping = {0};
     KS_EACH(ks_container_status, c, pod->status.containers) {
@@ -90,6 +82,14 @@ static ks_verdict judge_pending(ks_context *context, const ks_object *pod) {
 }
 
 static ks_verdict judge(ks_context *context, const ks_object *pod, ks_rule_set rules) {
+    bool goes_on = rules == KS_DEFAULT_RULES && ks_is_among(pod->status.phase, "Running Pending");
+    const ks_container_status *failed = goes_on ? failed_for_good(context->arena, pod) : NULL;
+    if (failed) {
+        return ks_failed("ContainerFailed",
+                         ks_format(context->arena,
+                                   "Container %t has failed, and will not be restarted",
+                                   failed->name));
+    }
     if (ks_in_phase(pod, "Running")) return judge_running(context, pod, rules);
     if (ks_in_phase(pod, "Pending")) return judge_pending(context, pod);
     if (ks_in_phase(pod, "Succeeded")) {

@@ -49,9 +49,22 @@ static bool was_meant_to_run_on(ks_arena *arena, const ks_object *pod) {
     return policies.regular.count == 0;
 }
 
+/* A drain evicts pods that have ended too, and gives them no time to stop. */
+static bool was_only_cleared(const ks_object *pod, ks_int time) {
+    enum { LARGEST_SKEW = 60 };
+    if (ks_or(pod->meta.deletion_grace, 1) != 0) return false;
+    ks_int end = {0};
+    KS_EACH(ks_container_status, c, pod->status.containers) {
+        if (!c->state.terminated || !ks_has(c->state.terminated->finished)) return false;
+        end = ks_max(end, c->state.terminated->finished);
+    }
+    return ks_has(end) && ks_above(time, ks_int_of(ks_or(end, 0) + LARGEST_SKEW));
+}
+
 /* The phase only says that every container exited 0, as many do when they are told to stop. */
 static ks_blame blame_succeeded(ks_context *context, const ks_object *pod) {
-    bool was_stopped = ks_holds(pod, "DisruptionTarget") ||
+    const ks_condition *disruption = ks_holds(pod, "DisruptionTarget");
+    bool was_stopped = (disruption && !was_only_cleared(pod, disruption->changed)) ||
                        (!ks_is_deleting(pod) && was_meant_to_run_on(context->arena, pod));
     if (!was_stopped) return (ks_blame){0};
     ks_blame blame = blame_disruption(pod);

@@ -86,6 +86,39 @@ describe("a Complete Job", function()
             KILLED,
             stopped("Evicted"),
         },
+        {
+            "has failed if that pod took over from one that failed, and both have gone",
+            job({ failed = 1 }),
+            S.with(created("b"), { lastTimestamp = S.ago(900) }),
+            created("a"),
+            KILLED,
+            stopped("Evicted"),
+        },
+        {
+            "is done if another took over from it",
+            job({ failed = 1 }),
+            S.with(created("a"), { lastTimestamp = S.ago(900) }),
+            created("b"),
+            KILLED,
+            WELL,
+        },
+        {
+            "is done if a drain came long after its pod had ended",
+            job(),
+            S.with(
+                pod("a", conditions(holds("DisruptionTarget", "EvictionByEvictionAPI", "", 5))),
+                { metadata = { deletionTimestamp = S.ago(5), deletionGracePeriodSeconds = 0 } }
+            ),
+            WELL,
+        },
+        {
+            "is done if its container was stopped and then ran again",
+            job(),
+            created("a"),
+            S.with(KILLED, { lastTimestamp = S.ago(900) }),
+            S.with(KILLED, { metadata = { uid = "start" }, reason = "Started", message = "" }),
+            WELL,
+        },
         { "is done if its pod finished", job(), pod("a"), WELL },
         {
             "is done if that pod is being cleaned up",
@@ -190,6 +223,11 @@ describe("a pod", function()
         {
             "has failed once a container has, for good",
             beside_a_server(S.exited("main", 3), S.NEVER_RESTARTED),
+            FAILED,
+        },
+        {
+            "has failed while another has yet to start",
+            S.pod("p", "Pending", { S.exited("main", 3), S.waiting("b") }, S.NEVER_RESTARTED),
             FAILED,
         },
         {

@@ -50,14 +50,19 @@ void ks_await_pods(const ks_query *q, ks_diagnosis *d, const ks_object *owner,
     if (pod) d->awaited = ks_awaited_in_pod(q, pod);
 }
 
+/* The endpoint controllers, policy engines and DNS controllers write of things that no provisioner
+ * needs. */
+static bool is_by_bystander(ks_text reason) {
+    return ks_mentions(reason, "Endpoint") || ks_mentions(reason, "TopologyAware") ||
+           ks_is_among(reason, "PolicyViolation PolicyError RecordError");
+}
+
 const ks_object *ks_provisioning_failure(ks_objects events, const char *success) {
     const ks_object *newest = NULL, *recovery = ks_newest_event(events, success);
     for (size_t i = 0; i < events.count; i++) {
         const ks_event *event = ks_event_of(events.items[i]);
         bool is_failure = ks_is(event->type, "Warning") || ks_mentions(event->reason, "Fail");
-        /* The endpoint controllers write to a Service too, of things that no balancer needs. */
-        if (is_failure && !ks_mentions(event->reason, "Endpoint") &&
-            !ks_mentions(event->reason, "TopologyAware"))
+        if (is_failure && !is_by_bystander(event->reason))
             newest = ks_newer_event(newest, events.items[i]);
     }
     return newest && recovery && ks_newer_event(newest, recovery) == recovery ? NULL : newest;

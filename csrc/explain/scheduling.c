@@ -33,8 +33,10 @@ void ks_find_device_claim(const ks_query *q, ks_diagnosis *d) {
 static const ks_object *autoscaler_event(ks_objects events) {
     const ks_object *newest = NULL;
     for (size_t i = 0; i < events.count; i++) {
+        /* Karpenter gives the scheduler's own reason. */
         if (ks_is_among(ks_event_of(events.items[i])->reason,
-                        "TriggeredScaleUp Nominated NotTriggerScaleUp FailedScaleUp"))
+                        "TriggeredScaleUp Nominated NotTriggerScaleUp FailedScaleUp") ||
+            ks_starts_with(events.items[i]->message, ks_text_of("Failed to schedule pod")))
             newest = ks_newer_event(newest, events.items[i]);
     }
     return newest;
@@ -64,11 +66,31 @@ static ks_objects all_nodes(const ks_query *q) {
     return ks_objects_under(q, ks_key_of(q->context->arena, every), NULL);
 }
 
-static bool exceeds_every_node(const ks_query *q, const ks_object *pod, ks_text resource) {
+/* Kubernetes and autoscalers put these on a node that is starting, ailing or going. */
+static bool is_passing_taint(ks_text key) {
+    return ks_mentions(key, "node.kubernetes.io/") || ks_mentions(key, "node.cloudprovider.") ||
+           ks_mentions(key, "karpenter.sh/") || ks_mentions(key, "ClusterAutoscaler") ||
+           ks_mentions(key, "not-ready") || ks_mentions(key, "startup-taint");
+}
+
+/* The scheduler names the taints for which it passed nodes over. */
+static bool is_kept_off(const ks_node_fields *node, ks_text message) {
+    KS_EACH(ks_named, taint, node->taints) {
+        for (ks_text rest = message; (rest = ks_after(rest, "taint {")).size;) {
+            if (ks_same(ks_before(rest, ":"), taint->name) && !is_passing_taint(taint->name))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool exceeds_every_node(const ks_query *q, const ks_object *pod, ks_text resource,
+                               ks_text message) {
     ks_objects nodes = all_nodes(q);
     double wanted = request_of(pod, resource);
     for (size_t i = 0; i < nodes.count; i++) {
         const ks_node_fields *node = nodes.items[i]->own;
+        if (is_kept_off(node, message)) continue;
         if (node->allocatable.count == 0) return false;
         KS_EACH(ks_pair, offer, node->allocatable) {
             double amount = ks_same(offer->key, resource) ? ks_quantity_parse(offer->value) : -1;
@@ -77,13 +99,6 @@ static bool exceeds_every_node(const ks_query *q, const ks_object *pod, ks_text 
         }
     }
     return nodes.count && wanted > 0;
-}
-
-/* Kubernetes and autoscalers put these on a node that is starting, ailing or going. */
-static bool is_passing_taint(ks_text key) {
-    return ks_mentions(key, "node.kubernetes.io/") || ks_mentions(key, "node.cloudprovider.") ||
-           ks_mentions(key, "karpenter.sh/") || ks_mentions(key, "ClusterAutoscaler") ||
-           ks_mentions(key, "not-ready") || ks_mentions(key, "startup-taint");
 }
 
 /* Newer schedulers do not name the taint. */
@@ -109,13 +124,23 @@ static bool could_never_fit(const ks_query *q, const ks_object *pod, ks_text mes
     bool is_lasting = reasons.size > 0;
     while (ks_next_part(&reasons, ',', &reason)) {
         ks_text resource = ks_after(reason, "Insufficient ");
-        if (resource.size && exceeds_every_node(q, pod, resource)) return true;
+        if (resource.size && exceeds_every_node(q, pod, resource, message)) return true;
         is_lasting &= ks_mentions(reason, "taint")
                           ? are_taints_lasting(q, reason)
                           : ks_mentions(reason, "match Pod's node affinity") ||
                                 ks_mentions(reason, "match node selector");
     }
     return is_lasting;
+}
+
+/* Such a node would fit, and it cannot get one. */
+static bool is_autoscaler_short(const ks_object *event) {
+    static const char *const phrases[] = {"backoff", "size reached", "limit reached",
+                                          "not ready for scale-up", "exceed limits"};
+    bool is_short = event && ks_is(ks_event_of(event)->reason, "FailedScaleUp");
+    for (size_t i = 0; event && i < KS_COUNT(phrases); i++)
+        is_short |= ks_mentions(event->message, phrases[i]);
+    return is_short;
 }
 
 void ks_weigh_nodes(const ks_query *q, ks_diagnosis *d) {
@@ -132,11 +157,7 @@ void ks_weigh_nodes(const ks_query *q, ks_diagnosis *d) {
                             event->message);
         return;
     }
-    /* Such a node would fit, and the autoscaler cannot get one. */
-    bool is_short =
-        event && (ks_is(reason, "FailedScaleUp") || ks_mentions(event->message, "backoff") ||
-                  ks_mentions(event->message, "size reached"));
-    if (is_short || !ks_has(blame->since) ||
+    if (is_autoscaler_short(event) || !ks_has(blame->since) ||
         !ks_elapsed(q->context, blame->since, AUTOSCALER_DELAY) ||
         !could_never_fit(q, pod, blame->detail))
         return;

@@ -15,10 +15,13 @@ bool ks_blame_load_balancer(const ks_query *q, ks_diagnosis *d) {
     return failure && blame_controller(q, d, failure);
 }
 
-/* Controllers say these each time that they begin, whatever comes of it. */
-static bool is_attempt(const ks_object *event) {
-    return ks_starts_with(ks_event_of(event)->reason, ks_text_of("Ensuring")) ||
-           ks_mentions(event->message, "Scheduled for sync");
+/* Most of its other events tell of an attempt, of its nodes, or of another controller's work. */
+static bool is_success(const ks_object *event) {
+    ks_text reason = ks_event_of(event)->reason;
+    if (ks_is(reason, "Sync")) return !ks_mentions(event->message, "Scheduled for sync");
+    return ks_mentions(reason, "Success") || ks_ends_with(reason, "Succeeded") ||
+           ks_starts_with(reason, ks_text_of("Ensured")) ||
+           ks_is_among(reason, "Reconciled Synced IPAllocated AddedOrUpdated");
 }
 
 /* A controller that still fails tries again within 5 minutes, or with a back-off that doubles. */
@@ -39,7 +42,7 @@ bool ks_blame_refused_update(const ks_query *q, ks_diagnosis *d) {
         if (ks_mentions(reason, "Fail") || ks_mentions(reason, "Error") ||
             (is_warning && ks_is_among(reason, "Sync Translate Rejected"))) {
             ks_objects_add(q->context->arena, &refusals, event);
-        } else if (!is_warning && !is_attempt(event)) {
+        } else if (!is_warning && is_success(event)) {
             success = ks_newer_event(success, event);
         }
     }

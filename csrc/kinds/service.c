@@ -75,8 +75,13 @@ static bool is_serving(const ks_object *pod) {
 
 static bool is_named(const port *p) { return p->target.size && !ks_has(ks_int_parse(p->target)); }
 
-static void add_port_names(ks_arena *arena, ks_texts *names, ks_containers containers) {
-    KS_EACH(ks_container, c, containers) {
+/* Of the init containers, only sidecars serve. */
+static void add_port_names(ks_arena *arena, ks_texts *names, const ks_spec *spec) {
+    KS_EACH(ks_container, c, spec->containers) {
+        KS_EACH(ks_port, p, c->ports) ks_texts_add(arena, names, p->name);
+    }
+    KS_EACH(ks_container, c, spec->init_containers) {
+        if (!ks_is(c->restart_policy, "Always")) continue;
         KS_EACH(ks_port, p, c->ports) ks_texts_add(arena, names, p->name);
     }
 }
@@ -90,8 +95,7 @@ static bool blame_target_port(const ks_query *q, ks_diagnosis *d, ks_objects sel
     for (size_t i = 0; i < selected.count; i++) {
         if (!is_serving(selected.items[i])) continue;
         has_pods = true;
-        add_port_names(arena, &names, selected.items[i]->spec.containers);
-        add_port_names(arena, &names, selected.items[i]->spec.init_containers);
+        add_port_names(arena, &names, &selected.items[i]->spec);
     }
     ks_texts_sort(names);
     KS_EACH(port, p, own->ports) {
@@ -178,9 +182,10 @@ static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
             d->hint =
                 ks_format(arena, "Correct the selector of Service %t, or the labels of its pods.",
                           meta->name);
-            return ks_blame_setting(
-                d, "NoPodsSelected",
-                ks_format(arena, "No pod or workload matches its selector, %t", selector));
+            return ks_blame_setting(d, "NoPodsSelected",
+                                    ks_format(arena, "No pod%s matches its selector, %t",
+                                              are_templates_listed ? " or workload" : "",
+                                              selector));
         }
     }
     if (are_slices_listed || slices.count)

@@ -3,7 +3,8 @@
 /* Each has a space, or is no likely part of an image's name. */
 static const char registry_failures[] =
     "QPS exceeded|Too Many Requests|toomanyrequests|rate limit|Rate exceeded|Internal Server Error|"
-    "Bad Gateway|Service Unavailable|Gateway Time|i/o timeout|handshake timeout|Timeout exceeded|"
+    "Bad Gateway|Service Unavailable|Gateway Time|Request Timeout|"
+    "i/o timeout|handshake timeout|Timeout exceeded|"
     "timed out|timeout awaiting|request canceled|context canceled|connection reset|unexpected EOF|"
     "registry is unavailable|no space left on device|deadline exceeded|DeadlineExceeded";
 
@@ -27,7 +28,7 @@ static bool has_busy_status(ks_text rest) {
         if (word.size == 4 && strchr(":,)", word.data[3])) word.size--;
         int64_t code = word.size == 3 ? ks_or(ks_int_parse(word), 0) : 0;
         bool is_status = ks_ends_with(before, ":") || ks_is_among(before, "status code HTTP");
-        if (is_status && (code == 429 || (code >= 500 && code < 600))) return true;
+        if (is_status && (code == 408 || code == 429 || (code >= 500 && code < 600))) return true;
     }
     return false;
 }
@@ -35,6 +36,8 @@ static bool has_busy_status(ks_text rest) {
 static bool is_transient(ks_cause cause, ks_text words) {
     switch (cause) {
     case KS_CAUSE_IMAGE_PULL:
+        /* CRI-O lists what its mirrors said before what the registry did. */
+        words = ks_either(ks_after(words, "]): "), words);
         return (mentions_any(words, registry_failures) || has_busy_status(words)) &&
                !mentions_any(words, registry_answers);
     case KS_CAUSE_CONFIG_ERROR:

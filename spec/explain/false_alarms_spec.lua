@@ -40,6 +40,9 @@ describe("a failed pull", function()
         ["failed to resolve reference: r/status-timeout:503: not found"] = OURS,
         ["status from https://r:5000/v2/app/manifests/503: 401 Unauthorized"] = OURS,
         ["mirror: 503 Service Unavailable; r/app:9: not found"] = OURS,
+        ["unexpected status code 408"] = passing("ImagePull"),
+        ["(Mirrors also failed: [m: manifest unknown]): r: toomanyrequests"] = passing("ImagePull"),
+        ["(Mirrors also failed: [m: i/o timeout]): r: unauthorized"] = OURS,
         ["dial tcp: lookup r.invalid: no such host"] = OURS,
     }) do
         it("has the fault " .. expected.fault .. " after " .. words, function()
@@ -274,6 +277,27 @@ describe("an unschedulable pod", function()
             small,
             S.event(huge, "NotTriggerScaleUp", "1 Insufficient cpu"),
             NEVER,
+        },
+        {
+            "is at fault if only a node that it does not tolerate is large enough",
+            pod("1 node(s) had untolerated taint {big: }, 2 Insufficient cpu", 90, { cpu = "4" }),
+            small,
+            S.with(node({ cpu = "8" }, "big"), { metadata = { name = "big", uid = "big" } }),
+            NEVER,
+        },
+        {
+            "is not if the autoscaler is at its limit",
+            huge,
+            small,
+            S.event(huge, "NotTriggerScaleUp", "1 max cluster cpu limit reached"),
+            FULL,
+        },
+        {
+            "is not if Karpenter is",
+            huge,
+            small,
+            S.event(huge, "FailedScheduling", "Failed to schedule pod, all types exceed limits"),
+            FULL,
         },
         { "is not in its first minute", pod("3 Insufficient cpu", 59, { cpu = "4" }), small, FULL },
         {

@@ -120,8 +120,10 @@ end)
 
 describe("a Service's named targetPort", function()
     local named = service({ ports = { { port = 80, targetPort = "http" } } })
-    local sidecar =
-        { spec = { initContainers = { { name = "proxy", ports = { { name = "http" } } } } } }
+    local function init(policy)
+        local proxy = { name = "proxy", restartPolicy = policy, ports = { { name = "http" } } }
+        return pod("p", "web", nil, { spec = { initContainers = { proxy } } })
+    end
     local WRONG = wrong("NoTargetPort", { detail = "None of its pods has a port named http" })
     S.each(judged, {
         { "must be a pod's", named, READY, pod("p", "web", "web"), WRONG },
@@ -142,7 +144,8 @@ describe("a Service's named targetPort", function()
             WRONG,
         },
         { "may be one pod's", named, READY, pod("p", "web"), pod("q", "web", "http"), WELL },
-        { "may be a sidecar's", named, READY, pod("p", "web", nil, sidecar), WELL },
+        { "may be a sidecar's", named, READY, init("Always"), WELL },
+        { "must not be only an init container's", named, READY, init(), WRONG },
         { "is not judged without pods", named, READY, WELL },
         {
             "is no number, which proves nothing",
@@ -224,6 +227,15 @@ for kind, object in pairs({
                 normal("EnsuringLoadBalancer", "", 5),
                 REFUSED,
             },
+            {
+                "is not done after work on something else",
+                edge,
+                refusal(30),
+                normal("UpdatedLoadBalancer", "Updated load balancer with new hosts", 5),
+                normal("CreateCertificate", "Successfully created Certificate", 5),
+                REFUSED,
+            },
+            { "is done beside a policy's error", edge, S.event(edge, "PolicyError", "no"), WELL },
             { "is not done in a long back-off", edge, refusal(900, 3000), REFUSED },
             {
                 "is done after a success",

@@ -61,6 +61,7 @@ static void set_diagnosis(ks_call *call, const ks_member *member, const ks_exami
     if (member->target->purpose != KS_PROGRESS) return;
     set_flag(L, "has_finished", found->has_finished);
     if (found->unfinished_job) ks_set_text(L, "unfinished_job", found->unfinished_job->meta.name);
+    set_flag(L, "has_lost_job", found->has_lost_job);
     set_flag(L, "is_leaving", found->is_leaving);
     set_flag(L, "may_be_stale", d->verdict.may_be_stale);
     set_flag(L, "is_crash", ks_is_stage_of_crash_loop(d->finding.blame.cause));

@@ -39,7 +39,7 @@ static void doubt_new_containers(const ks_query *q, ks_diagnosis *d) {
 }
 
 static void hold_back(const ks_query *q, ks_diagnosis *d, ks_terms terms) {
-    if (terms.is_of_wait && ks_has_unseen_pods(q)) {
+    if (terms.is_of_wait && ks_has_unseen_pods(q, d->verdict.basis == KS_BY_SCRIPT)) {
         ks_warn(
             q->context->arena, &d->verdict, "Unverified",
             ks_text_of("Its pods may not be listed, so only its own counts say that it is done"));

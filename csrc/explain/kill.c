@@ -100,6 +100,12 @@ static bool could_be_probe_kill(const ks_container *spec, const ks_terminated *e
     return lasted >= least;
 }
 
+const ks_object *ks_kill_of_run(const ks_container_status *running, ks_objects events) {
+    const ks_object *kill = history_of(running->name, NULL, events).kill.event;
+    bool is_of_run = kill && ks_above(ks_event_time(kill), running->state.running->started);
+    return is_of_run && cause_of_kill(kill) == KS_CAUSE_PROBE_FAILED ? kill : NULL;
+}
+
 static bool is_back_off(const ks_object *event) {
     return ks_is(ks_event_of(event)->reason, "BackOff") &&
            ks_mentions(event->message, "restarting");

@@ -2,12 +2,17 @@
 
 #include "explain/kill.h"
 #include "explain/liveness.h"
+#include "kinds/registry.h"
 #include "model/event.h"
 #include "model/lookup.h"
 #include "rules/restart.h"
+#include "rules/status.h"
 
 /* A container without a probe is ready as it starts, even if it is about to crash. */
 enum { STAYING_UP = 10 };
+
+/* For so long, its events are read for a liveness probe that fails. */
+enum { NEW_CONTAINER = 10 * 60 };
 
 /* Bounds for absurd pods. */
 enum { MOST_CONTAINERS = 256, LARGEST_DELAY = 1 << 30 };
@@ -40,9 +45,10 @@ static ks_text describe(const run *r, const char *state) {
                      r->pod->meta.name, state);
 }
 
+static bool is_down(const ks_uptime *uptime) { return uptime->reason && !ks_has(uptime->seconds); }
+
 static void hold(ks_uptime *uptime, const run *r, int64_t from, int64_t seconds, const char *why) {
-    bool is_down = uptime->reason && !ks_has(uptime->seconds);
-    if (is_down) return;
+    if (is_down(uptime)) return;
     uptime->seconds = ks_max(uptime->seconds, ks_int_of(seconds));
     if (!ks_above(ks_int_of(from + seconds), uptime->until)) return;
     uptime->until = ks_int_of(from + seconds);
@@ -52,14 +58,19 @@ static void hold(ks_uptime *uptime, const run *r, int64_t from, int64_t seconds,
 
 static int64_t at_most(int64_t value, int64_t most) { return value < most ? value : most; }
 
-/* A failure is over once a kubelet would have killed the container for more of them. */
+static int64_t at_least(int64_t value, int64_t least) { return value > least ? value : least; }
+
+/* Failures are over once the probe has run without one, or if they have not killed in the time
+ * that it takes. Those that begin long after its first turn are not of its start. */
 static bool is_failing(const run *r, const ks_container_probe *probe, const ks_object *failure,
-                       int64_t began) {
+                       int64_t first_turn) {
     int64_t first = ks_or(ks_event_first_time(failure), 0) + r->skew;
     int64_t last = ks_or(ks_event_time(failure), 0) + r->skew;
-    if (first > began + KS_LONGEST_PROBATION) return false;
-    int64_t end = at_most(last + ks_seconds_to_kill(probe),
-                          (first > began ? first : began) + KS_LONGEST_PROBATION);
+    int64_t to_kill = ks_seconds_to_kill(probe), to_run = ks_seconds_to_run(probe);
+    if (first > first_turn + to_run + KS_LONGEST_PROBATION) return false;
+    int64_t quiet = at_most(to_kill, at_least(to_run + 1, KS_LONGEST_PROBATION));
+    int64_t end = at_most(last + quiet,
+                          at_least(first, first_turn) + at_least(to_kill, KS_LONGEST_PROBATION));
     return !ks_outlasted(r->q->context, ks_int_of(end), 0);
 }
 
@@ -70,22 +81,26 @@ static void add_liveness(ks_uptime *uptime, const run *r, const ks_container *sp
     int64_t began = r->started, now = r->q->context->now;
     if (ready && ks_has(ready->changed) && ks_or(ready->changed, 0) + r->skew > began)
         began = ks_or(ready->changed, 0) + r->skew;
-    if (!probe || now >= began + (int64_t)2 * KS_LONGEST_PROBATION) return;
+    if (!probe || now >= began + NEW_CONTAINER) return;
 
     ks_objects events = ks_events_of(r->q, r->pod);
     const ks_object *failure = ks_liveness_failure(r->status, events);
     /* Times from a node whose clock is far ahead say nothing of the present. */
     bool is_dated = began <= now + KS_LONGEST_PROBATION;
-    if (failure && is_dated && is_failing(r, probe, failure, began)) {
+    int64_t delay = at_most(ks_or(probe->initial_delay, 0), LARGEST_DELAY) - (began - r->started);
+    delay = at_least(delay, 0);
+    /* One that is being killed stays ready for as long as it takes to stop. */
+    const ks_object *kill = ks_kill_of_run(r->status, events);
+    if (kill && !failure) failure = kill;
+    if (failure && is_dated && (kill || is_failing(r, probe, failure, began + delay))) {
         ks_blame blame = {KS_CAUSE_PROBE_FAILED, failure->message, r->status->name,
                           .since = ks_max(ks_event_first_time(failure), ks_int_of(r->started))};
         uptime->failing = (ks_finding){r->pod, failure, blame};
     }
     /* Without events, only a kill would tell. An event takes a moment to be written. */
     bool would_tell = is_dated && ks_are_events_listed(r->q) && !ks_is_rate_limited(events);
-    int64_t delay = at_most(ks_or(probe->initial_delay, 0), LARGEST_DELAY) - (began - r->started);
-    int64_t turn = (delay > 0 ? delay : 0) + 1 +
-                   (would_tell ? ks_seconds_to_run(probe) : ks_seconds_to_kill(probe) + 1);
+    int64_t turn =
+        delay + 1 + (would_tell ? ks_seconds_to_run(probe) : ks_seconds_to_kill(probe) + 1);
     hold(uptime, r, began, at_most(turn, KS_LONGEST_PROBATION),
          "has yet to be tried by its liveness probe");
 }
@@ -117,35 +132,69 @@ static void add_pod(const ks_query *q, ks_uptime *uptime, const ks_object *pod) 
     }
 }
 
-static bool owns_a_workload(const ks_query *q) {
-    ks_objects children = ks_children_of(q, q->subject, NULL);
-    for (size_t i = 0; i < children.count; i++) {
-        if (ks_is_long_running(children.items[i]->type)) return true;
+static ks_objects long_running_parts(const ks_query *q, bool is_scripted) {
+    const ks_kind *kind = q->subject->type;
+    bool has_parts = kind->long_running_pods && !(is_scripted && kind->is_custom);
+    return has_parts ? kind->long_running_pods(q) : (ks_objects){0};
+}
+
+/* Pods, or the ReplicaSets by which a Deployment's are found. */
+static bool is_refused_way_to(const ks_query *q, const ks_kind *kind) {
+    for (const ks_kind *const *owned = kind->owns; owned && *owned; owned++) {
+        KS_EACH(ks_need, need, q->needs->objects) {
+            if (ks_is(need->kind, (*owned)->name) && ks_coverage_of(q, *need) == KS_REFUSED)
+                return true;
+        }
     }
     return false;
 }
 
-bool ks_has_unseen_pods(const ks_query *q) {
+bool ks_has_unseen_pods(const ks_query *q, bool is_scripted) {
     const ks_kind *kind = q->subject->type;
     if (q->needs->is_closed_world || !kind->long_running_pods) return false;
-    if (kind->is_custom && !owns_a_workload(q)) return false;
-    if (!kind->is_custom) ks_need_owned(q);
-    KS_EACH(ks_need, need, q->needs->objects) {
-        if (kind->is_custom && !ks_is(need->kind, "Pod")) continue;
-        if (ks_coverage_of(q, *need) == KS_REFUSED) return true;
+    if (!kind->is_custom) {
+        ks_need_owned(q);
+        return is_refused_way_to(q, kind);
+    }
+    if (!is_refused_way_to(q, kind)) return false;
+    ks_objects parts = long_running_parts(q, is_scripted);
+    for (size_t i = 0; i < parts.count; i++) {
+        if (is_refused_way_to(q, parts.items[i]->type)) return true;
     }
     return false;
+}
+
+/* A workload speaks for its pods. */
+static bool is_awaited_itself(const ks_object *part) {
+    const ks_owner *owner = ks_is_pod(part) ? ks_controller_of(part) : NULL;
+    return !owner || !ks_is_long_running(ks_kind_named(owner->kind, owner->api_version));
+}
+
+/* An operator may say that it is ready before its pods have started. */
+static void await_part(const ks_query *q, ks_uptime *uptime, const ks_object *part) {
+    if (ks_judge(q->context, part, KS_DEFAULT_RULES).status == KS_CURRENT) return;
+    uptime->runs += ks_hash(part->meta.uid, 0);
+    if (is_down(uptime)) return;
+    uptime->message =
+        ks_format(q->context->arena, "%t %t is not done", part->kind, part->meta.name);
+    /* Without its pods, no cause would ever come to hold it back. */
+    bool is_unseen = !q->needs->is_closed_world && is_refused_way_to(q, part->type);
+    uptime->reason = is_unseen ? "WorkloadNotDone" : "JustStarted";
+    uptime->seconds = is_unseen ? (ks_int){0} : ks_int_of(LARGEST_DELAY);
+    uptime->until = ks_int_of(q->context->now + LARGEST_DELAY);
 }
 
 /* Only what a Current object's diagnosis needs is sure to be in the graph. */
 ks_uptime ks_uptime_of(const ks_query *q, bool is_scripted) {
-    const ks_kind *kind = q->subject->type;
     ks_uptime uptime = {.runs = ready_since(q->subject)};
     if (ks_is_pod(q->subject)) add_pod(q, &uptime, q->subject);
-    bool has_pods = kind->long_running_pods && !(is_scripted && kind->is_custom);
-    ks_objects pods = has_pods ? kind->long_running_pods(q) : (ks_objects){0};
-    for (size_t i = 0; i < pods.count; i++) add_pod(q, &uptime, pods.items[i]);
-    if (!uptime.reason && ks_has_unseen_pods(q)) {
+    ks_objects parts = long_running_parts(q, is_scripted);
+    for (size_t i = 0; i < parts.count; i++) {
+        const ks_object *part = parts.items[i];
+        if (ks_is_pod(part)) add_pod(q, &uptime, part);
+        if (q->subject->type->is_custom && is_awaited_itself(part)) await_part(q, &uptime, part);
+    }
+    if (!uptime.reason && ks_has_unseen_pods(q, is_scripted)) {
         uptime.reason = "Unverified";
         uptime.message =
             ks_text_of("Its pods may not be listed, and it has been done for under 10s");

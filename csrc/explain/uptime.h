@@ -20,6 +20,6 @@ typedef struct {
 ks_uptime ks_uptime_of(const ks_query *q, bool is_scripted);
 
 /* Whether it is or owns a workload whose pods the cluster refuses to list. */
-bool ks_has_unseen_pods(const ks_query *q);
+bool ks_has_unseen_pods(const ks_query *q, bool is_scripted);
 
 #endif

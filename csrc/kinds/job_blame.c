@@ -195,6 +195,22 @@ bool ks_blame_running(const ks_query *q, ks_diagnosis *d, const ks_object *run) 
     return false;
 }
 
+void ks_blame_job_of_pod(const ks_query *q, ks_diagnosis *d, const ks_object *job) {
+    const ks_condition *failure = ks_holds(job, "Failed");
+    if (!failure) return;
+    ks_sort_pods(q, job);
+    ks_objects troubled = ks_pods_of(q, job, true);
+    for (size_t i = 0; i < troubled.count; i++) {
+        if (ks_in_phase(troubled.items[i], "Failed") && !troubled.items[i]->removed) return;
+    }
+    ks_arena *arena = q->context->arena;
+    d->verdict = ks_failed("JobFailed", ks_format(arena, "Its Job %t has failed", job->meta.name));
+    d->root = (ks_object_name){job->kind, job->meta.namespace, job->meta.name};
+    bool is_late = ks_is(failure->reason, "DeadlineExceeded");
+    ks_blame_condition(d, is_late ? KS_CAUSE_DEADLINE_EXCEEDED : KS_CAUSE_UNKNOWN, failure);
+    ks_add_to_chain(q, d, d->object, d->verdict);
+}
+
 bool ks_blame_job(const ks_query *q, ks_diagnosis *d) {
     const ks_object *job = d->object;
     const ks_job *own = job->own;

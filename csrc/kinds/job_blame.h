@@ -19,4 +19,7 @@ ks_objects ks_former_pods(const ks_query *q, const ks_object *job, ks_objects po
 /* The likeliest for any other run, all of whose pods that count have ended. */
 ks_finding ks_last_failed_pod(const ks_query *q, ks_objects pods);
 
+/* Fails a pod that succeeded in a Job that has failed, unless a failed pod is there to say why. */
+void ks_blame_job_of_pod(const ks_query *q, ks_diagnosis *d, const ks_object *job);
+
 #endif

@@ -1,6 +1,7 @@
 /* What a query makes of one member: whether it stays, its diagnosis, and what that needs. */
 #include "store/query.h"
 
+#include "kinds/job_blame.h"
 #include "kinds/lifecycle.h"
 #include "kinds/registry.h"
 #include "model/lookup.h"
@@ -93,17 +94,32 @@ static const ks_object *state_to_judge(ks_context *context, const ks_member *mem
     return had_ended ? &member->before->object : last;
 }
 
-static const ks_object *unfinished_job_of(const ks_query *q) {
+/* A pod that has succeeded is only a part of its Job's work. */
+static void check_job(const ks_member *member, ks_examination *found) {
+    const ks_query *q = &found->query;
     const ks_owner *controller = ks_is_pod(q->subject) ? ks_controller_of(q->subject) : NULL;
     if (!controller || ks_kind_named(controller->kind, controller->api_version) != &ks_job_kind)
-        return NULL;
+        return;
     ks_need need = ks_need_of(&ks_job_kind, q->subject->meta.namespace);
     need.name = controller->name;
-    const ks_node *job = ks_need_listed(q, need) ? ks_graph_find(q->graph, controller->uid) : NULL;
-    return job && job->object && !ks_has_ended(job->object) ? job->object : NULL;
+    const ks_node *node = ks_need_listed(q, need) ? ks_graph_find(q->graph, controller->uid) : NULL;
+    const ks_object *job = member->deleted_job ? &member->deleted_job->object
+                           : node              ? node->object
+                                               : NULL;
+    if (found->diagnosis.verdict.status != KS_CURRENT) return;
+    if (ks_coverage_of(q, need) == KS_REFUSED && !q->needs->is_closed_world) {
+        ks_warn(q->context->arena, &found->diagnosis.verdict, "Unverified",
+                ks_text_of("Its Job may not be listed, and may have more to start"));
+    } else if (job && ks_has_ended(job)) {
+        ks_blame_job_of_pod(q, &found->diagnosis, job);
+    } else {
+        found->unfinished_job = job;
+        found->has_lost_job = member->deleted_job != NULL;
+    }
 }
 
-static void adapt_to_wait(ks_context *context, const ks_target *target, ks_examination *found) {
+static void adapt_to_wait(ks_context *context, const ks_member *member, ks_examination *found) {
+    const ks_target *target = member->target;
     ks_diagnosis *d = &found->diagnosis;
     if (target->awaits_deletion || found->is_leaving) {
         /* What it owns and its events do not say why it is still there. */
@@ -113,8 +129,7 @@ static void adapt_to_wait(ks_context *context, const ks_target *target, ks_exami
         /* It had failed when it was first seen, and its deletion must not hide that. */
         d->verdict = ks_judge_ignoring_deletion(context, d->object);
     }
-    if (target->awaits_end && target->selector.name.size == 0)
-        found->unfinished_job = unfinished_job_of(&found->query);
+    if (target->awaits_end && target->selector.name.size == 0) check_job(member, found);
     if (target->is_guard && d->verdict.status != KS_FAILED) found->needs.events.count = 0;
 }
 
@@ -145,7 +160,7 @@ static bool diagnose(ks_store_query *query, ks_context *context, ks_member *memb
     ks_raise_any(arena, problem);
 
     const ks_diagnosis *d = &found->diagnosis;
-    if (target->purpose == KS_PROGRESS) adapt_to_wait(context, target, found);
+    if (target->purpose == KS_PROGRESS) adapt_to_wait(context, member, found);
     if (target->needs_pods) found->containers = ks_started_containers_of(&found->query);
     bool is_report = target->purpose == KS_ITEMS && !query->follows;
     if (is_report) {

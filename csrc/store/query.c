@@ -7,6 +7,7 @@ static void clear_member(void *item) {
     ks_member *member = item;
     ks_release(member->record);
     ks_release(member->before);
+    ks_release(member->deleted_job);
     free(member->own_terms);
     free(member->needs.items);
 }

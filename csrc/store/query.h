@@ -40,6 +40,7 @@ typedef struct ks_member {
     struct ks_member *next_dirty;
     ks_target *target;
     ks_record *record, *before;
+    ks_record *deleted_job; /* of a pod whose end is awaited, as it last was */
     ks_terms *own_terms;
     ks_scopes needs;
     uint64_t id; /* a follower's own count, or else its entry's position */
@@ -62,6 +63,7 @@ typedef struct ks_store_query {
     ks_int next_due;
     uint64_t member_count, answers;
     size_t next_to_announce;
+    bool awaits_ends; /* as one of its targets does */
     bool has_new_targets, has_new_owner, is_giving, has_caught_up;
     bool is_running; /* left set if it has raised, and then it can only be freed */
 } ks_store_query;
@@ -113,7 +115,7 @@ ks_target *ks_next_answered(ks_store_query *query);
 void ks_note_candidate(ks_store_query *query, ks_arena *arena, const ks_entry *entry);
 
 /* The same, for a Job that has ended or gone: a wait on its pods may turn on that. */
-void ks_note_end(ks_store_query *query, ks_arena *arena, const ks_object *job);
+void ks_note_end(ks_store_query *query, const ks_entry *job);
 
 /* item.c */
 
@@ -140,6 +142,7 @@ typedef struct {
     bool has_finished; /* it ran to its end, which no deletion undoes */
     bool has_diagnosis;
     const ks_object *unfinished_job; /* of a selector's pod, which may have more to start */
+    bool has_lost_job;               /* that has been deleted */
     ks_needs needs;
     ks_query query;
     ks_diagnosis diagnosis;

@@ -67,7 +67,7 @@ static void update(ks_store *store, ks_context *context, ks_scope *scope, ks_ent
     if (store->has_graph) ks_show_newest(store, context, entry);
     ks_note_candidate(store->follower, arena, entry);
     if (record->object.type->is_judged_by_outcome && (is_deleted || ks_has_ended(&record->object)))
-        ks_note_end(store->follower, arena, &record->object);
+        ks_note_end(store->follower, entry);
 
     /* A Job that fails deletes the pod that shows why. */
     bool explains_job = is_deleted && entry->node && entry->node->object->removed &&

@@ -2,6 +2,7 @@
 #include "store/query.h"
 
 #include "kinds/registry.h"
+#include "model/lookup.h"
 
 ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target target,
                          ks_demand demand) {
@@ -16,6 +17,7 @@ ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target targe
     target.link = kept->link;
     *kept = target;
     query->has_new_targets = true;
+    query->awaits_ends |= target.awaits_end;
     return kept;
 }
 
@@ -29,7 +31,7 @@ static void take_state(ks_store_query *query, ks_member *member, const ks_entry 
     ks_mark_dirty(query, member);
 }
 
-/* Whether an object is an item, or a pod is the last, turns on its owners. */
+/* Whether an object is an item turns on its owners. */
 static void mark_owned(ks_store_query *query, ks_arena *arena, const ks_object *owner) {
     ks_objects below = ks_objects_below(&query->store->graph, arena, owner);
     for (size_t i = 0; i < below.count; i++) {
@@ -71,8 +73,15 @@ static void offer(ks_store_query *query, ks_arena *arena, ks_target *target, con
         mark_owned(query, arena, object);
 }
 
-void ks_note_end(ks_store_query *query, ks_arena *arena, const ks_object *job) {
-    if (query && query->store->has_graph) mark_owned(query, arena, job);
+/* A pod that had ended stays a member when it has left the graph. */
+void ks_note_end(ks_store_query *query, const ks_entry *job) {
+    if (!query || !query->awaits_ends) return;
+    KS_EACH_IN_INDEX(ks_member, member, &query->members) {
+        const ks_owner *controller = ks_controller_of(&member->record->object);
+        if (!controller || !ks_same(controller->uid, job->record->object.meta.uid)) continue;
+        if (job->is_deleted) ks_assign(&member->deleted_job, job->record);
+        ks_mark_dirty(query, member);
+    }
 }
 
 static uint64_t hash_of(const ks_scope *scope, ks_text name) {

@@ -44,10 +44,15 @@ describe("a custom resource that says it is ready", function()
     local backup =
         S.object("Backup", "b", { status = { phase = "Completed", completionTime = S.ago(9) } })
     local class = of("tekton.dev", "Task", "t")
+    local evicted = S.pod("p", "Failed", nil, owned_by(app), { status = { reason = "Evicted" } })
 
     -- stylua: ignore
     S.each(explain, {
         { "is held back by a pod of its own", app, S.looping_pod("p", app), HELD },
+        { "is held back by its only pod, evicted",
+            app, evicted, S.with(HELD, { cause = "Evicted" }) },
+        { "is done once that has been replaced",
+            app, evicted, S.starting_pod("q", app, S.created(5)), WELL },
         { "is done over a workload with no cause", app, db, S.starting_pod("db-0", db), WELL },
         { "is done over a pod that is starting", app, S.starting_pod("p", app), WELL },
         { "is done over a workload that wants no pods",
@@ -98,6 +103,8 @@ describe("a custom resource that says it is ready", function()
         -- stylua: ignore
         S.each(explain, {
             { "of a Job that failed", app, failed, LAST_RUN },
+            { "of a task that keeps failing",
+                app, S.looping_pod("p", app, { spec = { restartPolicy = "OnFailure" } }), LAST_RUN },
             { "of a CronJob's", app, cron, S.with(failed, owned_by(cron)), LAST_RUN },
             { "of none that was run again",
                 app, failed, job("sync-2", "Complete", S.created(60)), WELL },
@@ -137,8 +144,8 @@ describe("a custom resource with no status", function()
         { "awaits none for another group's column",
             widget, definition("other.example", ".status.phase"), SILENT },
         { "awaits none beside others that have none", widget, S.object("Widget", "x"), SILENT },
-        { "awaits none for another namespace",
-            widget, S.with(peer, { metadata = { namespace = "lab" } }), SILENT },
+        { "awaits one that an object in another namespace has",
+            widget, S.with(peer, { metadata = { namespace = "lab" } }), AWAITED },
         { "awaits none in Istio, beside messages",
             istio("a"), istio("b", { validationMessages = { { level = "WARNING" } } }), SILENT },
         { "awaits none in Istio, beside a waypoint's",

@@ -61,11 +61,27 @@ describe("a wait on a custom resource", function()
             assert.is_nil(assert_ends("ok", 0).warnings)
         end)
 
-        it("warns if its workload's pods may not be listed", function()
-            start("ready", running_since(-60))
-            world.list_refusals.pods = 403
-            assert.equal("Unverified", S.warnings(assert_ends("ok", 10)))
+        it("gives a pod that has yet to start the time to", function()
+            start("rolling", states.pod("web", "pending", replica_set))
+            world:put_at(90, running_since(90))
+            world:put_at(90, deployment("ready"))
+            assert_ends("ok", 100)
         end)
+
+        it("has only a warning if that takes all the time, and has no cause", function()
+            start("rolling", states.pod("web", "pending", replica_set))
+            assert.equal("JustStarted", S.warnings(assert_ends("ok", 30, { timeout = 30 })))
+        end)
+
+        for _, plural in ipairs({ "pods", "replicasets" }) do
+            it("goes by its workload's counts if " .. plural .. " may not be listed", function()
+                start("rolling", running_since(-60))
+                world.list_refusals[plural] = 403
+                assert.equal("WorkloadNotDone", assert_ends("timeout", 30, { timeout = 30 }).reason)
+                world:put_at(40, deployment("ready"))
+                assert.equal("Unverified", S.warnings(assert_ends("ok", 50)))
+            end)
+        end
     end)
 
     describe("with no status", function()

@@ -138,6 +138,43 @@ describe("a wait", function()
             )
         end)
 
+        describe("whose Job then", function()
+            local first = succeeded("first", states.job("load"))
+            local function assert_finishes(code)
+                return assert_ends(code, 20, PODS, { finished = true })
+            end
+
+            before_each(function()
+                world:put(states.job("load"))
+                world:put(first)
+            end)
+
+            it("fails, has failed", function()
+                world:put_at(20, states.job("load", "Failed"))
+                assert.equal("JobFailed", assert_finishes("failed").reason)
+            end)
+
+            it("is deleted unfinished, is gone", function()
+                delete_at(20, states.job("load"))
+                assert.matches("Its Job was deleted", assert_finishes("gone").message)
+            end)
+
+            it("completes and is cleaned up at once, is done", function()
+                delete_at(10, first)
+                world:put_at(20, states.job("load", "Complete"))
+                delete_at(20, states.job("load", "Complete"))
+                assert_finishes("ok")
+            end)
+
+            it("may not be read, has a warning", function()
+                function world.refuses(request)
+                    return request.plural == "jobs" and 403
+                end
+                local warnings = assert_ends("ok", 0, PODS, { finished = true }).warnings
+                assert.equal("Unverified", warnings[1].reason)
+            end)
+        end)
+
         it("does not wait for a Job that no longer exists", function()
             world:put(succeeded("first", states.job("load")))
             assert_ends("ok", 0, PODS, { finished = true })
@@ -173,6 +210,7 @@ describe("a wait", function()
             { "shop/app:2", "shop/app:1" .. DIGEST },
             { "shop/app:2", "other/app:2" },
             { "shop/app:2", "myshop/app:2" },
+            { "redis:7", "docker.io/bitnami/redis:7" },
             { "r.example:5000/app", "r.example:5000/app:1" },
             { "shop/app" .. DIGEST, "shop/app" .. OTHER },
             { "shop/app:2" .. DIGEST, "shop/app:2" },

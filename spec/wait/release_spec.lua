@@ -347,7 +347,9 @@ live.describe("a Helm release", function(cluster)
         for _, pod in
             ipairs(cluster.kubelet:pods(cluster.plane:get("Deployment", cluster.namespace, "web")))
         do
-            if pod.metadata.deletionTimestamp then cluster.kubelet:finish_deletion(pod) end
+            -- One that has no node is gone at once.
+            local lingers = pod.metadata.deletionTimestamp and pod.spec.nodeName
+            if lingers then cluster.kubelet:finish_deletion(pod) end
         end
         assert.same({ "settings", "web" }, clients.names(assert(named:finish()).targets))
 

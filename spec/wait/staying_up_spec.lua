@@ -215,6 +215,31 @@ describe("staying up:", function()
             assert_ends("ok", 61)
         end)
 
+        it("that goes on failing holds it until it could have killed", function()
+            put(0, objects.merge(WRONG_PORT, { periodSeconds = 40 }))
+            for time = 10, 90, 40 do
+                fail_at(time, 10)
+            end
+            assert.equal("LivenessFailing", assert_ends("timeout", 120, { timeout = 120 }).reason)
+        end)
+
+        it("that fails after a long delay counts", function()
+            put(-70, objects.merge(WRONG_PORT, { initialDelaySeconds = 65 }))
+            fail_at(0, -2)
+            assert_ends("ok", 31)
+        end)
+
+        it("that has killed holds it while the container stops", function()
+            put(0, WRONG_PORT)
+            fail_at(5)
+            fail_at(25, nil, {
+                metadata = { name = "kill", uid = "kill" },
+                reason = "Killing",
+                message = "Container main failed liveness probe, will be restarted",
+            })
+            assert.equal("ProbeFailed", assert_ends("timeout", 200, { timeout = 200 }).cause)
+        end)
+
         it("that failed in an earlier run does not count", function()
             put(0, WRONG_PORT)
             fail_at(0, -20, { lastTimestamp = simulation.stamp(-5) })

@@ -154,6 +154,7 @@ function Store:close() end
 ---@field is_leaving? true it only has to go, since it will be replaced
 ---@field has_finished? true it ran to its end, which no deletion undoes
 ---@field unfinished_job? string that may start more pods than this one
+---@field has_lost_job? boolean its Job was deleted before it had ended
 ---@field may_be_stale? true its controller may be about to take the failure back
 ---@field is_crash? true its cause is a stage of a crash loop
 

@@ -5,10 +5,9 @@
 #include "kinds/definition.h"
 #include "kinds/kind.h"
 
-/* Under it are the objects of this one's kind and namespace that have a status. */
+/* Under it are the objects of this one's kind that have a status. */
 static ks_text peers_key(ks_arena *arena, const ks_object *object) {
-    return ks_format(arena, "status/%t.%t/%t", object->kind, ks_group_of(object->api_version),
-                     object->meta.namespace);
+    return ks_format(arena, "status/%t.%t", object->kind, ks_group_of(object->api_version));
 }
 
 static ks_text definition_key(ks_arena *arena, const ks_object *object) {
@@ -40,7 +39,10 @@ static bool gets_status(const ks_query *q, const ks_object *object) {
     ks_need peers = {object->kind, object->api_version, .namespace = object->meta.namespace};
     /* Both are noted, so that they are fetched side by side. */
     bool is_printed = has_witness(q, definition, definition_key(arena, object));
-    return has_witness(q, peers, peers_key(arena, object)) || is_printed;
+    if (has_witness(q, peers, peers_key(arena, object)) || is_printed) return true;
+    if (!ks_are_needs_answered(q)) return false;
+    peers.namespace = (ks_text){0};
+    return has_witness(q, peers, peers_key(arena, object));
 }
 
 void ks_await_status(const ks_query *q, ks_diagnosis *d) {

@@ -82,9 +82,12 @@ static parts present_work(const ks_query *q) {
     return found;
 }
 
+static bool is_task(const ks_object *pod) {
+    return ks_is_among(pod->spec.restart_policy, "Never OnFailure");
+}
+
 static bool must_stay_up(const ks_object *pod) {
-    return !ks_is_among(pod->spec.restart_policy, "Never OnFailure") && !ks_pod_finished(pod) &&
-           !ks_is_deleting(pod) && !pod->removed;
+    return !is_task(pod) && !ks_pod_finished(pod) && !ks_is_deleting(pod) && !pod->removed;
 }
 
 static ks_objects long_running_pods_of(const ks_query *part) {
@@ -104,6 +107,8 @@ ks_objects ks_pods_at_work(const ks_query *q) {
     parts work = present_work(q);
     ks_objects pods = {0};
     for (size_t i = 0; i < work.count; i++) {
+        const ks_object *part = work.items[i]->subject;
+        if (is_workload(part)) ks_objects_add(q->context->arena, &pods, part);
         ks_objects more = long_running_pods_of(work.items[i]);
         for (size_t j = 0; j < more.count; j++)
             ks_objects_add(q->context->arena, &pods, more.items[j]);
@@ -114,6 +119,21 @@ ks_objects ks_pods_at_work(const ks_query *q) {
 static bool is_down(const ks_query *q, const ks_object *pod, const void *unused) {
     (void)unused;
     return must_stay_up(pod) && (!ks_holds(pod, "Ready") || ks_looping_container(q->context, pod));
+}
+
+/* With no later pod, it is the last word on a server that is down, or on a task. */
+static void weigh_last_pod(const ks_query *part, ks_diagnosis *d) {
+    const ks_object *pod = may_have_work(part, part->subject)
+                               ? ks_newest_of(ks_pods_of(part, part->subject, false))
+                               : NULL;
+    if (!pod || must_stay_up(pod) || ks_is_deleting(pod) || pod->removed) return;
+    if (!ks_in_phase(pod, "Failed") && !ks_looping_container(part->context, pod)) return;
+    if (!is_task(pod) && ks_count_pods(part, part->subject).unfinished == 0) {
+        ks_blame_finding(part, d, ks_finding_of(part, pod, false));
+    } else if (is_task(pod)) {
+        ks_diagnosis run = ks_diagnose_child(part, pod);
+        ks_warn_of_run(part->context->arena, d, "LastRunFailed", "failed", &run);
+    }
 }
 
 /* While all are up, it reads no Node or event. */
@@ -132,6 +152,8 @@ static ks_diagnosis diagnose_own_pods(const ks_query *part) {
     if (restarting) ks_warn_of_restarts(part->context, restarting, &d.verdict);
     if (has_trouble)
         ks_blame_finding(part, &d, ks_commonest_finding(part, part->subject, is_down, NULL));
+    else
+        weigh_last_pod(part, &d);
     return d;
 }
 

@@ -8,7 +8,7 @@
  * autoscalers only give warnings. */
 bool ks_verify_work(const ks_query *q, ks_diagnosis *d);
 
-/* The kind's `long_running_pods`. */
+/* The kind's `long_running_pods`. Each workload is among them too, since it may lack some. */
 ks_objects ks_pods_at_work(const ks_query *q);
 
 #endif

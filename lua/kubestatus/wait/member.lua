@@ -25,6 +25,7 @@ Member.__index = Member
 
 local CODES = { fail = "failed", retry = "retry" }
 local GONE = { reason = "Deleted", message = "Deleted before it finished", final = true }
+local JOB_GONE = tables.merged(GONE, { message = "Its Job was deleted before it finished" })
 
 ---@param goal kubestatus.Goal
 ---@param change kubestatus.Change
@@ -181,8 +182,12 @@ function Member:judge(moment)
     self.held_since = diagnosis ~= given and diagnosis.since or nil
     diagnosis.done, diagnosis.action = is_judged and (action or "accept") == "accept", action
     self.code = CODES[action]
-    if change.is_deleted and (diagnosis.unmet or not change.has_finished) then
-        tables.update(diagnosis, describe.absent(diagnosis, GONE))
+    if
+        change.has_lost_job
+        or change.is_deleted and (diagnosis.unmet or not change.has_finished)
+    then
+        local absence = change.has_lost_job and JOB_GONE or GONE
+        tables.update(diagnosis, describe.absent(diagnosis, absence))
         action = not self.code and self:ask_policy(diagnosis, moment.now).action or nil
         diagnosis.done, diagnosis.waiting_on = action == "accept", nil
         self.code = not diagnosis.done and (self.code or CODES[action] or "gone") or nil

@@ -70,11 +70,30 @@
 ---@field reason? string
 ---@field message? string
 
+---The setting to look at.
+---@class kubestatus.Field
+---@field path string below the pod's `spec`, or the object's if it has no pods
+---@field value? string absent if it can be a secret
+---@field message? string what it was compared with
+
+---One that can be a secret, or is a whole subtree, has neither `from` nor `to`.
+---@class kubestatus.TemplateChange
+---@field path string
+---@field from? string
+---@field to? string
+---@field added? boolean
+---@field removed? boolean
+
 ---@class kubestatus.Diagnosis: kubestatus.Verdict, kubestatus.Blame
 ---@field pod? string
 ---@field pod_namespace? string where that pod is, when the target has no namespace
 ---@field restarts? integer
 ---@field hint? string
+---@field field? kubestatus.Field
+---@field changes? kubestatus.TemplateChange[] those that bear on the cause first
+---@field revision? integer on a release, Helm's
+---@field previous_revision? integer the one that `changes` are from
+---@field serving? integer pods of older revisions that are still ready
 ---@field evidence? kubestatus.Evidence[]
 ---@field outdated? boolean the pod to blame is of an older revision
 ---@field in_job? boolean the pod to blame belongs to a Job

@@ -1,5 +1,6 @@
 ---A wait's progress on stderr: a live line for each target on a terminal, a line for each change
 ---in a pipe. It never hides the cursor or sets a mode, so no exit can leave the terminal wrong.
+local account = require("kubestatus.util.account")
 local cells = require("kubestatus.render.cells")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
@@ -21,6 +22,7 @@ local tables = require("kubestatus.util.tables")
 ---@field package lines kubestatus.DisplayLine[]
 ---@field package by_key table<string, kubestatus.DisplayLine>
 ---@field package placeholders table<string, string> by the key of a selector's line, its kind
+---@field package heard table<string, {ends: table, state: string?}> in a pipe, by a target's key
 ---@field package drawn? integer the second that is on the screen; nil after a change
 local Display = {}
 Display.__index = Display
@@ -29,7 +31,7 @@ Display.__index = Display
 ---@return kubestatus.Display
 function Display.new()
     local self = setmetatable({ started = clock.now(), lines = {} }, Display)
-    self.by_key, self.placeholders = {}, {}
+    self.by_key, self.placeholders, self.heard = {}, {}, {}
     self.is_live = output.terminal(output.STDERR) ~= nil
     core.catch_signals()
     function self.tick()
@@ -88,6 +90,23 @@ function Display:show(key, line)
     io.stderr:write(("%s  %s %s: %s\n"):format(elapsed, line.label, line.status, line.text))
 end
 
+---Each stage of a crash loop, or of a failing pull, comes with the same error.
+---@param key string
+---@param diagnosis kubestatus.Diagnosis
+---@return string? text nil if there is nothing to add
+function Display:news(key, diagnosis)
+    local heard = self.heard[key] or { ends = {} }
+    self.heard[key] = not diagnosis.left and heard or nil
+    local detail = account.unsaid(diagnosis.detail, heard.ends) or false
+    local state = diagnosis.status
+        .. describe.progress(tables.merged(diagnosis, { detail = false }))
+    local is_news = detail or state ~= heard.state
+    heard.state = not diagnosis.done and state or nil
+    -- The result names what is done, and would only repeat a line in the same log.
+    if diagnosis.done or not is_news then return nil end
+    return describe.progress(tables.merged(diagnosis, { detail = detail }))
+end
+
 ---@param diagnosis kubestatus.Diagnosis
 function Display:show_diagnosis(diagnosis)
     local label = core.printable(describe.label(diagnosis))
@@ -100,14 +119,9 @@ function Display:show_diagnosis(diagnosis)
     end
     self.placeholders[key] = diagnosis.selector and diagnosis.kind
     if self.is_live and diagnosis.left then return self:place(key, nil) end
-    -- The result names what is done, and would only repeat a line in the same log.
-    if diagnosis.done and not self.is_live then return end
-    self:show(key, {
-        label = label,
-        status = diagnosis.status,
-        text = describe.progress(diagnosis),
-        is_done = diagnosis.done,
-    })
+    local text = self.is_live and describe.progress(diagnosis) or self:news(key, diagnosis)
+    local line = { label = label, status = diagnosis.status, text = text, is_done = diagnosis.done }
+    if text then self:show(key, line) end
 end
 
 ---@param line string

@@ -1,8 +1,11 @@
----A diagnosis for someone on call: the cause, then the chain, the log tail and the hint.
+---A diagnosis for someone on call: the cause and what to check, then the chain, the log tail and
+---the hint.
+local account = require("kubestatus.util.account")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
+local state_of = require("kubestatus.report.state")
 local tables = require("kubestatus.util.tables")
 
 local IS_DONE_BY_STATUS = { Current = true, NotFound = true }
@@ -39,22 +42,23 @@ local function labelled(label, text, most)
 end
 
 ---@param lines string[]
----@param diagnosis kubestatus.Diagnosis one that has a cause
----@param now number
+---@param diagnosis kubestatus.Diagnosis
 ---@param paint fun(text: string, style: string?): string
-local function add_cause(lines, diagnosis, now, paint)
-    local logs, since, detail = diagnosis.logs, diagnosis.since, diagnosis.detail
-    local is_shown = tables.any(diagnosis.evidence, function(step)
-        return (step.message or ""):find(detail or "", 1, true)
-    end)
-    if not is_shown then lines[#lines + 1] = labelled("Detail", detail) end
-    local logs_error = diagnosis.logs_error
+local function add_logs(lines, diagnosis, paint)
+    local logs, logs_error = diagnosis.logs, diagnosis.logs_error
     if logs_error then lines[#lines + 1] = "  No logs: " .. core.printable(logs_error) end
     local heading = diagnosis.previous_run and "  Logs of the previous run:" or "  Logs:"
     if logs then lines[#lines + 1] = heading .. (logs == "" and " empty" or "") end
     for _, line in ipairs(describe.lines(logs or "")) do
         lines[#lines + 1] = "  " .. paint("│ ", "dim") .. describe.log_line(line)
     end
+end
+
+---@param lines string[]
+---@param diagnosis kubestatus.Diagnosis one that has a cause
+---@param now number
+local function add_fault(lines, diagnosis, now)
+    local since = diagnosis.since
     -- A cause that a wait accepts by default is not a problem, so no fault is shown.
     if not policy._accepts_by_default(diagnosis) then
         local age = since and now >= since and ", for " .. core.age(now - since) or ""
@@ -66,19 +70,25 @@ end
 ---@param diagnosis kubestatus.Diagnosis
 ---@param now number
 ---@param paint fun(text: string, style: string?): string
+---@param told kubestatus.Told
 ---@return string[]
-local function lines_of(diagnosis, now, paint)
+local function lines_of(diagnosis, now, paint, told)
     local status = paint(diagnosis.status, output.STATUS_STYLES[diagnosis.status])
     local subject = paint(core.printable(describe.label(diagnosis)), "bold")
-    local cause = diagnosis.cause and paint(describe.cause(diagnosis), "bold")
-    local lines = { ("%s %s: %s"):format(subject, status, cause or describe.state(diagnosis)) }
-    add_chain(lines, diagnosis.evidence or {})
-    if cause then add_cause(lines, diagnosis, now, paint) end
+    local headline = paint(describe.headline(diagnosis), diagnosis.cause and "bold")
+    local lines = { ("%s %s: %s"):format(subject, status, headline) }
+    for _, lead in ipairs(account.leads(diagnosis)) do
+        lines[#lines + 1] = ("  %s: %s"):format(lead.label, paint(lead.text, "bold"))
+    end
+    lines[#lines + 1] = labelled("Detail", account.detail(diagnosis, told))
+    add_chain(lines, account.evidence(diagnosis))
+    add_logs(lines, diagnosis, paint)
+    if diagnosis.cause then add_fault(lines, diagnosis, now) end
     if diagnosis.done and not diagnosis.action and not IS_DONE_BY_STATUS[diagnosis.status] then
         lines[#lines + 1] = "  Done: what was waited for holds"
     end
     lines[#lines + 1] = labelled("Failed indexes", diagnosis.failed_indexes)
-    lines[#lines + 1] = labelled("Hint", diagnosis.hint, 600)
+    lines[#lines + 1] = labelled("Hint", diagnosis.hint, describe.LONGEST_HINT)
     for _, warning in ipairs(diagnosis.warnings or {}) do
         local text = ("  Warning: %s: %s"):format(warning.reason, describe.excerpt(warning.message))
         lines[#lines + 1] = paint(text, "yellow")
@@ -87,15 +97,29 @@ local function lines_of(diagnosis, now, paint)
     if missing then lines[#lines + 1] = paint("  Could not read: " .. missing, "dim") end
     if not diagnosis.last_job then return lines end
     lines[#lines + 1] = "  Its last Job:"
-    return tables.extend(lines, lines_of(diagnosis.last_job, now, paint))
+    return tables.extend(lines, lines_of(diagnosis.last_job, now, paint, told))
 end
 
+---The worst come first, and those that are simply fine share the last line.
 ---@param diagnoses kubestatus.Diagnosis[]
 ---@param now number
 return function(diagnoses, now)
-    local paint, was_long = output.painter(output.STDOUT), false
-    for index, diagnosis in ipairs(diagnoses) do
-        local lines = lines_of(diagnosis, now, paint)
+    local paint, by_state = output.painter(output.STDOUT), tables.groups()
+    for _, diagnosis in ipairs(diagnoses) do
+        local _, state = state_of(diagnosis, diagnosis.done ~= nil)
+        -- What has yet to appear is no failure.
+        if diagnosis.status == "NotFound" and not diagnosis.final then state = "busy" end
+        table.insert(by_state[account.is_fine(diagnosis) and "fine" or state], diagnosis)
+    end
+    local blocks, told, fine, was_long = {}, {}, by_state.fine, false
+    for _, state in ipairs(account.STATES) do
+        for _, diagnosis in ipairs(by_state[state]) do
+            blocks[#blocks + 1] = lines_of(diagnosis, now, paint, told)
+        end
+    end
+    blocks[#blocks + 1] = fine[2] and { account.fine(fine) }
+        or fine[1] and lines_of(fine[1], now, paint, told)
+    for index, lines in ipairs(blocks) do
         local gap = index > 1 and (was_long or #lines > 1) and "\n" or ""
         was_long = #lines > 1
         output.write(gap, table.concat(lines, "\n"), "\n")

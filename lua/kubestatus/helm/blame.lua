@@ -2,8 +2,11 @@
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
-local CAUSE_FIELDS = [[cause fault detail since hint root container exit_code pod restarts outdated
-    in_job previous_run failed_indexes logs logs_error]]
+local WAITING_FIELDS = "waiting_on since pod container logs logs_error"
+-- Not the part's revisions, whose numbers are not Helm's.
+local CAUSE_FIELDS = WAITING_FIELDS
+    .. [[ cause fault detail hint exit_code restarts outdated in_job previous_run failed_indexes
+    field changes serving]]
 
 ---Objects are applied only after the hooks before them, so a hook that has not ended well comes
 ---first. A pending revision may be the fix for a cause that is older than itself.
@@ -38,19 +41,15 @@ return function(diagnosis, revision, parts)
     end
     local blamed = part_to_blame(revision, parts, not diagnosis.final)
     if not blamed or (diagnosis.cause and not blamed.cause) then return nil end
-    if not blamed.cause then
-        diagnosis.waiting_on, diagnosis.since = blamed.waiting_on, blamed.since
-        return nil
-    end
-    local own = { kind = diagnosis.kind, name = diagnosis.name, message = diagnosis.message }
-    diagnosis.evidence = tables.extend({ own }, blamed.evidence or {})
-    for name in CAUSE_FIELDS:gmatch("%S+") do
+    for name in (blamed.cause and CAUSE_FIELDS or WAITING_FIELDS):gmatch("%S+") do
         diagnosis[name] = blamed[name]
     end
-    diagnosis.waiting_on = nil
-    diagnosis.root = blamed.root
-        or { kind = blamed.kind, namespace = blamed.namespace, name = blamed.name }
     local namespace = blamed.pod_namespace or blamed.namespace
     diagnosis.pod_namespace = blamed.pod and namespace ~= diagnosis.namespace and namespace or nil
+    if not blamed.cause then return nil end
+    local own = { kind = diagnosis.kind, name = diagnosis.name, message = diagnosis.message }
+    diagnosis.evidence = tables.extend({ own }, blamed.evidence or {})
+    diagnosis.root = blamed.root
+        or { kind = blamed.kind, namespace = blamed.namespace, name = blamed.name }
     return blamed
 end

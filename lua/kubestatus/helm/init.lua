@@ -13,6 +13,7 @@ local pieces = require("kubestatus.source.dump.pieces")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Revision
+---@field number integer
 ---@field record kubestatus.Record of an object that stands for it, and that rules can judge
 ---@field terms kubestatus.Terms
 ---@field hint? string if it is not the revision that is wanted
@@ -205,7 +206,7 @@ function M.of(secrets, demand, may_guess)
     )
     local record, parts = release_object_of(secret, info.status, said), {}
     local is_deployed, has_failed_hook = core.status(record).status == "Current", false
-    local revision = { record = record, terms = {}, is_deployed = is_deployed }
+    local revision = { number = version, record = record, terms = {}, is_deployed = is_deployed }
     local back_to = rollback_in(info)
     local reason, message = find_mismatch(secrets, version, back_to, demand)
     -- A rollback that is under way, or has failed, is judged as any such revision is.
@@ -234,7 +235,7 @@ end
 function M.explain(revision, parts, now, strict)
     local terms = tables.merged(revision.terms, { strict = strict })
     local diagnosis = core.explain(revision.record, {}, now, terms)
-    diagnosis.hint = revision.hint or diagnosis.hint
+    diagnosis.hint, diagnosis.revision = revision.hint or diagnosis.hint, revision.number
     if revision.is_deployed or revision.hint then return diagnosis end
     return diagnosis, blame(diagnosis, revision, parts)
 end

@@ -37,16 +37,6 @@ local function command(level, title, lines)
     return ("::%s title=%s::%s\n"):format(level, title, message)
 end
 
----@param details kubestatus.Line[]
----@param lines string[] gains them
----@return string[] lines
-local function with_details(lines, details)
-    for _, line in ipairs(details) do
-        lines[#lines + 1] = line.label .. ": " .. line.text
-    end
-    return lines
-end
-
 ---The end of a log says most, so that is what is kept.
 ---@param lines string[] gains as much of it as fits
 ---@param logs? string
@@ -65,23 +55,31 @@ local function with_logs(lines, logs)
 end
 
 ---The log of a step shows no titles, so each message names its subject too.
+---@param view kubestatus.ReportView
 ---@param annotation kubestatus.Annotation
 ---@return string[]
-local function lines_of(annotation)
+local function lines_of(view, annotation)
     local row, incident = annotation.row, annotation.incident
     if row then
         local verb = #row.members > 1 and " are " or " is "
         local first = words.full_name(row) .. verb .. row.item.status
-        return with_logs(with_details({ first }, words.details(row)), row.item.logs)
+        local details = tables.map(words.details(view, row), words.labelled)
+        return with_logs(tables.extend({ first }, details), row.item.logs)
     end
     ---@cast incident kubestatus.ShownIncident
-    local names = {}
+    local lines, names, logs = { annotation.title }, {}, nil
+    tables.extend(lines, tables.map(words.incident_details(incident), words.labelled))
     for index = 1, math.min(#incident.rows, words.MOST_LISTED) do
-        names[index] = words.full_name(incident.rows[index])
+        row = incident.rows[index]
+        names[index], logs = words.full_name(row), logs or row.item.logs
+        for _, line in ipairs(index <= words.MOST_DETAILED and words.details(view, row) or {}) do
+            local label = line.label == "Why" and names[index] or line.label
+            lines[#lines + 1] = label .. ": " .. line.text
+        end
     end
     names[#names + 1] = words.unlisted(incident)
-    local lines = with_details({ annotation.title }, words.incident_details(incident))
-    return tables.extend(lines, { "Affects: " .. table.concat(names, ", ") })
+    lines[#lines + 1] = "Affects: " .. table.concat(names, ", ")
+    return with_logs(lines, logs)
 end
 
 ---@param view kubestatus.ReportView
@@ -132,7 +130,7 @@ return function(value, emit)
         local room = MOST_PER_LEVEL - (level == summary_level and 1 or 0)
         -- When there are too many, the last of a level lists the rest.
         if counts[level] <= room or annotation.position < room then
-            emit(command(level, annotation.title, lines_of(annotation)))
+            emit(command(level, annotation.title, lines_of(view, annotation)))
         else
             left_out[level] = tables.extend(left_out[level] or {}, { annotation.title })
         end

@@ -1,5 +1,6 @@
 ---JUnit XML, with a case for each workload. It keeps to the schema of Jenkins' xUnit plugin.
 local View = require("kubestatus.render.view")
+local account = require("kubestatus.util.account")
 local describe = require("kubestatus.util.describe")
 local markup = require("kubestatus.render.markup")
 local tables = require("kubestatus.util.tables")
@@ -10,12 +11,15 @@ local fill = markup.fill
 ---@param item kubestatus.Diagnosis
 ---@return string
 local function failure_of(item)
-    local lines = tables.map(item.evidence or {}, function(step)
-        return table.concat({ words.step(step) }, "  ")
-    end)
+    local lines = tables.map(account.leads(item), words.labelled)
+    tables.extend(lines, describe.lines(account.detail(item) or ""))
+    for _, step in ipairs(account.evidence(item)) do
+        lines[#lines + 1] = table.concat({ words.step(step) }, "  ")
+    end
     lines[#lines + 1] = item.hint
     tables.extend(lines, describe.lines(item.logs or ""))
-    return fill('<failure type="%s" message="%s">', item.cause or item.status, words.why(item))
+    local message = account.abridged(words.why(item, account.line), item)
+    return fill('<failure type="%s" message="%s">', item.cause or item.status, message)
         .. markup.escape_lines(lines)
         .. "</failure>"
 end
@@ -42,8 +46,15 @@ end
 ---@return string[] elements
 local function content_of(item, outcome)
     local content, notes = {}, notes_of(item)
-    if outcome == "failed" then content[1] = failure_of(item) end
-    if outcome == "skipped" then content[1] = fill('<skipped message="%s"/>', words.why(item)) end
+    if outcome == "failed" then
+        content[1] = failure_of(item)
+    else
+        notes = tables.extend(tables.map(account.leads(item), words.labelled), notes)
+        tables.extend(notes, describe.lines(item.logs or ""))
+    end
+    if outcome == "skipped" then
+        content[1] = fill('<skipped message="%s"/>', words.why(item, describe.state))
+    end
     if notes[1] then content[#content + 1] = output(notes) end
     return content
 end

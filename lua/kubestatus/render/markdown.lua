@@ -59,6 +59,19 @@ local function write_section(heading, lines, emit)
 end
 
 ---@param view kubestatus.ReportView
+---@param row kubestatus.Row
+---@param emit kubestatus.Emit
+local function write_details(view, row, emit)
+    local lines, logs = words.details(view, row), describe.lines(row.item.logs or "")
+    if lines[1] or logs[1] then write_section(words.full_name(row), lines, emit) end
+    if not logs[1] then return end
+    emit("\nLogs:\n\n")
+    for _, line in ipairs(logs) do
+        emit("    " .. describe.without_command(core.printable(line)) .. "\n")
+    end
+end
+
+---@param view kubestatus.ReportView
 ---@param incident kubestatus.ShownIncident
 ---@param emit kubestatus.Emit
 ---@return integer rows written
@@ -68,30 +81,15 @@ local function write_incident(view, incident, emit)
     local written = write_table(view, incident.rows, words.MOST_LISTED, emit)
     local unlisted = words.unlisted(incident)
     if unlisted then emit(("\n… %s\n"):format(escape(unlisted))) end
+    for index = 1, math.min(written, words.MOST_DETAILED) do
+        write_details(view, incident.rows[index], emit)
+    end
     return written
 end
 
----@param row kubestatus.Row
+---@param view kubestatus.ReportView
 ---@param emit kubestatus.Emit
-local function write_details(row, emit)
-    local lines = words.details(row)
-    if not lines[1] then return end
-    write_section(words.full_name(row), lines, emit)
-    local logs = describe.lines(row.item.logs or "")
-    if not logs[1] then return end
-    emit("\nLogs:\n\n")
-    for _, line in ipairs(logs) do
-        emit("    " .. describe.without_command(core.printable(line)) .. "\n")
-    end
-end
-
----@type kubestatus.Format
-return function(value, emit)
-    local view = View.of(value, MOST_INCIDENTS)
-    emit(("## %s %s\n"):format(words.SYMBOLS[view.state], escape(view:headline())))
-    for _, note in ipairs(view:notes()) do
-        emit("\n" .. escape(note) .. "\n")
-    end
+local function write_rows(view, emit)
     local room, rows = MOST_ROWS, view.others
     for _, incident in ipairs(view.incidents) do
         room = room - write_incident(view, incident, emit)
@@ -103,6 +101,18 @@ return function(value, emit)
         emit(("\nAnd %s, none of them worse.\n"):format(describe.counted(left, "more row")))
     end
     for index = 1, math.min(#rows, MOST_EXPLAINED - #view.incidents) do
-        write_details(rows[index], emit)
+        write_details(view, rows[index], emit)
     end
+end
+
+---@type kubestatus.Format
+return function(value, emit)
+    local view = View.of(value, MOST_INCIDENTS)
+    emit(("## %s %s\n"):format(words.SYMBOLS[view.state], escape(view:headline())))
+    -- A wait's failure comes first; a report is too long for its notes to come last.
+    if view.is_wait then write_rows(view, emit) end
+    for _, note in ipairs(view:notes()) do
+        emit("\n" .. escape(note) .. "\n")
+    end
+    if not view.is_wait then write_rows(view, emit) end
 end

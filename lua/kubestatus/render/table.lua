@@ -8,7 +8,7 @@ local describe = require("kubestatus.util.describe")
 local words = require("kubestatus.render.words")
 
 local COLORS = { failed = "red", stuck = "yellow", busy = "cyan", warned = "green", ok = "green" }
-local PREFIXES = { Hint = "→ ", Warning = "warning: " }
+local PREFIXES = { Hint = "→ ", Warning = "warning: ", Check = "Check: ", Changed = "Changed: " }
 local LINE_STYLES = { Hint = "dim", Warning = "yellow" }
 local GAP, INDENT, MOST_LINES = "  ", "    ", 8
 local NARROWEST = { Namespace = 9, Workload = 16 }
@@ -104,7 +104,7 @@ function Screen:lines(lines)
     end
 end
 
----An incident's rows are indented, bounded and left unexplained.
+---An incident's rows are indented, bounded, and explained only where they differ.
 ---@param view kubestatus.ReportView
 ---@param incident? kubestatus.ShownIncident nil for the rows that are in none
 function Screen:rows(view, incident)
@@ -116,7 +116,7 @@ function Screen:rows(view, incident)
     for index = 1, count do
         local row = rows[index]
         self:row(margin, columns, index, row.state)
-        if not incident then self:lines(words.details(row)) end
+        self:lines(words.details(view, row))
         for _, line in ipairs(describe.lines(row.item.logs or "")) do
             self:paragraph(INDENT .. "│ ", line)
         end

@@ -1,5 +1,6 @@
 ---What every format shows of a report or a wait's result: incidents, rows, counts and a headline.
 ---It goes by the state that C gives each item, and no format judges anything.
+local account = require("kubestatus.util.account")
 local describe = require("kubestatus.util.describe")
 local duration = require("kubestatus.util.duration")
 local incidents = require("kubestatus.render.incidents")
@@ -33,7 +34,9 @@ local words = require("kubestatus.render.words")
 ---@field row_of kubestatus.Row[] by the position of an item
 ---@field rows kubestatus.Row[] worst first
 ---@field incidents kubestatus.ShownIncident[] largest first
----@field others kubestatus.Row[] those of the rows that are in no incident
+---@field others kubestatus.Row[] those of the rows that are in no incident, and not among `fine`
+---@field fine kubestatus.Diagnosis[] the targets of a failed wait that share one note
+---@field told kubestatus.Told
 ---@field total integer
 ---@field unlisted integer the healthy items that a `troubled` report only counts
 ---@field warned integer the items that are done and have a warning to show
@@ -42,8 +45,6 @@ local words = require("kubestatus.render.words")
 ---@field missing string[]
 local View = {}
 View.__index = View
-
-local STATES = { "failed", "stuck", "busy", "warned", "ok" }
 
 local ENDS_GATE = { fail = true, retry = true }
 
@@ -101,12 +102,16 @@ function View:group(most_incidents)
         end
         row.members[#row.members + 1], self.items[position], self.row_of[position] = item, item, row
     end
-    for _, state in ipairs(STATES) do
+    for _, state in ipairs(account.STATES) do
         tables.extend(self.rows, by_state[state])
     end
     self.incidents = incidents.summarize(shown)
+    local has_failed = self.is_wait and self.value.code ~= "ok"
+    self.fine = tables.map(has_failed and self.items or {}, function(item)
+        return account.is_fine(item) and item
+    end)
     self.others = tables.map(self.rows, function(row)
-        return not row.incident and row
+        return not (row.incident or self.fine[2] and account.is_fine(row.item)) and row
     end)
 end
 
@@ -150,7 +155,8 @@ end
 ---@param most_incidents? integer the items of any further incidents get rows among the others
 ---@return kubestatus.ReportView
 function View.of(value, most_incidents)
-    local self = setmetatable({ value = value, items = {}, row_of = {}, rows = {} }, View)
+    local self =
+        setmetatable({ value = value, items = {}, row_of = {}, rows = {}, told = {} }, View)
     self.is_wait, self.report = not value.items, value.items and value or {}
     self:group(most_incidents)
     self:count()
@@ -235,13 +241,13 @@ end
 
 ---@return string[] lines that go under the rows
 function View:notes()
-    local notes, pods = {}, self.report.pods
+    local notes, pods = { self.fine[2] and account.fine(self.fine) }, self.report.pods
     if pods and pods.total > 0 then
         local parts = tables.map(tables.sorted_keys(pods.by_phase or {}), function(phase)
             return ("%d %s"):format(pods.by_phase[phase], phase)
         end)
         local phases = parts[1] and ": " .. table.concat(parts, ", ") or ""
-        notes[1] = describe.counted(pods.total, "pod") .. phases
+        notes[#notes + 1] = describe.counted(pods.total, "pod") .. phases
     end
     if self.unlisted > 0 then
         notes[#notes + 1] = "Not listed: " .. describe.counted(self.unlisted, "healthy workload")

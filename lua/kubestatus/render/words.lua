@@ -1,11 +1,7 @@
 ---The phrases that formats share. They hold cluster text, which each format escapes its own way.
+local account = require("kubestatus.util.account")
 local describe = require("kubestatus.util.describe")
 local tables = require("kubestatus.util.tables")
-
----A line of an explanation. Each format has its own way to show the label.
----@class kubestatus.Line
----@field label "Pods"|"Why"|"Warning"|"Hint"
----@field text string
 
 local M = {}
 
@@ -13,8 +9,8 @@ local MOST_NAMED = 3
 
 M.SYMBOLS = { failed = "✗", stuck = "!", busy = "…", warned = "✓", ok = "✓" }
 
----How many of an incident's rows a table lists.
-M.MOST_LISTED = 10
+---How many of an incident's rows a table lists, and how many are explained where room is short.
+M.MOST_LISTED, M.MOST_DETAILED = 10, 3
 
 ---@param row kubestatus.Row
 ---@return string such as "job/migrate" or "12 pods"
@@ -78,12 +74,12 @@ local function blocking_warning(item)
 end
 
 ---@param item kubestatus.Diagnosis
----@param is_brief? boolean leave out the cluster's words for its cause
+---@param tell? fun(item: kubestatus.Diagnosis): string by default its headline
 ---@return string its cause, or else its message and what it waits on
-function M.why(item, is_brief)
+function M.why(item, tell)
     local blocking = blocking_warning(item)
     if blocking then return warning_text(blocking) end
-    local said = is_brief and describe.cause(item) or describe.state(item)
+    local said = (tell or describe.headline)(item)
     if item.failed_indexes then
         said = said .. "; failed indexes: " .. describe.excerpt(item.failed_indexes)
     end
@@ -112,24 +108,39 @@ end
 
 ---@param lines kubestatus.Line[]
 ---@param label string
----@param text? string
+---@param text? string|false
 local function add(lines, label, text)
     if text then lines[#lines + 1] = { label = label, text = text } end
 end
 
----What there is to say of a row beyond its columns.
+---What there is to say of a row beyond its columns and its incident.
+---@param view kubestatus.ReportView
 ---@param row kubestatus.Row
 ---@return kubestatus.Line[]
-function M.details(row)
+function M.details(view, row)
     local lines, item, is_group = {}, row.item, #row.members > 1
+    local leads = account.leads(item)
+    if row.incident then
+        add(lines, "Why", (leads[1] or item.serving) and M.why(item))
+        return tables.extend(lines, leads)
+    end
     local needs_why = not row.is_done or item.cause or blocking_warning(item)
     if is_group and (needs_why or row.warnings[1]) then
         add(lines, "Pods", "Of " .. M.members(row))
     end
-    if needs_why then
-        add(lines, "Why", (is_group and ("In pod %s: "):format(item.name) or "") .. M.why(item))
-        add(lines, "Hint", item.hint and describe.excerpt(item.hint))
-    end
+    local detail = account.detail(item, view.told)
+    local why = M.why(item, function()
+        local end_of_line = detail and not leads[1] and ": " .. describe.excerpt(detail) or ""
+        return describe.headline(item) .. end_of_line
+    end)
+    add(lines, "Why", needs_why and (is_group and ("In pod %s: "):format(item.name) or "") .. why)
+    tables.extend(lines, leads)
+    add(lines, "Detail", leads[1] and detail and describe.excerpt(detail))
+    add(
+        lines,
+        "Hint",
+        needs_why and item.hint and describe.excerpt(item.hint, describe.LONGEST_HINT)
+    )
     for _, text in ipairs(M.warnings(item)) do
         add(lines, "Warning", text)
     end
@@ -164,7 +175,11 @@ function M.incident_details(incident)
     if about.root or not first then
         add(lines, "Why", about.detail and describe.excerpt(about.detail))
     else
-        add(lines, "Why", ("As in %s: %s"):format(describe.label(first), M.why(first)))
+        add(
+            lines,
+            "Why",
+            ("As in %s: %s"):format(describe.label(first), M.why(first, describe.state))
+        )
     end
     for _, row in ipairs(incident.rows) do
         if #row.members > 1 and #lines < MOST_NAMED then
@@ -178,7 +193,7 @@ function M.incident_details(incident)
         if hint ~= "" and #hints < MOST_NAMED then tables.add_once(hints, hint) end
     end
     for _, hint in ipairs(hints) do
-        add(lines, "Hint", describe.excerpt(hint))
+        add(lines, "Hint", describe.excerpt(hint, describe.LONGEST_HINT))
     end
     return lines
 end
@@ -195,6 +210,12 @@ function M.unlisted(incident)
     end
     if total == 0 then return nil end
     return ("and %d more; by namespace: %s"):format(total, commonest(by_namespace))
+end
+
+---@param line kubestatus.Line
+---@return string
+function M.labelled(line)
+    return line.label .. ": " .. line.text
 end
 
 ---@param step kubestatus.Evidence

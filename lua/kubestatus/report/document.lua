@@ -52,15 +52,18 @@ local NAMED = { required = { "kind" }, fields = all(TEXT, "kind namespace name")
 local WARNING = { required = { "reason" }, fields = all(TEXT, "reason message") }
 local INCIDENT = { required = { "cause", "items" }, fields = all(TEXT, "cause fault detail hint") }
 INCIDENT.fields.root, INCIDENT.fields.items = NAMED, { list_of = NAMED }
+local FIELD = { required = { "path" }, fields = all(TEXT, "path value message") }
+local CHANGE = { required = { "path" }, fields = all(TEXT, "path from to") }
+CHANGE.fields.added, CHANGE.fields.removed = "true or false", "true or false"
 local DIAGNOSIS = { required = { "kind", "status" } }
 DIAGNOSIS.fields = tables.merged(
     all(TEXT, "kind namespace name selector status reason message cause fault detail hint"),
     all(TEXT, "pod container action logs owner_kind owner_name basis waiting_on failed_indexes"),
-    all(TEXT, "unmet group"),
-    all(WHOLE, "since exit_code restarts affected_pods"),
+    all(TEXT, "unmet group logs_error"),
+    all(WHOLE, "since exit_code restarts affected_pods revision previous_revision serving"),
     { done = "true or false", last_job = DIAGNOSIS, missing = TEXTS, root = NAMED },
     { conditions = { list_of = UNKNOWN }, evidence = { list_of = STEP } },
-    { warnings = { list_of = WARNING } }
+    { warnings = { list_of = WARNING }, field = FIELD, changes = { list_of = CHANGE } }
 )
 local TALLY = all(COUNTS, "by_status by_phase by_cause")
 TALLY.total = WHOLE

@@ -5,6 +5,9 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
+-- A hint may hold a command, which is of no use unless it is whole.
+M.LONGEST_HINT = 1000
+
 local LONGEST_DETAIL = 300
 local NOT_FOUND = { status = "NotFound", reason = "NotFound", message = "Not found", final = false }
 
@@ -124,10 +127,29 @@ function M.excerpt(text, most)
     return core.printable(M.without_middle(line, most or LONGEST_DETAIL))
 end
 
+---@param diagnosis kubestatus.Diagnosis
+---@param facts string[]
+---@return string such as " (exit code 1; revision 7; 2 pods of revision 6 still serve)"
+local function aside(diagnosis, facts)
+    local parts = { facts[1] and table.concat(facts, ", ") }
+    local serving, previous = diagnosis.serving, diagnosis.previous_revision
+    if diagnosis.revision and (serving or previous) then
+        parts[#parts + 1] = ("revision %d"):format(diagnosis.revision)
+    end
+    if serving == 0 then
+        parts[#parts + 1] = "no older pod serves"
+    elseif serving then
+        local pods = previous and ("%s of revision %d"):format(M.counted(serving, "pod"), previous)
+            or M.counted(serving, "older pod")
+        parts[#parts + 1] = pods .. (serving == 1 and " still serves" or " still serve")
+    end
+    return parts[1] and " (" .. table.concat(parts, "; ") .. ")" or ""
+end
+
 ---Such as "OOM in container main of pod migrate-x7k2p (exit code 137)".
 ---@param diagnosis kubestatus.Diagnosis one that has a cause
 ---@return string
-function M.cause(diagnosis)
+local function cause(diagnosis)
     local places, facts = {}, {}
     if diagnosis.container then places[1] = "container " .. diagnosis.container end
     if diagnosis.pod and diagnosis.kind ~= "Pod" then
@@ -140,8 +162,7 @@ function M.cause(diagnosis)
     if diagnosis.outdated then facts[#facts + 1] = "older revision" end
     if diagnosis.root then facts[#facts + 1] = "root: " .. M.label(diagnosis.root) end
     local place = places[1] and " in " .. table.concat(places, " of ") or ""
-    local aside = facts[1] and " (" .. table.concat(facts, ", ") .. ")" or ""
-    return core.printable(diagnosis.cause .. place .. aside)
+    return core.printable(diagnosis.cause .. place .. aside(diagnosis, facts))
 end
 
 local HOW_LONG = ", for %w+$"
@@ -162,38 +183,39 @@ function M.root(root)
     return core.printable(M.label(root) .. (root.namespace and " in " .. root.namespace or ""))
 end
 
+---Its cause; without one, how far it has come and what it waits on.
 ---@param diagnosis kubestatus.Diagnosis
 ---@return string
-local function own_state(diagnosis)
-    if diagnosis.cause then
-        local detail = diagnosis.detail and ": " .. M.excerpt(diagnosis.detail) or ""
-        return M.cause(diagnosis) .. detail
-    end
+function M.headline(diagnosis)
+    if diagnosis.cause then return cause(diagnosis) end
     local said = (diagnosis.message or "") ~= "" and diagnosis.message
         or diagnosis.reason
         or diagnosis.status
+    local unmet = diagnosis.unmet ~= diagnosis.message and diagnosis.unmet
+    local text = (unmet and M.excerpt(unmet) .. "; " or "") .. M.excerpt(said)
+    text = text .. aside(diagnosis, {})
     local awaited = diagnosis.waiting_on
-    if not awaited then return M.excerpt(said) end
+    if not awaited then return text end
     -- With nothing deeper to name, it only repeats the message.
     if awaited:find("(" .. said .. ")", 1, true) and not diagnosis.evidence then
-        return M.excerpt(said) .. (awaited:match(HOW_LONG) or "")
+        return text .. (awaited:match(HOW_LONG) or "")
     end
-    return M.excerpt(said) .. "; waiting on " .. M.excerpt(awaited)
+    return text .. "; waiting on " .. M.excerpt(awaited)
 end
 
----The cause with the cluster's own words; without one, how far it has come and what it waits on.
+---The headline, with the cluster's own words for a cause.
 ---@param diagnosis kubestatus.Diagnosis
 ---@return string
 function M.state(diagnosis)
-    local unmet = not diagnosis.cause and diagnosis.unmet ~= diagnosis.message and diagnosis.unmet
-    return (unmet and M.excerpt(unmet) .. "; " or "") .. own_state(diagnosis)
+    local detail = diagnosis.cause and diagnosis.detail
+    return M.headline(diagnosis) .. (detail and ": " .. M.excerpt(detail) or "")
 end
 
----The same without how long, which changes by the second.
+---The same without how long and what still serves, which change all the time.
 ---@param diagnosis kubestatus.Diagnosis
 ---@return string
 function M.progress(diagnosis)
-    local state = M.state(diagnosis)
+    local state = M.state(tables.merged(diagnosis, { revision = false, serving = false }))
     return diagnosis.waiting_on and state:gsub(HOW_LONG, "") or state
 end
 

@@ -1,6 +1,7 @@
 ---What a wait tells of its goals and their members: diagnoses as they change and at its end, and
 ---in one line how it ended, root cause first.
 local absence = require("kubestatus.wait.absence")
+local account = require("kubestatus.util.account")
 local describe = require("kubestatus.util.describe")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
@@ -109,16 +110,17 @@ end
 
 ---@param diagnosis kubestatus.Diagnosis
 ---@param code? string
+---@param told? kubestatus.Told
 ---@return string
-function M.sentence(diagnosis, code)
+function M.sentence(diagnosis, code, told)
     local subject = describe.label(diagnosis)
-    if not code then return subject .. ": " .. describe.state(diagnosis) end
+    if not code then return subject .. ": " .. account.line(diagnosis, told) end
     local place = code == "not_found" and diagnosis.namespace
     local text = subject .. " " .. VERBS[code] .. (place and " in namespace " .. place or "")
     local says_no_more = code == "gone" or diagnosis.message == "Not found"
     if says_no_more and not diagnosis.cause then return text end
-    local state = code == "not_found" and describe.progress or describe.state
-    return text .. ": " .. state(diagnosis)
+    local state = code == "not_found" and describe.progress or account.line
+    return text .. ": " .. state(diagnosis, told)
 end
 
 ---@param code string anything but ok
@@ -136,9 +138,9 @@ function M.sentences(code, diagnoses, codes, names_all)
         end
     end
     tables.extend(tables.extend(blamed, with_cause), others)
-    local sentences = {}
+    local sentences, told = {}, {}
     for index = 1, math.min(#blamed, MOST_NAMED) do
-        sentences[index] = M.sentence(blamed[index], codes[blamed[index]])
+        sentences[index] = M.sentence(blamed[index], codes[blamed[index]], told)
     end
     local rest = #blamed - MOST_NAMED
     return table.concat(sentences, "; ") .. (rest > 0 and ("; and %d more"):format(rest) or "")

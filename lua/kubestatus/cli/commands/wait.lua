@@ -1,5 +1,6 @@
 ---kubestatus wait
 local Display = require("kubestatus.cli.display")
+local account = require("kubestatus.util.account")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
@@ -12,6 +13,9 @@ local render = require("kubestatus.render")
 local rule = require("kubestatus.policy.rule")
 local tables = require("kubestatus.util.tables")
 local wait = require("kubestatus.wait")
+
+-- These formats are read beside stderr, which need not repeat them. The others go to a file.
+local IS_FOR_THE_LOG = { table = true, github = true }
 
 ---@type kubestatus.Command
 local M = {
@@ -120,18 +124,16 @@ local function print_result(result, session)
         local text = render.render(result, given.output)
         return output.write(text, text:find("\n$") and "" or "\n")
     end
-    local done, unfinished = {}, {}
-    for _, diagnosis in ipairs(result.targets) do
-        if diagnosis.reason ~= "NotObserved" then
-            table.insert(diagnosis.done and done or unfinished, diagnosis)
-        end
-    end
+    local observed = tables.map(result.targets, function(diagnosis)
+        return diagnosis.reason ~= "NotObserved" and diagnosis
+    end)
     if given.output == "table" then
-        print_tree(tables.extend(done, unfinished), session:now())
+        print_tree(observed, session:now())
         return result.targets[1] and session:tell_time(output.line)
     end
-    for _, diagnosis in ipairs(done) do
-        if diagnosis.name then output.line(core.printable(describe.label(diagnosis))) end
+    for _, diagnosis in ipairs(observed) do
+        local is_named = diagnosis.done and diagnosis.name
+        if is_named then output.line(core.printable(describe.label(diagnosis))) end
     end
 end
 
@@ -169,7 +171,11 @@ function M.run(session)
     result = result or tables.merged({ elapsed = 0, targets = json.array() }, err)
     print_result(result, session)
     if result.logs_error then output.complain("logs may be missing: " .. result.logs_error) end
-    if err then error(err) end
+    if not err then return end
+    for _, diagnosis in ipairs(IS_FOR_THE_LOG[session.flags.output] and result.targets or {}) do
+        err.message = account.abridged(err.message, diagnosis)
+    end
+    error(err)
 end
 
 return M

@@ -1,5 +1,6 @@
 ---One page that needs nothing else. Only its filter uses a script.
 local View = require("kubestatus.render.view")
+local account = require("kubestatus.util.account")
 local assets = require("kubestatus.render.html.assets")
 local describe = require("kubestatus.util.describe")
 local markup = require("kubestatus.render.markup")
@@ -57,12 +58,20 @@ local function write_overview(view, emit)
     emit((causes[1] and "</table>" or "") .. "</section>\n</div>\n")
 end
 
+---@param view kubestatus.ReportView
 ---@param row kubestatus.Row
 ---@param emit kubestatus.Emit
-local function write_evidence(row, emit)
+local function write_evidence(view, row, emit)
     local item, shown = row.item, row.incident and row.incident.about or {}
-    local is_detail_shown = shown.detail and shown.detail == item.detail
-    emit(fill("<p>%s</p>\n", words.why(item, is_detail_shown)))
+    emit(fill("<p>%s</p>\n", words.why(item)))
+    for _, lead in ipairs(account.leads(item)) do
+        emit(fill("<p><b>%s:</b> <code>%s</code></p>\n", lead.label, lead.text))
+    end
+    -- An incident has only an excerpt, so its first item keeps a detail that was cut.
+    local is_shown = shown.detail == item.detail
+        and describe.excerpt(item.detail or "") == item.detail
+    local detail = not is_shown and account.detail(item, view.told)
+    if detail then emit(block("pre", detail) .. "\n") end
     if item.hint and item.hint ~= shown.hint then
         emit(fill('<p class="hint">%s</p>\n', item.hint))
     end
@@ -70,7 +79,7 @@ local function write_evidence(row, emit)
         emit(fill('<p class="warning">%s</p>\n', warning))
     end
     if item.evidence then emit('<ol class="evidence">\n') end
-    for _, step in ipairs(item.evidence or {}) do
+    for _, step in ipairs(account.evidence(item)) do
         local subject, finding = words.step(step)
         emit(fill("<li><code>%s</code>", subject) .. block("span", finding) .. "</li>\n")
     end
@@ -99,12 +108,13 @@ local function write_tile(view, row, emit)
     facts[#facts + 1] = row.basis and (BASES[row.basis] or ("by " .. row.basis))
     local reasons = words.warning_reasons(row)
     local warned = reasons and " warned" or ""
-    emit(fill('<details class="tile %s%s"><summary>', CLASSES[row.state], warned))
+    local open = item.cause and (view.is_wait or account.leads(item)[1]) and " open" or ""
+    emit(fill('<details class="tile %s%s"%s><summary>', CLASSES[row.state], warned, open))
     emit(symbol(row.state))
     emit(fill("<b>%s</b> <small>%s", words.subject(row), table.concat(facts, " · ")))
     if reasons then emit(fill(' · <span class="warning">warning: %s</span>', reasons)) end
     emit('</small></summary>\n<div class="more">\n')
-    write_evidence(row, emit)
+    write_evidence(view, row, emit)
     emit("</div></details>\n")
 end
 
@@ -164,8 +174,10 @@ return function(value, emit)
     for _, incident in ipairs(view.incidents) do
         write_incident(view, incident, emit)
     end
+    -- A wait's failure comes before the totals.
+    if view.is_wait then write_namespaces(view, emit) end
     if view.total > 0 then write_overview(view, emit) end
-    write_namespaces(view, emit)
+    if not view.is_wait then write_namespaces(view, emit) end
     if view.rows[1] then emit(assets.SCRIPT) end
     emit("</main>\n</body>\n</html>\n")
 end

@@ -23,7 +23,7 @@ double ks_quantity_parse(ks_text text) {
     double number = scaled(digits, 10, -places);
     if (text.size == 0) return number;
     const char *units = text.size == 1 ? decimal : binary;
-    const char *unit = memchr(units, *text.data, strlen(units));
+    const char *unit = *text.data ? strchr(units, *text.data) : NULL;
     if (unit && text.size == 1) return scaled(number, 1000, unit - strchr(decimal, ' '));
     if (unit && text.size == 2 && text.data[1] == 'i') return scaled(number, 1024, unit - binary);
     ks_int exponent = ks_int_parse((ks_text){text.data + 1, text.size - 1});

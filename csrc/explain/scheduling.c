@@ -147,8 +147,7 @@ void ks_weigh_nodes(const ks_query *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     const ks_object *pod = d->finding.pod, *event = autoscaler_event(ks_events_of(q, pod));
     ks_blame *blame = &d->finding.blame;
-    ks_text reason = event ? ks_event_of(event)->reason : (ks_text){0};
-    if (ks_is_among(reason, "TriggeredScaleUp Nominated")) {
+    if (event && ks_is_among(ks_event_of(event)->reason, "TriggeredScaleUp Nominated")) {
         bool is_late = ks_elapsed(q->context, ks_event_time(event), NODE_PROVISIONING);
         d->finding.event = event;
         d->hint = ks_format(arena, "%s; the autoscaler says: %t",

@@ -2,7 +2,6 @@
 
 #include "explain/kill.h"
 #include "explain/liveness.h"
-#include "kinds/registry.h"
 #include "model/event.h"
 #include "model/lookup.h"
 #include "rules/restart.h"
@@ -165,9 +164,10 @@ bool ks_has_unseen_pods(const ks_query *q, bool is_scripted) {
 }
 
 /* A workload speaks for its pods. */
-static bool is_awaited_itself(const ks_object *part) {
+static bool is_awaited_itself(const ks_query *q, const ks_object *part) {
     const ks_owner *owner = ks_is_pod(part) ? ks_controller_of(part) : NULL;
-    return !owner || !ks_is_long_running(ks_kind_named(owner->kind, owner->api_version));
+    const ks_node *node = owner ? ks_graph_find(q->graph, owner->uid) : NULL;
+    return !node || !node->object || !ks_is_long_running(node->object->type);
 }
 
 /* An operator may say that it is ready before its pods have started. */
@@ -192,7 +192,7 @@ ks_uptime ks_uptime_of(const ks_query *q, bool is_scripted) {
     for (size_t i = 0; i < parts.count; i++) {
         const ks_object *part = parts.items[i];
         if (ks_is_pod(part)) add_pod(q, &uptime, part);
-        if (q->subject->type->is_custom && is_awaited_itself(part)) await_part(q, &uptime, part);
+        if (q->subject->type->is_custom && is_awaited_itself(q, part)) await_part(q, &uptime, part);
     }
     if (!uptime.reason && ks_has_unseen_pods(q, is_scripted)) {
         uptime.reason = "Unverified";

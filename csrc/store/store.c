@@ -52,6 +52,8 @@ static void update(ks_store *store, ks_context *context, ks_scope *scope, ks_ent
     ks_arena *arena = context->arena;
     ks_arena_reset(arena);
     store->is_changing = true;
+    const ks_object *object = &record->object;
+    bool has_ended = object->type->is_judged_by_outcome && (is_deleted || ks_has_ended(object));
     ks_record *previous = entry ? entry->record : NULL;
     if (entry) {
         entry->record = ks_retain(record);
@@ -60,14 +62,13 @@ static void update(ks_store *store, ks_context *context, ks_scope *scope, ks_ent
     }
     entry->is_deleted = is_deleted;
     note_deletion(entry, previous);
-    if (store->has_history && previous && has_new_run(&previous->object, &record->object))
+    if (store->has_history && previous && has_new_run(&previous->object, object))
         entry->seen_starting = ks_int_of(context->now);
     ks_release(previous);
     store->changes++;
     if (store->has_graph) ks_show_newest(store, context, entry);
     ks_note_candidate(store->follower, arena, entry);
-    if (record->object.type->is_judged_by_outcome && (is_deleted || ks_has_ended(&record->object)))
-        ks_note_end(store->follower, entry);
+    if (has_ended) ks_note_end(store->follower, entry);
 
     /* A Job that fails deletes the pod that shows why. */
     bool explains_job = is_deleted && entry->node && entry->node->object->removed &&

@@ -104,7 +104,8 @@ describe("a custom resource that says it is ready", function()
         S.each(explain, {
             { "of a Job that failed", app, failed, LAST_RUN },
             { "of a task that keeps failing",
-                app, S.looping_pod("p", app, { spec = { restartPolicy = "OnFailure" } }), LAST_RUN },
+                app, S.looping_pod("p", app, { spec = { restartPolicy = "OnFailure" } }),
+                LAST_RUN },
             { "of a CronJob's", app, cron, S.with(failed, owned_by(cron)), LAST_RUN },
             { "of none that was run again",
                 app, failed, job("sync-2", "Complete", S.created(60)), WELL },

@@ -124,8 +124,9 @@ local function print_result(result, session)
         local text = render.render(result, given.output)
         return output.write(text, text:find("\n$") and "" or "\n")
     end
+    ---@type kubestatus.Diagnosis[]
     local observed = tables.map(result.targets, function(diagnosis)
-        return diagnosis.reason ~= "NotObserved" and diagnosis
+        return diagnosis.reason ~= "NotObserved" and diagnosis or nil
     end)
     if given.output == "table" then
         print_tree(observed, session:now())

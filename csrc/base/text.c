@@ -35,6 +35,13 @@ bool ks_next_part(ks_text *rest, char separator, ks_text *part) {
     return true;
 }
 
+bool ks_mentions_any(ks_text text, const char *phrases) {
+    for (ks_text rest = ks_text_of(phrases), phrase; ks_next_part(&rest, '|', &phrase);) {
+        if (text.size && memmem(text.data, text.size, phrase.data, phrase.size)) return true;
+    }
+    return false;
+}
+
 bool ks_is_among(ks_text text, const char *words) {
     /* The words are short, so calls to libc would cost more than they save. */
     for (const char *word = words, *end; word && *word; word = *end ? end + 1 : end) {

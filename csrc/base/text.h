@@ -56,6 +56,9 @@ static inline bool ks_mentions(ks_text text, const char *word) {
     return ks_after(text, word).data != NULL;
 }
 
+/* The phrases have `|` between. */
+bool ks_mentions_any(ks_text text, const char *phrases);
+
 /* Takes what precedes the next separator off `rest`. False once nothing is left. */
 bool ks_next_part(ks_text *rest, char separator, ks_text *part);
 

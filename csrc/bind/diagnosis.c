@@ -96,8 +96,7 @@ static void set_pod(ks_call *call, const ks_diagnosis *diagnosis) {
     ks_set_int(L, "exit_code", finding->blame.exit_code);
     const ks_owner *owner = ks_controller_of(finding->pod);
     if (owner && ks_is(owner->kind, "Job")) ks_set_boolean(L, "in_job", true);
-    if (blamed && ks_has(finding->blame.exit_code) &&
-        ks_last_exit(blamed) != blamed->state.terminated) {
+    if (blamed && ks_has(finding->blame.exit_code) && ks_is_exit_of_previous_run(blamed)) {
         ks_set_boolean(L, "previous_run", true);
     }
 }
@@ -109,6 +108,34 @@ static void set_root(lua_State *L, ks_object_name root) {
     ks_set_text(L, "namespace", root.namespace);
     ks_set_text(L, "name", root.name);
     lua_setfield(L, -2, "root");
+}
+
+static void set_field(lua_State *L, const ks_setting *field) {
+    if (field->path.size == 0) return;
+    lua_createtable(L, 0, 3);
+    ks_set_text(L, "path", field->path);
+    ks_set_text(L, "value", field->value);
+    ks_set_text(L, "message", field->message);
+    lua_setfield(L, -2, "field");
+}
+
+static void set_rollout(lua_State *L, const ks_rollout *rollout) {
+    ks_set_int(L, "revision", rollout->revision);
+    ks_set_int(L, "previous_revision", rollout->previous_revision);
+    ks_set_int(L, "serving", rollout->serving);
+    if (rollout->changes.count == 0) return;
+    lua_createtable(L, (int)rollout->changes.count, 0);
+    for (size_t i = 0; i < rollout->changes.count; i++) {
+        const ks_change *change = &rollout->changes.items[i];
+        lua_createtable(L, 0, 3);
+        ks_set_text(L, "path", change->path);
+        ks_set_text(L, "from", change->from);
+        ks_set_text(L, "to", change->to);
+        if (change->is_added) ks_set_boolean(L, "added", true);
+        if (change->is_removed) ks_set_boolean(L, "removed", true);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    lua_setfield(L, -2, "changes");
 }
 
 static void set_awaited(ks_call *call, const ks_query *q, const ks_diagnosis *diagnosis) {
@@ -127,6 +154,8 @@ static void push_one(ks_call *call, const ks_query *q, const ks_diagnosis *diagn
     lua_createtable(L, 0, blame->cause ? CAUSE_FIELDS : VERDICT_FIELDS);
     set_verdict(L, diagnosis->object, &diagnosis->verdict, KS_DEFAULT_RULES, no_conditions);
     ks_set_text(L, "failed_indexes", diagnosis->failed_indexes);
+    set_field(L, &diagnosis->field);
+    set_rollout(L, &diagnosis->rollout);
     if (diagnosis->blocks_rollout || blame->cause || diagnosis->hint.size) {
         ks_set_text(L, "hint", ks_hint_for(&call->arena, diagnosis));
     }

@@ -28,7 +28,8 @@ static inline void ks_inherit_type(ks_object *item, ks_type type) {
 static inline const ks_schema *ks_set_type(ks_arena *arena, ks_object *object,
                                            const ks_kind *assumed) {
     object->type = ks_kind_of(object, assumed);
-    const ks_schema *schema = object->type->schema;
+    const ks_kind *kind = object->type;
+    const ks_schema *schema = kind->lacks_own && kind->lacks_own(object) ? NULL : kind->schema;
     object->own = schema ? memset(ks_allocate(arena, schema->size), 0, schema->size) : NULL;
     return schema;
 }

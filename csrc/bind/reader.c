@@ -113,6 +113,8 @@ static void yield_record(batch *b, ks_frame *frame) {
                            object->kind));
     }
     ks_read_as_its_kind(&b->call.input, object, NULL, json);
+    if (object->own && b->r->stream.format == KS_FORMAT_PROTOBUF)
+        ks_protobuf_decode_own(&b->call.input, frame->bytes, object->type->schema, object->own);
     if (frame->change.size) lua_createtable(L, 0, 2);
     push_record(b, object, json);
     if (frame->change.size) {

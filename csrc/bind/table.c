@@ -112,9 +112,9 @@ static void read_value(value_reader *r, ks_value *value, int levels) {
     }
 }
 
-static void read_any(lua_State *L, ks_builder *builder, ks_value *value) {
+static void read_any(lua_State *L, ks_builder *builder, ks_value *value, int levels) {
     value_reader reader = {L, builder->arena, KS_MAX_TABLE_VALUES};
-    read_value(&reader, value, KS_DEEPEST_VALUE);
+    read_value(&reader, value, levels);
     if (reader.left) return;
     *(ks_flaw *)KS_ADD(builder->arena, builder->flaws) =
         (ks_flaw){ks_text_of(KS_TOO_MANY_VALUES), KS_ANY_KIND};
@@ -123,7 +123,7 @@ static void read_any(lua_State *L, ks_builder *builder, ks_value *value) {
 /* False when the value does not fit the field. */
 static bool read_member(lua_State *L, ks_builder *builder, void *member, const ks_path *path) {
     if (path->field->type == KS_FIELD_VALUE) {
-        read_any(L, builder, member);
+        read_any(L, builder, member, KS_DEEPEST_VALUE);
         return true;
     }
     if (lua_type(L, -1) == LUA_TSTRING) {
@@ -137,6 +137,9 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
     case KS_FIELD_BOOLEAN:
         *(bool *)member = lua_isboolean(L, -1) && lua_toboolean(L, -1);
         return lua_isboolean(L, -1);
+    case KS_FIELD_DEFERRED:
+        if (is_object(L)) read_any(L, builder, member, KS_DEEPEST_DEFERRED);
+        return is_object(L);
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: return read_map(L, builder, member, path);
     case KS_FIELD_STRUCT:

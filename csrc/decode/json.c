@@ -172,6 +172,28 @@ static const char *read_value(ks_input *in, const char *p, ks_value *value, int 
     return end;
 }
 
+/* No string holds a line break, so what follows one is indentation, and most of a dump's bytes. */
+static ks_text unindented(ks_arena *arena, ks_text json) {
+    const char *p = json.data, *end = p + json.size, *line_end = memchr(p, '\n', json.size);
+    if (!line_end) return json;
+    char *start = ks_allocate(arena, json.size), *next = start;
+    for (; line_end; line_end = memchr(p, '\n', (size_t)(end - p))) {
+        next = (char *)memcpy(next, p, (size_t)(line_end - p)) + (line_end - p);
+        p = ks_json_token(line_end, end);
+    }
+    next = (char *)memcpy(next, p, (size_t)(end - p)) + (end - p);
+    return ks_text_between(start, next);
+}
+
+static const char *defer(ks_input *in, const char *p, ks_value *value, int depth) {
+    const char *end = ks_json_skip(in, p, depth);
+    if (end) {
+        value->type = KS_STRING;
+        value->text = unindented(in->builder.arena, ks_text_between(p, end));
+    }
+    return end;
+}
+
 KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, const ks_path *path,
                                   int depth) {
     const ks_field *field = path->field;
@@ -197,6 +219,9 @@ KS_INLINE const char *read_member(ks_input *in, const char *p, void *member, con
         if (*p != 't' && *p != 'f') break;
         *(bool *)member = *p == 't';
         return ks_json_word(in, p);
+    case KS_FIELD_DEFERRED:
+        if (*p != '{') break;
+        return defer(in, p, member, depth);
     case KS_FIELD_RAW:
         if (*p != '{') break;
         text.data = p;
@@ -326,11 +351,19 @@ void ks_json_decode_own(ks_input *in, ks_text text, const ks_schema *schema, voi
     if (again.problem) ks_malformed(in, again.problem_at, again.problem);
 }
 
-ks_value ks_json_value(ks_arena *arena, ks_text text) {
+static ks_value parse(ks_arena *arena, ks_text text, int levels) {
     ks_value value = {0};
     if (text.size == 0) return value;
     ks_input in = {
         .builder.arena = arena, .skipper = ks_skip_paths()->skip, .end = text.data + text.size};
     const char *p = ks_json_token(text.data, in.end);
-    return p && read_value(&in, p, &value, KS_DEEPEST_VALUE, 0) ? value : (ks_value){0};
+    return p && read_value(&in, p, &value, levels, 0) ? value : (ks_value){0};
+}
+
+ks_value ks_json_value(ks_arena *arena, ks_text text) {
+    return parse(arena, text, KS_DEEPEST_VALUE);
+}
+
+ks_value ks_parse_deferred(ks_arena *arena, ks_value value) {
+    return value.type == KS_STRING ? parse(arena, value.text, KS_DEEPEST_DEFERRED) : value;
 }

@@ -115,7 +115,7 @@ static void read_pair(ks_input *in, ks_text entry, ks_map *map, const ks_field *
     ks_store_pair(&in->builder, map, bytes_field(in, entry, KEY), value);
 }
 
-static void read_struct(ks_input *in, ks_text message, ks_schema_id schema, char *model,
+static void read_struct(ks_input *in, ks_text message, const ks_schema *schema, char *model,
                         const ks_path *parent);
 
 /* NOLINTBEGIN(misc-no-recursion): the field table bounds it. */
@@ -141,7 +141,7 @@ static void read_bytes(ks_input *in, ks_text content, void *member, ks_path *pat
     case KS_FIELD_OPTIONAL: break;
     default: ks_note_wrong_type(&in->builder, path); return;
     }
-    read_struct(in, content, field->schema->id, ks_open_struct(&in->builder, field, member), path);
+    read_struct(in, content, field->schema, ks_open_struct(&in->builder, field, member), path);
 }
 
 static void read_number(ks_input *in, const ks_protobuf_tag *tag, void *member,
@@ -163,14 +163,24 @@ static void read_number(ks_input *in, const ks_protobuf_tag *tag, void *member,
     }
 }
 
-static void read_struct(ks_input *in, ks_text message, ks_schema_id schema, char *model,
+static const ks_field *own_field(const ks_schema *schema, uint64_t number) {
+    for (size_t i = 0; number && i < schema->count; i++) {
+        if (schema->fields[i].number == number) return &schema->fields[i];
+    }
+    return NULL;
+}
+
+static void read_struct(ks_input *in, ks_text message, const ks_schema *schema, char *model,
                         const ks_path *parent) {
     const ks_projection *projection = in->builder.projection;
-    if (projection->schemas[schema].is_empty) return;
+    const ks_schema_id id = schema->id;
+    if (id != KS_SCHEMA_OF_A_KIND && projection->schemas[id].is_empty) return;
     ks_protobuf_tag tag;
     ks_text content;
     while (next_field(in, &message, &tag, &content)) {
-        const ks_field *field = ks_field_numbered(projection, schema, tag.number);
+        const ks_field *field = id == KS_SCHEMA_OF_A_KIND
+                                    ? own_field(schema, tag.number)
+                                    : ks_field_numbered(projection, id, tag.number);
         if (!field) continue;
         ks_path path = {parent, field, 0};
         if (tag.wire_type == KS_WIRE_BYTES) {
@@ -183,8 +193,13 @@ static void read_struct(ks_input *in, ks_text message, ks_schema_id schema, char
 /* NOLINTEND(misc-no-recursion) */
 
 bool ks_protobuf_decode(ks_input *in, ks_text message, ks_schema_id schema, void *model) {
-    read_struct(in, message, schema, model, NULL);
+    read_struct(in, message, &ks_schemas[schema], model, NULL);
     return !in->problem;
+}
+
+void ks_protobuf_decode_own(ks_input *in, ks_text message, const ks_schema *schema, void *model) {
+    ks_input again = *in;
+    read_struct(&again, message, schema, model, NULL);
 }
 
 bool ks_protobuf_unwrap(ks_input *in, ks_text bytes, ks_envelope *envelope) {

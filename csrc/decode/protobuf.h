@@ -20,6 +20,9 @@ const char *ks_protobuf_read_tag(ks_input *in, const char *p, const char *end,
 /* Fills a zeroed `model` from a whole message. */
 bool ks_protobuf_decode(ks_input *in, ks_text message, ks_schema_id schema, void *model);
 
+/* Goes over a message that has been decoded once, for its kind's own schema. It never objects. */
+void ks_protobuf_decode_own(ks_input *in, ks_text message, const ks_schema *schema, void *model);
+
 /* Opens the magic and the envelope around a whole response. */
 bool ks_protobuf_unwrap(ks_input *in, ks_text bytes, ks_envelope *envelope);
 

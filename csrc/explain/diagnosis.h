@@ -5,6 +5,7 @@
 #include "explain/awaited.h"
 #include "explain/finding.h"
 #include "rules/assessment.h"
+#include "rules/changes.h"
 
 /* The objects from the target down to the one that holds the cause. */
 typedef struct ks_chain {
@@ -12,6 +13,11 @@ typedef struct ks_chain {
     ks_text reason, message;
     const struct ks_chain *below;
 } ks_chain;
+
+typedef struct {
+    ks_int revision, previous_revision, serving;
+    ks_changes changes;
+} ks_rollout;
 
 typedef struct ks_diagnosis {
     const ks_object *object;
@@ -27,6 +33,8 @@ typedef struct ks_diagnosis {
     bool outdated;
     const ks_object *blocks_rollout; /* a pod that its StatefulSet will never replace by itself */
     ks_text failed_indexes;
+    ks_setting field;
+    ks_rollout rollout;
     const ks_chain *chain;
     struct ks_diagnosis *last_job;
 } ks_diagnosis;

@@ -1,6 +1,7 @@
 #include "explain/explain.h"
 
 #include "explain/blame.h"
+#include "explain/field.h"
 #include "explain/root.h"
 #include "explain/uptime.h"
 
@@ -48,6 +49,17 @@ static void hold_back(const ks_query *q, ks_diagnosis *d, ks_terms terms) {
     if (d->verdict.status != KS_CURRENT) d->awaited = ks_awaited_in(q, d->object, &d->verdict);
 }
 
+/* Until its controller has seen the spec, its newest revision is not that spec's. */
+static void compare(const ks_query *q, ks_diagnosis *d) {
+    bool is_rolling = d->verdict.status == KS_IN_PROGRESS || d->verdict.status == KS_FAILED;
+    const ks_kind *kind = d->object->type;
+    if (!kind->compare || !is_rolling || ks_is(d->verdict.reason, KS_GENERATION_NOT_OBSERVED))
+        return;
+    kind->compare(q, d);
+    d->rollout.changes =
+        ks_order_changes(q->context->arena, d->rollout.changes, &d->finding.blame, d->field.path);
+}
+
 ks_diagnosis ks_explain(const ks_query *q, ks_terms terms) {
     ks_verdict verdict = ks_assess(q->context, q->subject, terms);
     verdict.problem = ks_either(verdict.problem, check_relatives(q));
@@ -57,6 +69,8 @@ ks_diagnosis ks_explain(const ks_query *q, ks_terms terms) {
     if (terms.has_probation && d.verdict.status == KS_CURRENT && !d.verdict.final)
         doubt_new_containers(q, &d);
     ks_find_root(q, d.last_job ? d.last_job : &d);
+    ks_find_field(q, d.last_job ? d.last_job : &d);
+    compare(q, &d);
     mark_minor_needs(q->needs, &d);
     if (d.verdict.status == KS_CURRENT) {
         hold_back(q, &d, terms);

@@ -1,9 +1,11 @@
 #include "explain/hint.h"
 
+#include "explain/named_root.h"
 #include "explain/node_loss.h"
 #include "model/lookup.h"
 #include "model/references.h"
 #include "rules/pod_cause.h"
+#include "rules/restart.h"
 
 typedef struct {
     ks_arena *arena;
@@ -45,7 +47,21 @@ static ks_text for_oom(const hint_input *f) {
                      name);
 }
 
-static ks_text for_exit(const hint_input *f, const char *which_run) {
+/* A pod that has gone has no log, and a name from a dump may not be safe in a shell. */
+static ks_text reading_logs(const hint_input *f) {
+    const ks_metadata *pod = &f->holder->meta;
+    ks_text name = f->blame->container;
+    const ks_container_status *status = ks_container_named(f->holder, name);
+    bool is_previous = status && ks_has(f->blame->exit_code) && ks_is_exit_of_previous_run(status);
+    if (!ks_is_pod(f->holder) || f->holder->removed || !ks_is_a_name(pod->name) ||
+        !ks_is_a_name(name) || (pod->namespace.size && !ks_is_a_name(pod->namespace)))
+        return (ks_text){0};
+    return ks_format(f->arena, " Read its log with: kubectl logs %t%s%t -c %t%s", pod->name,
+                     pod->namespace.size ? " -n " : "", pod->namespace, name,
+                     is_previous ? " --previous" : "");
+}
+
+static ks_text for_exit(const hint_input *f) {
     static const struct {
         int64_t code;
         const char *meaning;
@@ -58,15 +74,16 @@ static ks_text for_exit(const hint_input *f, const char *which_run) {
         {139, " (SIGSEGV)"},
         {143, " (SIGTERM)"},
     };
-    ks_text logs =
-        ks_format(f->arena, "Read the logs of %scontainer %t", which_run, f->blame->container);
-    if (!ks_has(f->blame->exit_code)) return ks_format(f->arena, "%t to see why it exits.", logs);
+    ks_text name = f->blame->container;
+    if (!ks_has(f->blame->exit_code))
+        return ks_format(f->arena, "Find out why container %t exits.%t", name, reading_logs(f));
     int64_t code = ks_or(f->blame->exit_code, 0);
     const char *meaning = "";
     for (size_t i = 0; i < KS_COUNT(codes); i++) {
         if (codes[i].code == code) meaning = codes[i].meaning;
     }
-    return ks_format(f->arena, "%t: it exited with code %d%s.", logs, code, meaning);
+    return ks_format(f->arena, "Container %t exited with code %d%s.%t", name, code, meaning,
+                     reading_logs(f));
 }
 
 static ks_text for_deadline(const hint_input *f) {
@@ -182,15 +199,16 @@ ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis) {
     if (blame->is_transient) return for_transient(&f);
     switch (blame->cause) {
     case KS_CAUSE_OOM: return for_oom(&f);
-    case KS_CAUSE_APP_ERROR: return for_exit(&f, "");
-    case KS_CAUSE_CRASH_LOOP: return for_exit(&f, "the previous run of ");
+    case KS_CAUSE_APP_ERROR:
+    case KS_CAUSE_CRASH_LOOP: return for_exit(&f);
     case KS_CAUSE_START_ERROR:
         return about_container(&f, "Check the command, mounts and lifecycle hooks of container %t, "
                                    "which could not be started.");
     case KS_CAUSE_PROBE_FAILED:
-        return about_container(
-            &f,
-            "Check the path, port and timing of the probes of %t, or why it does not answer them.");
+        return ks_format(arena,
+                         "Check the path, port and timing of the probes of %t, or why it does not "
+                         "answer them.%t",
+                         ks_either(blame->container, holder->meta.name), reading_logs(&f));
     case KS_CAUSE_DEADLINE_EXCEEDED: return for_deadline(&f);
     case KS_CAUSE_INVALID_IMAGE:
         return ks_format(

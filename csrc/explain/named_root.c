@@ -52,12 +52,12 @@ static const mention needed_for_admission[] = {
     {0},
 };
 
-static bool is_a_name(ks_text text) {
+bool ks_is_a_name(ks_text text) {
     for (size_t i = 0; i < text.size; i++) {
         if (!ks_is_alphanumeric(text.data[i]) && text.data[i] != '-' && text.data[i] != '.')
             return false;
     }
-    return text.size > 0;
+    return text.size > 0 && *text.data != '-';
 }
 
 static void find_mention(ks_arena *arena, ks_diagnosis *d, const mention *m) {
@@ -65,7 +65,7 @@ static void find_mention(ks_arena *arena, ks_diagnosis *d, const mention *m) {
         ks_text rest = ks_after(d->finding.blame.detail, m->before);
         ks_text name = m->after ? ks_before(rest, m->after) : rest;
         name = ks_either(ks_after(name, "/"), name);
-        if (!is_a_name(name)) continue;
+        if (!ks_is_a_name(name)) continue;
         ks_text namespace =
             m->is_cluster_scoped ? (ks_text){0} : ks_blamed_object(d)->meta.namespace;
         d->root = (ks_object_name){ks_text_of(m->kind), namespace, name};
@@ -80,7 +80,7 @@ static void find_missing_key(ks_arena *arena, ks_diagnosis *d) {
             place = ks_after(rest, " in ");
     ks_object_name named = {ks_before(place, " "), ks_blamed_object(d)->meta.namespace,
                             ks_after(place, "/")};
-    if (!ks_is_among(named.kind, "Secret ConfigMap") || !is_a_name(named.name)) return;
+    if (!ks_is_among(named.kind, "Secret ConfigMap") || !ks_is_a_name(named.name)) return;
     d->root = named;
     d->hint = ks_format(arena, "Add the key %t to %t.", ks_before(rest, " in "),
                         ks_describe_name(arena, named));
@@ -112,7 +112,7 @@ static void find_pull_secret(const ks_query *q, ks_diagnosis *d) {
     if (!lack || !was_pull_refused(events)) return;
     ks_text names = ks_before(ks_after(lack->message, "("), ")");
     ks_text name = ks_either(ks_before(names, ","), names);
-    if (!is_a_name(name)) return;
+    if (!ks_is_a_name(name)) return;
     d->root = (ks_object_name){ks_text_of("Secret"), d->finding.pod->meta.namespace, name};
     d->hint = ks_format(q->context->arena, "Create %t, with the credentials of the registry.",
                         ks_describe_name(q->context->arena, d->root));

@@ -10,4 +10,7 @@ void ks_find_named_root(const ks_query *q, ks_diagnosis *d);
 /* Such as "Secret database in namespace shop". */
 ks_text ks_describe_name(ks_arena *arena, ks_object_name named);
 
+/* Whether it has only what most objects' names may have. */
+bool ks_is_a_name(ks_text text);
+
 #endif

@@ -25,21 +25,22 @@ static void take(ks_finding *finding, ks_event_cause found) {
     ks_refine_by_detail(&finding->blame);
 }
 
-/* Before Kubernetes 1.32, a back-off does not repeat the registry's answer. */
-static void refine_pull(ks_finding *finding, ks_objects events) {
-    if (!ks_starts_with(finding->blame.detail, ks_text_of("Back-off")) &&
-        finding->blame.detail.size)
-        return;
+ks_text ks_answer_to_pull(const ks_blame *blame, ks_objects events) {
+    bool is_bare = ks_starts_with(blame->detail, ks_text_of("Back-off")) &&
+                   !ks_mentions(blame->detail, "ErrImagePull");
     const ks_object *newest = NULL;
-    for (size_t i = 0; i < events.count; i++) {
+    for (size_t i = 0; i < events.count && (is_bare || blame->detail.size == 0); i++) {
         const ks_object *event = events.items[i];
         ks_text named = ks_event_container(event);
         if (ks_mentions(event->message, "Failed to pull image") &&
-            (named.size == 0 || ks_same(named, finding->blame.container)))
+            (named.size == 0 || ks_same(named, blame->container)))
             newest = ks_newer_event(newest, event);
     }
-    if (!newest || ks_mentions(finding->blame.detail, "ErrImagePull")) return;
-    ks_blame answer = {KS_CAUSE_IMAGE_PULL, .detail = newest->message};
+    return newest ? newest->message : blame->detail;
+}
+
+static void refine_pull(ks_finding *finding, ks_objects events) {
+    ks_blame answer = {KS_CAUSE_IMAGE_PULL, .detail = ks_answer_to_pull(&finding->blame, events)};
     ks_refine_by_detail(&answer);
     finding->blame.is_transient |= answer.is_transient;
 }

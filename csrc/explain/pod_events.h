@@ -10,4 +10,7 @@
 ks_finding ks_examine_pod(ks_context *context, const ks_object *pod, ks_objects events,
                           const ks_object *node, bool in_hindsight);
 
+/* The registry's words. Before Kubernetes 1.32, a back-off does not repeat them. */
+ks_text ks_answer_to_pull(const ks_blame *blame, ks_objects events);
+
 #endif

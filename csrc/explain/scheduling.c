@@ -1,10 +1,9 @@
 #include "explain/scheduling.h"
 
-#include "base/quantity.h"
 #include "explain/named_root.h"
+#include "explain/placement.h"
 #include "model/event.h"
 #include "model/lookup.h"
-#include "model/references.h"
 
 /* An autoscaler answers within the first, and gives up on a node after the second. */
 enum { AUTOSCALER_DELAY = 60, NODE_PROVISIONING = 15 * 60, MOST_DEVICE_CLAIMS = 16 };
@@ -42,97 +41,6 @@ static const ks_object *autoscaler_event(ks_objects events) {
     return newest;
 }
 
-static double request_in(const ks_resources *resources, ks_text resource) {
-    KS_EACH(ks_pair, request, resources->requests) {
-        if (ks_same(request->key, resource)) return ks_quantity_parse(request->value);
-    }
-    return 0;
-}
-
-/* The least that the scheduler counts. */
-static double request_of(const ks_object *pod, ks_text resource) {
-    double most = 0;
-    KS_EACH(ks_container, c, pod->spec.containers) most += request_in(&c->resources, resource);
-    KS_EACH(ks_container, c, pod->spec.init_containers) {
-        if (request_in(&c->resources, resource) > most) most = request_in(&c->resources, resource);
-    }
-    double whole = pod->spec.resources ? request_in(pod->spec.resources, resource) : 0;
-    return whole > most ? whole : most;
-}
-
-static ks_objects all_nodes(const ks_query *q) {
-    ks_object_name every = ks_node_named((ks_text){0});
-    ks_need_named(q, every);
-    return ks_objects_under(q, ks_key_of(q->context->arena, every), NULL);
-}
-
-/* Kubernetes and autoscalers put these on a node that is starting, ailing or going. */
-static bool is_passing_taint(ks_text key) {
-    return ks_mentions(key, "node.kubernetes.io/") || ks_mentions(key, "node.cloudprovider.") ||
-           ks_mentions(key, "karpenter.sh/") || ks_mentions(key, "ClusterAutoscaler") ||
-           ks_mentions(key, "not-ready") || ks_mentions(key, "startup-taint");
-}
-
-/* The scheduler names the taints for which it passed nodes over. */
-static bool is_kept_off(const ks_node_fields *node, ks_text message) {
-    KS_EACH(ks_named, taint, node->taints) {
-        for (ks_text rest = message; (rest = ks_after(rest, "taint {")).size;) {
-            if (ks_same(ks_before(rest, ":"), taint->name) && !is_passing_taint(taint->name))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool exceeds_every_node(const ks_query *q, const ks_object *pod, ks_text resource,
-                               ks_text message) {
-    ks_objects nodes = all_nodes(q);
-    double wanted = request_of(pod, resource);
-    for (size_t i = 0; i < nodes.count; i++) {
-        const ks_node_fields *node = nodes.items[i]->own;
-        if (is_kept_off(node, message)) continue;
-        if (node->allocatable.count == 0) return false;
-        KS_EACH(ks_pair, offer, node->allocatable) {
-            double amount = ks_same(offer->key, resource) ? ks_quantity_parse(offer->value) : -1;
-            /* A node that names a device and has none has lost its plugin. */
-            if (amount == 0 || (amount > 0 && !ks_is_more(wanted, amount))) return false;
-        }
-    }
-    return nodes.count && wanted > 0;
-}
-
-/* Newer schedulers do not name the taint. */
-static bool are_taints_lasting(const ks_query *q, ks_text reason) {
-    if (ks_mentions(reason, "{")) return !is_passing_taint(ks_after(reason, "{"));
-    ks_objects nodes = all_nodes(q);
-    for (size_t i = 0; i < nodes.count; i++) {
-        const ks_node_fields *node = nodes.items[i]->own;
-        KS_EACH(ks_named, taint, node->taints) {
-            if (is_passing_taint(taint->name)) return false;
-        }
-    }
-    return nodes.count > 0;
-}
-
-/* The scheduler gives the first test that each node failed, as in "0/3 nodes are available: 1
- * node(s) had untolerated taint {a: b}, 2 Insufficient cpu. preemption: ...". A node that lacks
- * resources is counted for each that it lacks, so one that no node has is enough. */
-static bool could_never_fit(const ks_query *q, const ks_object *pod, ks_text message) {
-    ks_text reasons = ks_after(message, "nodes are available: "), reason;
-    reasons = ks_either(ks_before(reasons, ". "), reasons);
-    if (ks_ends_with(reasons, ".")) reasons.size--;
-    bool is_lasting = reasons.size > 0;
-    while (ks_next_part(&reasons, ',', &reason)) {
-        ks_text resource = ks_after(reason, "Insufficient ");
-        if (resource.size && exceeds_every_node(q, pod, resource, message)) return true;
-        is_lasting &= ks_mentions(reason, "taint")
-                          ? are_taints_lasting(q, reason)
-                          : ks_mentions(reason, "match Pod's node affinity") ||
-                                ks_mentions(reason, "match node selector");
-    }
-    return is_lasting;
-}
-
 /* Such a node would fit, and it cannot get one. */
 static bool is_autoscaler_short(const ks_object *event) {
     static const char *const phrases[] = {"backoff", "size reached", "limit reached",
@@ -156,15 +64,13 @@ void ks_weigh_nodes(const ks_query *q, ks_diagnosis *d) {
                             event->message);
         return;
     }
+    ks_find_constraint(q, d);
     if (is_autoscaler_short(event) || !ks_has(blame->since) ||
-        !ks_elapsed(q->context, blame->since, AUTOSCALER_DELAY) ||
-        !could_never_fit(q, pod, blame->detail))
+        !ks_elapsed(q->context, blame->since, AUTOSCALER_DELAY) || !ks_could_never_fit(q, d))
         return;
     blame->is_misconfiguration = true;
-    d->hint = ks_format(arena,
-                        "Change the pod's requests, node selector or tolerations, since no node "
-                        "could ever fit it; the scheduler says: %t",
-                        blame->detail);
+    d->hint = ks_either(d->hint, ks_text_of("Change the pod's requests, node selector or "
+                                            "tolerations, since no node could ever fit it."));
 }
 
 #define KUEUE "kueue.x-k8s.io"

@@ -76,6 +76,7 @@ typedef struct {
     ks_index nodes;
     size_t flawed_count, selector_count;
     bool has_new_selector; /* which is yet to be joined to what it selects */
+    bool files_labels;     /* by namespace, once a selector has matched nothing */
     ks_node *absent_owners;
     uint64_t visits;
 } ks_graph;

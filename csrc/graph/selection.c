@@ -58,10 +58,31 @@ static bool matches(ks_map selector, ks_map labels, bool is_template) {
     return true;
 }
 
+static ks_text namespace_key(ks_arena *arena, const ks_object *object, bool are_pods) {
+    return ks_format(arena, are_pods ? "pods/%t" : "templates/%t", object->meta.namespace);
+}
+
+ks_objects ks_labelled_beside(ks_graph *graph, ks_arena *arena, const ks_object *object,
+                              bool are_pods) {
+    enum { MOST = 500 };
+    graph->has_new_selector |= !graph->files_labels;
+    graph->files_labels = true;
+    ks_join_selectors(graph, arena);
+    const ks_node *node = ks_graph_find(graph, namespace_key(arena, object, are_pods));
+    ks_objects found = {0};
+    for (const ks_edge *edge = node ? node->others : NULL; edge && found.count < MOST;
+         edge = edge->next_child) {
+        if (edge->child->object) ks_objects_add(arena, &found, edge->child->object);
+    }
+    return found;
+}
+
 void ks_add_selected_edges(const ks_graph *graph, ks_arena *arena, const ks_object *object,
                            ks_reference_edges *edges) {
     if (graph->selector_count == 0 || !object->type->pod_labels) return;
     ks_map labels = object->type->pod_labels(object);
+    if (graph->files_labels && labels.count)
+        ks_add_edge(arena, edges, namespace_key(arena, object, ks_is_pod(object)), true);
     KS_EACH(ks_pair, label, labels) {
         const ks_node *filed = ks_graph_find(graph, label_key(arena, object, label));
         for (const ks_edge *edge = filed ? filed->parents : NULL; edge; edge = edge->next_parent) {

@@ -17,4 +17,8 @@ void ks_add_selector_edges(const ks_graph *graph, ks_arena *arena, const ks_obje
 void ks_add_selected_edges(const ks_graph *graph, ks_arena *arena, const ks_object *object,
                            ks_reference_edges *edges);
 
+/* Some hundreds at most of the pods, or else the workloads, in an object's namespace. */
+ks_objects ks_labelled_beside(ks_graph *graph, ks_arena *arena, const ks_object *object,
+                              bool are_pods);
+
 #endif

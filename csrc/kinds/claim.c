@@ -1,18 +1,23 @@
 #include "base/quantity.h"
 #include "explain/named_root.h"
-#include "kinds/kind.h"
+#include "kinds/volume.h"
 
 typedef struct {
-    ks_text phase, requested, capacity, resize;
+    ks_storage asked;
+    ks_text phase, capacity, resize;
 } claim;
 
 /* clang-format off */
 static const ks_schema resources_schema = KS_OWN_SCHEMA(0,
     KS_OWN_OBJECT("requests", KS_LENIENT,
-        KS_OWN_OPTIONAL(claim, TEXT, "storage", requested)));
+        KS_OWN_OPTIONAL(claim, TEXT, "storage", asked.size)));
+static const ks_schema spec_schema = KS_OWN_SCHEMA(0,
+    KS_OWN_STORAGE,
+    KS_OWN_SELECTOR(ks_storage),
+    KS_OWN_OPTIONAL(ks_storage, TEXT, "volumeName", counterpart),
+    KS_OWN_PART("resources", KS_LENIENT, resources_schema));
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(claim),
-    KS_OWN_OBJECT("spec", KS_LENIENT,
-        KS_OWN_PART("resources", KS_LENIENT, resources_schema)),
+    KS_OWN_PART("spec", KS_LENIENT, spec_schema),
     KS_OWN_OBJECT("status", KS_RULED,
         KS_OWN(claim, TEXT, "phase", phase),
         KS_OWN_OBJECT("capacity", KS_LENIENT,
@@ -23,7 +28,7 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(claim),
 
 static bool is_too_small(const claim *own) {
     double capacity = ks_quantity_parse(own->capacity);
-    return capacity > 0 && ks_is_more(ks_quantity_parse(own->requested), capacity);
+    return capacity > 0 && ks_is_more(ks_quantity_parse(own->asked.size), capacity);
 }
 
 static const ks_condition *resize_error(const ks_object *object) {
@@ -42,7 +47,7 @@ static bool awaits_restart(const ks_object *object) {
 }
 
 static ks_text describe_size(ks_arena *arena, const claim *own) {
-    return ks_format(arena, "It has %t, and asks for %t", own->capacity, own->requested);
+    return ks_format(arena, "It has %t, and asks for %t", own->capacity, own->asked.size);
 }
 
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
@@ -107,9 +112,9 @@ static bool blame_resize(const ks_query *q, ks_diagnosis *d) {
     const ks_condition *error = resize_error(d->object);
     const ks_object *event = error ? NULL : resize_failure(ks_events_of(q, d->object));
     if (!error && !event && !cannot_grow(own)) return false;
-    d->hint = ks_format(q->context->arena,
-                        "Give the resizer of %t what it lacks, or ask for less than %t.",
-                        ks_describe_name(q->context->arena, ks_name_of(d->object)), own->requested);
+    d->hint = ks_format(
+        q->context->arena, "Give the resizer of %t what it lacks, or ask for less than %t.",
+        ks_describe_name(q->context->arena, ks_name_of(d->object)), own->asked.size);
     return event ? ks_blame_event(d, KS_CAUSE_PROVISIONING_FAILED, event)
                  : ks_blame_condition(d, KS_CAUSE_PROVISIONING_FAILED,
                                       error ? error : &(ks_condition){.message = own->resize});
@@ -141,6 +146,23 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     return false;
 }
 
+/* Volumes that exist matter only to a claim for which none will be made. */
+static void find_field(const ks_query *q, ks_diagnosis *d, const ks_object *object) {
+    ks_arena *arena = q->context->arena;
+    const claim *own = object->own;
+    const ks_blame *blame = &d->finding.blame;
+    bool is_static = blame->is_misconfiguration || ks_mentions(blame->detail, "volumes to bind");
+    if (!is_static || !ks_in_phase(object, "Pending")) return;
+    d->field = ks_unmet_by_volumes(q, object);
+    if (d->field.path.size) {
+        d->hint = ks_format(arena, "Recreate %t so that it fits that volume, or add one that fits.",
+                            ks_describe_name(arena, ks_name_of(object)));
+    } else if (d->finding.event && missing_class(d->finding.event).size) {
+        d->field = (ks_setting){ks_text_of("storageClassName"), own->asked.class,
+                                ks_text_of("There is no such StorageClass")};
+    }
+}
+
 const ks_kind ks_claim_kind = {
     .name = "PersistentVolumeClaim",
     .api_version = "v1",
@@ -152,6 +174,7 @@ const ks_kind ks_claim_kind = {
     .warn = warn,
     .blame = blame,
     .verify = verify,
+    .find_field = find_field,
     .edges = ks_edge_by_name,
     .is_referred_to = true,
     .is_shown_if_troubled = true,

@@ -1,5 +1,5 @@
 #include "explain/node_loss.h"
-#include "kinds/workload.h"
+#include "kinds/revision.h"
 
 typedef struct {
     ks_label_selector selector;
@@ -95,6 +95,10 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     return false;
 }
 
+static void compare(const ks_query *q, ks_diagnosis *d) {
+    ks_compare_set(q, d, newest_revision(q, d->object), (ks_text){0});
+}
+
 const ks_kind ks_daemon_set_kind = {
     .name = "DaemonSet",
     .api_version = "apps/v1",
@@ -107,6 +111,7 @@ const ks_kind ks_daemon_set_kind = {
     .warn = warn,
     .blame = blame,
     .verify = verify,
+    .compare = compare,
     .long_running_pods = ks_pods_below,
     .owns = KS_OWNS(&ks_pod_kind),
     .selector = ks_selector_of,

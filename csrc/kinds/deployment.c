@@ -1,6 +1,6 @@
 #include "kinds/deployment.h"
 
-#include "kinds/workload.h"
+#include "kinds/revision.h"
 
 typedef struct {
     ks_text name, image;
@@ -182,6 +182,37 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     return newest && ks_blame_restarts(q, d, newest);
 }
 
+/* The pod that has the volume is named, unless it is in another namespace. */
+static bool is_volume_held_by_old_pod(const ks_diagnosis *d, const ks_object *newest) {
+    ks_text words = d->finding.blame.detail, holder = ks_after(words, "already used by pod(s) ");
+    bool is_held =
+        ks_mentions(words, "Multi-Attach error") || ks_mentions(words, "ReadWriteOncePod");
+    return is_held && !ks_starts_with(holder, newest->meta.name) &&
+           !ks_mentions(words, "different namespaces");
+}
+
+static void compare(const ks_query *q, ks_diagnosis *d) {
+    const deployment *own = d->object->own;
+    ks_objects sets = ks_children_of(q, d->object, &ks_replica_set_kind);
+    const ks_object *newest = newest_replica_set(d->object, sets);
+    if (!newest) return;
+    ks_past previous = {0};
+    int64_t serving = 0;
+    for (size_t i = 0; i < sets.count; i++) {
+        if (sets.items[i] == newest) continue;
+        previous = ks_better_baseline(previous, ks_past_of_replica_set(sets.items[i]));
+        serving += ks_ready_in_replica_set(sets.items[i]);
+    }
+    if (previous.template) d->rollout.serving = ks_int_of(serving);
+    ks_compare_revisions(q->context->arena, d, ks_past_of_replica_set(newest), previous);
+    if (serving && !ks_is(own->strategy, "Recreate") && is_volume_held_by_old_pod(d, newest)) {
+        d->hint = ks_format(q->context->arena,
+                            "Set the strategy of Deployment %t to Recreate, so that the old pod "
+                            "frees its volume first.",
+                            d->object->meta.name);
+    }
+}
+
 ks_deployment_summary ks_summarise_deployment(const ks_object *object, ks_text container_prefix) {
     const deployment *own = object->own;
     const container *chosen = own->containers.items;
@@ -207,6 +238,7 @@ const ks_kind ks_deployment_kind = {
     .reports_availability = true,
     .blame = blame,
     .verify = verify,
+    .compare = compare,
     .long_running_pods = ks_pods_below,
     .resume_hint = "Resume the paused rollout with kubectl rollout resume.",
     .owns = KS_OWNS(&ks_replica_set_kind, &ks_pod_kind),

@@ -2,8 +2,10 @@
 #include "kinds/kind.h"
 
 /* clang-format off */
-static const ks_schema taint_schema = KS_OWN_SCHEMA(sizeof(ks_named),
-    KS_OWN_OPTIONAL(ks_named, TEXT, "key", name));
+static const ks_schema taint_schema = KS_OWN_SCHEMA(sizeof(ks_taint),
+    KS_OWN_OPTIONAL(ks_taint, TEXT, "key", key),
+    KS_OWN_OPTIONAL(ks_taint, TEXT, "value", value),
+    KS_OWN_OPTIONAL(ks_taint, TEXT, "effect", effect));
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_node_fields),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_OPTIONAL(ks_node_fields, BOOLEAN, "unschedulable", unschedulable),

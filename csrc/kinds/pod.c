@@ -1,4 +1,5 @@
 #include "kinds/kind.h"
+#include "kinds/pod_settings.h"
 #include "rules/pod_cause.h"
 #include "rules/restart.h"
 
@@ -113,6 +114,10 @@ static ks_verdict judge(ks_context *context, const ks_object *pod, ks_rule_set r
 
 static bool has_ended(const ks_object *pod) { return ks_pod_finished(pod); }
 
+static bool is_well(const ks_object *pod) {
+    return ks_holds(pod, "Ready") || ks_in_phase(pod, "Succeeded");
+}
+
 static bool blame(const ks_query *q, ks_diagnosis *d) {
     if (ks_blame_finding(q, d, ks_finding_of(q, d->object, d->object->removed))) return true;
     bool is_resizing = ks_starts_with(d->verdict.reason, ks_text_of("Resize"));
@@ -153,6 +158,8 @@ const ks_kind ks_pod_kind = {
     .selectable = "spec.nodeName spec.restartPolicy spec.schedulerName spec.serviceAccountName "
                   "spec.hostNetwork=false status.phase status.podIP status.nominatedNodeName "
                   "spec.host:spec.nodeName status.podIPs:",
+    .schema = &ks_pod_settings_schema,
+    .lacks_own = is_well,
     .judge = judge,
     .has_kstatus_rule = true,
     .warn = ks_warn_of_restarts,

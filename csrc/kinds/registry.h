@@ -33,7 +33,8 @@
     ROW(ks_network_policy_kind)                                                                    \
     ROW(ks_signing_request_kind)                                                                   \
     ROW(ks_api_service_kind)                                                                       \
-    ROW(ks_endpoint_slice_kind)
+    ROW(ks_endpoint_slice_kind)                                                                    \
+    ROW(ks_controller_revision_kind)
 
 #define KS_DECLARE_KIND(kind) extern const ks_kind kind;
 KS_KINDS(KS_DECLARE_KIND)

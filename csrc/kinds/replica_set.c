@@ -1,8 +1,9 @@
 /* ReplicaSets, and the ReplicationControllers that they took over from. */
-#include "kinds/workload.h"
+#include "kinds/revision.h"
 
 typedef struct {
     ks_label_selector selector;
+    ks_pod_template template;
     ks_int desired, replicas, ready, available, fully_labeled;
 } replica_set;
 
@@ -16,7 +17,7 @@ typedef struct {
 static const ks_schema schema = KS_OWN_SCHEMA(sizeof(replica_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(replica_set),
-        KS_OWN_TEMPLATE,
+        KS_OWN_WHOLE_TEMPLATE(replica_set),
         KS_OWN(replica_set, INTEGER, "replicas", desired)),
     STATUS);
 static const ks_schema controller_schema = KS_OWN_SCHEMA(sizeof(replica_set),
@@ -65,6 +66,25 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     return ks_blame_replica_set(q, d, d->object);
 }
 
+ks_past ks_past_of_replica_set(const ks_object *set) {
+    const replica_set *own = set->own;
+    return (ks_past){&own->template, ks_int_parse(ks_annotations_of(set).revision),
+                     ks_ready_in_replica_set(set) > 0};
+}
+
+int64_t ks_ready_in_replica_set(const ks_object *set) {
+    const replica_set *own = set->own;
+    int64_t ready = ks_or(own->ready, 0);
+    return ready > 0 && ready <= INT32_MAX ? ready : 0;
+}
+
+/* A Deployment's may be of an old revision. */
+static ks_map pod_labels(const ks_object *set) {
+    const ks_owner *controller = ks_controller_of(set);
+    const replica_set *own = set->own;
+    return controller && ks_is(controller->kind, "Deployment") ? (ks_map){0} : own->template.labels;
+}
+
 const ks_kind ks_replica_set_kind = {
     .name = "ReplicaSet",
     .api_version = "apps/v1",
@@ -82,7 +102,7 @@ const ks_kind ks_replica_set_kind = {
     .owns = KS_OWNS(&ks_pod_kind),
     .replaces_at_once = true,
     .selector = ks_selector_of,
-    .pod_labels = ks_template_labels_of,
+    .pod_labels = pod_labels,
     .is_workload = true,
 };
 

@@ -3,38 +3,28 @@
 #include "graph/selection.h"
 #include "kinds/endpoint_slice.h"
 #include "kinds/load_balancer.h"
-#include "kinds/workload.h"
-
-typedef struct {
-    ks_text name, number, target;
-} port;
-
-typedef struct {
-    ks_label_selector selector;
-    ks_text type, cluster_ip;
-    KS_LIST(port) ports;
-    KS_LIST(ks_opaque) addresses;
-} service;
+#include "kinds/service_fields.h"
 
 /* clang-format off */
-static const ks_schema port_schema = KS_OWN_SCHEMA(sizeof(port),
-    KS_OWN_OPTIONAL(port, TEXT, "name", name),
-    KS_OWN_OPTIONAL(port, PORT, "port", number),
-    KS_OWN_OPTIONAL(port, PORT, "targetPort", target));
-static const ks_schema schema = KS_OWN_SCHEMA(sizeof(service),
+static const ks_schema port_schema = KS_OWN_SCHEMA(sizeof(ks_service_port),
+    KS_OWN_OPTIONAL(ks_service_port, TEXT, "name", name),
+    KS_OWN_OPTIONAL(ks_service_port, PORT, "port", number),
+    KS_OWN_OPTIONAL(ks_service_port, PORT, "targetPort", target),
+    KS_OWN_OPTIONAL(ks_service_port, TEXT, "protocol", protocol));
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_service),
     KS_OWN_OBJECT("spec", KS_RULED,
-        KS_OWN_LABELS(service),
-        KS_OWN(service, TEXT, "type", type),
-        KS_OWN(service, TEXT, "clusterIP", cluster_ip),
-        KS_OWN_LIST(service, port_schema, "ports", ports, KS_LENIENT)),
+        KS_OWN_LABELS(ks_service),
+        KS_OWN(ks_service, TEXT, "type", type),
+        KS_OWN(ks_service, TEXT, "clusterIP", cluster_ip),
+        KS_OWN_LIST(ks_service, port_schema, "ports", ports, KS_LENIENT)),
     KS_OWN_OBJECT("status", KS_RULED,
         KS_OWN_OBJECT("loadBalancer", KS_RULED,
-            KS_OWN_LIST(service, ks_schemas[KS_SCHEMA_OPAQUE], "ingress", addresses, KS_RULED))));
+            KS_OWN_LIST(ks_service, ks_schemas[KS_SCHEMA_OPAQUE], "ingress", addresses, KS_RULED))));
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     (void)context;
-    const service *own = object->own;
+    const ks_service *own = object->own;
     if (ks_is(own->type, "LoadBalancer")) {
         if (own->cluster_ip.size == 0) {
             return ks_in_progress("NoIPAssigned",
@@ -49,8 +39,8 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 
 /* Some controllers also take the port that the Service forwards to. */
 bool ks_service_has_port(const ks_object *object, ks_text wanted) {
-    const service *own = object->own;
-    KS_EACH(port, p, own->ports) {
+    const ks_service *own = object->own;
+    KS_EACH(ks_service_port, p, own->ports) {
         if (ks_same(p->name, wanted) || ks_same(p->number, wanted) || ks_same(p->target, wanted))
             return true;
     }
@@ -58,7 +48,7 @@ bool ks_service_has_port(const ks_object *object, ks_text wanted) {
 }
 
 static ks_map selects(const ks_object *object) {
-    const service *own = object->own;
+    const ks_service *own = object->own;
     return ks_is(own->type, "ExternalName") ? (ks_map){0} : own->selector.labels;
 }
 
@@ -69,49 +59,9 @@ static bool need(const ks_query *q, const ks_kind *kind, ks_text selector, bool 
     return ks_need_listed(q, wanted);
 }
 
-static bool is_serving(const ks_object *pod) {
-    return ks_is_pod(pod) && !ks_pod_finished(pod) && !ks_is_deleting(pod);
-}
-
-static bool is_named(const port *p) { return p->target.size && !ks_has(ks_int_parse(p->target)); }
-
-/* Of the init containers, only sidecars serve. */
-static void add_port_names(ks_arena *arena, ks_texts *names, const ks_spec *spec) {
-    KS_EACH(ks_container, c, spec->containers) {
-        KS_EACH(ks_port, p, c->ports) ks_texts_add(arena, names, p->name);
-    }
-    KS_EACH(ks_container, c, spec->init_containers) {
-        if (!ks_is(c->restart_policy, "Always")) continue;
-        KS_EACH(ks_port, p, c->ports) ks_texts_add(arena, names, p->name);
-    }
-}
-
-/* The endpoints then leave that port out, although they are ready. */
-static bool blame_target_port(const ks_query *q, ks_diagnosis *d, ks_objects selected) {
-    ks_arena *arena = q->context->arena;
-    const service *own = d->object->own;
-    ks_texts names = {0};
-    bool has_pods = false;
-    for (size_t i = 0; i < selected.count; i++) {
-        if (!is_serving(selected.items[i])) continue;
-        has_pods = true;
-        add_port_names(arena, &names, &selected.items[i]->spec);
-    }
-    ks_texts_sort(names);
-    KS_EACH(port, p, own->ports) {
-        if (!has_pods || !is_named(p) || ks_texts_have(names, p->target)) continue;
-        d->hint = ks_format(
-            arena, "Correct the targetPort of Service %t, or give its pods a port named %t.",
-            d->object->meta.name, p->target);
-        return ks_blame_setting(
-            d, "NoTargetPort", ks_format(arena, "None of its pods has a port named %t", p->target));
-    }
-    return false;
-}
-
 /* A headless Service may only give names, and another's controller may keep its pods elsewhere. */
 static bool must_select(const ks_object *object) {
-    const service *own = object->own;
+    const ks_service *own = object->own;
     return !ks_is(own->cluster_ip, "None") && !ks_controller_of(object) &&
            ks_can_select_templates(own->selector.labels);
 }
@@ -135,11 +85,16 @@ static ks_text why_unready(const ks_query *q, const ks_object *pod) {
                      blame->detail.size ? ": " : "", blame->detail);
 }
 
-static ks_text why_none_is_ready(const ks_query *q, ks_objects selected, size_t endpoints) {
+static ks_text why_none_is_ready(const ks_query *q, ks_objects selected, size_t slices,
+                                 size_t endpoints) {
     ks_arena *arena = q->context->arena;
     const ks_object *newest = NULL;
     for (size_t i = 0; i < selected.count; i++) {
         const ks_object *pod = selected.items[i];
+        if (ks_is_pod(pod) && ks_holds(pod, "Ready") && !ks_is_deleting(pod)) {
+            return ks_text_of(slices ? "It has ready pods, but its EndpointSlices have none of them"
+                                     : "It has ready pods, but no EndpointSlice");
+        }
         bool is_unready = ks_is_pod(pod) && !ks_pod_finished(pod) && !ks_holds(pod, "Ready");
         if (is_unready && (!newest || ks_is_newer(pod, newest))) newest = pod;
     }
@@ -160,25 +115,21 @@ static bool has_pod(ks_objects selected) {
 static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     const ks_metadata *meta = &d->object->meta;
-    const service *own = d->object->own;
     bool are_slices_listed = need(q, &ks_endpoint_slice_kind,
                                   ks_format(arena, KS_SERVICE_NAME_LABEL "=%t", meta->name), false);
     ks_objects slices =
         ks_objects_under(q, ks_slices_key(arena, meta->namespace, meta->name), NULL);
     ks_endpoint_counts endpoints = ks_count_endpoints(slices);
-    bool has_named_port = false;
-    KS_EACH(port, p, own->ports) has_named_port |= is_named(p);
-    if ((endpoints.ready || !ks_are_needs_answered(q)) && !has_named_port) return false;
-
     ks_text selector = ks_selector_of(arena, d->object);
     bool are_pods_listed = need(q, &ks_pod_kind, selector, endpoints.ready || !are_slices_listed);
     ks_objects selected = ks_selected_by(q, d->object);
-    if (blame_target_port(q, d, selected)) return true;
+    if (ks_blame_target_port(q, d, selected)) return true;
     if (endpoints.ready || !ks_are_needs_answered(q)) return false;
     if (!endpoints.all && !has_pod(selected) && must_select(d->object)) {
         bool are_templates_listed = need_templates(q);
         bool is_known = are_pods_listed || (are_slices_listed && are_templates_listed);
         if (is_known && selected.count == 0 && ks_are_needs_answered(q)) {
+            d->field = ks_unmatched_selector(q);
             d->hint =
                 ks_format(arena, "Correct the selector of Service %t, or the labels of its pods.",
                           meta->name);
@@ -189,12 +140,13 @@ static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
         }
     }
     if (are_slices_listed || slices.count)
-        ks_warn(arena, &d->verdict, "NoEndpoints", why_none_is_ready(q, selected, endpoints.all));
+        ks_warn(arena, &d->verdict, "NoEndpoints",
+                why_none_is_ready(q, selected, slices.count, endpoints.all));
     return false;
 }
 
 static bool verify(const ks_query *q, ks_diagnosis *d) {
-    const service *own = d->object->own;
+    const ks_service *own = d->object->own;
     if (q->above) return false;
     return (selects(d->object).count && verify_pods(q, d)) ||
            (ks_is(own->type, "LoadBalancer") && ks_blame_refused_update(q, d));

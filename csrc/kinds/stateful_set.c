@@ -1,4 +1,4 @@
-#include "kinds/workload.h"
+#include "kinds/revision.h"
 
 typedef struct {
     ks_label_selector selector;
@@ -104,6 +104,11 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     return has_cause;
 }
 
+static void compare(const ks_query *q, ks_diagnosis *d) {
+    const stateful_set *own = d->object->own;
+    ks_compare_set(q, d, (ks_revision){.hash = own->update_revision}, own->update_revision);
+}
+
 const ks_kind ks_stateful_set_kind = {
     .name = "StatefulSet",
     .api_version = "apps/v1",
@@ -115,6 +120,7 @@ const ks_kind ks_stateful_set_kind = {
     .warn = warn,
     .blame = blame,
     .verify = ks_verify_own_pods,
+    .compare = compare,
     .long_running_pods = ks_pods_below,
     .owns = KS_OWNS(&ks_pod_kind),
     .selector = ks_selector_of,

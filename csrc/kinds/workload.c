@@ -1,10 +1,6 @@
 #include "kinds/workload.h"
 
 /* clang-format off */
-const ks_schema ks_requirement_schema = KS_OWN_SCHEMA(sizeof(ks_label_requirement),
-    KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "key", key),
-    KS_OWN_OPTIONAL(ks_label_requirement, TEXT, "operator", relation),
-    KS_OWN_OPTIONAL(ks_label_requirement, TEXTS, "values", values));
 const ks_schema ks_template_metadata_schema = KS_OWN_SCHEMA(0,
     KS_OWN_OPTIONAL(ks_label_selector, MAP, "labels", template_labels));
 const ks_schema ks_template_schema = KS_OWN_SCHEMA(0,
@@ -50,10 +46,8 @@ ks_text ks_selector_of(ks_arena *arena, const ks_object *workload) {
 }
 
 ks_map ks_template_labels_of(const ks_object *workload) {
-    const ks_owner *controller = ks_controller_of(workload);
     const ks_label_selector *selector = workload->own;
-    return controller && ks_is(controller->kind, "Deployment") ? (ks_map){0}
-                                                               : selector->template_labels;
+    return selector->template_labels;
 }
 
 static void miss(ks_checklist *list, const char *reason, ks_text message) {

@@ -3,19 +3,13 @@
 #define KS_KINDS_WORKLOAD_H
 
 #include "kinds/kind.h"
-
-typedef struct {
-    ks_text key, relation;
-    ks_texts values;
-} ks_label_requirement;
+#include "kinds/pod_settings.h"
 
 typedef struct {
     ks_map labels;
-    KS_LIST(ks_label_requirement) requirements;
+    ks_label_requirements requirements;
     ks_map template_labels;
 } ks_label_selector;
-
-extern const ks_schema ks_requirement_schema;
 
 /* It has to be the first member of the kind's struct. */
 /* clang-format off */
@@ -30,7 +24,6 @@ extern const ks_schema ks_requirement_schema;
 extern const ks_schema ks_template_schema, ks_template_metadata_schema;
 #define KS_OWN_TEMPLATE KS_OWN_PART("template", KS_LENIENT, ks_template_schema)
 
-/* Nothing for a ReplicaSet of a Deployment, which may be of an old revision. */
 ks_map ks_template_labels_of(const ks_object *workload);
 
 /* The same for a kind whose selector is only a map. */

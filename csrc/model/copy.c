@@ -78,6 +78,7 @@ static void move_member(mover *m, const ks_field *field, void *member, const voi
     switch (field->type) {
     case KS_FIELD_PORT:
     case KS_FIELD_TEXT: move_text(m, member, like); break;
+    case KS_FIELD_DEFERRED:
     case KS_FIELD_VALUE: move_value(m, member, like); break;
     case KS_FIELD_TEXTS: move_list(m, &texts, member, like); break;
     case KS_FIELD_MAP:

@@ -141,8 +141,9 @@ static const ks_field lifecycle[] = {NESTED(OPTIONAL, OPAQUE, "postStart", 1, po
 
 #define MODEL ks_port
 static const ks_field port[] = {
-    FIELD(TEXT, "name",          1, name,   KS_LENIENT),
-    FIELD(PORT, "containerPort", 3, number, KS_LENIENT),
+    FIELD(TEXT, "name",          1, name,     KS_LENIENT),
+    FIELD(PORT, "containerPort", 3, number,   KS_LENIENT),
+    FIELD(TEXT, "protocol",      4, protocol, KS_LENIENT),
 };
 #undef MODEL
 

@@ -49,7 +49,8 @@ typedef struct ks_kind {
     const char *selectable;
     bool is_cluster_scoped;
 
-    const ks_schema *schema; /* of `own` */
+    const ks_schema *schema;                    /* of `own` */
+    bool (*lacks_own)(const ks_object *object); /* if some do without it */
 
     struct ks_verdict (*judge)(struct ks_context *context, const ks_object *object,
                                ks_rule_set rules);
@@ -71,6 +72,11 @@ typedef struct ks_kind {
 
     ks_blame_rule *blame;
     ks_blame_rule *verify; /* for an object that is Current: it overturns the verdict, or warns */
+    /* For an object that is not done: what its rollout changes. */
+    void (*compare)(const struct ks_query *query, struct ks_diagnosis *diagnosis);
+    /* For one that is to blame, or is the root: which of its settings is wrong. */
+    void (*find_field)(const struct ks_query *query, struct ks_diagnosis *diagnosis,
+                       const ks_object *object);
     /* Of a Current object, the pods that a wait wants to see stay up. */
     ks_objects (*long_running_pods)(const struct ks_query *query);
     const char *resume_hint;

@@ -108,7 +108,7 @@ typedef struct {
 } ks_container_probe;
 
 typedef struct {
-    ks_text name, number;
+    ks_text name, number, protocol;
 } ks_port;
 
 typedef struct {
@@ -223,10 +223,14 @@ typedef struct {
     bool was_cut_short; /* such a pod exited 0, but only once it was told to stop */
 } ks_object;
 
+typedef struct {
+    ks_text key, value, effect;
+} ks_taint;
+
 /* A Node's own fields, which say whether a pod could fit. */
 typedef struct {
     bool unschedulable;
-    KS_LIST(ks_named) taints;
+    KS_LIST(ks_taint) taints;
     ks_map allocatable;
 } ks_node_fields;
 

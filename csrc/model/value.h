@@ -8,6 +8,9 @@
 /* No rule looks further down than the conditions in a list within a list. */
 enum { KS_DEEPEST_VALUE = 8 };
 
+/* Deeper than any pod template goes. */
+enum { KS_DEEPEST_DEFERRED = 16 };
+
 /* Null, a fraction, and an empty object or array are all KS_NOTHING, and are left out. */
 typedef enum { KS_NOTHING, KS_STRING, KS_INTEGER, KS_BOOLEAN, KS_OBJECT, KS_ARRAY } ks_value_type;
 

@@ -53,4 +53,9 @@ const ks_container_status *ks_restarting_container(ks_context *context, const ks
 /* Whether its last exit is behind it: it has since run for long enough. */
 bool ks_has_recovered(ks_context *context, const ks_container_status *container);
 
+/* Its log is then the one that the kubelet calls the previous. */
+static inline bool ks_is_exit_of_previous_run(const ks_container_status *container) {
+    return ks_last_exit(container) != container->state.terminated;
+}
+
 #endif

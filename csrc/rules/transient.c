@@ -15,13 +15,6 @@ static const char runtime_failures[] =
     "context deadline exceeded|DeadlineExceeded|failed to reserve|name is reserved|"
     "operation timeout|is already in use by|code = Unavailable";
 
-static bool mentions_any(ks_text text, const char *phrases) {
-    for (ks_text rest = ks_text_of(phrases), phrase; ks_next_part(&rest, '|', &phrase);) {
-        if (text.size && memmem(text.data, text.size, phrase.data, phrase.size)) return true;
-    }
-    return false;
-}
-
 /* As in "unexpected status code 503" or "...: 429". Other numbers are sizes, tags or ports. */
 static bool has_busy_status(ks_text rest) {
     for (ks_text before = {0}, word; ks_next_part(&rest, ' ', &word); before = word) {
@@ -38,12 +31,12 @@ static bool is_transient(ks_cause cause, ks_text words) {
     case KS_CAUSE_IMAGE_PULL:
         /* CRI-O lists what its mirrors said before what the registry did. */
         words = ks_either(ks_after(words, "]): "), words);
-        return (mentions_any(words, registry_failures) || has_busy_status(words)) &&
-               !mentions_any(words, registry_answers);
+        return (ks_mentions_any(words, registry_failures) || has_busy_status(words)) &&
+               !ks_mentions_any(words, registry_answers);
     case KS_CAUSE_CONFIG_ERROR:
     case KS_CAUSE_VOLUME_MOUNT: return ks_mentions(ks_after(words, "failed to sync "), " cache");
     case KS_CAUSE_START_ERROR:
-        return mentions_any(words, runtime_failures) && !ks_mentions(words, "lifecycle hook");
+        return ks_mentions_any(words, runtime_failures) && !ks_mentions(words, "lifecycle hook");
     default: return false;
     }
 }

@@ -7,7 +7,6 @@ const ks_known_kind ks_known_kinds[] = {
     /* Kubernetes' own. Where one of the first has a status, it is not about being done. */
     {"", "PodTemplate Binding", .has_no_status = true},
     {"admissionregistration.k8s.io", .has_no_status = true},
-    {"apps", "ControllerRevision", .has_no_status = true},
     {"certificates.k8s.io", "ClusterTrustBundle", .has_no_status = true},
     {"coordination.k8s.io", "Lease LeaseCandidate", .has_no_status = true},
     {"flowcontrol.apiserver.k8s.io", "FlowSchema PriorityLevelConfiguration", .has_no_status = true},

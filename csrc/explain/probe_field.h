@@ -1,0 +1,10 @@
+/* Which setting of a probe its failures point to. */
+#ifndef KS_EXPLAIN_PROBE_FIELD_H
+#define KS_EXPLAIN_PROBE_FIELD_H
+
+#include "explain/diagnosis.h"
+
+/* For the cause ProbeFailed: sets the field and the hint, unless the program may be at fault. */
+void ks_find_probe_field(const ks_query *q, ks_diagnosis *d);
+
+#endif

@@ -1,0 +1,27 @@
+/* The differences between two pod templates. */
+#ifndef KS_RULES_CHANGES_H
+#define KS_RULES_CHANGES_H
+
+#include "model/settings.h"
+#include "rules/cause.h"
+
+/* What can be a secret, or is a whole item of a list, has neither `from` nor `to`. */
+typedef struct {
+    ks_text path, from, to;
+    bool is_added, is_removed;
+} ks_change;
+
+typedef KS_LIST(ks_change) ks_changes;
+
+/* Their values must have been parsed. Defaults, and the order of a list's items, do not count. */
+ks_changes ks_compare_templates(ks_arena *arena, const ks_pod_template *before,
+                                const ks_pod_template *after);
+
+/* Puts first those that bear on the cause, and on the field to fix if there is one. */
+ks_changes ks_order_changes(ks_arena *arena, ks_changes changes, const ks_blame *blame,
+                            ks_text field);
+
+/* A probe's path, without the query that may hold a token. */
+ks_text ks_without_query(ks_arena *arena, ks_text path);
+
+#endif

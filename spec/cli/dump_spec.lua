@@ -78,6 +78,7 @@ describe("the commands, on a dump,", function()
 
     it("explain with the cause first, then the chain and the hint", function()
         local pattern = "^job/migrate Failed: OOM in container migrate [^\n]*137%)\n"
+            .. "  Check: [^\n]*limits.memory = 256Mi\n"
             .. "  Job migrate.*Pod migrate.*Container migrate.*\n  Hint: [^\n]*256Mi[^\n]*\n$"
         assert.matches(pattern, run("explain job/migrate").stdout)
     end)

@@ -73,8 +73,7 @@ local function lines_of(view, annotation)
         row = incident.rows[index]
         names[index], logs = words.full_name(row), logs or row.item.logs
         for _, line in ipairs(index <= words.MOST_DETAILED and words.details(view, row) or {}) do
-            local label = line.label == "Why" and names[index] or line.label
-            lines[#lines + 1] = label .. ": " .. line.text
+            lines[#lines + 1] = names[index] .. ": " .. words.labelled(line)
         end
     end
     names[#names + 1] = words.unlisted(incident)

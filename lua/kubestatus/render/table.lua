@@ -8,7 +8,7 @@ local describe = require("kubestatus.util.describe")
 local words = require("kubestatus.render.words")
 
 local COLORS = { failed = "red", stuck = "yellow", busy = "cyan", warned = "green", ok = "green" }
-local PREFIXES = { Hint = "→ ", Warning = "warning: ", Check = "Check: ", Changed = "Changed: " }
+local PREFIXES = { Pods = "", Why = "", Hint = "→ ", Warning = "warning: " }
 local LINE_STYLES = { Hint = "dim", Warning = "yellow" }
 local GAP, INDENT, MOST_LINES = "  ", "    ", 8
 local NARROWEST = { Namespace = 9, Workload = 16 }
@@ -98,9 +98,11 @@ function Screen:row(margin, columns, index, state)
 end
 
 ---@param lines kubestatus.Line[]
-function Screen:lines(lines)
+---@param margin string
+function Screen:lines(lines, margin)
     for _, line in ipairs(lines) do
-        self:paragraph(INDENT .. (PREFIXES[line.label] or ""), line.text, LINE_STYLES[line.label])
+        local prefix = PREFIXES[line.label] or line.label .. ": "
+        self:paragraph(margin .. prefix, line.text, LINE_STYLES[line.label])
     end
 end
 
@@ -116,9 +118,9 @@ function Screen:rows(view, incident)
     for index = 1, count do
         local row = rows[index]
         self:row(margin, columns, index, row.state)
-        self:lines(words.details(view, row))
+        self:lines(words.details(view, row), margin .. INDENT)
         for _, line in ipairs(describe.lines(row.item.logs or "")) do
-            self:paragraph(INDENT .. "│ ", line)
+            self:paragraph(margin .. INDENT .. "│ ", line)
         end
     end
     local unlisted = incident and words.unlisted(incident)
@@ -134,7 +136,7 @@ return function(value, emit, options)
     for _, incident in ipairs(view.incidents) do
         local heading = words.incident_heading(view, incident)
         screen:paragraph(words.SYMBOLS[incident.state] .. " ", heading, COLORS[incident.state])
-        screen:lines(words.incident_details(incident))
+        screen:lines(words.incident_details(incident), INDENT)
         screen:rows(view, incident)
     end
     if view.others[1] then screen:rows(view) end

@@ -121,7 +121,7 @@ function M.details(view, row)
     local lines, item, is_group = {}, row.item, #row.members > 1
     local leads = account.leads(item)
     if row.incident then
-        add(lines, "Why", (leads[1] or item.serving) and M.why(item))
+        add(lines, "Why", item.serving and M.why(item))
         return tables.extend(lines, leads)
     end
     local needs_why = not row.is_done or item.cause or blocking_warning(item)

@@ -46,6 +46,16 @@ static void set_item_fields(lua_State *L, const ks_examination *found) {
     lua_pop(L, 1);
 }
 
+static void set_awaited(lua_State *L, const ks_diagnosis *d) {
+    const ks_awaited *awaited = d->last_job ? &d->last_job->awaited : &d->awaited;
+    if (awaited->init_container.size == 0) return;
+    lua_createtable(L, 0, 3);
+    ks_set_text(L, "namespace", awaited->pod->meta.namespace);
+    ks_set_text(L, "pod", awaited->pod->meta.name);
+    ks_set_text(L, "container", awaited->init_container);
+    lua_setfield(L, -2, "awaited");
+}
+
 static void set_diagnosis(ks_call *call, const ks_member *member, const ks_examination *found,
                           bool is_report) {
     lua_State *L = call->L;
@@ -57,6 +67,7 @@ static void set_diagnosis(ks_call *call, const ks_member *member, const ks_exami
         lua_setfield(L, -2, "missing");
     }
     lua_setfield(L, -2, "diagnosis");
+    set_awaited(L, d);
     if (member->target->needs_pods) set_containers(L, found->containers);
     if (member->target->purpose != KS_PROGRESS) return;
     set_flag(L, "has_finished", found->has_finished);

@@ -9,12 +9,14 @@
 typedef struct {
     ks_text part, action;
     ks_int since;
+    ks_text running; /* the container, if it runs; step_of keeps only an init container */
 } step;
 
 static step in_container(ks_arena *arena, const char *role, const ks_container_status *c,
                          const char *action) {
     ks_int started = c->state.running ? c->state.running->started : (ks_int){0};
-    return (step){ks_format(arena, "%s %t", role, c->name), ks_text_of(action), started};
+    return (step){ks_format(arena, "%s %t", role, c->name), ks_text_of(action), started,
+                  c->state.running ? c->name : (ks_text){0}};
 }
 
 static const ks_object *pull_under_way(ks_objects events, ks_text container) {
@@ -79,12 +81,12 @@ static step in_regular_containers(const ks_query *q, const ks_object *pod) {
     }
     if (ended && ks_is(pod->spec.restart_policy, "Always")) {
         return (step){ks_format(arena, "container %t", ended->name), ks_text_of(" to restart"),
-                      ended->state.terminated->finished};
+                      .since = ended->state.terminated->finished};
     }
     if (ended && running) {
         return (step){ks_format(arena, "container %t", running->name),
                       ks_format(arena, " to exit, now that container %t has", ended->name),
-                      ended->state.terminated->finished};
+                      .since = ended->state.terminated->finished};
     }
     return running && ks_holds(pod, "Ready")
                ? in_container(arena, "container", running, " to finish")
@@ -99,7 +101,9 @@ static step step_of(const ks_query *q, const ks_object *pod) {
         return (step){.part = ks_format(arena, "node %t to report the start", pod->spec.node_name)};
     }
     step found = in_init_containers(q, pod);
-    if (found.part.size == 0) found = in_regular_containers(q, pod);
+    if (found.part.size) return found;
+    found = in_regular_containers(q, pod);
+    found.running = (ks_text){0};
     ks_text gate = ks_closed_gate(pod);
     if (found.part.size || gate.size == 0) return found;
     const ks_condition *containers = ks_holds(pod, "ContainersReady");
@@ -125,7 +129,7 @@ static ks_awaited deletion_of(ks_arena *arena, const ks_object *object, ks_text 
 
 ks_awaited ks_awaited_in_pod(const ks_query *q, const ks_object *pod) {
     ks_arena *arena = q->context->arena;
-    ks_awaited awaited;
+    ks_awaited awaited = {0};
     if (ks_is_deleting(pod)) {
         awaited = deletion_of(arena, pod, ks_text_of("pod"));
     } else {
@@ -134,6 +138,7 @@ ks_awaited ks_awaited_in_pod(const ks_query *q, const ks_object *pod) {
             ks_format(arena, "%t of pod %t%t", ks_either(s.part, ks_text_of("the next status")),
                       pod->meta.name, s.action);
         awaited.since = ks_first(s.since, ks_troubled_since(pod));
+        awaited.init_container = s.running;
     }
     awaited.pod = pod;
     return awaited;
@@ -160,5 +165,5 @@ ks_awaited ks_awaited_in(const ks_query *q, const ks_object *object, const ks_ve
     ks_text what =
         ks_format(arena, words.size ? "%s%t %t (%t)" : "%s%t %t",
                   is_unready ? "condition Ready of " : "", object->kind, object->meta.name, words);
-    return (ks_awaited){what, ks_first(verdict->since, last_change(q, object)), NULL};
+    return (ks_awaited){what, .since = ks_first(verdict->since, last_change(q, object))};
 }

@@ -134,8 +134,13 @@ function Store:close() end
 ---@field is_running boolean
 ---@field keeps_running boolean it is started again even after it has succeeded
 
+---@class kubestatus.ContainerName
+---@field namespace string
+---@field pod string
+---@field container string
+
 ---News of one member, or else that a target's scope has answered, which comes after its members.
----A report's item has only `diagnosis`.
+---A report's item has only `diagnosis` and `awaited`.
 ---@class kubestatus.Change
 ---@field target kubestatus.StoreTarget
 ---@field scope? kubestatus.Scope that has answered; there is then no other field
@@ -143,6 +148,7 @@ function Store:close() end
 ---@field record kubestatus.Record
 ---@field before? kubestatus.Record a pod's state before its deletion began
 ---@field diagnosis kubestatus.Diagnosis if the purpose asks for one
+---@field awaited? kubestatus.ContainerName the running init container that holds it up
 ---@field containers? kubestatus.StartedContainer[] the newest pod's first
 ---@field needs? kubestatus.Scope[] what the diagnosis rests on, for a wait
 ---@field is_new? true it has not been given before

@@ -9,6 +9,7 @@ local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
+local tails = require("kubestatus.tails")
 
 ---What was found for one target.
 ---@class kubestatus.Found<T>: { [integer]: T } one for each of its objects
@@ -97,20 +98,6 @@ function M.find(within, target, fields)
     return find_all(query, { target }, fields or { purpose = "records" })[1]
 end
 
----Adds the blamed container's last lines. A failed log fetch is not fatal.
----@param query kubestatus.SyncedQuery
----@param diagnosis kubestatus.Diagnosis
----@param lines? integer
-function M.add_logs(query, diagnosis, lines)
-    local source, blamed = query.source, diagnosis.last_job or diagnosis
-    local has_run = blamed.exit_code or blamed.cause == "ProbeFailed"
-    local namespace = blamed.pod_namespace or blamed.namespace
-    if (lines or 0) == 0 or not (blamed.container and namespace and has_run) then return end
-    local options = { container = blamed.container, tail = lines, previous = blamed.previous_run }
-    local logs, err = failure.try(source.logs, source, query.call, namespace, blamed.pod, options)
-    blamed.logs, blamed.logs_error = logs, err and err.message
-end
-
 ---@alias kubestatus.Answerer
 ---| fun(change: kubestatus.Change, query: kubestatus.SyncedQuery, options: table): table
 
@@ -127,8 +114,8 @@ function ANSWERS.status(change, query, options)
     return core.status(record, options.compat, query:judged_at(), terms)
 end
 
-function ANSWERS.explain(change, query, options)
-    M.add_logs(query, change.diagnosis, options.logs)
+function ANSWERS.explain(change, _, options)
+    if tails.lines(options) then tails.point_to(change.diagnosis, change.awaited) end
     return change.diagnosis
 end
 
@@ -274,8 +261,13 @@ function M.ask(source, question, targets, options)
                 table.insert(results, index, ask_about_release(within, question, target, options))
             end
         end
+        local lines, answers = tails.lines(options), {}
+        for _, found in ipairs(lines and results or {}) do
+            tables.extend(answers, found)
+        end
+        if lines then tails.add(within, answers, lines, {}) end
         return results
-    end, { targets = targets, text = question == "get" })
+    end, { targets = targets, text = question == "get", logs = options.logs })
 end
 
 ---The same for one target, whose failure is raised.

@@ -10,6 +10,7 @@ local check = require("kubestatus.util.check")
 ---@field namespace? string the default; without it, every namespace is in scope
 ---@field health? kubestatus.HealthScripts
 ---@field stream? boolean keep nothing in memory, and read the dump again for each call
+---@field logs? integer lines to keep of each log in a text or pipe, which cannot be read again
 ---@field on_passed_over? fun(paths: string[]) gets the files of a folder that were not read
 
 local M = {}
@@ -21,6 +22,7 @@ local OPTIONS = {
     namespace = check.string,
     health = check.table,
     stream = check.boolean,
+    logs = check.integer_from(0),
     on_passed_over = check.callback,
 }
 
@@ -34,7 +36,8 @@ function M.open(options)
         check.misuse("snapshot", "give either the option path or the option text")
     end
     local dump = Dump.new(given)
-    return (setmetatable({ _source = given.stream and dump or dump:load(true, {}) }, Snapshot))
+    local source = given.stream and dump or dump:load(true, { logs = given.logs })
+    return (setmetatable({ _source = source }, Snapshot))
 end
 
 return M

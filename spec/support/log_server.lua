@@ -2,6 +2,7 @@
 --   local logs = log_server.start(plane)        -- creates the Node logs.node
 --   logs:set(pod, "line\n", { container = "main", previous = true })
 --   logs:write(pod, { "one", "two" }); logs:restart(pod); logs:finish(pod)     -- to be followed
+--   logs:lose(pod, { times = 1 })               -- the kubelet's complaint, with the status 200
 -- set and write bind the pod to that node if it has none. Honours previous, tailLines and
 -- limitBytes, and for what `write` has stamped, sinceTime and follow.
 local files = require("spec.support.files")
@@ -50,7 +51,11 @@ local function serve(folder, tls)
         if not namespace then return { status = 404, headers = headers } end
         local run = query.previous == "true" and "previous" or "current"
         local path = table.concat({ folder, namespace, pod, container, run }, "/")
-        local text = read(path)
+        local text, losses = read(path), tonumber(read(path .. ".lost") or "0")
+        if losses > 0 then
+            require("spec.support.files").write(path .. ".lost", tostring(losses - 1))
+            return { headers = headers, body = "unable to retrieve container logs for cri-o://4f" }
+        end
         if not text then
             local problem = run == "previous"
                     and 'previous terminated container "%s" in pod "%s" not found'
@@ -79,6 +84,10 @@ end
 function Logs:set(pod, text, options)
     files.write(self:path(pod, options), text)
     if not self.plane:get(pod).spec.nodeName then kubelet.new(self.plane):bind(pod, self.node) end
+end
+
+function Logs:lose(pod, options)
+    files.write(self:path(pod, options) .. ".lost", tostring((options or {}).times or 1000))
 end
 
 ---The lines of one call have one time, as when a runtime stamps a whole buffer.

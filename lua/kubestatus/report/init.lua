@@ -16,6 +16,7 @@ local state_of = require("kubestatus.report.state")
 local subjects_of = require("kubestatus.report.subjects")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
+local tails = require("kubestatus.tails")
 
 ---@class kubestatus.ReportProgress
 ---@field kind string what is being listed
@@ -26,6 +27,7 @@ local tables = require("kubestatus.util.tables")
 ---    and troubled Services, Ingresses, claims and releases
 ---@field strict? boolean a warning holds an item back
 ---@field troubled? boolean leave the healthy items out, though they are still counted
+---@field logs? integer lines of the blamed or awaited container to add to each troubled item
 ---@field policy? table a policy or a list of rules
 ---@field now? integer or an RFC 3339 time
 ---@field on_progress? fun(progress: kubestatus.ReportProgress)
@@ -59,9 +61,12 @@ local OPTIONS = {
     policy = policy._checker,
     strict = check.boolean,
     troubled = check.boolean,
+    logs = check.integer_from(0),
     now = check.time,
     on_progress = check.callback,
 }
+
+local LOG_LIMITS = { count = 50, seconds = 15 }
 
 -- So that a dump keeps the records of releases.
 local SECRETS = { kind = "Secret", release = "any" }
@@ -106,6 +111,18 @@ local function sort_by_name(items)
     end)
 end
 
+---@param query kubestatus.SyncedQuery
+---@param items kubestatus.Diagnosis[]
+---@param awaited table<kubestatus.Diagnosis, kubestatus.ContainerName>
+---@param lines integer
+local function add_logs(query, items, awaited, lines)
+    local troubled = tables.map(items, function(item)
+        tails.point_to(item, awaited[item])
+        return core.state(item) ~= "ok" and item
+    end)
+    tails.add(query, troubled, lines, LOG_LIMITS)
+end
+
 ---@param report kubestatus.Report
 ---@param query kubestatus.SyncedQuery
 ---@param scope kubestatus.Query
@@ -113,6 +130,7 @@ end
 ---@return table<string, true> missing the kinds that the items need and that could not be read
 local function fill_items(report, query, scope, options)
     local by_rank, missing, roots, extras, secrets = tables.groups(), {}, {}, {}, {}
+    local lines, awaited = tails.lines(options), {}
     local function take(item)
         item.missing = nil
         local rank = take_item(report, item, options)
@@ -127,6 +145,7 @@ local function fill_items(report, query, scope, options)
             secrets[#secrets + 1] = change.record
             return
         end
+        awaited[item] = lines and change.awaited
         local root = (item.last_job or item).root
         if root then roots[incidents.key_of(root)] = true end
         if change.only_troubled then return table.insert(extras, item) end
@@ -146,6 +165,7 @@ local function fill_items(report, query, scope, options)
         if unsorted[rank] then sort_by_name(by_rank[rank]) end
         tables.extend(report.items, by_rank[rank])
     end
+    if lines then add_logs(query, report.items, awaited, lines) end
     return missing
 end
 
@@ -288,9 +308,11 @@ end
 ---@return kubestatus.Report
 function M.make(source, scope, options)
     local given = check.options("report", options, OPTIONS)
+    local reading = { is_long = true, targets = { scope, SECRETS } }
+    reading.on_progress, reading.logs = given.on_progress, given.logs
     return source:run(function(call, opened)
         return make(Query.new(opened, call), scope, given)
-    end, { is_long = true, on_progress = given.on_progress, targets = { scope, SECRETS } })
+    end, reading)
 end
 
 return M

@@ -31,6 +31,7 @@ local tables = require("kubestatus.util.tables")
 ---@field text? any it needs their whole objects
 ---@field only_pods? boolean it lists them once, as summaries or a tally
 ---@field on_progress? fun(progress: kubestatus.ReportProgress) for the pods of a dump
+---@field logs? integer how many last lines of containers' logs it may ask for
 ---@field is_long? boolean it may yield, and must still see one instant
 
 ---@alias kubestatus.CallBody fun(call: kubestatus.Call, source: any): any
@@ -54,10 +55,20 @@ local tables = require("kubestatus.util.tables")
 ---    kubestatus.Record[] for a store that does not have everything
 ---@field subscribe fun(self, call: kubestatus.Call, options: table): kubestatus.Subscription
 ---@field logs fun(self, call: kubestatus.Call, namespace: string, pod: string, options: table):
----    string
+---    string? nil if a dump has none
 local Source = {}
 
 local NO_TEXT = "protobuf gives summaries and verdicts, but no whole objects"
+
+-- The kubelet has sent the status 200 before it looks for a log, so its error comes as the log.
+-- kubectl saves its own errors in a dump likewise.
+local NOT_LOGS = {
+    "^[Uu]nable to retrieve container logs for ",
+    '^failed to try resolving symlinks in path "',
+    '^failed to [%w ]- log file "[^"]*pods[/\\]',
+    "^Request log error: ",
+    "^Create log request error: ",
+}
 
 ---@return integer
 function Source:now()
@@ -154,6 +165,22 @@ function Source.not_found(kind, namespace, name)
     local place = namespace and " in namespace " .. namespace or ""
     local message = describe.label({ kind = kind, name = name }) .. " was not found" .. place
     return failure.of("not_found", message, { absent = "object" })
+end
+
+---@param text string all that came for a log
+---@param pod string
+---@return kubestatus.Failure? lost if it is only a line that says why there is none
+function Source.lost_log(text, pod)
+    local line = text:match("^[^\n]*")
+    for _, pattern in ipairs(#text <= #line + 1 and NOT_LOGS or {}) do
+        if line:find(pattern) then
+            local message = ("the node gave no log of pod %s: %s"):format(
+                pod,
+                describe.excerpt(line)
+            )
+            return failure.of("api", message, { absent = "log" })
+        end
+    end
 end
 
 return Source

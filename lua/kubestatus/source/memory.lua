@@ -13,6 +13,7 @@ local tables = require("kubestatus.util.tables")
 ---@field places table<string, table<string, string[]>> by resource key and name, the namespaces
 ---@field runtime? kubestatus.Runtime to give the host turns with
 ---@field is_disposable? boolean its store is closed after one call
+---@field saved_logs? kubestatus.SavedLogs a dump's
 ---@field description string for messages
 local Memory = setmetatable({ description = "the dump" }, { __index = Source })
 Memory.__index = Memory
@@ -108,8 +109,9 @@ function Memory:list(_, resource, scope, sink)
     if not sink.tally then sink.take(items) end
 end
 
-function Memory.logs()
-    return failure.raise("input", "only a client can read logs")
+function Memory:logs(_, namespace, pod, options)
+    if not self.saved_logs then failure.raise("input", "a cache has no logs; ask its client") end
+    return self.saved_logs:read(namespace, pod, options)
 end
 
 function Memory:open_store()

@@ -248,16 +248,15 @@ end
 ---Gives a diagnosis the last lines that were followed, if the server no longer had them.
 ---@param diagnosis kubestatus.Diagnosis
 function Follower:fill_in_logs(diagnosis)
-    -- The kubelet says this with the status 200.
-    local logs = diagnosis.logs
-    if logs and not logs:find("^unable to retrieve container logs") then return end
+    if diagnosis.logs and not diagnosis.logs_run then return end
     for _, log in ipairs(tables.extend(tables.sorted_values(self.logs), self.removed)) do
         local state = log.state
         local is_blamed = state.namespace == (diagnosis.pod_namespace or diagnosis.namespace)
             and state.pod == diagnosis.pod
             and state.container == diagnosis.container
         if is_blamed and log.kept and log.kept[1] then
-            diagnosis.logs, diagnosis.logs_error = table.concat(log.kept, "\n") .. "\n", nil
+            diagnosis.logs = table.concat(log.kept, "\n") .. "\n"
+            diagnosis.logs_error, diagnosis.logs_run = nil, nil
             return
         end
     end

@@ -9,12 +9,12 @@ local clock = require("kubestatus.util.clock")
 local criteria = require("kubestatus.wait.criteria")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
-local inspect = require("kubestatus.inspect")
 local json = require("kubestatus.util.json")
 local loop = require("kubestatus.wait.loop")
 local policy = require("kubestatus.policy")
 local results = require("kubestatus.wait.results")
 local tables = require("kubestatus.util.tables")
+local tails = require("kubestatus.tails")
 local target = require("kubestatus.target")
 
 ---@class kubestatus.WaitOptions
@@ -34,7 +34,7 @@ local target = require("kubestatus.target")
 ---@field strict? boolean a warning holds a target back
 ---@field must_exist? boolean
 ---@field min_count? integer of each selector's members
----@field logs? integer lines of the blamed container to add to a failure
+---@field logs? integer lines of the blamed or awaited container to add to a failure
 ---@field interval? number|string poll this often, and do not watch
 ---@field on_change? fun(diagnosis: kubestatus.Diagnosis)
 ---@field abort? fun(): boolean
@@ -92,17 +92,22 @@ M.OPTIONS = tables.merged(M.COMMON_OPTIONS, {
 
 ---@param judge kubestatus.Judge
 ---@param diagnoses kubestatus.Diagnosis[]
----@param lines? integer
+---@param lines integer
 local function add_logs(judge, diagnoses, lines)
-    local query, left = judge.query, MOST_LOGS
+    local query = judge.query
     if not query.subscription.is_static then query.call:release(query.subscription) end
-    query.call.deadline = clock.now() + SECONDS_FOR_LOGS
-    for _, diagnosis in ipairs(diagnoses) do
-        if not diagnosis.done and diagnosis.container and left > 0 then
-            left = left - 1
-            inspect.add_logs(query, diagnosis, lines)
+    for _, goal in ipairs(judge.goals) do
+        ---@cast goal kubestatus.Goal
+        for _, member in ipairs(goal:sorted_members()) do
+            if member.diagnosis then tails.point_to(member.diagnosis, member.change.awaited) end
         end
-        if judge.follower and not diagnosis.done then judge.follower:fill_in_logs(diagnosis) end
+    end
+    local unfinished = tables.map(diagnoses, function(diagnosis)
+        return not diagnosis.done and diagnosis or nil
+    end)
+    tails.add(query, unfinished, lines, { count = MOST_LOGS, seconds = SECONDS_FOR_LOGS })
+    for _, diagnosis in ipairs(judge.follower and unfinished or {}) do
+        judge.follower:fill_in_logs(diagnosis)
     end
 end
 
@@ -153,7 +158,7 @@ function M.within(source, call, targets, options)
         local is_news = problem and not message:find(problem, 1, true)
         if is_news then message = message .. "; this may be out of date: " .. problem end
     end
-    add_logs(judge, diagnoses, options.logs)
+    if tails.lines(options) then add_logs(judge, diagnoses, options.logs) end
     return failure.raise(code, message, result)
 end
 
@@ -179,9 +184,10 @@ local function start(source, given_targets, options)
     options.stable_for = options.stable_for or options.criteria and 0
     options.timeout = options.timeout or M.DEFAULT_TIMEOUT
     options.policy, options.tail_for = options.policy or policy({}), tail_for
+    local text = options.criteria and options.criteria.needs_text
     return source:run(function(call, opened)
         return M.within(opened, call, targets, options)
-    end, { targets = targets, text = options.criteria and options.criteria.needs_text })
+    end, { targets = targets, text = text, logs = options.logs })
 end
 
 ---@param source kubestatus.AnySource

@@ -27,6 +27,7 @@ local M = {
                 .. "and Services, Ingresses, claims and releases in trouble).",
         },
         { "--troubled", "Show only what is not healthy, or has a warning." },
+        { "--logs N", "Show the last N lines of each troubled item's container." },
         flags.STRICT,
     },
 }
@@ -73,6 +74,7 @@ function M.run(session)
         policy = given.policy[1] and session:policy_rules(),
         strict = given.strict,
         troubled = given.troubled,
+        logs = given.logs,
         on_progress = progress_display(),
     }
     local report = require("kubestatus.report").make(session:source(), session:query(), options)

@@ -1,6 +1,7 @@
 ---One container's log, followed through its restarts and over any number of requests. The kubelet
 ---stamps each line, and a line that is no later than the last one given is not given again.
 local Exchange = require("kubestatus.source.cluster.exchange")
+local Source = require("kubestatus.source")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 
@@ -12,6 +13,7 @@ local core = require("kubestatus.core")
 ---@field package earlier_runs integer how many have been read, or passed over
 ---@field package seconds? integer of the latest line, from which a request can go on
 ---@field package latest string its time, in a form that sorts
+---@field package lost? kubestatus.Failure what the kubelet said in place of the last answer
 ---@field package count number how many lines have had that very time
 local ContainerLog = {}
 ContainerLog.__index = ContainerLog
@@ -39,7 +41,10 @@ function ContainerLog:filter(emit, is_tail)
         local stamp, line = stamped:match("^(%S+) (.-)\r?$")
         local seconds = stamp and core.parse_time(stamp)
         -- What has no stamp is the kubelet's own complaint.
-        if not seconds then return end
+        if not seconds then
+            self.lost = self.lost or Source.lost_log(stamped, self.state.pod)
+            return
+        end
         local fraction = (stamp:match("%.(%d+)") or "") .. "000000000"
         local time = ("%012d%s"):format(seconds, fraction:sub(1, 9))
         if is_replay and time == self.latest then to_skip = to_skip - 1 end
@@ -91,7 +96,12 @@ function ContainerLog:read(api, call, how, emit)
         local request = api:log_request(state.namespace, state.pod, query)
         request.once, request.timeout = true, query.follow and math.huge
         local is_last = query.previous or how ~= "poll" or not state.is_running
-        local _, err = call:try(self.receive, self, call, request, emit, is_last)
+        local err
+        for _ = 1, 2 do
+            self.lost = nil
+            err = select(2, call:try(self.receive, self, call, request, emit, is_last))
+            if not self.lost then break end
+        end
         self.is_gone = err and err.absent == "object"
         -- With these, the run or the pod is no longer there.
         if err and err.http_status ~= 400 and err.http_status ~= 404 then error(err) end
@@ -101,6 +111,8 @@ function ContainerLog:read(api, call, how, emit)
         self.earlier_runs = state.restarts
     end
     read({ follow = how == "stream" or nil, tailLines = not self.seconds and self.tail or nil })
+    -- After some lines, it only means that the container has been cleaned up since.
+    if self.lost and self.latest == "" then error(self.lost) end
 end
 
 return ContainerLog

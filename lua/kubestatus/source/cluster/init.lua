@@ -176,7 +176,14 @@ end
 function Api:logs(call, namespace, pod, options)
     local query = { container = options.container, tailLines = options.tail }
     query.previous, query.limitBytes = options.previous or nil, options.tail and LARGEST_LOG
-    return Exchange.fetch(call, self:log_request(namespace, pod, query)).body
+    local lost
+    -- A container that has just restarted may have the log by the second reading.
+    for _ = 1, 2 do
+        local text = Exchange.fetch(call, self:log_request(namespace, pod, query)).body
+        lost = Source.lost_log(text, pod)
+        if not lost then return text end
+    end
+    error(lost)
 end
 
 return Api

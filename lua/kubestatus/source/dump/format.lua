@@ -163,12 +163,15 @@ end
 
 ---@param head string
 ---@param text kubestatus.Pieces both from `text_of`
+---@param keep? kubestatus.LogKeeper
 ---@return kubestatus.Pieces json or protobuf
-function M.json_of(head, text)
+function M.json_of(head, text, keep)
     if head ~= "" and ("k8s\0"):sub(1, #head) == head:sub(1, 4) then return text end
-    if M.streams(head) then return pieces.filtered(text, logs.filter(as_spaces)) end
+    if M.streams(head) then return pieces.filtered(text, logs.filter(as_spaces, keep)) end
     local other = recognise(head, ARCHIVES) or recognise(head, OTHER_FORMATS)
-    if not other then return from_yaml(head, pieces.filtered(text, logs.filter(as_line_breaks))) end
+    if not other then
+        return from_yaml(head, pieces.filtered(text, logs.filter(as_line_breaks, keep)))
+    end
     return function()
         refuse(other)
     end

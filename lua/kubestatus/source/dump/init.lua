@@ -1,5 +1,6 @@
 ---A saved dump as a source. It keeps nothing: each call reads it once.
 local Memory = require("kubestatus.source.memory")
+local SavedLogs = require("kubestatus.source.dump.saved_logs")
 local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
@@ -10,6 +11,7 @@ local time_of = require("kubestatus.source.dump.time")
 ---@class kubestatus.Dump: kubestatus.Memory
 ---@field time kubestatus.Time of its latest reading
 ---@field package given_time? integer
+---@field package path? string if it can be read again
 ---@field package parts kubestatus.DumpParts
 local Dump = setmetatable({ resources = kinds.BUILT_IN, scope = Source.scope }, Memory)
 Dump.__index = Dump
@@ -21,6 +23,7 @@ function Dump.new(options)
         { given_time = options.now, namespace = options.namespace, health = options.health }
     self.parts = options.path and input.parts(options.path, options.on_passed_over)
         or { { name = "the dump", text = options.text } }
+    self.path = not self.parts[1].is_pipe and options.path or nil
     return setmetatable(self, Dump)
 end
 
@@ -73,7 +76,7 @@ end
 function Dump:load(text, reading)
     local settings = { namespace = self.namespace, health = self.health, is_dump = true }
     local memory, empty_kinds, pod_count = Memory.new(settings), {}, 0
-    memory.time = self:date()
+    memory.time, memory.saved_logs = self:date(), SavedLogs.new(self.path, reading.logs)
     local function take(records)
         note_times(memory.time, records)
         if reading.only_pods then records = tables.map(records, if_pod) end
@@ -86,7 +89,11 @@ function Dump:load(text, reading)
         return true
     end
     local sink = { yields = "records", text = text, take = take }
-    input.read(self.parts, sink, { empty_kinds = empty_kinds })
+    input.read(
+        self.parts,
+        sink,
+        { empty_kinds = empty_kinds, keep_log = memory.saved_logs:keeper() }
+    )
     -- Last, since an object says more of its kind than an empty list does.
     for _, resource in ipairs(empty_kinds) do
         if memory:lacks(resource) then memory.store:replace(memory:hold(resource), {}) end

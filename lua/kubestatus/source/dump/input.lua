@@ -41,6 +41,7 @@ end
 ---@field times? kubestatus.TimesRead
 ---@field scope? kubestatus.Query of the pods to summarise or count
 ---@field names? string[] gains the hashes of the pods' names, for `core.has_repeat`
+---@field keep_log? kubestatus.LogKeeper
 ---@field are_manifests? boolean so less is passed over
 ---@field empty_kinds? kubestatus.Resource[] gains the kinds of typed lists that have no items
 
@@ -93,7 +94,7 @@ end
 ---@return boolean? completed
 local function read_bytes(part, bytes, sink, options)
     local head, text = format.text_of(bytes)
-    local json = format.json_of(head, text)
+    local json = format.json_of(head, text, options.keep_log)
     if part.is_in_folder then
         local wanted = side_files.unless_side_file(part, head, json, options.are_manifests)
         part.is_side_file = not wanted

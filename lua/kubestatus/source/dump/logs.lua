@@ -2,6 +2,9 @@
 ---JSON nor kubectl's YAML can have a line that starts as their heading does.
 local failure = require("kubestatus.util.failure")
 
+---Is told of a log as it starts, with no text, and then where each part of it lies.
+---@alias kubestatus.LogKeeper fun(heading: string, text: string?, first: integer?, last: integer?)
+
 local M = {}
 
 local START, END = "==== START logs for ", "==== END logs for "
@@ -10,13 +13,16 @@ local LONGEST_HEADING = 1024
 ---@param text string
 ---@param from integer
 ---@return integer? last the position before the next heading
----@return string? ending the text that closes its log
+---@return string? heading such as "container main of pod shop/web"
+---@return integer? first the position of its log
 local function find_log(text, from)
     local start = text:find(START, from, true)
     while start do
         local starts_line = start > 1 and text:sub(start - 1, start - 1) == "\n"
-        local subject = starts_line and text:match("^([^\n]- ====)\r?\n", start + #START)
-        if subject then return start - 1, END .. subject end
+        if starts_line then
+            local heading, first = text:match("^([^\n]-) ====\r?\n()", start + #START)
+            if heading then return start - 1, heading, first end
+        end
         start = text:find(START, start + 1, true)
     end
 end
@@ -31,9 +37,10 @@ local function undecided(text)
 end
 
 ---@param blank fun(log: string): string what takes the place of a part of a log
+---@param keep? kubestatus.LogKeeper
 ---@return kubestatus.PieceFilter
-function M.filter(blank)
-    local held, ending = "", nil -- `ending` is set within a log
+function M.filter(blank, keep)
+    local held, heading, ending = "", "", nil -- `ending` is set within a log
     return function(piece)
         if not piece and ending then
             failure.raise("input", "the input is cut off within a container's log")
@@ -41,21 +48,23 @@ function M.filter(blank)
         if not piece then return held end
         local text, parts, from = held .. piece, {}, 1
         while true do
-            local last
             if ending then
-                last = select(2, text:find(ending, from, true))
-                if not last then break end
-                parts[#parts + 1], ending = blank(text:sub(from, last)), nil
+                local start, last = text:find(ending, from, true)
+                if not start then break end
+                if keep then keep(heading, text, from, start - 1) end
+                parts[#parts + 1], ending, from = blank(text:sub(from, last)), nil, last + 1
             else
-                last, ending = find_log(text, from)
-                if not last then break end
-                parts[#parts + 1] = text:sub(from, last)
+                local last, found, first = find_log(text, from)
+                if not (last and found and first) then break end
+                parts[#parts + 1] = text:sub(from, last) .. blank(text:sub(last + 1, first - 1))
+                heading, ending, from = found, END .. found .. " ====", first
+                if keep then keep(heading) end
             end
-            from = last + 1
         end
         local last = math.max(#text - (ending and #ending or undecided(text)), from - 1)
         held = text:sub(last + 1)
         local rest = last - from + 1 == #text and text or text:sub(from, last)
+        if ending and keep then keep(heading, text, from, last) end
         if ending then rest = blank(rest) end
         return parts[1] and table.concat(parts) .. rest or rest
     end

@@ -104,6 +104,7 @@
 ---@field last_job? kubestatus.Diagnosis for a CronJob
 ---@field missing? string[] the kinds that could not be read
 ---@field logs? string
+---@field logs_run? "previous"|"current" which run `logs` are of, if the one to blame had none
 ---@field logs_error? string why logs that were asked for are absent
 ---@field selector? string in a wait, for a selector that has too few members
 ---@field unmet? string in a wait, why its `condition`, `jsonpath` or `done` does not hold

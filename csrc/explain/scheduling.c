@@ -64,9 +64,10 @@ void ks_weigh_nodes(const ks_query *q, ks_diagnosis *d) {
                             event->message);
         return;
     }
+    if (is_autoscaler_short(event)) return;
     ks_find_constraint(q, d);
-    if (is_autoscaler_short(event) || !ks_has(blame->since) ||
-        !ks_elapsed(q->context, blame->since, AUTOSCALER_DELAY) || !ks_could_never_fit(q, d))
+    if (!ks_has(blame->since) || !ks_elapsed(q->context, blame->since, AUTOSCALER_DELAY) ||
+        !ks_could_never_fit(q, d))
         return;
     blame->is_misconfiguration = true;
     d->hint = ks_either(d->hint, ks_text_of("Change the pod's requests, node selector or "

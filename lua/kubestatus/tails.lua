@@ -10,9 +10,6 @@ local tables = require("kubestatus.util.tables")
 ---@field previous? boolean
 ---@field found table the fields that those diagnoses gain
 
----@class kubestatus.Diagnosis
----@field logs_run? "previous"|"current" which run `logs` are of, if the one to blame had none
-
 local M = {}
 
 ---@param diagnosis kubestatus.Diagnosis

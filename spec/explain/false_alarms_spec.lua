@@ -241,8 +241,9 @@ describe("an unschedulable pod", function()
     end
     local small, huge = node({ cpu = "3920m" }), pod("3 Insufficient cpu", 90, { cpu = "4" })
     local GPU, NO_MATCH = "example.com/gpu", "2 node(s) didn't match Pod's node affinity/selector"
-    local NEVER = { cause = "Unschedulable", fault = "configuration", advice = "Change the" }
+    local NEVER = { cause = "Unschedulable", fault = "configuration" }
     local FULL = { cause = "Unschedulable", fault = "infrastructure", advice = "Add nodes" }
+    local EARLY = S.with(FULL, { advice = "Lower the" })
     local COMING = { fault = "infrastructure", advice = "Wait for" }
     local function absent(root)
         return {
@@ -299,7 +300,12 @@ describe("an unschedulable pod", function()
             S.event(huge, "FailedScheduling", "Failed to schedule pod, all types exceed limits"),
             FULL,
         },
-        { "is not in its first minute", pod("3 Insufficient cpu", 59, { cpu = "4" }), small, FULL },
+        {
+            "is not in its first minute",
+            pod("3 Insufficient cpu", 59, { cpu = "4" }),
+            small,
+            EARLY,
+        },
         {
             "is not if nodes are only full",
             pod("3 Insufficient cpu", 90, { cpu = "3920m" }),

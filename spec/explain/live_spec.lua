@@ -10,7 +10,7 @@ local scene_of = require("spec.explain.scene")
 local ABSENT = S.ABSENT
 local UNREADY = { conditions = { S.fails("Ready", "Rolling", "waiting for its parts") } }
 local EVICTIONS = "events reason=Evicted"
-local DUMPED = "deploy,rs,sts,ds,cronjob,job,pvc,pod,event"
+local DUMPED = "deploy,rs,sts,ds,controllerrevision,cronjob,job,pvc,pod,event"
 
 live.describe("explain on a cluster #smoke", function(cluster)
     local scene = scene_of(cluster)

@@ -184,7 +184,7 @@ describe("a hint", function()
             "scheduling gates",
             S.with(silent, conditions(fails("PodScheduled", "SchedulingGated"))),
         },
-        { "previous run of container main", looping },
+        { "kubectl logs p -n shop -c main --previous", looping },
         { "code 127, which a shell", S.pod("p", "Failed", { S.exited("main", 127) }) },
         { "the setting of container main", waiting_with("CreateContainerConfigError") },
         { "hooks of container main", waiting_with("RunContainerError") },

@@ -152,7 +152,7 @@ describe("a Service's named targetPort", function()
             service({ ports = { { port = 80, targetPort = 9 } } }),
             READY,
             pod("p", "web"),
-            WELL,
+            { status = "Current", warned = "PortMismatch" },
         },
     })
 end)

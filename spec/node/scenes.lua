@@ -11,7 +11,7 @@
 --   logs         a pattern for the blamed container's output
 --   tags         #smoke for the few that CI runs, and #slow for one that takes minutes to ripen
 -- The expectations are model-labelled.
-local SUBJECTS = { "jobs", "pods", "rollouts", "dependencies", "other_kinds" }
+local SUBJECTS = { "jobs", "pods", "rollouts", "upgrades", "dependencies", "other_kinds" }
 
 local scenes = {}
 for _, subject in ipairs(SUBJECTS) do

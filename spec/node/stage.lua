@@ -13,11 +13,12 @@ local M = {}
 
 local AT_ONCE = 3
 local KINDS = lists.words([[
-    Deployment ReplicaSet StatefulSet DaemonSet CronJob Job Pod Event
+    Deployment ReplicaSet StatefulSet DaemonSet ControllerRevision CronJob Job Pod Event
     PersistentVolumeClaim Service EndpointSlice HorizontalPodAutoscaler
 ]])
 -- The specs' client does not look for kinds in these groups.
 local PATHS = {
+    ControllerRevision = "/apis/apps/v1/namespaces/%s/controllerrevisions",
     EndpointSlice = "/apis/discovery.k8s.io/v1/namespaces/%s/endpointslices",
     HorizontalPodAutoscaler = "/apis/autoscaling/v2/namespaces/%s/horizontalpodautoscalers",
 }

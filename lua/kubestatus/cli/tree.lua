@@ -47,7 +47,8 @@ end
 local function add_logs(lines, diagnosis, paint)
     local logs, logs_error = diagnosis.logs, diagnosis.logs_error
     if logs_error then lines[#lines + 1] = "  No logs: " .. core.printable(logs_error) end
-    local heading = diagnosis.previous_run and "  Logs of the previous run:" or "  Logs:"
+    local run = diagnosis.logs_run or diagnosis.previous_run and "previous"
+    local heading = run == "previous" and "  Logs of the previous run:" or "  Logs:"
     if logs then lines[#lines + 1] = heading .. (logs == "" and " empty" or "") end
     for _, line in ipairs(describe.lines(logs or "")) do
         lines[#lines + 1] = "  " .. paint("│ ", "dim") .. describe.log_line(line)

@@ -2,7 +2,7 @@
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
-local WAITING_FIELDS = "waiting_on since pod container logs logs_error"
+local WAITING_FIELDS = "waiting_on since pod container"
 -- Not the part's revisions, whose numbers are not Helm's.
 local CAUSE_FIELDS = WAITING_FIELDS
     .. [[ cause fault detail hint exit_code restarts outdated in_job previous_run failed_indexes
@@ -32,7 +32,7 @@ end
 ---@param diagnosis kubestatus.Diagnosis the release's, which this changes
 ---@param revision kubestatus.Revision
 ---@param parts table<integer, kubestatus.Diagnosis>
----@return kubestatus.Diagnosis? blamed the part whose cause it took
+---@return kubestatus.Diagnosis? blamed the part whose cause it took, or that it waits on
 return function(diagnosis, revision, parts)
     local place = diagnosis.namespace and " -n " .. diagnosis.namespace or ""
     if diagnosis.cause then
@@ -46,7 +46,7 @@ return function(diagnosis, revision, parts)
     end
     local namespace = blamed.pod_namespace or blamed.namespace
     diagnosis.pod_namespace = blamed.pod and namespace ~= diagnosis.namespace and namespace or nil
-    if not blamed.cause then return nil end
+    if not blamed.cause then return blamed end
     local own = { kind = diagnosis.kind, name = diagnosis.name, message = diagnosis.message }
     diagnosis.evidence = tables.extend({ own }, blamed.evidence or {})
     diagnosis.root = blamed.root

@@ -59,7 +59,7 @@ local DIAGNOSIS = { required = { "kind", "status" } }
 DIAGNOSIS.fields = tables.merged(
     all(TEXT, "kind namespace name selector status reason message cause fault detail hint"),
     all(TEXT, "pod container action logs owner_kind owner_name basis waiting_on failed_indexes"),
-    all(TEXT, "unmet group logs_error"),
+    all(TEXT, "unmet group logs_error logs_run"),
     all(WHOLE, "since exit_code restarts affected_pods revision previous_revision serving"),
     { done = "true or false", last_job = DIAGNOSIS, missing = TEXTS, root = NAMED },
     { conditions = { list_of = UNKNOWN }, evidence = { list_of = STEP } },

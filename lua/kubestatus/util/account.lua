@@ -94,6 +94,8 @@ end
 ---@return string? detail or, for a long one that has been told, where it was
 function M.detail(diagnosis, told)
     local detail = diagnosis.cause and diagnosis.detail
+    -- The kubelet's back-off says nothing that the headline does not.
+    if detail and detail:find("^back%-off %S+ restarting failed container") then return nil end
     if not (detail and told and #detail >= LONG) then return detail end
     if told[detail] then return "the same as for " .. told[detail] end
     told[detail] = describe.label(diagnosis)

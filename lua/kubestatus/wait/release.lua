@@ -109,16 +109,17 @@ function Release:advance(moment)
 end
 
 function Release:diagnosis_of(member)
-    local revision, parts, is_crash = assert(self.revision), {}, {}
+    local revision, parts, changes = assert(self.revision), {}, {}
     for index, part in ipairs(revision.is_deployed and {} or self.parts) do
         local own = part:member()
         if own and own.diagnosis then
-            parts[index], is_crash[own.diagnosis] = own.diagnosis, own.change.is_crash
+            parts[index], changes[own.diagnosis] = own.diagnosis, own.change
         end
     end
     local now = self.judge.query.source:now()
     local diagnosis, blamed = helm.explain(revision, parts, now, self.options.strict)
-    member.change.is_crash = blamed and is_crash[blamed]
+    local change = changes[blamed] or {}
+    member.change.is_crash, member.change.awaited = change.is_crash, change.awaited
     return diagnosis
 end
 

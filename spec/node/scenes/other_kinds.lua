@@ -28,7 +28,14 @@ S["service-matches-nothing"] = {
     workload = service("apq"),
     beside = { deployment({ shell(FOREVER) }) },
     moment = all(moments.pod_ready, endpoints(0)),
-    expect = expectation.stuck("ConfigError", { detail = "matches its selector, app=apq" }),
+    expect = expectation.stuck("ConfigError", {
+        detail = "matches its selector, app=apq",
+        field = {
+            path = "selector",
+            value = "app=apq",
+            message = "The nearest labels are app=app, of Deployment app",
+        },
+    }),
 }
 local SERVER =
     deployment({ shell(flaws.LISTEN, { ports = { { name = "http", containerPort = 8080 } } }) })

@@ -113,7 +113,10 @@ S["never-fits"] = {
     tags = "#slow",
     workload = deployment({ shell(FOREVER, { resources = { requests = { cpu = "64" } } }) }),
     moment = A_MINUTE_OLD,
-    expect = stuck("Unschedulable", { fault = "configuration", hint = "no node could ever fit" }),
+    expect = stuck(
+        "Unschedulable",
+        { fault = "configuration", hint = "Lower the pod's request for cpu" }
+    ),
 }
 
 local function with_device(source)

@@ -13,7 +13,10 @@ local M = {
     },
     operands = flags.TARGETS,
     takes_releases = true,
-    flags = { { "--logs N", "Show the blamed container's last N lines." }, flags.STRICT },
+    flags = {
+        { "--logs N", "Show the last N lines of the container that is blamed or awaited." },
+        flags.STRICT,
+    },
 }
 
 function M.run(session)

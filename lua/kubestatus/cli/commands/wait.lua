@@ -55,7 +55,7 @@ local M = {
         { "--must-exist", "Do not wait for a target to be created." },
         { "--min-count N", "How many objects a selector must match (default: 1)." },
         flags.INTERVAL,
-        { "--logs N", "On failure, show the blamed container's last N lines." },
+        { "--logs N", "On failure, show the last N lines of the container to blame." },
         flags.POLICY,
         { "--fail-fast", "Fail on pull errors, bad configuration and crash loops after 60s." },
         {

@@ -84,7 +84,7 @@ static void note_explanation(trial *t, ks_context *context, ks_graph *graph,
     ks_diagnosis diagnosis =
         ks_explain(&q, (ks_terms){.is_strict = object->meta.name.size % 2, .has_probation = true});
     note_diagnosis(t, &q, &diagnosis);
-    note_number(t, (int64_t)ks_uptime_of(&q).runs);
+    note_number(t, (int64_t)ks_uptime_of(&q, false).runs);
     note_number(t, (int64_t)ks_keys_above(graph, &t->arena, object).count);
     KS_EACH(ks_need, need, needs.objects) note_text(t, need->selector);
     KS_EACH(ks_need, need, needs.events) note_text(t, need->field_selector);

@@ -11,20 +11,20 @@ static const ks_schema port_schema = KS_OWN_SCHEMA(sizeof(ks_service_port),
     KS_OWN_OPTIONAL(ks_service_port, PORT, "port", number),
     KS_OWN_OPTIONAL(ks_service_port, PORT, "targetPort", target),
     KS_OWN_OPTIONAL(ks_service_port, TEXT, "protocol", protocol));
-static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_service),
+static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_service_fields),
     KS_OWN_OBJECT("spec", KS_RULED,
-        KS_OWN_LABELS(ks_service),
-        KS_OWN(ks_service, TEXT, "type", type),
-        KS_OWN(ks_service, TEXT, "clusterIP", cluster_ip),
-        KS_OWN_LIST(ks_service, port_schema, "ports", ports, KS_LENIENT)),
+        KS_OWN_LABELS(ks_service_fields),
+        KS_OWN(ks_service_fields, TEXT, "type", type),
+        KS_OWN(ks_service_fields, TEXT, "clusterIP", cluster_ip),
+        KS_OWN_LIST(ks_service_fields, port_schema, "ports", ports, KS_LENIENT)),
     KS_OWN_OBJECT("status", KS_RULED,
         KS_OWN_OBJECT("loadBalancer", KS_RULED,
-            KS_OWN_LIST(ks_service, ks_schemas[KS_SCHEMA_OPAQUE], "ingress", addresses, KS_RULED))));
+            KS_OWN_LIST(ks_service_fields, ks_schemas[KS_SCHEMA_OPAQUE], "ingress", addresses, KS_RULED))));
 /* clang-format on */
 
 static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_set rules) {
     (void)context;
-    const ks_service *own = object->own;
+    const ks_service_fields *own = object->own;
     if (ks_is(own->type, "LoadBalancer")) {
         if (own->cluster_ip.size == 0) {
             return ks_in_progress("NoIPAssigned",
@@ -39,7 +39,7 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
 
 /* Some controllers also take the port that the Service forwards to. */
 bool ks_service_has_port(const ks_object *object, ks_text wanted) {
-    const ks_service *own = object->own;
+    const ks_service_fields *own = object->own;
     KS_EACH(ks_service_port, p, own->ports) {
         if (ks_same(p->name, wanted) || ks_same(p->number, wanted) || ks_same(p->target, wanted))
             return true;
@@ -48,7 +48,7 @@ bool ks_service_has_port(const ks_object *object, ks_text wanted) {
 }
 
 static ks_map selects(const ks_object *object) {
-    const ks_service *own = object->own;
+    const ks_service_fields *own = object->own;
     return ks_is(own->type, "ExternalName") ? (ks_map){0} : own->selector.labels;
 }
 
@@ -61,7 +61,7 @@ static bool need(const ks_query *q, const ks_kind *kind, ks_text selector, bool 
 
 /* A headless Service may only give names, and another's controller may keep its pods elsewhere. */
 static bool must_select(const ks_object *object) {
-    const ks_service *own = object->own;
+    const ks_service_fields *own = object->own;
     return !ks_is(own->cluster_ip, "None") && !ks_controller_of(object) &&
            ks_can_select_templates(own->selector.labels);
 }
@@ -146,7 +146,7 @@ static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
 }
 
 static bool verify(const ks_query *q, ks_diagnosis *d) {
-    const ks_service *own = d->object->own;
+    const ks_service_fields *own = d->object->own;
     if (q->above) return false;
     return (selects(d->object).count && verify_pods(q, d)) ||
            (ks_is(own->type, "LoadBalancer") && ks_blame_refused_update(q, d));

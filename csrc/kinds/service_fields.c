@@ -34,8 +34,8 @@ static const ks_object *pod_without(ks_objects selected, const ks_service_port *
     return pod;
 }
 
-static ks_setting port_setting(ks_arena *arena, const ks_service *own, const ks_service_port *port,
-                               const ks_object *pod) {
+static ks_setting port_setting(ks_arena *arena, const ks_service_fields *own,
+                               const ks_service_port *port, const ks_object *pod) {
     ks_texts declared = {0};
     KS_EACH(ks_container, c, pod->spec.containers) ks_describe_ports(arena, c, &declared);
     ks_text name =
@@ -51,7 +51,7 @@ static ks_setting port_setting(ks_arena *arena, const ks_service *own, const ks_
 /* The endpoints leave out a name that no pod has, although they are ready. */
 bool ks_blame_target_port(const ks_query *q, ks_diagnosis *d, ks_objects selected) {
     ks_arena *arena = q->context->arena;
-    const ks_service *own = d->object->own;
+    const ks_service_fields *own = d->object->own;
     const ks_service_port *odd = NULL;
     KS_EACH(ks_service_port, port, own->ports) {
         /* A headless Service's clients choose the port. */

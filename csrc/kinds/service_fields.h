@@ -13,7 +13,7 @@ typedef struct {
     ks_text type, cluster_ip;
     KS_LIST(ks_service_port) ports;
     KS_LIST(ks_opaque) addresses;
-} ks_service;
+} ks_service_fields;
 
 /* Blames a named port that no pod has, and warns of a number that they do not declare. */
 bool ks_blame_target_port(const ks_query *q, ks_diagnosis *d, ks_objects selected);

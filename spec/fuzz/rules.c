@@ -63,6 +63,14 @@ static void note_diagnosis(trial *t, const ks_query *q, const ks_diagnosis *diag
     REQUIRE(diagnosis->verdict.status == KS_CURRENT || has_cause || diagnosis->awaited.what.size);
     note_text(t, has_cause ? ks_hint_for(&t->arena, diagnosis) : diagnosis->awaited.what);
     note_text(t, diagnosis->root.name);
+    note_text(t, diagnosis->field.path);
+    note_text(t, diagnosis->field.value);
+    note_text(t, diagnosis->field.message);
+    KS_EACH(ks_change, change, diagnosis->rollout.changes) {
+        note_text(t, change->path);
+        note_text(t, change->from);
+        note_text(t, change->to);
+    }
     ks_evidence evidence = ks_evidence_of(q, diagnosis);
     KS_EACH(ks_step, step, evidence) {
         note_text(t, step->kind);

@@ -3,6 +3,7 @@
 #define KS_BIND_ITEMS_H
 
 #include "decode/json.h"
+#include "decode/protobuf.h"
 #include "decode/stream.h"
 #include "kinds/registry.h"
 
@@ -54,6 +55,14 @@ static inline void ks_read_as_its_kind(ks_input *in, ks_object *object, const ks
 
 static inline ks_text ks_json_of(const ks_stream *stream, const ks_frame *frame) {
     return stream->format == KS_FORMAT_JSON ? frame->bytes : (ks_text){0};
+}
+
+static inline void ks_read_frame_as_its_kind(ks_input *in, const ks_stream *stream,
+                                             ks_frame *frame) {
+    ks_object *object = &frame->object;
+    ks_read_as_its_kind(in, object, NULL, ks_json_of(stream, frame));
+    if (object->own && stream->format == KS_FORMAT_PROTOBUF)
+        ks_protobuf_decode_own(in, frame->bytes, object->type->schema, object->own);
 }
 
 /* A document by itself must show that it is an object, or any JSON would pass for a pod. */

@@ -112,9 +112,7 @@ static void yield_record(batch *b, ks_frame *frame) {
         check(b, ks_format(&b->call.arena, "expected a list of kind %t, got a %t", expected,
                            object->kind));
     }
-    ks_read_as_its_kind(&b->call.input, object, NULL, json);
-    if (object->own && b->r->stream.format == KS_FORMAT_PROTOBUF)
-        ks_protobuf_decode_own(&b->call.input, frame->bytes, object->type->schema, object->own);
+    ks_read_frame_as_its_kind(&b->call.input, &b->r->stream, frame);
     if (frame->change.size) lua_createtable(L, 0, 2);
     push_record(b, object, json);
     if (frame->change.size) {

@@ -138,7 +138,8 @@ static bool read_member(lua_State *L, ks_builder *builder, void *member, const k
         *(bool *)member = lua_isboolean(L, -1) && lua_toboolean(L, -1);
         return lua_isboolean(L, -1);
     case KS_FIELD_DEFERRED:
-        if (is_object(L)) read_any(L, builder, member, KS_DEEPEST_DEFERRED);
+        if (is_object(L))
+            read_any(L, builder, &((ks_deferred *)member)->value, KS_DEEPEST_DEFERRED);
         return is_object(L);
     case KS_FIELD_MAP:
     case KS_FIELD_QUANTITIES: return read_map(L, builder, member, path);

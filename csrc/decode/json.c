@@ -179,18 +179,16 @@ static ks_text unindented(ks_arena *arena, ks_text json) {
     char *start = ks_allocate(arena, json.size), *next = start;
     for (; line_end; line_end = memchr(p, '\n', (size_t)(end - p))) {
         next = (char *)memcpy(next, p, (size_t)(line_end - p)) + (line_end - p);
-        p = ks_json_token(line_end, end);
+        for (p = line_end + 1; end - p > 8 && memcmp(p, "        ", 8) == 0;) p += 8;
+        p = ks_json_token(p, end);
     }
     next = (char *)memcpy(next, p, (size_t)(end - p)) + (end - p);
     return ks_text_between(start, next);
 }
 
-static const char *defer(ks_input *in, const char *p, ks_value *value, int depth) {
+static const char *defer(ks_input *in, const char *p, ks_deferred *json, int depth) {
     const char *end = ks_json_skip(in, p, depth);
-    if (end) {
-        value->type = KS_STRING;
-        value->text = unindented(in->builder.arena, ks_text_between(p, end));
-    }
+    if (end) json->body = unindented(in->builder.arena, ks_text_between(p, end));
     return end;
 }
 
@@ -364,6 +362,7 @@ ks_value ks_json_value(ks_arena *arena, ks_text text) {
     return parse(arena, text, KS_DEEPEST_VALUE);
 }
 
-ks_value ks_parse_deferred(ks_arena *arena, ks_value value) {
-    return value.type == KS_STRING ? parse(arena, value.text, KS_DEEPEST_DEFERRED) : value;
+ks_value ks_parse_deferred(ks_arena *arena, const ks_deferred *json) {
+    ks_text text = ks_format(arena, "%t%t%t", json->head, json->body, json->tail);
+    return text.size ? parse(arena, text, KS_DEEPEST_DEFERRED) : json->value;
 }

@@ -16,7 +16,6 @@ void ks_json_decode_own(ks_input *in, ks_text text, const ks_schema *schema, voi
 /* For JSON that an object holds as a string. What is malformed is nothing. */
 ks_value ks_json_value(ks_arena *arena, ks_text text);
 
-/* The object in a field of the type KS_FIELD_DEFERRED. */
-ks_value ks_parse_deferred(ks_arena *arena, ks_value value);
+ks_value ks_parse_deferred(ks_arena *arena, const ks_deferred *json);
 
 #endif

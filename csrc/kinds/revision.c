@@ -26,17 +26,17 @@ ks_past ks_better_baseline(ks_past a, ks_past b) {
     return ks_above(b.number, a.number) ? b : a;
 }
 
-static ks_pod_template parsed(ks_arena *arena, const ks_pod_template *template) {
-    return (ks_pod_template){template->labels, ks_parse_deferred(arena, template->annotations),
-                             ks_parse_deferred(arena, template->spec)};
+static ks_parsed_template parsed(ks_arena *arena, const ks_pod_template *template) {
+    return (ks_parsed_template){template->labels, ks_parse_deferred(arena, &template->annotations),
+                                ks_parse_deferred(arena, &template->spec)};
 }
 
 void ks_compare_revisions(ks_arena *arena, ks_diagnosis *d, ks_past newest, ks_past previous) {
     d->rollout.revision = newest.number;
     d->rollout.previous_revision = previous.number;
     if (!previous.template) return;
-    ks_pod_template before = parsed(arena, previous.template),
-                    after = parsed(arena, newest.template);
+    ks_parsed_template before = parsed(arena, previous.template),
+                       after = parsed(arena, newest.template);
     if (before.spec.type && after.spec.type)
         d->rollout.changes = ks_compare_templates(arena, &before, &after);
 }

@@ -74,11 +74,36 @@ static void move_value(mover *m, ks_value *value, const ks_value *like) {
         move_list(m, &values, &value->children, like ? &like->children : NULL);
 }
 
+static void split_off_ends(ks_deferred *json, ks_text like) {
+    enum { STEP = 32 };
+    const char *start = json->body.data, *end = start + json->body.size;
+    size_t most = json->body.size < like.size ? json->body.size : like.size, head = 0, tail = 0;
+    while (head + STEP <= most && memcmp(start + head, like.data + head, STEP) == 0) head += STEP;
+    while (head + tail + STEP <= most &&
+           memcmp(end - tail - STEP, like.data + like.size - tail - STEP, STEP) == 0)
+        tail += STEP;
+    json->head = (ks_text){start, head};
+    json->body = ks_text_between(start + head, end - tail);
+    json->tail = (ks_text){end - tail, tail};
+}
+
+static void move_deferred(mover *m, ks_deferred *json, const ks_deferred *like) {
+    ks_text whole = like ? like->body : (ks_text){0};
+    if (!m->block && whole.size && json->body.size && !json->head.size && !json->tail.size)
+        split_off_ends(json, whole);
+    bool fits = whole.size && json->head.size + json->tail.size <= whole.size;
+    size_t tail = json->tail.size;
+    move_text(m, &json->head, fits ? &(ks_text){whole.data, json->head.size} : NULL);
+    move_text(m, &json->body, NULL);
+    move_text(m, &json->tail, fits ? &(ks_text){whole.data + whole.size - tail, tail} : NULL);
+    move_value(m, &json->value, NULL);
+}
+
 static void move_member(mover *m, const ks_field *field, void *member, const void *like) {
     switch (field->type) {
     case KS_FIELD_PORT:
     case KS_FIELD_TEXT: move_text(m, member, like); break;
-    case KS_FIELD_DEFERRED:
+    case KS_FIELD_DEFERRED: move_deferred(m, member, like); break;
     case KS_FIELD_VALUE: move_value(m, member, like); break;
     case KS_FIELD_TEXTS: move_list(m, &texts, member, like); break;
     case KS_FIELD_MAP:

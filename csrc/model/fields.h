@@ -16,7 +16,7 @@ typedef enum {
     KS_FIELD_TIME,       /* ks_int */
     KS_FIELD_MARK,       /* ks_int: a time, for which any other text counts as 1970 */
     KS_FIELD_VALUE,      /* ks_value: anything */
-    KS_FIELD_DEFERRED,   /* ks_value: an object that is seldom read, so JSON stays a string */
+    KS_FIELD_DEFERRED,   /* ks_deferred */
     KS_FIELD_RAW,        /* ks_text: an object, still encoded */
     KS_FIELD_MAP,        /* ks_map */
     KS_FIELD_QUANTITIES, /* ks_map, whose values protobuf wraps in a message */

@@ -72,10 +72,9 @@ static inline ks_text ks_container_path(ks_arena *arena, const ks_object *pod, k
     return ks_format(arena, is_init ? "initContainers[%t]" : "containers[%t]", name);
 }
 
-/* The values are deferred: see KS_FIELD_DEFERRED. */
 typedef struct {
     ks_map labels;
-    ks_value annotations, spec;
+    ks_deferred annotations, spec;
 } ks_pod_template;
 
 #endif

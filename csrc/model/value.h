@@ -28,6 +28,13 @@ typedef struct ks_value {
 
 typedef KS_LIST(const ks_value) ks_values;
 
+/* An object that is seldom read, so its JSON is kept as text. A record takes `head` and `tail` from
+ * its sibling, since one revision differs little from the next. From a Lua table it is `value`. */
+typedef struct {
+    ks_text head, body, tail;
+    ks_value value;
+} ks_deferred;
+
 /* For decoders. The child is zeroed, and stays in place until the next is added. */
 ks_value *ks_add_child(ks_arena *arena, ks_value *parent, ks_text key);
 

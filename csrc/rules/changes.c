@@ -215,7 +215,7 @@ static void compare(comparison *c, const place *p, const ks_value *a, const ks_v
 }
 /* NOLINTEND(misc-no-recursion) */
 
-static ks_values labels_of(ks_arena *arena, const ks_pod_template *template) {
+static ks_values labels_of(ks_arena *arena, const ks_parsed_template *template) {
     ks_value labels = {.type = KS_OBJECT};
     KS_EACH(ks_pair, label, template->labels) {
         if (ks_is(label->key, "pod-template-hash")) continue;
@@ -227,8 +227,8 @@ static ks_values labels_of(ks_arena *arena, const ks_pod_template *template) {
     return members_of(&labels);
 }
 
-ks_changes ks_compare_templates(ks_arena *arena, const ks_pod_template *before,
-                                const ks_pod_template *after) {
+ks_changes ks_compare_templates(ks_arena *arena, const ks_parsed_template *before,
+                                const ks_parsed_template *after) {
     comparison c = {.arena = arena};
     const place labels = {.step = ks_text_of("metadata.labels")};
     const place annotations = {.step = ks_text_of("metadata.annotations"), .is_secret = true};

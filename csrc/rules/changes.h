@@ -13,9 +13,14 @@ typedef struct {
 
 typedef KS_LIST(ks_change) ks_changes;
 
-/* Their values must have been parsed. Defaults, and the order of a list's items, do not count. */
-ks_changes ks_compare_templates(ks_arena *arena, const ks_pod_template *before,
-                                const ks_pod_template *after);
+typedef struct {
+    ks_map labels;
+    ks_value annotations, spec;
+} ks_parsed_template;
+
+/* Defaults, and the order of a list's items, do not count. */
+ks_changes ks_compare_templates(ks_arena *arena, const ks_parsed_template *before,
+                                const ks_parsed_template *after);
 
 /* Puts first those that bear on the cause, and on the field to fix if there is one. */
 ks_changes ks_order_changes(ks_arena *arena, ks_changes changes, const ks_blame *blame,

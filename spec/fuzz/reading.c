@@ -28,7 +28,7 @@ static void note_frame(reading *r, ks_stream_event event, ks_frame *frame) {
         note_text(t, ks_kept(&r->stream.head.next_page));
     } else {
         ks_inherit_type(&frame->object, ks_item_type(&r->stream.head));
-        ks_read_as_its_kind(&r->input, &frame->object, NULL, ks_json_of(&r->stream, frame));
+        ks_read_frame_as_its_kind(&r->input, &r->stream, frame);
         void *block = ks_allocate(&t->arena, ks_prepare_copy(&frame->object, NULL));
         ks_objects_add(&t->arena, &r->objects, ks_copy(&frame->object, NULL, block));
     }

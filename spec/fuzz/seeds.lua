@@ -1,5 +1,6 @@
 -- Writes each target's first inputs, and a dictionary of the words that the groups and rules know.
 --   LUA_PATH='lua/?.lua;;' lua5.4 spec/fuzz/seeds.lua FOLDER SOURCE...
+local json = require("spec.support.json")
 local lists = require("spec.support.lists")
 local protobuf = require("spec.support.protobuf")
 local samples = require("spec.support.samples")
@@ -31,6 +32,30 @@ for _, name in ipairs(SAMPLES) do
         seed("yaml", spelling.yaml(list))
         seed("watch", spelling.json({ type = "ADDED", object = family[1] }) .. "\n")
     end
+end
+
+for name in
+    ([[memory-lowered probe-port-changed secret-added selector-added request-raised
+    tag-of-stateful-set-changed service-matches-nothing service-wrong-port-name]]):gmatch("%S+")
+do
+    local recording = assert(io.open("spec/node/recordings/" .. name .. ".json", "rb"))
+    local items, families = json.decode(recording:read("*a")).items, { {}, {} }
+    recording:close()
+    -- A whole recording is longer than an input may be.
+    for _, object in ipairs(items) do
+        local is_served = object.kind == "Pod" and object.status.phase == "Running"
+        local is_of_pod = object.kind == "Pod" and not is_served
+            or object.type == "Warning"
+            or object.kind == "Node"
+        if object.kind:find("Set$") or object.kind:find("^[CDS]") then
+            object.status = { readyReplicas = object.status and object.status.readyReplicas }
+            table.insert(families[1], object)
+        elseif is_of_pod then
+            table.insert(families[2], object)
+        end
+    end
+    seed("json_list", spelling.json(families[1]))
+    seed("json_list", spelling.json(families[2]))
 end
 
 local statuses = {

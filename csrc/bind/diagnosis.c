@@ -128,7 +128,7 @@ static void set_rollout(lua_State *L, const ks_rollout *rollout) {
     for (size_t i = 0; i < rollout->changes.count; i++) {
         const ks_change *change = &rollout->changes.items[i];
         lua_createtable(L, 0, 3);
-        ks_set_text(L, "path", change->path);
+        ks_set_text_even_if_empty(L, "path", change->path);
         ks_set_text(L, "from", change->from);
         ks_set_text(L, "to", change->to);
         if (change->is_added) ks_set_boolean(L, "added", true);

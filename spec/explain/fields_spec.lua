@@ -254,6 +254,17 @@ describe("the field of what the kubelet lacks", function()
     })
 end)
 
+describe("the field of a pod that is refused", function()
+    it("is the account that is absent", function()
+        local words = 'pods "p-" is forbidden: serviceaccount "deployer" not found'
+        local refusal = S.conditions(S.holds("ReplicaFailure", "FailedCreate", words))
+        S.expect(
+            told("serviceAccountName=deployer: There is no such ServiceAccount"),
+            explain(S.object("ReplicaSet", "web", refusal))
+        )
+    end)
+end)
+
 describe("the field of a pod that no node takes", function()
     local function pod(reasons, spec)
         local message = "0/2 nodes are available: " .. reasons .. ". preemption: not helpful."

@@ -1,6 +1,7 @@
 local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local helm = require("spec.support.helm")
+local json = require("spec.support.json")
 local lists = require("spec.support.lists")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
@@ -13,12 +14,17 @@ local function words(line)
     return lists.words((line:gsub(" #.*", "")))
 end
 
----Pod names and ages differ from run to run.
-local function normalized(output)
-    return (output:gsub("web%-[%w-]+", "web-X"):gsub(", for %w+\n", ", for X\n"))
-end
-
 describe("the README #once", function()
+    it("shows what the gate prints for a bad upgrade on a real node", function()
+        local line, shown, code =
+            README:match("```console\n%$ bin/kubestatus ([^\n]*)\n(.-)%$ echo %$%?\n(%d+)\n```")
+        local path = project.path("spec/node/recordings/memory-lowered.json")
+        local now = json.decode(files.read(path)).recordedAt
+        local result = cli.run(lists.joined(words(line), { "--from", path, "--now", now }))
+        assert.equal(shown, result.stdout .. result.stderr)
+        assert.equal(tonumber(code), result.code)
+    end)
+
     it("has a demo that shows a report and an explanation", function()
         local result = process.run({ "make", "demo" }, { cwd = project.path("."), timeout = 600 })
         assert.equal(0, result.code, result.stderr)
@@ -44,7 +50,7 @@ live.describe("the README's examples on a cluster #once", { private = true }, fu
         options = { kubeconfig = plane.kubeconfig }
     end)
 
-    it("show what the gate prints for a release that Helm and kubectl let pass", function()
+    it("stop a release that Helm and kubectl let pass", function()
         local plane, staging = cluster.plane, { plane = cluster.plane, namespace = "staging" }
         local function deploy(container)
             local web = { spec = { replicas = 2 }, container = container }
@@ -67,13 +73,13 @@ live.describe("the README's examples on a cluster #once", { private = true }, fu
         local kubectl_wait = words("wait deploy/web -n staging --for=condition=Available")
         assert.equal(0, plane:kubectl(kubectl_wait).code)
 
-        local line, shown, code =
-            README:match("```console\n%$ bin/kubestatus ([^\n]*)\n(.-)%$ echo %$%?\n(%d+)\n```")
-        local result = cli.run(words(line), options)
-        -- On a terminal, the lines of progress that precede the last one are erased.
-        local printed = result.stdout .. result.stderr:match("[^\n]*\n$")
-        assert.equal(normalized(shown), normalized(printed))
-        assert.equal(tonumber(code), result.code)
+        local gate = words("wait --release shop -n staging --fail-on ConfigError")
+        local result = cli.run(gate, options)
+        assert.equal(1, result.code)
+        assert.matches(
+            "^deployment/web [^\n]*2 pods of revision 1 still serve%)\n  Changed: [^\n]*smtp",
+            result.stdout
+        )
     end)
 
     it("run as commands", function()

@@ -71,7 +71,9 @@ function M.decoy(random, depth)
     return (choice == 4 and "[%s]" or "{%s}"):format(table.concat(parts, ","))
 end
 
-function M.json(value, random, key)
+function M.json(value, random, key, is_data)
+    -- Any key of a pod template is compared.
+    is_data = is_data or key == "template"
     if type(value) == "string" then return quoted(value, random) end
     if type(value) == "number" and value % 1 == 0 then
         return ("%d"):format(value) .. pick(random, { "", "", ".0", "e0", ".00E+0" })
@@ -80,15 +82,15 @@ function M.json(value, random, key)
     local parts = {}
     if is_array(value, key) then
         for index, item in ipairs(value) do
-            parts[index] = space(random) .. M.json(item, random) .. space(random)
+            parts[index] = space(random) .. M.json(item, random, nil, is_data) .. space(random)
         end
         return "[" .. table.concat(parts, ",") .. space(random) .. "]"
     end
     for index, name in ipairs(lists.sorted_keys(value)) do
         local colon = space(random) .. ":" .. space(random)
-        parts[index] = quoted(name, random) .. colon .. M.json(value[name], random, name)
+        parts[index] = quoted(name, random) .. colon .. M.json(value[name], random, name, is_data)
     end
-    if random and not MAPS[key] and random(2) == 1 then
+    if random and not (MAPS[key] or is_data) and random(2) == 1 then
         local name = pick(random, { "", "Status", "nam", "names", "x", ("long"):rep(30) })
         parts[#parts + 1] = ('"%s":%s'):format(name, M.decoy(random))
     end

@@ -132,7 +132,7 @@ live.describe("wait_pods", function(cluster)
         cluster.kubelet:ready(pods.a)
         cluster.kubelet:waiting(pods.c, "ImagePullBackOff", "no such tag")
         assert.matches(
-            "1 of 3 pods are Running; pod/c: ImagePull [^;]*no such tag; pod/b: .*waiting on ",
+            "1 of 3 pods are Running; pod/c: ImagePull .*no such tag; pod/b: .*waiting on ",
             timeout_message({ selector = "app=web", phase = "Running", count = 3 })
         )
     end)

@@ -69,7 +69,8 @@ function M.unsaid(text, said)
     local at = 0
     for _ = 1, MOST_WRAPPERS do
         local ending = text:sub(at + 1)
-        if said[ending] then return text:sub(1, at - #": ") end
+        local start = text:sub(1, at - #": ")
+        if said[ending] then return start ~= "Error" and start or nil end
         said[ending] = #ending >= LONG or nil
         local _, colon = text:find(": ", at + 1, true)
         if not colon then break end

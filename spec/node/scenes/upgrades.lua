@@ -19,10 +19,15 @@ local SERVER = workloads.shell(SCRIPT, {
     },
 })
 
+-- An event may come before the pod's status says that it runs.
 local function unhealthy(words)
-    return moments.some("Event", function(one)
+    local told = moments.some("Event", function(one)
         return one.reason == "Unhealthy" and one.message:find(words, 1, true)
     end)
+    local runs_unready = moments.container(function(container)
+        return container.state.running and not container.ready
+    end)
+    return all(told, runs_unready)
 end
 
 local function pods_served(count)
@@ -136,12 +141,12 @@ S["non-root-added"] = upgrade({
     change = { path = "securityContext.runAsNonRoot", to = "true", added = true },
     field = { message = "The image runs as root" },
 })
-S["account-added"] = upgrade({
-    pod = { serviceAccountName = "deployer" },
+S["priority-added"] = upgrade({
+    pod = { priorityClassName = "urgent" },
     moment = moments.condition("ReplicaFailure"),
     cause = "AdmissionDenied",
-    change = { path = "serviceAccountName", to = "deployer", added = true },
-    field = { message = "There is no such ServiceAccount" },
+    change = { path = "priorityClassName", to = "urgent", added = true },
+    field = { message = "There is no such PriorityClass" },
 })
 S["request-raised"] = upgrade({
     container = { resources = { requests = { cpu = "64" } } },

@@ -35,17 +35,18 @@ live.describe("the field to fix, on a cluster", { private = true }, function(clu
             },
         }
         local pod = scene.create("pod", "p", { container = container, spec = spec })
+        local main, part = "containers[main].", "volumes[p].projected.sources["
         for words, path in pairs({
-            ['configmap "a" not found'] = "containers[main].envFrom[0].configMapRef.name",
-            ['secret "b" not found'] = "containers[main].envFrom[1].secretRef.name",
-            ['configmap "c" not found'] = "containers[main].env[C].valueFrom.configMapKeyRef.name",
-            ["couldn't find key k in Secret n/d"] = "containers[main].env[D].valueFrom.secretKeyRef.key",
+            ['configmap "a" not found'] = main .. "envFrom[0].configMapRef.name",
+            ['secret "b" not found'] = main .. "envFrom[1].secretRef.name",
+            ['configmap "c" not found'] = main .. "env[C].valueFrom.configMapKeyRef.name",
+            ["couldn't find key k in Secret n/d"] = main .. "env[D].valueFrom.secretKeyRef.key",
             ['volume "e" : secret "e" not found'] = "volumes[e].secret.secretName",
             ['volume "f" : configmap "f" not found'] = "volumes[f].configMap.name",
-            ['volume "p" : secret "g" not found'] = "volumes[p].projected.sources[0].secret.name",
-            ['volume "p" : configmap "h" not found'] = "volumes[p].projected.sources[1].configMap.name",
+            ['volume "p" : secret "g" not found'] = part .. "0].secret.name",
+            ['volume "p" : configmap "h" not found'] = part .. "1].configMap.name",
             ["has runAsNonRoot and image will run as root"] = "securityContext.runAsNonRoot",
-            ["runAsUser breaks non-root policy"] = "containers[main].securityContext.runAsUser",
+            ["runAsUser breaks non-root policy"] = main .. "securityContext.runAsUser",
         }) do
             cluster.kubelet:waiting(pod, "CreateContainerConfigError", words)
             assert.equal(path, path_of(pod))

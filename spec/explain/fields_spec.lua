@@ -281,7 +281,8 @@ describe("the field of a pod that no node takes", function()
     end
     local function asking(cpu)
         local side = { name = "side", resources = { requests = { cpu = "1m" } } }
-        return { containers = { side, { name = "main", resources = { requests = { cpu = cpu } } } } }
+        local main = { name = "main", resources = { requests = { cpu = cpu } } }
+        return { containers = { side, main } }
     end
     local function affinity(...)
         local required = { nodeSelectorTerms = { { matchExpressions = { ... } } } }

@@ -153,7 +153,7 @@ describe("the changes of a template", function()
                 lifecycle = hook,
             }, {
                 metadata = { annotations = { a = word } },
-                spec = { volumes = { { name = "v", csi = { volumeAttributes = { key = word } } } } },
+                spec = { volumes = { { name = "v", csi = { volumeAttributes = { k = word } } } } },
             })
         end
         for _, before in ipairs({ template("hunter1"), BEFORE }) do

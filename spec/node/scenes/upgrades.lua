@@ -4,7 +4,7 @@ local moments = require("spec.node.moments")
 local objects = require("spec.support.objects")
 local workloads = require("spec.node.workloads")
 
-local all, event, waiting = moments.all, moments.event, moments.waiting
+local all, waiting = moments.all, moments.waiting
 
 local SCRIPT = 'test "$DB_HOST" = db || exit 3; '
     .. "dd if=/dev/zero of=/dev/null bs=24M count=1 && exec httpd -f -p 8080 -h /etc"
@@ -30,6 +30,10 @@ local function unhealthy(words)
     return all(told, runs_unready)
 end
 
+local UNSCHEDULED = moments.pod(function(pod)
+    return moments.condition_of(pod, "PodScheduled", "False")
+end)
+
 local function pods_served(count)
     return function(seen)
         local status = seen.workload.status
@@ -51,7 +55,7 @@ local function upgrade(scene)
         act = function(run)
             run.plane:patch(run.workload, { spec = { template = build(pod).spec.template } })
         end,
-        moment = scene.moment,
+        moment = all(moments.counted("observedGeneration", 2), scene.moment),
         expect = expectation.stuck(scene.cause, {
             field = field or false,
             changes = { objects.merge(scene.change, { path = path }) },
@@ -150,14 +154,14 @@ S["priority-added"] = upgrade({
 })
 S["request-raised"] = upgrade({
     container = { resources = { requests = { cpu = "64" } } },
-    moment = event("FailedScheduling"),
+    moment = UNSCHEDULED,
     cause = "Unschedulable",
     change = { path = "resources.requests.cpu", from = "5m", to = "64" },
     field = { message = "The most that any node has is 1" },
 })
 S["selector-added"] = upgrade({
     pod = { nodeSelector = { ["kubernetes.io/os"] = "windows" } },
-    moment = event("FailedScheduling"),
+    moment = UNSCHEDULED,
     cause = "Unschedulable",
     change = { path = "nodeSelector.kubernetes.io/os", to = "windows", added = true },
     field = { message = "Nodes have kubernetes.io/os=linux" },

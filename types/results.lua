@@ -94,6 +94,7 @@
 ---@field revision? integer on a release, Helm's
 ---@field previous_revision? integer the one that `changes` are from
 ---@field serving? integer pods of older revisions that are still ready
+---@field serving_mixed? true not all of those are of `previous_revision`
 ---@field evidence? kubestatus.Evidence[]
 ---@field outdated? boolean the pod to blame is of an older revision
 ---@field in_job? boolean the pod to blame belongs to a Job

@@ -123,6 +123,8 @@ static void set_rollout(lua_State *L, const ks_rollout *rollout) {
     ks_set_int(L, "revision", rollout->revision);
     ks_set_int(L, "previous_revision", rollout->previous_revision);
     ks_set_int(L, "serving", rollout->serving);
+    if (rollout->is_serving_mixed && ks_has(rollout->previous_revision))
+        ks_set_boolean(L, "serving_mixed", true);
     if (rollout->changes.count == 0) return;
     lua_createtable(L, (int)rollout->changes.count, 0);
     for (size_t i = 0; i < rollout->changes.count; i++) {

@@ -16,6 +16,7 @@ typedef struct ks_chain {
 
 typedef struct {
     ks_int revision, previous_revision, serving;
+    bool is_serving_mixed; /* not all that serve are of the previous revision */
     ks_changes changes;
 } ks_rollout;
 

@@ -2,6 +2,7 @@
 
 #include "explain/blame.h"
 #include "explain/field.h"
+#include "explain/probe_field.h"
 #include "explain/root.h"
 #include "explain/uptime.h"
 
@@ -56,6 +57,7 @@ static void compare(const ks_query *q, ks_diagnosis *d) {
     if (!kind->compare || !is_rolling || ks_is(d->verdict.reason, KS_GENERATION_NOT_OBSERVED))
         return;
     kind->compare(q, d);
+    ks_acquit_unchanged_port(d);
     d->rollout.changes =
         ks_order_changes(q->context->arena, d->rollout.changes, &d->finding.blame, d->field.path);
 }

@@ -3,6 +3,7 @@
 #include "explain/probe_field.h"
 #include "explain/pull.h"
 #include "model/lookup.h"
+#include "rules/container_cause.h"
 
 /* The pod to blame, and its container if one is. */
 typedef struct {
@@ -17,8 +18,17 @@ static suspect suspect_of(ks_arena *arena, const ks_finding *finding) {
     const ks_pod_settings *pod = ks_settings_of(finding->pod);
     const ks_container *spec = ks_container_spec(finding->pod, finding->blame.container);
     suspect s = {.arena = arena, .pod = finding->pod};
+    ks_text name = finding->blame.container;
+    /* Of a pod that has gone, only events tell. */
+    if (!spec && name.size && finding->event) {
+        bool is_init = ks_mentions(finding->event->involved->field_path, "initContainers");
+        s.spec.name = name;
+        s.spec.image = ks_before(ks_after(finding->blame.detail, "image \""), "\"");
+        s.path = ks_format(arena, is_init ? "initContainers[%t]" : "containers[%t]", name);
+    }
     if (!spec) return s;
     s.spec = *spec;
+    s.spec.image = ks_without_login(arena, spec->image);
     s.path = ks_container_path(arena, s.pod, spec->name);
     KS_EACH(ks_container_settings, c, pod->containers) {
         if (ks_same(c->name, spec->name)) s.settings = *c;
@@ -50,7 +60,6 @@ static ks_setting memory_limit(const suspect *s) {
                         .value = limit};
 }
 
-/* runc says `exec: "NAME": ...`, and crun "executable file `NAME` not found". */
 static void find_command(const suspect *s, ks_diagnosis *d) {
     ks_text words = d->finding.blame.detail;
     if (ks_mentions(words, "lifecycle hook") || ks_mentions(words, "PostStartHook")) {
@@ -58,15 +67,13 @@ static void find_command(const suspect *s, ks_diagnosis *d) {
             d->field = of_container(s, "lifecycle.postStart", (ks_text){0}, "");
         return;
     }
-    bool is_of_program = ks_mentions(words, "exec: \"") || ks_mentions(words, "exec: \\\"") ||
-                         ks_mentions(words, "executable file");
+    ks_text program = ks_program_in(words);
     bool is_absent = ks_mentions(words, "not found") || ks_mentions(words, "no such file");
-    if (!is_of_program || s->path.size == 0 || !s->pod->own) return;
+    if (program.size == 0 || s->path.size == 0 || !s->pod->own) return;
     const char *why = is_absent ? "The image has no such program" : "It is not executable";
     /* With no command, the image's entrypoint runs, or the first argument if it has none. */
     const ks_texts *args = &s->settings.args;
-    bool is_argument = args->count && args->items->size &&
-                       memmem(words.data, words.size, args->items->data, args->items->size);
+    bool is_argument = args->count && ks_same(*args->items, program);
     if (s->settings.command.count || is_argument) {
         const char *key = s->settings.command.count ? "command" : "args";
         d->field = of_container(s, key, (ks_text){0}, why);
@@ -158,6 +165,7 @@ static ks_setting reference(const suspect *s, const ks_diagnosis *d) {
         return (ks_setting){ks_format(s->arena, "volumes[%t].%s", named, source), item,
                             ks_text_of("There is no such key")};
     }
+    if (has_root && named.size && !s->pod->own) path = ks_format(s->arena, "volumes[%t]", named);
     if (has_root && named.size == 0) path = path_in_environment(s, d->root, key);
     if (path.size == 0) return (ks_setting){0};
     if (key.size == 0)

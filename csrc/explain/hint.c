@@ -15,7 +15,8 @@ typedef struct {
 } hint_input;
 
 static ks_text image_of(const hint_input *f) {
-    if (f->container.image.size) return ks_format(f->arena, "image %t", f->container.image);
+    if (f->container.image.size)
+        return ks_format(f->arena, "image %t", ks_without_login(f->arena, f->container.image));
     return ks_format(f->arena, "the image of container %t", f->blame->container);
 }
 
@@ -112,9 +113,7 @@ static ks_text for_tied_pod(const hint_input *f) {
                          ? ks_format(f->arena, "the volume of claim %t", claims.items[0])
                          : ks_text_of("the pod's volumes");
     return ks_format(f->arena,
-                     "Bring back, free or add a node that can reach %t, as only some can; the "
-                     "scheduler says: %t",
-                     volume, f->blame->detail);
+                     "Bring back, free or add a node that can reach %t, as only some can.", volume);
 }
 
 static ks_text for_scheduling(const hint_input *f) {
@@ -129,8 +128,7 @@ static ks_text for_scheduling(const hint_input *f) {
                          f->holder->spec.scheduler_name);
     }
     if (is_tied_by_volume(words)) return for_tied_pod(f);
-    return ks_format(f->arena, "Add nodes, or relax the pod's requests and constraints%s%t",
-                     words.size ? "; the scheduler says: " : ".", words);
+    return ks_text_of("Add nodes, or relax the pod's requests and constraints.");
 }
 
 static ks_text about_container(const hint_input *f, const char *pattern) {

@@ -65,8 +65,10 @@ static demand demand_of(const ks_object *pod, ks_text resource) {
     double sum = 0;
     KS_EACH(ks_container, c, pod->spec.containers)
         sum += add_request(&d, c->name, &c->resources, resource);
-    KS_EACH(ks_container, c, pod->spec.init_containers)
-        add_request(&d, c->name, &c->resources, resource);
+    KS_EACH(ks_container, c, pod->spec.init_containers) {
+        double amount = add_request(&d, c->name, &c->resources, resource);
+        if (ks_is(c->restart_policy, "Always")) sum += amount;
+    }
     if (pod->spec.resources) add_request(&d, (ks_text){0}, pod->spec.resources, resource);
     d.total = sum > d.largest ? sum : d.largest;
     return d;
@@ -77,25 +79,27 @@ typedef struct {
     ks_text most;
     bool is_too_little; /* for certain */
     bool is_of_all;
+    const ks_taint *in_the_way; /* of another node that has enough */
 } supply;
 
 static supply supply_of(ks_objects nodes, const ks_object *pod, ks_text resource) {
     supply s = {.is_too_little = nodes.count > 0, .is_of_all = true};
+    double wanted = demand_of(pod, resource).total;
     for (size_t i = 0; i < nodes.count; i++) {
         const ks_object *node = nodes.items[i];
         const ks_node_fields *own = node->own;
-        if (ks_lasting_obstacle(node, ks_settings_of(pod)) ||
-            !ks_node_matches(node, ks_settings_of(pod))) {
-            s.is_of_all = false;
-            continue;
-        }
+        const ks_taint *taint = ks_lasting_obstacle(node, ks_settings_of(pod));
+        bool matches = ks_node_matches(node, ks_settings_of(pod));
         ks_text offer = ks_label_in(own->allocatable, resource);
+        if (taint && matches && !ks_is_more(wanted, ks_quantity_parse(offer))) s.in_the_way = taint;
+        s.is_of_all &= matches && !taint;
+        if (taint || !matches) continue;
         /* A node that names a device and has none has lost its plugin. */
         if (own->allocatable.count == 0 || (offer.data && ks_quantity_parse(offer) == 0))
             s.is_too_little = false;
         if (offer.size && ks_quantity_parse(offer) >= ks_quantity_parse(s.most)) s.most = offer;
     }
-    s.is_too_little &= ks_is_more(demand_of(pod, resource).total, ks_quantity_parse(s.most));
+    s.is_too_little &= ks_is_more(wanted, ks_quantity_parse(s.most));
     return s;
 }
 
@@ -200,15 +204,57 @@ static bool blame_selector(ks_arena *arena, ks_diagnosis *d, ks_objects nodes, c
     return true;
 }
 
+static void blame_toleration(ks_arena *arena, ks_diagnosis *d, ks_text taint) {
+    d->field =
+        (ks_setting){ks_text_of("tolerations"),
+                     .message = ks_format(arena, "It does not tolerate the taint %t", taint)};
+    d->hint = ks_text_of("Add a toleration for that taint, or add a node that lacks it.");
+}
+
+/* As kubectl writes it. */
+static ks_text describe_taint(ks_arena *arena, const ks_taint *taint) {
+    return ks_format(arena, "%t%s%t:%t", taint->key, taint->value.size ? "=" : "", taint->value,
+                     taint->effect);
+}
+
+/* A node gives its memory and disk to the byte. */
+static ks_text describe_amount(ks_arena *arena, ks_text resource, ks_text amount) {
+    double mebibytes = ks_quantity_parse(amount) / (1 << 20);
+    if (!ks_is_among(resource, "memory ephemeral-storage") || mebibytes < 1 || mebibytes > 1e15)
+        return amount;
+    int64_t whole = (int64_t)mebibytes;
+    if (whole < 10 * 1024L && whole % 1024) return ks_format(arena, "%dMi", whole);
+    return whole % 1024 < 103 ? ks_format(arena, "%dGi", whole / 1024)
+                              : ks_format(arena, "%d.%dGi", whole / 1024, whole % 1024 * 10 / 1024);
+}
+
+/* Of which the pod wants the largest share of a node. Under a tenth, the nodes are simply full.
+ * Without Nodes, there must be only one. */
+static const ks_text *scarcest(ks_objects nodes, const ks_object *pod, const refusals *r) {
+    bool is_only = nodes.count == 0 && r->resources.count == 1 && !r->has_other;
+    const ks_text *chosen = is_only ? r->resources.items : NULL;
+    double largest = 0.1;
+    KS_EACH(ks_text, resource, r->resources) {
+        supply s = supply_of(nodes, pod, *resource);
+        double most = ks_quantity_parse(s.most);
+        if (s.is_too_little) return resource;
+        double share = most > 0 && !r->has_other ? demand_of(pod, *resource).total / most : 0;
+        if (share > largest) chosen = resource, largest = share;
+    }
+    return chosen;
+}
+
 static bool blame_request(ks_arena *arena, ks_diagnosis *d, ks_objects nodes, const refusals *r) {
     const ks_object *pod = d->finding.pod;
-    const ks_text *lacking = r->has_other ? NULL : r->resources.items;
-    KS_EACH(ks_text, resource, r->resources) {
-        if (supply_of(nodes, pod, *resource).is_too_little) lacking = resource;
-    }
+    const ks_text *lacking = scarcest(nodes, pod, r);
     demand wanted = lacking ? demand_of(pod, *lacking) : (demand){0};
     if (!lacking || wanted.value.size == 0) return false;
     supply s = supply_of(nodes, pod, *lacking);
+    /* Nodes with a device are often kept for the pods that tolerate a taint. */
+    if (s.most.size == 0 && s.in_the_way) {
+        blame_toleration(arena, d, describe_taint(arena, s.in_the_way));
+        return true;
+    }
     const char *which = s.is_of_all ? "" : " that it may use";
     ks_text place = wanted.container.size
                         ? ks_format(arena, "%t.", ks_container_path(arena, pod, wanted.container))
@@ -217,7 +263,8 @@ static bool blame_request(ks_arena *arena, ks_diagnosis *d, ks_objects nodes, co
                             .value = wanted.value};
     if (s.most.size) {
         bool is_taken = !s.is_too_little && ks_quantity_parse(s.most) > 0;
-        d->field.message = ks_format(arena, "The most that any node%s has is %t%s", which, s.most,
+        d->field.message = ks_format(arena, "The most that any node%s has is %t%s", which,
+                                     describe_amount(arena, *lacking, s.most),
                                      is_taken ? ", and other pods hold too much of that" : "");
     } else if (s.is_too_little) {
         d->field.message = ks_format(arena, "No node%s has any %t", which, *lacking);
@@ -230,7 +277,7 @@ static bool blame_request(ks_arena *arena, ks_diagnosis *d, ks_objects nodes, co
     return true;
 }
 
-/* As kubectl writes it. Empty unless every node that the pod selects has one. */
+/* Empty unless every node that the pod selects has one. */
 static ks_text common_obstacle(ks_arena *arena, ks_objects nodes, const ks_pod_settings *pod) {
     const ks_taint *chosen = NULL;
     for (size_t i = 0; i < nodes.count; i++) {
@@ -240,9 +287,7 @@ static ks_text common_obstacle(ks_arena *arena, ks_objects nodes, const ks_pod_s
         /* Few pods are meant for the control plane. */
         if (!chosen || ks_mentions(chosen->key, "node-role.")) chosen = taint;
     }
-    if (!chosen) return (ks_text){0};
-    return ks_format(arena, "%t%s%t:%t", chosen->key, chosen->value.size ? "=" : "", chosen->value,
-                     chosen->effect);
+    return chosen ? describe_taint(arena, chosen) : (ks_text){0};
 }
 
 static void blame_taint(ks_arena *arena, ks_diagnosis *d, ks_objects nodes, const refusals *r) {
@@ -254,11 +299,7 @@ static void blame_taint(ks_arena *arena, ks_diagnosis *d, ks_objects nodes, cons
             if (taint.size == 0 || ks_mentions(taint, "node-role.")) taint = *named;
         }
     }
-    if (taint.size == 0) return;
-    d->field =
-        (ks_setting){ks_text_of("tolerations"),
-                     .message = ks_format(arena, "It does not tolerate the taint %t", taint)};
-    d->hint = ks_text_of("Add a toleration for that taint, or add a node that lacks it.");
+    if (taint.size) blame_toleration(arena, d, taint);
 }
 
 void ks_find_constraint(const ks_query *q, ks_diagnosis *d) {

@@ -2,6 +2,7 @@
 
 #include "model/event.h"
 #include "model/lookup.h"
+#include "rules/container_cause.h"
 #include "rules/ports.h"
 
 /* The words of the kubelet's events about a probe: of a failure, and of the kill that follows. */
@@ -58,11 +59,24 @@ static ks_setting wrong_request(ks_arena *arena, const ks_action *action, ks_tex
     if (ks_mentions_any(words, "malformed HTTP|does not look like a TLS handshake|"
                                "does not implement the grpc health protocol"))
         return (ks_setting){.message = ks_text_of("The container answers in another protocol")};
-    if (ks_mentions(words, "exec: \"") && ks_mentions_any(words, "not found|no such file")) {
+    if (ks_program_in(words).size && ks_mentions_any(words, "not found|no such file")) {
         return (ks_setting){ks_text_of(".command"),
                             .message = ks_text_of("The image has no such program")};
     }
     return (ks_setting){0};
+}
+
+void ks_acquit_unchanged_port(ks_diagnosis *d) {
+    bool is_of_port =
+        d->finding.blame.cause == KS_CAUSE_PROBE_FAILED && ks_ends_with(d->field.path, ".port");
+    if (!is_of_port || ks_or(d->rollout.serving, 0) == 0 || d->rollout.changes.count == 0) return;
+    KS_EACH(ks_change, change, d->rollout.changes) {
+        if (ks_mentions_any(change->path, "Probe|.ports") ||
+            ks_starts_with(d->field.path, change->path))
+            return;
+    }
+    d->field = (ks_setting){0};
+    d->hint = (ks_text){0};
 }
 
 void ks_find_probe_field(const ks_query *q, ks_diagnosis *d) {
@@ -78,7 +92,8 @@ void ks_find_probe_field(const ks_query *q, ks_diagnosis *d) {
     const ks_container_probe *specs[] = {c->liveness_probe, c->startup_probe, c->readiness_probe};
     ks_handler h = specs[i] ? specs[i]->handler : (ks_handler){0};
     const ks_action *action = h.http ? h.http : h.tcp ? h.tcp : h.grpc ? h.grpc : h.exec;
-    if (!action) return;
+    /* Istio rewrites a probe to go through its proxy. */
+    if (!action || ks_starts_with(action->path, ks_text_of("/app-health/"))) return;
     if (!ks_starts_with(words, ks_text_of(probes[i].failed)))
         words = newest_failure(ks_events_of(q, pod), c->name, probes[i].failed);
 

@@ -12,21 +12,25 @@ static const struct {
      "Give the registry of image %t a certificate that the node trusts."},
     {"connection refused|no route to host|network is unreachable", "Its registry cannot be reached",
      "Check the host and port in image %t, and that its registry is up."},
-    {"no match for platform|no matching manifest|no image found in manifest list",
+    {"no match for platform|no matching manifest|no image found in ",
      "It is not built for the node's platform",
      "Build image %t for the node's architecture, or run it on another node."},
-    {"repository does not exist or may require",
-     "The registry has no such name, or refuses the credentials",
-     "Correct the name of image %t, or if it is private, give the pod imagePullSecrets for it."},
+    {"failed to extract layer|failed to register layer", "The node cannot unpack it",
+     "Check the node's disk and runtime, or build image %t again."},
     {"name unknown|NAME_UNKNOWN|repository name not known", "The registry has no such name",
      "Correct the name of image %t, or push it."},
-    {"nauthorized|uthorization failed|authentication required|denied|403 Forbidden|"
-     "no basic auth credentials|failed to authorize",
-     "The registry refuses the credentials",
-     "Give the pod imagePullSecrets with a login that may pull image %t."},
+    /* The kubelet may give an answer for each login, and this takes one that was accepted. */
     {": not found|manifest unknown|MANIFEST_UNKNOWN|not found: manifest|404 Not Found",
      "The registry has no such tag",
      "Correct the tag of image %t, or push it. If the tag is right, check the name."},
+    {"repository does not exist or may require|access to the resource is denied|"
+     "anonymous token: unexpected status",
+     "The registry has no such name, or refuses the credentials",
+     "Correct the name of image %t, or if it is private, give the pod imagePullSecrets for it."},
+    {"401 Unauthorized|403 Forbidden|unauthorized: |denied: |authorization failed|"
+     "authentication required|no basic auth credentials",
+     "The registry refuses the credentials",
+     "Give the pod imagePullSecrets with a login that may pull image %t."},
 };
 
 void ks_explain_pull(const ks_query *q, ks_diagnosis *d) {

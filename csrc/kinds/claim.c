@@ -151,15 +151,20 @@ static void find_field(const ks_query *q, ks_diagnosis *d, const ks_object *obje
     ks_arena *arena = q->context->arena;
     const claim *own = object->own;
     const ks_blame *blame = &d->finding.blame;
-    bool is_static = blame->is_misconfiguration || ks_mentions(blame->detail, "volumes to bind");
+    bool is_static = blame->is_misconfiguration ||
+                     ks_mentions_any(blame->detail, "volumes to bind|no-provisioner");
     if (!is_static || !ks_in_phase(object, "Pending")) return;
-    d->field = ks_unmet_by_volumes(q, object);
-    if (d->field.path.size) {
+    ks_setting unmet = ks_unmet_by_volumes(q, object);
+    bool lacks_class = d->finding.event && missing_class(d->finding.event).size;
+    /* A class need not exist for a volume to be of it. */
+    if (lacks_class && (unmet.path.size == 0 || ks_is(unmet.path, "storageClassName"))) {
+        d->field = (ks_setting){ks_text_of("storageClassName"), own->asked.class,
+                                ks_format(arena, "There is no such StorageClass%s%t",
+                                          unmet.path.size ? ". " : "", unmet.message)};
+    } else if (unmet.path.size) {
+        d->field = unmet;
         d->hint = ks_format(arena, "Recreate %t so that it fits that volume, or add one that fits.",
                             ks_describe_name(arena, ks_name_of(object)));
-    } else if (d->finding.event && missing_class(d->finding.event).size) {
-        d->field = (ks_setting){ks_text_of("storageClassName"), own->asked.class,
-                                ks_text_of("There is no such StorageClass")};
     }
 }
 

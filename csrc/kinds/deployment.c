@@ -182,13 +182,13 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     return newest && ks_blame_restarts(q, d, newest);
 }
 
-/* The pod that has the volume is named, unless it is in another namespace. */
-static bool is_volume_held_by_old_pod(const ks_diagnosis *d, const ks_object *newest) {
+/* The pod that has the volume may be named. */
+static bool may_hold_volume(const ks_diagnosis *d, const ks_object *set) {
     ks_text words = d->finding.blame.detail, holder = ks_after(words, "already used by pod(s) ");
-    bool is_held =
-        ks_mentions(words, "Multi-Attach error") || ks_mentions(words, "ReadWriteOncePod");
-    return is_held && !ks_starts_with(holder, newest->meta.name) &&
-           !ks_mentions(words, "different namespaces");
+    return ks_ready_in_replica_set(set) &&
+           ks_mentions_any(words, "Multi-Attach error|ReadWriteOncePod") &&
+           (holder.size ? ks_starts_with(holder, set->meta.name)
+                        : !ks_mentions(words, "different namespaces"));
 }
 
 static void compare(const ks_query *q, ks_diagnosis *d) {
@@ -197,15 +197,19 @@ static void compare(const ks_query *q, ks_diagnosis *d) {
     const ks_object *newest = newest_replica_set(d->object, sets);
     if (!newest) return;
     ks_past previous = {0};
-    int64_t serving = 0;
+    int64_t serving = 0, serving_sets = 0;
+    bool is_volume_held = false;
     for (size_t i = 0; i < sets.count; i++) {
         if (sets.items[i] == newest) continue;
         previous = ks_better_baseline(previous, ks_past_of_replica_set(sets.items[i]));
         serving += ks_ready_in_replica_set(sets.items[i]);
+        serving_sets += ks_ready_in_replica_set(sets.items[i]) > 0;
+        is_volume_held |= may_hold_volume(d, sets.items[i]);
     }
     if (previous.template) d->rollout.serving = ks_int_of(serving);
+    d->rollout.is_serving_mixed = serving_sets > 1;
     ks_compare_revisions(q->context->arena, d, ks_past_of_replica_set(newest), previous);
-    if (serving && !ks_is(own->strategy, "Recreate") && is_volume_held_by_old_pod(d, newest)) {
+    if (is_volume_held && !ks_is(own->strategy, "Recreate")) {
         d->hint = ks_format(q->context->arena,
                             "Set the strategy of Deployment %t to Recreate, so that the old pod "
                             "frees its volume first.",

@@ -90,6 +90,9 @@ void ks_compare_set(const ks_query *q, ks_diagnosis *d, ks_revision newest, ks_t
     }
     if (serving.count || (previous.template && pods.count))
         d->rollout.serving = ks_int_of((int64_t)serving.count);
+    d->rollout.is_serving_mixed =
+        serving.count &&
+        !(previous.is_serving && ks_same(*serving.items, serving.items[serving.count - 1]));
     if (last) ks_compare_revisions(arena, d, past_of(last, serving), previous);
 }
 

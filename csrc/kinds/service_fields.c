@@ -14,13 +14,13 @@ static ks_text target_of(const ks_service_port *port) {
 
 static bool is_named(const ks_service_port *port) { return !ks_has(ks_int_parse(target_of(port))); }
 
-/* `containerPort` is optional, so a pod whose program declares none may have any number. */
+/* `containerPort` is optional, so a container that declares none may have any number. */
 static bool may_serve(const ks_object *pod, const ks_service_port *port) {
     ks_text target = target_of(port), protocol = ks_protocol(port->protocol);
     if (ks_declared_port(pod, target, protocol)) return true;
-    const ks_container *main = ks_main_container(pod);
-    return !is_named(port) && (!main || main->ports.count == 0 ||
-                               (ks_is(protocol, "TCP") && ks_is_probed(pod, target)));
+    if (is_named(port)) return false;
+    if (ks_is(protocol, "TCP") && ks_is_probed(pod, target)) return true;
+    return !ks_do_all_declare_ports(pod) && !ks_declared_port(pod, target, (ks_text){0});
 }
 
 /* One of its pods, if none of them may serve the port. */

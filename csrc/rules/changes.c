@@ -36,8 +36,18 @@ ks_text ks_without_query(ks_arena *arena, ks_text path) {
     return start.data ? ks_format(arena, "%t?...", start) : path;
 }
 
+ks_text ks_without_login(ks_arena *arena, ks_text image) {
+    ks_text rest = ks_after(image, "@");
+    return ks_mentions(rest, "/") ? ks_format(arena, "...@%t", rest) : image;
+}
+
 static bool is_key(const place *p, const char *keys) {
     return p && !p->is_item && ks_is_among(p->step, keys);
+}
+
+/* Such a key means nothing here, and its value may be empty. */
+static bool is_users_key(const place *p) {
+    return is_key(p->parent, "nodeSelector matchLabels metadata.labels metadata.annotations");
 }
 
 static bool has_ordered_items(ks_text key) { return ks_is_among(key, "command args"); }
@@ -78,7 +88,13 @@ static uint64_t digest_of(ks_arena *arena, const ks_value *value) {
 static bool is_default(ks_arena *arena, const place *p, ks_text value) {
     /* Only the pod's own policy has a default. */
     if (!p->parent && ks_is(p->step, "restartPolicy") && ks_is(value, "Always")) return true;
-    return value.size == 0 || ks_is_among(ks_format(arena, "%t=%t", p->step, value), defaults);
+    return !is_users_key(p) &&
+           (value.size == 0 || ks_is_among(ks_format(arena, "%t=%t", p->step, value), defaults));
+}
+
+static ks_text shown(ks_arena *arena, const place *p, ks_text value) {
+    if (is_key(p, "image reference")) return ks_without_login(arena, value);
+    return is_key(p, "path") ? ks_without_query(arena, value) : value;
 }
 
 static bool are_same_amount(const place *p, ks_text a, ks_text b) {
@@ -106,8 +122,8 @@ static void compare_scalars(comparison *c, const place *p, const ks_value *a, co
     }
     ks_change *change = add_change(c, p, a, b);
     if (p->is_secret) return;
-    change->from = is_key(p, "path") ? ks_without_query(arena, from) : from;
-    change->to = is_key(p, "path") ? ks_without_query(arena, to) : to;
+    change->from = shown(arena, p, from);
+    change->to = shown(arena, p, to);
 }
 
 static void compare(comparison *c, const place *p, const ks_value *a, const ks_value *b);
@@ -118,7 +134,7 @@ static void compare_member(comparison *c, const place *parent, const ks_value *a
     place p = {parent, a->type ? a->key : b->key, .is_secret = parent && parent->is_secret};
     bool is_of_variable = parent && parent->is_item && is_key(parent->parent, "env");
     if (is_of_variable && is_key(&p, "valueFrom")) p.is_secret = false;
-    p.is_secret |= is_key(&p, SECRET_KEYS);
+    p.is_secret |= is_key(&p, SECRET_KEYS) && !is_users_key(&p);
     if (parent || !is_key(&p, "serviceAccount")) compare(c, &p, a, b);
 }
 
@@ -178,16 +194,34 @@ static void drop_equal_items(ks_arena *arena, items *a, items *b) {
     *b = sorted(rest[1]);
 }
 
+/* What has been found of an item that is new or has gone becomes one change. */
+static void merge_changes(comparison *c, size_t first, const place *p, const ks_value *a,
+                          const ks_value *b) {
+    ks_texts parts = {0};
+    for (size_t i = first; i < c->changes.count; i++) {
+        const ks_change *part = &c->changes.items[i];
+        ks_text key = part->path, value = ks_either(part->to, part->from);
+        while (ks_mentions(key, ".")) key = ks_after(key, ".");
+        if (value.size) ks_texts_add(c->arena, &parts, ks_format(c->arena, "%t: %t", key, value));
+    }
+    c->changes.count = first;
+    ks_change *change = add_change(c, p, a, b);
+    *(b->type ? &change->to : &change->from) = ks_join(c->arena, parts, "; ");
+}
+
 static void compare_items(comparison *c, const place *list, const ks_value *a, const ks_value *b) {
     const ks_value *either = b->type ? b : a;
     ks_text name = ks_string_at(either, "name");
     ks_text step = name.size ? name : ks_format(c->arena, "%d", (int64_t)either->position - 1);
     place p = {list, step, .is_item = true, .is_secret = list->is_secret};
-    if (name.size && !(a->type && b->type)) {
+    bool is_in_both = a->type && b->type;
+    size_t first = c->changes.count;
+    if (name.size && !is_in_both) {
         add_change(c, &p, a, b);
-    } else {
-        compare(c, &p, a, b);
+        return;
     }
+    compare(c, &p, a, b);
+    if (!is_in_both && c->changes.count > first + 1) merge_changes(c, first, &p, a, b);
 }
 
 /* Items that have one name, or none, are paired in their order. */

@@ -29,4 +29,7 @@ ks_changes ks_order_changes(ks_arena *arena, ks_changes changes, const ks_blame 
 /* A probe's path, without the query that may hold a token. */
 ks_text ks_without_query(ks_arena *arena, ks_text path);
 
+/* An image, without a login that was written into its name. */
+ks_text ks_without_login(ks_arena *arena, ks_text image);
+
 #endif

@@ -162,3 +162,10 @@ ks_blame ks_blame_lost_container(ks_context *context, const ks_object *pod) {
     }
     return (ks_blame){0};
 }
+
+/* runc says `exec: "NAME": ...`, perhaps quoted again, and crun "executable file `NAME`". */
+ks_text ks_program_in(ks_text words) {
+    ks_text runc = ks_either(ks_before(ks_after(words, "exec: \""), "\""),
+                             ks_before(ks_after(words, "exec: \\\""), "\\\""));
+    return ks_either(runc, ks_before(ks_after(words, "executable file `"), "`"));
+}

@@ -15,4 +15,7 @@ ks_blame ks_blame_containers(ks_context *context, const ks_object *pod, bool in_
 /* A container that ended unseen, as when its node restarts. Any other cause says more. */
 ks_blame ks_blame_lost_container(ks_context *context, const ks_object *pod);
 
+/* The program that a runtime says it cannot run, if it does. */
+ks_text ks_program_in(ks_text words);
+
 #endif

@@ -40,12 +40,11 @@ bool ks_is_probed(const ks_object *pod, ks_text number) {
     return false;
 }
 
-const ks_container *ks_main_container(const ks_object *pod) {
+bool ks_do_all_declare_ports(const ks_object *pod) {
     KS_EACH(ks_container, c, pod->spec.containers) {
-        if (!ks_is_among(c->name, "istio-proxy linkerd-proxy consul-dataplane kuma-sidecar envoy"))
-            return c;
+        if (c->ports.count == 0) return false;
     }
-    return NULL;
+    return pod->spec.containers.count > 0;
 }
 
 void ks_describe_ports(ks_arena *arena, const ks_container *container, ks_texts *texts) {

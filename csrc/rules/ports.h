@@ -12,8 +12,8 @@ const ks_port *ks_declared_port(const ks_object *pod, ks_text port, ks_text prot
 /* Whether a probe of the pod asks that number, which shows that something listens there. */
 bool ks_is_probed(const ks_object *pod, ks_text number);
 
-/* The first container that is no mesh's proxy, or NULL. */
-const ks_container *ks_main_container(const ks_object *pod);
+/* Whether each of its containers declares some port. */
+bool ks_do_all_declare_ports(const ks_object *pod);
 
 /* Adds a text for each, such as "8080 (http)" or "53/UDP". */
 void ks_describe_ports(ks_arena *arena, const ks_container *container, ks_texts *texts);

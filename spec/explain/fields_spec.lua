@@ -75,7 +75,7 @@ describe("the field of a container that ended", function()
         },
         {
             "is otherwise its image",
-            unstarted({ args = { "--verbose" } }),
+            unstarted({ args = { "start" } }),
             in_main("image=i: Its entrypoint cannot be run"),
         },
         {
@@ -160,6 +160,9 @@ describe("a pull", function()
     for words, row in pairs({
         ["r.example/a:1: not found"] = { "no such tag", "Correct the tag" },
         ["name unknown: no repository"] = { "no such name", "Correct the name" },
+        ["[a:1: not found, failed to authorize: 401 Unauthorized]"] = { "no such tag", "the tag" },
+        ["fetch anonymous token: unexpected status: 403 Forbidden"] = { "or refuses", "private" },
+        ["failed to extract layer: permission denied: unknown"] = { "cannot unpack", "disk" },
         ["failed to authorize: 401 Unauthorized"] = { "refuses the credentials", "with a login" },
         ["pull access denied, repository does not exist or may require authorization"] = {
             "no such name, or refuses",
@@ -180,6 +183,13 @@ describe("a pull", function()
             end
         end)
     end
+
+    it("is shown without a login in the image's name", function()
+        local pod = waiting("InvalidImageName", nil, { image = "bob:hunter2@r.example/a@sha256:0" })
+        local diagnosis = explain(pod)
+        assert.equal("...@r.example/a@sha256:0", diagnosis.field.value)
+        assert.not_matches("hunter2", diagnosis.hint)
+    end)
 
     it("that is throttled has no field", function()
         S.expect(none("ImagePull"), explain(pulling("429 Too Many Requests")))
@@ -284,6 +294,9 @@ describe("the field of a pod that no node takes", function()
         local main = { name = "main", resources = { requests = { cpu = cpu } } }
         return { containers = { side, main } }
     end
+    local function requesting(requests)
+        return S.main_with({ resources = { requests = requests } }).spec
+    end
     local function affinity(...)
         local required = { nodeSelectorTerms = { { matchExpressions = { ... } } } }
         return {
@@ -366,6 +379,35 @@ describe("the field of a pod that no node takes", function()
             in_main("resources.requests.cpu=64: The most that any node that it may use has is 2"),
         },
         {
+            "and with its sidecars",
+            pod(
+                SHORT,
+                S.with(asking("3"), {
+                    initContainers = {
+                        S.with(asking("2").containers[2], { name = "s", restartPolicy = "Always" }),
+                    },
+                })
+            ),
+            hdd,
+            in_main("resources.requests.cpu=3: The most that any node has is 4"),
+        },
+        {
+            "is that for the scarcest resource",
+            pod(SHORT .. ", 2 Insufficient memory", requesting({ cpu = "5m", memory = "15Gi" })),
+            S.with(ssd, { status = { allocatable = { memory = "16069156Ki" } } }),
+            in_main(
+                "resources.requests.memory=15Gi: The most that any node has is 15.3Gi, "
+                    .. "and other pods hold too much of that"
+            ),
+        },
+        {
+            "is its tolerations if only a tainted node has its device",
+            pod("1 Insufficient a.io/gpu, " .. TAINTED, requesting({ ["a.io/gpu"] = "1" })),
+            ssd,
+            S.with(gpu, { status = { allocatable = { ["a.io/gpu"] = "4" } } }),
+            told("tolerations: It does not tolerate the taint gpu=x:NoSchedule"),
+        },
+        {
             "says if the nodes are only full",
             pod(SHORT, asking("1")),
             ssd,
@@ -374,6 +416,7 @@ describe("the field of a pod that no node takes", function()
                     .. "and other pods hold too much of that"
             ),
         },
+        { "but is none for a small request", pod(SHORT, asking("5m")), ssd, none("Unschedulable") },
         {
             "is none if a node with room refused it for another reason",
             pod("1 Insufficient cpu, 1 node(s) didn't match pod anti-affinity rules", asking("1")),
@@ -437,7 +480,10 @@ describe("the field of a claim that fits no volume", function()
             "or its class",
             claim("1Gi", { storageClassName = "locl" }),
             small,
-            told("storageClassName=locl" .. NEAREST .. "the class local"),
+            told(
+                "storageClassName=locl: There is no such StorageClass. "
+                    .. "The nearest free volume, small, has the class local"
+            ),
         },
         { "is a class that is absent, if no volume is near", claim("1Gi"), NO_CLASS },
         {
@@ -542,7 +588,7 @@ describe("the field of a Service", function()
         },
         { "is none if that is declared", service({ targetPort = 8080 }), ready, web, WELL },
         {
-            "or if only a mesh declares any",
+            "or if a container declares none",
             service(),
             ready,
             pod("web", MESH, { name = "main" }),

@@ -179,7 +179,7 @@ describe("a hint", function()
         { "image registry.example/app:7 exists", waiting_with("ErrImagePull") },
         { "image registry.example/app:7, which can never", waiting_with("InvalidImageName") },
         { "image tools:2", S.with(creating, init) },
-        { words, S.with(silent, conditions(fails("PodScheduled", "Unschedulable", words))) },
+        { "Add nodes", S.with(silent, conditions(fails("PodScheduled", "Unschedulable", words))) },
         {
             "scheduling gates",
             S.with(silent, conditions(fails("PodScheduled", "SchedulingGated"))),

@@ -77,6 +77,16 @@ describe("the changes of a template", function()
         },
         { "have a new key", with_pod({ nodeSelector = { a = "b" } }), "+nodeSelector.a >b" },
         {
+            "whatever its name and value",
+            with_pod({ nodeSelector = { env = "a", infra = "" } }),
+            "+nodeSelector.env >a; +nodeSelector.infra",
+        },
+        {
+            "have a new item with no name as one",
+            with_pod({ tolerations = { { key = "a", effect = "NoSchedule" } } }),
+            "+tolerations[0] >key: a; effect: NoSchedule",
+        },
+        {
             "name a container that has gone, and nothing in it",
             { spec = { containers = { APP } } },
             "-containers[proxy]",
@@ -221,9 +231,30 @@ describe("a Deployment's revision", function()
             assert.matches("to Recreate", hint("web-1-y"))
         end)
 
-        it("by a new pod is not", function()
+        it("by any other is not", function()
             assert.not_matches("Recreate", hint("web-2-y"))
+            assert.not_matches("Recreate", hint("backup-y"))
         end)
+    end)
+
+    it("does not say that all serve the previous one, unless they do", function()
+        local objects = { web, a, set(2, image("b"), 1), c }
+        local dump = assert(ks.snapshot({ text = json.encode(objects), now = S.NOW }))
+        local report = assert(ks.render(assert(dump:report()), "table"))
+        assert.matches("revision 10; 3 older pods still serve", report)
+    end)
+
+    it("clears a probe's port on which the older one is ready", function()
+        local function field(before)
+            local after = with_app({ image = "b", readinessProbe = { httpGet = { port = 90 } } })
+            local new = set(2, after)
+            local pod = S.pod("p", "Running", { S.running("app") }, S.owned_by(new), after)
+            local words = "Readiness probe failed: connection refused"
+            local event = S.event(pod, "Unhealthy", words, 5, "app")
+            return explain(web, set(1, with_app(before), 2), new, pod, event).field
+        end
+        assert.equal("90", field({}).value)
+        assert.is_nil(field({ readinessProbe = { httpGet = { port = 90 } } }))
     end)
 end)
 

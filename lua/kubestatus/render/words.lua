@@ -141,6 +141,7 @@ function M.details(view, row)
         "Hint",
         needs_why and item.hint and describe.excerpt(item.hint, describe.LONGEST_HINT)
     )
+    add(lines, "No logs", item.logs_error and describe.excerpt(item.logs_error))
     for _, text in ipairs(M.warnings(item)) do
         add(lines, "Warning", text)
     end

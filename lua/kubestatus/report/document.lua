@@ -61,7 +61,8 @@ DIAGNOSIS.fields = tables.merged(
     all(TEXT, "pod container action logs owner_kind owner_name basis waiting_on failed_indexes"),
     all(TEXT, "unmet group logs_error logs_run"),
     all(WHOLE, "since exit_code restarts affected_pods revision previous_revision serving"),
-    { done = "true or false", last_job = DIAGNOSIS, missing = TEXTS, root = NAMED },
+    all("true or false", "done serving_mixed"),
+    { last_job = DIAGNOSIS, missing = TEXTS, root = NAMED },
     { conditions = { list_of = UNKNOWN }, evidence = { list_of = STEP } },
     { warnings = { list_of = WARNING }, field = FIELD, changes = { list_of = CHANGE } }
 )

@@ -6,7 +6,7 @@ local tables = require("kubestatus.util.tables")
 
 ---A line of an explanation. Each format has its own way to show the label.
 ---@class kubestatus.Line
----@field label "Pods"|"Why"|"Check"|"Changed"|"Detail"|"Warning"|"Hint"
+---@field label "Pods"|"Why"|"Check"|"Changed"|"Detail"|"Warning"|"Hint"|"No logs"
 ---@field text string
 
 ---By a long detail, the label of the object that one output gave it for.

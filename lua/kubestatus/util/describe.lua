@@ -139,6 +139,7 @@ local function aside(diagnosis, facts)
     if serving == 0 then
         parts[#parts + 1] = "no older pod serves"
     elseif serving then
+        if diagnosis.serving_mixed then previous = nil end
         local pods = previous and ("%s of revision %d"):format(M.counted(serving, "pod"), previous)
             or M.counted(serving, "older pod")
         parts[#parts + 1] = pods .. (serving == 1 and " still serves" or " still serve")

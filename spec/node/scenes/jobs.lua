@@ -100,7 +100,7 @@ S["job-deadline-wrong-tag"] = {
     after = all(event("Failed"), waiting("ImagePullBackOff")),
     act = acts.end_time_of_workload,
     moment = all(FAILED, moments.no_pods),
-    expect = failed("ImagePull", { container = "main" }),
+    expect = failed("ImagePull", { container = "main", hint = "Correct the tag" }),
 }
 S["pod-deadline-no-secret"] = {
     workload = job(flaws.NO_SECRET),

@@ -170,3 +170,54 @@ describe("a policy", function()
         end)
     end
 end)
+
+describe("fail_fast, given a field,", function()
+    local PORT = "containers[a].readinessProbe.httpGet.port"
+    local PATH = "containers[a].readinessProbe.httpGet.path"
+    for _, row in ipairs({
+        {
+            "a selector that no node meets",
+            "Unschedulable",
+            "configuration",
+            "nodeSelector.a",
+            "fail",
+        },
+        {
+            "a request on a full cluster",
+            "Unschedulable",
+            "infrastructure",
+            "requests.cpu",
+            "wait",
+        },
+        {
+            "a class that is absent",
+            "ProvisioningFailed",
+            "configuration",
+            "storageClassName",
+            "fail",
+        },
+        { "a port's name", "ProbeFailed", "workload", PORT, "fail", value = "web" },
+        { "a port's number", "ProbeFailed", "workload", PORT, "wait", value = "90" },
+        {
+            "a number that changed",
+            "ProbeFailed",
+            "workload",
+            PORT,
+            "fail",
+            value = "90",
+            changed = PORT,
+        },
+        { "a path", "ProbeFailed", "workload", PATH, "wait", changed = "containers[a].image" },
+        { "a path that changed", "ProbeFailed", "workload", PATH, "fail", changed = PATH },
+    }) do
+        it(("says %s to %s"):format(row[5], row[1]), function()
+            local diagnosis =
+                { kind = "Deployment", status = "InProgress", cause = row[2], fault = row[3] }
+            diagnosis.field = { path = row[4], value = row.value }
+            diagnosis.changes = row.changed and { { path = row.changed } }
+            local policy = ks.policy(ks.policy.fail_fast)
+            assert.equal("wait", policy:decide(diagnosis, { age = 59 }))
+            assert.equal(row[5], policy:decide(diagnosis, { age = 60 }))
+        end)
+    end
+end)

@@ -46,6 +46,19 @@ local function lacks_configuration(diagnosis)
     return diagnosis.root or (diagnosis.detail or ""):find("references non-existent", 1, true)
 end
 
+---A slow program may yet open a port or a path, so those count only if the rollout changed them.
+---@param diagnosis kubestatus.Diagnosis
+---@return any
+local function has_wrong_field(diagnosis)
+    local field = diagnosis.field
+    if not field then return false end
+    local is_number = field.path:find("%.port$") and tonumber(field.value)
+    return not (is_number or field.path:find("%.path$"))
+        or tables.any(diagnosis.changes or {}, function(change)
+            return change.path == field.path
+        end)
+end
+
 ---@param causes string|string[]
 ---@param test? fun(diagnosis: kubestatus.Diagnosis): any
 ---@return kubestatus.Rule that leaves out what the cluster itself may yet mend
@@ -63,6 +76,7 @@ M.fail_fast = {
     give_up_on(core.crash_causes, restarts_for_ever),
     give_up_on("ProbeFailed", is_loop_of_kills),
     give_up_on("VolumeMount", lacks_configuration),
+    give_up_on({ "ProbeFailed", "Unschedulable", "ProvisioningFailed" }, has_wrong_field),
 }
 
 -- A user's `when` may depend on anything, so it is asked again this often.

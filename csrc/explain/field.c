@@ -113,22 +113,21 @@ static ks_setting security_setting(const suspect *s, ks_text words) {
     return (ks_setting){path, ks_text_of(is_user ? "0" : "true"), ks_text_of(why)};
 }
 
-/* The consumer's reference to the root, if it has one. With a key, only to that key. */
-static const ks_source *source_in(const ks_consumer *consumer, ks_object_name root, ks_text key) {
+/* With a key, only a reference to that key counts. */
+static bool refers_to(const ks_consumer *consumer, ks_object_name root, ks_text key) {
     const ks_source *source =
         ks_is(root.kind, "Secret") ? &consumer->secret : &consumer->config_map;
-    return ks_same(source->name, root.name) && (key.size == 0 || ks_same(source->key, key)) ? source
-                                                                                            : NULL;
+    return ks_same(source->name, root.name) && (key.size == 0 || ks_same(source->key, key));
 }
 
 static ks_text path_in_environment(const suspect *s, ks_object_name root, ks_text key) {
     const char *type = ks_is(root.kind, "Secret") ? "secret" : "configMap";
     for (size_t i = 0; i < s->settings.env_from.count; i++) {
-        if (source_in(&s->settings.env_from.items[i], root, key))
+        if (refers_to(&s->settings.env_from.items[i], root, key))
             return ks_format(s->arena, "%t.envFrom[%d].%sRef.name", s->path, (int64_t)i, type);
     }
     KS_EACH(ks_consumer, variable, s->settings.env) {
-        if (!source_in(variable, root, key)) continue;
+        if (!refers_to(variable, root, key)) continue;
         return ks_format(s->arena, "%t.env[%t].valueFrom.%sKeyRef.%s", s->path, variable->name,
                          type, key.size ? "key" : "name");
     }
@@ -137,12 +136,12 @@ static ks_text path_in_environment(const suspect *s, ks_object_name root, ks_tex
 
 static ks_text path_in_volume(ks_arena *arena, const ks_consumer *volume, ks_object_name root) {
     bool is_secret = ks_is(root.kind, "Secret");
-    if (source_in(volume, root, (ks_text){0})) {
+    if (refers_to(volume, root, (ks_text){0})) {
         return ks_format(arena, "volumes[%t].%s", volume->name,
                          is_secret ? "secret.secretName" : "configMap.name");
     }
     for (size_t i = 0; i < volume->parts.count; i++) {
-        if (!source_in(&volume->parts.items[i], root, (ks_text){0})) continue;
+        if (!refers_to(&volume->parts.items[i], root, (ks_text){0})) continue;
         return ks_format(arena, "volumes[%t].projected.sources[%d].%s.name", volume->name,
                          (int64_t)i, is_secret ? "secret" : "configMap");
     }
@@ -210,8 +209,7 @@ static void find_in_pod(const ks_query *q, ks_diagnosis *d) {
         break;
     case KS_CAUSE_CONFIG_ERROR:
     case KS_CAUSE_VOLUME_MOUNT:
-        d->field = ks_mentions(blame->detail, "runAsNonRoot") ||
-                           ks_mentions(blame->detail, "non-root policy")
+        d->field = ks_mentions_any(blame->detail, "runAsNonRoot|non-root policy")
                        ? security_setting(&s, blame->detail)
                        : reference(&s, d);
         break;

@@ -96,11 +96,8 @@ static void find_missing_item(ks_arena *arena, ks_diagnosis *d) {
 }
 
 static bool was_pull_refused(ks_objects events) {
-    static const char *const refusals[] = {"authoriz", "denied", "403 Forbidden"};
     for (size_t i = 0; i < events.count; i++) {
-        for (size_t j = 0; j < KS_COUNT(refusals); j++) {
-            if (ks_mentions(events.items[i]->message, refusals[j])) return true;
-        }
+        if (ks_mentions_any(events.items[i]->message, "authoriz|denied|403 Forbidden")) return true;
     }
     return false;
 }

@@ -54,7 +54,7 @@ typedef struct {
 
 static double add_request(demand *d, ks_text container, const ks_resources *resources,
                           ks_text resource) {
-    ks_text value = ks_label_in(resources->requests, resource);
+    ks_text value = ks_map_find(resources->requests, resource);
     double amount = ks_quantity_parse(value);
     if (amount > d->largest) *d = (demand){d->total, amount, container, value};
     return amount;
@@ -90,7 +90,7 @@ static supply supply_of(ks_objects nodes, const ks_object *pod, ks_text resource
         const ks_node_fields *own = node->own;
         const ks_taint *taint = ks_lasting_obstacle(node, ks_settings_of(pod));
         bool matches = ks_node_matches(node, ks_settings_of(pod));
-        ks_text offer = ks_label_in(own->allocatable, resource);
+        ks_text offer = ks_map_find(own->allocatable, resource);
         if (taint && matches && !ks_is_more(wanted, ks_quantity_parse(offer))) s.in_the_way = taint;
         s.is_of_all &= matches && !taint;
         if (taint || !matches) continue;
@@ -131,7 +131,7 @@ static ks_text values_on(ks_arena *arena, ks_objects nodes, ks_text key) {
     enum { MOST_VALUES = 6 };
     ks_texts values = {0};
     for (size_t i = 0; i < nodes.count && values.count <= MOST_VALUES; i++) {
-        ks_text value = ks_label_in(nodes.items[i]->meta.labels, key);
+        ks_text value = ks_map_find(nodes.items[i]->meta.labels, key);
         ks_text label = value.data ? ks_format(arena, "%t=%t", key, value) : value;
         KS_EACH(ks_text, known, values) label = ks_same(*known, label) ? (ks_text){0} : label;
         if (label.size) ks_texts_add(arena, &values, label);
@@ -143,7 +143,7 @@ static ks_text values_on(ks_arena *arena, ks_objects nodes, ks_text key) {
 
 static bool is_met_by_any(ks_objects nodes, const ks_label_requirement *wanted) {
     for (size_t i = 0; i < nodes.count; i++) {
-        if (ks_meets(wanted, ks_label_in(nodes.items[i]->meta.labels, wanted->key))) return true;
+        if (ks_meets(wanted, ks_map_find(nodes.items[i]->meta.labels, wanted->key))) return true;
     }
     return false;
 }

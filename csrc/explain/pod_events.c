@@ -28,8 +28,9 @@ static void take(ks_finding *finding, ks_event_cause found) {
 ks_text ks_answer_to_pull(const ks_blame *blame, ks_objects events) {
     bool is_bare = ks_starts_with(blame->detail, ks_text_of("Back-off")) &&
                    !ks_mentions(blame->detail, "ErrImagePull");
+    if (blame->detail.size && !is_bare) return blame->detail;
     const ks_object *newest = NULL;
-    for (size_t i = 0; i < events.count && (is_bare || blame->detail.size == 0); i++) {
+    for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
         ks_text named = ks_event_container(event);
         if (ks_mentions(event->message, "Failed to pull image") &&

@@ -43,12 +43,9 @@ static const ks_object *autoscaler_event(ks_objects events) {
 
 /* Such a node would fit, and it cannot get one. */
 static bool is_autoscaler_short(const ks_object *event) {
-    static const char *const phrases[] = {"backoff", "size reached", "limit reached",
-                                          "not ready for scale-up", "exceed limits"};
-    bool is_short = event && ks_is(ks_event_of(event)->reason, "FailedScaleUp");
-    for (size_t i = 0; event && i < KS_COUNT(phrases); i++)
-        is_short |= ks_mentions(event->message, phrases[i]);
-    return is_short;
+    return event && (ks_is(ks_event_of(event)->reason, "FailedScaleUp") ||
+                     ks_mentions_any(event->message, "backoff|size reached|limit reached|"
+                                                     "not ready for scale-up|exceed limits"));
 }
 
 void ks_weigh_nodes(const ks_query *q, ks_diagnosis *d) {

@@ -205,7 +205,7 @@ void ks_blame_job_of_pod(const ks_query *q, ks_diagnosis *d, const ks_object *jo
     }
     ks_arena *arena = q->context->arena;
     d->verdict = ks_failed("JobFailed", ks_format(arena, "Its Job %t has failed", job->meta.name));
-    d->root = (ks_object_name){job->kind, job->meta.namespace, job->meta.name};
+    d->root = ks_name_of(job);
     bool is_late = ks_is(failure->reason, "DeadlineExceeded");
     ks_blame_condition(d, is_late ? KS_CAUSE_DEADLINE_EXCEEDED : KS_CAUSE_UNKNOWN, failure);
     ks_add_to_chain(q, d, d->object, d->verdict);

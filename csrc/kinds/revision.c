@@ -66,10 +66,10 @@ static const ks_object *newest_among(ks_objects revisions, ks_text name) {
 }
 
 void ks_compare_set(const ks_query *q, ks_diagnosis *d, ks_revision newest, ks_text name) {
+    if (ks_or(d->object->meta.generation, 2) < 2) return;
     ks_arena *arena = q->context->arena;
     ks_need need = ks_need_of(&ks_controller_revision_kind, d->object->meta.namespace);
     need.selector = ks_selector_of(arena, d->object);
-    if (ks_or(d->object->meta.generation, 2) < 2) return;
     ks_need_reference(arena, q->needs, need);
     ks_objects revisions = ks_children_of(q, d->object, &ks_controller_revision_kind);
     const ks_object *last = newest_among(revisions, name);

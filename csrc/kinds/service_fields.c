@@ -1,7 +1,6 @@
 #include "kinds/service_fields.h"
 
 #include "graph/selection.h"
-#include "rules/node_match.h"
 #include "rules/ports.h"
 
 static bool is_serving(const ks_object *pod) {
@@ -100,7 +99,7 @@ static size_t nearness(const ks_object *service, const ks_object *candidate) {
            selector = service->type->selects(service);
     size_t sum = 0;
     KS_EACH(ks_pair, wanted, selector) {
-        ks_text value = ks_label_in(labels, wanted->key);
+        ks_text value = ks_map_find(labels, wanted->key);
         size_t best = value.data ? 1 + likeness(value, wanted->value) : 0;
         KS_EACH(ks_pair, label, labels) {
             if (best < 80 && ks_same(label->value, wanted->value)) best = 80;
@@ -137,7 +136,7 @@ ks_setting ks_unmatched_selector(const ks_query *q) {
         if (bears_on(label, q->subject->type->selects(q->subject)))
             ks_texts_add(arena, &shown, ks_format(arena, "%t=%t", label->key, label->value));
     }
-    if (shown.count > 1) qsort(shown.items, shown.count, sizeof *shown.items, ks_text_order);
+    ks_texts_sort(shown);
     setting.message = ks_format(arena, "The nearest labels are %t, of %t %t",
                                 ks_join(arena, shown, ","), nearest->kind, nearest->meta.name);
     return setting;

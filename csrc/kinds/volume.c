@@ -36,10 +36,10 @@ static void edges(ks_arena *arena, const ks_object *volume, ks_reference_edges *
 
 static bool is_selected(const ks_label_selector *selector, ks_map labels) {
     KS_EACH(ks_pair, wanted, selector->labels) {
-        if (!ks_same(ks_label_in(labels, wanted->key), wanted->value)) return false;
+        if (!ks_same(ks_map_find(labels, wanted->key), wanted->value)) return false;
     }
     KS_EACH(ks_label_requirement, wanted, selector->requirements) {
-        if (!ks_meets(wanted, ks_label_in(labels, wanted->key))) return false;
+        if (!ks_meets(wanted, ks_map_find(labels, wanted->key))) return false;
     }
     return true;
 }

@@ -29,12 +29,16 @@ static inline bool ks_is_true(const ks_condition *condition, const char *type) {
 }
 
 /* Its `data` is NULL when the key is absent. The last of a repeated key counts. */
-static inline ks_text ks_map_get(ks_map map, const char *key) {
+static inline ks_text ks_map_find(ks_map map, ks_text key) {
     ks_text value = {0};
     KS_EACH(ks_pair, pair, map) {
-        if (ks_is(pair->key, key)) value = pair->value.data ? pair->value : ks_text_of("");
+        if (ks_same(pair->key, key)) value = pair->value.data ? pair->value : ks_text_of("");
     }
     return value;
+}
+
+static inline ks_text ks_map_get(ks_map map, const char *key) {
+    return ks_map_find(map, ks_text_of(key));
 }
 
 static inline const ks_owner *ks_controller_of(const ks_object *object) {

@@ -1,11 +1,6 @@
 #include "rules/node_match.h"
 
-ks_text ks_label_in(ks_map labels, ks_text key) {
-    KS_EACH(ks_pair, label, labels) {
-        if (ks_same(label->key, key)) return label->value.data ? label->value : ks_text_of("");
-    }
-    return (ks_text){0};
-}
+#include "model/lookup.h"
 
 bool ks_meets(const ks_label_requirement *requirement, ks_text value) {
     ks_text relation = requirement->relation;
@@ -25,7 +20,7 @@ bool ks_meets(const ks_label_requirement *requirement, ks_text value) {
 /* The only field that a term can ask about is the node's name. */
 static bool meets_term(const ks_object *node, const ks_node_term *term) {
     KS_EACH(ks_label_requirement, requirement, term->labels) {
-        if (!ks_meets(requirement, ks_label_in(node->meta.labels, requirement->key))) return false;
+        if (!ks_meets(requirement, ks_map_find(node->meta.labels, requirement->key))) return false;
     }
     KS_EACH(ks_label_requirement, requirement, term->fields) {
         if (!ks_meets(requirement, node->meta.name)) return false;
@@ -35,7 +30,7 @@ static bool meets_term(const ks_object *node, const ks_node_term *term) {
 
 bool ks_node_matches(const ks_object *node, const ks_pod_settings *pod) {
     KS_EACH(ks_pair, wanted, pod->node_selector) {
-        ks_text value = ks_label_in(node->meta.labels, wanted->key);
+        ks_text value = ks_map_find(node->meta.labels, wanted->key);
         if (!value.data || !ks_same(value, wanted->value)) return false;
     }
     KS_EACH(ks_node_term, term, pod->node_terms) {
@@ -45,9 +40,8 @@ bool ks_node_matches(const ks_object *node, const ks_pod_settings *pod) {
 }
 
 bool ks_is_passing_taint(ks_text key) {
-    return ks_mentions(key, "node.kubernetes.io/") || ks_mentions(key, "node.cloudprovider.") ||
-           ks_mentions(key, "karpenter.sh/") || ks_mentions(key, "ClusterAutoscaler") ||
-           ks_mentions(key, "not-ready") || ks_mentions(key, "startup-taint");
+    return ks_mentions_any(key, "node.kubernetes.io/|node.cloudprovider.|karpenter.sh/|"
+                                "ClusterAutoscaler|not-ready|startup-taint");
 }
 
 static bool tolerates(const ks_pod_settings *pod, const ks_taint *taint) {

@@ -4,9 +4,6 @@
 
 #include "model/settings.h"
 
-/* Its `data` is NULL when the key is absent. */
-ks_text ks_label_in(ks_map labels, ks_text key);
-
 /* `value` is that of the requirement's key. */
 bool ks_meets(const ks_label_requirement *requirement, ks_text value);
 

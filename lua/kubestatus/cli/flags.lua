@@ -21,6 +21,7 @@ local M = {}
 M.STRICT = { "--strict", "A warning holds an object back: it is InProgress." }
 M.POLICY = { "--policy FILE*", "A policy in Lua, YAML or JSON. Several join in order." }
 M.INTERVAL = { "--interval D", "Poll this often, and do not watch." }
+M.CAPTURE = { "--capture FILE", "Save what was read, without secrets, as a dump for --from." }
 local RELEASE = { "--release NAME*", "A Helm release, and all that it has." }
 local REVISION = { "--revision N", "The release's revision that must be running.", least = 1 }
 

@@ -126,6 +126,7 @@ function Goal:add_to_query(resource)
         purpose = "progress",
         is_judged = true,
         strict = options.strict,
+        min_ready = options.min_ready,
         text = (options.criteria or {}).needs_text,
         awaits_deletion = options.deleted,
         awaits_end = options.finished,

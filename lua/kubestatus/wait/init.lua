@@ -34,6 +34,8 @@ local target = require("kubestatus.target")
 ---@field strict? boolean a warning holds a target back
 ---@field must_exist? boolean
 ---@field min_count? integer of each selector's members
+---@field min_ready? integer|string of a workload's wanted pods, or a share such as "80%"
+---@field capture? string a file to save what was read in
 ---@field logs? integer lines of the blamed or awaited container to add to a failure
 ---@field interval? number|string poll this often, and do not watch
 ---@field on_change? fun(diagnosis: kubestatus.Diagnosis)
@@ -87,7 +89,9 @@ M.OPTIONS = tables.merged(M.COMMON_OPTIONS, {
     strict = check.boolean,
     must_exist = check.boolean,
     min_count = check.integer_from(0),
+    min_ready = check.count_or_percentage,
     logs = check.integer_from(0),
+    capture = check.string,
 })
 
 ---@param judge kubestatus.Judge

@@ -28,6 +28,7 @@ local M = {
         },
         { "--troubled", "Show only what is not healthy, or has a warning." },
         { "--logs N", "Show the last N lines of each troubled item's container." },
+        flags.CAPTURE,
         flags.STRICT,
     },
 }
@@ -75,6 +76,7 @@ function M.run(session)
         strict = given.strict,
         troubled = given.troubled,
         logs = given.logs,
+        capture = given.capture,
         on_progress = progress_display(),
     }
     local report = require("kubestatus.report").make(session:source(), session:query(), options)

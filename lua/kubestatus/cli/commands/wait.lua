@@ -56,6 +56,7 @@ local M = {
         { "--min-count N", "How many objects a selector must match (default: 1)." },
         flags.INTERVAL,
         { "--logs N", "On failure, show the last N lines of the container to blame." },
+        flags.CAPTURE,
         flags.POLICY,
         { "--fail-fast", "Fail on pull errors, bad configuration and crash loops after 60s." },
         {

@@ -8,25 +8,38 @@ void ks_push_target(lua_State *L, const ks_target *target) {
     lua_rawgeti(L, KS_TARGETS_SLOT, (int)target->link.row + 1);
 }
 
+static void push_container(lua_State *L, const ks_started_container *c) {
+    const ks_containers *declared = &c->pod->spec.containers;
+    lua_createtable(L, 0, 9);
+    ks_set_text(L, "uid", c->pod->meta.uid);
+    ks_set_text(L, "namespace", c->pod->meta.namespace);
+    ks_set_text(L, "pod", c->pod->meta.name);
+    ks_set_text_even_if_empty(L, "container", c->status->name);
+    ks_set_int(L, "restarts", ks_int_of(ks_or(c->status->restarts, 0)));
+    ks_set_int(L, "created", c->pod->meta.created);
+    ks_set_boolean(L, "is_first",
+                   declared->count && ks_same(declared->items->name, c->status->name));
+    ks_set_boolean(L, "is_running", c->status->state.running != NULL);
+    ks_set_boolean(L, "keeps_running", c->keeps_running);
+}
+
 static void set_containers(lua_State *L, ks_started_containers containers) {
     lua_createtable(L, (int)containers.count, 0);
     for (size_t i = 0; i < containers.count; i++) {
-        const ks_started_container *c = &containers.items[i];
-        const ks_containers *declared = &c->pod->spec.containers;
-        lua_createtable(L, 0, 9);
-        ks_set_text(L, "uid", c->pod->meta.uid);
-        ks_set_text(L, "namespace", c->pod->meta.namespace);
-        ks_set_text(L, "pod", c->pod->meta.name);
-        ks_set_text_even_if_empty(L, "container", c->status->name);
-        ks_set_int(L, "restarts", ks_int_of(ks_or(c->status->restarts, 0)));
-        ks_set_int(L, "created", c->pod->meta.created);
-        ks_set_boolean(L, "is_first",
-                       declared->count && ks_same(declared->items->name, c->status->name));
-        ks_set_boolean(L, "is_running", c->status->state.running != NULL);
-        ks_set_boolean(L, "keeps_running", c->keeps_running);
+        push_container(L, &containers.items[i]);
         lua_rawseti(L, -2, (int)i + 1);
     }
     lua_setfield(L, -2, "containers");
+}
+
+static void set_suspect(ks_call *call, const ks_diagnosis *d) {
+    ks_started_container suspect =
+        d->finding.pod
+            ? ks_started_container_in(&call->arena, d->finding.pod, d->finding.blame.container)
+            : ks_started_container_in(&call->arena, d->awaited.pod, d->awaited.container);
+    if (!suspect.status) return;
+    push_container(call->L, &suspect);
+    lua_setfield(call->L, -2, "suspect");
 }
 
 static void set_flag(lua_State *L, const char *key, bool is_set) {
@@ -48,11 +61,11 @@ static void set_item_fields(lua_State *L, const ks_examination *found) {
 
 static void set_awaited(lua_State *L, const ks_diagnosis *d) {
     const ks_awaited *awaited = d->last_job ? &d->last_job->awaited : &d->awaited;
-    if (awaited->init_container.size == 0) return;
+    if (!awaited->is_init || awaited->container.size == 0) return;
     lua_createtable(L, 0, 3);
     ks_set_text(L, "namespace", awaited->pod->meta.namespace);
     ks_set_text(L, "pod", awaited->pod->meta.name);
-    ks_set_text(L, "container", awaited->init_container);
+    ks_set_text(L, "container", awaited->container);
     lua_setfield(L, -2, "awaited");
 }
 
@@ -68,6 +81,7 @@ static void set_diagnosis(ks_call *call, const ks_member *member, const ks_exami
     }
     lua_setfield(L, -2, "diagnosis");
     set_awaited(L, d);
+    if (member->target->purpose != KS_ITEMS) set_suspect(call, d);
     if (member->target->needs_pods) set_containers(L, found->containers);
     if (member->target->purpose != KS_PROGRESS) return;
     set_flag(L, "has_finished", found->has_finished);

@@ -175,3 +175,18 @@ void ks_read_table(lua_State *L, int index, ks_builder *builder, const ks_schema
     read_struct(L, builder, schema, model, NULL);
     lua_pop(L, 1);
 }
+
+char **ks_check_strings(lua_State *L, int index) {
+    luaL_checktype(L, index, LUA_TTABLE);
+    int count = ks_array_length(L, index);
+    luaL_argcheck(L, count >= 0, index, "array expected");
+    char **strings = lua_newuserdata(L, ((size_t)count + 1) * sizeof *strings);
+    for (int i = 0; i < count; i++) {
+        lua_rawgeti(L, index, i + 1);
+        strings[i] = (char *)ks_to_text(L, -1).data;
+        luaL_argcheck(L, strings[i], index, "strings expected");
+        lua_pop(L, 1);
+    }
+    strings[count] = NULL;
+    return strings;
+}

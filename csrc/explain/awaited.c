@@ -9,14 +9,15 @@
 typedef struct {
     ks_text part, action;
     ks_int since;
-    ks_text running; /* the container, if it runs; step_of keeps only an init container */
+    ks_text running; /* the container, if it runs */
+    bool is_init;
 } step;
 
 static step in_container(ks_arena *arena, const char *role, const ks_container_status *c,
                          const char *action) {
     ks_int started = c->state.running ? c->state.running->started : (ks_int){0};
     return (step){ks_format(arena, "%s %t", role, c->name), ks_text_of(action), started,
-                  c->state.running ? c->name : (ks_text){0}};
+                  .running = c->state.running ? c->name : (ks_text){0}};
 }
 
 static const ks_object *pull_under_way(ks_objects events, ks_text container) {
@@ -86,7 +87,7 @@ static step in_regular_containers(const ks_query *q, const ks_object *pod) {
     if (ended && running) {
         return (step){ks_format(arena, "container %t", running->name),
                       ks_format(arena, " to exit, now that container %t has", ended->name),
-                      .since = ended->state.terminated->finished};
+                      .since = ended->state.terminated->finished, .running = running->name};
     }
     return running && ks_holds(pod, "Ready")
                ? in_container(arena, "container", running, " to finish")
@@ -101,9 +102,9 @@ static step step_of(const ks_query *q, const ks_object *pod) {
         return (step){.part = ks_format(arena, "node %t to report the start", pod->spec.node_name)};
     }
     step found = in_init_containers(q, pod);
+    found.is_init = true;
     if (found.part.size) return found;
     found = in_regular_containers(q, pod);
-    found.running = (ks_text){0};
     ks_text gate = ks_closed_gate(pod);
     if (found.part.size || gate.size == 0) return found;
     const ks_condition *containers = ks_holds(pod, "ContainersReady");
@@ -138,7 +139,8 @@ ks_awaited ks_awaited_in_pod(const ks_query *q, const ks_object *pod) {
             ks_format(arena, "%t of pod %t%t", ks_either(s.part, ks_text_of("the next status")),
                       pod->meta.name, s.action);
         awaited.since = ks_first(s.since, ks_troubled_since(pod));
-        awaited.init_container = s.running;
+        awaited.container = s.running;
+        awaited.is_init = s.is_init;
     }
     awaited.pod = pod;
     return awaited;

@@ -9,7 +9,8 @@ typedef struct {
     ks_text what; /* it follows "waiting on"; empty if nothing is awaited */
     ks_int since;
     const ks_object *pod;
-    ks_text init_container; /* one that runs and holds the pod up, so its log may say why */
+    ks_text container; /* if that is one that runs, so its log may say why */
+    bool is_init;      /* it holds up the pod's other containers */
 } ks_awaited;
 
 /* The step that a pod has come to, down to the container or the image. */

@@ -81,8 +81,7 @@ static int spawn(ks_child *child, const ks_command *command, int output, char **
     return error;
 }
 
-/* A child in a group of its own would be stopped if it asked for a password there. */
-static bool has_terminal(void) {
+bool ks_has_terminal(void) {
     int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (terminal >= 0) close(terminal);
     return terminal >= 0;
@@ -120,7 +119,7 @@ static void close_end(int *end) {
 
 bool ks_child_start(ks_child *child, const ks_command *command) {
     *child = (ks_child){.pipe = -1, .lifeline = {-1, -1}, .parent = getpid(), .exit_code = -1};
-    child->leads_group = !command->keeps_stdin && !has_terminal();
+    child->leads_group = !command->keeps_stdin && !ks_has_terminal();
     int ends[2] = {-1, -1};
     if (!open_pipe(ends) || !open_pipe(child->lifeline)) child->error = errno;
     child->pipe = ends[0];
@@ -151,11 +150,14 @@ static void read_output(ks_child *child) {
     }
 }
 
+int ks_exit_code_of(int status) {
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 static void reap(ks_child *child) {
     int status = 0;
     pid_t reaped = child->pid ? waitpid(child->pid, &status, WNOHANG) : 0;
-    if (reaped > 0)
-        child->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (reaped > 0) child->exit_code = ks_exit_code_of(status);
     if (reaped != 0) child->pid = 0;
 }
 

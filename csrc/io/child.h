@@ -32,4 +32,10 @@ bool ks_child_step(ks_child *child);
 /* Repeatable. Kills a child that still runs and all that it started. */
 void ks_child_close(ks_child *child);
 
+/* If so, a child in a group of its own would be stopped when it asked for a password there. */
+bool ks_has_terminal(void);
+
+/* From what waitpid gives, as a shell shows it. */
+int ks_exit_code_of(int status);
+
 #endif

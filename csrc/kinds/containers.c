@@ -36,19 +36,29 @@ static void add(ks_arena *arena, ks_started_containers *found, const ks_restart_
         (ks_started_container){policies->pod, c, ks_keeps_running(policies, c, is_init)};
 }
 
+static void add_all(ks_arena *arena, ks_started_containers *found, const ks_object *pod) {
+    ks_restart_policies policies = ks_restart_policies_of(arena, pod);
+    KS_EACH(ks_container_status, c, pod->status.init_containers)
+        add(arena, found, &policies, c, true);
+    KS_EACH(ks_container_status, c, pod->status.containers) add(arena, found, &policies, c, false);
+}
+
+ks_started_container ks_started_container_in(ks_arena *arena, const ks_object *pod, ks_text name) {
+    ks_started_containers found = {0};
+    if (pod && name.size) add_all(arena, &found, pod);
+    KS_EACH(ks_started_container, c, found) {
+        if (ks_same(c->status->name, name)) return *c;
+    }
+    return (ks_started_container){0};
+}
+
 ks_started_containers ks_started_containers_of(const ks_query *q) {
     ks_arena *arena = q->context->arena;
     ks_objects pods = find_pods(q);
     ks_started_containers found = {0};
     if (pods.count > 1) qsort(pods.items, pods.count, sizeof(const ks_object *), newest_first);
     for (size_t i = 0; i < pods.count; i++) {
-        const ks_object *pod = pods.items[i];
-        if (pod->removed) continue;
-        ks_restart_policies policies = ks_restart_policies_of(arena, pod);
-        KS_EACH(ks_container_status, c, pod->status.init_containers)
-            add(arena, &found, &policies, c, true);
-        KS_EACH(ks_container_status, c, pod->status.containers)
-            add(arena, &found, &policies, c, false);
+        if (!pods.items[i]->removed) add_all(arena, &found, pods.items[i]);
     }
     return found;
 }

@@ -16,4 +16,7 @@ typedef KS_LIST(ks_started_container) ks_started_containers;
  * the rest. What it takes to know them all is noted as a need. */
 ks_started_containers ks_started_containers_of(const ks_query *q);
 
+/* One of them by its name, or all zeros. The pod may be NULL. */
+ks_started_container ks_started_container_in(ks_arena *arena, const ks_object *pod, ks_text name);
+
 #endif

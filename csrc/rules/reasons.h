@@ -25,7 +25,7 @@
     /* warnings */                                                                                 \
     "CannotRun Cordoned LastRunFailed NoAddress NoEndpoints NoMetrics NoPodsWanted NoSignal "      \
     "NodeLost NodePressure OldRevision Outweighed PortMismatch Restarting RolledBack Suspended "   \
-    "Unverified"
+    "Kept LeftPending Unverified"
 /* clang-format on */
 
 #endif

@@ -5,6 +5,7 @@ local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
+local form = require("kubestatus.target.form")
 local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local sync = require("kubestatus.sync")
@@ -56,12 +57,12 @@ local function members_of(target, added)
         for _, change in ipairs(part.changes) do
             if change.scope then
                 found.failure = found.failure or change.scope.failure
-            elseif not target.uid or target.uid == change.record.given_uid then
+            elseif form.means(target, change.record) then
                 found[#found + 1] = change
             end
         end
         if target.name and not (found[1] or found.failure) then
-            local namesake = part.changes[2] and " with uid " .. target.uid or ""
+            local namesake = target.uid and part.changes[2] and " with uid " .. target.uid or ""
             found.failure = Source.not_found(part.kind, part.namespace, target.name .. namesake)
         end
     end
@@ -191,7 +192,7 @@ end
 ---A target's records. A failure is raised.
 ---@param within kubestatus.SourceCall
 ---@param target kubestatus.Target
----@param fields table
+---@param fields? table
 ---@return kubestatus.Record[]
 function M.records(within, target, fields)
     local found = M.find(within, target, fields)
@@ -202,30 +203,61 @@ function M.records(within, target, fields)
 end
 
 ---@param within kubestatus.SourceCall
+---@param release kubestatus.Target
+---@return kubestatus.Record[] stored Helm's records of it
+---@return kubestatus.Target that selects them
+function M.records_of(within, release)
+    local target, purpose = require("kubestatus.helm.storage").target_of(within.source, release)
+    local fields = { purpose = "records", text = true, is_exact = true }
+    return failure.within(purpose, M.records, within, target, fields), target
+end
+
+---@param within kubestatus.SourceCall
+---@param revision kubestatus.Revision
+---@param options table
+---@return kubestatus.Diagnosis
+local function explain_revision(within, revision, options)
+    local query, seen = Query.new(within.source, within.call), {}
+    query.time = options.now and { now = options.now }
+    -- An absent object is no failure, and neither is a refusal that could only hide a cause.
+    for index, found in ipairs(find_all(query, revision.suspects, fields_for("explain", options))) do
+        local change = worst_of(found, query)
+        if change then
+            change.diagnosis.done =
+                require("kubestatus.policy")._accepts_by_default(change.diagnosis)
+            seen[revision.suspects[index].key] = { diagnosis = change.diagnosis, change = change }
+        end
+    end
+    local diagnosis, blamed = require("kubestatus.helm").explain(revision, function(target)
+        return seen[target.key]
+    end, options.now or within.source:now(), options.strict)
+    if blamed and tails.lines(options) then tails.point_to(diagnosis, blamed.change.suspect) end
+    return diagnosis
+end
+
+---@param within kubestatus.SourceCall
 ---@param question kubestatus.Question
 ---@param revision kubestatus.Revision
 ---@param options table
 ---@return kubestatus.Found<table> answers for its objects if it is deployed, and else for itself
 function M.ask_about_revision(within, question, revision, options)
-    local helm, source = require("kubestatus.helm"), within.source
-    local is_deployed, answers = revision.is_deployed, {}
-    local parts = (is_deployed or question == "explain") and revision.parts or {}
-    for index, found in ipairs(ask_about_objects(within, question, parts, options)) do
-        -- An absent object is no failure, and neither is a refusal that could only hide a cause.
-        local err = is_deployed and found.failure
+    local helm, answers = require("kubestatus.helm"), {}
+    for index, found in ipairs(ask_about_objects(within, question, revision.parts, options)) do
+        local part, err = revision.parts[index], found.failure
         if err and not (err.absent == "object" or failure.is_absent_kind(err)) then error(err) end
-        local answer = found[1] or describe.absent(parts[index])
-        if not is_deployed then
-            answer.done = require("kubestatus.policy")._accepts_by_default(answer)
+        if part.expires and not found[1] then
+            local events = failure.try(M.records, within, helm.events_of(part)) or {}
+            found[1] = helm.explain_expired(part, events, within.source:now(), options.strict)
         end
-        answers[index] = answer
+        answers[index] = found[1] or describe.absent(part)
+        answers[index].in_release = part.in_release
     end
     if revision.is_hidden then return answers end
-    local now = options.now or source:now()
     local terms = tables.merged(revision.terms, { strict = options.strict })
-    local own = question == "explain" and helm.explain(revision, answers, now, options.strict)
-        or core.status(revision.record, nil, now, terms)
-    return tables.extend({ own }, is_deployed and answers or {})
+    local own = question == "explain" and explain_revision(within, revision, options)
+        or core.status(revision.record, nil, options.now or within.source:now(), terms)
+    own.revision = own.revision or revision.number
+    return tables.extend({ own }, answers)
 end
 
 ---@param within kubestatus.SourceCall
@@ -235,8 +267,10 @@ end
 ---@return kubestatus.Found<table>
 local function ask_about_release(within, question, target, options)
     local helm = require("kubestatus.helm")
-    local secrets = failure.within(helm.purpose(target), M.records, within, helm.secrets_of(target))
-    local revision = helm.of(secrets, { revision = target.revision })
+    if target.revision == "next" then
+        failure.raise("input", "only a wait can see the next revision")
+    end
+    local revision = helm.of(M.records_of(within, target), { revision = target.revision })
     if revision then return M.ask_about_revision(within, question, revision, options) end
     local name = target.release
         .. (target.revision and (" at revision %d"):format(target.revision) or "")

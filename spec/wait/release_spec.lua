@@ -163,7 +163,7 @@ live.describe("a Helm release", function(cluster)
             "ReconcileFailed: Revision 2 is failed: .*pre%-upgrade",
             scene.client:wait(SHOP)
         )
-        assert.matches("helm rollback shop -n ", failure.targets[1].hint, 1, true)
+        assert.matches("helm rollback shop 1 -n ", failure.targets[1].hint, 1, true)
     end)
 
     it("leaves manifests that were never applied, and -f says so", function()

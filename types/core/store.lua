@@ -149,6 +149,8 @@ function Store:close() end
 ---@field before? kubestatus.Record a pod's state before its deletion began
 ---@field diagnosis kubestatus.Diagnosis if the purpose asks for one
 ---@field awaited? kubestatus.ContainerName the running init container that holds it up
+---@field suspect? kubestatus.StartedContainer the one that is blamed, or that runs and is awaited
+---@field is_past? boolean on a release: that container's pod may have gone, or been replaced
 ---@field containers? kubestatus.StartedContainer[] the newest pod's first
 ---@field needs? kubestatus.Scope[] what the diagnosis rests on, for a wait
 ---@field is_new? true it has not been given before

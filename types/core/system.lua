@@ -56,6 +56,16 @@ function core.keep_freed_memory() end
 ---From now on SIGHUP, SIGINT and SIGTERM are only noted, for 5 s. One that is ignored stays so.
 function core.catch_signals() end
 
+---Runs a program with its output on stderr. Those signals are passed on to it, and do not end this
+---process until `command_outcome` has been called for the last time.
+---@param argv string[]
+---@return string? message why it could not start
+function core.start_command(argv) end
+
+---@param is_last? boolean wait for it to end
+---@return integer? exit_code once, when it has ended
+function core.command_outcome(is_last) end
+
 ---@return "SIGHUP"|"SIGINT"|"SIGTERM"|nil
 function core.caught_signal() end
 

@@ -10,28 +10,12 @@
 
 #define CHILD_TYPE "kubestatus.Child"
 
-/* The array lives on Lua's stack, and the strings in the caller's table. */
-static char **check_strings(lua_State *L, int index) {
-    luaL_checktype(L, index, LUA_TTABLE);
-    int count = ks_array_length(L, index);
-    luaL_argcheck(L, count >= 0, index, "array expected");
-    char **strings = lua_newuserdata(L, ((size_t)count + 1) * sizeof *strings);
-    for (int i = 0; i < count; i++) {
-        lua_rawgeti(L, index, i + 1);
-        strings[i] = (char *)ks_to_text(L, -1).data;
-        luaL_argcheck(L, strings[i], index, "strings expected");
-        lua_pop(L, 1);
-    }
-    strings[count] = NULL;
-    return strings;
-}
-
 /* core.spawn(argv, environment, keeps_stdin) -> child | nil, message, is_missing */
 static int spawn(lua_State *L) {
     ks_command command = {.keeps_stdin = lua_toboolean(L, 3)};
     lua_settop(L, 2);
-    command.argv = check_strings(L, 1);
-    command.extra_environment = check_strings(L, 2);
+    command.argv = ks_check_strings(L, 1);
+    command.extra_environment = ks_check_strings(L, 2);
     luaL_argcheck(L, command.argv[0], 1, "a program expected");
     ks_child *child = ks_new_userdata(L, CHILD_TYPE, sizeof *child);
     if (ks_child_start(child, &command)) return 1;

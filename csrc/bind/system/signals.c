@@ -1,13 +1,20 @@
-/* Lets the command finish its output when it is told to stop. The library never calls this. */
+/* Lets the command finish its output when it is told to stop, and passes that on to a program that
+ * it runs. The library never calls this. */
 #include "bind/modules.h"
+#include "bind/table.h"
+#include "io/command.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
 /* For a command that is stuck, as on a pipe that nobody reads. */
 enum { GRACE_SECONDS = 5 };
 
-static volatile sig_atomic_t caught;
+static volatile sig_atomic_t caught, seen;
+static volatile sig_atomic_t recipient;  /* as kill takes it; 0 unless a program is running */
+static volatile sig_atomic_t is_patient; /* from that program's start until its work is judged */
+static ks_running_command running;
 
 static void die(int unused) {
     (void)unused;
@@ -15,19 +22,29 @@ static void die(int unused) {
     (void)raise(caught);
 }
 
-static void note(int number) {
-    caught = number;
+static void start_grace(void) {
     (void)signal(SIGALRM, die);
     alarm(GRACE_SECONDS);
+}
+
+static void note(int number, siginfo_t *origin, void *unused) {
+    (void)unused;
+    int saved = errno;
+    /* What comes from the terminal has reached a program in our own group already. */
+    if (recipient < 0 || (recipient && origin->si_pid)) kill(recipient, number);
+    caught = number;
+    /* The same signal again ends the process. */
+    if (seen & 1 << number) die(0);
+    seen |= 1 << number;
+    if (!is_patient) start_grace();
+    errno = saved;
 }
 
 /* core.catch_signals() */
 static int catch_signals(lua_State *L) {
     (void)L;
     static const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
-    /* The same signal again ends the process. */
-    const struct sigaction action = {.sa_handler = note,
-                                     .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    const struct sigaction action = {.sa_sigaction = note, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < KS_COUNT(numbers); i++) {
         struct sigaction before;
         sigaction(numbers[i], NULL, &before);
@@ -49,9 +66,31 @@ static int die_of_signal(lua_State *L) {
     return 0;
 }
 
+/* core.start_command(argv) -> message? why it could not start */
+static int start_command(lua_State *L) {
+    char **argv = ks_check_strings(L, 1);
+    luaL_argcheck(L, argv[0] && !recipient, 1, "one program expected");
+    is_patient = true;
+    alarm(0);
+    int error = ks_start_command(&running, argv);
+    if (error) return ks_return_text(L, ks_text_of(strerror(error)));
+    recipient = running.leads_group ? -running.pid : running.pid;
+    if (caught) kill(recipient, caught);
+    return 0;
+}
+
+/* core.command_outcome(is_last?) -> exit_code?, once. The last call waits for it. */
+static int command_outcome(lua_State *L) {
+    bool is_last = lua_toboolean(L, 1);
+    int exit_code = recipient ? ks_reap_command(&running, is_last) : -1;
+    if (exit_code >= 0) recipient = 0;
+    if (is_last) is_patient = false;
+    if (is_last && caught) start_grace();
+    return exit_code < 0 ? 0 : ks_return_int(L, ks_int_of(exit_code));
+}
+
 const luaL_Reg ks_signals_functions[] = {
-    {"catch_signals", catch_signals},
-    {"caught_signal", caught_signal},
-    {"die_of_signal", die_of_signal},
-    {0},
+    {"catch_signals", catch_signals},     {"caught_signal", caught_signal},
+    {"die_of_signal", die_of_signal},     {"start_command", start_command},
+    {"command_outcome", command_outcome}, {0},
 };

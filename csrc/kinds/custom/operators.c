@@ -26,7 +26,7 @@ const ks_known_kind ks_known_kinds[] = {
         .is_run = true},
 
     /* No server has this kind. It stands for one revision in Helm's record of a release. */
-    {"helm.sh", "Release", .fields = {{"phase", "deployed|superseded", .failed = "failed|RolledBack|Replaced"}},
+    {"helm.sh", "Release", .fields = {{"phase", "deployed|superseded", .failed = "failed|RolledBack|Replaced|Uninstalled|LeftPending"}},
         .is_run = true},
 
     /* Gateway API. A Gateway is not Programmed while it waits for an address, so its reason decides. */

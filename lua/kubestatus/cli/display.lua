@@ -28,11 +28,12 @@ local Display = {}
 Display.__index = Display
 
 ---From here on, a signal only aborts the wait, so that its result so far can be written.
+---@param is_shared? boolean a command writes to the terminal too, so nothing can be redrawn
 ---@return kubestatus.Display
-function Display.new()
+function Display.new(is_shared)
     local self = setmetatable({ started = clock.now(), lines = {} }, Display)
     self.by_key, self.placeholders, self.heard = {}, {}, {}
-    self.is_live = output.terminal(output.STDERR) ~= nil
+    self.is_live = not is_shared and output.terminal(output.STDERR) ~= nil
     core.catch_signals()
     function self.tick()
         if self.is_live then self:draw() end

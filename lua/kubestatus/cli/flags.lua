@@ -23,7 +23,7 @@ M.POLICY = { "--policy FILE*", "A policy in Lua, YAML or JSON. Several join in o
 M.INTERVAL = { "--interval D", "Poll this often, and do not watch." }
 M.CAPTURE = { "--capture FILE", "Save what was read, without secrets, as a dump for --from." }
 local RELEASE = { "--release NAME*", "A Helm release, and all that it has." }
-local REVISION = { "--revision N", "The release's revision that must be running.", least = 1 }
+local REVISION = { "--revision REVISION", "The release's revision to judge: a number, or next." }
 
 ---@class kubestatus.Operands
 ---@field usage string

@@ -28,9 +28,13 @@ local has = tables.index_of
 ---@param arguments string[]
 ---@return string? name
 ---@return string[] rest
+---@return string[]? argv of the command that a wait is to run
 local function split(arguments)
     local name, rest, is_value = nil, {}, false
-    for _, argument in ipairs(arguments) do
+    for index, argument in ipairs(arguments) do
+        if name == "wait" and argument == "--" and not is_value then
+            return name, rest, { tables.unpack(arguments, index + 1) }
+        end
         local short, value = argument:match("^(%-%a)=(.*)$")
         local switch, setting = argument:match("^(%-%-?[%a-]+)=(%a+)$")
         local is_switch = (setting == "true" or setting == "false") and not flags.WITH_VALUE[switch]
@@ -59,7 +63,7 @@ end
 
 ---@param arguments string[]
 local function run(arguments)
-    local name, rest = split(arguments)
+    local name, rest, argv = split(arguments)
     local wants_help = has(rest, "--help") or has(rest, "-h") or name == "help"
     if name == "help" then name = table.remove(rest, 1) end
     if name == "version" or (not name and has(rest, "--version")) then
@@ -78,6 +82,7 @@ local function run(arguments)
     if wants_help then return output.line(command:get_help()) end
     local is_valid, result = parser:pparse(tables.extend({ name }, rest))
     if not is_valid then failure.raise("input", help().usage_error(name, rest, result)) end
+    result.argv = argv
     module.run(Session.new(result))
 end
 

@@ -117,7 +117,13 @@ function Session:targets(is_for_wait)
         tables.extend(targets, require("kubestatus.target.manifests").read(parts, flags.hooks))
     end
     for _, name in ipairs(flags.release or {}) do
-        targets[#targets + 1] = { release = name, revision = flags.revision }
+        local given = flags.revision
+        local revision, expected =
+            require("kubestatus.target").revision(tonumber(given or "") or given)
+        if given and not revision then
+            failure.raise("input", ("--revision must be %s, not '%s'"):format(expected, given))
+        end
+        targets[#targets + 1] = { release = name, revision = revision }
     end
     local words, first = flags.targets, flags.targets[1]
     if not first or first:find("/") then return tables.extend(targets, words) end

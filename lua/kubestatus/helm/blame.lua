@@ -1,6 +1,18 @@
----Why a release is not deployed: Helm's own words, unless a hook or an object has a cause.
+---Why a release is not deployed: a hook, the server's refusal, an object, or else Helm's own words.
+local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
+
+---A hook or an object as it is now, or as it last was while it showed what its revision did.
+---@class kubestatus.Sighting
+---@field diagnosis kubestatus.Diagnosis
+---@field change kubestatus.Change
+---@field is_past? boolean
+
+---@alias kubestatus.Look fun(target: kubestatus.Target): kubestatus.Sighting?
+
+local M = {}
 
 local WAITING_FIELDS = "waiting_on since pod container"
 -- Not the part's revisions, whose numbers are not Helm's.
@@ -8,48 +20,100 @@ local CAUSE_FIELDS = WAITING_FIELDS
     .. [[ cause fault detail hint exit_code restarts outdated in_job previous_run failed_indexes
     field changes serving]]
 
----Objects are applied only after the hooks before them, so a hook that has not ended well comes
----first. A pending revision may be the fix for a cause that is older than itself.
----@param revision kubestatus.Revision
----@param parts table<integer, kubestatus.Diagnosis> in the order of its parts, with gaps
----@param is_pending boolean
----@return kubestatus.Diagnosis?
-local function part_to_blame(revision, parts, is_pending)
-    local began, first = is_pending and revision.record.created or 0, nil
-    for _, index in ipairs(tables.sorted_keys(parts)) do
-        local part, is_hook = parts[index], index <= revision.hook_count
+---@param record kubestatus.HelmRecord
+---@return string
+function M.state_of(record)
+    local state = ("Revision %d is %s"):format(
+        record.number,
+        record.has_failed and "failed" or record.status
+    )
+    return record.summary and state .. ": " .. record.summary or state
+end
+
+---Objects are applied only after the hooks before them.
+---@param record kubestatus.HelmRecord
+---@return kubestatus.Target[]
+function M.suspects_of(record)
+    local suspects = tables.extend({}, record.hooks)
+    if record.has_failed_hook or record.outcome == "refused" then return suspects end
+    return tables.extend(suspects, record.objects)
+end
+
+---A revision may be the fix for a cause that is older than itself. So that counts only if Helm has
+---waited for it in vain.
+---@param record? kubestatus.HelmRecord
+---@param look kubestatus.Look
+---@return kubestatus.Sighting?
+---@return boolean? is_hook
+function M.find(record, look)
+    if not record then return nil end
+    local began, first = record.outcome ~= "timeout" and record.stored.created or 0, nil
+    for _, target in ipairs(M.suspects_of(record)) do
+        local seen = look(target)
+        local part = seen and seen.diagnosis or { status = "NotFound" }
         local runs_to_end = (kinds.of[part.kind] or {}).is_current_before_end
-        local is_running = is_hook and runs_to_end and not part.final
+        local is_running = target.is_hook and runs_to_end and not part.final
         local is_unready = not part.done and part.status ~= "Current"
         if (is_running or is_unready) and part.status ~= "NotFound" then
-            if is_hook or part.cause and (part.since or began) >= began then return part end
-            first = first or not part.cause and part or nil
+            if target.is_hook then return seen, true end
+            if part.cause and (part.since or began) >= began then return seen end
+            first = first or not part.cause and seen or nil
         end
     end
     return first
 end
 
 ---@param diagnosis kubestatus.Diagnosis the release's, which this changes
----@param revision kubestatus.Revision
----@param parts table<integer, kubestatus.Diagnosis>
----@return kubestatus.Diagnosis? blamed the part whose cause it took, or that it waits on
-return function(diagnosis, revision, parts)
-    local place = diagnosis.namespace and " -n " .. diagnosis.namespace or ""
-    if diagnosis.cause then
-        local hint = "Fix what helm history says and upgrade again, or run helm rollback %s%s."
-        diagnosis.hint = hint:format(diagnosis.name, place)
+---@param record kubestatus.HelmRecord
+---@param seen kubestatus.Sighting
+---@param is_hook? boolean
+local function take_over(diagnosis, record, seen, is_hook)
+    local part = seen.diagnosis
+    for name in (part.cause and CAUSE_FIELDS or WAITING_FIELDS):gmatch("%S+") do
+        diagnosis[name] = part[name]
     end
-    local blamed = part_to_blame(revision, parts, not diagnosis.final)
-    if not blamed or (diagnosis.cause and not blamed.cause) then return nil end
-    for name in (blamed.cause and CAUSE_FIELDS or WAITING_FIELDS):gmatch("%S+") do
-        diagnosis[name] = blamed[name]
-    end
-    local namespace = blamed.pod_namespace or blamed.namespace
-    diagnosis.pod_namespace = blamed.pod and namespace ~= diagnosis.namespace and namespace or nil
-    if not blamed.cause then return blamed end
-    local own = { kind = diagnosis.kind, name = diagnosis.name, message = diagnosis.message }
-    diagnosis.evidence = tables.extend({ own }, blamed.evidence or {})
-    diagnosis.root = blamed.root
-        or { kind = blamed.kind, namespace = blamed.namespace, name = blamed.name }
-    return blamed
+    local namespace = part.pod_namespace or part.namespace
+    diagnosis.pod_namespace = part.pod and namespace ~= diagnosis.namespace and namespace or nil
+    if seen.is_past then diagnosis.serving = nil end
+    if not diagnosis.cause then return end
+    diagnosis.root = part.root or { kind = part.kind, namespace = part.namespace, name = part.name }
+    diagnosis.evidence = tables.extend(diagnosis.evidence, part.evidence or {})
+    if part.cause then return end
+    diagnosis.field, diagnosis.changes = part.field, part.changes
+    diagnosis.detail = "Helm was still waiting on " .. (part.waiting_on or describe.label(part))
+    if record.outcome ~= "timeout" then return end
+    diagnosis.cause, diagnosis.fault = core.cause_of_failure(nil, is_hook)
+    diagnosis.hint = "Find out why that does not come to pass, or raise Helm's --timeout."
 end
+
+---The newest revision is explained, unless only the one before it shows what went wrong.
+---@param diagnosis kubestatus.Diagnosis the release's, which this changes
+---@param revision kubestatus.Revision
+---@param look kubestatus.Look
+---@return kubestatus.Sighting? blamed the part whose cause it took, or that it waits on
+function M.apply(diagnosis, revision, look)
+    local record, failed = revision.unfinished, revision.failed
+    local seen, is_hook = M.find(record, look)
+    local has_own_cause = is_hook or seen and seen.diagnosis.cause or record and record.outcome
+    local steps = { { kind = diagnosis.kind, name = diagnosis.name, message = diagnosis.message } }
+    if failed and failed ~= revision.newest then
+        steps[2] = tables.merged(steps[1], { message = M.state_of(failed) })
+    end
+    if failed and not has_own_cause then
+        record, diagnosis.revision = failed, failed.number
+        seen, is_hook = M.find(failed, look)
+    end
+    local has_cause = seen and seen.diagnosis.cause
+    if has_cause or diagnosis.cause then diagnosis.evidence = steps end
+    if record and record.outcome == "refused" and not has_cause then
+        diagnosis.cause, diagnosis.fault = core.cause_of_failure(record.summary)
+        diagnosis.detail, diagnosis.root = M.state_of(record), record.root
+        diagnosis.hint = "Correct the chart or its values; helm history has the server's own words."
+        diagnosis.waiting_on, diagnosis.evidence = nil, steps
+        return nil
+    end
+    if record and seen then take_over(diagnosis, record, seen, is_hook) end
+    return seen
+end
+
+return M

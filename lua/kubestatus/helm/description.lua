@@ -2,6 +2,7 @@
 ---the values of this revision and the last, in any form. Nothing is copied from it but phrases that
 ---are listed here, the release's own objects, and paths that are made of its manifests' keys.
 local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
@@ -13,7 +14,13 @@ local M = {}
 ---@field kinds_by_name table<string, string[]> of its objects
 ---@field keys table<string, true>
 
----@alias kubestatus.SafePart {at: integer, text: string}
+---@alias kubestatus.SafePart {at: integer, text: string, outcome: string?, root: table?}
+
+---@class kubestatus.HelmSummary
+---@field summary? string nil if nothing of it is known to be safe
+---@field has_failed? boolean some versions of Helm go on to mark such a revision as superseded
+---@field outcome? "timeout"|"refused" why, if that is known
+---@field root? {kind: string, name: string} the first object that it names
 
 local MOST_PARTS, LONGEST_SEARCH = 12, 64 * 1024
 
@@ -34,35 +41,15 @@ local STEPS = { "install", "upgrade", "rollback", "delete" }
 
 -- Kinds of error, in Helm's words or the server's.
 local PHRASES = {
-    "timed out waiting for the condition",
-    "context deadline exceeded",
-    "context canceled",
-    "not ready",
-    "BackoffLimitExceeded",
-    "DeadlineExceeded",
-    "Progress deadline exceeded",
-    "already exists",
-    "not found",
-    "is forbidden",
-    "exceeded quota",
-    "violates PodSecurity",
-    "denied the request",
-    "failed calling webhook",
-    "invalid ownership metadata",
-    "no matches for kind",
-    "conflict",
-    "the object has been modified",
-    "field is immutable",
-    "may not change once set",
-    "pod updates may not change fields",
-    "updates to statefulset spec",
-    "port is already allocated",
-    "cannot unmarshal",
-    "illegal base64 data",
-    "unknown field",
-    "Request entity too large",
-    "Unauthorized",
-    "connection refused",
+    timeout = [[timed out waiting for the condition|context deadline exceeded|not ready|
+        exceed context deadline|Progress deadline exceeded]],
+    refused = [[already exists|is forbidden|exceeded quota|violates PodSecurity|denied the request|
+        denied request|failed calling webhook|invalid ownership metadata|no matches for kind|
+        conflict with|conflicts with|field is immutable|may not change once set|
+        pod updates may not change fields|updates to statefulset spec|port is already allocated|
+        cannot unmarshal|illegal base64 data|unknown field|Request entity too large]],
+    other = [[context canceled|BackoffLimitExceeded|DeadlineExceeded|not found|Unauthorized|
+        the object has been modified|connection refused]],
 }
 
 local UNDECLARED = "field not declared in schema"
@@ -99,12 +86,12 @@ local OBJECT_FORMS = {
 ---@param vocabulary kubestatus.HelmVocabulary
 ---@param word string a kind or its plural
 ---@param name string
----@return string? label
+---@return {kind: string, name: string}?
 local function own_object(vocabulary, word, name)
     for _, kind in ipairs(vocabulary.kinds_by_name[name]) do
         local stem = kind:lower():sub(1, -2)
         local is_kind = word:lower():sub(1, #stem) == stem and #word <= #stem + #"ies"
-        if is_kind then return kind:lower() .. "/" .. name end
+        if is_kind then return { kind = kind, name = name } end
     end
 end
 
@@ -128,8 +115,8 @@ end
 ---@return kubestatus.SafePart[]
 local function safe_parts(description, vocabulary)
     local parts = {}
-    local function add(at, text)
-        parts[#parts + 1] = at and text and { at = at, text = text } or nil
+    local function add(at, text, outcome, root)
+        parts[#parts + 1] = at and { at = at, text = text, outcome = outcome, root = root }
     end
     for _, step in ipairs(STEPS) do
         for _, hook in ipairs({ "pre-" .. step, "post-" .. step }) do
@@ -138,12 +125,15 @@ local function safe_parts(description, vocabulary)
             add(at, hook .. " hook failed")
         end
     end
-    for _, phrase in ipairs(PHRASES) do
-        add(description:find(phrase, 1, true), phrase)
+    for outcome, phrases in pairs(PHRASES) do
+        for phrase in phrases:gmatch("%a[^|]*") do
+            add(description:find(phrase, 1, true), phrase, outcome)
+        end
     end
     for _, form in ipairs(OBJECT_FORMS) do
         for at, one, other in description:gmatch(form) do
-            add(at, own_object(vocabulary, one, other) or own_object(vocabulary, other, one))
+            local object = own_object(vocabulary, one, other) or own_object(vocabulary, other, one)
+            if object then add(at, describe.label(object), nil, object) end
         end
     end
     for at, word, after in description:gmatch("()%f[%S](%S+):()") do
@@ -152,7 +142,7 @@ local function safe_parts(description, vocabulary)
                 -- A field that no schema has may be a value that was indented wrongly.
                 local said = kind == UNDECLARED and word:gsub("[^.]*$", "") or word
                 local path = known_start(vocabulary, (said:gsub("^%[", "")))
-                add(at, path == "" and kind or path .. ": " .. kind)
+                add(at, path == "" and kind or path .. ": " .. kind, "refused")
             end
         end
     end
@@ -184,25 +174,34 @@ local function vocabulary_of(release)
 end
 
 ---@param release table Helm's record
----@return string? summary nil if nothing of it is known to be safe
+---@return kubestatus.HelmSummary
 function M.summary(release)
-    local description = release.info.description
-    if type(description) ~= "string" then return nil end
+    local status, description = release.info.status, release.info.description
+    description = type(description) == "string" and description or ""
+    local says_failed = status == "superseded" and description:find('^%a+ "[^"]*" failed') ~= nil
+    local found = { has_failed = status == "failed" or says_failed }
     for _, plain in ipairs(PLAIN) do
-        if description:find("^" .. plain .. "$") then return description end
+        if description:find("^" .. plain .. "$") then found.summary = description end
     end
+    if found.summary or description == "" then return found end
     -- Some patterns take quadratic time on a long word, which only a value can be.
     local searched = description:sub(1, LONGEST_SEARCH):gsub("%S+", function(word)
         return #word > 300 and "..." or nil
     end)
-    local parts, texts = safe_parts(searched, vocabulary_of(release)), {}
+    local parts, texts, says = safe_parts(searched, vocabulary_of(release)), {}, {}
     table.sort(parts, function(a, b)
         return a.at < b.at or a.at == b.at and a.text < b.text
     end)
     for _, part in ipairs(parts) do
         if #texts < MOST_PARTS then tables.add_once(texts, part.text) end
+        says[part.outcome or ""], says[part.text], found.root = true, true, found.root or part.root
     end
-    return texts[1] and table.concat(texts, "; ")
+    found.summary = texts[1] and table.concat(texts, "; ")
+    if not found.has_failed or says["context canceled"] then return found end
+    -- A webhook can time out, and the status of what was not ready can quote a refusal.
+    local is_refused = says.refused and not searched:find("not ready[.,] ")
+    found.outcome = is_refused and "refused" or says.timeout and "timeout" or nil
+    return found
 end
 
 return M

@@ -1,243 +1,222 @@
----Helm's record of a release: a Secret for each revision, of which the newest counts. The record
----holds the release's values too, so only what is named here leaves this file.
+---How a Helm release stands: its newest revision, and whether that is the one that was asked for.
 local blame = require("kubestatus.helm.blame")
-local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local description = require("kubestatus.helm.description")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
-local manifests = require("kubestatus.target.manifests")
-local pieces = require("kubestatus.source.dump.pieces")
+local storage = require("kubestatus.helm.storage")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Revision
----@field number integer
+---@field number integer the one that is judged
+---@field newest kubestatus.HelmRecord
 ---@field record kubestatus.Record of an object that stands for it, and that rules can judge
 ---@field terms kubestatus.Terms
----@field hint? string if it is not the revision that is wanted
+---@field hint? string
 ---@field is_deployed boolean so its objects count, even if it is not the revision that is wanted
----@field parts kubestatus.Target[] that must be done if it is deployed, and else may say why not
----@field hook_count integer how many of those are hooks, which come first
+---@field parts kubestatus.Target[] that must be done
+---@field suspects kubestatus.Target[] that may say what is wrong
+---@field unfinished? kubestatus.HelmRecord the newest, if it is to be explained
+---@field failed? kubestatus.HelmRecord an earlier one, whose failure the newest has replaced
+---@field way_out? string if it is pending
+---@field is_left any it is pending, and what was to finish it has failed
 ---@field is_hidden any results list its objects, and not the release itself
+
+---What is demanded of a release's newest revision, and what else is known of it.
+---@class kubestatus.RevisionDemand
+---@field revision? number
+---@field is_new? boolean it was not yet deployed when the wait began
+---@field is_rollback? boolean it was seen to be one
+---@field is_abandoned? boolean the command that might have finished it has failed
+---@field is_removed? boolean Helm has deleted its record
+---@field from_labels? boolean if the record cannot be read, those will do
 
 local M = {}
 
 M.RESOURCE = kinds.describe("helm.sh/v1", "Release", "releases", true, {})
+-- Twice what Helm waits by default.
+M.LONG_PENDING = 10 * 60
 
-local MAX_MIB = 32
-
+local FAILED_HINT = "Fix what helm history says and upgrade again, or run %s."
+local PENDING_HINT = "Helm refuses to upgrade a release that is %s. If no helm is at work on it, "
+    .. "the last one was cut short: run %s, and deploy again."
 local HINTS = {
     RolledBack = "Find out why, and upgrade again. To await the rollback, name revision %d.",
     Replaced = "See helm history for who replaced it. To await what did, name revision %d.",
+    Uninstalled = "Fix what Helm said of revision %d, and install again.",
 }
 
----@param target kubestatus.Target
----@return string that goes before a failure to read them
-function M.purpose(target)
-    return "Helm keeps the release " .. target.release .. " in Secrets"
-end
-
----How to add its Secrets to a query.
----@param target kubestatus.Target
----@return kubestatus.Target secrets
----@return table fields
-function M.secrets_of(target)
-    local selector = "owner=helm,name=" .. target.release
-    local secrets = { kind = "Secret", namespace = target.namespace, selector = selector }
-    return secrets, { purpose = "records", text = true, is_exact = true }
-end
-
----@param secret kubestatus.Record
----@return integer
-local function version_of(secret)
-    return check.integer_from(1)(tonumber(secret.labels.version or "")) or 0
-end
-
----@param secrets table<any, kubestatus.Record>
----@param before? integer only earlier revisions count
----@return kubestatus.Record? newest nil if there is none
-function M.newest(secrets, before)
-    local newest, highest = nil, 0
-    for _, secret in pairs(secrets) do
-        if newest and newest.namespace ~= secret.namespace then
-            local message = "there is a release named %s in several namespaces; say which"
-            failure.raise("input", message:format(secret.labels.name))
-        end
-        local version = version_of(secret)
-        if version > highest and version < (before or math.huge) then
-            newest, highest = secret, version
-        end
-    end
-    return newest
-end
-
----@param secret kubestatus.Record
----@return table release
-local function decode(secret)
-    local object = secret.text and failure.try(json.decode, secret.text)
-    local text = tables.dig(object, "data", "release")
-    local gzip = type(text) == "string" and core.from_base64(core.from_base64(text) or "?")
-        or failure.raise("input", "data.release is absent, or is not base64 twice")
-    local inflated = pieces.joined(pieces.inflated(pieces.of_text(gzip)), MAX_MIB)
-    local release = failure.try(json.decode, inflated)
-    if type(tables.dig(release, "info", "status")) ~= "string" then
-        failure.raise("input", "it is not JSON that has info.status")
-    end
-    return release
-end
-
----@param manifest any
----@param namespace? string the release's
----@return kubestatus.Target[]
-local function targets_in(manifest, namespace)
-    if type(manifest) ~= "string" or not manifest:find("%S") then return {} end
-    local targets = manifests.targets(manifest, { hooks = true })
-    for _, target in ipairs(targets) do
-        -- Helm ignores these, so the live object does not have them.
-        target.uid, target.generation = nil, nil
-        target.namespace = target.namespace or namespace
-    end
-    return targets
-end
-
----@param release table
----@param phase string
----@param namespace? string
----@return kubestatus.Target[] those that can be found again, which one with generateName cannot
----@return boolean has_any
-local function hooks_in(release, phase, namespace)
-    local targets, has_any = {}, false
-    for _, hook in ipairs(tables.is_list(release.hooks) and release.hooks or {}) do
-        local events = tables.dig(hook, "events")
-        local is_test = type(events) == "table" and tables.index_of(events, "test")
-        if tables.dig(hook, "last_run", "phase") == phase and not is_test then
-            has_any = true
-            tables.extend(targets, failure.try(targets_in, hook.manifest, namespace) or {})
-        end
-    end
-    return targets, has_any
-end
-
----@param secret kubestatus.Record
+---@param record kubestatus.HelmRecord
 ---@param phase string
 ---@param message string
 ---@return kubestatus.Record
-local function release_object_of(secret, phase, message)
+local function stand_in(record, phase, message)
+    local stored = record.stored
     local object = {
         apiVersion = M.RESOURCE.api_version,
         kind = M.RESOURCE.kind,
         metadata = {
-            namespace = secret.namespace,
-            name = secret.labels.name,
-            uid = secret.given_uid,
-            creationTimestamp = describe.time(secret.created),
+            namespace = stored.namespace,
+            name = stored.labels.name,
+            uid = stored.given_uid,
+            creationTimestamp = describe.time(stored.created),
         },
         status = { phase = phase, message = message },
     }
     local reader = core.reader({ yields = "records", text = true })
-    local record = reader:read(json.encode(object))[1]
+    local read = reader:read(json.encode(object))[1]
     reader:close()
-    return record
+    return read
 end
 
----Some versions of Helm mark a failed revision as superseded, and only its description tells.
----@param secret? kubestatus.Record
----@return any
-local function was_never_deployed(secret)
-    if not secret then return false end
-    local info = (failure.try(decode, secret) or {}).info or secret.labels
-    local status = tostring(info.status)
-    return status == "failed"
-        or status:find("^pending")
-        or tostring(info.description):find('^%a+ "[^"]*" failed')
+---@param all table<any, kubestatus.Record>
+---@param number integer
+---@return kubestatus.HelmRecord? failed the last up to that number, if it was never deployed
+local function failed_up_to(all, number)
+    local stored = storage.newest(all, function(one)
+        return storage.number_of(one) <= number
+    end)
+    local record = stored and (failure.try(storage.read, stored) or storage.read(stored, true))
+    return record and (record.has_failed or record.status:find("^pending")) and record or nil
 end
 
----@param info table of Helm's record
----@return string? revision that it went back to. Only newer versions of Helm have a field for that
-local function rollback_in(info)
-    local said = tostring(info.description):match("^Rollback to (%d+)$")
-    return said or tostring(info.rollback_revision):match("^[1-9]%d*$")
-end
-
----What is demanded of a release's newest revision.
----@class kubestatus.RevisionDemand
----@field revision? integer
----@field is_new? boolean it was not yet deployed when the wait began
-
----@param secrets table<any, kubestatus.Record>
----@param version integer the newest
----@param back_to? string if that is a rollback
+---@param newest kubestatus.HelmRecord
+---@param all table<any, kubestatus.Record>
 ---@param demand kubestatus.RevisionDemand
----@return string? reason why it is not what was asked for
----@return string? message
-local function find_mismatch(secrets, version, back_to, demand)
-    local wanted = demand.revision
-    if wanted and (wanted == version or wanted == tonumber(back_to or 0)) then return nil end
-    if not back_to then
-        if not wanted then return nil end
-        return "Replaced", ("Revision %d has been replaced by revision %d"):format(wanted, version)
+---@return {reason: string?, message: string?, number: integer?, failed: kubestatus.HelmRecord?}
+local function find_mismatch(newest, all, demand)
+    local wanted, number, back_to = demand.revision, newest.number, newest.back_to
+    if demand.is_removed then
+        local message = ("Revision %d was never deployed, and has been uninstalled"):format(number)
+        return { reason = "Uninstalled", message = message, failed = newest }
     end
-    local has_failed = not wanted and was_never_deployed(M.newest(secrets, version))
-    if not (wanted or has_failed or demand.is_new) then return nil end
-    local message = "Revision %d %swas rolled back: revision %d is a rollback to %s"
-    return "RolledBack",
-        message:format(wanted or version - 1, has_failed and "failed and " or "", version, back_to)
+    local is_rollback = back_to or demand.is_rollback
+    if wanted and (wanted >= number or wanted == back_to) then return {} end
+    if not (wanted or is_rollback) then return {} end
+    local failed = failed_up_to(all, wanted or number - 1)
+    if not (wanted or failed or demand.is_new) then return {} end
+    local found =
+        { number = wanted or number - 1, reason = is_rollback and "RolledBack" or "Replaced" }
+    found.failed = failed and (not wanted or failed.number == wanted) and failed or nil
+    local how = is_rollback and "was rolled back: revision %d is a rollback"
+        or "has been replaced by revision %d"
+    found.message = ("Revision %d %s"):format(found.number, found.failed and "failed and " or "")
+        .. how:format(number)
+        .. (back_to and (" to %d"):format(back_to) or "")
+    return found
 end
 
----@param secrets table<any, kubestatus.Record> of one release
+---@param newest kubestatus.HelmRecord which is not deployed
+---@param all table<any, kubestatus.Record>
+---@return string
+local function command_to_undo(newest, all)
+    local good = storage.newest(all, function(stored)
+        return stored.labels.status == "deployed"
+    end)
+    local stored, verb = newest.stored, newest.number == 1 and "uninstall" or "rollback"
+    local number = good and " " .. storage.number_of(good) or ""
+    local place = stored.namespace and " -n " .. stored.namespace or ""
+    return ("helm %s %s%s%s"):format(verb, stored.labels.name, number, place)
+end
+
+---@param all table<any, kubestatus.Record> of one release
 ---@param demand kubestatus.RevisionDemand
----@param may_guess? boolean if the record cannot be read, its labels will do
 ---@return kubestatus.Revision? revision nil if it is yet to come, or has been uninstalled
-function M.of(secrets, demand, may_guess)
-    local secret = M.newest(secrets)
-    if not secret or version_of(secret) < (demand.revision or 0) then return nil end
-    local place = "cannot read Helm's record in secret/" .. secret.name
-    local release = may_guess and { info = secret.labels } or failure.within(place, decode, secret)
-    local info, version, summary = release.info, version_of(secret), description.summary(release)
-    if info.status == "uninstalled" then return nil end
-    place = place .. ", which helm get manifest prints"
-    local objects = failure.within(place, targets_in, release.manifest, secret.namespace)
-    local said = ("Revision %d is %s%s"):format(
-        version,
-        info.status,
-        summary and ": " .. summary or ""
-    )
-    local record, parts = release_object_of(secret, info.status, said), {}
-    local is_deployed, has_failed_hook = core.status(record).status == "Current", false
-    local revision = { number = version, record = record, terms = {}, is_deployed = is_deployed }
-    local back_to = rollback_in(info)
-    local reason, message = find_mismatch(secrets, version, back_to, demand)
+function M.of(all, demand)
+    local stored = storage.newest(all)
+    local is_left = stored
+        and demand.is_abandoned
+        and tostring(stored.labels.status):find("^pending")
+    local is_earlier = stored and storage.number_of(stored) < (demand.revision or 0)
+    if not stored or is_earlier and not is_left then return nil end
+    local newest = storage.read(stored, demand.from_labels)
+    if newest.status == "uninstalled" then return nil end
+    local record = stand_in(newest, newest.status, blame.state_of(newest))
+    local is_deployed, mismatch =
+        core.status(record).status == "Current", find_mismatch(newest, all, demand)
+    local revision = { newest = newest, number = newest.number, record = record, terms = {} }
+    revision.failed, revision.is_deployed = mismatch.failed, is_deployed
     -- A rollback that is under way, or has failed, is judged as any such revision is.
-    if reason and message and (is_deployed or not back_to) then
-        revision.record = release_object_of(secret, reason, message)
-        revision.hint, revision.is_deployed = HINTS[reason]:format(version), back_to ~= nil
-    elseif back_to and not demand.revision then
-        revision.terms = { warning = "RolledBack", warning_message = "Rollback to " .. back_to }
+    if mismatch.reason and (is_deployed or mismatch.reason ~= "RolledBack") then
+        revision.record = stand_in(newest, mismatch.reason, mismatch.message)
+        revision.hint = HINTS[mismatch.reason]:format(newest.number)
+        revision.number = mismatch.number or newest.number
+        revision.is_deployed = mismatch.reason == "RolledBack"
+    elseif not is_deployed then
+        revision.unfinished, revision.is_left = not is_earlier and newest or nil, is_left
+        local undo = command_to_undo(newest, all)
+        revision.hint = newest.has_failed and FAILED_HINT:format(undo) or nil
+        revision.way_out = newest.status:find("^pending")
+            and PENDING_HINT:format(newest.status, undo)
+        local message = ("Revision %d was left %s"):format(newest.number, newest.status)
+        if is_left then revision.record = stand_in(newest, "LeftPending", message) end
+    elseif newest.back_to and not demand.revision then
+        local message = ("Rollback to %d"):format(newest.back_to)
+        revision.terms = { warning = "RolledBack", warning_message = message }
     end
-    if not is_deployed then
-        parts, has_failed_hook = hooks_in(release, "Failed", secret.namespace)
-        if not has_failed_hook then parts = hooks_in(release, "Running", secret.namespace) end
+    revision.parts = revision.is_deployed and newest.objects or {}
+    for _, part in ipairs(revision.parts) do
+        part.in_release = { name = stored.labels.name, revision = newest.number }
     end
-    revision.hook_count = #parts
-    revision.parts = tables.extend(parts, has_failed_hook and {} or objects)
-    revision.is_hidden = is_deployed and objects[1] and not (revision.terms.warning or reason)
+    -- The objects of a revision that has been replaced no longer show what it did.
+    revision.suspects = tables.extend(
+        revision.unfinished and blame.suspects_of(newest) or {},
+        revision.failed and revision.failed.hooks or {}
+    )
+    revision.is_hidden = revision.parts[1] and not (revision.terms.warning or mismatch.reason)
     return revision
 end
 
 ---@param revision kubestatus.Revision
----@param parts table<integer, kubestatus.Diagnosis> in the order of its parts, with gaps
+---@param look kubestatus.Look
 ---@param now integer
 ---@param strict? boolean
 ---@return kubestatus.Diagnosis
----@return kubestatus.Diagnosis? blamed the part whose cause it took
-function M.explain(revision, parts, now, strict)
+---@return kubestatus.Sighting? blamed the part whose cause it took, or that it waits on
+function M.explain(revision, look, now, strict)
+    local newest, record = revision.newest, revision.record
+    local seen, is_hook = blame.find(revision.way_out and revision.unfinished, look)
+    -- Helm goes no further, but it records that only later, and for a rollback never.
+    local has_failed_hook = is_hook and seen and seen.diagnosis.final
+    if has_failed_hook and not revision.is_left then
+        record = stand_in(newest, "failed", blame.state_of(newest) .. ", and a hook has failed")
+    end
     local terms = tables.merged(revision.terms, { strict = strict })
-    local diagnosis = core.explain(revision.record, {}, now, terms)
-    diagnosis.hint, diagnosis.revision = revision.hint or diagnosis.hint, revision.number
-    if revision.is_deployed or revision.hint then return diagnosis end
-    return diagnosis, blame(diagnosis, revision, parts)
+    local diagnosis = core.explain(record, {}, now, terms)
+    diagnosis.hint, diagnosis.revision = revision.way_out or revision.hint, revision.number
+    local blamed = blame.apply(diagnosis, revision, look)
+    local is_left = revision.is_left
+        or has_failed_hook and newest.status == "pending-rollback"
+        or now - (newest.stored.created or now) >= M.LONG_PENDING
+    if is_left and revision.way_out and diagnosis.hint ~= revision.way_out then
+        diagnosis.warnings = { { reason = "LeftPending", message = revision.way_out } }
+    end
+    return diagnosis, blamed
+end
+
+---@param job kubestatus.Target
+---@return kubestatus.Target
+function M.events_of(job)
+    local about = "involvedObject.kind=Job,involvedObject.name=" .. job.name
+    return { kind = "Event", namespace = job.namespace, selector = "", field_selector = about }
+end
+
+---A chart's Job that is absent and has a TTL has ended, but it may have failed.
+---@param job kubestatus.Target
+---@param events kubestatus.Record[]
+---@param now integer
+---@param strict? boolean
+---@return kubestatus.Diagnosis? diagnosis nil if it was deleted before it had ended
+---@return kubestatus.Record? record that stands for it
+function M.explain_expired(job, events, now, strict)
+    local record = core.expired_job(job.namespace, job.name, events)
+    if not record then return nil end
+    local terms = { strict = strict, warning = not record.uid and "Unverified" or nil }
+    terms.warning_message = terms.warning and "It has expired, and no event says how it ended"
+    local diagnosis = core.explain(record, events, now, terms)
+    if diagnosis.status == "Current" then diagnosis.message = "Its TTL has removed it" end
+    return diagnosis, record
 end
 
 return M

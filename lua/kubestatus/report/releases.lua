@@ -1,25 +1,24 @@
 ---The Helm releases that a default report shows: those that are failed or long pending.
 local failure = require("kubestatus.util.failure")
+local helm = require("kubestatus.helm")
 local inspect = require("kubestatus.inspect")
-local kinds = require("kubestatus.source.kinds")
+local storage = require("kubestatus.helm.storage")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
-
--- Twice what Helm waits by default.
-local LONG_PENDING = 10 * 60
 
 -- Old revisions stay failed, so the deployed ones are needed to tell that they are old.
 local SELECTOR = "owner=helm,status!=superseded"
 local SETTLED = { deployed = true, uninstalled = true }
 
----Lists only the metadata of Helm's Secrets, beside the report's other lists.
+---Lists only the metadata of Helm's records, beside the report's other lists.
 ---@param query kubestatus.SyncedQuery
 ---@param scope kubestatus.Query
 function M.add_to(query, scope)
-    if scope.field_selector or query.source:lacks(kinds.of.Secret) then return end
+    local resource = storage.resource(query.source)
+    if scope.field_selector or not resource or query.source:lacks(resource) then return end
     local secrets = tables.merged(scope, { selector = SELECTOR })
-    local added = query:add(kinds.of.Secret, secrets, { purpose = "records", is_exact = true })
+    local added = query:add(resource, secrets, { purpose = "records", is_exact = true })
     added.demanded.is_optional = true
 end
 
@@ -30,7 +29,7 @@ local function is_troubled(secret, now)
     local labels = secret.labels
     local since = tonumber(labels.modifiedAt or "") or secret.created or 0
     if not (labels.status and labels.name) or SETTLED[labels.status] then return false end
-    return labels.status == "failed" or now - since >= LONG_PENDING
+    return labels.status == "failed" or now - since >= helm.LONG_PENDING
 end
 
 ---@param query kubestatus.SyncedQuery
@@ -38,13 +37,13 @@ end
 ---@param may_guess? boolean from its labels alone
 ---@return kubestatus.Diagnosis?
 local function diagnose(query, secret, may_guess)
-    local helm, secrets = require("kubestatus.helm"), { secret }
+    local secrets = { secret }
     if not (may_guess or secret.text) then
-        local named = { kind = "Secret", namespace = secret.namespace }
+        local named = { kind = secret.kind, namespace = secret.namespace }
         named.selector, named.field_selector = SELECTOR, "metadata.name=" .. secret.name
         secrets = inspect.records(query, named, { purpose = "records", text = true })
     end
-    local revision = helm.of(secrets, {}, may_guess)
+    local revision = helm.of(secrets, { from_labels = may_guess })
     if not revision or revision.is_deployed then return nil end
     return inspect.ask_about_revision(query, "explain", revision, { now = query.time.now })[1]
 end
@@ -59,7 +58,7 @@ function M.troubled(query, secrets, scope)
         table.insert(by_release[("%s/%s"):format(secret.namespace, secret.labels.name)], secret)
     end
     return tables.map(tables.sorted_values(by_release), function(revisions)
-        local newest = require("kubestatus.helm").newest(revisions)
+        local newest = storage.newest(revisions)
         local is_chosen = newest and newest:matches({ selector = scope.selector })
         if not (newest and is_chosen and is_troubled(newest, query.time.now)) then return nil end
         local diagnosis, err = failure.try(diagnose, query, newest)

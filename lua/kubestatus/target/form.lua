@@ -16,10 +16,20 @@ local tables = require("kubestatus.util.tables")
 ---@field uid? string
 ---@field generation? integer
 ---@field images? table<string, string> that its manifest names
+---@field keep? boolean its manifest tells Helm not to delete it
 ---@field release? string in place of all but `namespace`
----@field revision? integer of that release; by default the newest
+---@field revision? integer|"next" of that release; by default the newest
+---@field prefix? string the `generateName` of a release's object, which is then selected by that
+---@field created_since? integer an older object is not the one that is meant
+---@field is_hook? boolean of a release
+---@field expires? boolean it is a release's Job that has a TTL
+---@field key? string that tells it from a release's other hooks and objects, in any revision
+---@field in_release? {name: string, revision: integer}
 
 local M = {}
+
+-- How the API server makes a name from `generateName`.
+local LONGEST_PREFIX, GENERATED_SUFFIX = 58, 5
 
 M.FIELDS = {
     kind = check.string,
@@ -32,6 +42,7 @@ M.FIELDS = {
     uid = check.string,
     generation = check.integer_from(0),
     images = check.table,
+    keep = check.boolean,
 }
 
 ---@param target kubestatus.Target
@@ -53,9 +64,24 @@ function M.by_kind(target)
     return parts[1] and parts or { target }
 end
 
+---Whether an object that a target's name or selector has found is one that it means.
+---@param target kubestatus.Target
+---@param record kubestatus.Record
+---@return boolean
+function M.means(target, record)
+    if target.uid and target.uid ~= record.given_uid then return false end
+    local since, prefix = target.created_since, target.prefix
+    if since and (record.created or since) < since then return false end
+    if not prefix then return true end
+    local start = record.name:sub(1, -GENERATED_SUFFIX - 1)
+    return start == prefix:sub(1, LONGEST_PREFIX) and not record.has_controller
+end
+
 ---@param manifest table
+---@param may_be_generated? boolean it may have a `generateName` in place of a name
 ---@return kubestatus.Target
-function M.of_manifest(manifest)
+function M.of_manifest(manifest, may_be_generated)
+    local policy = tables.dig(manifest, "metadata", "annotations", "helm.sh/resource-policy")
     local target = {
         kind = manifest.kind,
         api_version = manifest.apiVersion,
@@ -64,6 +90,7 @@ function M.of_manifest(manifest)
         uid = tables.dig(manifest, "metadata", "uid"),
         generation = tables.dig(manifest, "metadata", "generation"),
         images = images.of(manifest),
+        keep = tostring(policy):lower():find("^%s*keep%s*$") and true,
     }
     for field, value in pairs(target) do
         local checked, expected = M.FIELDS[field](value)
@@ -73,9 +100,11 @@ function M.of_manifest(manifest)
         target[field] = checked ~= "" and checked or nil
     end
     if not target.kind then failure.raise("input", "a manifest of an object has no kind") end
-    if not target.name then
-        local advice = tables.dig(manifest, "metadata", "generateName")
-            and "; with generateName, pass the output of kubectl create -o json"
+    local prefix = tables.dig(manifest, "metadata", "generateName")
+    if not target.name and may_be_generated and type(prefix) == "string" then
+        target.selector, target.prefix = "", prefix
+    elseif not target.name then
+        local advice = prefix and "; with generateName, pass the output of kubectl create -o json"
         local message = "a manifest of %s has no metadata.name%s"
         failure.raise("input", message:format(target.kind, advice or ""))
     end

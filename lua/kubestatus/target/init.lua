@@ -22,8 +22,13 @@ function M.query(caller, given)
     return check.options(caller, given, QUERY)
 end
 
-local RELEASE =
-    { release = check.string, namespace = check.string, revision = check.integer_from(1) }
+---@type kubestatus.Checker
+function M.revision(value)
+    return value == "next" and value or check.integer_from(1)(value),
+        "a whole number from 1, or next"
+end
+
+local RELEASE = { release = check.string, namespace = check.string, revision = M.revision }
 
 local NOT_A_TARGET = '"%s" is not a target; write KIND/NAME, as in job/migrate'
 local NOT_A_RELEASE = '"%s" is not the name of a release, which has letters, digits, - and . only'

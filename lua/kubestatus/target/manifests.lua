@@ -14,8 +14,9 @@ local ADVICE = "check the command that was to write the manifests"
 
 ---@param parts kubestatus.DumpParts
 ---@param with_hooks? boolean
+---@param convert? fun(manifest: table): kubestatus.Target
 ---@return kubestatus.Target[]
-function M.read(parts, with_hooks)
+function M.read(parts, with_hooks, convert)
     local targets, seen = {}, {}
     local sink = Source.visitor({ yields = "records", text = true }, function(record)
         if not record.text then failure.raise("input", "manifests must be YAML or JSON") end
@@ -23,7 +24,7 @@ function M.read(parts, with_hooks)
         -- Helm deletes its hooks once they have run, so a wait would never find them.
         local is_hook = tables.dig(manifest, "metadata", "annotations", "helm.sh/hook")
         if is_hook and not with_hooks then return end
-        local target = form.of_manifest(manifest)
+        local target = (convert or form.of_manifest)(manifest)
         -- Several files of a folder may hold the same manifest.
         local key = parts.folder and json.encode(target) or target
         if not seen[key] then table.insert(targets, target) end
@@ -34,16 +35,23 @@ function M.read(parts, with_hooks)
 end
 
 ---@param text string
+---@param with_hooks? boolean
+---@param convert? fun(manifest: table): kubestatus.Target
+---@return kubestatus.Target[]
+function M.targets_of(text, with_hooks, convert)
+    local parts = { { name = "the manifests", text = text } }
+    local targets, err = failure.try(M.read, parts, with_hooks, convert)
+    if err and not err.only_comments then error(err) end
+    -- A chart may render nothing but comments. That is no targets, which a wait then refuses.
+    return targets or {}
+end
+
+---@param text string
 ---@param options? {hooks: boolean?} Helm's hooks are left out unless asked for
 ---@return kubestatus.Target[]
 function M.targets(text, options)
     check.argument("manifests", "the text", text, check.string)
-    local given = check.options("manifests", options, { hooks = check.boolean })
-    local parts = { { name = "the manifests", text = text } }
-    local targets, err = failure.try(M.read, parts, given.hooks)
-    if err and not err.only_comments then error(err) end
-    -- A chart may render nothing but comments. That is no targets, which a wait then refuses.
-    return targets or {}
+    return M.targets_of(text, check.options("manifests", options, { hooks = check.boolean }).hooks)
 end
 
 return M

@@ -1,5 +1,6 @@
 ---Follows the logs of a wait's members. A few containers get a stream each, and the rest are polled
----in turn. Tasks only queue their lines, so that the callback runs where it may yield.
+---in turn. Tasks only queue their lines, so that the callback runs where it may yield. With no
+---callback, it only keeps the last lines of containers that a deploy may be about to delete.
 local ContainerLog = require("kubestatus.source.cluster.container_log")
 local clock = require("kubestatus.util.clock")
 local describe = require("kubestatus.util.describe")
@@ -19,7 +20,7 @@ local tables = require("kubestatus.util.tables")
 ---@field kept? {[integer]: string, size: integer} its last lines, and their bytes
 
 ---@class kubestatus.FollowOptions
----@field on_log fun(line: string, origin: kubestatus.LogOrigin)
+---@field on_log? fun(line: string, origin: kubestatus.LogOrigin)
 ---@field logs? integer how many last lines of each to keep
 ---@field needs_logs? boolean a refusal ends the wait
 ---@field container? string only those of this name
@@ -67,10 +68,17 @@ function Follower.new(subscription, options)
     }, Follower)
 end
 
+---@param target kubestatus.Target
+---@return boolean? whether every container of its pods is followed, and not only one to blame
+function Follower:follows_all(target)
+    return self.options.on_log ~= nil or target.is_hook or target.expires
+end
+
 ---@param member kubestatus.Member
 ---@param containers? kubestatus.StartedContainer[] nil when it is no member any more
 ---@param diagnosis? kubestatus.Diagnosis
 function Follower:note(member, containers, diagnosis)
+    if not (containers or self.by_member[member]) then return end
     self.by_member[member] = containers
     self.is_dirty, self.due = true, 0
     if self.failure or not diagnosis then return end
@@ -89,6 +97,9 @@ function Follower:resume_or_start(state)
     end
     local unix = self.subscription.hub.api:now()
     local age = unix - (state.created or unix) - math.floor(clock.now() - self.began)
+    if not self.options.on_log then
+        return ContainerLog.new(state, self.options.logs, unix, true)
+    end
     return ContainerLog.new(state, self.options.tail_for(state, age), unix)
 end
 
@@ -208,7 +219,7 @@ function Follower:deliver()
         local state = entry.from.state
         local origin = { namespace = state.namespace, pod = state.pod, container = state.container }
         keep(entry.from, entry.line, options.logs or 0)
-        options.on_log(entry.line, origin)
+        if options.on_log then options.on_log(entry.line, origin) end
     end
     if self.failure and options.needs_logs then error(self.failure) end
 end
@@ -247,13 +258,15 @@ end
 
 ---Gives a diagnosis the last lines that were followed, if the server no longer had them.
 ---@param diagnosis kubestatus.Diagnosis
-function Follower:fill_in_logs(diagnosis)
+---@param uid? string of its pod, whose name another may have taken
+function Follower:fill_in_logs(diagnosis, uid)
     if diagnosis.logs and not diagnosis.logs_run then return end
     for _, log in ipairs(tables.extend(tables.sorted_values(self.logs), self.removed)) do
         local state = log.state
         local is_blamed = state.namespace == (diagnosis.pod_namespace or diagnosis.namespace)
             and state.pod == diagnosis.pod
             and state.container == diagnosis.container
+            and state.uid == (uid or state.uid)
         if is_blamed and log.kept and log.kept[1] then
             diagnosis.logs = table.concat(log.kept, "\n") .. "\n"
             diagnosis.logs_error, diagnosis.logs_run = nil, nil

@@ -38,7 +38,8 @@ local tables = require("kubestatus.util.tables")
 ---@field reported? string how `on_change` last had it
 ---@field is_hidden? boolean it is left out of the results, where other goals stand for it
 ---@field is_fatally_absent? boolean its absence ends the wait; nil until it is known
----@field parent? {after_review: fun(self)} the goal that it serves
+---@field parent? {after_review: fun(self, part: kubestatus.Goal)} the goal that it serves
+---@field events? kubestatus.StoreTarget about its object, if that has gone
 ---@field package done integer how many members are done or concluded
 ---@field package first_id? any of the object that a name first meant
 ---@field package successor? kubestatus.Member a new object of the same name, not yet a member
@@ -90,7 +91,7 @@ function Goal:review()
     for _, peer in ipairs(self.peers) do
         self.judge:review(peer)
     end
-    if self.parent then self.parent:after_review() end
+    if self.parent then self.parent:after_review(self) end
 end
 
 ---@return kubestatus.Member? member any one, which for a name is the only one
@@ -133,7 +134,7 @@ function Goal:add_to_query(resource)
         is_of_wait = not (options.deleted or options.criteria),
         has_probation = not (options.deleted or options.stable_for),
         is_guard = options.is_guard,
-        needs_pods = self.judge.follower ~= nil,
+        needs_pods = self.judge.follower and self.judge.follower:follows_all(self.target),
     })
 end
 
@@ -153,7 +154,7 @@ function Goal:advance(moment)
         self.stable_at = nil
     end
     judge:set_timer(self, self.stable_at)
-    for _, peer in ipairs(self:is_known() and self.peers or {}) do
+    for _, peer in ipairs(self:is_known() and not judge.is_held and self.peers or {}) do
         if peer.is_fatally_absent == nil then peer.is_fatally_absent = absence.is_fatal(peer) end
         judge.has_absent_target = judge.has_absent_target or peer.is_fatally_absent
     end
@@ -216,13 +217,15 @@ function Goal:remove(member)
     judge.pending[self] = true
 end
 
----A new object of a name replaces a run that succeeded. Any other deletion ends the wait.
+---A new object of a name replaces a run that succeeded, and whatever a deploy has deleted. Any
+---other deletion ends the wait.
 ---@package
 ---@param member kubestatus.Member
 function Goal:add(member)
     local current = self.target.name and self:member()
     if current and current.change.is_deleted then
-        self.successor = not current:has_ended_well() and member or nil
+        local is_by_deploy = self.judge.is_held or self.options.is_explanatory
+        self.successor = not (is_by_deploy or current:has_ended_well()) and member or nil
         if self.successor then return end
         self:remove(current)
     end
@@ -237,10 +240,9 @@ end
 ---@return boolean
 function Goal:admits(change)
     local target = self.target
-    local is_namesake = target.uid and target.uid ~= change.record.given_uid
-    if self.is_fatally_absent or is_namesake then return false end
-    -- A later object of the same name is not the one whose deletion was asked for.
-    if not (self.options.deleted and target.name) then return true end
+    if self.is_fatally_absent or not form.means(target, change.record) then return false end
+    -- A later object of the same name is not the one that was to go, nor the same run of a hook.
+    if not ((self.options.deleted or target.is_hook) and target.name) then return true end
     self.first_id = self.first_id or change.id
     return self.first_id == change.id
 end
@@ -255,7 +257,13 @@ function Goal:observe(change)
         -- A gap in a watch restarts `stable_for`. Polls always have gaps, so there it does not.
         local view = change.may_skip and change.has_changed and self.scope and self.scope.view
         if view and view.reflector.watcher then member.stable = nil end
-        if not change.has_left then return end
+        -- What a command deletes says nothing of what it deploys, unless it has ended meanwhile.
+        local is_cleared = self.judge.is_held
+            and change.is_deleted
+            and member.before_command
+            and (member.before_command.has_finished or not change.has_finished)
+        if not (change.has_left or is_cleared) then return end
+        if is_cleared and self.target.name then self.peers.has_appeared = nil end
         self:remove(member)
         self:review()
     elseif self.successor and self.successor.change.id == change.id then
@@ -302,7 +310,7 @@ function Goal:is_met()
     if not self:is_known() or self.is_fatally_absent == nil then return false end
     if self.is_fatally_absent then return self.options.keep_going == true end
     if self.options.is_guard or self.options.is_explanatory then return true end
-    if self.options.deleted then return self.size == 0 end
+    if self.options.deleted then return self.done == self.size end
     if not self.added or self.stable_at or self.stability_delay then return false end
     return self.done == self.size and self:total_size() >= self:least_size()
 end

@@ -44,6 +44,9 @@ local target = require("kubestatus.target")
 ---@class kubestatus.WaitResult: kubestatus.Failure
 ---@field elapsed number seconds
 ---@field targets kubestatus.Diagnosis[]
+---@field culprit? kubestatus.Diagnosis the one of those that ended it
+---@field revision? integer that was judged, if there is one release
+---@field command? {name: string, exit_code: integer?} that the command line ran beside it
 ---@field dump_time? kubestatus.Time on a dump whose time was not given
 ---@field logs_error? string why `on_log` may have missed lines
 
@@ -103,11 +106,15 @@ local function add_logs(judge, diagnoses, lines)
     for _, goal in ipairs(judge.goals) do
         ---@cast goal kubestatus.Goal
         for _, member in ipairs(goal:sorted_members()) do
-            if member.diagnosis then tails.point_to(member.diagnosis, member.change.awaited) end
+            local diagnosis, change = member.diagnosis, member.change
+            if diagnosis then tails.point_to(diagnosis, change.awaited) end
+            if diagnosis and change.is_past and change.suspect and judge.follower then
+                judge.follower:fill_in_logs(diagnosis, change.suspect.uid)
+            end
         end
     end
     local unfinished = tables.map(diagnoses, function(diagnosis)
-        return not diagnosis.done and diagnosis or nil
+        return not (diagnosis.done or diagnosis.logs) and diagnosis or nil
     end)
     tails.add(query, unfinished, lines, { count = MOST_LOGS, seconds = SECONDS_FOR_LOGS })
     for _, diagnosis in ipairs(judge.follower and unfinished or {}) do
@@ -125,7 +132,7 @@ local function finish_logs(judge, options, deadline)
     deadline = math.max(deadline, clock.now() + SECONDS_FOR_LOGS)
     local _, err = failure.try(follower.finish, follower, SECONDS_FOR_LOGS, deadline)
     if err and options.needs_logs then error(err) end
-    return err and err.message
+    return options.on_log and err and err.message
 end
 
 ---@param source kubestatus.AnySource
@@ -136,8 +143,14 @@ end
 function M.within(source, call, targets, options)
     local deadline = clock.now() + options.timeout
     local judge = Judge.new(Query.following(source, call, options))
-    judge.keeps_going = options.keep_going
-    judge.follower = options.on_log and Follower.new(judge.query.subscription, options)
+    judge.keeps_going, judge.is_held = options.keep_going, options.command ~= nil
+    local releases = tables.map(targets, function(one)
+        return one.release
+    end)
+    local keeps_logs = tails.lines(options) and call.connection and (judge.is_held or releases[1])
+    if options.on_log or keeps_logs then
+        judge.follower = Follower.new(judge.query.subscription, options)
+    end
     for _, one in ipairs(targets) do
         local add = one.release and Release.add_to or Goal.add_all
         add(judge, one, options)
@@ -146,16 +159,24 @@ function M.within(source, call, targets, options)
     local diagnoses, codes = results.of(judge)
     local result = { code = code, targets = json.array(diagnoses) }
     result.dump_time = source.time and source.time.from and tables.merged(source.time)
+    for _, diagnosis in ipairs(#releases == 1 and diagnoses or {}) do
+        local own = diagnosis.kind == "Release" and diagnosis or diagnosis.in_release
+        result.revision = result.revision or own and own.revision
+    end
     if err then failure.raise(err.code, err.message, tables.merged(err, result)) end
     ---@cast code string
     local problem = code == "timeout" and results.problem_of(judge)
-    result.logs_error = finish_logs(judge, options, deadline)
+    if options.on_log or code ~= "ok" then
+        result.logs_error = finish_logs(judge, options, deadline)
+    end
     if code == "ok" then return result end
 
     for _, own in pairs(codes) do
         if code == "timeout" and own == "not_found" then code = own end
     end
-    local message = results.sentences(code, diagnoses, codes, options.keep_going)
+    local message
+    local names_all = options.keep_going or judge.is_held or judge.has_failed_command
+    message, result.culprit = results.sentences(code, diagnoses, codes, names_all)
     if code == "timeout" then
         local elapsed = duration.format(options.timeout)
         message = "timed out after " .. elapsed .. (message == "" and "" or ": " .. message)
@@ -181,15 +202,14 @@ end
 local function start(source, given_targets, options)
     local targets = target.parse_all("wait", given_targets, options.namespace)
     options.criteria = criteria.of(options)
-    for _, one in ipairs(options.deleted and targets or {}) do
-        local message = "a release that is gone does not say what it had; wait for its manifests"
-        if one.release then failure.raise("input", message) end
-    end
     options.stable_for = options.stable_for or options.criteria and 0
     options.timeout = options.timeout or M.DEFAULT_TIMEOUT
     options.policy, options.tail_for = options.policy or policy({}), tail_for
     local text = options.criteria and options.criteria.needs_text
     return source:run(function(call, opened)
+        if options.deleted then
+            targets = Release.expand({ source = opened, call = call }, targets)
+        end
         return M.within(opened, call, targets, options)
     end, { targets = targets, text = text, logs = options.logs })
 end
@@ -197,9 +217,11 @@ end
 ---@param source kubestatus.AnySource
 ---@param given_targets any
 ---@param given_options any
+---@param command? kubestatus.DeployCommand
 ---@return kubestatus.WaitResult result which is raised unless its code is ok
-function M.run(source, given_targets, given_options)
+function M.run(source, given_targets, given_options, command)
     local options = check.options("wait", given_options, M.OPTIONS)
+    options.command = command
     for _, name in ipairs(M.NOT_WITH_DELETED) do
         check.exclusive("wait", options, "deleted", name)
     end

@@ -31,6 +31,8 @@ local tables = require("kubestatus.util.tables")
 ---@field query kubestatus.SyncedQuery
 ---@field follower? kubestatus.LogFollower
 ---@field keeps_going? boolean a failed member is concluded, and does not end the wait
+---@field is_held? boolean a command is yet to do its work, so no absence or deletion is final
+---@field has_failed_command? boolean
 ---@field goals kubestatus.AnyGoal[]
 ---@field met_since? number since when every goal has been met, without a break
 ---@field skips integer how many changes may have skipped a state
@@ -80,7 +82,7 @@ function Judge:remove_goal(goal)
     for _, member in pairs(goal.members) do
         self:forget(member)
     end
-    for _, target in pairs({ goal.added, goal.peers.namespace }) do
+    for _, target in pairs({ goal.added, goal.peers.namespace, goal.events }) do
         self.query:remove(target)
     end
     table.remove(self.goals, tables.index_of(self.goals, goal))
@@ -107,6 +109,23 @@ function Judge:forget(member)
     self.concluded[member], self.touched[member] = nil, nil
     table.insert(self.removed, member)
     if self.follower then self.follower:note(member, nil) end
+end
+
+---The command is about to start.
+function Judge:note_start()
+    for _, goal in ipairs(self.goals) do
+        ---@cast goal kubestatus.Goal
+        for _, member in pairs(goal.members) do
+            member.before_command = member.change
+        end
+    end
+end
+
+---The command has ended, and all that it did has been seen.
+---@param has_failed boolean
+function Judge:stop_holding(has_failed)
+    self.is_held, self.has_failed_command = false, has_failed
+    self.pending = tables.set(self.goals)
 end
 
 ---Stops judging the members that had a code by a time. They keep it, and the wait goes on.

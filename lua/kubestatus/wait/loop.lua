@@ -1,4 +1,5 @@
 ---Feeds a subscription's changes to a judge until the judge, or the deadline, ends the wait.
+local Gate = require("kubestatus.wait.gate")
 local Proof = require("kubestatus.wait.proof")
 local clock = require("kubestatus.util.clock")
 local delays = require("kubestatus.wait.delays")
@@ -9,6 +10,8 @@ local tables = require("kubestatus.util.tables")
 ---@field timeout number
 ---@field policy? kubestatus.Policy
 ---@field on_change? function
+---@field abort? fun(): boolean
+---@field command? kubestatus.DeployCommand to run beside it
 
 ---@class kubestatus.Reporter
 ---@field news fun(self, touched: table, removed: kubestatus.Member[]): any[] for `on_change`
@@ -19,6 +22,7 @@ local tables = require("kubestatus.util.tables")
 ---@field subscription kubestatus.Subscription
 ---@field reporter kubestatus.Reporter
 ---@field proof kubestatus.Proof
+---@field gate? kubestatus.Gate
 ---@field deadline number
 ---@field lists_once boolean
 ---@field options kubestatus.LoopOptions
@@ -155,6 +159,11 @@ function Loop:judge_now()
     local code, due = self.judge:decide(moment)
     local now = moment.now
     sync.subscribe_to_needs(self.query)
+    if self.gate then
+        local outcome, again = self.gate:advance(self, now)
+        if outcome then return outcome end
+        if again then return nil, math.min(due, again, self:notify_when_settled(now)) end
+    end
     if code == "ok" and self.proof:advance(now) then
         if not admit_successors(self.judge) then return code end
         return nil, now
@@ -228,7 +237,8 @@ return function(judge, reporter, options)
         options = options,
         subscription = query.subscription,
         proof = Proof.new(judge),
-        deadline = clock.now() + timeout,
+        gate = options.command and Gate.new(options.command),
+        deadline = options.command and math.huge or clock.now() + timeout,
         lists_once = timeout == 0,
     }, Loop)
     sync.follow(loop)

@@ -8,6 +8,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Member
 ---@field goal kubestatus.Goal
 ---@field change kubestatus.Change the latest that the store gave
+---@field before_command? kubestatus.Change the latest then, if it was there before a command began
 ---@field is_concluded? boolean it keeps its code, while the wait goes on for others
 ---@field diagnosis? kubestatus.Diagnosis
 ---@field code? "failed"|"retry"|"gone" how it ends the wait, if it does
@@ -25,6 +26,8 @@ Member.__index = Member
 
 local CODES = { fail = "failed", retry = "retry" }
 local GONE = { reason = "Deleted", message = "Deleted before it finished", final = true }
+local KEPT = { status = "Current", reason = "Kept", message = "It stays" }
+KEPT.warnings = { { reason = "Kept", message = "Its helm.sh/resource-policy is keep" } }
 local JOB_GONE = tables.merged(GONE, { message = "Its Job was deleted before it finished" })
 
 ---@param goal kubestatus.Goal
@@ -172,7 +175,10 @@ function Member:judge(moment)
     local diagnosis, follower = goal:diagnosis_of(self), goal.judge.follower
     self.first_seen, self.due = self.first_seen or moment.now, nil
     self.matched_before, self.matched = self.matched or {}, {}
-    if follower and change.containers then follower:note(self, change.containers, diagnosis) end
+    -- While a deploy is under way, it may delete a pod before its log has been asked for.
+    local is_at_risk = change.suspect and (goal.judge.is_held or goal.options.is_explanatory)
+    local containers = change.containers or is_at_risk and { change.suspect } or nil
+    if follower then follower:note(self, containers, diagnosis) end
 
     local action = diagnosis.status ~= "Current" and "wait" or nil
     local is_judged, given = not (goal.options.deleted or change.is_leaving), diagnosis
@@ -182,6 +188,10 @@ function Member:judge(moment)
     self.held_since = diagnosis ~= given and diagnosis.since or nil
     diagnosis.done, diagnosis.action = is_judged and (action or "accept") == "accept", action
     self.code = CODES[action]
+    if goal.options.deleted and goal.target.keep and diagnosis.status ~= "Terminating" then
+        diagnosis = describe.absent(change.record, KEPT)
+        diagnosis.done = not goal.options.strict
+    end
     if
         change.has_lost_job
         or change.is_deleted and (diagnosis.unmet or not change.has_finished)

@@ -1,23 +1,39 @@
 ---The goal of a Helm release. Its one member stands for the newest revision. That brings further
 ---goals: its objects once it is deployed, and before that the hooks and objects that could say why
----it is not.
+---it is not. It remembers those, since Helm deletes hooks and rolls objects back.
+local Expiring = require("kubestatus.wait.expiring")
 local Goal = require("kubestatus.wait.goal")
 local failure = require("kubestatus.util.failure")
 local helm = require("kubestatus.helm")
 local kinds = require("kubestatus.source.kinds")
+local storage = require("kubestatus.helm.storage")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ReleaseGoal: kubestatus.Goal
----@field package release kubestatus.Target
+---@field package records kubestatus.Target
+---@field package purpose string
+---@field package demand kubestatus.RevisionDemand
 ---@field package part_options kubestatus.GoalOptions
----@field package secrets table<integer, kubestatus.Record> by id
+---@field package stored table<integer, kubestatus.Record> by id
 ---@field package is_dirty? boolean they have changed since the newest was chosen
----@field package secret? kubestatus.Record the newest
+---@field package is_moving_on? boolean Helm has begun to undo or replace the chosen one
+---@field package newest? kubestatus.Record
+---@field package chosen? string what its revision was made from
 ---@field package revision? kubestatus.Revision
----@field package first? string|false the name of the Secret that was deployed when the wait began
+---@field package first? string|false the name of the record that was deployed when the wait began
+---@field package rollback? string the uid of a record that was seen as `pending-rollback`
+---@field package removed? integer the id of a record that is kept, though Helm is deleting it
 ---@field package parts kubestatus.Goal[]
+---@field package suspects table<string, kubestatus.Goal> by the keys of their targets
+---@field package seen table<string, kubestatus.Sighting> likewise
 local Release = setmetatable({}, { __index = Goal })
 Release.__index = Release
+
+local IS_GONE = "a release that is gone does not say what it had; begin the wait before helm "
+    .. "uninstall, or wait for its manifests"
+-- What helm uninstall --keep-history leaves.
+local NOT_HISTORY = ",status notin (uninstalled,superseded,failed)"
+local IS_GOING = { Terminating = true, NotFound = true }
 
 ---@param judge kubestatus.Judge which gains it
 ---@param target kubestatus.Target
@@ -28,42 +44,93 @@ function Release.add_to(judge, target, options)
     own.criteria = nil
     local self = Goal.new(judge, named, own, {}, { resource = helm.RESOURCE })
     ---@cast self kubestatus.ReleaseGoal
-    self.release, self.part_options = target, options
-    self.secrets, self.parts = {}, {}
+    self.records, self.purpose = storage.target_of(judge.query.source, target)
+    local wanted = target.revision or judge.is_held and "next" or nil
+    self.demand = { revision = wanted == "next" and math.huge or wanted }
+    self.part_options, self.stored, self.parts, self.suspects, self.seen = options, {}, {}, {}, {}
     judge:add_goal(setmetatable(self, Release))
 end
 
+---For a wait for deletion: a release stands for the objects that it has now, and for its records.
+---@param within kubestatus.SourceCall
+---@param targets kubestatus.Target[]
+---@return kubestatus.Target[]
+function Release.expand(within, targets)
+    local expanded = {}
+    for _, target in ipairs(targets) do
+        if target.release then
+            local stored, records = require("kubestatus.inspect").records_of(within, target)
+            local newest = storage.newest(stored) or failure.raise("input", IS_GONE)
+            tables.extend(expanded, storage.read(newest).objects)
+            target = tables.merged(records, { selector = records.selector .. NOT_HISTORY })
+        end
+        expanded[#expanded + 1] = target
+    end
+    return expanded
+end
+
 function Release:add_to_query()
-    return self.judge.query:add(kinds.of.Secret, helm.secrets_of(self.release))
+    local fields = { purpose = "records", text = true, is_exact = true }
+    return self.judge.query:add(kinds.of[self.records.kind], self.records, fields)
 end
 
 function Release:take_answer(scope)
-    failure.within(helm.purpose(self.release), Goal.take_answer, self, scope)
+    failure.within(self.purpose, Goal.take_answer, self, scope)
 end
 
+---A failed install that Helm undoes leaves no record, so its last one is kept until another comes.
 function Release:observe(change)
-    self.secrets[change.id] = not change.is_deleted and change.record or nil
+    local stored, held, demand = change.record, self.stored[change.id], self.demand
+    local status = stored.labels.status or ""
+    if change.is_new and self.removed then
+        self.stored[self.removed], self.removed, demand.is_removed = nil, nil, nil
+    end
+    local was_undeployed = held
+        and (held.labels.status == "failed" or tostring(held.labels.status):find("^pending"))
+    if
+        was_undeployed
+        and (change.is_deleted or status:find("^uninstall"))
+        and held == storage.newest(self.stored)
+    then
+        self.removed, demand.is_removed = change.id, change.is_deleted or status == "uninstalled"
+    else
+        self.stored[change.id] = not change.is_deleted and stored or nil
+    end
+    if change.is_new and self.scope and demand.revision == math.huge then
+        demand.revision = storage.number_of(stored)
+    end
+    if status == "pending-rollback" then self.rollback = stored.uid end
+    self.is_moving_on = self.is_moving_on or change.is_new or self.removed ~= nil
     self.is_dirty, self.judge.pending[self] = true, true
     self:review()
 end
 
----@package
----@param revision kubestatus.Revision
-function Release:add_parts(revision)
-    local judge = self.judge
-    local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
-    local options = revision.is_deployed and self.part_options or explanatory
-    for index, target in ipairs(revision.parts) do
-        local part = Goal.new(judge, target, options, {})
-        part.parent = options.is_explanatory and self or nil
-        self.parts[index] = judge:add_goal(part, self.parts[index - 1] or self)
-    end
+---@param part? kubestatus.Goal
+---@return kubestatus.Sighting?
+local function sighting_of(part)
+    local member = part and part:member()
+    if not (member and member.diagnosis) then return nil end
+    local is_going = IS_GOING[member.diagnosis.status] and not member.change.has_finished
+    return not is_going and { diagnosis = member.diagnosis, change = member.change } or nil
 end
 
----One of the parts that explain it has changed.
-function Release:after_review()
-    local member = self:member()
+---A suspect has changed. Watches are not ordered across kinds, so a pod may be seen to go before
+---what took it away is: what told of trouble is only replaced by what tells as much.
+---@param part kubestatus.Goal
+function Release:after_review(part)
+    local member, key, new = self:member(), part.target.key, sighting_of(part)
     if member and not member.is_concluded then self.judge.dirty[member] = true end
+    if not (key and new) or self.is_moving_on and not part.target.is_hook then return end
+    local old = self.seen[key]
+    local is_telling = new.diagnosis.cause or new.diagnosis.done or new.change.suspect
+    local was_telling = old
+        and (
+            old.change.suspect
+            or old.diagnosis.cause
+                and old.change.record.generation ~= new.change.record.generation
+        )
+    new.is_past = true
+    if is_telling or not was_telling then self.seen[key] = new end
 end
 
 ---Under `keep_going`, a concluded failure is kept, whatever revision comes next.
@@ -76,50 +143,79 @@ function Release:has_concluded()
     end)
 end
 
+---A suspect keeps its goal for as long as it is one, and with that what its deleted pods last said.
+---@package
+---@param revision? kubestatus.Revision
+function Release:replace_goals(revision)
+    local judge, left = self.judge, self.suspects
+    for _, part in ipairs(self.parts) do
+        judge:remove_goal(part)
+    end
+    self.parts, self.suspects = {}, {}
+    local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
+    for _, target in ipairs(revision and revision.suspects or {}) do
+        local goal = self.suspects[target.key]
+            or left[target.key]
+            or judge:add_goal(Goal.new(judge, target, explanatory, {}))
+        goal.parent, self.suspects[target.key], left[target.key] = self, goal, nil
+    end
+    for _, goal in pairs(left) do
+        judge:remove_goal(goal)
+    end
+    for index, target in ipairs(revision and revision.parts or {}) do
+        local part = target.expires
+                and Expiring.new(judge, target, self.part_options, self.seen[target.key])
+            or Goal.new(judge, target, self.part_options, {})
+        self.parts[index] = judge:add_goal(part, self.parts[index - 1] or self)
+    end
+end
+
 ---@package
 function Release:take_newest()
-    local member, secret = self:member(), helm.newest(self.secrets)
-    if secret == self.secret or self:has_concluded() then return end
-    local is_new = secret and self.first ~= nil and self.first ~= secret.name
-    local revision = helm.of(self.secrets, { revision = self.release.revision, is_new = is_new })
+    local member, newest, demand = self:member(), storage.newest(self.stored), self.demand
+    local chosen = tostring(demand.is_removed) .. tostring(demand.is_abandoned)
+    local is_same = newest == self.newest and chosen == self.chosen
+    if is_same or self:has_concluded() then return end
+    demand.is_new = newest and self.first ~= nil and self.first ~= newest.name
+    demand.is_rollback = newest and newest.uid == self.rollback
+    local revision = helm.of(self.stored, demand)
     if member then self:remove(member) end
-    for _, part in ipairs(self.parts) do
-        self.judge:remove_goal(part)
-    end
-    self.secret, self.revision, self.parts = secret, revision, {}
+    self.newest, self.chosen, self.revision = newest, chosen, revision
     self.is_hidden, self.peers.has_appeared = revision and revision.is_hidden, nil
-    local wanted = secret and not revision and self.release.revision
-    self.lookup.problem = wanted and ("It has no revision %d that is installed"):format(wanted)
-        or nil
-    if not revision then return end
-    -- Its objects are awaited beside it, so a rollback can be accepted.
-    self.options.acceptable_reason = revision.is_deployed and "RolledBack" or nil
-    local change = { id = 1, record = revision.record, is_new = true } ---@type table
-    Goal.observe(self, change)
-    self:add_parts(revision)
+    self:replace_goals(revision)
+    self.lookup.problem = nil
+    if revision then
+        -- Its objects are awaited beside it, so a rollback can be accepted.
+        self.options.acceptable_reason = revision.is_deployed and "RolledBack" or nil
+        local change = { id = 1, record = revision.record, is_new = true } ---@type table
+        Goal.observe(self, change)
+    elseif demand.revision == math.huge then
+        self.lookup.problem = "Helm has recorded no new revision"
+    elseif newest and demand.revision then
+        self.lookup.problem = ("It has no revision %d that is installed"):format(demand.revision)
+    end
 end
 
 function Release:advance(moment)
-    if self.is_dirty then self:take_newest() end
-    self.is_dirty = false
+    self.demand.is_abandoned = self.judge.has_failed_command
+    self:take_newest()
+    self.is_dirty, self.is_moving_on = false, self.removed ~= nil
     if self.scope and self.first == nil then
-        self.first = self.revision ~= nil and self.revision.is_deployed and self.secret.name
+        self.first = self.revision ~= nil and self.revision.is_deployed and self.newest.name
     end
     return Goal.advance(self, moment)
 end
 
 function Release:diagnosis_of(member)
-    local revision, parts, changes = assert(self.revision), {}, {}
-    for index, part in ipairs(revision.is_deployed and {} or self.parts) do
-        local own = part:member()
-        if own and own.diagnosis then
-            parts[index], changes[own.diagnosis] = own.diagnosis, own.change
-        end
+    local function look(target)
+        local is_current = target.is_hook or not self.is_moving_on
+        return is_current and sighting_of(self.suspects[target.key]) or self.seen[target.key]
     end
-    local now = self.judge.query.source:now()
-    local diagnosis, blamed = helm.explain(revision, parts, now, self.options.strict)
-    local change = changes[blamed] or {}
-    member.change.is_crash, member.change.awaited = change.is_crash, change.awaited
+    local now, change = self.judge.query.source:now(), member.change
+    local diagnosis, blamed = helm.explain(assert(self.revision), look, now, self.options.strict)
+    local part = blamed and blamed.change or {}
+    change.is_crash, change.suspect, change.awaited = part.is_crash, part.suspect, part.suspect
+    change.is_past = blamed and (blamed.is_past or part.is_deleted)
     return diagnosis
 end
 
@@ -127,7 +223,7 @@ function Release:is_met()
     return not self.is_dirty and Goal.is_met(self)
 end
 
----A later revision can replace any, so its Secrets are always read again.
+---A later revision can replace any, so its records are always read again.
 function Release:add_inputs(inputs)
     if self.scope then inputs.scopes[self.scope] = true end
 end

@@ -17,14 +17,17 @@ local VERBS = {
     gone = "was deleted before it finished",
     not_found = "was not found",
 }
-
 ---@param subject kubestatus.Member|kubestatus.Goal
 ---@return kubestatus.Diagnosis?
 local function diagnosis_of(subject)
     local goal = subject.goal or subject
     if goal.options.is_explanatory or goal.is_hidden then return nil end
-    if subject.goal then return subject.diagnosis end
-    return absence.diagnose(subject --[[@as kubestatus.Goal]])
+    local diagnosis = subject.diagnosis
+    if not subject.goal then
+        diagnosis = absence.diagnose(goal --[[@as kubestatus.Goal]])
+    end
+    if diagnosis then diagnosis.in_release = goal.target.in_release end
+    return diagnosis
 end
 
 ---A selector's own line comes after those of its members.
@@ -120,7 +123,10 @@ function M.sentence(diagnosis, code, told)
     local says_no_more = code == "gone" or diagnosis.message == "Not found"
     if says_no_more and not diagnosis.cause then return text end
     local state = code == "not_found" and describe.progress or account.line
-    return text .. ": " .. state(diagnosis, told)
+    text = text .. ": " .. state(diagnosis, told)
+    -- A release that has taken a cause must still say what became of its revision.
+    local is_unsaid = diagnosis.kind == "Release" and not text:find(diagnosis.message, 1, true)
+    return is_unsaid and text .. "; " .. describe.excerpt(diagnosis.message) or text
 end
 
 ---@param code string anything but ok
@@ -128,6 +134,7 @@ end
 ---@param codes table<kubestatus.Diagnosis, string>
 ---@param names_all? boolean also those that did not give the wait its code
 ---@return string
+---@return kubestatus.Diagnosis? culprit the first that it names
 function M.sentences(code, diagnoses, codes, names_all)
     local blamed, with_cause, others = {}, {}, {}
     for _, diagnosis in ipairs(diagnoses) do
@@ -143,7 +150,8 @@ function M.sentences(code, diagnoses, codes, names_all)
         sentences[index] = M.sentence(blamed[index], codes[blamed[index]], told)
     end
     local rest = #blamed - MOST_NAMED
-    return table.concat(sentences, "; ") .. (rest > 0 and ("; and %d more"):format(rest) or "")
+    return table.concat(sentences, "; ") .. (rest > 0 and ("; and %d more"):format(rest) or ""),
+        blamed[1]
 end
 
 return M

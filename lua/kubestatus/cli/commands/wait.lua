@@ -1,4 +1,5 @@
 ---kubestatus wait
+local Deploy = require("kubestatus.cli.deploy")
 local Display = require("kubestatus.cli.display")
 local account = require("kubestatus.util.account")
 local core = require("kubestatus.core")
@@ -153,7 +154,9 @@ local function wait_with_progress(session)
         local message = "--min-count counts what -l, --field-selector or --all selects"
         failure.raise("input", message .. "; for pods, see wait-pods")
     end
-    local options, source, display = options_of(session), session:source(), Display.new()
+    local deploy = Deploy.of(given)
+    local options, source, display =
+        options_of(session), session:source(), Display.new(deploy ~= nil)
     options.abort = display.tick
     function options.on_change(diagnosis)
         display:show_diagnosis(diagnosis)
@@ -164,7 +167,8 @@ local function wait_with_progress(session)
         and function(line, origin)
             display:show_log(line, origin, fd)
         end
-    return wait.run(source, targets, options)
+    if not deploy then return wait.run(source, targets, options) end
+    return deploy:conclude(failure.try(wait.run, source, targets, options, deploy))
 end
 
 ---A result is printed however the wait ends, even if it could not start.

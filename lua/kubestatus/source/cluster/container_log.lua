@@ -23,10 +23,11 @@ local LONGEST_LINE = 64 * 1024
 ---@param state kubestatus.StartedContainer
 ---@param tail? integer
 ---@param unix integer the time
+---@param with_previous? boolean the tail of the run before comes first
 ---@return kubestatus.ContainerLog
-function ContainerLog.new(state, tail, unix)
+function ContainerLog.new(state, tail, unix, with_previous)
     local self = { state = state, tail = tail, last_read = 0, latest = "", count = 0 }
-    self.earlier_runs = tail and state.restarts or 0
+    self.earlier_runs = tail and not with_previous and state.restarts or 0
     self.seconds = tail == 0 and unix or nil
     return setmetatable(self, ContainerLog)
 end
@@ -92,6 +93,7 @@ function ContainerLog:read(api, call, how, emit)
     local state = self.state
     local function read(query)
         query.container, query.timestamps = state.container, true
+        query.tailLines = not self.seconds and self.tail or nil
         query.sinceTime = self.seconds and os.date("!%Y-%m-%dT%H:%M:%SZ", self.seconds)
         local request = api:log_request(state.namespace, state.pod, query)
         request.once, request.timeout = true, query.follow and math.huge
@@ -110,7 +112,7 @@ function ContainerLog:read(api, call, how, emit)
         read({ previous = true })
         self.earlier_runs = state.restarts
     end
-    read({ follow = how == "stream" or nil, tailLines = not self.seconds and self.tail or nil })
+    read({ follow = how == "stream" or nil })
     -- After some lines, it only means that the container has been cleaned up since.
     if self.lost and self.latest == "" then error(self.lost) end
 end

@@ -2,6 +2,7 @@
 local Hub = require("kubestatus.source.cluster.watch.hub")
 local Retries = require("kubestatus.source.cluster.watch.retries")
 local Scheduler = require("kubestatus.source.cluster.scheduler")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
@@ -15,6 +16,7 @@ local tables = require("kubestatus.util.tables")
 ---@field resource? kubestatus.Resource
 ---@field kinds? string[] if it is a category, and no kind
 ---@field is_settled? boolean
+---@field tried? number when the last try began that has ended
 ---@field is_absent? boolean the server has no such kind, as opposed to not having said
 ---@field is_unrecorded? boolean a dump has none of the kind, and may just have left it out
 ---@field problem? string
@@ -112,9 +114,10 @@ local function keep_looking_up(call, self, lookup)
         lookup.problem = message
     end
     while true do
+        local began = clock.now()
         local resource, err = failure.try(api.resolve, api, call, lookup.kind, lookup.api_version)
         lookup.resource, lookup.problem = resource, err and err.message
-        lookup.is_settled, lookup.is_absent = true, false
+        lookup.is_settled, lookup.is_absent, lookup.tried = true, false, began
         self:wake()
         if err and lookup.is_optional and failure.is_tolerable(err) then
             lookup.failure, lookup.is_absent = err, true

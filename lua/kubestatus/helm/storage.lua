@@ -1,0 +1,155 @@
+---Helm's records: a Secret or ConfigMap for each revision. A record holds the release's values too,
+---so only what is named here leaves this file.
+local check = require("kubestatus.util.check")
+local core = require("kubestatus.core")
+local description = require("kubestatus.helm.description")
+local failure = require("kubestatus.util.failure")
+local form = require("kubestatus.target.form")
+local json = require("kubestatus.util.json")
+local kinds = require("kubestatus.source.kinds")
+local manifests = require("kubestatus.target.manifests")
+local pieces = require("kubestatus.source.dump.pieces")
+local tables = require("kubestatus.util.tables")
+
+---What may be known of one revision.
+---@class kubestatus.HelmRecord: kubestatus.HelmSummary
+---@field number integer
+---@field status string
+---@field stored kubestatus.Record that it was read from
+---@field back_to? integer the revision that it is a rollback to
+---@field objects kubestatus.Target[]
+---@field hooks kubestatus.Target[] that have begun, and have not succeeded
+---@field has_failed_hook? boolean
+
+local M = {}
+
+local MAX_MIB = 32
+local DRIVERS = { [""] = "Secret", secret = "Secret", configmap = "ConfigMap" }
+local UNFINISHED = { Running = true, Failed = true, Unknown = true }
+
+---A dump may come from anywhere, so there it goes by what is in it.
+---@param source kubestatus.AnySource
+---@return kubestatus.Resource?
+function M.resource(source)
+    if not source.is_dump then
+        return kinds.of[DRIVERS[(os.getenv("HELM_DRIVER") or ""):gsub("(.)s$", "%1")]]
+    end
+    ---@cast source kubestatus.Memory
+    local maps = source.store:scope(kinds.of.ConfigMap)
+    local has_maps = source.store:select(maps, { selector = "owner=helm" })[1]
+    return has_maps and kinds.of.ConfigMap or kinds.of.Secret
+end
+
+---@param source kubestatus.AnySource
+---@param release kubestatus.Target
+---@return kubestatus.Target target that selects its records
+---@return string purpose that goes before a failure to read them
+function M.target_of(source, release)
+    local unreadable = "HELM_DRIVER is set to a storage that cannot be read; only secret and "
+        .. "configmap can"
+    local kind = (M.resource(source) or failure.raise("input", unreadable)).kind
+    local selector = "owner=helm,name=" .. release.release
+    return { kind = kind, namespace = release.namespace, selector = selector },
+        ("Helm keeps the release %s in %ss"):format(release.release, kind)
+end
+
+---@param stored kubestatus.Record
+---@return integer
+function M.number_of(stored)
+    return check.integer_from(1)(tonumber(stored.labels.version or "")) or 0
+end
+
+---@param all table<any, kubestatus.Record> of one release
+---@param test? fun(stored: kubestatus.Record): any only those that pass it count
+---@return kubestatus.Record? newest nil if there is none
+function M.newest(all, test)
+    local newest, highest = nil, 0
+    for _, stored in pairs(all) do
+        if newest and newest.namespace ~= stored.namespace then
+            local message = "there is a release named %s in several namespaces; say which"
+            failure.raise("input", message:format(stored.labels.name))
+        end
+        local number = M.number_of(stored)
+        if number > highest and (not test or test(stored)) then
+            newest, highest = stored, number
+        end
+    end
+    return newest
+end
+
+---@param object any the Secret or ConfigMap
+---@return table release
+local function decode(object)
+    local text = tables.dig(object, "data", "release")
+    if type(text) == "string" and object.kind ~= "ConfigMap" then text = core.from_base64(text) end
+    local gzip = type(text) == "string" and core.from_base64(text)
+        or failure.raise("input", "data.release is absent, or is not base64")
+    local inflated = pieces.joined(pieces.inflated(pieces.of_text(gzip)), MAX_MIB)
+    local release = failure.try(json.decode, inflated)
+    if type(tables.dig(release, "info", "status")) ~= "string" then
+        failure.raise("input", "it is not JSON that has info.status")
+    end
+    return release
+end
+
+---@param text any manifests
+---@param stored kubestatus.Record
+---@param run? string when they were run, if they are a hook's
+---@return kubestatus.Target[]
+local function targets_in(text, stored, run)
+    if type(text) ~= "string" or not text:find("%S") then return {} end
+    return manifests.targets_of(text, true, function(manifest)
+        local target = form.of_manifest(manifest, true)
+        -- Helm ignores these, so the live object does not have them.
+        target.uid, target.generation = nil, nil
+        target.namespace = target.namespace or stored.namespace
+        -- What is older was made for an earlier revision.
+        target.created_since = (run or target.prefix) and stored.created or nil
+        target.is_hook = run and true
+        target.expires = not run
+                and target.kind == "Job"
+                and target.name
+                and type(tables.dig(manifest, "spec", "ttlSecondsAfterFinished")) == "number"
+            or nil
+        local place = { stored.name, kinds.key_of(target), target.namespace or "" }
+        target.key = table.concat(place, "/")
+            .. "/"
+            .. (target.name or target.prefix)
+            .. (run or "")
+        return target
+    end)
+end
+
+---@param stored kubestatus.Record
+---@param from_labels? boolean if its data cannot be read, those will do
+---@return kubestatus.HelmRecord
+function M.read(stored, from_labels)
+    local place = ("cannot read Helm's record in %s/%s"):format(stored.kind:lower(), stored.name)
+    local object = stored.text and failure.try(json.decode, stored.text)
+    if object then object.kind = stored.kind end
+    local release = from_labels and { info = stored.labels }
+        or failure.within(place, decode, object)
+    local info = release.info
+    local record = description.summary(release) --[[@as kubestatus.HelmRecord]]
+    record.stored, record.number, record.status = stored, M.number_of(stored), tostring(info.status)
+    -- Only newer versions of Helm have a field for it, and let a rollback have other words.
+    record.back_to = check.integer_from(1)(
+        tonumber(tostring(info.description):match("^Rollback to (%d+)$")) or info.rollback_revision
+    )
+    place = place .. ", which helm get manifest prints"
+    record.objects, record.hooks = failure.within(place, targets_in, release.manifest, stored), {}
+    for _, hook in ipairs(tables.is_list(release.hooks) and release.hooks or {}) do
+        local events, phase = tables.dig(hook, "events"), tables.dig(hook, "last_run", "phase")
+        if
+            UNFINISHED[phase] and not (type(events) == "table" and tables.index_of(events, "test"))
+        then
+            local run = tostring(hook.last_run.started_at)
+            tables.extend(record.hooks, failure.try(targets_in, hook.manifest, stored, run) or {})
+            record.has_failed_hook = record.has_failed_hook
+                or record.has_failed and phase ~= "Running"
+        end
+    end
+    return record
+end
+
+return M

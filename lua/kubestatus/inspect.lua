@@ -220,7 +220,8 @@ local function explain_revision(within, revision, options)
     local query, seen = Query.new(within.source, within.call), {}
     query.time = options.now and { now = options.now }
     -- An absent object is no failure, and neither is a refusal that could only hide a cause.
-    for index, found in ipairs(find_all(query, revision.suspects, fields_for("explain", options))) do
+    local results = find_all(query, revision.suspects, fields_for("explain", options))
+    for index, found in ipairs(results) do
         local change = worst_of(found, query)
         if change then
             change.diagnosis.done =
@@ -270,7 +271,7 @@ local function ask_about_release(within, question, target, options)
     if target.revision == "next" then
         failure.raise("input", "only a wait can see the next revision")
     end
-    local revision = helm.of(M.records_of(within, target), { revision = target.revision })
+    local revision = helm.of(M.records_of(within, target), { revision = tonumber(target.revision) })
     if revision then return M.ask_about_revision(within, question, revision, options) end
     local name = target.release
         .. (target.revision and (" at revision %d"):format(target.revision) or "")

@@ -2,6 +2,7 @@
 --   make test-node [TAG=smoke]
 local cli = require("spec.support.cli")
 local control_plane = require("spec.support.control_plane")
+local deploys = require("spec.node.deploys")
 local expectation = require("spec.node.expectation")
 local following = require("spec.node.following")
 local json = require("spec.support.json")
@@ -90,6 +91,12 @@ describe("on a real node,", function()
         following(function()
             return plane
         end)
+    end)
+
+    describe("a deploy", function()
+        deploys(function()
+            return plane
+        end, TAG ~= nil)
     end)
 
     describe("the node's death", function()

@@ -1,6 +1,8 @@
 -- The real helm, on a spec's cluster and namespace, with a chart made of objects.
 --   local chart = helm.chart({ objects.deployment(nil, "web"), helm.hook(job, "pre-upgrade") })
 --   helm.spawn(cluster, { "upgrade", "--install", "shop", chart }):wait()
+-- A cluster's `helm` is one of helm.VERSIONS, by default the newest, and `env` adds variables.
+local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
 local lists = require("spec.support.lists")
@@ -12,6 +14,15 @@ local project = require("spec.support.project")
 local M = {}
 
 M.PROGRAM = project.path(".tools/helm/bin/helm")
+M.VERSIONS = {
+    {
+        name = "Helm 4",
+        program = M.PROGRAM,
+        atomic = "--rollback-on-failure",
+        client_side = "--server-side=false",
+    },
+    { name = "Helm 3", program = project.path(".tools/helm3/bin/helm"), atomic = "--atomic" },
+}
 
 function M.chart(templates)
     local contents = { ["Chart.yaml"] = "apiVersion: v2\nname: shop\nversion: 1.0.0\n" }
@@ -40,10 +51,42 @@ function M.record(namespace, version, info)
     }
 end
 
+local function command(cluster, arguments)
+    local program = (cluster.helm or M.VERSIONS[1]).program
+    assert(files.exists(program), "needs helm: run 'scripts/setup test'")
+    local common = { program, "--kubeconfig", cluster.plane.kubeconfig, "-n", cluster.namespace }
+    return lists.joined(common, arguments)
+end
+
 function M.spawn(cluster, arguments)
-    assert(files.exists(M.PROGRAM), "needs helm: run 'scripts/setup test'")
-    local common = { M.PROGRAM, "--kubeconfig", cluster.plane.kubeconfig, "-n", cluster.namespace }
-    return process.spawn(lists.joined(common, arguments), { env = { HOME = files.temp_dir() } })
+    local env = objects.merge({ HOME = files.temp_dir() }, cluster.env)
+    return process.spawn(command(cluster, arguments), { env = env })
+end
+
+function M.upgrade(templates, ...)
+    return { "upgrade", "--install", "shop", M.chart(templates), ... }
+end
+
+---Starts `kubestatus wait --release shop -o json FLAGS -- helm ARGUMENTS`.
+function M.gate(cluster, arguments, flags)
+    local wait = lists.words("wait --release shop -o json --logs 20 -n " .. cluster.namespace)
+    local line = lists.joined(lists.joined(wait, flags or {}), { "--" })
+    return cli.spawn(
+        lists.joined(line, command(cluster, arguments)),
+        { kubeconfig = cluster.plane.kubeconfig, env = cluster.env }
+    )
+end
+
+---The result of a gate that must end with this exit code, and what it wrote to stderr.
+function M.outcome(gate, exit_code, patience)
+    local ended = gate:wait(patience)
+    if os.getenv("GATE_DUMP") then
+        local f = io.open(os.getenv("GATE_DUMP"), "a")
+        f:write("=====\n", ended.stderr, ended.stdout)
+        f:close()
+    end
+    assert(ended.code == exit_code, ("exit code %d from %s"):format(ended.code, gate:describe()))
+    return json.decode(ended.stdout), ended.stderr
 end
 
 ---Runs a command that must succeed, and returns its stdout.

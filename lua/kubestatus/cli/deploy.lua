@@ -39,12 +39,12 @@ end
 ---@return kubestatus.WaitResult result which is raised unless its code is ok
 function Deploy:conclude(result, err)
     local exit_code, name =
-        core.command_outcome(true) or self.exit_code, core.printable(self.argv[1])
+        core.command_outcome(true) or self.exit_code, core.printable(self.argv[1]:match("[^/]*$"))
     local ending = (result or err) --[[@as kubestatus.WaitResult]]
     ending.command = { name = name, exit_code = exit_code }
     if not err then return ending end
     local said = not self.has_started and name .. " was not run"
-        or self.problem and ("cannot run %s: %s"):format(name, self.problem)
+        or self.problem and ("cannot run %s: %s"):format(core.printable(self.argv[1]), self.problem)
         or exit_code ~= 0 and ("%s exited with code %d"):format(name, exit_code)
     if said then
         err.message = (self.problem or err.message == "") and said or said .. ": " .. err.message

@@ -104,6 +104,7 @@ end
 function M.main(arguments)
     core.keep_freed_memory()
     local has_returned, raised, err = pcall(failure.try, run, arguments)
+    core.command_outcome(true)
     output.end_progress()
     if not has_returned then return report_error(raised) end
     local write_error, is_closed_pipe = output.flush()

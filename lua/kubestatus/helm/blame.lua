@@ -14,6 +14,8 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
+local SIDECAR_HINT = "Make that container exit too, or make it a sidecar: an init container with "
+    .. "restartPolicy: Always."
 local WAITING_FIELDS = "waiting_on since pod container"
 -- Not the part's revisions, whose numbers are not Helm's.
 local CAUSE_FIELDS = WAITING_FIELDS
@@ -75,15 +77,23 @@ local function take_over(diagnosis, record, seen, is_hook)
     local namespace = part.pod_namespace or part.namespace
     diagnosis.pod_namespace = part.pod and namespace ~= diagnosis.namespace and namespace or nil
     if seen.is_past then diagnosis.serving = nil end
+    if seen.is_past or seen.change.is_deleted then
+        diagnosis.hint = diagnosis.hint and diagnosis.hint:gsub(" Read its log with: .*", "")
+    end
     if not diagnosis.cause then return end
     diagnosis.root = part.root or { kind = part.kind, namespace = part.namespace, name = part.name }
     diagnosis.evidence = tables.extend(diagnosis.evidence, part.evidence or {})
     if part.cause then return end
     diagnosis.field, diagnosis.changes = part.field, part.changes
-    diagnosis.detail = "Helm was still waiting on " .. (part.waiting_on or describe.label(part))
+    local suspect = seen.change.suspect or {}
+    diagnosis.pod, diagnosis.container = suspect.pod, suspect.container
+    local awaited = part.waiting_on and part.waiting_on:gsub(", for %w+$", "")
+        or describe.label(part)
+    diagnosis.detail = "Helm was still waiting on " .. awaited
     if record.outcome ~= "timeout" then return end
     diagnosis.cause, diagnosis.fault = core.cause_of_failure(nil, is_hook)
-    diagnosis.hint = "Find out why that does not come to pass, or raise Helm's --timeout."
+    diagnosis.hint = awaited:find(" to exit, now that ", 1, true) and SIDECAR_HINT
+        or "Find out what holds it up, or raise Helm's --timeout."
 end
 
 ---The newest revision is explained, unless only the one before it shows what went wrong.

@@ -47,7 +47,8 @@ local PHRASES = {
         denied request|failed calling webhook|invalid ownership metadata|no matches for kind|
         conflict with|conflicts with|field is immutable|may not change once set|
         pod updates may not change fields|updates to statefulset spec|port is already allocated|
-        cannot unmarshal|illegal base64 data|unknown field|Request entity too large]],
+        name may not be empty|cannot unmarshal|
+        illegal base64 data|unknown field|Request entity too large]],
     other = [[context canceled|BackoffLimitExceeded|DeadlineExceeded|not found|Unauthorized|
         the object has been modified|connection refused]],
 }
@@ -86,7 +87,7 @@ local OBJECT_FORMS = {
 ---@param vocabulary kubestatus.HelmVocabulary
 ---@param word string a kind or its plural
 ---@param name string
----@return {kind: string, name: string}?
+---@return table? object its kind and name
 local function own_object(vocabulary, word, name)
     for _, kind in ipairs(vocabulary.kinds_by_name[name]) do
         local stem = kind:lower():sub(1, -2)

@@ -25,7 +25,7 @@ local tables = require("kubestatus.util.tables")
 
 ---What is demanded of a release's newest revision, and what else is known of it.
 ---@class kubestatus.RevisionDemand
----@field revision? number
+---@field revision? number infinite for one that is yet to be numbered
 ---@field is_new? boolean it was not yet deployed when the wait began
 ---@field is_rollback? boolean it was seen to be one
 ---@field is_abandoned? boolean the command that might have finished it has failed

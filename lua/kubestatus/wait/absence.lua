@@ -109,7 +109,7 @@ function M.diagnose(goal)
     if not state then return nil end
     local absent = describe.absent(goal.added or target, tables.merged({ done = false }, state))
     absent.kind = (resource or target).kind
-    absent.name, absent.selector = target.name, target.selector
+    absent.name, absent.selector, absent.hint = target.name, target.selector, goal.hint
     absent.group = resource and not kinds.by_key[resource.key] and resource.group or nil
     if absent.done then return absent end
     local what = ("%s (%s)"):format(describe.label(target), absent.message)

@@ -5,20 +5,20 @@ local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ExpiringGoal: kubestatus.Goal
----@field package last_seen? kubestatus.Change in which it had ended
----@field package said table<integer, kubestatus.Record> its events, by id
+---@field parent kubestatus.ReleaseGoal
+---@field package said table<any, kubestatus.Record> its events, by id
 local Expiring = setmetatable({}, { __index = Goal })
 Expiring.__index = Expiring
 
 ---@param judge kubestatus.Judge
 ---@param target kubestatus.Target
 ---@param options kubestatus.GoalOptions
----@param seen? kubestatus.Sighting from before its revision was deployed
+---@param peers kubestatus.Peers
 ---@return kubestatus.Goal
-function Expiring.new(judge, target, options, seen)
-    local self = Goal.new(judge, target, tables.merged(options, { must_exist = false }), {})
+function Expiring.new(judge, target, options, peers)
+    local self = Goal.new(judge, target, tables.merged(options, { must_exist = false }), peers)
     ---@cast self kubestatus.ExpiringGoal
-    self.said, self.last_seen = {}, seen and seen.change.has_finished and seen.change or nil
+    self.said = {}
     return setmetatable(self, Expiring)
 end
 
@@ -31,8 +31,9 @@ end
 
 function Expiring:advance(moment)
     local query, is_absent = self.judge.query, self.scope and not self.peers.has_appeared
-    if is_absent and self.last_seen then
-        self:stand_in(self.last_seen)
+    local seen = self.parent.seen[self.target.key]
+    if is_absent and seen and seen.change.has_finished then
+        self:stand_in(seen.change)
     elseif is_absent and not self.events then
         local fields = { purpose = "records", goal = self }
         self.events = query:add(kinds.of.Event, helm.events_of(self.target), fields)

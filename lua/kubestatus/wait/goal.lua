@@ -39,6 +39,7 @@ local tables = require("kubestatus.util.tables")
 ---@field is_hidden? boolean it is left out of the results, where other goals stand for it
 ---@field is_fatally_absent? boolean its absence ends the wait; nil until it is known
 ---@field parent? {after_review: fun(self, part: kubestatus.Goal)} the goal that it serves
+---@field hint? string for while it has no member
 ---@field events? kubestatus.StoreTarget about its object, if that has gone
 ---@field package done integer how many members are done or concluded
 ---@field package first_id? any of the object that a name first meant

@@ -134,7 +134,8 @@ end
 ---@param now number
 ---@return number due
 function Loop:notify_when_settled(now)
-    local is_settled = self.subscription:is_settled() and not self.failing_since
+    local is_settled = self.subscription:is_settled()
+        and not (self.failing_since or next(self.query.late))
     self.unsettled_since = not is_settled and (self.unsettled_since or now) or nil
     local limit = self.unsettled_since and self.unsettled_since + GRACE
     if limit and now < limit then return limit end

@@ -18,14 +18,14 @@ local tables = require("kubestatus.util.tables")
 ---@field package is_dirty? boolean they have changed since the newest was chosen
 ---@field package is_moving_on? boolean Helm has begun to undo or replace the chosen one
 ---@field package newest? kubestatus.Record
----@field package chosen? string what its revision was made from
+---@field package chosen? string what else was known when its revision was made
 ---@field package revision? kubestatus.Revision
 ---@field package first? string|false the name of the record that was deployed when the wait began
 ---@field package rollback? string the uid of a record that was seen as `pending-rollback`
 ---@field package removed? integer the id of a record that is kept, though Helm is deleting it
----@field package parts kubestatus.Goal[]
----@field package suspects table<string, kubestatus.Goal> by the keys of their targets
----@field package seen table<string, kubestatus.Sighting> likewise
+---@field package parts table<string, kubestatus.Goal> by the keys of their targets
+---@field package suspects table<string, kubestatus.Goal> likewise
+---@field seen table<string, kubestatus.Sighting> likewise
 local Release = setmetatable({}, { __index = Goal })
 Release.__index = Release
 
@@ -33,6 +33,7 @@ local IS_GONE = "a release that is gone does not say what it had; begin the wait
     .. "uninstall, or wait for its manifests"
 -- What helm uninstall --keep-history leaves.
 local NOT_HISTORY = ",status notin (uninstalled,superseded,failed)"
+local NO_REVISION_HINT = "See that helm has the same release, namespace, context and HELM_DRIVER."
 local IS_GOING = { Terminating = true, NotFound = true }
 
 ---@param judge kubestatus.Judge which gains it
@@ -46,7 +47,7 @@ function Release.add_to(judge, target, options)
     ---@cast self kubestatus.ReleaseGoal
     self.records, self.purpose = storage.target_of(judge.query.source, target)
     local wanted = target.revision or judge.is_held and "next" or nil
-    self.demand = { revision = wanted == "next" and math.huge or wanted }
+    self.demand = { revision = wanted == "next" and math.huge or tonumber(wanted) }
     self.part_options, self.stored, self.parts, self.suspects, self.seen = options, {}, {}, {}, {}
     judge:add_goal(setmetatable(self, Release))
 end
@@ -118,9 +119,10 @@ end
 ---what took it away is: what told of trouble is only replaced by what tells as much.
 ---@param part kubestatus.Goal
 function Release:after_review(part)
-    local member, key, new = self:member(), part.target.key, sighting_of(part)
+    if not part.options.is_explanatory then return end
+    local member, key, new = self:member(), assert(part.target.key), sighting_of(part)
     if member and not member.is_concluded then self.judge.dirty[member] = true end
-    if not (key and new) or self.is_moving_on and not part.target.is_hook then return end
+    if not new or self.is_moving_on and not part.target.is_hook then return end
     local old = self.seen[key]
     local is_telling = new.diagnosis.cause or new.diagnosis.done or new.change.suspect
     local was_telling = old
@@ -137,44 +139,38 @@ end
 ---@package
 ---@return boolean
 function Release:has_concluded()
-    return tables.any(tables.extend({ self }, self.parts), function(goal)
+    return tables.any(tables.extend({ self }, tables.sorted_values(self.parts)), function(goal)
         local member = goal:member()
         return (member and member.is_concluded) or (goal ~= self and goal.is_fatally_absent)
     end)
 end
 
----A suspect keeps its goal for as long as it is one, and with that what its deleted pods last said.
+---Helm writes a revision's record several times. A goal lasts through that, and with it what has
+---been seen of an object that has gone since.
 ---@package
----@param revision? kubestatus.Revision
-function Release:replace_goals(revision)
-    local judge, left = self.judge, self.suspects
-    for _, part in ipairs(self.parts) do
-        judge:remove_goal(part)
+---@param goals table<string, kubestatus.Goal> by the keys of their targets
+---@param targets kubestatus.Target[]
+---@param options kubestatus.GoalOptions
+---@return table<string, kubestatus.Goal> goals for the targets
+function Release:replace_goals(goals, targets, options)
+    local judge, kept, last = self.judge, {}, self ---@type kubestatus.Judge, table, kubestatus.Goal
+    for _, target in ipairs(targets) do
+        local key = assert(target.key)
+        local new = target.expires and not options.is_explanatory and Expiring.new or Goal.new
+        last = kept[key] or goals[key] or judge:add_goal(new(judge, target, options, {}), last)
+        kept[key], goals[key], last.parent = last, nil, self
     end
-    self.parts, self.suspects = {}, {}
-    local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
-    for _, target in ipairs(revision and revision.suspects or {}) do
-        local goal = self.suspects[target.key]
-            or left[target.key]
-            or judge:add_goal(Goal.new(judge, target, explanatory, {}))
-        goal.parent, self.suspects[target.key], left[target.key] = self, goal, nil
-    end
-    for _, goal in pairs(left) do
+    for _, goal in pairs(goals) do
         judge:remove_goal(goal)
     end
-    for index, target in ipairs(revision and revision.parts or {}) do
-        local part = target.expires
-                and Expiring.new(judge, target, self.part_options, self.seen[target.key])
-            or Goal.new(judge, target, self.part_options, {})
-        self.parts[index] = judge:add_goal(part, self.parts[index - 1] or self)
-    end
+    return kept
 end
 
 ---@package
 function Release:take_newest()
     local member, newest, demand = self:member(), storage.newest(self.stored), self.demand
-    local chosen = tostring(demand.is_removed) .. tostring(demand.is_abandoned)
-    local is_same = newest == self.newest and chosen == self.chosen
+    local chosen = demand.is_removed and "removed" or demand.is_abandoned and "abandoned" or nil
+    local is_same = self.first ~= nil and newest == self.newest and chosen == self.chosen
     if is_same or self:has_concluded() then return end
     demand.is_new = newest and self.first ~= nil and self.first ~= newest.name
     demand.is_rollback = newest and newest.uid == self.rollback
@@ -182,8 +178,10 @@ function Release:take_newest()
     if member then self:remove(member) end
     self.newest, self.chosen, self.revision = newest, chosen, revision
     self.is_hidden, self.peers.has_appeared = revision and revision.is_hidden, nil
-    self:replace_goals(revision)
-    self.lookup.problem = nil
+    local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
+    self.suspects = self:replace_goals(self.suspects, (revision or {}).suspects or {}, explanatory)
+    self.parts = self:replace_goals(self.parts, (revision or {}).parts or {}, self.part_options)
+    self.lookup.problem, self.hint = nil, nil
     if revision then
         -- Its objects are awaited beside it, so a rollback can be accepted.
         self.options.acceptable_reason = revision.is_deployed and "RolledBack" or nil
@@ -191,6 +189,7 @@ function Release:take_newest()
         Goal.observe(self, change)
     elseif demand.revision == math.huge then
         self.lookup.problem = "Helm has recorded no new revision"
+        self.hint = not demand.is_abandoned and NO_REVISION_HINT or nil
     elseif newest and demand.revision then
         self.lookup.problem = ("It has no revision %d that is installed"):format(demand.revision)
     end

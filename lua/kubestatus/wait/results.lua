@@ -119,8 +119,12 @@ function M.sentence(diagnosis, code, told)
     local subject = describe.label(diagnosis)
     if not code then return subject .. ": " .. account.line(diagnosis, told) end
     local place = code == "not_found" and diagnosis.namespace
-    local text = subject .. " " .. VERBS[code] .. (place and " in namespace " .. place or "")
     local says_no_more = code == "gone" or diagnosis.message == "Not found"
+    -- A release may be there, and lack only the revision.
+    local is_there = code == "not_found" and diagnosis.kind == "Release" and not says_no_more
+    local text = subject
+        .. (is_there and "" or " " .. VERBS[code])
+        .. (place and " in namespace " .. place or "")
     if says_no_more and not diagnosis.cause then return text end
     local state = code == "not_found" and describe.progress or account.line
     text = text .. ": " .. state(diagnosis, told)

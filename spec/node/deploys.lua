@@ -72,16 +72,13 @@ return function(current_plane, only_first)
         upgrade({ hook("pre-install", FAILING) })
         expect(1, function(culprit, result, cluster)
             assert_gone(cluster)
-            assert.same(
-                { "AppError", "workload", 3, "migrate", 1 },
-                {
-                    culprit.cause,
-                    culprit.fault,
-                    culprit.exit_code,
-                    culprit.root.name,
-                    result.revision,
-                }
-            )
+            assert.same({ "AppError", "workload", 3, "migrate", 1 }, {
+                culprit.cause,
+                culprit.fault,
+                culprit.exit_code,
+                culprit.root.name,
+                result.revision,
+            })
             assert.equal("migrating\nrelation users exists\n", culprit.logs)
         end)
     end)

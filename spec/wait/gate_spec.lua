@@ -167,10 +167,9 @@ live.describe("a wait beside a command", function(cluster)
             "passes SIG" .. signal .. " on, and gives its result once the command has ended",
             function()
                 local flag = files.temp_dir() .. "/go"
-                local script = ("trap 'echo caught; until [ -e \"$0\" ]; do sleep 0.02; done; exit 9' %s;"):format(
-                    signal
-                ) .. "echo begun; while :; do sleep 0.02; done"
-                local running = gate("job/migrate", { "sh", "-c", script, flag })
+                local script = 'trap "$1" "$2"; echo begun; while :; do sleep 0.02; done'
+                local trap = 'echo caught; until [ -e "$0" ]; do sleep 0.02; done; exit 9'
+                local running = gate("job/migrate", { "sh", "-c", script, flag, trap, signal })
                 running:await_output("begun")
                 running:signal(signal)
                 running:await_output("caught")

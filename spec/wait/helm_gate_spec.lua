@@ -74,6 +74,16 @@ for _, version in ipairs(helm.VERSIONS) do
             cluster.kubelet[how](cluster.kubelet, pod, options)
         end
 
+        local function let_go(pod)
+            process.eventually(function()
+                local live_pod = cluster.plane:get(pod)
+                if live_pod and live_pod.metadata.deletionTimestamp then
+                    cluster.kubelet:finish_deletion(pod)
+                end
+                return not live_pod
+            end)
+        end
+
         it("names the revision that it has passed", function()
             assert.equal(1, install().revision)
             local result = helm.outcome(gate(helm.upgrade({ web(1) })), 0)
@@ -118,16 +128,13 @@ for _, version in ipairs(helm.VERSIONS) do
                 )
                 fail_with_log(new_pod("Job"), "failed", { exit_code = 3 })
                 local culprit = helm.outcome(running, 1).culprit
-                assert.same(
-                    { "Release", "AppError", "workload", 3, 2 },
-                    {
-                        culprit.kind,
-                        culprit.cause,
-                        culprit.fault,
-                        culprit.exit_code,
-                        culprit.revision,
-                    }
-                )
+                assert.same({ "Release", "AppError", "workload", 3, 2 }, {
+                    culprit.kind,
+                    culprit.cause,
+                    culprit.fault,
+                    culprit.exit_code,
+                    culprit.revision,
+                })
                 assert.matches("it went wrong\n$", culprit.logs)
             end)
         end
@@ -137,7 +144,8 @@ for _, version in ipairs(helm.VERSIONS) do
             helm.output(cluster, helm.upgrade({ web(1) }))
             local running = gate({ "rollback", "shop", "1" })
             cluster.kubelet:oom_killed(new_pod("Job"))
-            for _, result in ipairs({ helm.outcome(running, 1), (run("wait --release shop", 1)) }) do
+            local gated = helm.outcome(running, 1)
+            for _, result in ipairs({ gated, (run("wait --release shop", 1)) }) do
                 assert.same(
                     { "OOM", "LeftPending" },
                     { result.culprit.cause, result.culprit.warnings[1].reason }
@@ -150,10 +158,7 @@ for _, version in ipairs(helm.VERSIONS) do
             local running = gate(helm.upgrade({ web(2) }, version.atomic, "--timeout=6s"))
             local pod = new_pod("Deployment")
             fail_with_log(pod, "crash_looping", { exit_code = 7 })
-            process.eventually(function()
-                return cluster.plane:get(pod).metadata.deletionTimestamp
-            end)
-            cluster.kubelet:finish_deletion(pod)
+            let_go(pod)
             local result = helm.outcome(running, 1)
             local culprit = result.culprit
             assert.same(
@@ -175,10 +180,7 @@ for _, version in ipairs(helm.VERSIONS) do
         it("explains a first revision that was uninstalled", function()
             local running = gate(helm.upgrade({ web(1) }, version.atomic, "--timeout=4s"))
             local pod = cluster.kubelet:waiting(new_pod("Deployment"), "ImagePullBackOff")
-            process.eventually(function()
-                return (cluster.plane:get(pod) or { metadata = { deletionTimestamp = true } }).metadata.deletionTimestamp
-            end)
-            if cluster.plane:get(pod) then cluster.kubelet:finish_deletion(pod) end
+            let_go(pod)
             local culprit = helm.outcome(running, 1).culprit
             assert.same(
                 { "Uninstalled", "ImagePull", 1 },
@@ -276,20 +278,10 @@ for _, version in ipairs(helm.VERSIONS) do
             end)
 
             it("keeps the cause that it saw while Helm was still at work", function()
-                local templates = { job({ ttlSecondsAfterFinished = 0 }), web(1) }
-                local running = gate(
-                    helm.upgrade(
-                        lists.joined(
-                            templates,
-                            {
-                                helm.hook(
-                                    objects.pod(nil, "last", { spec = { restartPolicy = "Never" } }),
-                                    "post-install"
-                                ),
-                            }
-                        )
-                    )
-                )
+                local last = objects.pod(nil, "last", { spec = { restartPolicy = "Never" } })
+                local templates =
+                    { job({ ttlSecondsAfterFinished = 0 }), helm.hook(last, "post-install") }
+                local running = gate(helm.upgrade(templates))
                 fail_with_log(new_pod("Job"), "oom_killed")
                 cluster.plane:await_absence(objects.job(cluster.namespace, "migrate"))
                 cluster.kubelet:succeeded(cluster.plane:get("Pod", cluster.namespace, "last"))

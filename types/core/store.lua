@@ -123,11 +123,8 @@ function Store:close() end
 ---@field demanded kubestatus.Scope set by `add`
 
 ---A container that has run, or is running.
----@class kubestatus.StartedContainer
+---@class kubestatus.StartedContainer: kubestatus.ContainerName
 ---@field uid string its pod's
----@field namespace string
----@field pod string
----@field container string
 ---@field restarts integer
 ---@field created? integer when its pod was
 ---@field is_first boolean of its pod's regular containers

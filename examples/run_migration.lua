@@ -13,7 +13,7 @@ local job = assert(client:create(manifest))
 local result, message, failure = client:wait(job, { timeout = "30m", logs = 20 })
 if not result then
     io.stderr:write(message, "\n")
-    for line in (failure.targets[1].logs or ""):gmatch("[^\n]+") do
+    for line in (failure.culprit and failure.culprit.logs or ""):gmatch("[^\n]+") do
         io.stderr:write("  | ", ks.printable(line), "\n")
     end
     os.exit(1)

@@ -91,12 +91,9 @@ live.describe("in the guide to migrating, #once", { private = true }, function(c
                 kubeconfig,
             },
         }
-        local script = "set -o pipefail\n"
-        for name, argv in pairs(programs) do
-            script = script .. ('%s() { %s "$@"; }\n'):format(name, shell.join(argv))
-        end
         local env = { HOME = folder, KUBESTATUS_BUILD = project.build }
-        return process.run({ "bash", "-c", script .. line }, { cwd = folder, env = env })
+        env.PATH = process.path_with(programs)
+        return process.run({ "bash", "-o", "pipefail", "-c", line }, { cwd = folder, env = env })
     end
 
     local function assert_code(code, line)

@@ -47,7 +47,11 @@ live.describe("the README's examples on a cluster #once", { private = true }, fu
         helm.output({ plane = plane, namespace = "shop" }, { "install", "shop", chart })
         cluster.kubelet:ready(cluster.kubelet:await_pod(plane:get("Deployment", "shop", "web")))
         plane:await_condition(job, "Failed")
-        options = { kubeconfig = plane.kubeconfig }
+        local kubeconfig = plane:write_kubeconfig({ namespace = "shop" })
+        local path = process.path_with({ helm = { helm.PROGRAM, "--kubeconfig", kubeconfig } })
+        local folder = files.temp_dir()
+        process.output({ "cp", "-r", chart, folder .. "/chart" })
+        options = { kubeconfig = kubeconfig, env = { PATH = path }, cwd = folder }
     end)
 
     it("stop a release that Helm and kubectl let pass", function()

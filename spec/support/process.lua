@@ -126,6 +126,16 @@ local function env_arguments(options)
     return lists.joined(flags, assignments)
 end
 
+---A PATH on which each name runs its command line, with any further arguments.
+function M.path_with(programs)
+    local folder = files.temp_dir()
+    for name, argv in pairs(programs) do
+        files.write(folder .. "/" .. name, ('#!/bin/sh\nexec %s "$@"\n'):format(shell.join(argv)))
+        shell.output({ "chmod", "+x", folder .. "/" .. name })
+    end
+    return folder .. ":" .. os.getenv("PATH")
+end
+
 function M.spawn(argv, options)
     options = options or {}
     local folder = files.named_temp_dir("process")

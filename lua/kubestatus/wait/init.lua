@@ -50,7 +50,8 @@ local target = require("kubestatus.target")
 local M = {}
 
 M.DEFAULT_TIMEOUT = 300
-M.NOT_WITH_DELETED = { "finished", "stable_for", "created", "condition", "jsonpath", "done" }
+M.NOT_WITH_DELETED =
+    { "finished", "stable_for", "created", "condition", "jsonpath", "done", "min_ready" }
 
 local SHORTEST_INTERVAL = 0.01
 local SECONDS_FOR_LOGS, MOST_LOGS = 5, 5
@@ -202,6 +203,9 @@ function M.run(source, given_targets, given_options)
     local options = check.options("wait", given_options, M.OPTIONS)
     for _, name in ipairs(M.NOT_WITH_DELETED) do
         check.exclusive("wait", options, "deleted", name)
+    end
+    for _, name in ipairs({ "created", "condition", "jsonpath", "done" }) do
+        check.exclusive("wait", options, "min_ready", name)
     end
     local started = clock.now()
     local result, err = failure.try(start, source, given_targets, options)

@@ -183,6 +183,14 @@ void ks_push_diagnosis(ks_call *call, const ks_query *q, const ks_diagnosis *dia
     lua_setfield(call->L, -2, "last_job");
 }
 
+/* An integer, or text such as "80%". */
+static ks_min_ready min_ready_field(lua_State *L, int index) {
+    ks_int count = ks_int_field(L, index, "min_ready");
+    if (ks_has(count)) return (ks_min_ready){ks_or(count, 0), false};
+    ks_text digits = ks_before(ks_text_field(L, index, "min_ready"), "%");
+    return (ks_min_ready){digits.size ? ks_or(ks_int_parse(digits), 0) : 0, true};
+}
+
 ks_terms ks_terms_argument(lua_State *L, int index) {
     if (!lua_istable(L, index)) return (ks_terms){0};
     return (ks_terms){{ks_text_field(L, index, "status"), ks_text_field(L, index, "message")},
@@ -193,5 +201,6 @@ ks_terms ks_terms_argument(lua_State *L, int index) {
                       .has_probation = ks_boolean_field(L, index, "has_probation"),
                       .unapplied = ks_text_field(L, index, "unapplied"),
                       .warning = {ks_text_field(L, index, "warning").data,
-                                  ks_text_field(L, index, "warning_message")}};
+                                  ks_text_field(L, index, "warning_message")},
+                      .min_ready = min_ready_field(L, index)};
 }

@@ -4,6 +4,7 @@
 #include "bind/modules.h"
 #include "bind/record.h"
 #include "bind/tally.h"
+#include "explain/min_ready.h"
 #include "explain/uptime.h"
 
 #define QUERY_TYPE "kubestatus.StoreQuery"
@@ -202,7 +203,11 @@ static int uptime(lua_State *L) {
     ks_set_now(&call, 3);
     ks_needs needs = ks_needs_of(query->store);
     const ks_query q = {&call.context, &query->store->graph, &needs, ks_check_model(L, 2), NULL};
-    ks_uptime found = ks_uptime_of(&q, is_scripted);
+    const ks_member *member = is_scripted ? NULL : ks_member_for(query, NULL, q.subject);
+    ks_objects counted =
+        member ? ks_pods_for_min_ready(&q, member->target->terms) : (ks_objects){0};
+    ks_uptime found =
+        counted.count ? ks_uptime_of_pods(&q, counted) : ks_uptime_of(&q, is_scripted);
     lua_createtable(L, 0, 5);
     ks_set_text(L, "runs", (ks_text){(const char *)&found.runs, sizeof found.runs});
     ks_set_string(L, "reason", found.reason);

@@ -2,6 +2,7 @@
 
 #include "explain/blame.h"
 #include "explain/field.h"
+#include "explain/min_ready.h"
 #include "explain/probe_field.h"
 #include "explain/root.h"
 #include "explain/uptime.h"
@@ -70,6 +71,7 @@ ks_diagnosis ks_explain(const ks_query *q, ks_terms terms) {
     if (d.verdict.problem.size) return d;
     if (terms.has_probation && d.verdict.status == KS_CURRENT && !d.verdict.final)
         doubt_new_containers(q, &d);
+    ks_apply_min_ready(q, &d, terms);
     ks_find_root(q, d.last_job ? d.last_job : &d);
     ks_find_field(q, d.last_job ? d.last_job : &d);
     compare(q, &d);

@@ -44,10 +44,8 @@ static ks_text describe(const run *r, const char *state) {
                      r->pod->meta.name, state);
 }
 
-static bool is_down(const ks_uptime *uptime) { return uptime->reason && !ks_has(uptime->seconds); }
-
 static void hold(ks_uptime *uptime, const run *r, int64_t from, int64_t seconds, const char *why) {
-    if (is_down(uptime)) return;
+    if (ks_is_down(uptime)) return;
     uptime->seconds = ks_max(uptime->seconds, ks_int_of(seconds));
     if (!ks_above(ks_int_of(from + seconds), uptime->until)) return;
     uptime->until = ks_int_of(from + seconds);
@@ -131,14 +129,19 @@ static void add_pod(const ks_query *q, ks_uptime *uptime, const ks_object *pod) 
     }
 }
 
+ks_uptime ks_uptime_of_pods(const ks_query *q, ks_objects pods) {
+    ks_uptime uptime = {0};
+    for (size_t i = 0; i < pods.count; i++) add_pod(q, &uptime, pods.items[i]);
+    return uptime;
+}
+
 static ks_objects long_running_parts(const ks_query *q, bool is_scripted) {
     const ks_kind *kind = q->subject->type;
     bool has_parts = kind->long_running_pods && !(is_scripted && kind->is_custom);
     return has_parts ? kind->long_running_pods(q) : (ks_objects){0};
 }
 
-/* Pods, or the ReplicaSets by which a Deployment's are found. */
-static bool is_refused_way_to(const ks_query *q, const ks_kind *kind) {
+bool ks_is_refused_way_to(const ks_query *q, const ks_kind *kind) {
     for (const ks_kind *const *owned = kind->owns; owned && *owned; owned++) {
         KS_EACH(ks_need, need, q->needs->objects) {
             if (ks_is(need->kind, (*owned)->name) && ks_coverage_of(q, *need) == KS_REFUSED)
@@ -153,12 +156,12 @@ bool ks_has_unseen_pods(const ks_query *q, bool is_scripted) {
     if (q->needs->is_closed_world || !kind->long_running_pods) return false;
     if (!kind->is_custom) {
         ks_need_owned(q);
-        return is_refused_way_to(q, kind);
+        return ks_is_refused_way_to(q, kind);
     }
-    if (!is_refused_way_to(q, kind)) return false;
+    if (!ks_is_refused_way_to(q, kind)) return false;
     ks_objects parts = long_running_parts(q, is_scripted);
     for (size_t i = 0; i < parts.count; i++) {
-        if (is_refused_way_to(q, parts.items[i]->type)) return true;
+        if (ks_is_refused_way_to(q, parts.items[i]->type)) return true;
     }
     return false;
 }
@@ -174,11 +177,11 @@ static bool is_awaited_itself(const ks_query *q, const ks_object *part) {
 static void await_part(const ks_query *q, ks_uptime *uptime, const ks_object *part) {
     if (ks_judge(q->context, part, KS_DEFAULT_RULES).status == KS_CURRENT) return;
     uptime->runs += ks_hash(part->meta.uid, 0);
-    if (is_down(uptime)) return;
+    if (ks_is_down(uptime)) return;
     uptime->message =
         ks_format(q->context->arena, "%t %t is not done", part->kind, part->meta.name);
     /* Without its pods, no cause would ever come to hold it back. */
-    bool is_unseen = !q->needs->is_closed_world && is_refused_way_to(q, part->type);
+    bool is_unseen = !q->needs->is_closed_world && ks_is_refused_way_to(q, part->type);
     uptime->reason = is_unseen ? "WorkloadNotDone" : "JustStarted";
     uptime->seconds = is_unseen ? (ks_int){0} : ks_int_of(LARGEST_DELAY);
     uptime->until = ks_int_of(q->context->now + LARGEST_DELAY);

@@ -16,8 +16,17 @@ typedef struct {
     ks_int until;   /* absent if only the wait's own clock can tell */
 } ks_uptime;
 
+static inline bool ks_is_down(const ks_uptime *uptime) {
+    return uptime->reason && !ks_has(uptime->seconds);
+}
+
 /* A health script speaks for all that a custom resource runs. */
 ks_uptime ks_uptime_of(const ks_query *q, bool is_scripted);
+
+ks_uptime ks_uptime_of_pods(const ks_query *q, ks_objects pods);
+
+/* Whether pods were needed and refused, or the ReplicaSets by which a Deployment's are found. */
+bool ks_is_refused_way_to(const ks_query *q, const ks_kind *kind);
 
 /* Whether it is or owns a workload whose pods the cluster refuses to list. */
 bool ks_has_unseen_pods(const ks_query *q, bool is_scripted);

@@ -4,6 +4,7 @@
 typedef struct {
     ks_label_selector selector;
     ks_text strategy;
+    ks_int min_ready_seconds;
     ks_int desired, current, updated, available, ready, misscheduled;
 } daemon_set;
 
@@ -12,6 +13,7 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(daemon_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(daemon_set),
         KS_OWN_TEMPLATE,
+        KS_OWN_OPTIONAL(daemon_set, INTEGER, "minReadySeconds", min_ready_seconds),
         KS_OWN_OBJECT("updateStrategy", KS_LENIENT,
             KS_OWN_OPTIONAL(daemon_set, TEXT, "type", strategy))),
     KS_OWN_OBJECT("status", KS_RULED,
@@ -95,6 +97,25 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     return false;
 }
 
+/* A pod that does not say which revision it is of counts only if all are updated. */
+static ks_replicas replicas(const ks_query *q) {
+    const daemon_set *own = q->subject->own;
+    ks_replicas found = {.wanted = ks_or(own->desired, 0),
+                         .min_ready_seconds = own->min_ready_seconds,
+                         .updated = ks_or(own->updated, 0),
+                         .ready = ks_or(own->ready, 0),
+                         .keeps_old_pods = ks_is(own->strategy, "OnDelete")};
+    ks_revision newest = newest_revision(q, q->subject);
+    ks_objects pods = ks_sorted_pods_of(q, q->subject);
+    for (size_t i = 0; i < pods.count; i++) {
+        const ks_object *pod = pods.items[i];
+        bool is_known = newest.hash.size && ks_revision_of(pod).hash.size;
+        if (is_known ? !ks_is_outdated(pod, newest) : found.updated >= (int64_t)pods.count)
+            ks_objects_add(q->context->arena, &found.pods, pod);
+    }
+    return found;
+}
+
 static void compare(const ks_query *q, ks_diagnosis *d) {
     ks_compare_set(q, d, newest_revision(q, d->object), (ks_text){0});
 }
@@ -113,6 +134,7 @@ const ks_kind ks_daemon_set_kind = {
     .verify = verify,
     .compare = compare,
     .long_running_pods = ks_pods_below,
+    .replicas = replicas,
     .owns = KS_OWNS(&ks_pod_kind),
     .selector = ks_selector_of,
     .pod_labels = ks_template_labels_of,

@@ -9,7 +9,7 @@ typedef struct {
 typedef struct {
     ks_label_selector selector;
     ks_text strategy;
-    ks_int desired, progress_deadline;
+    ks_int desired, progress_deadline, min_ready_seconds;
     bool paused;
     KS_LIST(container) containers;
     ks_int replicas, ready, available, updated;
@@ -30,6 +30,7 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(deployment),
             KS_OWN_OPTIONAL(deployment, TEXT, "type", strategy)),
         KS_OWN(deployment, INTEGER, "replicas", desired),
         KS_OWN(deployment, INTEGER, "progressDeadlineSeconds", progress_deadline),
+        KS_OWN_OPTIONAL(deployment, INTEGER, "minReadySeconds", min_ready_seconds),
         KS_OWN(deployment, BOOLEAN, "paused", paused),
         KS_OWN_PART("template", KS_RULED, template_schema)),
     KS_OWN_OBJECT("status", KS_RULED,
@@ -182,6 +183,23 @@ static bool verify(const ks_query *q, ks_diagnosis *d) {
     return newest && ks_blame_restarts(q, d, newest);
 }
 
+/* Under Recreate, the newest ReplicaSet is the old one until its pods have gone. Only the count of
+ * updated pods tells. A paused rollout will get no further, so its usual rule decides. */
+static ks_replicas replicas(const ks_query *q) {
+    const ks_object *object = q->subject;
+    const deployment *own = object->own;
+    ks_replicas found = {.wanted = own->paused ? 0 : ks_or(own->desired, 1),
+                         .min_ready_seconds = own->min_ready_seconds,
+                         .updated = ks_or(own->updated, 0)};
+    const ks_object *newest =
+        newest_replica_set(object, ks_children_of(q, object, &ks_replica_set_kind));
+    if (!newest || ks_is_deleting(newest)) return found;
+    if (ks_or(revision_of(newest), 0) != ks_or(revision_of(object), 0)) return found;
+    found.pods = ks_sorted_pods_of(q, newest);
+    found.ready = ks_ready_in_replica_set(newest);
+    return found;
+}
+
 /* The pod that has the volume may be named. */
 static bool may_hold_volume(const ks_diagnosis *d, const ks_object *set) {
     ks_text words = d->finding.blame.detail, holder = ks_after(words, "already used by pod(s) ");
@@ -244,6 +262,7 @@ const ks_kind ks_deployment_kind = {
     .verify = verify,
     .compare = compare,
     .long_running_pods = ks_pods_below,
+    .replicas = replicas,
     .resume_hint = "Resume the paused rollout with kubectl rollout resume.",
     .owns = KS_OWNS(&ks_replica_set_kind, &ks_pod_kind),
     .selector = ks_selector_of,

@@ -4,7 +4,7 @@
 typedef struct {
     ks_label_selector selector;
     ks_pod_template template;
-    ks_int desired, replicas, ready, available, fully_labeled;
+    ks_int desired, min_ready_seconds, replicas, ready, available, fully_labeled;
 } replica_set;
 
 /* clang-format off */
@@ -18,12 +18,14 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(replica_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_SELECTOR(replica_set),
         KS_OWN_WHOLE_TEMPLATE(replica_set),
+        KS_OWN_OPTIONAL(replica_set, INTEGER, "minReadySeconds", min_ready_seconds),
         KS_OWN(replica_set, INTEGER, "replicas", desired)),
     STATUS);
 static const ks_schema controller_schema = KS_OWN_SCHEMA(sizeof(replica_set),
     KS_OWN_OBJECT("spec", KS_RULED,
         KS_OWN_LABELS(replica_set),
         KS_OWN_TEMPLATE,
+        KS_OWN_OPTIONAL(replica_set, INTEGER, "minReadySeconds", min_ready_seconds),
         KS_OWN(replica_set, INTEGER, "replicas", desired)),
     STATUS);
 /* clang-format on */
@@ -66,6 +68,16 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     return ks_blame_replica_set(q, d, d->object);
 }
 
+/* It has no revisions, and never replaces a pod for a change to its template. */
+static ks_replicas replicas(const ks_query *q) {
+    const replica_set *own = q->subject->own;
+    return (ks_replicas){.wanted = ks_or(own->desired, 1),
+                         .pods = ks_sorted_pods_of(q, q->subject),
+                         .min_ready_seconds = own->min_ready_seconds,
+                         .updated = ks_or(own->replicas, 0),
+                         .ready = ks_or(own->ready, 0)};
+}
+
 ks_past ks_past_of_replica_set(const ks_object *set) {
     const replica_set *own = set->own;
     return (ks_past){&own->template, ks_int_parse(ks_annotations_of(set).revision),
@@ -99,6 +111,7 @@ const ks_kind ks_replica_set_kind = {
     .blame = blame,
     .verify = ks_verify_own_pods,
     .long_running_pods = ks_pods_below,
+    .replicas = replicas,
     .owns = KS_OWNS(&ks_pod_kind),
     .replaces_at_once = true,
     .selector = ks_selector_of,
@@ -120,6 +133,7 @@ const ks_kind ks_replication_controller_kind = {
     .blame = blame,
     .verify = ks_verify_own_pods,
     .long_running_pods = ks_pods_below,
+    .replicas = replicas,
     .owns = KS_OWNS(&ks_pod_kind),
     .replaces_at_once = true,
     .selector = ks_selector_of,

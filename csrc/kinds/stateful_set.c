@@ -2,7 +2,7 @@
 
 typedef struct {
     ks_label_selector selector;
-    ks_int desired, min_ready_seconds, partition;
+    ks_int desired, min_ready_seconds, partition, first_ordinal;
     ks_text pod_management, strategy;
     ks_int replicas, ready, available, updated, current;
     ks_text current_revision, update_revision;
@@ -16,6 +16,8 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(stateful_set),
         KS_OWN(stateful_set, INTEGER, "replicas", desired),
         KS_OWN_OPTIONAL(stateful_set, INTEGER, "minReadySeconds", min_ready_seconds),
         KS_OWN_OPTIONAL(stateful_set, TEXT, "podManagementPolicy", pod_management),
+        KS_OWN_OBJECT("ordinals", KS_LENIENT,
+            KS_OWN_OPTIONAL(stateful_set, INTEGER, "start", first_ordinal)),
         KS_OWN_OBJECT("updateStrategy", KS_RULED,
             KS_OWN(stateful_set, TEXT, "type", strategy),
             KS_OWN_OBJECT("rollingUpdate", KS_RULED,
@@ -58,23 +60,37 @@ static ks_verdict judge(ks_context *context, const ks_object *object, ks_rule_se
     return ks_conclude(&list, "All replicas scheduled as expected. Replicas: %d", own->replicas);
 }
 
+/* A count of zero is left out. */
+static bool counts_updated(const stateful_set *own) {
+    return ks_has(own->updated) || !ks_same(own->current_revision, own->update_revision);
+}
+
+static bool keeps_old_pods(const stateful_set *own) {
+    return ks_is(own->strategy, "OnDelete") || ks_or(own->partition, 0) > 0;
+}
+
 static void warn(ks_context *context, const ks_object *object, ks_verdict *verdict) {
     const stateful_set *own = object->own;
     ks_warn_if_scaled_to_zero(context, own->desired, verdict);
-    /* A count of zero is left out. */
-    bool is_counted = ks_has(own->updated) || !ks_same(own->current_revision, own->update_revision);
-    if (is_counted && (ks_is(own->strategy, "OnDelete") || ks_or(own->partition, 0) > 0))
+    if (counts_updated(own) && keeps_old_pods(own))
         ks_warn_of_old_pods(context, own->updated, own->replicas, verdict);
+}
+
+/* A pod's ordinal, counted from the set's first; negative if it has none. */
+static int64_t index_of(const ks_object *set, const ks_object *pod) {
+    const stateful_set *own = set->own;
+    ks_text name = pod->meta.name;
+    size_t prefix = set->meta.name.size + 1;
+    if (name.size <= prefix) return -1;
+    ks_int ordinal = ks_int_parse((ks_text){name.data + prefix, name.size - prefix});
+    return ks_has(ordinal) ? ks_or(ordinal, 0) - ks_or(own->first_ordinal, 0) : -1;
 }
 
 /* Below the partition, a pod is meant to stay at the revision that it has. */
 static bool is_held_back(const ks_object *set, const ks_object *pod) {
     const stateful_set *own = set->own;
-    ks_text name = pod->meta.name;
-    size_t prefix = set->meta.name.size + 1;
-    if (name.size <= prefix) return false;
-    ks_int ordinal = ks_int_parse((ks_text){name.data + prefix, name.size - prefix});
-    return ks_has(ordinal) && ks_above(own->partition, ordinal) &&
+    int64_t index = index_of(set, pod);
+    return index >= 0 && index < ks_or(own->partition, 0) &&
            ks_same(ks_revision_of(pod).hash, own->current_revision);
 }
 
@@ -104,6 +120,31 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     return has_cause;
 }
 
+/* After a scale down, pods that are no longer wanted stay for as long as an earlier one is unready.
+ */
+static ks_replicas replicas(const ks_query *q) {
+    const ks_object *set = q->subject;
+    const stateful_set *own = set->own;
+    ks_replicas found = {.wanted = ks_or(own->desired, 1),
+                         .partition = ks_or(ks_max(own->partition, ks_int_of(0)), 0),
+                         .min_ready_seconds = own->min_ready_seconds,
+                         .updated = ks_or(counts_updated(own) ? own->updated : own->replicas, 0),
+                         .ready = ks_or(own->ready, 0),
+                         .keeps_old_pods = keeps_old_pods(own)};
+    ks_objects pods = ks_sorted_pods_of(q, set);
+    for (size_t i = 0; i < pods.count && own->update_revision.size; i++) {
+        const ks_object *pod = pods.items[i];
+        int64_t index = index_of(set, pod);
+        if (index < 0 || index >= found.wanted) continue;
+        if (ks_same(ks_revision_of(pod).hash, own->update_revision)) {
+            ks_objects_add(q->context->arena, &found.pods, pod);
+        } else if (is_held_back(set, pod)) {
+            ks_objects_add(q->context->arena, &found.held_back, pod);
+        }
+    }
+    return found;
+}
+
 static void compare(const ks_query *q, ks_diagnosis *d) {
     const stateful_set *own = d->object->own;
     ks_compare_set(q, d, (ks_revision){.hash = own->update_revision}, own->update_revision);
@@ -122,6 +163,7 @@ const ks_kind ks_stateful_set_kind = {
     .verify = ks_verify_own_pods,
     .compare = compare,
     .long_running_pods = ks_pods_below,
+    .replicas = replicas,
     .owns = KS_OWNS(&ks_pod_kind),
     .selector = ks_selector_of,
     .pod_labels = ks_template_labels_of,

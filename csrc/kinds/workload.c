@@ -112,6 +112,11 @@ ks_objects ks_unfinished_pods_of(const ks_query *q, const ks_object *owner) {
     return pods;
 }
 
+ks_objects ks_sorted_pods_of(const ks_query *q, const ks_object *owner) {
+    ks_sort_pods(q, owner);
+    return ks_unfinished_pods_of(q, owner);
+}
+
 static bool is_current(const ks_query *q, const ks_object *pod, const void *newest) {
     (void)q;
     return !ks_is_outdated(pod, *(const ks_revision *)newest);

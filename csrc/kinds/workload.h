@@ -2,6 +2,7 @@
 #ifndef KS_KINDS_WORKLOAD_H
 #define KS_KINDS_WORKLOAD_H
 
+#include "explain/min_ready.h"
 #include "kinds/kind.h"
 #include "kinds/pod_settings.h"
 
@@ -61,6 +62,9 @@ ks_revision ks_revision_of(const ks_object *pod);
 bool ks_is_outdated(const ks_object *pod, ks_revision newest);
 
 ks_objects ks_unfinished_pods_of(const ks_query *q, const ks_object *owner);
+
+/* The same, once they have been sorted. */
+ks_objects ks_sorted_pods_of(const ks_query *q, const ks_object *owner);
 
 /* Adds the warning OldRevision if fewer pods are updated than exist. */
 void ks_warn_of_old_pods(ks_context *context, ks_int updated, ks_int pods, ks_verdict *verdict);

@@ -7,6 +7,7 @@
 struct ks_context;
 struct ks_diagnosis;
 struct ks_query;
+struct ks_replicas;
 struct ks_verdict;
 
 typedef enum { KS_DEFAULT_RULES, KS_KSTATUS_RULES, KS_HELM_RULES } ks_rule_set;
@@ -79,6 +80,8 @@ typedef struct ks_kind {
                        const ks_object *object);
     /* Of a Current object, the pods that a wait wants to see stay up. */
     ks_objects (*long_running_pods)(const struct ks_query *query);
+    /* Its pods, for `min_ready`. They have been sorted, so their causes are known. */
+    struct ks_replicas (*replicas)(const struct ks_query *query);
     const char *resume_hint;
 
     const struct ks_kind *const *owns; /* what can explain it, ending in NULL */

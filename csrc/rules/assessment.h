@@ -10,6 +10,12 @@ typedef struct {
     ks_text status, message;
 } ks_health;
 
+/* How many of a workload's pods are enough. With 0, its usual rule decides. */
+typedef struct {
+    int64_t number;
+    bool is_percentage;
+} ks_min_ready;
+
 /* What the caller knows and wants, besides the object. */
 typedef struct {
     ks_health health;
@@ -19,6 +25,7 @@ typedef struct {
     bool has_probation;            /* a new container's liveness probe must not be failing */
     ks_text unapplied;             /* how the object differs from its manifest */
     ks_warning warning;            /* one that the object itself cannot show */
+    ks_min_ready min_ready;
 } ks_terms;
 
 static inline bool ks_takes_scripts(const ks_object *object) {

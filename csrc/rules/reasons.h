@@ -24,8 +24,8 @@
     "NotStable PodNotFinished "                                                                    \
     /* warnings */                                                                                 \
     "CannotRun Cordoned LastRunFailed NoAddress NoEndpoints NoMetrics NoPodsWanted NoSignal "      \
-    "NodeLost NodePressure OldRevision Outweighed PortMismatch Restarting RolledBack Suspended "   \
-    "Unverified"
+    "NodeLost NodePressure OldRevision Outweighed PartlyReady PortMismatch Restarting "            \
+    "RolledBack Suspended Unverified"
 /* clang-format on */
 
 #endif

@@ -89,8 +89,11 @@ static void note_explanation(trial *t, ks_context *context, ks_graph *graph,
                              const ks_object *object) {
     ks_needs needs = {.coverage_of = coverage_of};
     const ks_query q = {context, graph, &needs, object, NULL};
-    ks_diagnosis diagnosis =
-        ks_explain(&q, (ks_terms){.is_strict = object->meta.name.size % 2, .has_probation = true});
+    size_t choice = object->meta.name.size;
+    ks_terms terms = {.is_strict = choice % 2,
+                      .has_probation = true,
+                      .min_ready = {(int64_t)(choice % 3), choice % 5 == 0}};
+    ks_diagnosis diagnosis = ks_explain(&q, terms);
     note_diagnosis(t, &q, &diagnosis);
     note_number(t, (int64_t)ks_uptime_of(&q, false).runs);
     note_number(t, (int64_t)ks_keys_above(graph, &t->arena, object).count);

@@ -22,6 +22,7 @@ local core = {}
 ---@field lacks_status_subresource? boolean
 ---@field is_of_wait? boolean a workload whose pods may not be listed is warned of
 ---@field has_probation? boolean a new container's liveness probe must not be failing
+---@field min_ready? integer|string of a workload's pods are enough, or a share such as "80%"
 ---@field unapplied? string how it differs from its manifest, which holds it back
 ---@field warning? string the reason of one to give it, if it is Current
 ---@field warning_message? string that warning's message

@@ -3,8 +3,8 @@
 local check = require("kubestatus.util.check")
 local tables = require("kubestatus.util.tables")
 
----In the usage, a final star lets a flag repeat. The operands D, N and TIME are converted to a
----duration, an integer and a time.
+---In the usage, a final star lets a flag repeat. The operands D, N, N|P% and TIME are converted to
+---a duration, an integer, a count or percentage, and a time.
 ---@class kubestatus.Flag
 ---@field [1] string the usage, such as "-f --filename FILE*"
 ---@field [2]? string the help; a flag with none is hidden
@@ -119,6 +119,7 @@ local function converter(flag)
     local name, operand = split_usage(flag)
     local checker = operand == "D" and check.duration
         or operand == "TIME" and check.time
+        or operand == "N|P%" and check.count_or_percentage
         or operand == "N" and check.integer_from(flag.least or 0)
     if not checker then return nil end
     return function(text)

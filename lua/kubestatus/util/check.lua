@@ -47,6 +47,13 @@ function M.integer_from(least)
 end
 
 ---@type kubestatus.Checker
+function M.count_or_percentage(value)
+    local percentage = type(value) == "string" and tonumber(value:match("^([1-9]%d*)%%$") or "")
+    local checked = percentage and percentage <= 100 and value or M.integer_from(1)(value)
+    return checked, "a whole number, 1 or more, or a whole percentage from 1% to 100%"
+end
+
+---@type kubestatus.Checker
 function M.duration(value)
     return duration.parse(value), 'seconds or a duration such as "90s"'
 end

@@ -54,6 +54,7 @@ local M = {
         flags.STRICT,
         { "--must-exist", "Do not wait for a target to be created." },
         { "--min-count N", "How many objects a selector must match (default: 1)." },
+        { "--min-ready N|P%", "A workload is done once so many of its new pods are ready." },
         flags.INTERVAL,
         { "--logs N", "On failure, show the last N lines of the container to blame." },
         flags.CAPTURE,
@@ -110,6 +111,9 @@ local function options_of(session)
         if options[name] then
             failure.raise("input", "a wait for deletion can demand nothing else of its targets")
         end
+    end
+    if options.min_ready and given["for"][1] then
+        failure.raise("input", "--min-ready and --for each say when a target is done; give one")
     end
     if given.follow and given.from then failure.raise("input", "a dump has no logs to follow") end
     options.policy = rules_of(session)

@@ -18,7 +18,19 @@
 ---@field namespace? string
 ---@field name string
 
+---Which cluster was read. A dump has none of these.
+---@class kubestatus.Origin
+---@field context? string the kubeconfig's name for it
+---@field cluster? string likewise, unless `server` was given
+---@field server? string its address, with no login
+
+---@class kubestatus.Report: kubestatus.Origin
+
+---@class kubestatus.WaitResult: kubestatus.Origin
+---@field now? integer when it ended, by the server's clock or the dump's
+
 ---@class kubestatus.Verdict
+---@field in_release? {name: string, revision: integer} the deployed Helm release that has it
 ---@field kind string
 ---@field group? string of a custom kind
 ---@field namespace? string

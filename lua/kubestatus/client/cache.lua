@@ -100,6 +100,7 @@ function M.new(api, query, options)
     local source = Memory.new({
         namespace = api:scope(kinds.of.Pod, query).namespace,
         health = api.health,
+        origin = api.origin,
         is_partial = (query.selector or query.field_selector or "") ~= "",
         api = api,
         max_age = options.max_age or DEFAULT_MAX_AGE,

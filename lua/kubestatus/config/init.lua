@@ -39,8 +39,10 @@ local tables = require("kubestatus.util.tables")
 ---@field cluster? table<string, any>
 ---@field user table<string, any>
 ---@field namespace? string
+---@field names? {context: string?, cluster: string?} of the kubeconfig's entries
 
 ---@class kubestatus.Settings
+---@field origin kubestatus.Origin
 ---@field endpoint kubestatus.Endpoint
 ---@field credentials kubestatus.Credentials
 ---@field namespace string
@@ -176,7 +178,10 @@ function M.load(given)
     local server = endpoint.from_cluster(profile.cluster, options.server and "https" or "http")
     local credentials = Credentials.new(profile, server)
     local namespace = options.namespace or profile.namespace or "default"
-    return { endpoint = server, credentials = credentials, namespace = namespace }
+    local origin = tables.merged({ server = server.name }, profile.names)
+    -- Another address may be another cluster.
+    if options.server then origin.cluster = nil end
+    return { endpoint = server, credentials = credentials, namespace = namespace, origin = origin }
 end
 
 return M

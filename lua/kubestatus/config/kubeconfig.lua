@@ -158,11 +158,13 @@ function M.profile(paths, options)
             if err then refuse("cannot use the kubeconfig %s: %s", path, err.message) end
         end
     end
-    local context = entry_named(merged, "context", options.context or merged.current) or {}
+    local name = options.context or merged.current
+    local context = entry_named(merged, "context", name) or {}
     return {
         cluster = entry_named(merged, "cluster", options.cluster or context.cluster),
         user = entry_named(merged, "user", options.user) or merged.user[context.user] or {},
         namespace = context.namespace,
+        names = { context = name, cluster = options.cluster or context.cluster },
     }
 end
 

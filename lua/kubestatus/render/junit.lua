@@ -82,6 +82,18 @@ local function shared_kinds(view)
     return is_shared
 end
 
+---@param view kubestatus.ReportView
+---@return string element empty if there are none
+local function properties_of(view)
+    local value, release = view.value, account.releases(view.items)
+    local facts = { context = value.context, cluster = value.cluster, server = value.server }
+    facts.release, facts.command = release, describe.failed_command(value.command)
+    local lines = tables.map(tables.sorted_keys(facts), function(name)
+        return fill('      <property name="%s" value="%s"/>\n', name, facts[name])
+    end)
+    return lines[1] and "    <properties>\n" .. table.concat(lines) .. "    </properties>\n" or ""
+end
+
 ---@type kubestatus.Format
 return function(value, emit)
     local view, counts = View.of(value), { passed = 0, skipped = 0, failed = 0 }
@@ -99,7 +111,7 @@ return function(value, emit)
     emit('<?xml version="1.0" encoding="UTF-8"?>\n')
     emit(('<testsuites name="kubestatus" %s%s>\n'):format(totals, time))
     emit(('  <testsuite name="%s" %s'):format(suite, totals))
-    emit((' skipped="%d"%s>\n'):format(counts.skipped, time))
+    emit((' skipped="%d"%s>\n'):format(counts.skipped, time) .. properties_of(view))
     if extra > 0 then
         local element = fill('<failure type="%s" message="%s"/>', code, message)
         emit(test_case("kubestatus", suite, { element }))

@@ -111,7 +111,7 @@ return function(value, emit)
     emit(("## %s %s\n"):format(words.SYMBOLS[view.state], escape(view:headline())))
     -- A wait's failure comes first; a report is too long for its notes to come last.
     if view.is_wait then write_rows(view, emit) end
-    for _, note in ipairs(view:notes()) do
+    for _, note in ipairs(tables.extend(view:notes(), { describe.origin(value) })) do
         emit("\n" .. escape(note) .. "\n")
     end
     if not view.is_wait then write_rows(view, emit) end

@@ -224,7 +224,8 @@ function View:ending()
     local ending = ENDINGS[code] or ("ended with the error %s"):format(code)
     ending = "Wait " .. ending .. (elapsed and " after " .. duration.format(elapsed) or "")
     -- An error such as a refusal shows in no target.
-    local message = not (ENDINGS[code] and self.items[1]) and self.value.message
+    local is_unshown = not ENDINGS[code] or account.is_unexplained(code, self.items)
+    local message = is_unshown and self.value.message
     return message and ending .. ": " .. describe.excerpt(message) or ending
 end
 
@@ -242,6 +243,8 @@ end
 ---@return string[] lines that go under the rows
 function View:notes()
     local notes, pods = { self.fine[2] and account.fine(self.fine) }, self.report.pods
+    notes[#notes + 1] = describe.failed_command(self.value.command)
+    notes[#notes + 1] = account.releases(self.items)
     if pods and pods.total > 0 then
         local parts = tables.map(tables.sorted_keys(pods.by_phase or {}), function(phase)
             return ("%d %s"):format(pods.by_phase[phase], phase)

@@ -55,6 +55,7 @@ INCIDENT.fields.root, INCIDENT.fields.items = NAMED, { list_of = NAMED }
 local FIELD = { required = { "path" }, fields = all(TEXT, "path value message") }
 local CHANGE = { required = { "path" }, fields = all(TEXT, "path from to") }
 CHANGE.fields.added, CHANGE.fields.removed = "true or false", "true or false"
+local RELEASE = { required = { "name", "revision" }, fields = { name = TEXT, revision = WHOLE } }
 local DIAGNOSIS = { required = { "kind", "status" } }
 DIAGNOSIS.fields = tables.merged(
     all(TEXT, "kind namespace name selector status reason message cause fault detail hint"),
@@ -62,7 +63,7 @@ DIAGNOSIS.fields = tables.merged(
     all(TEXT, "unmet group logs_error logs_run"),
     all(WHOLE, "since exit_code restarts affected_pods revision previous_revision serving"),
     all("true or false", "done serving_mixed"),
-    { last_job = DIAGNOSIS, missing = TEXTS, root = NAMED },
+    { last_job = DIAGNOSIS, missing = TEXTS, root = NAMED, in_release = RELEASE },
     { conditions = { list_of = UNKNOWN }, evidence = { list_of = STEP } },
     { warnings = { list_of = WARNING }, field = FIELD, changes = { list_of = CHANGE } }
 )
@@ -70,10 +71,11 @@ local TALLY = all(COUNTS, "by_status by_phase by_cause")
 TALLY.total = WHOLE
 local TIME = { fields = { now = WHOLE, from = TEXT, seen_until = WHOLE } }
 
+local SHARED = tables.merged(all(TEXT, "context cluster server"), { now = WHOLE, dump_time = TIME })
+
 local REPORT = {
     required = { "items" },
-    fields = tables.merged(all(WHOLE, "format_version now total"), {
-        dump_time = TIME,
+    fields = tables.merged(SHARED, all(WHOLE, "format_version total"), {
         by_status = COUNTS,
         by_cause = COUNTS,
         pods = { required = { "total" }, fields = TALLY },
@@ -87,13 +89,13 @@ local REPORT = {
 }
 local RESULT = {
     required = { "code" },
-    fields = {
-        code = TEXT,
-        message = TEXT,
+    fields = tables.merged(SHARED, all(TEXT, "code message"), {
         elapsed = "a number",
-        dump_time = TIME,
+        revision = WHOLE,
+        command = { required = { "name" }, fields = { name = TEXT, exit_code = WHOLE } },
+        culprit = DIAGNOSIS,
         targets = { list_of = DIAGNOSIS },
-    },
+    }),
 }
 
 ---A field that a later release adds only has to be JSON.

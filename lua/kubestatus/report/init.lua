@@ -299,7 +299,7 @@ local function make(query, scope, options)
     end
     report.incidents = incidents.among(report.items, query.call)
     report.warnings, report.has_policy = warning and { warning }, options.policy and true
-    return report
+    return tables.merged(report, query.source.origin)
 end
 
 ---@param source kubestatus.AnySource

@@ -39,6 +39,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.AnySource
 ---@field namespace? string the default; nil for every namespace
 ---@field health? kubestatus.HealthScripts
+---@field origin? kubestatus.Origin a cluster's
 ---@field time? kubestatus.Time a dump's
 ---@field is_partial? boolean selectors chose what it has
 ---@field is_dump? boolean so lists keep its order, and what it lacks may just not have been saved

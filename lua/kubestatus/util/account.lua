@@ -141,4 +141,26 @@ function M.fine(diagnoses)
     return core.printable(("%d objects are Current: %s"):format(#diagnoses, names))
 end
 
+---@param diagnoses kubestatus.Verdict[]
+---@return string? note that names each Helm release, and the revision that was judged
+function M.releases(diagnoses)
+    local lines = {}
+    for _, diagnosis in ipairs(diagnoses) do
+        local release = diagnosis.in_release
+        local line = release and ("Release %s, revision %d"):format(release.name, release.revision)
+        if line then tables.add_once(lines, line) end
+    end
+    return lines[1] and core.printable(table.concat(lines, "; "))
+end
+
+---@param code string a wait's
+---@param diagnoses kubestatus.Diagnosis[]
+---@return boolean whether it has failed, and none of them shows that
+function M.is_unexplained(code, diagnoses)
+    for _, diagnosis in ipairs(diagnoses) do
+        if not diagnosis.done then return false end
+    end
+    return code ~= "ok"
+end
+
 return M

@@ -70,6 +70,20 @@ function M.dump_time(time)
     return ("Judged at %s, %s%s"):format(M.time(time.now), from, limit)
 end
 
+---@param command? {name: string, exit_code: integer?} one that ran beside a wait
+---@return string? note nil unless it failed
+function M.failed_command(command)
+    if not command or (command.exit_code or 0) == 0 then return nil end
+    return ("Command %s exited with code %d"):format(command.name, command.exit_code)
+end
+
+---@param value table a report or a wait's result
+---@return string? note the kubeconfig's names for its cluster, or else the address
+function M.origin(value)
+    local name, context = value.cluster or value.server, value.context
+    return name and "Cluster " .. name .. (context and ", context " .. context or "")
+end
+
 ---@param count number
 ---@param noun string
 ---@return string such as "1 pod" or "12 pods"
@@ -133,7 +147,10 @@ end
 local function aside(diagnosis, facts)
     local parts = { facts[1] and table.concat(facts, ", ") }
     local serving, previous = diagnosis.serving, diagnosis.previous_revision
-    if diagnosis.revision and (serving or previous) then
+    -- With no cause, a release's message is shown, and usually names its revision.
+    local said = not diagnosis.cause and diagnosis.message or ""
+    local is_unsaid = diagnosis.kind == "Release" and not said:find("^Revision %d")
+    if diagnosis.revision and (serving or previous or is_unsaid) then
         parts[#parts + 1] = ("revision %d"):format(diagnosis.revision)
     end
     if serving == 0 then

@@ -30,6 +30,7 @@ end
 ---@param emit kubestatus.Emit
 local function write_header(view, emit)
     local notes, now = view:notes(), view.report.now
+    notes[#notes + 1] = describe.origin(view.value)
     local is_a_date = describe.time(now) and not view.report.dump_time
     if is_a_date then table.insert(notes, 1, os.date("!%Y-%m-%d %H:%M:%S UTC", now)) end
     emit(fill('<header class="%s">\n<h1>', CLASSES[view.state]) .. symbol(view.state))

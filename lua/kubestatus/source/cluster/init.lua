@@ -27,7 +27,7 @@ local NOT_TRIED_AGAIN = { aborted = true, timeout = true, config = true }
 function Api.new(options)
     local settings = config.load(options)
     local self = { connection = Connection.new(settings, options), health = options.health }
-    self.namespace = settings.namespace
+    self.namespace, self.origin = settings.namespace, settings.origin
     return setmetatable(self, Api)
 end
 

@@ -211,6 +211,7 @@ function M.run(source, given_targets, given_options)
     local result, err = failure.try(start, source, given_targets, options)
     local ending = (result or err) --[[@as kubestatus.WaitResult]]
     ending.elapsed, ending.targets = clock.now() - started, ending.targets or json.array()
+    tables.update(ending, tables.merged({ now = source:now() }, source.origin))
     if err then error(err) end
     return ending
 end

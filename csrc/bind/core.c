@@ -22,6 +22,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_url(L);
     ks_open_child(L);
     ks_open_system(L);
+    ks_open_output_file(L);
     ks_add_functions(L, ks_signals_functions);
     ks_open_sandbox(L);
     ks_open_policy(L);

@@ -16,6 +16,7 @@ void ks_open_http(lua_State *L);
 void ks_open_url(lua_State *L);
 void ks_open_child(lua_State *L);
 void ks_open_system(lua_State *L);
+void ks_open_output_file(lua_State *L);
 void ks_open_sandbox(lua_State *L);
 void ks_open_policy(lua_State *L);
 

@@ -130,7 +130,7 @@ describe("--min-ready on a dump", function()
         },
         ["a pod that is short of minReadySeconds"] = { 1, { spec = { minReadySeconds = 601 } } },
         ["a generation that was not observed"] = { 1, { metadata = { generation = 3 } } },
-        ["a ReplicaSet not yet seen"] = { 1, { metadata = { annotations = { [REVISION] = "3" } } } },
+        ["an unseen ReplicaSet"] = { 1, { metadata = { annotations = { [REVISION] = "3" } } } },
         ["a ReplicaSet not yet made"] = { 1, { status = { updatedReplicas = 0 } } },
         ["a ReplicaSet that is being deleted"] = { 2, DELETING },
         ["a paused Deployment"] = { 1, { spec = { paused = true } } },

@@ -62,6 +62,24 @@ function core.caught_signal() end
 ---Ends the process as the signal that was caught would have, if one was.
 function core.die_of_signal() end
 
+---@class kubestatus.OutputFile
+local OutputFile = {}
+
+---Empties a plain file. A pipe stays open, and `-` is standard output. It is only for the command.
+---@param path string
+---@param taken string[] paths of plain files that it may not be; `-` is standard input
+---@param appended string[] paths of those that are not emptied
+---@return kubestatus.OutputFile? file
+---@return string? reason
+function core.output_file(path, taken, appended) end
+
+---From the first call on, the process ignores SIGPIPE.
+---@param text string
+function OutputFile:write(text) end
+
+---@return string? reason why not all was written
+function OutputFile:finish() end
+
 ---@param path string
 ---@return "file"|"folder"|"other"|nil
 function core.file_type(path) end

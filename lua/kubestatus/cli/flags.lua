@@ -21,6 +21,7 @@ local M = {}
 M.STRICT = { "--strict", "A warning holds an object back: it is InProgress." }
 M.POLICY = { "--policy FILE*", "A policy in Lua, YAML or JSON. Several join in order." }
 M.INTERVAL = { "--interval D", "Poll this often, and do not watch." }
+M.WRITE = { "--write FORMAT=FILE*", "Also write the result there, in a format of -o." }
 M.CAPTURE = { "--capture FILE", "Save what was read, without secrets, as a dump for --from." }
 local RELEASE = { "--release NAME*", "A Helm release, and all that it has." }
 local REVISION = { "--revision N", "The release's revision that must be running.", least = 1 }
@@ -42,15 +43,17 @@ M.TARGETS = {
     },
 }
 
----@param formats string[]
+local OUTPUT = { "-o --output NAME", "The format", default = "table" }
+
+---@param output kubestatus.Flag
 ---@return kubestatus.Flag[]
-local function common_flags(formats)
+local function common_flags(output)
     return {
         { "-n --namespace NAME", "The namespace." },
         { "-A --all-namespaces", "Every namespace." },
         { "-l --selector SELECTOR", "A label selector, such as app=web." },
         { "--field-selector SELECTOR", "A field selector." },
-        { "-o --output NAME", "The format", choices = formats, default = "table" },
+        output,
         { "--from FILE", "Read a dump and no cluster: a file, a folder or -." },
         { "--now TIME", "With --from, the time to judge at: RFC 3339 or Unix seconds." },
         { "--scripts DIR*", "A folder of Argo CD health scripts." },
@@ -101,7 +104,7 @@ M.WITH_VALUE = { ["--timeout"] = true, ["--for"] = true }
 for _, list in ipairs({
     M.TARGETS.flags,
     { RELEASE, REVISION },
-    common_flags({}),
+    common_flags(OUTPUT),
     CONNECTION,
     IGNORED,
 }) do
@@ -171,8 +174,9 @@ function M.add(command, module)
         add_flags(command, operands.flags)
     end
     if module.takes_releases then add_flags(command, { RELEASE, REVISION }) end
-    local formats = module.formats or { "table", "json" }
-    command:group("Common flags", add_flags(command, common_flags(formats)))
+    local output = tables.merged(OUTPUT, { choices = module.formats or { "table", "json" } })
+    if module.has_no_source then return add_flags(command, { output }) end
+    command:group("Common flags", add_flags(command, common_flags(output)))
     command:group("Connection flags", add_flags(command, CONNECTION))
     add_flags(command, IGNORED)
 end

@@ -34,10 +34,10 @@ function M.has_color(fd)
     return M.terminal(fd) ~= nil and (os.getenv("NO_COLOR") or "") == ""
 end
 
----@param fd integer
+---@param fd? integer nil for a file
 ---@return fun(text: string, style: string?): string
 function M.painter(fd)
-    local has_color = M.has_color(fd)
+    local has_color = fd and M.has_color(fd)
     return function(text, style)
         return has_color and ansi(text, style) or text
     end

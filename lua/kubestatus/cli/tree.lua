@@ -57,19 +57,19 @@ end
 
 ---@param lines string[]
 ---@param diagnosis kubestatus.Diagnosis one that has a cause
----@param now number
+---@param now? number
 local function add_fault(lines, diagnosis, now)
     local since = diagnosis.since
     -- A cause that a wait accepts by default is not a problem, so no fault is shown.
     if not policy._accepts_by_default(diagnosis) then
-        local age = since and now >= since and ", for " .. core.age(now - since) or ""
+        local age = since and now and now >= since and ", for " .. core.age(now - since) or ""
         lines[#lines + 1] = "  Fault: " .. diagnosis.fault .. age
     end
     lines[#lines + 1] = labelled("Unmet", diagnosis.unmet)
 end
 
 ---@param diagnosis kubestatus.Diagnosis
----@param now number
+---@param now? number
 ---@param paint fun(text: string, style: string?): string
 ---@param told kubestatus.Told
 ---@return string[]
@@ -103,9 +103,11 @@ end
 
 ---The worst come first, and those that are simply fine share the last line.
 ---@param diagnoses kubestatus.Diagnosis[]
----@param now number
-return function(diagnoses, now)
-    local paint, by_state = output.painter(output.STDOUT), tables.groups()
+---@param now? number
+---@param to_file? kubestatus.Emit in place of stdout
+return function(diagnoses, now, to_file)
+    local paint, by_state = output.painter(not to_file and output.STDOUT or nil), tables.groups()
+    local emit = to_file or output.write
     for _, diagnosis in ipairs(diagnoses) do
         local _, state = state_of(diagnosis, diagnosis.done ~= nil)
         -- What has yet to appear is no failure.
@@ -120,9 +122,11 @@ return function(diagnoses, now)
     end
     blocks[#blocks + 1] = fine[2] and { account.fine(fine) }
         or fine[1] and lines_of(fine[1], now, paint, told)
+    local releases = account.releases(diagnoses)
+    blocks[#blocks + 1] = releases and { releases }
     for index, lines in ipairs(blocks) do
         local gap = index > 1 and (was_long or #lines > 1) and "\n" or ""
         was_long = #lines > 1
-        output.write(gap, table.concat(lines, "\n"), "\n")
+        emit(gap .. table.concat(lines, "\n") .. "\n")
     end
 end

@@ -10,6 +10,7 @@ local tables = require("kubestatus.util.tables")
 ---@field flags kubestatus.Flag[] its own
 ---@field operands? kubestatus.Operands
 ---@field takes_releases? boolean among its targets
+---@field has_no_source? boolean so of the common flags it takes only -o
 ---@field run? fun(session: kubestatus.Session)
 
 local M = {}
@@ -23,6 +24,7 @@ M.ALL = {
     { "task", "Show a Job as a task: Initialized, Started, Succeeded, Failed." },
     { "rollup", "One status for a service made of Deployments." },
     { "report", "What is broken here, and why?" },
+    { "render", "Show a saved report, or a wait's result, in another format." },
     { "health", "Run Argo CD health scripts." },
 }
 

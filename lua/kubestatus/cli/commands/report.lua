@@ -1,9 +1,11 @@
 ---kubestatus report
 local clock = require("kubestatus.util.clock")
+local copies = require("kubestatus.cli.copies")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
+local formats = require("kubestatus.cli.formats")
 local output = require("kubestatus.cli.output")
 local render = require("kubestatus.render")
 local tables = require("kubestatus.util.tables")
@@ -28,6 +30,7 @@ local M = {
         },
         { "--troubled", "Show only what is not healthy, or has a warning." },
         { "--logs N", "Show the last N lines of each troubled item's container." },
+        flags.WRITE,
         flags.CAPTURE,
         flags.STRICT,
     },
@@ -68,6 +71,8 @@ end
 
 function M.run(session)
     local given = session.flags
+    local wanted, misuse = copies.open(given, M.formats)
+    if misuse then error(misuse) end
     local kinds = given.kinds and tables.split(given.kinds, "[^,%s]+")
     if kinds and not kinds[1] then failure.raise("input", "--kinds needs a kind, such as jobs") end
     local options = {
@@ -81,12 +86,13 @@ function M.run(session)
     }
     local report = require("kubestatus.report").make(session:source(), session:query(), options)
 
-    local width, color = output.terminal(output.STDOUT), output.has_color(output.STDOUT)
-    render.write(report, given.output, { width = width, color = color }, output.write)
+    local unwritten = copies.write(wanted, report)
+    formats.print(report, given.output)
     for _, warning in ipairs(given.output ~= "table" and report.warnings or {}) do
         output.complain("warning: " .. warning.message)
     end
     if options.policy then enforce_policy(report) end
+    if unwritten then error(unwritten) end
 end
 
 return M

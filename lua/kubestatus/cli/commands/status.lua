@@ -1,5 +1,6 @@
 ---kubestatus status
 local Grid = require("kubestatus.cli.grid")
+local account = require("kubestatus.util.account")
 local describe = require("kubestatus.util.describe")
 local flags = require("kubestatus.cli.flags")
 local inspect = require("kubestatus.inspect")
@@ -38,6 +39,8 @@ function M.run(session)
     local options = { compat = given.compat, strict = given.strict }
     local function print_dated(verdicts)
         print_table(verdicts)
+        local releases = account.releases(verdicts)
+        if releases then output.complain(releases) end
         session:tell_time(output.complain)
     end
     if

@@ -1,15 +1,13 @@
 ---kubestatus wait
 local Display = require("kubestatus.cli.display")
 local account = require("kubestatus.util.account")
-local core = require("kubestatus.core")
-local describe = require("kubestatus.util.describe")
+local copies = require("kubestatus.cli.copies")
 local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
+local formats = require("kubestatus.cli.formats")
 local json = require("kubestatus.util.json")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
-local print_tree = require("kubestatus.cli.tree")
-local render = require("kubestatus.render")
 local rule = require("kubestatus.policy.rule")
 local tables = require("kubestatus.util.tables")
 local wait = require("kubestatus.wait")
@@ -28,7 +26,7 @@ local M = {
         "kubestatus wait pods -l app=web --min-count 3 --fail-on Unschedulable:2m",
         "kubestatus wait namespace/old --deleted",
     },
-    formats = tables.extend({ tables.unpack(render.FORMATS) }, { "name" }),
+    formats = formats.OF_WAIT,
     operands = flags.TARGETS,
     takes_releases = true,
     flags = {
@@ -57,6 +55,7 @@ local M = {
         { "--min-ready N|P%", "A workload is done once so many of its new pods are ready." },
         flags.INTERVAL,
         { "--logs N", "On failure, show the last N lines of the container to blame." },
+        flags.WRITE,
         flags.CAPTURE,
         flags.POLICY,
         { "--fail-fast", "Fail on pull errors, bad configuration and crash loops after 60s." },
@@ -120,29 +119,6 @@ local function options_of(session)
     return options
 end
 
----@param result kubestatus.WaitResult
----@param session kubestatus.Session
-local function print_result(result, session)
-    local given = session.flags
-    if given.output == "json" then return output.json(result) end
-    if given.output ~= "table" and given.output ~= "name" then
-        local text = render.render(result, given.output)
-        return output.write(text, text:find("\n$") and "" or "\n")
-    end
-    ---@type kubestatus.Diagnosis[]
-    local observed = tables.map(result.targets, function(diagnosis)
-        return diagnosis.reason ~= "NotObserved" and diagnosis or nil
-    end)
-    if given.output == "table" then
-        print_tree(observed, session:now())
-        return result.targets[1] and session:tell_time(output.line)
-    end
-    for _, diagnosis in ipairs(observed) do
-        local is_named = diagnosis.done and diagnosis.name
-        if is_named then output.line(core.printable(describe.label(diagnosis))) end
-    end
-end
-
 ---@param target string|table
 ---@return boolean
 local function is_selection(target)
@@ -173,10 +149,16 @@ end
 
 ---A result is printed however the wait ends, even if it could not start.
 function M.run(session)
-    local result, err = failure.try(wait_with_progress, session)
+    local wanted, err = copies.open(session.flags, M.formats)
+    local result
+    if not err then
+        result, err = failure.try(wait_with_progress, session)
+    end
     result = result or tables.merged({ elapsed = 0, targets = json.array() }, err)
-    print_result(result, session)
+    local unwritten = copies.write(wanted, result)
+    formats.print(result, session.flags.output, nil, true)
     if result.logs_error then output.complain("logs may be missing: " .. result.logs_error) end
+    err = err or unwritten
     if not err then return end
     for _, diagnosis in ipairs(IS_FOR_THE_LOG[session.flags.output] and result.targets or {}) do
         err.message = account.abridged(err.message, diagnosis)

@@ -147,8 +147,8 @@ end
 local function aside(diagnosis, facts)
     local parts = { facts[1] and table.concat(facts, ", ") }
     local serving, previous = diagnosis.serving, diagnosis.previous_revision
-    -- With no cause, a release's message is shown, and usually names its revision.
-    local said = not diagnosis.cause and diagnosis.message or ""
+    -- The words that are shown beside this often name a release's revision already.
+    local said = diagnosis[diagnosis.cause and "detail" or "message"] or ""
     local is_unsaid = diagnosis.kind == "Release" and not said:find("^Revision %d")
     if diagnosis.revision and (serving or previous or is_unsaid) then
         parts[#parts + 1] = ("revision %d"):format(diagnosis.revision)

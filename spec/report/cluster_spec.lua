@@ -42,6 +42,8 @@ live.describe("a report on a cluster #smoke", function(cluster)
         local dump = assert(ks.snapshot({ text = cluster.plane:kubectl(get).stdout }))
         assert.same(report.items, dump:report({}, options).items)
 
+        -- The cache's client has no kubeconfig.
+        report.context, report.cluster = nil, nil
         local cache, running = background.cache(cluster)
         assert.same(report, cache:report({}, options))
         cache:stop()

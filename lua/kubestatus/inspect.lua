@@ -250,8 +250,9 @@ function M.ask_about_revision(within, question, revision, options)
             local events = failure.try(M.records, within, helm.events_of(part)) or {}
             found[1] = helm.explain_expired(part, events, within.source:now(), options.strict)
         end
-        answers[index] = found[1] or describe.absent(part)
-        answers[index].in_release = part.in_release
+        for _, answer in ipairs(found[1] and found or { describe.absent(part) }) do
+            answers[#answers + 1], answer.in_release = answer, part.in_release
+        end
     end
     if revision.is_hidden then return answers end
     local terms = tables.merged(revision.terms, { strict = options.strict })

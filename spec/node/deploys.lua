@@ -5,6 +5,7 @@ local busted = require("busted")
 local helm = require("spec.support.helm")
 local lists = require("spec.support.lists")
 local machine = require("spec.support.node.machine")
+local objects = require("spec.support.objects")
 local workloads = require("spec.node.workloads")
 
 local shell, FOREVER = workloads.shell, workloads.FOREVER
@@ -84,6 +85,20 @@ return function(current_plane, only_first)
     end)
 
     if only_first then return end
+
+    busted.it("does so for a hook that is a pod, which Helm deletes the moment it fails", function()
+        upgrade({
+            helm.hook(
+                workloads.pod(objects.merge(FAILING, { restartPolicy = "Never" })),
+                "pre-install",
+                "hook-failed"
+            ),
+        })
+        expect(1, function(culprit)
+            assert.same({ "AppError", "Pod" }, { culprit.cause, culprit.root.kind })
+            assert.equal("migrating\nrelation users exists\n", culprit.logs)
+        end)
+    end)
 
     busted.it("names the sidecar that keeps a hook from ending", function()
         local proxy = shell("echo proxy is listening; " .. FOREVER, { name = "proxy" })

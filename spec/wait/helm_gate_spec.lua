@@ -113,7 +113,12 @@ for _, version in ipairs(helm.VERSIONS) do
                 result.message
             )
             assert.is_nil(result.revision)
-            helm.outcome(gate(helm.upgrade({ web(2) }, "--dry-run"), { "--timeout=0" }), 4)
+            local dry_run = helm.upgrade({ web(2) }, "--dry-run")
+            assert.matches(
+                "same release, namespace",
+                helm.outcome(gate(dry_run, { "--must-exist" }), 4).culprit.hint
+            )
+            assert.equal(1, helm.outcome(gate(dry_run, { "--revision=newest" }), 0).revision)
         end)
 
         for _, naming in ipairs({ "a name", "generateName" }) do

@@ -24,7 +24,7 @@ M.INTERVAL = { "--interval D", "Poll this often, and do not watch." }
 M.WRITE = { "--write FORMAT=FILE*", "Also write the result there, in a format of -o." }
 M.CAPTURE = { "--capture FILE", "Save what was read, without secrets, as a dump for --from." }
 local RELEASE = { "--release NAME*", "A Helm release, and all that it has." }
-local REVISION = { "--revision REVISION", "The release's revision to judge: a number, or next." }
+local REVISION = { "--revision REVISION", "The release's revision to judge: N, next or newest." }
 
 ---@class kubestatus.Operands
 ---@field usage string

@@ -95,8 +95,8 @@ local function find_misuse(flags, is_for_wait)
         return "a name cannot be looked up in all namespaces; give -n"
     elseif starts_with_kind and table.concat(words):find("/") then
         return "write either KIND NAME... or KIND/NAME..., not both"
-    elseif flags.revision and #releases ~= 1 then
-        return "--revision goes with one --release"
+    elseif flags.revision and (not releases[1] or releases[2] and tonumber(flags.revision)) then
+        return "--revision goes with --release, and a number with only one"
     elseif releases[1] and flags.all_namespaces then
         return "a release cannot be looked up in all namespaces; give -n"
     elseif not (first or flags.filename[1] or releases[1]) then

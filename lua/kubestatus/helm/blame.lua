@@ -114,12 +114,11 @@ function M.apply(diagnosis, revision, look)
         seen, is_hook = M.find(failed, look)
     end
     local has_cause = seen and seen.diagnosis.cause
-    if has_cause or diagnosis.cause then diagnosis.evidence = steps end
+    if has_cause or diagnosis.cause and (seen or steps[2]) then diagnosis.evidence = steps end
     if record and record.outcome == "refused" and not has_cause then
         diagnosis.cause, diagnosis.fault = core.cause_of_failure(record.summary)
         diagnosis.detail, diagnosis.root = M.state_of(record), record.root
         diagnosis.hint = "Correct the chart or its values; helm history has the server's own words."
-        diagnosis.waiting_on, diagnosis.evidence = nil, steps
         return nil
     end
     if record and seen then take_over(diagnosis, record, seen, is_hook) end

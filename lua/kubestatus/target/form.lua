@@ -18,7 +18,7 @@ local tables = require("kubestatus.util.tables")
 ---@field images? table<string, string> that its manifest names
 ---@field keep? boolean its manifest tells Helm not to delete it
 ---@field release? string in place of all but `namespace`
----@field revision? integer|"next" of that release; by default the newest
+---@field revision? integer|"next"|"newest" of that release
 ---@field prefix? string the `generateName` of a release's object, which is then selected by that
 ---@field created_since? integer an older object is not the one that is meant
 ---@field is_hook? boolean of a release

@@ -24,8 +24,8 @@ end
 
 ---@type kubestatus.Checker
 function M.revision(value)
-    return value == "next" and value or check.integer_from(1)(value),
-        "a whole number from 1, or next"
+    local checked = check.one_of("next", "newest")(value) or check.integer_from(1)(value)
+    return checked, "a whole number from 1, next or newest"
 end
 
 local RELEASE = { release = check.string, namespace = check.string, revision = M.revision }

@@ -9,6 +9,7 @@ local M = {}
 M.LONGEST_HINT = 1000
 
 local LONGEST_DETAIL = 300
+local FATES = { RolledBack = ", rolled back", Uninstalled = ", uninstalled" }
 local NOT_FOUND = { status = "NotFound", reason = "NotFound", message = "Not found", final = false }
 
 ---How messages name an object or a selection, such as `job/migrate`.
@@ -151,7 +152,8 @@ local function aside(diagnosis, facts)
     local said = diagnosis[diagnosis.cause and "detail" or "message"] or ""
     local is_unsaid = diagnosis.kind == "Release" and not said:find("^Revision %d")
     if diagnosis.revision and (serving or previous or is_unsaid) then
-        parts[#parts + 1] = ("revision %d"):format(diagnosis.revision)
+        local fate = is_unsaid and FATES[diagnosis.reason] or ""
+        parts[#parts + 1] = ("revision %d%s"):format(diagnosis.revision, fate)
     end
     if serving == 0 then
         parts[#parts + 1] = "no older pod serves"

@@ -111,7 +111,7 @@ function M.diagnose(goal)
     absent.kind = (resource or target).kind
     absent.name, absent.selector, absent.hint = target.name, target.selector, goal.hint
     absent.group = resource and not kinds.by_key[resource.key] and resource.group or nil
-    if absent.done then return absent end
+    if absent.done or goal.judge.has_failed_command then return absent end
     local what = ("%s (%s)"):format(describe.label(target), absent.message)
     absent.since, absent.waiting_on = goal.since, describe.lasting(what, goal.since, goal.since)
     return absent

@@ -9,6 +9,7 @@ local tables = require("kubestatus.util.tables")
 ---@field formats? string[] for -o; table and json by default
 ---@field flags kubestatus.Flag[] its own
 ---@field operands? kubestatus.Operands
+---@field usage_end? string what may follow the flags
 ---@field takes_releases? boolean among its targets
 ---@field has_no_source? boolean so of the common flags it takes only -o
 ---@field run? fun(session: kubestatus.Session)
@@ -45,7 +46,9 @@ function M.add(parser, name)
     local module = require("kubestatus.cli.commands." .. name:gsub("%-", "_"))
     local command = parser:command(name, module.description)
     local operands = module.operands and module.operands.usage .. " " or ""
-    command:usage(("Usage: kubestatus %s %s[FLAGS]"):format(name, operands))
+    command:usage(
+        ("Usage: kubestatus %s %s[FLAGS]%s"):format(name, operands, module.usage_end or "")
+    )
     command:epilog("Examples:\n  " .. table.concat(module.examples, "\n  "))
     flags.add(command, module)
     return command, module

@@ -19,10 +19,12 @@ local IS_FOR_THE_LOG = { table = true, github = true }
 ---@type kubestatus.Command
 local M = {
     description = "Wait until all targets are done (exit 0), one fails (1), time is up (3), "
-        .. "one is not found or gone (4), or the policy says to retry (75).",
+        .. "one is not found or gone (4), or the policy says to retry (75). "
+        .. "A COMMAND is run once they are watched, and what it deploys is judged.",
     examples = {
         "kubestatus wait job/migrate --timeout 10m --logs 20",
-        "kubestatus wait --release shop --fail-fast",
+        "kubestatus wait --release shop --logs 20 -- helm upgrade --install shop ./chart",
+        "kubestatus wait -f k8s/ -- kubectl apply -f k8s/",
         "kubestatus wait pods -l app=web --for condition=Ready --follow",
         "kubestatus wait pods -l app=web --min-count 3 --fail-on Unschedulable:2m",
         "kubestatus wait namespace/old --deleted",
@@ -30,6 +32,7 @@ local M = {
     formats = formats.OF_WAIT,
     operands = flags.TARGETS,
     takes_releases = true,
+    usage_end = " [-- COMMAND...]",
     flags = {
         { "--timeout D", "Give up after this long (default: 5m; 0 looks once).", negative = "7d" },
         {

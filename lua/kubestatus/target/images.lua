@@ -31,6 +31,12 @@ function M.of(object)
     return next(images) and images or nil
 end
 
+---@param image string
+---@return string shown without a login that was written into its name
+local function shown(image)
+    return describe.excerpt((image:gsub("^[^@]*@(.*/)", "...@%1")))
+end
+
 ---@param wanted table<string, string>
 ---@param live table
 ---@return string? message about the first that the object lacks
@@ -39,8 +45,8 @@ function M.find_difference(wanted, live)
     for _, path in ipairs(tables.sorted_keys(wanted)) do
         if not core.is_same_image(tostring(wanted[path]), actual[path] or "") then
             local message = "The manifest has the image %s, but the live object has %s"
-            local found = describe.excerpt(actual[path] or ("nothing at " .. path))
-            return message:format(describe.excerpt(tostring(wanted[path])), found)
+            local found = shown(actual[path] or ("nothing at " .. path))
+            return message:format(shown(tostring(wanted[path])), found)
         end
     end
 end

@@ -12,6 +12,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_add_functions(L, ks_adapters_functions);
     ks_open_record(L);
     ks_open_reader(L);
+    ks_open_capture(L);
     ks_add_functions(L, ks_cjson_functions);
     ks_add_functions(L, ks_json_writer_functions);
     ks_open_yaml(L);

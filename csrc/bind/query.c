@@ -186,7 +186,7 @@ static int tally_pods(lua_State *L) {
         for (; entry && ks_is_pod(&entry->record->object); entry = entry->next) {
             const ks_object *pod = &entry->record->object;
             ks_arena_reset(&call.arena);
-            if (entry->node && ks_counts_for_items(query, &call.arena, pod))
+            if (entry->node && !pod->removed && ks_counts_for_items(query, &call.arena, pod))
                 ks_tally_pod(&tally, pod);
         }
     }

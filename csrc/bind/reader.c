@@ -1,12 +1,14 @@
 /* core.reader: takes a list or a watch in pieces, and yields summaries, records or counts. */
 #include "base/buffer.h"
 #include "base/index.h"
+#include "bind/capture.h"
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "bind/record.h"
 #include "bind/summary.h"
 #include "bind/system/http.h"
 #include "bind/tally.h"
+#include "capture/format.h"
 #include "decode/protobuf.h"
 #include "kinds/probe.h"
 #include "model/lookup.h"
@@ -27,7 +29,8 @@ typedef struct {
     bool is_dump;        /* for summaries and tallies: pass over other kinds, do not refuse them */
     bool is_out_of_step; /* an error left the position unknown */
     bool needs_names, notes_names, notes_times, is_selective, reads_everything;
-    bool has_items; /* in the current list */
+    bool has_items;     /* in the current list */
+    bool is_in_capture; /* whose objects are not whole, so their JSON is of no use */
     const ks_kind *default_kind;
     uint64_t kinds_with_text;     /* by bit_of */
     size_t assumed_pods, untyped; /* items of the current list that came before its kind */
@@ -104,6 +107,14 @@ static void push_record(batch *b, const ks_object *object, ks_text json) {
     if (!is_sibling && !b->r->stream.is_watch) ks_assign(base, record);
 }
 
+/* Returns whether the object is a stand-in. */
+static bool read_marks(batch *b, ks_frame *frame) {
+    ks_object *object = &frame->object;
+    bool is_stand_in = ks_read_marks(&b->call.input, object, ks_json_of(&b->r->stream, frame));
+    object->removed &= ks_is_pod(object);
+    return is_stand_in;
+}
+
 static void yield_record(batch *b, ks_frame *frame) {
     lua_State *L = b->call.L;
     ks_object *object = &frame->object;
@@ -113,6 +124,7 @@ static void yield_record(batch *b, ks_frame *frame) {
                            object->kind));
     }
     ks_read_frame_as_its_kind(&b->call.input, &b->r->stream, frame);
+    if (b->r->is_in_capture && !read_marks(b, frame)) json.size = 0;
     if (frame->change.size) lua_createtable(L, 0, 2);
     push_record(b, object, json);
     if (frame->change.size) {
@@ -145,11 +157,14 @@ static void yield_pod(batch *b, ks_frame *frame) {
     object->type = ks_kind_of(object, &ks_pod_kind);
     if (b->r->is_dump && (object->kind.size == 0 || object->type != &ks_pod_kind)) return;
     if (object->type != &ks_pod_kind) check(b, ks_check_kind(&b->call.arena, object, &ks_pod_kind));
+    ks_text json = ks_json_of(&b->r->stream, frame);
+    if (b->r->is_in_capture && !read_marks(b, frame)) json.size = 0;
+    if (object->removed) return;
     if (b->r->notes_names) note_name(b, &object->meta);
     if (b->r->notes_times)
         b->newest = ks_max(b->newest, ks_newest_time(object, b->call.context.now));
     ks_text problem = {0};
-    ks_candidate candidate = {object, NULL, ks_json_of(&b->r->stream, frame)};
+    ks_candidate candidate = {object, NULL, json};
     if (b->r->is_selective && !ks_selects(&b->call.arena, &b->selector, candidate, &problem)) {
         check(b, problem);
         return;
@@ -206,8 +221,31 @@ static void check_loose(batch *b, ks_frame *frame) {
         check(b, ks_text_of("an object has no metadata.name, so it is cut off or malformed"));
 }
 
+/* The option `on_captured` gets it, and may give the time to judge at from here on. */
+static void on_capture_item(batch *b, const ks_frame *frame) {
+    lua_State *L = b->call.L;
+    int options = lua_gettop(L) + 1;
+    b->r->is_in_capture = true;
+    ks_push_attachment(L, READER_SLOT);
+    lua_getfield(L, options, "on_captured");
+    ks_push_capture_item(&b->call, frame->object.kind, frame->bytes);
+    if (lua_isfunction(L, -2)) {
+        lua_call(L, 1, 1);
+        if (!lua_isnil(L, -1)) {
+            ks_set_now(&b->call, lua_gettop(L));
+            lua_setfield(L, options, "now");
+        }
+    }
+    lua_settop(L, options - 1);
+}
+
 static void on_object(batch *b, ks_frame *frame) {
     b->r->has_items = true;
+    if (b->r->is_dump && b->r->stream.format == KS_FORMAT_JSON &&
+        ks_is_capture_item(&frame->object)) {
+        on_capture_item(b, frame);
+        return;
+    }
     settle_type(b, &frame->object);
     if (b->r->is_dump) check(b, ks_check_spelling(&b->call.arena, &frame->object));
     (b->r->yields == RECORDS ? yield_record : yield_pod)(b, frame);

@@ -74,6 +74,12 @@ static int index_derived(lua_State *L, const ks_record *record, ks_text key) {
     ks_call call;
     ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
     if (ks_is(key, "text")) return ks_return_text(L, ks_json_in(&call.arena, record));
+    if (ks_is(key, "state_key")) {
+        const ks_metadata *meta = &object->meta;
+        return ks_return_text(L, ks_format(&call.arena, "%t/%t/%t/%t/%t", object->kind,
+                                           meta->namespace, meta->name, ks_given_uid(meta->uid),
+                                           meta->resource_version));
+    }
     if (ks_is(key, "has_ended"))
         return ks_return_boolean(L, ks_has_run_to_end(&call.context, object));
     if (ks_is(key, "selector") && object->type->selector)

@@ -33,7 +33,7 @@ ks_store *ks_check_store(lua_State *L, int index) {
 }
 
 /* Its attachment has its scopes' tables by id, and its follower. */
-static ks_store *push_store(lua_State *L) {
+ks_store *ks_push_store(lua_State *L) {
     handle *it = ks_new_userdata(L, STORE_TYPE, sizeof *it);
     it->is_open = true;
     lua_newtable(L);
@@ -44,7 +44,7 @@ static ks_store *push_store(lua_State *L) {
 /* core.store({closed_world, partial, history, given_order}) -> store */
 static int new_store(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
-    ks_store *store = push_store(L);
+    ks_store *store = ks_push_store(L);
     store->is_closed_world = ks_boolean_field(L, 1, "closed_world");
     store->is_partial = ks_boolean_field(L, 1, "partial");
     store->has_history = ks_boolean_field(L, 1, "history");
@@ -293,7 +293,7 @@ static int copy(lua_State *L) {
     const ks_store *store = ks_check_store(L, STORE_SLOT);
     ks_call call;
     ks_begin_call(&call, L, STORE_SLOT, KS_READ_EVERYTHING);
-    ks_store *twin = push_store(L);
+    ks_store *twin = ks_push_store(L);
     twin->is_closed_world = true;
     twin->is_partial = store->is_partial;
     KS_EACH_IN_INDEX(const ks_scope, scope, &store->scopes) {
@@ -322,7 +322,7 @@ static int explain(lua_State *L) {
     ks_join_by_name(&call.arena, related);
     object = related.items[--related.count];
 
-    ks_store *store = push_store(L);
+    ks_store *store = ks_push_store(L);
     store->is_closed_world = true;
     for (size_t i = 0; i < related.count; i++) {
         const ks_object *one = related.items[i];

@@ -8,6 +8,9 @@
 /* Raises if it is closed, or if a change to it was cut short. */
 ks_store *ks_check_store(lua_State *L, int index);
 
+/* Pushes an empty one. */
+ks_store *ks_push_store(lua_State *L);
+
 /* Pushes the table for a scope of the store at `store_index`: the same one each time. */
 void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope);
 void ks_push_scopes(lua_State *L, int store_index, ks_scopes scopes);

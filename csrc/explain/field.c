@@ -92,9 +92,7 @@ static void find_command(const suspect *s, ks_diagnosis *d) {
 static ks_setting inline_script(const suspect *s, ks_int exit_code) {
     enum { NOT_FOUND = 127 };
     const ks_texts *command = &s->settings.command;
-    if (ks_or(exit_code, 0) != NOT_FOUND || command->count < 2 ||
-        !ks_ends_with(command->items[0], "sh") || !ks_is_among(command->items[1], "-c -ec -exc"))
-        return (ks_setting){0};
+    if (ks_or(exit_code, 0) != NOT_FOUND || !ks_runs_script(*command)) return (ks_setting){0};
     return of_container(s, command->count > 2 ? "command" : "args", (ks_text){0},
                         "Its shell found no such command");
 }

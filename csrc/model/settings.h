@@ -65,6 +65,12 @@ static inline const ks_pod_settings *ks_settings_of(const ks_object *pod) {
     return pod->own ? pod->own : &none;
 }
 
+/* Whether a command has a shell run a script that is written in the spec. */
+static inline bool ks_runs_script(ks_texts command) {
+    return command.count >= 2 && ks_ends_with(command.items[0], "sh") &&
+           ks_is_among(command.items[1], "-c -ec -exc");
+}
+
 /* Such as "initContainers[migrate]". */
 static inline ks_text ks_container_path(ks_arena *arena, const ks_object *pod, ks_text name) {
     bool is_init = false;

@@ -31,6 +31,9 @@ typedef struct {
 
 static const ks_value nothing = {0};
 
+#define ANNOTATIONS "metadata.annotations"
+static const place annotations = {.step = {ANNOTATIONS, sizeof ANNOTATIONS - 1}, .is_secret = true};
+
 ks_text ks_without_query(ks_arena *arena, ks_text path) {
     ks_text start = ks_before(path, "?");
     return start.data ? ks_format(arena, "%t?...", start) : path;
@@ -39,6 +42,18 @@ ks_text ks_without_query(ks_arena *arena, ks_text path) {
 ks_text ks_without_login(ks_arena *arena, ks_text image) {
     ks_text rest = ks_after(image, "@");
     return ks_mentions(rest, "/") ? ks_format(arena, "...@%t", rest) : image;
+}
+
+ks_text ks_hide_query(ks_hider *hider, ks_text path) {
+    ks_text start = ks_before(path, "?");
+    if (!start.data) return path;
+    return ks_format(hider->arena, "%t?%t", start, hider->hide(hider, ks_after(path, "?")));
+}
+
+ks_text ks_hide_login(ks_hider *hider, ks_text image) {
+    ks_text rest = ks_after(image, "@");
+    if (!ks_mentions(rest, "/")) return image;
+    return ks_format(hider->arena, "%t@%t", hider->hide(hider, ks_before(image, "@")), rest);
 }
 
 static bool is_key(const place *p, const char *keys) {
@@ -128,13 +143,18 @@ static void compare_scalars(comparison *c, const place *p, const ks_value *a, co
 
 static void compare(comparison *c, const place *p, const ks_value *a, const ks_value *b);
 
-/* `serviceAccount` is another name for `serviceAccountName`. */
-static void compare_member(comparison *c, const place *parent, const ks_value *a,
-                           const ks_value *b) {
-    place p = {parent, a->type ? a->key : b->key, .is_secret = parent && parent->is_secret};
+static place place_of_member(const place *parent, ks_text key) {
+    place p = {parent, key, .is_secret = parent && parent->is_secret};
     bool is_of_variable = parent && parent->is_item && is_key(parent->parent, "env");
     if (is_of_variable && is_key(&p, "valueFrom")) p.is_secret = false;
     p.is_secret |= is_key(&p, SECRET_KEYS) && !is_users_key(&p);
+    return p;
+}
+
+/* `serviceAccount` is another name for `serviceAccountName`. */
+static void compare_member(comparison *c, const place *parent, const ks_value *a,
+                           const ks_value *b) {
+    place p = place_of_member(parent, a->type ? a->key : b->key);
     if (parent || !is_key(&p, "serviceAccount")) compare(c, &p, a, b);
 }
 
@@ -247,7 +267,43 @@ static void compare(comparison *c, const place *p, const ks_value *a, const ks_v
         compare_lists(c, p, items_of(c->arena, a), items_of(c->arena, b));
     }
 }
+
+/* An item's name is part of a path, and a default must still be taken for one. */
+static ks_value hidden_scalar(ks_hider *hider, const place *p, ks_value value) {
+    ks_text text = text_of(hider->arena, &value);
+    bool is_name = is_key(p, "name") && p->parent && p->parent->is_item;
+    if (p->is_secret && !is_name && !is_default(hider->arena, p, text)) {
+        value.type = KS_STRING;
+        value.text = hider->hide(hider, text);
+    } else if (value.type == KS_STRING && is_key(p, "image reference")) {
+        value.text = ks_hide_login(hider, text);
+    } else if (value.type == KS_STRING && is_key(p, "path")) {
+        value.text = ks_hide_query(hider, text);
+    }
+    return value;
+}
+
+static ks_value hidden(ks_hider *hider, const place *p, const ks_value *value) {
+    ks_values children = ks_children(value);
+    ks_value copy = *value;
+    if (children.count == 0) return p && value->type ? hidden_scalar(hider, p, copy) : nothing;
+    copy.children.items = ks_allocate(hider->arena, children.count * sizeof copy);
+    for (size_t i = 0; i < children.count; i++) {
+        place inner = {p, .is_item = true, .is_secret = p && p->is_secret};
+        if (value->type == KS_OBJECT) inner = place_of_member(p, children.items[i].key);
+        copy.children.items[i] = hidden(hider, &inner, &children.items[i]);
+    }
+    return copy;
+}
 /* NOLINTEND(misc-no-recursion) */
+
+ks_value ks_hide_in_spec(ks_hider *hider, const ks_value *spec) {
+    return hidden(hider, NULL, spec);
+}
+
+ks_value ks_hide_in_annotations(ks_hider *hider, const ks_value *value) {
+    return hidden(hider, &annotations, value);
+}
 
 static ks_values labels_of(ks_arena *arena, const ks_parsed_template *template) {
     ks_value labels = {.type = KS_OBJECT};
@@ -265,7 +321,6 @@ ks_changes ks_compare_templates(ks_arena *arena, const ks_parsed_template *befor
                                 const ks_parsed_template *after) {
     comparison c = {.arena = arena};
     const place labels = {.step = ks_text_of("metadata.labels")};
-    const place annotations = {.step = ks_text_of("metadata.annotations"), .is_secret = true};
     compare_objects(&c, NULL, members_of(&before->spec), members_of(&after->spec));
     compare_objects(&c, &labels, labels_of(arena, before), labels_of(arena, after));
     compare_objects(&c, &annotations, members_of(&before->annotations),

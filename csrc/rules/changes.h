@@ -32,4 +32,16 @@ ks_text ks_without_query(ks_arena *arena, ks_text path);
 /* An image, without a login that was written into its name. */
 ks_text ks_without_login(ks_arena *arena, ks_text image);
 
+/* Gives a secret a placeholder, which is the same for equal values. */
+typedef struct ks_hider {
+    ks_arena *arena;
+    ks_text (*hide)(struct ks_hider *hider, ks_text secret);
+} ks_hider;
+
+/* These hide what the functions above never show, and leave their results as they were. */
+ks_text ks_hide_query(ks_hider *hider, ks_text path);
+ks_text ks_hide_login(ks_hider *hider, ks_text image);
+ks_value ks_hide_in_spec(ks_hider *hider, const ks_value *spec);
+ks_value ks_hide_in_annotations(ks_hider *hider, const ks_value *annotations);
+
 #endif

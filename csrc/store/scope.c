@@ -88,10 +88,35 @@ void ks_set_coverage(ks_store *store, ks_scope *scope, ks_coverage coverage) {
     store->has_new_needs = true;
 }
 
+/* It has no entries: they are all in the scope of its kind. */
+static ks_scope *part_of(ks_store *store, ks_arena *arena, const ks_scope *whole, ks_selector s) {
+    ks_text key =
+        ks_format(arena, "%t\n%t\n%t\n%t\n%t", whole->key, s.namespace, s.name, s.labels, s.fields);
+    return scope_for(store, arena, key, (ks_demand){whole->kind, whole->api_version, .selector = s},
+                     NULL);
+}
+
+ks_scope *ks_add_part(ks_store *store, ks_arena *arena, ks_demand list, bool is_listed) {
+    ks_scope *whole = ks_scope_of_kind(store, arena, list.kind, list.api_version);
+    ks_scope *part = part_of(store, arena, whole, list.selector);
+    whole->is_in_parts = true;
+    if (is_listed) whole->coverage = part->coverage = KS_LISTED;
+    return part;
+}
+
+static ks_scope *covering_part(ks_store *store, ks_arena *arena, const ks_scope *whole,
+                               ks_selector selector) {
+    ks_scope *part = part_of(store, arena, whole, (ks_selector){0});
+    if (part->coverage != KS_LISTED)
+        part = part_of(store, arena, whole, (ks_selector){.namespace = selector.namespace});
+    return part->coverage == KS_LISTED ? part : part_of(store, arena, whole, selector);
+}
+
 ks_scope *ks_demand_need(ks_store *store, ks_arena *arena, ks_need need) {
     ks_selector selector = {need.namespace, need.name, need.selector, need.field_selector};
-    return ks_demand_scope(store, arena,
-                           (ks_demand){need.kind, need.api_version, .selector = selector});
+    ks_scope *scope = ks_demand_scope(
+        store, arena, (ks_demand){need.kind, need.api_version, .selector = selector});
+    return scope->is_in_parts ? covering_part(store, arena, scope, selector) : scope;
 }
 
 static ks_coverage coverage_of(void *store, ks_arena *arena, ks_need need) {
@@ -100,8 +125,9 @@ static ks_coverage coverage_of(void *store, ks_arena *arena, ks_need need) {
 }
 
 ks_needs ks_needs_of(ks_store *store) {
+    bool is_closed_world = store->is_closed_world && !store->is_of_cluster;
     return (ks_needs){
-        .coverage_of = coverage_of, .store = store, .is_closed_world = store->is_closed_world};
+        .coverage_of = coverage_of, .store = store, .is_closed_world = is_closed_world};
 }
 
 static bool is_in_use(ks_scope *scope) {

@@ -37,7 +37,7 @@ ks_entries ks_store_select(const ks_store *store, ks_arena *arena, const ks_scop
         is_named ? ks_first_namesake(store, scope->kind, namespace, selector->name) : scope->first;
     ks_entries found = {0};
     for (; entry; entry = is_named ? ks_index_find_next(&store->entries, entry) : entry->next) {
-        if (entry->scope == scope && !entry->is_deleted &&
+        if (entry->scope == scope && !entry->is_deleted && !entry->record->object.removed &&
             ks_selects_record(arena, selector, entry->record))
             *(ks_entry **)ks_list_add(arena, &found, sizeof(ks_entry *)) = entry;
     }

@@ -180,7 +180,9 @@ static ks_text value_of(ks_arena *arena, ks_text field, ks_candidate candidate, 
     if (ks_is(field, "involvedObject.name")) return subject.name;
     if (ks_is(field, "reason") && ks_is_event(object)) return ks_event_of(object)->reason;
     ks_text json = candidate.record ? ks_json_in(arena, candidate.record) : candidate.json;
-    if (json.size == 0) *problem = ks_format(arena, "protobuf cannot be selected by %t", field);
+    if (json.size == 0)
+        *problem =
+            ks_format(arena, "protobuf cannot be selected by %t, and nor can a capture", field);
     return value_in_json(arena, json, declaration_of(object->type, field));
 }
 

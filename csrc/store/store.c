@@ -160,6 +160,21 @@ ks_scope *ks_store_load(ks_store *store, ks_context *context, ks_record *record)
     return scope;
 }
 
+void ks_store_absorb(ks_store *store, ks_context *context, const ks_store *other) {
+    KS_EACH_IN_INDEX(const ks_entry, entry, &other->entries) {
+        ks_record *record = other->has_graph ? entry->shown : entry->record;
+        if (!record) continue;
+        /* One list may have had only the metadata of what another had whole. */
+        const ks_object *object = &record->object;
+        ks_arena_reset(context->arena);
+        const ks_entry *copy = ks_entry_for(
+            store, ks_scope_of_kind(store, context->arena, object->kind, object->api_version),
+            object);
+        if (!copy || !is_same_version(copy, record) || record->bytes.size)
+            ks_store_load(store, context, record);
+    }
+}
+
 void ks_store_join(ks_store *store, ks_arena *arena) {
     size_t count = store->entries.count, i = 0;
     ks_objects objects = {ks_allocate(arena, count * sizeof(ks_object *)), count};

@@ -20,6 +20,7 @@ typedef struct ks_scope {
     bool is_exact;                 /* no wider scope serves it */
     bool is_for_target;            /* and not only for relatives */
     bool has_namespaces;           /* some entry has had one, so a name alone is no key */
+    bool is_in_parts;              /* a capture's lists say how much of its kind it has */
     size_t selections, namespaces; /* in use within it, when scopes were last chosen */
     size_t followed_targets;
     struct ks_entry *first, *last;
@@ -53,6 +54,7 @@ typedef struct ks_store {
     bool has_history;       /* a Job's deleted pods go on explaining it */
     bool is_in_given_order; /* as a dump is, and not in the API server's */
 
+    bool is_of_cluster; /* a capture of one, for which rules go as they did there */
     ks_index scopes, entries;
     ks_graph graph;
     bool has_graph; /* it is built for the first diagnosis */
@@ -83,6 +85,10 @@ ks_needs ks_needs_of(ks_store *store);
 
 /* The scope of all objects of a kind. */
 ks_scope *ks_scope_of_kind(ks_store *store, ks_arena *arena, ks_text kind, ks_text api_version);
+
+/* For a closed world: notes a list of a capture. Of that kind, only needs that lie within such a
+ * list are then met, and only if it was listed. */
+ks_scope *ks_add_part(ks_store *store, ks_arena *arena, ks_demand list, bool is_listed);
 
 void ks_set_coverage(ks_store *store, ks_scope *scope, ks_coverage coverage);
 
@@ -123,6 +129,9 @@ void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope, ks_
 
 /* An object of a dump. Of two copies, the newer counts, or else the later. */
 ks_scope *ks_store_load(ks_store *store, ks_context *context, ks_record *record);
+
+/* Loads the states that another store's diagnoses would see. */
+void ks_store_absorb(ks_store *store, ks_context *context, const ks_store *other);
 
 /* Once a dump is loaded, and before any query: joins by name what has no usable uid. */
 void ks_store_join(ks_store *store, ks_arena *arena);

@@ -32,6 +32,8 @@ local core = {}
 ---@field dump? boolean summaries and tallies pass over other kinds, and do not refuse them
 ---@field needs_names? boolean an object that seems cut off before its name is refused
 ---@field default_kind? string a built-in one, for objects that nothing else gives a kind
+---@field on_captured? fun(item: kubestatus.CaptureItem): kubestatus.Time? gets a capture's own
+---    items, and may give the time to judge at from there on
 ---@field watch? boolean the bytes are a watch's events
 
 ---@class kubestatus.ListHead

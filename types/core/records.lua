@@ -14,6 +14,7 @@ local core = {}
 ---@field given_uid? string as the input had it, for outputs
 ---@field uid string for joins, so in a dump that has none it is made up
 ---@field resource_version? string
+---@field state_key string names this state of this object, in a capture too
 ---@field subject_uid? string of what an event is about
 ---@field generation? integer
 ---@field created? integer

@@ -1,5 +1,6 @@
 ---Questions that are asked once about targets: what they are, whether they are done, and why not.
 ---Any number of targets share one query.
+local Capture = require("kubestatus.capture")
 local Query = require("kubestatus.sync.query")
 local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
@@ -247,14 +248,15 @@ end
 ---@param source kubestatus.AnySource
 ---@param question kubestatus.Question
 ---@param targets kubestatus.Target[]
----@param options {now: integer?, strict: boolean?, compat: string?, logs: integer?}
+---@param options {now: integer?, strict: boolean?, compat: string?, logs: integer?,
+---    capture: string?}
 ---@return kubestatus.Found<table>[] in the order of the targets
 function M.ask(source, question, targets, options)
     local objects = tables.map(targets, function(target)
         return not target.release and target
     end)
     return source:run(function(call, opened)
-        local within = { source = opened, call = call }
+        local within, capture = { source = opened, call = call }, Capture.new(call, options.capture)
         local results = ask_about_objects(within, question, objects, options)
         for index, target in ipairs(targets) do
             if target.release then
@@ -266,6 +268,7 @@ function M.ask(source, question, targets, options)
             tables.extend(answers, found)
         end
         if lines then tails.add(within, answers, lines, {}) end
+        if capture then capture:write(answers) end
         return results
     end, { targets = targets, text = question == "get", logs = options.logs })
 end

@@ -15,7 +15,11 @@ local NAMESPACE = { namespace = check.string }
 local OPTIONS = {
     get = NAMESPACE,
     status = tables.merged(NAMESPACE, classify.OPTIONS.status),
-    explain = tables.merged(NAMESPACE, classify.OPTIONS.explain, { logs = check.integer_from(0) }),
+    explain = tables.merged(
+        NAMESPACE,
+        classify.OPTIONS.explain,
+        { logs = check.integer_from(0), capture = check.string }
+    ),
     task_conditions = tables.merged(NAMESPACE, classify.OPTIONS.task_conditions),
 }
 local TAKES_RELEASES = { status = true, explain = true }
@@ -90,7 +94,8 @@ function Reads:status(given, options)
 end
 
 ---@param given string|table
----@param options? {namespace: string?, logs: integer?, strict: boolean?, now: number|string|nil}
+---@param options? {namespace: string?, logs: integer?, strict: boolean?, now: number|string|nil,
+---    capture: string?}
 ---@return kubestatus.Diagnosis? diagnosis or, for a selector or a release, an array of them
 ---@return string? message
 ---@return kubestatus.Failure? failure

@@ -1,4 +1,5 @@
 ---What is broken here, and why: a diagnosis for each top-level object of a source.
+local Capture = require("kubestatus.capture")
 local Query = require("kubestatus.sync.query")
 local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
@@ -28,6 +29,7 @@ local tails = require("kubestatus.tails")
 ---@field strict? boolean a warning holds an item back
 ---@field troubled? boolean leave the healthy items out, though they are still counted
 ---@field logs? integer lines of the blamed or awaited container to add to each troubled item
+---@field capture? string a file to save what was read in
 ---@field policy? table a policy or a list of rules
 ---@field now? integer or an RFC 3339 time
 ---@field on_progress? fun(progress: kubestatus.ReportProgress)
@@ -62,6 +64,7 @@ local OPTIONS = {
     strict = check.boolean,
     troubled = check.boolean,
     logs = check.integer_from(0),
+    capture = check.string,
     now = check.time,
     on_progress = check.callback,
 }
@@ -210,7 +213,7 @@ end
 ---@return kubestatus.Warning?
 local function namespace_warning(query, name)
     local source = query.source
-    if name and source.is_dump then
+    if name and source.is_dump and name ~= (source.captured or {}).cluster_namespace then
         local is_unknown = not query.store:has_namespace(name)
         return is_unknown and describe.no_namespace(name, true) or nil
     end
@@ -246,7 +249,8 @@ end
 ---@return table<string, kubestatus.Failure> failures by kind
 ---@return boolean is_all_unread
 local function read_subjects(query, scope, namespace, options)
-    local source, targets, failures = query.source, {}, {}
+    local source, targets = query.source, {}
+    local failures = tables.merged(source.captured and source.captured.refusals)
     local subjects = subjects_of(source, query.call, options.kinds, not namespace)
     local fields = { purpose = "items", is_judged = true, strict = options.strict }
     fields.text = scope.field_selector ~= nil
@@ -311,7 +315,12 @@ function M.make(source, scope, options)
     local reading = { is_long = true, targets = { scope, SECRETS } }
     reading.on_progress, reading.logs = given.on_progress, given.logs
     return source:run(function(call, opened)
-        return make(Query.new(opened, call), scope, given)
+        local capture = Capture.new(call, given.capture)
+        local report = make(Query.new(opened, call), scope, given)
+        if not capture then return report end
+        capture.namespace = Source.scope(opened, kinds.of.Pod, scope).namespace
+        capture:write(report.items)
+        return report
     end, reading)
 end
 

@@ -9,6 +9,7 @@ local tables = require("kubestatus.util.tables")
 ---@return boolean
 local function has_script(source, resource)
     if kinds.by_key[kinds.key_of(resource)] then return false end
+    if not source.health then return source.captured.scripted[resource.kind] == true end
     local blank = { apiVersion = resource.api_version, kind = resource.kind, metadata = {} }
     local err = select(3, source.health:check(blank))
     return not (err and err.code == "not_found")
@@ -47,7 +48,7 @@ return function(source, call, names, is_cluster_wide)
     end
     local is_wanted = names and can_be_judged or has_script
     if names and not tables.index_of(names, "all") then return subjects end
-    if not (names or source.health) then return subjects end
+    if not (names or source.health or source.captured) then return subjects end
     for _, resource in ipairs(source:kinds(call)) do
         if (resource.namespaced or is_cluster_wide) and is_wanted(source, resource) then
             add(kinds.by_key[kinds.key_of(resource)] or resource)

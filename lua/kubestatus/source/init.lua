@@ -42,6 +42,7 @@ local tables = require("kubestatus.util.tables")
 ---@field time? kubestatus.Time a dump's
 ---@field is_partial? boolean selectors chose what it has
 ---@field is_dump? boolean so lists keep its order, and what it lacks may just not have been saved
+---@field captured? kubestatus.Captured what it has from a capture, besides objects
 ---@field run fun(self, body: kubestatus.CallBody, reading: kubestatus.Reading?): any
 ---@field unix fun(self): number the time to judge at
 ---@field kinds fun(self, call: kubestatus.Call): kubestatus.Resource[]
@@ -58,7 +59,7 @@ local tables = require("kubestatus.util.tables")
 ---    string? nil if a dump has none
 local Source = {}
 
-local NO_TEXT = "protobuf gives summaries and verdicts, but no whole objects"
+local NO_TEXT = "protobuf and captures give summaries and verdicts, but no whole objects"
 
 -- The kubelet has sent the status 200 before it looks for a log, so its error comes as the log.
 -- kubectl saves its own errors in a dump likewise.

@@ -33,6 +33,7 @@ end
 function Memory:hold(resource)
     if not self.held[resource.key] then
         self.held[resource.key] = self.store:scope(resource)
+        self.held[resource.key].resource = resource
         if not kinds.by_key[resource.key] then table.insert(self.resources, resource) end
     end
     return self.held[resource.key]

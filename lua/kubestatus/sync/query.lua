@@ -19,6 +19,7 @@ local tables = require("kubestatus.util.tables")
 ---@field core kubestatus.StoreQuery
 ---@field subscription kubestatus.Subscription if it follows its source
 ---@field time? kubestatus.Time a fixed one to judge at
+---@field polled_at? kubestatus.Time|integer what its latest diagnoses were judged at
 ---@field late? table<kubestatus.StoreTarget, number> when each was added, until it is listed anew
 ---@field due? integer when time alone could next change a diagnosis
 local Query = {}
@@ -32,6 +33,7 @@ function Query.new(source, call, follows)
     local store = source:open_store(call, follows)
     local self = { source = source, call = call, store = store }
     self.core = call:own(core.query(store, follows))
+    if call.capture then call.capture:add(self) end
     return setmetatable(self, Query)
 end
 
@@ -68,15 +70,23 @@ local function health_of(source, record)
     return { status = "Unknown", message = message }
 end
 
+---These take the whole object, so a capture keeps what they have said.
 ---@param source kubestatus.AnySource
+---@param capture? kubestatus.Capture
 ---@param wanted? table<string, string> the images of the target's manifest
 ---@return fun(record: kubestatus.Record): kubestatus.Terms
-local function terms_from(source, wanted)
+local function terms_from(source, capture, wanted)
     return function(record)
-        local health = health_of(source, record) or {}
+        local saved = source.captured and source.captured.verdicts[record.state_key]
+        local health = saved or health_of(source, record) or {}
         local terms = { status = health.status, message = health.message }
-        if not (wanted and record.text) then return terms end
-        terms.unapplied = images.find_difference(wanted, Source.object(record))
+        terms.unapplied = wanted and saved and saved.unapplied
+        if wanted and record.text then
+            terms.unapplied = images.find_difference(wanted, Source.object(record))
+        end
+        if capture and (source.health or wanted or saved) then
+            capture.verdicts[record.state_key] = terms
+        end
         return terms
     end
 end
@@ -94,8 +104,9 @@ function Query:add(resource, target, fields)
     added.spans_cluster = resource.namespaced and not added.namespace
     -- Only the server knows all the fields that it can select by.
     added.is_exact = added.is_exact or added.field_selector and added.purpose ~= "items"
-    if added.is_judged and (source.health and resource.takes_scripts or target.images) then
-        added.text, added.terms = true, terms_from(source, target.images)
+    local is_scripted = resource.takes_scripts and (source.health or source.captured)
+    if added.is_judged and (is_scripted or target.images) then
+        added.text, added.terms = true, terms_from(source, self.call.capture, target.images)
     end
     -- A watch may lag or be dead, and a target must not start from a state that had already ended.
     added.demanded = self.late and self.store:scope(added)
@@ -127,7 +138,8 @@ function Query:poll(visit, context, most)
     end
     repeat
         local changes
-        changes, self.due = self.core:poll(self:judged_at(), most)
+        self.polled_at = self:judged_at()
+        changes, self.due = self.core:poll(self.polled_at, most)
         for _, change in ipairs(changes or {}) do
             visit(context, change)
         end

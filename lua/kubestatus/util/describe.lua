@@ -51,6 +51,7 @@ local TIME_SOURCES = {
     record = "which the dump records",
     file = "when the dump was modified",
     clock = "the present",
+    capture = "when it was captured",
 }
 
 ---@param time? number

@@ -15,12 +15,14 @@ local M = {
     takes_releases = true,
     flags = {
         { "--logs N", "Show the last N lines of the container that is blamed or awaited." },
+        flags.CAPTURE,
         flags.STRICT,
     },
 }
 
 function M.run(session)
-    local options = { logs = session.flags.logs, strict = session.flags.strict }
+    local given = session.flags
+    local options = { logs = given.logs, strict = given.strict, capture = given.capture }
     session:answer_targets("explain", options, function(diagnoses)
         print_tree(diagnoses, session:now())
         session:tell_time(output.line)

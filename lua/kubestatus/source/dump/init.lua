@@ -2,6 +2,7 @@
 local Memory = require("kubestatus.source.memory")
 local SavedLogs = require("kubestatus.source.dump.saved_logs")
 local Source = require("kubestatus.source")
+local captured = require("kubestatus.source.dump.captured")
 local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
 local kinds = require("kubestatus.source.kinds")
@@ -66,6 +67,7 @@ end
 ---@param records kubestatus.Record[]
 ---@return true
 local function note_times(time, records)
+    if time.from == "capture" then return true end
     time.seen_until = time.seen_until and core.newest_time(records, time.now, time.seen_until)
     return true
 end
@@ -89,11 +91,11 @@ function Dump:load(text, reading)
         return true
     end
     local sink = { yields = "records", text = text, take = take }
-    input.read(
-        self.parts,
-        sink,
-        { empty_kinds = empty_kinds, keep_log = memory.saved_logs:keeper() }
-    )
+    local options = { empty_kinds = empty_kinds, keep_log = memory.saved_logs:keeper() }
+    function options.on_captured(item)
+        captured.restore(memory, item)
+    end
+    input.read(self.parts, sink, options)
     -- Last, since an object says more of its kind than an empty list does.
     for _, resource in ipairs(empty_kinds) do
         if memory:lacks(resource) then memory.store:replace(memory:hold(resource), {}) end
@@ -127,7 +129,11 @@ function Dump:stream(sink, reading)
             return sink.take(pods)
         end
     end
-    input.read(self.parts, trial, tables.merged(reading, { now = time.now, times = times }))
+    local options = tables.merged(reading, { now = time.now, times = times })
+    function options.on_captured(item)
+        return captured.date(time, item)
+    end
+    input.read(self.parts, trial, options)
     if not times or times.relied_on <= times.newest then
         time.seen_until = nil
         return

@@ -42,6 +42,7 @@ end
 ---@field scope? kubestatus.Query of the pods to summarise or count
 ---@field names? string[] gains the hashes of the pods' names, for `core.has_repeat`
 ---@field keep_log? kubestatus.LogKeeper
+---@field on_captured? fun(item: kubestatus.CaptureItem): kubestatus.Time?
 ---@field are_manifests? boolean so less is passed over
 ---@field empty_kinds? kubestatus.Resource[] gains the kinds of typed lists that have no items
 
@@ -104,6 +105,7 @@ local function read_bytes(part, bytes, sink, options)
     local reader = core.reader(tables.merged(sink, {
         now = options.now,
         times = options.times,
+        on_captured = options.on_captured,
         scope = options.scope,
         notes_names = options.names ~= nil,
         dump = true,

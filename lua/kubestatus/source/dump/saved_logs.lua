@@ -7,6 +7,7 @@ local logs = require("kubestatus.source.dump.logs")
 local pieces = require("kubestatus.source.dump.pieces")
 
 ---@class kubestatus.SavedLogs
+---@field captured table<string, kubestatus.CaptureItem> by their names
 ---@field package path? string of the dump, if it can be read again
 ---@field package lines integer how many of each section are kept
 ---@field package sections? table<string, string> by their headings; nil if it has none
@@ -33,7 +34,7 @@ end
 ---@param lines? integer
 ---@return kubestatus.SavedLogs
 function SavedLogs.new(path, lines)
-    return setmetatable({ path = path, lines = lines or 0 }, SavedLogs)
+    return setmetatable({ path = path, lines = lines or 0, captured = {} }, SavedLogs)
 end
 
 ---@return kubestatus.LogKeeper
@@ -126,7 +127,11 @@ end
 ---@return string? text nil if the dump has no log of that run
 function SavedLogs:read(namespace, pod, options)
     local name = ("%s/%s/%s"):format(namespace, pod, options.container)
-    local text = self:with_file(options.previous and name .. "-previous" or name, end_of)
+    name = options.previous and name .. "-previous" or name
+    local log = self.captured[name]
+    if log and log.error then failure.raise("api", log.error) end
+    local text = log and (log.text or "")
+        or self:with_file(name, end_of)
         or not options.previous and self:section(namespace, pod, options)
     if not text then return nil end
     local lost = Source.lost_log(text, pod)

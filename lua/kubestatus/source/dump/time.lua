@@ -8,7 +8,7 @@ local tables = require("kubestatus.util.tables")
 ---The time to judge at.
 ---@class kubestatus.Time
 ---@field now integer that ages run to
----@field from? "record"|"file"|"clock" where that comes from, unless it was given
+---@field from? "capture"|"record"|"file"|"clock" where that comes from, unless it was given
 ---@field seen_until? integer nothing counts as having recovered after this
 
 -- Reproducible builds and some archives date their files to 1970 or 1980.

@@ -1,4 +1,5 @@
 ---client:wait: until every target is done, one has failed, or the time is up.
+local Capture = require("kubestatus.capture")
 local Follower = require("kubestatus.wait.follower")
 local Goal = require("kubestatus.wait.goal")
 local Judge = require("kubestatus.wait.judge")
@@ -190,7 +191,10 @@ local function start(source, given_targets, options)
     options.policy, options.tail_for = options.policy or policy({}), tail_for
     local text = options.criteria and options.criteria.needs_text
     return source:run(function(call, opened)
-        return M.within(opened, call, targets, options)
+        local capture = Capture.new(call, options.capture)
+        local result, err = failure.try(M.within, opened, call, targets, options)
+        if capture then capture:write((result or err).targets or {}) end
+        return result or error(err)
     end, { targets = targets, text = text, logs = options.logs })
 end
 

@@ -16,7 +16,8 @@ const ks_object *ks_expired_job(ks_arena *arena, ks_text namespace, ks_text name
     const ks_object *start = NULL, *outcome = NULL;
     for (size_t i = 0; i < events.count; i++) {
         const ks_object *event = events.items[i];
-        if (!ks_is_event(event) || !event->involved) continue;
+        if (!ks_is_event(event) || !event->involved || !ks_is(event->involved->kind, "Job"))
+            continue;
         if (is_outcome(event)) outcome = ks_newer_event(outcome, event);
         if (ks_mentions_any(ks_event_of(event)->reason, "SuccessfulCreate|FailedCreate"))
             start = ks_newer_event(start, event);

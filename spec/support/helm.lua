@@ -6,6 +6,7 @@ local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
 local lists = require("spec.support.lists")
+local luassert = require("luassert")
 local mime = require("mime")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
@@ -67,26 +68,41 @@ function M.upgrade(templates, ...)
     return { "upgrade", "--install", "shop", M.chart(templates), ... }
 end
 
----Starts `kubestatus wait --release shop -o json FLAGS -- helm ARGUMENTS`.
+---Starts `kubestatus wait --release shop -o json FLAGS -- helm ARGUMENTS`, which has a `capture`.
 function M.gate(cluster, arguments, flags)
+    local capture = files.temp_dir() .. "/capture.json"
     local wait = lists.words("wait --release shop -o json --logs 20 -n " .. cluster.namespace)
-    local line = lists.joined(lists.joined(wait, flags or {}), { "--" })
-    return cli.spawn(
-        lists.joined(line, command(cluster, arguments)),
-        { kubeconfig = cluster.plane.kubeconfig, env = cluster.env }
-    )
+    local line = lists.joined(wait, flags or {}, { "--capture", capture, "--" })
+    local options = { kubeconfig = cluster.plane.kubeconfig, env = cluster.env }
+    local gate = cli.spawn(lists.joined(line, command(cluster, arguments)), options)
+    gate.capture = capture
+    return gate
+end
+
+local REPLAYED = lists.words([[
+    kind name status reason message cause fault detail hint pod container exit_code logs revision
+    root field changes evidence warnings
+]])
+
+-- Whatever has become of the cluster since, the capture blames the same.
+local function assert_replays(capture, culprit)
+    local line = "wait --release shop -o json --logs 20 --timeout 0 --from " .. capture
+    local replay = cli.run(lists.words(line))
+    local found = assert(json.decode(replay.stdout).culprit, replay.stderr)
+    for _, name in ipairs(REPLAYED) do
+        luassert.same(culprit[name], found[name], name .. " differs in " .. capture)
+    end
 end
 
 ---The result of a gate that must end with this exit code, and what it wrote to stderr.
 function M.outcome(gate, exit_code, patience)
     local ended = gate:wait(patience)
-    if os.getenv("GATE_DUMP") then
-        local f = io.open(os.getenv("GATE_DUMP"), "a")
-        f:write("=====\n", ended.stderr, ended.stdout)
-        f:close()
-    end
     assert(ended.code == exit_code, ("exit code %d from %s"):format(ended.code, gate:describe()))
-    return json.decode(ended.stdout), ended.stderr
+    local result = json.decode(ended.stdout)
+    if gate.capture and result.culprit and result.culprit.status == "Failed" then
+        assert_replays(gate.capture, result.culprit)
+    end
+    return result, ended.stderr
 end
 
 ---Runs a command that must succeed, and returns its stdout.

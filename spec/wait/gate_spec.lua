@@ -153,13 +153,17 @@ live.describe("a wait beside a command", function(cluster)
     end)
 
     it("keeps the outcome of a Job that comes and goes while it runs", function()
-        local running, go = paused_gate("job/migrate")
+        local capture = files.temp_dir() .. "/capture.json"
+        local running, go = paused_gate("job/migrate --capture " .. capture)
         local made = job()
         finish(made, "oom_killed")
+        running:await_output("job/migrate Failed")
         cluster.plane:delete(made)
         cluster.plane:await_absence(made)
         go()
         assert.equal("OOM", helm.outcome(running, 1).culprit.cause)
+        local replay = cli.spawn({ "wait", "job/migrate", "-o", "json", "--from", capture })
+        assert.equal("OOM", helm.outcome(replay, 1).culprit.cause)
     end)
 
     for signal, exit_code in pairs({ TERM = 143, INT = 130, HUP = 129 }) do

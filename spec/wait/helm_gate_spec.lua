@@ -7,6 +7,7 @@ local keeper = require("spec.support.keeper")
 local lists = require("spec.support.lists")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
+local mime = require("mime")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 
@@ -206,6 +207,65 @@ for _, version in ipairs(helm.VERSIONS) do
             end
         end)
 
+        it("has no value of the release in any format, or in its capture", function()
+            local SECRET = "value-that-nothing-may-have"
+            local chart = helm.chart({
+                {
+                    apiVersion = "v1",
+                    kind = "Secret",
+                    metadata = { name = "s" },
+                    stringData = { key = "{{ .Values.pw }}" },
+                },
+                objects.merge(settings("c"), { data = { key = "{{ .Values.pw }}" } }),
+                objects.deployment(
+                    nil,
+                    "web",
+                    {
+                        container = {
+                            args = { "{{ .Values.pw }}" },
+                            env = { { name = "PW", value = "{{ .Values.pw }}" } },
+                        },
+                    }
+                ),
+            })
+            local function upgrade(value, ...)
+                return {
+                    "upgrade",
+                    "--install",
+                    "shop",
+                    chart,
+                    "--set",
+                    "pw=" .. value,
+                    "--description",
+                    value,
+                    ...,
+                }
+            end
+            helm.output(cluster, upgrade("old-" .. SECRET))
+            cluster.kubelet:ready(new_pod("Deployment"))
+            local folder, flags = files.temp_dir(), {}
+            for _, format in ipairs(require("kubestatus.render").FORMATS) do
+                flags[#flags + 1] = ("--write=%s=%s/%s"):format(format, folder, format)
+            end
+            local running = gate(upgrade("new-" .. SECRET, version.atomic, "--timeout=4s"), flags)
+            local pod = cluster.kubelet:crash_looping(new_pod("Deployment"))
+            let_go(pod)
+            local result, stderr = helm.outcome(running, 1)
+            assert.equal(2, #result.culprit.changes)
+            local written =
+                process.output({ "sh", "-c", 'cat "$0"/* "$1"', folder, running.capture })
+            assert.matches("<html.*<testsuites.*containers%[main%].args.*stand_in", written)
+            for _, form in ipairs({
+                SECRET,
+                (mime.b64("old-" .. SECRET)),
+                (mime.b64("new-" .. SECRET)),
+                "H4sI",
+                "SDRzSU",
+            }) do
+                assert.not_matches(form, written .. stderr, 1, true)
+            end
+        end)
+
         it("says what to do about a release that was left pending", function()
             install()
             local cancelled =
@@ -233,7 +293,13 @@ for _, version in ipairs(helm.VERSIONS) do
                 cluster.env = { HELM_DRIVER = "configmap" }
                 assert.equal(1, install().revision)
                 helm.outcome(gate(helm.upgrade({ web(2, { replicas = -1 }) })), 1)
-                assert.equal("AdmissionDenied", run("report --troubled", 0).items[1].cause)
+                local capture = files.temp_dir() .. "/report.json"
+                for _, flag in ipairs({ "--capture ", "--from " }) do
+                    assert.equal(
+                        "AdmissionDenied",
+                        run("report --troubled " .. flag .. capture, 0).items[1].cause
+                    )
+                end
                 local dump =
                     cluster.plane:kubectl({ "get", "all,cm", "-n", cluster.namespace, "-ojson" })
                 cluster.env = { HELM_DRIVER = "sql" }

@@ -76,8 +76,8 @@ local function take_over(diagnosis, record, seen, is_hook)
     end
     local namespace = part.pod_namespace or part.namespace
     diagnosis.pod_namespace = part.pod and namespace ~= diagnosis.namespace and namespace or nil
-    if seen.is_past then diagnosis.serving = nil end
-    if seen.is_past or seen.change.is_deleted then
+    if seen.is_past or seen.change.is_deleted or (record.known or {}).is_preserved then
+        diagnosis.serving = nil
         diagnosis.hint = diagnosis.hint and diagnosis.hint:gsub(" Read its log with: .*", "")
     end
     if not diagnosis.cause then return end

@@ -30,6 +30,7 @@ local tables = require("kubestatus.util.tables")
 ---@field is_rollback? boolean it was seen to be one
 ---@field is_abandoned? boolean the command that might have finished it has failed
 ---@field is_removed? boolean Helm has deleted its record
+---@field is_preserved? boolean a capture has its objects as they were before Helm undid it
 ---@field from_labels? boolean if the record cannot be read, those will do
 
 local M = {}
@@ -125,12 +126,13 @@ end
 ---@return kubestatus.Revision? revision nil if it is yet to come, or has been uninstalled
 function M.of(all, demand)
     local stored = storage.newest(all)
-    local is_left = stored
-        and demand.is_abandoned
-        and tostring(stored.labels.status):find("^pending")
-    local is_earlier = stored and storage.number_of(stored) < (demand.revision or 0)
-    if not stored or is_earlier and not is_left then return nil end
-    local newest = storage.read(stored, demand.from_labels)
+    if not stored then return nil end
+    local newest, err = failure.try(storage.read, stored, demand.from_labels)
+    demand = tables.merged(newest and newest.known or {}, demand)
+    local is_left = demand.is_abandoned and tostring(stored.labels.status):find("^pending")
+    local is_earlier = storage.number_of(stored) < (demand.revision or 0)
+    if is_earlier and not is_left then return nil end
+    if not newest then error(err) end
     if newest.status == "uninstalled" then return nil end
     local record = stand_in(newest, newest.status, blame.state_of(newest))
     local is_deployed, mismatch =
@@ -160,9 +162,10 @@ function M.of(all, demand)
         part.in_release = { name = stored.labels.name, revision = newest.number }
     end
     -- The objects of a revision that has been replaced no longer show what it did.
+    local failed = revision.failed or { hooks = {} }
     revision.suspects = tables.extend(
         revision.unfinished and blame.suspects_of(newest) or {},
-        revision.failed and revision.failed.hooks or {}
+        (failed.known or {}).is_preserved and blame.suspects_of(failed) or failed.hooks
     )
     revision.is_hidden = revision.parts[1] and not (revision.terms.warning or mismatch.reason)
     return revision
@@ -198,7 +201,7 @@ end
 ---@param job kubestatus.Target
 ---@return kubestatus.Target
 function M.events_of(job)
-    local about = "involvedObject.kind=Job,involvedObject.name=" .. job.name
+    local about = "involvedObject.name=" .. job.name
     return { kind = "Event", namespace = job.namespace, selector = "", field_selector = about }
 end
 

@@ -2,6 +2,7 @@
 ---so only what is named here leaves this file.
 local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
 local description = require("kubestatus.helm.description")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
@@ -20,12 +21,20 @@ local tables = require("kubestatus.util.tables")
 ---@field objects kubestatus.Target[]
 ---@field hooks kubestatus.Target[] that have begun, and have not succeeded
 ---@field has_failed_hook? boolean
+---@field known? kubestatus.RevisionDemand in a capture, what the wait had seen of it
 
 local M = {}
 
 local MAX_MIB = 32
 local DRIVERS = { [""] = "Secret", secret = "Secret", configmap = "ConfigMap" }
 local UNFINISHED = { Running = true, Failed = true, Unknown = true }
+
+local TEXT, FLAG, TABLE, WHOLE = check.string, check.boolean, check.table, check.integer_from(0)
+local SAVED = { status = TEXT, summary = TEXT, outcome = TEXT, root = TABLE, known = TABLE }
+SAVED.objects, SAVED.hooks, SAVED.back_to = TABLE, TABLE, WHOLE
+SAVED.has_failed, SAVED.has_failed_hook = FLAG, FLAG
+local SAVED_TARGET = tables.merged(form.FIELDS, { key = TEXT, prefix = TEXT, expires = FLAG })
+SAVED_TARGET.created_since, SAVED_TARGET.is_hook = WHOLE, FLAG
 
 ---A dump may come from anywhere, so there it goes by what is in it.
 ---@param source kubestatus.AnySource
@@ -120,12 +129,32 @@ local function targets_in(text, stored, run)
     end)
 end
 
+---@param saved any from `stand_in`
+---@param stored kubestatus.Record
+---@return kubestatus.HelmRecord
+local function restored(saved, stored)
+    local record = failure.attempt(function()
+        local checked = check.options("revision", saved, SAVED)
+        checked.stored, checked.number, checked.status =
+            stored, M.number_of(stored), assert(checked.status)
+        assert(WHOLE((checked.known or {}).revision or 0))
+        for _, target in ipairs(tables.extend(tables.extend({}, checked.objects), checked.hooks)) do
+            assert(check.options("target", target, SAVED_TARGET).kind and target.key)
+        end
+        return checked
+    end)
+    return record or failure.raise("input", ("the capture's %s is damaged"):format(stored.name))
+end
+
 ---@param stored kubestatus.Record
 ---@param from_labels? boolean if its data cannot be read, those will do
 ---@return kubestatus.HelmRecord
 function M.read(stored, from_labels)
     local place = ("cannot read Helm's record in %s/%s"):format(stored.kind:lower(), stored.name)
     local object = stored.text and failure.try(json.decode, stored.text)
+    if tables.dig(object, "kubestatus", "stand_in") then
+        return restored(object.revision, stored)
+    end
     if object then object.kind = stored.kind end
     local release = from_labels and { info = stored.labels }
         or failure.within(place, decode, object)
@@ -150,6 +179,25 @@ function M.read(stored, from_labels)
         end
     end
     return record
+end
+
+---What a capture has in place of one of Helm's records.
+---@param stored kubestatus.Record any Secret or ConfigMap that has its text
+---@param known kubestatus.RevisionDemand
+---@return table? object nil if it is no record that can be read
+function M.stand_in(stored, known)
+    local record = stored.labels.owner == "helm" and failure.try(M.read, stored)
+    if not record then return nil end
+    -- The capture has what was made of the images, which may hold a login.
+    for _, target in ipairs(tables.extend(tables.extend({}, record.objects), record.hooks)) do
+        target.images = target.images and {}
+    end
+    record.known, record.stored, record.number = tables.merged(record.known or {}, known), nil, nil
+    local metadata = { namespace = stored.namespace, name = stored.name, labels = stored.labels }
+    metadata.uid, metadata.resourceVersion = stored.given_uid, stored.resource_version
+    metadata.creationTimestamp = describe.time(stored.created)
+    local object = { apiVersion = "v1", kind = stored.kind, metadata = metadata }
+    return tables.merged(object, { revision = record, kubestatus = { stand_in = true } })
 end
 
 return M

@@ -40,6 +40,7 @@ local tables = require("kubestatus.util.tables")
 ---@field is_fatally_absent? boolean its absence ends the wait; nil until it is known
 ---@field parent? {after_review: fun(self, part: kubestatus.Goal)} the goal that it serves
 ---@field hint? string for while it has no member
+---@field save_to? fun(self, capture: kubestatus.Capture) what it knows beyond the store
 ---@field events? kubestatus.StoreTarget about its object, if that has gone
 ---@field package done integer how many members are done or concluded
 ---@field package first_id? any of the object that a name first meant

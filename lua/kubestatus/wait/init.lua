@@ -1,4 +1,5 @@
 ---client:wait: until every target is done, one has failed, or the time is up.
+local Capture = require("kubestatus.capture")
 local Follower = require("kubestatus.wait.follower")
 local Goal = require("kubestatus.wait.goal")
 local Judge = require("kubestatus.wait.judge")
@@ -8,6 +9,7 @@ local check = require("kubestatus.util.check")
 local clock = require("kubestatus.util.clock")
 local criteria = require("kubestatus.wait.criteria")
 local duration = require("kubestatus.util.duration")
+local evidence = require("kubestatus.wait.evidence")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
 local loop = require("kubestatus.wait.loop")
@@ -158,6 +160,7 @@ function M.within(source, call, targets, options)
     end
     local code, err = failure.try(loop, judge, results, options)
     local diagnoses, codes = results.of(judge)
+    if call.capture then evidence.conclude(call.capture, judge) end
     local result = { code = code, targets = json.array(diagnoses) }
     result.dump_time = source.time and source.time.from and tables.merged(source.time)
     for _, diagnosis in ipairs(#releases == 1 and diagnoses or {}) do
@@ -196,6 +199,16 @@ local function tail_for(state, age)
     return state.keeps_running and age > OLD_POD_SECONDS and OLD_POD_LINES or nil
 end
 
+---A capture that cannot be written fails a wait, but does not hide how it had ended.
+---@param capture kubestatus.Capture
+---@param ending kubestatus.WaitResult
+local function save(capture, ending)
+    local _, err = failure.try(capture.write, capture, ending.targets or {})
+    if not err then return end
+    if ending.code == "ok" then failure.raise(err.code, err.message, ending) end
+    ending.message = ending.message .. "; " .. err.message
+end
+
 ---@param source kubestatus.AnySource
 ---@param given_targets any
 ---@param options table which this completes
@@ -211,7 +224,12 @@ local function start(source, given_targets, options)
         if options.deleted then
             targets = Release.expand({ source = opened, call = call }, targets)
         end
-        return M.within(opened, call, targets, options)
+        local capture = Capture.new(call, options.capture)
+        local result, err = failure.try(M.within, opened, call, targets, options)
+        if capture then
+            save(capture, result or err --[[@as kubestatus.WaitResult]])
+        end
+        return result or error(err)
     end, { targets = targets, text = text, logs = options.logs })
 end
 

@@ -172,8 +172,8 @@ function Release:take_newest()
     local chosen = demand.is_removed and "removed" or demand.is_abandoned and "abandoned" or nil
     local is_same = self.first ~= nil and newest == self.newest and chosen == self.chosen
     if is_same or self:has_concluded() then return end
-    demand.is_new = newest and self.first ~= nil and self.first ~= newest.name
-    demand.is_rollback = newest and newest.uid == self.rollback
+    demand.is_new = newest and self.first ~= nil and self.first ~= newest.name or nil
+    demand.is_rollback = newest and self.rollback and newest.uid == self.rollback or nil
     local revision = helm.of(self.stored, demand)
     if member then self:remove(member) end
     self.newest, self.chosen, self.revision = newest, chosen, revision
@@ -196,7 +196,7 @@ function Release:take_newest()
 end
 
 function Release:advance(moment)
-    self.demand.is_abandoned = self.judge.has_failed_command
+    self.demand.is_abandoned = self.judge.has_failed_command or nil
     self:take_newest()
     self.is_dirty, self.is_moving_on = false, self.removed ~= nil
     if self.scope and self.first == nil then
@@ -216,6 +216,15 @@ function Release:diagnosis_of(member)
     change.is_crash, change.suspect, change.awaited = part.is_crash, part.suspect, part.suspect
     change.is_past = blamed and (blamed.is_past or part.is_deleted)
     return diagnosis
+end
+
+function Release:save_to(capture)
+    for _, stored in pairs(self.stored) do
+        local known = stored == self.newest and tables.merged(self.demand) or {}
+        known.is_preserved = capture.held and true
+        if known.revision == math.huge then known.revision = storage.number_of(stored) + 1 end
+        capture.stand_ins[stored.uid or stored.name] = storage.stand_in(stored, known)
+    end
 end
 
 function Release:is_met()

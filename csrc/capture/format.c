@@ -12,7 +12,7 @@ typedef struct {
 
 /* One struct serves all three kinds. */
 typedef struct {
-    ks_text kind, source, namespace;
+    ks_text kind, source, namespace, context, cluster, server;
     ks_int version, now, seen_until;
     bool is_partial;
     KS_LIST(list) lists;
@@ -49,6 +49,9 @@ static const ks_schema head_schema = KS_OWN_SCHEMA(sizeof(item),
     KS_OWN(item, INTEGER, "seen_until", seen_until),
     KS_OWN(item, TEXT, "source", source),
     KS_OWN(item, TEXT, "namespace", namespace),
+    KS_OWN(item, TEXT, "context", context),
+    KS_OWN(item, TEXT, "cluster", cluster),
+    KS_OWN(item, TEXT, "server", server),
     KS_OWN(item, BOOLEAN, "partial", is_partial),
     KS_OWN_LIST(item, list_schema, "lists", lists, KS_RULED));
 static const ks_schema log_schema = KS_OWN_SCHEMA(sizeof(item),

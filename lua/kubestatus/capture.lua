@@ -11,7 +11,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Capture
 ---@field namespace? string the one that a report was about
 ---@field held? kubestatus.Held to be written in place of the last state
----@field stand_ins table<string, table> for Helm's records, by uid, whether that state has them or not
+---@field stand_ins table<string, table> for Helm's records, by uid, even those that state lacks
 ---@field verdicts table<string, kubestatus.Terms> by the `state_key` of their records
 ---@field package path string
 ---@field package stores kubestatus.Store[]
@@ -49,7 +49,10 @@ function Capture:hold()
     self:drop()
     local store, head = core.snapshot(self.stores, self.query.polled_at or self.query:judged_at())
     head.namespace = self.namespace
-    self.held = { store = self.query.call:own(store), head = tables.merged(head, OWN) }
+    self.held = {
+        store = self.query.call:own(store),
+        head = tables.merged(head, OWN, self.query.source.origin),
+    }
 end
 
 ---@param shown kubestatus.Diagnosis

@@ -159,7 +159,7 @@ describe("writing a capture", function()
         local folder = files.temp_dir({ ["saved.json"] = "older" })
         local secret = { apiVersion = "v1", kind = "Secret", metadata = { name = "record" } }
         assert.error_matches(function()
-            Dump.new({ text = dump_of({ secret, POD }) }):run(function(call, source)
+            Dump.new({ text = captures.dump_of({ secret, POD }) }):run(function(call, source)
                 local capture = assert(Capture.new(call, folder .. "/saved.json"))
                 setmetatable(capture.stand_ins, {
                     __index = function()

@@ -217,16 +217,12 @@ for _, version in ipairs(helm.VERSIONS) do
                     stringData = { key = "{{ .Values.pw }}" },
                 },
                 objects.merge(settings("c"), { data = { key = "{{ .Values.pw }}" } }),
-                objects.deployment(
-                    nil,
-                    "web",
-                    {
-                        container = {
-                            args = { "{{ .Values.pw }}" },
-                            env = { { name = "PW", value = "{{ .Values.pw }}" } },
-                        },
-                    }
-                ),
+                objects.deployment(nil, "web", {
+                    container = {
+                        args = { "{{ .Values.pw }}" },
+                        env = { { name = "PW", value = "{{ .Values.pw }}" } },
+                    },
+                }),
             })
             local function upgrade(value, ...)
                 return {

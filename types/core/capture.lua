@@ -29,6 +29,9 @@ local core = {}
 ---@field seen_until? integer
 ---@field source? "cluster"|"cache"|"dump"
 ---@field namespace? string
+---@field context? string
+---@field cluster? string
+---@field server? string
 ---@field partial? boolean
 ---@field lists? kubestatus.CapturedList[]
 ---@field name? string

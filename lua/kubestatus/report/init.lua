@@ -72,7 +72,7 @@ local OPTIONS = {
 local LOG_LIMITS = { count = 50, seconds = 15 }
 
 -- So that a dump keeps the records of releases.
-local SECRETS = { kind = "Secret", release = "any" }
+local SECRETS, MAPS = { kind = "Secret", release = "any" }, { kind = "ConfigMap", release = "any" }
 
 local STATUS_RANKS = {}
 for index, status in ipairs(core.statuses) do
@@ -312,7 +312,7 @@ end
 ---@return kubestatus.Report
 function M.make(source, scope, options)
     local given = check.options("report", options, OPTIONS)
-    local reading = { is_long = true, targets = { scope, SECRETS } }
+    local reading = { is_long = true, targets = { scope, SECRETS, MAPS } }
     reading.on_progress, reading.logs = given.on_progress, given.logs
     return source:run(function(call, opened)
         local capture = Capture.new(call, given.capture)

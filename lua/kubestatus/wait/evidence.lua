@@ -18,8 +18,7 @@ end
 function M.note(capture, member)
     local diagnosis, change, goal = assert(member.diagnosis), member.change, member.goal
     local is_at_risk = change.has_finished or goal.save_to and (diagnosis.cause or change.suspect)
-    local is_told = not (diagnosis.done or goal.options.is_explanatory or has_gone(member))
-    if is_at_risk and is_told then capture:hold() end
+    if is_at_risk and not (diagnosis.done or has_gone(member)) then capture:hold() end
 end
 
 ---@param capture kubestatus.Capture

@@ -162,6 +162,7 @@ function M.within(source, call, targets, options)
     local diagnoses, codes = results.of(judge)
     if call.capture then evidence.conclude(call.capture, judge) end
     local result = { code = code, targets = json.array(diagnoses) }
+    tables.update(result, source.origin or {})
     result.dump_time = source.time and source.time.from and tables.merged(source.time)
     for _, diagnosis in ipairs(#releases == 1 and diagnoses or {}) do
         local own = diagnosis.kind == "Release" and diagnosis or diagnosis.in_release

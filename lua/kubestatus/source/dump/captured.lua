@@ -42,6 +42,7 @@ function M.restore(memory, item)
     if item.status then captured.scripted[item.name:match("^[^/]*")] = true end
     if item.kind ~= "Capture" then return end
     M.date(memory.time, item)
+    memory.origin = { context = item.context, cluster = item.cluster, server = item.server }
     captured.cluster_namespace = item.source == "cluster" and item.namespace or nil
     memory.namespace, memory.is_partial = memory.namespace or item.namespace, item.partial
     for index, part in ipairs(core.restore(memory.store, item)) do

@@ -5,14 +5,15 @@
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
 /* It keeps our descriptors, since an argument may be a shell's <(...). */
-int ks_start_command(ks_running_command *command, char *const *argv) {
-    command->leads_group = !ks_has_terminal();
+int ks_start_command(char *const *argv, pid_t *id) {
+    bool leads_group = !ks_has_terminal();
     /* Its exit code would be lost if our own parent had us ignore this. */
     (void)signal(SIGCHLD, SIG_DFL);
     posix_spawn_file_actions_t files;
@@ -21,20 +22,20 @@ int ks_start_command(ks_running_command *command, char *const *argv) {
     if (error) return error;
     error = posix_spawnattr_init(&attributes);
     if (!error) {
-        posix_spawnattr_setflags(&attributes, command->leads_group ? POSIX_SPAWN_SETPGROUP : 0);
+        posix_spawnattr_setflags(&attributes, leads_group ? POSIX_SPAWN_SETPGROUP : 0);
         error = posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-        if (!error)
-            error = posix_spawnp(&command->pid, argv[0], &files, &attributes, argv, environ);
+        if (!error) error = posix_spawnp(id, argv[0], &files, &attributes, argv, environ);
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&files);
+    if (!error && leads_group) *id = -*id;
     return error;
 }
 
-int ks_reap_command(const ks_running_command *command, bool blocks) {
+int ks_reap_command(pid_t id, bool blocks) {
     int status = 0;
     pid_t reaped;
-    do reaped = waitpid(command->pid, &status, blocks ? 0 : WNOHANG);
+    do reaped = waitpid(abs(id), &status, blocks ? 0 : WNOHANG);
     while (reaped < 0 && errno == EINTR);
     if (reaped == 0) return -1;
     return reaped < 0 ? 1 : ks_exit_code_of(status);

@@ -5,15 +5,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-typedef struct {
-    pid_t pid;
-    bool leads_group; /* so a signal can reach all that a script has started */
-} ks_running_command;
-
-/* Returns 0, or an errno. */
-int ks_start_command(ks_running_command *command, char *const *argv);
+/* Returns 0, or an errno. `id` is as kill takes it: without a terminal the program leads a group,
+ * so that a signal reaches all that a script has started. */
+int ks_start_command(char *const *argv, pid_t *id);
 
 /* Its exit code, with 128 + N for signal N; or -1 while it runs. */
-int ks_reap_command(const ks_running_command *command, bool blocks);
+int ks_reap_command(pid_t id, bool blocks);
 
 #endif

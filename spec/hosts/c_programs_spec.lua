@@ -22,7 +22,7 @@ describe("the C module #once", function()
             if not is_constant then variables[#variables + 1] = name end
         end
         table.sort(variables)
-        assert.same({ "caught", "once" }, variables)
+        assert.same({ "once", "signals" }, variables)
     end)
 
     it("takes none of a program's names but luaopen_kubestatus_core and ks_*", function()

@@ -11,15 +11,16 @@
 /* For a command that is stuck, as on a pipe that nobody reads. */
 enum { GRACE_SECONDS = 5 };
 
-static volatile sig_atomic_t caught, seen;
-static volatile sig_atomic_t recipient;  /* as kill takes it; 0 unless a program is running */
-static volatile sig_atomic_t is_patient; /* from that program's start until its work is judged */
-static ks_running_command running;
+static volatile struct {
+    sig_atomic_t caught, seen; /* the last one, and a bit for each */
+    sig_atomic_t recipient;    /* as kill takes it; 0 unless a program is running */
+    sig_atomic_t is_patient;   /* from that program's start until its work has been judged */
+} signals;
 
 static void die(int unused) {
     (void)unused;
-    (void)signal(caught, SIG_DFL);
-    (void)raise(caught);
+    (void)signal(signals.caught, SIG_DFL);
+    (void)raise(signals.caught);
 }
 
 static void start_grace(void) {
@@ -31,12 +32,13 @@ static void note(int number, siginfo_t *origin, void *unused) {
     (void)unused;
     int saved = errno;
     /* What comes from the terminal has reached a program in our own group already. */
-    if (recipient < 0 || (recipient && origin->si_pid)) kill(recipient, number);
-    caught = number;
+    if (signals.recipient < 0 || (signals.recipient && origin->si_pid))
+        kill(signals.recipient, number);
+    signals.caught = number;
     /* The same signal again ends the process. */
-    if (seen & 1 << number) die(0);
-    seen |= 1 << number;
-    if (!is_patient) start_grace();
+    if (signals.seen & 1 << number) die(0);
+    signals.seen |= 1 << number;
+    if (!signals.is_patient) start_grace();
     errno = saved;
 }
 
@@ -55,37 +57,40 @@ static int catch_signals(lua_State *L) {
 
 /* core.caught_signal() -> name? */
 static int caught_signal(lua_State *L) {
-    lua_pushstring(L, caught == SIGHUP ? "SIGHUP" : caught == SIGINT ? "SIGINT" : "SIGTERM");
-    return caught != 0;
+    lua_pushstring(L, signals.caught == SIGHUP   ? "SIGHUP"
+                      : signals.caught == SIGINT ? "SIGINT"
+                                                 : "SIGTERM");
+    return signals.caught != 0;
 }
 
 /* core.die_of_signal() */
 static int die_of_signal(lua_State *L) {
     (void)L;
-    if (caught) die(0);
+    if (signals.caught) die(0);
     return 0;
 }
 
 /* core.start_command(argv) -> message? why it could not start */
 static int start_command(lua_State *L) {
     char **argv = ks_check_strings(L, 1);
-    luaL_argcheck(L, argv[0] && !recipient, 1, "one program expected");
-    is_patient = true;
+    luaL_argcheck(L, argv[0] && !signals.recipient, 1, "one program expected");
+    signals.is_patient = true;
     alarm(0);
-    int error = ks_start_command(&running, argv);
+    pid_t recipient;
+    int error = ks_start_command(argv, &recipient);
     if (error) return ks_return_text(L, ks_text_of(strerror(error)));
-    recipient = running.leads_group ? -running.pid : running.pid;
-    if (caught) kill(recipient, caught);
+    signals.recipient = recipient;
+    if (signals.caught) kill(signals.recipient, signals.caught);
     return 0;
 }
 
 /* core.command_outcome(is_last?) -> exit_code?, once. The last call waits for it. */
 static int command_outcome(lua_State *L) {
     bool is_last = lua_toboolean(L, 1);
-    int exit_code = recipient ? ks_reap_command(&running, is_last) : -1;
-    if (exit_code >= 0) recipient = 0;
-    if (is_last) is_patient = false;
-    if (is_last && caught) start_grace();
+    int exit_code = signals.recipient ? ks_reap_command(signals.recipient, is_last) : -1;
+    if (exit_code >= 0) signals.recipient = 0;
+    if (is_last) signals.is_patient = false;
+    if (is_last && signals.caught) start_grace();
     return exit_code < 0 ? 0 : ks_return_int(L, ks_int_of(exit_code));
 }
 

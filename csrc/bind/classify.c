@@ -7,6 +7,7 @@
 #include "kinds/custom/known.h"
 #include "kinds/lifecycle.h"
 #include "kinds/registry.h"
+#include "rules/changes.h"
 #include "rules/container_cause.h"
 #include "rules/image.h"
 #include "rules/reasons.h"
@@ -121,6 +122,14 @@ static int is_same_image(lua_State *L) {
     return ks_return_boolean(L, ks_is_same_image(ks_check_text(L, 1), ks_check_text(L, 2)));
 }
 
+/* core.without_login(image) -> image */
+static int without_login(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
+    ks_push_text(L, ks_without_login(&call.arena, ks_check_text(L, 1)));
+    return 1;
+}
+
 /* core.cause_meant_by(reason) -> cause? */
 static int cause_meant_by(lua_State *L) {
     ks_text reason = ks_check_text(L, 1);
@@ -176,6 +185,7 @@ void ks_open_classify(lua_State *L) {
                                          {"has_status", has_status},
                                          {"cause_meant_by", cause_meant_by},
                                          {"is_same_image", is_same_image},
+                                         {"without_login", without_login},
                                          {0}};
     ks_add_functions(L, functions);
     set_vocabulary(L);

@@ -160,6 +160,8 @@ static void push_one(ks_call *call, const ks_query *q, const ks_diagnosis *diagn
     set_rollout(L, &diagnosis->rollout);
     if (diagnosis->blocks_rollout || blame->cause || diagnosis->hint.size) {
         ks_set_text(L, "hint", ks_hint_for(&call->arena, diagnosis));
+    } else if (diagnosis->verdict.status != KS_CURRENT) {
+        ks_set_string(L, "hint", diagnosis->awaited.hint);
     }
     if (!blame->cause) {
         if (diagnosis->verdict.status != KS_CURRENT) set_awaited(call, q, diagnosis);

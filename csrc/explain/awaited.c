@@ -11,6 +11,7 @@ typedef struct {
     ks_int since;
     ks_text running; /* the container, if it runs */
     bool is_init;
+    const char *hint;
 } step;
 
 static step in_container(ks_arena *arena, const char *role, const ks_container_status *c,
@@ -87,7 +88,9 @@ static step in_regular_containers(const ks_query *q, const ks_object *pod) {
     if (ended && running) {
         return (step){ks_format(arena, "container %t", running->name),
                       ks_format(arena, " to exit, now that container %t has", ended->name),
-                      .since = ended->state.terminated->finished, .running = running->name};
+                      .since = ended->state.terminated->finished, .running = running->name,
+                      .hint = "If the container that still runs only serves the others, make it a "
+                              "sidecar: an init container with restartPolicy: Always."};
     }
     return running && ks_holds(pod, "Ready")
                ? in_container(arena, "container", running, " to finish")
@@ -141,6 +144,7 @@ ks_awaited ks_awaited_in_pod(const ks_query *q, const ks_object *pod) {
         awaited.since = ks_first(s.since, ks_troubled_since(pod));
         awaited.container = s.running;
         awaited.is_init = s.is_init;
+        awaited.hint = s.hint;
     }
     awaited.pod = pod;
     return awaited;

@@ -10,7 +10,8 @@ typedef struct {
     ks_int since;
     const ks_object *pod;
     ks_text container; /* if that is one that runs, so its log may say why */
-    bool is_init;      /* it holds up the pod's other containers */
+    const char *hint;
+    bool is_init; /* it holds up the pod's other containers */
 } ks_awaited;
 
 /* The step that a pod has come to, down to the container or the image. */

@@ -39,9 +39,15 @@ ks_text ks_without_query(ks_arena *arena, ks_text path) {
     return start.data ? ks_format(arena, "%t?...", start) : path;
 }
 
+/* A user's name or password may have an @ too. That of a digest has no slash after it. */
+static ks_text after_login(ks_text image) {
+    for (ks_text rest; ks_mentions(rest = ks_after(image, "@"), "/");) image = rest;
+    return image;
+}
+
 ks_text ks_without_login(ks_arena *arena, ks_text image) {
-    ks_text rest = ks_after(image, "@");
-    return ks_mentions(rest, "/") ? ks_format(arena, "...@%t", rest) : image;
+    ks_text rest = after_login(image);
+    return rest.size < image.size ? ks_format(arena, "...@%t", rest) : image;
 }
 
 ks_text ks_hide_query(ks_hider *hider, ks_text path) {
@@ -51,9 +57,10 @@ ks_text ks_hide_query(ks_hider *hider, ks_text path) {
 }
 
 ks_text ks_hide_login(ks_hider *hider, ks_text image) {
-    ks_text rest = ks_after(image, "@");
-    if (!ks_mentions(rest, "/")) return image;
-    return ks_format(hider->arena, "%t@%t", hider->hide(hider, ks_before(image, "@")), rest);
+    ks_text rest = after_login(image);
+    if (rest.size == image.size) return image;
+    ks_text login = {image.data, image.size - rest.size - 1};
+    return ks_format(hider->arena, "%t@%t", hider->hide(hider, login), rest);
 }
 
 static bool is_key(const place *p, const char *keys) {

@@ -208,9 +208,9 @@ end
 ---@return kubestatus.Record[] stored Helm's records of it
 ---@return kubestatus.Target that selects them
 function M.records_of(within, release)
-    local target, purpose = require("kubestatus.helm.storage").target_of(within.source, release)
-    local fields = { purpose = "records", text = true, is_exact = true }
-    return failure.within(purpose, M.records, within, target, fields), target
+    local storage = require("kubestatus.helm.storage")
+    local target, purpose = storage.target_of(within.source, release)
+    return failure.within(purpose, M.records, within, target, storage.READING), target
 end
 
 ---@param within kubestatus.SourceCall

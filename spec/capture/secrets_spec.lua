@@ -52,7 +52,7 @@ end
 local function template(of)
     local container = {
         name = "main",
-        image = "user:" .. secret(of .. " login") .. "@registry.example/app:1",
+        image = "user@example.com:" .. secret(of .. " login") .. "@registry.example/app:1",
         command = { "sh", "-c", secret(of .. " script") },
         args = { secret(of .. " argument") },
         env = { { name = "PASSWORD", value = secret(of .. " variable") } },

@@ -110,6 +110,7 @@ return function(current_plane, only_first)
                 "container proxy .* to exit, now that container main has",
                 culprit.detail
             )
+            assert.matches("make it a sidecar", culprit.hint)
             assert.equal("proxy is listening\n", culprit.logs)
         end)
     end)

@@ -42,3 +42,13 @@ describe("a saved capture of format version 1", function()
         holds({ now = 1798870078, from = "capture" }, json.decode(result.stdout).dump_time)
     end)
 end)
+
+describe("a saved capture of a rollback, of format version 1", function()
+    it("has the cause, log and change of the revision that failed", function()
+        local capture = assert(ks.snapshot({ text = contract.read("saved/rollback.json") }))
+        local release = assert(capture:explain({ release = "shop" }, { logs = 5 }))[1]
+        holds({ reason = "RolledBack", revision = 2, cause = "CrashLoop", exit_code = 7 }, release)
+        holds({ logs = "no such table\n" }, release)
+        holds({ to = "registry.example/web:2" }, release.changes[1])
+    end)
+end)

@@ -38,9 +38,14 @@ function M.hook(object, event, delete_policy)
     return objects.merge(object, { metadata = { annotations = annotations } })
 end
 
----The Secret of a revision of `shop` that has no objects. `info` has at least its status.
-function M.record(namespace, version, info)
-    local gzip = process.output({ "gzip", "-c", files.temp_file(json.encode({ info = info })) })
+---The Secret of a revision of `shop`. `info` has at least its status.
+function M.record(namespace, version, info, manifests)
+    local manifest = {}
+    for index, object in ipairs(manifests or {}) do
+        manifest[index] = json.encode(object):gsub("\\/", "/")
+    end
+    local release = json.encode({ info = info, manifest = table.concat(manifest, "\n---\n") })
+    local gzip = process.output({ "gzip", "-c", files.temp_file(release) })
     local labels =
         { owner = "helm", name = "shop", version = tostring(version), status = info.status }
     local name = "sh.helm.release.v1.shop.v" .. version

@@ -85,6 +85,21 @@ live.describe("a wait beside a command", function(cluster)
         assert.equal("cannot run no-such-helm: No such file or directory", result.message)
     end)
 
+    it("shows nothing of what was meant for a shell", function()
+        for _, word in ipairs({ "PASSWORD=hunter2", "helm upgrade --set pw=a/hunter2" }) do
+            local result, stderr = helm.outcome(gate("cm/x", { word, "true" }), 1)
+            assert.matches("no shell runs it", result.message)
+            assert.not_matches("hunter2", stderr .. json.encode(result))
+        end
+    end)
+
+    it("does not put its capture in place of its manifests", function()
+        local path = files.temp_file(json.encode(settings()))
+        local refused = gate(("-f %s --capture %s"):format(path, path), { "true" }):wait()
+        assert.equal(2, refused.code)
+        assert.matches("this command reads that file", refused.stderr)
+    end)
+
     it("does not run it if the targets cannot be watched", function()
         local mark = files.temp_dir() .. "/ran"
         local kubeconfig = cluster.plane:write_kubeconfig({ user = "alice" })

@@ -58,6 +58,10 @@ function core.has_status(kind, api_version) end
 ---@return boolean
 function core.is_same_image(wanted, live) end
 
+---@param image string
+---@return string shown without a login that was written into its name
+function core.without_login(image) end
+
 ---@param reason string Kubernetes' own word, such as CrashLoopBackOff
 ---@return string? cause
 function core.cause_meant_by(reason) end

@@ -56,6 +56,11 @@ function core.keep_freed_memory() end
 ---From now on SIGHUP, SIGINT and SIGTERM are only noted, for 5 s. One that is ignored stays so.
 function core.catch_signals() end
 
+---@param path string
+---@param others string[] paths, or - for standard input
+---@return boolean
+function core.is_among_files(path, others) end
+
 ---Runs a program with its output on stderr. Those signals are passed on to it, and do not end this
 ---process until `command_outcome` has been called for the last time.
 ---@param argv string[]
@@ -63,7 +68,7 @@ function core.catch_signals() end
 function core.start_command(argv) end
 
 ---@param is_last? boolean wait for it to end
----@return integer? exit_code once, when it has ended
+---@return integer? exit_code once it has ended; 127 if it could not start
 function core.command_outcome(is_last) end
 
 ---@return "SIGHUP"|"SIGINT"|"SIGTERM"|nil

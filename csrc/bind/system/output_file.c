@@ -110,8 +110,17 @@ static int close_file(lua_State *L) {
     return 0;
 }
 
+/* core.is_among_files(path, others) -> boolean */
+static int is_among_files(lua_State *L) {
+    struct stat about;
+    luaL_checktype(L, 2, LUA_TTABLE);
+    return ks_return_boolean(L,
+                             stat(luaL_checkstring(L, 1), &about) == 0 && is_among(L, 2, &about));
+}
+
 void ks_open_output_file(lua_State *L) {
     static const luaL_Reg methods[] = {{"write", write_text}, {"finish", finish}, {0}};
     ks_register_type(L, OUTPUT_FILE_TYPE, methods, close_file);
-    ks_add_functions(L, (const luaL_Reg[]){{"output_file", open_file}, {0}});
+    ks_add_functions(
+        L, (const luaL_Reg[]){{"output_file", open_file}, {"is_among_files", is_among_files}, {0}});
 }

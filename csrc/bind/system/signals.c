@@ -11,16 +11,25 @@
 /* For a command that is stuck, as on a pipe that nobody reads. */
 enum { GRACE_SECONDS = 5 };
 
+/* As a shell has it. */
+enum { CANNOT_RUN = 127 };
+
 static volatile struct {
     sig_atomic_t caught, seen; /* the last one, and a bit for each */
     sig_atomic_t recipient;    /* as kill takes it; 0 unless a program is running */
     sig_atomic_t is_patient;   /* from that program's start until its work has been judged */
+    sig_atomic_t has_ended, exit_code;
 } signals;
 
 static void die(int unused) {
     (void)unused;
     (void)signal(signals.caught, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     (void)raise(signals.caught);
+    /* A container's first process outlives that. */
+    _exit(128 + signals.caught);
 }
 
 static void start_grace(void) {
@@ -31,9 +40,9 @@ static void start_grace(void) {
 static void note(int number, siginfo_t *origin, void *unused) {
     (void)unused;
     int saved = errno;
-    /* What comes from the terminal has reached a program in our own group already. */
-    if (signals.recipient < 0 || (signals.recipient && origin->si_pid))
-        kill(signals.recipient, number);
+    /* Ctrl-C has reached a program in our own group already. */
+    bool is_shared = signals.recipient > 0 && number == SIGINT && origin->si_code != SI_USER;
+    if (signals.recipient && !is_shared) kill(signals.recipient, number);
     signals.caught = number;
     /* The same signal again ends the process. */
     if (signals.seen & 1 << number) die(0);
@@ -78,20 +87,26 @@ static int start_command(lua_State *L) {
     alarm(0);
     pid_t recipient;
     int error = ks_start_command(argv, &recipient);
+    signals.has_ended = error != 0;
+    signals.exit_code = CANNOT_RUN;
     if (error) return ks_return_text(L, ks_text_of(strerror(error)));
     signals.recipient = recipient;
     if (signals.caught) kill(signals.recipient, signals.caught);
     return 0;
 }
 
-/* core.command_outcome(is_last?) -> exit_code?, once. The last call waits for it. */
+/* core.command_outcome(is_last?) -> exit_code? once it has ended. The last call waits for it. */
 static int command_outcome(lua_State *L) {
     bool is_last = lua_toboolean(L, 1);
     int exit_code = signals.recipient ? ks_reap_command(signals.recipient, is_last) : -1;
-    if (exit_code >= 0) signals.recipient = 0;
+    if (exit_code >= 0) {
+        signals.recipient = 0;
+        signals.has_ended = true;
+        signals.exit_code = exit_code;
+    }
     if (is_last) signals.is_patient = false;
     if (is_last && signals.caught) start_grace();
-    return exit_code < 0 ? 0 : ks_return_int(L, ks_int_of(exit_code));
+    return signals.has_ended ? ks_return_int(L, ks_int_of(signals.exit_code)) : 0;
 }
 
 const luaL_Reg ks_signals_functions[] = {

@@ -1,6 +1,7 @@
 ---The flag --write: the files that get a command's result too, each in its own format.
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
+local flags = require("kubestatus.cli.flags")
 local formats = require("kubestatus.cli.formats")
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
@@ -9,19 +10,13 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
-local FILE_FLAGS = { "from", "capture", "kubeconfig", "cert_file", "key_file", "ca_file" }
-
 ---Empties each file, so that an earlier run's result cannot pass for this one's.
 ---@param given table<string, any> the parsed flags
 ---@param allowed string[] formats
 ---@return kubestatus.Copy[] copies those that can be written
 ---@return kubestatus.Failure? misuse of the first that cannot
 function M.open(given, allowed)
-    local taken, copies, misuse = tables.split(os.getenv("KUBECONFIG") or "", "[^:]+"), {}, nil
-    tables.extend(tables.extend(taken, given.policy), given.filename or {})
-    for _, name in ipairs(FILE_FLAGS) do
-        taken[#taken + 1] = given[name]
-    end
+    local taken, copies, misuse = tables.extend(flags.inputs(given), { given.capture }), {}, nil
     for _, text in ipairs(given.write) do
         local format, path = text:match("^([^=]*)=(.+)$")
         ---@type kubestatus.OutputFile?, string?

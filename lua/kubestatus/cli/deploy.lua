@@ -5,14 +5,11 @@ local failure = require("kubestatus.util.failure")
 
 ---@class kubestatus.Deploy: kubestatus.DeployCommand
 ---@field package argv string[]
----@field package has_started? boolean
 ---@field package problem? string why it could not start
----@field package exit_code? integer
 local Deploy = {}
 Deploy.__index = Deploy
 
--- As a shell has it.
-local CANNOT_RUN = 127
+local NO_SHELL = "; no shell runs it, so give each argument by itself, and set variables before"
 
 ---@param flags table<string, any>
 ---@return kubestatus.Deploy? deploy nil if there is no command
@@ -24,13 +21,11 @@ function Deploy.of(flags)
 end
 
 function Deploy:start()
-    self.has_started, self.problem = true, core.start_command(self.argv)
-    self.exit_code = self.problem and CANNOT_RUN
+    self.problem = core.start_command(self.argv)
 end
 
-function Deploy:poll()
-    self.exit_code = self.exit_code or core.command_outcome()
-    return self.exit_code
+function Deploy.poll(_)
+    return core.command_outcome()
 end
 
 ---Lets it end, even if the wait could not go on, and says how it did.
@@ -38,18 +33,21 @@ end
 ---@param err? kubestatus.Failure in its place
 ---@return kubestatus.WaitResult result which is raised unless its code is ok
 function Deploy:conclude(result, err)
-    local exit_code, name =
-        core.command_outcome(true) or self.exit_code, core.printable(self.argv[1]:match("[^/]*$"))
-    local ending = (result or err) --[[@as kubestatus.WaitResult]]
+    local exit_code, ending = core.command_outcome(true), (result or err) --[[@as table]]
+    -- What was meant for a shell may be a whole line, or a variable and its value.
+    local word, rest = self.argv[1]:match("^([^%s=]*)(.?)")
+    local has_run = exit_code and not self.problem
+    local name = core.printable((has_run and self.argv[1] or word):match("[^/]*$"))
     ending.command = { name = name, exit_code = exit_code }
     if not err then return ending end
-    local said = not self.has_started and name .. " was not run"
-        or self.problem and ("cannot run %s: %s"):format(core.printable(self.argv[1]), self.problem)
-        or exit_code ~= 0 and ("%s exited with code %d"):format(name, exit_code)
-    if said then
-        err.message = (self.problem or err.message == "") and said or said .. ": " .. err.message
+    if self.problem then
+        err.message = ("cannot run %s: %s"):format(name, self.problem)
+            .. (rest == "" and "" or NO_SHELL)
+    elseif exit_code ~= 0 then
+        local how = exit_code and (" exited with code %d"):format(exit_code) or " was not run"
+        err.message = name .. how .. (err.message == "" and "" or ": " .. err.message)
     end
-    if said and self.has_started and err.code ~= "aborted" then err.code = "failed" end
+    if (exit_code or 0) ~= 0 and err.code ~= "aborted" then err.code = "failed" end
     error(err)
 end
 

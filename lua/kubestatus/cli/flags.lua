@@ -182,6 +182,17 @@ function M.add(command, module)
 end
 
 ---@param given table<string, any> the parsed flags
+---@return string[] paths of the files that the command reads
+function M.inputs(given)
+    local paths = tables.split(os.getenv("KUBECONFIG") or "", "[^:]+")
+    tables.extend(tables.extend(paths, given.policy or {}), given.filename or {})
+    for _, name in ipairs({ "from", "kubeconfig", "cert_file", "key_file", "ca_file" }) do
+        paths[#paths + 1] = given[name]
+    end
+    return paths
+end
+
+---@param given table<string, any> the parsed flags
 ---@return table options for `connect`
 function M.connection_options(given)
     local options = { use_kubeconfig = true, namespace = given.namespace }

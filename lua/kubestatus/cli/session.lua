@@ -1,7 +1,9 @@
 ---What a command's common flags mean: where to read from, and what about.
 local connection_options = require("kubestatus.cli.flags").connection_options
+local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
+local inputs = require("kubestatus.cli.flags").inputs
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
 
@@ -18,6 +20,9 @@ local NO_URL = "-f takes no URL; run: curl -fsSL URL | kubestatus ... -f -"
 function Session.new(flags)
     -- As in kubectl, an empty -n, which an unset variable leaves, means the default.
     if flags.namespace == "" or flags.all_namespaces then flags.namespace = nil end
+    if flags.capture and core.is_among_files(flags.capture, inputs(flags)) then
+        failure.raise("input", "--capture " .. flags.capture .. ": this command reads that file")
+    end
     return setmetatable({ flags = flags }, Session)
 end
 

@@ -14,8 +14,6 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
-local SIDECAR_HINT = "Make that container exit too, or make it a sidecar: an init container with "
-    .. "restartPolicy: Always."
 local WAITING_FIELDS = "waiting_on since pod container"
 -- Not the part's revisions, whose numbers are not Helm's.
 local CAUSE_FIELDS = WAITING_FIELDS
@@ -76,7 +74,7 @@ local function take_over(diagnosis, record, seen, is_hook)
     end
     local namespace = part.pod_namespace or part.namespace
     diagnosis.pod_namespace = part.pod and namespace ~= diagnosis.namespace and namespace or nil
-    if seen.is_past or seen.change.is_deleted or (record.known or {}).is_preserved then
+    if seen.is_past or (record.known or {}).is_preserved then
         diagnosis.serving = nil
         diagnosis.hint = diagnosis.hint and diagnosis.hint:gsub(" Read its log with: .*", "")
     end
@@ -87,23 +85,22 @@ local function take_over(diagnosis, record, seen, is_hook)
     diagnosis.field, diagnosis.changes = part.field, part.changes
     local suspect = seen.change.suspect or {}
     diagnosis.pod, diagnosis.container = suspect.pod, suspect.container
-    local awaited = part.waiting_on and part.waiting_on:gsub(", for %w+$", "")
-        or describe.label(part)
+    local awaited = part.waiting_on and describe.timeless(part.waiting_on) or describe.label(part)
     diagnosis.detail = "Helm was still waiting on " .. awaited
     if record.outcome ~= "timeout" then return end
     diagnosis.cause, diagnosis.fault = core.cause_of_failure(nil, is_hook)
-    diagnosis.hint = awaited:find(" to exit, now that ", 1, true) and SIDECAR_HINT
-        or "Find out what holds it up, or raise Helm's --timeout."
+    diagnosis.hint = part.hint or "Find out what holds it up, or raise Helm's --timeout."
 end
 
 ---The newest revision is explained, unless only the one before it shows what went wrong.
 ---@param diagnosis kubestatus.Diagnosis the release's, which this changes
 ---@param revision kubestatus.Revision
 ---@param look kubestatus.Look
+---@param seen? kubestatus.Sighting what `find` gave for the newest
+---@param is_hook? boolean
 ---@return kubestatus.Sighting? blamed the part whose cause it took, or that it waits on
-function M.apply(diagnosis, revision, look)
+function M.apply(diagnosis, revision, look, seen, is_hook)
     local record, failed = revision.unfinished, revision.failed
-    local seen, is_hook = M.find(record, look)
     local has_own_cause = is_hook or seen and seen.diagnosis.cause or record and record.outcome
     local steps = { { kind = diagnosis.kind, name = diagnosis.name, message = diagnosis.message } }
     if failed and failed ~= revision.newest then

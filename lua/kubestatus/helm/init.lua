@@ -44,7 +44,7 @@ local PENDING_HINT = "Helm refuses to upgrade a release that is %s. If no helm i
     .. "the last one was cut short: run %s, and deploy again."
 local HINTS = {
     RolledBack = "Find out why, and upgrade again. To await the rollback, name revision %d.",
-    Replaced = "See helm history for who replaced it. To await what did, name revision %d.",
+    Replaced = "See helm history for who replaced it. To await that, name revision %d or newest.",
     Uninstalled = "Fix what Helm said of revision %d, and install again.",
 }
 
@@ -73,13 +73,13 @@ end
 
 ---@param all table<any, kubestatus.Record>
 ---@param number integer
----@return kubestatus.HelmRecord? failed the last up to that number, if it was never deployed
-local function failed_up_to(all, number)
+---@return kubestatus.HelmRecord? failed that revision, if it was never deployed
+local function failed_at(all, number)
     local stored = storage.newest(all, function(one)
-        return storage.number_of(one) <= number
+        return storage.number_of(one) == number
     end)
     local record = stored and (failure.try(storage.read, stored) or storage.read(stored, true))
-    return record and (record.has_failed or record.status:find("^pending")) and record or nil
+    return record and (record.has_failed or storage.is_pending(record.stored)) and record or nil
 end
 
 ---@param newest kubestatus.HelmRecord
@@ -93,19 +93,18 @@ local function find_mismatch(newest, all, demand)
         return { reason = "Uninstalled", message = message, failed = newest }
     end
     local is_rollback = back_to or demand.is_rollback
-    if wanted and (wanted >= number or wanted == back_to) then return {} end
-    if not (wanted or is_rollback) then return {} end
-    local failed = failed_up_to(all, wanted or number - 1)
+    local is_other = wanted and wanted < number and wanted ~= back_to
+    if not (is_other or is_rollback and not wanted) then return {} end
+    local undone = wanted or number - 1
+    local failed = failed_at(all, undone)
+    -- With no revision named, an earlier rollback of a good one is only worth a warning.
     if not (wanted or failed or demand.is_new) then return {} end
-    local found =
-        { number = wanted or number - 1, reason = is_rollback and "RolledBack" or "Replaced" }
-    found.failed = failed and (not wanted or failed.number == wanted) and failed or nil
     local how = is_rollback and "was rolled back: revision %d is a rollback"
         or "has been replaced by revision %d"
-    found.message = ("Revision %d %s"):format(found.number, found.failed and "failed and " or "")
-        .. how:format(number)
+    local message = ("Revision %d %s" .. how):format(undone, failed and "failed and " or "", number)
         .. (back_to and (" to %d"):format(back_to) or "")
-    return found
+    local reason = is_rollback and "RolledBack" or "Replaced"
+    return { reason = reason, message = message, number = undone, failed = failed }
 end
 
 ---@param newest kubestatus.HelmRecord which is not deployed
@@ -129,7 +128,7 @@ function M.of(all, demand)
     if not stored then return nil end
     local newest, err = failure.try(storage.read, stored, demand.from_labels)
     demand = tables.merged(newest and newest.known or {}, demand)
-    local is_left = demand.is_abandoned and tostring(stored.labels.status):find("^pending")
+    local is_left = demand.is_abandoned and storage.is_pending(stored)
     local is_earlier = storage.number_of(stored) < (demand.revision or 0)
     if is_earlier and not is_left then return nil end
     if not newest then error(err) end
@@ -149,8 +148,7 @@ function M.of(all, demand)
         revision.unfinished, revision.is_left = not is_earlier and newest or nil, is_left
         local undo = command_to_undo(newest, all)
         revision.hint = newest.has_failed and FAILED_HINT:format(undo) or nil
-        revision.way_out = newest.status:find("^pending")
-            and PENDING_HINT:format(newest.status, undo)
+        revision.way_out = storage.is_pending(stored) and PENDING_HINT:format(newest.status, undo)
         local message = ("Revision %d was left %s"):format(newest.number, newest.status)
         if is_left then revision.record = stand_in(newest, "LeftPending", message) end
     elseif newest.back_to and not demand.revision then
@@ -179,20 +177,20 @@ end
 ---@return kubestatus.Sighting? blamed the part whose cause it took, or that it waits on
 function M.explain(revision, look, now, strict)
     local newest, record = revision.newest, revision.record
-    local seen, is_hook = blame.find(revision.way_out and revision.unfinished, look)
+    local seen, is_hook = blame.find(revision.unfinished, look)
     -- Helm goes no further, but it records that only later, and for a rollback never.
-    local has_failed_hook = is_hook and seen and seen.diagnosis.final
+    local has_failed_hook = revision.way_out and is_hook and seen and seen.diagnosis.final
     if has_failed_hook and not revision.is_left then
         record = stand_in(newest, "failed", blame.state_of(newest) .. ", and a hook has failed")
     end
     local terms = tables.merged(revision.terms, { strict = strict })
     local diagnosis = core.explain(record, {}, now, terms)
     diagnosis.hint, diagnosis.revision = revision.way_out or revision.hint, revision.number
-    local blamed = blame.apply(diagnosis, revision, look)
-    local is_left = revision.is_left
+    local blamed = blame.apply(diagnosis, revision, look, seen, is_hook)
+    local seems_left = revision.is_left
         or has_failed_hook and newest.status == "pending-rollback"
         or now - (newest.stored.created or now) >= M.LONG_PENDING
-    if is_left and revision.way_out and diagnosis.hint ~= revision.way_out then
+    if seems_left and revision.way_out and diagnosis.hint ~= revision.way_out then
         diagnosis.warnings = { { reason = "LeftPending", message = revision.way_out } }
     end
     return diagnosis, blamed

@@ -25,6 +25,9 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
+---How a query takes them.
+M.READING = { purpose = "records", text = true, is_exact = true }
+
 local MAX_MIB = 32
 local DRIVERS = { [""] = "Secret", secret = "Secret", configmap = "ConfigMap" }
 local UNFINISHED = { Running = true, Failed = true, Unknown = true }
@@ -66,6 +69,12 @@ end
 ---@return integer
 function M.number_of(stored)
     return check.integer_from(1)(tonumber(stored.labels.version or "")) or 0
+end
+
+---@param stored kubestatus.Record
+---@return boolean
+function M.is_pending(stored)
+    return tostring(stored.labels.status):find("^pending") ~= nil
 end
 
 ---@param all table<any, kubestatus.Record> of one release
@@ -115,16 +124,10 @@ local function targets_in(text, stored, run)
         -- What is older was made for an earlier revision.
         target.created_since = (run or target.prefix) and stored.created or nil
         target.is_hook = run and true
-        target.expires = not run
-                and target.kind == "Job"
-                and target.name
-                and type(tables.dig(manifest, "spec", "ttlSecondsAfterFinished")) == "number"
-            or nil
-        local place = { stored.name, kinds.key_of(target), target.namespace or "" }
-        target.key = table.concat(place, "/")
-            .. "/"
-            .. (target.name or target.prefix)
-            .. (run or "")
+        local ttl = target.name and tables.dig(manifest, "spec", "ttlSecondsAfterFinished")
+        target.expires = not run and target.kind == "Job" and type(ttl) == "number" or nil
+        local place = { stored.uid or stored.name, kinds.key_of(target), target.namespace or "" }
+        target.key = table.concat(tables.extend(place, { target.name or target.prefix, run }), "/")
         return target
     end)
 end
@@ -137,6 +140,7 @@ local function restored(saved, stored)
         local checked = check.options("revision", saved, SAVED)
         checked.stored, checked.number, checked.status =
             stored, M.number_of(stored), assert(checked.status)
+        assert(check.options("root", checked.root or { kind = "" }, SAVED_TARGET).kind)
         assert(WHOLE((checked.known or {}).revision or 0))
         for _, target in ipairs(tables.extend(tables.extend({}, checked.objects), checked.hooks)) do
             assert(check.options("target", target, SAVED_TARGET).kind and target.key)
@@ -169,9 +173,8 @@ function M.read(stored, from_labels)
     record.objects, record.hooks = failure.within(place, targets_in, release.manifest, stored), {}
     for _, hook in ipairs(tables.is_list(release.hooks) and release.hooks or {}) do
         local events, phase = tables.dig(hook, "events"), tables.dig(hook, "last_run", "phase")
-        if
-            UNFINISHED[phase] and not (type(events) == "table" and tables.index_of(events, "test"))
-        then
+        local is_test = type(events) == "table" and tables.index_of(events, "test")
+        if UNFINISHED[phase] and not is_test then
             local run = tostring(hook.last_run.started_at)
             tables.extend(record.hooks, failure.try(targets_in, hook.manifest, stored, run) or {})
             record.has_failed_hook = record.has_failed_hook

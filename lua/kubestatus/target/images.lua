@@ -34,7 +34,7 @@ end
 ---@param image string
 ---@return string shown without a login that was written into its name
 local function shown(image)
-    return describe.excerpt((image:gsub("^[^@]*@(.*/)", "...@%1")))
+    return describe.excerpt(core.without_login(image))
 end
 
 ---@param wanted table<string, string>

@@ -188,13 +188,19 @@ end
 
 local HOW_LONG = ", for %w+$"
 
+---@param what string a `waiting_on`
+---@return string what without how long that has been
+function M.timeless(what)
+    return (what:gsub(HOW_LONG, ""))
+end
+
 ---A `waiting_on` with how long that has been by now.
 ---@param what string which may say so already
 ---@param since number
 ---@param now number
 ---@return string
 function M.lasting(what, since, now)
-    return what:gsub(HOW_LONG, "") .. ", for " .. core.age(math.max(0, now - since))
+    return M.timeless(what) .. ", for " .. core.age(math.max(0, now - since))
 end
 
 ---Such as "node/n1" or "secret/database in shop".
@@ -237,7 +243,7 @@ end
 ---@return string
 function M.progress(diagnosis)
     local state = M.state(tables.merged(diagnosis, { revision = false, serving = false }))
-    return diagnosis.waiting_on and state:gsub(HOW_LONG, "") or state
+    return diagnosis.waiting_on and M.timeless(state) or state
 end
 
 return M

@@ -1,37 +1,43 @@
 ---What a wait's capture holds. If what failed has gone by the end, that is the last state that
 ---still showed it, with Helm's records as they are at the end.
-local tables = require("kubestatus.util.tables")
 
-local M = {}
-
----@param member kubestatus.Member
----@return boolean?
-local function has_gone(member)
-    local diagnosis, change = member.diagnosis, member.change
-    return diagnosis and not diagnosis.done and (change.is_past or change.is_deleted)
-end
-
----To be called when a member has been judged. Only a run that has ended, and what a release blames,
----are likely to be deleted.
----@param capture kubestatus.Capture
----@param member kubestatus.Member
-function M.note(capture, member)
-    local diagnosis, change, goal = assert(member.diagnosis), member.change, member.goal
-    local is_at_risk = change.has_finished or goal.save_to and (diagnosis.cause or change.suspect)
-    if is_at_risk and not (diagnosis.done or has_gone(member)) then capture:hold() end
-end
+---@class kubestatus.EvidenceKeeper
+---@field package capture kubestatus.Capture
+---@field package gone table<kubestatus.Goal|kubestatus.Member, true> and not done
+local Keeper = {}
+Keeper.__index = Keeper
 
 ---@param capture kubestatus.Capture
----@param judge kubestatus.Judge whose goals are all of targets
-function M.conclude(capture, judge)
-    local goals = judge.goals --[[@as kubestatus.Goal[] ]]
-    local is_needed = tables.any(goals, function(goal)
-        return not goal.options.is_explanatory and tables.any(goal:sorted_members(), has_gone)
-    end)
-    if not is_needed then capture:drop() end
+---@return kubestatus.EvidenceKeeper
+function Keeper.new(capture)
+    return setmetatable({ capture = capture, gone = {} }, Keeper)
+end
+
+---A run that has ended, and what a release blames, are likely to be deleted.
+---@param members table<kubestatus.Member, true> that have just been judged
+function Keeper:note(members)
+    local is_at_risk = false
+    for member in pairs(members) do
+        local diagnosis, change, goal = assert(member.diagnosis), member.change, member.goal
+        local has_gone = change.is_past or change.is_deleted
+        if not goal.options.is_explanatory then
+            self.gone[goal.target.name and goal or member] = has_gone and not diagnosis.done or nil
+        end
+        local is_blaming = diagnosis.kind == "Release" and (diagnosis.cause or change.suspect)
+        local has_failed = change.has_finished and not goal.judge.keeps_going
+        if (is_blaming or has_failed) and not (diagnosis.done or has_gone) then
+            is_at_risk = true
+        end
+    end
+    if is_at_risk and not next(self.gone) then self.capture:hold() end
+end
+
+---@param goals kubestatus.ReleaseGoal[] or any others
+function Keeper:conclude(goals)
+    if not next(self.gone) then self.capture:drop() end
     for _, goal in ipairs(goals) do
-        if goal.save_to then goal:save_to(capture) end
+        if goal.history then goal.history:save_to(self.capture) end
     end
 end
 
-return M
+return Keeper

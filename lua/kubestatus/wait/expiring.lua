@@ -22,26 +22,28 @@ function Expiring.new(judge, target, options, peers)
     return setmetatable(self, Expiring)
 end
 
+---What the wait saw of it says more than its events, if they are about the same run.
 ---@package
----@param last table its record and diagnosis
-function Expiring:stand_in(last)
+function Expiring:stand_in()
+    local events, now = tables.sorted_values(self.said), self.judge.query.source:now()
+    local diagnosis, record = helm.explain_expired(self.target, events, now, self.options.strict)
+    local last, seen = { record = record, diagnosis = diagnosis }, self.parent.past[self.target.key]
+    if not record then return end
+    if seen and seen.change.has_finished then
+        local is_same = record.uid == seen.change.record.uid
+        if is_same or not (record.uid or seen.diagnosis.done) then last = seen.change end
+    end
     local ended = { id = 0, is_new = true, is_deleted = true, has_finished = true, needs = {} }
     self:observe(tables.merged(last, ended))
 end
 
 function Expiring:advance(moment)
-    local query, is_absent = self.judge.query, self.scope and not self.peers.has_appeared
-    local seen = self.parent.seen[self.target.key]
-    if is_absent and seen and seen.change.has_finished then
-        self:stand_in(seen.change)
-    elseif is_absent and not self.events then
+    local is_absent = self.scope and not self.peers.has_appeared
+    if is_absent and not self.events then
         local fields = { purpose = "records", goal = self }
-        self.events = query:add(kinds.of.Event, helm.events_of(self.target), fields)
+        self.events = self.judge.query:add(kinds.of.Event, helm.events_of(self.target), fields)
     elseif is_absent and self.events.scope then
-        local events, now = tables.sorted_values(self.said), query.source:now()
-        local diagnosis, record =
-            helm.explain_expired(self.target, events, now, self.options.strict)
-        if diagnosis then self:stand_in({ record = record, diagnosis = diagnosis }) end
+        self:stand_in()
     end
     return Goal.advance(self, moment)
 end

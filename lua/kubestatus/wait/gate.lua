@@ -8,11 +8,13 @@ local tables = require("kubestatus.util.tables")
 ---@field start fun(self)
 ---@field poll fun(self): integer? its exit code, once it has ended
 
+---Gives a code if the wait is over, and otherwise when to go on.
+---@alias kubestatus.GateStep fun(self, loop: kubestatus.Loop, now: number): string?, number?
+
 ---@class kubestatus.Gate
+---@field step? kubestatus.GateStep the next of those below; none once it is an ordinary wait
 ---@field package command kubestatus.DeployCommand
----@field package began number on the monotonic clock
----@field package has_started? boolean
----@field package ended? number
+---@field package since number when the wait began, and then when the command ended
 ---@field package code? "failed"|"aborted" that the wait ends with, whatever its targets say
 local Gate = {}
 Gate.__index = Gate
@@ -24,74 +26,63 @@ local GRACE = 10
 ---@param command kubestatus.DeployCommand
 ---@return kubestatus.Gate
 function Gate.new(command)
-    return setmetatable({ command = command, began = clock.now() }, Gate)
+    return setmetatable({ command = command, since = clock.now(), step = Gate.start }, Gate)
 end
 
----@param goal kubestatus.Goal
----@return boolean
-local function is_unknown(goal)
-    return not goal:is_known()
-end
-
----@package
----@param loop kubestatus.Loop
----@param now number
----@return string? code
----@return number? due
+---@type kubestatus.GateStep
 function Gate:start(loop, now)
-    local judge, limit = loop.judge, self.began + math.max(GRACE, loop.options.timeout)
-    if tables.any(judge.goals, is_unknown) or not loop.subscription:is_settled() then
+    local judge, limit = loop.judge, self.since + math.max(GRACE, loop.options.timeout)
+    local has_unknown = tables.any(judge.goals, function(goal)
+        ---@cast goal kubestatus.Goal
+        return not goal:is_known()
+    end)
+    if has_unknown or not loop.subscription:is_settled() then
         return now >= limit and "timeout" or nil, limit
     end
     judge:note_start()
     -- A signal is the command's to act on, and the wait is to tell what that left behind.
-    self.has_started, judge.query.call.abort = true, nil
+    self.step, judge.query.call.abort = Gate.await_command, nil
     self.command:start()
     return nil, now
 end
 
----A success must not rest on anything that the command may have changed since it was read.
----@package
----@param loop kubestatus.Loop
+---@type kubestatus.GateStep
+function Gate:await_command(loop, now)
+    local exit_code, abort = self.command:poll(), loop.options.abort
+    if not exit_code then return nil, now + POLL_INTERVAL end
+    self.step, self.since = Gate.read_again, now
+    self.code = abort and abort() and "aborted" or exit_code ~= 0 and "failed" or nil
+    if not self.code then loop.query.call.abort = abort end
+    return nil, now
+end
+
+---No target may be judged as it was before the command. Any verdict reads their relatives again.
+---@param subscription kubestatus.Subscription
+---@param time number
 ---@return boolean
-function Gate:has_read_all(loop)
-    local subscription = loop.subscription
-    if not loop:has_tried_all(self.ended) or next(loop.query.late) then return false end
-    for scope in pairs(self.code and {} or subscription.scopes) do
-        if not sync.is_confirmed(scope, self.ended) then return false end
+local function knows_targets(subscription, time)
+    for scope in pairs(subscription.scopes) do
+        if scope.has_targets and not sync.is_confirmed(scope, time) then return false end
     end
-    for _, lookup in pairs(self.code and {} or subscription.lookups) do
-        if lookup.is_absent and not lookup.failure and lookup.tried < self.ended then
-            return false
-        end
+    for _, lookup in pairs(subscription.lookups) do
+        if lookup.is_absent and not lookup.failure and lookup.tried < time then return false end
     end
     return true
 end
 
----Gives neither a code nor a time once the wait is an ordinary one.
----@param loop kubestatus.Loop
----@param now number
----@return string? code if the wait is over
----@return number? due otherwise
-function Gate:advance(loop, now)
-    local judge, options = loop.judge, loop.options
-    if not self.has_started then return self:start(loop, now) end
-    if not self.ended then
-        local exit_code = self.command:poll()
-        if not exit_code then return nil, now + POLL_INTERVAL end
-        self.ended = now
-        self.code = options.abort and options.abort() and "aborted"
-            or exit_code ~= 0 and "failed"
-            or nil
-        if not self.code then judge.query.call.abort = options.abort end
-    end
-    if not (judge.is_held or self.code) then return nil, nil end
-    local limit = self.ended + math.max(GRACE, self.code and 0 or options.timeout)
-    local is_fresh = self:has_read_all(loop)
+---After a failure this comes twice, since what the first reading shows may bring further goals.
+---@type kubestatus.GateStep
+function Gate:read_again(loop, now)
+    local judge, timeout = loop.judge, loop.options.timeout
+    local is_fresh = loop:has_tried_all(self.since) and not next(loop.query.late)
+    is_fresh = is_fresh and (self.code ~= nil or knows_targets(loop.subscription, self.since))
+    local limit = self.since + math.max(GRACE, self.code and 0 or timeout)
     if not is_fresh and now < limit then return nil, limit end
     if not (is_fresh and judge.is_held) then return self.code or "timeout" end
     judge:stop_holding(self.code ~= nil)
-    if not self.code then loop.deadline = self.ended + options.timeout end
+    if not self.code then
+        self.step, loop.deadline = nil, self.since + timeout
+    end
     return nil, now
 end
 

@@ -40,7 +40,6 @@ local tables = require("kubestatus.util.tables")
 ---@field is_fatally_absent? boolean its absence ends the wait; nil until it is known
 ---@field parent? {after_review: fun(self, part: kubestatus.Goal)} the goal that it serves
 ---@field hint? string for while it has no member
----@field save_to? fun(self, capture: kubestatus.Capture) what it knows beyond the store
 ---@field events? kubestatus.StoreTarget about its object, if that has gone
 ---@field package done integer how many members are done or concluded
 ---@field package first_id? any of the object that a name first meant
@@ -265,7 +264,7 @@ function Goal:observe(change)
             and member.before_command
             and (member.before_command.has_finished or not change.has_finished)
         if not (change.has_left or is_cleared) then return end
-        if is_cleared and self.target.name then self.peers.has_appeared = nil end
+        if not change.has_left and self.target.name then self.peers.has_appeared = nil end
         self:remove(member)
         self:review()
     elseif self.successor and self.successor.change.id == change.id then

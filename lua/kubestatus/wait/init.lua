@@ -3,18 +3,20 @@ local Capture = require("kubestatus.capture")
 local Follower = require("kubestatus.wait.follower")
 local Goal = require("kubestatus.wait.goal")
 local Judge = require("kubestatus.wait.judge")
+local Keeper = require("kubestatus.wait.evidence")
 local Query = require("kubestatus.sync.query")
 local Release = require("kubestatus.wait.release")
 local check = require("kubestatus.util.check")
 local clock = require("kubestatus.util.clock")
 local criteria = require("kubestatus.wait.criteria")
 local duration = require("kubestatus.util.duration")
-local evidence = require("kubestatus.wait.evidence")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
+local logs = require("kubestatus.wait.logs")
 local loop = require("kubestatus.wait.loop")
 local policy = require("kubestatus.policy")
 local results = require("kubestatus.wait.results")
+local storage = require("kubestatus.helm.storage")
 local tables = require("kubestatus.util.tables")
 local tails = require("kubestatus.tails")
 local target = require("kubestatus.target")
@@ -58,9 +60,10 @@ M.DEFAULT_TIMEOUT = 300
 M.NOT_WITH_DELETED =
     { "finished", "stable_for", "created", "condition", "jsonpath", "done", "min_ready" }
 
+local IS_GONE = "a release that is gone does not say what it had; begin the wait before helm "
+    .. "uninstall, or wait for its manifests"
+
 local SHORTEST_INTERVAL = 0.01
-local SECONDS_FOR_LOGS, MOST_LOGS = 5, 5
-local OLD_POD_SECONDS, OLD_POD_LINES = 60, 10
 
 ---The options that every kind of wait takes.
 M.COMMON_OPTIONS = {
@@ -100,44 +103,6 @@ M.OPTIONS = tables.merged(M.COMMON_OPTIONS, {
     capture = check.string,
 })
 
----@param judge kubestatus.Judge
----@param diagnoses kubestatus.Diagnosis[]
----@param lines integer
-local function add_logs(judge, diagnoses, lines)
-    local query = judge.query
-    if not query.subscription.is_static then query.call:release(query.subscription) end
-    for _, goal in ipairs(judge.goals) do
-        ---@cast goal kubestatus.Goal
-        for _, member in ipairs(goal:sorted_members()) do
-            local diagnosis, change = member.diagnosis, member.change
-            if diagnosis then tails.point_to(diagnosis, change.awaited) end
-            if diagnosis and change.is_past and change.suspect and judge.follower then
-                judge.follower:fill_in_logs(diagnosis, change.suspect.uid)
-            end
-        end
-    end
-    local unfinished = tables.map(diagnoses, function(diagnosis)
-        return not (diagnosis.done or diagnosis.logs) and diagnosis or nil
-    end)
-    tails.add(query, unfinished, lines, { count = MOST_LOGS, seconds = SECONDS_FOR_LOGS })
-    for _, diagnosis in ipairs(judge.follower and unfinished or {}) do
-        judge.follower:fill_in_logs(diagnosis)
-    end
-end
-
----@param judge kubestatus.Judge
----@param options table
----@param deadline number
----@return string? message why lines may be missing
-local function finish_logs(judge, options, deadline)
-    local follower = judge.follower
-    if not follower then return nil end
-    deadline = math.max(deadline, clock.now() + SECONDS_FOR_LOGS)
-    local _, err = failure.try(follower.finish, follower, SECONDS_FOR_LOGS, deadline)
-    if err and options.needs_logs then error(err) end
-    return options.on_log and err and err.message
-end
-
 ---@param source kubestatus.AnySource
 ---@param call kubestatus.Call
 ---@param targets kubestatus.Target[]
@@ -154,15 +119,15 @@ function M.within(source, call, targets, options)
     if options.on_log or keeps_logs then
         judge.follower = Follower.new(judge.query.subscription, options)
     end
+    judge.keeper = call.connection and call.capture and Keeper.new(call.capture)
     for _, one in ipairs(targets) do
         local add = one.release and Release.add_to or Goal.add_all
         add(judge, one, options)
     end
     local code, err = failure.try(loop, judge, results, options)
     local diagnoses, codes = results.of(judge)
-    if call.capture then evidence.conclude(call.capture, judge) end
-    local result = { code = code, targets = json.array(diagnoses) }
-    tables.update(result, source.origin or {})
+    if judge.keeper then judge.keeper:conclude(judge.goals) end
+    local result = tables.merged({ code = code, targets = json.array(diagnoses) }, source.origin)
     result.dump_time = source.time and source.time.from and tables.merged(source.time)
     for _, diagnosis in ipairs(#releases == 1 and diagnoses or {}) do
         local own = diagnosis.kind == "Release" and diagnosis or diagnosis.in_release
@@ -172,7 +137,7 @@ function M.within(source, call, targets, options)
     ---@cast code string
     local problem = code == "timeout" and results.problem_of(judge)
     if options.on_log or code ~= "ok" then
-        result.logs_error = finish_logs(judge, options, deadline)
+        result.logs_error = logs.finish(judge, options, deadline)
     end
     if code == "ok" then return result end
 
@@ -188,16 +153,28 @@ function M.within(source, call, targets, options)
         local is_news = problem and not message:find(problem, 1, true)
         if is_news then message = message .. "; this may be out of date: " .. problem end
     end
-    if tails.lines(options) then add_logs(judge, diagnoses, options.logs) end
+    if tails.lines(options) then logs.add(judge, diagnoses, options.logs) end
     return failure.raise(code, message, result)
 end
 
----Of a server that was running long before the wait, only the last lines are of interest.
----@param state kubestatus.StartedContainer
----@param age number
----@return integer?
-local function tail_for(state, age)
-    return state.keeps_running and age > OLD_POD_SECONDS and OLD_POD_LINES or nil
+---For a wait for deletion: a release stands for the objects that it has now, and for its record.
+---@param within kubestatus.SourceCall
+---@param targets kubestatus.Target[]
+---@return kubestatus.Target[]
+local function without_releases(within, targets)
+    local expanded = {}
+    for _, one in ipairs(targets) do
+        if one.release then
+            local stored, records = require("kubestatus.inspect").records_of(within, one)
+            local newest = storage.read(storage.newest(stored) or failure.raise("input", IS_GONE))
+            tables.extend(expanded, newest.objects)
+            -- With --keep-history, the record stays.
+            local installed = (",version=%d,status!=uninstalled"):format(newest.number)
+            one = tables.merged(records, { selector = records.selector .. installed })
+        end
+        expanded[#expanded + 1] = one
+    end
+    return expanded
 end
 
 ---A capture that cannot be written fails a wait, but does not hide how it had ended.
@@ -219,11 +196,11 @@ local function start(source, given_targets, options)
     options.criteria = criteria.of(options)
     options.stable_for = options.stable_for or options.criteria and 0
     options.timeout = options.timeout or M.DEFAULT_TIMEOUT
-    options.policy, options.tail_for = options.policy or policy({}), tail_for
+    options.policy, options.tail_for = options.policy or policy({}), logs.tail_for
     local text = options.criteria and options.criteria.needs_text
     return source:run(function(call, opened)
         if options.deleted then
-            targets = Release.expand({ source = opened, call = call }, targets)
+            targets = without_releases({ source = opened, call = call }, targets)
         end
         local capture = Capture.new(call, options.capture)
         local result, err = failure.try(M.within, opened, call, targets, options)

@@ -30,6 +30,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Judge
 ---@field query kubestatus.SyncedQuery
 ---@field follower? kubestatus.LogFollower
+---@field keeper? kubestatus.EvidenceKeeper
 ---@field keeps_going? boolean a failed member is concluded, and does not end the wait
 ---@field is_held? boolean a command is yet to do its work, so no absence or deletion is final
 ---@field has_failed_command? boolean
@@ -162,6 +163,7 @@ function Judge:catch_up(moment)
         member.goal:note_judged(member, was_done)
         self.query.call:give_turn()
     end
+    if self.keeper then self.keeper:note(dirty) end
 end
 
 ---When the deadline passes, every timer runs, since some delays end with it.

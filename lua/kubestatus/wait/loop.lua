@@ -160,10 +160,10 @@ function Loop:judge_now()
     local code, due = self.judge:decide(moment)
     local now = moment.now
     sync.subscribe_to_needs(self.query)
-    if self.gate then
-        local outcome, again = self.gate:advance(self, now)
+    if self.gate and self.gate.step then
+        local outcome, again = self.gate:step(self, now)
         if outcome then return outcome end
-        if again then return nil, math.min(due, again, self:notify_when_settled(now)) end
+        return nil, math.min(due, again, self:notify_when_settled(now))
     end
     if code == "ok" and self.proof:advance(now) then
         if not admit_successors(self.judge) then return code end

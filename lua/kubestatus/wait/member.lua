@@ -2,7 +2,6 @@
 local criteria = require("kubestatus.wait.criteria")
 local delays = require("kubestatus.wait.delays")
 local describe = require("kubestatus.util.describe")
-local evidence = require("kubestatus.wait.evidence")
 local holds = require("kubestatus.wait.holds")
 local tables = require("kubestatus.util.tables")
 
@@ -205,8 +204,6 @@ function Member:judge(moment)
     end
     if goal.options.is_explanatory then self.code = nil end
     self.diagnosis = diagnosis
-    local capture = goal.judge.query.call.capture
-    if capture then evidence.note(capture, self) end
 end
 
 return Member

@@ -108,6 +108,7 @@ function M.problem_of(judge)
         if goal:problem() then return goal:problem() end
     end
     return sync.any_problem(judge.query)
+        or judge.is_held and "the server did not answer a list of the targets in time"
         or judge.met_since and "all seemed done, but the server did not confirm it in time"
 end
 

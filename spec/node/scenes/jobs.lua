@@ -134,10 +134,10 @@ S["job-indexed-bug-and-eviction"] = {
 S["job-proxy-stays"] = {
     workload = job({ shell("true"), shell(FOREVER, { name = "proxy" }) }),
     moment = all(restarted(0, "terminated"), restarted(0, "running")),
-    expect = stuck(
-        false,
-        { waiting_on = "container proxy .* to exit, now that container main has" }
-    ),
+    expect = stuck(false, {
+        waiting_on = "container proxy .* to exit, now that container main has",
+        hint = "make it a sidecar",
+    }),
 }
 
 return S

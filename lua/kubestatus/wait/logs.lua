@@ -1,0 +1,58 @@
+---The logs in a wait's result: from the server, or else the lines that were followed.
+local clock = require("kubestatus.util.clock")
+local failure = require("kubestatus.util.failure")
+local tables = require("kubestatus.util.tables")
+local tails = require("kubestatus.tails")
+
+local M = {}
+
+local SECONDS_FOR_LOGS, MOST_LOGS = 5, 5
+local OLD_POD_SECONDS, OLD_POD_LINES = 60, 10
+
+---Of a server that was running long before the wait, only the last lines are of interest.
+---@param state kubestatus.StartedContainer
+---@param age number
+---@return integer?
+function M.tail_for(state, age)
+    return state.keeps_running and age > OLD_POD_SECONDS and OLD_POD_LINES or nil
+end
+
+---@param judge kubestatus.Judge
+---@param diagnoses kubestatus.Diagnosis[]
+---@param lines integer
+function M.add(judge, diagnoses, lines)
+    local query = judge.query
+    if not query.subscription.is_static then query.call:release(query.subscription) end
+    for _, goal in ipairs(judge.goals) do
+        ---@cast goal kubestatus.Goal
+        for _, member in ipairs(goal:sorted_members()) do
+            local diagnosis, change = member.diagnosis, member.change
+            if diagnosis then tails.point_to(diagnosis, change.awaited) end
+            if diagnosis and change.is_past and change.suspect and judge.follower then
+                judge.follower:fill_in_logs(diagnosis, change.suspect.uid)
+            end
+        end
+    end
+    local unfinished = tables.map(diagnoses, function(diagnosis)
+        return not (diagnosis.done or diagnosis.logs) and diagnosis or nil
+    end)
+    tails.add(query, unfinished, lines, { count = MOST_LOGS, seconds = SECONDS_FOR_LOGS })
+    for _, diagnosis in ipairs(judge.follower and unfinished or {}) do
+        judge.follower:fill_in_logs(diagnosis)
+    end
+end
+
+---@param judge kubestatus.Judge
+---@param options table
+---@param deadline number
+---@return string? message why lines may be missing
+function M.finish(judge, options, deadline)
+    local follower = judge.follower
+    if not follower then return nil end
+    deadline = math.max(deadline, clock.now() + SECONDS_FOR_LOGS)
+    local _, err = failure.try(follower.finish, follower, SECONDS_FOR_LOGS, deadline)
+    if err and options.needs_logs then error(err) end
+    return options.on_log and err and err.message
+end
+
+return M

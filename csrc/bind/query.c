@@ -214,6 +214,7 @@ static int uptime(lua_State *L) {
     ks_set_text(L, "message", found.message);
     ks_set_int(L, "seconds", found.seconds);
     ks_set_int(L, "due", found.until);
+    ks_set_boolean(L, "has_restarted", found.has_restarted);
     return finish(query, 1);
 }
 

@@ -47,6 +47,7 @@ static ks_text describe(const run *r, const char *state) {
 static void hold(ks_uptime *uptime, const run *r, int64_t from, int64_t seconds, const char *why) {
     if (ks_is_down(uptime)) return;
     uptime->seconds = ks_max(uptime->seconds, ks_int_of(seconds));
+    uptime->has_restarted |= ks_last_exit(r->status) && from + seconds > r->q->context->now;
     if (!ks_above(ks_int_of(from + seconds), uptime->until)) return;
     uptime->until = ks_int_of(from + seconds);
     uptime->reason = "JustStarted";

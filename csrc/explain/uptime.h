@@ -12,8 +12,9 @@ typedef struct {
     /* What holds it back longest, even if that is over, and for how long at most. */
     const char *reason;
     ks_text message;
-    ks_int seconds; /* absent if time will not mend it */
-    ks_int until;   /* absent if only the wait's own clock can tell */
+    ks_int seconds;     /* absent if time will not mend it */
+    ks_int until;       /* absent if only the wait's own clock can tell */
+    bool has_restarted; /* a container that is still held has exited before */
 } ks_uptime;
 
 static inline bool ks_is_down(const ks_uptime *uptime) {

@@ -9,6 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
 /* It keeps our descriptors, since an argument may be a shell's <(...). */
@@ -16,6 +20,10 @@ int ks_start_command(char *const *argv, pid_t *id) {
     bool leads_group = !ks_has_terminal();
     /* Its exit code would be lost if our own parent had us ignore this. */
     (void)signal(SIGCHLD, SIG_DFL);
+#ifdef PR_SET_CHILD_SUBREAPER
+    /* What a script leaves behind becomes ours to wait for. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     int error = posix_spawn_file_actions_init(&files);
@@ -39,4 +47,11 @@ int ks_reap_command(pid_t id, bool blocks) {
     while (reaped < 0 && errno == EINTR);
     if (reaped == 0) return -1;
     return reaped < 0 ? 1 : ks_exit_code_of(status);
+}
+
+bool ks_reap_group(pid_t id, bool blocks) {
+    pid_t reaped;
+    do reaped = id < 0 ? waitpid(id, NULL, blocks ? 0 : WNOHANG) : -1;
+    while (reaped > 0 || (reaped < 0 && id < 0 && errno == EINTR));
+    return reaped < 0;
 }

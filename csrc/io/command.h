@@ -12,4 +12,7 @@ int ks_start_command(char *const *argv, pid_t *id);
 /* Its exit code, with 128 + N for signal N; or -1 while it runs. */
 int ks_reap_command(pid_t id, bool blocks);
 
+/* Once it has been reaped: whether the rest of the group that it led, if any, has ended too. */
+bool ks_reap_group(pid_t id, bool blocks);
+
 #endif

@@ -25,7 +25,7 @@
     /* warnings */                                                                                 \
     "CannotRun Cordoned LastRunFailed NoAddress NoEndpoints NoMetrics NoPodsWanted NoSignal "      \
     "NodeLost NodePressure OldRevision Outweighed PartlyReady PortMismatch Restarting "            \
-    "Kept LeftPending RolledBack Suspended Unverified"
+    "Kept LeftPending RollbackFailed RolledBack Suspended Unverified"
 /* clang-format on */
 
 #endif

@@ -216,7 +216,7 @@ end
 ---@param within kubestatus.SourceCall
 ---@param revision kubestatus.Revision
 ---@param options table
----@return kubestatus.Diagnosis
+---@return kubestatus.Diagnosis[] its own, and those of further parts that have a cause
 local function explain_revision(within, revision, options)
     local query, seen = Query.new(within.source, within.call), {}
     query.time = options.now and { now = options.now }
@@ -230,11 +230,16 @@ local function explain_revision(within, revision, options)
             seen[revision.suspects[index].key] = { diagnosis = change.diagnosis, change = change }
         end
     end
-    local diagnosis, blamed = require("kubestatus.helm").explain(revision, function(target)
+    local diagnosis, blamed, others = require("kubestatus.helm").explain(revision, function(target)
         return seen[target.key]
     end, options.now or within.source:now(), options.strict)
     if blamed and tails.lines(options) then tails.point_to(diagnosis, blamed.change.suspect) end
-    return diagnosis
+    return tables.extend(
+        { diagnosis },
+        tables.map(others, function(other)
+            return other.diagnosis
+        end)
+    )
 end
 
 ---@param within kubestatus.SourceCall
@@ -258,9 +263,9 @@ function M.ask_about_revision(within, question, revision, options)
     if revision.is_hidden then return answers end
     local terms = tables.merged(revision.terms, { strict = options.strict })
     local own = question == "explain" and explain_revision(within, revision, options)
-        or core.status(revision.record, nil, options.now or within.source:now(), terms)
-    own.revision = own.revision or revision.number
-    return tables.extend({ own }, answers)
+        or { core.status(revision.record, nil, options.now or within.source:now(), terms) }
+    own[1].revision = own[1].revision or revision.number
+    return tables.extend(own, answers)
 end
 
 ---@param within kubestatus.SourceCall

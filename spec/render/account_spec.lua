@@ -214,7 +214,7 @@ describe("the changes", function()
         local own = { changes = { MEMORY }, field = { path = "image" }, serving = 2 }
         local part = broken(tables.merged(own, { revision = 7, previous_revision = 6 }))
         local release = { kind = "Release", name = "shop", final = true, revision = 3 }
-        blame.apply(release, { unfinished = {} }, nil, { diagnosis = part, change = {} })
+        blame.apply(release, {}, { { diagnosis = part, change = {} }, record = {} }, {})
         assert.same(
             { own.changes, own.field, 2, 3 },
             { release.changes, release.field, release.serving, release.revision }

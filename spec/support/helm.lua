@@ -91,7 +91,7 @@ local REPLAYED = lists.words([[
 
 -- Whatever has become of the cluster since, the capture blames the same.
 local function assert_replays(capture, culprit)
-    local line = "wait --release shop -o json --logs 20 --timeout 0 --from " .. capture
+    local line = "wait --release shop --revision next -o json --logs 20 --from " .. capture
     local replay = cli.run(lists.words(line))
     local found = assert(json.decode(replay.stdout).culprit, replay.stderr)
     for _, name in ipairs(REPLAYED) do

@@ -41,6 +41,12 @@ describe("a gate", function()
         assert.same({ "failed", 9 }, { result.code, result.revision })
     end)
 
+    it("does not take a rollback for the next revision, if Helm has pruned that", function()
+        local world = simulation.of({ record(1, "deployed") }, simulation.EPOCH)
+        world:put_at(2, record(3, "deployed", nil, "Rollback to 1"))
+        assert.equal("RolledBack", gate(world, SHOP, {}, 3).culprit.reason)
+    end)
+
     it("does not pass on what a dead watch last showed", function()
         local world = simulation.of({ job("x", "old", "Complete") }, simulation.EPOCH)
         world:at(1, function()

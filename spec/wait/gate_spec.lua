@@ -181,6 +181,17 @@ live.describe("a wait beside a command", function(cluster)
         assert.equal("OOM", helm.outcome(replay, 1).culprit.cause)
     end)
 
+    it("outlasts what a script has started, if the script dies of a signal", function()
+        local folder = files.temp_dir()
+        local inner =
+            'trap "sleep 0.5; touch $0/ended; exit" TERM; echo begun; while :; do sleep 0.02; done'
+        local running = gate("cm/x", { "sh", "-c", 'sh -c "$0" "$1"; true', inner, folder })
+        running:await_output("begun")
+        running:signal("TERM")
+        helm.outcome(running, 143)
+        assert.is_true(files.exists(folder .. "/ended"))
+    end)
+
     for signal, exit_code in pairs({ TERM = 143, INT = 130, HUP = 129 }) do
         it(
             "passes SIG" .. signal .. " on, and gives its result once the command has ended",

@@ -183,6 +183,54 @@ for _, version in ipairs(helm.VERSIONS) do
             )
         end)
 
+        it("gives each cause of a revision whose rollback fails too", function()
+            local hook = helm.hook(job(), "pre-rollback")
+            install({ hook })
+            local worker = objects.deployment(nil, "worker")
+            local running =
+                gate(helm.upgrade({ web(2), worker, hook }, version.atomic, "--timeout=6s"))
+            for _ = 1, 2 do
+                cluster.kubelet:crash_looping(new_pod("Deployment"))
+            end
+            fail_with_log(new_pod("Job"), "oom_killed")
+            local result, causes = helm.outcome(running, 1), {}
+            for index, found in ipairs(result.targets) do
+                causes[index] = found.kind .. " " .. found.cause
+            end
+            assert.same({ "Release CrashLoop", "Deployment CrashLoop", "Job OOM" }, causes)
+            assert.same(
+                { 2, "LeftPending" },
+                { result.revision, result.culprit.warnings[1].reason }
+            )
+            assert.matches("it went wrong", result.targets[3].logs)
+        end)
+
+        it("blames a refusal, though its rollback then waits in vain for the old pods", function()
+            helm.output(cluster, helm.upgrade({ web(1) }))
+            cluster.kubelet:crash_looping(new_pod("Deployment"))
+            local refused =
+                helm.upgrade({ web(1, { replicas = -1 }) }, version.atomic, "--timeout=2s")
+            local culprit = helm.outcome(gate(refused, { "--interval=1m" }), 1).culprit
+            assert.same({ "AdmissionDenied", 2 }, { culprit.cause, culprit.revision })
+            assert.matches("^Revision 3 is a rollback that failed", culprit.warnings[1].message)
+        end)
+
+        it("names the hook that stops an uninstall", function()
+            helm.output(
+                cluster,
+                helm.upgrade({ settings("c"), helm.hook(job(), "pre-delete", "hook-failed") })
+            )
+            local running = gate({ "uninstall", "shop" }, { "--deleted" })
+            fail_with_log(new_pod("Job"), "oom_killed")
+            local culprit = helm.outcome(running, 1).culprit
+            assert.same({ "Release", "OOM" }, { culprit.kind, culprit.cause })
+            assert.matches("it went wrong", culprit.logs)
+            assert.equal(
+                "OOM",
+                run("explain --release shop --from " .. running.capture, 0)[1].cause
+            )
+        end)
+
         it("explains a first revision that was uninstalled", function()
             local running = gate(helm.upgrade({ web(1) }, version.atomic, "--timeout=4s"))
             local pod = cluster.kubelet:waiting(new_pod("Deployment"), "ImagePullBackOff")

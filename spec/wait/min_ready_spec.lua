@@ -272,6 +272,17 @@ describe("min_ready over time", function()
         end
     end)
 
+    it("does not pass an untried pod at the timeout while the others are in trouble", function()
+        for state, code in pairs({ running = "ok", looping = "timeout" }) do
+            world_of(rollout({ 0, state })):assert_wait(
+                code,
+                3,
+                "deploy/web",
+                { min_ready = 1, timeout = 3 }
+            )
+        end
+    end)
+
     it("is not ok if a pod that counted exits meanwhile", function()
         local all = rollout({ -60, 0, "running" })
         local world, exited = world_of(all), states.pod("p", "OOMKilled").status.containerStatuses

@@ -58,6 +58,15 @@ describe("staying up:", function()
         assert.equal("ContainerExited", assert_ends("timeout", 30, { timeout = 30 }).reason)
     end)
 
+    it("one that has crashed once does not pass because the time is up", function()
+        local restarted = pod(0, 1)
+        local crash =
+            { exitCode = 1, startedAt = simulation.stamp(-2), finishedAt = simulation.stamp(-1) }
+        restarted.status.containerStatuses[1].lastState = { terminated = crash }
+        world:put(restarted)
+        assert.equal("JustStarted", assert_ends("timeout", 3, { timeout = 3 }).reason)
+    end)
+
     it("a start that is seen late is not taken for 10 s of running", function()
         local crashed = states.pod("web", "OOMKilled", replica_set)
         world.watch_lags.pods = 11

@@ -169,6 +169,7 @@ function Store:close() end
 ---@field message? string
 ---@field seconds? integer for how long at most; absent if time will not mend it
 ---@field due? integer until when, by the server's clock, if that can tell
+---@field has_restarted boolean a container that is still held has exited before
 
 ---@class kubestatus.StoreQuery
 local StoreQuery = {}

@@ -18,8 +18,8 @@ static volatile struct {
     sig_atomic_t caught, seen; /* the last one, and a bit for each */
     sig_atomic_t recipient;    /* as kill takes it; 0 unless a program is running */
     sig_atomic_t is_patient;   /* from that program's start until its work has been judged */
-    sig_atomic_t has_ended, exit_code;
-} signals;
+    sig_atomic_t exit_code;
+} signals = {.exit_code = -1};
 
 static void die(int unused) {
     (void)unused;
@@ -87,8 +87,7 @@ static int start_command(lua_State *L) {
     alarm(0);
     pid_t recipient;
     int error = ks_start_command(argv, &recipient);
-    signals.has_ended = error != 0;
-    signals.exit_code = CANNOT_RUN;
+    signals.exit_code = error ? CANNOT_RUN : -1;
     if (error) return ks_return_text(L, ks_text_of(strerror(error)));
     signals.recipient = recipient;
     if (signals.caught) kill(signals.recipient, signals.caught);
@@ -98,15 +97,17 @@ static int start_command(lua_State *L) {
 /* core.command_outcome(is_last?) -> exit_code? once it has ended. The last call waits for it. */
 static int command_outcome(lua_State *L) {
     bool is_last = lua_toboolean(L, 1);
-    int exit_code = signals.recipient ? ks_reap_command(signals.recipient, is_last) : -1;
-    if (exit_code >= 0) {
+    if (signals.recipient && signals.exit_code < 0)
+        signals.exit_code = ks_reap_command(signals.recipient, is_last);
+    /* A script dies of a signal at once, while the helm that it ran is still rolling back. */
+    if (signals.recipient && signals.exit_code >= 0 &&
+        (!signals.caught || ks_reap_group(signals.recipient, is_last)))
         signals.recipient = 0;
-        signals.has_ended = true;
-        signals.exit_code = exit_code;
-    }
     if (is_last) signals.is_patient = false;
     if (is_last && signals.caught) start_grace();
-    return signals.has_ended ? ks_return_int(L, ks_int_of(signals.exit_code)) : 0;
+    return !signals.recipient && signals.exit_code >= 0
+               ? ks_return_int(L, ks_int_of(signals.exit_code))
+               : 0;
 }
 
 const luaL_Reg ks_signals_functions[] = {

@@ -12,8 +12,15 @@ local tables = require("kubestatus.util.tables")
 
 ---@alias kubestatus.Look fun(target: kubestatus.Target): kubestatus.Sighting?
 
+---What is to blame in one revision, hooks first; or else the first that it waits on.
+---@class kubestatus.Findings
+---@field [integer] kubestatus.Sighting
+---@field record? kubestatus.HelmRecord
+---@field is_hook? boolean the first is
+
 local M = {}
 
+local NOT_SEEN = {}
 local WAITING_FIELDS = "waiting_on since pod container"
 -- Not the part's revisions, whose numbers are not Helm's.
 local CAUSE_FIELDS = WAITING_FIELDS
@@ -23,9 +30,10 @@ local CAUSE_FIELDS = WAITING_FIELDS
 ---@param record kubestatus.HelmRecord
 ---@return string
 function M.state_of(record)
+    local failed = record.is_rollback and "a rollback that failed" or "failed"
     local state = ("Revision %d is %s"):format(
         record.number,
-        record.has_failed and "failed" or record.status
+        record.has_failed and failed or record.status
     )
     return record.summary and state .. ": " .. record.summary or state
 end
@@ -39,28 +47,45 @@ function M.suspects_of(record)
     return tables.extend(suspects, record.objects)
 end
 
+---@param seen kubestatus.Sighting
+---@param record kubestatus.HelmRecord
+---@return kubestatus.Sighting seen without what no longer holds, if it is past
+local function as_told(seen, record)
+    if not (seen.is_past or (record.known or {}).is_preserved) then return seen end
+    local diagnosis = tables.merged(seen.diagnosis)
+    diagnosis.serving = nil
+    diagnosis.hint = diagnosis.hint and diagnosis.hint:gsub(" Read its log with: .*", "")
+    return tables.merged(seen, { diagnosis = diagnosis })
+end
+
 ---A revision may be the fix for a cause that is older than itself. So that counts only if Helm has
 ---waited for it in vain.
 ---@param record? kubestatus.HelmRecord
 ---@param look kubestatus.Look
----@return kubestatus.Sighting?
----@return boolean? is_hook
+---@return kubestatus.Findings
 function M.find(record, look)
-    if not record then return nil end
-    local began, first = record.outcome ~= "timeout" and record.stored.created or 0, nil
+    local found, awaited = { record = record }, nil
+    if not record then return found end
+    local began = record.outcome ~= "timeout" and record.stored.created or 0
     for _, target in ipairs(M.suspects_of(record)) do
         local seen = look(target)
-        local part = seen and seen.diagnosis or { status = "NotFound" }
-        local runs_to_end = (kinds.of[part.kind] or {}).is_current_before_end
-        local is_running = target.is_hook and runs_to_end and not part.final
+        local part = seen and seen.diagnosis or NOT_SEEN
+        local runs_to_end = target.is_hook and (kinds.of[part.kind] or {}).is_current_before_end
         local is_unready = not part.done and part.status ~= "Current"
-        if (is_running or is_unready) and part.status ~= "NotFound" then
-            if target.is_hook then return seen, true end
-            if part.cause and (part.since or began) >= began then return seen end
-            first = first or not part.cause and seen or nil
+        if
+            seen
+            and (is_unready or runs_to_end and not part.final)
+            and part.status ~= "NotFound"
+        then
+            if target.is_hook or part.cause and (part.since or began) >= began then
+                found[#found + 1], found.is_hook =
+                    as_told(seen, record), found.is_hook or target.is_hook
+            end
+            awaited = awaited or not part.cause and seen or nil
         end
     end
-    return first
+    found[1] = found[1] or awaited and as_told(awaited, record)
+    return found
 end
 
 ---@param diagnosis kubestatus.Diagnosis the release's, which this changes
@@ -74,10 +99,6 @@ local function take_over(diagnosis, record, seen, is_hook)
     end
     local namespace = part.pod_namespace or part.namespace
     diagnosis.pod_namespace = part.pod and namespace ~= diagnosis.namespace and namespace or nil
-    if seen.is_past or (record.known or {}).is_preserved then
-        diagnosis.serving = nil
-        diagnosis.hint = diagnosis.hint and diagnosis.hint:gsub(" Read its log with: .*", "")
-    end
     if not diagnosis.cause then return end
     diagnosis.root = part.root or { kind = part.kind, namespace = part.namespace, name = part.name }
     diagnosis.evidence = tables.extend(diagnosis.evidence, part.evidence or {})
@@ -92,34 +113,48 @@ local function take_over(diagnosis, record, seen, is_hook)
     diagnosis.hint = part.hint or "Find out what holds it up, or raise Helm's --timeout."
 end
 
----The newest revision is explained, unless only the one before it shows what went wrong.
+---@param found kubestatus.Findings
+---@return any
+local function has_cause(found)
+    return found.is_hook or found[1] and found[1].diagnosis.cause or (found.record or {}).outcome
+end
+
+---Of a revision that failed and the rollback after it, the one that was asked about is explained,
+---unless only the other shows what went wrong.
 ---@param diagnosis kubestatus.Diagnosis the release's, which this changes
 ---@param revision kubestatus.Revision
----@param look kubestatus.Look
----@param seen? kubestatus.Sighting what `find` gave for the newest
----@param is_hook? boolean
+---@param of_newest kubestatus.Findings
+---@param of_failed kubestatus.Findings
 ---@return kubestatus.Sighting? blamed the part whose cause it took, or that it waits on
-function M.apply(diagnosis, revision, look, seen, is_hook)
-    local record, failed = revision.unfinished, revision.failed
-    local has_own_cause = is_hook or seen and seen.diagnosis.cause or record and record.outcome
+---@return kubestatus.Sighting[] others that have a cause too
+function M.apply(diagnosis, revision, of_newest, of_failed)
+    local failed, found, others = revision.failed, of_newest, {}
+    if
+        failed and (not has_cause(of_newest) or revision.is_failed_wanted and has_cause(of_failed))
+    then
+        found, diagnosis.revision = of_failed, failed.number
+    end
+    local record, seen = found.record, found[1]
     local steps = { { kind = diagnosis.kind, name = diagnosis.name, message = diagnosis.message } }
     if failed and failed ~= revision.newest then
         steps[2] = tables.merged(steps[1], { message = M.state_of(failed) })
     end
-    if failed and not has_own_cause then
-        record, diagnosis.revision = failed, failed.number
-        seen, is_hook = M.find(failed, look)
-    end
-    local has_cause = seen and seen.diagnosis.cause
-    if has_cause or diagnosis.cause and (seen or steps[2]) then diagnosis.evidence = steps end
-    if record and record.outcome == "refused" and not has_cause then
+    local is_caused = seen and seen.diagnosis.cause
+    if is_caused or diagnosis.cause and (seen or steps[2]) then diagnosis.evidence = steps end
+    if record and record.outcome == "refused" and not is_caused then
         diagnosis.cause, diagnosis.fault = core.cause_of_failure(record.summary)
-        diagnosis.detail, diagnosis.root = M.state_of(record), record.root
+        diagnosis.detail, diagnosis.root, seen = M.state_of(record), record.root, nil
         diagnosis.hint = "Correct the chart or its values; helm history has the server's own words."
-        return nil
+    elseif record and seen then
+        take_over(diagnosis, record, seen, found.is_hook)
     end
-    if record and seen then take_over(diagnosis, record, seen, is_hook) end
-    return seen
+    local told = { [seen and seen.diagnosis.uid or ""] = true }
+    for _, other in ipairs(tables.extend(tables.extend({}, of_failed), of_newest)) do
+        local uid = other.diagnosis.uid or ""
+        if other.diagnosis.cause and not told[uid] then others[#others + 1] = other end
+        told[uid] = true
+    end
+    return seen, others
 end
 
 return M

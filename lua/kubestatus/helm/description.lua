@@ -19,6 +19,7 @@ local M = {}
 ---@class kubestatus.HelmSummary
 ---@field summary? string nil if nothing of it is known to be safe
 ---@field has_failed? boolean some versions of Helm go on to mark such a revision as superseded
+---@field is_rollback? boolean that has failed, and so no longer says to which revision
 ---@field outcome? "timeout"|"refused" why, if that is known
 ---@field root? {kind: string, name: string} the first object that it names
 
@@ -181,6 +182,11 @@ function M.summary(release)
     description = type(description) == "string" and description or ""
     local says_failed = status == "superseded" and description:find('^%a+ "[^"]*" failed') ~= nil
     local found = { has_failed = status == "failed" or says_failed }
+    -- A failed install has the second form too, but it is the first revision.
+    local verb = found.has_failed and description:match('^(%a+) "[^"]*" failed')
+    found.is_rollback = verb == "Rollback"
+        or verb == "Release" and (tonumber(release.version) or 1) > 1
+        or nil
     for _, plain in ipairs(PLAIN) do
         if description:find("^" .. plain .. "$") then found.summary = description end
     end

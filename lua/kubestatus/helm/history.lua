@@ -8,15 +8,17 @@ local tables = require("kubestatus.util.tables")
 ---@field demand kubestatus.RevisionDemand
 ---@field removed? integer the id of a record that is kept, though Helm is deleting it
 ---@field package awaits_next? boolean and has yet to see which that is
+---@field package awaits_deletion? boolean
 ---@field package earlier? table<integer, kubestatus.Record> as they were when the wait began
 ---@field package rollback? integer the id of the last that was seen as `pending-rollback`
 local History = {}
 History.__index = History
 
 ---@param wanted? integer|"next"|"newest"
+---@param awaits_deletion? boolean
 ---@return kubestatus.History
-function History.new(wanted)
-    local self = { stored = {}, awaits_next = wanted == "next" }
+function History.new(wanted, awaits_deletion)
+    local self = { stored = {}, awaits_next = wanted == "next", awaits_deletion = awaits_deletion }
     self.demand = { revision = self.awaits_next and math.huge or tonumber(wanted) }
     return setmetatable(self, History)
 end
@@ -30,7 +32,8 @@ function History:observe(change)
     end
     local is_gone, last = change.is_deleted or status == "uninstalled", stored[change.id]
     local is_undone = (is_gone or status == "uninstalling") and last == storage.newest(stored)
-    if is_undone and last and (last.labels.status == "failed" or storage.is_pending(last)) then
+    local was_undeployed = last and (last.labels.status == "failed" or storage.is_pending(last))
+    if is_undone and was_undeployed and not self.awaits_deletion then
         self.removed, self.demand.is_removed = change.id, is_gone or nil
     else
         stored[change.id] = not change.is_deleted and change.record or nil
@@ -48,7 +51,10 @@ function History:revision(is_abandoned)
     for id, stored in pairs(self.stored) do
         local before = self.earlier[id]
         if self.awaits_next and not before then
-            demand.revision = math.min(demand.revision, storage.number_of(stored))
+            -- Helm may have pruned the next one already, or begun to count afresh.
+            local last = storage.newest(self.earlier)
+            local following = last and storage.number_of(last) + 1 or 1
+            demand.revision = math.min(demand.revision, following, storage.number_of(stored))
         end
         if stored == newest then
             demand.is_new = not before or storage.is_pending(before) or nil

@@ -19,6 +19,7 @@ local tables = require("kubestatus.util.tables")
 ---@field suspects kubestatus.Target[] that may say what is wrong
 ---@field unfinished? kubestatus.HelmRecord the newest, if it is to be explained
 ---@field failed? kubestatus.HelmRecord an earlier one, whose failure the newest has replaced
+---@field is_failed_wanted? boolean that one is what was asked about
 ---@field way_out? string if it is pending
 ---@field is_left any it is pending, and what was to finish it has failed
 ---@field is_hidden any results list its objects, and not the release itself
@@ -92,7 +93,7 @@ local function find_mismatch(newest, all, demand)
         local message = ("Revision %d was never deployed, and has been uninstalled"):format(number)
         return { reason = "Uninstalled", message = message, failed = newest }
     end
-    local is_rollback = back_to or demand.is_rollback
+    local is_rollback = back_to or newest.is_rollback or demand.is_rollback
     local is_other = wanted and wanted < number and wanted ~= back_to
     if not (is_other or is_rollback and not wanted) then return {} end
     local undone = wanted or number - 1
@@ -127,7 +128,9 @@ function M.of(all, demand)
     local stored = storage.newest(all)
     if not stored then return nil end
     local newest, err = failure.try(storage.read, stored, demand.from_labels)
-    demand = tables.merged(newest and newest.known or {}, demand)
+    local known = newest and newest.known or {}
+    demand = tables.merged(known, demand)
+    if demand.revision == math.huge then demand.revision = known.revision or math.huge end
     local is_left = demand.is_abandoned and storage.is_pending(stored)
     local is_earlier = storage.number_of(stored) < (demand.revision or 0)
     if is_earlier and not is_left then return nil end
@@ -138,6 +141,7 @@ function M.of(all, demand)
         core.status(record).status == "Current", find_mismatch(newest, all, demand)
     local revision = { newest = newest, number = newest.number, record = record, terms = {} }
     revision.failed, revision.is_deployed = mismatch.failed, is_deployed
+    revision.is_failed_wanted = mismatch.failed and demand.revision and true
     -- A rollback that is under way, or has failed, is judged as any such revision is.
     if mismatch.reason and (is_deployed or mismatch.reason ~= "RolledBack") then
         revision.record = stand_in(newest, mismatch.reason, mismatch.message)
@@ -175,25 +179,29 @@ end
 ---@param strict? boolean
 ---@return kubestatus.Diagnosis
 ---@return kubestatus.Sighting? blamed the part whose cause it took, or that it waits on
+---@return kubestatus.Sighting[] others that have a cause too
 function M.explain(revision, look, now, strict)
     local newest, record = revision.newest, revision.record
-    local seen, is_hook = blame.find(revision.unfinished, look)
+    local found = blame.find(revision.unfinished, look)
     -- Helm goes no further, but it records that only later, and for a rollback never.
-    local has_failed_hook = revision.way_out and is_hook and seen and seen.diagnosis.final
+    local has_failed_hook = revision.way_out and found.is_hook and found[1].diagnosis.final
     if has_failed_hook and not revision.is_left then
         record = stand_in(newest, "failed", blame.state_of(newest) .. ", and a hook has failed")
     end
     local terms = tables.merged(revision.terms, { strict = strict })
     local diagnosis = core.explain(record, {}, now, terms)
     diagnosis.hint, diagnosis.revision = revision.way_out or revision.hint, revision.number
-    local blamed = blame.apply(diagnosis, revision, look, seen, is_hook)
+    local blamed, others =
+        blame.apply(diagnosis, revision, found, blame.find(revision.failed, look))
     local seems_left = revision.is_left
         or has_failed_hook and newest.status == "pending-rollback"
         or now - (newest.stored.created or now) >= M.LONG_PENDING
     if seems_left and revision.way_out and diagnosis.hint ~= revision.way_out then
         diagnosis.warnings = { { reason = "LeftPending", message = revision.way_out } }
+    elseif revision.failed and newest.has_failed and revision.unfinished then
+        diagnosis.warnings = { { reason = "RollbackFailed", message = blame.state_of(newest) } }
     end
-    return diagnosis, blamed
+    return diagnosis, blamed, others
 end
 
 ---@param job kubestatus.Target

@@ -35,7 +35,7 @@ local UNFINISHED = { Running = true, Failed = true, Unknown = true }
 local TEXT, FLAG, TABLE, WHOLE = check.string, check.boolean, check.table, check.integer_from(0)
 local SAVED = { status = TEXT, summary = TEXT, outcome = TEXT, root = TABLE, known = TABLE }
 SAVED.objects, SAVED.hooks, SAVED.back_to = TABLE, TABLE, WHOLE
-SAVED.has_failed, SAVED.has_failed_hook = FLAG, FLAG
+SAVED.has_failed, SAVED.has_failed_hook, SAVED.is_rollback = FLAG, FLAG, FLAG
 local SAVED_TARGET = tables.merged(form.FIELDS, { key = TEXT, prefix = TEXT, expires = FLAG })
 SAVED_TARGET.created_since, SAVED_TARGET.is_hook = WHOLE, FLAG
 

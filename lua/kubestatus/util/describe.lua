@@ -151,10 +151,13 @@ local function aside(diagnosis, facts)
     local serving, previous = diagnosis.serving, diagnosis.previous_revision
     -- The words that are shown beside this often name a release's revision already.
     local said = diagnosis[diagnosis.cause and "detail" or "message"] or ""
-    local is_unsaid = diagnosis.kind == "Release" and not said:find("^Revision %d")
+    local is_release = diagnosis.kind == "Release"
+    local fate = is_release and said ~= diagnosis.message and FATES[diagnosis.reason]
+    local is_unsaid = fate or is_release and not said:find("^Revision %d")
     if diagnosis.revision and (serving or previous or is_unsaid) then
-        local fate = is_unsaid and FATES[diagnosis.reason] or ""
-        parts[#parts + 1] = ("revision %d%s"):format(diagnosis.revision, fate)
+        -- Beside Helm's, a workload's own count needs its name.
+        local whose = diagnosis.in_release and diagnosis.kind .. " " or ""
+        parts[#parts + 1] = ("%srevision %d%s"):format(whose, diagnosis.revision, fate or "")
     end
     if serving == 0 then
         parts[#parts + 1] = "no older pod serves"

@@ -44,6 +44,12 @@ local function for_first_status(member, diagnosis, moment)
     return "NoStatus", "Its controller has not written a status yet"
 end
 
+---@param warning kubestatus.Warning
+---@return boolean
+local function is_about_siblings(warning)
+    return warning.reason == "PartlyReady"
+end
+
 ---@param member kubestatus.Member
 ---@param diagnosis kubestatus.Diagnosis
 ---@param uptime kubestatus.Uptime that has a time
@@ -56,7 +62,9 @@ local function for_probation(member, diagnosis, uptime, moment)
     local left =
         math.min((uptime.due or math.huge) - (moment.seen_until or moment.unix), by_own_clock)
     if left <= 0 then return nil end
-    if moment.is_past_deadline and not member.goal.options.strict then
+    local is_doubted = uptime.has_restarted
+        or tables.any(diagnosis.warnings or {}, is_about_siblings)
+    if moment.is_past_deadline and not (member.goal.options.strict or is_doubted) then
         -- What is unverified has that warning already.
         if not uptime.due then return nil end
         local warning = { reason = uptime.reason, message = uptime.message }

@@ -16,7 +16,6 @@ local logs = require("kubestatus.wait.logs")
 local loop = require("kubestatus.wait.loop")
 local policy = require("kubestatus.policy")
 local results = require("kubestatus.wait.results")
-local storage = require("kubestatus.helm.storage")
 local tables = require("kubestatus.util.tables")
 local tails = require("kubestatus.tails")
 local target = require("kubestatus.target")
@@ -59,9 +58,6 @@ local M = {}
 M.DEFAULT_TIMEOUT = 300
 M.NOT_WITH_DELETED =
     { "finished", "stable_for", "created", "condition", "jsonpath", "done", "min_ready" }
-
-local IS_GONE = "a release that is gone does not say what it had; begin the wait before helm "
-    .. "uninstall, or wait for its manifests"
 
 local SHORTEST_INTERVAL = 0.01
 
@@ -157,26 +153,6 @@ function M.within(source, call, targets, options)
     return failure.raise(code, message, result)
 end
 
----For a wait for deletion: a release stands for the objects that it has now, and for its record.
----@param within kubestatus.SourceCall
----@param targets kubestatus.Target[]
----@return kubestatus.Target[]
-local function without_releases(within, targets)
-    local expanded = {}
-    for _, one in ipairs(targets) do
-        if one.release then
-            local stored, records = require("kubestatus.inspect").records_of(within, one)
-            local newest = storage.read(storage.newest(stored) or failure.raise("input", IS_GONE))
-            tables.extend(expanded, newest.objects)
-            -- With --keep-history, the record stays.
-            local installed = (",version=%d,status!=uninstalled"):format(newest.number)
-            one = tables.merged(records, { selector = records.selector .. installed })
-        end
-        expanded[#expanded + 1] = one
-    end
-    return expanded
-end
-
 ---A capture that cannot be written fails a wait, but does not hide how it had ended.
 ---@param capture kubestatus.Capture
 ---@param ending kubestatus.WaitResult
@@ -199,9 +175,6 @@ local function start(source, given_targets, options)
     options.policy, options.tail_for = options.policy or policy({}), logs.tail_for
     local text = options.criteria and options.criteria.needs_text
     return source:run(function(call, opened)
-        if options.deleted then
-            targets = without_releases({ source = opened, call = call }, targets)
-        end
         local capture = Capture.new(call, options.capture)
         local result, err = failure.try(M.within, opened, call, targets, options)
         if capture then

@@ -26,10 +26,12 @@ function M.add(judge, diagnoses, lines)
     for _, goal in ipairs(judge.goals) do
         ---@cast goal kubestatus.Goal
         for _, member in ipairs(goal:sorted_members()) do
-            local diagnosis, change = member.diagnosis, member.change
-            if diagnosis then tails.point_to(diagnosis, change.awaited) end
-            if diagnosis and change.is_past and change.suspect and judge.follower then
-                judge.follower:fill_in_logs(diagnosis, change.suspect.uid)
+            for _, seen in ipairs(tables.extend({ member }, member.others or {})) do
+                local diagnosis, change = seen.diagnosis, seen.change
+                if diagnosis then tails.point_to(diagnosis, change.awaited) end
+                if (seen.is_past or change.is_past) and change.suspect and judge.follower then
+                    judge.follower:fill_in_logs(diagnosis, change.suspect.uid)
+                end
             end
         end
     end

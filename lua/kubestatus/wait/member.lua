@@ -9,6 +9,7 @@ local tables = require("kubestatus.util.tables")
 ---@field goal kubestatus.Goal
 ---@field change kubestatus.Change the latest that the store gave
 ---@field before_command? kubestatus.Change the latest then, if it was there before a command began
+---@field others? kubestatus.Sighting[] of a release, the parts with a cause that it has not taken
 ---@field is_concluded? boolean it keeps its code, while the wait goes on for others
 ---@field diagnosis? kubestatus.Diagnosis
 ---@field code? "failed"|"retry"|"gone" how it ends the wait, if it does

@@ -19,12 +19,15 @@ local tables = require("kubestatus.util.tables")
 ---@field package is_moving_on? boolean Helm has begun to undo or replace that revision
 ---@field package revision? kubestatus.Revision
 ---@field package parts table<string, kubestatus.Goal> by the keys of their targets
+---@field package doomed? kubestatus.Target[] in a wait for deletion, the objects that it began with
 ---@field package suspects table<string, kubestatus.Goal> likewise
 ---@field package present table<string, kubestatus.Sighting> of those that are as it left them
 ---@field past table<string, kubestatus.Sighting> of each, the last that told most
 local Release = setmetatable({}, { __index = Goal })
 Release.__index = Release
 
+local IS_GONE = "a release that is gone does not say what it had; begin the wait before helm "
+    .. "uninstall, or wait for its manifests"
 local IS_GOING = { Terminating = true, NotFound = true }
 
 ---@param judge kubestatus.Judge which gains it
@@ -33,11 +36,12 @@ local IS_GOING = { Terminating = true, NotFound = true }
 function Release.add_to(judge, target, options)
     local named = { kind = "Release", namespace = target.namespace, name = target.release }
     local own = tables.merged(options, { stable_for = 0, cannot_be_accepted = true })
-    own.criteria = nil
+    own.criteria, own.must_exist = nil, own.must_exist and not own.deleted
     local self = Goal.new(judge, named, own, {}, { resource = helm.RESOURCE })
     ---@cast self kubestatus.ReleaseGoal
     self.records, self.purpose = storage.target_of(judge.query.source, target)
-    self.history = History.new(target.revision or judge.is_held and "next" or nil)
+    local wanted = not options.deleted and (target.revision or judge.is_held and "next")
+    self.history = History.new(wanted or nil, options.deleted)
     self.part_options, self.is_stale = options, true
     self.parts, self.suspects, self.present, self.past = {}, {}, {}, {}
     judge:add_goal(setmetatable(self, Release))
@@ -108,7 +112,10 @@ function Release:replace_goals(goals, targets, options)
     local judge, kept, last = self.judge, {}, self ---@type kubestatus.Judge, table, kubestatus.Goal
     for _, target in ipairs(targets or {}) do
         local key = assert(target.key)
-        local new = target.expires and not options.is_explanatory and Expiring.new or Goal.new
+        local new = target.expires
+                and not (options.is_explanatory or options.deleted)
+                and Expiring.new
+            or Goal.new
         last = kept[key] or goals[key] or judge:add_goal(new(judge, target, options, {}), last)
         kept[key], goals[key], last.parent = last, nil, self
     end
@@ -127,7 +134,13 @@ function Release:take_revision()
     self.lookup.problem, self.hint, self.peers.has_appeared = nil, nil, nil
     local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
     self.suspects = self:replace_goals(self.suspects, revision and revision.suspects, explanatory)
-    self.parts = self:replace_goals(self.parts, revision and revision.parts, self.part_options)
+    local parts = revision and revision.parts
+    if self.options.deleted then
+        self.doomed = self.doomed
+            or storage.read(storage.newest(self.history.stored) or failure.raise("input", IS_GONE)).objects
+        parts = self.doomed
+    end
+    self.parts = self:replace_goals(self.parts, parts, self.part_options)
     if not revision then
         self.lookup.problem, self.hint = self.history:absence()
         return
@@ -154,12 +167,12 @@ end
 ---Its member's change takes on what is known of the part that it blames.
 function Release:diagnosis_of(member)
     local now, change = self.judge.query.source:now(), member.change
-    local diagnosis, blamed = helm.explain(assert(self.revision), function(target)
+    local diagnosis, blamed, others = helm.explain(assert(self.revision), function(target)
         return self.present[target.key] or self.past[target.key]
     end, now, self.options.strict)
     local part = blamed and blamed.change or {}
     change.is_crash, change.suspect, change.awaited = part.is_crash, part.suspect, part.suspect
-    change.is_past = blamed and blamed.is_past
+    change.is_past, member.others = blamed and blamed.is_past, others
     return diagnosis
 end
 

@@ -94,6 +94,9 @@ function M.of(judge)
         for _, member in ipairs(goal:sorted_members()) do
             withhold_if_unread(member)
             add(diagnosis_of(member), member.code)
+            for _, other in ipairs(member.others or {}) do
+                add(other.diagnosis)
+            end
         end
         local absent = diagnosis_of(goal)
         add(absent, absent and absence.is_not_found(goal, absent) and "not_found" or nil)

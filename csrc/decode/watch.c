@@ -29,7 +29,10 @@ static bool take_protobuf_event(ks_input *in, ks_text *bytes, ks_watch_event *ev
     return ks_protobuf_decode(in, message, KS_SCHEMA_WATCH_EVENT, event);
 }
 
-static bool decode_protobuf_pod(ks_input *in, ks_text bytes, ks_object *pod) {
+/* The frame's bytes become those within the envelope, as they are in a list. */
+static bool decode_protobuf_pod(ks_input *in, ks_frame *frame) {
+    ks_text bytes = frame->bytes;
+    ks_object *pod = &frame->object;
     ks_envelope envelope;
     if (!ks_protobuf_unwrap(in, bytes, &envelope)) return false;
     if (!ks_is(envelope.type.kind, "Pod"))
@@ -37,6 +40,7 @@ static bool decode_protobuf_pod(ks_input *in, ks_text bytes, ks_object *pod) {
                          "protobuf is read only for pods, and this is another kind");
     pod->kind = envelope.type.kind;
     pod->api_version = envelope.type.api_version;
+    frame->bytes = envelope.raw;
     return ks_protobuf_decode(in, envelope.raw, KS_SCHEMA_OBJECT, pod);
 }
 
@@ -61,6 +65,6 @@ ks_stream_event ks_watch_next(ks_stream *stream, ks_input *in, ks_text *bytes, k
     frame->object = (ks_object){0};
     bool decoded = is_json
                        ? ks_json_decode_whole(in, event.object, KS_SCHEMA_OBJECT, &frame->object)
-                       : decode_protobuf_pod(in, event.object, &frame->object);
+                       : decode_protobuf_pod(in, frame);
     return decoded ? KS_STREAM_ITEM : KS_STREAM_MALFORMED;
 }

@@ -1,4 +1,5 @@
 -- Pods come as protobuf here, and revisions from the real controllers.
+local background = require("spec.support.background")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local scene_of = require("spec.explain.scene")
@@ -53,6 +54,18 @@ live.describe("the field to fix, on a cluster", { private = true }, function(clu
         end
         cluster.kubelet:waiting(pod, "RunContainerError", 'exec: "serve": not found')
         assert.equal("containers[main].args", path_of(pod))
+    end)
+
+    it("is found in a pod that comes by a watch", function()
+        local waiting = background.wait(cluster, "pod/p")
+        waiting:await_change({ status = "NotFound" })
+        local pod =
+            scene.create("pod", "p", { container = { envFrom = { { secretRef = secret("b") } } } })
+        cluster.kubelet:waiting(pod, "CreateContainerConfigError", 'secret "b" not found')
+        local field = waiting:await_change({ cause = "ConfigError" }).field
+        assert.equal("containers[main].envFrom[0].secretRef.name", field.path)
+        cluster.kubelet:ready(pod)
+        assert(waiting:finish())
     end)
 
     it("is found among a pod's constraints", function()

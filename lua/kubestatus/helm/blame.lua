@@ -134,7 +134,7 @@ function M.apply(diagnosis, revision, of_newest, of_failed)
     then
         found, diagnosis.revision = of_failed, failed.number
     end
-    local record, seen = found.record, found[1]
+    local record, seen = found.record, found[1] --[[@as kubestatus.Sighting?]]
     local steps = { { kind = diagnosis.kind, name = diagnosis.name, message = diagnosis.message } }
     if failed and failed ~= revision.newest then
         steps[2] = tables.merged(steps[1], { message = M.state_of(failed) })

@@ -1,4 +1,5 @@
 ---A release's records as a wait has seen them come and go.
+local failure = require("kubestatus.util.failure")
 local helm = require("kubestatus.helm")
 local storage = require("kubestatus.helm.storage")
 local tables = require("kubestatus.util.tables")
@@ -63,6 +64,13 @@ function History:revision(is_abandoned)
     end
     demand.is_abandoned, self.awaits_next = is_abandoned or nil, demand.revision == math.huge
     return helm.of(self.stored, demand)
+end
+
+---@return kubestatus.Target[] objects that the release had when the wait began
+function History:first_objects()
+    local message = "a release that is gone does not say what it had; begin the wait before helm "
+        .. "uninstall, or wait for its manifests"
+    return storage.read(storage.newest(self.earlier) or failure.raise("input", message)).objects
 end
 
 ---@return string? problem why there is no revision, if there is more to say than that

@@ -19,15 +19,12 @@ local tables = require("kubestatus.util.tables")
 ---@field package is_moving_on? boolean Helm has begun to undo or replace that revision
 ---@field package revision? kubestatus.Revision
 ---@field package parts table<string, kubestatus.Goal> by the keys of their targets
----@field package doomed? kubestatus.Target[] in a wait for deletion, the objects that it began with
 ---@field package suspects table<string, kubestatus.Goal> likewise
 ---@field package present table<string, kubestatus.Sighting> of those that are as it left them
 ---@field past table<string, kubestatus.Sighting> of each, the last that told most
 local Release = setmetatable({}, { __index = Goal })
 Release.__index = Release
 
-local IS_GONE = "a release that is gone does not say what it had; begin the wait before helm "
-    .. "uninstall, or wait for its manifests"
 local IS_GOING = { Terminating = true, NotFound = true }
 
 ---@param judge kubestatus.Judge which gains it
@@ -130,16 +127,13 @@ end
 function Release:take_revision()
     local member, revision = self:member(), self.history:revision(self.judge.has_failed_command)
     if member then self:remove(member) end
-    self.revision, self.is_hidden = revision, revision and revision.is_hidden
+    self.revision, self.is_hidden =
+        revision, revision and revision.is_hidden and not self.options.deleted
     self.lookup.problem, self.hint, self.peers.has_appeared = nil, nil, nil
     local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
     self.suspects = self:replace_goals(self.suspects, revision and revision.suspects, explanatory)
-    local parts = revision and revision.parts
-    if self.options.deleted then
-        self.doomed = self.doomed
-            or storage.read(storage.newest(self.history.stored) or failure.raise("input", IS_GONE)).objects
-        parts = self.doomed
-    end
+    local parts = self.options.deleted and self.history:first_objects()
+        or revision and revision.parts
     self.parts = self:replace_goals(self.parts, parts, self.part_options)
     if not revision then
         self.lookup.problem, self.hint = self.history:absence()

@@ -237,6 +237,7 @@ local function explain_revision(within, revision, options)
     return tables.extend(
         { diagnosis },
         tables.map(others, function(other)
+            other.diagnosis.done = nil
             return other.diagnosis
         end)
     )

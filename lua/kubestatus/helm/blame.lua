@@ -20,7 +20,6 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
-local NOT_SEEN = {}
 local WAITING_FIELDS = "waiting_on since pod container"
 -- Not the part's revisions, whose numbers are not Helm's.
 local CAUSE_FIELDS = WAITING_FIELDS
@@ -58,6 +57,15 @@ local function as_told(seen, record)
     return tables.merged(seen, { diagnosis = diagnosis })
 end
 
+---@param part kubestatus.Diagnosis
+---@param is_hook? boolean so that it must run to its end
+---@return any
+local function is_in_the_way(part, is_hook)
+    local runs_to_end = is_hook and (kinds.of[part.kind] or {}).is_current_before_end
+    local is_unready = not part.done and part.status ~= "Current"
+    return (is_unready or runs_to_end and not part.final) and part.status ~= "NotFound"
+end
+
 ---A revision may be the fix for a cause that is older than itself. So that counts only if Helm has
 ---waited for it in vain.
 ---@param record? kubestatus.HelmRecord
@@ -69,17 +77,11 @@ function M.find(record, look)
     local began = record.outcome ~= "timeout" and record.stored.created or 0
     for _, target in ipairs(M.suspects_of(record)) do
         local seen = look(target)
-        local part = seen and seen.diagnosis or NOT_SEEN
-        local runs_to_end = target.is_hook and (kinds.of[part.kind] or {}).is_current_before_end
-        local is_unready = not part.done and part.status ~= "Current"
-        if
-            seen
-            and (is_unready or runs_to_end and not part.final)
-            and part.status ~= "NotFound"
-        then
+        if seen and is_in_the_way(seen.diagnosis, target.is_hook) then
+            local part = seen.diagnosis
             if target.is_hook or part.cause and (part.since or began) >= began then
-                found[#found + 1], found.is_hook =
-                    as_told(seen, record), found.is_hook or target.is_hook
+                found[#found + 1] = as_told(seen, record)
+                found.is_hook = found.is_hook or target.is_hook
             end
             awaited = awaited or not part.cause and seen or nil
         end
@@ -149,10 +151,15 @@ function M.apply(diagnosis, revision, of_newest, of_failed)
         take_over(diagnosis, record, seen, found.is_hook)
     end
     local told = { [seen and seen.diagnosis.uid or ""] = true }
-    for _, other in ipairs(tables.extend(tables.extend({}, of_failed), of_newest)) do
-        local uid = other.diagnosis.uid or ""
-        if other.diagnosis.cause and not told[uid] then others[#others + 1] = other end
-        told[uid] = true
+    for _, each in ipairs({ of_failed, of_newest }) do
+        for _, other in ipairs(each) do
+            local part = tables.merged(other.diagnosis)
+            part.in_release = { name = diagnosis.name, revision = each.record.number }
+            if part.cause and not told[part.uid or ""] then
+                others[#others + 1] = tables.merged(other, { diagnosis = part })
+            end
+            told[part.uid or ""] = true
+        end
     end
     return seen, others
 end

@@ -94,7 +94,9 @@ function M.of(judge)
         for _, member in ipairs(goal:sorted_members()) do
             withhold_if_unread(member)
             add(diagnosis_of(member), member.code)
-            for _, other in ipairs(member.others or {}) do
+            for _, other in
+                ipairs(member.others and not member.diagnosis.done and member.others or {})
+            do
                 add(other.diagnosis)
             end
         end

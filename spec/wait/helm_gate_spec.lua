@@ -215,6 +215,19 @@ for _, version in ipairs(helm.VERSIONS) do
             assert.matches("^Revision 3 is a rollback that failed", culprit.warnings[1].message)
         end)
 
+        it("gives the cause and the log if it is cancelled after Helm has ended", function()
+            local running = gate(helm.upgrade({ web(1) }))
+            running:await_output("STATUS: deployed")
+            local pod = new_pod("Deployment")
+            keep(log_server.start(cluster.plane)):set(pod, "it went wrong\n", { previous = true })
+            cluster.kubelet:crash_looping(pod)
+            running:await_output("deployment/web InProgress: CrashLoop")
+            running:signal("TERM")
+            local culprit = helm.outcome(running, 143).culprit
+            assert.equal("CrashLoop", culprit.cause)
+            assert.matches("it went wrong", culprit.logs)
+        end)
+
         it("names the hook that stops an uninstall", function()
             helm.output(
                 cluster,

@@ -121,6 +121,10 @@ function M.within(source, call, targets, options)
         add(judge, one, options)
     end
     local code, err = failure.try(loop, judge, results, options)
+    -- A pipeline that is cancelled still wants to know what was wrong.
+    if err and err.code == "aborted" and options.command then
+        code, err, call.abort = err.code, nil, nil
+    end
     local diagnoses, codes = results.of(judge)
     if judge.keeper then judge.keeper:conclude(judge.goals) end
     local result = tables.merged({ code = code, targets = json.array(diagnoses) }, source.origin)
@@ -141,7 +145,10 @@ function M.within(source, call, targets, options)
         if code == "timeout" and own == "not_found" then code = own end
     end
     local message
-    local names_all = options.keep_going or judge.is_held or judge.has_failed_command
+    local names_all = options.keep_going
+        or judge.is_held
+        or judge.has_failed_command
+        or code == "aborted"
     message, result.culprit = results.sentences(code, diagnoses, codes, names_all)
     if code == "timeout" then
         local elapsed = duration.format(options.timeout)

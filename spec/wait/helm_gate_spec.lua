@@ -145,6 +145,24 @@ for _, version in ipairs(helm.VERSIONS) do
             end)
         end
 
+        it("captures a pod that is a hook as it was before Helm deleted it", function()
+            local spec = {
+                spec = { restartPolicy = "Never" },
+                metadata = { finalizers = { "example.com/hold" } },
+            }
+            local hook = helm.hook(objects.pod(nil, "check", spec), "pre-install", "hook-failed")
+            local running = gate(helm.upgrade({ hook }))
+            running:await_output("pod check")
+            local pod =
+                cluster.kubelet:oom_killed(cluster.plane:get("Pod", cluster.namespace, "check"))
+            cluster.plane:await(pod, function(current)
+                return current.metadata.deletionTimestamp
+            end)
+            process.sleep(0.2)
+            cluster.plane:patch(pod, { metadata = { finalizers = json.null } })
+            assert.equal("PodFailed", helm.outcome(running, 1).culprit.evidence[2].reason)
+        end)
+
         it("fails on a rollback's hook, also when it begins later", function()
             install({ helm.hook(job(), "pre-rollback") })
             helm.output(cluster, helm.upgrade({ web(1) }))

@@ -19,7 +19,7 @@ function Keeper:note(members)
     local is_at_risk = false
     for member in pairs(members) do
         local diagnosis, change, goal = assert(member.diagnosis), member.change, member.goal
-        local has_gone = change.is_past or change.is_deleted
+        local has_gone = change.is_past or change.is_deleted or change.before
         if not goal.options.is_explanatory then
             self.gone[goal.target.name and goal or member] = has_gone and not diagnosis.done or nil
         end

@@ -83,7 +83,7 @@ function Release:after_review(part)
     if not (member and member.diagnosis) then return end
     if IS_GOING[member.diagnosis.status] and not member.change.has_finished then return end
     local seen = { diagnosis = member.diagnosis, change = member.change }
-    self.present[key] = not member.change.is_deleted and seen or nil
+    self.present[key] = not (member.change.is_deleted or member.change.before) and seen or nil
     if has_lost_its_pod(self.past[key], seen) then return end
     self.past[key] = tables.merged(seen, { is_past = true })
 end

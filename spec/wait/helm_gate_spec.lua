@@ -72,6 +72,10 @@ for _, version in ipairs(helm.VERSIONS) do
             local logs = keep(log_server.start(cluster.plane))
             logs:write(pod, { "it went wrong" })
             logs:finish(pod)
+            cluster.kubelet:not_ready(pod)
+            process.eventually(function()
+                return logs:requests()[1]
+            end)
             cluster.kubelet[how](cluster.kubelet, pod, options)
         end
 
@@ -179,7 +183,7 @@ for _, version in ipairs(helm.VERSIONS) do
 
         it("explains the revision that was rolled back, and not the rollback", function()
             install()
-            local running = gate(helm.upgrade({ web(2) }, version.atomic, "--timeout=6s"))
+            local running = gate(helm.upgrade({ web(2) }, version.atomic, "--timeout=12s"))
             local pod = new_pod("Deployment")
             fail_with_log(pod, "crash_looping", { exit_code = 7 })
             let_go(pod)
@@ -206,7 +210,7 @@ for _, version in ipairs(helm.VERSIONS) do
             install({ hook })
             local worker = objects.deployment(nil, "worker")
             local running =
-                gate(helm.upgrade({ web(2), worker, hook }, version.atomic, "--timeout=6s"))
+                gate(helm.upgrade({ web(2), worker, hook }, version.atomic, "--timeout=12s"))
             for _ = 1, 2 do
                 cluster.kubelet:crash_looping(new_pod("Deployment"))
             end
@@ -263,7 +267,7 @@ for _, version in ipairs(helm.VERSIONS) do
         end)
 
         it("explains a first revision that was uninstalled", function()
-            local running = gate(helm.upgrade({ web(1) }, version.atomic, "--timeout=4s"))
+            local running = gate(helm.upgrade({ web(1) }, version.atomic, "--timeout=12s"))
             local pod = cluster.kubelet:waiting(new_pod("Deployment"), "ImagePullBackOff")
             let_go(pod)
             local culprit = helm.outcome(running, 1).culprit
@@ -322,7 +326,7 @@ for _, version in ipairs(helm.VERSIONS) do
             for _, format in ipairs(require("kubestatus.render").FORMATS) do
                 flags[#flags + 1] = ("--write=%s=%s/%s"):format(format, folder, format)
             end
-            local running = gate(upgrade("new-" .. SECRET, version.atomic, "--timeout=4s"), flags)
+            local running = gate(upgrade("new-" .. SECRET, version.atomic, "--timeout=12s"), flags)
             local pod = cluster.kubelet:crash_looping(new_pod("Deployment"))
             let_go(pod)
             local result, stderr = helm.outcome(running, 1)

@@ -17,6 +17,14 @@ static inline bool ks_int_fits(int64_t value) {
     return value > -KS_INT_BOUND && value < KS_INT_BOUND;
 }
 
+static inline int64_t ks_at_most(int64_t value, int64_t most) {
+    return value < most ? value : most;
+}
+
+static inline int64_t ks_at_least(int64_t value, int64_t least) {
+    return value > least ? value : least;
+}
+
 static inline ks_int ks_int_of(int64_t value) { return (ks_int){value + KS_INT_BOUND}; }
 
 static inline bool ks_has(ks_int number) { return number.biased != 0; }

@@ -71,12 +71,7 @@ static void describe_answer(lua_State *L, int index, const ks_scope *scope) {
 static void push_list(lua_State *L, int store_index, const ks_scope *scope) {
     ks_push_scope(L, store_index, scope);
     lua_createtable(L, 0, 8);
-    ks_set_text(L, "kind", scope->kind);
-    ks_set_text(L, "api_version", scope->api_version);
-    ks_set_text(L, "namespace", scope->selector.namespace);
-    ks_set_text(L, "name", scope->selector.name);
-    ks_set_text(L, "selector", scope->selector.labels);
-    ks_set_text(L, "field_selector", scope->selector.fields);
+    ks_set_scope_names(L, scope);
     ks_set_boolean(L, "listed", scope->coverage == KS_LISTED);
     describe_answer(L, lua_gettop(L) - 1, scope);
     lua_remove(L, -2);

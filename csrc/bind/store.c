@@ -59,6 +59,15 @@ static int close_store(lua_State *L) {
     return 0;
 }
 
+void ks_set_scope_names(lua_State *L, const ks_scope *scope) {
+    ks_set_text(L, "kind", scope->kind);
+    ks_set_text(L, "api_version", scope->api_version);
+    ks_set_text(L, "namespace", scope->selector.namespace);
+    ks_set_text(L, "name", scope->selector.name);
+    ks_set_text(L, "selector", scope->selector.labels);
+    ks_set_text(L, "field_selector", scope->selector.fields);
+}
+
 void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope) {
     ks_push_attachment(L, store_index);
     lua_rawgeti(L, -1, (int)scope->link.row + 1);
@@ -66,12 +75,7 @@ void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope) {
         lua_pop(L, 1);
         lua_createtable(L, 0, 8);
         ks_set_int(L, "id", ks_int_of(scope->link.row));
-        ks_set_text(L, "kind", scope->kind);
-        ks_set_text(L, "api_version", scope->api_version);
-        ks_set_text(L, "namespace", scope->selector.namespace);
-        ks_set_text(L, "name", scope->selector.name);
-        ks_set_text(L, "selector", scope->selector.labels);
-        ks_set_text(L, "field_selector", scope->selector.fields);
+        ks_set_scope_names(L, scope);
         lua_pushvalue(L, -1);
         lua_rawseti(L, -3, (int)scope->link.row + 1);
     }

@@ -11,6 +11,9 @@ ks_store *ks_check_store(lua_State *L, int index);
 /* Pushes an empty one. */
 ks_store *ks_push_store(lua_State *L);
 
+/* Gives the table on top the kind and selectors that ks_demand_argument reads. */
+void ks_set_scope_names(lua_State *L, const ks_scope *scope);
+
 /* Pushes the table for a scope of the store at `store_index`: the same one each time. */
 void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope);
 void ks_push_scopes(lua_State *L, int store_index, ks_scopes scopes);

@@ -19,8 +19,6 @@ typedef struct {
     bool is_unread;
 } census;
 
-static int64_t at_most(int64_t value, int64_t most) { return value < most ? value : most; }
-
 /* Until its controller has seen the spec, its newest revision is not that spec's. */
 static bool applies(const ks_object *object, ks_terms terms) {
     ks_int generation = object->meta.generation;
@@ -31,8 +29,8 @@ static bool applies(const ks_object *object, ks_terms terms) {
 }
 
 static int64_t needed_of(ks_min_ready min_ready, int64_t wanted) {
-    if (!min_ready.is_percentage) return at_most(min_ready.number, wanted);
-    return (at_most(wanted, INT32_MAX) * at_most(min_ready.number, 100) + 99) / 100;
+    if (!min_ready.is_percentage) return ks_at_most(min_ready.number, wanted);
+    return (ks_at_most(wanted, INT32_MAX) * ks_at_most(min_ready.number, 100) + 99) / 100;
 }
 
 /* A controller also counts a pod between two crashes, and one whose node has just been lost. */
@@ -41,7 +39,7 @@ static bool is_available(const ks_query *q, const ks_object *pod, ks_int min_rea
     if (!ready || pod->removed || ks_is_deleting(pod) || ks_pod_finished(pod)) return false;
     const ks_node *node = ks_graph_find(q->graph, pod->meta.uid);
     if (!node || node->cause || ks_looping_container(q->context, pod)) return false;
-    int64_t seconds = at_most(ks_or(min_ready_seconds, 0), INT32_MAX);
+    int64_t seconds = ks_at_most(ks_or(min_ready_seconds, 0), INT32_MAX);
     return seconds <= 0 ||
            (ks_has(ready->changed) && ks_outlasted(q->context, ready->changed, seconds));
 }
@@ -69,7 +67,7 @@ static void add_ready(const ks_query *q, census *c, ks_objects pods, ks_terms te
 }
 
 static void keep_at_most(ready_pods *pods, int64_t most) {
-    pods->count = most > 0 ? (size_t)at_most((int64_t)pods->count, most) : 0;
+    pods->count = most > 0 ? (size_t)ks_at_most((int64_t)pods->count, most) : 0;
 }
 
 /* Nothing is needed if the option does not apply. */
@@ -81,14 +79,14 @@ static census take_census(const ks_query *q, ks_terms terms) {
     if (replicas->wanted <= 0) return (census){0};
     int64_t to_update = replicas->wanted - replicas->partition;
     c.needed = needed_of(terms.min_ready, replicas->wanted);
-    c.needed_new = at_most(c.needed, to_update > 1 ? to_update : 1);
+    c.needed_new = ks_at_most(c.needed, to_update > 1 ? to_update : 1);
     c.is_unread = ks_is_refused_way_to(q, q->subject->type);
     if (c.is_unread) return c;
     add_ready(q, &c, replicas->pods, terms);
     keep_at_most(&c.ready, replicas->updated);
     if ((int64_t)c.ready.count >= c.needed_new && (int64_t)c.ready.count < c.needed)
         add_ready(q, &c, replicas->held_back, terms);
-    keep_at_most(&c.ready, at_most(replicas->ready, replicas->wanted));
+    keep_at_most(&c.ready, ks_at_most(replicas->ready, replicas->wanted));
     return c;
 }
 

@@ -54,10 +54,6 @@ static void hold(ks_uptime *uptime, const run *r, int64_t from, int64_t seconds,
     uptime->message = describe(r, why);
 }
 
-static int64_t at_most(int64_t value, int64_t most) { return value < most ? value : most; }
-
-static int64_t at_least(int64_t value, int64_t least) { return value > least ? value : least; }
-
 /* Failures are over once the probe has run without one, or if they have not killed in the time
  * that it takes. Those that begin long after its first turn are not of its start. */
 static bool is_failing(const run *r, const ks_container_probe *probe, const ks_object *failure,
@@ -66,9 +62,9 @@ static bool is_failing(const run *r, const ks_container_probe *probe, const ks_o
     int64_t last = ks_or(ks_event_time(failure), 0) + r->skew;
     int64_t to_kill = ks_seconds_to_kill(probe), to_run = ks_seconds_to_run(probe);
     if (first > first_turn + to_run + KS_LONGEST_PROBATION) return false;
-    int64_t quiet = at_most(to_kill, at_least(to_run + 1, KS_LONGEST_PROBATION));
-    int64_t end = at_most(last + quiet,
-                          at_least(first, first_turn) + at_least(to_kill, KS_LONGEST_PROBATION));
+    int64_t quiet = ks_at_most(to_kill, ks_at_least(to_run + 1, KS_LONGEST_PROBATION));
+    int64_t end = ks_at_most(last + quiet, ks_at_least(first, first_turn) +
+                                               ks_at_least(to_kill, KS_LONGEST_PROBATION));
     return !ks_outlasted(r->q->context, ks_int_of(end), 0);
 }
 
@@ -85,8 +81,9 @@ static void add_liveness(ks_uptime *uptime, const run *r, const ks_container *sp
     const ks_object *failure = ks_liveness_failure(r->status, events);
     /* Times from a node whose clock is far ahead say nothing of the present. */
     bool is_dated = began <= now + KS_LONGEST_PROBATION;
-    int64_t delay = at_most(ks_or(probe->initial_delay, 0), LARGEST_DELAY) - (began - r->started);
-    delay = at_least(delay, 0);
+    int64_t delay =
+        ks_at_most(ks_or(probe->initial_delay, 0), LARGEST_DELAY) - (began - r->started);
+    delay = ks_at_least(delay, 0);
     /* One that is being killed stays ready for as long as it takes to stop. */
     const ks_object *kill = ks_kill_of_run(r->status, events);
     if (kill && !failure) failure = kill;
@@ -99,7 +96,7 @@ static void add_liveness(ks_uptime *uptime, const run *r, const ks_container *sp
     bool would_tell = is_dated && ks_are_events_listed(r->q) && !ks_is_rate_limited(events);
     int64_t turn =
         delay + 1 + (would_tell ? ks_seconds_to_run(probe) : ks_seconds_to_kill(probe) + 1);
-    hold(uptime, r, began, at_most(turn, KS_LONGEST_PROBATION),
+    hold(uptime, r, began, ks_at_most(turn, KS_LONGEST_PROBATION),
          "has yet to be tried by its liveness probe");
 }
 

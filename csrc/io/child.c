@@ -57,23 +57,26 @@ static int isolate(posix_spawn_file_actions_t *files, posix_spawnattr_t *attribu
     return error ? error : posix_spawnattr_setflags(attributes, (short)flags);
 }
 
-static int spawn(ks_child *child, const ks_command *command, int output, char **environment) {
+int ks_spawn(pid_t *pid, const ks_process *process) {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     int error = posix_spawn_file_actions_init(&files);
     if (error) return error;
     error = posix_spawnattr_init(&attributes);
     if (!error) {
-        error = posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-        if (!error && !command->keeps_stdin) {
+        error = posix_spawn_file_actions_adddup2(&files, process->output, STDOUT_FILENO);
+        if (!error && !process->keeps_stdin) {
             error =
                 posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         }
-        if (!error)
-            error = isolate(&files, &attributes, child->leads_group ? POSIX_SPAWN_SETPGROUP : 0);
+        short flags = process->leads_group ? POSIX_SPAWN_SETPGROUP : 0;
         if (!error) {
-            error = posix_spawnp(&child->pid, command->argv[0], &files, &attributes, command->argv,
-                                 environment);
+            error = process->is_isolated ? isolate(&files, &attributes, flags)
+                                         : posix_spawnattr_setflags(&attributes, flags);
+        }
+        if (!error) {
+            error = posix_spawnp(pid, process->argv[0], &files, &attributes, process->argv,
+                                 process->environment ? process->environment : environ);
         }
         posix_spawnattr_destroy(&attributes);
     }
@@ -126,7 +129,13 @@ bool ks_child_start(ks_child *child, const ks_command *command) {
     if (!child->error) {
         fcntl(child->pipe, F_SETFL, O_NONBLOCK);
         char **environment = merged_environment(command->extra_environment);
-        child->error = environment ? spawn(child, command, ends[1], environment) : ENOMEM;
+        const ks_process process = {command->argv,
+                                    environment,
+                                    .output = ends[1],
+                                    .keeps_stdin = command->keeps_stdin,
+                                    .leads_group = child->leads_group,
+                                    .is_isolated = true};
+        child->error = environment ? ks_spawn(&child->pid, &process) : ENOMEM;
         free(environment);
     }
     close_end(&ends[1]);

@@ -32,6 +32,17 @@ bool ks_child_step(ks_child *child);
 /* Repeatable. Kills a child that still runs and all that it started. */
 void ks_child_close(ks_child *child);
 
+typedef struct {
+    char *const *argv;
+    char *const *environment; /* NULL for our own */
+    int output;               /* becomes its stdout */
+    bool keeps_stdin, leads_group;
+    bool is_isolated; /* from our other descriptors, and from how we handle signals */
+} ks_process;
+
+/* Only starts it. Returns 0, or an errno. */
+int ks_spawn(pid_t *pid, const ks_process *process);
+
 /* If so, a child in a group of its own would be stopped when it asked for a password there. */
 bool ks_has_terminal(void);
 

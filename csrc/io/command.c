@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,8 +11,6 @@
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
-
-extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
 /* It keeps our descriptors, since an argument may be a shell's <(...). */
 int ks_start_command(char *const *argv, pid_t *id) {
@@ -24,18 +21,9 @@ int ks_start_command(char *const *argv, pid_t *id) {
     /* What a script leaves behind becomes ours to wait for. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    int error = posix_spawn_file_actions_init(&files);
-    if (error) return error;
-    error = posix_spawnattr_init(&attributes);
-    if (!error) {
-        posix_spawnattr_setflags(&attributes, leads_group ? POSIX_SPAWN_SETPGROUP : 0);
-        error = posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-        if (!error) error = posix_spawnp(id, argv[0], &files, &attributes, argv, environ);
-        posix_spawnattr_destroy(&attributes);
-    }
-    posix_spawn_file_actions_destroy(&files);
+    const ks_process process = {argv, .output = STDERR_FILENO, .keeps_stdin = true,
+                                .leads_group = leads_group};
+    int error = ks_spawn(id, &process);
     if (!error && leads_group) *id = -*id;
     return error;
 }

@@ -204,16 +204,6 @@ function M.records(within, target, fields)
 end
 
 ---@param within kubestatus.SourceCall
----@param release kubestatus.Target
----@return kubestatus.Record[] stored Helm's records of it
----@return kubestatus.Target that selects them
-function M.records_of(within, release)
-    local storage = require("kubestatus.helm.storage")
-    local target, purpose = storage.target_of(within.source, release)
-    return failure.within(purpose, M.records, within, target, storage.READING), target
-end
-
----@param within kubestatus.SourceCall
 ---@param revision kubestatus.Revision
 ---@param options table
 ---@return kubestatus.Diagnosis[] its own, and those of further parts that have a cause
@@ -279,7 +269,10 @@ local function ask_about_release(within, question, target, options)
     if target.revision == "next" then
         failure.raise("input", "only a wait can see the next revision")
     end
-    local revision = helm.of(M.records_of(within, target), { revision = tonumber(target.revision) })
+    local storage = require("kubestatus.helm.storage")
+    local records, purpose = storage.target_of(within.source, target)
+    local stored = failure.within(purpose, M.records, within, records, storage.READING)
+    local revision = helm.of(stored, { revision = tonumber(target.revision) })
     if revision then return M.ask_about_revision(within, question, revision, options) end
     local name = target.release
         .. (target.revision and (" at revision %d"):format(target.revision) or "")

@@ -8,19 +8,21 @@ local tables = require("kubestatus.util.tables")
 ---@field stored table<integer, kubestatus.Record> by id
 ---@field demand kubestatus.RevisionDemand
 ---@field removed? integer the id of a record that is kept, though Helm is deleting it
----@field package awaits_next? boolean and has yet to see which that is
 ---@field package awaits_deletion? boolean
 ---@field package earlier? table<integer, kubestatus.Record> as they were when the wait began
 ---@field package rollback? integer the id of the last that was seen as `pending-rollback`
 local History = {}
 History.__index = History
 
+-- What is demanded until it is seen which revision comes next.
+local NEXT = math.huge
+
 ---@param wanted? integer|"next"|"newest"
 ---@param awaits_deletion? boolean
 ---@return kubestatus.History
 function History.new(wanted, awaits_deletion)
-    local self = { stored = {}, awaits_next = wanted == "next", awaits_deletion = awaits_deletion }
-    self.demand = { revision = self.awaits_next and math.huge or tonumber(wanted) }
+    local self = { stored = {}, awaits_deletion = awaits_deletion }
+    self.demand = { revision = wanted == "next" and NEXT or tonumber(wanted) }
     return setmetatable(self, History)
 end
 
@@ -49,9 +51,10 @@ end
 function History:revision(is_abandoned)
     local demand, newest = self.demand, storage.newest(self.stored)
     self.earlier = self.earlier or tables.merged(self.stored)
+    local awaits_next = demand.revision == NEXT
     for id, stored in pairs(self.stored) do
         local before = self.earlier[id]
-        if self.awaits_next and not before then
+        if awaits_next and not before then
             -- Helm may have pruned the next one already, or begun to count afresh.
             local last = storage.newest(self.earlier)
             local following = last and storage.number_of(last) + 1 or 1
@@ -62,7 +65,7 @@ function History:revision(is_abandoned)
             demand.is_rollback = id == self.rollback or nil
         end
     end
-    demand.is_abandoned, self.awaits_next = is_abandoned or nil, demand.revision == math.huge
+    demand.is_abandoned = is_abandoned or nil
     return helm.of(self.stored, demand)
 end
 
@@ -77,7 +80,7 @@ end
 ---@return string? hint
 function History:absence()
     local hint = "See that helm has the same release, namespace, context and HELM_DRIVER."
-    if self.awaits_next then
+    if self.demand.revision == NEXT then
         return "Helm has recorded no new revision", not self.demand.is_abandoned and hint or nil
     end
     local wanted = next(self.stored) and self.demand.revision
@@ -89,9 +92,7 @@ function History:save_to(capture)
     local newest = storage.newest(self.stored)
     for _, stored in pairs(self.stored) do
         local known = tables.merged(stored == newest and self.demand or {})
-        if stored == newest and self.awaits_next then
-            known.revision = storage.number_of(stored) + 1
-        end
+        if known.revision == NEXT then known.revision = storage.number_of(stored) + 1 end
         known.is_preserved = capture.held and true
         capture.stand_ins[stored.uid or stored.name] = storage.stand_in(stored, known)
     end

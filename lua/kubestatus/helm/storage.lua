@@ -95,11 +95,12 @@ function M.newest(all, test)
     return newest
 end
 
----@param object any the Secret or ConfigMap
+---@param object any
+---@param kind string its own, which an item of a list does not say
 ---@return table release
-local function decode(object)
+local function decode(object, kind)
     local text = tables.dig(object, "data", "release")
-    if type(text) == "string" and object.kind ~= "ConfigMap" then text = core.from_base64(text) end
+    if type(text) == "string" and kind ~= "ConfigMap" then text = core.from_base64(text) end
     local gzip = type(text) == "string" and core.from_base64(text)
         or failure.raise("input", "data.release is absent, or is not base64")
     local inflated = pieces.joined(pieces.inflated(pieces.of_text(gzip)), MAX_MIB)
@@ -132,6 +133,12 @@ local function targets_in(text, stored, run)
     end)
 end
 
+---@param record kubestatus.HelmRecord
+---@return kubestatus.Target[]
+local function all_targets(record)
+    return tables.extend(tables.extend({}, record.objects), record.hooks)
+end
+
 ---@param saved any from `stand_in`
 ---@param stored kubestatus.Record
 ---@return kubestatus.HelmRecord
@@ -142,7 +149,7 @@ local function restored(saved, stored)
             stored, M.number_of(stored), assert(checked.status)
         assert(check.options("root", checked.root or { kind = "" }, SAVED_TARGET).kind)
         assert(WHOLE((checked.known or {}).revision or 0))
-        for _, target in ipairs(tables.extend(tables.extend({}, checked.objects), checked.hooks)) do
+        for _, target in ipairs(all_targets(checked)) do
             assert(check.options("target", target, SAVED_TARGET).kind and target.key)
         end
         return checked
@@ -159,9 +166,8 @@ function M.read(stored, from_labels)
     if tables.dig(object, "kubestatus", "stand_in") then
         return restored(object.revision, stored)
     end
-    if object then object.kind = stored.kind end
     local release = from_labels and { info = stored.labels }
-        or failure.within(place, decode, object)
+        or failure.within(place, decode, object, stored.kind)
     local info = release.info
     local record = description.summary(release) --[[@as kubestatus.HelmRecord]]
     record.stored, record.number, record.status = stored, M.number_of(stored), tostring(info.status)
@@ -192,7 +198,7 @@ function M.stand_in(stored, known)
     local record = stored.labels.owner == "helm" and failure.try(M.read, stored)
     if not record then return nil end
     -- The capture has what was made of the images, which may hold a login.
-    for _, target in ipairs(tables.extend(tables.extend({}, record.objects), record.hooks)) do
+    for _, target in ipairs(all_targets(record)) do
         target.images = target.images and {}
     end
     record.known, record.stored, record.number = tables.merged(record.known or {}, known), nil, nil

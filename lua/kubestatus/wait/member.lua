@@ -176,10 +176,15 @@ function Member:judge(moment)
     local diagnosis, follower = goal:diagnosis_of(self), goal.judge.follower
     self.first_seen, self.due = self.first_seen or moment.now, nil
     self.matched_before, self.matched = self.matched or {}, {}
-    -- While a deploy is under way, it may delete a pod before its log has been asked for.
-    local is_at_risk = change.suspect and (goal.judge.is_held or goal.options.is_explanatory)
-    local containers = change.containers or is_at_risk and { change.suspect } or nil
-    if follower then follower:note(self, containers, diagnosis) end
+    if follower then
+        -- While a deploy is under way, it may delete a pod before its log has been asked for.
+        local is_at_risk = change.suspect and (goal.judge.is_held or goal.options.is_explanatory)
+        follower:note(
+            self,
+            change.containers or is_at_risk and { change.suspect } or nil,
+            diagnosis
+        )
+    end
 
     local action = diagnosis.status ~= "Current" and "wait" or nil
     local is_judged, given = not (goal.options.deleted or change.is_leaving), diagnosis

@@ -1,7 +1,9 @@
----ks.snapshot: the read methods over a saved dump.
+---ks.snapshot: the read methods and waits over a saved dump.
 local Dump = require("kubestatus.source.dump")
 local Reads = require("kubestatus.reads")
 local check = require("kubestatus.util.check")
+local wait = require("kubestatus.wait")
+local wait_pods = require("kubestatus.wait.pods")
 
 ---@class kubestatus.SnapshotOptions
 ---@field path? string a file, a folder, or "-" for standard input
@@ -26,10 +28,28 @@ local OPTIONS = {
     on_passed_over = check.callback,
 }
 
-local Snapshot = { __index = Reads }
+---@class kubestatus.Snapshot: kubestatus.Source
+local Snapshot = setmetatable({}, { __index = Reads })
+Snapshot.__index = Snapshot
+
+---A dump does not change, so the whole timeout passes at once.
+---@param targets string|table one target or an array of them
+---@param options? kubestatus.WaitOptions
+---@return kubestatus.WaitResult?, string?, kubestatus.WaitResult?
+function Snapshot:wait(targets, options)
+    return wait.run(self._source, targets, options)
+end
+
+---@param options kubestatus.WaitPodsOptions
+---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
+function Snapshot:wait_pods(options)
+    return wait_pods.run(self._source, options)
+end
+
+check.guard_methods(Snapshot, "snapshot")
 
 ---@param options kubestatus.SnapshotOptions
----@return kubestatus.Source
+---@return kubestatus.Snapshot
 function M.open(options)
     local given = check.options("snapshot", options, OPTIONS)
     if (given.path == nil) == (given.text == nil) then

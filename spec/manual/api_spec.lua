@@ -51,7 +51,7 @@ describe("the manual #once", function()
 
         it("a snapshot", function()
             local path = project.path("examples/sample/cluster.json")
-            assert_documented("source", assert(ks.snapshot({ path = path })))
+            assert_documented("snapshot", assert(ks.snapshot({ path = path })), "source")
         end)
 
         it("a policy and a health checker", function()

@@ -2,7 +2,6 @@
 local Query = require("kubestatus.sync.query")
 local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
-local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
@@ -66,7 +65,7 @@ function M.run(api, kind, query, visit, options)
     check.argument("watch", "the kind", kind, check.string)
     check.argument("watch", "the callback", visit, check.callback)
     query, options = target.query("watch", query), check.options("watch", options, OPTIONS)
-    local deadline = clock.now() + (options.timeout or math.huge)
+    local deadline = api.clock.now() + (options.timeout or math.huge)
     local has_had_enough, has_begun = false, false
     local watch = { kind = kind, scope = query, purpose = "records" }
     watch.deadline, watch.abort = deadline, options.abort
@@ -79,7 +78,7 @@ function M.run(api, kind, query, visit, options)
     end
     function watch.next_due(problem)
         if has_had_enough then return nil end
-        if has_begun and clock.now() >= deadline then
+        if has_begun and api.clock.now() >= deadline then
             local message = "the watch timed out after " .. duration.format(options.timeout)
             failure.raise("timeout", problem and message .. "; " .. problem or message)
         end

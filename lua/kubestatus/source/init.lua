@@ -1,4 +1,5 @@
 ---What a source is. It knows no rules: it names kinds, and gives their objects to a sink.
+local clock = require("kubestatus.util.clock")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
@@ -38,6 +39,7 @@ local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.AnySource
 ---@field namespace? string the default; nil for every namespace
+---@field clock {now: fun(): number} the monotonic one, by which waits and watches go
 ---@field health? kubestatus.HealthScripts
 ---@field origin? kubestatus.Origin a cluster's
 ---@field time? kubestatus.Time a dump's
@@ -58,7 +60,7 @@ local tables = require("kubestatus.util.tables")
 ---@field subscribe fun(self, call: kubestatus.Call, options: table): kubestatus.Subscription
 ---@field logs fun(self, call: kubestatus.Call, namespace: string, pod: string, options: table):
 ---    string? nil if a dump has none
-local Source = {}
+local Source = { clock = clock }
 
 local NO_TEXT = "protobuf and captures give summaries and verdicts, but no whole objects"
 

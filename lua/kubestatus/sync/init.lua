@@ -1,6 +1,5 @@
 ---The two loops that bring a store what its query needs: once, or for as long as it is followed.
 local Scheduler = require("kubestatus.source.cluster.scheduler")
-local clock = require("kubestatus.util.clock")
 local failure = require("kubestatus.util.failure")
 
 ---What the loops keep with a store's scope.
@@ -106,7 +105,7 @@ function M.follow(follower)
     local query = follower.query
     for due in follower.decide, follower do
         M.subscribe_to_needs(query)
-        local recheck = query.due and clock.now() + query.due - query.source:unix()
+        local recheck = query.due and query.source.clock.now() + query.due - query.source:unix()
         for _, update in ipairs(query.subscription:next(math.min(due, recheck or due))) do
             -- Its reflector has only just committed the same list.
             if update.records then query.call:give_turn() end

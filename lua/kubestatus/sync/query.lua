@@ -1,6 +1,5 @@
 ---A query on a store, with the source that fills it.
 local Source = require("kubestatus.source")
-local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local images = require("kubestatus.target.images")
@@ -111,7 +110,7 @@ function Query:add(resource, target, fields)
     -- A watch may lag or be dead, and a target must not start from a state that had already ended.
     added.demanded = self.late and self.store:scope(added)
     if self.late and self.store:serving(added.demanded).view then
-        self.late[added] = clock.now()
+        self.late[added] = source.clock.now()
     else
         self.core:add(added)
     end

@@ -7,7 +7,6 @@ local Keeper = require("kubestatus.wait.evidence")
 local Query = require("kubestatus.sync.query")
 local Release = require("kubestatus.wait.release")
 local check = require("kubestatus.util.check")
-local clock = require("kubestatus.util.clock")
 local criteria = require("kubestatus.wait.criteria")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
@@ -105,7 +104,7 @@ M.OPTIONS = tables.merged(M.COMMON_OPTIONS, {
 ---@param options table checked, and with a timeout
 ---@return kubestatus.WaitResult result which is raised unless its code is ok
 function M.within(source, call, targets, options)
-    local deadline = clock.now() + options.timeout
+    local deadline = source.clock.now() + options.timeout
     local judge = Judge.new(Query.following(source, call, options))
     judge.keeps_going, judge.is_held = options.keep_going, options.command ~= nil
     local releases = tables.map(targets, function(one)
@@ -205,10 +204,10 @@ function M.run(source, given_targets, given_options, command)
     for _, name in ipairs({ "created", "condition", "jsonpath", "done" }) do
         check.exclusive("wait", options, "min_ready", name)
     end
-    local started = clock.now()
+    local started = source.clock.now()
     local result, err = failure.try(start, source, given_targets, options)
     local ending = (result or err) --[[@as kubestatus.WaitResult]]
-    ending.elapsed, ending.targets = clock.now() - started, ending.targets or json.array()
+    ending.elapsed, ending.targets = source.clock.now() - started, ending.targets or json.array()
     tables.update(ending, tables.merged({ now = source:now() }, source.origin))
     if err then error(err) end
     return ending

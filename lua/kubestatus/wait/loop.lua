@@ -1,7 +1,6 @@
 ---Feeds a subscription's changes to a judge until the judge, or the deadline, ends the wait.
 local Gate = require("kubestatus.wait.gate")
 local Proof = require("kubestatus.wait.proof")
-local clock = require("kubestatus.util.clock")
 local delays = require("kubestatus.wait.delays")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
@@ -40,7 +39,7 @@ local LISTS_IN_A_PROOF = 4
 
 ---@return kubestatus.Moment
 function Loop:moment()
-    local now = clock.now()
+    local now = self.query.source.clock.now()
     return { now = now, unix = self.query.source:unix(), is_past_deadline = now >= self.deadline }
 end
 
@@ -239,7 +238,7 @@ return function(judge, reporter, options)
         subscription = query.subscription,
         proof = Proof.new(judge),
         gate = options.command and Gate.new(options.command),
-        deadline = options.command and math.huge or clock.now() + timeout,
+        deadline = options.command and math.huge or query.source.clock.now() + timeout,
         lists_once = timeout == 0,
     }, Loop)
     sync.follow(loop)

@@ -48,7 +48,7 @@ local function of_jsonpath(text)
             local actual = type(value) == "string" and value or json.encode(value)
             if actual:match("^%s*(.*%S)") ~= wanted then
                 -- What a Secret holds is not for messages.
-                local is_secret = member.goal.lookup.resource.is_judged_by_metadata
+                local is_secret = member.demands.resource.is_judged_by_metadata
                 if is_secret then return path .. " differs" end
                 local shown = describe.excerpt(actual, LONGEST_VALUE)
                 return ('%s is "%s", not "%s"'):format(path, shown, wanted)
@@ -78,7 +78,7 @@ end
 ---@param diagnosis kubestatus.Diagnosis gains `unmet`, from the first that is not met
 ---@return boolean passes whether it is done, unless the wait holds it back
 function M.check(member, diagnosis)
-    local options = member.goal.options
+    local options = member.demands.options
     local object = options.criteria.needs_text and Source.object(member.change.record) or nil
     for _, criterion in ipairs(options.criteria) do
         diagnosis.unmet = diagnosis.unmet or criterion(member, diagnosis, object)

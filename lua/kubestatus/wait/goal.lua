@@ -270,8 +270,26 @@ function Goal:observe(change)
     elseif self.successor and self.successor.change.id == change.id then
         self.successor.change = change
     elseif change.is_new and self:admits(change) then
-        self:add(Member.new(self, change))
+        member = Member.new(change, self.judge.query)
+        member.goal = self
+        self:add(member)
     end
+end
+
+---@param member kubestatus.Member
+---@param moment kubestatus.Moment
+function Goal:judge_member(member, moment)
+    local judge, change, diagnosis = self.judge, member.change, self:diagnosis_of(member)
+    if judge.follower then
+        -- While a deploy is under way, it may delete a pod before its log has been asked for.
+        local is_at_risk = change.suspect and (judge.is_held or self.options.is_explanatory)
+        local containers = change.containers or is_at_risk and { change.suspect } or nil
+        judge.follower:note(member, containers, diagnosis)
+    end
+    local demands =
+        { options = self.options, target = self.target, resource = self.lookup.resource }
+    member:judge(diagnosis, demands, moment)
+    judge.depends_on_time = judge.depends_on_time or member.depends_on_time
 end
 
 ---@param member kubestatus.Member

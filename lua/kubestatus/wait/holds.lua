@@ -12,7 +12,7 @@ local M = {}
 ---@param member kubestatus.Member
 ---@return string?, string?
 local function for_generation(member)
-    local wanted = member.goal.target.generation
+    local wanted = member.demands.target.generation
     local generation = wanted and member.change.record.generation
     if not (generation and generation < wanted) then return nil end
     local message = ("generation is %d, not yet %d"):format(generation, wanted)
@@ -22,7 +22,7 @@ end
 ---@type kubestatus.Hold
 local function for_its_end(member, diagnosis)
     local change = member.change
-    if member.goal.options.finished and change.record.may_run_on and not diagnosis.final then
+    if member.demands.options.finished and change.record.may_run_on and not diagnosis.final then
         return "PodNotFinished", "Pod is running and has not finished"
     elseif change.unfinished_job then
         return "JobNotFinished", ("Its Job %s may have more to start"):format(change.unfinished_job)
@@ -31,14 +31,14 @@ end
 
 ---@type kubestatus.Hold
 local function for_first_status(member, diagnosis, moment)
-    local goal, record = member.goal, member.change.record
-    if goal.options.criteria or diagnosis.basis == "rule" then return nil end
-    if not (goal.lookup.resource.has_status and record.is_blank) then return nil end
+    local demands, record = member.demands, member.change.record
+    if demands.options.criteria or diagnosis.basis == "rule" then return nil end
+    if not (demands.resource.has_status and record.is_blank) then return nil end
     -- Creation times are cut to whole seconds.
     local created = (record.created or moment.unix) + 1
     local age = math.max(moment.unix - created, moment.now - member.first_seen)
     local left = delays.first_status - age
-    goal.judge.depends_on_time = true
+    member.depends_on_time = true
     if left <= 0 then return nil end
     member:requeue_by(moment.now + left)
     return "NoStatus", "Its controller has not written a status yet"
@@ -56,7 +56,7 @@ end
 ---@param moment kubestatus.Moment
 ---@return string?, string?
 local function for_probation(member, diagnosis, uptime, moment)
-    member.goal.judge.depends_on_time = true
+    member.depends_on_time = true
     -- A node's clock may be ahead.
     local by_own_clock = member.stable.since + uptime.seconds - moment.now
     local left =
@@ -64,7 +64,7 @@ local function for_probation(member, diagnosis, uptime, moment)
     if left <= 0 then return nil end
     local is_doubted = uptime.has_restarted
         or tables.any(diagnosis.warnings or {}, is_about_siblings)
-    if moment.is_past_deadline and not (member.goal.options.strict or is_doubted) then
+    if moment.is_past_deadline and not (member.demands.options.strict or is_doubted) then
         -- What is unverified has that warning already.
         if not uptime.due then return nil end
         local warning = { reason = uptime.reason, message = uptime.message }
@@ -77,7 +77,7 @@ end
 
 ---@type kubestatus.Hold
 local function for_staying_up(member, diagnosis, moment)
-    local stable_for, query = member.goal.options.stable_for, member.goal.judge.query
+    local stable_for, query = member.demands.options.stable_for, member.query
     if stable_for == 0 or diagnosis.final then return nil end
     local is_scripted = diagnosis.basis == "script"
     local uptime = query.core:uptime(member.change.record, query:judged_at(), is_scripted)

@@ -156,7 +156,7 @@ function Judge:catch_up(moment)
     self.dirty = {}
     for member in pairs(dirty) do
         local was_done = member.diagnosis and member.diagnosis.done
-        member:judge(moment)
+        member.goal:judge_member(member, moment)
         self.ending[member] = member.code and (self.ending[member] or moment.now)
         self.touched[member] = true
         self:set_timer(member, member.due)

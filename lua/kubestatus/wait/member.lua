@@ -5,8 +5,17 @@ local describe = require("kubestatus.util.describe")
 local holds = require("kubestatus.wait.holds")
 local tables = require("kubestatus.util.tables")
 
+---What a wait demands of a member.
+---@class kubestatus.Demands
+---@field options kubestatus.GoalOptions
+---@field target kubestatus.Target
+---@field resource kubestatus.Resource
+
 ---@class kubestatus.Member
----@field goal kubestatus.Goal
+---@field goal kubestatus.Goal only for whoever holds the member
+---@field query kubestatus.SyncedQuery
+---@field demands kubestatus.Demands as it was last judged
+---@field depends_on_time? boolean whether time, and not a change, has ever decided anything
 ---@field change kubestatus.Change the latest that the store gave
 ---@field before_command? kubestatus.Change the latest then, if it was there before a command began
 ---@field others? kubestatus.Sighting[] of a release, the parts with a cause that it has not taken
@@ -31,11 +40,11 @@ local KEPT = { status = "Current", reason = "Kept", message = "It stays" }
 KEPT.warnings = { { reason = "Kept", message = "Its helm.sh/resource-policy is keep" } }
 local JOB_GONE = tables.merged(GONE, { message = "Its Job was deleted before it finished" })
 
----@param goal kubestatus.Goal
 ---@param change kubestatus.Change
+---@param query kubestatus.SyncedQuery that gave it
 ---@return kubestatus.Member
-function Member.new(goal, change)
-    return setmetatable({ goal = goal, change = change }, Member)
+function Member.new(change, query)
+    return setmetatable({ change = change, query = query }, Member)
 end
 
 ---@param time number
@@ -45,7 +54,7 @@ end
 
 ---@return kubestatus.Scope[] that its diagnosis rests on
 function Member:relatives()
-    local store = self.goal.judge.query.store
+    local store = self.query.store
     return tables.map(self.change.needs or {}, function(need)
         return store:serving(need)
     end)
@@ -103,7 +112,7 @@ end
 ---@param age? number of its cause; nil if nothing is wrong, so that only reasons are asked about
 ---@return kubestatus.Decision
 function Member:ask_policy(diagnosis, now, age)
-    local options = self.goal.options
+    local options = self.demands.options
     if not (options.policy and (age or diagnosis.reason or diagnosis.warnings)) then return {} end
     local function age_of(rule)
         self.matched[rule] = self.matched_before[rule] or now
@@ -123,7 +132,7 @@ end
 ---@return kubestatus.Action
 ---@return kubestatus.Rule?
 function Member:choose_action(diagnosis, age, now)
-    local options, decision = self.goal.options, self:ask_policy(diagnosis, now, age)
+    local options, decision = self.demands.options, self:ask_policy(diagnosis, now, age)
     local action, rule = decision.action or "wait", decision.rule
     -- A default rule cannot accept a member that fails the user's own criteria.
     local is_overruled = rule and diagnosis.unmet and options.policy:_is_default(rule)
@@ -141,7 +150,7 @@ end
 ---@return kubestatus.Action? action nil if it passes by itself
 function Member:decide(diagnosis, moment)
     local change, now, passes = self.change, moment.now, diagnosis.status == "Current"
-    if self.goal.options.criteria then passes = criteria.check(self, diagnosis) end
+    if self.demands.options.criteria then passes = criteria.check(self, diagnosis) end
     local held, stable = holds.before_policy(self, diagnosis, passes, moment), self.stable
     diagnosis, self.stable = held or diagnosis, nil
     local age = self:age(diagnosis.cause, not held and change.is_crash, now)
@@ -169,34 +178,26 @@ function Member:decide(diagnosis, moment)
     return held, self:ask_policy(held, now, has_exited and age or nil).action or "wait"
 end
 
----Sets `diagnosis`, `code` and `due`.
+---Sets `diagnosis`, `code`, `due` and `depends_on_time`.
+---@param diagnosis kubestatus.Diagnosis of its last change, which this may alter
+---@param demands kubestatus.Demands
 ---@param moment kubestatus.Moment
-function Member:judge(moment)
-    local goal, change = self.goal, self.change
-    local diagnosis, follower = goal:diagnosis_of(self), goal.judge.follower
-    self.first_seen, self.due = self.first_seen or moment.now, nil
+function Member:judge(diagnosis, demands, moment)
+    local change, options = self.change, demands.options
+    self.demands, self.first_seen, self.due = demands, self.first_seen or moment.now, nil
     self.matched_before, self.matched = self.matched or {}, {}
-    if follower then
-        -- While a deploy is under way, it may delete a pod before its log has been asked for.
-        local is_at_risk = change.suspect and (goal.judge.is_held or goal.options.is_explanatory)
-        follower:note(
-            self,
-            change.containers or is_at_risk and { change.suspect } or nil,
-            diagnosis
-        )
-    end
 
     local action = diagnosis.status ~= "Current" and "wait" or nil
-    local is_judged, given = not (goal.options.deleted or change.is_leaving), diagnosis
+    local is_judged, given = not (options.deleted or change.is_leaving), diagnosis
     if is_judged then
         diagnosis, action = self:decide(diagnosis, moment)
     end
     self.held_since = diagnosis ~= given and diagnosis.since or nil
     diagnosis.done, diagnosis.action = is_judged and (action or "accept") == "accept", action
     self.code = CODES[action]
-    if goal.options.deleted and goal.target.keep and diagnosis.status ~= "Terminating" then
+    if options.deleted and demands.target.keep and diagnosis.status ~= "Terminating" then
         diagnosis = describe.absent(change.record, KEPT)
-        diagnosis.done = not goal.options.strict
+        diagnosis.done = not options.strict
     end
     if
         change.has_lost_job
@@ -208,7 +209,7 @@ function Member:judge(moment)
         diagnosis.done, diagnosis.waiting_on = action == "accept", nil
         self.code = not diagnosis.done and (self.code or CODES[action] or "gone") or nil
     end
-    if goal.options.is_explanatory then self.code = nil end
+    if options.is_explanatory then self.code = nil end
     self.diagnosis = diagnosis
 end
 

@@ -8,7 +8,6 @@ local scan = require("kubestatus.scan")
 -- These are required where they are used, so that the command starts fast. The library loads them
 -- now, because a server's worker may have dropped the right to read them by then.
 require("kubestatus.config.exec_plugin")
-require("kubestatus.config.no_proxy")
 require("kubestatus.source.cluster.discovery")
 require("kubestatus.source.cluster.watch.subscription")
 for _, format in ipairs(render.FORMATS) do

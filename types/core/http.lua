@@ -1,22 +1,20 @@
 ---@meta _
----URLs, IP addresses, and transfers through libcurl.
+---URLs, and transfers through libcurl.
 -- luacheck: ignore 241 (a class is declared by a table that nothing reads)
 
 ---@class kubestatus.core
 local core = {}
 
----@param text string
----@return table<"scheme"|"user"|"password"|"host"|"zone"|"port"|"path", string>? parts encoded
-function core.parse_url(text) end
+---How requests reach a server, and through which proxy.
+---@param settings table<string, string?> as `ks_route_settings` has them
+---@return kubestatus.Endpoint? endpoint without its settings for TLS and compression
+---@return string? problem
+function core.route(settings) end
 
 ---Encodes every byte but letters, digits and `-._~`.
 ---@param text string
 ---@return string
 function core.percent_encode(text) end
-
----@param text string
----@return string? bytes 4 for IPv4, also when it is mapped into IPv6, and else 16
-function core.parse_ip(text) end
 
 ---@class kubestatus.TransferOptions
 ---@field url string

@@ -1,91 +1,54 @@
-/* URLs and IP addresses, as libcurl and libc read them. */
+/* URLs: where requests go, and the escaping of their parts. */
+#include "bind/call.h"
 #include "bind/modules.h"
+#include "io/route.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <limits.h>
 
-#define SCRATCH_TYPE "kubestatus.UrlScratch"
-
-/* What libcurl has allocated, in a userdata so that a raised error leaks nothing. */
-typedef struct {
-    CURLU *url;
-    char *text;
-} scratch;
-
-static void release(scratch *held) {
-    curl_url_cleanup(held->url);
-    curl_free(held->text);
-    *held = (scratch){0};
-}
-
-static int close_scratch(lua_State *L) {
-    release(luaL_checkudata(L, 1, SCRATCH_TYPE));
-    return 0;
-}
-
-static int out_of_memory(lua_State *L) { return luaL_error(L, "not enough memory"); }
-
-/* core.parse_url(text) -> {scheme, user?, password?, host, zone?, port?, path} | nothing */
-static int parse_url(lua_State *L) {
-    static const struct {
-        const char *name;
-        CURLUPart id;
-    } parts[] = {
-        {"scheme", CURLUPART_SCHEME}, {"user", CURLUPART_USER},   {"password", CURLUPART_PASSWORD},
-        {"host", CURLUPART_HOST},     {"zone", CURLUPART_ZONEID}, {"port", CURLUPART_PORT},
-        {"path", CURLUPART_PATH},
-    };
-    const char *text = luaL_checkstring(L, 1);
-    scratch *held = ks_new_userdata(L, SCRATCH_TYPE, sizeof *held);
-    if (!(held->url = curl_url())) return out_of_memory(L);
-    CURLUcode result =
-        curl_url_set(held->url, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS);
-    if (result == CURLUE_OUT_OF_MEMORY) return out_of_memory(L);
-    if (result) return 0;
-    lua_createtable(L, 0, KS_COUNT(parts));
-    for (size_t i = 0; i < KS_COUNT(parts); i++) {
-        curl_free(held->text);
-        held->text = NULL;
-        result = curl_url_get(held->url, parts[i].id, &held->text, 0);
-        if (result == CURLUE_OUT_OF_MEMORY) return out_of_memory(L);
-        ks_set_string(L, parts[i].name, held->text);
+/* core.route(settings) -> endpoint | nil, message */
+static int find_route(lua_State *L) {
+    ks_call call;
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
+    const ks_route_settings settings = {
+        ks_text_field(L, 1, "server"),     ks_text_field(L, 1, "default_scheme"),
+        ks_text_field(L, 1, "tls_name"),   ks_text_field(L, 1, "proxy_url"),
+        ks_text_field(L, 1, "http_proxy"), ks_text_field(L, 1, "https_proxy"),
+        ks_text_field(L, 1, "no_proxy")};
+    ks_route route = ks_find_route(&call.arena, &settings);
+    if (route.problem.size) {
+        lua_pushnil(L);
+        return 1 + ks_return_text(L, route.problem);
     }
-    release(held);
+    lua_newtable(L);
+    ks_set_text(L, "name", route.name);
+    ks_set_text(L, "url", route.url);
+    ks_set_text_even_if_empty(L, "proxy", route.proxy);
+    ks_set_text(L, "proxy_name", route.proxy_name);
+    ks_set_text(L, "connect_to", route.connect_to);
+    ks_set_text(L, "host", route.host);
+    ks_set_boolean(L, "is_secure", route.is_secure);
+    ks_set_boolean(L, "is_local", route.is_local);
     return 1;
 }
 
-/* core.percent_encode(text) -> text */
+/* core.percent_encode(text) -> text. The room is taken first, so that nothing raises while libcurl
+ * holds memory. */
 static int percent_encode(lua_State *L) {
     ks_text text = ks_check_text(L, 1);
-    luaL_argcheck(L, text.size <= INT_MAX, 1, "too long");
-    scratch *held = ks_new_userdata(L, SCRATCH_TYPE, sizeof *held);
-    if (!(held->text = curl_easy_escape(NULL, text.data, (int)text.size))) return out_of_memory(L);
-    lua_pushstring(L, held->text);
-    release(held);
-    return 1;
-}
-
-/* core.parse_ip(text) -> 4 or 16 bytes | nothing. As in Go, ::ffff:1.2.3.4 is 1.2.3.4. */
-static int parse_ip(lua_State *L) {
-    ks_text given = ks_check_text(L, 1);
-    const char *text = given.data;
-    if (strlen(text) != given.size) return 0;
-    struct in6_addr address;
-    char *bytes = (char *)address.s6_addr, *last_four = bytes + sizeof address - 4;
-    bool is_v6 = inet_pton(AF_INET6, text, &address) == 1;
-    if (is_v6 && !IN6_IS_ADDR_V4MAPPED(&address)) {
-        lua_pushlstring(L, bytes, sizeof address);
-        return 1;
-    }
-    if (!is_v6 && inet_pton(AF_INET, text, last_four) != 1) return 0;
-    lua_pushlstring(L, last_four, 4);
+    luaL_argcheck(L, text.size <= INT_MAX / 3, 1, "too long");
+    char *room = lua_newuserdata(L, 3 * text.size + 1);
+    char *escaped = curl_easy_escape(NULL, text.data, (int)text.size);
+    if (!escaped) return luaL_error(L, "not enough memory");
+    memcpy(room, escaped, strlen(escaped) + 1);
+    curl_free(escaped);
+    lua_pushstring(L, room);
     return 1;
 }
 
 void ks_open_url(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"parse_url", parse_url}, {"percent_encode", percent_encode}, {"parse_ip", parse_ip}, {0}};
-    ks_register_type(L, SCRATCH_TYPE, NULL, close_scratch);
+        {"route", find_route}, {"percent_encode", percent_encode}, {0}};
     ks_add_functions(L, functions);
 }

@@ -1,8 +1,6 @@
 ---Where requests go, and how the server is verified.
-local address = require("kubestatus.config.address")
 local core = require("kubestatus.core")
 local files = require("kubestatus.util.files")
-local proxy = require("kubestatus.config.proxy")
 local refuse = require("kubestatus.config.refuse")
 
 ---@class kubestatus.Endpoint
@@ -13,6 +11,7 @@ local refuse = require("kubestatus.config.refuse")
 ---@field insecure? boolean
 ---@field proxy string empty for none
 ---@field proxy_name? string
+---@field is_local boolean it is reached on loopback
 ---@field gzip boolean
 ---@field connect_to? string the real host, when `url` has the TLS server name
 ---@field host? string the Host header, in that case
@@ -56,10 +55,16 @@ function M.from_cluster(cluster, default_scheme)
     if not cluster.server then
         refuse("the cluster has no server; set one, as in https://HOST:PORT")
     end
-    local url = address.parse(cluster.server, default_scheme)
-    if not url or not url.scheme:find("^http") then
-        return refuse("the server must be a URL such as https://HOST:PORT")
-    end
+    local endpoint, problem = core.route({
+        server = cluster.server,
+        default_scheme = default_scheme,
+        tls_name = cluster["tls-server-name"],
+        proxy_url = cluster["proxy-url"],
+        http_proxy = files.variable("HTTP_PROXY") or os.getenv("http_proxy"),
+        https_proxy = files.variable("HTTPS_PROXY") or os.getenv("https_proxy"),
+        no_proxy = files.variable("NO_PROXY") or os.getenv("no_proxy"),
+    })
+    if not endpoint then return refuse("%s", problem) end
     local ca = M.pem(cluster, "certificate-authority")
     if ca and cluster["insecure-skip-tls-verify"] then
         refuse("both a certificate authority and insecure-skip-tls-verify are set; remove one")
@@ -68,26 +73,9 @@ function M.from_cluster(cluster, default_scheme)
     if loaded and not loaded.takes_ca then
         refuse(CANNOT_TAKE, loaded.version, loaded.tls or "no TLS", "a certificate authority (CA)")
     end
-    local route = proxy.choose(cluster["proxy-url"], url)
-
-    local name = url.scheme .. "://" .. url.authority .. url.prefix
-    local endpoint = {
-        name = name,
-        url = name,
-        is_secure = url.scheme == "https",
-        ca = ca,
-        insecure = cluster["insecure-skip-tls-verify"],
-        proxy = route and route.url or "",
-        proxy_name = route and route.name,
-        -- On loopback, compressing costs more than the bytes that it saves.
-        gzip = not cluster["disable-compression"] and (route ~= nil or not proxy.is_loopback(url)),
-    }
-    local tls_name = endpoint.is_secure and cluster["tls-server-name"]
-    if not tls_name then return endpoint end
-    tls_name = address.url_host(tls_name) or refuse("tls-server-name must be a host name")
-    endpoint.url = ("https://%s:%s%s"):format(tls_name, url.port, url.prefix)
-    endpoint.connect_to = ("::%s:%s"):format(url.host, url.port)
-    endpoint.host = url.authority
+    endpoint.ca, endpoint.insecure = ca, cluster["insecure-skip-tls-verify"]
+    -- On loopback, compressing costs more than the bytes that it saves.
+    endpoint.gzip = not (cluster["disable-compression"] or endpoint.is_local)
     return endpoint
 end
 

@@ -1,6 +1,5 @@
 ---Finds out where the cluster is and who we are: from options, a kubeconfig or the pod we run in.
 local Credentials = require("kubestatus.config.credentials")
-local address = require("kubestatus.config.address")
 local check = require("kubestatus.util.check")
 local endpoint = require("kubestatus.config.endpoint")
 local files = require("kubestatus.util.files")
@@ -82,7 +81,8 @@ local variable = files.variable
 local function in_cluster(folder)
     local host, port = variable("KUBERNETES_SERVICE_HOST"), variable("KUBERNETES_SERVICE_PORT")
     if not (host and port and files.read(folder .. "/token")) then return nil end
-    local cluster = { server = ("https://%s:%s"):format(address.url_host(host) or host, port) }
+    local cluster =
+        { server = ("https://%s:%s"):format(host:gsub("^[%x.]*:[%x:.]*$", "[%0]"), port) }
     cluster["certificate-authority-data"] = files.read(folder .. "/ca.crt")
     local own = variable("POD_NAMESPACE") or (files.read(folder .. "/namespace") or ""):match("%S+")
     return { cluster = cluster, user = { tokenFile = folder .. "/token" }, namespace = own }

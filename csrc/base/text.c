@@ -1,10 +1,9 @@
 #include "base/text.h"
 
-static int lower(char c) { return c >= 'A' && c <= 'Z' ? c | ' ' : c; }
-
 bool ks_same_but_for_case(ks_text a, ks_text b) {
     size_t same = 0;
-    while (same < a.size && same < b.size && lower(a.data[same]) == lower(b.data[same])) same++;
+    while (same < a.size && same < b.size && ks_to_lower(a.data[same]) == ks_to_lower(b.data[same]))
+        same++;
     return same == a.size && same == b.size;
 }
 

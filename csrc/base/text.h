@@ -42,6 +42,8 @@ static inline bool ks_is_alphanumeric(char c) {
     return ks_is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
 }
 
+static inline char ks_to_lower(char c) { return (char)(c >= 'A' && c <= 'Z' ? c | ' ' : c); }
+
 bool ks_same_but_for_case(ks_text a, ks_text b);
 
 bool ks_ends_with(ks_text text, const char *suffix);

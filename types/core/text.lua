@@ -82,3 +82,8 @@ function Inflater:close() end
 ---@param text string RFC 3339
 ---@return integer?
 function core.parse_time(text) end
+
+---@param word string
+---@param candidates string[]
+---@return string advice "; did you mean X?", or "" when none is close
+function core.suggest(word, candidates) end

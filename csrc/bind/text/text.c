@@ -1,8 +1,10 @@
 /* Conversions of text that would be slow or long in Lua. */
 #include "base/escape.h"
+#include "base/suggest.h"
 #include "base/timestamp.h"
 #include "bind/call.h"
 #include "bind/modules.h"
+#include "bind/table.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -96,12 +98,20 @@ static int age(lua_State *L) {
     return 1;
 }
 
+/* core.suggest(word, candidates) -> advice */
+static int suggest(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 2, KS_READ_SUMMARY);
+    ks_texts candidates = {0};
+    for (char **name = ks_check_strings(L, 2); *name; name++)
+        ks_texts_add(&call.arena, &candidates, ks_text_of(*name));
+    ks_push_text(L, ks_suggest(&call.arena, ks_check_text(L, 1), candidates));
+    return 1;
+}
+
 const luaL_Reg ks_text_functions[] = {
-    {"printable", printable},
-    {"to_utf8", to_utf8},
-    {"to_base64", to_base64},
-    {"from_base64", from_base64},
-    {"parse_time", parse_time},
-    {"age", age},
-    {0},
+    {"printable", printable},   {"to_utf8", to_utf8},
+    {"to_base64", to_base64},   {"from_base64", from_base64},
+    {"parse_time", parse_time}, {"age", age},
+    {"suggest", suggest},       {0},
 };

@@ -1,8 +1,8 @@
 ---The overview, shell completion, and what to say about a command line that is wrong.
 local commands = require("kubestatus.cli.commands")
+local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
-local suggest = require("kubestatus.util.suggest")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -96,7 +96,7 @@ function M.usage_error(name, rest, parse_error)
         return message:find("%?$") and message
             or ("%s; see kubestatus %s --help"):format(message, name)
     end
-    local guess = suggest.nearest(name, tables.extend({ "completion" }, commands.NAMES))
+    local guess = core.suggest(name, tables.extend({ "completion" }, commands.NAMES))
     if guess == "" then guess = "; see kubestatus --help" end
     return ("unknown command '%s'%s"):format(name, guess)
 end

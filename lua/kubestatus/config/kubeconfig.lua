@@ -140,7 +140,7 @@ end
 local function entry_named(merged, section, name)
     local entries = merged[section]
     if not name or entries[name] then return entries[name] end
-    local advice = require("kubestatus.util.suggest").nearest(name, tables.sorted_keys(entries))
+    local advice = core.suggest(name, tables.sorted_keys(entries))
     if advice == "" then advice = ("; kubectl config get-%ss lists them"):format(section) end
     return refuse('the kubeconfig has no %s "%s"%s', section, name, advice)
 end

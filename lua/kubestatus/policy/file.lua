@@ -4,7 +4,6 @@ local encoding = require("kubestatus.util.encoding")
 local failure = require("kubestatus.util.failure")
 local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.util.json")
-local suggest = require("kubestatus.util.suggest")
 
 local M = {}
 
@@ -54,7 +53,7 @@ local function undefined_checker(source)
     return function(prefix, name)
         name = tostring(name)
         if prefix == "" and not source:find("[={,]%s*" .. name .. "%s*[,;}]") then return end
-        local advice = suggest.nearest(name, { "fail_fast" }):gsub("fail_fast", "ks.policy.%0")
+        local advice = core.suggest(name, { "fail_fast" }):gsub("fail_fast", "ks.policy.%0")
         if advice == "" and prefix == "" then advice = "; if it is text, put it in quotes" end
         error(("%s%s is not defined%s"):format(prefix, name, advice), 0)
     end

@@ -1,7 +1,6 @@
 ---Kinds by any name that kubectl takes: plural, singular, short, `name.group`, `name.v1.group`.
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
-local suggest = require("kubestatus.util.suggest")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Resource
@@ -140,7 +139,7 @@ function M.raise_unknown(resources, name, api_version, where)
     end
     local version = api_version and " in " .. api_version or ""
     local message = ("%s has no kind %s%s"):format(where, name, version)
-    failure.raise("not_found", message .. suggest.nearest(name, names), { absent = "kind" })
+    failure.raise("not_found", message .. core.suggest(name, names), { absent = "kind" })
 end
 
 ---The `key` of a record's resource. Events are one kind, whichever of their two APIs gave them.

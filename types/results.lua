@@ -122,6 +122,7 @@
 ---@field selector? string in a wait, for a selector that has too few members
 ---@field unmet? string in a wait, why its `condition`, `jsonpath` or `done` does not hold
 ---@field action? string what a policy said
+---@field attempts? integer in a wait, how many were made, if it failed because they were spent
 ---@field done? boolean in a wait: whether this target needs no more waiting
 ---@field left? boolean in `on_change`: it is no longer one of a selector's members
 

@@ -97,6 +97,35 @@ describe("a wait", function()
         end)
     end)
 
+    describe("with a rule that retries", function()
+        local function ending(code, attempt, max_attempts)
+            world:put(states.job("x", "Failed"))
+            local policy = { { status = "Failed", action = "retry", max_attempts = max_attempts } }
+            return assert_ends(code, 0, "job/x", { policy = policy, attempt = attempt })
+        end
+
+        it("says how many attempts were made, once they are spent", function()
+            local diagnosis, message = ending("failed", 3, 3)
+            assert.matches("^job/x failed after 3 attempts: ", message)
+            assert.equal(3, diagnosis.attempts)
+            assert.matches("^job/x failed after 5 attempts: ", select(2, ending("failed", 5, 3)))
+            assert.matches("^job/x failed after 1 attempt: ", select(2, ending("failed", nil, 1)))
+        end)
+
+        it("does not while some are left", function()
+            local diagnosis, message = ending("retry", 2, 3)
+            assert.matches("^job/x should be retried: ", message)
+            assert.is_nil(diagnosis.attempts)
+        end)
+
+        it("does not if it fails by itself", function()
+            world:put(states.job("x", "Failed"))
+            local policy = { { cause = "Evicted", action = "retry", max_attempts = 2 } }
+            local _, message = assert_ends("failed", 0, "job/x", { policy = policy, attempt = 2 })
+            assert.matches("^job/x failed: ", message)
+        end)
+    end)
+
     describe("on a selector", function()
         local JOBS, PODS = { kind = "Job", selector = "" }, { kind = "Pod", selector = "set=a" }
 

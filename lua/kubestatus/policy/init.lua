@@ -177,6 +177,7 @@ end
 ---@field rule? kubestatus.Rule
 ---@field warning? kubestatus.Warning that decides, or will
 ---@field again? number seconds until age alone could change it
+---@field is_spent? boolean the action is `fail` because the attempts are used up
 
 ---@param diagnosis kubestatus.Diagnosis|kubestatus.Summary
 ---@param asked kubestatus.PolicyQuestion
@@ -199,7 +200,7 @@ function Policy:_ask(diagnosis, asked)
             else
                 local is_spent = given.attempt >= (one.max_attempts or math.huge)
                 decision.action, decision.rule = is_spent and "fail" or one.action, one.source
-                decision.warning = named[1]
+                decision.warning, decision.is_spent = named[1], is_spent
                 break
             end
         end

@@ -30,6 +30,7 @@ local tables = require("kubestatus.util.tables")
 ---@field package last_cause? {key: string, generation: integer?, since: number, last: number?}
 ---@field package matched table<kubestatus.CompiledRule, number> since when its reason has held
 ---@field package matched_before table<kubestatus.CompiledRule, number> when it was last judged
+---@field package is_spent? boolean the policy has no attempt left for it
 ---@field package failing? {generation: integer?, since: number}
 local Member = {}
 Member.__index = Member
@@ -121,6 +122,7 @@ function Member:ask_policy(diagnosis, now, age)
     local circumstances = { age = age or 0, attempt = options.attempt or 1 }
     local asked = { circumstances = circumstances, only_reasons = not age, age_of = age_of }
     local decision = options.policy:_ask(diagnosis, asked)
+    self.is_spent = decision.is_spent
     if decision.again then self:requeue_by(now + decision.again) end
     return decision
 end
@@ -185,7 +187,7 @@ end
 function Member:judge(diagnosis, demands, moment)
     local change, options = self.change, demands.options
     self.demands, self.first_seen, self.due = demands, self.first_seen or moment.now, nil
-    self.matched_before, self.matched = self.matched or {}, {}
+    self.matched_before, self.matched, self.is_spent = self.matched or {}, {}, nil
 
     local action = diagnosis.status ~= "Current" and "wait" or nil
     local is_judged, given = not (options.deleted or change.is_leaving), diagnosis
@@ -210,6 +212,7 @@ function Member:judge(diagnosis, demands, moment)
         self.code = not diagnosis.done and (self.code or CODES[action] or "gone") or nil
     end
     if options.is_explanatory then self.code = nil end
+    diagnosis.attempts = self.code and self.is_spent and (options.attempt or 1) or nil
     self.diagnosis = diagnosis
 end
 

@@ -128,8 +128,10 @@ function M.sentence(diagnosis, code, told)
     local says_no_more = code == "gone" or diagnosis.message == "Not found"
     -- A release may be there, and lack only the revision.
     local is_there = code == "not_found" and diagnosis.kind == "Release" and not says_no_more
+    local attempts = diagnosis.attempts and describe.counted(diagnosis.attempts, "attempt")
     local text = subject
         .. (is_there and "" or " " .. VERBS[code])
+        .. (attempts and " after " .. attempts or "")
         .. (place and " in namespace " .. place or "")
     if says_no_more and not diagnosis.cause then return text end
     local state = code == "not_found" and describe.progress or account.line

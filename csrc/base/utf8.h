@@ -1,9 +1,13 @@
-/* From UTF-16 code units, as JSON escapes and Windows files hold them, to UTF-8. */
+/* UTF-8, and the way to it from UTF-16 code units, as JSON escapes and Windows files hold them. */
 #ifndef KS_BASE_UTF8_H
 #define KS_BASE_UTF8_H
 
 #include <stdbool.h>
 #include <stdint.h>
+
+static inline bool ks_is_ascii(char byte) { return (byte & 0x80) == 0; }
+
+static inline bool ks_is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 static inline bool ks_is_surrogate_pair(uint32_t high, uint32_t low) {
     return high >> 10 == 0xD800 >> 10 && low >> 10 == 0xDC00 >> 10;

@@ -66,7 +66,7 @@ ks_input ks_new_input(ks_call *call, ks_reading reading) {
                       .skipper = chosen->skip_path->skip};
 }
 
-void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading) {
+void ks_begin_scratch(ks_call *call, lua_State *L, int arguments) {
     lua_settop(L, arguments);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     lua_pushnil(L);
@@ -75,6 +75,10 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
     call->block_count = 0;
     call->arena = (ks_arena){
         (char *)call->first_block, 0, sizeof call->first_block, new_block, raise_problem, call};
+}
+
+void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading) {
+    ks_begin_scratch(call, L, arguments);
     call->input = ks_new_input(call, reading);
     call->context = (ks_context){.arena = &call->arena};
 }

@@ -26,6 +26,9 @@ typedef struct {
 /* Fixes the stack at `arguments` values, and takes the slot above them. */
 void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading);
 
+/* The same for a call that uses only the arena. */
+void ks_begin_scratch(ks_call *call, lua_State *L, int arguments);
+
 /* An input of its own, to decode something again with other fields. It shares the arena. */
 ks_input ks_new_input(ks_call *call, ks_reading reading);
 

@@ -28,6 +28,37 @@ function YamlConverter:close() end
 ---@return string
 function core.printable(text) end
 
+---Errors are wrapped, so their point is at the end.
+---@param text string
+---@param most integer bytes to keep
+---@return string
+function core.without_middle(text, most) end
+
+---Cluster text as one bounded line that is safe to print.
+---@param text string
+---@param most? integer bytes; 300 by default
+---@return string
+function core.excerpt(text, most) end
+
+---How messages name an object or a selection, such as `job/migrate`.
+---@param subject {kind: string?, name: string?, selector: string?}
+---@return string
+function core.label(subject) end
+
+---@param line string
+---@return string line that a CI runner does not take for a command
+function core.without_command(line) end
+
+---@param text? string
+---@return string[] lines without their endings
+function core.lines(text) end
+
+---@param text? string
+---@param said table<string, boolean> gains the text, and what follows each ": " in it
+---@param shortest integer bytes; it gains none that is shorter
+---@return string? start what comes before the longest end that it had, if anything does
+function core.unsaid(text, said, shortest) end
+
 ---Packs cells into one string for `align`, made printable, with "-" for nil.
 ---@param cells (string|nil)[]
 ---@param count integer

@@ -1,5 +1,4 @@
 /* Conversions of text that would be slow or long in Lua. */
-#include "base/escape.h"
 #include "base/suggest.h"
 #include "base/timestamp.h"
 #include "bind/call.h"
@@ -8,22 +7,6 @@
 
 #include <errno.h>
 #include <iconv.h>
-
-static bool is_plain(char c) { return c >= ' ' && c <= '~' && c != '#'; }
-
-/* core.printable(text) -> text */
-static int printable(lua_State *L) {
-    ks_text text = ks_check_text(L, 1);
-    size_t plain = 0;
-    while (plain < text.size && is_plain(text.data[plain])) plain++;
-    lua_settop(L, 1);
-    if (plain == text.size) return 1;
-    ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_SUMMARY);
-    char *start = ks_allocate(&call.arena, ks_escaped_bound(text));
-    ks_push_text(L, ks_text_between(start, ks_write_printable(start, text)));
-    return 1;
-}
 
 /* core.to_utf8(bytes, encoding) -> text, the bytes of a last character that is not whole
  *                                | nil, problem */
@@ -92,7 +75,7 @@ static int parse_time(lua_State *L) { return ks_return_int(L, ks_time_parse(ks_c
 static int age(lua_State *L) {
     lua_Number seconds = luaL_checknumber(L, 1), most = (lua_Number)KS_INT_BOUND;
     ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_SUMMARY);
+    ks_begin_scratch(&call, L, 1);
     seconds = seconds > -most ? seconds : -most;
     ks_push_text(L, ks_age_format(&call.arena, (int64_t)(seconds < most ? seconds : most)));
     return 1;
@@ -110,8 +93,11 @@ static int suggest(lua_State *L) {
 }
 
 const luaL_Reg ks_text_functions[] = {
-    {"printable", printable},   {"to_utf8", to_utf8},
-    {"to_base64", to_base64},   {"from_base64", from_base64},
-    {"parse_time", parse_time}, {"age", age},
-    {"suggest", suggest},       {0},
+    {"to_utf8", to_utf8},
+    {"to_base64", to_base64},
+    {"from_base64", from_base64},
+    {"parse_time", parse_time},
+    {"age", age},
+    {"suggest", suggest},
+    {0},
 };

@@ -50,7 +50,7 @@ local function add_logs(lines, diagnosis, paint)
     local run = diagnosis.logs_run or diagnosis.previous_run and "previous"
     local heading = run == "previous" and "  Logs of the previous run:" or "  Logs:"
     if logs then lines[#lines + 1] = heading .. (logs == "" and " empty" or "") end
-    for _, line in ipairs(describe.lines(logs or "")) do
+    for _, line in ipairs(core.lines(logs)) do
         lines[#lines + 1] = "  " .. paint("│ ", "dim") .. describe.log_line(line)
     end
 end

@@ -1,5 +1,5 @@
 ---Measures, cuts and wraps text by the cells that it takes on a terminal. It must be valid UTF-8.
-local describe = require("kubestatus.util.describe")
+local core = require("kubestatus.core")
 
 local M = {}
 
@@ -82,12 +82,12 @@ end
 ---@return string[]
 function M.wrap(text, room, most)
     local lines = {}
-    text = describe.without_command(text)
+    text = core.without_command(text)
     while #lines < most - 1 and M.width(text) > room do
         local line = head(text, room + 1):match("^(.*%S) ")
         if not line or M.width(line) < room / 2 then line = head(text, room) end
         lines[#lines + 1] = line
-        text = describe.without_command(text:sub(#line + 1):match("^ *(.*)$"))
+        text = core.without_command(text:sub(#line + 1):match("^ *(.*)$"))
     end
     lines[#lines + 1] = M.shorten(text, room)
     return lines

@@ -42,7 +42,7 @@ end
 ---@param logs? string
 ---@return string[] lines
 local function with_logs(lines, logs)
-    local all, kept = describe.lines(logs or ""), {}
+    local all, kept = core.lines(logs), {}
     local room = LONGEST_MESSAGE - #table.concat(lines, "\n") - #"\nLogs:"
     for index = #all, 1, -1 do
         local line = line_of("| " .. all[index])

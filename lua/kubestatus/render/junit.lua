@@ -1,6 +1,7 @@
 ---JUnit XML, with a case for each workload. It keeps to the schema of Jenkins' xUnit plugin.
 local View = require("kubestatus.render.view")
 local account = require("kubestatus.util.account")
+local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local markup = require("kubestatus.render.markup")
 local tables = require("kubestatus.util.tables")
@@ -12,12 +13,12 @@ local fill = markup.fill
 ---@return string
 local function failure_of(item)
     local lines = tables.map(account.leads(item), words.labelled)
-    tables.extend(lines, describe.lines(account.detail(item) or ""))
+    tables.extend(lines, core.lines(account.detail(item)))
     for _, step in ipairs(account.evidence(item)) do
         lines[#lines + 1] = table.concat({ words.step(step) }, "  ")
     end
     lines[#lines + 1] = item.hint
-    tables.extend(lines, describe.lines(item.logs or ""))
+    tables.extend(lines, core.lines(item.logs))
     local message = account.abridged(words.why(item, account.line), item)
     return fill('<failure type="%s" message="%s">', item.cause or item.status, message)
         .. markup.escape_lines(lines)
@@ -50,7 +51,7 @@ local function content_of(item, outcome)
         content[1] = failure_of(item)
     else
         notes = tables.extend(tables.map(account.leads(item), words.labelled), notes)
-        tables.extend(notes, describe.lines(item.logs or ""))
+        tables.extend(notes, core.lines(item.logs))
     end
     if outcome == "skipped" then
         content[1] = fill('<skipped message="%s"/>', words.why(item, describe.state))

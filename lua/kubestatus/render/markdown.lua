@@ -62,12 +62,12 @@ end
 ---@param row kubestatus.Row
 ---@param emit kubestatus.Emit
 local function write_details(view, row, emit)
-    local lines, logs = words.details(view, row), describe.lines(row.item.logs or "")
+    local lines, logs = words.details(view, row), core.lines(row.item.logs)
     if lines[1] or logs[1] then write_section(words.full_name(row), lines, emit) end
     if not logs[1] then return end
     emit("\nLogs:\n\n")
     for _, line in ipairs(logs) do
-        emit("    " .. describe.without_command(core.printable(line)) .. "\n")
+        emit("    " .. core.without_command(core.printable(line)) .. "\n")
     end
 end
 

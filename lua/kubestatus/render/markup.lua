@@ -1,6 +1,5 @@
 ---Text made safe for HTML and XML.
 local core = require("kubestatus.core")
-local describe = require("kubestatus.util.describe")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -13,7 +12,8 @@ local ENTITIES =
 function M.escape(text)
     -- U+FFFE and U+FFFF are valid UTF-8, but XML forbids them.
     local line = core.printable(text):gsub("\239\191[\190\191]", "\239\191\189")
-    return describe.without_command(line:gsub("[&<>\"']", ENTITIES), "&#58;")
+    line = line:gsub("[&<>\"']", ENTITIES)
+    return (line:gsub("^([%s\128-\255]*):([\128-\255]*:)", "%1&#58;%2"))
 end
 
 ---@param lines string[]

@@ -4,7 +4,6 @@ local ansi = require("kubestatus.render.ansi")
 local cells = require("kubestatus.render.cells")
 local columns_of = require("kubestatus.render.columns")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.util.describe")
 local words = require("kubestatus.render.words")
 
 local COLORS = { failed = "red", stuck = "yellow", busy = "cyan", warned = "green", ok = "green" }
@@ -61,7 +60,7 @@ local function fit(columns, room)
     for _, column in ipairs(columns) do
         column.width = #column.title
         for index, cell in ipairs(column.cells) do
-            column.cells[index] = describe.without_command(core.printable(cell))
+            column.cells[index] = core.without_command(core.printable(cell))
             column.width = math.max(column.width, cells.width(column.cells[index]))
         end
         column.least = math.min(column.width, NARROWEST[column.title] or column.width)
@@ -119,7 +118,7 @@ function Screen:rows(view, incident)
         local row = rows[index]
         self:row(margin, columns, index, row.state)
         self:lines(words.details(view, row), margin .. INDENT)
-        for _, line in ipairs(describe.lines(row.item.logs or "")) do
+        for _, line in ipairs(core.lines(row.item.logs)) do
             self:paragraph(margin .. INDENT .. "│ ", line)
         end
     end

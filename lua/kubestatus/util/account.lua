@@ -20,7 +20,6 @@ M.STATES = { "failed", "stuck", "busy", "warned", "ok" }
 local MOST_CHANGES, LONGEST_VALUE, MOST_FINE = 4, 120, 10
 -- Text of this many bytes is worth saying only once.
 local LONG = 60
-local MOST_WRAPPERS = 16
 
 ---@param value? string
 ---@return string
@@ -65,18 +64,7 @@ end
 ---@param said table<string, boolean> the ends of earlier texts; it gains those of this one
 ---@return string? start what comes before the longest end that has been said, if anything does
 function M.unsaid(text, said)
-    if not text or said[text] then return nil end
-    local at = 0
-    for _ = 1, MOST_WRAPPERS do
-        local ending = text:sub(at + 1)
-        local start = text:sub(1, at - #": ")
-        if said[ending] then return start ~= "Error" and start or nil end
-        said[ending] = #ending >= LONG or nil
-        local _, colon = text:find(": ", at + 1, true)
-        if not colon then break end
-        at = colon
-    end
-    return text
+    return core.unsaid(text, said, LONG)
 end
 
 ---@param diagnosis kubestatus.Diagnosis

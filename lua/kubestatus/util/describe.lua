@@ -8,18 +8,10 @@ local M = {}
 -- A hint may hold a command, which is of no use unless it is whole.
 M.LONGEST_HINT = 1000
 
-local LONGEST_DETAIL = 300
 local FATES = { RolledBack = ", rolled back", Uninstalled = ", uninstalled" }
 local NOT_FOUND = { status = "NotFound", reason = "NotFound", message = "Not found", final = false }
 
----How messages name an object or a selection, such as `job/migrate`.
----@param subject {kind: string?, name: string?, selector: string?}
----@return string
-function M.label(subject)
-    local kind = (subject.kind or "object"):lower()
-    if subject.name then return kind .. "/" .. subject.name end
-    return (subject.selector or "") == "" and kind or ("%s -l %s"):format(kind, subject.selector)
-end
+M.label, M.excerpt, M.without_middle = core.label, core.excerpt, core.without_middle
 
 ---The diagnosis of an object that does not exist.
 ---@param subject {kind: string?, namespace: string?, name: string?, uid: string?}
@@ -101,46 +93,10 @@ function M.some_of(items, most)
     return #items > most and ("%s and %d more"):format(named, #items - most) or named
 end
 
----@param text string
----@return string[] lines without their endings
-function M.lines(text)
-    if text == "" then return {} end
-    return tables.split(text:gsub("\r\n", "\n"):gsub("\n$", "") .. "\n", "([^\n]*)\n")
-end
-
 ---@param line string of a container's log
 ---@return string safe to print
 function M.log_line(line)
     return core.printable((line:gsub("\t", "    ")))
-end
-
----A CI runner takes a line that starts with `::` for a command, after any space or what has no
----width.
----@param line string
----@param colon? string how to spell the first colon
----@return string
-function M.without_command(line, colon)
-    local before, after = line:match("^([%s\128-\255]*):([\128-\255]*:.*)$")
-    return before and before .. (colon or "\\u003a") .. after or line
-end
-
----Errors are wrapped, so their point is at the end.
----@param text string
----@param most integer bytes to keep
----@return string
-function M.without_middle(text, most)
-    if #text <= most then return text end
-    local head = text:sub(1, math.floor(most / 2)):gsub("[\192-\255][\128-\191]*$", "")
-    return head .. " ... " .. text:sub(-math.floor(most / 2)):gsub("^[\128-\191]+", "")
-end
-
----Cluster text as one bounded line that is safe to print.
----@param text string
----@param most? integer bytes
----@return string
-function M.excerpt(text, most)
-    local line = text:gsub("[ \t\r\n]+", " "):gsub("^ ", ""):gsub(" $", "")
-    return core.printable(M.without_middle(line, most or LONGEST_DETAIL))
 end
 
 ---@param diagnosis kubestatus.Diagnosis

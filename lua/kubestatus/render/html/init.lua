@@ -2,6 +2,7 @@
 local View = require("kubestatus.render.view")
 local account = require("kubestatus.util.account")
 local assets = require("kubestatus.render.html.assets")
+local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local markup = require("kubestatus.render.markup")
 local tables = require("kubestatus.util.tables")
@@ -23,7 +24,7 @@ end
 ---@param text string whose lines are kept
 ---@return string
 local function block(tag, text)
-    return ("<%s>%s</%s>"):format(tag, markup.escape_lines(describe.lines(text)), tag)
+    return ("<%s>%s</%s>"):format(tag, markup.escape_lines(core.lines(text)), tag)
 end
 
 ---@param view kubestatus.ReportView

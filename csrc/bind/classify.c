@@ -7,9 +7,7 @@
 #include "kinds/custom/known.h"
 #include "kinds/lifecycle.h"
 #include "kinds/registry.h"
-#include "rules/changes.h"
 #include "rules/container_cause.h"
-#include "rules/image.h"
 #include "rules/reasons.h"
 #include "rules/state.h"
 
@@ -117,19 +115,6 @@ static void set_vocabulary(lua_State *L) {
     set_causes_in(L, "crash_causes", KS_CLASS_CRASH);
 }
 
-/* core.is_same_image(wanted, live) -> boolean */
-static int is_same_image(lua_State *L) {
-    return ks_return_boolean(L, ks_is_same_image(ks_check_text(L, 1), ks_check_text(L, 2)));
-}
-
-/* core.without_login(image) -> image */
-static int without_login(lua_State *L) {
-    ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
-    ks_push_text(L, ks_without_login(&call.arena, ks_check_text(L, 1)));
-    return 1;
-}
-
 /* core.cause_meant_by(reason) -> cause? */
 static int cause_meant_by(lua_State *L) {
     ks_text reason = ks_check_text(L, 1);
@@ -184,8 +169,6 @@ void ks_open_classify(lua_State *L) {
                                          {"kinds", kinds},
                                          {"has_status", has_status},
                                          {"cause_meant_by", cause_meant_by},
-                                         {"is_same_image", is_same_image},
-                                         {"without_login", without_login},
                                          {0}};
     ks_add_functions(L, functions);
     set_vocabulary(L);

@@ -25,5 +25,6 @@ void ks_open_policy(lua_State *L);
 extern const luaL_Reg ks_adapters_functions[], ks_signals_functions[], ks_cjson_functions[],
     ks_grid_functions[], ks_json_writer_functions[], ks_release_functions[], ks_text_functions[];
 extern const luaL_Reg ks_words_functions[];
+extern const luaL_Reg ks_manifest_functions[];
 
 #endif

@@ -53,15 +53,6 @@ function core.explain(object, related, now, terms) end
 ---@return boolean? has_status nil for a kind that is not known
 function core.has_status(kind, api_version) end
 
----@param wanted string a manifest's
----@param live string which a webhook may have rewritten
----@return boolean
-function core.is_same_image(wanted, live) end
-
----@param image string
----@return string shown without a login that was written into its name
-function core.without_login(image) end
-
 ---@param reason string Kubernetes' own word, such as CrashLoopBackOff
 ---@return string? cause
 function core.cause_meant_by(reason) end

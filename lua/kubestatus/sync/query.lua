@@ -2,7 +2,6 @@
 local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
-local images = require("kubestatus.target.images")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
@@ -80,9 +79,7 @@ local function terms_from(source, capture, wanted)
         local health = saved or health_of(source, record) or {}
         local terms = { status = health.status, message = health.message }
         terms.unapplied = wanted and saved and saved.unapplied
-        if wanted and record.text then
-            terms.unapplied = images.find_difference(wanted, Source.object(record))
-        end
+        if wanted and record.text then terms.unapplied = core.image_difference(wanted, record) end
         if capture and (source.health or wanted or saved) then
             capture.verdicts[record.state_key] = terms
         end

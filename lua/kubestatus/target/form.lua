@@ -1,7 +1,6 @@
 ---The one form that every target is brought to, and what makes one valid.
 local check = require("kubestatus.util.check")
-local failure = require("kubestatus.util.failure")
-local images = require("kubestatus.target.images")
+local core = require("kubestatus.core")
 local tables = require("kubestatus.util.tables")
 
 ---Has either a `name` or a `selector`.
@@ -27,9 +26,6 @@ local tables = require("kubestatus.util.tables")
 ---@field in_release? {name: string, revision: integer}
 
 local M = {}
-
--- How the API server makes a name from `generateName`.
-local LONGEST_PREFIX, GENERATED_SUFFIX = 58, 5
 
 M.FIELDS = {
     kind = check.string,
@@ -64,51 +60,6 @@ function M.by_kind(target)
     return parts[1] and parts or { target }
 end
 
----Whether an object that a target's name or selector has found is one that it means.
----@param target kubestatus.Target
----@param record kubestatus.Record
----@return boolean
-function M.means(target, record)
-    if target.uid and target.uid ~= record.given_uid then return false end
-    local since, prefix = target.created_since, target.prefix
-    if since and (record.created or since) < since then return false end
-    if not prefix then return true end
-    local start = record.name:sub(1, -GENERATED_SUFFIX - 1)
-    return start == prefix:sub(1, LONGEST_PREFIX) and not record.has_controller
-end
-
----@param manifest table
----@param may_be_generated? boolean it may have a `generateName` in place of a name
----@return kubestatus.Target
-function M.of_manifest(manifest, may_be_generated)
-    local policy = tables.dig(manifest, "metadata", "annotations", "helm.sh/resource-policy")
-    local target = {
-        kind = manifest.kind,
-        api_version = manifest.apiVersion,
-        name = tables.dig(manifest, "metadata", "name"),
-        namespace = tables.dig(manifest, "metadata", "namespace"),
-        uid = tables.dig(manifest, "metadata", "uid"),
-        generation = tables.dig(manifest, "metadata", "generation"),
-        images = images.of(manifest),
-        keep = tostring(policy):lower():find("^%s*keep%s*$") and true,
-    }
-    for field, value in pairs(target) do
-        local checked, expected = M.FIELDS[field](value)
-        if checked == nil and type(value) ~= "userdata" then
-            failure.raise("input", ("a manifest's %s must be %s"):format(field, expected))
-        end
-        target[field] = checked ~= "" and checked or nil
-    end
-    if not target.kind then failure.raise("input", "a manifest of an object has no kind") end
-    local prefix = tables.dig(manifest, "metadata", "generateName")
-    if not target.name and may_be_generated and type(prefix) == "string" then
-        target.selector, target.prefix = "", prefix
-    elseif not target.name then
-        local advice = prefix and "; with generateName, pass the output of kubectl create -o json"
-        local message = "a manifest of %s has no metadata.name%s"
-        failure.raise("input", message:format(target.kind, advice or ""))
-    end
-    return M.validated(target)
-end
+M.means, M.of_manifest = core.target_means, core.target_of_manifest
 
 return M

@@ -106,15 +106,7 @@ function M.options(caller, given, checkers)
     return options
 end
 
----Raises a failure unless a name can be a segment of a path. Escaping is not enough: the server
----decodes `%2F`, and takes an empty name for the list.
----@param what string
----@param name string
-function M.name(what, name)
-    if name ~= "" and name ~= "." and name ~= ".." and not name:find("[/%%%c]") then return end
-    local rule = "it may not be empty, . or .., nor hold /, % or control characters"
-    failure.raise("input", ('"%s" is not a valid %s: %s'):format(name, what, rule))
-end
+M.name = core.check_name
 
 ---Makes the public edge of a class: each method returns its failures, and raises if it is called
 ---with a dot, and so without its object.

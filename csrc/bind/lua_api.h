@@ -25,6 +25,12 @@ static inline void ks_push_integer(lua_State *L, int64_t value) {
 #endif
 }
 
+/* As an integer if it is whole, so that it prints the same on every Lua. */
+static inline void ks_push_number(lua_State *L, double value) {
+    bool is_whole = value > -0x1p53 && value < 0x1p53 && value == (double)(int64_t)value;
+    is_whole ? ks_push_integer(L, (int64_t)value) : lua_pushnumber(L, value);
+}
+
 static inline ks_text ks_check_text(lua_State *L, int index) {
     ks_text text;
     text.data = luaL_checklstring(L, index, &text.size);

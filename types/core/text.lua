@@ -114,6 +114,15 @@ function Inflater:close() end
 ---@return integer?
 function core.parse_time(text) end
 
+---@param value any seconds, or a string such as "90s" or "1h30m"
+---@return number? seconds nil when it is neither, or negative
+function core.parse_duration(value) end
+
+---Like `age`, but precise for the short times that a wait takes.
+---@param seconds number
+---@return string
+function core.format_duration(seconds) end
+
 ---@param word string
 ---@param candidates string[]
 ---@return string advice "; did you mean X?", or "" when none is close

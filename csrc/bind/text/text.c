@@ -1,4 +1,5 @@
 /* Conversions of text that would be slow or long in Lua. */
+#include "base/duration.h"
 #include "base/suggest.h"
 #include "base/timestamp.h"
 #include "bind/call.h"
@@ -81,6 +82,21 @@ static int age(lua_State *L) {
     return 1;
 }
 
+/* core.parse_duration(value) -> seconds? */
+static int parse_duration(lua_State *L) {
+    bool is_number = lua_type(L, 1) == LUA_TNUMBER;
+    double seconds = is_number ? lua_tonumber(L, 1) : ks_duration_parse(ks_to_text(L, 1));
+    seconds >= 0 ? ks_push_number(L, seconds) : lua_pushnil(L);
+    return 1;
+}
+
+/* core.format_duration(seconds) -> text */
+static int format_duration(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 1, KS_READ_SUMMARY);
+    return ks_return_text(L, ks_duration_format(&call.arena, luaL_checknumber(L, 1)));
+}
+
 /* core.suggest(word, candidates) -> advice */
 static int suggest(lua_State *L) {
     ks_call call;
@@ -98,6 +114,8 @@ const luaL_Reg ks_text_functions[] = {
     {"from_base64", from_base64},
     {"parse_time", parse_time},
     {"age", age},
+    {"parse_duration", parse_duration},
+    {"format_duration", format_duration},
     {"suggest", suggest},
     {0},
 };

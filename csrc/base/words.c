@@ -39,6 +39,22 @@ ks_text ks_excerpt(ks_arena *arena, ks_text text, size_t most) {
     return ks_printable(arena, ks_without_middle(arena, ks_text_between(start, to), most));
 }
 
+ks_text ks_percent_encoded(ks_arena *arena, ks_text text) {
+    static const char digits[] = "0123456789ABCDEF";
+    char *start = ks_allocate(arena, 3 * text.size), *to = start;
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (ks_is_alphanumeric(c) || (c && strchr("-._~", c))) {
+            *to++ = c;
+            continue;
+        }
+        *to++ = '%';
+        *to++ = digits[(unsigned char)c >> 4];
+        *to++ = digits[c & 0xF];
+    }
+    return ks_text_between(start, to);
+}
+
 ks_text ks_label(ks_arena *arena, ks_text kind, ks_text name, ks_text selector) {
     if (!kind.data) kind = ks_text_of("object");
     char *lower = ks_allocate(arena, kind.size);

@@ -16,6 +16,9 @@ ks_text ks_without_middle(ks_arena *arena, ks_text text, size_t most);
 /* Cluster text as one bounded line that is safe to print. */
 ks_text ks_excerpt(ks_arena *arena, ks_text text, size_t most);
 
+/* For a URL: all is escaped but letters, digits and -._~ */
+ks_text ks_percent_encoded(ks_arena *arena, ks_text text);
+
 /* Such as job/migrate, or pod -l app=web for a name whose `data` is NULL. */
 ks_text ks_label(ks_arena *arena, ks_text kind, ks_text name, ks_text selector);
 

@@ -20,6 +20,8 @@ void ks_open_system(lua_State *L);
 void ks_open_output_file(lua_State *L);
 void ks_open_sandbox(lua_State *L);
 void ks_open_policy(lua_State *L);
+void ks_open_outgoing(lua_State *L);
+void ks_open_requests(lua_State *L);
 
 /* Those that have nothing else to set up. */
 extern const luaL_Reg ks_adapters_functions[], ks_signals_functions[], ks_cjson_functions[],

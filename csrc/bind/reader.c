@@ -465,16 +465,6 @@ static int has_repeat(lua_State *L) {
     return ks_return_boolean(L, false);
 }
 
-/* core.api_status(body) -> status? */
-static int api_status(lua_State *L) {
-    ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_EVERYTHING);
-    ks_api_status status;
-    if (!ks_decode_status(&call.input, ks_check_text(L, 1), &status)) return 0;
-    push_status(L, &status);
-    return 1;
-}
-
 /* core.probe(json) -> what it holds */
 static int probe(lua_State *L) {
     static const char *const names[] = {
@@ -491,11 +481,8 @@ static int probe(lua_State *L) {
 void ks_open_reader(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"read", read_some}, {"finish", finish}, {"next_page", next_page}, {0}};
-    static const luaL_Reg functions[] = {{"reader", new_reader},
-                                         {"has_repeat", has_repeat},
-                                         {"api_status", api_status},
-                                         {"probe", probe},
-                                         {0}};
+    static const luaL_Reg functions[] = {
+        {"reader", new_reader}, {"has_repeat", has_repeat}, {"probe", probe}, {0}};
     ks_register_type(L, READER_TYPE, methods, close_reader);
     ks_add_functions(L, functions);
 }

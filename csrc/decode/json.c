@@ -7,23 +7,6 @@
 static const char *read_struct(ks_input *in, const char *p, const ks_schema *layout, char *model,
                                const ks_path *parent, int depth);
 
-/* From a key to just past its colon. */
-KS_INLINE const char *read_key(ks_input *in, const char *p, ks_text *key) {
-    if (*p != '"') return ks_malformed(in, p, "expected a key in quotes");
-    if (!(p = ks_json_string(in, p, key)) || !(p = ks_json_token(p, in->end))) return NULL;
-    if (*p != ':') return ks_malformed(in, p, "expected a colon");
-    return p + 1;
-}
-
-/* From the end of a value to the next member or item, or else to the `close` that ends them. */
-KS_INLINE const char *read_separator(ks_input *in, const char *p, char close) {
-    if (!p || !(p = ks_json_token(p, in->end))) return NULL;
-    if (*p == close) return p;
-    if (*p != ',') return ks_malformed(in, p, "expected a comma or a closing bracket");
-    p = ks_json_token(p + 1, in->end);
-    return p && *p == close ? ks_malformed(in, p, "a comma has nothing after it") : p;
-}
-
 static ks_prefix_meaning meaning_of(const ks_input *in, ks_schema_id schema, ks_text key,
                                     bool is_string) {
     const ks_field *field = ks_field_named(in->builder.projection, schema, key);
@@ -40,12 +23,12 @@ static ks_prefix *read_prefix(ks_input *in, const char **at, ks_prefix *last, ks
                               uint8_t place) {
     bool is_first = place == ks_place_of(schema, true);
     const char *start = *at;
-    const char *p = is_first ? ks_json_token(start, in->end) : read_separator(in, start, '}');
+    const char *p = is_first ? ks_json_token(start, in->end) : ks_json_separator(in, start, '}');
     if (!p) return NULL;
     ks_prefix_meaning meaning = {.type = KS_END_OF_OBJECT};
     if (*p != '}') {
         ks_text key;
-        if (!(p = read_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
+        if (!(p = ks_json_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
         meaning = meaning_of(in, schema, key, *p == '"');
     }
     *at = meaning.type == KS_BEFORE_VALUE ? p : p + 1;
@@ -63,7 +46,7 @@ static const char *skip_unfit(ks_input *in, const char *p, const ks_path *path, 
 
 /* NOLINTBEGIN(misc-no-recursion): the field table and KS_DEEPEST_VALUE bound it. */
 static const char *read_list(ks_input *in, const char *p, void *list, ks_path path, int depth) {
-    for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = read_separator(in, p, ']')) {
+    for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = ks_json_separator(in, p, ']')) {
         path.item++;
         if (*p == '{') {
             void *item = ks_open_struct(&in->builder, path.field, list);
@@ -77,9 +60,9 @@ static const char *read_list(ks_input *in, const char *p, void *list, ks_path pa
 
 static const char *read_map(ks_input *in, const char *p, ks_map *map, const ks_path *path,
                             int depth) {
-    for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = read_separator(in, p, '}')) {
+    for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = ks_json_separator(in, p, '}')) {
         ks_text key, value;
-        if (!(p = read_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
+        if (!(p = ks_json_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
         if (*p != '"') {
             p = skip_unfit(in, p, path, depth + 1);
         } else if ((p = ks_json_string(in, p, &value)) != NULL) {
@@ -126,7 +109,7 @@ KS_INLINE const char *read_time(ks_input *in, const char *quote, ks_int *time,
 static const char *read_scalars(ks_input *in, const char *p, void *list, const ks_path *path,
                                 int depth) {
     bool are_texts = path->field->type == KS_FIELD_TEXTS;
-    for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = read_separator(in, p, ']')) {
+    for (p = ks_json_token(p + 1, in->end); p && *p != ']'; p = ks_json_separator(in, p, ']')) {
         void *item =
             ks_list_add(in->builder.arena, list, are_texts ? sizeof(ks_text) : sizeof(ks_int));
         if (are_texts ? *p == '"' : *p == '-' || ks_is_digit(*p)) {
@@ -144,9 +127,9 @@ static const char *read_children(ks_input *in, const char *p, ks_value *value, i
                                  int depth) {
     char close = *p == '{' ? '}' : ']';
     value->type = *p == '{' ? KS_OBJECT : KS_ARRAY;
-    for (p = ks_json_token(p + 1, in->end); p && *p != close; p = read_separator(in, p, close)) {
+    for (p = ks_json_token(p + 1, in->end); p && *p != close; p = ks_json_separator(in, p, close)) {
         ks_text key = {0};
-        if (close == '}' && (!(p = read_key(in, p, &key)) || !(p = ks_json_token(p, in->end))))
+        if (close == '}' && (!(p = ks_json_key(in, p, &key)) || !(p = ks_json_token(p, in->end))))
             break;
         p = read_value(in, p, ks_add_child(in->builder.arena, value, key), levels - 1, depth + 1);
     }
@@ -254,9 +237,9 @@ static void *cleared(char *model, const ks_field *field) {
 /* A kind's own schema is short and seldom used, so its keys are searched for and not guessed. */
 static const char *read_own_struct(ks_input *in, const char *p, const ks_schema *schema,
                                    char *model, const ks_path *parent, int depth) {
-    for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = read_separator(in, p, '}')) {
+    for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = ks_json_separator(in, p, '}')) {
         ks_text key;
-        if (!(p = read_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
+        if (!(p = ks_json_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
         const ks_field *field = schema->fields, *end = field + schema->count;
         while (field < end && !ks_is(key, field->name)) field++;
         if (field == end) {

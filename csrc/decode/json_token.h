@@ -51,6 +51,23 @@ KS_INLINE const char *ks_json_string(ks_input *in, const char *quote, ks_text *s
     return stop + 1;
 }
 
+/* From a key to just past its colon. */
+KS_INLINE const char *ks_json_key(ks_input *in, const char *p, ks_text *key) {
+    if (*p != '"') return ks_malformed(in, p, "expected a key in quotes");
+    if (!(p = ks_json_string(in, p, key)) || !(p = ks_json_token(p, in->end))) return NULL;
+    if (*p != ':') return ks_malformed(in, p, "expected a colon");
+    return p + 1;
+}
+
+/* From the end of a value to the next member or item, or else to the `close` that ends them. */
+KS_INLINE const char *ks_json_separator(ks_input *in, const char *p, char close) {
+    if (!p || !(p = ks_json_token(p, in->end))) return NULL;
+    if (*p == close) return p;
+    if (*p != ',') return ks_malformed(in, p, "expected a comma or a closing bracket");
+    p = ks_json_token(p + 1, in->end);
+    return p && *p == close ? ks_malformed(in, p, "a comma has nothing after it") : p;
+}
+
 /* How many leading bytes form a number; 0 when they do not. */
 size_t ks_json_number_size(ks_text text);
 

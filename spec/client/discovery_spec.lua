@@ -23,6 +23,10 @@ local function serve_legacy(access)
     end)
 end
 
+local function path_of(resource, namespace)
+    return url.request("list", resource, namespace).path
+end
+
 local function discovered(client)
     return assert(client._source:run(discovery.discover))
 end
@@ -83,7 +87,7 @@ live.describe("discovery #once", { controllers = false }, function(cluster)
                 return api:resolve(call, spelling)
             end)
             local namespace = resource and resource.namespaced and "scope" or nil
-            assert.equal(expected, resource and url.path(resource, namespace))
+            assert.equal(expected, resource and path_of(resource, namespace))
         end)
     end
 
@@ -92,7 +96,7 @@ live.describe("discovery #once", { controllers = false }, function(cluster)
         for _, known in ipairs(kinds.BUILT_IN) do
             for _, name in ipairs(known.names) do
                 local served = kinds.find(resources, name)
-                assert.equal(url.path(served), url.path(known))
+                assert.equal(path_of(served), path_of(known))
                 assert.same({ served.kind, served.namespaced }, { known.kind, known.namespaced })
             end
         end
@@ -103,7 +107,7 @@ live.describe("discovery #once", { controllers = false }, function(cluster)
             local found, paths = discovered(client), {}
             for _, resource in ipairs(found.resources) do
                 local preferred = kinds.find(found.resources, resource.plural).api_version
-                paths[url.path(resource)] = { resource, preferred }
+                paths[path_of(resource)] = { resource, preferred }
             end
             return { paths, found.unavailable }
         end

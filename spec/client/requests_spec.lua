@@ -111,6 +111,34 @@ live.describe("a client #smoke", function(cluster)
         )
     end)
 
+    it("patches no status of a namesake, with no more than the right to patch", function()
+        local crd = objects.crd("Meter", { group = "client.example.com" })
+        plane:install_crd(crd)
+        plane:grant("carol", namespace, { { verbs = { "patch" }, resources = { "*/status" } } })
+        local carol = keep(clients.of_cluster(cluster, { token = plane.tokens.carol }))
+        local status = { conditions = { { type = "Seen", status = "True" } } }
+        for _, manifest in ipairs({
+            objects.custom(crd, namespace, "m"),
+            objects.pod(namespace, "p"),
+        }) do
+            local first = plane:create(manifest)
+            plane:patch(first, { metadata = { labels = { changed = "since" } } })
+            assert.equal(
+                "Seen",
+                assert(carol:patch_status(first, status)).status.conditions[1].type
+            )
+            local stale = { resource_version = first.metadata.resourceVersion }
+            assert_failure("conflict", "again", carol:patch_status(first, status, stale))
+            plane:delete(first)
+            plane:await_absence(first)
+            assert_failure("not_found", "not found", carol:patch_status(first, status))
+            local second = plane:create(manifest)
+            assert_failure("not_found", "with uid", carol:patch_status(first, status))
+            assert_failure("not_found", "with uid", carol:patch_status(first, status, stale))
+            assert.same(second, plane:get(second))
+        end
+    end)
+
     it("reads logs as bytes", function()
         local pod = plane:create(objects.pod(namespace, "talker"))
         assert.equal("", client:logs("talker"))

@@ -92,10 +92,6 @@ function Reader:close() end
 ---@field name? string
 ---@field next_page? string
 
----@param body string JSON or protobuf
----@return kubestatus.ApiStatus? nil when it is not a Status
-function core.api_status(body) end
-
 ---The ways to skip JSON that this processor can run, fastest first.
 ---@return string[]
 function core.skip_paths() end

@@ -1,10 +1,8 @@
 /* URLs: where requests go, and the escaping of their parts. */
+#include "base/words.h"
 #include "bind/call.h"
 #include "bind/modules.h"
 #include "io/route.h"
-
-#include <curl/curl.h>
-#include <limits.h>
 
 /* core.route(settings) -> endpoint | nil, message */
 static int find_route(lua_State *L) {
@@ -33,17 +31,11 @@ static int find_route(lua_State *L) {
     return 1;
 }
 
-/* core.percent_encode(text) -> text. The room is taken first, so that nothing raises while libcurl
- * holds memory. */
+/* core.percent_encode(text) -> text */
 static int percent_encode(lua_State *L) {
-    ks_text text = ks_check_text(L, 1);
-    luaL_argcheck(L, text.size <= INT_MAX / 3, 1, "too long");
-    char *room = lua_newuserdata(L, 3 * text.size + 1);
-    char *escaped = curl_easy_escape(NULL, text.data, (int)text.size);
-    if (!escaped) return luaL_error(L, "not enough memory");
-    memcpy(room, escaped, strlen(escaped) + 1);
-    curl_free(escaped);
-    lua_pushstring(L, room);
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    ks_push_text(L, ks_percent_encoded(&call.arena, ks_check_text(L, 1)));
     return 1;
 }
 

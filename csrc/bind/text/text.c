@@ -1,4 +1,5 @@
 /* Conversions of text that would be slow or long in Lua. */
+#include "base/base64.h"
 #include "base/duration.h"
 #include "base/suggest.h"
 #include "base/timestamp.h"
@@ -30,43 +31,21 @@ static int to_utf8(lua_State *L) {
     return 2;
 }
 
-static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
 /* core.to_base64(bytes) -> text */
 static int to_base64(lua_State *L) {
-    ks_text bytes = ks_check_text(L, 1);
-    char *start = lua_newuserdata(L, (bytes.size + 2) / 3 * 4), *to = start;
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        size_t count = bytes.size - at < 3 ? bytes.size - at : 3;
-        uint32_t bits = 0;
-        for (size_t i = 0; i < count; i++)
-            bits |= (uint32_t)(uint8_t)bytes.data[at + i] << (16 - 8 * i);
-        for (size_t i = 0; i < 4; i++)
-            *to++ = (char)(i <= count ? alphabet[bits >> (18 - 6 * i) & 0x3F] : '=');
-    }
-    ks_push_text(L, ks_text_between(start, to));
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    ks_push_text(L, ks_to_base64(&call.arena, ks_check_text(L, 1)));
     return 1;
 }
 
-/* core.from_base64(text) -> bytes? Line breaks are ignored. */
+/* core.from_base64(text) -> bytes? */
 static int from_base64(lua_State *L) {
-    ks_text text = ks_check_text(L, 1);
-    char *start = lua_newuserdata(L, text.size), *to = start;
-    size_t letters = 0, padding = 0;
-    uint32_t bits = 0;
-    for (const char *p = text.data; p < text.data + text.size; p++) {
-        if (*p == '\r' || *p == '\n') continue;
-        if (*p == '=' && ++padding <= 2) continue;
-        const char *letter = memchr(alphabet, *p, sizeof alphabet - 1);
-        if (!letter || padding) return 0;
-        bits = (bits & 0x3F) << 6 | (uint32_t)(letter - alphabet);
-        /* Each letter of a group of four, but the first, completes a byte. */
-        size_t place = letters++ % 4;
-        if (place) *to++ = (char)(bits >> (6 - 2 * place));
-    }
-    if ((letters + padding) % 4) return 0;
-    ks_push_text(L, ks_text_between(start, to));
-    return 1;
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    ks_text bytes = ks_from_base64(&call.arena, ks_check_text(L, 1));
+    ks_push_text(L, bytes);
+    return bytes.data != NULL;
 }
 
 /* core.parse_time(text) -> seconds? */

@@ -1,7 +1,9 @@
 ---A client's methods that change the cluster, or that send a path of the caller's own.
-local Exchange = require("kubestatus.source.cluster.exchange")
 local Source = require("kubestatus.source")
+local backoff = require("kubestatus.source.cluster.backoff")
 local check = require("kubestatus.util.check")
+local core = require("kubestatus.core")
+local describe = require("kubestatus.util.describe")
 local encoding = require("kubestatus.util.encoding")
 local failure = require("kubestatus.util.failure")
 local format = require("kubestatus.source.dump.format")
@@ -9,85 +11,33 @@ local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 local targets = require("kubestatus.target")
 local url = require("kubestatus.source.cluster.url")
+local wait = require("kubestatus.wait")
 
 ---@class kubestatus.Writes
 ---@field _source kubestatus.Api
 local Writes = {}
 
-local MERGE_PATCH = "application/merge-patch+json"
+-- With their delays, these take about 20 s and 2 s.
+local RETRIES_FOR_A_KIND, RETRIES_FOR_A_SCHEMA = 9, 4
 
----@param call kubestatus.Call
----@param request kubestatus.Request
----@param body? table|string
----@return any answer decoded if it is JSON
-local function send(call, request, body)
-    if type(body) == "table" then body = json.encode(body) end
-    request.body = body
-    local answer = Exchange.fetch(call, request)
-    local is_json = (answer.head.content_type or ""):find("^application/json") and answer.body ~= ""
-    if not is_json then return answer.body end
-    return failure.within("cannot " .. request.action, json.decode, answer.body)
-end
-
----Sends an object, or a patch, and returns the object that the server has made of it.
----@param call kubestatus.Call
----@param resource kubestatus.Resource
----@param request kubestatus.Request
----@param body table|string
----@return table
-local function send_object(call, resource, request, body)
-    -- Otherwise a field that the schema lacks is dropped, and the answer is still a success.
-    request.query = { fieldValidation = "Strict", fieldManager = "kubestatus" }
-    local object = send(call, request, body)
-    if type(object) == "table" then return object end
-    local message = "cannot %s: the answer is not a %s"
-    return failure.raise("api", message:format(request.action, resource.kind))
-end
-
----The server reads only the first YAML document, even if that is empty.
----@param text string
----@return string
-local function from_first_content(text)
-    local start = 1
-    while true do
-        local after = text:match("^%-?%-?%-?[ \t]*#[^\n]*\n()", start)
-            or text:match("^%-?%-?%-?%s*\n()", start)
-        if not after then return text:sub(start) end
-        start = after
-    end
-end
-
----@param text string JSON or YAML
----@return any manifest
-local function decode(text)
-    local lines = format.advising("give a manifest", format.readable, text)
-    if not format.streams(text) and lines:find("\n%S") then
-        failure.raise("input", "expected one manifest, got several; create each by itself")
-    end
-    return json.decode(lines)
+---@param given table|string
+---@return string json
+local function as_json(given)
+    if type(given) == "table" then return json.encode(given) end
+    return format.advising("give a manifest", format.readable, given)
 end
 
 ---@param call kubestatus.Call
 ---@param api kubestatus.Api
----@param given table|string
----@param namespace string for a manifest that names none
----@return table
-local function create(call, api, given, namespace)
-    local text = type(given) == "string" and encoding.to_utf8(given)
-    local manifest = text and decode(text) or given
-    local kind, api_version = tables.dig(manifest, "kind"), tables.dig(manifest, "apiVersion")
-    if type(kind) ~= "string" or type(api_version) ~= "string" or kind == "List" then
-        failure.raise("input", "a manifest must be one object, with a kind and an apiVersion")
-    end
-    local resource = api:resolve(call, kind, api_version)
-    local own = tables.dig(manifest, "metadata", "namespace")
-    if type(own) == "string" and own ~= "" then namespace = own end
-    local request = url.request("create", resource, resource.namespaced and namespace or nil)
-    if text and not format.streams(text) then request.content_type = "application/yaml" end
-    -- When a reused connection dies, libcurl sends the request again, which would make two.
-    request.method, request.fresh = "POST", true
-    -- Text goes as it was written, since the server types some scalars, such as 0644, its own way.
-    return send_object(call, resource, request, text and from_first_content(text) or given)
+---@param verb string
+---@param target kubestatus.Target|kubestatus.Manifest
+---@param fields table the rest of the request
+---@return any answer
+local function write(call, api, verb, target, fields)
+    local resource = api:resolve(call, target.kind, target.api_version)
+    local namespace = resource.namespaced and (target.namespace or api.namespace) or nil
+    local request = url.request(verb, resource, namespace, verb ~= "create" and target.name or nil)
+    return api:write(call, tables.merged(request, fields))
 end
 
 ---@param manifest table|string one object, as a table, JSON or YAML
@@ -98,7 +48,81 @@ end
 function Writes:create(manifest, options)
     options = check.options("create", options, { namespace = check.string })
     check.argument("create", "the manifest", manifest, check.table_or_text)
-    return self._source:call(create, manifest, options.namespace or self._source.namespace)
+    local text = type(manifest) == "string" and encoding.to_utf8(manifest) or nil
+    local read = core.manifest_to_create(as_json(text or manifest), text)
+    read.namespace = read.namespace or options.namespace
+    -- Text goes as it was written, so that the server can refuse a repeated key.
+    local request = { manifest = read, body = read.written or read.json }
+    if text and not format.streams(text) then request.content_type = "application/yaml" end
+    return self._source:call(write, "create", read, request)
+end
+
+---@class kubestatus.ApplyOptions
+---@field field_manager? string `kubestatus` by default
+---@field force? boolean take over the fields that another manager has set otherwise
+---@field namespace? string for the manifests that name none
+
+local APPLY = { field_manager = check.string, force = check.boolean, namespace = check.string }
+
+---@param call kubestatus.Call
+---@param api kubestatus.Api
+---@param manifest kubestatus.Manifest
+---@param options kubestatus.ApplyOptions
+---@return table object as the server now has it
+local function apply_one(call, api, manifest, options)
+    local request = { manifest = manifest, body = manifest.json }
+    request.query = { fieldManager = options.field_manager, force = options.force }
+    local attempt = 0
+    while true do
+        attempt = attempt + 1
+        local object, err = failure.try(write, call, api, "apply", manifest, request)
+        if not err then return object end
+        -- A server takes a moment to serve a definition as it now is, and nothing shows when.
+        local retries = err.absent == "kind" and RETRIES_FOR_A_KIND
+            or err.code == "api" and RETRIES_FOR_A_SCHEMA
+        if not (manifest.definition and retries and attempt <= retries) then error(err) end
+        call:sleep(backoff(attempt))
+    end
+end
+
+---@param call kubestatus.Call
+---@param api kubestatus.Api
+---@param given table|string
+---@param options kubestatus.ApplyOptions
+---@param applied kubestatus.Target[] gains each that the server has accepted
+local function apply(call, api, given, options, applied)
+    if options.namespace then check.name("namespace", options.namespace) end
+    local manifests, is_established = core.manifests_to_apply(as_json(given)), {}
+    for _, manifest in ipairs(manifests) do
+        manifest.namespace = manifest.namespace or options.namespace
+        if not manifest.definition then api:resolve(call, manifest.kind, manifest.api_version) end
+    end
+    for index, manifest in ipairs(manifests) do
+        local definition = applied[manifest.definition]
+        if definition and not is_established[definition] then
+            is_established[definition] = wait.run(api, definition, { timeout = "1m" })
+        end
+        -- The answer has the uid, the new generation, and the images as webhooks have left them.
+        applied[index] = core.target_of_manifest(apply_one(call, api, manifest, options))
+    end
+end
+
+---Server-side apply. Namespaces and definitions go first, and the rest in the order given.
+---@param manifests table|string an object, a list of them, or their JSON or YAML
+---@param options? kubestatus.ApplyOptions
+---@return kubestatus.Target[]? applied for `wait`
+---@return string? message
+---@return kubestatus.Failure? failure
+function Writes:apply(manifests, options)
+    options = check.options("apply", options, APPLY)
+    check.argument("apply", "the manifests", manifests, check.table_or_text)
+    local api, applied = self._source, json.array()
+    local _, err = failure.try(api.call, api, apply, manifests, options, applied)
+    if not err then return applied end
+    local labels = describe.excerpt(table.concat(tables.map(applied, describe.label), ", "))
+    local outcome = applied[1] and "applied before that: " .. labels or "nothing had been applied"
+    err.applied = applied
+    return failure.raise(err.code, err.message .. "; " .. outcome, err)
 end
 
 ---@class kubestatus.DeleteOptions
@@ -110,22 +134,6 @@ local PROPAGATION = check.one_of("Background", "Foreground", "Orphan")
 local DELETE = { namespace = check.string, propagation = PROPAGATION, all = check.boolean }
 
 ---@param call kubestatus.Call
----@param resource kubestatus.Resource
----@param object {namespace: string?, name: string?, uid: string?}
----@param propagation string
----@return kubestatus.Failure? absence if there is no such object
-local function delete_one(call, resource, object, propagation)
-    local request = url.request("delete", resource, object.namespace, object.name)
-    request.method = "DELETE"
-    local body = { propagationPolicy = propagation, preconditions = { uid = object.uid } }
-    local _, err = failure.try(send, call, request, body)
-    if not err or err.absent == "object" then return err end
-    if not (err.code == "conflict" and object.uid) then error(err) end
-    local name = object.name .. " with uid " .. object.uid
-    return Source.not_found(resource.kind, object.namespace, name)
-end
-
----@param call kubestatus.Call
 ---@param api kubestatus.Api
 ---@param target kubestatus.Target
 ---@param propagation string
@@ -133,15 +141,14 @@ end
 local function delete(call, api, target, propagation)
     local resource = api:resolve(call, target.kind, target.api_version)
     local scope, sink = api:scope(resource, target), Source.collector({ yields = "records" })
-    if target.name then
-        local object = tables.merged(scope, { uid = target.uid })
-        local absence = delete_one(call, resource, object, propagation)
-        if absence then error(absence) end
-        return true
-    end
-    api:list(call, resource, scope, sink)
-    for _, record in ipairs(sink.items) do
-        delete_one(call, resource, record, propagation)
+    if not target.name then api:list(call, resource, scope, sink) end
+    for _, object in ipairs(target.name and { target } or sink.items) do
+        local namespace = scope.namespace or resource.namespaced and object.namespace or nil
+        local request = url.request("delete", resource, namespace, object.name)
+        request.uid = object.uid
+        request.body = { propagationPolicy = propagation, preconditions = { uid = object.uid } }
+        local _, err = failure.try(api.write, api, call, request)
+        if err and (target.name or err.absent ~= "object") then error(err) end
     end
     return true
 end
@@ -170,30 +177,10 @@ function Writes:delete(given, options)
     return self._source:call(delete, target, options.propagation or "Background")
 end
 
----@param call kubestatus.Call
----@param api kubestatus.Api
----@param target kubestatus.Target
----@param patch table
----@return table
-local function patch_status(call, api, target, patch)
-    local resource = api:resolve(call, target.kind, target.api_version)
-    local namespace = resource.namespaced and (target.namespace or api.namespace) or nil
-    local request = url.request("patch the status of", resource, namespace, target.name or "")
-    request.method, request.content_type = "PATCH", MERGE_PATCH
-    request.path = request.path .. "/status"
-    local object, err = failure.try(send_object, call, resource, request, patch)
-    -- The server gives the same 404 as for a missing object.
-    if err and err.code == "not_found" and resource.has_status == false then
-        local message = "cannot %s: a %s has no status subresource; add one to its definition"
-        failure.raise("api", message:format(request.action, resource.kind), { http_status = 404 })
-    end
-    if not object then error(err) end
-    return object
-end
-
 local PATCH = { namespace = check.string, resource_version = check.string }
 
----Merges `status` into the target's. Arrays are replaced whole, and `ks.null` deletes a key.
+---Merges `status` into the target's. Arrays are replaced whole, and `ks.null` deletes a key. If the
+---target has a uid, another object of its name is left alone.
 ---@param given string|table
 ---@param status table
 ---@param options? {namespace: string?, resource_version: string?} the version makes it conditional
@@ -205,7 +192,10 @@ function Writes:patch_status(given, status, options)
     check.argument("patch_status", "the status", status, check.table)
     local target = targets.parse("patch_status", given, options.namespace)
     local metadata = options.resource_version and { resourceVersion = options.resource_version }
-    return self._source:call(patch_status, target, { status = status, metadata = metadata })
+    local request = { uid = target.uid, body = { status = status, metadata = metadata } }
+    -- A selector has no name, and an empty one is refused.
+    target.name = target.name or ""
+    return self._source:call(write, "patch", target, request)
 end
 
 ---@class kubestatus.RequestOptions
@@ -227,24 +217,11 @@ local REQUEST = {
 }
 
 ---@param call kubestatus.Call
----@param request table the checked options, which become the request
+---@param api kubestatus.Api
+---@param options kubestatus.RequestOptions
 ---@return table|string
-local function send_own(call, _, request)
-    local method, path = (request.method or "GET"):upper(), request.path
-    if not method:find("^%u+$") then failure.raise("input", "the method must be a word") end
-    if path:find("[%c #\128-\255]") or not path:find("^/") or (path .. "/"):find("/%.%.?[/?]") then
-        local rule = "it must start with /, be escaped, and hold no . or .. segment"
-        failure.raise("input", ('"%s" is not a valid path: %s'):format(path, rule))
-    end
-    if ((request.content_type or "") .. (request.accept or "")):find("%c") then
-        failure.raise("input", "content_type and accept may hold no control characters")
-    end
-    request.method, request.action = method, method .. " " .. path
-    request.accept = request.accept or "application/json, */*"
-    if method == "PATCH" then request.content_type = request.content_type or MERGE_PATCH end
-    -- libcurl repeats a request when a reused connection dies, and these are not idempotent.
-    request.fresh = method == "POST" or method == "PATCH"
-    return send(call, request, request.body)
+local function send_own(call, api, options)
+    return api:write(call, tables.merged(options, core.own_request(options)))
 end
 
 ---Any other call, with the same credentials and errors.

@@ -10,6 +10,7 @@ local tables = require("kubestatus.util.tables")
 ---@field reason? string the API server's own word for it, such as `Expired`
 ---@field absent? "object"|"kind" what a `not_found` did not find
 ---@field kinds? string[] those of the category that was given for a kind
+---@field applied? kubestatus.Target[] what `apply` had applied before it failed
 ---@field retry_after? integer seconds for which the server asked to be left alone
 ---@field next_page? string the token that the server offers in place of an expired one
 

@@ -1,6 +1,7 @@
 ---One request and its answer, with the retries that are safe before any of the body is used.
 local backoff = require("kubestatus.source.cluster.backoff")
 local clock = require("kubestatus.util.clock")
+local core = require("kubestatus.core")
 local duration = require("kubestatus.util.duration")
 local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
@@ -72,13 +73,14 @@ end
 ---@param received? integer bytes of the body, if the head has come
 function Exchange:fail(outcome, received)
     local connection = self.call.connection
-    self.was_reset = not received and errors.is_reset(outcome)
+    local place = errors.place(connection.endpoint)
+    local code, message, is_reset = core.transport_error(outcome, place, received)
+    self.was_reset = not received and is_reset
     -- Closing a client ends its transfers, which is no fault of the network.
     connection:check_open()
-    local err = errors.transport(connection.endpoint, outcome, received)
     -- A certificate may have been read between the rotation of its file and of its key's.
-    if err.code == "config" then connection.credentials:forget(self.identity) end
-    error(err)
+    if code == "config" then connection.credentials:forget(self.identity) end
+    failure.raise(code, message)
 end
 
 ---The next piece of the body. After a failure, the exchange stays open until its scope ends.
@@ -129,7 +131,7 @@ function Exchange:await_head()
     local _, err = failure.try(self.read_into, self, pieces, LARGEST_ERROR)
     if err and err.code == "aborted" then error(err) end
     local body = table.concat(pieces)
-    error(errors.http(self.request.action, head, body, self.identity, connection.endpoint))
+    error(failure.of(core.http_error(self.request, head, body, self.identity, connection.endpoint)))
 end
 
 ---@package

@@ -10,6 +10,7 @@ local kinds = require("kubestatus.source.kinds")
 local list = require("kubestatus.source.cluster.list")
 local tables = require("kubestatus.util.tables")
 local url = require("kubestatus.source.cluster.url")
+local write = require("kubestatus.source.cluster.write")
 
 ---@class kubestatus.Api: kubestatus.AnySource
 ---@field connection kubestatus.Connection
@@ -165,12 +166,7 @@ end
 ---@param query table<string, string|number|boolean>
 ---@return kubestatus.Request
 function Api.log_request(_, namespace, pod, query)
-    return {
-        action = ("get pods/log of %s in namespace %s"):format(pod, namespace),
-        path = url.path(kinds.of.Pod, namespace, pod) .. "/log",
-        accept = "*/*", -- the answer is text/plain, yet asking for that is refused
-        query = query,
-    }
+    return tables.merged(url.request("logs", kinds.of.Pod, namespace, pod), { query = query })
 end
 
 function Api:logs(call, namespace, pod, options)
@@ -184,6 +180,14 @@ function Api:logs(call, namespace, pod, options)
         if not lost then return text end
     end
     error(lost)
+end
+
+---Every change to the cluster goes through here.
+---@param call kubestatus.Call
+---@param request kubestatus.Write
+---@return any answer decoded if it is JSON
+function Api.write(_, call, request)
+    return write(call, request)
 end
 
 return Api

@@ -1,9 +1,8 @@
 ---Paths and query strings of the API.
-local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 local tables = require("kubestatus.util.tables")
 
-local M = {}
+local M = { request = core.request }
 
 -- The server drops a selector that holds a raw semicolon and returns everything, so escape all.
 M.escape = core.percent_encode
@@ -19,32 +18,6 @@ function M.query_string(parameters)
         parts[index] = M.escape(name) .. "=" .. M.escape(text)
     end
     return table.concat(parts, "&")
-end
-
----@param resource kubestatus.Resource
----@param namespace? string
----@param name? string
----@return string
-function M.path(resource, namespace, name)
-    if namespace then check.name("namespace", namespace) end
-    if name then check.name("name", name) end
-    local path = resource.group == "" and "/api/" or "/apis/" .. M.escape(resource.group) .. "/"
-    path = path .. M.escape(resource.version)
-    if namespace then path = path .. "/namespaces/" .. M.escape(namespace) end
-    return path .. "/" .. M.escape(resource.plural) .. (name and "/" .. M.escape(name) or "")
-end
-
----A request for a collection or one object, to which the caller adds the rest.
----@param verb string for messages
----@param resource kubestatus.Resource
----@param namespace? string
----@param name? string
----@return kubestatus.Request
-function M.request(verb, resource, namespace, name)
-    local everywhere = resource.namespaced and " in all namespaces" or ""
-    local place = namespace and " in namespace " .. namespace or everywhere
-    local action = ("%s %s%s%s"):format(verb, resource.plural, name and "/" .. name or "", place)
-    return { action = action, path = M.path(resource, namespace, name) }
 end
 
 return M

@@ -106,10 +106,12 @@ static void clear_entry(void *item) {
     ks_release(entry->record);
     ks_release(entry->before);
     ks_release(entry->shown);
+    free(entry->postings);
 }
 
 void ks_delete_entry(ks_store *store, ks_arena *arena, ks_entry *entry) {
     hide(store, arena, entry);
+    ks_remove_postings(store, entry);
     *(entry->previous ? &entry->previous->next : &entry->scope->first) = entry->next;
     *(entry->next ? &entry->next->previous : &entry->scope->last) = entry->previous;
     clear_entry(entry);
@@ -121,6 +123,7 @@ static void clear_scope(void *scope) { ks_release(((ks_scope *)scope)->dictionar
 void ks_store_free(ks_store *store) {
     ks_graph_free(&store->graph);
     ks_index_free(&store->entries, clear_entry);
+    ks_index_free(&store->postings, NULL);
     ks_index_free(&store->scopes, clear_scope);
     *store = (ks_store){0};
 }

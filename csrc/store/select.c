@@ -28,18 +28,33 @@ bool ks_selects_record(ks_arena *arena, const ks_selector *selector, const ks_re
     return selects;
 }
 
-ks_entries ks_store_select(const ks_store *store, ks_arena *arena, const ks_scope *scope,
-                           const ks_selector *selector) {
+static void add(ks_arena *arena, ks_entries *entries, ks_entry *entry) {
+    *(ks_entry **)ks_list_add(arena, entries, sizeof(ks_entry *)) = entry;
+}
+
+static ks_entries candidates_for(ks_store *store, ks_arena *arena, ks_scope *scope,
+                                 const ks_selector *selector) {
     ks_text namespace = ks_either(selector->namespace, scope->selector.namespace);
-    bool is_named = selector->name.size && !scope->selector.name.size &&
-                    (namespace.size || !scope->has_namespaces);
-    ks_entry *entry =
-        is_named ? ks_first_namesake(store, scope->kind, namespace, selector->name) : scope->first;
     ks_entries found = {0};
-    for (; entry; entry = is_named ? ks_index_find_next(&store->entries, entry) : entry->next) {
+    if (selector->name.size && !scope->selector.name.size &&
+        (namespace.size || !scope->has_namespaces)) {
+        ks_entry *entry = ks_first_namesake(store, scope->kind, namespace, selector->name);
+        for (; entry; entry = ks_index_find_next(&store->entries, entry)) add(arena, &found, entry);
+    } else if (!store->may_index || !ks_find_candidates(store, arena, scope, selector, &found)) {
+        for (ks_entry *entry = scope->first; entry; entry = entry->next) add(arena, &found, entry);
+    }
+    return found;
+}
+
+ks_entries ks_store_select(ks_store *store, ks_arena *arena, ks_scope *scope,
+                           const ks_selector *selector) {
+    ks_entries candidates = candidates_for(store, arena, scope, selector);
+    ks_entries found = {candidates.items, 0};
+    for (size_t i = 0; i < candidates.count; i++) {
+        ks_entry *entry = candidates.items[i];
         if (entry->scope == scope && !entry->is_deleted && !entry->record->object.removed &&
             ks_selects_record(arena, selector, entry->record))
-            *(ks_entry **)ks_list_add(arena, &found, sizeof(ks_entry *)) = entry;
+            found.items[found.count++] = entry;
     }
     if (!store->is_in_given_order && found.count > 1)
         qsort(found.items, found.count, sizeof(ks_entry *), server_order);

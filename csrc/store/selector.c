@@ -52,11 +52,15 @@ typedef struct {
     ks_text rest;
     const ks_map *labels;
     bool is_malformed;
+    ks_arena *arena; /* if given, `named` gains each label that is compared */
+    ks_map named;
+    ks_text key;
 } label_test;
 
 static bool is_next_value(label_test *test, ks_text actual) {
     ks_text value = take_word(&test->rest);
     test->is_malformed |= !test->labels && value.size && !is_name(value);
+    if (test->arena) *(ks_pair *)KS_ADD(test->arena, test->named) = (ks_pair){test->key, value};
     return actual.data && ks_same(actual, value);
 }
 
@@ -73,7 +77,7 @@ static bool is_among_values(label_test *test, ks_text actual) {
 static bool meets_next_requirement(label_test *test) {
     ks_text *rest = &test->rest, actual = {0};
     bool is_negated = take(rest, "!");
-    ks_text key = take_word(rest);
+    ks_text key = test->key = take_word(rest);
     test->is_malformed |= !test->labels && !is_key(key);
     KS_EACH(ks_pair, label, test->labels ? *test->labels : (ks_map){0}) {
         if (ks_same(label->key, key)) actual = ks_either(label->value, ks_text_of(""));
@@ -97,6 +101,18 @@ static bool meets_requirements(label_test *test) {
         meets_all &= meets_next_requirement(test);
     } while ((meets_all || !test->labels) && take(&test->rest, ","));
     return meets_all;
+}
+
+ks_alternatives ks_required_labels(ks_arena *arena, ks_text selector) {
+    ks_alternatives required = {0};
+    label_test test = {selector, .arena = arena};
+    do {
+        test.named = (ks_map){0};
+        /* With no labels, only the requirements that exclude are met. */
+        if (!meets_next_requirement(&test) && test.named.count)
+            *(ks_map *)KS_ADD(arena, required) = test.named;
+    } while (take(&test.rest, ","));
+    return required;
 }
 
 typedef struct {
@@ -148,7 +164,7 @@ ks_text ks_check_selector(ks_arena *arena, const ks_selector *selector, ks_text 
             return ks_format(arena, "a %t cannot be selected by the field %t", kind_name,
                              term.field);
     }
-    label_test test = {selector->labels, NULL, false};
+    label_test test = {.rest = selector->labels};
     meets_requirements(&test);
     if (!test.is_malformed && test.rest.size == 0) return (ks_text){0};
     return ks_format(arena, "\"%t\" is not a label selector; write one like app=web,tier in (a,b)",
@@ -193,7 +209,7 @@ bool ks_selects(ks_arena *arena, const ks_selector *selector, ks_candidate candi
     if (selector->name.size && !ks_same(selector->name, meta->name)) return false;
     if (selector->labels.size) {
         *problem = ks_check_fields(arena, candidate.object, KS_LABELS);
-        if (!meets_requirements(&(label_test){selector->labels, &meta->labels, false}))
+        if (!meets_requirements(&(label_test){selector->labels, .labels = &meta->labels}))
             return false;
     }
     ks_text rest = selector->fields;

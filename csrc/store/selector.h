@@ -13,6 +13,12 @@ typedef struct {
 ks_text ks_check_selector(ks_arena *arena, const ks_selector *selector, ks_text kind_name,
                           const ks_kind *kind);
 
+/* A match has one of the labels in each of these. */
+typedef KS_LIST(ks_map) ks_alternatives;
+
+/* What the `=` and `in` of a label selector demand. It must have been checked. */
+ks_alternatives ks_required_labels(ks_arena *arena, ks_text selector);
+
 /* An object and its JSON, which a few fields need. That is in the record, if it has one. */
 typedef struct {
     const ks_object *object;

@@ -61,6 +61,7 @@ static void update(ks_store *store, ks_context *context, ks_scope *scope, ks_ent
         entry = ks_add_entry(store, arena, scope, record);
     }
     entry->is_deleted = is_deleted;
+    if (scope->is_indexed) ks_update_postings(store, arena, entry);
     note_deletion(entry, previous);
     if (store->has_history && previous && has_new_run(&previous->object, object))
         entry->seen_starting = ks_int_of(context->now);

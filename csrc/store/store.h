@@ -21,11 +21,14 @@ typedef struct ks_scope {
     bool is_for_target;            /* and not only for relatives */
     bool has_namespaces;           /* some entry has had one, so a name alone is no key */
     bool is_in_parts;              /* a capture's lists say how much of its kind it has */
+    bool is_indexed;               /* its entries have postings */
     size_t selections, namespaces; /* in use within it, when scopes were last chosen */
     size_t followed_targets;
     struct ks_entry *first, *last;
     ks_record *dictionary;
 } ks_scope;
+
+typedef struct ks_posting ks_posting;
 
 /* An object as one scope has it. Where scopes overlap, the graph has the newest. */
 typedef struct ks_entry {
@@ -38,24 +41,26 @@ typedef struct ks_entry {
     ks_scope *scope;
     struct ks_entry *next, *previous;
     ks_record *record;
-    ks_record *before;    /* a pod's state before its deletion began, if that is known */
-    ks_record *shown;     /* the state that its node borrows */
-    ks_node *node;        /* while it is in the graph */
+    ks_record *before; /* a pod's state before its deletion began, if that is known */
+    ks_record *shown;  /* the state that its node borrows */
+    ks_node *node;     /* while it is in the graph */
+    ks_posting *postings;
     ks_int seen_starting; /* when one of its containers was last seen to start */
     uint64_t position;    /* in the order of arrival */
 } ks_entry;
 
 typedef KS_LIST(ks_entry *) ks_entries;
 
-/* Start it zeroed, but for the first four fields. Its functions raise through their arena. */
+/* Start it zeroed, but for the first five fields. Its functions raise through their arena. */
 typedef struct ks_store {
     bool is_closed_world;   /* nothing can be fetched for it, so each kind is one scope */
     bool is_partial;        /* selectors chose what it has, so what it lacks may exist */
     bool has_history;       /* a Job's deleted pods go on explaining it */
     bool is_in_given_order; /* as a dump is, and not in the API server's */
+    bool may_index;         /* it is read often, so a scope that is selected from gets postings */
 
     bool is_of_cluster; /* a capture of one, for which rules go as they did there */
-    ks_index scopes, entries;
+    ks_index scopes, entries, postings;
     ks_graph graph;
     bool has_graph; /* it is built for the first diagnosis */
     bool spans_cluster, has_new_needs;
@@ -145,9 +150,20 @@ bool ks_store_lags(ks_store *store, ks_scope *scope, ks_records records, ks_text
 /* Drops the entries of a scope that a wider one has replaced. */
 void ks_empty_scope(ks_store *store, ks_arena *arena, ks_scope *scope);
 
+/* postings.c */
+
+/* For an entry of an indexed scope that is new or has changed, and for any that is to go. */
+void ks_update_postings(ks_store *store, ks_arena *arena, ks_entry *entry);
+void ks_remove_postings(ks_store *store, ks_entry *entry);
+
+/* Entries among which are all that a selector matches. False if it demands nothing that is indexed.
+ * The first call for a scope indexes it. */
+bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
+                        const ks_selector *selector, ks_entries *candidates);
+
 /* select.c */
 
-ks_entries ks_store_select(const ks_store *store, ks_arena *arena, const ks_scope *scope,
+ks_entries ks_store_select(ks_store *store, ks_arena *arena, ks_scope *scope,
                            const ks_selector *selector);
 
 /* Raises if the record cannot be matched. */

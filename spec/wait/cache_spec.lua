@@ -1,4 +1,6 @@
 -- A cache of many pods, on a simulated server and clock.
+local json = require("spec.support.json")
+local ks = require("kubestatus")
 local objects = require("spec.support.objects")
 local simulation = require("spec.support.simulation")
 local states = require("spec.wait.states")
@@ -120,6 +122,48 @@ describe("a cache", function()
             end
             coroutine.yield(5)
             assert.matches("each of the namespaces a%-b, ab;", select(2, cache:get("pod/twin")))
+        end, { all_namespaces = true })
+    end)
+
+    it("selects as the server does, while labels change and pods come and go", function()
+        local SELECTORS = {
+            "app=a1",
+            "app==a2,tier=t1",
+            "app in (a0, a3,a3),tier!=t0",
+            "app notin (a1),tier",
+            "!tier",
+            "tier=",
+            "app=a1,app=a2",
+            "app=absent",
+            "rank>2",
+        }
+        local function names_in(pods)
+            local names = {}
+            for index, one in ipairs(pods) do
+                names[index] = one.namespace .. "/" .. one.name
+            end
+            table.sort(names)
+            return names
+        end
+        with_cache({ "pods" }, function(cache, client)
+            for step = 1, 600 do
+                local number = step * 7919 % 61
+                local labels = { app = "a" .. step % 4, rank = tostring(step % 5) }
+                labels.tier = ({ "t0", "t1", "" })[step % 7]
+                local metadata = { namespace = "n" .. number % 3, labels = labels }
+                local object = pod("p" .. number, "Running", { metadata = metadata })
+                world[step % 5 == 0 and "delete" or "put"](world, object)
+                if step == 300 then force_relist() end
+                for _, selector in ipairs(step % 50 == 0 and SELECTORS or {}) do
+                    coroutine.yield(1)
+                    for _, query in ipairs({ { namespace = "n1" }, { all_namespaces = true } }) do
+                        local all = assert(client:list("pods", query))
+                        local dump = ks.snapshot({ text = json.encode({ items = all }) })
+                        query.selector = selector
+                        assert.same(names_in(dump:pods(query)), names_in(cache:pods(query)))
+                    end
+                end
+            end
         end, { all_namespaces = true })
     end)
 

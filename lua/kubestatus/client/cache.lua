@@ -6,6 +6,7 @@ local Reads = require("kubestatus.reads")
 local alerts = require("kubestatus.client.alerts")
 local check = require("kubestatus.util.check")
 local clock = require("kubestatus.util.clock")
+local core = require("kubestatus.core")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
@@ -106,6 +107,7 @@ function M.new(api, query, options)
         max_age = options.max_age or DEFAULT_MAX_AGE,
         last_contact = math.huge,
     })
+    source.store = core.store({ closed_world = true, partial = source.is_partial, indexed = true })
     setmetatable(source, CacheSource)
     return setmetatable({ _source = source, _query = query, _options = options }, Cache)
 end

@@ -164,3 +164,9 @@
 ---@class kubestatus.Health
 ---@field status string
 ---@field message? string
+
+---@class kubestatus.ServiceEndpoint
+---@field ip string
+---@field port? integer the pod's; nil for a Service with no ports
+---@field pod? string
+---@field node? string

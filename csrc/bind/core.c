@@ -13,6 +13,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_add_functions(L, ks_manifest_functions);
     ks_add_functions(L, ks_release_functions);
     ks_open_record(L);
+    ks_add_functions(L, ks_endpoints_functions);
     ks_open_reader(L);
     ks_open_capture(L);
     ks_add_functions(L, ks_cjson_functions);

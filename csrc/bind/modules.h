@@ -28,5 +28,6 @@ extern const luaL_Reg ks_adapters_functions[], ks_signals_functions[], ks_cjson_
     ks_grid_functions[], ks_json_writer_functions[], ks_release_functions[], ks_text_functions[];
 extern const luaL_Reg ks_words_functions[];
 extern const luaL_Reg ks_manifest_functions[];
+extern const luaL_Reg ks_endpoints_functions[];
 
 #endif

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     ks_label_selector selector;
     ks_text type, cluster_ip;
+    ks_texts families;
     KS_LIST(ks_service_port) ports;
     KS_LIST(ks_opaque) addresses;
 } ks_service_fields;

@@ -2,6 +2,7 @@
 local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local classify = require("kubestatus.classify")
+local endpoints = require("kubestatus.endpoints")
 local inspect = require("kubestatus.inspect")
 local report = require("kubestatus.report")
 local tables = require("kubestatus.util.tables")
@@ -118,6 +119,13 @@ function Reads:rollup(query, options)
     local sink = Source.collector({ yields = "records" })
     self._source:read("deployments", target.query("rollup", query), sink)
     return classify.rollup(sink.items, options)
+end
+
+---@param given string|table a Service
+---@param options? {namespace: string?, port: string|integer|nil, family: "IPv4"|"IPv6"|nil}
+---@return kubestatus.ServiceEndpoint[]?, string?, kubestatus.Failure?
+function Reads:endpoints(given, options)
+    return endpoints(self._source, given, options)
 end
 
 ---Says what is broken and why, for every workload in scope.

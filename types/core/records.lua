@@ -84,3 +84,10 @@ function core.is_final_phase(phase) end
 ---@param newest? integer so far
 ---@return integer?
 function core.newest_time(records, now, newest) end
+
+---@param service kubestatus.Record
+---@param slices kubestatus.Record[] its own
+---@param port? string|integer one of the Service's; needed if it has several
+---@param family? string by default its primary one
+---@return kubestatus.ServiceEndpoint[] those that are ready and not terminating
+function core.endpoints(service, slices, port, family) end

@@ -13,7 +13,8 @@ LIBRARIES  := libcurl yaml-0.1 zlib
 PACKAGES   := $(if $(LUA_INCDIR),,$(notdir $(LUA))) $(LIBRARIES)
 SOURCES    := $(wildcard csrc/*/*.c csrc/*/*/*.c)
 OBJECTS    := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(filter csrc/bind/%,$(SOURCES))) \
-              $(patsubst csrc/%.c,$(COMMON)/objects/%.o,$(filter-out csrc/bind/%,$(SOURCES)))
+              $(patsubst csrc/%.c,$(COMMON)/objects/%.o,$(filter-out csrc/bind/%,$(SOURCES))) \
+              $(COMMON)/objects/page.o
 MODULE     := $(BUILD)/kubestatus/core.so
 ARCHIVE    := $(BUILD)/libkubestatus.a
 ALL_CFLAGS  = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -Icsrc $(WARNINGS) \
@@ -53,6 +54,19 @@ $(BUILD)/objects/bind/%.o: csrc/bind/%.c | libraries
 
 $(COMMON)/objects/%.o: csrc/%.c | libraries
 	$(compile)
+
+$(COMMON)/objects/page.o: $(COMMON)/page.c | libraries
+	$(compile)
+
+# The fixed parts of the HTML page, as arrays of characters: C limits the length of a string.
+$(COMMON)/page.c: $(wildcard csrc/render/page/*)
+	@mkdir -p $(@D)
+	@{ echo '#include "render/page.h"'; echo 'const ks_page_file ks_page_files[] = {'; \
+	    for file in $^; do \
+	        echo "{\"$${file##*/}\", (const char[]){"; \
+	        od -An -v -to1 $$file | sed "s/[0-7][0-7]*/'\\\\&',/g"; \
+	        echo '0}},'; \
+	    done; echo '{0}};'; } >$@.tmp && mv $@.tmp $@
 
 libraries:
 	@pkg-config --exists $(PACKAGES) || { \

@@ -41,6 +41,19 @@ bool ks_boolean_field(lua_State *L, int index, const char *key) {
     return value;
 }
 
+int ks_push_own(lua_State *L, int index, const char *key) {
+    lua_pushstring(L, key);
+    lua_rawget(L, index < 0 ? index - 1 : index);
+    return lua_type(L, -1);
+}
+
+void ks_copy_fields(lua_State *L, int index) {
+    for (lua_pushnil(L); lua_next(L, index); lua_rawset(L, -4)) {
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+    }
+}
+
 void ks_set_text_even_if_empty(lua_State *L, const char *key, ks_text text) {
     ks_push_text(L, text);
     lua_setfield(L, -2, key);
@@ -105,6 +118,16 @@ void ks_mark_array(lua_State *L) {
     lua_pushboolean(L, true);
     lua_rawset(L, -3);
     lua_pop(L, 1);
+}
+
+bool ks_is_array(lua_State *L) {
+    if (ks_has_items(L)) return true;
+    ks_push_empty_arrays(L);
+    lua_pushvalue(L, -2);
+    lua_rawget(L, -2);
+    bool is_marked = lua_toboolean(L, -1);
+    lua_pop(L, 2);
+    return is_marked;
 }
 
 void *ks_new_userdata(lua_State *L, const char *type, size_t size) {

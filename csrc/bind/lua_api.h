@@ -76,6 +76,12 @@ ks_text ks_text_field(lua_State *L, int index, const char *key);
 ks_int ks_int_field(lua_State *L, int index, const char *key);
 bool ks_boolean_field(lua_State *L, int index, const char *key);
 
+/* Pushes a field without asking a metatable, and returns its type. */
+int ks_push_own(lua_State *L, int index, const char *key);
+
+/* Sets in the table on top all that the one at an absolute index has. */
+void ks_copy_fields(lua_State *L, int index);
+
 /* These set a field of the table on top. The first three leave out what is absent or empty. */
 void ks_set_text(lua_State *L, const char *key, ks_text text);
 void ks_set_string(lua_State *L, const char *key, const char *string);
@@ -100,6 +106,9 @@ void ks_push_empty_arrays(lua_State *L);
 
 /* Adds the table on top to that set, if it is empty. */
 void ks_mark_array(lua_State *L);
+
+/* Whether the table on top has an item 1 or is in that set. */
+bool ks_is_array(lua_State *L);
 
 /* Pushes a zeroed userdata of a registered type. From here on its __gc owns what it holds. */
 void *ks_new_userdata(lua_State *L, const char *type, size_t size);

@@ -24,6 +24,7 @@ void ks_open_outgoing(lua_State *L);
 void ks_open_requests(lua_State *L);
 
 /* Those that have nothing else to set up. */
+extern const luaL_Reg ks_render_functions[], ks_document_functions[];
 extern const luaL_Reg ks_adapters_functions[], ks_signals_functions[], ks_cjson_functions[],
     ks_grid_functions[], ks_json_writer_functions[], ks_release_functions[], ks_text_functions[];
 extern const luaL_Reg ks_words_functions[];

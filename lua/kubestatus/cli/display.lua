@@ -1,7 +1,6 @@
 ---A wait's progress on stderr: a live line for each target on a terminal, a line for each change
 ---in a pipe. It never hides the cursor or sets a mode, so no exit can leave the terminal wrong.
 local account = require("kubestatus.util.account")
-local cells = require("kubestatus.render.cells")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
@@ -54,15 +53,15 @@ function Display:draw()
         done, label_width = done + (line.is_done and 1 or 0), math.max(label_width, #line.label)
     end
     local heading = ("Waiting for %s: %d of %d done"):format(core.age(second), done, #self.lines)
-    local screen = { paint(cells.clip(heading, width), "dim") }
+    local screen = { paint(core.clip(heading, width), "dim") }
     local spare = room - (#self.lines - done)
     for _, line in ipairs(self.lines) do
         spare = spare - (line.is_done and 1 or 0)
         if #screen <= room and (not line.is_done or spare >= 0) then
             local label = line.label .. (" "):rep(label_width - #line.label)
             local start = ("%s  %-11s  "):format(label, line.status)
-            local reason = cells.shorten(line.text, width - cells.width(start))
-            local text = cells.clip(start .. reason, width)
+            local reason = core.shorten(line.text, width - core.width(start))
+            local text = core.clip(start .. reason, width)
             local style = line.is_done and "green" or output.STATUS_STYLES[line.status]
             screen[#screen + 1] = paint(text, style)
         end

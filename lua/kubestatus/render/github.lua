@@ -11,7 +11,6 @@ local MOST_PER_LEVEL, LONGEST_MESSAGE, LONGEST_TITLE = 10, 4000, 240
 local LONGEST_LINE, MOST_NAMED = 1000, 30
 
 local LEVELS = { "error", "warning", "notice" }
-local ESCAPES = { ["%"] = "%25", ["\n"] = "%0A", [":"] = "%3A", [","] = "%2C" }
 
 ---@class kubestatus.Annotation
 ---@field level kubestatus.Severity
@@ -23,7 +22,7 @@ local ESCAPES = { ["%"] = "%25", ["\n"] = "%0A", [":"] = "%3A", [","] = "%2C" }
 ---@param text string
 ---@return string
 local function line_of(text)
-    return describe.without_middle(core.printable(text), LONGEST_LINE)
+    return core.without_middle(core.printable(text), LONGEST_LINE)
 end
 
 ---@param level string
@@ -32,8 +31,8 @@ end
 ---@return string
 local function command(level, title, lines)
     local message = table.concat(tables.map(lines, line_of), "\n")
-    message = describe.without_middle(message, LONGEST_MESSAGE):gsub("[%%\n]", ESCAPES)
-    title = describe.without_middle(core.printable(title), LONGEST_TITLE):gsub("[%%:,]", ESCAPES)
+    message = core.quote(core.without_middle(message, LONGEST_MESSAGE), "github message")
+    title = core.quote(core.without_middle(core.printable(title), LONGEST_TITLE), "github property")
     return ("::%s title=%s::%s\n"):format(level, title, message)
 end
 

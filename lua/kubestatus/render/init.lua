@@ -1,6 +1,7 @@
 ---Reports and the results of waits as text, for people and for machines.
 local check = require("kubestatus.util.check")
-local document = require("kubestatus.report.document")
+local core = require("kubestatus.core")
+local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.RenderOptions
@@ -19,8 +20,14 @@ M.FORMATS = { "table", "json", "markdown", "junit", "prometheus", "html", "githu
 local is_format = check.one_of(tables.unpack(M.FORMATS))
 local OPTIONS = { width = check.integer_from(1), color = check.boolean }
 
+---@param saved table|string a report or a wait's result, or the JSON of either
+---@return table value that has been checked
+function M.open(saved)
+    return core.check_document(type(saved) == "string" and json.decode(saved) or saved)
+end
+
 ---Gives `emit` the text in pieces, so that a large report is never held as one string.
----@param value table a report or a wait's result that this library made, or `document.open` checked
+---@param value table a report or a wait's result that this library made, or `open` checked
 ---@param format string
 ---@param options kubestatus.RenderOptions
 ---@param emit kubestatus.Emit
@@ -37,7 +44,7 @@ function M.render(value, format, options)
     format = check.argument("render", "the format", format or "table", is_format)
     options = check.options("render", options, OPTIONS)
     local pieces = {}
-    M.write(document.open(value), format, options, function(piece)
+    M.write(M.open(value), format, options, function(piece)
         pieces[#pieces + 1] = piece
     end)
     return table.concat(pieces)

@@ -3,11 +3,12 @@ local View = require("kubestatus.render.view")
 local account = require("kubestatus.util.account")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local markup = require("kubestatus.render.markup")
 local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
-local fill = markup.fill
+local fill = core.fill_markup
+
+local OUTPUT = "<system-out>%s</system-out>"
 
 ---@param item kubestatus.Diagnosis
 ---@return string
@@ -20,9 +21,8 @@ local function failure_of(item)
     lines[#lines + 1] = item.hint
     tables.extend(lines, core.lines(item.logs))
     local message = account.abridged(words.why(item, account.line), item)
-    return fill('<failure type="%s" message="%s">', item.cause or item.status, message)
-        .. markup.escape_lines(lines)
-        .. "</failure>"
+    local cause = item.cause or item.status
+    return fill('<failure type="%s" message="%s">%s</failure>', cause, message, lines)
 end
 
 ---@param item kubestatus.Diagnosis
@@ -34,12 +34,6 @@ local function notes_of(item)
         lines[#lines + 1] = "Warning: " .. text
     end
     return lines
-end
-
----@param lines string[]
----@return string
-local function output(lines)
-    return "<system-out>" .. markup.escape_lines(lines) .. "</system-out>"
 end
 
 ---@param item kubestatus.Diagnosis
@@ -56,7 +50,7 @@ local function content_of(item, outcome)
     if outcome == "skipped" then
         content[1] = fill('<skipped message="%s"/>', words.why(item, describe.state))
     end
-    if notes[1] then content[#content + 1] = output(notes) end
+    if notes[1] then content[#content + 1] = fill(OUTPUT, notes) end
     return content
 end
 
@@ -126,7 +120,7 @@ return function(value, emit)
     -- One case stands for them all, since some CI systems fail a suite that has none.
     if view.unlisted > 0 then
         local count = describe.counted(view.unlisted, "healthy workload")
-        emit(test_case("kubestatus", "not listed", { output({ count }) }))
+        emit(test_case("kubestatus", "not listed", { fill(OUTPUT, count) }))
     end
     if view.missing[1] then
         emit(fill("    <system-err>Not read: %s</system-err>\n", table.concat(view.missing, ", ")))

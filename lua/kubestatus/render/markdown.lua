@@ -9,15 +9,10 @@ local words = require("kubestatus.render.words")
 -- A comment on GitHub holds 65,536 characters, and nobody reads that far.
 local MOST_ROWS, MOST_EXPLAINED, MOST_INCIDENTS = 200, 30, 10
 
-local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;" }
-
----Nothing in the result is markup, a link, an emoji, a mention or a reference to an issue.
 ---@param text string
 ---@return string
 local function escape(text)
-    local escaped = core.printable(text):gsub("[\\`*_%[%]|~$]", "\\%0"):gsub("[&<>]", ENTITIES)
-    escaped = escaped:gsub("([@#])%f[%w]", "%1&#8203;"):gsub(":%f[/%a+]", ":&#8203;")
-    return (escaped:gsub("(www)%.", "%1\\."))
+    return core.quote(text, "markdown")
 end
 
 ---@param columns kubestatus.Column[]

@@ -42,11 +42,8 @@ Gauge.__index = Gauge
 function Gauge:key(fields)
     local labels = {}
     for label in self.labels:gmatch("%S+") do
-        local value = fields and fields[label] or ""
-        if value ~= "" then
-            local escaped = core.printable(value):gsub('[\\"]', "\\%0")
-            labels[#labels + 1] = ('%s="%s"'):format(label, escaped)
-        end
+        local value = core.quote(fields and fields[label] or "", "metric label")
+        if value ~= "" then labels[#labels + 1] = ('%s="%s"'):format(label, value) end
     end
     return labels[1] and "{" .. table.concat(labels, ",") .. "}" or ""
 end

@@ -1,7 +1,6 @@
 ---Tables for a terminal: one for each incident, then the rest, with reasons under their rows.
 local View = require("kubestatus.render.view")
 local ansi = require("kubestatus.render.ansi")
-local cells = require("kubestatus.render.cells")
 local columns_of = require("kubestatus.render.columns")
 local core = require("kubestatus.core")
 local words = require("kubestatus.render.words")
@@ -31,9 +30,9 @@ end
 ---@param text string
 ---@param style? string
 function Screen:paragraph(prefix, text, style)
-    prefix = cells.width(prefix) * 2 < self.width and prefix or ""
-    local margin = cells.width(prefix)
-    for index, line in ipairs(cells.wrap(core.printable(text), self.width - margin, MOST_LINES)) do
+    prefix = core.width(prefix) * 2 < self.width and prefix or ""
+    local margin = core.width(prefix)
+    for index, line in ipairs(core.wrap(core.printable(text), self.width - margin, MOST_LINES)) do
         self.emit((index == 1 and prefix or (" "):rep(margin)) .. self:paint(line, style) .. "\n")
     end
 end
@@ -61,7 +60,7 @@ local function fit(columns, room)
         column.width = #column.title
         for index, cell in ipairs(column.cells) do
             column.cells[index] = core.without_command(core.printable(cell))
-            column.width = math.max(column.width, cells.width(column.cells[index]))
+            column.width = math.max(column.width, core.width(column.cells[index]))
         end
         column.least = math.min(column.width, NARROWEST[column.title] or column.width)
     end
@@ -87,8 +86,8 @@ function Screen:row(margin, columns, index, state)
     local styles = { Status = COLORS[state], Cause = COLORS[state], Warning = "yellow" }
     for _, column in ipairs(columns) do
         local text = index and column.cells[index] or column.title:upper()
-        text = cells.clip(text, math.min(column.width, room))
-        local padding = (" "):rep(column.width - cells.width(text))
+        text = core.clip(text, math.min(column.width, room))
+        local padding = (" "):rep(column.width - core.width(text))
         parts[#parts + 1] = self:paint(text, not index and "dim" or styles[column.title])
         parts[#parts + 1] = padding .. GAP
         room = room - column.width - #GAP

@@ -151,7 +151,7 @@ function View:missing_kinds()
     return tables.sorted_keys(missing)
 end
 
----@param value table as `document.open` gives it
+---@param value table as `render.open` gives it
 ---@param most_incidents? integer the items of any further incidents get rows among the others
 ---@return kubestatus.ReportView
 function View.of(value, most_incidents)

@@ -5,7 +5,6 @@ local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local document = require("kubestatus.report.document")
 local failure = require("kubestatus.util.failure")
 local incidents = require("kubestatus.report.incidents")
 local inspect = require("kubestatus.inspect")
@@ -287,7 +286,7 @@ local function make(query, scope, options)
     local time = query.time or { now = query.source:now() }
     query.time = time
 
-    local report = { format_version = document.FORMAT_VERSION, now = time.now, total = 0 }
+    local report = { format_version = 1, now = time.now, total = 0 }
     report.dump_time = time.from and tables.merged(time)
     report.by_status, report.by_cause, report.items = {}, {}, json.array()
     report.pods = Source.counter().tally

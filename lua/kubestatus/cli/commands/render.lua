@@ -1,9 +1,9 @@
 ---kubestatus render
-local document = require("kubestatus.report.document")
 local encoding = require("kubestatus.util.encoding")
 local failure = require("kubestatus.util.failure")
 local formats = require("kubestatus.cli.formats")
 local pieces = require("kubestatus.source.dump.pieces")
+local render = require("kubestatus.render")
 local text_of = require("kubestatus.source.dump.format").text_of
 
 ---@type kubestatus.Command
@@ -32,7 +32,7 @@ local function read(path)
     file = file or pieces.unreadable(tostring(problem):sub(#path + #": " + 1))
     local text = pieces.joined(select(2, text_of(pieces.of_file(file))), MAX_MIB)
     if not text:find("%S") then failure.raise("input", "it is empty" .. ADVICE) end
-    local value, err = failure.try(document.open, encoding.without_mark(text))
+    local value, err = failure.try(render.open, encoding.without_mark(text))
     return value or failure.raise("input", assert(err).message .. ADVICE)
 end
 

@@ -1,14 +1,12 @@
 ---One page that needs nothing else. Only its filter uses a script.
 local View = require("kubestatus.render.view")
 local account = require("kubestatus.util.account")
-local assets = require("kubestatus.render.html.assets")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local markup = require("kubestatus.render.markup")
 local tables = require("kubestatus.util.tables")
 local words = require("kubestatus.render.words")
 
-local fill = markup.fill
+local fill, page_file = core.fill_markup, core.page_file
 
 local MOST_MEMBERS, MOST_OPEN = 30, 9
 local CLASSES = { failed = "bad", stuck = "stuck", busy = "busy", warned = "ok", ok = "ok" }
@@ -18,13 +16,6 @@ local BASES = { none = "no signal" }
 ---@return string
 local function symbol(state)
     return fill('<span class="symbol" aria-hidden="true">%s</span>', words.SYMBOLS[state])
-end
-
----@param tag string
----@param text string whose lines are kept
----@return string
-local function block(tag, text)
-    return ("<%s>%s</%s>"):format(tag, markup.escape_lines(core.lines(text)), tag)
 end
 
 ---@param view kubestatus.ReportView
@@ -73,7 +64,7 @@ local function write_evidence(view, row, emit)
     local is_shown = shown.detail == item.detail
         and describe.excerpt(item.detail or "") == item.detail
     local detail = not is_shown and account.detail(item, view.told)
-    if detail then emit(block("pre", detail) .. "\n") end
+    if detail then emit(fill("<pre>%s</pre>\n", core.lines(detail))) end
     if item.hint and item.hint ~= shown.hint then
         emit(fill('<p class="hint">%s</p>\n', item.hint))
     end
@@ -83,10 +74,10 @@ local function write_evidence(view, row, emit)
     if item.evidence then emit('<ol class="evidence">\n') end
     for _, step in ipairs(account.evidence(item)) do
         local subject, finding = words.step(step)
-        emit(fill("<li><code>%s</code>", subject) .. block("span", finding) .. "</li>\n")
+        emit(fill("<li><code>%s</code><span>%s</span></li>\n", subject, core.lines(finding)))
     end
     if item.evidence then emit("</ol>\n") end
-    if item.logs then emit(block("pre", item.logs) .. "\n") end
+    if item.logs then emit(fill("<pre>%s</pre>\n", core.lines(item.logs))) end
     if #row.members > 1 then
         local members = words.members(row, MOST_MEMBERS)
         emit(fill('<p class="faint">That is one pod of %s.</p>\n', members))
@@ -169,10 +160,10 @@ end
 ---@type kubestatus.Format
 return function(value, emit)
     local view = View.of(value)
-    emit(assets.HEAD .. fill("<title>kubestatus: %s</title>\n", view:headline()))
-    emit("</head>\n<body>\n<main>\n")
+    emit(page_file("head.html") .. "<style>\n" .. page_file("style.css") .. "</style>\n")
+    emit(fill("<title>kubestatus: %s</title>\n</head>\n<body>\n<main>\n", view:headline()))
     write_header(view, emit)
-    if view.rows[1] then emit(assets.FILTER) end
+    if view.rows[1] then emit(page_file("filter.html")) end
     for _, incident in ipairs(view.incidents) do
         write_incident(view, incident, emit)
     end
@@ -180,6 +171,6 @@ return function(value, emit)
     if view.is_wait then write_namespaces(view, emit) end
     if view.total > 0 then write_overview(view, emit) end
     if not view.is_wait then write_namespaces(view, emit) end
-    if view.rows[1] then emit(assets.SCRIPT) end
+    if view.rows[1] then emit("<script>\n" .. page_file("filter.js") .. "</script>\n") end
     emit("</main>\n</body>\n</html>\n")
 end

@@ -9,8 +9,8 @@ local PODS_PER_FILE, FILES, MOST_MEGABYTES = 1000, 40, 50
 
 local CONVERT = [[
     package.cpath = "build/lua5.4/?.so"
-    local converter, file = require("kubestatus.core").yaml_converter(), io.open(arg[1], "rb")
-    while converter:read(function() return file:read(128 * 1024) end) do end
+    local input = require("kubestatus.core").input({ path = arg[1] }, {})
+    while input:next() do end
 ]]
 
 -- The items of one namespace, to be written again for others.

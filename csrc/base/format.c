@@ -71,3 +71,9 @@ ks_text ks_copy_text(ks_arena *arena, ks_text text) {
     char *start = ks_allocate(arena, text.size);
     return ks_text_between(start, put(start, text));
 }
+
+const char *ks_c_string(ks_arena *arena, ks_text text) {
+    char *start = ks_allocate(arena, text.size + 1);
+    *put(start, text) = '\0';
+    return start;
+}

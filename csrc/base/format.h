@@ -28,4 +28,7 @@ static inline bool ks_texts_have(ks_texts texts, ks_text text) {
 ks_text ks_join(ks_arena *arena, ks_texts parts, const char *separator);
 ks_text ks_copy_text(ks_arena *arena, ks_text text);
 
+/* A copy that ends in a NUL. */
+const char *ks_c_string(ks_arena *arena, ks_text text);
+
 #endif

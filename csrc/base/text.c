@@ -26,6 +26,12 @@ ks_text ks_after(ks_text text, const char *word) {
     return ks_text_between(head.data + head.size + strlen(word), text.data + text.size);
 }
 
+ks_text ks_last_part(ks_text text, char separator) {
+    size_t start = text.size;
+    while (start && text.data[start - 1] != separator) start--;
+    return ks_beyond(text, start);
+}
+
 bool ks_next_part(ks_text *rest, char separator, ks_text *part) {
     if (rest->size == 0) return false;
     const char *end = rest->data + rest->size, *stop = memchr(rest->data, separator, rest->size);

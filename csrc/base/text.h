@@ -19,6 +19,20 @@ static inline ks_text ks_text_between(const char *start, const char *end) {
     return (ks_text){start, (size_t)(end - start)};
 }
 
+/* Its first bytes, what follows those, and its last bytes. It may have fewer than `size`. */
+static inline ks_text ks_front(ks_text text, size_t size) {
+    return (ks_text){text.data, size < text.size ? size : text.size};
+}
+
+static inline ks_text ks_beyond(ks_text text, size_t size) {
+    size = ks_front(text, size).size;
+    return size ? (ks_text){text.data + size, text.size - size} : text;
+}
+
+static inline ks_text ks_back(ks_text text, size_t size) {
+    return ks_beyond(text, text.size - ks_front(text, size).size);
+}
+
 static inline bool ks_same(ks_text a, ks_text b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
@@ -60,6 +74,9 @@ static inline bool ks_mentions(ks_text text, const char *word) {
 
 /* The phrases have `|` between. */
 bool ks_mentions_any(ks_text text, const char *phrases);
+
+/* What follows the last `separator`, or all if there is none. */
+ks_text ks_last_part(ks_text text, char separator);
 
 /* Takes what precedes the next separator off `rest`. False once nothing is left. */
 bool ks_next_part(ks_text *rest, char separator, ks_text *part);

@@ -23,7 +23,9 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_add_functions(L, ks_words_functions);
     ks_add_functions(L, ks_render_functions);
     ks_add_functions(L, ks_document_functions);
-    ks_open_gzip(L);
+    ks_open_input(L);
+    ks_open_folder(L);
+    ks_open_saved_logs(L);
     ks_add_functions(L, ks_grid_functions);
     ks_open_http(L);
     ks_open_requests(L);

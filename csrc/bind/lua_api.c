@@ -81,12 +81,16 @@ void ks_set_boolean(lua_State *L, const char *key, bool value) {
     lua_setfield(L, -2, key);
 }
 
-int ks_input_failure(lua_State *L, ks_text message) {
+void ks_push_input_failure(lua_State *L, ks_text message) {
     lua_createtable(L, 0, 2);
     ks_set_string(L, "code", "input");
     ks_set_text_even_if_empty(L, "message", message);
     luaL_getmetatable(L, KS_FAILURE_TYPE);
     lua_setmetatable(L, -2);
+}
+
+int ks_input_failure(lua_State *L, ks_text message) {
+    ks_push_input_failure(L, message);
     return lua_error(L);
 }
 

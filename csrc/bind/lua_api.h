@@ -95,6 +95,9 @@ void ks_set_boolean(lua_State *L, const char *key, bool value);
 /* Raises the failure {code = "input", message = message}. Like luaL_error, it never returns. */
 int ks_input_failure(lua_State *L, ks_text message);
 
+/* Only pushes it, so that it can be given more fields. */
+void ks_push_input_failure(lua_State *L, ks_text message);
+
 /* Returns nil and a message to Lua. */
 int ks_return_refusal(lua_State *L, const char *message);
 

@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 #include "base/index.h"
 #include "bind/capture.h"
+#include "bind/dump/input.h"
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "bind/record.h"
@@ -331,11 +332,12 @@ static void note_times(batch *b) {
     ks_set_int(L, "relied_on", ks_max(ks_int_field(L, -1, "relied_on"), b->call.context.relied_on));
 }
 
-/* reader:read(bytes | transfer, tally?) -> items | tally */
+/* reader:read(bytes | transfer | input, tally?) -> items | tally */
 static int read_some(lua_State *L) {
     batch b;
     reader *r = b.r = check_reader(L);
-    ks_text bytes = ks_check_bytes(L, BYTES_SLOT);
+    ks_text bytes = ks_input_piece(L, BYTES_SLOT);
+    if (!bytes.data) bytes = ks_check_bytes(L, BYTES_SLOT);
     if (r->yields != TALLY) {
         lua_settop(L, BYTES_SLOT);
         lua_newtable(L);
@@ -465,24 +467,10 @@ static int has_repeat(lua_State *L) {
     return ks_return_boolean(L, false);
 }
 
-/* core.probe(json) -> what it holds */
-static int probe(lua_State *L) {
-    static const char *const names[] = {
-        [KS_HOLDS_OTHER] = "other",         [KS_HOLDS_SIMILAR] = "similar",
-        [KS_HOLDS_MALFORMED] = "malformed", [KS_HOLDS_UNTYPED] = "untyped",
-        [KS_HOLDS_OBJECTS] = "objects",
-    };
-    ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_SUMMARY);
-    lua_pushstring(L, names[ks_probe(&call.input, ks_check_text(L, 1))]);
-    return 1;
-}
-
 void ks_open_reader(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"read", read_some}, {"finish", finish}, {"next_page", next_page}, {0}};
-    static const luaL_Reg functions[] = {
-        {"reader", new_reader}, {"has_repeat", has_repeat}, {"probe", probe}, {0}};
+    static const luaL_Reg functions[] = {{"reader", new_reader}, {"has_repeat", has_repeat}, {0}};
     ks_register_type(L, READER_TYPE, methods, close_reader);
     ks_add_functions(L, functions);
 }

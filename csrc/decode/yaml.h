@@ -15,6 +15,9 @@ typedef struct {
     size_t line, column;
 } ks_yaml_result;
 
+/* For printf, with a result's line, column and problem. */
+#define KS_YAML_FAILURE "cannot read the YAML at line %zu, column %zu: %s"
+
 typedef enum {
     KS_YAML_KUBERNETES, /* as kubectl reads it, unless that would lose an object */
     KS_YAML_SETTINGS,   /* no key may be repeated, and numbers are JSON's */

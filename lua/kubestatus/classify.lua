@@ -46,7 +46,7 @@ M.OPTIONS = {
 local function readable(caller, name, value)
     check.argument(caller, name, value, check.table_or_text)
     if type(value) == "table" then return value end
-    return require("kubestatus.source.dump.format").readable(value)
+    return core.readable(value)
 end
 
 ---Is it done?

@@ -3,8 +3,6 @@ local check = require("kubestatus.util.check")
 local classify = require("kubestatus.classify")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
-local format = require("kubestatus.source.dump.format")
-local pieces = require("kubestatus.source.dump.pieces")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
@@ -78,11 +76,12 @@ end
 function M.scan(bytes, options)
     local reader, summaries = new_reader("scan", options), {}
     check.argument("scan", "the list", bytes, check.string)
-    if format.streams(bytes) then
+    if core.streams(bytes) then
         summaries = reader:read(bytes)
     else
-        for piece in format.json_of(format.text_of(pieces.of_text(bytes))) do
-            tables.extend(summaries, reader:read(piece))
+        local input = assert(core.input({ text = bytes }, {}))
+        while input:next() do
+            tables.extend(summaries, reader:read(input))
         end
     end
     reader:finish()

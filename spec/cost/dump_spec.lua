@@ -7,10 +7,17 @@ local KINDS = 2000
 
 -- Lua runs this before the command.
 local NOTE_OPENINGS = [[
-    local open = io.open
-    function io.open(path, ...)
-        io.stderr:write("opened ", path, "\n")
-        return open(path, ...)
+    local require_module = require
+    function require(name)
+        local core = require_module(name)
+        if name ~= "kubestatus.core" then return core end
+        local open = core.input
+        function core.input(part, options)
+            io.stderr:write("opened ", part.path, "\n")
+            return open(part, options)
+        end
+        require = require_module
+        return core
     end
 ]]
 

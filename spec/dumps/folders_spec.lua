@@ -273,7 +273,7 @@ describe("YAML that streams", function()
     local ALL_KINDS = { kinds = { "all" } }
 
     local function conversions_in(path)
-        local converter = spy.on(core, "yaml_converter")
+        local converter = spy.on(core, "input")
         local dump = assert(ks.snapshot({ path = path, stream = true, now = os.time() }))
         local report = dump:report({}, ALL_KINDS)
         converter:revert()

@@ -1,14 +1,14 @@
+local core = require("kubestatus.core")
 local files = require("spec.support.files")
 local ks = require("kubestatus")
-local logs = require("kubestatus.source.dump.logs")
 local process = require("spec.support.process")
 local protobuf = require("spec.support.protobuf")
 local refusal = require("spec.support.expect").refusal
 local samples = require("spec.support.samples")
 local spelling = require("spec.support.spelling")
-local transcript = require("kubestatus.source.dump.transcript")
 
 local NOW = { now = samples.NOW }
+local PIECE_SIZE = 128 * 1024
 local HELM = "Pulled: oci.example/charts/web:1.0.0\nDigest: sha256:0123abcd\n"
 
 local function joined(pods, spell, separator)
@@ -128,12 +128,11 @@ describe("a dump", function()
     it("loses the same prompts wherever its pieces end", function()
         local long = '["' .. ("$ "):rep(2100) .. '"]'
         local text = "$ k\n" .. long .. "\n$ k get\n  $ kept\n$ "
-        for _, size in ipairs({ 1, 2, 3, 7, 4097, 4100, 4101, 4208, 4209, #text }) do
-            local filter, kept = transcript.filter(), ""
-            for start = 1, #text, size do
-                kept = kept .. filter(text:sub(start, start + size - 1))
-            end
-            assert.equal("   \n" .. long .. "\n---    \n  $ kept\n---", kept .. filter(nil))
+        for _, cut in ipairs({ 1, 2, 3, 4, 5, 7, 4097, 4100, 4101, 4208, 4209, 4212, #text - 1 }) do
+            local padding = ("\n"):rep(PIECE_SIZE - cut - #"$ k")
+            local input = core.input({ text = "$ k" .. padding .. text }, { as_text = true })
+            local kept = "   \n" .. long .. "\n---    \n  $ kept\n---"
+            assert.equal("   " .. padding .. kept, input:rest(1))
         end
     end)
 
@@ -216,19 +215,16 @@ describe("a dump", function()
     end)
 
     it("loses the same logs wherever its pieces end", function()
-        local text = '"==== START logs for x ====\n{}\n'
-            .. log("a", "=\n")
-            .. log("b", "z")
-            .. "[]\n="
-        for size = 1, #text do
-            local filter, kept =
-                logs.filter(function()
-                    return ""
-                end), ""
-            for start = 1, #text, size do
-                kept = kept .. filter(text:sub(start, start + size - 1))
-            end
-            assert.equal('"==== START logs for x ====\n{}\n\n\n[]\n=', kept .. filter(nil))
+        local before, logs = '"==== START logs for x ====\n{}\n', { log("a", "=\n"), log("b", "z") }
+        local text = before .. table.concat(logs) .. "[]\n="
+        local kept = ("%s%s\n%s\n[]\n="):format(
+            before,
+            (" "):rep(#logs[1] - 1),
+            (" "):rep(#logs[2] - 1)
+        )
+        for cut = 1, #text do
+            local padding = "[]" .. ("\n"):rep(PIECE_SIZE - cut - #"[]")
+            assert.equal(padding .. kept, core.input({ text = padding .. text }, {}):rest(1))
         end
     end)
 

@@ -1,5 +1,6 @@
 local core = require("kubestatus.core")
 local json = require("kubestatus.json")
+local process = require("spec.support.process")
 local public = require("kubestatus.util.failure").public
 local refusal = require("spec.support.expect").refusal
 
@@ -88,23 +89,22 @@ end)
 describe("YAML in pieces", function()
     local ITEMS = ("- {name: " .. ("x"):rep(1000) .. "}\n"):rep(400)
 
-    local function source_of(text, size)
-        local given = 0
-        return function()
-            given = given + size
-            if given - size >= #text then return nil end
-            return text:sub(given - size + 1, given)
-        end
+    local function input_of(text)
+        return core.input({ text = text }, {})
     end
 
-    local function convert(source)
-        local converter, all = core.yaml_converter(), {}
-        while true do
-            local piece, message, failure = public(converter.read)(converter, source)
-            if not piece then return not failure and all or nil, message, failure end
-            all[#all + 1] = piece
+    local function convert(text)
+        local input = input_of(text)
+        return public(input.rest)(input, 10)
+    end
+
+    local function count_pieces(text)
+        local input, count = input_of(text), 0
+        while input:next() do
+            count = count + 1
             collectgarbage()
         end
+        return count
     end
 
     it("gives the same JSON, and has no more than a piece of it at a time", function()
@@ -113,47 +113,36 @@ describe("YAML in pieces", function()
             "&top\n" .. ITEMS,
             (ITEMS:gsub("%- ", "---\n")),
         }) do
-            for _, size in ipairs({ 7, 50000, #text }) do
-                local all = assert(convert(source_of(text, size)))
-                assert.equal(to_json(text), table.concat(all))
-                assert.equal(4, #all)
+            for _, first_size in ipairs({ 7, 11, 50000, 128 * 1024 }) do
+                local padded = ("\n"):rep(128 * 1024 - first_size) .. text
+                assert.equal(to_json(text), convert(padded))
+                assert.equal(4, count_pieces(padded))
             end
         end
     end)
 
     it("keeps a list whole for its alias", function()
         local text = "items: &all\n" .. ITEMS .. "again: *all\n"
-        assert.same({ to_json(text) }, convert(source_of(text, 1000)))
+        assert.equal(to_json(text), convert(text))
+        assert.equal(1, count_pieces(text))
     end)
 
     it("refuses to merge into what it has already given", function()
         local text = "items:\n" .. ITEMS .. "<<: {kind: List}\n"
-        refusal("<< must come before the items", convert(source_of(text, 1000)))
+        refusal("<< must come before the items", convert(text))
     end)
 
     it("counts lines across pieces", function()
-        refusal("line 401, column 3: control", convert(source_of(ITEMS .. "- \1", 999)))
+        refusal("line 401, column 3: control", convert(ITEMS .. "- \1"))
     end)
 
-    it("passes on its source's failure or error, and takes neither for the end", function()
-        local function then_call(last)
-            local first = source_of("a: 1\n", 5)
-            return function()
-                local piece = first()
-                if piece then return piece end
-                return last()
-            end
-        end
+    it("passes on its source's failure, and does not take it for the end", function()
+        local packed = process.output({ "gzip" }, { stdin = ITEMS })
+        refusal("the gzip data is cut off", convert(packed:sub(1, -2)))
+        refusal("the gzip data is corrupt", convert(packed .. "lost"))
         refusal(
-            "lost",
-            convert(then_call(function()
-                require("kubestatus.util.failure").raise("input", "lost")
-            end))
+            "cut off within a container's log",
+            convert(ITEMS .. "==== START logs for x ====\n")
         )
-        assert.error_matches(function()
-            convert(then_call(function()
-                error("stopped")
-            end))
-        end, "stopped")
     end)
 end)

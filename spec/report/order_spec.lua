@@ -1,5 +1,6 @@
 -- A report keeps little of what it reads, and a streamed one reads pods before their owners.
 -- Neither may change an answer.
+local core = require("kubestatus.core")
 local files = require("spec.support.files")
 local ks = require("kubestatus")
 local objects = require("spec.support.objects")
@@ -98,16 +99,12 @@ describe("a report", function()
 
     it("reads a streamed dump once", function()
         local function passes_over(all)
-            local path, open, count = files.temp_file(world.text(all)), io.open, 0
-            local opener = stub(io, "open", function(name, ...)
-                count = count + (name == path and 1 or 0)
-                return open(name, ...)
-            end)
+            local path, opener = files.temp_file(world.text(all)), spy.on(core, "input")
             local report = ks.snapshot({ path = path, now = world.NOW, stream = true }):report()
             opener:revert()
             local expected = { "Pod/task Failed Evicted", "Deployment/web InProgress NodeLost" }
             assert.same(expected, world.lines(report))
-            return count
+            return #opener.calls
         end
         local top, owner = deployment("web", 2)
         local pod = world.pod("web-1", "unready", owner, { spec = { nodeName = "lost" } })

@@ -71,7 +71,7 @@ function core.reader(options) end
 function core.has_repeat(names) end
 
 ---After a failure the reader must not be used again.
----@param bytes string|kubestatus.Piece
+---@param bytes string|kubestatus.Piece|kubestatus.Input
 ---@param tally? kubestatus.Tally
 ---@return any[] items those that these bytes completed
 function Reader:read(bytes, tally) end
@@ -99,14 +99,3 @@ function core.skip_paths() end
 ---For this Lua state.
 ---@param name string
 function core.use_skip_path(name) end
-
----@alias kubestatus.Contents
----| "other" whole JSON with none of an object's keys
----| "similar" a kubeconfig, a reference, a Status; or other JSON, not seen to its end
----| "malformed" it stops being JSON before any object starts
----| "untyped" objects that lack their kind
----| "objects" sound or not
-
----@param json string the start of some
----@return kubestatus.Contents
-function core.probe(json) end

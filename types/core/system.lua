@@ -100,14 +100,6 @@ function OutputFile:finish() end
 function core.file_type(path) end
 
 ---@param path string
----@return integer? time when it was last modified
-function core.file_time(path) end
-
----@param path string
----@return string? id the same for every path to that file
-function core.file_id(path) end
-
----@param path string
 ---@return string[]?, string?
 function core.list_folder(path) end
 

@@ -1,5 +1,5 @@
 ---@meta _
----YAML, gzip, encodings and aligned text.
+---YAML, base64 and aligned text.
 -- luacheck: ignore 241 (a class is declared by a table that nothing reads)
 
 ---@class kubestatus.core
@@ -9,19 +9,6 @@ local core = {}
 ---@param is_settings? boolean no key may be repeated, and numbers are JSON's and not kubectl's
 ---@return string lines one of JSON for each document that is not empty
 function core.yaml_to_json(text, is_settings) end
-
----@class kubestatus.YamlConverter
-local YamlConverter = {}
-
----@return kubestatus.YamlConverter
-function core.yaml_converter() end
-
----The lines of `yaml_to_json`, in pieces that end between documents or the items of a list.
----@param source kubestatus.Pieces called from C, so it cannot yield
----@return string? piece nil at the end
-function YamlConverter:read(source) end
-
-function YamlConverter:close() end
 
 ---One line of valid UTF-8, with control characters spelt out.
 ---@param text string
@@ -78,37 +65,12 @@ function core.pod_row(pod, now, with_namespace, is_wide) end
 function core.align(rows) end
 
 ---@param bytes string
----@param encoding string as iconv names it
----@return string? text
----@return string rest the bytes of a last character that is not whole; without text, the problem
-function core.to_utf8(bytes, encoding) end
-
----@param bytes string
 ---@return string
 function core.to_base64(bytes) end
 
 ---@param text string may hold line breaks
 ---@return string? bytes nil when it is not base64
 function core.from_base64(text) end
-
----@class kubestatus.Inflater
-local Inflater = {}
-
----@return kubestatus.Inflater
-function core.inflater() end
-
----@param bytes string of gzip, once `read` has given all that the last ones held
-function Inflater:write(bytes) end
-
----@return string? piece nil when it needs more bytes, or they are corrupt
----@return string? problem
-function Inflater:read() end
-
----Whether the bytes so far end where a gzip file does.
----@return boolean
-function Inflater:is_whole() end
-
-function Inflater:close() end
 
 ---@param text string RFC 3339
 ---@return integer?

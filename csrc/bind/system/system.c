@@ -1,10 +1,8 @@
-/* What Lua's standard library lacks: fine clocks, sleep, folders and the terminal. */
+/* What Lua's standard library lacks: fine clocks, sleep, types of files and the terminal. */
 #include "bind/system/system.h"
 #include "bind/modules.h"
 #include "io/clock.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -12,8 +10,6 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
-
-#define FOLDER_TYPE "kubestatus.Folder"
 
 double ks_check_seconds(lua_State *L, int index) {
     const double longest = 3600;
@@ -59,58 +55,6 @@ static int file_type(lua_State *L) {
     lua_pushstring(L, S_ISREG(about.st_mode)   ? "file"
                       : S_ISDIR(about.st_mode) ? "folder"
                                                : "other");
-    return 1;
-}
-
-/* core.file_time(path) -> when it was last modified | nothing */
-static int file_time(lua_State *L) {
-    struct stat about;
-    if (stat(luaL_checkstring(L, 1), &about) != 0 || !ks_int_fits(about.st_mtime)) return 0;
-    return ks_return_int(L, ks_int_of(about.st_mtime));
-}
-
-/* core.file_id(path) -> bytes that are the same for every path to it | nothing */
-static int file_id(lua_State *L) {
-    struct stat about;
-    if (stat(luaL_checkstring(L, 1), &about) != 0) return 0;
-    const uint64_t id[] = {(uint64_t)about.st_dev, (uint64_t)about.st_ino};
-    lua_pushlstring(L, (const char *)id, sizeof id);
-    return 1;
-}
-
-typedef struct {
-    DIR *handle;
-} folder;
-
-static void release(folder *open) {
-    if (open->handle) closedir(open->handle);
-    open->handle = NULL;
-}
-
-static int close_folder(lua_State *L) {
-    release(luaL_checkudata(L, 1, FOLDER_TYPE));
-    return 0;
-}
-
-/* core.list_folder(path) -> names | nil, message */
-static int list_folder(lua_State *L) {
-    const char *path = luaL_checkstring(L, 1);
-    folder *open = ks_new_userdata(L, FOLDER_TYPE, sizeof *open);
-    open->handle = opendir(path);
-    if (!open->handle) {
-        const char *reason = strerror(errno);
-        lua_pushnil(L);
-        lua_pushfstring(L, "%s: %s", path, reason);
-        return 2;
-    }
-    lua_newtable(L);
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(open->handle)) != NULL;) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0) continue;
-        lua_pushstring(L, entry->d_name);
-        lua_rawseti(L, -2, ++count);
-    }
-    release(open);
     return 1;
 }
 
@@ -168,9 +112,6 @@ void ks_open_system(lua_State *L) {
         {"unix_time", unix_time},
         {"sleep", sleep_for},
         {"file_type", file_type},
-        {"file_time", file_time},
-        {"file_id", file_id},
-        {"list_folder", list_folder},
         {"is_hung_up", is_hung_up},
         {"terminal_size", terminal_size},
         {"keep_freed_memory", keep_freed_memory},
@@ -178,6 +119,5 @@ void ks_open_system(lua_State *L) {
         {"can_yield", can_yield},
         {0},
     };
-    ks_register_type(L, FOLDER_TYPE, NULL, close_folder);
     ks_add_functions(L, functions);
 }

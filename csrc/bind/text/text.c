@@ -7,30 +7,6 @@
 #include "bind/modules.h"
 #include "bind/table.h"
 
-#include <errno.h>
-#include <iconv.h>
-
-/* core.to_utf8(bytes, encoding) -> text, the bytes of a last character that is not whole
- *                                | nil, problem */
-static int to_utf8(lua_State *L) {
-    enum { MOST_GROWTH = 3 };
-    ks_text bytes = ks_check_text(L, 1);
-    const char *encoding = luaL_checkstring(L, 2);
-    size_t left = bytes.size, room = bytes.size * MOST_GROWTH;
-    char *start = lua_newuserdata(L, room), *to = start, *from = (char *)bytes.data;
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    bool is_open = (intptr_t)converter != -1;
-    int error = is_open && iconv(converter, &from, &left, &to, &room) != (size_t)-1 ? 0 : errno;
-    if (is_open) iconv_close(converter);
-    if (!is_open || (error && error != EINVAL)) {
-        return ks_return_refusal(L, is_open ? "it has an invalid character"
-                                            : "iconv cannot convert it here");
-    }
-    ks_push_text(L, ks_text_between(start, to));
-    ks_push_text(L, (ks_text){from, left});
-    return 2;
-}
-
 /* core.to_base64(bytes) -> text */
 static int to_base64(lua_State *L) {
     ks_call call;
@@ -88,7 +64,6 @@ static int suggest(lua_State *L) {
 }
 
 const luaL_Reg ks_text_functions[] = {
-    {"to_utf8", to_utf8},
     {"to_base64", to_base64},
     {"from_base64", from_base64},
     {"parse_time", parse_time},

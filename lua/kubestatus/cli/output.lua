@@ -112,11 +112,11 @@ end
 ---@return fun(paths: string[])
 function M.passed_over(folder)
     return function(paths)
-        local is_archive = require("kubestatus.source.dump.folder").is_archive
         local names, advice, start = {}, nil, #folder:gsub("(.)/+$", "%1") + #"/" + 1
         for index, path in ipairs(paths) do
             names[index] = path:sub(start)
-            advice = advice or (is_archive(path) and "; unpack " .. names[index] .. " to read it")
+            advice = advice
+                or (core.is_archive(path) and "; unpack " .. names[index] .. " to read it")
         end
         local message = "passed over %s with no Kubernetes objects to read in %s: %s%s"
         local count, some = describe.counted(#paths, "file"), describe.some_of(names, MOST_NAMED)

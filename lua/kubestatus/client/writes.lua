@@ -4,9 +4,7 @@ local backoff = require("kubestatus.source.cluster.backoff")
 local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local encoding = require("kubestatus.util.encoding")
 local failure = require("kubestatus.util.failure")
-local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 local targets = require("kubestatus.target")
@@ -24,7 +22,7 @@ local RETRIES_FOR_A_KIND, RETRIES_FOR_A_SCHEMA = 9, 4
 ---@return string json
 local function as_json(given)
     if type(given) == "table" then return json.encode(given) end
-    return format.advising("give a manifest", format.readable, given)
+    return core.readable(given, "give a manifest")
 end
 
 ---@param call kubestatus.Call
@@ -48,12 +46,12 @@ end
 function Writes:create(manifest, options)
     options = check.options("create", options, { namespace = check.string })
     check.argument("create", "the manifest", manifest, check.table_or_text)
-    local text = type(manifest) == "string" and encoding.to_utf8(manifest) or nil
+    local text = type(manifest) == "string" and core.to_utf8(manifest) or nil
     local read = core.manifest_to_create(as_json(text or manifest), text)
     read.namespace = read.namespace or options.namespace
     -- Text goes as it was written, so that the server can refuse a repeated key.
     local request = { manifest = read, body = read.written or read.json }
-    if text and not format.streams(text) then request.content_type = "application/yaml" end
+    if text and not core.streams(text) then request.content_type = "application/yaml" end
     return self._source:call(write, "create", read, request)
 end
 

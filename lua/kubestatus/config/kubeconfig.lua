@@ -87,7 +87,7 @@ end
 ---@param text string
 ---@return any document an empty table when there is none
 function M.decode(text)
-    if text:find("[^\t-~]") then text = require("kubestatus.util.encoding").to_utf8(text) end
+    text = core.to_utf8(text)
     local document = text:find("^%s*{") and failure.try(json.decode, text)
     if document then return document end
     -- Whatever follows the first document is not read, and so may be broken.

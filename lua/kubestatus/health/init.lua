@@ -3,7 +3,6 @@ local catalog = require("kubestatus.health.catalog")
 local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
-local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 
@@ -43,7 +42,7 @@ end
 ---@param options {heeds_deletion: boolean?, keeps_wrong_types: boolean?, now: integer?}
 ---@return kubestatus.Health
 function M.judge(checker, object, options)
-    if type(object) == "string" then object = json.decode(format.readable(object)) end
+    if type(object) == "string" then object = json.decode(core.readable(object)) end
     if type(object) ~= "table" or type(object.kind) ~= "string" or object.kind == "" then
         failure.raise("input", "the object has no kind: kind must be a string")
     end

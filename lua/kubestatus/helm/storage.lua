@@ -9,7 +9,6 @@ local form = require("kubestatus.target.form")
 local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local manifests = require("kubestatus.target.manifests")
-local pieces = require("kubestatus.source.dump.pieces")
 local tables = require("kubestatus.util.tables")
 
 ---What may be known of one revision.
@@ -103,7 +102,7 @@ local function decode(object, kind)
     if type(text) == "string" and kind ~= "ConfigMap" then text = core.from_base64(text) end
     local gzip = type(text) == "string" and core.from_base64(text)
         or failure.raise("input", "data.release is absent, or is not base64")
-    local inflated = pieces.joined(pieces.inflated(pieces.of_text(gzip)), MAX_MIB)
+    local inflated = assert(core.input({ text = gzip }, { as_text = true })):rest(MAX_MIB)
     local release = failure.try(json.decode, inflated)
     if type(tables.dig(release, "info", "status")) ~= "string" then
         failure.raise("input", "it is not JSON that has info.status")

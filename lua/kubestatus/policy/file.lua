@@ -1,8 +1,6 @@
 ---Reads the rules of a policy from Lua, YAML or JSON.
 local core = require("kubestatus.core")
-local encoding = require("kubestatus.util.encoding")
 local failure = require("kubestatus.util.failure")
-local format = require("kubestatus.source.dump.format")
 local json = require("kubestatus.util.json")
 
 local M = {}
@@ -101,7 +99,7 @@ end
 ---@param text string YAML or JSON
 ---@return string lines one of JSON for each document
 local function json_lines(text)
-    local is_json = format.streams(text) and failure.try(json.decode, text)
+    local is_json = core.streams(text) and failure.try(json.decode, text)
     if not is_json then return core.yaml_to_json(text, true) end
     -- Only YAML's reader notices a repeated key, but it refuses some JSON, such as surrogates.
     local _, err = failure.try(core.yaml_to_json, text:gsub("\\u[dD]", "\\u0"), true)
@@ -129,7 +127,7 @@ end
 ---@param api kubestatus.policy
 ---@return any rules
 function M.parse(bytes, path, api)
-    local text = encoding.to_utf8(bytes)
+    local text = core.to_utf8(bytes)
     local extension = (path or ""):lower():match("%.(%a+)$")
     local is_data = extension == "json" or extension == "yaml" or extension == "yml"
     local is_lua = extension == "lua" or not is_data and looks_like_lua(text)

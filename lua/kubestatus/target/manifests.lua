@@ -3,7 +3,6 @@ local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
-local format = require("kubestatus.source.dump.format")
 local input = require("kubestatus.source.dump.input")
 local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
@@ -30,7 +29,7 @@ function M.read(parts, with_hooks, convert)
         if not seen[key] then table.insert(targets, target) end
         seen[key] = true
     end)
-    format.advising(ADVICE, input.read, parts, sink, { are_manifests = true })
+    input.read(parts, sink, { are_manifests = true, advice = ADVICE })
     return targets
 end
 

@@ -1,10 +1,8 @@
 ---kubestatus render
-local encoding = require("kubestatus.util.encoding")
+local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local formats = require("kubestatus.cli.formats")
-local pieces = require("kubestatus.source.dump.pieces")
 local render = require("kubestatus.render")
-local text_of = require("kubestatus.source.dump.format").text_of
 
 ---@type kubestatus.Command
 local M = {
@@ -25,14 +23,10 @@ local ADVICE = "; save one with -o json or --write json=FILE, on wait or report"
 ---@param path string
 ---@return table
 local function read(path)
-    local file, problem = io.stdin, nil ---@type file*?, string?
-    if path ~= "-" then
-        file, problem = io.open(path, "rb")
-    end
-    file = file or pieces.unreadable(tostring(problem):sub(#path + #": " + 1))
-    local text = pieces.joined(select(2, text_of(pieces.of_file(file))), MAX_MIB)
+    local input = assert(core.input({ path = path ~= "-" and path or nil }, { as_text = true }))
+    local text = input:rest(MAX_MIB)
     if not text:find("%S") then failure.raise("input", "it is empty" .. ADVICE) end
-    local value, err = failure.try(render.open, encoding.without_mark(text))
+    local value, err = failure.try(render.open, text)
     return value or failure.raise("input", assert(err).message .. ADVICE)
 end
 

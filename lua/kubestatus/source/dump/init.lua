@@ -7,7 +7,6 @@ local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
-local time_of = require("kubestatus.source.dump.time")
 
 ---@class kubestatus.Dump: kubestatus.Memory
 ---@field time kubestatus.Time of its latest reading
@@ -59,7 +58,7 @@ end
 ---@package
 ---@return kubestatus.Time
 function Dump:date()
-    self.time = self.given_time and { now = self.given_time } or time_of(self.parts)
+    self.time = self.given_time and { now = self.given_time } or input.time_of(self.parts)
     return self.time
 end
 
@@ -91,7 +90,7 @@ function Dump:load(text, reading)
         return true
     end
     local sink = { yields = "records", text = text, take = take }
-    local options = { empty_kinds = empty_kinds, keep_log = memory.saved_logs:keeper() }
+    local options = { empty_kinds = empty_kinds, sections = memory.saved_logs.sections }
     function options.on_captured(item)
         captured.restore(memory, item)
     end

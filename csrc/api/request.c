@@ -104,3 +104,18 @@ ks_api_request ks_own_request(ks_arena *arena, ks_api_request given) {
     request.needs_new_connection = is_patch || ks_is(request.method, "POST");
     return request;
 }
+
+static int key_order(const void *left, const void *right) {
+    return ks_alphabetical_order(((const ks_pair *)left)->key, ((const ks_pair *)right)->key);
+}
+
+ks_text ks_query_string(ks_arena *arena, ks_map parameters) {
+    ks_texts parts = {0};
+    if (parameters.count > 1) qsort(parameters.items, parameters.count, sizeof(ks_pair), key_order);
+    KS_EACH(ks_pair, one, parameters) {
+        ks_texts_add(arena, &parts,
+                     ks_format(arena, "%t=%t", ks_percent_encoded(arena, one->key),
+                               ks_percent_encoded(arena, one->value)));
+    }
+    return ks_join(arena, parts, "&");
+}

@@ -2,7 +2,7 @@
 #ifndef KS_API_REQUEST_H
 #define KS_API_REQUEST_H
 
-#include "base/arena.h"
+#include "model/object.h"
 
 typedef struct {
     ks_text group, version, plural;
@@ -37,5 +37,9 @@ ks_api_request ks_request_for(ks_arena *arena, ks_verb verb, ks_resource resourc
 
 /* Completes a caller's own request, and raises if it could reach anywhere but its path. */
 ks_api_request ks_own_request(ks_arena *arena, ks_api_request given);
+
+/* It sorts them. The server drops a selector that holds a raw semicolon, and returns everything, so
+ * all is escaped. */
+ks_text ks_query_string(ks_arena *arena, ks_map parameters);
 
 #endif

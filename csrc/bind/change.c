@@ -9,7 +9,6 @@ void ks_push_target(lua_State *L, const ks_target *target) {
 }
 
 static void push_container(lua_State *L, const ks_started_container *c) {
-    const ks_containers *declared = &c->pod->spec.containers;
     lua_createtable(L, 0, 9);
     ks_set_text(L, "uid", c->pod->meta.uid);
     ks_set_text(L, "namespace", c->pod->meta.namespace);
@@ -17,16 +16,17 @@ static void push_container(lua_State *L, const ks_started_container *c) {
     ks_set_text_even_if_empty(L, "container", c->status->name);
     ks_set_int(L, "restarts", ks_int_of(ks_or(c->status->restarts, 0)));
     ks_set_int(L, "created", c->pod->meta.created);
-    ks_set_boolean(L, "is_first",
-                   declared->count && ks_same(declared->items->name, c->status->name));
     ks_set_boolean(L, "is_running", c->status->state.running != NULL);
     ks_set_boolean(L, "keeps_running", c->keeps_running);
 }
 
-static void set_containers(lua_State *L, ks_started_containers containers) {
+static void set_containers(lua_State *L, ks_started_containers containers, const ks_diagnosis *d) {
     lua_createtable(L, (int)containers.count, 0);
     for (size_t i = 0; i < containers.count; i++) {
         push_container(L, &containers.items[i]);
+        ks_log_preference preference = ks_log_preference_of(&containers.items[i], d);
+        ks_set_int(L, "rank", ks_int_of(preference.rank));
+        ks_set_boolean(L, "is_guess", preference.is_guess);
         lua_rawseti(L, -2, (int)i + 1);
     }
     lua_setfield(L, -2, "containers");
@@ -82,7 +82,7 @@ static void set_diagnosis(ks_call *call, const ks_member *member, const ks_exami
     lua_setfield(L, -2, "diagnosis");
     set_awaited(L, d);
     if (member->target->purpose != KS_ITEMS) set_suspect(call, d);
-    if (member->target->needs_pods) set_containers(L, found->containers);
+    if (member->target->needs_pods) set_containers(L, found->containers, d);
     if (member->target->purpose != KS_PROGRESS) return;
     set_flag(L, "has_finished", found->has_finished);
     if (found->unfinished_job) ks_set_text(L, "unfinished_job", found->unfinished_job->meta.name);

@@ -29,6 +29,8 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_add_functions(L, ks_grid_functions);
     ks_open_http(L);
     ks_open_requests(L);
+    ks_open_discovery(L);
+    ks_open_logs(L);
     ks_open_outgoing(L);
     ks_open_url(L);
     ks_open_child(L);

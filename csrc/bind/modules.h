@@ -24,6 +24,8 @@ void ks_open_sandbox(lua_State *L);
 void ks_open_policy(lua_State *L);
 void ks_open_outgoing(lua_State *L);
 void ks_open_requests(lua_State *L);
+void ks_open_discovery(lua_State *L);
+void ks_open_logs(lua_State *L);
 
 /* Those that have nothing else to set up. */
 extern const luaL_Reg ks_render_functions[], ks_document_functions[];

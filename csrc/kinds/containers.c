@@ -1,8 +1,9 @@
 #include "kinds/containers.h"
 
+#include "decode/json.h"
 #include "kinds/custom/known.h"
 #include "kinds/custom/owned.h"
-#include "model/lookup.h"
+#include "kinds/kind.h"
 #include "rules/restart.h"
 
 static ks_objects find_pods(const ks_query *q) {
@@ -61,4 +62,53 @@ ks_started_containers ks_started_containers_of(const ks_query *q) {
         if (!pods.items[i]->removed) add_all(arena, &found, pods.items[i]);
     }
     return found;
+}
+
+ks_log_preference ks_log_preference_of(const ks_started_container *c, const ks_diagnosis *d) {
+    enum { FIRST = 1, BLAMED = 2, OF_BLAMED_POD = 4 };
+    const ks_finding *blamed = d->last_job ? &d->last_job->finding : &d->finding;
+    const ks_containers *declared = &c->pod->spec.containers;
+    bool is_blamed = blamed->pod && ks_same(blamed->blame.container, c->status->name);
+    bool is_first = declared->count && ks_same(declared->items->name, c->status->name);
+    int rank = is_blamed ? BLAMED : is_first ? FIRST : 0;
+    if (blamed->pod && ks_same(blamed->pod->meta.name, c->pod->meta.name)) rank += OF_BLAMED_POD;
+    return (ks_log_preference){rank, is_first && !is_blamed};
+}
+
+typedef struct {
+    ks_text name;
+} named;
+
+typedef KS_LIST(named) names;
+
+/* No rule reads the annotation or the ephemeral containers, so the model lacks them. */
+typedef struct {
+    ks_text annotated;
+    names containers, init, ephemeral;
+} declared_names;
+
+/* clang-format off */
+static const ks_schema name_schema = KS_OWN_SCHEMA(sizeof(named),
+    KS_OWN_OPTIONAL(named, TEXT, "name", name));
+static const ks_schema names_schema = KS_OWN_SCHEMA(sizeof(declared_names),
+    KS_OWN_OBJECT("metadata", KS_LENIENT,
+        KS_OWN_OBJECT("annotations", KS_LENIENT,
+            KS_OWN_OPTIONAL(declared_names, TEXT, "kubectl.kubernetes.io/default-container",
+                            annotated))),
+    KS_OWN_OBJECT("spec", KS_LENIENT,
+        KS_OWN_LIST(declared_names, name_schema, "containers", containers, KS_LENIENT),
+        KS_OWN_LIST(declared_names, name_schema, "initContainers", init, KS_LENIENT),
+        KS_OWN_LIST(declared_names, name_schema, "ephemeralContainers", ephemeral, KS_LENIENT)));
+/* clang-format on */
+
+ks_text ks_default_container(ks_input *in, ks_text pod_json) {
+    declared_names pod = {0};
+    if (pod_json.size) ks_json_decode_own(in, pod_json, &names_schema, &pod);
+    const names lists[] = {pod.containers, pod.init, pod.ephemeral};
+    for (size_t i = 0; i < KS_COUNT(lists) && pod.annotated.size; i++) {
+        KS_EACH(named, c, lists[i]) {
+            if (ks_same(c->name, pod.annotated)) return c->name;
+        }
+    }
+    return pod.containers.count ? pod.containers.items->name : (ks_text){0};
 }

@@ -1,5 +1,6 @@
 local background = require("spec.support.background")
 local clients = require("spec.support.clients")
+local core = require("kubestatus.core")
 local discovery = require("kubestatus.source.cluster.discovery")
 local keeper = require("spec.support.keeper")
 local kinds = require("kubestatus.source.kinds")
@@ -10,7 +11,6 @@ local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local server = require("spec.support.servers.http")
 local try = require("kubestatus.util.failure").try
-local url = require("kubestatus.source.cluster.url")
 
 local assert_failure = clients.assert_failure
 
@@ -24,7 +24,7 @@ local function serve_legacy(access)
 end
 
 local function path_of(resource, namespace)
-    return url.request("list", resource, namespace).path
+    return core.request("list", resource, namespace).path
 end
 
 local function discovered(client)

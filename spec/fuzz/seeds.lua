@@ -2,8 +2,10 @@
 --   LUA_PATH='lua/?.lua;;' lua5.4 spec/fuzz/seeds.lua FOLDER SOURCE...
 local json = require("spec.support.json")
 local lists = require("spec.support.lists")
+local objects = require("spec.support.objects")
 local protobuf = require("spec.support.protobuf")
 local samples = require("spec.support.samples")
+local served = require("spec.support.served")
 local spelling = require("spec.support.spelling")
 
 local folder = arg[1]
@@ -98,6 +100,31 @@ seed("watch", spelling.json({ type = "ERROR", object = expired }):rep(2))
 seed("json_list", '{"metadata":{"continue":"x"},"items":[{},null],"kind":"PodList"}')
 seed("yaml", "a: &a {kind: Pod}\nb: &b [*a, ~, 1e3, yes]\n<<: [*a, {c: *b}]\n---\n---\n- <<: {}\n")
 seed("yaml", "# note\n? &k k\n: !!str 1\nt: |+\n  text\nf: >\n  'x'\n*k : \"\\u00e9\"\n...\n")
+
+local crd = objects.crd("Widget")
+local secret =
+    { apiVersion = "v1", kind = "Secret", metadata = { name = "s", managedFields = { 1 } } }
+secret.data, secret.stringData = { a = "YQ==" }, { b = "b" }
+local discovery = served.discovery({ pods[1], objects.custom(crd, "n", "w") })
+for _, document in ipairs({
+    { objects.custom(crd, "n", "w"), crd, secret },
+    { apiVersion = "v1", kind = "SecretList", items = { { metadata = secret.metadata } } },
+    {
+        groups = {
+            {
+                preferredVersion = { groupVersion = "a/v1" },
+                versions = { { groupVersion = "a/v2" } },
+            },
+        },
+    },
+    { resources = { { name = "pods", kind = "Pod" }, { name = "pods/status", kind = "Pod" } } },
+    secret,
+    discovery.apis,
+    expired,
+}) do
+    seed("answers", spelling.json(document))
+end
+seed("answers", "2026-01-15T09:00:00.5Z a\r\n2026-01-15T09:00:00.5Z b\nno stamp\n<p>\n- .a\n")
 
 local LABELS = {
     "",

@@ -21,6 +21,10 @@ function core.request(verb, resource, namespace, name) end
 ---@return kubestatus.Write
 function core.own_request(options) end
 
+---@param parameters table<string, string|number|boolean>
+---@return string
+function core.query_string(parameters) end
+
 ---@class kubestatus.Manifest
 ---@field api_version string
 ---@field kind string
@@ -66,3 +70,48 @@ function core.status_error(action, http_status, status) end
 ---@return string message
 ---@return table details
 function core.http_error(request, head, body, identity, endpoint) end
+
+---@class kubestatus.ServedKind
+---@field api_version string
+---@field kind string
+---@field plural string
+---@field singular? string
+---@field other_names string[]
+---@field categories string[]
+---@field namespaced boolean
+---@field has_status boolean
+---@field is_listable boolean
+
+---@class kubestatus.DiscoveryDocument
+---@field kinds kubestatus.ServedKind[]
+---@field unavailable string[] API versions that the server could not reach
+---@field to_ask string[] those that have a legacy document each, the preferred ones first
+
+---@param json string
+---@param api_version? string that a legacy document was asked for
+---@return kubestatus.DiscoveryDocument? nil if it is none
+function core.discovery(json, api_version) end
+
+---How far a log has been given, by the kubelet's stamps.
+---@class kubestatus.LogPosition
+local LogPosition = {}
+
+---@return kubestatus.LogPosition
+function core.log_position() end
+
+---Starts on another answer.
+---@param is_tail boolean it may leave out lines that have the time of its first
+function LogPosition:begin(is_tail) end
+
+---@param piece kubestatus.Piece|string
+---@return string[] lines that this completes and that are new, without their stamps
+---@return string[] unstamped
+function LogPosition:read(piece) end
+
+---@return integer? seconds of the latest line
+function LogPosition:seconds() end
+
+---The container that kubectl would take.
+---@param pod? kubestatus.Record with its text
+---@return string?
+function core.default_container(pod) end

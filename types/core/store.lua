@@ -128,7 +128,8 @@ function Store:close() end
 ---@field uid string its pod's
 ---@field restarts integer
 ---@field created? integer when its pod was
----@field is_first boolean of its pod's regular containers
+---@field rank? integer in `containers`: how well it suits a reader who names none
+---@field is_guess? boolean there too: it is only its pod's first, so the default may be another
 ---@field is_running boolean
 ---@field keeps_running boolean it is started again even after it has succeeded
 

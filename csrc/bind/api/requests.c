@@ -51,6 +51,29 @@ static int own_request(lua_State *L) {
     return return_request(L, "request", ks_own_request(&call.arena, given));
 }
 
+/* Of the value on top, which becomes a string if it is a fraction. */
+static ks_text parameter_text(ks_call *call) {
+    lua_State *L = call->L;
+    if (lua_isboolean(L, -1)) return ks_text_of(lua_toboolean(L, -1) ? "true" : "false");
+    ks_int whole = ks_to_int(L, -1);
+    if (ks_has(whole)) return ks_format(&call->arena, "%d", ks_or(whole, 0));
+    return ks_copy_text(&call->arena, ks_check_text(L, -1));
+}
+
+/* core.query_string(parameters) -> text */
+static int query_string(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    ks_map parameters = {0};
+    for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
+        ks_pair one = {ks_to_text(L, -2), parameter_text(&call)};
+        *(ks_pair *)KS_ADD(&call.arena, parameters) = one;
+    }
+    ks_push_text(L, ks_query_string(&call.arena, parameters));
+    return 1;
+}
+
 /* core.transport_error(outcome, place, received?) -> code, message, is_reset */
 static int transport_error(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
@@ -131,6 +154,7 @@ static int http_error(lua_State *L) {
 void ks_open_requests(lua_State *L) {
     static const luaL_Reg functions[] = {{"request", request},
                                          {"own_request", own_request},
+                                         {"query_string", query_string},
                                          {"transport_error", transport_error},
                                          {"status_error", status_error},
                                          {"http_error", http_error},

@@ -1,6 +1,7 @@
 ---client:logs: the log of one container as text, or those of a whole workload as they come.
 local Source = require("kubestatus.source")
 local check = require("kubestatus.util.check")
+local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 local inspect = require("kubestatus.inspect")
@@ -29,8 +30,6 @@ local OPTIONS = {
     timeout = check.duration,
     abort = check.callback,
 }
-
-local DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 
 -- However a target ends, its logs have been read.
 local ENDINGS = { failed = true, gone = true }
@@ -70,37 +69,18 @@ local function follow(call, api, wanted, options)
     return true
 end
 
----The container that kubectl would take. The server takes none if there are several.
----@param record? kubestatus.Record a pod
----@return string?
-local function default_container(record)
-    local pod = record and Source.object(record)
-    local wanted = tables.dig(pod, "metadata", "annotations", DEFAULT_CONTAINER)
-    for _, key in ipairs({ "containers", "initContainers", "ephemeralContainers" }) do
-        for _, container in ipairs(tables.dig(pod, "spec", key) or {}) do
-            if wanted and container.name == wanted then return wanted end
-        end
-    end
-    return tables.dig((tables.dig(pod, "spec", "containers") or {})[1], "name")
-end
-
 ---The container to blame, or else the first of the newest pod.
 ---@param changes kubestatus.Found<kubestatus.Change>
 ---@param name? string of the container
 ---@return kubestatus.StartedContainer? chosen nil when none has run
 local function choose(changes, name)
-    local chosen, best = nil, -1
+    local chosen
     for _, change in ipairs(changes) do
-        local blamed = change.diagnosis.last_job or change.diagnosis
         for _, one in ipairs(change.containers) do
-            local is_blamed = one.container == blamed.container
-            local rank = is_blamed and 2 or one.is_first and 1 or 0
-            if one.pod == blamed.pod then rank = rank + 4 end
-            local is_newer = chosen and rank == best and (one.created or 0) > (chosen.created or 0)
-            if (not name or one.container == name) and (rank > best or is_newer) then
-                chosen, best = one, rank
-                one.is_first = one.is_first and not is_blamed
-            end
+            local is_better = not chosen
+                or one.rank > chosen.rank
+                or one.rank == chosen.rank and (one.created or 0) > (chosen.created or 0)
+            if is_better and (not name or one.container == name) then chosen = one end
         end
     end
     return chosen
@@ -116,7 +96,7 @@ local function pod_text(api, call, pod, options)
     local text, err = failure.try(api.logs, api, call, pod.namespace, pod.name, options)
     if text then return text end
     if options.container or not (err and err.http_status == 400) then error(err) end
-    options.container = default_container((failure.try(api.get, call, kinds.of.Pod, pod)))
+    options.container = core.default_container((failure.try(api.get, call, kinds.of.Pod, pod)))
     if not options.container then error(err) end
     return api:logs(call, pod.namespace, pod.name, options)
 end
@@ -139,11 +119,11 @@ local function text_of(call, api, wanted, options)
         local message = "%s has no %s that has run, among the pods that may be listed"
         return failure.raise("not_found", message:format(describe.label(wanted), what))
     end
-    if chosen.is_first and not options.container then
+    if chosen.is_guess and not options.container then
         local sink = Source.collector({ yields = "records", text = true })
         local pod = { namespace = chosen.namespace, name = chosen.pod }
         failure.try(api.list, api, call, kinds.of.Pod, pod, sink)
-        options.container = default_container(sink.items[1])
+        options.container = core.default_container(sink.items[1])
     end
     options.container = options.container or chosen.container
     return api:logs(call, chosen.namespace, chosen.pod, options)

@@ -8,7 +8,6 @@ local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
 local tables = require("kubestatus.util.tables")
 local targets = require("kubestatus.target")
-local url = require("kubestatus.source.cluster.url")
 local wait = require("kubestatus.wait")
 
 ---@class kubestatus.Writes
@@ -34,7 +33,7 @@ end
 local function write(call, api, verb, target, fields)
     local resource = api:resolve(call, target.kind, target.api_version)
     local namespace = resource.namespaced and (target.namespace or api.namespace) or nil
-    local request = url.request(verb, resource, namespace, verb ~= "create" and target.name or nil)
+    local request = core.request(verb, resource, namespace, verb ~= "create" and target.name or nil)
     return api:write(call, tables.merged(request, fields))
 end
 
@@ -142,7 +141,7 @@ local function delete(call, api, target, propagation)
     if not target.name then api:list(call, resource, scope, sink) end
     for _, object in ipairs(target.name and { target } or sink.items) do
         local namespace = scope.namespace or resource.namespaced and object.namespace or nil
-        local request = url.request("delete", resource, namespace, object.name)
+        local request = core.request("delete", resource, namespace, object.name)
         request.uid = object.uid
         request.body = { propagationPolicy = propagation, preconditions = { uid = object.uid } }
         local _, err = failure.try(api.write, api, call, request)

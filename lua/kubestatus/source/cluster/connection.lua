@@ -6,7 +6,6 @@ local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local runtimes = require("kubestatus.source.cluster.runtime")
 local tables = require("kubestatus.util.tables")
-local url = require("kubestatus.source.cluster.url")
 
 ---@class kubestatus.Request
 ---@field action string for messages, such as "list pods in namespace prod"
@@ -127,7 +126,7 @@ end
 ---@return kubestatus.Transfer
 function Connection:start(request, identity)
     self:check_open()
-    local endpoint, query = self.endpoint, url.query_string(request.query or {})
+    local endpoint, query = self.endpoint, core.query_string(request.query or {})
     if query ~= "" then query = (request.path:find("?", 1, true) and "&" or "?") .. query end
     local transfer, err = self.pool:start({
         url = endpoint.url .. request.path .. query,

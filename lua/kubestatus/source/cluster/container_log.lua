@@ -1,5 +1,4 @@
----One container's log, followed through its restarts and over any number of requests. The kubelet
----stamps each line, and a line that is no later than the last one given is not given again.
+---One container's log, followed through its restarts and over any number of requests.
 local Exchange = require("kubestatus.source.cluster.exchange")
 local Source = require("kubestatus.source")
 local clock = require("kubestatus.util.clock")
@@ -11,14 +10,11 @@ local core = require("kubestatus.core")
 ---@field last_read number when bytes last came, new or not, on the monotonic clock
 ---@field package tail? integer how many of its earlier lines to begin with; nil for all
 ---@field package earlier_runs integer how many have been read, or passed over
----@field package seconds? integer of the latest line, from which a request can go on
----@field package latest string its time, in a form that sorts
+---@field package since? integer when to begin, if no earlier line is wanted
+---@field package position kubestatus.LogPosition
 ---@field package lost? kubestatus.Failure what the kubelet said in place of the last answer
----@field package count number how many lines have had that very time
 local ContainerLog = {}
 ContainerLog.__index = ContainerLog
-
-local LONGEST_LINE = 64 * 1024
 
 ---@param state kubestatus.StartedContainer
 ---@param tail? integer
@@ -26,38 +22,10 @@ local LONGEST_LINE = 64 * 1024
 ---@param with_previous? boolean the tail of the run before comes first
 ---@return kubestatus.ContainerLog
 function ContainerLog.new(state, tail, unix, with_previous)
-    local self = { state = state, tail = tail, last_read = 0, latest = "", count = 0 }
+    local self = { state = state, tail = tail, last_read = 0, position = core.log_position() }
     self.earlier_runs = tail and not with_previous and state.restarts or 0
-    self.seconds = tail == 0 and unix or nil
+    self.since = tail == 0 and unix or nil
     return setmetatable(self, ContainerLog)
-end
-
----@package
----@param emit fun(line: string)
----@param is_tail boolean the answer may leave out lines that have the time of its first
----@return fun(stamped: string) take for the lines of one answer
-function ContainerLog:filter(emit, is_tail)
-    local to_skip, is_replay = self.count, true
-    return function(stamped)
-        local stamp, line = stamped:match("^(%S+) (.-)\r?$")
-        local seconds = stamp and core.parse_time(stamp)
-        -- What has no stamp is the kubelet's own complaint.
-        if not seconds then
-            self.lost = self.lost or Source.lost_log(stamped, self.state.pod)
-            return
-        end
-        local fraction = (stamp:match("%.(%d+)") or "") .. "000000000"
-        local time = ("%012d%s"):format(seconds, fraction:sub(1, 9))
-        if is_replay and time == self.latest then to_skip = to_skip - 1 end
-        is_replay = is_replay and (time < self.latest or time == self.latest and to_skip >= 0)
-        if is_replay then return end
-        if time > self.latest then
-            self.seconds, self.latest, self.count = seconds, time, is_tail and math.huge or 0
-            is_tail = false
-        end
-        if time == self.latest then self.count = self.count + 1 end
-        emit(line)
-    end
 end
 
 ---Gives `emit` the lines that it has not given yet.
@@ -67,21 +35,24 @@ end
 ---@param emit fun(line: string)
 ---@param is_last boolean whether a line that has no end yet is to be given as it is
 function ContainerLog:receive(call, request, emit, is_last)
-    local take, partial = self:filter(emit, request.query.tailLines ~= nil), ""
+    local function take(piece)
+        local lines, unstamped = self.position:read(piece)
+        for _, line in ipairs(lines) do
+            emit(line)
+        end
+        for _, complaint in ipairs(unstamped) do
+            self.lost = self.lost or Source.lost_log(complaint, self.state.pod)
+        end
+    end
+    self.position:begin(request.query.tailLines ~= nil)
     local exchange = Exchange.open(call, request)
     for piece in exchange.read, exchange do
         self.last_read = clock.now()
-        local text, from = tostring(piece), 1
-        for line_end in text:gmatch("()\n") do
-            take((partial .. text:sub(from, line_end - 1)):sub(1, LONGEST_LINE))
-            partial, from = "", line_end + 1
-            call:give_turn()
-        end
-        partial = (partial .. text:sub(from)):sub(1, LONGEST_LINE)
+        take(piece)
     end
     self.last_read = clock.now()
     -- After a failure this is not reached: the next request brings the cut line whole.
-    if is_last then take(partial) end
+    if is_last then take("\n") end
 end
 
 ---Reads what is new: first of the run before, if the container has restarted since.
@@ -93,8 +64,9 @@ function ContainerLog:read(api, call, how, emit)
     local state = self.state
     local function read(query)
         query.container, query.timestamps = state.container, true
-        query.tailLines = not self.seconds and self.tail or nil
-        query.sinceTime = self.seconds and os.date("!%Y-%m-%dT%H:%M:%SZ", self.seconds)
+        local since = self.position:seconds() or self.since
+        query.tailLines = not since and self.tail or nil
+        query.sinceTime = since and os.date("!%Y-%m-%dT%H:%M:%SZ", since)
         local request = api:log_request(state.namespace, state.pod, query)
         request.once, request.timeout = true, query.follow and math.huge
         local is_last = query.previous or how ~= "poll" or not state.is_running
@@ -114,7 +86,7 @@ function ContainerLog:read(api, call, how, emit)
     end
     read({ follow = how == "stream" or nil })
     -- After some lines, it only means that the container has been cleaned up since.
-    if self.lost and self.latest == "" then error(self.lost) end
+    if self.lost and not self.position:seconds() then error(self.lost) end
 end
 
 return ContainerLog

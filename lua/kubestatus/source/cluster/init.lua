@@ -9,7 +9,6 @@ local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
 local list = require("kubestatus.source.cluster.list")
 local tables = require("kubestatus.util.tables")
-local url = require("kubestatus.source.cluster.url")
 local write = require("kubestatus.source.cluster.write")
 
 ---@class kubestatus.Api: kubestatus.AnySource
@@ -148,7 +147,7 @@ end
 ---@param fresh? boolean on a new connection
 ---@return kubestatus.Record
 function Api.get(call, resource, scope, fresh)
-    local request = url.request("get", resource, scope.namespace, scope.name)
+    local request = core.request("get", resource, scope.namespace, scope.name)
     request.fresh = fresh
     local action, answer = request.action, Exchange.fetch(call, request)
     errors.reject_web_page(action, answer.head)
@@ -166,7 +165,7 @@ end
 ---@param query table<string, string|number|boolean>
 ---@return kubestatus.Request
 function Api.log_request(_, namespace, pod, query)
-    return tables.merged(url.request("logs", kinds.of.Pod, namespace, pod), { query = query })
+    return tables.merged(core.request("logs", kinds.of.Pod, namespace, pod), { query = query })
 end
 
 function Api:logs(call, namespace, pod, options)

@@ -6,7 +6,6 @@ local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
-local url = require("kubestatus.source.cluster.url")
 
 local M = {}
 
@@ -186,7 +185,7 @@ end
 ---@param fresh? boolean on new connections
 ---@return string? version from which a watch can go on
 function M.scan(call, resource, query, sink, fresh)
-    local request = url.request("list", resource, query.namespace)
+    local request = core.request("list", resource, query.namespace)
     request.accept = M.accept(resource, sink.text, "PartialObjectMetadataList")
     request.fresh = fresh
     local listing = { call = call, resource = resource, query = query, sink = sink }

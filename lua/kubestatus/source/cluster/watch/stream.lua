@@ -6,7 +6,6 @@ local errors = require("kubestatus.source.cluster.errors")
 local failure = require("kubestatus.util.failure")
 local list = require("kubestatus.source.cluster.list")
 local tables = require("kubestatus.util.tables")
-local url = require("kubestatus.source.cluster.url")
 
 -- A quiet watch and a dead connection look the same, so both steps have a local deadline.
 local OPENING_SECONDS, CLOSING_SECONDS = 10, 2
@@ -19,7 +18,7 @@ return function(call, reflector)
     -- Behind a proxy that buffers, it may open as late as its end. Only a list could stand in.
     local opening = math.max(OPENING_SECONDS, reflector:has_listed() and 0 or whole_seconds)
     call.deadline = clock.now() + opening
-    local request = url.request("watch", resource, need.namespace)
+    local request = core.request("watch", resource, need.namespace)
     request.accept = list.accept(resource, need.text, "PartialObjectMetadata")
     request.timeout, request.once, request.fresh = math.huge, true, reflector.fresh
     request.query = tables.merged(list.selectors(need), {

@@ -52,13 +52,34 @@ static ks_finding find_without_events(ks_context *context, const ks_object *job,
     return find(&q, job, without_other_jobs_pods(context->arena, job, pods));
 }
 
-static const ks_terminated *find_by_default(ks_context *context, const ks_object *job,
-                                            ks_objects pods, ks_text name) {
-    ks_finding last = find_without_events(context, job, pods, ks_last_to_fail);
-    if (!last.pod) return NULL;
-    const ks_terminated *named = failed_exit(last.pod, name);
-    return named || !last.blame.container.size ? named
-                                               : failed_exit(last.pod, last.blame.container);
+static void describe_exit(ks_arena *arena, ks_condition *failure, const ks_terminated *ending) {
+    failure->reason = ending->reason;
+    failure->message = ks_format(arena, "Failed with exit code: %d", ks_or(ending->exit_code, 0));
+}
+
+/* For these the kubelet's own word, Error or OOMKilled, already says it. */
+static bool says_more_than_exit(ks_cause cause) {
+    return cause && cause != KS_CAUSE_APP_ERROR && cause != KS_CAUSE_OOM &&
+           cause != KS_CAUSE_UNKNOWN;
+}
+
+/* `failure` has the Job's own words, which stay if no pod says more. */
+static void describe_by_default(ks_context *context, ks_condition *failure, const ks_object *job,
+                                ks_objects pods, ks_text name) {
+    bool is_late = ks_is(failure->reason, "DeadlineExceeded");
+    ks_finding found =
+        find_without_events(context, job, pods, is_late ? ks_pod_behind_deadline : ks_last_to_fail);
+    if (!found.pod) return;
+    const ks_terminated *ending = failed_exit(found.pod, name);
+    if (!ending && found.blame.container.size)
+        ending = failed_exit(found.pod, found.blame.container);
+    if (ending) describe_exit(context->arena, failure, ending);
+    if (!says_more_than_exit(found.blame.cause)) return;
+    failure->reason = ks_text_of(ks_cause_name(found.blame.cause));
+    if (found.blame.detail.size == 0) return;
+    failure->message =
+        ending ? ks_format(context->arena, "%t; %t", failure->message, found.blame.detail)
+               : found.blame.detail;
 }
 
 static void add_failure(ks_context *context, ks_task *task, const ks_object *job, ks_objects pods,
@@ -72,19 +93,20 @@ static void add_failure(ks_context *context, ks_task *task, const ks_object *job
         bool counts = as_korifi ? ks_is(c->type, "Failed") : ks_is_true(c, "Failed");
         if (counts) added->changed = ks_max(added->changed, c->changed);
     }
-    const ks_terminated *ending = as_korifi ? NULL : find_by_default(context, job, pods, container);
-    const char *problem = as_korifi ? find_as_korifi(pods, container, &ending) : NULL;
-    if (problem) {
+    if (!as_korifi) {
+        added->reason = failed->reason;
+        added->message = failed->message;
+        describe_by_default(context, added, job, pods, container);
+        return;
+    }
+    const ks_terminated *ending = NULL;
+    const char *problem = find_as_korifi(pods, container, &ending);
+    if (ending) {
+        describe_exit(context->arena, added, ending);
+    } else {
         task->problem =
             ks_format(context->arena, "failed to get container status: %s for job %t:%t", problem,
                       job->meta.namespace, job->meta.name);
-    } else if (ending) {
-        added->reason = ending->reason;
-        added->message =
-            ks_format(context->arena, "Failed with exit code: %d", ks_or(ending->exit_code, 0));
-    } else {
-        added->reason = failed->reason;
-        added->message = failed->message;
     }
 }
 

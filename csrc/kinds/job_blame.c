@@ -134,6 +134,11 @@ static ks_finding on_lost_node(const ks_query *q, ks_objects pods, ks_int deadli
     return (ks_finding){0};
 }
 
+ks_finding ks_pod_behind_deadline(const ks_query *q, const ks_object *job, ks_objects pods) {
+    ks_finding lost = on_lost_node(q, pods, failure_of(job)->changed);
+    return lost.pod ? lost : never_started(q, pods);
+}
+
 static bool blame_deadline(const ks_query *q, ks_diagnosis *d) {
     ks_objects pods = ks_pods_of(q, d->object, false);
     if (ks_blame_finding(q, d, on_lost_node(q, pods, d->decided->changed))) return true;

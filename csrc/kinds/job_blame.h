@@ -12,6 +12,9 @@ bool ks_blame_running(const ks_query *q, ks_diagnosis *d, const ks_object *run);
 /* The one of the Job's pods that is the likeliest reason for its failure. */
 ks_finding ks_last_to_fail(const ks_query *q, const ks_object *job, ks_objects pods);
 
+/* The one that used up the time of a Job that passed its deadline, by the pods alone. */
+ks_finding ks_pod_behind_deadline(const ks_query *q, const ks_object *job, ks_objects pods);
+
 /* A stand-in for each pod that the Job's events name, and that is not among `pods`. It has a uid
  * if it left a warning or was stopped. */
 ks_objects ks_former_pods(const ks_query *q, const ks_object *job, ks_objects pods);

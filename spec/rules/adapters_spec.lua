@@ -43,6 +43,9 @@ describe("task_conditions by default", function()
         return { type = "Failed", message = "Failed with exit code: " .. number }
     end
     local both = { attempt("p", exited("proxy", 1, nil, 200), exited("workload", 2)) }
+    local eviction = { status = { reason = "Evicted", message = "The node was low on memory" } }
+    local evicted = S.with(attempt("p", exited("workload", 137)), eviction)
+    local late = S.with(job, conditions(holds("Failed", "DeadlineExceeded", "too long", 50)))
 
     S.each(function(...)
         local all = assert(ks.task_conditions(...))
@@ -81,9 +84,50 @@ describe("task_conditions by default", function()
             code(6),
         },
         {
-            "uses the Job's words if no container ran",
+            "gives the cause, where the container says only Error",
             failed,
-            { S.with(attempt("p"), { status = { reason = "OutOfcpu" } }) },
+            { evicted },
+            {
+                reason = "Evicted",
+                message = "Failed with exit code: 137; The node was low on memory",
+            },
+        },
+        {
+            "keeps to the container under compat",
+            S.with(failed, { status = { failed = 1 } }),
+            { evicted },
+            { compat = "korifi" },
+            { reason = "Error", message = "Failed with exit code: 137" },
+        },
+        {
+            "gives the cause if no container ran",
+            failed,
+            { S.with(attempt("p"), { status = { reason = "OutOfcpu", message = "no room" } }) },
+            { reason = "NodeRejected", message = "no room" },
+        },
+        {
+            "blames a deadline, and not an attempt before it",
+            late,
+            { evicted },
+            { reason = "DeadlineExceeded", message = "too long" },
+        },
+        {
+            "blames what held a pod up until the deadline",
+            late,
+            {
+                S.pod(
+                    "p",
+                    "Pending",
+                    { S.waiting("workload", "ImagePullBackOff") },
+                    S.owned_by(job)
+                ),
+            },
+            { reason = "ImagePull" },
+        },
+        {
+            "uses the Job's words if no pod shows why",
+            failed,
+            { attempt("p") },
             S.with(OF_THE_JOB, { lastTransitionTime = S.ago(50) }),
         },
         {

@@ -75,6 +75,13 @@
 ---@field owner_name? string
 ---@field owner_uid? string
 ---@field labels? table<string, string>
+---@field fields? table<string, any> what each path of the option `fields` selects
+
+---An object as the option `fields` gives it.
+---@class kubestatus.Projection
+---@field namespace? string
+---@field name string
+---@field fields table<string, any>
 
 ---@class kubestatus.Evidence
 ---@field kind string an object's kind, `Container` or `Event`

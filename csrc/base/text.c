@@ -32,6 +32,13 @@ ks_text ks_last_part(ks_text text, char separator) {
     return ks_beyond(text, start);
 }
 
+ks_text ks_trimmed(ks_text text, const char *characters) {
+    size_t count = strlen(characters);
+    while (text.size && memchr(characters, *text.data, count)) text.data++, text.size--;
+    while (text.size && memchr(characters, text.data[text.size - 1], count)) text.size--;
+    return text;
+}
+
 bool ks_next_part(ks_text *rest, char separator, ks_text *part) {
     if (rest->size == 0) return false;
     const char *end = rest->data + rest->size, *stop = memchr(rest->data, separator, rest->size);

@@ -78,6 +78,11 @@ bool ks_mentions_any(ks_text text, const char *phrases);
 /* What follows the last `separator`, or all if there is none. */
 ks_text ks_last_part(ks_text text, char separator);
 
+#define KS_SPACES " \t\n\v\f\r"
+
+/* Without any of the characters at its two ends. */
+ks_text ks_trimmed(ks_text text, const char *characters);
+
 /* Takes what precedes the next separator off `rest`. False once nothing is left. */
 bool ks_next_part(ks_text *rest, char separator, ks_text *part);
 

@@ -134,3 +134,16 @@ ks_objects ks_list_argument(ks_call *call, int index, const ks_kind *kind) {
     if (ks_is_null(L, -1)) return (ks_objects){0};
     return list_from_array(call, lua_isnil(L, -1) ? index : lua_gettop(L), kind, item_type);
 }
+
+ks_texts ks_texts_argument(ks_call *call, int index) {
+    lua_State *L = call->L;
+    ks_texts texts = {0};
+    if (lua_isnil(L, index)) return texts;
+    luaL_checktype(L, index, LUA_TTABLE);
+    for (int i = 1; lua_rawgeti(L, index, i), !lua_isnil(L, -1); i++, lua_pop(L, 1)) {
+        luaL_argcheck(L, lua_type(L, -1) == LUA_TSTRING, index, "strings expected");
+        ks_texts_add(&call->arena, &texts, ks_to_text(L, -1));
+    }
+    lua_pop(L, 1);
+    return texts;
+}

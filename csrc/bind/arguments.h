@@ -2,6 +2,7 @@
 #ifndef KS_BIND_ARGUMENTS_H
 #define KS_BIND_ARGUMENTS_H
 
+#include "base/format.h"
 #include "bind/call.h"
 #include "model/kind.h"
 
@@ -14,5 +15,8 @@ const ks_object *ks_optional_object(ks_call *call, int index);
 
 /* An array of objects, a table with `items`, or the JSON text of either. */
 ks_objects ks_list_argument(ks_call *call, int index, const ks_kind *kind);
+
+/* An array of strings, which keeps them, or nil for none. */
+ks_texts ks_texts_argument(ks_call *call, int index);
 
 #endif

@@ -83,6 +83,20 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
     call->context = (ks_context){.arena = &call->arena};
 }
 
+void *ks_new_compiled(ks_call *call, const char *type, size_t size) {
+    enum { FIRST_SIZE = 2048 };
+    lua_State *L = call->L;
+    /* The first block is on the C stack, and the others are in a table. */
+    call->arena.size = 0;
+    ks_arena_grow(&call->arena, FIRST_SIZE);
+    luaL_newmetatable(L, type);
+    lua_pop(L, 1);
+    void *compiled = ks_new_userdata(L, type, size);
+    lua_pushvalue(L, call->blocks_slot);
+    ks_set_attachment(L, -2);
+    return compiled;
+}
+
 void ks_set_now(ks_call *call, int index) {
     lua_State *L = call->L;
     ks_int now = lua_istable(L, index) ? ks_int_field(L, index, "now") : ks_to_int(L, index);

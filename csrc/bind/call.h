@@ -29,6 +29,9 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
 /* The same for a call that uses only the arena. */
 void ks_begin_scratch(ks_call *call, lua_State *L, int arguments);
 
+/* Pushes a zeroed userdata that keeps all that the call's arena allocates from here on. */
+void *ks_new_compiled(ks_call *call, const char *type, size_t size);
+
 /* An input of its own, to decode something again with other fields. It shares the arena. */
 ks_input ks_new_input(ks_call *call, ks_reading reading);
 

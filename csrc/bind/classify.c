@@ -2,7 +2,6 @@
 #include "bind/arguments.h"
 #include "bind/diagnosis.h"
 #include "bind/modules.h"
-#include "bind/summary.h"
 #include "explain/startup.h"
 #include "kinds/custom/known.h"
 #include "kinds/lifecycle.h"
@@ -30,18 +29,6 @@ static int status(lua_State *L) {
                              : ks_judge(&call.context, object, rules);
     if (verdict.problem.size) return ks_input_failure(L, verdict.problem);
     ks_push_verdict(L, object, &verdict, rules);
-    return 1;
-}
-
-/* core.pod(pod, now?, with_labels?, brief?) -> summary */
-static int pod(lua_State *L) {
-    ks_summary_form form = ks_summary_form_of(L, 3, 4);
-    ks_call call;
-    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
-    ks_set_now(&call, 2);
-    ks_summary_writer writer;
-    ks_start_summaries(&writer, &call, form);
-    ks_push_summary(&writer, ks_object_argument(&call, 1, &ks_pod_kind));
     return 1;
 }
 
@@ -164,7 +151,7 @@ static int has_status(lua_State *L) {
 
 void ks_open_classify(lua_State *L) {
     static const luaL_Reg functions[] = {{"status", status},
-                                         {"pod", pod},
+
                                          {"state", state},
                                          {"kinds", kinds},
                                          {"has_status", has_status},

@@ -15,6 +15,8 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_record(L);
     ks_add_functions(L, ks_endpoints_functions);
     ks_open_reader(L);
+    ks_add_functions(L, ks_paths_functions);
+    ks_add_functions(L, ks_pods_functions);
     ks_open_capture(L);
     ks_add_functions(L, ks_cjson_functions);
     ks_add_functions(L, ks_json_writer_functions);
@@ -26,7 +28,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_input(L);
     ks_open_folder(L);
     ks_open_saved_logs(L);
-    ks_add_functions(L, ks_grid_functions);
+    ks_open_grid(L);
     ks_open_http(L);
     ks_open_requests(L);
     ks_open_discovery(L);

@@ -15,6 +15,7 @@ void ks_open_yaml(lua_State *L);
 void ks_open_input(lua_State *L);
 void ks_open_folder(lua_State *L);
 void ks_open_saved_logs(lua_State *L);
+void ks_open_grid(lua_State *L);
 void ks_open_http(lua_State *L);
 void ks_open_url(lua_State *L);
 void ks_open_child(lua_State *L);
@@ -30,7 +31,8 @@ void ks_open_logs(lua_State *L);
 /* Those that have nothing else to set up. */
 extern const luaL_Reg ks_render_functions[], ks_document_functions[];
 extern const luaL_Reg ks_adapters_functions[], ks_signals_functions[], ks_cjson_functions[],
-    ks_grid_functions[], ks_json_writer_functions[], ks_release_functions[], ks_text_functions[];
+    ks_json_writer_functions[], ks_release_functions[], ks_text_functions[];
+extern const luaL_Reg ks_paths_functions[], ks_pods_functions[];
 extern const luaL_Reg ks_words_functions[];
 extern const luaL_Reg ks_manifest_functions[];
 extern const luaL_Reg ks_endpoints_functions[];

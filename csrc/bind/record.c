@@ -4,7 +4,6 @@
 #include "bind/modules.h"
 #include "compat/membership.h"
 #include "graph/join.h"
-#include "kinds/condition.h"
 #include "kinds/lifecycle.h"
 #include "kinds/workload.h"
 #include "model/newest.h"
@@ -122,14 +121,6 @@ static int index_record(lua_State *L) {
     return 1;
 }
 
-/* record:check_condition(type, status) -> shortfall? */
-static int check_condition(lua_State *L) {
-    ks_call call;
-    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
-    return ks_return_text(L, ks_check_condition(&call.arena, ks_check_model(L, 1),
-                                                ks_check_text(L, 2), ks_check_text(L, 3)));
-}
-
 /* record:as_kind(kind, api_version?) -> record */
 static int as_kind(lua_State *L) {
     ks_object typed = *ks_check_model(L, 1);
@@ -212,7 +203,6 @@ static int is_final_phase(lua_State *L) {
 
 void ks_open_record(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"check_condition", check_condition},
         {"as_kind", as_kind},
         {"belongs_to_job", belongs_to_job},
         {"belongs_to_cron_job", belongs_to_cron_job},

@@ -4,9 +4,8 @@
 #include "bind/arguments.h"
 #include "bind/diagnosis.h"
 #include "bind/modules.h"
+#include "bind/pods.h"
 #include "bind/record.h"
-#include "bind/summary.h"
-#include "bind/tally.h"
 #include "graph/join.h"
 #include "io/clock.h"
 #include "kinds/registry.h"
@@ -259,7 +258,7 @@ static int has_namespace(lua_State *L) {
     return ks_return_boolean(L, false);
 }
 
-/* store:select(scope, selector?, {yields, labels, brief, tally}?, now?) -> items */
+/* store:select(scope, selector?, sink?, now?) -> items */
 static int select_in(lua_State *L) {
     enum { SELECTOR = 3, FORM, NOW };
     method m;
@@ -267,29 +266,21 @@ static int select_in(lua_State *L) {
     ks_set_now(&m.call, NOW);
     ks_selector selector = ks_selector_argument(L, SELECTOR);
     ks_entries entries = ks_store_select(m.store, &m.call.arena, m.scope, &selector);
-    ks_text yields = lua_istable(L, FORM) ? ks_text_field(L, FORM, "yields") : (ks_text){0};
-    bool counts = ks_is(yields, "tally"), summarises = ks_is(yields, "summaries");
-    ks_summary_writer writer;
-    ks_tally tally = {.call = &m.call, .slot = lua_gettop(L) + 1};
-    if (counts) lua_getfield(L, FORM, "tally");
-    if (summarises) {
-        lua_getfield(L, FORM, "labels");
-        lua_getfield(L, FORM, "brief");
-        ks_start_summaries(&writer, &m.call, ks_summary_form_of(L, -2, -1));
-    }
-    lua_createtable(L, counts ? 0 : (int)entries.count, 0);
+    bool yields_records =
+        !lua_istable(L, FORM) || ks_is(ks_text_field(L, FORM, "yields"), "records");
+    ks_pod_form form = ks_pod_form_of(L, FORM);
+    ks_pod_writer writer;
+    if (form.counts) lua_getfield(L, FORM, "tally");
+    if (!yields_records) ks_start_pods(&writer, &m.call, form, lua_gettop(L));
+    lua_createtable(L, form.counts ? 0 : (int)entries.count, 0);
     const ks_arena mark = m.call.arena;
     for (size_t i = 0; i < entries.count; i++) {
         ks_record *record = entries.items[i]->record;
-        if (counts) {
-            ks_tally_pod(&tally, &record->object);
-        } else {
-            summarises ? ks_push_summary(&writer, &record->object) : ks_push_record(L, record);
-            lua_rawseti(L, -2, (int)i + 1);
-        }
+        yields_records ? ks_push_record(L, record) : ks_write_stored_pod(&writer, record);
+        if (!form.counts) lua_rawseti(L, -2, (int)i + 1);
         ks_arena_rewind(&m.call.arena, mark);
     }
-    if (counts) ks_flush_tally(&tally);
+    if (!yields_records) ks_end_pods(&writer);
     return 1;
 }
 

@@ -23,21 +23,13 @@ static const char *const key_names[KEY_COUNT] = {
 };
 /* clang-format on */
 
-enum { LISTED_COUNT = 11 };
-
 _Static_assert((int)KEY_COUNT == (int)KS_SUMMARY_KEYS, "summary.h counts these keys");
 
-ks_summary_form ks_summary_form_of(lua_State *L, int labels, int brief) {
-    if (lua_toboolean(L, labels)) return KS_WHOLE_WITH_LABELS;
-    if (ks_is(ks_to_text(L, brief), "wide")) return KS_WIDE;
-    return lua_toboolean(L, brief) ? KS_BRIEF : KS_WHOLE;
-}
-
-void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_summary_form form) {
+void ks_start_summaries(ks_summary_writer *writer, ks_call *call, bool has_labels) {
     lua_State *L = call->L;
     luaL_checkstack(L, 2 * KEY_COUNT + LUA_MINSTACK, NULL);
     int first = lua_gettop(L) + 1;
-    *writer = (ks_summary_writer){call, first, first + KEY_COUNT, form, {{0}}};
+    *writer = (ks_summary_writer){call, first, first + KEY_COUNT, has_labels, {{0}}};
     for (int k = 0; k < KEY_COUNT; k++) lua_pushstring(L, key_names[k]);
     lua_settop(L, writer->values_slot + KEY_COUNT - 1);
 }
@@ -99,14 +91,6 @@ static void set_listed(ks_summary_writer *w, const ks_object *pod, const ks_verd
     if (blame->cause) set_text(w, CAUSE, ks_text_of(ks_cause_name(blame->cause)));
 }
 
-static void set_wide(const ks_summary_writer *w, const ks_object *pod) {
-    lua_State *L = w->call->L;
-    set_unique_text(w, NODE, pod->spec.node_name);
-    ks_set_text(L, "ip", pod->status.pod_ip);
-    ks_set_text(L, "nominated_node", pod->status.nominated_node);
-    ks_set_text(L, "readiness_gates", ks_readiness_gates_of(&w->call->arena, pod));
-}
-
 static void set_identity(ks_summary_writer *w, const ks_object *pod) {
     set_text(w, KIND, ks_text_of("Pod"));
     set_unique_text(w, UID, ks_given_uid(pod->meta.uid));
@@ -117,7 +101,7 @@ static void set_identity(ks_summary_writer *w, const ks_object *pod) {
         set_text(w, OWNER_NAME, owner->name);
         set_text(w, OWNER_UID, ks_given_uid(owner->uid));
     }
-    if (w->form == KS_WHOLE_WITH_LABELS) {
+    if (w->has_labels) {
         ks_push_map(push_key(w, LABELS), pod->meta.labels);
         lua_rawset(w->call->L, -3);
     }
@@ -135,14 +119,12 @@ void ks_push_summary(ks_summary_writer *w, const ks_object *pod) {
     ks_context *context = &w->call->context;
     ks_verdict verdict = ks_judge(context, pod, KS_DEFAULT_RULES);
     ks_raise_any(context->arena, verdict.problem);
-    if (w->form == KS_WHOLE_WITH_LABELS)
+    if (w->has_labels)
         ks_raise_any(context->arena, ks_check_fields(context->arena, pod, KS_LABELS));
     ks_blame blame = ks_blame_pod(context, pod);
 
-    lua_createtable(w->call->L, 0, w->form == KS_BRIEF ? LISTED_COUNT : KEY_COUNT);
+    lua_createtable(w->call->L, 0, KEY_COUNT);
     set_listed(w, pod, &verdict, &blame);
-    if (w->form == KS_WIDE) set_wide(w, pod);
-    if (w->form < KS_WHOLE) return;
     set_identity(w, pod);
     set_text(w, REASON, verdict.reason);
     set_text(w, MESSAGE, verdict.message);

@@ -80,8 +80,7 @@ const char *ks_json_word_end(const char *p, const char *end) {
 const char *ks_json_number(ks_input *in, const char *p) {
     const char *end = ks_json_word_end(p, in->end);
     if (end == in->end) return NULL;
-    ks_text word = ks_text_between(p, end);
-    if (word.size && ks_json_number_size(word) == word.size) return end;
+    if (ks_json_is_number(ks_text_between(p, end))) return end;
     return ks_malformed(in, p, "expected a value");
 }
 

@@ -71,6 +71,10 @@ KS_INLINE const char *ks_json_separator(ks_input *in, const char *p, char close)
 /* How many leading bytes form a number; 0 when they do not. */
 size_t ks_json_number_size(ks_text text);
 
+static inline bool ks_json_is_number(ks_text text) {
+    return text.size && ks_json_number_size(text) == text.size;
+}
+
 /* The end of the run of characters that a number, true, false or null could be made of. */
 const char *ks_json_word_end(const char *p, const char *end);
 

@@ -12,12 +12,17 @@ local core = require("kubestatus.core")
 ---@field strict? boolean a warning holds the object back
 ---@field now? number|string
 
+---@class kubestatus.SummaryOptions
+---@field now? number|string
+---@field labels? boolean
+---@field fields? kubestatus.FieldPaths
+
 local M = {}
 
 ---The options of each function, which the methods of a source share.
 M.OPTIONS = {
     status = { compat = check.one_of("kstatus", "helm"), strict = check.boolean, now = check.time },
-    pod = { now = check.time, labels = check.boolean },
+    pod = { now = check.time, labels = check.boolean, fields = check.fields },
     explain = { strict = check.boolean, now = check.time },
     pod_failure = { compat = check.one_of("armada"), cluster_id = check.string, now = check.time },
     task_conditions = {
@@ -62,11 +67,14 @@ end
 
 ---A pod's verdict, kubectl's columns and its cause.
 ---@param pod kubestatus.Object
----@param options? {now: number|string|nil, labels: boolean?}
+---@param options? kubestatus.SummaryOptions
 ---@return kubestatus.Summary
 function M.pod(pod, options)
     local given = check.options("pod", options, M.OPTIONS.pod)
-    return core.pod(readable("pod", "the pod", pod), given.now, given.labels)
+    local input = readable("pod", "the pod", pod)
+    -- Paths read JSON.
+    if given.fields and type(input) == "table" then input = core.to_json(input) end
+    return core.pod(input, given.now, given)
 end
 
 ---Why is it not done?

@@ -20,7 +20,7 @@ return {
     status = public(classify.status),
     pod = public(classify.pod),
     scan = public(scan.scan),
-    scanner = scan.scanner,
+    scanner = public(scan.scanner),
     explain = public(classify.explain),
     pod_failure = public(classify.pod_failure),
     task_conditions = public(classify.task_conditions),

@@ -47,23 +47,68 @@ function Reads:get(given, options)
     return ask(self, "get", given, options)
 end
 
+---@param self kubestatus.Source
+---@param caller string
+---@param given any
+---@return kubestatus.Query query with the source's fields, unless it has its own
+local function query_with_fields(self, caller, given)
+    return tables.merged({ fields = self._source.fields }, target.query(caller, given))
+end
+
+---Protobuf has no names of fields, so paths need the JSON.
+---@param query kubestatus.Query
+---@return kubestatus.Sink
+local function summaries(query)
+    local text = query.fields and true
+    return { yields = "summaries", labels = query.labels, fields = query.fields, text = text }
+end
+
+---The collector does not see a record's size, and would free it late.
+---@param record kubestatus.Record
+---@param query kubestatus.Query
+---@return table
+local function use_up(record, query)
+    local object = Source.object(record, query.fields)
+    record:close()
+    return object
+end
+
 ---@param kind string
 ---@param query? kubestatus.Query
 ---@return table[]?, string?, kubestatus.Failure?
 function Reads:list(kind, query)
     check.argument("list", "the kind", kind, check.string)
+    query = query_with_fields(self, "list", query)
     local sink = Source.collector({ yields = "records", text = true }, function(batch)
-        return tables.map(batch, Source.object)
+        return tables.map(batch, function(record)
+            return use_up(record, query)
+        end)
     end)
-    return self._source:read(kind, target.query("list", query), sink).items
+    return self._source:read(kind, query, sink).items
+end
+
+---Streams, so `visit` may have seen some objects before a failure.
+---@param kind string
+---@param query kubestatus.Query?
+---@param visit fun(object: table|kubestatus.Projection): boolean? returns false to stop
+---@return integer? count of the objects visited
+---@return string? message
+---@return kubestatus.Failure? failure
+function Reads:each(kind, query, visit)
+    check.argument("each", "the kind", kind, check.string)
+    query = query_with_fields(self, "each", query)
+    check.argument("each", "the callback", visit, check.callback)
+    local sink = Source.visitor({ yields = "records", text = true }, function(record)
+        return visit(use_up(record, query))
+    end)
+    return self._source:read(kind, query, sink).count
 end
 
 ---@param query? kubestatus.Query
 ---@return kubestatus.Summary[]?, string?, kubestatus.Failure?
 function Reads:pods(query)
-    query = target.query("pods", query)
-    local sink = Source.collector({ yields = "summaries", labels = query.labels })
-    return self._source:read("pods", query, sink).items
+    query = query_with_fields(self, "pods", query)
+    return self._source:read("pods", query, Source.collector(summaries(query))).items
 end
 
 ---Streams, so `visit` may have seen some pods before a failure.
@@ -73,10 +118,9 @@ end
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function Reads:each_pod(query, visit)
-    query = target.query("each_pod", query)
+    query = query_with_fields(self, "each_pod", query)
     check.argument("each_pod", "the callback", visit, check.callback)
-    local sink = Source.visitor({ yields = "summaries", labels = query.labels }, visit)
-    return self._source:read("pods", query, sink).count
+    return self._source:read("pods", query, Source.visitor(summaries(query), visit)).count
 end
 
 ---@param query? kubestatus.Query

@@ -63,7 +63,7 @@ local function new_reader(caller, options)
 end
 
 ---Scans a pod list in JSON or protobuf that arrives in pieces.
----@param options? {now: number|string|nil, labels: boolean?}
+---@param options? kubestatus.SummaryOptions
 ---@return kubestatus.Scanner
 function M.scanner(options)
     return setmetatable({ _reader = new_reader("scanner", options) }, Scanner)
@@ -71,7 +71,7 @@ end
 
 ---Summarises a whole pod list.
 ---@param bytes string
----@param options? {now: number|string|nil, labels: boolean?}
+---@param options? kubestatus.SummaryOptions
 ---@return kubestatus.Summary[]
 function M.scan(bytes, options)
     local reader, summaries = new_reader("scan", options), {}

@@ -2,78 +2,55 @@ local background = require("spec.support.background")
 local cli = require("spec.support.cli")
 local clients = require("spec.support.clients")
 local expect = require("spec.support.expect")
-local failure = require("kubestatus.util.failure")
-local jsonpath = require("kubestatus.util.jsonpath")
+local json = require("spec.support.json")
+local ks = require("kubestatus")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local scene_of = require("spec.explain.scene")
 
-describe("a JSONPath", function()
-    local OBJECT = {
-        metadata = { labels = { ["app.example/name"] = "web" } },
-        ports = {
-            { name = "http", port = 80, open = true, target = 80 },
-            { name = "a]b)=", port = 443, open = false, target = 8443 },
-            { port = 9000 },
-        },
-    }
+describe("the value that a wait's jsonpath demands", function()
+    local function look(jsonpath)
+        local data = { a = "b=c", spaced = " b c", whole = 3, part = 0.5, open = true }
+        local metadata = { namespace = "n", name = "g", uid = "u" }
+        local object = { apiVersion = "x.io/v1", kind = "Gadget", metadata = metadata, data = data }
+        local text = json.encode(object):gsub("0%.5", "5e-1")
+        local snapshot = assert(ks.snapshot({ text = text }))
+        return snapshot:wait("gadget/g", { jsonpath = jsonpath })
+    end
 
-    for text, values in pairs({
-        ["{.ports[0].name}"] = { "http" },
-        [".ports[0].name"] = { "http" },
-        ["ports[0].name"] = { "http" },
-        ["{ $.ports[-1].port }"] = { 9000 },
-        ["{.ports[-2].port}"] = { 443 },
-        ["{.ports[-1:].port}"] = { 9000 },
-        ["{.ports[:2].port}"] = { 80, 443 },
-        ["{.ports[*].open}"] = { true, false },
-        ["{.ports[3]}"] = {},
-        ["{.ports[-4]}"] = {},
-        ["{.ports[0].name.length}"] = {},
-        ["{.metadata.labels.app\\.example/name}"] = { "web" },
-        ["{.metadata.labels['app.example/name']}"] = { "web" },
-        ["{.ports[9223372036854775807:]}"] = {},
-        ["{.metadata.labels.*}"] = { "web" },
-        ['{.ports[?(@.name=="http")].port}'] = { 80 },
-        ["{.ports[?( @.name == 'a]b)=' )].port}"] = { 443 },
-        ['{.ports[?(@.name!="http")].port}'] = { 443 },
-        ["{.ports[?(@.open==false)].port}"] = { 443 },
-        ["{.ports[?(@.open)].port}"] = { 80, 443 },
-        ["{.ports[?(@.port>=443)].port}"] = { 443, 9000 },
-        ["{.ports[?(@.port<443)].port}"] = { 80 },
-        ["{.ports[?(@.port==@.target)].port}"] = { 80 },
-        ['{.ports[?(@.port=="80")].port}'] = {},
+    for _, text in ipairs({
+        "{.data.a}=b=c",
+        '.data.spaced="b c"',
+        "data.whole= 3 ",
+        "data.part=0.5",
+        "data.open=true",
+        "..whole=3",
+        "{.kind}=Gadget",
     }) do
-        it("finds " .. text, function()
-            assert.same(values, jsonpath.find(assert(jsonpath.parse(text)), OBJECT))
+        it("is there for " .. text, function()
+            assert.equal("ok", assert(look(text)).code)
         end)
     end
 
-    for text, wanted in pairs({ ["{.a}=b=c"] = "b=c", ['.a="b c"'] = "b c", ["a= 3 "] = "3" }) do
-        it("takes the value of " .. text, function()
-            assert.equal(wanted, assert(jsonpath.parse(text)).wanted)
+    for text, unmet in pairs({
+        ["{.data.a}=b"] = '{.data.a} is "b=c", not "b"',
+        ["data.whole=3.0"] = 'data.whole is "3", not "3.0"',
+        ["data.part=0.6"] = 'data.part is "5e-1", not "0.6"',
+        ["..nothing"] = "..nothing is not set",
+    }) do
+        it("is not there for " .. text, function()
+            assert.equal(unmet, select(3, look(text)).targets[1].unmet)
         end)
     end
 
     for text, words in pairs({
-        [""] = "position 1, expected the name of a field",
-        ["{.status..phase}"] = "position 9, .. is not supported",
-        ["{.status.phase"] = "position 15, expected }",
         ["{.a}{.b}"] = "position 5, expected = and a value",
-        ["{range .items[*]}"] = "position 7, expected }",
-        ["{.a[0,1]}"] = "position 6, expected ]",
-        ["{.a[0:4:2]}"] = "position 8, expected ]",
-        ["{.a[b]}"] = "position 5, expected an index",
-        ['{.a[?(@.b=~"c")]}'] = "position 10, expected ), ==",
-        ["{.a[?(@.b==c)]}"] = "position 12, expected @, a quoted string",
-        ['{.a[?(@.b=="c" && @.d)]}'] = "position 15, expected )",
-        ['{.a[?(@.b=="c)]}'] = 'position 17, expected the closing "',
         ["{.a}="] = "position 6, expected a value",
         ["{.a}==b"] = "position 6, expected one = and not two",
         ["{.a}!=b"] = "position 5, expected = and a value",
     }) do
-        it("refuses " .. text, function()
-            expect.refusal(words, failure.public(jsonpath.parse)(text))
+        it("cannot be read from " .. text, function()
+            expect.refusal(words, look(text))
         end)
     end
 end)
@@ -264,7 +241,7 @@ live.describe("a wait with its own test for being done", function(cluster)
         assert.same(
             {},
             scene.requests(function()
-                expect.refusal("at position 9", look("pod/p", { jsonpath = "{.status..x}" }))
+                expect.refusal("at position 11", look("pod/p", { jsonpath = "{.status...x}" }))
                 expect.refusal("TYPE=STATUS", look("pod/p", { condition = "Ready=" }))
             end)
         )

@@ -5,25 +5,15 @@
 ---@class kubestatus.core
 local core = {}
 
----Whether summaries have only what a listing shows, or one with `-o wide`.
----@alias kubestatus.BriefMode boolean|"wide"
-
----@class kubestatus.WideSummary: kubestatus.Summary
----@field ip? string
----@field nominated_node? string
----@field readiness_gates? string such as "1/2"
-
 ---What readers raise as they summarise or count pods.
 ---@class kubestatus.TimesRead
 ---@field newest integer in any pod, selected or not
 ---@field relied_on integer the latest time by which one was taken to have recovered
 
----@class kubestatus.ReaderOptions
+---@class kubestatus.ReaderOptions: kubestatus.PodForm
 ---@field yields "summaries"|"tally"|"records"
 ---@field now? integer|kubestatus.Time
 ---@field times? kubestatus.TimesRead
----@field labels? boolean for summaries
----@field brief? kubestatus.BriefMode
 ---@field text? boolean|table<string, true> whether records keep their JSON, or of which kinds
 ---@field kind? string with `api_version`, what a server's records must be
 ---@field api_version? string

@@ -29,11 +29,6 @@ local core = {}
 ---@field takes_scripts boolean a health script would decide its verdict
 local Record = {}
 
----@param type string
----@param status string
----@return string? shortfall why it does not have that condition, as `kubectl wait` means it
-function Record:check_condition(type, status) end
-
 ---Reads a record that had no kind again.
 ---@param kind string
 ---@param api_version? string

@@ -34,13 +34,6 @@ local core = {}
 ---@return kubestatus.Verdict
 function core.status(object, compat, now, terms) end
 
----@param pod kubestatus.Input
----@param now? integer|kubestatus.Time
----@param with_labels? boolean
----@param brief? kubestatus.BriefMode
----@return kubestatus.Summary
-function core.pod(pod, now, with_labels, brief) end
-
 ---@param object kubestatus.Input
 ---@param related table|string
 ---@param now? integer|kubestatus.Time

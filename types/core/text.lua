@@ -46,23 +46,26 @@ function core.lines(text) end
 ---@return string? start what comes before the longest end that it had, if anything does
 function core.unsaid(text, said, shortest) end
 
----Packs cells into one string for `align`, made printable, with "-" for nil.
----@param cells (string|nil)[]
----@param count integer
----@return string
-function core.row(cells, count) end
+---Text in aligned columns, as kubectl prints it.
+---@class kubestatus.Grid
+local Grid = {}
 
----A pod's row for `align`: kubectl's columns, then its cause.
----@param pod kubestatus.Summary|kubestatus.WideSummary
----@param now integer
----@param with_namespace boolean
----@param is_wide boolean
----@return string
-function core.pod_row(pod, now, with_namespace, is_wide) end
+---@param headings? string[]
+---@return kubestatus.Grid
+function core.grid(headings) end
 
----@param rows string[]
----@return string lines in which each column starts at the same byte
-function core.align(rows) end
+---@param row string|(string|nil)[] one of a layout, or cells to make printable, with "-" for nil
+function Grid:add(row) end
+
+---Forgets its rows.
+function Grid:clear() end
+
+---Gives its rows and forgets them. The headings come once, and columns never shrink.
+---@param statuses? table<string, string> what to show for these cells under STATUS
+---@return string? lines nil if it has no rows
+function Grid:take(statuses) end
+
+function Grid:close() end
 
 ---@param bytes string
 ---@return string

@@ -1,118 +1,138 @@
-/* Text in aligned columns. A row is one string of cells that each end in a tab, which no printable
- * text holds. It is in C because a pod list has many rows. */
+/* A row is one line of cells that each end in a tab, which no printable text holds. */
+#include "bind/text/grid.h"
+
+#include "base/buffer.h"
 #include "base/escape.h"
-#include "base/format.h"
-#include "base/timestamp.h"
-#include "bind/call.h"
+#include "bind/arguments.h"
 #include "bind/modules.h"
-#include "bind/table.h"
 
-enum { MOST_COLUMNS = 16, GAP = 3 };
+#define GRID_TYPE "kubestatus.Grid"
 
-/* A cell with NULL data is shown as a dash. */
-static int push_row(ks_call *call, const ks_text *cells, size_t count) {
-    size_t bound = 0;
-    for (size_t i = 0; i < count; i++) bound += ks_escaped_bound(cells[i]) + 2;
-    char *start = ks_allocate(&call->arena, bound), *to = start;
-    for (size_t i = 0; i < count; i++) {
-        to = ks_write_printable(to, cells[i].data ? cells[i] : ks_text_of("-"));
+/* Both are kubectl's. */
+enum { GAP = 3, LEAST_WIDTH = 6 };
+
+typedef struct {
+    ks_buffer rows;
+    size_t heading_size; /* at the start of `rows`, until it has been taken */
+    size_t status_column, count;
+    size_t widths[]; /* with the gap; they never shrink */
+} grid;
+
+static ks_text row_of(ks_arena *arena, ks_texts cells) {
+    size_t bound = 1;
+    KS_EACH(ks_text, cell, cells) bound += ks_escaped_bound(*cell) + 2;
+    char *start = ks_allocate(arena, bound), *to = start;
+    KS_EACH(ks_text, cell, cells) {
+        to = ks_write_printable(to, cell->data ? *cell : ks_text_of("-"));
         *to++ = '\t';
     }
-    ks_push_text(call->L, ks_text_between(start, to));
+    *to++ = '\n';
+    return ks_text_between(start, to);
+}
+
+void ks_push_row(ks_call *call, ks_texts cells) {
+    ks_push_text(call->L, row_of(&call->arena, cells));
+}
+
+static void append(lua_State *L, grid *g, ks_text row) {
+    if (!ks_buffer_append(&g->rows, row)) luaL_error(L, "not enough memory");
+}
+
+/* core.grid(headings) -> grid */
+static int new_grid(lua_State *L) {
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    ks_texts headings = ks_texts_argument(&call, 1);
+    grid *g = ks_new_userdata(L, GRID_TYPE, sizeof *g + headings.count * sizeof *g->widths);
+    g->status_column = g->count = headings.count;
+    for (size_t i = 0; i < headings.count; i++) {
+        g->widths[i] = LEAST_WIDTH;
+        if (ks_is(headings.items[i], "STATUS")) g->status_column = i;
+    }
+    if (headings.count) append(L, g, row_of(&call.arena, headings));
+    g->heading_size = g->rows.size;
     return 1;
 }
 
-/* core.row(cells, count) -> row */
-static int make_row(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    lua_Integer count = luaL_checkinteger(L, 2);
-    luaL_argcheck(L, count > 0 && count <= MOST_COLUMNS, 2, "too few or too many columns");
-    ks_text cells[MOST_COLUMNS];
-    for (int i = 0; i < count; i++) {
-        lua_rawgeti(L, 1, i + 1);
-        cells[i] = lua_isnil(L, -1) ? (ks_text){0} : ks_check_text(L, -1);
+/* grid:add(row | cells) */
+static int add(lua_State *L) {
+    grid *g = luaL_checkudata(L, 1, GRID_TYPE);
+    if (!lua_istable(L, 2)) {
+        append(L, g, ks_check_text(L, 2));
+        return 0;
     }
     ks_call call;
-    ks_begin_call(&call, L, lua_gettop(L), KS_READ_SUMMARY);
-    return push_row(&call, cells, (size_t)count);
-}
-
-enum { SUMMARY = 1, NOW, WITH_NAMESPACE, IS_WIDE };
-
-/* Empty when the summary has no such time. */
-static ks_text age_of(ks_call *call, const char *key) {
-    ks_int time = ks_int_field(call->L, SUMMARY, key);
-    if (!ks_has(time)) return (ks_text){0};
-    return ks_age_format(&call->arena, call->context.now - ks_or(time, 0));
-}
-
-/* core.pod_row(summary, now?, with_namespace, is_wide) -> row */
-static int make_pod_row(lua_State *L) {
-    static const char *const wide_keys[] = {"ip", "node", "nominated_node", "readiness_gates"};
-    luaL_checktype(L, SUMMARY, LUA_TTABLE);
-    ks_call call;
-    ks_begin_call(&call, L, IS_WIDE, KS_READ_SUMMARY);
-    ks_set_now(&call, NOW);
-    ks_text cells[MOST_COLUMNS], *cell = cells, since_restart = age_of(&call, "last_restart");
-    if (lua_toboolean(L, WITH_NAMESPACE)) *cell++ = ks_text_field(L, SUMMARY, "namespace");
-    *cell++ = ks_text_field(L, SUMMARY, "name");
-    *cell++ = ks_format(&call.arena, "%d/%d", ks_or(ks_int_field(L, SUMMARY, "ready_count"), 0),
-                        ks_or(ks_int_field(L, SUMMARY, "container_count"), 0));
-    *cell++ = ks_text_field(L, SUMMARY, "display");
-    *cell++ = ks_format(&call.arena, since_restart.size ? "%d (%t ago)" : "%d",
-                        ks_or(ks_int_field(L, SUMMARY, "restarts"), 0), since_restart);
-    *cell++ = ks_either(age_of(&call, "created"), ks_text_of("<unknown>"));
-    for (size_t i = 0; lua_toboolean(L, IS_WIDE) && i < KS_COUNT(wide_keys); i++) {
-        *cell++ = ks_either(ks_text_field(L, SUMMARY, wide_keys[i]), ks_text_of("<none>"));
+    ks_begin_scratch(&call, L, 2);
+    luaL_checkstack(L, (int)g->count, NULL);
+    ks_texts cells = {0};
+    for (size_t i = 0; i < g->count; i++) {
+        lua_rawgeti(L, 2, (int)i + 1);
+        ks_texts_add(&call.arena, &cells, lua_isnil(L, -1) ? (ks_text){0} : ks_check_text(L, -1));
     }
-    *cell++ = ks_text_field(L, SUMMARY, "cause");
-    return push_row(&call, cells, (size_t)(cell - cells));
+    append(L, g, row_of(&call.arena, cells));
+    return 0;
 }
 
-/* The text lives as long as the table holds it. */
-static ks_text row_at(lua_State *L, int index) {
-    lua_rawgeti(L, 1, index);
-    ks_text row = ks_to_text(L, -1);
-    lua_pop(L, 1);
-    return row;
+/* grid:clear() */
+static int clear(lua_State *L) {
+    grid *g = luaL_checkudata(L, 1, GRID_TYPE);
+    g->rows.size = g->heading_size;
+    return 0;
 }
 
-/* Takes the first cell off a row. False when there is none. */
-static bool take_cell(ks_text *row, ks_text *cell) {
-    const char *tab = row->size ? memchr(row->data, '\t', row->size) : NULL;
-    if (!tab) return false;
-    *cell = ks_text_between(row->data, tab);
-    *row = ks_text_between(tab + 1, row->data + row->size);
-    return true;
+static size_t characters_in(ks_text text) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++) count += (text.data[i] & 0xC0) != 0x80;
+    return count;
 }
 
-/* core.align(rows) -> lines */
-static int align(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    int count = ks_array_length(L, 1);
-    size_t widths[MOST_COLUMNS] = {0};
-    ks_text cell;
-    for (int i = 1; i <= count; i++) {
-        ks_text row = row_at(L, i);
-        for (size_t column = 0; column < MOST_COLUMNS && take_cell(&row, &cell); column++) {
-            if (cell.size > widths[column]) widths[column] = cell.size;
+static void widen(grid *g) {
+    for (ks_text rows = ks_buffer_text(&g->rows), row, cell; ks_next_part(&rows, '\n', &row);) {
+        for (size_t i = 0; i < g->count && ks_next_part(&row, '\t', &cell); i++) {
+            size_t width = characters_in(cell) + GAP;
+            if (width > g->widths[i]) g->widths[i] = width;
         }
     }
+}
+
+/* grid:take(statuses?) -> lines? */
+static int take(lua_State *L) {
+    grid *g = luaL_checkudata(L, 1, GRID_TYPE);
+    if (g->rows.size == g->heading_size) return 0;
+    widen(g);
+    bool paints = lua_istable(L, 2);
     luaL_Buffer out;
     luaL_buffinit(L, &out);
-    for (int i = 1; i <= count; i++) {
-        ks_text row = row_at(L, i);
-        for (size_t column = 0; column < MOST_COLUMNS && take_cell(&row, &cell); column++) {
-            luaL_addlstring(&out, cell.data, cell.size);
-            for (size_t used = cell.size; row.size && used < widths[column] + GAP; used++) {
-                luaL_addchar(&out, ' ');
+    for (ks_text rows = ks_buffer_text(&g->rows), row, cell; ks_next_part(&rows, '\n', &row);) {
+        for (size_t i = 0; ks_next_part(&row, '\t', &cell); i++) {
+            ks_text shown = cell;
+            if (paints && i == g->status_column) {
+                ks_push_text(L, cell);
+                lua_rawget(L, 2);
+                shown = ks_either(ks_to_text(L, -1), cell); /* which the table keeps */
+                lua_pop(L, 1);
             }
+            luaL_addlstring(&out, shown.data, shown.size);
+            size_t width = row.size && i < g->count ? g->widths[i] : 0;
+            for (size_t used = characters_in(cell); used < width; used++) luaL_addchar(&out, ' ');
         }
         luaL_addchar(&out, '\n');
     }
     luaL_pushresult(&out);
+    g->rows.size = g->heading_size = 0;
     return 1;
 }
 
-const luaL_Reg ks_grid_functions[] = {
-    {"row", make_row}, {"pod_row", make_pod_row}, {"align", align}, {0}};
+static int close_grid(lua_State *L) {
+    grid *g = luaL_checkudata(L, 1, GRID_TYPE);
+    ks_buffer_free(&g->rows);
+    g->heading_size = 0;
+    return 0;
+}
+
+void ks_open_grid(lua_State *L) {
+    static const luaL_Reg methods[] = {{"add", add}, {"clear", clear}, {"take", take}, {0}};
+    static const luaL_Reg functions[] = {{"grid", new_grid}, {0}};
+    ks_register_type(L, GRID_TYPE, methods, close_grid);
+    ks_add_functions(L, functions);
+}

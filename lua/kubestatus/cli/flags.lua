@@ -163,10 +163,26 @@ local function add_flags(command, flags)
     return tables.unpack(options)
 end
 
+---A format that ends in `=` takes any text after it. argparse knows only whole choices, so it is
+---given those that were typed.
+---@param formats string[]
+---@param arguments string[]
+---@return string[]
+local function choices_of(formats, arguments)
+    return tables.extend(
+        tables.extend({}, formats),
+        tables.map(arguments, function(argument)
+            local value = argument:gsub("^%-%-output=", ""):gsub("^%-%a-o=?", "")
+            return tables.index_of(formats, value:match("^[^=]*=")) and value
+        end)
+    )
+end
+
 ---Adds a command's own flags and operands, then those that all commands have.
 ---@param command table an argparse command
 ---@param module kubestatus.Command
-function M.add(command, module)
+---@param arguments? string[] that it will parse
+function M.add(command, module, arguments)
     add_flags(command, module.flags)
     local operands = module.operands
     if operands then
@@ -174,7 +190,10 @@ function M.add(command, module)
         add_flags(command, operands.flags)
     end
     if module.takes_releases then add_flags(command, { RELEASE, REVISION }) end
-    local output = tables.merged(OUTPUT, { choices = module.formats or { "table", "json" } })
+    local output = tables.merged(
+        OUTPUT,
+        { choices = choices_of(module.formats or { "table", "json" }, arguments or {}) }
+    )
     if module.has_no_source then return add_flags(command, { output }) end
     command:group("Common flags", add_flags(command, common_flags(output)))
     command:group("Connection flags", add_flags(command, CONNECTION))

@@ -78,7 +78,7 @@ local function run(arguments)
     if not has(commands.NAMES, name) then failure.raise("input", help().usage_error(name, rest)) end
 
     local parser = commands.new_parser()
-    local command, module = commands.add(parser, name)
+    local command, module = commands.add(parser, name, rest)
     if wants_help then return output.line(command:get_help()) end
     local is_valid, result = parser:pparse(tables.extend({ name }, rest))
     if not is_valid then failure.raise("input", help().usage_error(name, rest, result)) end

@@ -102,6 +102,7 @@ function M.new(api, query, options)
         namespace = api:scope(kinds.of.Pod, query).namespace,
         health = api.health,
         origin = api.origin,
+        fields = query.fields,
         is_partial = (query.selector or query.field_selector or "") ~= "",
         api = api,
         max_age = options.max_age or DEFAULT_MAX_AGE,

@@ -17,6 +17,8 @@ local OPTIONS = { timeout = check.duration, abort = check.callback }
 ---@field kind string
 ---@field scope kubestatus.Query
 ---@field purpose kubestatus.Purpose
+---@field needs_text? any even of pods
+---@field is_of_pods? boolean once its kind has been looked up
 ---@field deadline? number for looking its kind up
 ---@field abort? fun(): boolean
 ---@field visit fun(change: kubestatus.Change)
@@ -47,8 +49,9 @@ end
 function M.follow(call, api, watch)
     call.abort, call.deadline = watch.abort, watch.deadline or math.huge
     local resource = api:resolve(call, watch.kind)
-    local is_pod = resource.key == kinds.of.Pod.key
-    local fields = { purpose = watch.purpose, text = not is_pod, is_exact = true }
+    watch.is_of_pods = resource.key == kinds.of.Pod.key
+    local text = not watch.is_of_pods or watch.needs_text
+    local fields = { purpose = watch.purpose, text = text, is_exact = true }
     watch.query = Query.following(api, call, watch)
     watch.query:add(resource, watch.scope, fields)
     sync.follow(setmetatable(watch, Watch))
@@ -67,12 +70,12 @@ function M.run(api, kind, query, visit, options)
     query, options = target.query("watch", query), check.options("watch", options, OPTIONS)
     local deadline = api.clock.now() + (options.timeout or math.huge)
     local has_had_enough, has_begun = false, false
-    local watch = { kind = kind, scope = query, purpose = "records" }
+    local watch = { kind = kind, scope = query, purpose = "records", needs_text = query.fields }
     watch.deadline, watch.abort = deadline, options.abort
     function watch.visit(change)
         if has_had_enough or not change.record then return end
-        local subject = change.target.text and Source.object(change.record)
-            or core.pod(change.record, api:now(), query.labels)
+        local subject = watch.is_of_pods and core.pod(change.record, api:now(), query)
+            or Source.object(change.record, query.fields)
         local type = change.is_deleted and "DELETED" or change.is_new and "ADDED" or "MODIFIED"
         has_had_enough = visit(type, subject) == false
     end

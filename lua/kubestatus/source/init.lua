@@ -1,4 +1,5 @@
 ---What a source is. It knows no rules: it names kinds, and gives their objects to a sink.
+local core = require("kubestatus.core")
 local clock = require("kubestatus.util.clock")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
@@ -13,13 +14,12 @@ local tables = require("kubestatus.util.tables")
 ---@field field_selector? string
 ---@field resource_version? string
 ---@field labels? boolean whether summaries carry their labels
+---@field fields? kubestatus.FieldPaths what to read of each object
 
 ---Where a list goes, a batch at a time.
----@class kubestatus.Sink
+---@class kubestatus.Sink: kubestatus.PodForm
 ---@field yields "summaries"|"tally"|"records"
----@field labels? boolean for summaries
----@field brief? kubestatus.BriefMode summaries need only have what a listing shows
----@field text? boolean|table<string, true> whether records keep their JSON, or those of which kinds
+---@field text? boolean|table<string, true> whether it needs objects' JSON, or that of which kinds
 ---@field tally? kubestatus.Tally counted into, in place of `take`
 ---@field take? fun(items: any[]): boolean? returns true to go on
 ---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
@@ -43,6 +43,7 @@ local tables = require("kubestatus.util.tables")
 ---@field health? kubestatus.HealthScripts
 ---@field origin? kubestatus.Origin a cluster's
 ---@field time? kubestatus.Time a dump's
+---@field fields? kubestatus.FieldPaths the default for its lists
 ---@field is_partial? boolean selectors chose what it has
 ---@field is_dump? boolean so lists keep its order, and what it lacks may just not have been saved
 ---@field captured? kubestatus.Captured what it has from a capture, besides objects
@@ -151,10 +152,12 @@ function Source.counter()
     return sink
 end
 
----The whole object as a plain table.
+---The whole object as a plain table or, with fields, its name and those.
 ---@param record kubestatus.Record
+---@param fields? kubestatus.FieldPaths compiled
 ---@return table
-function Source.object(record)
+function Source.object(record, fields)
+    if fields then return core.project(record, fields) end
     local text = record.text or failure.raise("input", NO_TEXT)
     local object = json.decode(text)
     object.kind, object.apiVersion = record.kind, record.api_version

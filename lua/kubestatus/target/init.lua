@@ -13,6 +13,7 @@ local QUERY = {
     field_selector = check.string,
     resource_version = check.string,
     labels = check.boolean,
+    fields = check.fields,
 }
 
 ---@param caller string

@@ -75,6 +75,12 @@ function M.strings(value)
     return is_list and value or nil, "a list of strings"
 end
 
+---Compiles paths, and raises a failure for one that is wrong. False stands for none.
+---@type kubestatus.Checker
+function M.fields(value)
+    return value and core.fields(value), "a table of JSONPaths by name"
+end
+
 ---@param caller string
 ---@param message string
 function M.misuse(caller, message)

@@ -40,9 +40,10 @@ end
 
 ---@param parser table
 ---@param name string
+---@param arguments? string[] that it will parse
 ---@return table command
 ---@return kubestatus.Command module
-function M.add(parser, name)
+function M.add(parser, name, arguments)
     local module = require("kubestatus.cli.commands." .. name:gsub("%-", "_"))
     local command = parser:command(name, module.description)
     local operands = module.operands and module.operands.usage .. " " or ""
@@ -50,7 +51,7 @@ function M.add(parser, name)
         ("Usage: kubestatus %s %s[FLAGS]%s"):format(name, operands, module.usage_end or "")
     )
     command:epilog("Examples:\n  " .. table.concat(module.examples, "\n  "))
-    flags.add(command, module)
+    flags.add(command, module, arguments)
     return command, module
 end
 

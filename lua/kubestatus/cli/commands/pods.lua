@@ -4,6 +4,7 @@ local Source = require("kubestatus.source")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
+local files = require("kubestatus.util.files")
 local json = require("kubestatus.util.json")
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
@@ -16,8 +17,9 @@ local M = {
         "kubestatus pods -A --troubled",
         "kubestatus pods -l app=web -o wide --watch",
         "kubestatus pods --from dump.json --count",
+        "kubestatus pods -o custom-columns='NAME:.metadata.name,IMAGES:.spec.containers[*].image'",
     },
-    formats = { "table", "wide", "name", "json" },
+    formats = { "table", "wide", "name", "json", "custom-columns=", "custom-columns-file=" },
     flags = {
         { "--failed", "Only pods whose status is Failed." },
         { "--troubled", "Only pods that have a cause, failed or not." },
@@ -27,179 +29,119 @@ local M = {
 }
 
 local PROGRESS_EVERY = 5000
-local GROUPS = { "status", "phase", "cause" }
 -- Seconds between checks for a closed stdout, which sends no event.
 local TICK = 0.5
--- A brief summary has these for filters and counts, and no column shows them.
-local UNSHOWN = { status = false, phase = false }
 
 ---What the flags choose and show, for a list and for a watch alike.
----@class kubestatus.PodListing
----@field session kubestatus.Session
----@field flags table<string, any>
----@field source kubestatus.AnySource
----@field brief kubestatus.BriefMode how much of a summary the output needs
----@field is_filtered? boolean
----@field spans_namespaces any
----@field grid kubestatus.Grid
----@field now? integer that ages run to
-local Listing = {}
-Listing.__index = Listing
+---@class kubestatus.PodListing: kubestatus.Sink
+---@field format string without its columns
+---@field place string for messages
+---@field grid kubestatus.Grid which JSON leaves empty
 
 ---@param session kubestatus.Session
+---@param source kubestatus.AnySource
 ---@return kubestatus.PodListing
-function Listing.new(session)
-    local flags = session.flags
-    local self = { session = session, flags = flags, source = session:source() }
-    local format = not flags.count and flags.output
-    self.brief = format == "wide" and "wide" or format ~= "json"
-    self.is_filtered = flags.failed or flags.troubled
-    self.spans_namespaces = flags.all_namespaces or (flags.from and not flags.namespace)
-    local headings = self.spans_namespaces and { "NAMESPACE" } or {}
-    tables.extend(headings, { "NAME", "READY", "STATUS", "RESTARTS", "AGE" })
-    if format == "wide" then
-        tables.extend(headings, { "IP", "NODE", "NOMINATED NODE", "READINESS GATES" })
+local function new_listing(session, source)
+    local flags, headings = session.flags, nil
+    local format, columns = flags.output:match("^([^=]*)=?(.*)$")
+    local spans_namespaces = flags.all_namespaces or (flags.from and not flags.namespace)
+    local listing = { yields = "summaries", failed = flags.failed, troubled = flags.troubled }
+    local namespace = not spans_namespaces and source.namespace
+    listing.format, listing.place = format, namespace and " in namespace " .. namespace or ""
+    if format == "custom-columns-file" then
+        local text, problem = files.read(columns)
+        columns = text or failure.raise("input", "cannot read the columns: " .. problem)
     end
-    -- CAUSE comes last, so that the other columns are where scripts for kubectl expect them.
-    self.grid = Grid.new(tables.extend(headings, { "CAUSE" }))
-    return setmetatable(self, Listing)
+    if format ~= "json" then
+        listing.layout, headings, listing.text = core.layout(format, columns, spans_namespaces)
+    end
+    listing.grid = core.grid(headings)
+    return listing
 end
 
----@param pod kubestatus.Summary
----@return any is_chosen
-function Listing:chooses(pod)
-    local flags = self.flags
-    return (not flags.failed or pod.status == "Failed") and (not flags.troubled or pod.cause)
-end
-
----@param pod kubestatus.Summary
-function Listing:add_row(pod)
-    if not self.now then self.now = self.session:now() end
-    self.grid:add(core.pod_row(pod, self.now, self.spans_namespaces, self.brief == "wide"))
-end
-
----@param pod kubestatus.Summary
----@return string
-local function name_line(pod)
-    return "pod/" .. core.printable(pod.name or "") .. "\n"
-end
-
----What to say when no pod is shown.
+---What to say when no pod is shown. Names and JSON are for scripts, which need nothing said.
+---@param listing kubestatus.PodListing
 ---@param seen integer how many there were before --failed and --troubled
----@return string
-function Listing:none_among(seen)
-    local namespace = not self.spans_namespaces and self.source.namespace
-    local place = namespace and " in namespace " .. namespace or ""
-    if seen == 0 then return "no pods were found" .. place end
-    local wanted = { self.flags.failed and "failed" or nil }
-    wanted[#wanted + 1] = self.flags.troubled and "troubled" or nil
-    return ("no %s pods among the %d found%s"):format(table.concat(wanted, " and "), seen, place)
+---@param ending string
+local function tell_of_none(listing, seen, ending)
+    if listing.format == "name" or listing.format == "json" then return end
+    local wanted = listing.failed and (listing.troubled and "failed and troubled" or "failed")
+    local none = ("no %s pods among the %d found"):format(wanted or "troubled", seen)
+    output.complain((seen == 0 and "no pods were found" or none) .. listing.place .. ending)
 end
 
 ---Nothing is printed until the list is whole, so a failure leaves no partial result.
----@param keep fun(self: kubestatus.PodListing, pod: kubestatus.Summary)
----@param forget fun() undoes all that was kept, when the list starts again
----@return integer seen
-function Listing:each_chosen(keep, forget)
-    local shows_progress, is_filtered = output.terminal(output.STDERR), self.is_filtered
-    local sink = { yields = "summaries", brief = self.brief }
-    function sink.restart()
-        sink.count = 0
-        forget()
+---@param session kubestatus.Session
+---@param source kubestatus.AnySource
+---@param listing kubestatus.PodListing
+local function print_list(session, source, listing)
+    local shows_progress, texts = output.terminal(output.STDERR), {}
+    function listing.restart()
+        listing.count, texts = 0, {}
+        listing.grid:clear()
     end
-    Source.visitor(sink, function(pod)
-        if shows_progress and sink.count % PROGRESS_EVERY == 0 then
-            output.show_progress({ sink.count .. " pods" })
+    Source.visitor(listing, function(pod)
+        if shows_progress and listing.count % PROGRESS_EVERY == 0 then
+            output.show_progress({ listing.count .. " pods" })
         end
-        if not is_filtered or self:chooses(pod) then keep(self, pod) end
+        if pod and listing.layout then return listing.grid:add(pod) end
+        texts[#texts + 1] = pod and json.encode(pod, "  ") or nil
     end)
-    return self.source:read("pods", self.session:query(), sink).count
-end
-
----@return table tally
-function Listing:tally()
-    local counter = Source.counter()
-    if not self.is_filtered then
-        return self.source:read("pods", self.session:query(), counter).tally
-    end
-    self:each_chosen(function(_, pod)
-        counter.tally.total = counter.tally.total + 1
-        for _, group in ipairs(GROUPS) do
-            local counts, value = counter.tally["by_" .. group], pod[group]
-            if value then counts[value] = (counts[value] or 0) + 1 end
+    source:read("pods", session:query(), listing)
+    if listing.format == "json" then
+        for index, text in ipairs(texts) do
+            output.write(index == 1 and "[\n  " or ",\n  ", text)
         end
-    end, counter.restart)
-    return counter.tally
+        return output.write(#texts == 0 and "[]\n" or "\n]\n")
+    end
+    if not Grid.flush(listing.grid) then return tell_of_none(listing, listing.count, "") end
+    if listing.format ~= "name" and not listing.text then session:tell_time(output.complain) end
 end
 
-function Listing:print_count()
-    local tally = self:tally()
-    if self.flags.output == "json" then return output.json(tally) end
-    local grid = Grid.new({ "BY", "VALUE", "PODS" })
-    grid:add_cells({ "total", nil, tostring(tally.total) })
-    for _, group in ipairs(GROUPS) do
+---@param session kubestatus.Session
+---@param source kubestatus.AnySource
+local function print_count(session, source)
+    local counter, grid = Source.counter(), core.grid({ "BY", "VALUE", "PODS" })
+    counter.failed, counter.troubled = session.flags.failed, session.flags.troubled
+    local tally = source:read("pods", session:query(), counter).tally ---@cast tally table
+    if session.flags.output == "json" then return output.json(tally) end
+    grid:add({ "total", nil, tostring(tally.total) })
+    for _, group in ipairs({ "status", "phase", "cause" }) do
         for _, value in ipairs(tables.sorted_keys(tally["by_" .. group])) do
-            grid:add_cells({ group, value, tostring(tally["by_" .. group][value]) })
+            grid:add({ group, value, tostring(tally["by_" .. group][value]) })
         end
     end
-    grid:print()
-    self.session:tell_time(output.complain)
-end
-
-function Listing:print_json_or_names()
-    local is_json, texts = self.flags.output == "json", {}
-    self:each_chosen(function(_, pod)
-        texts[#texts + 1] = is_json and json.encode(pod, "  ") or name_line(pod)
-    end, function()
-        texts = {}
-    end)
-    if not is_json then return output.write(table.concat(texts)) end
-    for index, text in ipairs(texts) do
-        output.write(index == 1 and "[\n  " or ",\n  ", text)
-    end
-    output.write(#texts == 0 and "[]\n" or "\n]\n")
-end
-
----With -o name a pod is printed only once, since a script may act on every line.
----@param change "ADDED"|"MODIFIED"|"DELETED"
----@param pod kubestatus.Summary
-function Listing:print_change(change, pod)
-    self.now = nil
-    if self.flags.output == "json" then
-        output.line(json.encode(tables.merged(pod, { change = change })))
-    elseif self.flags.output ~= "name" then
-        self:add_row(change == "DELETED" and tables.merged(pod, { display = "Gone" }) or pod)
-    elseif change == "ADDED" then
-        output.write(name_line(pod))
-    end
+    Grid.flush(grid)
+    session:tell_time(output.complain)
 end
 
 ---Goes on until stdout cannot be written, or the cluster refuses.
-function Listing:watch()
-    local api, format = self.source, self.flags.output ---@cast api kubestatus.Api
-    local shown, seen, had_problem = {}, 0, false
-    local may_say_none = format == "table" or format == "wide"
-    local pods = { kind = "Pod", scope = self.session:query(), purpose = "verdicts" }
+---@param session kubestatus.Session
+---@param api kubestatus.Api
+---@param listing kubestatus.PodListing
+local function watch(session, api, listing)
+    local shown, seen, is_listed, had_problem = {}, 0, false, false
+    local pods =
+        { kind = "Pod", scope = session:query(), purpose = "verdicts", needs_text = listing.text }
 
     -- A pod is printed when its row changes, and once more when it stops matching the filter.
+    -- With -o name it is printed only once, since a script may act on every line.
     function pods.visit(change)
-        if change.scope and may_say_none and not next(shown) then
-            output.complain(self:none_among(seen) .. "; watching")
+        if change.scope and not (is_listed or next(shown)) then
+            tell_of_none(listing, seen, "; watching")
         end
-        may_say_none, seen = may_say_none and not change.scope, seen + 1
+        is_listed, seen = is_listed or change.scope ~= nil, seen + 1
         if change.scope then return end
-        local pod, before = core.pod(change.record, api:now(), false, self.brief), shown[change.id]
-        local row = json.encode(format == "json" and pod or tables.merged(pod, UNSHOWN))
-        local stays = not change.is_deleted and self:chooses(pod)
-        if before and change.is_deleted then
-            self:print_change("DELETED", pod)
-        elseif (before or stays) and (row ~= before or not stays) then
-            self:print_change(before and "MODIFIED" or "ADDED", pod)
-        end
-        shown[change.id] = stays and row or nil
+        local is_gone, before = change.is_deleted, shown[change.id]
+        local is_chosen, pod, state = core.listed_pod(change.record, api:now(), listing, is_gone)
+        shown[change.id] = is_chosen and not is_gone and (state or json.encode(pod)) or nil
+        if shown[change.id] == before or before and listing.format == "name" then return end
+        if listing.layout then return listing.grid:add(pod) end
+        pod.change = is_gone and "DELETED" or before and "MODIFIED" or "ADDED"
+        output.line(json.encode(pod))
     end
     function pods.next_due(problem)
-        self.grid:flush()
+        Grid.flush(listing.grid)
         -- Without this, a broken watch would look like pods that do not change.
         if problem and not had_problem then output.complain(problem .. "; trying again") end
         had_problem = problem ~= nil
@@ -214,21 +156,17 @@ local function conflict_in(given)
     if given.watch and given.from then return "--watch needs a cluster; a dump does not change" end
     if given.watch and given.count then return "--watch lists pods, and cannot go with --count" end
     if given.count and given.output == "name" then return "--count has no names for -o name" end
+    if given.count and given.output:find("=") then
+        return "--count has no pods for custom columns"
+    end
 end
 
 function M.run(session)
-    local given, conflict = session.flags, conflict_in(session.flags)
+    local conflict = conflict_in(session.flags)
     if conflict then failure.raise("input", conflict) end
-    local listing, format = Listing.new(session), given.output
-    if given.watch then return listing:watch() end
-    if given.count then return listing:print_count() end
-    if format == "json" or format == "name" then return listing:print_json_or_names() end
-    local seen = listing:each_chosen(listing.add_row, function()
-        listing.grid:clear()
-    end)
-    if listing.grid:is_empty() then return output.complain(listing:none_among(seen)) end
-    listing.grid:print()
-    session:tell_time(output.complain)
+    local source, show = session:source(), session.flags.watch and watch or print_list
+    if session.flags.count then return print_count(session, source) end
+    show(session, source --[[@as kubestatus.Api]], new_listing(session, source))
 end
 
 return M

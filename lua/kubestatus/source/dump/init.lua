@@ -149,11 +149,8 @@ function Dump:stream(sink, reading)
             return given < 0 and pod
         end))
     end
-    input.read(
-        self.parts,
-        tables.merged(sink, { take = take_rest }),
-        { now = time, scope = reading.scope }
-    )
+    trial = given > 0 and tables.merged(sink, { take = take_rest }) or sink
+    input.read(self.parts, trial, { now = time, scope = reading.scope })
 end
 
 ---Pods stream. If a name came twice they are read again, for a store to choose among the copies.
@@ -166,7 +163,10 @@ function Dump:list(call, resource, scope, sink)
         if not (names and core.has_repeat(table.concat(names))) then return end
         sink.restart()
     end
-    local memory = self:load({ Pod = scope.field_selector and true }, { only_pods = true })
+    local memory = self:load(
+        { Pod = (scope.field_selector or sink.text) and true },
+        { only_pods = true }
+    )
     call:own(memory.store)
     memory:list(call, resource, scope, sink)
 end

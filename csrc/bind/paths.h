@@ -1,0 +1,14 @@
+/* The option `fields`: its compiled paths, and their values in an object. */
+#ifndef KS_BIND_PATHS_H
+#define KS_BIND_PATHS_H
+
+#include "bind/call.h"
+#include "path/set.h"
+
+#define KS_FIELDS_TYPE "kubestatus.Fields"
+
+/* Pushes a table of what each path selects, by its name. */
+void ks_push_fields(ks_call *call, const ks_path_set *fields, const ks_object *object,
+                    ks_text json);
+
+#endif

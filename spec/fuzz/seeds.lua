@@ -126,6 +126,19 @@ for _, document in ipairs({
 end
 seed("answers", "2026-01-15T09:00:00.5Z a\r\n2026-01-15T09:00:00.5Z b\nno stamp\n<p>\n- .a\n")
 
+local LOG = "==== START logs for a ====\none\r\ntwo\n==== END logs for a ====\n"
+local PROMPTS = "(venv) user@box:~$ kubectl get\na: 1\nPS C:\\> k\n  b: 2\nPulled: x\nsh-5.1# "
+-- `{}` and a line break, in gzip.
+local GZIP = "\31\139\8\0\0\0\0\0\0\3\171\174\229\2\0\6\176\161\221\3\0\0\0"
+for _, text in ipairs({ "{}\n" .. LOG .. LOG .. "[]", "a: 1\n" .. LOG, PROMPTS, "NAME   READY" }) do
+    seed("dump", text)
+    seed("dump", "\255\254" .. text:gsub(".", "%0\0") .. "\61\216\0\222")
+end
+seed("dump", "$ k\n" .. ("x"):rep(4096) .. "\n$ ")
+seed("dump", GZIP .. GZIP)
+seed("dump", "b/cluster-resources/pvcs/shop.json.gz")
+seed("dump", "shop/pods/web/main/main/logs/previous.log")
+
 local LABELS = {
     "",
     "app=app-1,!canary",

@@ -2,6 +2,7 @@ local files = require("spec.support.files")
 local lists = require("spec.support.lists")
 local metered = require("spec.hardening.metered")
 local mock_server = require("spec.support.mock_server")
+local process = require("spec.support.process")
 local protobuf = require("spec.support.protobuf")
 local samples = require("spec.support.samples")
 local scenery = require("spec.agreement.scenery")
@@ -86,6 +87,12 @@ local WAIT = [[
     return result, message, err
 ]]
 
+local SAVED_LOGS = [[
+    local dump = assert(ks.snapshot({ path = %s, now = 0 }))
+    local diagnosis = assert(dump:explain("pod/a-1", { logs = 2 }))
+    return { assert(dump:tally()), (assert(diagnosis.logs, diagnosis.logs_error)) }
+]]
+
 local CLASSIFIERS = [[
     local job = { kind = "Job", status = { startTime = "2026-01-01T00:00:00Z" } }
     local pod = input:match("^%[(.*)%]$")
@@ -125,6 +132,12 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
         world.event(failed, "Killing", "now"),
     })
 
+    local heading = ("logs for container %s of pod %s/a-1 ===="):format(
+        failed.status.containerStatuses[1].name,
+        failed.metadata.namespace
+    )
+    local log = ("==== START %s\none\ntwo\nthree\n==== END %s\n"):format(heading, heading)
+
     local make = scenery.at(world.NOW)
     local web = make.deployment("prod", "web", { { "n1", "ready" }, { "n2", "unready" } })
     local outage = world.text(lists.joined(web, {
@@ -154,6 +167,25 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
                 check(allocator, case[1], case[2])
             end)
         end
+
+        it(("in %s, for a paste in gzip, with logs"):format(allocator), function()
+            local paste = ("$ kubectl cluster-info dump\n%s\n%s"):format(cluster, log)
+            check(
+                allocator,
+                SAVED_LOGS:format("path"),
+                process.output({ "gzip" }, { stdin = paste })
+            )
+        end)
+
+        it(("in %s, for a folder, with logs"):format(allocator), function()
+            local folder = files.temp_dir({
+                ["a.json"] = world.text({ failed }),
+                ["b.yaml"] = spelling.yaml(world.pod("b", "ready")),
+                ["values.yaml"] = "replicas: 2\n",
+                [failed.metadata.namespace .. "/a-1/logs.txt"] = log,
+            })
+            check(allocator, SAVED_LOGS:format("input"), folder)
+        end)
 
         it(("in %s, for a client's list"):format(allocator), function()
             local server = mock_server.start({ { body = json } })

@@ -1,10 +1,10 @@
-/* The files of a folder that may hold objects, the others, and when it was saved. */
+/* The files of a folder that may hold objects, and the others. */
 #ifndef KS_DUMP_FOLDER_H
 #define KS_DUMP_FOLDER_H
 
+#include "base/format.h"
+#include "base/index.h"
 #include "base/integer.h"
-#include "decode/input.h"
-#include "dump/input.h"
 
 #include <dirent.h>
 
@@ -28,7 +28,7 @@ typedef struct {
     ks_index seen; /* folders, since links can lead back to one */
 } ks_folder;
 
-/* In order of name, without . and .. Returns an errno, or 0. */
+/* In order of name, without the folder itself and its parent. Returns an errno, or 0. */
 int ks_list_folder(ks_folder *folder, ks_arena *arena, const char *path, ks_folder_entries *found);
 
 /* At any depth, without what is hidden. Returns the problem, if there is one. */
@@ -38,10 +38,5 @@ ks_text ks_walk_folder(ks_folder *folder, ks_arena *arena, ks_text path);
 ks_text ks_unpacking_advice(const ks_folder *folder, ks_arena *arena);
 
 void ks_close_folder(ks_folder *folder);
-
-/* When the newest of these files was modified, leaving out side files; absent if that is not known.
- * The paths end in NULs. It looks into them through `spare`, which is closed, and which the caller
- * owns. */
-ks_int ks_saved_time(ks_dump_input *spare, ks_input *decoder, ks_texts paths);
 
 #endif

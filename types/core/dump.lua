@@ -32,9 +32,17 @@ local core = {}
 ---@return kubestatus.DumpParts
 function core.dump_parts(path) end
 
+---The time to judge at.
+---@class kubestatus.Time
+---@field now integer that ages run to
+---@field from? "capture"|"record"|"file"|"clock" where that comes from, unless it was given
+---@field seen_until? integer nothing counts as having recovered after this
+
+---When a dump was saved, as far as that can be told before its objects are read.
 ---@param parts kubestatus.DumpParts
----@return integer? time when the newest file that is not a side file was modified
-function core.saved_time(parts) end
+---@param present integer
+---@return kubestatus.Time time with `seen_until` if the newest time in the objects is to raise it
+function core.dump_time(parts, present) end
 
 ---@param path string
 ---@return boolean

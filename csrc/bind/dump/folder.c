@@ -6,6 +6,7 @@
 #include "bind/dump/input.h"
 #include "bind/modules.h"
 #include "dump/side_files.h"
+#include "dump/time.h"
 
 #include <sys/stat.h>
 
@@ -76,17 +77,29 @@ static int dump_parts(lua_State *L) {
     return 1;
 }
 
-/* core.saved_time(parts) -> seconds? */
-static int saved_time(lua_State *L) {
+/* core.dump_time(parts, present) -> time */
+static int dump_time(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     ks_call call;
-    ks_begin_call(&call, L, 1, KS_READ_SUMMARY);
-    ks_texts paths = {0};
+    ks_begin_call(&call, L, 2, KS_READ_SUMMARY);
+    ks_set_now(&call, 2);
+    ks_dated_by dump = {0};
+    lua_getfield(L, 1, "folder");
+    if (lua_istable(L, -1)) {
+        dump.began = ks_int_field(L, -1, "began");
+        dump.ended = ks_int_field(L, -1, "ended");
+    }
     for (int i = 1; lua_rawgeti(L, 1, i), lua_istable(L, -1); i++, lua_pop(L, 1)) {
         ks_text path = ks_text_field(L, -1, "path");
-        if (path.data) ks_texts_add(&call.arena, &paths, path);
+        if (path.data) ks_texts_add(&call.arena, &dump.paths, path);
+        if (i == 1) dump.is_pipe = ks_boolean_field(L, -1, "is_pipe");
     }
-    return ks_return_int(L, ks_saved_time(ks_push_dump_input(L), &call.input, paths));
+    ks_dump_time time = ks_date_dump(ks_push_dump_input(L), &call.input, dump, call.context.now);
+    lua_createtable(L, 0, 3);
+    ks_set_int(L, "now", time.now);
+    ks_set_int(L, "seen_until", time.seen_until);
+    ks_set_string(L, "from", time.from);
+    return 1;
 }
 
 /* core.list_folder(path) -> names | nil, message */
@@ -113,7 +126,7 @@ static int is_archive(lua_State *L) {
 
 void ks_open_folder(lua_State *L) {
     static const luaL_Reg functions[] = {{"dump_parts", dump_parts},
-                                         {"saved_time", saved_time},
+                                         {"dump_time", dump_time},
                                          {"list_folder", list_folder},
                                          {"is_archive", is_archive},
                                          {0}};

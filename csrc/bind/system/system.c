@@ -95,8 +95,8 @@ static int atomic(lua_State *L) {
 /* core.can_yield() -> boolean. nginx takes coroutine.isyieldable away. */
 static int can_yield(lua_State *L) { return ks_return_boolean(L, lua_isyieldable(L)); }
 
-/* core.keep_freed_memory(). For a process that is ours. glibc may otherwise return each piece of a
- * file to the kernel as it is collected, and take page faults for the next. */
+/* core.keep_freed_memory(). For a process that is ours. glibc may otherwise return each large
+ * buffer to the kernel as it is freed, and take page faults for the next. */
 static int keep_freed_memory(lua_State *L) {
     (void)L;
 #ifdef __GLIBC__

@@ -3,6 +3,7 @@ local Memory = require("kubestatus.source.memory")
 local SavedLogs = require("kubestatus.source.dump.saved_logs")
 local Source = require("kubestatus.source")
 local captured = require("kubestatus.source.dump.captured")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
 local kinds = require("kubestatus.source.kinds")
@@ -58,7 +59,8 @@ end
 ---@package
 ---@return kubestatus.Time
 function Dump:date()
-    self.time = self.given_time and { now = self.given_time } or input.time_of(self.parts)
+    self.time = self.given_time and { now = self.given_time }
+        or core.dump_time(self.parts, math.floor(clock.unix()))
     return self.time
 end
 

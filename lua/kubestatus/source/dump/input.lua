@@ -1,5 +1,4 @@
 ---The parts of a dump, be it a text, a file, a pipe or a folder, and one reading of them.
-local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
@@ -18,26 +17,6 @@ function M.parts(path, on_passed_over)
     local parts = core.dump_parts(path)
     parts.on_passed_over = on_passed_over
     return parts
-end
-
----The time to judge at.
----@class kubestatus.Time
----@field now integer that ages run to
----@field from? "capture"|"record"|"file"|"clock" where that comes from, unless it was given
----@field seen_until? integer nothing counts as having recovered after this
-
----When a dump was saved, as far as that can be told before its objects are read.
----@param parts kubestatus.DumpParts
----@return kubestatus.Time time with `seen_until` if the newest time in the objects is to raise it
-function M.time_of(parts)
-    local folder, is_pipe = parts.folder, parts[1].is_pipe
-    if folder and folder.ended then
-        return { now = folder.ended, from = "record", seen_until = folder.began }
-    end
-    local saved = not is_pipe and core.saved_time(parts)
-    local time = { now = saved or math.floor(clock.unix()), from = saved and "file" or "clock" }
-    time.seen_until = not is_pipe and 0 or nil
-    return time
 end
 
 ---@class kubestatus.DumpReading: kubestatus.InputOptions

@@ -59,7 +59,26 @@ local function write_inputs()
     }
 end
 
+local function race_small_files(context)
+    local texts, count = {}, 10 * PODS_PER_FILE
+    for number = 1, count do
+        local pod = pods.pod(number)
+        pod.apiVersion, pod.kind = "v1", "Pod"
+        texts[number .. ".json"] = spelling.json(pod)
+    end
+    local folder = files.temp_dir(texts)
+    local floor = { name = "cat", argv = { "sh", "-c", 'cat "$0"/* >/dev/null', folder } }
+    local ours = {
+        name = "pods --count, a file for each pod",
+        argv = { "bin/kubestatus", "pods", "--count", "--from", folder, "-o", "json" },
+    }
+    context.race({ floor, ours }, 5)
+    assert(json.decode(files.read(ours.output)).total == count)
+    context.at_most("CPU for a file for each pod, over cat's", ours.cpu / floor.cpu, 3, "x")
+end
+
 return function(context)
+    race_small_files(context)
     local paths, total = write_inputs(), PODS_PER_FILE * FILES
     local function command(words, form, path, count)
         local argv = { "bin/kubestatus", "--from", path, "-o", "json", table.unpack(words) }

@@ -1,5 +1,6 @@
 local cli = require("spec.support.cli")
 local clients = require("spec.support.clients")
+local clock = require("kubestatus.util.clock")
 local files = require("spec.support.files")
 local keeper = require("spec.support.keeper")
 local ks = require("kubestatus")
@@ -137,6 +138,20 @@ live.describe("a client #smoke", function(cluster)
             assert_failure("not_found", "with uid", carol:patch_status(first, status, stale))
             assert.same(second, plane:get(second))
         end
+    end)
+
+    it("sleeps through its host's runtime, until it is closed", function()
+        local turns, sleeper = 0, nil
+        sleeper = keep(clients.of_cluster(cluster, {
+            runtime = function()
+                turns = turns + 1
+                if turns == 3 then sleeper:close() end
+            end,
+        }))
+        assert_failure("aborted", "closed", sleeper:sleep("1h"))
+        local started = clock.now()
+        assert.is_true(client:sleep("20ms"))
+        assert.is_true(clock.now() - started >= 0.02)
     end)
 
     it("reads logs as bytes", function()

@@ -2,6 +2,7 @@
 --   local link = relay.start(plane.server)      -- connect to link.url instead
 --   link:silence(); link:drop(); link:cut_after(4096); link:connections(); link:stop()
 --   relay.start(plane.server, { round_trip = 0.1 })             -- a slow link, in seconds
+--   relay.start(plane.server, { port = process.free_port() })   -- a server that comes up late
 local process = require("spec.support.process")
 local project = require("spec.support.project")
 local socket = require("socket")
@@ -62,7 +63,9 @@ function M.start(upstream_url, options)
     local scheme, upstream_port = upstream_url:match("^(%a+)://127%.0%.0%.1:(%d+)")
     assert(scheme, "the relay only reaches 127.0.0.1")
     local program = project.path("spec/support/servers/relay.lua")
-    local child = process.spawn_lua({ program, upstream_port, options and options.round_trip or 0 })
+    options = options or {}
+    local child =
+        process.spawn_lua({ program, upstream_port, options.round_trip or 0, options.port or 0 })
     local port, control_port = child:await_output("^%d+ %d+\n"):match("(%d+) (%d+)")
     local url = scheme .. "://127.0.0.1:" .. port
     return setmetatable({ child = child, url = url, control_port = control_port }, Relay)

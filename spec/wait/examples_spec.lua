@@ -20,20 +20,23 @@ spec:
 ]]
 
 live.describe("the example", function(cluster)
-    local function start(name, arguments)
+    local function start(name, arguments, env)
         local kubeconfig = cluster.plane:write_kubeconfig({ namespace = cluster.namespace })
-        local child =
-            cli.spawn(arguments, { script = "examples/" .. name, kubeconfig = kubeconfig })
+        local child = cli.spawn(
+            arguments,
+            { script = "examples/" .. name, kubeconfig = kubeconfig, env = env }
+        )
         finally(function()
             child:stop()
         end)
         return child
     end
 
-    local function next_pod()
+    local function next_pod(seen)
         return process.eventually(function()
             for _, pod in ipairs((cluster.plane:list("Pod", cluster.namespace))) do
-                if not pod.status.containerStatuses then return pod end
+                local is_seen = pod.status.containerStatuses or seen and seen[pod.metadata.uid]
+                if not is_seen then return pod end
             end
         end, nil, "a new pod")
     end
@@ -100,20 +103,32 @@ live.describe("the example", function(cluster)
         assert.same({}, (cluster.plane:list("Job", cluster.namespace)))
     end)
 
-    it("operator keeps a custom resource's status current", function()
-        local crd = objects.crd("Shop")
-        cluster.plane:install_crd(crd)
-        local shop = cluster.plane:create(objects.custom(crd, cluster.namespace, "s"))
-        start("operator.lua", { "shop/s", "app=web", cluster.namespace })
-        local function await_rollup(status)
-            return cluster.plane:await(shop, function(current)
-                return current.status and current.status.status == status
-            end).status
+    it("retry_batch gives up on a Job that finds no room, after 3 attempts", function()
+        local child = start("retry_batch.lua", { files.temp_file(JOB) }, { ROOM_TIMEOUT = "200ms" })
+        local seen = {}
+        for _ = 1, 3 do
+            local pod = next_pod(seen)
+            seen[pod.metadata.uid] = true
+            assert.equal(1, #cluster.plane:list("Job", cluster.namespace))
+            cluster.kubelet:unschedulable(pod)
         end
-        assert.equal(0, await_rollup("N/A").service_count)
-        cluster.plane:create(objects.deployment(cluster.namespace, "web"))
-        await_rollup("Updating")
-        cluster.kubelet:ready(next_pod())
-        assert.equal(1, await_rollup("OK").services[1].ready_replicas)
+        assert.equal(1, child:wait().code)
+        assert.matches("attempt 2: Unschedulable\n.*attempt 3: Unschedulable\n$", child:stdout())
+        assert.matches(
+            "after 3 attempts: Unschedulable[^\n]*Insufficient cpu[^\n]*\n$",
+            child:stderr()
+        )
+        assert.same({}, (cluster.plane:list("Job", cluster.namespace)))
+    end)
+
+    it("retry_batch stops a Job that it has given up, while another still runs", function()
+        local paths = { files.temp_file(JOB), files.temp_file(JOB) }
+        local child = start("retry_batch.lua", paths, { ROOM_TIMEOUT = "200ms" })
+        local stuck = cluster.kubelet:unschedulable(next_pod())
+        cluster.plane:await_absence(stuck)
+        cluster.kubelet:succeeded(next_pod())
+        cluster.kubelet:succeeded(next_pod())
+        assert.equal(0, child:wait().code)
+        assert.matches("attempt 2: succeeded\n$", child:stdout())
     end)
 end)

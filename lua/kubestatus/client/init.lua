@@ -80,6 +80,17 @@ function Client:logs(given, options)
     return logs.run(self._source, given, options)
 end
 
+---Pauses, as between attempts. A host's event loop runs meanwhile.
+---@param duration number|string
+---@return true?, string?, kubestatus.Failure?
+function Client:sleep(duration)
+    local seconds = check.argument("sleep", "the duration", duration, check.duration)
+    self._source:call(function(call)
+        call:sleep(seconds)
+    end)
+    return true
+end
+
 ---Ends its connections, and aborts calls that are under way. The collector does it too.
 function Client:close()
     self._source.connection:close()

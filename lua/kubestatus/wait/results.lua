@@ -45,8 +45,8 @@ function M.news(_, touched, removed)
     local changed = {}
     for subject in pairs(touched) do
         local diagnosis, last = diagnosis_of(subject), subject.reported
-        subject.reported = diagnosis
-            and diagnosis.status .. tostring(diagnosis.done) .. describe.progress(diagnosis)
+        local outcome = diagnosis and tostring(diagnosis.done) .. (diagnosis.action or "wait")
+        subject.reported = diagnosis and diagnosis.status .. outcome .. describe.progress(diagnosis)
         if diagnosis and subject.reported ~= last then changed[#changed + 1] = diagnosis end
     end
     table.sort(changed, is_before)

@@ -76,8 +76,8 @@ function M.prepare(connection)
 end
 
 ---Calls `serve` in a new coroutine for each connection to a free loopback port, and returns it.
-function M.listen(serve)
-    local listener = assert(socket.bind("127.0.0.1", 0, 512))
+function M.listen(serve, port)
+    local listener = assert(socket.bind("127.0.0.1", port or 0, 512))
     listener:settimeout(0)
     M.start(function()
         while true do

@@ -1,4 +1,4 @@
--- The program behind relay.lua: `lua relay.lua UPSTREAM_PORT ROUND_TRIP`.
+-- The program behind relay.lua: `lua relay.lua UPSTREAM_PORT ROUND_TRIP PORT`.
 -- It prints the port that it relays and the port that takes commands, one for each connection.
 local loop = require("spec.support.servers.loop")
 local socket = require("socket")
@@ -125,6 +125,6 @@ local function obey(client)
     client:close()
 end
 
-print(loop.listen(relay) .. " " .. loop.listen(obey))
+print(loop.listen(relay, tonumber(arg[3])) .. " " .. loop.listen(obey))
 io.stdout:flush()
 loop.run()

@@ -16,9 +16,23 @@ static inline void ks_texts_add(ks_arena *arena, ks_texts *texts, ks_text text) 
     *(ks_text *)KS_ADD(arena, *texts) = text;
 }
 
-static inline void ks_texts_sort(ks_texts texts) {
-    if (texts.count > 1) qsort(texts.items, texts.count, sizeof *texts.items, ks_text_order);
+static inline bool ks_texts_include(ks_texts texts, ks_text text) {
+    KS_EACH(ks_text, one, texts) {
+        if (ks_same(*one, text)) return true;
+    }
+    return false;
 }
+
+static inline void ks_texts_add_once(ks_arena *arena, ks_texts *texts, ks_text text) {
+    if (!ks_texts_include(*texts, text)) ks_texts_add(arena, texts, text);
+}
+
+/* Sorts a KS_LIST, and compares two numbers for that. */
+#define KS_SORT(list, order)                                                                       \
+    ((list).count > 1 ? qsort((list).items, (list).count, sizeof *(list).items, order) : (void)0)
+#define KS_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline void ks_texts_sort(ks_texts texts) { KS_SORT(texts, ks_text_order); }
 
 /* For texts that have been sorted. */
 static inline bool ks_texts_have(ks_texts texts, ks_text text) {

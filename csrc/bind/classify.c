@@ -8,7 +8,6 @@
 #include "kinds/registry.h"
 #include "rules/container_cause.h"
 #include "rules/reasons.h"
-#include "rules/state.h"
 
 /* core.status(object, compat?, now?, terms?) -> verdict */
 static int status(lua_State *L) {
@@ -30,43 +29,6 @@ static int status(lua_State *L) {
     if (verdict.problem.size) return ks_input_failure(L, verdict.problem);
     ks_push_verdict(L, object, &verdict, rules);
     return 1;
-}
-
-/* A wait's own NotFound counts as Failed. */
-static ks_state_id state_in_table(lua_State *L, int index) {
-    ks_text name = ks_text_field(L, index, "status");
-    ks_status_id status = ks_is(name, "NotFound") ? KS_FAILED : KS_IN_PROGRESS;
-    for (ks_status_id id = 0; id < KS_STATUS_COUNT; id++) {
-        if (ks_is(name, ks_status_name(id))) status = id;
-    }
-    return ks_state_of(status, ks_boolean_field(L, index, "cause"), false);
-}
-
-/* core.state(diagnosis, is_of_wait?) -> state, last_job?. It reads a table, since a report may
- * have been saved. In a report, a CronJob stands as its last Job does if that is in trouble. */
-static int state(lua_State *L) {
-    static const char *const names[] = {"ok", "warned", "busy", "stuck", "failed"};
-    luaL_checktype(L, 1, LUA_TTABLE);
-    bool is_of_wait = lua_toboolean(L, 2), has_warning = ks_boolean_field(L, 1, "warnings");
-    ks_text action = ks_text_field(L, 1, "action");
-    ks_state_id found = state_in_table(L, 1);
-    lua_settop(L, 1);
-    lua_getfield(L, 1, "last_job");
-    bool stands_in = !is_of_wait && lua_istable(L, 2) && (found == KS_OK || has_warning) &&
-                     state_in_table(L, 2) >= KS_STUCK;
-    if (stands_in) found = state_in_table(L, 2);
-    bool passes = action.size ? ks_is(action, "accept") : found == KS_OK;
-    if (is_of_wait ? ks_boolean_field(L, 1, "done") : passes) {
-        found = has_warning ? KS_WARNED : KS_OK;
-    } else if (ks_is(action, "fail")) {
-        found = KS_BROKEN;
-    } else if (found == KS_OK) {
-        found = KS_BUSY;
-    }
-    lua_pushstring(L, names[found]);
-    lua_insert(L, 2);
-    if (!stands_in) lua_pop(L, 1);
-    return lua_gettop(L) - 1;
 }
 
 static void set_names(lua_State *L, const char *key, const char *const *names, int count) {
@@ -151,8 +113,6 @@ static int has_status(lua_State *L) {
 
 void ks_open_classify(lua_State *L) {
     static const luaL_Reg functions[] = {{"status", status},
-
-                                         {"state", state},
                                          {"kinds", kinds},
                                          {"has_status", has_status},
                                          {"cause_meant_by", cause_meant_by},

@@ -9,6 +9,7 @@ void ks_open_classify(lua_State *L);
 void ks_open_store(lua_State *L);
 void ks_open_query(lua_State *L);
 void ks_open_record(lua_State *L);
+void ks_open_report(lua_State *L);
 void ks_open_capture(lua_State *L);
 void ks_open_reader(lua_State *L);
 void ks_open_yaml(lua_State *L);
@@ -29,7 +30,8 @@ void ks_open_discovery(lua_State *L);
 void ks_open_logs(lua_State *L);
 
 /* Those that have nothing else to set up. */
-extern const luaL_Reg ks_render_functions[], ks_document_functions[];
+extern const luaL_Reg ks_render_functions[], ks_document_functions[], ks_item_functions[],
+    ks_view_functions[];
 extern const luaL_Reg ks_adapters_functions[], ks_signals_functions[], ks_cjson_functions[],
     ks_json_writer_functions[], ks_release_functions[], ks_text_functions[];
 extern const luaL_Reg ks_paths_functions[], ks_pods_functions[];

@@ -104,17 +104,3 @@ function core.count_pods(pods, job, phase, as_aws_tester) end
 ---@param object table
 ---@return kubestatus.Health? health what Argo CD says without asking the object's script
 function core.health_before_script(object) end
-
----@alias kubestatus.State
----| "ok"
----| "warned" ok, with a warning
----| "busy" not done, and with no cause
----| "stuck" not done, and with a cause
----| "failed"
-
----It reads a table, since a report may have been saved.
----@param diagnosis kubestatus.Verdict
----@param is_of_wait? boolean so it is ok only if it is done
----@return kubestatus.State
----@return kubestatus.Diagnosis? last_job if a CronJob's state is that of its last Job
-function core.state(diagnosis, is_of_wait) end

@@ -5,7 +5,6 @@ local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
-local state_of = require("kubestatus.report.state")
 local tables = require("kubestatus.util.tables")
 
 local IS_DONE_BY_STATUS = { Current = true, NotFound = true }
@@ -106,20 +105,13 @@ end
 ---@param now? number
 ---@param to_file? kubestatus.Emit in place of stdout
 return function(diagnoses, now, to_file)
-    local paint, by_state = output.painter(not to_file and output.STDOUT or nil), tables.groups()
-    local emit = to_file or output.write
-    for _, diagnosis in ipairs(diagnoses) do
-        local _, state = state_of(diagnosis, diagnosis.done ~= nil)
-        -- What has yet to appear is no failure.
-        if diagnosis.status == "NotFound" and not diagnosis.final then state = "busy" end
-        table.insert(by_state[account.is_fine(diagnosis) and "fine" or state], diagnosis)
-    end
-    local blocks, told, fine, was_long = {}, {}, by_state.fine, false
-    for _, state in ipairs(account.STATES) do
-        for _, diagnosis in ipairs(by_state[state]) do
-            blocks[#blocks + 1] = lines_of(diagnosis, now, paint, told)
-        end
-    end
+    local paint, emit =
+        output.painter(not to_file and output.STDOUT or nil), to_file or output.write
+    local notable, fine = core.triage(diagnoses)
+    local told, was_long = {}, false
+    local blocks = tables.map(notable, function(diagnosis)
+        return lines_of(diagnosis, now, paint, told)
+    end)
     blocks[#blocks + 1] = fine[2] and { account.fine(fine) }
         or fine[1] and lines_of(fine[1], now, paint, told)
     local releases = account.releases(diagnoses)

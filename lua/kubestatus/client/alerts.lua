@@ -1,7 +1,6 @@
 ---Calls a cache's `on_change` for each workload whose status or cause has changed.
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
-local state_of = require("kubestatus.report.state")
 
 ---@alias kubestatus.CacheListener
 ---| fun(diagnosis: kubestatus.Diagnosis, previous: {status: string, cause: string?}?)
@@ -39,7 +38,8 @@ return function(query, resources, on_change)
         on_change(diagnosis, last and { status = last.status, cause = last.cause })
     end
     return function(_, change)
-        local id, diagnosis = change.id, change.diagnosis and state_of(change.diagnosis)
+        local id, diagnosis =
+            change.id, change.diagnosis and select(2, core.state(change.diagnosis))
         -- A Job may fail and be cleaned up within one batch of changes.
         local counts = diagnosis and (diagnosis.final or not change.is_deleted)
         if counts and is_news(diagnosis, alerted[id]) then alert(id, diagnosis) end

@@ -22,7 +22,7 @@ local function cells_of(view, row)
         Pods = pods and ("%d"):format(pods),
         For = view:age(item),
         Action = item.action,
-        Warning = words.warning_reasons(row),
+        Warning = row.shown_warnings,
         Basis = row.basis,
     }
 end

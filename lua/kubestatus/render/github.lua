@@ -86,17 +86,16 @@ local function annotations_of(view)
     local annotations = {}
     for _, incident in ipairs(view.incidents) do
         annotations[#annotations + 1] = {
-            level = view:severity(incident.rows[1]) or "notice",
+            level = incident.rows[1].severity or "notice",
             title = words.incident_heading(view, incident),
             incident = incident,
         }
     end
     for _, row in ipairs(view.others) do
-        local level = view:severity(row)
-        if level then
-            local finding = row.item.cause or words.warning_reasons(row) or row.item.status
+        if row.severity then
+            local finding = row.item.cause or row.shown_warnings or row.item.status
             local title = words.full_name(row) .. ": " .. finding
-            annotations[#annotations + 1] = { level = level, title = title, row = row }
+            annotations[#annotations + 1] = { level = row.severity, title = title, row = row }
         end
     end
     return annotations
@@ -117,7 +116,7 @@ end
 ---@type kubestatus.Format
 return function(value, emit)
     local view = View.of(value)
-    local annotations, summary_level = annotations_of(view), view:summary_severity()
+    local annotations, summary_level = annotations_of(view), view.severity
     local counts, left_out = { error = 0, warning = 0, notice = 0 }, {}
     for _, annotation in ipairs(annotations) do
         counts[annotation.level] = counts[annotation.level] + 1

@@ -32,7 +32,7 @@ end
 ---@param view kubestatus.ReportView
 ---@param emit kubestatus.Emit
 local function write_overview(view, emit)
-    local causes = view:causes()
+    local causes = view.causes
     emit('<div class="overview">\n<section><h2>Totals</h2>\n<ul class="totals">\n')
     for _, total in ipairs(view.totals) do
         local class = total.count > 0 and CLASSES[total.state] or "none"
@@ -99,7 +99,7 @@ local function write_tile(view, row, emit)
     facts[#facts + 1] = view:age(item)
     facts[#facts + 1] = item.action and "policy: " .. item.action
     facts[#facts + 1] = row.basis and (BASES[row.basis] or ("by " .. row.basis))
-    local reasons = words.warning_reasons(row)
+    local reasons = row.shown_warnings
     local warned = reasons and " warned" or ""
     local open = item.cause and (view.is_wait or account.leads(item)[1]) and " open" or ""
     emit(fill('<details class="tile %s%s"%s><summary>', CLASSES[row.state], warned, open))

@@ -93,8 +93,7 @@ end
 return function(value, emit)
     local view, counts = View.of(value), { passed = 0, skipped = 0, failed = 0 }
     for _, row in ipairs(view.rows) do
-        local outcome = view:outcome(row)
-        counts[outcome] = counts[outcome] + #row.members
+        counts[row.outcome] = counts[row.outcome] + #row.members
     end
     local code, message = view:own_failure()
     local extra = code and counts.failed == 0 and 1 or 0
@@ -114,7 +113,7 @@ return function(value, emit)
     local is_shared = shared_kinds(view)
     for position, item in ipairs(view.items) do
         local group = item.group and is_shared[item.kind] and (" (%s)"):format(item.group) or ""
-        local content = content_of(item, view:outcome(view.row_of[position]))
+        local content = content_of(item, view.row_of[position].outcome)
         emit(test_case(item.namespace or "cluster", describe.label(item) .. group, content))
     end
     -- One case stands for them all, since some CI systems fail a suite that has none.

@@ -1,52 +1,17 @@
----What every format shows of a report or a wait's result: incidents, rows, counts and a headline.
----It goes by the state that C gives each item, and no format judges anything.
+---What every format shows of a report or a wait's result: the rows, incidents and counts that C
+---makes of it, and its headline and notes. No format judges anything.
 local account = require("kubestatus.util.account")
+local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local duration = require("kubestatus.util.duration")
-local incidents = require("kubestatus.render.incidents")
-local state_of = require("kubestatus.report.state")
 local tables = require("kubestatus.util.tables")
-local words = require("kubestatus.render.words")
 
----@alias kubestatus.Severity "error"|"warning"|"notice"
-
----One workload, or pods that have the same status, cause, action and warnings.
----@class kubestatus.Row
----@field item kubestatus.Diagnosis the first member
----@field state kubestatus.State
----@field is_done boolean
----@field members kubestatus.Diagnosis[]
----@field position integer of the first member among the items
----@field warnings string[] their reasons, once each
----@field basis? string unless it is `rule`
----@field incident? kubestatus.ShownIncident
-
----@class kubestatus.Count
----@field name string
----@field count integer
----@field state kubestatus.State
-
----@class kubestatus.ReportView
+---@class kubestatus.ReportView: kubestatus.Rows
 ---@field value table
 ---@field report table the value if it is a report, and empty for a wait
----@field is_wait boolean
----@field items kubestatus.Diagnosis[] in the value's order, as they are shown
----@field row_of kubestatus.Row[] by the position of an item
----@field rows kubestatus.Row[] worst first
----@field incidents kubestatus.ShownIncident[] largest first
----@field others kubestatus.Row[] those of the rows that are in no incident, and not among `fine`
----@field fine kubestatus.Diagnosis[] the targets of a failed wait that share one note
 ---@field told kubestatus.Told
----@field total integer
----@field unlisted integer the healthy items that a `troubled` report only counts
----@field warned integer the items that are done and have a warning to show
----@field state kubestatus.State of the whole
----@field totals kubestatus.Count[] by state, worst first, even when zero; `warned` counts as `ok`
----@field missing string[]
 local View = {}
 View.__index = View
-
-local ENDS_GATE = { fail = true, retry = true }
 
 local ENDINGS = {
     ok = "succeeded",
@@ -58,155 +23,13 @@ local ENDINGS = {
     aborted = "was aborted",
 }
 
----@param item kubestatus.Diagnosis
----@return string[] reasons once each
-local function warning_reasons(item)
-    local reasons = {}
-    for _, warning in ipairs(item.warnings or {}) do
-        tables.add_once(reasons, warning.reason)
-    end
-    return reasons
-end
-
----@param item kubestatus.Diagnosis
----@param state kubestatus.State
----@param incident? integer
----@return string? key the same for the pods that share a row
-function View:pod_group(item, state, incident)
-    -- A wait's pods were asked for by name, so each keeps its row unless they share a cause.
-    if item.kind ~= "Pod" or not item.name or self.is_wait and not item.cause then return nil end
-    local key = state .. "\0" .. item.status .. "\0" .. (item.namespace or "")
-    if not (item.cause or item.action or item.warnings) then return key end
-    local shared = { key, item.cause or "", item.action or "", incident or "" }
-    return table.concat(tables.extend(shared, warning_reasons(item)), "\0")
-end
-
----Makes the rows, and gives each to its incident.
----@param most_incidents? integer
-function View:group(most_incidents)
-    local shown, incident_of = incidents.index(self.report.incidents or {}, most_incidents)
-    local by_state, groups = tables.groups(), {}
-    for position, diagnosis in ipairs(self.value.items or self.value.targets or {}) do
-        local item, state = state_of(diagnosis, self.is_wait)
-        local incident = item.cause and incident_of(item)
-        local key = self:pod_group(item, state, incident)
-        local row = groups[key]
-        if not row then
-            row = { item = item, state = state, members = {}, position = position }
-            row.is_done = state == "ok" or state == "warned"
-            row.warnings, row.incident = warning_reasons(item), shown[incident]
-            row.basis = item.basis ~= "rule" and item.basis or nil
-            if row.incident then table.insert(row.incident.rows, row) end
-            table.insert(by_state[state], row)
-            if key then groups[key] = row end
-        end
-        row.members[#row.members + 1], self.items[position], self.row_of[position] = item, item, row
-    end
-    for _, state in ipairs(account.STATES) do
-        tables.extend(self.rows, by_state[state])
-    end
-    self.incidents = incidents.summarize(shown)
-    local has_failed = self.is_wait and self.value.code ~= "ok"
-    self.fine = tables.map(has_failed and self.items or {}, function(item)
-        return account.is_fine(item) and item
-    end)
-    self.others = tables.map(self.rows, function(row)
-        return not (row.incident or self.fine[2] and account.is_fine(row.item)) and row
-    end)
-end
-
----Counts the items by state, and takes the worst for the whole.
-function View:count()
-    local done = { state = "ok", name = self.is_wait and "done" or "healthy", count = 0 }
-    local totals = {
-        failed = { state = "failed", name = "failed", count = 0 },
-        stuck = { state = "stuck", name = "stuck", count = 0 },
-        busy = { state = "busy", name = self.is_wait and "unfinished" or "in progress", count = 0 },
-    }
-    local current = (self.report.by_status or {}).Current or 0
-    self.warned = 0
-    for _, row in ipairs(self.rows) do
-        local total, size = totals[row.state] or done, #row.members
-        total.count = total.count + size
-        if row.item.status == "Current" then current = current - size end
-        if row.is_done and words.warning_reasons(row) then self.warned = self.warned + size end
-        if row.item.action == "accept" and not self.is_wait then
-            done.name = "healthy or accepted"
-        end
-    end
-    self.unlisted = math.max(0, math.floor(current))
-    self.total, done.count = #self.items + self.unlisted, done.count + self.unlisted
-    self.totals = { totals.failed, totals.stuck, totals.busy, done }
-    self.state = self.rows[1] and self.rows[1].state or self.total > 0 and "ok" or "busy"
-    if self.is_wait and self.value.code ~= "ok" then self.state = "failed" end
-end
-
----@return string[]
-function View:missing_kinds()
-    if not self.is_wait then return self.report.missing or {} end
-    local missing = {}
-    for _, item in ipairs(self.items) do
-        tables.update(missing, tables.set(item.missing or {}))
-    end
-    return tables.sorted_keys(missing)
-end
-
 ---@param value table as `render.open` gives it
 ---@param most_incidents? integer the items of any further incidents get rows among the others
 ---@return kubestatus.ReportView
 function View.of(value, most_incidents)
-    local self =
-        setmetatable({ value = value, items = {}, row_of = {}, rows = {}, told = {} }, View)
-    self.is_wait, self.report = not value.items, value.items and value or {}
-    self:group(most_incidents)
-    self:count()
-    self.missing = self:missing_kinds()
-    return self
-end
-
----@return kubestatus.Count[] commonest first, each with the worst state that it has
-function View:causes()
-    local counts, states = {}, {}
-    for _, row in ipairs(self.rows) do
-        local name = row.item.cause
-        if name then
-            counts[name] = (counts[name] or 0) + #row.members
-            states[name] = states[name] or row.state
-        end
-    end
-    return tables.map(words.ranked(counts), function(name)
-        return { name = name, count = counts[name], state = states[name] }
-    end)
-end
-
----@param row kubestatus.Row
----@return kubestatus.Severity? nil when there is nothing to say of it
-function View:severity(row)
-    if row.state == "failed" then return "error" end
-    if row.is_done then
-        return words.warning_reasons(row) and "warning" or row.item.cause and "notice" or nil
-    end
-    -- What is unfinished is to blame for a wait's end, unless something else has failed.
-    if self.is_wait then return self.rows[1].state == "failed" and "warning" or "error" end
-    return (row.state == "stuck" or row.warnings[1]) and "warning" or "notice"
-end
-
----@return kubestatus.Severity of the headline and the notes
-function View:summary_severity()
-    if self.is_wait and self.value.code ~= "ok" then return "error" end
-    return (self.report.refused or self.report.warnings) and "warning" or "notice"
-end
-
----How a row counts as a test. A wait's target must be done. In a report, work under way is
----skipped; under a policy, so is all that it does not fail or retry, as the exit code goes by that.
----@param row kubestatus.Row
----@return "passed"|"skipped"|"failed"
-function View:outcome(row)
-    if row.is_done then return "passed" end
-    local is_stuck = row.state == "stuck" and row.item.action ~= "wait"
-    local has_failed = self.is_wait or row.state == "failed" or is_stuck
-    if self.value.has_policy then has_failed = ENDS_GATE[row.item.action] end
-    return has_failed and "failed" or "skipped"
+    local self = core.view(value, most_incidents) --[[@as kubestatus.ReportView]]
+    self.value, self.report, self.told = value, self.is_wait and {} or value, {}
+    return setmetatable(self, View)
 end
 
 ---A wait, or a report under a policy, can fail with no item to blame.
@@ -242,7 +65,7 @@ end
 
 ---@return string[] lines that go under the rows
 function View:notes()
-    local notes, pods = { self.fine[2] and account.fine(self.fine) }, self.report.pods
+    local notes, pods = { self.fine[1] and account.fine(self.fine) }, self.report.pods
     notes[#notes + 1] = describe.failed_command(self.value.command)
     notes[#notes + 1] = account.releases(self.items)
     if pods and pods.total > 0 then

@@ -1,5 +1,6 @@
 ---The phrases that formats share. They hold cluster text, which each format escapes its own way.
 local account = require("kubestatus.util.account")
+local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local tables = require("kubestatus.util.tables")
 
@@ -25,21 +26,15 @@ function M.full_name(row)
 end
 
 ---@param counts table<string, integer>
----@return string[] names the commonest first
-function M.ranked(counts)
-    local names = tables.sorted_keys(counts)
-    table.sort(names, function(a, b)
-        if counts[a] ~= counts[b] then return counts[a] > counts[b] end
-        return a < b
-    end)
-    return names
-end
-
----@param counts table<string, integer>
 ---@param most? integer how many to name
 ---@return string such as "a (12), b and 3 more"
 local function commonest(counts, most)
-    local names = tables.map(M.ranked(counts), function(name)
+    local ranked = tables.sorted_keys(counts)
+    table.sort(ranked, function(a, b)
+        if counts[a] ~= counts[b] then return counts[a] > counts[b] end
+        return a < b
+    end)
+    local names = tables.map(ranked, function(name)
         return counts[name] > 1 and ("%s (%d)"):format(name, counts[name]) or name
     end)
     return describe.some_of(names, most or MOST_NAMED)
@@ -67,17 +62,10 @@ local function warning_text(warning)
 end
 
 ---@param item kubestatus.Diagnosis
----@return kubestatus.Warning? warning the one that keeps it from being done, under `strict`
-local function blocking_warning(item)
-    local first = not item.cause and item.status ~= "Current" and (item.warnings or {})[1]
-    return first and first.reason == item.reason and first or nil
-end
-
----@param item kubestatus.Diagnosis
 ---@param tell? fun(item: kubestatus.Diagnosis): string by default its headline
 ---@return string its cause, or else its message and what it waits on
 function M.why(item, tell)
-    local blocking = blocking_warning(item)
+    local _, blocking = core.warnings(item)
     if blocking then return warning_text(blocking) end
     local said = (tell or describe.headline)(item)
     if item.failed_indexes then
@@ -90,20 +78,7 @@ end
 ---@param item kubestatus.Diagnosis
 ---@return string[] warnings but for those that `why` tells of
 function M.warnings(item)
-    local texts, blocking = {}, blocking_warning(item)
-    for _, warning in ipairs(item.warnings or {}) do
-        local is_shown = warning == blocking
-            or warning.reason == "LastRunFailed" and item.last_job and item.status == "Failed"
-        if not is_shown then texts[#texts + 1] = warning_text(warning) end
-    end
-    return texts
-end
-
----@param row kubestatus.Row
----@return string? such as "Cordoned, NodePressure"
-function M.warning_reasons(row)
-    local is_worth_naming = blocking_warning(row.item) or M.warnings(row.item)[1]
-    return is_worth_naming and table.concat(row.warnings, ", ") or nil
+    return tables.map(core.warnings(item), warning_text)
 end
 
 ---@param lines kubestatus.Line[]
@@ -124,7 +99,7 @@ function M.details(view, row)
         add(lines, "Why", item.serving and M.why(item))
         return tables.extend(lines, leads)
     end
-    local needs_why = not row.is_done or item.cause or blocking_warning(item)
+    local needs_why = not row.is_done or item.cause or select(2, core.warnings(item))
     if is_group and (needs_why or row.warnings[1]) then
         add(lines, "Pods", "Of " .. M.members(row))
     end
@@ -172,8 +147,8 @@ end
 ---@param incident kubestatus.ShownIncident
 ---@return kubestatus.Line[]
 function M.incident_details(incident)
-    local lines, about, first = {}, incident.about, incident.first
-    if about.root or not first then
+    local lines, about, first = {}, incident.about, incident.first.item
+    if about.root then
         add(lines, "Why", about.detail and describe.excerpt(about.detail))
     else
         add(

@@ -6,13 +6,10 @@ local check = require("kubestatus.util.check")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
-local incidents = require("kubestatus.report.incidents")
 local inspect = require("kubestatus.inspect")
-local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local policy = require("kubestatus.policy")
 local releases = require("kubestatus.report.releases")
-local state_of = require("kubestatus.report.state")
 local subjects_of = require("kubestatus.report.subjects")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
@@ -73,44 +70,18 @@ local LOG_LIMITS = { count = 50, seconds = 15 }
 -- So that a dump keeps the records of releases.
 local SECRETS, MAPS = { kind = "Secret", release = "any" }, { kind = "ConfigMap", release = "any" }
 
-local STATUS_RANKS = {}
-for index, status in ipairs(core.statuses) do
-    STATUS_RANKS[status] = #core.statuses - index
-end
-
----Counts an item, and gives it its action. Items go by status; then those that a policy fails,
----those with a cause or a warning, and the rest.
----@param report kubestatus.Report
 ---@param item kubestatus.Diagnosis
----@param options kubestatus.ReportOptions
----@return integer? rank from 1, the worst; nil if it is not to be shown
-local function take_item(report, item, options)
-    local shown, state = state_of(item)
-    local status, cause, now = shown.status, shown.cause, report.now
-    report.total, report.by_status[status] = report.total + 1, (report.by_status[status] or 0) + 1
-    if cause then report.by_cause[cause] = (report.by_cause[cause] or 0) + 1 end
-    if options.policy and status ~= "Current" then
-        local age = math.max(0, now - (shown.since or now))
-        item.action = options.policy:decide(shown, { age = age })
-    elseif options.policy and shown.warnings then
-        -- A warning has no time, and one that a rule fails must not pass for that.
-        local asked = { circumstances = { age = math.huge, attempt = 1 }, only_reasons = true }
-        item.action = options.policy:_ask(shown, asked).action
+---@param rules table a policy
+---@param now integer
+---@return string? action
+local function action_for(item, rules, now)
+    local _, shown = core.state(item)
+    if shown.status ~= "Current" then
+        return rules:decide(shown, { age = math.max(0, now - (shown.since or now)) })
     end
-    if options.troubled and state == "ok" then return nil end
-    local urgency = item.action == "fail" and 1 or (cause or shown.warnings) and 2 or 3
-    return 3 * STATUS_RANKS[status] + urgency
-end
-
----@param items kubestatus.Diagnosis[]
-local function sort_by_name(items)
-    local keys = {}
-    for index, item in ipairs(items) do
-        keys[item] = ("%s %s %9d"):format(item.namespace or "", item.name or "", index)
-    end
-    table.sort(items, function(a, b)
-        return keys[a] < keys[b]
-    end)
+    -- A warning has no time, and one that a rule fails must not pass for that.
+    local asked = { circumstances = { age = math.huge, attempt = 1 }, only_reasons = true }
+    return shown.warnings and rules:_ask(shown, asked).action
 end
 
 ---@param query kubestatus.SyncedQuery
@@ -125,73 +96,34 @@ local function add_logs(query, items, awaited, lines)
     tails.add(query, troubled, lines, LOG_LIMITS)
 end
 
----@param report kubestatus.Report
+---@param builder kubestatus.ReportBuilder
 ---@param query kubestatus.SyncedQuery
 ---@param scope kubestatus.Query
 ---@param options kubestatus.ReportOptions
----@return table<string, true> missing the kinds that the items need and that could not be read
-local function fill_items(report, query, scope, options)
-    local by_rank, missing, roots, extras, secrets = tables.groups(), {}, {}, {}, {}
-    local lines, awaited = tails.lines(options), {}
-    local function take(item)
+---@return table<kubestatus.Diagnosis, kubestatus.ContainerName> awaited if logs are wanted
+local function add_items(builder, query, scope, options)
+    local extras, secrets, awaited = {}, {}, {}
+    local function add(item)
         item.missing = nil
-        local rank = take_item(report, item, options)
-        if rank then table.insert(by_rank[rank], item) end
-        -- A policy's own functions may take any time.
-        if options.policy then query.call:give_turn() end
-        return rank
+        if options.policy then
+            item.action = action_for(item, options.policy, query.time.now)
+            -- A policy's own functions may take any time.
+            query.call:give_turn()
+        end
+        builder:add(item)
     end
     query:poll(function(_, change)
         local item = change.diagnosis
-        if not item then
-            secrets[#secrets + 1] = change.record
-            return
-        end
-        awaited[item] = lines and change.awaited
-        local root = (item.last_job or item).root
-        if root then roots[incidents.key_of(root)] = true end
+        if not item then return table.insert(secrets, change.record) end
+        awaited[item] = options.logs and change.awaited
+        builder:note(item, change.only_troubled)
         if change.only_troubled then return table.insert(extras, item) end
-        for _, kind in ipairs(item.missing or {}) do
-            -- A pod's Node or claim only adds to its cause.
-            local is_detail = kinds.of[item.kind] and (kinds.of[kind] or {}).is_referred_to
-            if not is_detail then missing[kind] = true end
-        end
-        take(item)
+        add(item)
     end)
-    local unsorted = {}
     for _, item in ipairs(tables.extend(extras, releases.troubled(query, secrets, scope))) do
-        local is_told = (kinds.of[item.kind] or {}).is_referred_to and roots[incidents.key_of(item)]
-        if not is_told then unsorted[take(item)] = true end
+        if not builder:is_told(item) then add(item) end
     end
-    for _, rank in ipairs(tables.sorted_keys(by_rank)) do
-        if unsorted[rank] then sort_by_name(by_rank[rank]) end
-        tables.extend(report.items, by_rank[rank])
-    end
-    if lines then add_logs(query, report.items, awaited, lines) end
-    return missing
-end
-
----Sets `missing` and `refused`. Events only add to what pods say, and a kind that nobody can list
----hides nothing, so neither counts as refused.
----@param report kubestatus.Report
----@param unread string[] the kinds of the report that could not be read
----@param needed table<string, true> others
----@param failures table<string, kubestatus.Failure> by kind
-local function name_missing(report, unread, needed, failures)
-    local missing = tables.extend({}, unread)
-    for _, kind in ipairs(tables.sorted_keys(needed)) do
-        tables.add_once(missing, kind)
-    end
-    for _, last in ipairs({ "Pod", "Event" }) do
-        local index = tables.index_of(missing, last)
-        if index then table.insert(missing, table.remove(missing, index)) end
-    end
-    local refused = tables.map(missing, function(kind)
-        local err = failures[kind]
-        if not err or err.http_status == 405 then return nil end
-        return (tables.index_of(unread, kind) or (kinds.of[kind] or {}).is_workload) and kind
-    end)
-    report.missing, report.refused = missing[1] and missing, refused[1] and refused or nil
+    return awaited
 end
 
 ---A dump of no objects at all is a report of none, as an empty namespace gives.
@@ -286,21 +218,20 @@ local function make(query, scope, options)
     local time = query.time or { now = query.source:now() }
     query.time = time
 
-    local report = { format_version = 1, now = time.now, total = 0 }
-    report.dump_time = time.from and tables.merged(time)
-    report.by_status, report.by_cause, report.items = {}, {}, json.array()
-    report.pods = Source.counter().tally
-    local needed = fill_items(report, query, scope, options)
+    local builder, lines = core.report(options.troubled), tails.lines(options)
+    local awaited = add_items(builder, query, scope, options)
+    local report = builder:finish(unread, failures, query.store:serving(events).is_missing)
+    query.call:give_turn()
     if report.total == 0 and is_all_unread then raise_unless_empty(query, unread) end
+    if lines then add_logs(query, report.items, awaited, lines) end
+    report.now, report.dump_time = time.now, time.from and tables.merged(time)
+    report.pods = Source.counter().tally
     query.core:tally(report.pods, time)
-    if query.store:serving(events).is_missing then needed.Event = true end
-    name_missing(report, unread, needed, failures)
 
     local warning = report.total == 0 and namespace_warning(query, namespace) or nil
     if warning and (options.strict or options.policy) then
         failure.raise("not_found", warning.message, { absent = "object" })
     end
-    report.incidents = incidents.among(report.items, query.call)
     report.warnings, report.has_policy = warning and { warning }, options.policy and true
     return tables.merged(report, query.source.origin)
 end

@@ -14,9 +14,6 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
----The order in which objects are told of.
-M.STATES = { "failed", "stuck", "busy", "warned", "ok" }
-
 local MOST_CHANGES, LONGEST_VALUE, MOST_FINE = 4, 120, 10
 -- Text of this many bytes is worth saying only once.
 local LONG = 60
@@ -111,15 +108,6 @@ function M.abridged(message, diagnosis)
     local detail = M.detail(diagnosis) or ""
     local from, to = message:find(": " .. describe.excerpt(detail), 1, true)
     return from and #detail >= LONG and message:sub(1, from - 1) .. message:sub(to + 1) or message
-end
-
----@param diagnosis kubestatus.Diagnosis
----@return boolean whether there is nothing to tell but its name
-function M.is_fine(diagnosis)
-    local has_more = diagnosis.cause or diagnosis.warnings or diagnosis.missing
-    local is_known = diagnosis.status == "Current" and diagnosis.basis ~= "none"
-    local job = diagnosis.last_job
-    return is_known and diagnosis.done ~= false and not has_more and (not job or M.is_fine(job))
 end
 
 ---@param diagnoses kubestatus.Diagnosis[] several that are fine

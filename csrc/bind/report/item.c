@@ -1,0 +1,164 @@
+#include "bind/report/item.h"
+
+#include "bind/modules.h"
+
+/* Each of these reads a field of the table on top. */
+
+static ks_text own_text(lua_State *L, const char *key) {
+    ks_push_own(L, -1, key);
+    ks_text text = ks_to_text(L, -1);
+    lua_pop(L, 1);
+    return text;
+}
+
+static ks_int own_int(lua_State *L, const char *key) {
+    ks_push_own(L, -1, key);
+    ks_int number = ks_to_int(L, -1);
+    lua_pop(L, 1);
+    return number;
+}
+
+/* An absent field is neither true nor false. */
+static bool is_own(lua_State *L, const char *key, bool value) {
+    bool is_equal = ks_push_own(L, -1, key) == LUA_TBOOLEAN && lua_toboolean(L, -1) == value;
+    lua_pop(L, 1);
+    return is_equal;
+}
+
+ks_object_name ks_to_object_name(lua_State *L) {
+    if (!lua_istable(L, -1)) return (ks_object_name){0};
+    return (ks_object_name){own_text(L, "kind"), own_text(L, "namespace"), own_text(L, "name")};
+}
+
+/* Of a list of warnings, their reasons. */
+ks_texts ks_to_texts(ks_call *call) {
+    lua_State *L = call->L;
+    ks_texts texts = {0};
+    for (int i = 1; lua_istable(L, -1); i++) {
+        lua_rawgeti(L, -1, i);
+        ks_text text = lua_istable(L, -1) ? own_text(L, "reason") : ks_to_text(L, -1);
+        lua_pop(L, 1);
+        if (!text.data) break;
+        ks_texts_add(&call->arena, &texts, text);
+    }
+    return texts;
+}
+
+static ks_item without_last_job(ks_call *call) {
+    lua_State *L = call->L;
+    ks_item item = {ks_to_object_name(L),
+                    .status = own_text(L, "status"),
+                    .basis = own_text(L, "basis"),
+                    .cause = own_text(L, "cause"),
+                    .action = own_text(L, "action"),
+                    .is_done = is_own(L, "done", true)};
+    item.is_undone = !item.is_done && is_own(L, "done", false);
+    item.has_missing = ks_push_own(L, -1, "missing") == LUA_TTABLE;
+    item.missing = ks_to_texts(call);
+    item.has_warnings = ks_push_own(L, -2, "warnings") == LUA_TTABLE;
+    item.warnings = ks_to_texts(call);
+    lua_pop(L, 2);
+    /* Most items are healthy, and no rule reads more of those. */
+    if (!item.cause.data && ks_is(item.status, "Current")) return item;
+    item.reason = own_text(L, "reason");
+    item.detail = own_text(L, "detail");
+    item.since = own_int(L, "since");
+    item.affected_pods = own_int(L, "affected_pods");
+    item.is_final = is_own(L, "final", true);
+    item.is_unavailable = is_own(L, "available", false);
+    ks_push_own(L, -1, "root");
+    item.root = ks_to_object_name(L);
+    lua_pop(L, 1);
+    return item;
+}
+
+ks_item ks_to_item(ks_call *call) {
+    lua_State *L = call->L;
+    if (!lua_istable(L, -1)) luaL_error(L, "a diagnosis expected, got %s", luaL_typename(L, -1));
+    ks_item item = without_last_job(call);
+    if (ks_push_own(L, -1, "last_job") == LUA_TTABLE) {
+        ks_item *job = ks_allocate(&call->arena, sizeof *job);
+        *job = without_last_job(call);
+        item.last_job = job;
+    }
+    lua_pop(L, 1);
+    return item;
+}
+
+ks_item ks_to_shown(ks_call *call, bool is_of_wait, ks_state_id *state) {
+    static const char *const kept[] = {"kind", "name", "uid", "warnings", "action", "last_job"};
+    lua_State *L = call->L;
+    ks_item item = ks_to_item(call);
+    *state = ks_state_of_item(&item, is_of_wait);
+    if (!ks_stands_as_last_job(&item, is_of_wait)) return item;
+    int diagnosis = lua_gettop(L);
+    ks_push_own(L, diagnosis, "last_job");
+    lua_newtable(L);
+    ks_copy_fields(L, diagnosis + 1);
+    for (size_t i = 0; i < KS_COUNT(kept); i++) {
+        ks_push_own(L, diagnosis, kept[i]) == LUA_TNIL ? lua_pop(L, 1)
+                                                       : lua_setfield(L, -2, kept[i]);
+    }
+    lua_replace(L, diagnosis);
+    lua_pop(L, 1);
+    return ks_to_item(call);
+}
+
+const char *ks_state_name(ks_state_id state) {
+    static const char *const names[] = {"ok", "warned", "busy", "stuck", "failed"};
+    return names[state];
+}
+
+/* core.state(diagnosis, is_of_wait?) -> state, shown */
+static int state(lua_State *L) {
+    ks_call call;
+    ks_begin_scratch(&call, L, 2);
+    ks_state_id found;
+    lua_pushvalue(L, 1);
+    ks_to_shown(&call, lua_toboolean(L, 2), &found);
+    lua_pushstring(L, ks_state_name(found));
+    lua_insert(L, -2);
+    return 2;
+}
+
+/* core.warnings(shown) -> warnings, the one that holds it back? */
+static int warnings(lua_State *L) {
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    lua_pushvalue(L, 1);
+    ks_item item = ks_to_item(&call);
+    bool is_held = ks_is_held_by_warning(&item);
+    ks_push_own(L, 1, "warnings");
+    lua_newtable(L);
+    for (int i = is_held, count = 0; i < (int)item.warnings.count; i++) {
+        if (ks_is_needless_warning(&item, item.warnings.items[i])) continue;
+        lua_rawgeti(L, -2, i + 1);
+        lua_rawseti(L, -2, ++count);
+    }
+    if (is_held) lua_rawgeti(L, -2, 1);
+    return 1 + is_held;
+}
+
+/* core.triage(diagnoses) -> those to tell of, those that are fine */
+static int triage(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    KS_LIST(int) urgencies = {0};
+    for (int i = 1; lua_rawgeti(L, 1, i), !lua_isnil(L, -1); lua_pop(L, 1), i++) {
+        ks_item item = ks_to_item(&call);
+        *(int *)KS_ADD(&call.arena, urgencies) = ks_urgency_of(&item);
+    }
+    for (int urgency = KS_BROKEN, count = 0; urgency >= KS_FINE; urgency--) {
+        if (urgency == KS_BROKEN || urgency == KS_FINE) lua_newtable(L), count = 0;
+        for (size_t i = 0; i < urgencies.count; i++) {
+            if (urgencies.items[i] != urgency) continue;
+            lua_rawgeti(L, 1, (int)i + 1);
+            lua_rawseti(L, -2, ++count);
+        }
+    }
+    return 2;
+}
+
+const luaL_Reg ks_item_functions[] = {
+    {"state", state}, {"warnings", warnings}, {"triage", triage}, {0}};

@@ -30,6 +30,7 @@ return {
 
     connect = public(require("kubestatus.client").connect),
     snapshot = public(require("kubestatus.snapshot").open),
+    fake = public(require("kubestatus.client.fake")),
     health = public(require("kubestatus.health").new),
     render = public(render.render),
     policy = require("kubestatus.policy"),

@@ -6,10 +6,8 @@ local cli = require("spec.support.cli")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
 local lists = require("spec.support.lists")
-local public = require("kubestatus.util.failure").public
 local served = require("spec.support.served")
 local simulation = require("spec.support.simulation")
-local wait = require("kubestatus.wait")
 
 local M = {}
 
@@ -67,9 +65,9 @@ local function add_reads(answers, name, source, case)
     end
 end
 
-local function add_waits(answers, name, run, case)
+local function add_waits(answers, name, source, case)
     local function ask(targets)
-        local result, message, err = run(targets, { timeout = 0, stable_for = 0 })
+        local result, message, err = source:wait(targets, { timeout = 0, stable_for = 0 })
         assert((result or err).targets[1], message)
         return find(case.subject, (result or err).targets)
     end
@@ -90,11 +88,11 @@ function M.on_dump(case)
     for name, stream in pairs({ ["kept dump"] = false, ["streamed dump"] = true }) do
         local dump = assert(ks.snapshot({ text = text, now = case.now, stream = stream }))
         add_reads(answers, name, dump, case)
-        -- A snapshot has no method for it. This is what `wait --from` calls.
-        add_waits(answers, name, function(...)
-            return public(wait.run)(dump._source, ...)
-        end, case)
+        add_waits(answers, name, dump, case)
     end
+    local fake = assert(ks.fake({ text = text, now = case.now }))
+    add_reads(answers, "fake", fake, case)
+    add_waits(answers, "fake", fake, case)
     return answers
 end
 
@@ -113,9 +111,7 @@ end
 function M.on_client(client, case)
     local answers, kinds, alerts = {}, {}, {}
     add_reads(answers, "cluster", client, case)
-    add_waits(answers, "cluster", function(...)
-        return client:wait(...)
-    end, case)
+    add_waits(answers, "cluster", client, case)
 
     for index, one in ipairs(served.kinds(case.objects)) do
         kinds[index] = one.plural

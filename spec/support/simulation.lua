@@ -49,12 +49,13 @@ function M.stamp(seconds)
     return os.date("!%Y-%m-%dT%H:%M:%SZ", M.EPOCH + seconds)
 end
 
-function World:at(time, action)
+---`object` is what the action puts, if that is all it does.
+function World:at(time, action, object)
     local position = #self.agenda + 1
     while position > 1 and self.agenda[position - 1].time > time do
         position = position - 1
     end
-    table.insert(self.agenda, position, { time = time, action = action })
+    table.insert(self.agenda, position, { time = time, action = action, object = object })
 end
 
 local function record(self, change, object)
@@ -70,20 +71,45 @@ function World:put(object)
     record(self, self.objects[object.metadata.uid] and "MODIFIED" or "ADDED", object)
 end
 
----Runs a wait that must end with a code at about a time. Gives its first target and its message.
+---The same history on ks.fake, unless it has a fault, which only a server can have.
+local function as_fake(world)
+    local script, sound = {}, M.new()
+    for key, value in pairs(world) do
+        local is_fault = key:find("^list_") or key == "watch_lags"
+        if sound[key] == nil or is_fault and next(value) then return nil end
+    end
+    for _, entry in ipairs(world.log) do
+        script[#script + 1] = { [entry.type == "DELETED" and "delete" or "apply"] = entry.object }
+    end
+    for _, entry in ipairs(world.agenda) do
+        if not entry.object then return nil end
+        script[#script + 1] = { after = entry.time, apply = entry.object }
+    end
+    return assert(ks.fake({ now = world.epoch, namespace = "n", script = script }))
+end
+
+---Runs a wait that must end with a code at about a time, here and on ks.fake. Gives its first
+---target and its message.
 function World:assert_wait(code, time, target, options)
+    local fake = as_fake(self)
     local result, message, failure = self:run(function(client)
         return client:wait(target, options)
     end)
     assert.equal(code, (result or failure).code, message)
     assert.near(time, self.time, 1.1)
+    if fake then
+        local faked, said, err = fake:wait(target, options)
+        assert.equal(code, (faked or err).code, said)
+        assert.near(time, (faked or err).elapsed, 1.1)
+        assert.equal((result or failure).targets[1].reason, (faked or err).targets[1].reason)
+    end
     return (result or failure).targets[1], message
 end
 
 function World:put_at(time, object)
     self:at(time, function()
         self:put(object)
-    end)
+    end, object)
 end
 
 function World:delete(object)

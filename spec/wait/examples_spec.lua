@@ -1,6 +1,7 @@
 local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local helm = require("spec.support.helm")
+local json = require("spec.support.json")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
 local objects = require("spec.support.objects")
@@ -47,17 +48,28 @@ live.describe("the example", function(cluster)
             cluster,
             { "install", "shop", helm.chart({ objects.deployment(nil, "web"), hook }) }
         )
-        return start("deploy_gate.lua", { "shop", cluster.namespace })
+        return start("release_gate.lua", { "shop", cluster.namespace })
     end
 
-    it("deploy_gate passes a release that turns ready, and leaves hooks out", function()
+    it("deploy_gate applies manifests, and passes once they are ready", function()
+        local kubeconfig = cluster.plane:write_kubeconfig()
+        local stdin = json.encode(objects.deployment(nil, "web"))
+        local options =
+            { script = "examples/deploy_gate/deploy.lua", kubeconfig = kubeconfig, stdin = stdin }
+        local child = cli.spawn({ cluster.namespace }, options)
+        cluster.kubelet:ready(next_pod())
+        assert.equal(0, child:wait().code)
+        assert.matches("Deployment/web: Current\n$", child:stdout())
+    end)
+
+    it("release_gate passes a release that turns ready, and leaves hooks out", function()
         local child = gate()
         cluster.kubelet:ready(next_pod())
         assert.equal(0, child:wait().code)
         assert.matches("all 1 objects are ready", child:stdout())
     end)
 
-    it("deploy_gate stops a release that cannot, with the cause and a hint", function()
+    it("release_gate stops a release that cannot, with the cause and a hint", function()
         local child = gate()
         cluster.kubelet:waiting(next_pod(), "InvalidImageName")
         assert.equal(1, child:wait().code)

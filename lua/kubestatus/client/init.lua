@@ -33,8 +33,14 @@ local CONNECT = tables.merged(config.OPTIONS, {
 ---@return kubestatus.Client
 function M.connect(options)
     local api = Api.new(check.options("connect", options, CONNECT))
-    local server = api.connection.endpoint.name
-    local client = { _source = api, namespace = api.namespace, server = server }
+    return M.over(api, { server = api.connection.endpoint.name })
+end
+
+---@param source kubestatus.Api|kubestatus.Fake
+---@param fields table what else users may read of it
+---@return kubestatus.Client
+function M.over(source, fields)
+    local client = tables.merged(fields, { _source = source, namespace = source.namespace })
     return (setmetatable(client, Client))
 end
 
@@ -93,7 +99,7 @@ end
 
 ---Ends its connections, and aborts calls that are under way. The collector does it too.
 function Client:close()
-    self._source.connection:close()
+    self._source:close()
 end
 
 Client.__close = Client.close

@@ -67,6 +67,11 @@ function M.time(value)
 end
 
 ---@type kubestatus.Checker
+function M.list(value)
+    return tables.is_list(value) and value or nil, "a list"
+end
+
+---@type kubestatus.Checker
 function M.strings(value)
     local is_list = tables.is_list(value)
     for _, item in pairs(is_list and value or {}) do

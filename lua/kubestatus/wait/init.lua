@@ -110,8 +110,8 @@ function M.within(source, call, targets, options)
     local releases = tables.map(targets, function(one)
         return one.release
     end)
-    local keeps_logs = tails.lines(options) and call.connection and (judge.is_held or releases[1])
-    if options.on_log or keeps_logs then
+    local keeps_logs = tails.lines(options) and (judge.is_held or releases[1])
+    if call.connection and (options.on_log or keeps_logs) then
         judge.follower = Follower.new(judge.query.subscription, options)
     end
     judge.keeper = call.connection and call.capture and Keeper.new(call.capture)

@@ -89,7 +89,8 @@ end
 ---@param has_verdict boolean whether the judge has a code, which a proof may yet confirm
 ---@return number seconds by which a late wait may overrun, whatever is still under way
 function Loop:overrun(has_verdict)
-    if self.lists_once then return self.query.call.connection.request_timeout end
+    local connection = self.query.call.connection
+    if self.lists_once and connection then return connection.request_timeout end
     local slowest = 0
     for scope in pairs(self.subscription.scopes) do
         slowest = math.max(slowest, scope.view.reflector and scope.view.reflector.list_seconds or 0)

@@ -92,7 +92,7 @@ end
 function Call:check_abort()
     local exiting = self.runtime.exiting
     if exiting and exiting() then failure.raise("aborted", "the host is shutting down") end
-    self.connection:check_open()
+    if self.connection then self.connection:check_open() end
     if self.abort and self.abort() then failure.raise("aborted", "aborted by the caller") end
 end
 

@@ -31,6 +31,10 @@ function Api.new(options)
     return setmetatable(self, Api)
 end
 
+function Api:close()
+    self.connection:close()
+end
+
 function Api:unix()
     return self.connection:unix()
 end

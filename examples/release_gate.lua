@@ -1,5 +1,5 @@
 #!/usr/bin/env lua5.4
--- Usage: deploy_gate.lua RELEASE [NAMESPACE [TIMEOUT]]
+-- Usage: release_gate.lua RELEASE [NAMESPACE [TIMEOUT]]
 -- Exits 0 once a Helm release is deployed and all its objects are ready. Otherwise it says why not,
 -- and exits 1.
 local ks = require("kubestatus")

@@ -9,6 +9,7 @@ local context = require("bench.context")
 local PARTS = {
     "scan",
     "list",
+    "fields",
     "report",
     "cache",
     "dumps",

@@ -36,7 +36,7 @@ fuzz-build:
 	@$(MAKE) $(BUILD_FLAGS:build=fuzz-programs)
 
 fuzz-programs: $(FUZZ_PROGRAMS) $(FUZZ_OBJECTS)
-	@mkdir -p $(addprefix $(FUZZ)/seeds/,answers dump json_list protobuf_list selector watch yaml)
+	@mkdir -p $(patsubst spec/fuzz/targets/%.c,$(FUZZ)/seeds/%,$(wildcard spec/fuzz/targets/*.c))
 	@LUA_PATH='lua/?.lua;;' lua5.4 spec/fuzz/seeds.lua $(FUZZ)/seeds $(FUZZ_SUBJECT)
 
 $(FUZZ)/bin/%: spec/fuzz/targets/%.c $(FUZZ_OBJECTS)

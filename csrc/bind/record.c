@@ -154,14 +154,17 @@ static int counts_in_phase(lua_State *L) {
         L, ks_counts_in_phase(&call.context, pod, ks_check_text(L, 4), lua_toboolean(L, 5)));
 }
 
-/* record:matches(selector) -> boolean */
+/* record:matches(selector) -> boolean, problem? */
 static int matches(lua_State *L) {
     const ks_record *record = *ks_check_record(L, 1);
     ks_selector selector = ks_selector_argument(L, 2);
     ks_call call;
     ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
     ks_candidate candidate = {&record->object, record, {0}};
-    return ks_return_boolean(L, ks_selects(&call.arena, &selector, candidate, &(ks_text){0}));
+    ks_text problem = {0};
+    lua_pushboolean(L, ks_selects(&call.arena, &selector, candidate, &problem));
+    problem.size ? ks_push_text(L, problem) : lua_pushnil(L);
+    return 2;
 }
 
 static int close_record(lua_State *L) {

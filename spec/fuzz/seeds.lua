@@ -166,6 +166,16 @@ for index, labels in ipairs(LABELS) do
     seed("selector", ("%s\n%s\n%s"):format(labels, FIELDS.Pod, protobuf.pod_list({ pods[index] })))
 end
 
+for index, line in ipairs({
+    "{.status.phase}=Running",
+    "..restartCount=1.5e0",
+    "A:.spec.containers[*].name,B:$.metadata.labels['a\\.b'],C:status.*",
+    "A:.status.conditions[?(@.type!='Ready')].status,B:..[-1:]",
+    "A:..[?(@.restartCount>=0.5)].state..*,B:.status.containerStatuses[?(@.ready==@.started)]",
+}) do
+    seed("jsonpath", line .. "\n" .. spelling.json(pods[index * 7], random))
+end
+
 local words = { ["<<: "] = true, ["---\\x0a"] = true, ["\\\\ud83d\\\\ude00"] = true }
 for index = 2, #arg do
     for line in io.lines(arg[index]) do

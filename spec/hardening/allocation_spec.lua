@@ -63,6 +63,12 @@ local SNAPSHOT = [[
     return { assert(dump:explain(assert(dump:pods())[1])), assert(dump:tally()) }
 ]]
 
+local FIELDS = [[
+    local query = { fields = { all = "..status", names = ".spec.containers[?(@.name)].name" } }
+    local dump = assert(ks.snapshot({ path = path, now = 0 }))
+    return { assert(ks.scan(input, query))[1].fields, assert(dump:list("pods", query)) }
+]]
+
 local REPORT = [[
     return assert(ks.snapshot({ path = path, now = 0, stream = true })):report()
 ]]
@@ -158,6 +164,7 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
             ["YAML"] = { "return ks.scan(input, { now = 0 })", yaml },
             ["a watch"] = { WATCH, protobuf.event("ADDED", pods[1]) },
             ["a snapshot"] = { SNAPSHOT, yaml },
+            ["fields"] = { FIELDS, json },
             ["a report"] = { REPORT, cluster },
             ["queries on a kept store"] = { QUERIES:format(world.NOW, "false"), outage },
             ["queries on a store for each call"] = { QUERIES:format(world.NOW, "true"), outage },

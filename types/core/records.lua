@@ -55,6 +55,7 @@ function Record:counts_in_phase(before, is_gone, phase, as_aws_tester) end
 
 ---@param selector? kubestatus.Query
 ---@return boolean
+---@return string? problem why it cannot be matched
 function Record:matches(selector) end
 
 ---Lets go of it before the collector would, which does not see its size.

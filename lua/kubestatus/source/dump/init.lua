@@ -7,13 +7,14 @@ local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
 local kinds = require("kubestatus.source.kinds")
+local one_kind = require("kubestatus.source.dump.one_kind")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Dump: kubestatus.Memory
 ---@field time kubestatus.Time of its latest reading
 ---@field package given_time? integer
 ---@field package path? string if it can be read again
----@field package parts kubestatus.DumpParts
+---@field parts kubestatus.DumpParts
 local Dump = setmetatable({ resources = kinds.BUILT_IN, scope = Source.scope }, Memory)
 Dump.__index = Dump
 
@@ -156,11 +157,12 @@ function Dump:stream(sink, reading)
 end
 
 ---Pods stream. If a name came twice they are read again, for a store to choose among the copies.
----If the reading cannot start again, one file just streams, and a folder goes to a store at once.
+---If the reading cannot start again, one file just streams, and a folder goes to a store at once,
+---unless that would have to hold their JSON.
 function Dump:list(call, resource, scope, sink)
     core.check_selector(resource, scope)
     local names = sink.restart and not self.parts[1].is_pipe and {} or nil
-    if names or not self.parts[2] then
+    if names or not self.parts[2] or sink.text and not one_kind.has_copies(self, "pods") then
         self:stream(sink, { scope = scope, names = names })
         if not (names and core.has_repeat(table.concat(names))) then return end
         sink.restart()
@@ -171,6 +173,16 @@ function Dump:list(call, resource, scope, sink)
     )
     call:own(memory.store)
     memory:list(call, resource, scope, sink)
+end
+
+---A visitor of any kind streams too, unless a folder has copies.
+function Dump:read(kind, query, sink)
+    local is_visitor = sink.yields == "records" and not sink.restart
+    if not is_visitor or self.parts[2] and one_kind.has_copies(self, kind) then
+        return Source.read(self, kind, query, sink)
+    end
+    one_kind.stream(self, kind, query, sink)
+    return sink
 end
 
 return Dump

@@ -69,7 +69,8 @@ live.describe("custom columns of a cluster", function(cluster)
     end
 
     local function kubectl(format)
-        return cluster.plane:kubectl({ "get", "pods", "-n", cluster.namespace, "-o", format }).stdout
+        local arguments = { "get", "pods", "-n", cluster.namespace, "-o", format }
+        return cluster.plane:kubectl(arguments).stdout
     end
 
     it("are kubectl's to the byte, live and from a dump", function()

@@ -210,13 +210,16 @@ live.describe("fields in a cluster", function(cluster)
                     has_begun = true
                 end)
             end)
+            local with_fields = coroutine.wrap(function()
+                return client:watch("pods", { fields = POD_FIELDS }, function(change, summary)
+                    record({ change = change, phase = summary.phase, ip = summary.fields.ip })
+                    return change ~= "DELETED"
+                end)
+            end)
             repeat
                 coroutine.yield(plain())
-            until has_begun
-            return client:watch("pods", { fields = POD_FIELDS }, function(change, summary)
-                record({ change = change, phase = summary.phase, ip = summary.fields.ip })
-                return change ~= "DELETED"
-            end)
+            until has_begun and with_fields()
+            return true
         end)
         assert.is_nil(watching:await_change({ change = "ADDED", phase = "Pending" }).ip)
         cluster.plane:patch_status(pod, { podIP = "10.0.0.7" })

@@ -63,6 +63,14 @@ describe("ks.fake", function()
         assert.near(300, assert(client:wait("job/x", { timeout = "1h" })).elapsed, 0.1)
     end)
 
+    it("sleeps on that clock too", function()
+        local client = fake({ script = { { after = "1h", apply = states.job("x") } } })
+        assert(client:sleep("59m"))
+        assert.same({}, client:list("jobs"))
+        assert(client:sleep("1m"))
+        assert.equal(1, #client:list("jobs"))
+    end)
+
     it("judges each state with the user's policy, and tells of it", function()
         local deployment, told = states.deployment("web", "rolling"), {}
         local replica_set = states.replica_set("web")

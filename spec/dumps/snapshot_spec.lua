@@ -1,5 +1,6 @@
 local cli = require("spec.support.cli")
 local files = require("spec.support.files")
+local json = require("spec.support.json")
 local ks = require("kubestatus")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
@@ -8,6 +9,7 @@ local protobuf = require("spec.support.protobuf")
 local refusal = require("spec.support.expect").refusal
 local samples = require("spec.support.samples")
 local spelling = require("spec.support.spelling")
+local states = require("spec.wait.states")
 
 local function names(items)
     local found = {}
@@ -150,4 +152,26 @@ describe("a snapshot", function()
             refusal("a pipe can be read only once", dump:pods())
         end)
     end)
+end)
+
+describe("a snapshot's waits", function()
+    local text = json.encode({
+        states.job("done", "Complete"),
+        states.job("running"),
+        states.pod("p", "running"),
+    })
+
+    for _, stream in ipairs({ false, true }) do
+        it("answer at once, again and again" .. (stream and ", when it streams" or ""), function()
+            local snapshot = assert(ks.snapshot({ text = text, stream = stream }))
+            for _ = 1, 2 do
+                assert.equal("ok", assert(snapshot:wait("job/done", { on_log = print })).code)
+                local _, _, failure = snapshot:wait("job/running", { timeout = "1h" })
+                assert.same({ "timeout", "running" }, { failure.code, failure.culprit.name })
+                assert.equal("not_found", select(3, snapshot:wait("job/absent")).code)
+                local pods = assert(snapshot:wait_pods({ selector = "app=p", phase = "Running" }))
+                assert.equal("p", pods[1].name)
+            end
+        end)
+    end
 end)

@@ -51,7 +51,7 @@ function Fake.new(dump, namespace, steps)
             failure.within(step.name, objects.announce, self, object)
         end
     end
-    self:catch_up()
+    self:advance_to(0)
     return self
 end
 
@@ -101,6 +101,9 @@ function Fake:run(body)
                 self.connection.calls[call] = nil
             end,
         })
+        function call.sleep(_, seconds)
+            self:advance_to(self.elapsed + seconds)
+        end
         return body(call, self)
     end)
 end
@@ -138,15 +141,18 @@ function Fake:logs(_, namespace, pod, options)
     return self.saved_logs:read(namespace, pod, tables.merged(all, options)) or ""
 end
 
----Takes the steps that are due.
-function Fake:catch_up()
-    while self:next_step_at() <= self.elapsed do
+---Moves its clock on, and takes each step at its time.
+---@param time number
+function Fake:advance_to(time)
+    while self.steps[self.steps_taken + 1] and self:next_step_at() <= time do
+        self.elapsed = math.max(self.elapsed, self:next_step_at())
         self.steps_taken = self.steps_taken + 1
         local step = self.steps[self.steps_taken]
         local _, err = failure.try(objects.take_step, self, step)
         -- Its own code, such as `not_found`, would pass for the outcome of a wait.
         if err then failure.raise("input", step.name .. ": " .. err.message) end
     end
+    self.elapsed = time
 end
 
 ---@return number

@@ -1,5 +1,5 @@
----What a wait, a watch or a cache sees of a fake cluster. Its clock moves only here, when the
----follower has taken all that has happened and would otherwise sleep.
+---What a wait, a watch or a cache sees of a fake cluster. The clock moves when the follower has
+---taken all that has happened, and would otherwise sleep.
 local failure = require("kubestatus.util.failure")
 local tables = require("kubestatus.util.tables")
 
@@ -100,8 +100,7 @@ function Subscription:next(limit)
         if wakes_at == math.huge then
             failure.raise("timeout", "the script has ended, so this would wait for ever")
         end
-        fake.elapsed = math.max(wakes_at, fake.elapsed + SHORTEST_SLEEP)
-        fake:catch_up()
+        fake:advance_to(math.max(wakes_at, fake.elapsed + SHORTEST_SLEEP))
     end
     local updates = self.updates
     self.updates, fake.elapsed = {}, fake.elapsed + TICK

@@ -23,6 +23,7 @@ local tables = require("kubestatus.util.tables")
 ---@field subscriptions table<kubestatus.FakeSubscription, true>
 ---@field uids table<string, string> by place, of the objects that are there or will come
 ---@field package version integer
+---@field connection {calls: table<kubestatus.Call, true>, runtime: string} as a cache asks of it
 ---@field package epoch integer
 ---@field package is_closed? boolean
 local Fake = setmetatable({ description = "the fake cluster" }, { __index = Memory })

@@ -158,7 +158,7 @@ end
 ---@param request kubestatus.Write
 ---@return table
 local function change_existing(fake, request)
-    local resource, body = request.resource, request.body
+    local resource, body = assert(request.resource), request.body
     local typed = { kind = resource.kind, apiVersion = resource.api_version }
     local place = place_of(fake, typed, request.namespace, request.name)
     local record, version = place.record, tables.dig(body, "metadata", "resourceVersion")

@@ -45,7 +45,7 @@ function Subscription:open(scope, need)
     local resource = fake:resolve(self.call, scope.kind, scope.api_version)
     need = tables.merged(need, { resource = resource })
     if not resource.namespaced then need.namespace = nil end
-    scope.view = { scope = scope, need = need, reflector = self }
+    scope.view = { scope = scope, need = need, reflector = self } --[[@as any]]
     self.scopes[scope], scope.confirmed, scope.tried = true, -math.huge, -math.huge
     local list = { view = scope.view, tried = fake.elapsed, confirmed = fake.elapsed }
     self.updates[#self.updates + 1], list.records =
@@ -63,7 +63,7 @@ end
 ---@param previous? kubestatus.Record
 function Subscription:take_event(resource, record, is_deleted, previous)
     for scope in pairs(self.scopes) do
-        local view = scope.view
+        local view = assert(scope.view)
         local is_of_kind = view.need.resource == resource
         local is_match = is_of_kind and record:matches(view.need)
         if is_match or is_of_kind and previous and previous:matches(view.need) then

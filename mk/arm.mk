@@ -5,7 +5,7 @@ ARM_CC ?= aarch64-linux-gnu-gcc
 ARM          := build/versions/arm
 NATIVE       := build/versions/native
 # Only libc is there for Arm, so this is the C that needs no other library.
-PURE_SOURCES := $(filter-out csrc/bind/% csrc/io/% csrc/decode/yaml% csrc/store/%,$(SOURCES)) \
+PURE_SOURCES := $(filter-out csrc/bind/% csrc/io/% csrc/decode/yaml% csrc/store/% csrc/wait/%,$(SOURCES)) \
                 $(wildcard spec/fuzz/*.c)
 PURE_CFLAGS  := -std=c11 -D_GNU_SOURCE -Icsrc -O2 $(WARNINGS) -Werror
 

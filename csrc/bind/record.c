@@ -2,7 +2,6 @@
 
 #include "bind/items.h"
 #include "bind/modules.h"
-#include "compat/membership.h"
 #include "graph/join.h"
 #include "kinds/lifecycle.h"
 #include "kinds/workload.h"
@@ -106,8 +105,6 @@ static int index_record(lua_State *L) {
     if (ks_is(key, "name")) return ks_return_text(L, meta->name);
     if (ks_is(key, "api_version")) return ks_return_text(L, object->api_version);
     if (ks_is(key, "resource_version")) return ks_return_text(L, meta->resource_version);
-    if (ks_is(key, "subject_uid") && object->involved)
-        return ks_return_text(L, object->involved->uid);
     if (ks_is(key, "generation")) return ks_return_int(L, meta->generation);
     if (ks_is(key, "created")) return ks_return_int(L, meta->created);
     if (ks_is(key, "has_controller")) return ks_return_boolean(L, ks_controller_of(object));
@@ -131,27 +128,6 @@ static int as_kind(lua_State *L) {
     ks_read_as_its_kind(&call.input, &typed, NULL, json);
     ks_push_new_record(&call, &typed, json, NULL);
     return 1;
-}
-
-/* record:belongs_to_job(name, uid?, as_aws_tester?) -> boolean */
-static int belongs_to_job(lua_State *L) {
-    return ks_return_boolean(L, ks_belongs_to_job(ks_check_model(L, 1), ks_check_text(L, 2),
-                                                  ks_to_text(L, 3), lua_toboolean(L, 4)));
-}
-
-/* record:belongs_to_cron_job(name, uid?) -> boolean */
-static int belongs_to_cron_job(lua_State *L) {
-    return ks_return_boolean(
-        L, ks_belongs_to_cron_job(ks_check_model(L, 1), ks_check_text(L, 2), ks_to_text(L, 3)));
-}
-
-/* record:counts_in_phase(before_deletion?, is_gone, phase, as_aws_tester) -> boolean */
-static int counts_in_phase(lua_State *L) {
-    ks_pod_history pod = {ks_check_model(L, 1), ks_to_model(L, 2), lua_toboolean(L, 3)};
-    ks_call call;
-    ks_begin_call(&call, L, 5, KS_READ_EVERYTHING);
-    return ks_return_boolean(
-        L, ks_counts_in_phase(&call.context, pod, ks_check_text(L, 4), lua_toboolean(L, 5)));
 }
 
 /* record:matches(selector) -> boolean, problem? */
@@ -199,24 +175,15 @@ static int is_later(lua_State *L) {
     return ks_return_boolean(L, ks_is_later_version(ks_to_text(L, 1), ks_to_text(L, 2)));
 }
 
-/* core.is_final_phase(phase) -> boolean */
-static int is_final_phase(lua_State *L) {
-    return ks_return_boolean(L, ks_is_final_phase(ks_check_text(L, 1)));
-}
-
 void ks_open_record(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"as_kind", as_kind},
-        {"belongs_to_job", belongs_to_job},
-        {"belongs_to_cron_job", belongs_to_cron_job},
-        {"counts_in_phase", counts_in_phase},
         {"matches", matches},
         {0},
     };
     static const luaL_Reg functions[] = {{"check_selector", check_selector},
                                          {"is_later", is_later},
                                          {"newest_time", newest_time},
-                                         {"is_final_phase", is_final_phase},
                                          {0}};
     ks_register_type(L, RECORD_TYPE, methods, close_record);
     luaL_getmetatable(L, RECORD_TYPE);

@@ -19,14 +19,14 @@ typedef struct {
     bool is_open;
 } handle;
 
-static ks_store *check_open(lua_State *L, int index) {
+ks_store *ks_check_open_store(lua_State *L, int index) {
     handle *it = luaL_checkudata(L, index, STORE_TYPE);
     luaL_argcheck(L, it->is_open, index, "the store is closed");
     return &it->store;
 }
 
 ks_store *ks_check_store(lua_State *L, int index) {
-    ks_store *store = check_open(L, index);
+    ks_store *store = ks_check_open_store(L, index);
     luaL_argcheck(L, !store->is_changing, index, "an error has cut a change to the store short");
     return store;
 }
@@ -95,6 +95,14 @@ void ks_push_scopes(lua_State *L, int store_index, ks_scopes scopes) {
     }
 }
 
+ks_scope *ks_check_scope(lua_State *L, const ks_store *store, int index) {
+    luaL_checktype(L, index, LUA_TTABLE);
+    size_t row = (size_t)ks_or(ks_int_field(L, index, "id"), -1);
+    ks_scope *scope = ks_index_from(&store->scopes, row);
+    luaL_argcheck(L, scope, index, "a scope expected");
+    return scope;
+}
+
 ks_demand ks_demand_argument(lua_State *L, int index) {
     luaL_checktype(L, index, LUA_TTABLE);
     return (ks_demand){
@@ -112,12 +120,9 @@ typedef struct {
 
 static void begin(method *m, lua_State *L, int arguments) {
     m->store = ks_check_store(L, STORE_SLOT);
-    luaL_checktype(L, SCOPE_SLOT, LUA_TTABLE);
+    m->scope = ks_check_scope(L, m->store, SCOPE_SLOT);
     ks_begin_call(&m->call, L, arguments, KS_READ_EVERYTHING);
     m->call.context.now = (int64_t)ks_unix_time();
-    m->scope =
-        ks_index_from(&m->store->scopes, (size_t)ks_or(ks_int_field(L, SCOPE_SLOT, "id"), -1));
-    luaL_argcheck(L, m->scope, SCOPE_SLOT, "a scope expected");
 }
 
 /* store:scope(demand) -> scope */
@@ -248,14 +253,7 @@ static int join(lua_State *L) {
 /* store:has_namespace(name) -> whether it has that Namespace, or anything in it */
 static int has_namespace(lua_State *L) {
     const ks_store *store = ks_check_store(L, STORE_SLOT);
-    ks_text name = ks_check_text(L, 2);
-    KS_EACH_IN_INDEX(const ks_entry, entry, &store->entries) {
-        const ks_object *object = &entry->record->object;
-        bool is_namespace = object->type == &ks_namespace_kind;
-        if (ks_same(is_namespace ? object->meta.name : object->meta.namespace, name))
-            return ks_return_boolean(L, true);
-    }
-    return ks_return_boolean(L, false);
+    return ks_return_boolean(L, ks_store_has_namespace(store, ks_check_text(L, 2)));
 }
 
 /* store:select(scope, selector?, sink?, now?) -> items */
@@ -303,7 +301,7 @@ static int copy(lua_State *L) {
 
 /* store:version() -> how many changes it has had */
 static int version(lua_State *L) {
-    return ks_return_int(L, ks_int_of((int64_t)check_open(L, STORE_SLOT)->changes));
+    return ks_return_int(L, ks_int_of((int64_t)ks_check_open_store(L, STORE_SLOT)->changes));
 }
 
 /* core.explain(object, related, now?, terms?) -> diagnosis */

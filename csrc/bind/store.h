@@ -8,6 +8,9 @@
 /* Raises if it is closed, or if a change to it was cut short. */
 ks_store *ks_check_store(lua_State *L, int index);
 
+/* Raises only if it is closed. */
+ks_store *ks_check_open_store(lua_State *L, int index);
+
 /* Pushes an empty one. */
 ks_store *ks_push_store(lua_State *L);
 
@@ -17,6 +20,9 @@ void ks_set_scope_names(lua_State *L, const ks_scope *scope);
 /* Pushes the table for a scope of the store at `store_index`: the same one each time. */
 void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope);
 void ks_push_scopes(lua_State *L, int store_index, ks_scopes scopes);
+
+/* The scope that such a table stands for. */
+ks_scope *ks_check_scope(lua_State *L, const ks_store *store, int index);
 
 /* What a table with a resource's kind and api_version, and perhaps selectors, demands. */
 ks_demand ks_demand_argument(lua_State *L, int index);

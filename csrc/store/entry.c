@@ -1,6 +1,7 @@
 /* A store's entries, and which of them its graph shows. */
 #include "store/store.h"
 
+#include "kinds/registry.h"
 #include "model/lookup.h"
 #include "rules/pod_cause.h"
 #include "store/query.h"
@@ -99,6 +100,15 @@ void ks_build_graph(ks_store *store, ks_context *context) {
         ks_show_newest(store, context, entry);
     }
     store->has_graph = true;
+}
+
+bool ks_store_has_namespace(const ks_store *store, ks_text name) {
+    KS_EACH_IN_INDEX(const ks_entry, entry, &store->entries) {
+        const ks_object *object = &entry->record->object;
+        bool is_namespace = object->type == &ks_namespace_kind;
+        if (ks_same(is_namespace ? object->meta.name : object->meta.namespace, name)) return true;
+    }
+    return false;
 }
 
 static void clear_entry(void *item) {

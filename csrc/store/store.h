@@ -119,6 +119,9 @@ void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry);
 /* Builds the graph, unless that is done. If it raises, the next call starts again. */
 void ks_build_graph(ks_store *store, ks_context *context);
 
+/* Whether it has that Namespace, or anything in it. */
+bool ks_store_has_namespace(const ks_store *store, ks_text name);
+
 void ks_store_free(ks_store *store);
 
 /* store.c. Those that take a context reset its arena. */

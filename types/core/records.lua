@@ -15,7 +15,6 @@ local core = {}
 ---@field uid string for joins, so in a dump that has none it is made up
 ---@field resource_version? string
 ---@field state_key string names this state of this object, in a capture too
----@field subject_uid? string of what an event is about
 ---@field generation? integer
 ---@field created? integer
 ---@field labels table<string, string>
@@ -35,24 +34,6 @@ local Record = {}
 ---@return kubestatus.Record
 function Record:as_kind(kind, api_version) end
 
----@param name string
----@param uid? string without it, any Job of the name will do
----@param as_aws_tester? any
----@return boolean
-function Record:belongs_to_job(name, uid, as_aws_tester) end
-
----@param name string
----@param uid? string without it, any CronJob of the name will do
----@return boolean
-function Record:belongs_to_cron_job(name, uid) end
-
----@param before? kubestatus.Record the pod's state before its deletion began
----@param is_gone? boolean
----@param phase string
----@param as_aws_tester? any
----@return boolean
-function Record:counts_in_phase(before, is_gone, phase, as_aws_tester) end
-
 ---@param selector? kubestatus.Query
 ---@return boolean
 ---@return string? problem why it cannot be matched
@@ -70,10 +51,6 @@ function core.check_selector(resource, selector) end
 ---@param other? string
 ---@return boolean whether both are resource versions, and the first is the later
 function core.is_later(version, other) end
-
----@param phase string
----@return boolean whether a pod never leaves it
-function core.is_final_phase(phase) end
 
 ---@param records kubestatus.Record[]
 ---@param now integer later times do not count

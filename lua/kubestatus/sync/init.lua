@@ -15,7 +15,7 @@ local failure = require("kubestatus.util.failure")
 
 ---@class kubestatus.StoreTarget
 ---@field is_judged? boolean health scripts and its manifest's images bear on its verdicts
----@field goal? kubestatus.AnyGoal that has added it to a wait
+---@field goal? kubestatus.Goal that has added it to a wait
 ---@field changes? kubestatus.Change[] that it has had, in a query that is asked once
 
 local M = {}
@@ -123,17 +123,6 @@ end
 ---@return boolean
 function M.is_confirmed(scope, time)
     return scope.is_missing or (scope.is_listed and (scope.confirmed or time) >= time)
-end
-
----Whether such a list of each has ended, well or not.
----@param scopes table<kubestatus.Scope, true>
----@param time number
----@return boolean
-function M.have_tried(scopes, time)
-    for scope in pairs(scopes) do
-        if not scope.is_missing and (scope.tried or -math.huge) < time then return false end
-    end
-    return true
 end
 
 ---@param scope kubestatus.Scope

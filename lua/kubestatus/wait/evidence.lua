@@ -4,6 +4,7 @@
 ---@class kubestatus.EvidenceKeeper
 ---@field package capture kubestatus.Capture
 ---@field package gone table<kubestatus.Goal|kubestatus.Member, true> and not done
+---@field package is_at_risk? boolean one of those that have just been judged is
 local Keeper = {}
 Keeper.__index = Keeper
 
@@ -14,22 +15,23 @@ function Keeper.new(capture)
 end
 
 ---A run that has ended, and what a release blames, are likely to be deleted.
----@param members table<kubestatus.Member, true> that have just been judged
-function Keeper:note(members)
-    local is_at_risk = false
-    for member in pairs(members) do
-        local diagnosis, change, goal = assert(member.diagnosis), member.change, member.goal
-        local has_gone = change.is_past or change.is_deleted or change.before
-        if not goal.options.is_explanatory then
-            self.gone[goal.target.name and goal or member] = has_gone and not diagnosis.done or nil
-        end
-        local is_blaming = diagnosis.kind == "Release" and (diagnosis.cause or change.suspect)
-        local has_failed = change.has_finished and not goal.judge.keeps_going
-        if (is_blaming or has_failed) and not (diagnosis.done or has_gone) then
-            is_at_risk = true
-        end
+---@param member kubestatus.Member that has just been judged
+function Keeper:note(member)
+    local diagnosis, change, goal = assert(member.diagnosis), member.change, member.goal
+    local has_gone = change.is_past or change.is_deleted or change.before
+    if not goal.options.is_explanatory then
+        self.gone[goal.target.name and goal or member] = has_gone and not diagnosis.done or nil
     end
-    if is_at_risk and not next(self.gone) then self.capture:hold() end
+    local is_blaming = diagnosis.kind == "Release" and (diagnosis.cause or change.suspect)
+    local has_failed = change.has_finished and not goal.judge.keeps_going
+    if (is_blaming or has_failed) and not (diagnosis.done or has_gone) then
+        self.is_at_risk = true
+    end
+end
+
+function Keeper:hold_if_at_risk()
+    if self.is_at_risk and not next(self.gone) then self.capture:hold() end
+    self.is_at_risk = false
 end
 
 ---@param goals kubestatus.ReleaseGoal[] or any others

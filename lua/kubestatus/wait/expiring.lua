@@ -10,16 +10,9 @@ local tables = require("kubestatus.util.tables")
 local Expiring = setmetatable({}, { __index = Goal })
 Expiring.__index = Expiring
 
----@param judge kubestatus.Judge
----@param target kubestatus.Target
----@param options kubestatus.GoalOptions
----@param peers kubestatus.Peers
----@return kubestatus.Goal
-function Expiring.new(judge, target, options, peers)
-    local self = Goal.new(judge, target, tables.merged(options, { must_exist = false }), peers)
-    ---@cast self kubestatus.ExpiringGoal
-    self.said = {}
-    return setmetatable(self, Expiring)
+function Expiring.add(class, goal, predecessor)
+    goal.options, goal.said = tables.merged(goal.options, { must_exist = false }), {}
+    return Goal.add(class, goal, predecessor)
 end
 
 ---What the wait saw of it says more than its events, if they are about the same run.
@@ -38,20 +31,21 @@ function Expiring:stand_in()
 end
 
 function Expiring:advance(moment)
-    local is_absent = self.scope and not self.peers.has_appeared
-    if is_absent and not self.events then
-        local fields = { purpose = "records", goal = self }
-        self.events = self.judge.query:add(kinds.of.Event, helm.events_of(self.target), fields)
-    elseif is_absent and self.events.scope then
+    local has_answer, events = self.added and self.added.scope, self.following.events
+    local is_absent = has_answer and not self.judge.core:state_of(self).has_appeared
+    if is_absent and not events then
+        self:follow("events", kinds.of.Event, helm.events_of(self.target), { is_aside = true })
+    elseif is_absent and events.scope then
         self:stand_in()
     end
-    return Goal.advance(self, moment)
+    Goal.advance(self, moment)
 end
 
 function Expiring:take(change)
-    if change.target ~= self.events then return Goal.take(self, change) end
-    if change.record then self.said[change.id] = change.record end
-    self.judge.pending[self] = true
+    if change.target.role == "events" and change.record then
+        self.said[change.id] = change.record
+    end
+    Goal.take(self, change)
 end
 
 return Expiring

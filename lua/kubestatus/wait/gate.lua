@@ -9,7 +9,8 @@ local tables = require("kubestatus.util.tables")
 ---@field poll fun(self): integer? its exit code, once it has ended
 
 ---Gives a code if the wait is over, and otherwise when to go on.
----@alias kubestatus.GateStep fun(self, loop: kubestatus.Loop, now: number): string?, number?
+---@alias kubestatus.GateStep fun(self, loop: kubestatus.Loop, round: kubestatus.Round):
+---    string?, number
 
 ---@class kubestatus.Gate
 ---@field step? kubestatus.GateStep the next of those below; none once it is an ordinary wait
@@ -30,25 +31,24 @@ function Gate.new(command)
 end
 
 ---@type kubestatus.GateStep
-function Gate:start(loop, now)
+function Gate:start(loop, round)
     local judge, limit = loop.judge, self.since + math.max(GRACE, loop.options.timeout)
-    local has_unknown = tables.any(judge.goals, function(goal)
-        ---@cast goal kubestatus.Goal
-        return not goal:is_known()
+    local has_unknown = tables.any(judge.core:goals(), function(goal)
+        return not judge.core:state_of(goal).is_known
     end)
-    if has_unknown or not loop.subscription:is_settled() then
-        return now >= limit and "timeout" or nil, limit
+    if has_unknown or not round.is_settled then
+        return round.now >= limit and "timeout" or nil, limit
     end
-    judge:note_start()
+    judge.core:note_command()
     -- A signal is the command's to act on, and the wait is to tell what that left behind.
     self.step, judge.query.call.abort = Gate.await_command, nil
     self.command:start()
-    return nil, now
+    return nil, round.now
 end
 
 ---@type kubestatus.GateStep
-function Gate:await_command(loop, now)
-    local exit_code, abort = self.command:poll(), loop.options.abort
+function Gate:await_command(loop, round)
+    local exit_code, abort, now = self.command:poll(), loop.options.abort, round.now
     if not exit_code then return nil, now + POLL_INTERVAL end
     self.step, self.since = Gate.read_again, now
     self.code = abort and abort() and "aborted" or exit_code ~= 0 and "failed" or nil
@@ -72,14 +72,15 @@ end
 
 ---After a failure this comes twice, since what the first reading shows may bring further goals.
 ---@type kubestatus.GateStep
-function Gate:read_again(loop, now)
-    local judge, timeout = loop.judge, loop.options.timeout
-    local is_fresh = loop:has_tried_all(self.since) and not next(loop.query.late)
+function Gate:read_again(loop, round)
+    local judge, timeout, now = loop.judge, loop.options.timeout, round.now
+    local is_fresh = judge.core:has_tried_all(round, self.since) and not round.has_late_targets
     is_fresh = is_fresh and (self.code ~= nil or knows_targets(loop.subscription, self.since))
     local limit = self.since + math.max(GRACE, self.code and 0 or timeout)
     if not is_fresh and now < limit then return nil, limit end
-    if not (is_fresh and judge.is_held) then return self.code or "timeout" end
-    judge:stop_holding(self.code ~= nil)
+    if not (is_fresh and judge.is_held) then return self.code or "timeout", now end
+    judge.is_held, judge.has_failed_command = false, self.code ~= nil
+    judge.core:stop_holding()
     if not self.code then
         self.step, loop.deadline = nil, self.since + timeout
     end

@@ -105,8 +105,7 @@ M.OPTIONS = tables.merged(M.COMMON_OPTIONS, {
 ---@return kubestatus.WaitResult result which is raised unless its code is ok
 function M.within(source, call, targets, options)
     local deadline = source.clock.now() + options.timeout
-    local judge = Judge.new(Query.following(source, call, options))
-    judge.keeps_going, judge.is_held = options.keep_going, options.command ~= nil
+    local judge = Judge.new(Query.following(source, call, options), options)
     local releases = tables.map(targets, function(one)
         return one.release
     end)
@@ -125,7 +124,7 @@ function M.within(source, call, targets, options)
         code, err, call.abort = err.code, nil, nil
     end
     local diagnoses, codes = results.of(judge)
-    if judge.keeper then judge.keeper:conclude(judge.goals) end
+    if judge.keeper then judge.keeper:conclude(judge.core:goals()) end
     local result = tables.merged({ code = code, targets = json.array(diagnoses) }, source.origin)
     result.dump_time = source.time and source.time.from and tables.merged(source.time)
     for _, diagnosis in ipairs(#releases == 1 and diagnoses or {}) do

@@ -23,15 +23,12 @@ end
 function M.add(judge, diagnoses, lines)
     local query = judge.query
     if not query.subscription.is_static then query.call:release(query.subscription) end
-    for _, goal in ipairs(judge.goals) do
-        ---@cast goal kubestatus.Goal
-        for _, member in ipairs(goal:sorted_members()) do
-            for _, seen in ipairs(tables.extend({ member }, member.others or {})) do
-                local diagnosis, change = seen.diagnosis, seen.change
-                if diagnosis then tails.point_to(diagnosis, change.awaited) end
-                if (seen.is_past or change.is_past) and change.suspect and judge.follower then
-                    judge.follower:fill_in_logs(diagnosis, change.suspect.uid)
-                end
+    for _, subject in ipairs(judge.core:subjects()) do
+        for _, seen in ipairs(tables.extend({ subject.goal and subject }, subject.others or {})) do
+            local diagnosis, change = seen.diagnosis, seen.change
+            if diagnosis then tails.point_to(diagnosis, change.awaited) end
+            if (seen.is_past or change.is_past) and change.suspect and judge.follower then
+                judge.follower:fill_in_logs(diagnosis, change.suspect.uid)
             end
         end
     end

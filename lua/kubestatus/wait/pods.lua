@@ -46,26 +46,32 @@ local OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
 
 local DEFAULTS = { phase = "Succeeded", count = 1, timeout = wait.DEFAULT_TIMEOUT }
 
----@param count kubestatus.PodCount
----@return string?
-local function explain_shortfall(count)
-    local others = count:diagnose_uncounted()
-    if not others then return nil end
+---@param pods kubestatus.CountedPods
+---@param query kubestatus.SyncedQuery
+---@return string? why the others do not count, each judged by itself
+local function explain_shortfall(pods, query)
+    if not pods.others then return nil end
+    local others = tables.map(pods.others, function(pod)
+        return (failure.try(core.explain, pod.record, { pod.eviction }, query:judged_at()))
+    end)
     if others[1] then return results.sentences("timeout", others, {}) end
-    return count.count == 0 and "no pod matches" or "no other pod matches"
+    return pods.counted[1] and "no other pod matches" or "no pod matches"
 end
 
 ---@param code string
 ---@param count kubestatus.PodCount
----@param options table
+---@param pods kubestatus.CountedPods
 ---@return string
-local function explain_ending(code, count, options)
-    local tally = ("%d of %d pods are %s"):format(count.count, options.count, options.phase)
-    local job = (count:job() or {}).diagnosis
+local function explain_ending(code, count, pods)
+    local options, query = count.options, count.judge.query
+    local tally = ("%d of %d pods are %s"):format(#pods.counted, options.count, options.phase)
+    local job = (count.guard and count.judge.core:member_of(count.guard) or {}).diagnosis
+    results.update_age(job, query.source:unix())
     if job and code ~= "timeout" then return results.sentence(job, code) .. "; " .. tally end
     local parts = { ("timed out after %s: %s"):format(duration.format(options.timeout), tally) }
-    parts[#parts + 1] = job and results.sentence(job) or explain_shortfall(count)
-    parts[#parts + 1] = count:problem() or sync.any_problem(count.judge.query)
+    parts[#parts + 1] = job and results.sentence(job) or explain_shortfall(pods, query)
+    local problem = pods.are_orphans and "the Job was deleted" or count:problem()
+    parts[#parts + 1] = problem or sync.any_problem(query)
     return table.concat(parts, "; ")
 end
 
@@ -74,19 +80,21 @@ end
 ---@param options table
 ---@return kubestatus.Summary[]
 local function count_pods(source, call, options)
-    local judge = Judge.new(Query.following(source, call, options))
-    local count = Count.add(judge, options)
+    local judge = Judge.new(Query.following(source, call, options), options)
+    local count = Count.add_to(judge, options)
     local code, err = failure.try(loop, judge, count, options)
-    local pods = json.array(count:summaries())
-    if code == "ok" then return pods end
-    local absent = code == "timeout" and count:absent_owner()
-    results.update_age((count:job() or {}).diagnosis, source:unix())
-    if absent then
-        err = Source.not_found(absent.kind, options.namespace, absent.name)
+    local pods = judge.core:pods_of(count)
+    local summaries = json.array(tables.map(pods.counted, function(pod)
+        return (failure.try(core.pod, pod, judge.query:judged_at()))
+    end))
+    if code == "ok" then return summaries end
+    if code == "timeout" and pods.lack_owner then
+        local kind = options.job and "Job" or "CronJob"
+        err = Source.not_found(kind, options.namespace, options.job or options.cronjob)
     elseif code then
-        err = failure.of(code, explain_ending(code, count, options))
+        err = failure.of(code, explain_ending(code, count, pods))
     end
-    tables.update(err --[[@as table]], { count = count.count, pods = pods })
+    tables.update(err --[[@as table]], { count = #pods.counted, pods = summaries })
     error(err)
 end
 

@@ -15,8 +15,7 @@ local tables = require("kubestatus.util.tables")
 ---@field package records kubestatus.Target
 ---@field package purpose string
 ---@field package part_options kubestatus.GoalOptions
----@field package is_stale? boolean the records have changed since the revision was made
----@field package is_moving_on? boolean Helm has begun to undo or replace that revision
+---@field package is_moving_on? boolean Helm has begun to undo or replace its revision
 ---@field package revision? kubestatus.Revision
 ---@field package parts table<string, kubestatus.Goal> by the keys of their targets
 ---@field package suspects table<string, kubestatus.Goal> likewise
@@ -34,32 +33,29 @@ function Release.add_to(judge, target, options)
     local named = { kind = "Release", namespace = target.namespace, name = target.release }
     local own = tables.merged(options, { stable_for = 0, cannot_be_accepted = true })
     own.criteria, own.must_exist = nil, own.must_exist and not own.deleted
-    local self = Goal.new(judge, named, own, {}, { resource = helm.RESOURCE })
-    ---@cast self kubestatus.ReleaseGoal
+    local self = { judge = judge, target = named, options = own, part_options = options }
+    self.is_release, self.lookup = true, { resource = helm.RESOURCE }
     self.records, self.purpose = storage.target_of(judge.query.source, target)
     local wanted = not options.deleted and (target.revision or judge.is_held and "next")
     self.history = History.new(wanted or nil, options.deleted)
-    self.part_options, self.is_stale = options, true
     self.parts, self.suspects, self.present, self.past = {}, {}, {}, {}
-    judge:add_goal(setmetatable(self, Release))
+    Release:add(self)
 end
 
-function Release:add_to_query()
-    return self.judge.query:add(kinds.of[self.records.kind], self.records, storage.READING)
+function Release:follow_members()
+    local fields = tables.merged(storage.READING, { is_required = true })
+    return self:follow("revisions", kinds.of[self.records.kind], self.records, fields)
 end
 
-function Release:take_answer(scope)
-    failure.within(self.purpose, Goal.take_answer, self, scope)
-end
-
-function Release:observe(change)
+function Release:take(change)
+    if change.scope then return failure.within(self.purpose, Goal.take, self, change) end
+    Goal.take(self, change)
+    if change.target ~= self.added then return end
     self.history:observe(change)
     self.is_moving_on = self.is_moving_on or change.is_new or self.history.removed ~= nil
     for key, suspect in pairs(self.is_moving_on and self.suspects or {}) do
         if not suspect.target.is_hook then self.present[key] = nil end
     end
-    self.is_stale, self.judge.pending[self] = true, true
-    self:review()
 end
 
 ---Watches are not ordered across kinds, so a pod may be seen to go before what took it away is.
@@ -74,28 +70,19 @@ local function has_lost_its_pod(old, new)
     return old.change.suspect or old.diagnosis.cause and was_edited
 end
 
----@param part kubestatus.Goal
-function Release:after_review(part)
-    local key, member = assert(part.target.key), part:member()
+---@param part kubestatus.Goal which has been advanced, or whose member has been judged or has left
+function Release:note_part(part)
     local is_undone = self.is_moving_on and not part.target.is_hook
     if is_undone or not part.options.is_explanatory then return end
-    self.judge.pending[self], self.present[key] = true, nil
+    local key, member = assert(part.target.key), self.judge.core:member_of(part)
+    self.present[key] = nil
+    self.judge.core:wake(self)
     if not (member and member.diagnosis) then return end
     if IS_GOING[member.diagnosis.status] and not member.change.has_finished then return end
     local seen = { diagnosis = member.diagnosis, change = member.change }
     self.present[key] = not (member.change.is_deleted or member.change.before) and seen or nil
     if has_lost_its_pod(self.past[key], seen) then return end
     self.past[key] = tables.merged(seen, { is_past = true })
-end
-
----Under `keep_going`, a concluded failure is kept, whatever revision comes next.
----@package
----@return boolean
-function Release:has_concluded()
-    return tables.any(tables.extend({ self }, tables.sorted_values(self.parts)), function(goal)
-        local member = goal:member()
-        return (member and member.is_concluded) or (goal ~= self and goal.is_fatally_absent)
-    end)
 end
 
 ---Helm writes a revision's record several times. A goal lasts through that, and with it what has
@@ -109,27 +96,28 @@ function Release:replace_goals(goals, targets, options)
     local judge, kept, last = self.judge, {}, self ---@type kubestatus.Judge, table, kubestatus.Goal
     for _, target in ipairs(targets or {}) do
         local key = assert(target.key)
-        local new = target.expires
-                and not (options.is_explanatory or options.deleted)
-                and Expiring.new
-            or Goal.new
-        last = kept[key] or goals[key] or judge:add_goal(new(judge, target, options, {}), last)
-        kept[key], goals[key], last.parent = last, nil, self
+        local may_expire = target.expires and not (options.is_explanatory or options.deleted)
+        local goal = { judge = judge, target = target, options = options, parent = self }
+        last = kept[key] or goals[key] or (may_expire and Expiring or Goal):add(goal, last)
+        kept[key], goals[key] = last, nil
     end
     for key, goal in pairs(goals) do
-        judge:remove_goal(goal)
-        self.present[key] = nil
+        for role in pairs(goal.following) do
+            goal:unfollow(role)
+        end
+        judge.core:remove(goal)
+        goal.parent, self.present[key] = nil, nil
     end
     return kept
 end
 
 ---@package
 function Release:take_revision()
-    local member, revision = self:member(), self.history:revision(self.judge.has_failed_command)
-    if member then self:remove(member) end
+    local revision = self.history:revision(self.judge.has_failed_command)
+    self.judge.core:clear(self)
     self.revision, self.is_hidden =
         revision, revision and revision.is_hidden and not self.options.deleted
-    self.lookup.problem, self.hint, self.peers.has_appeared = nil, nil, nil
+    self.lookup.problem, self.hint = nil, nil
     local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
     self.suspects = self:replace_goals(self.suspects, revision and revision.suspects, explanatory)
     local parts = self.options.deleted and self.history:first_objects()
@@ -142,20 +130,18 @@ function Release:take_revision()
     -- Its objects are awaited beside it, so a rollback can be accepted.
     self.options.acceptable_reason = revision.is_deployed and "RolledBack" or nil
     local change = { id = 1, record = revision.record, is_new = true } ---@type table
-    Goal.observe(self, change)
+    self:observe(change)
 end
 
----It is judged once for all the suspects that have changed.
+---Under `keep_going`, a concluded failure is kept, whatever revision comes next.
 function Release:advance(moment)
-    local is_newly_abandoned = self.judge.has_failed_command
-        and not self.history.demand.is_abandoned
-    if self.scope and (self.is_stale or is_newly_abandoned) then
-        if not self:has_concluded() then self:take_revision() end
-        self.is_stale, self.is_moving_on = false, self.history.removed ~= nil
+    local judge, has_answer = self.judge, self.added and self.added.scope
+    local is_newly_abandoned = judge.has_failed_command and not self.history.demand.is_abandoned
+    if has_answer and (is_newly_abandoned or judge.core:state_of(self).is_stale) then
+        if not judge.core:has_concluded(self) then self:take_revision() end
+        self.is_moving_on = self.history.removed ~= nil
     end
-    local member = self:member()
-    if member and not member.is_concluded then self.judge.dirty[member] = true end
-    return Goal.advance(self, moment)
+    Goal.advance(self, moment)
 end
 
 ---Its member's change takes on what is known of the part that it blames.
@@ -168,15 +154,6 @@ function Release:diagnosis_of(member)
     change.is_crash, change.suspect, change.awaited = part.is_crash, part.suspect, part.suspect
     change.is_past, member.others = blamed and blamed.is_past, others
     return diagnosis
-end
-
-function Release:is_met()
-    return not self.is_stale and Goal.is_met(self)
-end
-
----A later revision can replace any, so its records are always read again.
-function Release:add_inputs(inputs)
-    if self.scope then inputs.scopes[self.scope] = true end
 end
 
 return Release

@@ -1,8 +1,8 @@
 ---What a wait tells of its goals and their members: diagnoses as they change and at its end, and
 ---in one line how it ended, root cause first.
-local absence = require("kubestatus.wait.absence")
 local account = require("kubestatus.util.account")
 local describe = require("kubestatus.util.describe")
+local kinds = require("kubestatus.source.kinds")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
@@ -17,17 +17,43 @@ local VERBS = {
     gone = "was deleted before it finished",
     not_found = "was not found",
 }
+
+---A diagnosis that stands for what is not there, when anything is not.
+---@param goal kubestatus.Goal
+---@return kubestatus.Diagnosis?
+---@return string? code if it never appeared
+local function diagnose_absence(goal)
+    local judge, target, lookup = goal.judge, goal.target, goal.lookup
+    local state, lacking, has_never_appeared = judge.core:absence_of(goal)
+    if not state then return nil end
+    local warning = lacking and describe.no_namespace(lacking, judge.query.source.is_dump)
+    if state.reason == "NotObserved" then
+        state.message = goal:problem() or lookup.problem or "The server has not answered"
+    end
+    state.message = state.message or lookup.problem or warning and warning.message
+    state.warnings = warning and state.done and { warning } or nil
+    local absent, resource = describe.absent(goal.added or target, state), lookup.resource
+    absent.kind = (resource or target).kind
+    absent.name, absent.selector, absent.hint = target.name, target.selector, goal.hint
+    absent.group = resource and not kinds.by_key[resource.key] and resource.group or nil
+    if not (absent.done or judge.has_failed_command) then
+        local what = ("%s (%s)"):format(describe.label(target), absent.message)
+        absent.since, absent.waiting_on = goal.since, describe.lasting(what, goal.since, goal.since)
+    end
+    return absent, has_never_appeared and "not_found" or nil
+end
+
 ---@param subject kubestatus.Member|kubestatus.Goal
 ---@return kubestatus.Diagnosis?
+---@return string? code if it ends the wait, or never appeared
 local function diagnosis_of(subject)
-    local goal = subject.goal or subject
+    local goal, diagnosis, code = subject.goal or subject, subject.diagnosis, subject.code
     if goal.options.is_explanatory or goal.is_hidden then return nil end
-    local diagnosis = subject.diagnosis
     if not subject.goal then
-        diagnosis = absence.diagnose(goal --[[@as kubestatus.Goal]])
+        diagnosis, code = diagnose_absence(goal --[[@as kubestatus.Goal]])
     end
     if diagnosis then diagnosis.in_release = goal.target.in_release end
-    return diagnosis
+    return diagnosis, code
 end
 
 ---A selector's own line comes after those of its members.
@@ -38,22 +64,22 @@ local function is_before(a, b)
     return a.kind .. "/" .. (a.name or "~") < b.kind .. "/" .. (b.name or "~")
 end
 
----@param touched table<kubestatus.Member|kubestatus.Goal, true>
----@param removed kubestatus.Member[]
+---@param judge kubestatus.Judge
 ---@return kubestatus.Diagnosis[] news for `on_change`: what has left, then what reads differently
-function M.news(_, touched, removed)
+function M.news(_, judge)
     local changed = {}
-    for subject in pairs(touched) do
+    for subject in judge.core.next_touched, judge.core do
         local diagnosis, last = diagnosis_of(subject), subject.reported
         local outcome = diagnosis and tostring(diagnosis.done) .. (diagnosis.action or "wait")
         subject.reported = diagnosis and diagnosis.status .. outcome .. describe.progress(diagnosis)
         if diagnosis and subject.reported ~= last then changed[#changed + 1] = diagnosis end
     end
     table.sort(changed, is_before)
-    local left = tables.map(removed, function(member)
-        if not member.reported or member.goal.target.name then return nil end
+    local left = tables.map(judge.removed, function(member)
+        if member.goal.target.name then return nil end
         return tables.merged(describe.left(member.change.record, "No longer selected"), NOT_DONE)
     end)
+    judge.removed = {}
     return tables.extend(left, tables.map(changed, tables.merged))
 end
 
@@ -70,7 +96,8 @@ end
 local function withhold_if_unread(member)
     local diagnosis = member.diagnosis
     if not (diagnosis and diagnosis.done) then return end
-    for _, scope in ipairs(member:relatives()) do
+    for _, need in ipairs(member.change.needs or {}) do
+        local scope = member.goal.judge.query.store:serving(need)
         local problem = not scope.is_listed and sync.problem_of(scope)
         if problem then
             local state = { status = "InProgress", reason = "NotConfirmed", message = problem }
@@ -89,19 +116,14 @@ function M.of(judge)
         M.update_age(diagnosis, unix)
         diagnoses[#diagnoses + 1], codes[diagnosis] = diagnosis, code
     end
-    for _, goal in ipairs(judge.goals) do
-        ---@cast goal kubestatus.Goal
-        for _, member in ipairs(goal:sorted_members()) do
-            withhold_if_unread(member)
-            add(diagnosis_of(member), member.code)
-            for _, other in
-                ipairs(member.others and not member.diagnosis.done and member.others or {})
-            do
-                add(other.diagnosis)
-            end
+    for _, subject in ipairs(judge.core:subjects()) do
+        withhold_if_unread(subject)
+        add(diagnosis_of(subject))
+        for _, other in
+            ipairs(subject.others and not subject.diagnosis.done and subject.others or {})
+        do
+            add(other.diagnosis)
         end
-        local absent = diagnosis_of(goal)
-        add(absent, absent and absence.is_not_found(goal, absent) and "not_found" or nil)
     end
     return diagnoses, codes
 end
@@ -109,12 +131,12 @@ end
 ---@param judge kubestatus.Judge
 ---@return string? staleness why a target's state may be out of date
 function M.problem_of(judge)
-    for _, goal in ipairs(judge.goals) do
+    for _, goal in ipairs(judge.core:goals()) do
         if goal:problem() then return goal:problem() end
     end
     return sync.any_problem(judge.query)
         or judge.is_held and "the server did not answer a list of the targets in time"
-        or judge.met_since and "all seemed done, but the server did not confirm it in time"
+        or judge.core:is_met() and "all seemed done, but the server did not confirm it in time"
 end
 
 ---@param diagnosis kubestatus.Diagnosis

@@ -1,0 +1,146 @@
+/* A goal: what is known of its kind and its namespace, and whether it is met. */
+#include "wait/judge.h"
+
+#include "wait/absence.h"
+
+static uint64_t hash_of(int64_t id) { return ks_mix(0, (uint32_t)id); }
+
+static ks_peers *new_peers(ks_wait *wait, ks_arena *arena) {
+    ks_peers *peers = ks_allocated(
+        arena, ks_index_add(&wait->peers_index, hash_of(wait->last_id), sizeof *peers));
+    ks_ring_init(&peers->goals, NULL);
+    return peers;
+}
+
+ks_goal *ks_add_goal(ks_wait *wait, ks_arena *arena, ks_goal_terms terms, ks_goal *peer,
+                     ks_goal *predecessor) {
+    ks_peers *peers = peer ? peer->peers : new_peers(wait, arena);
+    ks_goal *goal =
+        ks_new_tracked(wait, arena, &wait->goal_index, hash_of(wait->last_id + 1), sizeof *goal);
+    goal->tracked.queue = &wait->pending;
+    goal->terms = terms;
+    goal->peers = peers;
+    goal->stable_at = KS_NEVER;
+    goal->is_stale = terms.is_release;
+    ks_ring_init(&goal->peer, goal);
+    ks_ring_init(&goal->unresolved, goal);
+    ks_ring_init(&goal->members, NULL);
+    ks_ring_add(&peers->goals, &goal->peer);
+    ks_ring_add(predecessor ? predecessor->tracked.listed.next : &wait->goals,
+                &goal->tracked.listed);
+    ks_queue(&goal->tracked);
+    ks_note_unmet(wait);
+    return goal;
+}
+
+void ks_remove_goal(ks_wait *wait, ks_goal *goal) {
+    ks_peers *peers = goal->peers;
+    ks_clear_goal(wait, goal);
+    ks_unlink_tracked(&goal->tracked);
+    ks_ring_remove(&goal->peer);
+    ks_ring_remove(&goal->unresolved);
+    if (peers->follower == goal) peers->follower = NULL;
+    if (!ks_ring_next(&peers->goals)) ks_index_delete(&wait->peers_index, peers);
+    wait->met -= goal->is_met;
+    free(goal->lookup_texts);
+    ks_index_delete(&wait->goal_index, goal);
+}
+
+ks_goal *ks_goal_with(const ks_wait *wait, int64_t id) {
+    ks_goal *goal = ks_index_find(&wait->goal_index, hash_of(id));
+    while (goal && goal->tracked.id != id) goal = ks_index_find_next(&wait->goal_index, goal);
+    return goal;
+}
+
+bool ks_is_goal_known(const ks_goal *goal) {
+    const ks_peers *peers = goal->peers;
+    if (peers->follower && !peers->namespace_scope && !peers->has_appeared) return false;
+    KS_EACH_IN_RING(const ks_goal, peer, &peers->goals, peer) {
+        if (!peer->scope && !peer->lookup.is_absent) return false;
+    }
+    return true;
+}
+
+size_t ks_total_size(const ks_goal *goal) {
+    size_t total = 0;
+    KS_EACH_IN_RING(const ks_goal, peer, &goal->peers->goals, peer) {
+        const ks_goal *first = ks_ring_next(&goal->peers->goals);
+        while (!ks_same(first->lookup.key, peer->lookup.key)) first = ks_ring_next(&first->peer);
+        if (first == peer) total += peer->size;
+    }
+    return total;
+}
+
+bool ks_is_goal_met(const ks_wait *wait, const ks_goal *goal) {
+    if (goal->is_stale || !goal->is_absence_judged || !ks_is_goal_known(goal)) return false;
+    if (goal->is_fatally_absent) return wait->keeps_going;
+    if (goal->terms.is_guard || goal->terms.is_explanatory) return true;
+    if (goal->done != goal->size) return false;
+    if (goal->terms.awaits_deletion) return true;
+    if (!goal->lookup.demanded || goal->stable_at < KS_NEVER || goal->stability_delay > 0)
+        return false;
+    return ks_total_size(goal) >= goal->terms.least_size;
+}
+
+ks_scope *ks_scope_of_goal(const ks_goal *goal) {
+    if (goal->scope && goal->scope->coverage == KS_LISTED) return goal->scope;
+    return goal->lookup.demanded ? ks_serving_scope(goal->lookup.demanded) : NULL;
+}
+
+bool ks_has_concluded(const ks_wait *wait, const ks_goal *release) {
+    KS_EACH_IN_RING(const ks_goal, goal, &wait->goals, tracked.listed) {
+        if (goal->parent == release && goal->is_fatally_absent) return true;
+    }
+    KS_EACH_IN_RING(const ks_goal_member, member, &wait->concluded, ending) {
+        if (member->goal == release || member->goal->parent == release) return true;
+    }
+    return false;
+}
+
+static void take_lookup(ks_arena *arena, ks_goal *goal, ks_kind_lookup lookup) {
+    if (goal->lookup.demanded) return;
+    ks_text *texts[] = {&lookup.key, &lookup.namespace, NULL};
+    goal->lookup_texts = ks_allocated(arena, realloc(goal->lookup_texts, ks_size_of(texts) + 1));
+    ks_move_texts(texts, goal->lookup_texts);
+    goal->lookup = lookup;
+}
+
+static void restart_or_end_delay(ks_goal *goal, double now) {
+    if (goal->stability_delay > 0) {
+        double until = now + goal->stability_delay;
+        goal->stable_at = goal->stable_at < KS_NEVER ? ks_later(goal->stable_at, until) : until;
+        goal->stability_delay = 0;
+    } else if (now >= goal->stable_at) {
+        goal->stable_at = KS_NEVER;
+    }
+}
+
+/* Its lookup may be out of date. */
+static bool has_pending_peer(const ks_goal *goal) {
+    KS_EACH_IN_RING(const ks_goal, peer, &goal->peers->goals, peer) {
+        if (peer != goal && ks_is_in_ring(&peer->tracked.queued)) return true;
+    }
+    return false;
+}
+
+ks_goal *ks_advance_goal(ks_wait *wait, ks_arena *arena, ks_goal *goal, ks_kind_lookup lookup,
+                         double now) {
+    take_lookup(arena, goal, lookup);
+    goal->lookup.demanded ? ks_ring_remove(&goal->unresolved)
+                          : ks_ring_add(&wait->unresolved, &goal->unresolved);
+    if (goal->terms.is_release) {
+        /* It is judged once for all the parts that have changed. */
+        ks_goal_member *member = ks_ring_next(&goal->members);
+        if (member && !member->is_concluded) ks_queue(&member->tracked);
+        if (goal->scope) goal->is_stale = false;
+    }
+    restart_or_end_delay(goal, now);
+    ks_set_timer(wait, &goal->tracked, goal->stable_at);
+    ks_goal *follower = NULL;
+    if (!has_pending_peer(goal)) {
+        follower = ks_follow_namespace(goal);
+        ks_judge_absence(wait, goal);
+    }
+    ks_review_goal(wait, goal);
+    return follower;
+}

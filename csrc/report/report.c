@@ -6,11 +6,13 @@ enum { URGENCIES = 3, METHOD_NOT_ALLOWED = 405 };
 
 static const ks_kind *kind_named(ks_text name) { return ks_kind_named(name, (ks_text){0}); }
 
-void ks_note_item(ks_report *report, ks_arena *scratch, const ks_item *item, bool is_extra) {
+void ks_note_root(ks_report *report, ks_arena *scratch, const ks_item *item) {
     ks_object_name root = (item->last_job ? item->last_job : item)->root;
     if (root.kind.data) ks_term_for(report->arena, &report->roots, ks_key_of_name(scratch, root));
-    if (is_extra) return;
-    KS_EACH(ks_text, kind, item->missing) {
+}
+
+void ks_note_missing(ks_report *report, const ks_item *item, ks_texts kinds) {
+    KS_EACH(ks_text, kind, kinds) {
         /* A pod's Node or claim only adds to its cause. */
         if (kind_named(item->object.kind)->is_custom || !kind_named(*kind)->is_referred_to)
             ks_term_for(report->arena, &report->needed_kinds, *kind);
@@ -45,6 +47,7 @@ static void add_keys(ks_report *report, ks_arena *scratch, const ks_item *item, 
 
 ks_listing ks_count_item(ks_report *report, ks_arena *scratch, const ks_item *shown) {
     ks_arena *arena = report->arena;
+    ks_note_root(report, scratch, shown);
     report->total++;
     ks_term_for(arena, &report->by_status, shown->status)->value++;
     if (shown->cause.data) ks_term_for(arena, &report->by_cause, shown->cause)->value++;

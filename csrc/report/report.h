@@ -27,9 +27,11 @@ typedef struct {
 
 typedef enum { KS_LEFT_OUT, KS_AMONG_TROUBLED, KS_AMONG_HEALTHY } ks_listing;
 
-/* Notes an item's root, and the kinds that it lacked. An extra is one that is shown only while it
- * is troubled, and a report does without what that needs. */
-void ks_note_item(ks_report *report, ks_arena *scratch, const ks_item *item, bool is_extra);
+/* An extra is an item only while it is troubled, so it is counted last. Its root is noted first. */
+void ks_note_root(ks_report *report, ks_arena *scratch, const ks_item *item);
+
+/* Notes the kinds that could not be read for an item. A report does without an extra's. */
+void ks_note_missing(ks_report *report, const ks_item *item, ks_texts kinds);
 
 /* Whether an extra needs no item of its own, as a claim does that is already an item's root. */
 bool ks_is_told_as_root(const ks_report *report, ks_arena *scratch, ks_object_name extra);

@@ -43,6 +43,14 @@ describe("kubestatus render", function()
         end
     end)
 
+    it("needs no optional field of a target, and prints none as it came", function()
+        local target = { kind = "Job", status = "Odd\27", cause = "OOM", missing = { "Pod\n" } }
+        target.warnings = { { reason = "Late\r" } }
+        local expected = "job Odd\\u001b: OOM\n  Fault: unknown\n  Warning: Late\\r: \n"
+            .. "  Could not read: Pod\\n\n"
+        assert.equal(expected, render({ code = "timeout", targets = { target } }, "table"))
+    end)
+
     it("says what is wrong with its input", function()
         for problem, arguments in pairs({
             ["name one file"] = { "render" },

@@ -176,6 +176,9 @@ for index, line in ipairs({
     seed("jsonpath", line .. "\n" .. spelling.json(pods[index * 7], random))
 end
 
+seed("text", "\20 ::error a@b #1 www.x :+1: <a href='x'> ##[group] 100%\r\n\239\191\190")
+seed("text", "\9日本語 😀 ✓ \226\128\139:: a longer line, that has to be wrapped \255")
+
 local words = { ["<<: "] = true, ["---\\x0a"] = true, ["\\\\ud83d\\\\ude00"] = true }
 for index = 2, #arg do
     for line in io.lines(arg[index]) do

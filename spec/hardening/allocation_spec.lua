@@ -3,6 +3,7 @@ local lists = require("spec.support.lists")
 local metered = require("spec.hardening.metered")
 local mock_server = require("spec.support.mock_server")
 local process = require("spec.support.process")
+local project = require("spec.support.project")
 local protobuf = require("spec.support.protobuf")
 local samples = require("spec.support.samples")
 local scenery = require("spec.agreement.scenery")
@@ -71,6 +72,10 @@ local FIELDS = [[
 
 local REPORT = [[
     return assert(ks.snapshot({ path = path, now = 0, stream = true })):report()
+]]
+
+local RENDER = [[
+    return { assert(ks.render(input, "table", { width = 40 })), assert(ks.render(input, "html")) }
 ]]
 
 local QUERIES = [[
@@ -174,6 +179,14 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
                 check(allocator, case[1], case[2])
             end)
         end
+
+        it(("in %s, for a saved report"):format(allocator), function()
+            check(
+                allocator,
+                RENDER,
+                files.read(project.path("spec/release/saved/report_of_pods.json"))
+            )
+        end)
 
         it(("in %s, for a paste in gzip, with logs"):format(allocator), function()
             local paste = ("$ kubectl cluster-info dump\n%s\n%s"):format(cluster, log)

@@ -1,6 +1,7 @@
 local cjson = require("cjson")
 local files = require("spec.support.files")
 local ks = require("kubestatus")
+local outputs = require("spec.render.outputs")
 local project = require("spec.support.project")
 local render = require("kubestatus.render")
 
@@ -44,12 +45,32 @@ describe("a saved report", function()
             ['{"items":[{"kind":"Job"}]}'] = "report.items[1] has no status",
             ['{"code":"ok","targets":[{"kind":"Job","status":"x","done":1}]}'] = "[1].done must be",
             [SAVED:gsub('"exit_code": 137', '"exit_code": 1.5')] = "last_job.exit_code must be",
+            [{ items = { cjson.null } }] = "report.items must be a list",
+            [{ items = {}, later = { { ["a\n"] = print } } }] = "[1].a\\n must be a JSON value",
+            [{ code = "ok", elapsed = 0 / 0 }] = "result.elapsed must be a number",
             [circular] = "nests too deeply",
         }) do
             local text, message, failure = ks.render(value, "html")
             assert.same({ nil, "input" }, { text, failure.code })
             assert.matches(problem, message, 1, true)
         end
+    end)
+
+    it("names the Helm revisions of a wait in its metrics, once each", function()
+        local in_release = { name = "shop", revision = 2 }
+        local targets = {
+            { kind = "Job", name = "a", status = "Current", done = true, in_release = in_release },
+            { kind = "Job", name = "b", status = "Current", done = true, in_release = in_release },
+            { kind = "Release", name = "mail", status = "Failed", revision = 7 },
+            { kind = "Release", name = "absent", status = "NotFound" },
+            { kind = "Deployment", name = "web", status = "InProgress", revision = 9 },
+        }
+        local text = outputs.metrics(cjson.encode({ code = "failed", targets = targets }))
+        assert.equal(
+            'kubestatus_wait_release{name="mail",revision="7"} 1\n'
+                .. 'kubestatus_wait_release{name="shop",revision="2"} 1\n',
+            text:match("wait_release gauge\n([^#]*)")
+        )
     end)
 
     it("raises for an unknown format or option", function()

@@ -50,17 +50,16 @@ local ReportBuilder = {}
 ---@return kubestatus.ReportBuilder
 function core.report(troubled) end
 
----Notes an item's root and its `missing`.
----@param item kubestatus.Diagnosis
----@param is_extra? boolean it is shown only while it is troubled
-function ReportBuilder:note(item, is_extra) end
+---@param extra kubestatus.Diagnosis one that is an item only while it is troubled
+function ReportBuilder:note_root(extra) end
 
 ---@param extra kubestatus.Diagnosis
 ---@return boolean whether it is told of already, as the root of an item
 function ReportBuilder:is_told(extra) end
 
 ---@param item kubestatus.Diagnosis with its action; healthy ones in the order of their names
-function ReportBuilder:add(item) end
+---@param missing? string[] the kinds that could not be read for it
+function ReportBuilder:add(item, missing) end
 
 ---@param unread string[] the kinds of the report that could not be read
 ---@param failures table<string, kubestatus.Failure> by kind

@@ -46,13 +46,13 @@ ks_texts ks_to_texts(ks_call *call) {
 
 static ks_item without_last_job(ks_call *call) {
     lua_State *L = call->L;
-    ks_item item = {ks_to_object_name(L),
-                    .status = own_text(L, "status"),
-                    .basis = own_text(L, "basis"),
-                    .cause = own_text(L, "cause"),
-                    .action = own_text(L, "action"),
-                    .is_done = is_own(L, "done", true)};
-    item.is_undone = !item.is_done && is_own(L, "done", false);
+    ks_item item = {ks_to_object_name(L), .status = own_text(L, "status"),
+                    .basis = own_text(L, "basis"), .cause = own_text(L, "cause"),
+                    .action = own_text(L, "action")};
+    bool is_of_wait = ks_push_own(L, -1, "done") == LUA_TBOOLEAN;
+    item.is_done = is_of_wait && lua_toboolean(L, -1);
+    item.is_undone = is_of_wait && !item.is_done;
+    lua_pop(L, 1);
     item.has_missing = ks_push_own(L, -1, "missing") == LUA_TTABLE;
     item.missing = ks_to_texts(call);
     item.has_warnings = ks_push_own(L, -2, "warnings") == LUA_TTABLE;

@@ -50,13 +50,15 @@ static int new_report(lua_State *L) {
     return 1;
 }
 
-/* builder:add(item) */
+/* builder:add(item, missing?) */
 static int add(lua_State *L) {
     ks_call call;
     builder *b = begin(&call, L);
     ks_state_id state;
     lua_pushvalue(L, 2);
     ks_item shown = ks_to_shown(&call, false, &state);
+    lua_pushvalue(L, 3);
+    ks_note_missing(&b->report, &shown, ks_to_texts(&call));
     ks_listing listing = ks_count_item(&b->report, &call.arena, &shown);
     if (listing == KS_LEFT_OUT) return 0;
     lua_rawgeti(L, KEPT_SLOT, (int)listing);
@@ -65,13 +67,13 @@ static int add(lua_State *L) {
     return 0;
 }
 
-/* builder:note(item, is_extra?) */
-static int note(lua_State *L) {
+/* builder:note_root(extra) */
+static int note_root(lua_State *L) {
     ks_call call;
     builder *b = begin(&call, L);
     lua_pushvalue(L, 2);
     ks_item item = ks_to_item(&call);
-    ks_note_item(&b->report, &call.arena, &item, lua_toboolean(L, 3));
+    ks_note_root(&b->report, &call.arena, &item);
     return 0;
 }
 
@@ -200,7 +202,7 @@ static int finish(lua_State *L) {
 
 void ks_open_report(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"note", note}, {"is_told", is_told}, {"add", add}, {"finish", finish}, {0}};
+        {"note_root", note_root}, {"is_told", is_told}, {"add", add}, {"finish", finish}, {0}};
     luaL_newmetatable(L, REPORT_TYPE);
     ks_add_functions(L, methods);
     lua_pushvalue(L, -1);

@@ -169,13 +169,12 @@ end
 ---@param arguments string[]
 ---@return string[]
 local function choices_of(formats, arguments)
-    return tables.extend(
-        tables.extend({}, formats),
-        tables.map(arguments, function(argument)
-            local value = argument:gsub("^%-%-output=", ""):gsub("^%-%a-o=?", "")
-            return tables.index_of(formats, value:match("^[^=]*=")) and value
-        end)
-    )
+    local choices = tables.extend({}, formats)
+    for _, argument in ipairs(arguments) do
+        local value = argument:gsub("^%-%-output=", ""):gsub("^%-%a-o=?", "")
+        if tables.index_of(formats, value:match("^[^=]*=")) then table.insert(choices, value) end
+    end
+    return choices
 end
 
 ---Adds a command's own flags and operands, then those that all commands have.
@@ -190,10 +189,8 @@ function M.add(command, module, arguments)
         add_flags(command, operands.flags)
     end
     if module.takes_releases then add_flags(command, { RELEASE, REVISION }) end
-    local output = tables.merged(
-        OUTPUT,
-        { choices = choices_of(module.formats or { "table", "json" }, arguments or {}) }
-    )
+    local formats = choices_of(module.formats or { "table", "json" }, arguments or {})
+    local output = tables.merged(OUTPUT, { choices = formats })
     if module.has_no_source then return add_flags(command, { output }) end
     command:group("Common flags", add_flags(command, common_flags(output)))
     command:group("Connection flags", add_flags(command, CONNECTION))

@@ -1,8 +1,8 @@
 ---Results on stdout; progress and errors on stderr.
-local ansi = require("kubestatus.render.ansi")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local json = require("kubestatus.util.json")
+local painter = require("kubestatus.render.ansi")
 
 local M = { STDOUT = 1, STDERR = 2 }
 
@@ -35,12 +35,9 @@ function M.has_color(fd)
 end
 
 ---@param fd? integer nil for a file
----@return fun(text: string, style: string?): string
+---@return kubestatus.Paint
 function M.painter(fd)
-    local has_color = fd and M.has_color(fd)
-    return function(text, style)
-        return has_color and ansi(text, style) or text
-    end
+    return painter(fd ~= nil and M.has_color(fd))
 end
 
 ---Replaces the lines that were last shown on the terminal's stderr. Each must fit its width.

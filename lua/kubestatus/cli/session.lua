@@ -1,9 +1,8 @@
 ---What a command's common flags mean: where to read from, and what about.
-local connection_options = require("kubestatus.cli.flags").connection_options
+local common = require("kubestatus.cli.flags")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
-local inputs = require("kubestatus.cli.flags").inputs
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
 
@@ -20,7 +19,7 @@ local NO_URL = "-f takes no URL; run: curl -fsSL URL | kubestatus ... -f -"
 function Session.new(flags)
     -- As in kubectl, an empty -n, which an unset variable leaves, means the default.
     if flags.namespace == "" or flags.all_namespaces then flags.namespace = nil end
-    if flags.capture and core.is_among_files(flags.capture, inputs(flags)) then
+    if flags.capture and core.is_among_files(flags.capture, common.inputs(flags)) then
         failure.raise("input", "--capture " .. flags.capture .. ": this command reads that file")
     end
     return setmetatable({ flags = flags }, Session)
@@ -55,7 +54,7 @@ function Session:source()
     if flags.now then
         failure.raise("input", "--now goes with --from; a cluster is judged as it is")
     end
-    local options = tables.merged(connection_options(flags), { health = health })
+    local options = tables.merged(common.connection_options(flags), { health = health })
     self.opened = require("kubestatus.source.cluster").new(options)
     return self.opened
 end
@@ -81,6 +80,17 @@ function Session:query()
         selector = flags.selector,
         field_selector = flags.field_selector,
     }
+end
+
+---The flags that are named as a function's options are. The source has the namespace already.
+---@param checkers table<string, function> that function's, by option
+---@return table
+function Session:options(checkers)
+    local options = {}
+    for name in pairs(checkers) do
+        if name ~= "namespace" then options[name] = self.flags[name] end
+    end
+    return options
 end
 
 ---@param flags table<string, any>

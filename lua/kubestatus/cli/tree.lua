@@ -42,7 +42,7 @@ end
 
 ---@param lines string[]
 ---@param diagnosis kubestatus.Diagnosis
----@param paint fun(text: string, style: string?): string
+---@param paint kubestatus.Paint
 local function add_logs(lines, diagnosis, paint)
     local logs, logs_error = diagnosis.logs, diagnosis.logs_error
     if logs_error then lines[#lines + 1] = "  No logs: " .. core.printable(logs_error) end
@@ -62,18 +62,18 @@ local function add_fault(lines, diagnosis, now)
     -- A cause that a wait accepts by default is not a problem, so no fault is shown.
     if not policy._accepts_by_default(diagnosis) then
         local age = since and now and now >= since and ", for " .. core.age(now - since) or ""
-        lines[#lines + 1] = "  Fault: " .. diagnosis.fault .. age
+        lines[#lines + 1] = labelled("Fault", (diagnosis.fault or "unknown") .. age)
     end
     lines[#lines + 1] = labelled("Unmet", diagnosis.unmet)
 end
 
 ---@param diagnosis kubestatus.Diagnosis
 ---@param now? number
----@param paint fun(text: string, style: string?): string
+---@param paint kubestatus.Paint
 ---@param told kubestatus.Told
 ---@return string[]
 local function lines_of(diagnosis, now, paint, told)
-    local status = paint(diagnosis.status, output.STATUS_STYLES[diagnosis.status])
+    local status = paint(core.printable(diagnosis.status), output.STATUS_STYLES[diagnosis.status])
     local subject = paint(core.printable(describe.label(diagnosis)), "bold")
     local headline = paint(describe.headline(diagnosis), diagnosis.cause and "bold")
     local lines = { ("%s %s: %s"):format(subject, status, headline) }
@@ -90,10 +90,10 @@ local function lines_of(diagnosis, now, paint, told)
     lines[#lines + 1] = labelled("Failed indexes", diagnosis.failed_indexes)
     lines[#lines + 1] = labelled("Hint", diagnosis.hint, describe.LONGEST_HINT)
     for _, warning in ipairs(diagnosis.warnings or {}) do
-        local text = ("  Warning: %s: %s"):format(warning.reason, describe.excerpt(warning.message))
+        local text = labelled("Warning: " .. core.printable(warning.reason), warning.message or "")
         lines[#lines + 1] = paint(text, "yellow")
     end
-    local missing = diagnosis.missing and table.concat(diagnosis.missing, ", ")
+    local missing = diagnosis.missing and core.printable(table.concat(diagnosis.missing, ", "))
     if missing then lines[#lines + 1] = paint("  Could not read: " .. missing, "dim") end
     if not diagnosis.last_job then return lines end
     lines[#lines + 1] = "  Its last Job:"
@@ -105,10 +105,9 @@ end
 ---@param now? number
 ---@param to_file? kubestatus.Emit in place of stdout
 return function(diagnoses, now, to_file)
-    local paint, emit =
-        output.painter(not to_file and output.STDOUT or nil), to_file or output.write
+    local paint = output.painter(not to_file and output.STDOUT or nil)
     local notable, fine = core.triage(diagnoses)
-    local told, was_long = {}, false
+    local emit, told, was_long = to_file or output.write, {}, false
     local blocks = tables.map(notable, function(diagnosis)
         return lines_of(diagnosis, now, paint, told)
     end)

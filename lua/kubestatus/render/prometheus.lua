@@ -9,6 +9,7 @@ local GAUGES = {
     { "wait_success", "", "1 if the wait succeeded, else 0." },
     { "wait_result", "code", "1 for the way that the wait ended." },
     { "wait_duration_seconds", "", "How long the wait took." },
+    { "wait_release", "name revision", "1 for a Helm revision that targets are of." },
     { "pods", "status", "Pods by status." },
     { "pods_by_phase", "phase", "Pods by phase." },
     { "pods_by_cause", "cause", "Pods by cause." },
@@ -91,6 +92,13 @@ local function measure(gauges, view)
         gauges.wait_success:add(view.value.code == "ok" and 1 or 0)
         gauges.wait_result:add(1, view.value)
         gauges.wait_duration_seconds:add(view.value.elapsed or 0)
+        for _, item in ipairs(view.items) do
+            local release = item.in_release or item.kind == "Release" and item
+            if release and release.revision then
+                local labels = { name = release.name, revision = ("%d"):format(release.revision) }
+                gauges.wait_release:set(1, labels)
+            end
+        end
     end
     for label, name in pairs(POD_GAUGES) do
         for value, count in pairs(tables.dig(view.report, "pods", "by_" .. label) or {}) do

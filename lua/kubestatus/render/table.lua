@@ -1,8 +1,8 @@
 ---Tables for a terminal: one for each incident, then the rest, with reasons under their rows.
 local View = require("kubestatus.render.view")
-local ansi = require("kubestatus.render.ansi")
 local columns_of = require("kubestatus.render.columns")
 local core = require("kubestatus.core")
+local painter = require("kubestatus.render.ansi")
 local words = require("kubestatus.render.words")
 
 local COLORS = { failed = "red", stuck = "yellow", busy = "cyan", warned = "green", ok = "green" }
@@ -15,16 +15,9 @@ local FIRST_TO_GO = { "For", "Pods", "Basis", "Warning", "Namespace", "Cause" }
 ---@class kubestatus.Screen
 ---@field emit kubestatus.Emit
 ---@field width number
----@field color? boolean
+---@field paint kubestatus.Paint
 local Screen = {}
 Screen.__index = Screen
-
----@param text string
----@param style? string
----@return string
-function Screen:paint(text, style)
-    return self.color and ansi(text, style) or text
-end
 
 ---@param prefix string of the first line; the others are indented as far
 ---@param text string
@@ -33,7 +26,7 @@ function Screen:paragraph(prefix, text, style)
     prefix = core.width(prefix) * 2 < self.width and prefix or ""
     local margin = core.width(prefix)
     for index, line in ipairs(core.wrap(core.printable(text), self.width - margin, MOST_LINES)) do
-        self.emit((index == 1 and prefix or (" "):rep(margin)) .. self:paint(line, style) .. "\n")
+        self.emit((index == 1 and prefix or (" "):rep(margin)) .. self.paint(line, style) .. "\n")
     end
 end
 
@@ -88,7 +81,7 @@ function Screen:row(margin, columns, index, state)
         local text = index and column.cells[index] or column.title:upper()
         text = core.clip(text, math.min(column.width, room))
         local padding = (" "):rep(column.width - core.width(text))
-        parts[#parts + 1] = self:paint(text, not index and "dim" or styles[column.title])
+        parts[#parts + 1] = self.paint(text, not index and "dim" or styles[column.title])
         parts[#parts + 1] = padding .. GAP
         room = room - column.width - #GAP
     end
@@ -129,7 +122,8 @@ end
 ---@type kubestatus.Format
 return function(value, emit, options)
     local view = View.of(value)
-    local screen = { emit = emit, width = options.width or math.huge, color = options.color }
+    local screen =
+        { emit = emit, width = options.width or math.huge, paint = painter(options.color) }
     setmetatable(screen, Screen)
     for _, incident in ipairs(view.incidents) do
         local heading = words.incident_heading(view, incident)

@@ -103,22 +103,22 @@ end
 ---@return table<kubestatus.Diagnosis, kubestatus.ContainerName> awaited if logs are wanted
 local function add_items(builder, query, scope, options)
     local extras, secrets, awaited = {}, {}, {}
-    local function add(item)
+    local function add(item, missing)
         item.missing = nil
         if options.policy then
             item.action = action_for(item, options.policy, query.time.now)
             -- A policy's own functions may take any time.
             query.call:give_turn()
         end
-        builder:add(item)
+        builder:add(item, missing)
     end
     query:poll(function(_, change)
         local item = change.diagnosis
         if not item then return table.insert(secrets, change.record) end
         awaited[item] = options.logs and change.awaited
-        builder:note(item, change.only_troubled)
-        if change.only_troubled then return table.insert(extras, item) end
-        add(item)
+        if not change.only_troubled then return add(item, item.missing) end
+        builder:note_root(item)
+        extras[#extras + 1] = item
     end)
     for _, item in ipairs(tables.extend(extras, releases.troubled(query, secrets, scope))) do
         if not builder:is_told(item) then add(item) end

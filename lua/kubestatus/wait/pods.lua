@@ -33,7 +33,7 @@ local M = {}
 
 M.PHASES = core.pod_phases
 
-local OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
+M.OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
     job = check.string,
     cronjob = check.string,
     selector = check.string,
@@ -102,7 +102,7 @@ end
 ---@param given any
 ---@return kubestatus.Summary[]
 function M.run(source, given)
-    local options = tables.merged(DEFAULTS, check.options("wait_pods", given, OPTIONS))
+    local options = tables.merged(DEFAULTS, check.options("wait_pods", given, M.OPTIONS))
     options.namespace = options.namespace or source.namespace
     local owner = options.job or options.cronjob
     local is_chosen = owner or options.selector or options.field_selector

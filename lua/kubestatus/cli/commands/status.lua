@@ -43,11 +43,8 @@ function M.run(session)
         if releases then output.complain(releases) end
         session:tell_time(output.complain)
     end
-    if
-        not given.from
-        or given.revision
-        or #given.targets + #given.filename + #given.release > 0
-    then
+    local has_targets = given.revision or #given.targets + #given.filename + #given.release > 0
+    if has_targets or not given.from then
         return session:answer_targets("status", options, print_dated)
     end
     local verdicts = inspect.status_of_all(session:source(), session:query(), options)

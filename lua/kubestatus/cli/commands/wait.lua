@@ -93,11 +93,7 @@ end
 ---@param session kubestatus.Session
 ---@return kubestatus.WaitOptions
 local function options_of(session)
-    local given, options = session.flags, {}
-    -- The flags are named as the options are. The source has the namespace already.
-    for name in pairs(wait.OPTIONS) do
-        if name ~= "namespace" then options[name] = given[name] end
-    end
+    local given, options = session.flags, session:options(wait.OPTIONS)
     for _, text in ipairs(given["for"]) do
         local word, operand = text:match("^(%a*)(.*)$")
         word = word:lower()

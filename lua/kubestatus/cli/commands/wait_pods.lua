@@ -3,7 +3,6 @@ local Display = require("kubestatus.cli.display")
 local failure = require("kubestatus.util.failure")
 local flags = require("kubestatus.cli.flags")
 local output = require("kubestatus.cli.output")
-local tables = require("kubestatus.util.tables")
 local wait_pods = require("kubestatus.wait.pods")
 
 ---@type kubestatus.Command
@@ -34,20 +33,12 @@ function M.run(session)
     local function progress(count)
         return ("%d of %d pods are %s"):format(count, given.count, given.phase)
     end
-    local options = tables.merged(session:query(), {
-        job = given.job,
-        cronjob = given.cronjob,
-        phase = given.phase,
-        count = given.count,
-        timeout = given.timeout,
-        interval = given.interval,
-        compat = given.compat,
-        abort = display.tick,
-        on_change = function(count)
-            local status = count >= given.count and "Current" or "InProgress"
-            display:show("pods", { label = "pods", status = status, text = progress(count) })
-        end,
-    })
+    local options = session:options(wait_pods.OPTIONS)
+    options.abort = display.tick
+    function options.on_change(count)
+        local status = count >= given.count and "Current" or "InProgress"
+        display:show("pods", { label = "pods", status = status, text = progress(count) })
+    end
     local pods, err = failure.try(wait_pods.run, source, options)
     if err and given.output == "json" then output.json(failure.details(err)) end
     if not pods then error(err) end

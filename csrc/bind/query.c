@@ -70,6 +70,7 @@ static int new_query(lua_State *L) {
     lua_setfield(L, -2, "follower");
     lua_pop(L, 1);
     store->follower = query;
+    query->takes_over = store->observer && store->observer->has_reported(store->observer, NULL);
     return 1;
 }
 

@@ -40,7 +40,7 @@ ks_store *ks_push_store(lua_State *L) {
     return &it->store;
 }
 
-/* core.store({closed_world, partial, history, given_order, indexed}) -> store */
+/* core.store({closed_world, partial, history, given_order}) -> store */
 static int new_store(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     ks_store *store = ks_push_store(L);
@@ -48,7 +48,6 @@ static int new_store(lua_State *L) {
     store->is_partial = ks_boolean_field(L, 1, "partial");
     store->has_history = ks_boolean_field(L, 1, "history");
     store->is_in_given_order = ks_boolean_field(L, 1, "given_order");
-    store->may_index = ks_boolean_field(L, 1, "indexed");
     return 1;
 }
 

@@ -44,11 +44,18 @@ static ks_item_role role_by_owners(ks_store_query *query, ks_context *context,
     return is_orphan ? KS_ORPHAN : KS_ITEM;
 }
 
+static bool was_reported(const ks_store_query *query, const ks_object *object) {
+    const ks_observer *observer = query->takes_over ? query->store->observer : NULL;
+    return observer && observer->has_reported(observer, object);
+}
+
 /* Once a follower has been given an item, it stays one, or an alert on it would never clear. */
 ks_item_role ks_item_role_of(ks_store_query *query, ks_context *context, ks_member *member) {
-    bool stays = member->is_item && query->follows;
+    bool stays =
+        (member->is_item && query->follows) || was_reported(query, &member->record->object);
     ks_item_role role = stays ? KS_ITEM : role_by_owners(query, context, member);
-    ks_int since = ks_int_of(query->has_caught_up ? context->now : context->now - ORPHAN_GRACE);
+    bool is_first_look = !query->has_caught_up && !query->takes_over;
+    ks_int since = ks_int_of(is_first_look ? context->now - ORPHAN_GRACE : context->now);
     member->orphaned = role == KS_ORPHAN ? ks_first(member->orphaned, since) : (ks_int){0};
     bool is_in_grace = role == KS_ORPHAN && !ks_elapsed(context, member->orphaned, ORPHAN_GRACE);
     return is_in_grace ? KS_NO_ITEM : role;

@@ -63,6 +63,7 @@ typedef struct ks_store_query {
     ks_int next_due;
     uint64_t member_count, answers;
     size_t next_to_announce;
+    bool takes_over;  /* from a follower that gave items, perhaps in another process */
     bool awaits_ends; /* as one of its targets does */
     bool has_new_targets, has_new_owner, is_giving, has_caught_up;
     bool is_running; /* left set if it has raised, and then it can only be freed */

@@ -35,26 +35,40 @@ ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary
         deflate(&z, Z_FINISH) == Z_STREAM_END;
     deflateEnd(&z);
     ks_text deflated = {ks_allocated(arena, is_whole ? bytes : NULL), z.total_out};
-    ks_record *small = ks_new_record(arena, record->object, deflated, NULL);
-    small->inflated_size = (uint32_t)json.size;
-    small->base = ks_retain(dictionary);
-    return small;
+    return ks_new_deflated_record(arena, record->object, deflated,
+                                  (ks_deflation){dictionary, (uint32_t)json.size});
 }
 
-ks_text ks_json_in(ks_arena *arena, const ks_record *record) {
-    if (record->inflated_size == 0) return record->bytes;
-    ks_text similar = record->base->bytes;
-    char *json = ks_allocate(arena, record->inflated_size);
-    z_stream z = {.next_in = (const Bytef *)record->bytes.data,
-                  .avail_in = (uInt)record->bytes.size,
+ks_record *ks_new_deflated_record(ks_arena *arena, ks_object object, ks_text bytes,
+                                  ks_deflation how) {
+    ks_record *record = ks_new_record(arena, object, bytes, NULL);
+    record->inflated_size = how.inflated_size;
+    record->base = how.inflated_size ? ks_retain(how.dictionary) : NULL;
+    return record;
+}
+
+ks_text ks_inflate(ks_arena *arena, ks_text bytes, ks_deflation how) {
+    if (!how.dictionary || how.inflated_size > LARGEST_DEFLATED) return (ks_text){0};
+    ks_text similar = how.dictionary->bytes;
+    char *json = ks_allocate(arena, how.inflated_size);
+    z_stream z = {.next_in = (const Bytef *)bytes.data,
+                  .avail_in = (uInt)bytes.size,
                   .next_out = (Bytef *)json,
-                  .avail_out = record->inflated_size};
+                  .avail_out = how.inflated_size};
     bool is_whole =
         inflateInit2(&z, -MAX_WBITS) == Z_OK &&
         inflateSetDictionary(&z, (const Bytef *)similar.data, (uInt)similar.size) == Z_OK &&
         inflate(&z, Z_FINISH) == Z_STREAM_END;
     inflateEnd(&z);
-    return (ks_text){ks_allocated(arena, is_whole ? json : NULL), record->inflated_size};
+    return is_whole ? (ks_text){json, z.total_out} : (ks_text){0};
+}
+
+ks_text ks_json_in(ks_arena *arena, const ks_record *record) {
+    if (record->inflated_size == 0) return record->bytes;
+    ks_text json =
+        ks_inflate(arena, record->bytes, (ks_deflation){record->base, record->inflated_size});
+    if (json.size == 0) ks_allocated(arena, NULL);
+    return json;
 }
 
 ks_record *ks_retain(ks_record *record) {

@@ -18,6 +18,17 @@ typedef struct ks_record {
 ks_record *ks_new_record(ks_arena *arena, ks_object object, ks_text json, ks_record *base);
 ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary);
 
+/* How a record's bytes were deflated. With no size, they were not. */
+typedef struct {
+    ks_record *dictionary;
+    uint32_t inflated_size;
+} ks_deflation;
+
+/* For the bytes of another process's record. The second gives nothing if it cannot inflate them. */
+ks_record *ks_new_deflated_record(ks_arena *arena, ks_object object, ks_text bytes,
+                                  ks_deflation how);
+ks_text ks_inflate(ks_arena *arena, ks_text bytes, ks_deflation how);
+
 /* Empty if it was not kept. */
 ks_text ks_json_in(ks_arena *arena, const ks_record *record);
 

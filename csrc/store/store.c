@@ -55,21 +55,26 @@ static void update(ks_store *store, ks_context *context, ks_scope *scope, ks_ent
     const ks_object *object = &record->object;
     bool has_ended = object->type->is_judged_by_outcome && (is_deleted || ks_has_ended(object));
     ks_record *previous = entry ? entry->record : NULL;
+    bool is_new = !entry;
     if (entry) {
         entry->record = ks_retain(record);
     } else {
         entry = ks_add_entry(store, arena, scope, record);
     }
     entry->is_deleted = is_deleted;
-    if (scope->is_indexed) ks_update_postings(store, arena, entry);
     note_deletion(entry, previous);
     if (store->has_history && previous && has_new_run(&previous->object, object))
         entry->seen_starting = ks_int_of(context->now);
     ks_release(previous);
     store->changes++;
+    if (scope->is_indexed) ks_update_postings(store, arena, entry);
     if (store->has_graph) ks_show_newest(store, context, entry);
     ks_note_candidate(store->follower, arena, entry);
     if (has_ended) ks_note_end(store->follower, entry);
+    if (store->observer && (!is_new || !is_deleted)) {
+        ks_change_type type = is_deleted ? KS_DELETED : is_new ? KS_ADDED : KS_MODIFIED;
+        store->observer->note_change(store->observer, arena, type, record);
+    }
 
     /* A Job that fails deletes the pod that shows why. */
     bool explains_job = is_deleted && entry->node && entry->node->object->removed &&
@@ -105,15 +110,19 @@ bool ks_store_lags(ks_store *store, ks_scope *scope, ks_records records, ks_text
     return lags;
 }
 
-/* Deletions come first, so that an object leaves before its namesake comes. */
-void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope, ks_records records) {
-    store->is_listing = true;
-    if (scope->first) mark_listed(store, scope, records);
+void ks_delete_unlisted(ks_store *store, ks_context *context, ks_scope *scope) {
     for (ks_entry *entry = scope->first, *next; entry; entry = next) {
         next = entry->next;
         if (!entry->is_in_list && !entry->is_deleted)
             update(store, context, scope, entry, entry->record, true);
     }
+}
+
+/* Deletions come first, so that an object leaves before its namesake comes. */
+void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope, ks_records records) {
+    store->is_listing = true;
+    if (scope->first) mark_listed(store, scope, records);
+    ks_delete_unlisted(store, context, scope);
     for (size_t i = 0; i < records.count; i++)
         ks_store_apply(store, context, scope, records.items[i], false);
     store->is_listing = false;

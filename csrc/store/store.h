@@ -51,15 +51,25 @@ typedef struct ks_entry {
 
 typedef KS_LIST(ks_entry *) ks_entries;
 
-/* Start it zeroed, but for the first five fields. Its functions raise through their arena. */
+typedef enum { KS_ADDED, KS_MODIFIED, KS_DELETED } ks_change_type;
+
+/* What a cache adds to its store. */
+typedef struct ks_observer {
+    void (*note_change)(struct ks_observer *self, ks_arena *arena, ks_change_type type,
+                        ks_record *record);
+    /* Whether any follower has given the object as an item, or for NULL any object. */
+    bool (*has_reported)(const struct ks_observer *self, const ks_object *object);
+} ks_observer;
+
+/* Start it zeroed, but for the first four fields. Its functions raise through their arena. */
 typedef struct ks_store {
     bool is_closed_world;   /* nothing can be fetched for it, so each kind is one scope */
     bool is_partial;        /* selectors chose what it has, so what it lacks may exist */
     bool has_history;       /* a Job's deleted pods go on explaining it */
     bool is_in_given_order; /* as a dump is, and not in the API server's */
-    bool may_index;         /* it is read often, so a scope that is selected from gets postings */
 
     bool is_of_cluster; /* a capture of one, for which rules go as they did there */
+    bool may_index;     /* it is read often, so a scope that is selected from gets postings */
     ks_index scopes, entries, postings;
     ks_graph graph;
     bool has_graph; /* it is built for the first diagnosis */
@@ -68,6 +78,7 @@ typedef struct ks_store {
     bool is_listing;  /* the present changes come from a list, so states may have been skipped */
     uint64_t arrivals, changes, answers;
     struct ks_store_query *follower;
+    ks_observer *observer;
 } ks_store;
 
 /* scope.c */
@@ -134,6 +145,9 @@ void ks_store_apply(ks_store *store, ks_context *context, ks_scope *scope, ks_re
 
 /* A whole list, which takes the place of what the scope had. */
 void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope, ks_records records);
+
+/* Deletes the entries that are not marked `is_in_list`. */
+void ks_delete_unlisted(ks_store *store, ks_context *context, ks_scope *scope);
 
 /* An object of a dump. Of two copies, the newer counts, or else the later. */
 ks_scope *ks_store_load(ks_store *store, ks_context *context, ks_record *record);

@@ -4,8 +4,14 @@ local json = require("kubestatus.json")
 
 local M = {}
 
-local firing = {} -- by uid
-local raised = {} -- counts by cause
+-- Only the worker that watches is called back. Any may be asked, and a reload replaces them all.
+local firing = ngx.shared.alerts -- as JSON, by uid
+local raised = ngx.shared.raised -- counts by cause
+
+local function alert_of(uid)
+    local text = firing:get(uid)
+    return text and json.decode(text)
+end
 
 -- A rollout that is merely under way has no cause, and is not a problem.
 function M.problem_of(diagnosis)
@@ -20,9 +26,9 @@ local function notify(event, alert)
 end
 
 function M.on_change(diagnosis)
-    local cause, alert = M.problem_of(diagnosis), firing[diagnosis.uid]
+    local cause, alert = M.problem_of(diagnosis), alert_of(diagnosis.uid)
     if not cause then
-        firing[diagnosis.uid] = nil
+        firing:delete(diagnosis.uid)
         if alert then notify("resolved", alert) end
         return
     end
@@ -35,16 +41,16 @@ function M.on_change(diagnosis)
         hint = diagnosis.hint,
         since = alert and alert.since or ngx.time(),
     }
-    firing[diagnosis.uid] = alert
+    firing:set(diagnosis.uid, json.encode(alert))
     if not is_new then return end
-    raised[cause] = (raised[cause] or 0) + 1
+    raised:incr(cause, 1, 0)
     notify("firing", alert)
 end
 
 function M.list()
     local alerts = json.array()
-    for _, alert in pairs(firing) do
-        alerts[#alerts + 1] = alert
+    for _, uid in ipairs(firing:get_keys(0)) do
+        alerts[#alerts + 1] = alert_of(uid)
     end
     table.sort(alerts, function(a, b)
         return a.workload < b.workload
@@ -61,8 +67,8 @@ function M.metrics()
         "# HELP kubestatus_alerts_raised_total Alerts raised, by cause.",
         "# TYPE kubestatus_alerts_raised_total counter",
     }
-    for cause, count in pairs(raised) do
-        local label = cause:gsub("[^%w]", "_")
+    for _, cause in ipairs(raised:get_keys(0)) do
+        local label, count = cause:gsub("[^%w]", "_"), raised:get(cause)
         lines[#lines + 1] = ('kubestatus_alerts_raised_total{cause="%s"} %d'):format(label, count)
     end
     return table.concat(lines, "\n")

@@ -31,7 +31,11 @@ local HTTP_STATUS = {
 }
 
 local client = assert(ks.connect({ namespace = os.getenv("NAMESPACE") }))
-local cache = client:cache({}, { on_change = alerts.on_change })
+local cache = client:cache({}, { on_change = alerts.on_change, shared = ngx.shared.kube })
+
+-- Workers inherit what the master has read. If the server is down, they start all the same.
+local is_synced, why_not = cache:sync({ timeout = 5 })
+if not is_synced then ngx.log(ngx.WARN, why_not) end
 
 local function send(status, body)
     ngx.status = status

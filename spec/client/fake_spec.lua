@@ -156,7 +156,7 @@ status:
         assert.equal("create Job/w" .. (", patch_status Widget/w"):rep(2), verbs_of(client))
     end)
 
-    pending("keeps a cache current", function()
+    it("keeps a cache current", function()
         local alerts = {}
         local client = fake({
             objects = { states.job("x") },

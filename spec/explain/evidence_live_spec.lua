@@ -72,10 +72,7 @@ live.describe("evidence on a cluster", function(cluster)
         local spec = { selector = { app = "web" }, ports = { { port = 80 } } }
         create("v1", "Service", "web", spec, { labels = { team = "a" } })
         local cache = scene.client:cache({ selector = "team=a" }, { kinds = { "svc", "pods" } })
-        process.eventually(function()
-            assert(cache:run({ timeout = 0.2 }))
-            return cache:version()
-        end)
+        assert(cache:sync())
         S.expect({ status = "Current" }, cache:explain("svc/web"))
     end)
 

@@ -16,7 +16,7 @@ live.describe("the OpenResty example #once", function(cluster)
 
     before_each(function()
         link = relay.start(cluster.plane.server)
-        server = nginx.example({
+        server = nginx.example("openresty", {
             KUBECONFIG = cluster.plane:write_kubeconfig({ cluster = { server = link.url } }),
             NAMESPACE = cluster.namespace,
         })
@@ -133,12 +133,22 @@ live.describe("the OpenResty example #once", function(cluster)
         assert.is_nil(server:complaint())
     end)
 
-    it("goes on after a reload", function()
-        await_health(200)
-        server:reload()
+    it("serves throughout a reload, and does not raise an alert again", function()
         local deployment = cluster.plane:create(objects.deployment(cluster.namespace, "web"))
-        cluster.kubelet:crash_looping(cluster.kubelet:await_pod(deployment))
-        await_health(503)
+        local pod = cluster.kubelet:crash_looping(cluster.kubelet:await_pod(deployment))
+        server.child:await(function()
+            return server:get("/alerts").json.alerts[1]
+        end, nil, "the alert")
+        server:reload(function()
+            assert.equal(1, #server:get("/alerts").json.alerts)
+            assert.equal(200, server:get("/metrics").status)
+        end)
+        cluster.kubelet:ready(pod)
+        await_health(200)
+        server.child:await(function()
+            return server:log():find("alert resolved")
+        end, nil, "the alert's end")
+        assert.equal(1, select(2, server:log():gsub("alert firing", "")))
         assert.is_nil(server:complaint())
     end)
 end)

@@ -1,9 +1,10 @@
 -- A real nginx with the Lua module, in the foreground and under a prefix of its own.
 --   local server = nginx.start({ settings = { a = 1 }, init = "...", server = "location ..." })
---   local server = nginx.example({ KUBECONFIG = path })         -- examples/openresty
+--   local server = nginx.example("openresty", { KUBECONFIG = path })
 --   server:get("/path").json, nginx.receive(server:send("/slow")), server:reload(), server:stop()
--- Options: init (Lua), main, http and server (directives), env. Its Lua code has `ks`,
--- `settings`, a table `app` to keep things in, and `answer(result, message, failure)`.
+-- Options: init (Lua), main, http, listen and server (directives), workers (1), env. Its Lua
+-- code has `ks`, `settings`, a table `app` to keep things in, and
+-- `answer(result, message, failure)`.
 local builds = require("spec.support.builds")
 local files = require("spec.support.files")
 local http = require("spec.support.http")
@@ -20,7 +21,7 @@ load_module /usr/lib/nginx/modules/ngx_http_lua_module.so;
 daemon off;
 pid nginx.pid;
 error_log stderr notice;
-worker_processes 1;
+worker_processes @workers@;
 worker_rlimit_nofile 4096;
 @main@
 events { worker_connections 2048; }
@@ -43,7 +44,7 @@ http {
     }
     @http@
     server {
-        listen 127.0.0.1:@port@;
+        listen 127.0.0.1:@port@ @listen@;
         default_type application/json;
         location = /ping { content_by_lua_block { ngx.print("{}") } }
         @server@
@@ -74,11 +75,20 @@ function Server:get(path)
     return M.receive(self:send(path))
 end
 
+---@return table<integer, true> pids
+function Server:workers()
+    local path, pids = ("/proc/%d/task/%d/children"):format(self.child.pid, self.child.pid), {}
+    for pid in files.read(path):gmatch("%d+") do
+        pids[tonumber(pid)] = true
+    end
+    return pids
+end
+
 ---Raises unless there is exactly one worker.
 function Server:worker_pid()
-    local children =
-        files.read(("/proc/%d/task/%d/children"):format(self.child.pid, self.child.pid))
-    return assert(tonumber(children), "nginx does not have one worker")
+    local pids = self:workers()
+    local pid = next(pids)
+    return assert(pid and not next(pids, pid) and pid, "nginx does not have one worker")
 end
 
 function Server:log()
@@ -99,13 +109,23 @@ function Server:reconfigure(change)
     files.write(path, change(files.read(path)))
 end
 
----Returns once the worker has left and a new one has taken its place.
-function Server:reload()
-    local before = self:worker_pid()
+---Returns once the workers have left and new ones have taken their place. Calls `meanwhile`, if it
+---is given, without a pause until then.
+function Server:reload(meanwhile)
+    local before = self:workers()
+    local function is_over()
+        local now = self:workers()
+        for pid in pairs(before) do
+            if now[pid] then return false end
+        end
+        return next(now) ~= nil
+    end
     self.child:signal("HUP")
-    self.child:await(function()
-        return self:worker_pid() ~= before
-    end, nil, "the reload")
+    local deadline = os.time() + process.PATIENCE
+    while meanwhile and not is_over() and os.time() < deadline do
+        meanwhile()
+    end
+    self.child:await(is_over, nil, "the reload")
 end
 
 function Server:stop()
@@ -124,7 +144,7 @@ local function launch(prefix, port, env)
 end
 
 function M.start(options)
-    local values = objects.merge({ port = process.free_port() }, options)
+    local values = objects.merge({ port = process.free_port(), workers = 1 }, options)
     values.settings = json.encode(options.settings or {})
     local text = CONFIGURATION:gsub("@(%a+)@", function(name)
         return values[name] or ""
@@ -132,13 +152,14 @@ function M.start(options)
     return launch(files.temp_dir({ ["nginx.conf"] = text }), values.port, options.env)
 end
 
----Runs the example as it is, but for its port.
-function M.example(env)
+---Runs an example as it is, but for its port, and for any Lua that is to run first.
+function M.example(name, env, init)
     local prefix, port = files.temp_dir(), process.free_port()
-    process.output({ "cp", "-R", project.path("examples/openresty/."), prefix })
-    local text, count = files.read(prefix .. "/nginx.conf"):gsub(":8080;", ":" .. port .. ";")
+    process.output({ "cp", "-R", project.path("examples/" .. name .. "/."), prefix })
+    local text, count = files.read(prefix .. "/nginx.conf"):gsub(":8080%f[ ;]", ":" .. port)
     assert(count == 1, "the example no longer listens on port 8080")
-    files.write(prefix .. "/nginx.conf", text)
+    local before, after = text:match("^(.-init_by_lua_block {)(.*)$")
+    files.write(prefix .. "/nginx.conf", before .. (init or "") .. after)
     return launch(prefix, port, env)
 end
 

@@ -26,7 +26,6 @@ local Store = {}
 ---@field partial? boolean selectors chose what it has, so what it lacks may exist
 ---@field history? boolean a Job's deleted pods go on explaining it
 ---@field given_order? boolean lists keep the order of arrival, and not the API server's
----@field indexed? boolean by namespace, name and label, since it is read often
 
 ---@param options kubestatus.StoreOptions
 ---@return kubestatus.Store

@@ -112,3 +112,7 @@ function core.terminal_size(fd) end
 ---@param fd integer
 ---@return boolean
 function core.is_hung_up(fd) end
+
+---@param pid? number
+---@return boolean
+function core.process_exists(pid) end

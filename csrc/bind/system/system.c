@@ -3,7 +3,9 @@
 #include "bind/modules.h"
 #include "io/clock.h"
 
+#include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -106,6 +108,13 @@ static int keep_freed_memory(lua_State *L) {
     return 0;
 }
 
+/* core.process_exists(pid) -> boolean. Signal 0 is not sent; it only asks. */
+static int process_exists(lua_State *L) {
+    int64_t pid = ks_or(ks_to_int(L, 1), 0);
+    return ks_return_boolean(L, pid > 0 && pid <= INT32_MAX &&
+                                    (kill((pid_t)pid, 0) == 0 || errno != ESRCH));
+}
+
 void ks_open_system(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"monotonic_time", monotonic_time},
@@ -115,6 +124,7 @@ void ks_open_system(lua_State *L) {
         {"is_hung_up", is_hung_up},
         {"terminal_size", terminal_size},
         {"keep_freed_memory", keep_freed_memory},
+        {"process_exists", process_exists},
         {"atomic", atomic},
         {"can_yield", can_yield},
         {0},

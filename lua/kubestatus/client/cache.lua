@@ -3,12 +3,13 @@ local Call = require("kubestatus.source.cluster.call")
 local Memory = require("kubestatus.source.memory")
 local Query = require("kubestatus.sync.query")
 local Reads = require("kubestatus.reads")
+local Shared = require("kubestatus.client.shared")
 local alerts = require("kubestatus.client.alerts")
 local check = require("kubestatus.util.check")
-local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
+local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local runtimes = require("kubestatus.source.cluster.runtime")
 local sync = require("kubestatus.sync")
@@ -17,28 +18,32 @@ local target = require("kubestatus.target")
 
 local M = {}
 
-local DEFAULT_MAX_AGE = 90
-local OPTIONS = { kinds = check.strings, max_age = check.duration, on_change = check.callback }
+local DEFAULT_MAX_AGE, DEFAULT_SYNC_TIMEOUT = 90, 60
+-- How often a cache that waits for another to watch looks again, and one that is shared says so.
+local POLL_INTERVAL, PUBLISH_INTERVAL = 0.05, 1
 local RUN = { timeout = check.duration, abort = check.callback }
-
----@type kubestatus.Resource[]
-local DEFAULT_KINDS = tables.map(kinds.BUILT_IN, function(one)
-    local is_reported = one.is_workload or one.is_shown_if_troubled
-    return (is_reported or one.is_referred_to or one == kinds.of.Event) and one
-end)
+local OPTIONS = {
+    kinds = check.strings,
+    max_age = check.duration,
+    on_change = check.callback,
+    on_event = check.callback,
+    shared = Shared.checker,
+}
 
 ---@class kubestatus.CacheOptions
 ---@field kinds? string[]
 ---@field max_age? number|string
 ---@field on_change? kubestatus.CacheListener
+---@field on_event? fun(change: "ADDED"|"MODIFIED"|"DELETED", object: table)
+---@field shared? table one of `ngx.shared`
 
 ---Memory that refuses to answer when it is stale, or is asked about what it does not hold.
 ---@class kubestatus.CacheSource: kubestatus.Memory
 ---@field api kubestatus.Api
 ---@field max_age number
----@field first_version? integer of its store, once every kind has been listed or refused
----@field problem? string why it is not current, if a request has failed
----@field last_contact number with the server, for the kind that has gone longest without
+---@field state kubestatus.CacheState
+---@field contact kubestatus.Contact
+---@field shared? kubestatus.Shared
 local CacheSource = setmetatable({ description = "the cache" }, { __index = Memory })
 CacheSource.__index = CacheSource
 
@@ -46,15 +51,23 @@ function CacheSource:unix()
     return self.api:unix()
 end
 
-function CacheSource:run(body, reading)
-    local age = clock.now() - self.last_contact
-    if not self.first_version then
-        local reason = self.problem or "is cache:run() running?"
+---@return true
+function CacheSource:check_fresh()
+    if self.shared then self.shared:read() end
+    local last, problem = self.contact.last, self.contact.problem
+    if not last then
+        if problem == Shared.FULL then failure.raise("stale", problem) end
+        local reason = problem or "is cache:run() running?"
         failure.raise("stale", "the cache has not listed the cluster yet; " .. reason)
-    elseif age > self.max_age then
-        local message = "the cache has been out of touch for " .. duration.format(age)
-        failure.raise("stale", message .. (self.problem and ": " .. self.problem or ""))
     end
+    local age = self.clock.now() - last
+    if age <= self.max_age then return true end
+    local message = "the cache has been out of touch for " .. duration.format(age)
+    return failure.raise("stale", message .. (problem and ": " .. problem or ""))
+end
+
+function CacheSource:run(body, reading)
+    self:check_fresh()
     if not (reading and reading.is_long) then return Memory.run(self, body) end
     local instant = tables.merged(self, { store = self.store:copy(), is_disposable = true })
     instant.runtime = runtimes.for_turns(self.api.connection.runtime)
@@ -86,8 +99,9 @@ end
 ---@field _source kubestatus.CacheSource
 ---@field package _query kubestatus.Query
 ---@field package _options kubestatus.CacheOptions
----@field package _alert? function
----@field package _synced? kubestatus.SyncedQuery
+---@field package _synced? kubestatus.SyncedQuery|{call_back: function?}
+---@field package _running? kubestatus.Call
+---@field package _watching? kubestatus.Call of `run` or of `sync`
 ---@field package _is_stopping? boolean
 local Cache = setmetatable({}, { __index = Reads })
 Cache.__index = Cache
@@ -106,10 +120,13 @@ function M.new(api, query, options)
         is_partial = (query.selector or query.field_selector or "") ~= "",
         api = api,
         max_age = options.max_age or DEFAULT_MAX_AGE,
-        last_contact = math.huge,
+        clock = api.clock,
+        contact = {},
     })
-    source.store = core.store({ closed_world = true, partial = source.is_partial, indexed = true })
     setmetatable(source, CacheSource)
+    source.state = core.cache(source.store, options.on_event ~= nil)
+    local contents = { api:scope(kinds.of.Pod, query), options.kinds }
+    source.shared = options.shared and Shared.new(options.shared, source, contents)
     return setmetatable({ _source = source, _query = query, _options = options }, Cache)
 end
 
@@ -118,10 +135,11 @@ end
 ---@return kubestatus.Resource[] those that `on_change` is about
 local function subscribe(self, query)
     local source, names = self._source, self._options.kinds
-    local resources = tables.map(names or {}, function(name)
-        return source.api:resolve(query.call, name)
+    local resources = tables.map(names or kinds.BUILT_IN, function(one)
+        return names and source.api:resolve(query.call, one) or one.is_cached_by_default and one
     end)
-    for _, resource in ipairs(names and resources or DEFAULT_KINDS) do
+    if source.shared then source.state:begin_writing(json.encode(resources)) end
+    for _, resource in ipairs(resources) do
         local held, need = source:hold(resource), source.api:scope(resource, self._query)
         local is_event = resource.key == kinds.of.Event.key
         held.is_required = names or resource.key == kinds.of.Pod.key
@@ -140,19 +158,18 @@ end
 ---@param query kubestatus.SyncedQuery
 ---@return boolean has_synced in this run
 local function note_contact(source, query)
-    local has_synced, last_contact = true, math.huge
+    local unlisted, last = nil, math.huge
     for scope in pairs(query.subscription.scopes) do
         local is_refused = scope.failure and scope.tried > -math.huge
         if is_refused and scope.is_required then error(scope.failure) end
-        has_synced = has_synced and (is_refused or scope.confirmed > -math.huge)
+        if not is_refused and scope.confirmed == -math.huge then unlisted = scope.resource end
         local reflector = not is_refused and scope.view.reflector
-        last_contact = math.min(last_contact, reflector and reflector.last_contact or math.huge)
+        last = math.min(last, reflector and reflector.last_contact or math.huge)
     end
-    source.problem = sync.any_problem(query)
-    if not has_synced then return false end
-    source.first_version = source.first_version or source.store:version()
-    source.last_contact = last_contact
-    return true
+    source.contact.problem = sync.any_problem(query)
+        or unlisted and ("the list of %s has not come"):format(unlisted.plural)
+    if not unlisted then source.contact.last = last end
+    return not unlisted
 end
 
 ---`on_change` is also about a kind that is refused at first, and can be read later.
@@ -162,48 +179,94 @@ local function without_refusals(source)
     return setmetatable({ scope = Memory.scope }, { __index = source })
 end
 
+---Lists, and for `run` goes on to watch and call back.
+---@param call kubestatus.Call
+---@param self kubestatus.Cache
+local function watch(call, self)
+    local source, shared = self._source, self._source.shared
+    if shared then call:own(shared) end
+    -- It outlives the run, so the next judges only what has changed, unless another worker may run.
+    local query = self._synced
+        or Query.new(without_refusals(source), shared and call or Call.new(nil, {}), true)
+    self._synced, query.call = not shared and query or nil, call
+    -- A quiet watch looks like a dead one until it ends, so it must end well within max_age.
+    local watch_seconds = math.floor(math.max(1, math.min(source.max_age / 2, 3600)))
+    query.subscription = source.api:subscribe(call, { watch_seconds = watch_seconds })
+    local workloads = subscribe(self, query)
+    local function decide()
+        local has_synced = note_contact(source, query)
+        query.due = nil
+        if shared then shared:publish(has_synced) end
+        if has_synced and call ~= self._running then return nil end
+        if has_synced then
+            query.call_back = query.call_back or alerts(query, source, workloads, self._options)
+            query.call_back()
+        end
+        local now = source.clock.now()
+        if now >= call.deadline then return nil end
+        return math.min(call.deadline, shared and now + PUBLISH_INTERVAL or math.huge)
+    end
+    local _, err = failure.try(sync.follow, { query = query, decide = decide })
+    if err and err.code ~= "aborted" then source.contact.problem = err.message end
+    if err then error(err) end
+end
+
+---Watches when no other call or worker does. For `sync`, that ends once the cache is fresh.
 ---@param call kubestatus.Call
 ---@param api kubestatus.Api
 ---@param self kubestatus.Cache
----@param options {timeout: number?, abort: function?}
+---@param options {timeout: number?, abort: function?, is_run: boolean?}
+---@return true
 local function keep_current(call, api, self, options)
-    local source, on_change = self._source, self._options.on_change
-    self._is_stopping = false
-    call.deadline = clock.now() + (options.timeout or math.huge)
+    local source = self._source
+    if options.is_run then
+        self._running, self._is_stopping = call, false
+    end
+    call.deadline = source.clock.now() + (options.timeout or math.huge)
     function call.abort()
-        return self._is_stopping or (options.abort ~= nil and options.abort())
+        return options.is_run and self._is_stopping or options.abort and options.abort()
     end
-    -- It outlives the run, so that the next one tells only what has changed.
-    local query = self._synced or Query.new(without_refusals(source), Call.new(nil, {}), true)
-    self._synced, query.call = query, call
-    -- A quiet watch looks like a dead one until it ends, so it must end well within max_age.
-    local watch_seconds = math.floor(math.max(1, math.min(source.max_age / 2, 3600)))
-    query.subscription = api:subscribe(call, { watch_seconds = watch_seconds })
-    local workloads = subscribe(self, query)
-    local function decide()
-        query.due = nil
-        if note_contact(source, query) and on_change then
-            self._alert = self._alert or alerts(query, workloads, on_change)
-            -- One at a time, so that an error or a stop leaves the rest for the next run.
-            query:poll(self._alert, nil, 1)
+    repeat
+        local is_free = not api.connection.calls[self._watching]
+        -- This replays the journal, so that the requests of a worker that runs need not.
+        local is_fresh = (source.shared or not is_free) and failure.try(source.check_fresh, source)
+        if is_fresh and not options.is_run then break end
+        if is_free and (not source.shared or source.shared:acquire()) then
+            self._watching = call
+            local _, err = call:try(watch, call, self)
+            self._watching = nil
+            if err and err ~= Shared.LOST then error(err) end
+            if not err then break end
         end
-        return clock.now() < call.deadline and call.deadline or nil
-    end
-    sync.follow({ query = query, decide = decide })
+        call:sleep(POLL_INTERVAL)
+    until source.clock.now() >= call.deadline
+    return source:check_fresh()
 end
 
 ---Keeps the cache current until it is stopped. Give it a timer or a coroutine of its own.
 ---@param options? {timeout: number|string|nil, abort: (fun(): boolean)?}
----@return true? stopped by `stop` or by its timeout
+---@return true? stopped by `stop`, or fresh at its timeout
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function Cache:run(options)
     local api, given = self._source.api, check.options("cache:run", options, RUN)
-    local is_running = self._synced and api.connection.calls[self._synced.call]
+    local is_running = api.connection.calls[self._running]
     if is_running then check.misuse("cache:run", "the cache is already running") end
+    given.is_run = true
     local _, err = failure.try(api.call, api, keep_current, self, given)
     if err and not (err.code == "aborted" and self._is_stopping) then error(err) end
     return true
+end
+
+---Returns once every kind is listed and the cache is fresh. It lists them if nobody else is to.
+---@param options? {timeout: number|string|nil, abort: (fun(): boolean)?}
+---@return true? is_fresh
+---@return string? message
+---@return kubestatus.Failure? failure
+function Cache:sync(options)
+    local given = check.options("cache:sync", options, RUN)
+    given.timeout = given.timeout or DEFAULT_SYNC_TIMEOUT
+    return self._source.api:call(keep_current, self, given)
 end
 
 ---Makes `run` return. Reads go on working until the cache is stale.
@@ -216,9 +279,8 @@ end
 ---@return string? message
 ---@return kubestatus.Failure? failure when the cache is stale, and a kept answer is too
 function Cache:version()
-    return self._source:run(function()
-        return self._source.store:version() - self._source.first_version + 1
-    end)
+    self._source:check_fresh()
+    return self._source.store:version() + 1
 end
 
 check.guard_methods(Cache, "cache")

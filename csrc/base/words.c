@@ -64,6 +64,13 @@ ks_text ks_label(ks_arena *arena, ks_text kind, ks_text name, ks_text selector) 
     return selector.size ? ks_format(arena, "%t -l %t", kind, selector) : kind;
 }
 
+ks_text ks_timeless(ks_text awaited) {
+    ks_text rest = awaited;
+    while (rest.size && ks_is_alphanumeric(rest.data[rest.size - 1])) rest.size--;
+    bool has_age = rest.size < awaited.size && ks_ends_with(rest, ", for ");
+    return has_age ? ks_front(rest, rest.size - strlen(", for ")) : awaited;
+}
+
 static bool may_be_unseen(char c) {
     return !ks_is_ascii(c) || c == ' ' || (c >= '\t' && c <= '\r');
 }

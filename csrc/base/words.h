@@ -22,6 +22,9 @@ ks_text ks_percent_encoded(ks_arena *arena, ks_text text);
 /* Such as job/migrate, or pod -l app=web for a name whose `data` is NULL. */
 ks_text ks_label(ks_arena *arena, ks_text kind, ks_text name, ks_text selector);
 
+/* A diagnosis's `waiting_on`, without how long that has been. */
+ks_text ks_timeless(ks_text awaited);
+
 /* A CI runner takes a line that starts with `::` for a command, after any space or what has no
  * width. This spells the first colon of such a line as `colon`. */
 ks_text ks_without_command(ks_arena *arena, ks_text line, const char *colon);

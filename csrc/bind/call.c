@@ -75,12 +75,12 @@ void ks_begin_scratch(ks_call *call, lua_State *L, int arguments) {
     call->block_count = 0;
     call->arena = (ks_arena){
         (char *)call->first_block, 0, sizeof call->first_block, new_block, raise_problem, call};
+    call->context = (ks_context){.arena = &call->arena};
 }
 
 void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading) {
     ks_begin_scratch(call, L, arguments);
     call->input = ks_new_input(call, reading);
-    call->context = (ks_context){.arena = &call->arena};
 }
 
 void *ks_new_compiled(ks_call *call, const char *type, size_t size) {

@@ -26,7 +26,7 @@ typedef struct {
 /* Fixes the stack at `arguments` values, and takes the slot above them. */
 void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading reading);
 
-/* The same for a call that uses only the arena. */
+/* The same for a call that decodes nothing, and so has no `input`. */
 void ks_begin_scratch(ks_call *call, lua_State *L, int arguments);
 
 /* Pushes a zeroed userdata that keeps all that the call's arena allocates from here on. */

@@ -1,18 +1,19 @@
 /* Captures: a snapshot of stores, writing that out, and what a store takes back from one. */
 #include "bind/capture.h"
 
+#include "bind/helm/helm.h"
 #include "bind/modules.h"
-#include "bind/record.h"
 #include "bind/store.h"
 #include "capture/file.h"
 #include "capture/format.h"
 #include "capture/json.h"
 #include "capture/object.h"
+#include "helm/releases.h"
 #include "kinds/registry.h"
 
 #define FILE_TYPE "kubestatus.CaptureFile"
 
-enum { FILE_SLOT = 1, ITEMS_SLOT, STORE_SLOT, STAND_IN_SLOT };
+enum { FILE_SLOT = 1, ITEMS_SLOT, STORE_SLOT, HISTORIES_SLOT, PRESERVED_SLOT };
 
 typedef struct {
     ks_file file;
@@ -159,37 +160,26 @@ static int new_file(lua_State *L) {
     return 1;
 }
 
-/* Returns whether the caller has given JSON in the record's place. */
-static bool put_stand_in(ks_call *call, handle *it, ks_record *record) {
-    lua_State *L = call->L;
-    if (!record->object.type->is_judged_by_metadata || record->bytes.size == 0) return false;
-    uint64_t changes = ks_check_store(L, STORE_SLOT)->changes;
-    lua_pushvalue(L, STAND_IN_SLOT);
-    ks_push_record(L, record);
-    lua_call(L, 1, 1);
-    /* The function may have freed what our caller points to. */
-    if (!it->file.stream || ks_check_store(L, STORE_SLOT)->changes != changes)
-        luaL_error(L, "the file was closed, or its store changed, while it was written");
-    ks_text json = ks_to_text(L, -1);
-    if (json.size) put(call, it, ",\n", json);
-    lua_pop(L, 1);
-    return json.size > 0;
-}
-
-/* file:write(items, store, stand_in). The first is the JSON of its own items. */
+/* file:write(items, store, histories, is_preserved?). The first is the JSON of its own items. */
 static int write_file(lua_State *L) {
     handle *it = luaL_checkudata(L, FILE_SLOT, FILE_TYPE);
     luaL_argcheck(L, it->file.stream, FILE_SLOT, "the file is closed");
     ks_text items = ks_check_text(L, ITEMS_SLOT);
     const ks_store *store = ks_check_store(L, STORE_SLOT);
-    luaL_checktype(L, STAND_IN_SLOT, LUA_TFUNCTION);
+    luaL_checktype(L, HISTORIES_SLOT, LUA_TTABLE);
     ks_call call;
-    ks_begin_call(&call, L, STAND_IN_SLOT, KS_READ_EVERYTHING);
+    ks_begin_call(&call, L, PRESERVED_SLOT, KS_READ_EVERYTHING);
     put(&call, it, "{\"apiVersion\":\"v1\",\"kind\":\"List\",\"items\":[\n", items);
-    KS_EACH_IN_INDEX(const ks_entry, entry, &store->entries) {
-        ks_arena_reset(&call.arena);
-        if (put_stand_in(&call, it, entry->record)) continue;
-        ks_value value = ks_captured_object(&call.arena, &it->placeholders, &entry->record->object);
+    ks_helm_reader reader = ks_push_helm_reader(&call);
+    ks_saved_list all = ks_save_store(&call.arena, store);
+    for (int i = 1; lua_rawgeti(L, HISTORIES_SLOT, i), !lua_isnil(L, -1); i++, lua_pop(L, 1)) {
+        ks_save_history(&call.arena, &all, ks_check_history(L, lua_gettop(L)),
+                        lua_toboolean(L, PRESERVED_SLOT));
+    }
+    const ks_arena mark = call.arena;
+    KS_EACH(ks_saved, saved, all) {
+        ks_arena_rewind(&call.arena, mark);
+        ks_value value = ks_saved_value(&reader, &it->placeholders, saved);
         it->line.size = 0;
         ks_append_json(&call.arena, &it->line, &value);
         put(&call, it, ",\n", ks_buffer_text(&it->line));

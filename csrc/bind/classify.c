@@ -91,7 +91,6 @@ static void push_kind(lua_State *L, const ks_kind *kind) {
     ks_set_boolean(L, "is_cached_by_default",
                    kind->is_workload || kind->is_shown_if_troubled || kind->is_referred_to ||
                        kind == &ks_event_kind);
-    ks_set_boolean(L, "is_current_before_end", ks_is_current_before_end(kind));
     ks_set_boolean(L, "limits_own_retries", ks_limits_own_retries(kind));
 }
 

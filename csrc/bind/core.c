@@ -20,6 +20,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_add_functions(L, ks_paths_functions);
     ks_add_functions(L, ks_pods_functions);
     ks_open_capture(L);
+    ks_open_helm(L);
     ks_add_functions(L, ks_cjson_functions);
     ks_add_functions(L, ks_json_writer_functions);
     ks_open_yaml(L);

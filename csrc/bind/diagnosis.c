@@ -29,7 +29,7 @@ static void set_conditions(lua_State *L, const ks_verdict *verdict, int no_condi
     lua_setfield(L, -2, "conditions");
 }
 
-static void set_warnings(lua_State *L, const ks_verdict *verdict) {
+void ks_set_warnings(lua_State *L, const ks_verdict *verdict) {
     if (verdict->warnings.count == 0) return;
     lua_createtable(L, (int)verdict->warnings.count, 0);
     for (size_t i = 0; i < verdict->warnings.count; i++) {
@@ -56,7 +56,7 @@ static void set_verdict(lua_State *L, const ks_object *object, const ks_verdict 
     ks_set_text_even_if_empty(L, "message", verdict->message);
     ks_set_boolean(L, "final", verdict->final);
     set_conditions(L, verdict, no_conditions);
-    set_warnings(L, verdict);
+    ks_set_warnings(L, verdict);
     if (object->type->reports_availability) {
         ks_set_boolean(L, "available", ks_holds(object, "Available"));
     }
@@ -101,7 +101,7 @@ static void set_pod(ks_call *call, const ks_diagnosis *diagnosis) {
     }
 }
 
-static void set_root(lua_State *L, ks_object_name root) {
+void ks_set_root(lua_State *L, ks_object_name root) {
     if (root.name.size == 0) return;
     lua_createtable(L, 0, 3);
     ks_set_text(L, "kind", root.kind);
@@ -171,7 +171,7 @@ static void push_one(ks_call *call, const ks_query *q, const ks_diagnosis *diagn
     ks_set_string(L, "fault", ks_fault_name(blame));
     ks_set_text(L, "detail", blame->detail);
     ks_set_int(L, "since", ks_first(blame->since, ks_int_of(call->context.now)));
-    set_root(L, diagnosis->root);
+    ks_set_root(L, diagnosis->root);
     if (diagnosis->outdated) ks_set_boolean(L, "outdated", true);
     if (diagnosis->finding.pod) set_pod(call, diagnosis);
     set_evidence(L, ks_evidence_of(q, diagnosis));

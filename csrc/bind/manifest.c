@@ -17,7 +17,7 @@ void ks_push_object_target(lua_State *L, const ks_object_target *target) {
     ks_set_text(L, "prefix", target->prefix);
     ks_set_int(L, "created_since", target->created_since);
     ks_set_text(L, "key", target->key);
-    if (target->name.size == 0) ks_set_text_even_if_empty(L, "selector", (ks_text){0});
+    if (target->name.size == 0) ks_set_text_even_if_empty(L, "selector", target->selector);
     if (target->keep) ks_set_boolean(L, "keep", true);
     if (target->is_hook) ks_set_boolean(L, "is_hook", true);
     if (target->expires) ks_set_boolean(L, "expires", true);
@@ -26,16 +26,16 @@ void ks_push_object_target(lua_State *L, const ks_object_target *target) {
     lua_setfield(L, -2, "images");
 }
 
-/* core.target_of_manifest(manifest, may_be_generated?, unless_hook?) -> target? */
+/* core.target_of_manifest(manifest, unless_hook?) -> target? */
 static int target_of_manifest(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     ks_call call;
-    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
+    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
     ks_manifest_fields manifest = {0};
     ks_read_table(L, 1, &call.input.builder, &ks_manifest_schema, &manifest);
-    if (manifest.hook.data && lua_toboolean(L, 3)) return 0;
+    if (manifest.hook.data && lua_toboolean(L, 2)) return 0;
     manifest.flaws = ks_take_flaws(&call.input.builder);
-    ks_raise_any(&call.arena, ks_make_target(&call.arena, &manifest, lua_toboolean(L, 2)));
+    ks_raise_any(&call.arena, ks_make_target(&call.arena, &manifest, false));
     ks_push_object_target(L, &manifest.target);
     return 1;
 }

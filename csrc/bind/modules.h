@@ -13,6 +13,7 @@ void ks_open_cache(lua_State *L);
 void ks_open_record(lua_State *L);
 void ks_open_report(lua_State *L);
 void ks_open_capture(lua_State *L);
+void ks_open_helm(lua_State *L);
 void ks_open_reader(lua_State *L);
 void ks_open_yaml(lua_State *L);
 void ks_open_input(lua_State *L);

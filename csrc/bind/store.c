@@ -303,6 +303,29 @@ static int version(lua_State *L) {
     return ks_return_int(L, ks_int_of((int64_t)ks_check_open_store(L, STORE_SLOT)->changes));
 }
 
+void ks_push_explanation(ks_call *call, const ks_object *object, ks_objects related,
+                         ks_terms terms) {
+    ks_objects_add(&call->arena, &related, object);
+    ks_join_by_name(&call->arena, related);
+    object = related.items[--related.count];
+
+    ks_store *store = ks_push_store(call->L);
+    store->is_closed_world = true;
+    for (size_t i = 0; i < related.count; i++) {
+        const ks_object *one = related.items[i];
+        ks_allocated(&call->arena, ks_graph_add(&store->graph, &call->arena, one));
+        ks_scope_of_kind(store, &call->arena, one->kind, one->api_version)->coverage = KS_LISTED;
+    }
+    if (object->type->selects)
+        ks_allocated(&call->arena, ks_graph_add(&store->graph, &call->arena, object));
+    ks_needs needs = ks_needs_of(store);
+    const ks_query q = {&call->context, &store->graph, &needs, object, NULL};
+    ks_diagnosis diagnosis = ks_explain(&q, terms);
+    ks_raise_any(&call->arena, diagnosis.verdict.problem);
+    ks_push_diagnosis(call, &q, &diagnosis, 0);
+    ks_store_free(store);
+}
+
 /* core.explain(object, related, now?, terms?) -> diagnosis */
 static int explain(lua_State *L) {
     ks_call call;
@@ -311,25 +334,7 @@ static int explain(lua_State *L) {
     const ks_object *object = ks_object_argument(&call, 1, NULL);
     ks_objects related = ks_list_argument(&call, 2, NULL);
     ks_raise_any(&call.arena, ks_check_is_object(&call.arena, object));
-    ks_objects_add(&call.arena, &related, object);
-    ks_join_by_name(&call.arena, related);
-    object = related.items[--related.count];
-
-    ks_store *store = ks_push_store(L);
-    store->is_closed_world = true;
-    for (size_t i = 0; i < related.count; i++) {
-        const ks_object *one = related.items[i];
-        ks_allocated(&call.arena, ks_graph_add(&store->graph, &call.arena, one));
-        ks_scope_of_kind(store, &call.arena, one->kind, one->api_version)->coverage = KS_LISTED;
-    }
-    if (object->type->selects)
-        ks_allocated(&call.arena, ks_graph_add(&store->graph, &call.arena, object));
-    ks_needs needs = ks_needs_of(store);
-    const ks_query q = {&call.context, &store->graph, &needs, object, NULL};
-    ks_diagnosis diagnosis = ks_explain(&q, ks_terms_argument(L, 4));
-    if (diagnosis.verdict.problem.size) return ks_input_failure(L, diagnosis.verdict.problem);
-    ks_push_diagnosis(&call, &q, &diagnosis, 0);
-    ks_store_free(store);
+    ks_push_explanation(&call, object, related, ks_terms_argument(L, 4));
     return 1;
 }
 

@@ -3,6 +3,7 @@
 #define KS_BIND_STORE_H
 
 #include "bind/call.h"
+#include "rules/assessment.h"
 #include "store/store.h"
 
 /* Raises if it is closed, or if a change to it was cut short. */
@@ -13,6 +14,10 @@ ks_store *ks_check_open_store(lua_State *L, int index);
 
 /* Pushes an empty one. */
 ks_store *ks_push_store(lua_State *L);
+
+/* Pushes a store, and then the diagnosis of an object that has only these relatives. */
+void ks_push_explanation(ks_call *call, const ks_object *object, ks_objects related,
+                         ks_terms terms);
 
 /* Gives the table on top the kind and selectors that ks_demand_argument reads. */
 void ks_set_scope_names(lua_State *L, const ks_scope *scope);

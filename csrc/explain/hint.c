@@ -48,6 +48,11 @@ static ks_text for_oom(const hint_input *f) {
                      name);
 }
 
+/* It is the last sentence of any hint that has it. */
+#define READ_ITS_LOG " Read its log with: "
+
+ks_text ks_hint_once_gone(ks_text hint) { return ks_either(ks_before(hint, READ_ITS_LOG), hint); }
+
 /* A pod that has gone has no log, and a name from a dump may not be safe in a shell. */
 static ks_text reading_logs(const hint_input *f) {
     const ks_metadata *pod = &f->holder->meta;
@@ -57,7 +62,7 @@ static ks_text reading_logs(const hint_input *f) {
     if (!ks_is_pod(f->holder) || f->holder->removed || !ks_is_a_name(pod->name) ||
         !ks_is_a_name(name) || (pod->namespace.size && !ks_is_a_name(pod->namespace)))
         return (ks_text){0};
-    return ks_format(f->arena, " Read its log with: kubectl logs %t%s%t -c %t%s", pod->name,
+    return ks_format(f->arena, READ_ITS_LOG "kubectl logs %t%s%t -c %t%s", pod->name,
                      pod->namespace.size ? " -n " : "", pod->namespace, name,
                      is_previous ? " --previous" : "");
 }

@@ -7,4 +7,7 @@
 /* For a diagnosis that has a cause. */
 ks_text ks_hint_for(ks_arena *arena, const ks_diagnosis *diagnosis);
 
+/* What is left of a hint when its pod is no longer there. */
+ks_text ks_hint_once_gone(ks_text hint);
+
 #endif

@@ -96,8 +96,7 @@ bool ks_target_means(const ks_object_target *target, const ks_object *object) {
     const ks_metadata *meta = &object->meta;
     if (target->uid.data && !ks_same(target->uid, ks_given_uid(meta->uid))) return false;
     if (ks_has(meta->created) && ks_above(target->created_since, meta->created)) return false;
-    ks_text start = target->prefix;
-    if (start.size > LONGEST_PREFIX) start.size = LONGEST_PREFIX;
+    ks_text start = ks_front(target->prefix, LONGEST_PREFIX);
     return start.size == 0 || (meta->name.size == start.size + GENERATED_SUFFIX &&
                                ks_starts_with(meta->name, start) && !ks_controller_of(object));
 }

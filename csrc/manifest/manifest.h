@@ -12,6 +12,7 @@ typedef struct {
     bool keep;      /* Helm is told not to delete it */
 
     /* For a release's hooks and objects alone. */
+    ks_text selector;     /* if it has no name; empty selects all of the kind */
     ks_text prefix;       /* its generateName */
     ks_int created_since; /* an older object is not the one that is meant */
     ks_text key;          /* tells it from the release's others, in any revision */

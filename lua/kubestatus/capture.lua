@@ -11,7 +11,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Capture
 ---@field namespace? string the one that a report was about
 ---@field held? kubestatus.Held to be written in place of the last state
----@field stand_ins table<string, table> for Helm's records, by uid, even those that state lacks
+---@field histories kubestatus.History[] whose records are saved in place of that state's
 ---@field verdicts table<string, kubestatus.Terms> by the `state_key` of their records
 ---@field package path string
 ---@field package stores kubestatus.Store[]
@@ -29,7 +29,7 @@ function Capture.new(call, path)
     if not path then return nil end
     core.capture_file(path):close()
     call.capture =
-        setmetatable({ path = path, stores = {}, verdicts = {}, stand_ins = {} }, Capture)
+        setmetatable({ path = path, stores = {}, verdicts = {}, histories = {} }, Capture)
     return call.capture
 end
 
@@ -67,7 +67,8 @@ end
 
 ---@param diagnoses kubestatus.Diagnosis[] whose logs are saved
 function Capture:write(diagnoses)
-    if not self.held then self:hold() end
+    local is_preserved = self.held ~= nil
+    if not is_preserved then self:hold() end
     local own = {}
     for name, terms in pairs(self.verdicts) do
         own[name] = tables.merged(terms, OWN, { kind = "Verdict", name = name })
@@ -77,14 +78,10 @@ function Capture:write(diagnoses)
         local log = shown.container and (shown.logs or shown.logs_error) and log_of(shown)
         if log then own[log.name] = log end
     end
-    local items = tables.extend({ self.held.head }, tables.sorted_values(own))
-    items = tables.map(tables.extend(items, tables.sorted_values(self.stand_ins)), json.encode)
+    local items =
+        tables.map(tables.extend({ self.held.head }, tables.sorted_values(own)), json.encode)
     local file = self.query.call:own(core.capture_file(self.path))
-    file:write(table.concat(items, ",\n"), self.held.store, function(record)
-        local object = self.stand_ins[record.uid or record.name]
-            or require("kubestatus.helm.storage").stand_in(record, {})
-        return object and json.encode(object)
-    end)
+    file:write(table.concat(items, ",\n"), self.held.store, self.histories, is_preserved)
 end
 
 return Capture

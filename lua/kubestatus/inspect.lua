@@ -24,8 +24,6 @@ local tails = require("kubestatus.tails")
 
 local M = {}
 
-local RANKS = { ok = 1, warned = 2, busy = 3, stuck = 4, failed = 5 }
-
 ---A category, such as `all`, is added once for each of its kinds.
 ---@param query kubestatus.SyncedQuery
 ---@param target kubestatus.Target
@@ -160,14 +158,10 @@ end
 ---@param query kubestatus.SyncedQuery
 ---@return kubestatus.Change?
 local function worst_of(changes, query)
-    local worst, highest = changes[1], 0
-    for _, change in ipairs(changes[2] and changes or {}) do
-        local rank = RANKS[core.state(change.diagnosis or ANSWERS.status(change, query, {}))]
-        if rank >= highest then
-            worst, highest = change, rank
-        end
-    end
-    return worst
+    if not changes[2] then return changes[1] end
+    return changes[core.worst(tables.map(changes, function(change)
+        return change.diagnosis or ANSWERS.status(change, query, {})
+    end))]
 end
 
 ---@param within kubestatus.SourceCall
@@ -220,7 +214,7 @@ local function explain_revision(within, revision, options)
             seen[revision.suspects[index].key] = { diagnosis = change.diagnosis, change = change }
         end
     end
-    local diagnosis, blamed, others = require("kubestatus.helm").explain(revision, function(target)
+    local diagnosis, blamed, others = core.explain_release(revision, function(target)
         return seen[target.key]
     end, options.now or within.source:now(), options.strict)
     if blamed and tails.lines(options) then tails.point_to(diagnosis, blamed.change.suspect) end
@@ -239,23 +233,22 @@ end
 ---@param options table
 ---@return kubestatus.Found<table> answers for its objects if it is deployed, and else for itself
 function M.ask_about_revision(within, question, revision, options)
-    local helm, answers = require("kubestatus.helm"), {}
+    local answers = {}
     for index, found in ipairs(ask_about_objects(within, question, revision.parts, options)) do
         local part, err = revision.parts[index], found.failure
         if err and not (err.absent == "object" or failure.is_absent_kind(err)) then error(err) end
         if part.expires and not found[1] then
-            local events = failure.try(M.records, within, helm.events_of(part)) or {}
-            found[1] = helm.explain_expired(part, events, within.source:now(), options.strict)
+            local about = require("kubestatus.helm").events_of(part)
+            local events = failure.try(M.records, within, about) or {}
+            found[1] = core.explain_expired(part, events, within.source:now(), options.strict)
         end
         for _, answer in ipairs(found[1] and found or { describe.absent(part) }) do
             answers[#answers + 1], answer.in_release = answer, part.in_release
         end
     end
     if revision.is_hidden then return answers end
-    local terms = tables.merged(revision.terms, { strict = options.strict })
     local own = question == "explain" and explain_revision(within, revision, options)
-        or { core.status(revision.record, nil, options.now or within.source:now(), terms) }
-    own[1].revision = own[1].revision or revision.number
+        or { core.release_status(revision, options.now or within.source:now(), options.strict) }
     return tables.extend(own, answers)
 end
 
@@ -269,10 +262,11 @@ local function ask_about_release(within, question, target, options)
     if target.revision == "next" then
         failure.raise("input", "only a wait can see the next revision")
     end
-    local storage = require("kubestatus.helm.storage")
-    local records, purpose = storage.target_of(within.source, target)
-    local stored = failure.within(purpose, M.records, within, records, storage.READING)
-    local revision = helm.of(stored, { revision = tonumber(target.revision) })
+    local records, purpose = helm.target_of(within.source, target)
+    local stored = failure.within(purpose, M.records, within, records, helm.READING)
+    local history, capture = core.release_of(stored, target.revision), within.call.capture
+    if capture then table.insert(capture.histories, history) end
+    local revision = history:revision()
     if revision then return M.ask_about_revision(within, question, revision, options) end
     local name = target.release
         .. (target.revision and (" at revision %d"):format(target.revision) or "")

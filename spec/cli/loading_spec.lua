@@ -2,6 +2,7 @@
 local cli = require("spec.support.cli")
 local clients = require("spec.support.clients")
 local files = require("spec.support.files")
+local json = require("spec.support.json")
 local keeper = require("spec.support.keeper")
 local mock_server = require("spec.support.mock_server")
 local objects = require("spec.support.objects")
@@ -44,5 +45,14 @@ describe("loading modules", function()
         for name in unused:gmatch("%S+") do
             assert.is_nil(loaded[name], name)
         end
+    end)
+
+    it("leaves Helm out of a report that has no release", function()
+        local job = objects.merge({ apiVersion = "batch/v1" }, objects.job("default", "x"))
+        local loaded = modules_loaded_by(
+            'assert(require("kubestatus.cli").main(arg) == 0)',
+            { "report", "--from", files.temp_file(json.encode(job)) }
+        )
+        assert.same({ true }, { loaded.report, loaded.helm })
     end)
 end)

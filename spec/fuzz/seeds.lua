@@ -179,6 +179,29 @@ end
 seed("text", "\20 ::error a@b #1 www.x :+1: <a href='x'> ##[group] 100%\r\n\239\191\190")
 seed("text", "\9日本語 😀 ✓ \226\128\139:: a longer line, that has to be wrapped \255")
 
+local MANIFEST = [[
+---
+kind: Job
+metadata: {name: web, annotations: {helm.sh/resource-policy: keep}}
+spec: {ttlSecondsAfterFinished: 1, containers: [{name: a, image: b}], data: {k: v}}
+---
+{kind: PodList, items: [{metadata: {generateName: web-}}]}
+]]
+for _, description in ipairs({
+    "Rollback to 1",
+    'Upgrade "a" failed: jobs.batch "web" is invalid: [spec.containers[0].name: Too long',
+    'Rollback "a" failed: a/web batch/v1, Kind=Job: .spec.containers[a="b"].image: expected map',
+    "pre-upgrade hooks failed: resource Job/a/web not ready. context deadline exceeded",
+}) do
+    local hook =
+        { manifest = MANIFEST, events = { "pre-upgrade" }, last_run = { phase = "Failed" } }
+    local info = { status = "failed", description = description }
+    seed("helm", json.encode({ info = info, manifest = MANIFEST, hooks = { hook } }))
+end
+for line in io.lines("spec/release/saved/rollback.json") do
+    if line:find("stand_in", 1, true) then seed("helm", (line:gsub(",$", ""))) end
+end
+
 local words = { ["<<: "] = true, ["---\\x0a"] = true, ["\\\\ud83d\\\\ude00"] = true }
 for index = 2, #arg do
     for line in io.lines(arg[index]) do

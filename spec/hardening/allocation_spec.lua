@@ -1,4 +1,5 @@
 local files = require("spec.support.files")
+local helm = require("spec.support.helm")
 local lists = require("spec.support.lists")
 local metered = require("spec.hardening.metered")
 local mock_server = require("spec.support.mock_server")
@@ -104,6 +105,11 @@ local SAVED_LOGS = [[
     return { assert(dump:tally()), (assert(diagnosis.logs, diagnosis.logs_error)) }
 ]]
 
+local RELEASE = [[
+    local dump = assert(ks.snapshot({ path = path, now = 0 }))
+    return dump:explain({ release = "shop" }, { capture = path .. ".capture" })
+]]
+
 local CLASSIFIERS = [[
     local job = { kind = "Job", status = { startTime = "2026-01-01T00:00:00Z" } }
     local pod = input:match("^%[(.*)%]$")
@@ -157,6 +163,12 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
         make.event(web[4], "Unhealthy", "Readiness probe failed"),
     }))
 
+    local refused = { status = "failed", description = 'Job "a" is invalid: spec: Forbidden' }
+    local release = world.text({
+        helm.record("prod", 1, refused, { { kind = "Job", metadata = { name = "a" } } }),
+        helm.record("prod", 2, { status = "deployed", description = "Rollback to 1" }),
+    })
+
     local function check(allocator, code, input)
         local errors = metered.run(fail_each_in_turn, allocator, code, files.temp_file(input))
         assert.is_true(tonumber(errors) > 0)
@@ -173,6 +185,7 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
             ["a report"] = { REPORT, cluster },
             ["queries on a kept store"] = { QUERIES:format(world.NOW, "false"), outage },
             ["queries on a store for each call"] = { QUERIES:format(world.NOW, "true"), outage },
+            ["a release and its capture"] = { RELEASE, release },
             ["a wait on a dump"] = { WAIT:format(world.NOW), outage },
         }) do
             it(("in %s, for %s"):format(allocator, name), function()

@@ -1,7 +1,7 @@
 -- What every format for people says of a diagnosis, and in which order.
-local blame = require("kubestatus.helm.blame")
 local cli = require("spec.support.cli")
 local files = require("spec.support.files")
+local helm = require("spec.support.helm")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
 local lists = require("spec.support.lists")
@@ -211,12 +211,19 @@ describe("the changes", function()
     end)
 
     it("pass to a release with the cause, but for the workload's revisions", function()
-        local own = { changes = { MEMORY }, field = { path = "image" }, serving = 2 }
-        local part = broken(tables.merged(own, { revision = 7, previous_revision = 6 }))
-        local release = { kind = "Release", name = "shop", final = true, revision = 3 }
-        blame.apply(release, {}, { { diagnosis = part, change = {} }, record = {} }, {})
+        local recording = project.path("spec/node/recordings/memory-lowered.json")
+        local items = json.decode(files.read(recording)).items
+        local web = lists.filter(items, function(object)
+            return object.kind == "Deployment"
+        end)[1]
+        local info = { status = "failed", description = "context deadline exceeded" }
+        table.insert(items, helm.record(web.metadata.namespace, 3, info, { web }))
+        local dump = assert(ks.snapshot({ text = json.encode(items) }))
+        local own = assert(dump:explain("deploy/" .. web.metadata.name))
+        local release = assert(dump:explain({ release = "shop" }))[1]
+        assert.is_truthy(own.changes and own.field and own.serving and own.previous_revision)
         assert.same(
-            { own.changes, own.field, 2, 3 },
+            { own.changes, own.field, own.serving, 3 },
             { release.changes, release.field, release.serving, release.revision }
         )
         assert.is_nil(release.previous_revision)

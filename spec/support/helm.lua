@@ -44,7 +44,8 @@ function M.record(namespace, version, info, manifests)
     for index, object in ipairs(manifests or {}) do
         manifest[index] = json.encode(object):gsub("\\/", "/")
     end
-    local release = json.encode({ info = info, manifest = table.concat(manifest, "\n---\n") })
+    local release =
+        json.encode({ info = info, manifest = "---\n" .. table.concat(manifest, "\n---\n") })
     local gzip = process.output({ "gzip", "-c", files.temp_file(release) })
     local labels =
         { owner = "helm", name = "shop", version = tostring(version), status = info.status }

@@ -64,8 +64,9 @@ function core.capture_file(path) end
 ---Writes all of it, and puts it at its path.
 ---@param items string the JSON of its own items, with commas between
 ---@param store kubestatus.Store whose objects are written from their models, with no secrets
----@param stand_in fun(record: kubestatus.Record): string? JSON for a Secret or ConfigMap with text
-function CaptureFile:write(items, store, stand_in) end
+---@param histories kubestatus.History[] whose records take the place of the store's
+---@param is_preserved? boolean the store is as it was before those
+function CaptureFile:write(items, store, histories, is_preserved) end
 
 ---Removes it, unless it has been written.
 function CaptureFile:close() end

@@ -7,10 +7,9 @@ local core = {}
 
 ---Raises an `input` failure if it names no object.
 ---@param manifest table
----@param may_be_generated? boolean it may have a `generateName` in place of a name
 ---@param unless_hook? boolean nothing is returned for one of Helm's hooks
 ---@return kubestatus.Target
-function core.target_of_manifest(manifest, may_be_generated, unless_hook) end
+function core.target_of_manifest(manifest, unless_hook) end
 
 ---Whether an object that a target's name or selector has found is one that it means.
 ---@param target kubestatus.Target

@@ -25,6 +25,10 @@ function core.check_document(value) end
 ---@return kubestatus.Diagnosis shown itself, or what stands in
 function core.state(diagnosis, is_of_wait) end
 
+---@param diagnoses kubestatus.Verdict[]
+---@return integer? index of the last of those whose state is worst
+function core.worst(diagnoses) end
+
 ---@param shown kubestatus.Diagnosis
 ---@return kubestatus.Warning[] warnings that say more than its status and cause do
 ---@return kubestatus.Warning? blocking the one that keeps it from being done, under `strict`

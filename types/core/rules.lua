@@ -50,20 +50,6 @@ function core.has_status(kind, api_version) end
 ---@return string? cause
 function core.cause_meant_by(reason) end
 
----Of a Helm revision that no pod explains.
----@param refusal? string the server's; without one, Helm's time ran out
----@param is_hook? boolean on a hook
----@return string cause
----@return string fault
-function core.cause_of_failure(refusal, is_hook) end
-
----Stands for a Job that its TTL has removed. It has no uid if no event says how it ended.
----@param namespace? string
----@param name string
----@param events kubestatus.Record[] about that name
----@return kubestatus.Record? record nil if they say that it had not ended
-function core.expired_job(namespace, name, events) end
-
 ---As in kubectl's AGE column.
 ---@param seconds number
 ---@return string

@@ -121,6 +121,23 @@ static int state(lua_State *L) {
     return 2;
 }
 
+/* core.worst(diagnoses) -> index? */
+static int worst(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    ks_int found = {0};
+    ks_state_id highest = KS_OK;
+    for (int i = 1; lua_rawgeti(L, 1, i), !lua_isnil(L, -1); lua_pop(L, 1), i++) {
+        ks_item item = ks_to_item(&call);
+        ks_state_id own = ks_state_of_item(&item, false);
+        if (own < highest) continue;
+        highest = own;
+        found = ks_int_of(i);
+    }
+    return ks_return_int(L, found);
+}
+
 /* core.warnings(shown) -> warnings, the one that holds it back? */
 static int warnings(lua_State *L) {
     ks_call call;
@@ -161,4 +178,4 @@ static int triage(lua_State *L) {
 }
 
 const luaL_Reg ks_item_functions[] = {
-    {"state", state}, {"warnings", warnings}, {"triage", triage}, {0}};
+    {"state", state}, {"worst", worst}, {"warnings", warnings}, {"triage", triage}, {0}};

@@ -1,35 +1,25 @@
 ---The Helm releases that a default report shows: those that are failed or long pending.
+local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
-local helm = require("kubestatus.helm")
 local inspect = require("kubestatus.inspect")
-local storage = require("kubestatus.helm.storage")
+local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
 local M = {}
 
 -- Old revisions stay failed, so the deployed ones are needed to tell that they are old.
 local SELECTOR = "owner=helm,status!=superseded"
-local SETTLED = { deployed = true, uninstalled = true }
 
 ---Lists only the metadata of Helm's records, beside the report's other lists.
 ---@param query kubestatus.SyncedQuery
 ---@param scope kubestatus.Query
 function M.add_to(query, scope)
-    local resource = storage.resource(query.source)
-    if scope.field_selector or not resource or query.source:lacks(resource) then return end
+    local source = query.source
+    local resource = kinds.of[core.helm_storage(source.is_dump and source.store)]
+    if scope.field_selector or not resource or source:lacks(resource) then return end
     local secrets = tables.merged(scope, { selector = SELECTOR })
     local added = query:add(resource, secrets, { purpose = "records", is_exact = true })
     added.demanded.is_optional = true
-end
-
----@param secret kubestatus.Record
----@param now integer
----@return boolean
-local function is_troubled(secret, now)
-    local labels = secret.labels
-    local since = tonumber(labels.modifiedAt or "") or secret.created or 0
-    if not (labels.status and labels.name) or SETTLED[labels.status] then return false end
-    return labels.status == "failed" or now - since >= helm.LONG_PENDING
 end
 
 ---@param query kubestatus.SyncedQuery
@@ -43,7 +33,7 @@ local function diagnose(query, secret, may_guess)
         named.selector, named.field_selector = SELECTOR, "metadata.name=" .. secret.name
         secrets = inspect.records(query, named, { purpose = "records", text = true })
     end
-    local revision = helm.of(secrets, { from_labels = may_guess })
+    local revision = core.release_of(secrets):revision(false, may_guess)
     if not revision or revision.is_deployed then return nil end
     return inspect.ask_about_revision(query, "explain", revision, { now = query.time.now })[1]
 end
@@ -53,14 +43,8 @@ end
 ---@param scope kubestatus.Query
 ---@return kubestatus.Diagnosis[]
 function M.troubled(query, secrets, scope)
-    local by_release = tables.groups()
-    for _, secret in ipairs(secrets) do
-        table.insert(by_release[("%s/%s"):format(secret.namespace, secret.labels.name)], secret)
-    end
-    return tables.map(tables.sorted_values(by_release), function(revisions)
-        local newest = storage.newest(revisions)
-        local is_chosen = newest and newest:matches({ selector = scope.selector })
-        if not (newest and is_chosen and is_troubled(newest, query.time.now)) then return nil end
+    return tables.map(core.troubled_releases(secrets, query.time.now), function(newest)
+        if not newest:matches({ selector = scope.selector }) then return nil end
         local diagnosis, err = failure.try(diagnose, query, newest)
         -- A dump's Secrets are often redacted.
         if err and not (err.code == "input" or failure.is_tolerable(err)) then error(err) end

@@ -38,7 +38,7 @@ end
 function Keeper:conclude(goals)
     if not next(self.gone) then self.capture:drop() end
     for _, goal in ipairs(goals) do
-        if goal.history then goal.history:save_to(self.capture) end
+        if goal.history then table.insert(self.capture.histories, goal.history) end
     end
 end
 

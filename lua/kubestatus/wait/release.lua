@@ -3,11 +3,9 @@
 ---it is not. It remembers those, since Helm deletes hooks and rolls objects back.
 local Expiring = require("kubestatus.wait.expiring")
 local Goal = require("kubestatus.wait.goal")
-local History = require("kubestatus.helm.history")
 local failure = require("kubestatus.util.failure")
 local helm = require("kubestatus.helm")
 local kinds = require("kubestatus.source.kinds")
-local storage = require("kubestatus.helm.storage")
 local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.ReleaseGoal: kubestatus.Goal
@@ -35,15 +33,15 @@ function Release.add_to(judge, target, options)
     own.criteria, own.must_exist = nil, own.must_exist and not own.deleted
     local self = { judge = judge, target = named, options = own, part_options = options }
     self.is_release, self.lookup = true, { resource = helm.RESOURCE }
-    self.records, self.purpose = storage.target_of(judge.query.source, target)
+    self.records, self.purpose = helm.target_of(judge.query.source, target)
     local wanted = not options.deleted and (target.revision or judge.is_held and "next")
-    self.history = History.new(wanted or nil, options.deleted)
+    self.history = helm.follow(wanted or nil, options.deleted)
     self.parts, self.suspects, self.present, self.past = {}, {}, {}, {}
     Release:add(self)
 end
 
 function Release:follow_members()
-    local fields = tables.merged(storage.READING, { is_required = true })
+    local fields = tables.merged(helm.READING, { is_required = true })
     return self:follow("revisions", kinds.of[self.records.kind], self.records, fields)
 end
 
@@ -136,7 +134,7 @@ end
 ---Under `keep_going`, a concluded failure is kept, whatever revision comes next.
 function Release:advance(moment)
     local judge, has_answer = self.judge, self.added and self.added.scope
-    local is_newly_abandoned = judge.has_failed_command and not self.history.demand.is_abandoned
+    local is_newly_abandoned = judge.has_failed_command and not self.history.is_abandoned
     if has_answer and (is_newly_abandoned or judge.core:state_of(self).is_stale) then
         if not judge.core:has_concluded(self) then self:take_revision() end
         self.is_moving_on = self.history.removed ~= nil

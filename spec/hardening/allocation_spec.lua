@@ -75,8 +75,11 @@ local REPORT = [[
     return assert(ks.snapshot({ path = path, now = 0, stream = true })):report()
 ]]
 
+-- lua-cjson exits when memory runs out, so it decodes only in the first run, where none fails.
 local RENDER = [[
-    return { assert(ks.render(input, "table", { width = 40 })), assert(ks.render(input, "html")) }
+    saved = saved or require("cjson").decode(input)
+    saved.items[1].later = ks.null
+    return { assert(ks.render(saved, "table", { width = 40 })), assert(ks.render(saved, "html")) }
 ]]
 
 local QUERIES = [[

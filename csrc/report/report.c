@@ -80,8 +80,7 @@ static size_t count_held_by(const ks_report *report, size_t key) {
 static size_t shared_root(const ks_report *report, const ks_trouble *trouble) {
     /* A root that is itself an item belongs to its incident. */
     if (!trouble->root_key) return count_held_by(report, trouble->own_key) ? trouble->own_key : 0;
-    /* Each workload has its own claims, so what several share is their trouble: one missing class.
-     */
+    /* Each workload has its own claims, so what several share is the trouble: a missing class. */
     bool is_own = trouble->has_claim_as_root && count_held_by(report, trouble->root_key) == 1;
     return is_own ? 0 : trouble->root_key;
 }

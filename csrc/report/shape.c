@@ -1,10 +1,7 @@
 #include "report/shape.h"
 
 #define LIST_OF(shape) (&(const ks_shape){KS_SHAPE_LIST, .each = &(shape)})
-#define FIELDS(...)                                                                                \
-    KS_SHAPE_OBJECT, .fields = (const ks_shape_fields[]) {                                         \
-        __VA_ARGS__, { 0 }                                                                         \
-    }
+#define FIELDS(...) KS_SHAPE_OBJECT, .fields = ((const ks_shape_fields[]){__VA_ARGS__, {0}})
 
 static const ks_shape text = {.type = KS_SHAPE_TEXT}, boolean = {.type = KS_SHAPE_BOOLEAN},
                       number = {.type = KS_SHAPE_NUMBER}, whole = {.type = KS_SHAPE_WHOLE},

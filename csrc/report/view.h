@@ -11,6 +11,7 @@ typedef enum {
     KS_SEVERITY_WARNING,
     KS_SEVERITY_ERROR
 } ks_severity;
+
 typedef enum { KS_TEST_PASSED, KS_TEST_SKIPPED, KS_TEST_FAILED } ks_test_outcome;
 
 /* One workload, or pods that have the same status, cause, action and warnings. */

@@ -177,6 +177,10 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
         assert.is_true(tonumber(errors) > 0)
     end
 
+    it("in lua, for a saved report, which takes nothing from malloc", function()
+        check("lua", RENDER, files.read(project.path("spec/release/saved/report_of_pods.json")))
+    end)
+
     for _, allocator in ipairs({ "lua", "malloc" }) do
         for name, case in pairs({
             ["JSON in pieces"] = { IN_PIECES, json },
@@ -195,14 +199,6 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
                 check(allocator, case[1], case[2])
             end)
         end
-
-        it(("in %s, for a saved report"):format(allocator), function()
-            check(
-                allocator,
-                RENDER,
-                files.read(project.path("spec/release/saved/report_of_pods.json"))
-            )
-        end)
 
         it(("in %s, for a paste in gzip, with logs"):format(allocator), function()
             local paste = ("$ kubectl cluster-info dump\n%s\n%s"):format(cluster, log)

@@ -5,8 +5,8 @@
 /* Each of these reads a field of the table on top. */
 
 static ks_text own_text(lua_State *L, const char *key) {
-    ks_push_own(L, -1, key);
-    ks_text text = ks_to_text(L, -1);
+    ks_text text = {0};
+    if (ks_push_own(L, -1, key) == LUA_TSTRING) text.data = lua_tolstring(L, -1, &text.size);
     lua_pop(L, 1);
     return text;
 }
@@ -30,7 +30,6 @@ ks_object_name ks_to_object_name(lua_State *L) {
     return (ks_object_name){own_text(L, "kind"), own_text(L, "namespace"), own_text(L, "name")};
 }
 
-/* Of a list of warnings, their reasons. */
 ks_texts ks_to_texts(ks_call *call) {
     lua_State *L = call->L;
     ks_texts texts = {0};
@@ -54,9 +53,9 @@ static ks_item without_last_job(ks_call *call) {
     item.is_undone = is_of_wait && !item.is_done;
     lua_pop(L, 1);
     item.has_missing = ks_push_own(L, -1, "missing") == LUA_TTABLE;
-    item.missing = ks_to_texts(call);
+    if (item.has_missing) item.missing = ks_to_texts(call);
     item.has_warnings = ks_push_own(L, -2, "warnings") == LUA_TTABLE;
-    item.warnings = ks_to_texts(call);
+    if (item.has_warnings) item.warnings = ks_to_texts(call);
     lua_pop(L, 2);
     /* Most items are healthy, and no rule reads more of those. */
     if (!item.cause.data && ks_is(item.status, "Current")) return item;
@@ -156,24 +155,32 @@ static int warnings(lua_State *L) {
     return 1 + is_held;
 }
 
-/* core.triage(diagnoses) -> those to tell of, those that are fine */
-static int triage(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    ks_call call;
-    ks_begin_scratch(&call, L, 1);
-    KS_LIST(int) urgencies = {0};
-    for (int i = 1; lua_rawgeti(L, 1, i), !lua_isnil(L, -1); lua_pop(L, 1), i++) {
-        ks_item item = ks_to_item(&call);
-        *(int *)KS_ADD(&call.arena, urgencies) = ks_urgency_of(&item);
-    }
-    for (int urgency = KS_BROKEN, count = 0; urgency >= KS_FINE; urgency--) {
-        if (urgency == KS_BROKEN || urgency == KS_FINE) lua_newtable(L), count = 0;
+typedef KS_LIST(int) urgency_list;
+
+/* Pushes a list of those of the diagnoses, which are the first argument, that are in a range. */
+static void push_by_urgency(lua_State *L, urgency_list urgencies, int most, int least) {
+    lua_newtable(L);
+    for (int urgency = most, count = 0; urgency >= least; urgency--) {
         for (size_t i = 0; i < urgencies.count; i++) {
             if (urgencies.items[i] != urgency) continue;
             lua_rawgeti(L, 1, (int)i + 1);
             lua_rawseti(L, -2, ++count);
         }
     }
+}
+
+/* core.triage(diagnoses) -> those to tell of, those that are fine */
+static int triage(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    urgency_list urgencies = {0};
+    for (int i = 1; lua_rawgeti(L, 1, i), !lua_isnil(L, -1); lua_pop(L, 1), i++) {
+        ks_item item = ks_to_item(&call);
+        *(int *)KS_ADD(&call.arena, urgencies) = ks_urgency_of(&item);
+    }
+    push_by_urgency(L, urgencies, KS_BROKEN, KS_OK);
+    push_by_urgency(L, urgencies, KS_FINE, KS_FINE);
     return 2;
 }
 

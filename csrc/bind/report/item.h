@@ -7,7 +7,7 @@
 
 /* These read the value on top of the stack. */
 ks_object_name ks_to_object_name(lua_State *L);
-ks_texts ks_to_texts(ks_call *call);
+ks_texts ks_to_texts(ks_call *call); /* of a list of warnings, their reasons */
 ks_item ks_to_item(ks_call *call);
 
 /* Replaces the diagnosis on top by what is shown for it: itself, or its last Job under its name. */

@@ -6,8 +6,6 @@
 ---@field Failure table the metatable of a failure, which a function here raises for bad input
 ---@field null lightuserdata the same value as cjson.null
 ---@field empty_arrays table<table, true> the empty tables that stand for arrays
----@field causes string[]
----@field faults string[]
 ---@field statuses string[] from best to worst
 local core = {}
 

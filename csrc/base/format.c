@@ -77,3 +77,15 @@ const char *ks_c_string(ks_arena *arena, ks_text text) {
     *put(start, text) = '\0';
     return start;
 }
+
+ks_text ks_lower_case(ks_arena *arena, ks_text text) {
+    char *lower = ks_allocate(arena, text.size);
+    for (size_t i = 0; i < text.size; i++) lower[i] = ks_to_lower(text.data[i]);
+    return (ks_text){lower, text.size};
+}
+
+ks_texts ks_with_words(ks_arena *arena, ks_texts texts, const char *words) {
+    for (ks_text rest = ks_text_of(words ? words : ""), word; ks_next_part(&rest, ' ', &word);)
+        ks_texts_add(arena, &texts, word);
+    return texts;
+}

@@ -41,6 +41,10 @@ static inline bool ks_texts_have(ks_texts texts, ks_text text) {
 
 ks_text ks_join(ks_arena *arena, ks_texts parts, const char *separator);
 ks_text ks_copy_text(ks_arena *arena, ks_text text);
+ks_text ks_lower_case(ks_arena *arena, ks_text text);
+
+/* Adds some words with spaces between. A NULL list has none. */
+ks_texts ks_with_words(ks_arena *arena, ks_texts texts, const char *words);
 
 /* A copy that ends in a NUL. */
 const char *ks_c_string(ks_arena *arena, ks_text text);

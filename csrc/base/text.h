@@ -56,6 +56,10 @@ static inline bool ks_is_alphanumeric(char c) {
     return ks_is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
 }
 
+static inline bool ks_is_one_of(char c, const char *characters) {
+    return c && strchr(characters, c);
+}
+
 static inline char ks_to_lower(char c) { return (char)(c >= 'A' && c <= 'Z' ? c | ' ' : c); }
 
 bool ks_same_but_for_case(ks_text a, ks_text b);

@@ -10,6 +10,9 @@
  */
 enum { KS_TARGETS_SLOT = 5, KS_QUERY_STORE_SLOT, KS_NO_CONDITIONS_SLOT };
 
+/* One that is open, and not running. */
+ks_store_query *ks_check_query(lua_State *L, int index);
+
 void ks_push_target(lua_State *L, const ks_target *target);
 void ks_push_change(ks_call *call, const ks_store_query *query, const ks_member *member,
                     const ks_examination *found);

@@ -2,12 +2,9 @@
 #include "bind/arguments.h"
 #include "bind/diagnosis.h"
 #include "bind/modules.h"
-#include "explain/startup.h"
 #include "kinds/custom/known.h"
 #include "kinds/lifecycle.h"
 #include "kinds/registry.h"
-#include "rules/container_cause.h"
-#include "rules/reasons.h"
 
 /* core.status(object, compat?, now?, terms?) -> verdict */
 static int status(lua_State *L) {
@@ -40,38 +37,11 @@ static void set_names(lua_State *L, const char *key, const char *const *names, i
     lua_setfield(L, -2, key);
 }
 
-static void set_causes_in(lua_State *L, const char *key, ks_cause_class class) {
-    const char *names[KS_CAUSE_COUNT];
-    int count = 0;
-    for (ks_cause id = 0; id < KS_CAUSE_COUNT; id++) {
-        if (ks_class_of(id) == class) names[count++] = ks_cause_name(id);
-    }
-    set_names(L, key, names, count);
-}
-
 static void set_vocabulary(lua_State *L) {
-    const char *causes[KS_CAUSE_COUNT], *statuses[KS_STATUS_COUNT];
-    for (ks_cause id = 0; id < KS_CAUSE_COUNT; id++) causes[id] = ks_cause_name(id);
+    const char *statuses[KS_STATUS_COUNT];
     for (ks_status_id id = 0; id < KS_STATUS_COUNT; id++) statuses[id] = ks_status_name(id);
-    set_names(L, "causes", causes + 1, KS_CAUSE_COUNT - 1);
     set_names(L, "statuses", statuses, KS_STATUS_COUNT);
-    set_names(L, "faults", ks_fault_names, KS_FAULT_COUNT);
     set_names(L, "pod_phases", ks_pod_phases, KS_POD_PHASE_COUNT);
-    ks_set_string(L, "reasons", KS_REASONS);
-    set_causes_in(L, "harmless_causes", KS_CLASS_HARMLESS);
-    set_causes_in(L, "permanent_causes", KS_CLASS_PERMANENT);
-    set_causes_in(L, "persistent_causes", KS_CLASS_PERSISTENT);
-    set_causes_in(L, "crash_causes", KS_CLASS_CRASH);
-}
-
-/* core.cause_meant_by(reason) -> cause? */
-static int cause_meant_by(lua_State *L) {
-    ks_text reason = ks_check_text(L, 1);
-    ks_cause cause = ks_cause_of_container_reason(reason);
-    if (!cause) cause = ks_cause_of_event_reason(reason);
-    if (ks_is(reason, "ProgressDeadlineExceeded")) cause = KS_CAUSE_PROGRESS_DEADLINE;
-    lua_pushstring(L, ks_cause_name(cause));
-    return 1;
 }
 
 static void push_kind(lua_State *L, const ks_kind *kind) {
@@ -91,7 +61,6 @@ static void push_kind(lua_State *L, const ks_kind *kind) {
     ks_set_boolean(L, "is_cached_by_default",
                    kind->is_workload || kind->is_shown_if_troubled || kind->is_referred_to ||
                        kind == &ks_event_kind);
-    ks_set_boolean(L, "limits_own_retries", ks_limits_own_retries(kind));
 }
 
 /* core.kinds() -> kinds */
@@ -114,11 +83,8 @@ static int has_status(lua_State *L) {
 }
 
 void ks_open_classify(lua_State *L) {
-    static const luaL_Reg functions[] = {{"status", status},
-                                         {"kinds", kinds},
-                                         {"has_status", has_status},
-                                         {"cause_meant_by", cause_meant_by},
-                                         {0}};
+    static const luaL_Reg functions[] = {
+        {"status", status}, {"kinds", kinds}, {"has_status", has_status}, {0}};
     ks_add_functions(L, functions);
     set_vocabulary(L);
 }

@@ -47,6 +47,8 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_add_functions(L, ks_signals_functions);
     ks_open_sandbox(L);
     ks_open_policy(L);
+    ks_open_rules(L);
+    ks_open_member(L);
     ks_push_empty_arrays(L);
     lua_setfield(L, -2, "empty_arrays");
     luaL_newmetatable(L, KS_FAILURE_TYPE);

@@ -113,12 +113,12 @@ static ks_record *record_field(lua_State *L, int index, const char *key) {
     return *ks_check_record(L, lua_gettop(L));
 }
 
-static ks_change change_argument(method *m, lua_State *L, int index) {
+static ks_goal_change change_argument(method *m, lua_State *L, int index) {
     static const char *const roles[] = {"members", "revisions", "namespace", "events", "pods",
                                         "jobs",    "cron_job",  "evictions", NULL};
     luaL_checktype(L, index, LUA_TTABLE);
     if (push_table(L, index, "target")) lua_getfield(L, -1, "role");
-    ks_change change = {.role = (ks_role)luaL_checkoption(L, -1, "members", roles)};
+    ks_goal_change change = {.role = (ks_role)luaL_checkoption(L, -1, "members", roles)};
     if (push_table(L, index, "scope")) {
         change.answered = pop_scope(L, m->wait);
         return change;
@@ -147,7 +147,7 @@ static int observe(lua_State *L) {
     enum { CHANGE = 3, NEWCOMER };
     method m;
     begin(&m, L);
-    ks_change change = change_argument(&m, L, CHANGE);
+    ks_goal_change change = change_argument(&m, L, CHANGE);
     lua_settop(L, KS_JUDGE_STORE_SLOT);
     int64_t last_id = m.wait->last_id;
     const ks_goal_member *member =

@@ -40,7 +40,7 @@ double ks_number_field(lua_State *L, int index, const char *key, double absent) 
     return number;
 }
 
-static void push_ending(lua_State *L, ks_ending code) {
+void ks_push_ending(lua_State *L, ks_ending code) {
     code ? (void)lua_pushstring(L, endings[code]) : lua_pushnil(L);
 }
 
@@ -146,7 +146,7 @@ static int next_touched(lua_State *L) {
 static int decide(lua_State *L) {
     ks_call call;
     ks_wait *wait = ks_begin_judge_method(&call, L);
-    push_ending(L, ks_decide_wait(wait));
+    ks_push_ending(L, ks_decide_wait(wait));
     lua_pushnumber(L, wait->earliest);
     return 2;
 }
@@ -190,7 +190,7 @@ static int settle(lua_State *L) {
     ks_call call;
     ks_wait *wait = ks_begin_judge_method(&call, L);
     ks_round round = round_argument(&call);
-    push_ending(L, ks_settle(wait, &round));
+    ks_push_ending(L, ks_settle(wait, &round));
     lua_pushnumber(L, round.due);
     set_relists(L, &round);
     return 2;
@@ -227,7 +227,7 @@ static int conclude(lua_State *L) {
 static int final_code(lua_State *L) {
     ks_call call;
     const ks_wait *wait = ks_begin_judge_method(&call, L);
-    push_ending(L, ks_final_ending(wait, (ks_ending)luaL_checkoption(L, 2, NULL, endings)));
+    ks_push_ending(L, ks_final_ending(wait, (ks_ending)luaL_checkoption(L, 2, NULL, endings)));
     return 1;
 }
 

@@ -20,6 +20,9 @@ void ks_push_tracked(lua_State *L, const void *tracked);
 /* Pops the table that is to stand for a goal or a member, or nil when that goes. */
 void ks_set_tracked(lua_State *L, const void *tracked);
 
+/* Its code, or nil. */
+void ks_push_ending(lua_State *L, ks_ending code);
+
 /* A field of the table at an index. */
 double ks_number_field(lua_State *L, int index, const char *key, double absent);
 

@@ -27,6 +27,8 @@ void ks_open_system(lua_State *L);
 void ks_open_output_file(lua_State *L);
 void ks_open_sandbox(lua_State *L);
 void ks_open_policy(lua_State *L);
+void ks_open_rules(lua_State *L);
+void ks_open_member(lua_State *L);
 void ks_open_outgoing(lua_State *L);
 void ks_open_requests(lua_State *L);
 void ks_open_discovery(lua_State *L);

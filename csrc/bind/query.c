@@ -4,8 +4,6 @@
 #include "bind/modules.h"
 #include "bind/record.h"
 #include "bind/tally.h"
-#include "explain/min_ready.h"
-#include "explain/uptime.h"
 
 #define QUERY_TYPE "kubestatus.StoreQuery"
 
@@ -14,11 +12,16 @@ enum { QUERY_SLOT = 1, ARGUMENTS = 3 };
 /* About a millisecond of work. */
 enum { MEMBERS_PER_CALL = 256 };
 
+ks_store_query *ks_check_query(lua_State *L, int index) {
+    ks_store_query *query = luaL_checkudata(L, index, QUERY_TYPE);
+    luaL_argcheck(L, query->store, index, "the query is closed");
+    luaL_argcheck(L, !query->is_running, index, "the query is running, or has failed");
+    return query;
+}
+
 /* Each method ends with `finish`, so that one that raises leaves the query marked as running. */
 static ks_store_query *begin(ks_call *call, lua_State *L) {
-    ks_store_query *query = luaL_checkudata(L, QUERY_SLOT, QUERY_TYPE);
-    luaL_argcheck(L, query->store, QUERY_SLOT, "the query is closed");
-    luaL_argcheck(L, !query->is_running, QUERY_SLOT, "the query is running, or has failed");
+    ks_store_query *query = ks_check_query(L, QUERY_SLOT);
     ks_begin_call(call, L, ARGUMENTS, KS_READ_EVERYTHING);
     ks_push_attachment(L, QUERY_SLOT);
     lua_getfield(L, KS_TARGETS_SLOT, "store");
@@ -196,38 +199,10 @@ static int tally_pods(lua_State *L) {
     return finish(query, 0);
 }
 
-/* query:uptime(record, now?, is_scripted?) -> uptime */
-static int uptime(lua_State *L) {
-    bool is_scripted = lua_toboolean(L, 4);
-    ks_call call;
-    ks_store_query *query = begin(&call, L);
-    ks_set_now(&call, 3);
-    ks_needs needs = ks_needs_of(query->store);
-    const ks_query q = {&call.context, &query->store->graph, &needs, ks_check_model(L, 2), NULL};
-    const ks_member *member = is_scripted ? NULL : ks_member_for(query, NULL, q.subject);
-    ks_objects counted =
-        member ? ks_pods_for_min_ready(&q, member->target->terms) : (ks_objects){0};
-    ks_uptime found =
-        counted.count ? ks_uptime_of_pods(&q, counted) : ks_uptime_of(&q, is_scripted);
-    lua_createtable(L, 0, 5);
-    ks_set_text(L, "runs", (ks_text){(const char *)&found.runs, sizeof found.runs});
-    ks_set_string(L, "reason", found.reason);
-    ks_set_text(L, "message", found.message);
-    ks_set_int(L, "seconds", found.seconds);
-    ks_set_int(L, "due", found.until);
-    ks_set_boolean(L, "has_restarted", found.has_restarted);
-    return finish(query, 1);
-}
-
 void ks_open_query(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"add", add},
-        {"remove", remove_target},
-        {"needs", needs},
-        {"poll", poll},
-        {"tally", tally_pods},
-        {"uptime", uptime},
-        {0},
+        {"add", add},   {"remove", remove_target}, {"needs", needs},
+        {"poll", poll}, {"tally", tally_pods},     {0},
     };
     ks_register_type(L, QUERY_TYPE, methods, close_query);
     ks_add_functions(L, (const luaL_Reg[]){{"query", new_query}, {0}});

@@ -44,6 +44,12 @@ ks_cause_class ks_class_of(ks_cause cause) { return causes[cause].class; }
 
 const char *ks_cause_name(ks_cause cause) { return causes[cause].name; }
 
+ks_cause ks_cause_named(ks_text name) {
+    ks_cause cause = name.size ? KS_CAUSE_COUNT - 1 : KS_NO_CAUSE;
+    while (cause && !ks_is(name, causes[cause].name)) cause--;
+    return cause;
+}
+
 bool ks_is_self_inflicted_eviction(const ks_blame *blame) {
     return blame->cause == KS_CAUSE_EVICTED &&
            ks_mentions(ks_after(blame->detail, "exceed"), "limit");

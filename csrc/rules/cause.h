@@ -90,6 +90,7 @@ typedef enum {
 
 ks_cause_class ks_class_of(ks_cause cause);
 const char *ks_cause_name(ks_cause cause);
+ks_cause ks_cause_named(ks_text name);
 ks_fault ks_fault_of(const ks_blame *blame);
 const char *ks_fault_name(const ks_blame *blame);
 

@@ -36,7 +36,8 @@ static ks_seen *find(const ks_index *index, ks_text key) {
     return seen;
 }
 
-static ks_seen *remember(ks_arena *arena, ks_index *index, ks_text key, const ks_change *change) {
+static ks_seen *remember(ks_arena *arena, ks_index *index, ks_text key,
+                         const ks_goal_change *change) {
     ks_seen *seen = find(index, key);
     if (!seen) {
         uint64_t hash = ks_hash(key, (uintptr_t)index);
@@ -56,7 +57,7 @@ ks_record *ks_eviction_of(const ks_pod_count *count, const ks_object *pod) {
 }
 
 /* The latest change of the Job, even once it is deleted; or NULL. */
-static const ks_change *job_of(const ks_pod_count *count) {
+static const ks_goal_change *job_of(const ks_pod_count *count) {
     const ks_goal_member *job = count->guard ? ks_ring_next(&count->guard->members) : NULL;
     return job ? &job->change : NULL;
 }
@@ -75,7 +76,7 @@ static bool owns(const ks_pod_count *count, const ks_object *pod) {
     if (count->terms.as_aws_tester) return ks_belongs_to_job(pod, name, (ks_text){0}, true);
     if (count->guard) {
         /* While the Job is known not to exist, a pod of its name is of an earlier Job. */
-        const ks_change *job = job_of(count);
+        const ks_goal_change *job = job_of(count);
         return (job || is_job_refused(count)) &&
                ks_belongs_to_job(pod, name, uid_of(job ? job->record : NULL), false);
     }
@@ -115,7 +116,8 @@ static ks_scope **scope_for(ks_pod_count *count, ks_role role) {
     }
 }
 
-void ks_observe_for_count(ks_wait *wait, ks_arena *arena, ks_goal *goal, const ks_change *change) {
+void ks_observe_for_count(ks_wait *wait, ks_arena *arena, ks_goal *goal,
+                          const ks_goal_change *change) {
     ks_pod_count *count = goal->count;
     const ks_object *object = change->answered ? NULL : &change->record->object;
     if (!object) {
@@ -173,7 +175,7 @@ bool ks_is_count_known(const ks_pod_count *count) {
 }
 
 bool ks_has_only_orphans(const ks_pod_count *count) {
-    const ks_change *job = count->terms.as_aws_tester ? NULL : job_of(count);
+    const ks_goal_change *job = count->terms.as_aws_tester ? NULL : job_of(count);
     return job && job->is_deleted && !(count->is_phase_final && job->has_finished);
 }
 

@@ -41,7 +41,8 @@ typedef struct ks_pod_count {
 void ks_start_count(ks_arena *arena, ks_goal *goal, ks_count_terms terms, ks_goal *guard);
 void ks_count_free(ks_pod_count *count);
 
-void ks_observe_for_count(ks_wait *wait, ks_arena *arena, ks_goal *goal, const ks_change *change);
+void ks_observe_for_count(ks_wait *wait, ks_arena *arena, ks_goal *goal,
+                          const ks_goal_change *change);
 
 /* Counts afresh. Returns whether the pods are to be followed anew, by its `selector`. */
 bool ks_advance_count(ks_wait *wait, ks_arena *arena, ks_goal *goal);

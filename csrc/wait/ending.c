@@ -31,7 +31,7 @@ static bool is_read_for(const ks_wait *wait, ks_arena *arena, const ks_goal_memb
 /* Whether all that could change the code has been read since it came. */
 static bool knows_causes(const ks_wait *wait, ks_arena *arena, bool is_late) {
     KS_EACH_IN_RING(const ks_goal_member, member, &wait->ending, ending) {
-        const ks_change *change = &member->change;
+        const ks_goal_change *change = &member->change;
         bool may_change = wait->may_override_failure || member->judgement.code == KS_ENDS_RETRY ||
                           !member->judgement.is_final;
         if (!may_change) continue;

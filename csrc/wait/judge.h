@@ -60,7 +60,7 @@ typedef struct {
     ks_record *record, *before;
     ks_scopes needs;
     bool is_new, has_changed, may_skip, is_deleted, has_left, has_finished, is_current;
-} ks_change;
+} ks_goal_change;
 
 /* What the caller has made of a member. */
 typedef struct {
@@ -71,8 +71,8 @@ typedef struct {
 
 typedef struct ks_goal_member {
     ks_tracked tracked;
-    struct ks_goal *goal; /* NULL once it is removed, and only waits for the caller to be told */
-    ks_change change;     /* the latest. It owns the record and the needs, and has no `before` */
+    struct ks_goal *goal;  /* NULL once it is removed, and only waits for the caller to be told */
+    ks_goal_change change; /* the latest. It owns the record and the needs, and has no `before` */
     ks_judgement judgement;
     ks_ring ending; /* among those that have a code, or those that are concluded */
     double ending_since;
@@ -246,8 +246,8 @@ bool ks_has_concluded(const ks_wait *wait, const ks_goal *release);
 
 /* Returns the member or successor that has taken the change, or NULL. An object that is new to the
  * store can become one only if the target means it. */
-ks_goal_member *ks_observe(ks_wait *wait, ks_arena *arena, ks_goal *goal, const ks_change *change,
-                           bool is_meant);
+ks_goal_member *ks_observe(ks_wait *wait, ks_arena *arena, ks_goal *goal,
+                           const ks_goal_change *change, bool is_meant);
 
 ks_goal_member *ks_member_of(const ks_wait *wait, const ks_goal *goal, int64_t change_id);
 

@@ -1,12 +1,10 @@
 /* Which objects are a goal's members, as changes come. */
+#include "wait/delays.h"
 #include "wait/judge.h"
 
 #include "base/format.h"
 #include "model/lookup.h"
 #include "wait/count.h"
-
-/* A controller takes a moment to replace what has gone, and the rest must not pass for all. */
-enum { SECONDS_FOR_REPLACEMENT = 1 };
 
 static uint64_t hash_of(const ks_goal *goal, int64_t change_id) {
     return ks_mix((uintptr_t)goal, (uint32_t)change_id);
@@ -37,7 +35,7 @@ void ks_keep_scopes(ks_arena *arena, ks_scopes *kept, ks_scopes scopes) {
     *kept = (ks_scopes){copy, scopes.count};
 }
 
-static void take_change(ks_arena *arena, ks_goal_member *member, ks_change change) {
+static void take_change(ks_arena *arena, ks_goal_member *member, ks_goal_change change) {
     ks_keep_scopes(arena, &member->change.needs, change.needs);
     ks_assign(&member->change.record, change.record);
     change.needs = member->change.needs;
@@ -71,7 +69,7 @@ static void remove_member(ks_wait *wait, ks_goal *goal, ks_goal_member *member) 
     if (goal->terms.has_name || goal->terms.awaits_deletion) return;
     /* Another kind may have gained a member meanwhile, and watches are not ordered across kinds. */
     if (goal->peer.next != goal->peer.previous) wait->skips++;
-    double delay = ks_controller_of(&member->change.record->object) ? SECONDS_FOR_REPLACEMENT : 0;
+    double delay = ks_controller_of(&member->change.record->object) ? KS_REPLACEMENT_DELAY : 0;
     goal->stability_delay =
         ks_later(goal->stability_delay, ks_later(delay, goal->terms.stable_for));
     ks_queue(&goal->tracked);
@@ -135,7 +133,7 @@ static bool is_cleared_by_command(const ks_wait *wait, const ks_goal_member *mem
 
 /* A member that stays has the goal reviewed when it is judged. */
 static ks_goal_member *observe_member(ks_wait *wait, ks_arena *arena, ks_goal *goal,
-                                      const ks_change *change, bool is_meant) {
+                                      const ks_goal_change *change, bool is_meant) {
     ks_goal_member *member = ks_member_of(wait, goal, change->id);
     if (!member) {
         if (!change->is_new || !is_meant || !admits(goal, change->id)) return NULL;
@@ -160,8 +158,8 @@ static ks_goal_member *observe_member(ks_wait *wait, ks_arena *arena, ks_goal *g
     return member;
 }
 
-ks_goal_member *ks_observe(ks_wait *wait, ks_arena *arena, ks_goal *goal, const ks_change *change,
-                           bool is_meant) {
+ks_goal_member *ks_observe(ks_wait *wait, ks_arena *arena, ks_goal *goal,
+                           const ks_goal_change *change, bool is_meant) {
     wait->skips += change->may_skip;
     if (goal->count) {
         ks_observe_for_count(wait, arena, goal, change);

@@ -1,6 +1,5 @@
 -- What a wait holds back beyond a verdict, and rules that name a reason or a warning.
 local cli = require("spec.support.cli")
-local core = require("kubestatus.core")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
@@ -365,10 +364,10 @@ describe("a reason", function()
         local warnings = manual:match("\n## Warnings(.-)\n## ")
         for reason in warnings:gmatch("\n| `(%a+)` |") do
             count = count + 1
-            assert(
-                reason == "NoNamespace" or core.reasons:find("%f[%a]" .. reason .. "%f[%A]"),
-                reason
-            )
+            if reason ~= "NoNamespace" then
+                local rules = ks.policy._for_word(reason, { action = "fail" })
+                assert.equal(reason, rules[#rules].reason)
+            end
         end
         assert.is_true(count > 10)
     end)

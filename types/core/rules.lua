@@ -4,11 +4,6 @@
 
 ---@class kubestatus.core
 ---@field pod_phases string[]
----@field reasons string those that it gives itself, warnings included, with spaces between
----@field harmless_causes string[] nothing is wrong
----@field permanent_causes string[] they never clear
----@field persistent_causes string[] they seldom clear once they have lasted
----@field crash_causes string[] the same, for a container that is started again and again
 local core = {}
 
 ---A decoded table, JSON text, or a record.
@@ -45,10 +40,6 @@ function core.explain(object, related, now, terms) end
 ---@param api_version? string
 ---@return boolean? has_status nil for a kind that is not known
 function core.has_status(kind, api_version) end
-
----@param reason string Kubernetes' own word, such as CrashLoopBackOff
----@return string? cause
-function core.cause_meant_by(reason) end
 
 ---As in kubectl's AGE column.
 ---@param seconds number

@@ -164,14 +164,6 @@ function Store:close() end
 ---@field may_be_stale? true its controller may be about to take the failure back
 ---@field is_crash? true its cause is a stage of a crash loop
 
----@class kubestatus.Uptime
----@field runs string changes when a pod restarts, turns unready or is replaced
----@field reason? string what holds it back, with a `message`
----@field message? string
----@field seconds? integer for how long at most; absent if time will not mend it
----@field due? integer until when, by the server's clock, if that can tell
----@field has_restarted boolean a container that is still held has exited before
-
 ---@class kubestatus.StoreQuery
 local StoreQuery = {}
 
@@ -202,11 +194,5 @@ function StoreQuery:poll(now, most) end
 ---@param tally kubestatus.Tally gains the pods that are items or belong to one
 ---@param now? integer|kubestatus.Time
 function StoreQuery:tally(tally, now) end
-
----@param record kubestatus.Record
----@param now? integer|kubestatus.Time
----@param is_scripted? boolean a health script has judged it
----@return kubestatus.Uptime
-function StoreQuery:uptime(record, now, is_scripted) end
 
 function StoreQuery:close() end

@@ -20,7 +20,6 @@ local tables = require("kubestatus.util.tables")
 ---@field is_shown_if_troubled? boolean by a default report
 ---@field is_referred_to? boolean by pods, and may be why they are in trouble
 ---@field is_cached_by_default? boolean
----@field limits_own_retries? boolean
 ---@field other_group? string that serves the same objects
 ---@field has_status? boolean whether it has that subresource, which only discovery tells
 ---@field is_listable? boolean the same

@@ -1,6 +1,6 @@
 ---Feeds a subscription's changes to a judge until the judge, or the deadline, ends the wait.
 local Gate = require("kubestatus.wait.gate")
-local delays = require("kubestatus.wait.delays")
+local core = require("kubestatus.core")
 local sync = require("kubestatus.sync")
 local tables = require("kubestatus.util.tables")
 
@@ -86,7 +86,7 @@ end
 ---@return string code
 local function replay(judge, timeout)
     local time = assert(judge.query.source.time)
-    for index, now in ipairs({ 0, math.min(delays.stale_failure, timeout), timeout }) do
+    for index, now in ipairs({ 0, math.min(core.stale_failure_delay, timeout), timeout }) do
         local moment = { now = now, unix = time.now, is_past_deadline = index == 3 }
         moment.seen_until = time.seen_until
         local code = judge:decide(moment)

@@ -9,7 +9,6 @@ local formats = require("kubestatus.cli.formats")
 local json = require("kubestatus.util.json")
 local output = require("kubestatus.cli.output")
 local policy = require("kubestatus.policy")
-local rule = require("kubestatus.policy.rule")
 local tables = require("kubestatus.util.tables")
 local wait = require("kubestatus.wait")
 
@@ -81,7 +80,7 @@ local function rules_of(session)
         for _, item in ipairs(tables.split(table.concat(values, ","), "[^,%s]+")) do
             local word, after = item:match("^([^:]*):(.*)$")
             local place, fields = flag .. " " .. item, { after = after, action = action }
-            tables.extend(rules, failure.within(place, rule.for_word, word or item, fields))
+            tables.extend(rules, failure.within(place, policy._for_word, word or item, fields))
         end
     end
     add("--fail-on", given.fail_on, "fail")

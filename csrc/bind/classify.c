@@ -4,7 +4,7 @@
 #include "bind/modules.h"
 #include "kinds/custom/known.h"
 #include "kinds/lifecycle.h"
-#include "kinds/registry.h"
+#include "kinds/spelling.h"
 
 /* core.status(object, compat?, now?, terms?) -> verdict */
 static int status(lua_State *L) {
@@ -73,6 +73,13 @@ static int kinds(lua_State *L) {
     return 1;
 }
 
+/* core.guess_plural(kind) -> plural */
+static int guess_plural(lua_State *L) {
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    return ks_return_text(L, ks_guess_plural(&call.arena, ks_check_text(L, 1)));
+}
+
 /* core.has_status(kind, api_version?) -> boolean? */
 static int has_status(lua_State *L) {
     ks_object blank = {ks_to_text(L, 2), .kind = ks_check_text(L, 1)};
@@ -83,8 +90,11 @@ static int has_status(lua_State *L) {
 }
 
 void ks_open_classify(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"status", status}, {"kinds", kinds}, {"has_status", has_status}, {0}};
+    static const luaL_Reg functions[] = {{"status", status},
+                                         {"kinds", kinds},
+                                         {"guess_plural", guess_plural},
+                                         {"has_status", has_status},
+                                         {0}};
     ks_add_functions(L, functions);
     set_vocabulary(L);
 }

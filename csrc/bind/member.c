@@ -133,8 +133,8 @@ static void set_awaited(lua_State *L, const ks_review *r) {
                           r->diagnosis.hold.message, ks_age_format(arena, ks_at_least(lasted, 0))));
 }
 
-/* Pushes the diagnosis as the review has it so far. Only at its end may that alter the given one.
- */
+/* Pushes the diagnosis as the review has it so far. Until its end that is a copy, so that a `when`
+ * cannot alter what the next review starts from. */
 static void push_diagnosis(lua_State *L, const ks_review *r, bool is_at_end) {
     enum { NAMES = 3 };
     const ks_member_diagnosis *d = &r->diagnosis;
@@ -145,7 +145,7 @@ static void push_diagnosis(lua_State *L, const ks_review *r, bool is_at_end) {
         push_some_fields(L, SIZE_MAX);
         restate(L, d, d->hold.message);
         set_awaited(L, r);
-    } else if (is_at_end || !d->is_decided) {
+    } else if (is_at_end) {
         lua_pushvalue(L, DIAGNOSIS);
     } else {
         lua_newtable(L);
@@ -198,8 +198,8 @@ static void push_tables(lua_State *L) {
     lua_replace(L, POLICY);
 }
 
-/* core.judge_member(answers, member, diagnosis, moment, judged_at, meets_criteria?) -> member |
- * call */
+/* core.judge_member(answers, member, diagnosis, moment, judged_at, meets_criteria?)
+ * -> member | call */
 static int judge_member(lua_State *L) {
     luaL_checktype(L, KS_ANSWERS_SLOT, LUA_TTABLE);
     ks_call call;

@@ -29,8 +29,7 @@ static bool lacks_configuration(const ks_trouble *trouble) {
 static bool has_wrong_field(const ks_trouble *trouble) {
     ks_text field = trouble->field;
     if (!field.data) return false;
-    KS_EACH(ks_text, path, trouble->changes)
-        if (ks_same(*path, field)) return true;
+    if (ks_texts_include(trouble->changes, field)) return true;
     return !ks_ends_with(field, ".path") &&
            !(ks_ends_with(field, ".port") && trouble->is_field_a_number);
 }

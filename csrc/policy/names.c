@@ -27,12 +27,6 @@ static bool is_alphanumeric_or(ks_text text, const char *others) {
     return true;
 }
 
-static bool is_listed(ks_text word, ks_texts words) {
-    KS_EACH(ks_text, listed, words)
-        if (ks_same(*listed, word)) return true;
-    return false;
-}
-
 static ks_texts causes(ks_arena *arena) {
     ks_texts names = {0};
     for (ks_cause id = KS_NO_CAUSE + 1; id < KS_CAUSE_COUNT; id++)
@@ -45,7 +39,7 @@ static ks_text unknown(ks_arena *arena, ks_text word, ks_text guess) {
 }
 
 ks_text ks_check_choice(ks_arena *arena, ks_text word, ks_texts choices) {
-    if (is_listed(word, choices)) return sound;
+    if (ks_texts_include(choices, word)) return sound;
     return ks_either(unknown(arena, word, ks_suggest(arena, word, choices)),
                      ks_format(arena, "one of %t", ks_join(arena, choices, ", ")));
 }

@@ -82,7 +82,7 @@ typedef struct {
     double now, server_time;
     ks_int seen_until; /* on a dump, when its containers were last seen to be up */
     bool is_past_deadline;
-    ks_question question; /* what all that it puts to the policy have in common */
+    ks_question question; /* the fields that are the same in all its questions */
 
     ks_member_memory memory;
     ks_member_diagnosis diagnosis;

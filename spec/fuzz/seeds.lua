@@ -202,6 +202,15 @@ for line in io.lines("spec/release/saved/rollback.json") do
     if line:find("stand_in", 1, true) then seed("helm", (line:gsub(",$", ""))) end
 end
 
+for _, rule in ipairs({
+    "cause\nCrashLoopBackOff\nafter\n1h2.5m\naction\nfail\nreason\nNoEndpoints",
+    "kind\ndeploy.v1.apps\nname\nweb\nnamespace\nshop\ncontainer\napp",
+    "kind\nWidget.example.com\nfault\nworkload\nstatus\nFailed",
+    "message\n^Back-off (%a+) %b() %f[%w][^%]a-z]%1",
+}) do
+    seed("rule", rule)
+end
+
 local words = { ["<<: "] = true, ["---\\x0a"] = true, ["\\\\ud83d\\\\ude00"] = true }
 for index = 2, #arg do
     for line in io.lines(arg[index]) do

@@ -97,7 +97,9 @@ local WAIT = [[
     local dump = assert(ks.snapshot({ path = path, now = %d, stream = true }))
     local wait = require("kubestatus.util.failure").public(require("kubestatus.wait").run)
     local targets = { "deploy/web", { kind = "pods", selector = "app=web" } }
-    local result, message, err = wait(dump._source, targets, { timeout = 0 })
+    local rule = { reason = "LessAvailable", message = "%%d", when = type, action = "wait" }
+    local options = { timeout = 0, policy = { ks.policy.fail_fast, rule } }
+    local result, message, err = wait(dump._source, targets, options)
     if err and err.code == "timeout" then return { message, err.targets } end
     return result, message, err
 ]]

@@ -59,6 +59,34 @@ describe("a policy", function()
         assert.equal(rules[2], rule)
     end)
 
+    it("calls each when once and in order, and lets it yield", function()
+        local function rule(name, action_name)
+            local function when(diagnosis, circumstances)
+                return coroutine.yield(name, diagnosis, circumstances)
+            end
+            return { when = when, action = action_name }
+        end
+        local policy = ks.policy({ rule("first", "accept"), rule("second", "fail") })
+        local decide = coroutine.wrap(policy.decide)
+        local name, diagnosis, circumstances = decide(policy, OOM, { age = 5 })
+        assert.same({ "first", { age = 5, attempt = 1 } }, { name, circumstances })
+        assert.equal(OOM, diagnosis)
+        assert.equal("second", (decide(nil)))
+        assert.same({ "fail", policy.rules[2], 1 }, { decide("yes") })
+    end)
+
+    it("is not changed by what becomes of the tables that it was made from", function()
+        local rule = { name = {}, action = "fail" }
+        for index = 1, 5000 do
+            rule.name[index] = "web-" .. index
+        end
+        local policy = ks.policy({ rule })
+        rule.name, rule.action = nil, "accept"
+        collectgarbage()
+        assert.equal("fail", (policy:decide({ name = "web-4321" })))
+        assert.equal("wait", (policy:decide({ name = "web-5001" })))
+    end)
+
     it("turns retry into fail when the attempts are spent", function()
         local rules = { { action = "retry", max_attempts = 3 } }
         assert.equal("retry", action(rules, {}, { attempt = 2 }))

@@ -125,6 +125,27 @@ describe("a wait", function()
         end)
     end)
 
+    it("shows a rule's when what it holds a target back for", function()
+        local seen
+        local function when(diagnosis)
+            seen = diagnosis
+            return diagnosis.waiting_on:find("for 3s$")
+        end
+        world:put(states.pod("p", "ready"))
+        local policy = { { reason = "NotStable", when = when, action = "fail" } }
+        assert_ends("failed", 3, "pod/p", { policy = policy, stable_for = 30 })
+        assert.equal("InProgress", seen.status)
+        assert.equal("It is not yet stable (30s wanted)", seen.message)
+    end)
+
+    it("is not swayed by a when that alters its diagnosis", function()
+        local function when(diagnosis)
+            diagnosis.status, diagnosis.final = "Current", nil
+        end
+        world:put(states.job("x", "Failed"))
+        assert_ends("failed", 0, "job/x", { policy = { { when = when, action = "accept" } } })
+    end)
+
     describe("on a selector", function()
         local JOBS, PODS = { kind = "Job", selector = "" }, { kind = "Pod", selector = "set=a" }
 

@@ -41,6 +41,10 @@ function core.explain(object, related, now, terms) end
 ---@return boolean? has_status nil for a kind that is not known
 function core.has_status(kind, api_version) end
 
+---@param kind string
+---@return string plural as in English, for want of discovery
+function core.guess_plural(kind) end
+
 ---As in kubectl's AGE column.
 ---@param seconds number
 ---@return string

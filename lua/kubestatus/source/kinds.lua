@@ -151,21 +151,12 @@ function M.key_of(record)
     return built_in and is_alias and built_in.key or record.kind .. "." .. group
 end
 
----Kubernetes has no rule for plurals, but without discovery English is the best guess.
----@param kind string
----@return string
-function M.guess_plural(kind)
-    local lower = kind:lower()
-    if lower:find("[^aeiou]y$") then return lower:sub(1, -2) .. "ies" end
-    return lower .. ((lower:find("[sxz]$") or lower:find("[cs]h$")) and "es" or "s")
-end
-
 ---@param record kubestatus.Record
 ---@return kubestatus.Resource
 function M.guess(record)
     local built_in = M.of[record.kind]
     if built_in and built_in.key == M.key_of(record) then return built_in end
-    local plural = M.guess_plural(record.kind)
+    local plural = core.guess_plural(record.kind)
     return M.describe(record.api_version or "", record.kind, plural, record.namespace ~= nil, {})
 end
 

@@ -25,7 +25,7 @@ end
 ---@param list kubestatus.CapturedList
 ---@return kubestatus.Resource
 local function resource_of(list)
-    local version, plural = list.api_version or "", list.plural or kinds.guess_plural(list.kind)
+    local version, plural = list.api_version or "", list.plural or core.guess_plural(list.kind)
     local names = list.names or {}
     local own = kinds.describe(version, list.kind, plural, not list.cluster_scoped, names)
     own.has_status = not list.lacks_status

@@ -134,7 +134,7 @@ ks_release_blame ks_blame_release(ks_context *context, const ks_standing *standi
     b.has_evidence = is_caused || (has_failed && (first || b.earlier.size));
     if (found.revision && ks_is(found.revision->outcome, "refused") && !is_caused) {
         blame_refusal(arena, &b, found.revision);
-    } else if (first) {
+    } else if (found.revision && first) {
         blame_part(arena, &b, found, has_failed);
     }
     add_others(arena, &b, of_failed, of_newest);

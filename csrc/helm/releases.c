@@ -57,7 +57,7 @@ ks_helm_records ks_troubled_releases(ks_arena *arena, ks_helm_records all, int64
 
 /* A release stands by its newest revision, and by the one that this may have undone. */
 static bool is_judged(const ks_record *record, const ks_record *newest, ks_int wanted) {
-    int64_t number = ks_revision_number(record), last = newest ? ks_revision_number(newest) : 0;
+    int64_t number = ks_revision_number(record), last = ks_revision_number(newest);
     return number == last || number == ks_or(wanted, last - 1);
 }
 
@@ -93,7 +93,7 @@ void ks_save_history(ks_arena *arena, ks_saved_list *all, const ks_helm_history 
                      bool is_preserved) {
     ks_helm_records records = ks_present_records(history, arena);
     const ks_record *newest = ks_newest_record(arena, records);
-    for (size_t i = 0; i < records.count; i++) {
+    for (size_t i = 0; newest && i < records.count; i++) {
         const ks_record *record = records.items[i];
         ks_helm_demand known =
             record == newest && history->is_followed ? history->demand : (ks_helm_demand){0};

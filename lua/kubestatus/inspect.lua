@@ -6,7 +6,6 @@ local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
-local form = require("kubestatus.target.form")
 local json = require("kubestatus.util.json")
 local kinds = require("kubestatus.source.kinds")
 local sync = require("kubestatus.sync")
@@ -56,7 +55,7 @@ local function members_of(target, added)
         for _, change in ipairs(part.changes) do
             if change.scope then
                 found.failure = found.failure or change.scope.failure
-            elseif form.means(target, change.record) then
+            elseif core.target_means(target, change.record) then
                 found[#found + 1] = change
             end
         end

@@ -27,6 +27,10 @@ function core.without_middle(text, most) end
 ---@return string
 function core.excerpt(text, most) end
 
+---@param awaited string a `waiting_on`
+---@return string awaited without how long that has been
+function core.timeless(awaited) end
+
 ---How messages name an object or a selection, such as `job/migrate`.
 ---@param subject {kind: string?, name: string?, selector: string?}
 ---@return string

@@ -57,6 +57,12 @@ static ks_text pushed_field(lua_State *L, const char *key) {
     return text;
 }
 
+/* core.timeless(awaited) -> text */
+static int timeless(lua_State *L) {
+    ks_push_text(L, ks_timeless(ks_check_text(L, 1)));
+    return 1;
+}
+
 /* core.label(subject) -> text */
 static int label(lua_State *L) {
     ks_call call;
@@ -111,6 +117,7 @@ const luaL_Reg ks_words_functions[] = {
     {"without_command", without_command},
     {"excerpt", excerpt},
     {"label", label},
+    {"timeless", timeless},
     {"lines", lines},
     {"unsaid", unsaid},
     {0},

@@ -1,6 +1,5 @@
 ---The one form that every target is brought to, and what makes one valid.
 local check = require("kubestatus.util.check")
-local core = require("kubestatus.core")
 local tables = require("kubestatus.util.tables")
 
 ---Has either a `name` or a `selector`.
@@ -59,7 +58,5 @@ function M.by_kind(target)
     end
     return parts[1] and parts or { target }
 end
-
-M.means, M.of_manifest = core.target_means, core.target_of_manifest
 
 return M

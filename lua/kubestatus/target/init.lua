@@ -1,5 +1,6 @@
 ---The many ways to say which object is meant, brought to one form.
 local check = require("kubestatus.util.check")
+local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
 local tables = require("kubestatus.util.tables")
@@ -51,7 +52,7 @@ end
 ---@param given any a table
 ---@return table
 local function from_table(caller, given)
-    if given.metadata ~= nil then return form.of_manifest(given) end
+    if given.metadata ~= nil then return core.target_of_manifest(given) end
     -- A summary or a diagnosis names its object too.
     if type(given.status) == "string" then
         local kind = given.group and given.kind .. "." .. given.group or given.kind

@@ -145,21 +145,13 @@ local function cause(diagnosis)
     return core.printable(diagnosis.cause .. place .. aside(diagnosis, facts))
 end
 
-local HOW_LONG = ", for %w+$"
-
----@param what string a `waiting_on`
----@return string what without how long that has been
-function M.timeless(what)
-    return (what:gsub(HOW_LONG, ""))
-end
-
 ---A `waiting_on` with how long that has been by now.
 ---@param what string which may say so already
 ---@param since number
 ---@param now number
 ---@return string
 function M.lasting(what, since, now)
-    return M.timeless(what) .. ", for " .. core.age(math.max(0, now - since))
+    return core.timeless(what) .. ", for " .. core.age(math.max(0, now - since))
 end
 
 ---Such as "node/n1" or "secret/database in shop".
@@ -184,7 +176,7 @@ function M.headline(diagnosis)
     if not awaited then return text end
     -- With nothing deeper to name, it only repeats the message.
     if awaited:find("(" .. said .. ")", 1, true) and not diagnosis.evidence then
-        return text .. (awaited:match(HOW_LONG) or "")
+        return text .. awaited:sub(#core.timeless(awaited) + 1)
     end
     return text .. "; waiting on " .. M.excerpt(awaited)
 end
@@ -202,7 +194,7 @@ end
 ---@return string
 function M.progress(diagnosis)
     local state = M.state(tables.merged(diagnosis, { revision = false, serving = false }))
-    return diagnosis.waiting_on and M.timeless(state) or state
+    return diagnosis.waiting_on and core.timeless(state) or state
 end
 
 return M

@@ -153,7 +153,7 @@ end
 
 ---@param change kubestatus.Change of an object that is a member, or may become one
 function Goal:observe(change)
-    local is_meant = change.is_new and form.means(self.target, change.record)
+    local is_meant = change.is_new and core.target_means(self.target, change.record)
     local newcomer = is_meant and Member.new(change, self.judge.query) or nil
     local member = self.judge.core:observe(self, change, newcomer)
     if not member then return end

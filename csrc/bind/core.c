@@ -11,6 +11,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_query(L);
     ks_open_judge(L);
     ks_open_cache(L);
+    ks_open_hub(L);
     ks_add_functions(L, ks_adapters_functions);
     ks_add_functions(L, ks_manifest_functions);
     ks_add_functions(L, ks_release_functions);

@@ -10,6 +10,7 @@ void ks_open_store(lua_State *L);
 void ks_open_query(lua_State *L);
 void ks_open_judge(lua_State *L);
 void ks_open_cache(lua_State *L);
+void ks_open_hub(lua_State *L);
 void ks_open_record(lua_State *L);
 void ks_open_report(lua_State *L);
 void ks_open_capture(lua_State *L);

@@ -49,6 +49,13 @@ ks_selector ks_selector_argument(lua_State *L, int index) {
                          ks_text_field(L, index, "field_selector")};
 }
 
+void ks_set_selector(lua_State *L, ks_selector selector) {
+    ks_set_text(L, "namespace", selector.namespace);
+    ks_set_text(L, "name", selector.name);
+    ks_set_text(L, "selector", selector.labels);
+    ks_set_text(L, "field_selector", selector.fields);
+}
+
 void ks_push_map(lua_State *L, ks_map map) {
     lua_createtable(L, 0, (int)map.count);
     KS_EACH(ks_pair, pair, map) {
@@ -143,6 +150,28 @@ static int matches(lua_State *L) {
     return 2;
 }
 
+/* record:concerns(selector?, previous?, listed_version?) -> is_concerned, is_match */
+static int concerns(lua_State *L) {
+    ks_call call;
+    ks_begin_call(&call, L, 4, KS_READ_EVERYTHING);
+    ks_selector selector = ks_selector_argument(L, 2);
+    const ks_record *record = *ks_check_record(L, 1);
+    const ks_record *previous = lua_isnil(L, 3) ? NULL : *ks_check_record(L, 3);
+    ks_text problem = {0}, listed = ks_to_text(L, 4),
+            version = record->object.meta.resource_version;
+    bool is_match =
+        ks_selects(&call.arena, &selector, (ks_candidate){&record->object, record, {0}}, &problem);
+    bool was_match = !is_match && previous &&
+                     ks_selects(&call.arena, &selector,
+                                (ks_candidate){&previous->object, previous, {0}}, &problem);
+    /* A watch that lags may yet send what came and went before a view's first list. */
+    bool is_past =
+        listed.size && (ks_same(version, listed) || ks_is_later_version(listed, version));
+    lua_pushboolean(L, (is_match || was_match) && !is_past);
+    lua_pushboolean(L, is_match);
+    return 2;
+}
+
 static int close_record(lua_State *L) {
     ks_assign(luaL_checkudata(L, 1, RECORD_TYPE), NULL);
     return 0;
@@ -179,6 +208,7 @@ void ks_open_record(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"as_kind", as_kind},
         {"matches", matches},
+        {"concerns", concerns},
         {0},
     };
     static const luaL_Reg functions[] = {{"check_selector", check_selector},

@@ -20,6 +20,9 @@ const ks_object *ks_check_model(lua_State *L, int index);
 /* The fields namespace, name, selector and field_selector of a table, which keeps their texts. */
 ks_selector ks_selector_argument(lua_State *L, int index);
 
+/* Sets them in the table on top. */
+void ks_set_selector(lua_State *L, ks_selector selector);
+
 void ks_push_map(lua_State *L, ks_map map);
 void ks_push_texts(lua_State *L, ks_texts texts);
 

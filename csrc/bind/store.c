@@ -61,10 +61,7 @@ static int close_store(lua_State *L) {
 void ks_set_scope_names(lua_State *L, const ks_scope *scope) {
     ks_set_text(L, "kind", scope->kind);
     ks_set_text(L, "api_version", scope->api_version);
-    ks_set_text(L, "namespace", scope->selector.namespace);
-    ks_set_text(L, "name", scope->selector.name);
-    ks_set_text(L, "selector", scope->selector.labels);
-    ks_set_text(L, "field_selector", scope->selector.fields);
+    ks_set_selector(L, scope->selector);
 }
 
 void ks_push_scope(lua_State *L, int store_index, const ks_scope *scope) {
@@ -358,6 +355,4 @@ void ks_open_store(lua_State *L) {
     static const luaL_Reg functions[] = {{"store", new_store}, {"explain", explain}, {0}};
     ks_register_type(L, STORE_TYPE, methods, close_store);
     ks_add_functions(L, functions);
-    ks_set_int(L, "most_selections", ks_int_of(KS_MOST_SELECTIONS));
-    ks_set_int(L, "most_namespaces", ks_int_of(KS_MOST_NAMESPACES));
 }

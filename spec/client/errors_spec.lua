@@ -288,9 +288,10 @@ end)
 
 describe("the delay between attempts", function()
     it("doubles up to a bound, and varies", function()
-        local backoff, seen, count = require("kubestatus.source.cluster.backoff"), {}, 0
+        local core, seen, count = require("kubestatus.core"), {}, 0
         for attempt = 1, 2000 do
-            local delay, least = backoff(attempt), math.min(0.1 * 2 ^ (attempt - 1), 4)
+            local delay = core.backoff(attempt, core.monotonic_time())
+            local least = math.min(0.1 * 2 ^ (attempt - 1), 4)
             assert.is_true(delay >= least and delay <= least * 1.5)
             if not seen[delay] then count = count + 1 end
             seen[delay] = true

@@ -16,7 +16,6 @@
 -- simulation.of(objects, epoch) starts at that Unix time, with those objects and with discovery.
 local assert = require("luassert")
 local clock = require("kubestatus.util.clock")
-local core = require("kubestatus.core")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
 local selectors = require("spec.support.selectors")
@@ -385,12 +384,11 @@ function World:run(body, options)
     local function pass(_, seconds)
         coroutine.yield(seconds)
     end
-    local real_now, real_unix, real_monotonic = clock.now, clock.unix, core.monotonic_time
+    local real_now, real_unix = clock.now, clock.unix
     function clock.now()
         self.time = self.time + 1e-6 -- as on a real clock, even a loop that never rests gets on
         return self.time
     end
-    core.monotonic_time = clock.now -- the jitter of retries comes from it
     function clock.unix()
         return self.epoch + self.time + self.skew
     end
@@ -400,7 +398,7 @@ function World:run(body, options)
     client._source.connection.pool = pool_of(self)
     self.main = self:meanwhile(options and options.start or self.time, body)
     local survived, results = pcall(run_callers, self, self.main, client)
-    clock.now, clock.unix, core.monotonic_time = real_now, real_unix, real_monotonic
+    clock.now, clock.unix = real_now, real_unix
     if not survived then error(results, 0) end
     return results[1], results[2], results[3]
 end

@@ -39,6 +39,14 @@ function Record:as_kind(kind, api_version) end
 ---@return string? problem why it cannot be matched
 function Record:matches(selector) end
 
+---Whether a watch's event is news to one who has listed what a selector matches.
+---@param selector? kubestatus.Query
+---@param previous? kubestatus.Record the object's state before it
+---@param listed_version? string of that list, if the watch may be behind it
+---@return boolean is_concerned
+---@return boolean is_match if not, it has left the selection
+function Record:concerns(selector, previous, listed_version) end
+
 ---Lets go of it before the collector would, which does not see its size.
 function Record:close() end
 

@@ -3,8 +3,6 @@
 -- luacheck: ignore 241 (a class is declared by a table that nothing reads)
 
 ---@class kubestatus.core
----@field most_selections integer of a kind in a namespace, before all of that is listed
----@field most_namespaces integer of a kind, before the whole cluster is listed
 local core = {}
 
 ---What one list holds. A store has one table for each, and updates it whenever it returns it.

@@ -40,7 +40,7 @@ return function(query, source, resources, options)
     end
     return function()
         for change, record in state.next_event, state do
-            tell(options.on_event, change, Source.object(record))
+            tell(options.on_event, change, Source.object(record, options.fields))
         end
         if not options.on_change then return end
         for _, record in ipairs(has_taken_over and {} or state:departed()) do

@@ -36,6 +36,7 @@ local OPTIONS = {
 ---@field on_change? kubestatus.CacheListener
 ---@field on_event? fun(change: "ADDED"|"MODIFIED"|"DELETED", object: table)
 ---@field shared? table one of `ngx.shared`
+---@field fields? kubestatus.FieldPaths the query's, for `on_event`
 
 ---Memory that refuses to answer when it is stale, or is asked about what it does not hold.
 ---@class kubestatus.CacheSource: kubestatus.Memory
@@ -112,6 +113,7 @@ Cache.__index = Cache
 ---@return kubestatus.Cache
 function M.new(api, query, options)
     options, query = check.options("cache", options, OPTIONS), target.query("cache", query)
+    options.fields = query.fields
     local source = Memory.new({
         namespace = api:scope(kinds.of.Pod, query).namespace,
         health = api.health,
@@ -126,7 +128,10 @@ function M.new(api, query, options)
     setmetatable(source, CacheSource)
     source.state = core.cache(source.store, options.on_event ~= nil)
     local contents = { api:scope(kinds.of.Pod, query), options.kinds }
-    source.shared = options.shared and Shared.new(options.shared, source, contents)
+    -- A fake cluster has no endpoint, and no other worker.
+    source.shared = api.connection.endpoint
+        and options.shared
+        and Shared.new(options.shared, source, contents)
     return setmetatable({ _source = source, _query = query, _options = options }, Cache)
 end
 

@@ -1,7 +1,7 @@
 ---A client's methods that change the cluster, or that send a path of the caller's own.
 local Source = require("kubestatus.source")
-local backoff = require("kubestatus.source.cluster.backoff")
 local check = require("kubestatus.util.check")
+local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
@@ -78,7 +78,7 @@ local function apply_one(call, api, manifest, options)
         local retries = err.absent == "kind" and RETRIES_FOR_A_KIND
             or err.code == "api" and RETRIES_FOR_A_SCHEMA
         if not (manifest.definition and retries and attempt <= retries) then error(err) end
-        call:sleep(backoff(attempt))
+        call:sleep(core.backoff(attempt, clock.now()))
     end
 end
 

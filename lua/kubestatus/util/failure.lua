@@ -90,20 +90,7 @@ function M.public(work)
     end
 end
 
----Whether the source is known to have no such kind. A mere 404 may come from a proxy.
----@param failure? kubestatus.Failure
----@return boolean
-function M.is_absent_kind(failure)
-    return failure ~= nil and failure.absent == "kind" and not failure.http_status
-end
-
----Whether a verdict may be given without what could not be read. After any other failure, what
----was not read may be the trouble.
----@param failure kubestatus.Failure
----@return boolean
-function M.is_tolerable(failure)
-    return failure.code == "forbidden" and failure.reason ~= "Proxy" or M.is_absent_kind(failure)
-end
+M.is_absent_kind, M.is_tolerable = core.is_absent_kind, core.is_tolerable
 
 ---Whether an error is the one that the interpreter raises on Ctrl-C.
 ---@param problem any

@@ -153,7 +153,7 @@ function Follower:start(log, follows)
         close = function()
             running[slot] = running[slot] - 1
             log.task, self.due = nil, 0
-            if follows then subscription.hub:return_watch() end
+            if follows then subscription.hub.state:return_watch() end
             subscription:wake()
         end,
     })
@@ -193,7 +193,7 @@ function Follower:dispatch()
         local follows = log.state.is_running
             and not self.is_closing
             and self.running.streams < MOST_STREAMS
-            and self.subscription.hub:take_watch()
+            and self.subscription.hub.state:take_watch()
         if follows or self.running.polls < MOST_POLLS then self:start(log, follows) end
     end
     return self.due

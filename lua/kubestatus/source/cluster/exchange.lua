@@ -1,5 +1,4 @@
 ---One request and its answer, with the retries that are safe before any of the body is used.
-local backoff = require("kubestatus.source.cluster.backoff")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local duration = require("kubestatus.util.duration")
@@ -142,9 +141,9 @@ function Exchange:retry_delay(attempt, err)
     local status, delay = err.http_status or 0, nil
     local is_get = (self.request.method or "GET") == "GET"
     if (status == 429 or status >= 500) and err.retry_after and attempt <= MOST_RETRIES then
-        delay = math.max(err.retry_after, 0) + backoff(1) / 2
+        delay = math.max(err.retry_after, 0) + core.backoff(1, clock.now()) / 2
     elseif self.was_reset and is_get and attempt <= MOST_RETRIES_AFTER_RESET then
-        delay = backoff(attempt)
+        delay = core.backoff(attempt, clock.now())
     end
     local time_left = math.min(self.time_left, self.call.deadline - clock.now())
     return not self.request.once and delay and delay < time_left and delay or nil

@@ -64,9 +64,8 @@ end
 function Subscription:take_event(resource, record, is_deleted, previous)
     for scope in pairs(self.scopes) do
         local view = assert(scope.view)
-        local is_of_kind = view.need.resource == resource
-        local is_match = is_of_kind and record:matches(view.need)
-        if is_match or is_of_kind and previous and previous:matches(view.need) then
+        local is_concerned, is_match = record:concerns(view.need, previous)
+        if is_concerned and view.need.resource == resource then
             local update = { view = view, record = record, is_deleted = is_deleted or not is_match }
             self.updates[#self.updates + 1] = update
         end

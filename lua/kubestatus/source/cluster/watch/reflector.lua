@@ -1,16 +1,15 @@
 ---Keeps one scope current for its views: lists, then watches or polls, and lists again on request.
-local Retries = require("kubestatus.source.cluster.watch.retries")
 local Source = require("kubestatus.source")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
+local kinds = require("kubestatus.source.kinds")
 local list = require("kubestatus.source.cluster.list")
 local watch_stream = require("kubestatus.source.cluster.watch.stream")
 
 ---@class kubestatus.Reflector
 ---@field hub kubestatus.Hub
----@field key any by which the hub finds it
----@field founder table the id of the subscription that it was started for
+---@field key string by which the hub finds it
 ---@field need kubestatus.Need
 ---@field views table<kubestatus.View, true> weak, since a host may drop a coroutine that has one
 ---@field watch_seconds integer
@@ -28,7 +27,6 @@ local watch_stream = require("kubestatus.source.cluster.watch.stream")
 ---@field package tried number when the last list began that has ended, well or not
 ---@field package wanted number a list is due unless one has begun since
 ---@field package next_poll number
----@field package polls_until number no watch is tried before
 ---@field package gets_until? number it may not be listed, so its one object is fetched by name
 ---@field package retries kubestatus.Retries
 ---@field package lister kubestatus.Task
@@ -41,7 +39,6 @@ local Reflector = {}
 Reflector.__index = Reflector
 
 local WATCH_SECONDS = 30
-local SHORTEST_EMPTY_WATCH, SHORTEST_HEALTHY_WATCH = 0.5, 1
 -- A watch that is further behind a list than this is taken for dead.
 local LONGEST_WATCH_LAG = 1
 -- A watch whose bytes are later than this, and than two lists take, may be held by a proxy.
@@ -60,13 +57,12 @@ function Reflector.new(hub, need, interval)
         interval = interval,
         version = need.resource_version,
         watch_seconds = WATCH_SECONDS,
-        retries = Retries.new(hub, need.resource),
+        retries = hub.state:retries(kinds.by_key[need.resource.key] == need.resource),
         confirmed = need.resource_version and clock.now() or -math.huge,
         tried = -math.huge,
         wanted = -math.huge,
         list_seconds = 0,
         next_poll = 0,
-        polls_until = 0,
     }, Reflector)
     self.held, need.resource_version = self.store:scope(need.resource), nil
     self:start()
@@ -87,7 +83,7 @@ end
 ---@param err kubestatus.Failure
 ---@return number seconds until the next attempt
 function Reflector:fail(err)
-    local delay, is_transient = self.retries:after(err)
+    local delay, is_transient = self.retries:after(err, clock.now())
     self.problem, self.is_refused = err.message, not is_transient
     self.fresh = self.fresh or err.code == "timeout"
     local refusal = self.is_refused and err or nil
@@ -106,18 +102,14 @@ end
 ---@param change "ADDED"|"MODIFIED"|"DELETED"|"BOOKMARK"
 ---@param record kubestatus.Record
 function Reflector:take_event(change, record)
-    local version, is_deleted = record.resource_version, change == "DELETED"
-    self.version, self.last_contact = version or self.version, clock.now()
+    local is_deleted = change == "DELETED"
+    self.version, self.last_contact = record.resource_version or self.version, clock.now()
     if change == "BOOKMARK" then return end
     self.store:compact(self.held, { record })
     local has_changed, previous = self.store:apply(self.held, record, is_deleted)
     for view in pairs(has_changed and self.views or {}) do
-        local is_match = not view.filter or record:matches(view.filter)
-        local is_concerned = is_match or previous and previous:matches(view.filter)
-        -- A watch that lags may yet send what came and went before a view's first list.
-        local listed = view.version
-        local is_past = listed and (version == listed or core.is_later(listed, version))
-        if view.is_synced and is_concerned and not is_past then
+        local is_concerned, is_match = record:concerns(view.filter, previous, view.version)
+        if view.is_synced and is_concerned then
             local update = { view = view, record = record, is_deleted = is_deleted or not is_match }
             view.subscription:push(update)
         end
@@ -152,7 +144,7 @@ function Reflector:take_bytes(is_cut)
 end
 
 function Reflector:note_open()
-    self.is_open, self.retries.has_watched = true, true
+    self.is_open = true
     self:take_bytes(false)
     self:note_contact()
 end
@@ -161,23 +153,17 @@ end
 ---@param call kubestatus.Call
 ---@return boolean goes_on whether to watch again from the same version
 function Reflector:watch_once(call)
-    local started, first_version = clock.now(), self.version
+    local began, first_version = clock.now(), self.version
     self:expect_bytes()
     local _, err = call:try(watch_stream, call, self)
-    local had_opened, lasted = self.is_open, clock.now() - started
+    local watch = { began = began, had_opened = self.is_open, has_polled = self.confirmed > began }
+    watch.has_moved = self.version ~= first_version
     self.is_open, self.held_since = false, nil
     call.deadline = math.huge
-    if had_opened and lasted >= SHORTEST_HEALTHY_WATCH then self.retries.failures = 0 end
-    -- A proxy that ends watches at once would make a busy loop.
-    if not err then return self.version ~= first_version or lasted >= SHORTEST_EMPTY_WATCH end
-    -- Polls got through meanwhile, so the server is not out of reach.
-    if err.code == "timeout" and not had_opened and self.confirmed > started then return true end
-    if self.retries:may_not_watch(err) then
-        self.polls_until = clock.now() + Retries.FORBIDDEN_RETRY_DELAY
-        return false
-    end
-    call:sleep(self:fail(err))
-    if Retries.keeps_version(err, had_opened) and not self.is_refused then return true end
+    local sequel = self.retries:after_watch(err, watch, clock.now())
+    if sequel == "watch" or sequel == "poll" then return sequel == "watch" end
+    call:sleep(self:fail(err --[[@as kubestatus.Failure]]))
+    if sequel == "resume" and not self.is_refused then return true end
     self.wanted = clock.now()
     return false
 end
@@ -187,18 +173,18 @@ function Reflector:stop_watching()
     if not self.watcher then return end
     self.watcher:cancel()
     self.watcher, self.is_open, self.held_since = nil, false, nil
-    self.hub:return_watch()
+    self.hub.state:return_watch()
 end
 
 ---@package
 function Reflector:start_watching()
-    self.next_poll = clock.now() + (self.interval or self.hub:poll_interval())
-    local may_watch = self.version and not self.interval and clock.now() >= self.polls_until
-    if self.watcher or not (may_watch and self.hub:take_watch()) then return end
+    self.next_poll = clock.now() + (self.interval or self.hub.state:poll_interval())
+    local may_watch = self.version and not self.interval and self.retries:may_watch(clock.now())
+    if self.watcher or not (may_watch and self.hub.state:take_watch()) then return end
     self.watcher = self.hub.scheduler:spawn(function(call)
         repeat
         until not self:watch_once(call)
-        self.next_poll = clock.now() + self.hub:poll_interval()
+        self.next_poll = clock.now() + self.hub.state:poll_interval()
         self:stop_watching()
         self:wake_lister()
     end)
@@ -237,9 +223,9 @@ function Reflector:read(call)
         local version
         version, err = failure.try(list.scan, call, need.resource, need, sink, fresh)
         if not err then return { records = sink.items, version = version } end
-        if err.http_status or sink.items[1] then self.hub.has_answered = true end
+        if err.http_status or sink.items[1] then self.hub.state:note_answer() end
         local may_get = need.name and err.code == "forbidden"
-        self.gets_until = may_get and clock.now() + Retries.FORBIDDEN_RETRY_DELAY or nil
+        self.gets_until = may_get and clock.now() + core.refused_seconds or nil
     end
     if self.gets_until then
         local record
@@ -248,7 +234,7 @@ function Reflector:read(call)
         self.gets_until = nil
     end
     if not err or err.absent ~= "kind" then error(err) end
-    local is_built_in = self.retries.is_built_in
+    local is_built_in = kinds.by_key[need.resource.key] == need.resource
     local found, absence = failure.try(api.rediscover, api, call, need.resource)
     if not is_built_in then need.resource = found or need.resource end
     if not failure.is_absent_kind(absence) then error(err) end
@@ -304,7 +290,7 @@ function Reflector:list(call)
     self:note_contact()
     self:sync_views(started, has_changed, is_in_step and version or nil)
     self:start_watching()
-    if not self.watcher then self.retries.failures = 0 end
+    if not self.watcher then self.retries:reset() end
     return nil
 end
 

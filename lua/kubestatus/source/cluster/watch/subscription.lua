@@ -1,6 +1,5 @@
 ---One wait's, watch's or cache's views of the hub, as one queue of updates.
 local Hub = require("kubestatus.source.cluster.watch.hub")
-local Retries = require("kubestatus.source.cluster.watch.retries")
 local Scheduler = require("kubestatus.source.cluster.scheduler")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
@@ -33,7 +32,7 @@ local tables = require("kubestatus.util.tables")
 ---@field tried? number when the last list began that has ended, well or not
 
 ---@class kubestatus.Subscription: kubestatus.Awaitable
----@field id table that stands for it, and does not keep it from the collector
+---@field id integer
 ---@field hub kubestatus.Hub
 ---@field interval? number poll this often, and do not watch
 ---@field watch_seconds number the longest that a watch may last
@@ -49,18 +48,16 @@ local tables = require("kubestatus.util.tables")
 local Subscription = {}
 Subscription.__index = Subscription
 
-local LOOKUP_INTERVAL = 1
-local MOST_REFUSED_LOOKUPS = Retries.REFUSAL_GRACE / LOOKUP_INTERVAL
-
 ---@param api kubestatus.Api
 ---@param call kubestatus.Call which closes it when it ends
 ---@param options {interval: number?, watch_seconds: number?}
 ---@return kubestatus.Subscription
 function Subscription.new(api, call, options)
+    local hub = Hub.of(api)
     local self = setmetatable({
-        id = {},
+        id = hub.state:new_subscriber(),
         call = call,
-        hub = Hub.of(api),
+        hub = hub,
         scheduler = Scheduler.new(api.connection),
         interval = options.interval,
         watch_seconds = options.watch_seconds or math.huge,
@@ -108,8 +105,7 @@ end
 ---@param self kubestatus.Subscription
 ---@param lookup kubestatus.Lookup
 local function keep_looking_up(call, self, lookup)
-    local hub, api = self.hub, self.hub.api
-    local refusals_left = hub.has_read and MOST_REFUSED_LOOKUPS or 0
+    local api, retries = self.hub.api, self.hub.state:retries()
     function call.on_retry(message)
         lookup.problem = message
     end
@@ -117,24 +113,17 @@ local function keep_looking_up(call, self, lookup)
         local began = clock.now()
         local resource, err = failure.try(api.resolve, api, call, lookup.kind, lookup.api_version)
         lookup.resource, lookup.problem = resource, err and err.message
-        lookup.is_settled, lookup.is_absent, lookup.tried = true, false, began
+        lookup.is_settled, lookup.tried = true, began
+        lookup.failure = err and lookup.is_optional and failure.is_tolerable(err) and err or nil
+        lookup.kinds = err and not lookup.failure and err.kinds or nil
+        lookup.is_absent = lookup.failure ~= nil or failure.is_absent_kind(err) and not lookup.kinds
         self:wake()
-        if err and lookup.is_optional and failure.is_tolerable(err) then
-            lookup.failure, lookup.is_absent = err, true
-        elseif err and err.kinds then
-            lookup.kinds = err.kinds
-        elseif failure.is_absent_kind(err) then
-            lookup.is_absent, refusals_left = true, MOST_REFUSED_LOOKUPS
-        elseif err and not hub:is_transient(err) then
-            refusals_left = refusals_left - 1
-        end
-        if refusals_left < 0 then
+        if retries:ends_lookup(not lookup.failure and err or nil) then
             self.failure = self.failure or err
             return
         end
-        hub.has_answered = true
         if resource or lookup.kinds or lookup.failure then return end
-        call:sleep(LOOKUP_INTERVAL)
+        call:sleep(core.lookup_interval)
     end
 end
 
@@ -158,7 +147,7 @@ function Subscription:push(update)
     local view, err = update.view, update.failure
     self.is_woken = true
     if err and err.code == "forbidden" and view.filter then
-        self.hub.is_forbidden[view.reflector.key] = true
+        self.hub.state:forbid(view.reflector.key)
         table.insert(self.unattached, view)
     elseif err and not failure.is_tolerable(err) then
         self.failure = self.failure or copy_of(err)
@@ -182,16 +171,7 @@ function Subscription:attach_views()
     local views = self.unattached
     self.unattached = {}
     for _, view in ipairs(views) do
-        local resource, need = view.lookup.resource, view.need
-        if view.scope.view == view and resource then
-            -- A copy, since a reflector that held a scope would keep this subscription alive.
-            view.need = { resource = resource }
-            for _, key in ipairs({ "name", "selector", "field_selector", "text", "is_exact" }) do
-                view.need[key] = need[key]
-            end
-            if resource.namespaced then view.need.namespace = need.namespace end
-            if not view.joined then view.need.resource_version = need.resource_version end
-            self.hub:detach(view)
+        if view.scope.view == view and view.lookup.resource then
             self.hub:attach(view)
         elseif view.lookup.failure then
             self:push({ view = view, failure = view.lookup.failure })

@@ -1,27 +1,65 @@
 #!/usr/bin/env lua5.4
--- Usage: operator.lua KIND/NAME SELECTOR [NAMESPACE]
--- Keeps a custom resource's status equal to the rollup of the Deployments that the selector
--- matches, until it is interrupted.
+-- Usage: operator.lua [NAMESPACE]
+-- Runs a Job for each Task, and writes how it goes to the Task's conditions, until it is
+-- interrupted. operator.yaml defines the kind.
 local ks = require("kubestatus")
 
-local resource = assert(arg[1], "name the custom resource, as KIND/NAME")
-local query = { selector = assert(arg[2], "give a label selector") }
-local client = assert(ks.connect({ namespace = arg[3] }))
+local TASKS = "tasks.jobs.example.com"
+local client = assert(ks.connect({ namespace = arg[1] }))
 
--- The version makes the write conditional. After a conflict, all is read and computed again.
-local function reconcile()
-    repeat
-        local version = assert(client:get(resource)).metadata.resourceVersion
-        local rollup = assert(client:rollup(query))
-        local written, message, failure =
-            client:patch_status(resource, rollup, { resource_version = version })
-        assert(written or failure.code == "conflict", message)
-    until written
+-- The uid in its name keeps a new Task from taking over the Job of a deleted namesake.
+local function job_of(task)
+    local name, uid = task.metadata.name, task.metadata.uid
+    local owner = { apiVersion = task.apiVersion, kind = task.kind, name = name, uid = uid }
+    owner.controller = true
+    local container = { name = "workload", image = task.spec.image, command = task.spec.command }
+    local pod = { restartPolicy = "Never", containers = { container } }
+    return {
+        apiVersion = "batch/v1",
+        kind = "Job",
+        metadata = { name = "task-" .. uid, ownerReferences = { owner } },
+        spec = { backoffLimit = 0, template = { spec = pod } },
+    }
 end
 
--- Reconcile at every change, and every few minutes in case someone else overwrote the status.
+local function has_ended(task)
+    for _, condition in ipairs(task.status and task.status.conditions or {}) do
+        if condition.type == "Succeeded" or condition.type == "Failed" then return true end
+    end
+    return task.metadata.deletionTimestamp ~= nil
+end
+
+local function reconcile(task)
+    if has_ended(task) then return end
+    local job = job_of(task)
+    local conditions, message, failure = client:task_conditions("job/" .. job.metadata.name)
+    if conditions then
+        message, failure = select(2, client:patch_status(task, { conditions = conditions }))
+    elseif failure.code == "not_found" then
+        message, failure = select(2, client:create(job))
+    end
+    -- A Task that has been deleted meanwhile needs nothing more, and its Job goes with it.
+    if failure and failure.code ~= "not_found" then io.stderr:write(message, "\n") end
+end
+
+local cache
+cache = client:cache(nil, {
+    kinds = { TASKS, "jobs" },
+    on_event = function(_, object)
+        local owner = object.kind == "Job" and (object.metadata.ownerReferences or {})[1]
+        local task = cache:get({ kind = TASKS, name = (owner or object.metadata).name })
+        if task then reconcile(task) end
+    end,
+})
+
+-- A run rides out faults, but fails if it cannot begin. After each, what failed is tried again.
 while true do
-    reconcile()
-    local _, message, failure = client:watch("deployments", query, reconcile, { timeout = "5m" })
-    assert(failure.code == "timeout", message)
+    local _, message = cache:run({ timeout = "1m" })
+    if message then
+        io.stderr:write(message, "\n")
+        assert(client:sleep("2s"))
+    end
+    for _, task in ipairs(cache:list(TASKS) or {}) do
+        reconcile(task)
+    end
 end

@@ -75,7 +75,7 @@ static const char *write_nested(writer *w, const char *p) {
 
 static const char *write_value(writer *w, const char *p) {
     if (*p == '{' || *p == '[') return write_nested(w, p);
-    ks_text text;
+    ks_text text = {0};
     const char *end = *p == '"' ? ks_json_string(w->in, p, &text) : ks_json_word(w->in, p);
     if (end && *p == '"') {
         w->at = ks_write_json_string(w->at, text);

@@ -107,13 +107,16 @@ static ks_text quoted(ks_arena *arena, ks_text text) {
 }
 
 /* The items of a list such as a PodList have no kind. Their own keys come later, and so win. */
-static ks_text with_type_of_list(ks_arena *arena, ks_text item, const ks_list_head *head) {
+static void add_type_of_list(ks_input *in, ks_text *item, const ks_list_head *head) {
+    ks_arena *arena = in->builder.arena;
     ks_text kind = ks_kept(&head->kind);
-    if (kind.size <= strlen("List") || ks_json_is_empty_object(item)) return item;
+    if (kind.size <= strlen("List") || ks_json_is_empty_object(*item)) return;
     kind.size -= strlen("List");
-    return ks_format(arena, "{\"apiVersion\":%t,\"kind\":%t,%t",
-                     quoted(arena, ks_kept(&head->api_version)), quoted(arena, kind),
-                     (ks_text){item.data + 1, item.size - 1});
+    ks_text typed = ks_format(arena, "{\"apiVersion\":%t,\"kind\":%t,%t",
+                              quoted(arena, ks_kept(&head->api_version)), quoted(arena, kind),
+                              (ks_text){item->data + 1, item->size - 1});
+    in->end = typed.data + typed.size;
+    ks_write_body(in, typed.data, item);
 }
 
 /* The body of each object. */
@@ -133,11 +136,8 @@ static ks_texts split(ks_input *in, ks_text json) {
                 ks_malformed(in, in->end, "brackets do not match");
         }
         if (event == KS_STREAM_LOOSE) typed = objects.count;
-        for (; event == KS_STREAM_LIST_END && typed < objects.count; typed++) {
-            ks_text item = with_type_of_list(arena, objects.items[typed], &stream->head);
-            in->end = item.data + item.size;
-            ks_write_body(in, item.data, &objects.items[typed]);
-        }
+        for (; event == KS_STREAM_LIST_END && typed < objects.count; typed++)
+            add_type_of_list(in, &objects.items[typed], &stream->head);
     }
     return objects;
 }

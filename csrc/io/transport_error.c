@@ -7,7 +7,7 @@
 #define AGAIN "try again"
 
 typedef struct {
-    CURLcode code;
+    int64_t code; /* a CURLcode */
     const char *what, *advice;
     bool is_of_config, is_reset;
 } description;

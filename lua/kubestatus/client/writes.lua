@@ -139,9 +139,11 @@ local function delete(call, api, target, propagation)
     local resource = api:resolve(call, target.kind, target.api_version)
     local scope, sink = api:scope(resource, target), Source.collector({ yields = "records" })
     if not target.name then api:list(call, resource, scope, sink) end
-    for _, object in ipairs(target.name and { target } or sink.items) do
-        local namespace = scope.namespace or resource.namespaced and object.namespace or nil
-        local request = core.request("delete", resource, namespace, object.name)
+    local named = target.name and { tables.merged(scope, { uid = target.uid }) }
+    for _, object in
+        ipairs(named or sink.items --[[@as table]])
+    do
+        local request = core.request("delete", resource, object.namespace, object.name)
         request.uid = object.uid
         request.body = { propagationPolicy = propagation, preconditions = { uid = object.uid } }
         local _, err = failure.try(api.write, api, call, request)

@@ -29,26 +29,33 @@ local function has_ended(task)
     return task.metadata.deletionTimestamp ~= nil
 end
 
-local function reconcile(task)
-    if has_ended(task) then return end
+-- It reads afresh: the cache may lack an end that was just written, and a Job would run twice.
+local function advance(name)
+    local task, message, failure = client:get({ kind = TASKS, name = name })
+    if not task or has_ended(task) then return task, message, failure end
     local job = job_of(task)
-    local conditions, message, failure = client:task_conditions("job/" .. job.metadata.name)
-    if conditions then
-        message, failure = select(2, client:patch_status(task, { conditions = conditions }))
-    elseif failure.code == "not_found" then
-        message, failure = select(2, client:create(job))
-    end
-    -- A Task that has been deleted meanwhile needs nothing more, and its Job goes with it.
+    local conditions
+    conditions, message, failure = client:task_conditions("job/" .. job.metadata.name)
+    if conditions then return client:patch_status(task, { conditions = conditions }) end
+    if failure.code == "not_found" then return client:create(job) end
+    return nil, message, failure
+end
+
+-- A Task that has been deleted meanwhile needs nothing more, and its Job goes with it.
+local function reconcile(name)
+    local _, message, failure = advance(name)
     if failure and failure.code ~= "not_found" then io.stderr:write(message, "\n") end
 end
 
-local cache
-cache = client:cache(nil, {
+local cache = client:cache(nil, {
     kinds = { TASKS, "jobs" },
     on_event = function(_, object)
-        local owner = object.kind == "Job" and (object.metadata.ownerReferences or {})[1]
-        local task = cache:get({ kind = TASKS, name = (owner or object.metadata).name })
-        if task then reconcile(task) end
+        local owner = (object.metadata.ownerReferences or {})[1]
+        if object.kind == "Task" then
+            reconcile(object.metadata.name)
+        elseif owner and owner.kind == "Task" then
+            reconcile(owner.name)
+        end
     end,
 })
 
@@ -60,6 +67,6 @@ while true do
         assert(client:sleep("2s"))
     end
     for _, task in ipairs(cache:list(TASKS) or {}) do
-        reconcile(task)
+        if not has_ended(task) then reconcile(task.metadata.name) end
     end
 end

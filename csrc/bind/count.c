@@ -12,7 +12,7 @@ static ks_goal *check_count(lua_State *L, const ks_wait *wait) {
     return goal;
 }
 
-/* judge:start_count(goal, options, guard?) -> whether evictions are to be followed */
+/* judge:start_count(goal, options, guard?) */
 static int start_count(lua_State *L) {
     enum { OPTIONS = 3, GUARD };
     ks_call call;
@@ -21,25 +21,15 @@ static int start_count(lua_State *L) {
     ks_count_terms terms = {.phase = ks_text_field(L, OPTIONS, "phase"),
                             .job = ks_text_field(L, OPTIONS, "job"),
                             .cron_job = ks_text_field(L, OPTIONS, "cronjob"),
-                            .selector = ks_text_field(L, OPTIONS, "selector"),
+                            .selector = ks_selector_argument(L, OPTIONS),
                             .wanted = ks_or(ks_int_field(L, OPTIONS, "count"), INT64_MAX),
+                            .has_selector = ks_boolean_field(L, OPTIONS, "selector"),
                             .as_aws_tester = ks_boolean_field(L, OPTIONS, "compat")};
     ks_goal *goal = ks_check_goal(L, wait, GOAL_SLOT);
     luaL_argcheck(L, !goal->count && !goal->parent, GOAL_SLOT, "a new goal expected");
     ks_start_count(&call.arena, goal, terms,
                    lua_isnil(L, GUARD) ? NULL : ks_check_goal(L, wait, GUARD));
-    return ks_return_boolean(L, goal->count->follows_evictions);
-}
-
-/* judge:recount(goal) -> whether its pods are to be followed anew, selector? */
-static int recount(lua_State *L) {
-    ks_call call;
-    ks_wait *wait = ks_begin_judge_method(&call, L);
-    ks_goal *goal = check_count(L, wait);
-    lua_pushboolean(L, ks_advance_count(wait, &call.arena, goal));
-    if (goal->count->selector.size == 0) return 1;
-    ks_push_text(L, ks_buffer_text(&goal->count->selector));
-    return 2;
+    return 0;
 }
 
 /* judge:count_of(goal) -> count, is_known */
@@ -93,7 +83,6 @@ static int pods_of(lua_State *L) {
 
 const luaL_Reg ks_count_methods[] = {
     {"start_count", start_count},
-    {"recount", recount},
     {"count_of", count_of},
     {"pods_of", pods_of},
     {0},

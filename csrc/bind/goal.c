@@ -3,8 +3,13 @@
 
 #include "bind/record.h"
 #include "wait/absence.h"
+#include "wait/release.h"
+#include "wait/seen.h"
 
 enum { GOAL_SLOT = 2 };
+
+static const char *const roles[] = {"members", "revisions", "namespace", "events", "pods",
+                                    "jobs",    "cron_job",  "evictions", NULL};
 
 ks_goal *ks_check_goal(lua_State *L, const ks_wait *wait, int index) {
     luaL_checktype(L, index, LUA_TTABLE);
@@ -31,13 +36,11 @@ static bool push_table(lua_State *L, int index, const char *key) {
     return lua_istable(L, -1);
 }
 
-static ks_goal_terms terms_of(lua_State *L) {
-    ks_goal_terms terms = {.is_release = ks_boolean_field(L, GOAL_SLOT, "is_release")};
-    if (push_table(L, GOAL_SLOT, "target")) {
-        terms.has_name = ks_boolean_field(L, -1, "name");
-        terms.has_api_version = ks_boolean_field(L, -1, "api_version");
-        terms.is_hook = ks_boolean_field(L, -1, "is_hook");
-    }
+static ks_goal_terms terms_of(lua_State *L, int target) {
+    ks_goal_terms terms = {.is_release = ks_boolean_field(L, GOAL_SLOT, "is_release"),
+                           .has_name = ks_boolean_field(L, target, "name"),
+                           .has_api_version = ks_boolean_field(L, target, "api_version"),
+                           .is_hook = ks_boolean_field(L, target, "is_hook")};
     luaL_argcheck(L, push_table(L, GOAL_SLOT, "options"), GOAL_SLOT, "options expected");
     terms.is_guard = ks_boolean_field(L, -1, "is_guard");
     terms.is_explanatory = ks_boolean_field(L, -1, "is_explanatory");
@@ -45,8 +48,11 @@ static ks_goal_terms terms_of(lua_State *L) {
     terms.must_exist = ks_boolean_field(L, -1, "must_exist");
     terms.is_strict = ks_boolean_field(L, -1, "strict");
     terms.has_criteria = ks_boolean_field(L, -1, "criteria");
-    terms.least_size = terms.has_name ? 1 : (size_t)ks_or(ks_int_field(L, -1, "min_count"), 1);
+    bool has_least = !terms.has_name && ks_boolean_field(L, -1, "min_count");
+    terms.least_size = has_least ? (size_t)ks_or(ks_int_field(L, -1, "min_count"), INT64_MAX) : 1;
     terms.stable_for = ks_number_field(L, -1, "stable_for", 0);
+    terms.expires = ks_boolean_field(L, target, "expires") && terms.has_name &&
+                    !terms.is_explanatory && !terms.awaits_deletion;
     return terms;
 }
 
@@ -55,50 +61,30 @@ static ks_goal *related_goal(lua_State *L, const ks_wait *wait, const char *key)
     return push_table(L, GOAL_SLOT, key) ? ks_check_goal(L, wait, lua_gettop(L)) : NULL;
 }
 
-/* judge:add(goal, predecessor?) -> goal, which gains `id` */
+/* judge:add(goal, predecessor?) -> goal, which gains `id`; or the one that its part has already */
 static int add(lua_State *L) {
+    enum { PREDECESSOR = 3, TARGET = KS_JUDGE_STORE_SLOT + 1 };
     ks_call call;
     ks_wait *wait = ks_begin_judge_method(&call, L);
     luaL_checktype(L, GOAL_SLOT, LUA_TTABLE);
-    ks_goal_terms terms = terms_of(L);
-    ks_goal *predecessor = lua_isnil(L, 3) ? NULL : ks_check_goal(L, wait, 3);
-    ks_goal *peer = related_goal(L, wait, "peer"), *parent = related_goal(L, wait, "parent");
-    ks_goal *goal = ks_add_goal(wait, &call.arena, terms, peer, predecessor);
-    goal->parent = parent;
-    lua_pushvalue(L, GOAL_SLOT);
-    ks_set_tracked(L, goal);
-    lua_pushvalue(L, GOAL_SLOT);
-    ks_set_int(L, "id", ks_int_of(goal->tracked.id));
+    luaL_argcheck(L, push_table(L, GOAL_SLOT, "target"), GOAL_SLOT, "a target expected");
+    ks_goal_terms terms = terms_of(L, TARGET);
+    ks_goal *predecessor = lua_isnil(L, PREDECESSOR) ? NULL : ks_check_goal(L, wait, PREDECESSOR);
+    ks_goal *peer = related_goal(L, wait, "peer"), *release = related_goal(L, wait, "release");
+    ks_release_part *part =
+        release ? ks_add_part_of(wait, &call.arena, release, ks_text_field(L, TARGET, "key"))
+                : NULL;
+    ks_goal *goal = part ? *ks_goal_of_part(part, &terms) : NULL;
+    if (!goal) {
+        goal = ks_add_goal(wait, &call.arena, terms, peer, predecessor);
+        if (part) ks_join_release(goal, release, part);
+        lua_pushvalue(L, GOAL_SLOT);
+        ks_set_int(L, "id", ks_int_of(goal->tracked.id));
+        ks_set_tracked(L, goal);
+    }
+    goal->is_obsolete = false;
+    ks_push_tracked(L, goal);
     return 1;
-}
-
-/* judge:remove(goal) */
-static int remove_goal(lua_State *L) {
-    method m;
-    begin(&m, L);
-    const ks_goal *parent = m.goal->parent;
-    bool is_part = parent && parent->terms.is_release && !m.goal->terms.is_release;
-    luaL_argcheck(L, is_part, GOAL_SLOT, "a release's part expected");
-    lua_pushnil(L);
-    ks_set_tracked(L, m.goal);
-    ks_remove_goal(m.wait, m.goal);
-    return 0;
-}
-
-/* judge:clear(goal) */
-static int clear(lua_State *L) {
-    method m;
-    begin(&m, L);
-    ks_clear_goal(m.wait, m.goal);
-    return 0;
-}
-
-/* judge:wake(goal) */
-static int wake(lua_State *L) {
-    method m;
-    begin(&m, L);
-    ks_queue(&m.goal->tracked);
-    return 0;
 }
 
 /* Pops a scope's table. */
@@ -114,8 +100,6 @@ static ks_record *record_field(lua_State *L, int index, const char *key) {
 }
 
 static ks_goal_change change_argument(method *m, lua_State *L, int index) {
-    static const char *const roles[] = {"members", "revisions", "namespace", "events", "pods",
-                                        "jobs",    "cron_job",  "evictions", NULL};
     luaL_checktype(L, index, LUA_TTABLE);
     if (push_table(L, index, "target")) lua_getfield(L, -1, "role");
     ks_goal_change change = {.role = (ks_role)luaL_checkoption(L, -1, "members", roles)};
@@ -163,49 +147,77 @@ static int observe(lua_State *L) {
 static ks_kind_lookup lookup_of(lua_State *L, const ks_wait *wait) {
     luaL_argcheck(L, push_table(L, GOAL_SLOT, "lookup"), GOAL_SLOT, "a lookup expected");
     ks_kind_lookup lookup = {.is_absent = ks_boolean_field(L, -1, "is_absent"),
-                             .is_unrecorded = ks_boolean_field(L, -1, "is_unrecorded")};
+                             .is_unrecorded = ks_boolean_field(L, -1, "is_unrecorded"),
+                             .tried = ks_number_field(L, -1, "tried", KS_NEVER)};
+    if (ks_boolean_field(L, -1, "failure")) lookup.tried = KS_NEVER;
     if (push_table(L, -1, "resource")) lookup.key = ks_text_field(L, -1, "key");
     if (!push_table(L, GOAL_SLOT, "added")) return lookup;
     lookup.namespace = ks_text_field(L, -1, "namespace");
+    lookup.name = ks_text_field(L, -1, "name");
     lua_getfield(L, -1, "demanded");
     lookup.demanded = pop_scope(L, wait);
     return lookup;
 }
 
-/* judge:advance(goal, now) -> peer?, whether that is to follow the namespace or to stop */
+static void push_following(lua_State *L, const ks_following *following) {
+    lua_createtable(L, 0, 7);
+    ks_push_tracked(L, following->goal);
+    lua_setfield(L, -2, "goal");
+    ks_set_string(L, "role", roles[following->role]);
+    ks_set_string(L, "kind", following->kind);
+    ks_set_string(L, "purpose", "records");
+    ks_set_boolean(L, "is_required", following->is_required);
+    ks_set_boolean(L, "is_exact", following->is_exact);
+    ks_set_boolean(L, "is_aside",
+                   following->role == KS_FOR_NAMESPACE || following->role == KS_FOR_EVENTS);
+    lua_createtable(L, 0, 5);
+    ks_set_selector(L, following->selector);
+    ks_set_boolean(L, "all_namespaces", following->selector.namespace.size == 0);
+    lua_setfield(L, -2, "query");
+}
+
+static void push_events(lua_State *L, const ks_goal *goal) {
+    lua_createtable(L, (int)goal->events.count, 0);
+    int count = 0;
+    KS_EACH_IN_INDEX(const ks_seen, event, &goal->events) {
+        ks_push_record(L, event->record);
+        lua_rawseti(L, -2, ++count);
+    }
+}
+
+/* judge:advance(goal, now) -> followings, the events to make a stand-in from? */
 static int advance(lua_State *L) {
     method m;
     begin(&m, L);
     double now = luaL_checknumber(L, 3);
-    const ks_goal *peer = ks_advance_goal(m.wait, &m.call.arena, m.goal, lookup_of(L, m.wait), now);
-    ks_push_tracked(L, peer);
-    return 1 + ks_return_boolean(L, m.goal->peers->follower != NULL);
+    ks_errands errands = ks_advance_goal(m.wait, &m.call.arena, m.goal, lookup_of(L, m.wait), now);
+    ks_keep_sighting(L, m.goal);
+    lua_createtable(L, (int)errands.followings.count, 0);
+    for (size_t i = 0; i < errands.followings.count; i++) {
+        push_following(L, &errands.followings.items[i]);
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    errands.needs_stand_in ? push_events(L, m.goal) : lua_pushnil(L);
+    return 2;
 }
 
-/* judge:state_of(goal) -> state */
-static int state_of(lua_State *L) {
+/* judge:is_stale(release) -> boolean */
+static int is_stale(lua_State *L) {
     method m;
     begin(&m, L);
-    lua_createtable(L, 0, 4);
-    ks_set_boolean(L, "is_known", ks_is_goal_known(m.goal));
-    ks_set_boolean(L, "has_appeared", m.goal->peers->has_appeared);
-    ks_set_boolean(L, "is_stale", m.goal->is_stale);
+    return ks_return_boolean(L, m.goal->is_stale);
+}
+
+/* judge:scope_of(goal) -> scope? */
+static int scope_of(lua_State *L) {
+    method m;
+    begin(&m, L);
     const ks_scope *scope = ks_scope_of_goal(m.goal);
-    if (!scope) return 1;
-    ks_push_scope(L, KS_JUDGE_STORE_SLOT, scope);
-    lua_setfield(L, -2, "scope");
+    scope ? ks_push_scope(L, KS_JUDGE_STORE_SLOT, scope) : lua_pushnil(L);
     return 1;
 }
 
-/* judge:has_concluded(release) -> boolean */
-static int has_concluded(lua_State *L) {
-    method m;
-    begin(&m, L);
-    return ks_return_boolean(L, ks_has_concluded(m.wait, m.goal));
-}
-
-/* judge:absence_of(goal) -> fields of a diagnosis?, the namespace that it lacks?,
- * has_never_appeared */
+/* judge:absence_of(goal) -> fields of a diagnosis?, absent namespace?, has_never_appeared */
 static int absence_of(lua_State *L) {
     method m;
     begin(&m, L);
@@ -254,13 +266,10 @@ static int subjects(lua_State *L) { return list_tracked(L, true); }
 
 const luaL_Reg ks_goal_methods[] = {
     {"add", add},
-    {"remove", remove_goal},
-    {"clear", clear},
-    {"wake", wake},
     {"observe", observe},
     {"advance", advance},
-    {"state_of", state_of},
-    {"has_concluded", has_concluded},
+    {"is_stale", is_stale},
+    {"scope_of", scope_of},
     {"absence_of", absence_of},
     {"member_of", member_of},
     {"goals", goals},

@@ -1,4 +1,4 @@
-/* core.judge: a wait's judge, for Lua. Its goals' methods are in goal.c and count.c. */
+/* core.judge: a wait's judge, for Lua. Its goals' methods are in goal.c, parts.c and count.c. */
 #include "bind/judge.h"
 
 #include "bind/modules.h"
@@ -50,7 +50,8 @@ static ks_freshness freshness_of(ks_arena *arena, const ks_scope *scope) {
     int top = lua_gettop(L);
     ks_push_scope(L, KS_JUDGE_STORE_SLOT, scope);
     ks_freshness freshness = {.confirmed = ks_number_field(L, -1, "confirmed", KS_NEVER),
-                              .tried = ks_number_field(L, -1, "tried", -KS_NEVER)};
+                              .tried = ks_number_field(L, -1, "tried", -KS_NEVER),
+                              .has_targets = ks_boolean_field(L, -1, "has_targets")};
     lua_getfield(L, -1, "view");
     if (lua_toboolean(L, -1)) lua_getfield(L, -1, "reflector");
     freshness.stream = lua_topointer(L, -1);
@@ -59,17 +60,18 @@ static ks_freshness freshness_of(ks_arena *arena, const ks_scope *scope) {
     return freshness;
 }
 
-/* core.judge(store, terms) -> judge */
+/* core.judge(store, terms, now) -> judge */
 static int new_judge(lua_State *L) {
     ks_store *store = ks_check_store(L, 1);
     luaL_checktype(L, 2, LUA_TTABLE);
+    double now = luaL_checknumber(L, 3);
     ks_wait terms = {.store = store,
                      .freshness_of = freshness_of,
                      .is_of_dump = ks_boolean_field(L, 2, "is_of_dump"),
                      .keeps_going = ks_boolean_field(L, 2, "keeps_going"),
                      .is_held = ks_boolean_field(L, 2, "is_held"),
                      .may_override_failure = ks_boolean_field(L, 2, "may_override_failure"),
-                     .lists_once = ks_boolean_field(L, 2, "lists_once"),
+                     .timeout = ks_number_field(L, 2, "timeout", 0),
                      .request_timeout = ks_number_field(L, 2, "request_timeout", 0)};
     ks_wait *wait = ks_new_userdata(L, JUDGE_TYPE, sizeof *wait);
     lua_newtable(L);
@@ -77,7 +79,7 @@ static int new_judge(lua_State *L) {
     lua_setfield(L, -2, "store");
     ks_set_attachment(L, -2);
     *wait = terms;
-    ks_start_wait(wait);
+    ks_start_wait(wait, now);
     return 1;
 }
 
@@ -107,25 +109,40 @@ static int next_dirty(lua_State *L) {
     return 1 + ks_return_boolean(L, true);
 }
 
+static ks_judgement judgement_of(lua_State *L, int member, int change) {
+    lua_getfield(L, member, "code");
+    lua_getfield(L, member, "diagnosis");
+    ks_text status = ks_text_field(L, -1, "status");
+    return (ks_judgement){.is_done = ks_boolean_field(L, -1, "done"),
+                          .is_final = ks_boolean_field(L, -1, "final"),
+                          .has_cause = ks_boolean_field(L, -1, "cause"),
+                          .depends_on_time = ks_boolean_field(L, member, "depends_on_time"),
+                          .is_going = ks_is_among(status, "Terminating NotFound"),
+                          .has_suspect = ks_boolean_field(L, change, "suspect"),
+                          .is_past = ks_boolean_field(L, change, "is_past"),
+                          .code = (ks_ending)luaL_checkoption(L, -2, "", endings),
+                          .due = ks_number_field(L, member, "due", KS_NEVER)};
+}
+
 /* judge:note_judged(goal, member, now) */
 static int note_judged(lua_State *L) {
-    enum { GOAL = 2, MEMBER, NOW };
+    enum { GOAL = 2, MEMBER, NOW, CHANGE = KS_JUDGE_STORE_SLOT + 1 };
     ks_call call;
     ks_wait *wait = ks_begin_judge_method(&call, L);
+    ks_goal *goal = ks_check_goal(L, wait, GOAL);
     luaL_checktype(L, MEMBER, LUA_TTABLE);
     lua_getfield(L, MEMBER, "change");
-    int64_t id = ks_or(ks_int_field(L, -1, "id"), -1);
-    lua_getfield(L, MEMBER, "diagnosis");
-    lua_getfield(L, MEMBER, "code");
-    ks_judgement judgement = {.is_done = ks_boolean_field(L, -2, "done"),
-                              .is_final = ks_boolean_field(L, -2, "final"),
-                              .depends_on_time = ks_boolean_field(L, MEMBER, "depends_on_time"),
-                              .code = (ks_ending)luaL_checkoption(L, -1, "", endings),
-                              .due = ks_number_field(L, MEMBER, "due", KS_NEVER)};
-    ks_goal_member *member = ks_member_of(wait, ks_check_goal(L, wait, GOAL), id);
-    luaL_argcheck(L, member, MEMBER, "a member of that goal expected");
-    ks_note_judgement(wait, member, judgement, luaL_checknumber(L, NOW));
+    ks_goal_member *member = ks_member_of(wait, goal, ks_or(ks_int_field(L, CHANGE, "id"), -1));
+    luaL_argcheck(L, member && !member->is_concluded, MEMBER, "a dirty member expected");
+    ks_note_judgement(wait, member, judgement_of(L, MEMBER, CHANGE), luaL_checknumber(L, NOW));
+    ks_keep_sighting(L, goal);
     return 0;
+}
+
+/* judge:is_evidence_at_risk() -> boolean */
+static int is_evidence_at_risk(lua_State *L) {
+    ks_call call;
+    return ks_return_boolean(L, ks_take_evidence_at_risk(ks_begin_judge_method(&call, L)));
 }
 
 /* judge:next_pending() -> goal? */
@@ -142,33 +159,31 @@ static int next_touched(lua_State *L) {
     return 1;
 }
 
-/* judge:decide() -> code?, due */
+/* judge:decide() -> code? */
 static int decide(lua_State *L) {
     ks_call call;
-    ks_wait *wait = ks_begin_judge_method(&call, L);
-    ks_push_ending(L, ks_decide_wait(wait));
-    lua_pushnumber(L, wait->earliest);
-    return 2;
+    ks_push_ending(L, ks_decide_wait(ks_begin_judge_method(&call, L)));
+    return 1;
 }
 
-/* judge:is_met() -> boolean */
-static int is_met(lua_State *L) {
+/* judge:is(name) -> boolean */
+static int is(lua_State *L) {
+    static const char *const names[] = {"met", "held", "abandoned", "short_of_evidence", NULL};
     ks_call call;
-    return ks_return_boolean(L, ks_begin_judge_method(&call, L)->is_met);
+    const ks_wait *wait = ks_begin_judge_method(&call, L);
+    const bool facts[] = {wait->is_met, wait->is_held, !wait->is_held && wait->gate.code,
+                          wait->lost_evidence > 0};
+    return ks_return_boolean(L, facts[luaL_checkoption(L, 2, NULL, names)]);
 }
 
-enum { ROUND_SLOT = 2 };
-
-static ks_round round_argument(ks_call *call) {
-    lua_State *L = call->L;
-    luaL_checktype(L, ROUND_SLOT, LUA_TTABLE);
-    return (ks_round){.arena = &call->arena,
-                      .now = ks_number_field(L, ROUND_SLOT, "now", 0),
-                      .is_settled = ks_boolean_field(L, ROUND_SLOT, "is_settled"),
-                      .has_late_targets = ks_boolean_field(L, ROUND_SLOT, "has_late_targets")};
+/* judge:deadline() -> time */
+static int deadline(lua_State *L) {
+    ks_call call;
+    lua_pushnumber(L, ks_begin_judge_method(&call, L)->deadline);
+    return 1;
 }
 
-static void set_relists(lua_State *L, const ks_round *round) {
+static void push_relists(lua_State *L, const ks_round *round) {
     lua_createtable(L, (int)round->relists.count, 0);
     for (size_t i = 0; i < round->relists.count; i++) {
         const ks_relist *relist = &round->relists.items[i];
@@ -182,37 +197,32 @@ static void set_relists(lua_State *L, const ks_round *round) {
         }
         lua_rawseti(L, -2, (int)i + 1);
     }
-    lua_setfield(L, ROUND_SLOT, "relists");
 }
 
-/* judge:settle(round) -> code?, due */
+/* judge:settle(now, is_settled, has_late_targets) -> round */
 static int settle(lua_State *L) {
     ks_call call;
     ks_wait *wait = ks_begin_judge_method(&call, L);
-    ks_round round = round_argument(&call);
-    ks_push_ending(L, ks_settle(wait, &round));
+    ks_round round = {&call.arena, luaL_checknumber(L, 2), lua_toboolean(L, 3),
+                      .has_late_targets = lua_toboolean(L, 4)};
+    ks_ending code = ks_settle(wait, &round);
+    lua_createtable(L, 0, 5);
+    ks_set_string(L, "code", endings[code]);
+    ks_set_boolean(L, "has_news", round.has_news);
+    ks_set_boolean(L, "starts_command", round.starts_command);
     lua_pushnumber(L, round.due);
-    set_relists(L, &round);
-    return 2;
+    lua_setfield(L, -2, "due");
+    push_relists(L, &round);
+    lua_setfield(L, -2, "relists");
+    return 1;
 }
 
-/* judge:has_tried_all(round, time) -> boolean */
-static int has_tried_all(lua_State *L) {
-    ks_call call;
-    const ks_wait *wait = ks_begin_judge_method(&call, L);
-    ks_round round = round_argument(&call);
-    bool has_tried = ks_has_tried_all(wait, &round, luaL_checknumber(L, 3));
-    set_relists(L, &round);
-    return ks_return_boolean(L, has_tried);
-}
-
-/* judge:news_time(round) -> time */
-static int news_time(lua_State *L) {
+/* judge:end_command(now, code?) */
+static int end_command(lua_State *L) {
     ks_call call;
     ks_wait *wait = ks_begin_judge_method(&call, L);
-    ks_round round = round_argument(&call);
-    lua_pushnumber(L, ks_news_time(wait, &round));
-    return 1;
+    ks_end_command(wait, luaL_checknumber(L, 2), (ks_ending)luaL_checkoption(L, 3, "", endings));
+    return 0;
 }
 
 /* judge:conclude(time) */
@@ -231,41 +241,27 @@ static int final_code(lua_State *L) {
     return 1;
 }
 
-/* judge:note_command() */
-static int note_command(lua_State *L) {
-    ks_call call;
-    ks_note_command(ks_begin_judge_method(&call, L));
-    return 0;
-}
-
-/* judge:stop_holding() */
-static int stop_holding(lua_State *L) {
-    ks_call call;
-    ks_stop_holding(ks_begin_judge_method(&call, L));
-    return 0;
-}
-
 void ks_open_judge(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"run_timers", run_timers},
         {"next_dirty", next_dirty},
         {"note_judged", note_judged},
+        {"is_evidence_at_risk", is_evidence_at_risk},
         {"next_pending", next_pending},
         {"next_touched", next_touched},
         {"decide", decide},
-        {"is_met", is_met},
+        {"is", is},
+        {"deadline", deadline},
         {"settle", settle},
-        {"has_tried_all", has_tried_all},
-        {"news_time", news_time},
+        {"end_command", end_command},
         {"conclude", conclude},
         {"final_code", final_code},
-        {"note_command", note_command},
-        {"stop_holding", stop_holding},
         {0},
     };
     ks_register_type(L, JUDGE_TYPE, methods, close_judge);
     luaL_getmetatable(L, JUDGE_TYPE);
     ks_add_functions(L, ks_goal_methods);
+    ks_add_functions(L, ks_part_methods);
     ks_add_functions(L, ks_count_methods);
     lua_pop(L, 1);
     ks_add_functions(L, (const luaL_Reg[]){{"judge", new_judge}, {0}});

@@ -6,7 +6,7 @@
 #include "wait/judge.h"
 
 /* The stack of a judge's method, above four arguments and the call's own slot: the attachment,
- * which has the tables of goals and members by id; and the store. */
+ * which has the tables of goals, members and sightings by id; and the store. */
 enum { KS_TRACKED_SLOT = 6, KS_JUDGE_STORE_SLOT };
 
 ks_wait *ks_begin_judge_method(ks_call *call, lua_State *L);
@@ -26,6 +26,9 @@ void ks_push_ending(lua_State *L, ks_ending code);
 /* A field of the table at an index. */
 double ks_number_field(lua_State *L, int index, const char *key, double absent);
 
-extern const luaL_Reg ks_goal_methods[], ks_count_methods[];
+/* For a goal that has been advanced, or whose member has been judged. */
+void ks_keep_sighting(lua_State *L, ks_goal *goal);
+
+extern const luaL_Reg ks_goal_methods[], ks_part_methods[], ks_count_methods[];
 
 #endif

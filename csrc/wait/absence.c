@@ -3,21 +3,23 @@
 #include "base/format.h"
 #include "wait/proof.h"
 
-ks_goal *ks_follow_namespace(ks_goal *goal) {
+void ks_follow_namespace(ks_arena *arena, ks_goal *goal, ks_errands *errands) {
     ks_peers *peers = goal->peers;
-    ks_goal *follower = peers->follower;
-    if (peers->has_appeared) {
+    if (peers->has_appeared && peers->follower) {
+        ks_follow(arena, errands, (ks_following){peers->follower, .role = KS_FOR_NAMESPACE});
         peers->follower = NULL;
-        return follower;
+        peers->namespace_scope = NULL;
+        peers->namespace_exists = false;
     }
-    if (follower || goal->terms.is_guard || goal->terms.is_explanatory || !ks_is_goal_known(goal))
-        return NULL;
-    peers->namespace_scope = NULL;
-    peers->namespace_exists = false;
+    bool is_auxiliary = goal->terms.is_guard || goal->terms.is_explanatory;
+    if (peers->has_appeared || is_auxiliary || !ks_is_goal_known(goal)) return;
     KS_EACH_IN_RING(ks_goal, peer, &peers->goals, peer) {
-        if (peer->lookup.namespace.size) return peers->follower = peer;
+        if (peers->follower || peer->lookup.namespace.size == 0) continue;
+        ks_selector named = {.name = peer->lookup.namespace};
+        ks_follow(arena, errands,
+                  (ks_following){peer, KS_FOR_NAMESPACE, "Namespace", .selector = named});
+        peers->follower = peer;
     }
-    return NULL;
 }
 
 static bool lacks_namespace(const ks_wait *wait, const ks_peers *peers) {
@@ -37,7 +39,7 @@ static bool is_fatal(const ks_wait *wait, const ks_goal *goal) {
     /* A dump may have been saved for another namespace. */
     bool is_strict = terms->is_strict || (terms->awaits_deletion && wait->is_of_dump);
     if (is_strict && may_be_empty && lacks_namespace(wait, goal->peers)) return true;
-    if (!terms->must_exist) return false;
+    if (!terms->must_exist || terms->expires) return false;
     return !goal->lookup.demanded || (!goal->peers->has_appeared && terms->least_size > 0);
 }
 
@@ -71,8 +73,8 @@ static ks_absence state_of(ks_arena *arena, const ks_goal *goal, bool has_no_nam
         return (ks_absence){is_first, .message = no_match, .is_done = true};
     }
     if (size >= least) {
-        bool is_unstable = goal->stable_at < KS_NEVER && goal->terms.stable_for > 0;
-        return is_unstable ? in_progress("NotStable", ks_text_of("A member has just left")) : none;
+        bool is_held = goal->is_unstable && goal->terms.stable_for > 0;
+        return is_held ? in_progress("NotStable", ks_text_of("A member has just left")) : none;
     }
     if (size > 0) {
         return in_progress("TooFewMembers", ks_format(arena, "%d of at least %d match",

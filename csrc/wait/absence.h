@@ -5,8 +5,8 @@
 #include "wait/judge.h"
 
 /* A list in a namespace that does not exist is merely empty. So for as long as a target has had no
- * member, the namespace is followed too. Returns the peer that is to begin or to stop, or NULL. */
-ks_goal *ks_follow_namespace(ks_goal *goal);
+ * member, the namespace is followed too. */
+void ks_follow_namespace(ks_arena *arena, ks_goal *goal, ks_errands *errands);
 
 /* Once a goal is known, decides for good whether its absence, or a peer's, ends the wait. */
 void ks_judge_absence(ks_wait *wait, ks_goal *goal);

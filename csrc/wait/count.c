@@ -5,54 +5,34 @@
 #include "kinds/lifecycle.h"
 
 void ks_start_count(ks_arena *arena, ks_goal *goal, ks_count_terms terms, ks_goal *guard) {
-    ks_text *texts[] = {&terms.phase, &terms.job, &terms.cron_job, &terms.selector, NULL};
+    ks_selector *s = &terms.selector;
+    ks_text *texts[] = {&terms.phase, &terms.job, &terms.cron_job, &s->namespace, &s->labels,
+                        &s->fields,   NULL};
     ks_pod_count *count = ks_allocated(arena, malloc(sizeof *count + ks_size_of(texts)));
     ks_move_texts(texts, count + 1);
     *count = (ks_pod_count){terms, ks_is_final_phase(terms.phase), .guard = guard};
-    count->follows_evictions = ks_is(terms.phase, "Succeeded") && !terms.as_aws_tester;
     goal->count = count;
     if (guard) guard->parent = goal;
 }
 
-static void clear_seen(void *item) {
-    ks_seen *seen = item;
-    ks_release(seen->record);
-    ks_release(seen->before);
-}
-
 void ks_count_free(ks_pod_count *count) {
     if (!count) return;
-    ks_index_free(&count->pods, clear_seen);
-    ks_index_free(&count->jobs, clear_seen);
-    ks_index_free(&count->evictions, clear_seen);
+    ks_forget_all(&count->pods);
+    ks_forget_all(&count->jobs);
+    ks_forget_all(&count->evictions);
     ks_buffer_free(&count->selector);
     ks_release(count->cron_job);
     free(count);
 }
 
-static ks_seen *find(const ks_index *index, ks_text key) {
-    ks_seen *seen = ks_index_find(index, ks_hash(key, (uintptr_t)index));
-    while (seen && !ks_same(seen->key, key)) seen = ks_index_find_next(index, seen);
-    return seen;
-}
-
-static ks_seen *remember(ks_arena *arena, ks_index *index, ks_text key,
-                         const ks_goal_change *change) {
-    ks_seen *seen = find(index, key);
-    if (!seen) {
-        uint64_t hash = ks_hash(key, (uintptr_t)index);
-        seen = ks_allocated(arena, ks_index_add(index, hash, sizeof *seen + key.size));
-        seen->key = key;
-        ks_move_texts((ks_text *[]){&seen->key, NULL}, seen + 1);
-    }
-    ks_assign(&seen->record, change->record);
-    ks_assign(&seen->before, change->before);
-    seen->is_deleted = change->is_deleted;
-    return seen;
+/* An event may be the only sign of one. */
+static bool follows_evictions(const ks_pod_count *count) {
+    return ks_is(count->terms.phase, "Succeeded") && !count->terms.as_aws_tester;
 }
 
 ks_record *ks_eviction_of(const ks_pod_count *count, const ks_object *pod) {
-    const ks_seen *event = pod->meta.uid.size ? find(&count->evictions, pod->meta.uid) : NULL;
+    const ks_seen *event =
+        pod->meta.uid.size ? ks_find_seen(&count->evictions, pod->meta.uid) : NULL;
     return event ? event->record : NULL;
 }
 
@@ -81,7 +61,7 @@ static bool owns(const ks_pod_count *count, const ks_object *pod) {
                ks_belongs_to_job(pod, name, uid_of(job ? job->record : NULL), false);
     }
     KS_EACH(ks_owner, owner, pod->meta.owners) {
-        const ks_seen *job = find(&count->jobs, owner->uid);
+        const ks_seen *job = ks_find_seen(&count->jobs, owner->uid);
         if (job && ks_belongs_to_cron_job(&job->record->object, name, uid_of(count->cron_job)))
             return true;
     }
@@ -90,8 +70,7 @@ static bool owns(const ks_pod_count *count, const ks_object *pod) {
 
 static void forget(ks_pod_count *count, ks_seen *pod) {
     count->count -= pod->is_counted;
-    clear_seen(pod);
-    ks_index_delete(&count->pods, pod);
+    ks_forget(&count->pods, pod);
 }
 
 static void recount(ks_pod_count *count, ks_arena *arena, ks_seen *pod) {
@@ -123,22 +102,23 @@ void ks_observe_for_count(ks_wait *wait, ks_arena *arena, ks_goal *goal,
     if (!object) {
         *scope_for(count, change->role) = change->answered;
     } else if (change->role == KS_FOR_PODS) {
-        ks_text key = ks_format(arena, "%t %t", object->meta.name, object->meta.uid);
-        recount(count, arena, remember(arena, &count->pods, key, change));
+        ks_text key = ks_key_to_remember(arena, change->record);
+        recount(count, arena, ks_remember(arena, &count->pods, key, change));
     } else if (change->role == KS_FOR_EVICTIONS) {
-        if (object->involved) remember(arena, &count->evictions, object->involved->uid, change);
+        if (object->involved) ks_remember(arena, &count->evictions, object->involved->uid, change);
     } else if (change->role == KS_FOR_CRON_JOB) {
         ks_assign(&count->cron_job, change->record);
     } else if (ks_belongs_to_cron_job(object, count->terms.cron_job, (ks_text){0})) {
         /* It may be of a new CronJob of that name, which the CronJobs' watch has yet to show. */
-        remember(arena, &count->jobs, object->meta.uid, change);
+        ks_remember(arena, &count->jobs, object->meta.uid, change);
     }
     if (!object || (change->is_new && change->role != KS_FOR_PODS)) ks_queue(&goal->tracked);
     ks_review_goal(wait, goal);
 }
 
-/* A Job says which labels its pods have, so that no other pod need be read. */
-static bool follow_pods(ks_pod_count *count, ks_arena *arena) {
+/* A Job says which labels its pods have, so that no other pod need be read. Returns whether they
+ * are to be followed anew. */
+static bool choose_pods(ks_pod_count *count, ks_arena *arena) {
     ks_texts terms = {0};
     if (count->guard && !count->terms.as_aws_tester && !is_job_refused(count)) {
         if (!job_of(count)) return false;
@@ -146,7 +126,8 @@ static bool follow_pods(ks_pod_count *count, ks_arena *arena) {
         ks_text own = job->type->selector ? job->type->selector(arena, job) : (ks_text){0};
         if (own.size) ks_texts_add(arena, &terms, own);
     }
-    if (count->terms.selector.size) ks_texts_add(arena, &terms, count->terms.selector);
+    if (count->terms.selector.labels.size)
+        ks_texts_add(arena, &terms, count->terms.selector.labels);
     ks_text selector = ks_join(arena, terms, ",");
     if (count->follows_pods && ks_same(selector, ks_buffer_text(&count->selector))) return false;
     count->selector.size = 0;
@@ -155,22 +136,49 @@ static bool follow_pods(ks_pod_count *count, ks_arena *arena) {
     return count->follows_pods = true;
 }
 
-bool ks_advance_count(ks_wait *wait, ks_arena *arena, ks_goal *goal) {
+static void follow_owners(ks_arena *arena, ks_goal *goal, ks_errands *errands) {
+    const ks_count_terms *terms = &goal->count->terms;
+    const ks_selector here = {.namespace = terms->selector.namespace};
+    if (terms->cron_job.size) {
+        ks_selector named = {here.namespace, .name = terms->cron_job};
+        ks_follow(arena, errands,
+                  (ks_following){goal, KS_FOR_JOBS, "Job", here, .is_required = true});
+        ks_follow(arena, errands,
+                  (ks_following){goal, KS_FOR_CRON_JOB, "CronJob", .selector = named});
+    }
+    if (!follows_evictions(goal->count)) return;
+    ks_selector evicted = {here.namespace, .fields = ks_text_of("reason=Evicted")};
+    ks_follow(arena, errands, (ks_following){goal, KS_FOR_EVICTIONS, "Event", .selector = evicted});
+}
+
+void ks_advance_count(ks_wait *wait, ks_arena *arena, ks_goal *goal, ks_errands *errands) {
     ks_pod_count *count = goal->count;
-    bool is_anew = follow_pods(count, arena);
+    if (!count->has_begun) follow_owners(arena, goal, errands);
+    count->has_begun = true;
+    bool is_anew = choose_pods(count, arena);
+    if (is_anew) {
+        /* Only the server can tell whether the user's own selectors are sound. */
+        ks_following pods = {goal,
+                             KS_FOR_PODS,
+                             "Pod",
+                             count->terms.selector,
+                             .is_required = true,
+                             .is_exact = count->terms.has_selector};
+        pods.selector.labels = ks_buffer_text(&count->selector);
+        ks_follow(arena, errands, pods);
+    }
     for (ks_seen *pod = ks_index_from(&count->pods, 0), *next; pod; pod = next) {
         next = ks_index_from(&count->pods, pod->link.row + 1);
         bool is_kept = !is_anew || (count->is_phase_final && pod->is_counted);
         is_kept ? recount(count, arena, pod) : forget(count, pod);
     }
     ks_review_goal(wait, goal);
-    return is_anew;
 }
 
 bool ks_is_count_known(const ks_pod_count *count) {
     if (count->follows_pods && !count->pods_scope) return false;
     if (count->terms.cron_job.size && !(count->jobs_scope && count->cron_job_scope)) return false;
-    if (count->follows_evictions && !count->evictions_scope) return false;
+    if (follows_evictions(count) && !count->evictions_scope) return false;
     return !count->guard || ks_is_goal_known(count->guard);
 }
 

@@ -4,29 +4,23 @@
 
 #include "base/buffer.h"
 #include "wait/proof.h"
+#include "wait/seen.h"
 
 typedef struct {
-    ks_text phase, job, cron_job, selector;
+    ks_text phase, job, cron_job;
+    ks_selector selector; /* with no name */
     int64_t wanted;
+    bool has_selector; /* even an empty one */
     bool as_aws_tester;
 } ks_count_terms;
-
-/* An object that a count has seen, by a key. */
-typedef struct {
-    ks_link link;
-    ks_text key;
-    ks_record *record, *before;
-    bool is_deleted, is_counted;
-} ks_seen;
 
 typedef KS_LIST(const ks_seen *) ks_seen_list;
 
 typedef struct ks_pod_count {
     ks_count_terms terms;
     bool is_phase_final;
-    const ks_goal *guard;   /* for the Job that the name means */
-    bool follows_evictions; /* an event may be the only sign of one */
-    bool follows_pods;
+    const ks_goal *guard; /* for the Job that the name means */
+    bool has_begun, follows_pods;
     ks_buffer selector; /* that they are followed by */
     ks_scope *pods_scope, *jobs_scope, *cron_job_scope,
         *evictions_scope; /* once each has answered */
@@ -44,8 +38,7 @@ void ks_count_free(ks_pod_count *count);
 void ks_observe_for_count(ks_wait *wait, ks_arena *arena, ks_goal *goal,
                           const ks_goal_change *change);
 
-/* Counts afresh. Returns whether the pods are to be followed anew, by its `selector`. */
-bool ks_advance_count(ks_wait *wait, ks_arena *arena, ks_goal *goal);
+void ks_advance_count(ks_wait *wait, ks_arena *arena, ks_goal *goal, ks_errands *errands);
 
 /* Whether the count means anything yet. */
 bool ks_is_count_known(const ks_pod_count *count);

@@ -10,13 +10,11 @@ enum {
     LISTS_IN_A_PROOF = 4,
 };
 
-static bool is_followed(const ks_scope *scope) { return scope->coverage != KS_UNASKED; }
-
 bool ks_has_tried_all(const ks_wait *wait, ks_round *round, double time) {
     ks_relist_since(round, (ks_scopes){0}, time, false);
     if (!round->is_settled) return false;
     KS_EACH_IN_INDEX(const ks_scope, scope, &wait->store->scopes) {
-        if (is_followed(scope) && !ks_has_tried(wait, round->arena, scope, time)) return false;
+        if (ks_is_followed(scope) && !ks_has_tried(wait, round->arena, scope, time)) return false;
     }
     return true;
 }
@@ -59,10 +57,10 @@ static bool confirm_failure(ks_wait *wait, ks_round *round) {
 
 /* The seconds by which a late wait may overrun, whatever is still under way. */
 static double overrun(const ks_wait *wait, ks_arena *arena, ks_ending code) {
-    if (wait->lists_once && wait->request_timeout > 0) return wait->request_timeout;
+    if (wait->timeout == 0 && wait->request_timeout > 0) return wait->request_timeout;
     double slowest = 0;
     KS_EACH_IN_INDEX(const ks_scope, scope, &wait->store->scopes) {
-        if (is_followed(scope))
+        if (ks_is_followed(scope))
             slowest = ks_later(slowest, wait->freshness_of(arena, scope).list_time);
     }
     return GRACE_SECONDS + (code ? LISTS_IN_A_PROOF : 1) * slowest;
@@ -70,7 +68,7 @@ static double overrun(const ks_wait *wait, ks_arena *arena, ks_ending code) {
 
 static bool is_any_stable_by(const ks_wait *wait, double time) {
     KS_EACH_IN_RING(const ks_goal, goal, &wait->goals, tracked.listed) {
-        if (goal->stable_at <= time) return true;
+        if (goal->is_unstable && goal->stable_at <= time) return true;
     }
     return false;
 }
@@ -79,21 +77,19 @@ static bool is_any_stable_by(const ks_wait *wait, double time) {
 static bool confirm_timeout(ks_wait *wait, ks_round *round, ks_ending code) {
     if (wait->final_list_time == KS_NEVER) {
         wait->final_list_time = round->now;
-        ks_relist_since(round, (ks_scopes){0}, round->now, !wait->lists_once);
+        ks_relist_since(round, (ks_scopes){0}, round->now, wait->timeout > 0);
     }
     double limit = wait->final_list_time + overrun(wait, round->arena, code);
     round->due = ks_earlier(round->due, limit);
     bool is_busy = !ks_has_tried_all(wait, round, wait->final_list_time) ||
                    round->has_late_targets ||
-                   (!code && !wait->lists_once && is_any_stable_by(wait, limit)) ||
+                   (!code && wait->timeout > 0 && is_any_stable_by(wait, limit)) ||
                    (code == KS_ENDS_OK && ks_is_proof_under_way(wait, round)) ||
                    (code > KS_ENDS_OK && !ks_has_tried_all(wait, round, wait->failing_since));
     return !is_busy || round->now >= limit;
 }
 
-ks_ending ks_settle(ks_wait *wait, ks_round *round) {
-    ks_ending code = ks_decide_wait(wait);
-    round->due = wait->earliest;
+static ks_ending confirm(ks_wait *wait, ks_round *round, ks_ending code) {
     if (code <= KS_ENDS_OK) wait->failing_since = KS_NEVER;
     if (code == KS_ENDS_OK && ks_advance_proof(wait, round)) {
         round->due = round->now;
@@ -110,8 +106,22 @@ ks_ending ks_settle(ks_wait *wait, ks_round *round) {
     return code > KS_ENDS_OK ? code : KS_ENDS_TIMEOUT;
 }
 
-double ks_news_time(ks_wait *wait, const ks_round *round) {
+/* Until the lists are in, a cause may only seem to be absent or unknown. */
+static void time_news(ks_wait *wait, ks_round *round) {
     bool is_calm = round->is_settled && !round->has_late_targets && wait->failing_since == KS_NEVER;
     wait->unsettled_since = is_calm ? KS_NEVER : ks_earlier(wait->unsettled_since, round->now);
-    return is_calm ? round->now : wait->unsettled_since + GRACE_SECONDS;
+    double limit = wait->unsettled_since + GRACE_SECONDS;
+    round->has_news = is_calm || round->now >= limit;
+    if (!round->has_news) round->due = ks_earlier(round->due, limit);
+}
+
+ks_ending ks_settle(ks_wait *wait, ks_round *round) {
+    bool is_gated = wait->gate.stage != KS_NO_COMMAND;
+    ks_ending code = ks_decide_wait(wait);
+    round->due = wait->earliest;
+    code = is_gated ? ks_advance_gate(wait, round) : confirm(wait, round, code);
+    if (code || wait->is_past_deadline || (!is_gated && round->due <= round->now)) return code;
+    round->due = ks_earlier(round->due, wait->deadline);
+    time_news(wait, round);
+    return KS_NO_ENDING;
 }

@@ -2,6 +2,8 @@
 #include "wait/judge.h"
 
 #include "wait/absence.h"
+#include "wait/count.h"
+#include "wait/release.h"
 
 static uint64_t hash_of(int64_t id) { return ks_mix(0, (uint32_t)id); }
 
@@ -20,7 +22,7 @@ ks_goal *ks_add_goal(ks_wait *wait, ks_arena *arena, ks_goal_terms terms, ks_goa
     goal->tracked.queue = &wait->pending;
     goal->terms = terms;
     goal->peers = peers;
-    goal->stable_at = KS_NEVER;
+    goal->stable_at = -KS_NEVER;
     goal->is_stale = terms.is_release;
     ks_ring_init(&goal->peer, goal);
     ks_ring_init(&goal->unresolved, goal);
@@ -33,6 +35,13 @@ ks_goal *ks_add_goal(ks_wait *wait, ks_arena *arena, ks_goal_terms terms, ks_goa
     return goal;
 }
 
+void ks_free_goal_contents(void *item) {
+    ks_goal *goal = item;
+    free(goal->lookup_texts);
+    ks_forget_all(&goal->events);
+    ks_count_free(goal->count);
+}
+
 void ks_remove_goal(ks_wait *wait, ks_goal *goal) {
     ks_peers *peers = goal->peers;
     ks_clear_goal(wait, goal);
@@ -42,7 +51,7 @@ void ks_remove_goal(ks_wait *wait, ks_goal *goal) {
     if (peers->follower == goal) peers->follower = NULL;
     if (!ks_ring_next(&peers->goals)) ks_index_delete(&wait->peers_index, peers);
     wait->met -= goal->is_met;
-    free(goal->lookup_texts);
+    ks_free_goal_contents(goal);
     ks_index_delete(&wait->goal_index, goal);
 }
 
@@ -77,8 +86,7 @@ bool ks_is_goal_met(const ks_wait *wait, const ks_goal *goal) {
     if (goal->terms.is_guard || goal->terms.is_explanatory) return true;
     if (goal->done != goal->size) return false;
     if (goal->terms.awaits_deletion) return true;
-    if (!goal->lookup.demanded || goal->stable_at < KS_NEVER || goal->stability_delay > 0)
-        return false;
+    if (!goal->lookup.demanded || goal->is_unstable || goal->stability_delay > 0) return false;
     return ks_total_size(goal) >= goal->terms.least_size;
 }
 
@@ -87,32 +95,21 @@ ks_scope *ks_scope_of_goal(const ks_goal *goal) {
     return goal->lookup.demanded ? ks_serving_scope(goal->lookup.demanded) : NULL;
 }
 
-bool ks_has_concluded(const ks_wait *wait, const ks_goal *release) {
-    KS_EACH_IN_RING(const ks_goal, goal, &wait->goals, tracked.listed) {
-        if (goal->parent == release && goal->is_fatally_absent) return true;
-    }
-    KS_EACH_IN_RING(const ks_goal_member, member, &wait->concluded, ending) {
-        if (member->goal == release || member->goal->parent == release) return true;
-    }
-    return false;
-}
-
 static void take_lookup(ks_arena *arena, ks_goal *goal, ks_kind_lookup lookup) {
     if (goal->lookup.demanded) return;
-    ks_text *texts[] = {&lookup.key, &lookup.namespace, NULL};
+    ks_text *texts[] = {&lookup.key, &lookup.namespace, &lookup.name, NULL};
     goal->lookup_texts = ks_allocated(arena, realloc(goal->lookup_texts, ks_size_of(texts) + 1));
     ks_move_texts(texts, goal->lookup_texts);
     goal->lookup = lookup;
 }
 
-static void restart_or_end_delay(ks_goal *goal, double now) {
+static void time_stability(ks_wait *wait, ks_goal *goal, double now) {
     if (goal->stability_delay > 0) {
-        double until = now + goal->stability_delay;
-        goal->stable_at = goal->stable_at < KS_NEVER ? ks_later(goal->stable_at, until) : until;
+        goal->stable_at = ks_later(goal->stable_at, now + goal->stability_delay);
         goal->stability_delay = 0;
-    } else if (now >= goal->stable_at) {
-        goal->stable_at = KS_NEVER;
     }
+    goal->is_unstable = now < goal->stable_at;
+    ks_set_timer(wait, &goal->tracked, goal->is_unstable ? goal->stable_at : KS_NEVER);
 }
 
 /* Its lookup may be out of date. */
@@ -123,8 +120,13 @@ static bool has_pending_peer(const ks_goal *goal) {
     return false;
 }
 
-ks_goal *ks_advance_goal(ks_wait *wait, ks_arena *arena, ks_goal *goal, ks_kind_lookup lookup,
-                         double now) {
+ks_errands ks_advance_goal(ks_wait *wait, ks_arena *arena, ks_goal *goal, ks_kind_lookup lookup,
+                           double now) {
+    ks_errands errands = {0};
+    if (goal->count) {
+        ks_advance_count(wait, arena, goal, &errands);
+        return errands;
+    }
     take_lookup(arena, goal, lookup);
     goal->lookup.demanded ? ks_ring_remove(&goal->unresolved)
                           : ks_ring_add(&wait->unresolved, &goal->unresolved);
@@ -134,13 +136,12 @@ ks_goal *ks_advance_goal(ks_wait *wait, ks_arena *arena, ks_goal *goal, ks_kind_
         if (member && !member->is_concluded) ks_queue(&member->tracked);
         if (goal->scope) goal->is_stale = false;
     }
-    restart_or_end_delay(goal, now);
-    ks_set_timer(wait, &goal->tracked, goal->stable_at);
-    ks_goal *follower = NULL;
+    if (goal->terms.expires) ks_advance_expiring(arena, goal, &errands);
+    time_stability(wait, goal, now);
     if (!has_pending_peer(goal)) {
-        follower = ks_follow_namespace(goal);
+        ks_follow_namespace(arena, goal, &errands);
         ks_judge_absence(wait, goal);
     }
     ks_review_goal(wait, goal);
-    return follower;
+    return errands;
 }

@@ -3,23 +3,20 @@
 
 #include "wait/count.h"
 
-void ks_start_wait(ks_wait *wait) {
+void ks_start_wait(ks_wait *wait, double now) {
     ks_ring *lists[] = {&wait->goals,  &wait->pending,   &wait->unresolved, &wait->dirty,
                         &wait->ending, &wait->concluded, &wait->timed,      &wait->touched};
     for (size_t i = 0; i < KS_COUNT(lists); i++) ks_ring_init(lists[i], NULL);
     wait->earliest = wait->failing_since = wait->final_list_time = wait->unsettled_since = KS_NEVER;
-}
-
-static void clear_goal(void *item) {
-    ks_goal *goal = item;
-    free(goal->lookup_texts);
-    ks_count_free(goal->count);
+    wait->deadline = wait->is_held ? KS_NEVER : now + wait->timeout;
+    if (wait->is_held) wait->gate = (ks_gate){KS_BEFORE_COMMAND, .since = now};
 }
 
 void ks_wait_free(ks_wait *wait) {
-    ks_index_free(&wait->member_index, ks_clear_member);
-    ks_index_free(&wait->goal_index, clear_goal);
+    ks_index_free(&wait->member_index, ks_free_member_contents);
+    ks_index_free(&wait->goal_index, ks_free_goal_contents);
     ks_index_free(&wait->peers_index, NULL);
+    ks_index_free(&wait->part_index, NULL);
     free(wait->proof.scopes.items);
     *wait = (ks_wait){0};
 }
@@ -79,6 +76,8 @@ void ks_note_judgement(ks_wait *wait, ks_goal_member *member, ks_judgement judge
     member->goal->done -= member->judgement.is_done;
     member->goal->done += judgement.is_done;
     member->judgement = judgement;
+    member->is_judged = true;
+    ks_note_evidence(wait, member);
     wait->depends_on_time |= judgement.depends_on_time;
     ks_ring_add(&wait->touched, &member->tracked.touched);
     ks_set_timer(wait, &member->tracked, judgement.due);
@@ -116,18 +115,4 @@ void ks_conclude_members(ks_wait *wait, double time) {
 ks_ending ks_final_ending(const ks_wait *wait, ks_ending code) {
     bool is_absent = wait->keeps_going && wait->has_absent_target && code < KS_ENDS_NOT_FOUND;
     return worst_of(&wait->concluded, is_absent ? KS_ENDS_NOT_FOUND : code);
-}
-
-void ks_note_command(ks_wait *wait) {
-    KS_EACH_IN_RING(ks_goal, goal, &wait->goals, tracked.listed) {
-        KS_EACH_IN_RING(ks_goal_member, member, &goal->members, tracked.listed) {
-            member->was_before_command = true;
-            member->had_finished_before_command = member->change.has_finished;
-        }
-    }
-}
-
-void ks_stop_holding(ks_wait *wait) {
-    wait->is_held = false;
-    KS_EACH_IN_RING(ks_goal, goal, &wait->goals, tracked.listed) ks_queue(&goal->tracked);
 }

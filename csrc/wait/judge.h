@@ -6,137 +6,14 @@
 #ifndef KS_WAIT_JUDGE_H
 #define KS_WAIT_JUDGE_H
 
-#include "base/ring.h"
-#include "store/store.h"
-
-#include <math.h>
-
-/* Times are seconds on a monotonic clock. */
-#define KS_NEVER HUGE_VAL
-
-static inline double ks_earlier(double a, double b) { return a < b ? a : b; }
-static inline double ks_later(double a, double b) { return a > b ? a : b; }
-
-/* Of several, the last counts: running a wait again helps only if nothing has failed. */
-typedef enum {
-    KS_NO_ENDING,
-    KS_ENDS_OK,
-    KS_ENDS_ABORTED,
-    KS_ENDS_TIMEOUT,
-    KS_ENDS_NOT_FOUND,
-    KS_ENDS_RETRY,
-    KS_ENDS_GONE,
-    KS_ENDS_FAILED,
-} ks_ending;
-
-/* What a goal and a member have in common. */
-typedef struct {
-    ks_link link;
-    int64_t id;
-    ks_ring listed; /* among the judge's goals, or its goal's members */
-    ks_ring queued; /* in `queue`, while it is pending or dirty */
-    ks_ring timed, touched;
-    ks_ring *queue;
-    double due; /* when time alone could change it */
-} ks_tracked;
-
-/* Why a goal follows one of the query's targets. */
-typedef enum {
-    KS_FOR_MEMBERS,
-    KS_FOR_REVISIONS, /* a release's records, of which its one member is made */
-    KS_FOR_NAMESPACE, /* while it has had no member */
-    KS_FOR_EVENTS,    /* about its object, which has gone */
-    KS_FOR_PODS,      /* to count; and likewise the rest */
-    KS_FOR_JOBS,
-    KS_FOR_CRON_JOB,
-    KS_FOR_EVICTIONS,
-} ks_role;
-
-/* News of an object, or else that a scope has answered. */
-typedef struct {
-    ks_role role;
-    ks_scope *answered;
-    int64_t id; /* the object's, within its goal */
-    ks_record *record, *before;
-    ks_scopes needs;
-    bool is_new, has_changed, may_skip, is_deleted, has_left, has_finished, is_current;
-} ks_goal_change;
-
-/* What the caller has made of a member. */
-typedef struct {
-    bool is_done, is_final, depends_on_time;
-    ks_ending code;
-    double due;
-} ks_judgement;
-
-typedef struct ks_goal_member {
-    ks_tracked tracked;
-    struct ks_goal *goal;  /* NULL once it is removed, and only waits for the caller to be told */
-    ks_goal_change change; /* the latest. It owns the record and the needs, and has no `before` */
-    ks_judgement judgement;
-    ks_ring ending; /* among those that have a code, or those that are concluded */
-    double ending_since;
-    bool is_concluded; /* it keeps its code, while the wait goes on for others */
-    bool was_before_command, had_finished_before_command;
-} ks_goal_member;
-
-/* The goals of one target. A selector has one for each kind, and they make up its count together.
- */
-typedef struct {
-    ks_link link;
-    ks_ring goals;
-    bool has_appeared;         /* one of them has had a member */
-    struct ks_goal *follower;  /* until then, the one that follows their namespace */
-    ks_scope *namespace_scope; /* once that has answered */
-    bool namespace_exists;
-} ks_peers;
-
-typedef struct {
-    bool is_release;      /* its one member stands for a revision, and its children are its parts */
-    bool is_guard;        /* it need not be done, but ends the wait if it fails or goes */
-    bool is_explanatory;  /* it need not be done, and only helps to explain another goal */
-    bool has_name;        /* and so one member, where a selector has any */
-    bool has_api_version; /* as a manifest has, whose kind is trusted */
-    bool is_hook, awaits_deletion, must_exist, is_strict, has_criteria;
-    size_t least_size;
-    double stable_for;
-} ks_goal_terms;
-
-/* What has been found out about a goal's kind. */
-typedef struct {
-    bool is_absent;     /* the server has no such kind, as opposed to not having said */
-    bool is_unrecorded; /* a dump has none of it, and may just have left it out */
-    ks_scope *demanded; /* for its members, once the kind is known; and likewise the rest */
-    ks_text key, namespace;
-} ks_kind_lookup;
-
-/* Which objects a wait is about, and how many there must be. */
-typedef struct ks_goal {
-    ks_tracked tracked;
-    ks_goal_terms terms;
-    ks_kind_lookup lookup;
-    char *lookup_texts;
-    struct ks_pod_count *count; /* if it counts pods, and has no members */
-    struct ks_goal *parent;     /* that it serves */
-    ks_peers *peers;
-    ks_ring peer, unresolved, members;
-    ks_scope *scope;           /* that has its members, once that has answered */
-    size_t size, done;         /* how many members it has, and how many are done or concluded */
-    ks_int first_id;           /* of the object that a name first meant */
-    ks_goal_member *successor; /* a new object of the same name, not yet a member */
-    double stability_delay;    /* what a member that has just left adds to `stable_at` */
-    double stable_at;          /* it is not met before this; KS_NEVER if there is no such delay */
-    bool is_met;
-    bool is_stale;          /* a release's records have changed since its member was made */
-    bool is_absence_judged; /* which happens once, when it is first known */
-    bool is_fatally_absent; /* so it ends the wait */
-} ks_goal;
+#include "wait/goal.h"
 
 /* How fresh a scope is, which only what fills the store can know. */
 typedef struct {
     double confirmed;   /* when the last list began that it is at least as new as */
     double tried;       /* when the last list began that has ended, well or not */
     double list_time;   /* how long a list of it takes */
+    bool has_targets;   /* and not only their relatives */
     const void *stream; /* the same for scopes whose changes come in one order */
 } ks_freshness;
 
@@ -149,6 +26,12 @@ typedef struct {
     int samples;      /* how many rounds in a row may have skipped one */
 } ks_proof;
 
+typedef struct {
+    enum { KS_NO_COMMAND, KS_BEFORE_COMMAND, KS_DURING_COMMAND, KS_AFTER_COMMAND } stage;
+    double since;   /* when the wait began, and then when the command ended */
+    ks_ending code; /* that the wait ends with, whatever its targets say */
+} ks_gate;
+
 /* Set the fields down to the first gap, and call ks_start_wait. Its functions raise through their
  * arena, and it can then still be read and freed. */
 typedef struct {
@@ -158,20 +41,24 @@ typedef struct {
     bool keeps_going;          /* a failed member is concluded, and does not end the wait */
     bool is_held;              /* a command is yet to do its work, so nothing has gone for good */
     bool may_override_failure; /* the policy may, once it knows the cause */
-    bool lists_once;           /* as with a timeout of 0 */
+    double timeout;            /* with 0, it lists once */
     double request_timeout;    /* 0 for a source that makes no requests */
 
-    ks_index goal_index, member_index, peers_index;
+    ks_index goal_index, member_index, peers_index, part_index;
     ks_ring goals, pending, unresolved; /* the last are pending at every decision */
     ks_ring dirty, ending, concluded;   /* of members */
     ks_ring timed, touched;             /* of both; touched since the last news */
     int64_t last_id;
-    size_t met;      /* how many goals are */
+    size_t met;      /* how many goals are met */
     uint64_t skips;  /* how many changes may have skipped a state */
     double earliest; /* no timer is due before this */
     bool is_met;     /* every goal was at the last decision, and has been since */
     bool depends_on_time, has_absent_target, is_past_deadline;
+    size_t lost_evidence; /* how many goals and members have lost theirs */
+    bool has_evidence_at_risk;
+    ks_gate gate;
     ks_proof proof;
+    double deadline;
     double failing_since;   /* since when it has had a code other than ok */
     double final_list_time; /* when the deadline was noticed, and the final lists began */
     double unsettled_since; /* since when news has been held back */
@@ -179,7 +66,7 @@ typedef struct {
 
 /* judge.c */
 
-void ks_start_wait(ks_wait *wait);
+void ks_start_wait(ks_wait *wait, double now);
 void ks_wait_free(ks_wait *wait);
 
 void *ks_new_tracked(ks_wait *wait, ks_arena *arena, ks_index *index, uint64_t hash, size_t size);
@@ -196,8 +83,7 @@ static inline void ks_note_unmet(ks_wait *wait) { wait->is_met = wait->proof.has
 /* Notes whether a goal is met, and its peers and any count that it guards. */
 void ks_review_goal(ks_wait *wait, ks_goal *goal);
 
-/* Comes first in a decision. When the deadline passes, every timer runs: some delays end with it.
- */
+/* Comes first in a decision. At the deadline every timer runs, since some delays end with it. */
 void ks_run_timers(ks_wait *wait, double now, bool is_past_deadline);
 
 void ks_note_judgement(ks_wait *wait, ks_goal_member *member, ks_judgement judgement, double now);
@@ -211,9 +97,12 @@ void ks_conclude_members(ks_wait *wait, double time);
 /* Adds what was concluded to how the wait has ended. */
 ks_ending ks_final_ending(const ks_wait *wait, ks_ending code);
 
-/* A command is about to start; and it has ended, and all that it did has been seen. */
-void ks_note_command(ks_wait *wait);
-void ks_stop_holding(ks_wait *wait);
+/* evidence.c */
+
+void ks_note_evidence(ks_wait *wait, ks_goal_member *member);
+
+/* Whether a capture should keep the present state, given the members judged since the last call. */
+bool ks_take_evidence_at_risk(ks_wait *wait);
 
 /* goal.c */
 
@@ -222,11 +111,11 @@ ks_goal *ks_add_goal(ks_wait *wait, ks_arena *arena, ks_goal_terms terms, ks_goa
                      ks_goal *predecessor);
 void ks_remove_goal(ks_wait *wait, ks_goal *goal);
 ks_goal *ks_goal_with(const ks_wait *wait, int64_t id);
+void ks_free_goal_contents(void *item);
 
-/* Acts on a goal's lookup, lists and timer. Returns the peer that is to begin following their
- * namespace, or to stop, or NULL. */
-ks_goal *ks_advance_goal(ks_wait *wait, ks_arena *arena, ks_goal *goal, ks_kind_lookup lookup,
-                         double now);
+/* Acts on a goal's lookup, lists and timer. */
+ks_errands ks_advance_goal(ks_wait *wait, ks_arena *arena, ks_goal *goal, ks_kind_lookup lookup,
+                           double now);
 
 /* Whether all of its target's members have been seen, so that having none means there are none. */
 bool ks_is_goal_known(const ks_goal *goal);
@@ -237,10 +126,6 @@ size_t ks_total_size(const ks_goal *goal);
 
 /* If a wide scope is refused, its members are stale until a narrower one has answered. */
 ks_scope *ks_scope_of_goal(const ks_goal *goal);
-
-/* Whether a release or one of its parts has a failure that is kept, whatever revision comes next.
- */
-bool ks_has_concluded(const ks_wait *wait, const ks_goal *release);
 
 /* members.c */
 
@@ -260,7 +145,7 @@ bool ks_admit_successors(ks_wait *wait);
 
 /* For one that has been removed, once the caller has been told. */
 void ks_delete_member(ks_wait *wait, ks_goal_member *member);
-void ks_clear_member(void *item);
+void ks_free_member_contents(void *item);
 
 typedef KS_LIST(ks_goal_member *) ks_goal_members;
 

@@ -1,10 +1,10 @@
 /* Which objects are a goal's members, as changes come. */
-#include "wait/delays.h"
 #include "wait/judge.h"
 
 #include "base/format.h"
 #include "model/lookup.h"
 #include "wait/count.h"
+#include "wait/delays.h"
 
 static uint64_t hash_of(const ks_goal *goal, int64_t change_id) {
     return ks_mix((uintptr_t)goal, (uint32_t)change_id);
@@ -17,14 +17,15 @@ ks_goal_member *ks_member_of(const ks_wait *wait, const ks_goal *goal, int64_t c
     return member;
 }
 
-void ks_clear_member(void *item) {
+void ks_free_member_contents(void *item) {
     ks_goal_member *member = item;
     ks_release(member->change.record);
+    ks_release(member->change.before);
     free(member->change.needs.items);
 }
 
 void ks_delete_member(ks_wait *wait, ks_goal_member *member) {
-    ks_clear_member(member);
+    ks_free_member_contents(member);
     ks_index_delete(&wait->member_index, member);
 }
 
@@ -38,8 +39,8 @@ void ks_keep_scopes(ks_arena *arena, ks_scopes *kept, ks_scopes scopes) {
 static void take_change(ks_arena *arena, ks_goal_member *member, ks_goal_change change) {
     ks_keep_scopes(arena, &member->change.needs, change.needs);
     ks_assign(&member->change.record, change.record);
+    ks_assign(&member->change.before, change.before);
     change.needs = member->change.needs;
-    change.before = NULL;
     member->change = change;
 }
 
@@ -66,6 +67,8 @@ static void remove_member(ks_wait *wait, ks_goal *goal, ks_goal_member *member) 
     goal->done -= member->judgement.is_done || member->is_concluded;
     discard(member);
     note_membership(goal);
+    /* Its release has lost sight of it. */
+    if (goal->terms.is_explanatory) ks_queue(&goal->tracked);
     if (goal->terms.has_name || goal->terms.awaits_deletion) return;
     /* Another kind may have gained a member meanwhile, and watches are not ordered across kinds. */
     if (goal->peer.next != goal->peer.previous) wait->skips++;
@@ -165,17 +168,20 @@ ks_goal_member *ks_observe(ks_wait *wait, ks_arena *arena, ks_goal *goal,
         ks_observe_for_count(wait, arena, goal, change);
         return NULL;
     }
-    if (change->role == KS_FOR_NAMESPACE && change->answered) {
-        goal->peers->namespace_scope = change->answered;
-    } else if (change->role == KS_FOR_NAMESPACE) {
-        goal->peers->namespace_exists = !change->is_deleted;
-    } else if (change->answered && change->role != KS_FOR_EVENTS) {
+    if (change->role == KS_FOR_NAMESPACE) {
+        if (change->answered) goal->peers->namespace_scope = change->answered;
+        if (change->record) goal->peers->namespace_exists = !change->is_deleted;
+    } else if (change->role == KS_FOR_EVENTS) {
+        goal->has_events |= change->answered != NULL;
+        if (change->record)
+            ks_remember(arena, &goal->events, ks_key_to_remember(arena, change->record), change);
+    } else if (change->answered) {
         goal->scope = change->answered;
         note_membership(goal);
     } else if (change->role == KS_FOR_REVISIONS) {
         goal->is_stale = true;
         ks_review_goal(wait, goal);
-    } else if (change->role == KS_FOR_MEMBERS) {
+    } else {
         return observe_member(wait, arena, goal, change, is_meant);
     }
     ks_queue(&goal->tracked);

@@ -111,7 +111,7 @@ static bool has_round_ended(ks_wait *wait, ks_round *round) {
     ks_proof *proof = &wait->proof;
     for (size_t i = 0; i < proof->scopes.count; i++) {
         ks_scope **scope = &proof->scopes.items[i];
-        if ((*scope)->coverage == KS_UNASKED) *scope = ks_serving_scope(*scope);
+        if (!ks_is_followed(*scope)) *scope = ks_serving_scope(*scope);
     }
     if (proof->scopes.count == 0) return true;
     size_t size = proof->scopes.count * sizeof(ks_scope *);

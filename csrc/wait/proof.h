@@ -19,8 +19,12 @@ typedef struct {
     bool has_late_targets; /* that wait for a new list of a scope that was followed already */
 
     KS_LIST(ks_relist) relists;
-    double due; /* when to ask again without a change */
+    double due;    /* when to ask again without a change */
+    bool has_news; /* what has been touched may be told */
+    bool starts_command;
 } ks_round;
+
+static inline bool ks_is_followed(const ks_scope *scope) { return scope->coverage != KS_UNASKED; }
 
 /* proof.c */
 
@@ -62,8 +66,12 @@ ks_ending ks_settle(ks_wait *wait, ks_round *round);
 /* Asks that every scope be read again since a time, and says whether it has been, or has failed. */
 bool ks_has_tried_all(const ks_wait *wait, ks_round *round, double time);
 
-/* Until the lists are in, a cause may only seem to be absent or unknown, so news is held back for a
- * while. Returns until when, which has passed if it may be told. */
-double ks_news_time(ks_wait *wait, const ks_round *round);
+/* gate.c */
+
+/* Takes the place of a decision for as long as the gate has a stage. */
+ks_ending ks_advance_gate(ks_wait *wait, ks_round *round);
+
+/* With a code, the wait ends with that once all has been read again. */
+void ks_end_command(ks_wait *wait, double now, ks_ending code);
 
 #endif

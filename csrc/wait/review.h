@@ -5,7 +5,7 @@
 
 #include "policy/policy.h"
 #include "store/query.h"
-#include "wait/judge.h"
+#include "wait/goal.h"
 
 #define KS_KEPT_MESSAGE "It stays"
 

@@ -21,26 +21,29 @@ local core = {}
 ---@field keeps_going? boolean a failed member is concluded, and does not end the wait
 ---@field is_held? boolean a command is yet to do its work, so no absence or deletion is final
 ---@field may_override_failure? boolean the policy may, once it knows the cause
----@field lists_once? boolean as with a timeout of 0
+---@field timeout number with 0, it lists once
 ---@field request_timeout? number by which that one reading may overrun
 
----One round of a wait's loop.
+---What one round of a wait's loop is to do.
 ---@class kubestatus.Round
----@field now number on the monotonic clock
----@field is_settled boolean every list and lookup has had a first answer, or a failure
----@field has_late_targets boolean that wait for a new list of a scope that was followed already
----@field relists? kubestatus.Relist[] that the judge asks for
+---@field code? string if the wait is over
+---@field due number when to ask again without a change
+---@field relists kubestatus.Relist[]
+---@field has_news boolean `on_change` may be told
+---@field starts_command boolean
 
 ---@class kubestatus.Relist
 ---@field scopes? kubestatus.Scope[] all that are followed by default
 ---@field since number each list must begin no earlier
 ---@field is_afresh boolean on new connections
 
----@class kubestatus.GoalState
----@field is_known boolean all of its target's members have been seen
----@field has_appeared boolean its target has had a member
----@field is_stale boolean a release's records have changed since its member was made
----@field scope? kubestatus.Scope that has its members, or is to, once its kind is known
+---Asks that a goal follow a target, in place of any that it has in that role. The other fields are
+---those of a `kubestatus.StoreTarget`.
+---@class kubestatus.Following
+---@field goal kubestatus.Goal
+---@field role kubestatus.Role
+---@field kind? string a built-in one; nil to follow nothing
+---@field query kubestatus.Query
 
 ---@class kubestatus.CountedPods
 ---@field counted kubestatus.Record[] by name
@@ -52,28 +55,19 @@ local core = {}
 ---@class kubestatus.WaitJudge
 local Judge = {}
 
----It reads how fresh a scope is from that scope's table: `confirmed`, `tried` and `view`.
+---It reads how fresh a scope is from that scope's table: `confirmed`, `tried`, `has_targets`
+---and `view`.
 ---@param store kubestatus.Store
 ---@param terms kubestatus.JudgeTerms
+---@param now number on the monotonic clock, as all its times are
 ---@return kubestatus.WaitJudge
-function core.judge(store, terms) end
+function core.judge(store, terms, now) end
 
 ---@generic G: kubestatus.Goal
 ---@param goal G which gains `id`
 ---@param predecessor? kubestatus.Goal in the results; by default the last
----@return G
+---@return G goal or else the one that its release has for that part already
 function Judge:add(goal, predecessor) end
-
----@param goal kubestatus.Goal a part of a release
-function Judge:remove(goal) end
-
----Leaves a goal as if it had never had a member.
----@param goal kubestatus.Goal
-function Judge:clear(goal) end
-
----Makes a goal pending.
----@param goal kubestatus.Goal
-function Judge:wake(goal) end
 
 ---@param goal kubestatus.Goal
 ---@param change kubestatus.Change
@@ -96,39 +90,45 @@ function Judge:next_dirty() end
 ---@param now number
 function Judge:note_judged(goal, member, now) end
 
+---@return boolean whether a capture should keep the present state, given the members that have been
+---    judged since the last call
+function Judge:is_evidence_at_risk() end
+
 ---@return kubestatus.Goal? goal to be advanced
 function Judge:next_pending() end
 
 ---Takes a goal's `lookup` and `added`, and acts on its lists and its timer.
 ---@param goal kubestatus.Goal
 ---@param now number
----@return kubestatus.Goal? peer that is to begin following their namespace, or to stop
----@return boolean begins
+---@return kubestatus.Following[]
+---@return kubestatus.Record[]? events about its Job, which has expired, to make a stand-in from
 function Judge:advance(goal, now) end
 
 ---Comes last, once no member is dirty and no goal is pending.
 ---@return string? code which is yet to be confirmed
----@return number due when to ask again without a change
 function Judge:decide() end
 
----@return boolean whether every goal was met at the last decision, and has been since
-function Judge:is_met() end
-
 ---Decides, and confirms that by reading again.
----@param round kubestatus.Round
----@return string? code if the wait is over
----@return number due
-function Judge:settle(round) end
+---@param now number
+---@param is_settled boolean every list and lookup has had a first answer, or a failure
+---@param has_late_targets boolean that wait for a new list of a scope that was followed already
+---@return kubestatus.Round
+function Judge:settle(now, is_settled, has_late_targets) end
 
----Asks that every scope be read again since a time.
----@param round kubestatus.Round
----@param time number
----@return boolean whether each has been, or has failed to be
-function Judge:has_tried_all(round, time) end
+---@param now number
+---@param code? "failed"|"aborted" that the wait is to end with, whatever its targets say
+function Judge:end_command(now, code) end
 
----@param round kubestatus.Round
----@return number time until which `on_change` is not to be told
-function Judge:news_time(round) end
+---@param state
+---| "met" every goal was at the last decision, and has been since
+---| "held" a command is yet to do its work, so no absence or deletion is final
+---| "abandoned" that command has failed, and all that it did has been seen
+---| "short_of_evidence" something that is not done has gone
+---@return boolean
+function Judge:is(state) end
+
+---@return number time which is infinite until any command has succeeded
+function Judge:deadline() end
 
 ---@return kubestatus.Goal|kubestatus.Member|nil subject that may read differently by now
 function Judge:next_touched() end
@@ -141,12 +141,6 @@ function Judge:conclude(time) end
 ---@return string
 function Judge:final_code(code) end
 
----The command is about to start.
-function Judge:note_command() end
-
----The command has ended, and all that it did has been seen.
-function Judge:stop_holding() end
-
 ---@return kubestatus.Goal[] in the order of the results
 function Judge:goals() end
 
@@ -158,12 +152,8 @@ function Judge:subjects() end
 function Judge:member_of(goal) end
 
 ---@param goal kubestatus.Goal
----@return kubestatus.GoalState
-function Judge:state_of(goal) end
-
----@param release kubestatus.Goal
----@return boolean whether it or one of its parts has a failure that is kept
-function Judge:has_concluded(release) end
+---@return kubestatus.Scope? scope that has its members, or is to, once its kind is known
+function Judge:scope_of(goal) end
 
 ---@param goal kubestatus.Goal
 ---@return table? fields of a diagnosis for what is not there, where they are not the usual ones
@@ -171,18 +161,34 @@ function Judge:has_concluded(release) end
 ---@return boolean has_never_appeared as opposed to having left, or not having been readable
 function Judge:absence_of(goal) end
 
+---@param release kubestatus.Goal
+---@return boolean whether its records have changed since its member was made
+function Judge:is_stale(release) end
+
+---Makes way for a new revision, whose member and parts are then to be added.
+---@param release kubestatus.Goal
+---@return boolean false if it or one of its parts has a concluded failure, which is kept
+function Judge:renew(release) end
+
+---@param release kubestatus.Goal
+---@return kubestatus.Goal[] parts that were not added again since `renew`, and are now removed
+function Judge:prune(release) end
+
+---@param release kubestatus.Goal
+---@param is_moving_on boolean Helm has begun to undo or replace its revision
+function Judge:set_moving_on(release, is_moving_on) end
+
+---@param release kubestatus.Goal
+---@param key string of a hook or an object
+---@return kubestatus.Sighting? sighting its member if that is as the revision left it, or the next
+---@return kubestatus.Sighting? past the last that told most
+function Judge:sighting_of(release, key) end
+
 ---Makes a new goal one that counts pods.
 ---@param goal kubestatus.Goal
 ---@param options kubestatus.WaitPodsOptions with a phase and a count
 ---@param guard? kubestatus.Goal for the Job that the name means
----@return boolean whether evictions are to be followed
 function Judge:start_count(goal, options, guard) end
-
----Advances a goal that counts.
----@param goal kubestatus.Goal
----@return boolean whether its pods are to be followed anew
----@return string? selector to follow them by
-function Judge:recount(goal) end
 
 ---@param goal kubestatus.Goal
 ---@return integer count

@@ -29,7 +29,7 @@ local tables = require("kubestatus.util.tables")
 ---@field options kubestatus.GoalOptions
 ---@field lookup kubestatus.Lookup
 ---@field peer? kubestatus.Goal of the same target
----@field parent? kubestatus.ReleaseGoal that it serves
+---@field release? kubestatus.ReleaseGoal that it is a part of
 ---@field following table<kubestatus.Role, kubestatus.StoreTarget>
 ---@field added? kubestatus.StoreTarget the one that has its members, once its kind is known
 ---@field since integer when it was first judged, by the server's clock
@@ -73,21 +73,18 @@ function Goal.add_all(judge, target, options)
     return last
 end
 
+---Follows a target, in place of any that it has in that role.
 ---@param role kubestatus.Role
----@param resource kubestatus.Resource
----@param target kubestatus.Target|kubestatus.Query
----@param fields table of a `kubestatus.StoreTarget`, whose purpose is `records` by default
----@return kubestatus.StoreTarget
+---@param resource? kubestatus.Resource nil to follow nothing
+---@param target? kubestatus.Target|kubestatus.Query
+---@param fields? table of a `kubestatus.StoreTarget`
+---@return kubestatus.StoreTarget?
 function Goal:follow(role, resource, target, fields)
-    fields = tables.merged({ purpose = "records", goal = self, role = role }, fields)
-    self.following[role] = self.judge.query:add(resource, target, fields)
-    return self.following[role]
-end
-
----@param role kubestatus.Role
-function Goal:unfollow(role)
-    if self.following[role] then self.judge.query:remove(self.following[role]) end
-    self.following[role] = nil
+    local query, following = self.judge.query, self.following
+    if following[role] then query:remove(following[role]) end
+    fields = tables.merged(fields or {}, { goal = self, role = role })
+    following[role] = resource and target and query:add(resource, target, fields)
+    return following[role]
 end
 
 ---A category, such as `all`, becomes a goal for each of its kinds.
@@ -104,7 +101,7 @@ function Goal:expand(names)
 end
 
 ---@param resource kubestatus.Resource
----@return kubestatus.StoreTarget
+---@return kubestatus.StoreTarget?
 function Goal:follow_members(resource)
     local options = self.options
     core.check_selector(resource, self.target)
@@ -130,14 +127,11 @@ function Goal:advance(moment)
     self.since = self.since or math.floor(moment.unix)
     if self.lookup.kinds then self:expand(self.lookup.kinds) end
     self.added = self.added or self.lookup.resource and self:follow_members(self.lookup.resource)
-    local peer, follows_namespace = self.judge.core:advance(self, moment.now)
-    if peer and follows_namespace then
-        local namespace = { name = peer.added.namespace }
-        peer:follow("namespace", kinds.of.Namespace, namespace, { is_aside = true })
-    elseif peer then
-        peer:unfollow("namespace")
+    local followings, events = self.judge.core:advance(self, moment.now)
+    for _, wanted in ipairs(followings) do
+        wanted.goal:follow(wanted.role, kinds.of[wanted.kind], wanted.query, wanted)
     end
-    if self.parent then self.parent:note_part(self) end
+    if events then self.release:stand_in(self, events) end
 end
 
 ---@param change kubestatus.Change of one of the targets that it follows
@@ -175,18 +169,19 @@ function Goal:judge_member(member, moment)
     local judge, change, diagnosis = self.judge, member.change, self:diagnosis_of(member)
     if judge.follower then
         -- While a deploy is under way, it may delete a pod before its log has been asked for.
-        local is_at_risk = change.suspect and (judge.is_held or self.options.is_explanatory)
+        local is_at_risk = change.suspect and (self.options.is_explanatory or judge.core:is("held"))
         local containers = change.containers or is_at_risk and { change.suspect } or nil
         judge.follower:note(member, containers, diagnosis)
     end
     local demands =
         { options = self.options, target = self.target, resource = self.lookup.resource }
     member:judge(diagnosis, demands, moment)
+    judge.core:note_judged(self, member, moment.now)
 end
 
 ---@return string? staleness why what it knows may be out of date
 function Goal:problem()
-    local scope = self.judge.core:state_of(self).scope
+    local scope = self.judge.core:scope_of(self)
     if not scope then return nil end
     return not self.added.scope and scope.failure and scope.failure.message
         or sync.problem_of(scope)

@@ -3,7 +3,6 @@ local Capture = require("kubestatus.capture")
 local Follower = require("kubestatus.wait.follower")
 local Goal = require("kubestatus.wait.goal")
 local Judge = require("kubestatus.wait.judge")
-local Keeper = require("kubestatus.wait.evidence")
 local Query = require("kubestatus.sync.query")
 local Release = require("kubestatus.wait.release")
 local check = require("kubestatus.util.check")
@@ -109,11 +108,11 @@ function M.within(source, call, targets, options)
     local releases = tables.map(targets, function(one)
         return one.release
     end)
-    local keeps_logs = tails.lines(options) and (judge.is_held or releases[1])
+    local keeps_logs = tails.lines(options) and (options.command or releases[1])
     if call.connection and (options.on_log or keeps_logs) then
         judge.follower = Follower.new(judge.query.subscription, options)
     end
-    judge.keeper = call.connection and call.capture and Keeper.new(call.capture)
+    judge.capture = call.connection and call.capture
     for _, one in ipairs(targets) do
         local add = one.release and Release.add_to or Goal.add_all
         add(judge, one, options)
@@ -124,7 +123,7 @@ function M.within(source, call, targets, options)
         code, err, call.abort = err.code, nil, nil
     end
     local diagnoses, codes = results.of(judge)
-    if judge.keeper then judge.keeper:conclude(judge.core:goals()) end
+    if judge.capture and not judge.core:is("short_of_evidence") then judge.capture:drop() end
     local result = tables.merged({ code = code, targets = json.array(diagnoses) }, source.origin)
     result.dump_time = source.time and source.time.from and tables.merged(source.time)
     for _, diagnosis in ipairs(#releases == 1 and diagnoses or {}) do
@@ -144,8 +143,8 @@ function M.within(source, call, targets, options)
     end
     local message
     local names_all = options.keep_going
-        or judge.is_held
-        or judge.has_failed_command
+        or judge.core:is("held")
+        or judge.core:is("abandoned")
         or code == "aborted"
     message, result.culprit = results.sentences(code, diagnoses, codes, names_all)
     if code == "timeout" then

@@ -12,10 +12,7 @@ local core = require("kubestatus.core")
 ---@field core kubestatus.WaitJudge
 ---@field query kubestatus.SyncedQuery
 ---@field follower? kubestatus.LogFollower
----@field keeper? kubestatus.EvidenceKeeper
----@field keeps_going? boolean a failed member is concluded, and does not end the wait
----@field is_held boolean a command is yet to do its work, so no absence or deletion is final
----@field has_failed_command? boolean
+---@field capture? kubestatus.Capture that keeps a state in which what fails is still there
 ---@field removed kubestatus.Member[] that `on_change` has heard of, and not yet that they have left
 local Judge = {}
 Judge.__index = Judge
@@ -24,16 +21,16 @@ Judge.__index = Judge
 ---@param options kubestatus.LoopOptions
 ---@return kubestatus.Judge
 function Judge.new(query, options)
-    local self = { query = query, removed = {} }
-    self.keeps_going, self.is_held = options.keep_going, options.command ~= nil
-    self.core = query.call:own(core.judge(query.store, {
+    local terms = {
         is_of_dump = query.source.is_dump,
-        keeps_going = self.keeps_going,
-        is_held = self.is_held,
+        keeps_going = options.keep_going,
+        is_held = options.command ~= nil,
         may_override_failure = options.policy and options.policy:_can_override_failure(),
-        lists_once = options.timeout == 0,
+        timeout = options.timeout,
         request_timeout = (query.call.connection or {}).request_timeout,
-    }))
+    }
+    local self = { query = query, removed = {} }
+    self.core = query.call:own(core.judge(query.store, terms, query.source.clock.now()))
     return setmetatable(self, Judge)
 end
 
@@ -47,25 +44,20 @@ end
 function Judge:catch_up(moment)
     self.query:poll(self.observe, self)
     for member, is_removed in self.core.next_dirty, self.core do
-        local goal = member.goal
         if is_removed then
             if member.reported then table.insert(self.removed, member) end
             if self.follower then self.follower:note(member, nil) end
         else
-            goal:judge_member(member, moment)
-            self.core:note_judged(goal, member, moment.now)
-            if self.keeper then self.keeper:note(member) end
+            member.goal:judge_member(member, moment)
         end
-        if goal.parent then goal.parent:note_part(goal) end
         self.query.call:give_turn()
     end
-    if self.keeper then self.keeper:hold_if_at_risk() end
+    if self.capture and self.core:is_evidence_at_risk() then self.capture:hold() end
 end
 
+---Brings the judge to where it can decide.
 ---@param moment kubestatus.Moment
----@return string? code "ok" if every goal seems met, which is yet to be proven
----@return number due when to ask again without a change
-function Judge:decide(moment)
+function Judge:advance(moment)
     self.core:run_timers(moment.now, moment.is_past_deadline)
     repeat
         local has_advanced = false
@@ -75,7 +67,6 @@ function Judge:decide(moment)
             has_advanced = true
         end
     until not has_advanced
-    return self.core:decide()
 end
 
 return Judge

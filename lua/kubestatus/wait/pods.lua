@@ -1,5 +1,5 @@
 ---client:wait_pods: until enough pods are in a phase.
-local Count = require("kubestatus.wait.count")
+local Goal = require("kubestatus.wait.goal")
 local Judge = require("kubestatus.wait.judge")
 local Query = require("kubestatus.sync.query")
 local Source = require("kubestatus.source")
@@ -46,6 +46,21 @@ M.OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
 
 local DEFAULTS = { phase = "Succeeded", count = 1, timeout = wait.DEFAULT_TIMEOUT }
 
+---@class kubestatus.PodCount: kubestatus.Goal
+---@field options kubestatus.WaitPodsOptions
+---@field guard? kubestatus.Goal for the Job that the name means
+---@field reported? integer
+
+---Here `on_change` is given only the count.
+---@param count kubestatus.PodCount
+---@return integer[]
+local function news_of(count)
+    local number, is_known = count.judge.core:count_of(count)
+    if not is_known or count.reported == number then return {} end
+    count.reported = number
+    return { number }
+end
+
 ---@param pods kubestatus.CountedPods
 ---@param query kubestatus.SyncedQuery
 ---@return string? why the others do not count, each judged by itself
@@ -70,8 +85,11 @@ local function explain_ending(code, count, pods)
     if job and code ~= "timeout" then return results.sentence(job, code) .. "; " .. tally end
     local parts = { ("timed out after %s: %s"):format(duration.format(options.timeout), tally) }
     parts[#parts + 1] = job and results.sentence(job) or explain_shortfall(pods, query)
-    local problem = pods.are_orphans and "the Job was deleted" or count:problem()
-    parts[#parts + 1] = problem or sync.any_problem(query)
+    local followed = count.following.pods
+    parts[#parts + 1] = pods.are_orphans and "the Job was deleted"
+        or followed and sync.problem_of(followed.scope or followed.demanded)
+        or count.guard and count.guard:problem()
+        or sync.any_problem(query)
     return table.concat(parts, "; ")
 end
 
@@ -81,7 +99,10 @@ end
 ---@return kubestatus.Summary[]
 local function count_pods(source, call, options)
     local judge = Judge.new(Query.following(source, call, options), options)
-    local count = Count.add_to(judge, options)
+    local job = { kind = "Job", namespace = options.namespace, name = options.job }
+    local count = { judge = judge, target = {}, options = options, lookup = {}, news = news_of }
+    count.guard = job.name and Goal.add_all(judge, job, { is_guard = true, stable_for = 0 })
+    judge.core:start_count(Goal:add(count), options, count.guard)
     local code, err = failure.try(loop, judge, count, options)
     local pods = judge.core:pods_of(count)
     local summaries = json.array(tables.map(pods.counted, function(pod)

@@ -1,7 +1,6 @@
 ---The goal of a Helm release. Its one member stands for the newest revision. That brings further
 ---goals: its objects once it is deployed, and before that the hooks and objects that could say why
----it is not. It remembers those, since Helm deletes hooks and rolls objects back.
-local Expiring = require("kubestatus.wait.expiring")
+---it is not.
 local Goal = require("kubestatus.wait.goal")
 local failure = require("kubestatus.util.failure")
 local helm = require("kubestatus.helm")
@@ -13,16 +12,9 @@ local tables = require("kubestatus.util.tables")
 ---@field package records kubestatus.Target
 ---@field package purpose string
 ---@field package part_options kubestatus.GoalOptions
----@field package is_moving_on? boolean Helm has begun to undo or replace its revision
 ---@field package revision? kubestatus.Revision
----@field package parts table<string, kubestatus.Goal> by the keys of their targets
----@field package suspects table<string, kubestatus.Goal> likewise
----@field package present table<string, kubestatus.Sighting> of those that are as it left them
----@field past table<string, kubestatus.Sighting> of each, the last that told most
 local Release = setmetatable({}, { __index = Goal })
 Release.__index = Release
-
-local IS_GOING = { Terminating = true, NotFound = true }
 
 ---@param judge kubestatus.Judge which gains it
 ---@param target kubestatus.Target
@@ -34,9 +26,9 @@ function Release.add_to(judge, target, options)
     local self = { judge = judge, target = named, options = own, part_options = options }
     self.is_release, self.lookup = true, { resource = helm.RESOURCE }
     self.records, self.purpose = helm.target_of(judge.query.source, target)
-    local wanted = not options.deleted and (target.revision or judge.is_held and "next")
+    local wanted = not options.deleted and (target.revision or options.command and "next")
     self.history = helm.follow(wanted or nil, options.deleted)
-    self.parts, self.suspects, self.present, self.past = {}, {}, {}, {}
+    if judge.capture then table.insert(judge.capture.histories, self.history) end
     Release:add(self)
 end
 
@@ -50,77 +42,53 @@ function Release:take(change)
     Goal.take(self, change)
     if change.target ~= self.added then return end
     self.history:observe(change)
-    self.is_moving_on = self.is_moving_on or change.is_new or self.history.removed ~= nil
-    for key, suspect in pairs(self.is_moving_on and self.suspects or {}) do
-        if not suspect.target.is_hook then self.present[key] = nil end
+    if change.is_new or self.history.removed then self.judge.core:set_moving_on(self, true) end
+end
+
+---Gives a part whose Job has expired a member that says how it ended. What the wait saw of that Job
+---says more than its events, if they are about the same run.
+---@param part kubestatus.Goal
+---@param events kubestatus.Record[]
+function Release:stand_in(part, events)
+    local now = self.judge.query.source:now()
+    local diagnosis, record = helm.explain_expired(part.target, events, now, part.options.strict)
+    if not record then return end
+    local last = { record = record, diagnosis = diagnosis }
+    local _, seen = self.judge.core:sighting_of(self, part.target.key)
+    if seen and seen.change.has_finished then
+        local is_same = record.uid == seen.change.record.uid
+        if is_same or not (record.uid or seen.diagnosis.done) then last = seen.change end
     end
+    local ended = { id = 0, is_new = true, is_deleted = true, has_finished = true, needs = {} }
+    part:observe(tables.merged(last, ended))
 end
 
----Watches are not ordered across kinds, so a pod may be seen to go before what took it away is.
----@param old? kubestatus.Sighting
----@param new kubestatus.Sighting
----@return any
-local function has_lost_its_pod(old, new)
-    if not old or new.diagnosis.cause or new.diagnosis.done or new.change.suspect then
-        return false
-    end
-    local was_edited = old.change.record.generation ~= new.change.record.generation
-    return old.change.suspect or old.diagnosis.cause and was_edited
-end
-
----@param part kubestatus.Goal which has been advanced, or whose member has been judged or has left
-function Release:note_part(part)
-    local is_undone = self.is_moving_on and not part.target.is_hook
-    if is_undone or not part.options.is_explanatory then return end
-    local key, member = assert(part.target.key), self.judge.core:member_of(part)
-    self.present[key] = nil
-    self.judge.core:wake(self)
-    if not (member and member.diagnosis) then return end
-    if IS_GOING[member.diagnosis.status] and not member.change.has_finished then return end
-    local seen = { diagnosis = member.diagnosis, change = member.change }
-    self.present[key] = not (member.change.is_deleted or member.change.before) and seen or nil
-    if has_lost_its_pod(self.past[key], seen) then return end
-    self.past[key] = tables.merged(seen, { is_past = true })
-end
-
----Helm writes a revision's record several times. A goal lasts through that, and with it what has
----been seen of an object that has gone since.
 ---@package
----@param goals table<string, kubestatus.Goal> by the keys of their targets
 ---@param targets? kubestatus.Target[]
 ---@param options kubestatus.GoalOptions
----@return table<string, kubestatus.Goal> goals for the targets
-function Release:replace_goals(goals, targets, options)
-    local judge, kept, last = self.judge, {}, self ---@type kubestatus.Judge, table, kubestatus.Goal
+function Release:add_parts(targets, options)
+    local judge, last = self.judge, self ---@type kubestatus.Judge, kubestatus.Goal
     for _, target in ipairs(targets or {}) do
-        local key = assert(target.key)
-        local may_expire = target.expires and not (options.is_explanatory or options.deleted)
-        local goal = { judge = judge, target = target, options = options, parent = self }
-        last = kept[key] or goals[key] or (may_expire and Expiring or Goal):add(goal, last)
-        kept[key], goals[key] = last, nil
+        last = Goal:add({ judge = judge, target = target, options = options, release = self }, last)
     end
-    for key, goal in pairs(goals) do
-        for role in pairs(goal.following) do
-            goal:unfollow(role)
-        end
-        judge.core:remove(goal)
-        goal.parent, self.present[key] = nil, nil
-    end
-    return kept
 end
 
 ---@package
 function Release:take_revision()
-    local revision = self.history:revision(self.judge.has_failed_command)
-    self.judge.core:clear(self)
+    local revision = self.history:revision(self.judge.core:is("abandoned"))
     self.revision, self.is_hidden =
         revision, revision and revision.is_hidden and not self.options.deleted
     self.lookup.problem, self.hint = nil, nil
     local explanatory = { is_explanatory = true, stable_for = 0, policy = self.options.policy }
-    self.suspects = self:replace_goals(self.suspects, revision and revision.suspects, explanatory)
+    self:add_parts(revision and revision.suspects, explanatory)
     local parts = self.options.deleted and self.history:first_objects()
         or revision and revision.parts
-    self.parts = self:replace_goals(self.parts, parts, self.part_options)
+    self:add_parts(parts, self.part_options)
+    for _, part in ipairs(self.judge.core:prune(self)) do
+        for role in pairs(part.following) do
+            part:follow(role, nil)
+        end
+    end
     if not revision then
         self.lookup.problem, self.hint = self.history:absence()
         return
@@ -131,13 +99,12 @@ function Release:take_revision()
     self:observe(change)
 end
 
----Under `keep_going`, a concluded failure is kept, whatever revision comes next.
 function Release:advance(moment)
-    local judge, has_answer = self.judge, self.added and self.added.scope
-    local is_newly_abandoned = judge.has_failed_command and not self.history.is_abandoned
-    if has_answer and (is_newly_abandoned or judge.core:state_of(self).is_stale) then
-        if not judge.core:has_concluded(self) then self:take_revision() end
-        self.is_moving_on = self.history.removed ~= nil
+    local judge, has_answer = self.judge.core, self.added and self.added.scope
+    local is_newly_abandoned = judge:is("abandoned") and not self.history.is_abandoned
+    if has_answer and (is_newly_abandoned or judge:is_stale(self)) then
+        if judge:renew(self) then self:take_revision() end
+        judge:set_moving_on(self, self.history.removed ~= nil)
     end
     Goal.advance(self, moment)
 end
@@ -146,7 +113,7 @@ end
 function Release:diagnosis_of(member)
     local now, change = self.judge.query.source:now(), member.change
     local diagnosis, blamed, others = helm.explain(assert(self.revision), function(target)
-        return self.present[target.key] or self.past[target.key]
+        return (self.judge.core:sighting_of(self, target.key))
     end, now, self.options.strict)
     local part = blamed and blamed.change or {}
     change.is_crash, change.suspect, change.awaited = part.is_crash, part.suspect, part.suspect

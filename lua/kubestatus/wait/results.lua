@@ -36,7 +36,7 @@ local function diagnose_absence(goal)
     absent.kind = (resource or target).kind
     absent.name, absent.selector, absent.hint = target.name, target.selector, goal.hint
     absent.group = resource and not kinds.by_key[resource.key] and resource.group or nil
-    if not (absent.done or judge.has_failed_command) then
+    if not (absent.done or judge.core:is("abandoned")) then
         local what = ("%s (%s)"):format(describe.label(target), absent.message)
         absent.since, absent.waiting_on = goal.since, describe.lasting(what, goal.since, goal.since)
     end
@@ -135,8 +135,8 @@ function M.problem_of(judge)
         if goal:problem() then return goal:problem() end
     end
     return sync.any_problem(judge.query)
-        or judge.is_held and "the server did not answer a list of the targets in time"
-        or judge.core:is_met() and "all seemed done, but the server did not confirm it in time"
+        or judge.core:is("held") and "the server did not answer a list of the targets in time"
+        or judge.core:is("met") and "all seemed done, but the server did not confirm it in time"
 end
 
 ---@param diagnosis kubestatus.Diagnosis

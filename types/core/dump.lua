@@ -55,12 +55,12 @@ function core.is_archive(path) end
 ---@field sections? kubestatus.LogSections gains the logs among its lists
 
 ---JSON or protobuf, a piece at a time. It closes itself at its end, and when it fails.
----@class kubestatus.Input
+---@class kubestatus.DumpInput
 local Input = {}
 
 ---@param part kubestatus.DumpPart
 ---@param options kubestatus.InputOptions
----@return kubestatus.Input? input nil for a folder's side file
+---@return kubestatus.DumpInput? input nil for a folder's side file
 ---@return boolean? is_yaml
 ---@return string? default_kind that its path gives to objects with none
 function core.input(part, options) end

@@ -61,7 +61,7 @@ function core.reader(options) end
 function core.has_repeat(names) end
 
 ---After a failure the reader must not be used again.
----@param bytes string|kubestatus.Piece|kubestatus.Input
+---@param bytes string|kubestatus.Piece|kubestatus.DumpInput
 ---@param tally? kubestatus.Tally
 ---@return any[] items those that these bytes completed
 function Reader:read(bytes, tally) end

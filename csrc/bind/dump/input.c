@@ -7,7 +7,7 @@
 #include "dump/form.h"
 #include "dump/side_files.h"
 
-#define INPUT_TYPE "kubestatus.Input"
+#define INPUT_TYPE "kubestatus.DumpInput"
 
 typedef struct {
     ks_dump_input input;

@@ -53,7 +53,7 @@ local function kind_filler(empty_kinds)
     end
 end
 
----@param input kubestatus.Input
+---@param input kubestatus.DumpInput
 ---@param reader kubestatus.Reader
 ---@param sink kubestatus.Sink
 ---@param options kubestatus.DumpReading

@@ -17,7 +17,7 @@ typedef struct {
     double *since;        /* the same, for those that match now */
 } ks_reason_times;
 
-typedef enum { KS_TEST_MESSAGE, KS_TEST_WHEN } ks_rule_test;
+typedef enum { KS_TEST_MESSAGE, KS_TEST_WHEN, KS_TEST_COUNT } ks_rule_test;
 
 typedef struct ks_question {
     ks_subject subject;

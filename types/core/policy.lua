@@ -67,7 +67,7 @@ function core.meaning_of_word(word) end
 ---@param age number
 ---@param attempt integer
 ---@param only_reasons? boolean nothing is wrong, so only the rules that name a reason are asked
----@return kubestatus.Decision?
+---@return kubestatus.Decision decision or nil, and the call of a `when`
 function core.ask_policy(answers, policy, diagnosis, age, attempt, only_reasons) end
 
 ---Call it through policy/consult.lua.
@@ -77,5 +77,5 @@ function core.ask_policy(answers, policy, diagnosis, age, attempt, only_reasons)
 ---@param moment kubestatus.Moment
 ---@param judged_at integer|kubestatus.Time
 ---@param meets_criteria? boolean
----@return kubestatus.Member?
+---@return kubestatus.Member member or nil, and the call of a `when`
 function core.judge_member(answers, member, diagnosis, moment, judged_at, meets_criteria) end

@@ -86,21 +86,10 @@ static bool has_message(const ks_question *question, const ks_rule *rule) {
     return is_found;
 }
 
-bool ks_passes_in_lua(const ks_question *question, size_t rule, ks_rule_test test) {
-    ks_asking *asking = question->host;
+static void push_call(const ks_question *question, size_t rule, int key) {
+    const ks_asking *asking = question->host;
     lua_State *L = asking->call->L;
-    if (asking->has_call) return false;
-    const ks_policy *policy = lua_touserdata(L, asking->policy_slot);
-    if (test == KS_TEST_MESSAGE) return has_message(question, &policy->rules.items[rule]);
-
-    int key = (int)(question->round * policy->rules.count + rule) + 1;
-    lua_rawgeti(L, KS_ANSWERS_SLOT, key);
-    if (!lua_isnil(L, -1)) {
-        bool answer = lua_toboolean(L, -1);
-        lua_pop(L, 1);
-        return answer;
-    }
-    asking->has_call = true;
+    lua_pushnil(L);
     ks_push_integer(L, key);
     ks_push_attachment(L, asking->policy_slot);
     lua_rawgeti(L, -1, (int)rule + 1);
@@ -110,5 +99,26 @@ bool ks_passes_in_lua(const ks_question *question, size_t rule, ks_rule_test tes
     ks_set_int(L, "attempt", ks_int_of(question->attempt));
     ks_push_number(L, question->age);
     lua_setfield(L, -2, "age");
-    return false;
+}
+
+bool ks_passes_in_lua(const ks_question *question, size_t rule, ks_rule_test test) {
+    ks_asking *asking = question->host;
+    lua_State *L = asking->call->L;
+    if (asking->has_call) return false;
+    const ks_policy *policy = lua_touserdata(L, asking->policy_slot);
+    /* A message's answer is kept too, so that no later run has to look for it again. */
+    int key = (int)((question->round * policy->rules.count + rule) * KS_TEST_COUNT + test) + 1;
+    lua_rawgeti(L, KS_ANSWERS_SLOT, key);
+    bool is_known = !lua_isnil(L, -1), answer = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    if (is_known) return answer;
+    if (test == KS_TEST_WHEN) {
+        push_call(question, rule, key);
+        asking->has_call = true;
+        return false;
+    }
+    answer = has_message(question, &policy->rules.items[rule]);
+    lua_pushboolean(L, answer);
+    lua_rawseti(L, KS_ANSWERS_SLOT, key);
+    return answer;
 }

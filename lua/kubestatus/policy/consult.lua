@@ -2,7 +2,7 @@
 ---returns the call to make, and is run again with the answer.
 
 ---@generic T
----@param work fun(answers: table<integer, boolean>, ...): T?, ...
+---@param work fun(answers: table<integer, boolean>, ...): T, ...
 ---@return T
 return function(work, ...)
     local answers = {}

@@ -59,7 +59,7 @@ end
 ---@return table item
 local function log_of(shown)
     local is_previous = shown.logs_run == "previous" or not shown.logs_run and shown.previous_run
-    local namespace = shown.pod_namespace or shown.namespace
+    local namespace = shown.pod_namespace or shown.namespace --[[@as string]]
     local name = core.log_name(namespace, shown.pod, shown.container, is_previous)
     local text = shown.logs and shown.logs:sub(-LARGEST_LOG)
     return tables.merged(OWN, { kind = "Log", name = name, text = text, error = shown.logs_error })

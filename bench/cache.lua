@@ -145,6 +145,7 @@ local function report(context, run)
 end
 
 return function(context)
+    require("bench.cache_reads")(context)
     local plane, runs, marker = context.plane, {}, nil
     local limit = math.floor(context.count * CHANGED_SHARE)
     local changed = plane:list("Pod", context.namespace, { limit = limit })

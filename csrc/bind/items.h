@@ -53,6 +53,14 @@ static inline void ks_read_as_its_kind(ks_input *in, ks_object *object, const ks
     ks_add_flaws(&in->builder, object);
 }
 
+/* Fills an object that has only the type which its JSON may lack. */
+static inline bool ks_decode_item(ks_input *in, ks_text json, ks_object *object) {
+    if (!ks_json_decode_whole(in, json, KS_SCHEMA_OBJECT, object)) return false;
+    object->flaws = ks_take_flaws(&in->builder);
+    ks_read_as_its_kind(in, object, NULL, json);
+    return !in->problem;
+}
+
 static inline ks_text ks_json_of(const ks_stream *stream, const ks_frame *frame) {
     return stream->format == KS_FORMAT_JSON ? frame->bytes : (ks_text){0};
 }

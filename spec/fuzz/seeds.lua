@@ -220,3 +220,28 @@ for index = 2, #arg do
     end
 end
 write("words", '"' .. table.concat(lists.sorted_keys(words), '"\n"') .. '"\n')
+
+-- As in csrc/cache/journal.h.
+local function frame(type, flag, inflated_size, ...)
+    local texts = { ... }
+    local header = ("=BBBBI4"):pack(type, flag, 0, #texts, inflated_size)
+    return header .. ("=s4"):rep(#texts):pack(...)
+end
+for index = 1, 3 do
+    local text = spelling.json(pods[index])
+    local stored = "\1" .. ("<I2I2"):pack(#text, 0xffff - #text) .. text -- deflate's plainest form
+    seed(
+        "journal",
+        table.concat({
+            frame(6, 0, 0),
+            frame(2, 0, 0, text),
+            frame(3, 0, #text, "Pod", "v1", stored),
+            frame(7, 0, 0),
+            frame(4, 1, 0, "Pod", "v1", text),
+            frame(5, 1, 0, "Pod", "v1", "n", "a", "uid", "Failed", "OOM"),
+            frame(0, 0, 0, "[]"),
+            frame(1, 2, 0, "Pod", "v1"),
+            frame(3, 2, 0, "Pod", "v1", text),
+        })
+    )
+end

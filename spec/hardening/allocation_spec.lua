@@ -71,6 +71,31 @@ local FIELDS = [[
     return { assert(ks.scan(input, query))[1].fields, assert(dump:list("pods", query)) }
 ]]
 
+-- One cache's snapshot and changes reach another, which is then read by its index.
+local JOURNAL = [[
+    local pod, stores, caches, head = { kind = "Pod", api_version = "v1" }, {}, {}, nil
+    for index = 1, 2 do
+        stores[index] = core.store({ closed_world = true })
+        caches[index] = core.cache(stores[index], true)
+    end
+    caches[1]:begin_writing("note")
+    local scope, found = stores[1]:scope(pod), {}
+    for now, record in ipairs(core.reader({ yields = "records", text = true }):read(input)) do
+        stores[1]:compact(scope, { record })
+        stores[1]:apply(scope, record)
+        caches[1]:alert(record, { status = "Failed" })
+        local pieces, joined = nil, ""
+        head, pieces = caches[1]:publish(head, { last = now }, true, now)
+        for _, key in ipairs(caches[2]:keys_to_replay(head)) do
+            joined = joined .. pieces[key]
+        end
+        if not caches[2]:replay(head, joined) then error("zlib had no memory") end
+        local copy = stores[2]:select(stores[2]:scope(pod), { name = record.name })[1]
+        found[now] = { copy.text, (caches[2]:next_event()), (caches[2]:alert(copy, {})) }
+    end
+    return found
+]]
+
 local REPORT = [[
     return assert(ks.snapshot({ path = path, now = 0, stream = true })):report()
 ]]
@@ -191,6 +216,7 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
             ["a watch"] = { WATCH, protobuf.event("ADDED", pods[1]) },
             ["a snapshot"] = { SNAPSHOT, yaml },
             ["fields"] = { FIELDS, json },
+            ["a shared cache"] = { JOURNAL, json },
             ["a report"] = { REPORT, cluster },
             ["queries on a kept store"] = { QUERIES:format(world.NOW, "false"), outage },
             ["queries on a store for each call"] = { QUERIES:format(world.NOW, "true"), outage },

@@ -13,7 +13,9 @@ local describe = require("kubestatus.util.describe")
 ---@param options kubestatus.CacheOptions
 ---@return fun() call_back for all that is due. An error or a stop leaves the rest for the next time
 return function(query, source, resources, options)
-    local state, has_taken_over = source.state, false
+    local state = source.state
+    -- These left before this query began, so it will never see them.
+    local departed = options.on_change and state:departed() or {}
     for _, resource in ipairs(options.on_change and resources or {}) do
         if core.has_status(resource.kind, resource.api_version) ~= false then
             query:add(resource, {}, { purpose = "items", is_judged = true })
@@ -40,13 +42,11 @@ return function(query, source, resources, options)
     end
     return function()
         for change, record in state.next_event, state do
-            tell(options.on_event, change, Source.object(record, options.fields))
+            tell(options.on_event, change, Source.object(record, source.fields))
         end
-        if not options.on_change then return end
-        for _, record in ipairs(has_taken_over and {} or state:departed()) do
-            tell(alert, record)
+        while departed[1] do
+            tell(alert, table.remove(departed))
         end
-        has_taken_over = true
         query:poll(tell, visit, 1)
     end
 end

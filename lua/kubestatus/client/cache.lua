@@ -19,7 +19,7 @@ local target = require("kubestatus.target")
 local M = {}
 
 local DEFAULT_MAX_AGE, DEFAULT_SYNC_TIMEOUT = 90, 60
--- How often a cache that waits for another to watch looks again, and one that is shared says so.
+-- How often a call looks whether it is to watch, and a shared watcher renews its lease.
 local POLL_INTERVAL, PUBLISH_INTERVAL = 0.05, 1
 local RUN = { timeout = check.duration, abort = check.callback }
 local OPTIONS = {
@@ -36,7 +36,6 @@ local OPTIONS = {
 ---@field on_change? kubestatus.CacheListener
 ---@field on_event? fun(change: "ADDED"|"MODIFIED"|"DELETED", object: table)
 ---@field shared? table one of `ngx.shared`
----@field fields? kubestatus.FieldPaths the query's, for `on_event`
 
 ---Memory that refuses to answer when it is stale, or is asked about what it does not hold.
 ---@class kubestatus.CacheSource: kubestatus.Memory
@@ -113,7 +112,6 @@ Cache.__index = Cache
 ---@return kubestatus.Cache
 function M.new(api, query, options)
     options, query = check.options("cache", options, OPTIONS), target.query("cache", query)
-    options.fields = query.fields
     local source = Memory.new({
         namespace = api:scope(kinds.of.Pod, query).namespace,
         health = api.health,
@@ -129,9 +127,8 @@ function M.new(api, query, options)
     source.state = core.cache(source.store, options.on_event ~= nil)
     local contents = { api:scope(kinds.of.Pod, query), options.kinds }
     -- A fake cluster has no endpoint, and no other worker.
-    source.shared = api.connection.endpoint
-        and options.shared
-        and Shared.new(options.shared, source, contents)
+    local dictionary = api.connection.endpoint and options.shared
+    source.shared = dictionary and Shared.new(dictionary, source, contents)
     return setmetatable({ _source = source, _query = query, _options = options }, Cache)
 end
 
@@ -224,9 +221,7 @@ end
 ---@return true
 local function keep_current(call, api, self, options)
     local source = self._source
-    if options.is_run then
-        self._running, self._is_stopping = call, false
-    end
+    if options.is_run then self._running = call end
     call.deadline = source.clock.now() + (options.timeout or math.huge)
     function call.abort()
         return options.is_run and self._is_stopping or options.abort and options.abort()
@@ -257,7 +252,7 @@ function Cache:run(options)
     local api, given = self._source.api, check.options("cache:run", options, RUN)
     local is_running = api.connection.calls[self._running]
     if is_running then check.misuse("cache:run", "the cache is already running") end
-    given.is_run = true
+    given.is_run, self._is_stopping = true, false
     local _, err = failure.try(api.call, api, keep_current, self, given)
     if err and not (err.code == "aborted" and self._is_stopping) then error(err) end
     return true

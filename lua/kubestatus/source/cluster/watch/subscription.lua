@@ -95,12 +95,6 @@ function Subscription:close()
     self.hub:unsubscribe(self)
 end
 
----@param err kubestatus.Failure which other subscribers may have too
----@return kubestatus.Failure
-local function copy_of(err)
-    return failure.of(err.code, err.message, tables.merged(err))
-end
-
 ---@param call kubestatus.Task
 ---@param self kubestatus.Subscription
 ---@param lookup kubestatus.Lookup
@@ -145,14 +139,16 @@ end
 ---@param update kubestatus.Update
 function Subscription:push(update)
     local view, err = update.view, update.failure
+    -- A copy, since other subscribers may have it too.
+    err = err and failure.of(err.code, err.message, tables.merged(err))
     self.is_woken = true
     if err and err.code == "forbidden" and view.filter then
         self.hub.state:forbid(view.reflector.key)
         table.insert(self.unattached, view)
     elseif err and not failure.is_tolerable(err) then
-        self.failure = self.failure or copy_of(err)
+        self.failure = self.failure or err
     else
-        update.failure = err and copy_of(err)
+        update.failure = err
         self.updates[#self.updates + 1] = update
     end
 end

@@ -98,8 +98,10 @@ ks_incidents ks_find_incidents(const ks_report *report) {
         size_t root = trouble->own_key ? shared_root(report, trouble) : 0;
         size_t key = root ? root : trouble->words_key;
         if (!key) continue;
-        by_key[key - 1].has_root = root != 0;
-        *(const ks_trouble **)KS_ADD(report->arena, by_key[key - 1].items) = trouble;
+        ks_incident *incident = &by_key[key - 1];
+        incident->has_root = root != 0;
+        *(const ks_trouble **)ks_list_add(report->arena, &incident->items,
+                                          sizeof(const ks_trouble *)) = trouble;
     }
     ks_incidents incidents = {by_key, 0};
     for (size_t i = 0; i < count; i++) {

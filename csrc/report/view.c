@@ -54,7 +54,7 @@ size_t ks_add_to_view(ks_view *view, ks_arena *scratch, const ks_item *shown, ks
 }
 
 static void add_row(ks_view *view, ks_rows *rows, const ks_row *row) {
-    *(const ks_row **)KS_ADD(view->arena, *rows) = row;
+    *(const ks_row **)ks_list_add(view->arena, rows, sizeof(const ks_row *)) = row;
 }
 
 static ks_state_id state_in_totals(const ks_row *row) {
@@ -81,7 +81,10 @@ static void order_rows(ks_view *view) {
         if (!incident->first) incident->first = row;
         add_row(view, &incident->rows, row);
     }
-    KS_EACH(ks_shown_incident, incident, view->incidents) KS_SORT(incident->rows, urgency_order);
+    KS_EACH(ks_shown_incident, incident, view->incidents) {
+        ks_rows rows = incident->rows;
+        if (rows.count > 1) qsort(rows.items, rows.count, sizeof(const ks_row *), urgency_order);
+    }
     if (view->fine.count == 1) view->fine.count = 0;
     for (int state = KS_BROKEN; state >= KS_OK; state--) {
         KS_EACH(ks_row, row, view->rows) {

@@ -3,7 +3,7 @@ local cjson = require("cjson")
 local files = require("spec.support.files")
 local ks = require("kubestatus")
 
-local RUNS = 15
+local RUNS, PASSES = 5, 3
 
 local FIELDS = {
     ip = ".status.podIP",
@@ -22,11 +22,15 @@ local STREAM = [[
     if arg[2] == "each_pod" then print(assert(dump:each_pod(query, visit))) end
 ]]
 
+-- As in scan.lua, the last pass counts: the first runs in the heap that another contender has left.
 local function timed(work, ...)
-    collectgarbage()
-    local started = os.clock()
-    local result = assert(work(...))
-    return os.clock() - started, result
+    local started
+    for _ = 1, PASSES do
+        collectgarbage()
+        started = os.clock()
+        assert(work(...))
+    end
+    return os.clock() - started
 end
 
 local function race_scans(context)

@@ -58,12 +58,26 @@ static inline void ks_arena_rewind(ks_arena *arena, ks_arena mark) {
     for (const type *item = (list).items; item && item < (list).items + (list).count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Adds a zeroed item to a KS_LIST and returns it. Earlier items may move. */
-void *ks_list_add(ks_arena *arena, void *list, size_t item_size);
-
-#define KS_ADD(arena, list) ks_list_add(arena, &(list), sizeof *(list).items)
-
 /* The layout of every KS_LIST. Copy to and from it with memcpy. */
 typedef KS_LIST(char) ks_any_list;
+
+enum { KS_FIRST_CAPACITY = 8 };
+
+/* Gives a full list's items a new place, with room for more. */
+char *ks_list_grow(ks_arena *arena, ks_any_list list, size_t item_size);
+
+/* Adds a zeroed item to a KS_LIST and returns it. Earlier items may move. */
+static inline void *ks_list_add(ks_arena *arena, void *list, size_t item_size) {
+    ks_any_list any;
+    memcpy(&any, list, sizeof any);
+    /* Capacities are powers of two, so the count alone says when a list is full. */
+    if (any.count == 0 || (any.count >= KS_FIRST_CAPACITY && (any.count & (any.count - 1)) == 0))
+        any.items = ks_list_grow(arena, any, item_size);
+    char *item = any.items + any.count++ * item_size;
+    memcpy(list, &any, sizeof any);
+    return memset(item, 0, item_size);
+}
+
+#define KS_ADD(arena, list) ks_list_add(arena, &(list), sizeof *(list).items)
 
 #endif

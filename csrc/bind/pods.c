@@ -2,7 +2,6 @@
 
 #include "bind/arguments.h"
 #include "bind/modules.h"
-#include "bind/paths.h"
 #include "bind/record.h"
 #include "bind/text/grid.h"
 #include "kinds/registry.h"
@@ -41,6 +40,7 @@ void ks_start_pods(ks_pod_writer *w, ks_call *call, ks_pod_form form, int tally_
         w->tally = (ks_tally){.call = call, .slot = tally_slot};
     } else if (!form.layout) {
         ks_start_summaries(&w->summaries, call, form.has_labels);
+        if (form.fields) ks_start_fields(&w->fields, call, form.fields);
     }
 }
 
@@ -66,7 +66,7 @@ static void push_item(ks_pod_writer *w, ks_listed_pod pod) {
     }
     ks_push_summary(&w->summaries, pod.object);
     if (!w->form.fields) return;
-    ks_push_fields(call, w->form.fields, pod.object, pod.json);
+    ks_push_fields(&w->fields, pod.object, pod.json);
     lua_setfield(call->L, -2, "fields");
 }
 
@@ -83,8 +83,7 @@ void ks_write_pod(ks_pod_writer *w, const ks_object *pod, ks_text json) {
 
 /* It may have to be inflated, so it is left alone unless it will be read. */
 static ks_text json_of(const ks_pod_writer *w, const ks_record *pod) {
-    bool is_read = w->form.fields || (w->form.layout && w->form.layout->type == KS_LAYOUT_CUSTOM);
-    return is_read ? ks_json_in(&w->call->arena, pod) : (ks_text){0};
+    return ks_reads_paths(&w->form) ? ks_json_in(&w->call->arena, pod) : (ks_text){0};
 }
 
 void ks_write_stored_pod(ks_pod_writer *w, const ks_record *pod) {

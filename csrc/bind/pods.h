@@ -2,6 +2,7 @@
 #ifndef KS_BIND_PODS_H
 #define KS_BIND_PODS_H
 
+#include "bind/paths.h"
 #include "bind/summary.h"
 #include "bind/tally.h"
 #include "listing/layout.h"
@@ -20,10 +21,15 @@ ks_pod_form ks_pod_form_of(lua_State *L, int index);
 /* The least that must be decoded for it. */
 ks_reading ks_reading_for(const ks_pod_form *form);
 
+static inline bool ks_reads_paths(const ks_pod_form *form) {
+    return form->fields || (form->layout && form->layout->type == KS_LAYOUT_CUSTOM);
+}
+
 typedef struct {
     ks_call *call;
     ks_pod_form form;
     ks_summary_writer summaries;
+    ks_field_writer fields;
     ks_tally tally;
 } ks_pod_writer;
 

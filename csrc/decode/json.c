@@ -26,13 +26,18 @@ static ks_prefix *read_prefix(ks_input *in, const char **at, ks_prefix *last, ks
     const char *p = is_first ? ks_json_token(start, in->end) : ks_json_separator(in, start, '}');
     if (!p) return NULL;
     ks_prefix_meaning meaning = {.type = KS_END_OF_OBJECT};
+    const char *quote = p;
+    ks_text key = {0};
     if (*p != '}') {
-        ks_text key;
         if (!(p = ks_json_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
         meaning = meaning_of(in, schema, key, *p == '"');
     }
     *at = meaning.type == KS_BEFORE_VALUE ? p : p + 1;
-    return ks_learn_prefix(in->guesses, last, place, ks_text_between(start, *at), meaning);
+    ks_prefix *prefix =
+        ks_learn_prefix(in->guesses, last, place, ks_text_between(start, *at), meaning);
+    prefix->key_at = (uint8_t)(quote + 1 - start);
+    prefix->key_size = key.data == quote + 1 && *at - start <= UINT8_MAX ? (uint8_t)key.size : 0;
+    return prefix;
 }
 
 static const char *skip_unfit(ks_input *in, const char *p, const ks_path *path, int depth) {
@@ -254,11 +259,22 @@ static const char *read_own_struct(ks_input *in, const char *p, const ks_schema 
     return p ? p + 1 : NULL;
 }
 
-static const char *read_struct(ks_input *in, const char *p, const ks_schema *layout, char *model,
-                               const ks_path *parent, int depth) {
-    const ks_schema_id schema = layout->id;
-    if (schema == KS_SCHEMA_OF_A_KIND) return read_own_struct(in, p, layout, model, parent, depth);
-    if (in->builder.projection->schemas[schema].is_empty) return ks_json_skip(in, p, depth);
+/* For a prefix that ends at `p`. Returns the outline, or NULL if it has to be given up. */
+KS_INLINE ks_outline *add_to_outline(ks_outline *outline, const ks_prefix *prefix, const char *p) {
+    if (prefix->meaning.type == KS_END_OF_OBJECT) {
+        outline->end = p;
+        return outline;
+    }
+    if (prefix->key_size == 0 || outline->count == KS_COUNT(outline->members)) return NULL;
+    size_t last = outline->count++;
+    outline->members[last].key = (ks_text){p - prefix->size + prefix->key_at, prefix->key_size};
+    outline->members[last].value = prefix->meaning.type == KS_BEFORE_VALUE ? p : p - 1;
+    return outline;
+}
+
+/* It is inlined twice, so that reading with no outline pays nothing for one. */
+KS_INLINE const char *read_guessing(ks_input *in, const char *p, ks_schema_id schema, char *model,
+                                    const ks_path *parent, int depth, ks_outline *outline) {
     const char *const end = in->end;
     const uint8_t later_place = ks_place_of(schema, false);
     ks_prefix *last = &in->guesses->starts[schema];
@@ -275,6 +291,7 @@ static const char *read_struct(ks_input *in, const char *p, const ks_schema *lay
             p = at;
         }
         last = prefix;
+        if (outline) outline = add_to_outline(outline, prefix, p);
         const ks_prefix_meaning *meaning = &prefix->meaning;
         const ks_field *field = meaning->field;
         if (meaning->type == KS_BEFORE_TEXT) {
@@ -299,6 +316,22 @@ static const char *read_struct(ks_input *in, const char *p, const ks_schema *lay
         }
     }
     return NULL;
+}
+
+static const char *read_struct(ks_input *in, const char *p, const ks_schema *layout, char *model,
+                               const ks_path *parent, int depth) {
+    const ks_schema_id schema = layout->id;
+    if (schema == KS_SCHEMA_OF_A_KIND) return read_own_struct(in, p, layout, model, parent, depth);
+    if (in->builder.projection->schemas[schema].is_empty) return ks_json_skip(in, p, depth);
+    ks_outlines *outlines = depth <= 1 ? in->outlines : NULL;
+    if (outlines && depth == 0) outlines->count = 0;
+    if (!outlines || outlines->count == KS_COUNT(outlines->items))
+        return read_guessing(in, p, schema, model, parent, depth, NULL);
+    ks_outline *outline = &outlines->items[outlines->count++];
+    outline->start = p;
+    outline->end = NULL;
+    outline->count = 0;
+    return read_guessing(in, p, schema, model, parent, depth, outline);
 }
 /* NOLINTEND(misc-no-recursion) */
 

@@ -30,6 +30,7 @@ typedef struct {
     ks_prefix_meaning meaning;
     uint32_t head_mask; /* a bit for each of the first bytes */
     uint8_t size;
+    uint8_t key_at, key_size;     /* the size is 0 unless the key is there as it reads */
     uint8_t place;                /* where it is valid, by ks_place_of; 0 for nowhere */
     uint16_t next[KS_SUCCESSORS]; /* the slots of those that have followed it, the newest first */
     char bytes[KS_GUESS_SIZE];

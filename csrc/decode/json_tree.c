@@ -7,8 +7,10 @@ static ks_json_shape *new_shape(ks_arena *arena) {
     return memset(ks_allocate(arena, sizeof(ks_json_shape)), 0, sizeof(ks_json_shape));
 }
 
+KS_INLINE uint64_t bit_for(ks_text key) { return UINT64_C(1) << key.size % 64; }
+
 KS_INLINE ks_json_shape *find_member(const ks_json_shape *shape, ks_text key) {
-    ks_json_shape *member = shape->first_member;
+    ks_json_shape *member = shape->key_sizes & bit_for(key) ? shape->first_member : NULL;
     while (member && !ks_same(member->key, key)) member = member->next_member;
     return member;
 }
@@ -18,6 +20,7 @@ ks_json_shape *ks_shape_of_member(ks_arena *arena, ks_json_shape *shape, ks_text
     if (member) return member;
     member = new_shape(arena);
     member->key = key;
+    shape->key_sizes |= bit_for(key);
     member->next_member = shape->first_member;
     return shape->first_member = member;
 }
@@ -56,10 +59,31 @@ static const ks_json_shape whole = {.is_whole = true};
 static const char *read_node(ks_input *in, const char *p, const ks_json_shape *shape,
                              ks_json_node *node, int depth);
 
+static const ks_outline *outline_at(const ks_outlines *outlines, const char *brace) {
+    for (size_t i = 0; outlines && i < outlines->count; i++) {
+        if (outlines->items[i].start == brace && outlines->items[i].end) return &outlines->items[i];
+    }
+    return NULL;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): KS_MAX_BUILT_DEPTH bounds it. */
+static const char *read_outlined(ks_input *in, const ks_outline *outline,
+                                 const ks_json_shape *shape, ks_json_node *object, int depth) {
+    for (size_t i = 0; i < outline->count; i++) {
+        const ks_json_shape *member = find_member(shape, outline->members[i].key);
+        if (!member) continue;
+        ks_json_node *child = ks_json_add_child(in->builder.arena, object, member->key);
+        const char *value = ks_json_token(outline->members[i].value, in->end);
+        if (!value || !read_node(in, value, member, child, depth)) return NULL;
+    }
+    return outline->end;
+}
+
 static const char *read_members(ks_input *in, const char *p, const ks_json_shape *shape,
                                 ks_json_node *object, int depth) {
     bool reads_all = shape->is_whole || shape->is_whole_if_object;
+    const ks_outline *outline = reads_all ? NULL : outline_at(in->outlines, p);
+    if (outline) return read_outlined(in, outline, shape, object, depth);
     for (p = ks_json_token(p + 1, in->end); p && *p != '}'; p = ks_json_separator(in, p, '}')) {
         ks_text key;
         if (!(p = ks_json_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;

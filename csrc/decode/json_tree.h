@@ -6,7 +6,8 @@
 
 /* The parts of a value to read. A zeroed one has none of its members or items. */
 typedef struct ks_json_shape {
-    ks_text key; /* in its object */
+    ks_text key;        /* in its object */
+    uint64_t key_sizes; /* of its members, as bits: most other keys are told by that alone */
     bool is_whole;
     bool is_whole_if_object;
     struct ks_json_shape *items, *first_member, *next_member;

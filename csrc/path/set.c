@@ -28,7 +28,8 @@ ks_json_node ks_read_for_paths(const ks_input *in, const ks_path_set *set, const
                                        "whole objects, which fields and paths are read from"));
         return root;
     }
-    ks_input own = {.builder.arena = arena, .skipper = in->skipper, .end = json.data + json.size};
+    ks_input own = *in;
+    own.end = json.data + json.size;
     const char *start = ks_json_token(json.data, own.end);
     if (!start || !ks_json_read_tree(&own, start, &set->shape, &root)) {
         ks_raise_any(arena,

@@ -51,6 +51,8 @@ static int read_some(lua_State *L) {
     }
     luaL_checktype(L, OUTPUT_SLOT, LUA_TTABLE);
     ks_begin_call(&b.call, L, OUTPUT_SLOT, r->reading);
+    b.outlines.count = 0;
+    if (ks_reads_paths(&r->form)) b.call.input.outlines = &b.outlines;
     b.count = 0;
     b.newest = (ks_int){0};
     ks_push_attachment(L, READER_SLOT);

@@ -34,6 +34,7 @@ typedef struct {
     reader *r;
     ks_call call;
     ks_pod_writer pods;
+    ks_outlines outlines;
     ks_type expected;     /* of a server's answer */
     ks_selector selector; /* of the pods to summarise or count */
     const char *start;    /* of the bytes that are being read */

@@ -107,14 +107,12 @@ static int index_record(lua_State *L) {
     ks_text key = ks_to_text(L, 2);
     if (ks_is(key, "kind")) return ks_return_text(L, object->kind);
     if (ks_is(key, "uid")) return ks_return_text(L, meta->uid);
-    if (ks_is(key, "given_uid")) return ks_return_text(L, ks_given_uid(meta->uid));
     if (ks_is(key, "namespace")) return ks_return_text(L, meta->namespace);
     if (ks_is(key, "name")) return ks_return_text(L, meta->name);
     if (ks_is(key, "api_version")) return ks_return_text(L, object->api_version);
     if (ks_is(key, "resource_version")) return ks_return_text(L, meta->resource_version);
     if (ks_is(key, "generation")) return ks_return_int(L, meta->generation);
     if (ks_is(key, "created")) return ks_return_int(L, meta->created);
-    if (ks_is(key, "has_controller")) return ks_return_boolean(L, ks_controller_of(object));
     if (ks_is(key, "takes_scripts")) return ks_return_boolean(L, ks_takes_scripts(object));
     if (ks_is(key, "may_run_on"))
         return ks_return_boolean(L, ks_is_pod(object) && !ks_pod_finished(object));

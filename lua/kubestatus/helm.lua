@@ -20,8 +20,7 @@ M.READING = { purpose = "records", text = true, is_exact = true }
 function M.target_of(source, release)
     local unreadable = "HELM_DRIVER is set to a storage that cannot be read; only secret and "
         .. "configmap can"
-    local kind = core.helm_storage(source.is_dump and source.store)
-        or failure.raise("input", unreadable)
+    local kind = core.helm_storage(source) or failure.raise("input", unreadable)
     local selector = "owner=helm,name=" .. release.release
     return { kind = kind, namespace = release.namespace, selector = selector },
         ("Helm keeps the release %s in %ss"):format(release.release, kind)

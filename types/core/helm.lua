@@ -82,9 +82,9 @@ function core.release_status(revision, now, strict) end
 function core.explain_expired(job, events, now, strict) end
 
 ---The kind of Helm's records: by what a dump holds, or else by HELM_DRIVER.
----@param dump? kubestatus.Store|false
+---@param source kubestatus.AnySource
 ---@return string? kind nil for a storage that cannot be read
-function core.helm_storage(dump) end
+function core.helm_storage(source) end
 
 ---@param records kubestatus.Record[] of any releases; only their metadata is read
 ---@param now integer

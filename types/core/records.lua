@@ -11,7 +11,6 @@ local core = {}
 ---@field api_version? string
 ---@field namespace? string
 ---@field name string
----@field given_uid? string as the input had it, for outputs
 ---@field uid string for joins, so in a dump that has none it is made up
 ---@field resource_version? string
 ---@field state_key string names this state of this object, in a capture too
@@ -21,7 +20,6 @@ local core = {}
 ---@field owner_uids string[]
 ---@field text? string its JSON, if that was asked for
 ---@field selector? string by which a workload finds what it owns
----@field has_controller boolean
 ---@field has_ended boolean it has run to its end
 ---@field may_run_on boolean it is a pod that has not ended
 ---@field is_blank boolean its controller has yet to write a status

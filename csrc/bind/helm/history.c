@@ -173,10 +173,13 @@ static int close_history(lua_State *L) {
     return 0;
 }
 
-/* core.helm_storage(dump?) -> kind? */
+/* core.helm_storage(source) -> kind? */
 static int helm_storage(lua_State *L) {
-    const ks_kind *kind = lua_toboolean(L, 1) ? ks_storage_in(ks_check_store(L, 1))
-                                              : ks_storage_of_driver(getenv("HELM_DRIVER"));
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_getfield(L, 1, "store");
+    const ks_kind *kind = ks_boolean_field(L, 1, "is_dump")
+                              ? ks_storage_in(ks_check_store(L, lua_gettop(L)))
+                              : ks_storage_of_driver(getenv("HELM_DRIVER"));
     lua_pushstring(L, kind ? kind->name : NULL);
     return 1;
 }

@@ -14,9 +14,8 @@ local SELECTOR = "owner=helm,status!=superseded"
 ---@param query kubestatus.SyncedQuery
 ---@param scope kubestatus.Query
 function M.add_to(query, scope)
-    local source = query.source
-    local resource = kinds.of[core.helm_storage(source.is_dump and source.store)]
-    if scope.field_selector or not resource or source:lacks(resource) then return end
+    local resource = kinds.of[core.helm_storage(query.source)]
+    if scope.field_selector or not resource or query.source:lacks(resource) then return end
     local secrets = tables.merged(scope, { selector = SELECTOR })
     local added = query:add(resource, secrets, { purpose = "records", is_exact = true })
     added.demanded.is_optional = true

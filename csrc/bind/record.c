@@ -3,7 +3,6 @@
 #include "bind/items.h"
 #include "bind/modules.h"
 #include "graph/join.h"
-#include "kinds/lifecycle.h"
 #include "kinds/workload.h"
 #include "model/newest.h"
 
@@ -85,8 +84,6 @@ static int index_derived(lua_State *L, const ks_record *record, ks_text key) {
                                            meta->namespace, meta->name, ks_given_uid(meta->uid),
                                            meta->resource_version));
     }
-    if (ks_is(key, "has_ended"))
-        return ks_return_boolean(L, ks_has_run_to_end(&call.context, object));
     if (ks_is(key, "selector") && object->type->selector)
         return ks_return_text(L, object->type->selector(&call.arena, object));
     if (ks_is(key, "owner_uids")) {
@@ -114,10 +111,6 @@ static int index_record(lua_State *L) {
     if (ks_is(key, "generation")) return ks_return_int(L, meta->generation);
     if (ks_is(key, "created")) return ks_return_int(L, meta->created);
     if (ks_is(key, "takes_scripts")) return ks_return_boolean(L, ks_takes_scripts(object));
-    if (ks_is(key, "may_run_on"))
-        return ks_return_boolean(L, ks_is_pod(object) && !ks_pod_finished(object));
-    if (ks_is(key, "is_blank"))
-        return ks_return_boolean(L, object->type->is_blank && object->type->is_blank(object));
     if (!ks_is(key, "labels")) return index_derived(L, record, key);
     ks_push_map(L, meta->labels);
     return 1;

@@ -20,9 +20,6 @@ local core = {}
 ---@field owner_uids string[]
 ---@field text? string its JSON, if that was asked for
 ---@field selector? string by which a workload finds what it owns
----@field has_ended boolean it has run to its end
----@field may_run_on boolean it is a pod that has not ended
----@field is_blank boolean its controller has yet to write a status
 ---@field takes_scripts boolean a health script would decide its verdict
 local Record = {}
 

@@ -193,10 +193,10 @@ bool ks_is_count_met(const ks_pod_count *count) {
 }
 
 void ks_add_count_inputs(ks_inputs *inputs, const ks_pod_count *count) {
-    ks_scope *scopes[] = {count->pods_scope, count->guard ? count->guard->scope : NULL,
-                          count->jobs_scope, count->cron_job_scope};
-    for (size_t i = 0; i < KS_COUNT(scopes); i++)
-        ks_add_input(inputs, scopes[i], count->is_phase_final);
+    ks_add_input(inputs, count->pods_scope, count->is_phase_final);
+    ks_add_input(inputs, count->guard ? count->guard->scope : NULL, count->is_phase_final);
+    ks_add_input(inputs, count->jobs_scope, count->is_phase_final);
+    ks_add_input(inputs, count->cron_job_scope, count->is_phase_final);
     ks_add_input(inputs, count->evictions_scope, false);
 }
 

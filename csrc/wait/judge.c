@@ -5,8 +5,8 @@
 
 void ks_start_wait(ks_wait *wait, double now) {
     ks_ring *lists[] = {&wait->goals,  &wait->pending,   &wait->unresolved, &wait->dirty,
-                        &wait->ending, &wait->concluded, &wait->timed,      &wait->touched};
-    for (size_t i = 0; i < KS_COUNT(lists); i++) ks_ring_init(lists[i], NULL);
+                        &wait->ending, &wait->concluded, &wait->timed,      &wait->touched, NULL};
+    for (ks_ring **list = lists; *list; list++) ks_ring_init(*list, NULL);
     wait->earliest = wait->failing_since = wait->final_list_time = wait->unsettled_since = KS_NEVER;
     wait->deadline = wait->is_held ? KS_NEVER : now + wait->timeout;
     if (wait->is_held) wait->gate = (ks_gate){KS_BEFORE_COMMAND, .since = now};
@@ -24,14 +24,18 @@ void ks_wait_free(ks_wait *wait) {
 void *ks_new_tracked(ks_wait *wait, ks_arena *arena, ks_index *index, uint64_t hash, size_t size) {
     ks_tracked *tracked = ks_allocated(arena, ks_index_add(index, hash, size));
     tracked->id = ++wait->last_id;
-    ks_ring *places[] = {&tracked->listed, &tracked->queued, &tracked->timed, &tracked->touched};
-    for (size_t i = 0; i < KS_COUNT(places); i++) ks_ring_init(places[i], tracked);
+    ks_ring_init(&tracked->listed, tracked);
+    ks_ring_init(&tracked->queued, tracked);
+    ks_ring_init(&tracked->timed, tracked);
+    ks_ring_init(&tracked->touched, tracked);
     return tracked;
 }
 
 void ks_unlink_tracked(ks_tracked *tracked) {
-    ks_ring *places[] = {&tracked->listed, &tracked->queued, &tracked->timed, &tracked->touched};
-    for (size_t i = 0; i < KS_COUNT(places); i++) ks_ring_remove(places[i]);
+    ks_ring_remove(&tracked->listed);
+    ks_ring_remove(&tracked->queued);
+    ks_ring_remove(&tracked->timed);
+    ks_ring_remove(&tracked->touched);
 }
 
 void ks_set_timer(ks_wait *wait, ks_tracked *tracked, double due) {

@@ -11,6 +11,7 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.GoalOptions: kubestatus.WaitOptions
 ---@field stable_for? number
 ---@field criteria? kubestatus.Criteria
+---@field command? kubestatus.DeployCommand
 ---@field is_guard? boolean it need not be done, but ends the wait if it fails or goes
 ---@field is_explanatory? boolean it need not be done, and only helps to explain another goal
 ---@field cannot_be_accepted? boolean no policy can accept it while it is not done

@@ -32,7 +32,8 @@ end
 
 function Loop:notify()
     local on_change = self.options.on_change
-    for _, news in ipairs(on_change and self.reporter:news(self.judge) or {}) do
+    if not on_change then return end
+    for _, news in ipairs(self.reporter:news(self.judge)) do
         on_change(news)
     end
 end

@@ -117,7 +117,7 @@ function M.of(judge)
         diagnoses[#diagnoses + 1], codes[diagnosis] = diagnosis, code
     end
     for _, subject in ipairs(judge.core:subjects()) do
-        withhold_if_unread(subject)
+        if subject.goal then withhold_if_unread(subject --[[@as kubestatus.Member]]) end
         add(diagnosis_of(subject))
         for _, other in
             ipairs(subject.others and not subject.diagnosis.done and subject.others or {})
@@ -129,7 +129,7 @@ function M.of(judge)
 end
 
 ---@param judge kubestatus.Judge
----@return string? staleness why a target's state may be out of date
+---@return string|false staleness why a target's state may be out of date
 function M.problem_of(judge)
     for _, goal in ipairs(judge.core:goals()) do
         if goal:problem() then return goal:problem() end

@@ -4,8 +4,9 @@
 #include "wait/count.h"
 
 void ks_start_wait(ks_wait *wait, double now) {
-    ks_ring *lists[] = {&wait->goals,  &wait->pending,   &wait->unresolved, &wait->dirty,
-                        &wait->ending, &wait->concluded, &wait->timed,      &wait->touched, NULL};
+    ks_ring *lists[] = {&wait->goals, &wait->pending, &wait->unresolved,
+                        &wait->dirty, &wait->ending,  &wait->concluded,
+                        &wait->timed, &wait->touched, NULL};
     for (ks_ring **list = lists; *list; list++) ks_ring_init(*list, NULL);
     wait->earliest = wait->failing_since = wait->final_list_time = wait->unsettled_since = KS_NEVER;
     wait->deadline = wait->is_held ? KS_NEVER : now + wait->timeout;

@@ -129,6 +129,10 @@ local WAIT = [[
     return result, message, err
 ]]
 
+local WAIT_PODS = [[
+    return assert(ks.snapshot({ path = path, now = 0 })):wait_pods({ job = "a", count = 1 })
+]]
+
 local SAVED_LOGS = [[
     local dump = assert(ks.snapshot({ path = %s, now = 0 }))
     local diagnosis = assert(dump:explain("pod/a-1", { logs = 2 }))
@@ -221,6 +225,7 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
             ["queries on a kept store"] = { QUERIES:format(world.NOW, "false"), outage },
             ["queries on a store for each call"] = { QUERIES:format(world.NOW, "true"), outage },
             ["a release and its capture"] = { RELEASE, release },
+            ["a count of pods"] = { WAIT_PODS, cluster },
             ["a wait on a dump"] = { WAIT:format(world.NOW), outage },
         }) do
             it(("in %s, for %s"):format(allocator, name), function()

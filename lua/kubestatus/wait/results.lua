@@ -117,7 +117,9 @@ function M.of(judge)
         diagnoses[#diagnoses + 1], codes[diagnosis] = diagnosis, code
     end
     for _, subject in ipairs(judge.core:subjects()) do
-        if subject.goal then withhold_if_unread(subject --[[@as kubestatus.Member]]) end
+        if subject.goal then
+            withhold_if_unread(subject --[[@as kubestatus.Member]])
+        end
         add(diagnosis_of(subject))
         for _, other in
             ipairs(subject.others and not subject.diagnosis.done and subject.others or {})

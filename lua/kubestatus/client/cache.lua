@@ -56,7 +56,7 @@ function CacheSource:check_fresh()
     if self.shared then self.shared:read() end
     local last, problem = self.contact.last, self.contact.problem
     if not last then
-        if problem == Shared.FULL then failure.raise("stale", problem) end
+        if problem == Shared.FULL then failure.raise("stale", Shared.FULL) end
         local reason = problem or "is cache:run() running?"
         failure.raise("stale", "the cache has not listed the cluster yet; " .. reason)
     end
@@ -122,7 +122,7 @@ function M.new(api, query, options)
         max_age = options.max_age or DEFAULT_MAX_AGE,
         clock = api.clock,
         contact = {},
-    })
+    }) --[[@as kubestatus.CacheSource]]
     setmetatable(source, CacheSource)
     source.state = core.cache(source.store, options.on_event ~= nil)
     local contents = { api:scope(kinds.of.Pod, query), options.kinds }
@@ -137,7 +137,8 @@ end
 ---@return kubestatus.Resource[] those that `on_change` is about
 local function subscribe(self, query)
     local source, names = self._source, self._options.kinds
-    local resources = tables.map(names or kinds.BUILT_IN, function(one)
+    ---@type kubestatus.Resource[]
+    local resources = tables.map(names or kinds.BUILT_IN --[[@as any[] ]], function(one)
         return names and source.api:resolve(query.call, one) or one.is_cached_by_default and one
     end)
     if source.shared then source.state:begin_writing(json.encode(resources)) end
@@ -224,7 +225,7 @@ local function keep_current(call, api, self, options)
     if options.is_run then self._running = call end
     call.deadline = source.clock.now() + (options.timeout or math.huge)
     function call.abort()
-        return options.is_run and self._is_stopping or options.abort and options.abort()
+        return options.is_run and self._is_stopping or options.abort ~= nil and options.abort()
     end
     repeat
         local is_free = not api.connection.calls[self._watching]
@@ -280,7 +281,7 @@ end
 ---@return kubestatus.Failure? failure when the cache is stale, and a kept answer is too
 function Cache:version()
     self._source:check_fresh()
-    return self._source.store:version() + 1
+    return self._source.state:version()
 end
 
 check.guard_methods(Cache, "cache")

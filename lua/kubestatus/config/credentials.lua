@@ -14,7 +14,7 @@ local tables = require("kubestatus.util.tables")
 
 ---@class kubestatus.Credentials
 ---@field impersonation string[] headers
----@field package user table<string, any>
+---@field user table<string, any>
 ---@field package plugin? kubestatus.ExecPlugin
 ---@field package current kubestatus.Identity
 ---@field package expires number Unix time

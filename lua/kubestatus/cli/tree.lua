@@ -90,8 +90,8 @@ local function lines_of(diagnosis, now, paint, told)
     lines[#lines + 1] = labelled("Failed indexes", diagnosis.failed_indexes)
     lines[#lines + 1] = labelled("Hint", diagnosis.hint, describe.LONGEST_HINT)
     for _, warning in ipairs(diagnosis.warnings or {}) do
-        local text = labelled("Warning: " .. core.printable(warning.reason), warning.message or "")
-        lines[#lines + 1] = paint(text, "yellow")
+        local text = warning.reason .. ": " .. describe.excerpt(warning.message or "")
+        lines[#lines + 1] = paint("  Warning: " .. core.printable(text), "yellow")
     end
     local missing = diagnosis.missing and core.printable(table.concat(diagnosis.missing, ", "))
     if missing then lines[#lines + 1] = paint("  Could not read: " .. missing, "dim") end

@@ -4,10 +4,14 @@
 #include "wait/count.h"
 
 void ks_start_wait(ks_wait *wait, double now) {
-    ks_ring *lists[] = {&wait->goals, &wait->pending, &wait->unresolved,
-                        &wait->dirty, &wait->ending,  &wait->concluded,
-                        &wait->timed, &wait->touched, NULL};
-    for (ks_ring **list = lists; *list; list++) ks_ring_init(*list, NULL);
+    ks_ring_init(&wait->goals, NULL);
+    ks_ring_init(&wait->pending, NULL);
+    ks_ring_init(&wait->unresolved, NULL);
+    ks_ring_init(&wait->dirty, NULL);
+    ks_ring_init(&wait->ending, NULL);
+    ks_ring_init(&wait->concluded, NULL);
+    ks_ring_init(&wait->timed, NULL);
+    ks_ring_init(&wait->touched, NULL);
     wait->earliest = wait->failing_since = wait->final_list_time = wait->unsettled_since = KS_NEVER;
     wait->deadline = wait->is_held ? KS_NEVER : now + wait->timeout;
     if (wait->is_held) wait->gate = (ks_gate){KS_BEFORE_COMMAND, .since = now};

@@ -47,7 +47,7 @@ M.OPTIONS = tables.merged(wait.COMMON_OPTIONS, {
 local DEFAULTS = { phase = "Succeeded", count = 1, timeout = wait.DEFAULT_TIMEOUT }
 
 ---@class kubestatus.PodCount: kubestatus.Goal
----@field options kubestatus.WaitPodsOptions|{timeout: number}
+---@field options table checked, and with the defaults
 ---@field guard? kubestatus.Goal for the Job that the name means
 ---@field reported? integer
 

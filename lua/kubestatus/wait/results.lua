@@ -131,7 +131,7 @@ function M.of(judge)
 end
 
 ---@param judge kubestatus.Judge
----@return string|false staleness why a target's state may be out of date
+---@return string|false|nil staleness why a target's state may be out of date
 function M.problem_of(judge)
     for _, goal in ipairs(judge.core:goals()) do
         if goal:problem() then return goal:problem() end

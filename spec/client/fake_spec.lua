@@ -172,6 +172,35 @@ status:
         assert.equal("Failed", assert(cache:status("job/x")).status)
     end)
 
+    it("keeps a cache current in each further run or sync", function()
+        local client = fake({ script = { { after = "90s", apply = states.job("x") } } })
+        local cache = client:cache()
+        assert(cache:sync())
+        assert(cache:run({ timeout = "2m" }))
+        assert.equal(1, #cache:list("jobs"))
+        assert(client:delete("job/x"))
+        assert(cache:sync())
+        assert.same({}, cache:list("jobs"))
+    end)
+
+    it("watches from a version", function()
+        local client, seen = fake(), {}
+        local version = client:create(objects.job(nil, "x")).metadata.resourceVersion
+        assert(client:create(objects.job(nil, "y")))
+        client:watch("jobs", { resource_version = version }, function(_, job)
+            table.insert(seen, job.metadata.name)
+        end)
+        assert.same({ "y" }, seen)
+    end)
+
+    it("ends a watch that answers each of its writes with another", function()
+        local client = fake({ objects = { states.widget("w", "blank") } })
+        local _, message = client:watch("widgets", nil, function(_, widget)
+            assert(client:patch_status(widget, { count = #client.writes }))
+        end, { timeout = "1h" })
+        assert.matches("each write leads to another", message)
+    end)
+
     it("applies a definition and its resource, and awaits that one's first status", function()
         local crd = objects.crd("Widget")
         local client = fake({ script = { { after = 4, apply = states.widget("w", "stuck") } } })

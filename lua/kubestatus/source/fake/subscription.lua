@@ -1,5 +1,6 @@
 ---What a wait, a watch or a cache sees of a fake cluster. The clock moves when the follower has
 ---taken all that has happened, and would otherwise sleep.
+local core = require("kubestatus.core")
 local failure = require("kubestatus.util.failure")
 local tables = require("kubestatus.util.tables")
 
@@ -10,11 +11,14 @@ local tables = require("kubestatus.util.tables")
 ---@field scopes table<kubestatus.Scope, true>
 ---@field lookups table<string, kubestatus.Lookup>
 ---@field updates kubestatus.Update[]
-local Subscription = { list_seconds = 0, watcher = true }
+---@field busy_rounds integer since it last slept
+local Subscription = { list_seconds = 0, busy_rounds = 0, watcher = true }
 Subscription.__index = Subscription
 
 -- As on a real clock, no two rounds are at one time, and a follower that never sleeps gets on.
 local TICK, SHORTEST_SLEEP = 1e-6, 1e-3
+-- Writes take no time, so no timeout would end a follower that answers each with another.
+local MOST_BUSY_ROUNDS = 10000
 
 ---@param fake kubestatus.Fake
 ---@param call kubestatus.Call
@@ -27,6 +31,9 @@ end
 
 function Subscription:close()
     self.fake.subscriptions[self] = nil
+    for scope in pairs(self.scopes) do
+        self:release(scope)
+    end
 end
 
 ---@param kind string
@@ -48,8 +55,11 @@ function Subscription:open(scope, need)
     scope.view = { scope = scope, need = need, reflector = self } --[[@as any]]
     self.scopes[scope], scope.confirmed, scope.tried = true, -math.huge, -math.huge
     local list = { view = scope.view, tried = fake.elapsed, confirmed = fake.elapsed }
-    self.updates[#self.updates + 1], list.records =
-        list, fake.store:select(fake:hold(resource), need)
+    list.records = tables.map(fake.store:select(fake:hold(resource), need), function(record)
+        local since = need.resource_version
+        return (not since or core.is_later(record.resource_version, since)) and record or nil
+    end)
+    table.insert(self.updates, list)
 end
 
 ---@param scope kubestatus.Scope
@@ -94,7 +104,10 @@ function Subscription:next(limit)
     local fake = self.fake
     fake:check_open()
     self.call:check_abort()
-    if not self.updates[1] then
+    self.busy_rounds = self.updates[1] and self.busy_rounds + 1 or 0
+    if self.busy_rounds > MOST_BUSY_ROUNDS then
+        failure.raise("timeout", "each write leads to another, so this would never rest")
+    elseif not self.updates[1] then
         local wakes_at = math.min(limit, fake:next_step_at())
         if wakes_at == math.huge then
             failure.raise("timeout", "the script has ended, so this would wait for ever")

@@ -112,8 +112,10 @@ status:
             { after = 5, delete = "job/x" },
             { after = 5, apply = states.job("x", "Complete", { uid = "another" }) },
         }) do
-            local client = fake({ objects = { states.job("x") }, script = { step } })
-            assert.equal("gone", select(3, client:wait("job/x")).code)
+            for _, job in ipairs({ states.job("x"), objects.job("n", "x") }) do
+                local client = fake({ objects = { job }, script = { step } })
+                assert.equal("gone", select(3, client:wait("job/x")).code)
+            end
         end
     end)
 
@@ -208,6 +210,50 @@ status:
         assert.equal("failed", select(3, client:wait(applied)).code)
     end)
 
+    it("takes a kind's names, scope and subresource from its definition", function()
+        local crd = objects.crd("Mouse")
+        crd.spec.scope, crd.spec.names.plural = "Cluster", "mice"
+        crd.spec.versions[1].subresources = nil
+        local applied = fake()
+        assert(applied:apply(crd))
+        for _, client in ipairs({ applied, fake({ objects = { crd } }) }) do
+            assert(client:cache(nil, { kinds = { "mice." .. crd.spec.group } }):sync())
+            local mouse = assert(client:create(objects.custom(crd, nil, "m")))
+            assert.is_nil(mouse.metadata.namespace)
+            assert.matches("no status subresource", select(2, client:patch_status(mouse, {})))
+        end
+    end)
+
+    it("completes an object that was written by hand, but not the scope of a saved one", function()
+        local task = { apiVersion = "a.example/v1", kind = "Task", metadata = { name = "t" } }
+        task.spec = { image = "x" }
+        local client = fake({ objects = { items = { task, job_ends("x", "Failed") } } })
+        local metadata = client:get("task/t").metadata
+        assert.same({ "default", 1 }, { metadata.namespace, metadata.generation })
+        assert.equal("batch/v1", client:get("job/x").apiVersion)
+        task.metadata.resourceVersion = "7"
+        assert.is_nil(fake({ objects = { task } }):get("task/t").metadata.namespace)
+    end)
+
+    it("never takes the status from before a new spec for the end of its rollout", function()
+        local function web(minimum, status)
+            local spec = { replicas = 0, minReadySeconds = minimum }
+            return objects.merge(objects.deployment(nil, "web"), { spec = spec, status = status })
+        end
+        local progressed = { type = "Progressing", status = "True" }
+        progressed.reason = "NewReplicaSetAvailable"
+        local done = { conditions = { { type = "Available", status = "True" }, progressed } }
+        local client = fake({
+            objects = { web(1, done) },
+            script = { { after = 60, apply = web(2, done) }, { after = 90, apply = web(3) } },
+        })
+        assert.equal("Current", client:status("deploy/web").status)
+        assert.near(60, assert(client:wait(assert(client:apply(web(2))))).elapsed, 0.1)
+        assert(client:sleep(60))
+        assert.equal(3, client:get("deploy/web").metadata.generation)
+        assert.equal("InProgress", client:status("deploy/web").status)
+    end)
+
     it("has the logs of its dump, and none otherwise", function()
         local pod = json.encode(states.pod("p", "running"))
         local heading = " logs for container main of pod n/p ====\n"
@@ -280,6 +326,19 @@ live.describe("ks.fake beside a real server", { controllers = false }, function(
         note(client:delete(first))
         note(client:delete({ kind = "jobs", selector = "app=x" }))
         note(client:wait("job/x", { deleted = true }))
+        note(client:apply(objects.merge(first, { metadata = { name = "gone" } })))
+        note(client:apply(objects.merge(web, { metadata = { resourceVersion = "1" } })))
+        note(client:apply(objects.job("no-such-namespace", "x")))
+        note(client:create({ apiVersion = "v1", kind = "ConfigMap" }))
+        note(client:patch_status("deploy/web", { conditions = {} }))
+        local job = objects.job(nil, "y")
+        note(client:apply(job))
+        note(client:apply(job))
+        job.spec.template.spec.containers[1].image = "another"
+        note(client:apply(job))
+        local secret = { apiVersion = "v1", kind = "Secret", metadata = { name = "s" } }
+        secret.stringData = { key = "value" }
+        table.insert(outcomes, note(client:create(secret)).data)
         return outcomes
     end
 
@@ -288,8 +347,8 @@ live.describe("ks.fake beside a real server", { controllers = false }, function(
         local client, faked = assert(ks.connect({ kubeconfig = kubeconfig })), fake()
         assert.same(outcomes_of(client), outcomes_of(faked))
         client:close()
-        assert.equal(9, #faked.writes)
-        assert.matches("web, delete Job/x, create Job/x, delete Job/x$", verbs_of(faked))
+        assert.equal(12, #faked.writes)
+        assert.matches("web, delete Job/x, create Job/x, delete Job/x, apply", verbs_of(faked))
     end)
 end)
 

@@ -7,13 +7,14 @@ local client = require("kubestatus.client")
 local failure = require("kubestatus.util.failure")
 local input = require("kubestatus.source.dump.input")
 local json = require("kubestatus.util.json")
+local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 local target = require("kubestatus.target")
 
 ---@class kubestatus.FakeOptions
 ---@field path? string a dump to start with
 ---@field text? string the same
----@field objects? table[] the same
+---@field objects? table|string the same
 ---@field now? number|string when it starts
 ---@field namespace? string the default
 ---@field health? kubestatus.HealthScripts
@@ -22,7 +23,7 @@ local target = require("kubestatus.target")
 local OPTIONS = {
     path = check.string,
     text = check.string,
-    objects = check.list,
+    objects = check.table_or_text,
     now = check.time,
     namespace = check.string,
     health = check.table,
@@ -91,7 +92,11 @@ return function(options)
     local steps = { { name = "the objects", after = 0, apply = {}, delete = {} } }
     for _, resource in ipairs(dump.resources) do
         local records = dump.store:select(dump.store:scope(resource))
-        tables.extend(steps[1].apply, tables.map(records, Source.object))
+        local objects = tables.map(records, Source.object)
+        -- An object that was written by hand may just have left its namespace out.
+        local is_saved = tables.dig(objects[1], "metadata", "resourceVersion")
+        if not (is_saved or kinds.by_key[resource.key]) then resource.namespaced = true end
+        tables.extend(steps[1].apply, objects)
     end
     for index, step in ipairs(given.script or {}) do
         steps[index + 1] = read_step(("step %d of the script"):format(index), step)

@@ -7,6 +7,7 @@ local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
 local objects = require("kubestatus.source.fake.objects")
 local tables = require("kubestatus.util.tables")
+local write = require("kubestatus.source.fake.write")
 
 ---@class kubestatus.FakeStep
 ---@field name string for messages
@@ -44,6 +45,11 @@ function Fake.new(dump, namespace, steps)
     function self.clock.now()
         return self.elapsed
     end
+    for _, step in ipairs(steps) do
+        for _, object in ipairs(step.apply) do
+            if object.kind == "CustomResourceDefinition" then self:define(object) end
+        end
+    end
     for _, resource in ipairs(dump.resources) do
         self:hold(resource)
     end
@@ -61,8 +67,23 @@ function Fake:hold(resource)
     local held = Memory.hold(self, resource)
     if not held.is_listed then self.store:replace(held, {}) end
     -- Most custom kinds have one, and a wait then allows for their first status.
-    if not kinds.by_key[resource.key] then held.resource.has_status = true end
+    local is_guessed = not kinds.by_key[resource.key] and held.resource.has_status == nil
+    if is_guessed then held.resource.has_status = true end
     return held
+end
+
+---Takes a kind's names, scope and subresource from its definition, as discovery would give them.
+---@param definition table
+function Fake:define(definition)
+    local spec = definition.spec
+    local names, version = tables.dig(spec, "names"), tables.dig(spec, "versions", 1)
+    local kind, plural = tables.dig(names, "kind"), tables.dig(names, "plural")
+    if not (kind and plural and spec.group and tables.dig(version, "name")) then return end
+    local others = tables.extend({ names.singular }, names.shortNames or {})
+    local api_version = spec.group .. "/" .. version.name
+    local resource = kinds.describe(api_version, kind, plural, spec.scope ~= "Cluster", others)
+    resource.has_status = tables.dig(version, "subresources", "status") ~= nil
+    if not kinds.by_key[resource.key] then tables.update(self:hold(resource).resource, resource) end
 end
 
 ---@return integer
@@ -122,10 +143,10 @@ function Fake:open_store(call, follows)
     return follows and call:own(core.store({ history = true })) or self.store
 end
 
-Fake.write = objects.write
+Fake.write = write
 Fake.subscribe = Subscription.new
 
----It has no definitions to go by, so a kind that comes with its API version exists.
+---It need not be given every definition, so a kind that comes with its API version exists.
 function Fake:resolve(call, kind, api_version)
     local resource, err = failure.try(Memory.resolve, self, call, kind, api_version)
     if not (resource or api_version) then error(err) end

@@ -1,11 +1,9 @@
----What a fake cluster does with objects, in place of an API server. It has no controllers, no
----defaults and no schemas.
+---How a fake cluster keeps objects, in place of an API server. It has no controllers, no defaults
+---and no schemas.
 local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
-local describe = require("kubestatus.util.describe")
 local failure = require("kubestatus.util.failure")
 local json = require("kubestatus.util.json")
-local kinds = require("kubestatus.source.kinds")
 local tables = require("kubestatus.util.tables")
 
 ---Where an object of some name is, or would be.
@@ -16,14 +14,12 @@ local tables = require("kubestatus.util.tables")
 
 local M = {}
 
-local ESTABLISHED = { conditions = { { type = "Established", status = "True" } } }
-
 ---@param fake kubestatus.Fake
 ---@param typed {kind: string, apiVersion: string?}
 ---@param namespace? string
 ---@param name string
 ---@return kubestatus.FakePlace
-local function place_of(fake, typed, namespace, name)
+function M.place_of(fake, typed, namespace, name)
     local resource = fake:resolve(nil, typed.kind, typed.apiVersion)
     local place = fake:scope(resource, { namespace = namespace, name = name }) --[[@as table]]
     place.resource, place.record = resource, fake.store:select(fake:hold(resource), place)[1]
@@ -37,7 +33,7 @@ end
 local function own_place(fake, object)
     local name = tables.dig(object, "metadata", "name")
     if type(name) ~= "string" then failure.raise("input", "an object has no metadata.name") end
-    return place_of(fake, object, object.metadata.namespace, name)
+    return M.place_of(fake, object, object.metadata.namespace, name)
 end
 
 ---An object that is yet to come has its uid already, so that others can refer to it.
@@ -54,13 +50,13 @@ end
 ---@param fake kubestatus.Fake
 ---@param object table
 function M.announce(fake, object)
-    local key = own_place(fake, object).key
-    fake.uids[key] = fake.uids[key] or object.metadata.uid
+    local place = own_place(fake, object)
+    fake.uids[place.key] = fake.uids[place.key] or object.metadata.uid or uid_at(fake, place)
 end
 
 ---@param fake kubestatus.Fake
 ---@param place kubestatus.FakePlace
-local function remove(fake, place)
+function M.remove(fake, place)
     fake.uids[place.key] = nil
     fake:publish(place.resource, place.record, true)
 end
@@ -68,14 +64,16 @@ end
 ---@param fake kubestatus.Fake
 ---@param place kubestatus.FakePlace
 ---@param object table its whole new state
+---@param is_checked? boolean it is refused if it is malformed
 ---@return table object as it is stored
-local function store(fake, place, object)
+function M.store(fake, place, object, is_checked)
     local metadata, namespace = object.metadata, place.namespace
     metadata.namespace, metadata.uid = namespace, metadata.uid or uid_at(fake, place)
-    local references = tables.extend({ object.involvedObject }, metadata.ownerReferences or {})
-    for _, reference in ipairs(references) do
-        if not reference.uid and reference.kind and reference.name then
-            reference.uid = uid_at(fake, place_of(fake, reference, namespace, reference.name))
+    object.apiVersion = object.apiVersion or place.resource.api_version
+    local owners = type(metadata.ownerReferences) == "table" and metadata.ownerReferences or {}
+    for _, reference in ipairs(tables.extend({ object.involvedObject }, owners)) do
+        if tables.dig(reference, "kind") and reference.name and not reference.uid then
+            reference.uid = uid_at(fake, M.place_of(fake, reference, namespace, reference.name))
         end
     end
     -- A write that changes nothing is no event, or a watch that writes would never rest.
@@ -85,16 +83,30 @@ local function store(fake, place, object)
     end
     metadata.resourceVersion = ("%d"):format(fake:next_version())
     local record = core.reader({ yields = "records", text = true }):read(json.encode(object))[1]
+    if is_checked then core.status(record) end
     fake:publish(place.resource, record)
     return Source.object(record)
 end
 
 ---Each part that is given, such as `status` or `metadata.labels`, replaces the one that was there.
----@param old table
+---A new spec is a new generation, which the status that stays has yet to observe.
+---@param place kubestatus.FakePlace
 ---@param given table
 ---@return table
-local function overlaid(old, given)
-    return tables.merged(old, given, { metadata = tables.merged(old.metadata, given.metadata) })
+function M.overlaid(place, given)
+    local old = place.record and Source.object(place.record) or { metadata = {} }
+    local generation = old.metadata.generation
+    if place.record and given.spec and json.encode(old.spec or {}) ~= json.encode(given.spec) then
+        -- Their controllers always write it. Without it, the old status would pass for the new.
+        if place.resource.group == "apps" and type(old.status) == "table" then
+            old.status.observedGeneration = old.status.observedGeneration or generation or 1
+        end
+        generation = (tonumber(generation) or 1) + 1
+    elseif given.spec then
+        generation = generation or tables.dig(given, "status", "observedGeneration") or 1
+    end
+    local metadata = tables.merged(old.metadata, { generation = generation }, given.metadata)
+    return tables.merged(old, given, { metadata = metadata })
 end
 
 ---@param fake kubestatus.Fake
@@ -103,87 +115,19 @@ function M.take_step(fake, step)
     for _, object in ipairs(step.apply) do
         local place = own_place(fake, object)
         if place.record and (object.metadata.uid or place.record.uid) ~= place.record.uid then
-            remove(fake, place)
+            M.remove(fake, place)
             place.record = nil
         end
-        local old = place.record and Source.object(place.record) or { metadata = {} }
-        store(fake, place, overlaid(old, object))
+        M.store(fake, place, M.overlaid(place, object))
     end
     for _, target in ipairs(step.delete) do
         local typed = { kind = target.kind, apiVersion = target.api_version }
-        local place = place_of(fake, typed, target.namespace, target.name or "")
+        local place = M.place_of(fake, typed, target.namespace, target.name or "")
         if not place.record then
             error(Source.not_found(target.kind, place.namespace, target.name))
         end
-        remove(fake, place)
+        M.remove(fake, place)
     end
-end
-
----@param value any
----@param patch any a JSON merge patch
----@return any
-local function patched(value, patch)
-    if patch == json.null then return nil end
-    if type(patch) ~= "table" or json.is_array(patch) then return patch end
-    local result = tables.merged(type(value) == "table" and value or {})
-    for key, part in pairs(patch) do
-        result[key] = patched(result[key], part)
-    end
-    return result
-end
-
----A new spec is a new generation, which the status that stays has yet to observe.
----@param fake kubestatus.Fake
----@param request kubestatus.Write
----@return table
-local function put_manifest(fake, request)
-    local given = json.decode(request.manifest.json)
-    local metadata, suffix = given.metadata, ("%05d"):format(#fake.writes + 1)
-    metadata.name = metadata.name or metadata.generateName .. suffix
-    local place = place_of(fake, given, request.namespace, metadata.name)
-    if place.record and request.verb == "create" then
-        local message = ("cannot %s: %s already exists"):format(request.action, metadata.name)
-        failure.raise("conflict", message, { http_status = 409, reason = "AlreadyExists" })
-    end
-    local old = place.record and Source.object(place.record)
-        or { metadata = { creationTimestamp = describe.time(fake:now()) } }
-    local is_changed = json.encode(old.spec or {}) ~= json.encode(given.spec or {})
-    metadata.uid, metadata.generation =
-        nil, (old.metadata.generation or 1) + (place.record and is_changed and 1 or 0)
-    given.status = place.resource == kinds.of.CustomResourceDefinition and ESTABLISHED or nil
-    return store(fake, place, overlaid(old, given))
-end
-
----@param fake kubestatus.Fake
----@param request kubestatus.Write
----@return table
-local function change_existing(fake, request)
-    local resource, body = assert(request.resource), request.body
-    local typed = { kind = resource.kind, apiVersion = resource.api_version }
-    local place = place_of(fake, typed, request.namespace, request.name)
-    local record, version = place.record, tables.dig(body, "metadata", "resourceVersion")
-    if not record or (request.uid or record.uid) ~= record.uid then
-        error(Source.not_found(resource.kind, place.namespace, request.name))
-    elseif (version or record.resource_version) ~= record.resource_version then
-        local message = ("cannot %s: the object has been modified"):format(request.action)
-        failure.raise("conflict", message, { http_status = 409, reason = "Conflict" })
-    end
-    local object = Source.object(record)
-    if request.subresource then return store(fake, place, patched(object, body)) end
-    remove(fake, place)
-    return object
-end
-
----@param fake kubestatus.Fake
----@param request kubestatus.Write
----@return table object as it is now, or as it last was
-function M.write(fake, _, request)
-    if not request.resource then failure.raise("input", "a fake client has no server to ask") end
-    local object = (request.manifest and put_manifest or change_existing)(fake, request)
-    -- A copy, since the caller may alter what it gets.
-    local verb = request.subresource and "patch_status" or request.verb
-    table.insert(fake.writes, { verb = verb, object = json.decode(json.encode(object)) })
-    return object
 end
 
 return M

@@ -34,8 +34,12 @@ static const char *advice_on_apply(ks_text message) {
                "resourceVersion";
     if (ks_mentions(message, "the object has been modified"))
         return "read the object again, or remove the manifest's resourceVersion";
-    /* This comes with the status 500. */
-    return ks_mentions(message, "failed to create typed patch") ? "correct the manifest" : NULL;
+    /* These come with the status 500. */
+    if (ks_mentions(message, "expected list, got &{map[]}"))
+        return "correct the manifest: in Lua, an empty list is ks.array()";
+    return ks_mentions_any(message, "failed to create typed patch|failed to convert new object")
+               ? "correct the manifest"
+               : NULL;
 }
 
 /* In place of the usual for its status. */
@@ -50,6 +54,10 @@ static const char *special_advice(const ks_attempt *attempt, int64_t http_status
     }
     const char *on_apply = attempt->is_apply ? advice_on_apply(status->message) : NULL;
     if (on_apply) return on_apply;
+    if (ks_mentions(status->message, "resourceVersion should not be set"))
+        return "remove the manifest's resourceVersion";
+    if (http_status == 403 && ks_mentions(status->message, "because it is being terminated"))
+        return "wait until the namespace has gone, and create it again";
     if (http_status < 400) return "redirects are not followed: use the API server's own address";
     if (http_status >= 500) return "the server or a proxy before it is in trouble: try again later";
     if (http_status == 404 && status->details.name.size) return "check the name and the namespace";

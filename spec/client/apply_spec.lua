@@ -251,6 +251,20 @@ spec:
         assert_failure("conflict", "remove its uid", client:apply(read))
     end)
 
+    it("blames neither the server nor a Role for what is wrong with a manifest", function()
+        local plain = secret({ data = { password = "not base64" } })
+        assert_failure("api", "correct the manifest", client:apply(plain))
+        local job = objects.job(nil, "x")
+        job.spec.template.spec.volumes = {}
+        assert_failure("api", "an empty list is ks.array", client:apply(job))
+        local saved = objects.merge(a, { metadata = { resourceVersion = "1" } })
+        assert_failure("api", "remove the manifest's resourceVersion", client:create(saved))
+        local ending = { name = namespace .. "-ending", finalizers = { "example.com/hold" } }
+        assert(client:create({ apiVersion = "v1", kind = "Namespace", metadata = ending }))
+        assert(client:delete("namespace/" .. ending.name))
+        assert_failure("forbidden", "has gone", client:apply(a, { namespace = ending.name }))
+    end)
+
     it("shows no value of a Secret", function()
         for _, fields in ipairs({
             { stringData = { pin = 31415926 } },

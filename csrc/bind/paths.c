@@ -25,7 +25,7 @@ static int place_of(ks_text text) {
 static void push_text(ks_field_writer *w, ks_text text) {
     lua_State *L = w->call->L;
     int place = place_of(text);
-    if (!w->recent[place].data || !ks_same(text, w->recent[place])) {
+    if (!w->recent[place].data || !ks_same_key(text, w->recent[place])) {
         ks_push_text(L, text);
         w->recent[place] = (ks_text){lua_tostring(L, -1), text.size};
         lua_replace(L, w->recent_slot + place);

@@ -16,11 +16,11 @@ typedef struct {
     } members[32];
 } ks_outline;
 
-/* Those of an object and of its metadata, spec and status. Decoding notes them, so that a second
- * pass over the same bytes can go straight to the members that it wants. */
+/* Those of an object and of its metadata, spec, containers and status. Decoding notes them, so that
+ * a second pass over the same bytes can go straight to the members that it wants. */
 typedef struct {
     size_t count;
-    ks_outline items[4];
+    ks_outline items[16];
 } ks_outlines;
 
 /* Decoding functions take a position and return the next one, or NULL to stop. After NULL,

@@ -322,11 +322,13 @@ static const char *read_struct(ks_input *in, const char *p, const ks_schema *lay
                                const ks_path *parent, int depth) {
     const ks_schema_id schema = layout->id;
     if (schema == KS_SCHEMA_OF_A_KIND) return read_own_struct(in, p, layout, model, parent, depth);
-    if (in->builder.projection->schemas[schema].is_empty) return ks_json_skip(in, p, depth);
-    ks_outlines *outlines = depth <= 1 ? in->outlines : NULL;
+    bool is_unread = in->builder.projection->schemas[schema].is_empty;
+    ks_outlines *outlines = in->outlines;
     if (outlines && depth == 0) outlines->count = 0;
-    if (!outlines || outlines->count == KS_COUNT(outlines->items))
-        return read_guessing(in, p, schema, model, parent, depth, NULL);
+    if (!outlines || outlines->count == KS_COUNT(outlines->items) || (depth > 1 && !is_unread)) {
+        return is_unread ? ks_json_skip(in, p, depth)
+                         : read_guessing(in, p, schema, model, parent, depth, NULL);
+    }
     ks_outline *outline = &outlines->items[outlines->count++];
     outline->start = p;
     outline->end = NULL;

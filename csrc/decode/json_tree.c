@@ -11,7 +11,7 @@ KS_INLINE uint64_t bit_for(ks_text key) { return UINT64_C(1) << key.size % 64; }
 
 KS_INLINE ks_json_shape *find_member(const ks_json_shape *shape, ks_text key) {
     ks_json_shape *member = shape->key_sizes & bit_for(key) ? shape->first_member : NULL;
-    while (member && !ks_same(member->key, key)) member = member->next_member;
+    while (member && !ks_same_key(member->key, key)) member = member->next_member;
     return member;
 }
 

@@ -50,6 +50,14 @@ static inline bool ks_json_is_nested(const ks_json_node *node) {
     return node->type == KS_JSON_ARRAY || node->type == KS_JSON_OBJECT;
 }
 
+/* ks_same, with no call for a key of the usual length. */
+static inline bool ks_same_key(ks_text a, ks_text b) {
+    if (a.size != b.size || a.size < 4 || a.size > 16) return ks_same(a, b);
+    if (a.size < 8)
+        return !memcmp(a.data, b.data, 4) && !memcmp(a.data + a.size - 4, b.data + a.size - 4, 4);
+    return !memcmp(a.data, b.data, 8) && !memcmp(a.data + a.size - 8, b.data + a.size - 8, 8);
+}
+
 /* The nearest double to a number in JSON's syntax. */
 double ks_json_double(ks_arena *arena, ks_text number);
 

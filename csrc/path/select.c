@@ -39,7 +39,7 @@ static void add(selection *s, ks_json_nodes *found, const ks_json_node *node) {
 
 static const ks_json_node *member_of(const ks_json_node *object, ks_text key) {
     for (size_t i = object->type == KS_JSON_OBJECT ? object->children.count : 0; i-- > 0;) {
-        if (ks_same(object->children.items[i].key, key)) return &object->children.items[i];
+        if (ks_same_key(object->children.items[i].key, key)) return &object->children.items[i];
     }
     return NULL;
 }

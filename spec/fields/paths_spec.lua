@@ -202,6 +202,23 @@ describe("the option fields of a scan", function()
         assert.same(plain, whole)
     end)
 
+    it("finds members whose keys are many, long, escaped or repeated", function()
+        local many, long = {}, ("k"):rep(300)
+        for index = 1, 40 do
+            many[index] = ('"m%d":%d'):format(index, index)
+        end
+        local pod = pod_with(
+            ('"spec":{%s},"status":{"%s":1,"\\u0061":2},"x":{"y":3},"x" : {"y":4}'):format(
+                table.concat(many, ","),
+                long
+            )
+        )
+        local fields = { m = ".spec.m40", long = ".status." .. long, a = ".status.a", y = ".x.y" }
+        local pods = assert(ks.scan(("[%s,%s]"):format(pod, pod), { fields = fields }))
+        local expected = { m = 40, long = 1, a = 2, y = 4 }
+        assert.same({ expected, expected }, { pods[1].fields, pods[2].fields })
+    end)
+
     it("reads a pod that lua-cjson has decoded", function()
         local pod = cjson.decode(pod_with('"spec":{"priority":7,"hostname":null}'))
         assert.same({ priority = 7 }, read(pod, ".spec"))

@@ -1,6 +1,7 @@
 /* The input is a line with custom columns, or a path and its value, and then an object. */
 #include "../trial.h"
 
+#include "decode/json.h"
 #include "kinds/criteria.h"
 #include "kinds/registry.h"
 #include "listing/custom_columns.h"
@@ -18,11 +19,17 @@ static void leave(void *owner, ks_text problem) {
 
 static const ks_object pod = {.type = &ks_pod_kind, .kind = {"Pod", 3}};
 
-/* A tree of the parts that the paths look at must give what a tree of the whole does. */
+/* A tree of the parts that the paths look at, found by the decoder's outlines, must give what a
+ * tree of the whole does. */
 static void compare_trees(const ks_input *in, ks_text line, ks_text json) {
     ks_path_set columns = {0};
     ks_raise_any(&t.arena, ks_parse_custom_columns(&t.arena, line, &columns));
-    ks_texts of_parts = ks_custom_cells(in, &columns, &pod, json);
+    ks_outlines outlines = {0};
+    ks_input outlined = input_of_every_field(&t.arena, in->skipper);
+    outlined.outlines = &outlines;
+    bool is_decoded =
+        json.size && ks_json_decode_whole(&outlined, json, KS_SCHEMA_OBJECT, &(ks_object){0});
+    ks_texts of_parts = ks_custom_cells(is_decoded ? &outlined : in, &columns, &pod, json);
     columns.shape.is_whole = true;
     ks_texts of_whole = ks_custom_cells(in, &columns, &pod, json);
     for (size_t i = 0; i < of_whole.count; i++)

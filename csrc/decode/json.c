@@ -322,6 +322,7 @@ static const char *read_struct(ks_input *in, const char *p, const ks_schema *lay
                                const ks_path *parent, int depth) {
     const ks_schema_id schema = layout->id;
     if (schema == KS_SCHEMA_OF_A_KIND) return read_own_struct(in, p, layout, model, parent, depth);
+    /* Below the outer objects, only those that would be skipped are outlined: the containers. */
     bool is_unread = in->builder.projection->schemas[schema].is_empty;
     ks_outlines *outlines = in->outlines;
     if (outlines && depth == 0) outlines->count = 0;

@@ -63,8 +63,7 @@ static void add_container_specs(batch *b, ks_frame *frame) {
 
 /* They are only compared at the end: among the input's bytes, each look into a set would miss the
  * CPU's caches. The seed is an address that all readers share. */
-static void note_name(batch *b, const ks_object *object) {
-    const ks_metadata *meta = &object->meta;
+static void note_name(batch *b, const ks_metadata *meta) {
     uint64_t hash = ks_hash(meta->name, ks_hash(meta->namespace, (uintptr_t)&ks_pod_kind)) | 1;
     keep(b->call.L, &b->r->names, (ks_text){(const char *)&hash, sizeof hash});
 }
@@ -77,7 +76,7 @@ static void yield_pod(batch *b, ks_frame *frame) {
     ks_text json = ks_json_of(&b->r->stream, frame);
     if (b->r->is_in_capture && !read_marks(b, frame)) json.size = 0;
     if (object->removed) return;
-    if (b->r->notes_names) note_name(b, object);
+    if (b->r->notes_names) note_name(b, &object->meta);
     if (b->r->notes_times)
         b->newest = ks_max(b->newest, ks_newest_time(object, b->call.context.now));
     ks_text problem = {0};

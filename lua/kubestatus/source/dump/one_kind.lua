@@ -17,8 +17,9 @@ function M.stream(dump, kind, query, sink)
     local wanted, scope
     local function look_up()
         wanted = kinds.find(resources, kind)
-        scope = wanted and dump:scope(wanted, query)
-        if wanted then core.check_selector(wanted, scope) end
+        if not wanted then return end
+        scope = dump:scope(wanted, query)
+        core.check_selector(wanted, scope)
     end
     local function if_wanted(record)
         local key = kinds.key_of(record)

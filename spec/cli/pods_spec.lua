@@ -62,6 +62,20 @@ describe("kubestatus pods, on a dump,", function()
         end)
     end
 
+    it("paints a status on a terminal, and keeps the columns aligned #once", function()
+        local pod = world.pod("a", "ready", nil, { status = { phase = "Failed" } })
+        pod.status.containerStatuses = nil
+        local command = ("%q %q pods -n prod --from %q"):format(
+            project.interpreter,
+            project.path("bin/kubestatus"),
+            files.temp_file(json.encode(pod))
+        )
+        local env = { TERM = "xterm", NO_COLOR = false, KUBESTATUS_BUILD = project.build }
+        local screen = process.run({ "script", "-qc", command, "/dev/null" }, { env = env }).stdout
+        assert.matches("NAME   READY   STATUS   RESTARTS", screen, 1, true)
+        assert.matches("a      0/1     \27[31mFailed\27[0m   0 ", screen, 1, true)
+    end)
+
     it("keeps a name and an address as text", function()
         local pod = world.pod("a\nb", "ready", nil, { status = { podIP = "1\t\27[2J" } })
         local options = { stdin = json.encode(pod) }

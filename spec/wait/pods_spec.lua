@@ -1,4 +1,6 @@
 local background = require("spec.support.background")
+local clients = require("spec.support.clients")
+local ks = require("kubestatus")
 local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 
@@ -184,5 +186,19 @@ live.describe("wait_pods, at its timeout,", function(cluster)
 
     it("needs no Job under the rule that goes by a pod's name", function()
         assert.equal("timeout", (ending({ job = "nope", compat = "aws-k8s-tester" })))
+    end)
+end)
+
+describe("wait_pods, given an empty namespace,", function()
+    it("refuses it, and does not count the pods of all namespaces", function()
+        local pod = objects.pod("other", "web", { metadata = { labels = { app = "web" } } })
+        pod.status = { phase = "Succeeded" }
+        local client = assert(ks.fake({ script = { { apply = pod } } }))
+        assert(client:wait_pods({ selector = "app=web", namespace = "other" }))
+        clients.assert_failure(
+            "input",
+            '^"" is not a valid namespace',
+            client:wait_pods({ selector = "app=web", namespace = "" })
+        )
     end)
 end)

@@ -135,6 +135,7 @@ function M.run(source, given)
     end
     if options.all_namespaces then options.namespace = nil end
     check.name("name", owner or "-")
+    check.name("namespace", options.namespace or "-")
 
     return source:run(function(call, opened)
         return count_pods(opened, call, options)

@@ -73,9 +73,7 @@ bool ks_is_goal_known(const ks_goal *goal) {
 size_t ks_total_size(const ks_goal *goal) {
     size_t total = 0;
     KS_EACH_IN_RING(const ks_goal, peer, &goal->peers->goals, peer) {
-        const ks_goal *first = ks_ring_next(&goal->peers->goals);
-        while (!ks_same(first->lookup.key, peer->lookup.key)) first = ks_ring_next(&first->peer);
-        if (first == peer) total += peer->size;
+        if (!peer->repeats_kind) total += peer->size;
     }
     return total;
 }
@@ -101,6 +99,10 @@ static void take_lookup(ks_arena *arena, ks_goal *goal, ks_kind_lookup lookup) {
     goal->lookup_texts = ks_allocated(arena, realloc(goal->lookup_texts, ks_size_of(texts) + 1));
     ks_move_texts(texts, goal->lookup_texts);
     goal->lookup = lookup;
+    if (!lookup.demanded) return;
+    KS_EACH_IN_RING(const ks_goal, peer, &goal->peers->goals, peer) {
+        goal->repeats_kind |= peer != goal && ks_same(peer->lookup.key, lookup.key);
+    }
 }
 
 static void time_stability(ks_wait *wait, ks_goal *goal, double now) {

@@ -130,6 +130,7 @@ typedef struct ks_goal {
     double stable_at;          /* until which it is unstable, and so not met */
     bool is_unstable;
     bool is_met;
+    bool repeats_kind;      /* of a peer, whose members are the same objects */
     bool is_absence_judged; /* which happens once, when it is first known */
     bool is_fatally_absent; /* so it ends the wait */
 

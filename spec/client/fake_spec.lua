@@ -49,6 +49,7 @@ describe("ks.fake", function()
         local client = fake({ objects = { here, objects.job(nil, "z") }, namespace = "c" })
         assert.equal("c", client:get("job/z").metadata.namespace)
         assert.equal("not_found", select(3, client:get("job/x")).code)
+        assert(client:create(objects.job("default", "x")))
     end)
 
     it("passes ten minutes on its own clock, which later calls go on from", function()

@@ -74,6 +74,7 @@ local function add_namespaces(steps, default)
     local used = tables.sorted_keys(is_used)
     default = default or #used == 1 and used[1] or "default"
     tables.add_once(used, default)
+    tables.add_once(used, "default")
     for _, name in ipairs(used) do
         local namespace = { apiVersion = "v1", kind = "Namespace", metadata = { name = name } }
         if not is_given[name] then table.insert(steps[1].apply, namespace) end

@@ -40,7 +40,7 @@ end
 local function store(fake, request, place, object)
     local stored, err = failure.try(objects.store, fake, place, object, true)
     if err then refuse(request, "Invalid", err.message) end
-    return stored
+    return stored --[[@as table]]
 end
 
 ---@param value any

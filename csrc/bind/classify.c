@@ -60,7 +60,7 @@ static void push_kind(lua_State *L, const ks_kind *kind) {
     ks_set_boolean(L, "is_referred_to", kind->is_referred_to);
     ks_set_boolean(L, "is_cached_by_default",
                    kind->is_workload || kind->is_shown_if_troubled || kind->is_referred_to ||
-                       kind == &ks_event_kind);
+                       kind == &ks_event_kind || kind == &ks_endpoint_slice_kind);
 }
 
 /* core.kinds() -> kinds */

@@ -68,8 +68,8 @@ live.describe("custom columns of a cluster", function(cluster)
         return keep(cli.spawn(arguments, { kubeconfig = cluster.plane.kubeconfig }))
     end
 
-    local function kubectl(format)
-        local arguments = { "get", "pods", "-n", cluster.namespace, "-o", format }
+    local function kubectl(...)
+        local arguments = { "get", "pods", "-n", cluster.namespace, "-o", ... }
         return cluster.plane:kubectl(arguments).stdout
     end
 
@@ -102,6 +102,9 @@ live.describe("custom columns of a cluster", function(cluster)
             assert.equal(3, #lists.words((expected:gsub("[^\n]+", "line"))))
             assert.equal(expected, start("-o", format):wait().stdout)
             assert.equal(expected, start("-o", format, "--from", dump):wait().stdout)
+            local bare = start("-o", format, "--no-headers"):wait().stdout
+            -- With a file of columns, kubectl ignores the flag.
+            assert.equal(kubectl(format, "--no-headers"):gsub("^NAME +NODE\n", ""), bare)
         end
     end)
 

@@ -55,8 +55,9 @@ function core.unsaid(text, said, shortest) end
 local Grid = {}
 
 ---@param headings? string[]
+---@param hides_them? boolean
 ---@return kubestatus.Grid
-function core.grid(headings) end
+function core.grid(headings, hides_them) end
 
 ---@param row string|(string|nil)[] one of a layout, or cells to make printable, with "-" for nil
 function Grid:add(row) end

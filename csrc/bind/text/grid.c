@@ -38,10 +38,10 @@ static void append(lua_State *L, grid *g, ks_text row) {
     if (!ks_buffer_append(&g->rows, row)) luaL_error(L, "not enough memory");
 }
 
-/* core.grid(headings) -> grid */
+/* core.grid(headings, hides_them) -> grid */
 static int new_grid(lua_State *L) {
     ks_call call;
-    ks_begin_scratch(&call, L, 1);
+    ks_begin_scratch(&call, L, 2);
     ks_texts headings = ks_texts_argument(&call, 1);
     grid *g = ks_new_userdata(L, GRID_TYPE, sizeof *g + headings.count * sizeof *g->widths);
     g->status_column = g->count = headings.count;
@@ -49,7 +49,7 @@ static int new_grid(lua_State *L) {
         g->widths[i] = LEAST_WIDTH;
         if (ks_is(headings.items[i], "STATUS")) g->status_column = i;
     }
-    if (headings.count) append(L, g, row_of(&call.arena, headings));
+    if (headings.count && !lua_toboolean(L, 2)) append(L, g, row_of(&call.arena, headings));
     g->heading_size = g->rows.size;
     return 1;
 }

@@ -24,6 +24,7 @@ local M = {
         { "--failed", "Only pods whose status is Failed." },
         { "--troubled", "Only pods that have a cause, failed or not." },
         { "--count", "Count them by status, phase and cause." },
+        { "--no-headers", "Leave out the line of headings." },
         { "-w --watch", "After the list, print each pod again when it changes." },
     },
 }
@@ -55,7 +56,7 @@ local function new_listing(session, source)
     if format ~= "json" then
         listing.layout, headings, listing.text = core.layout(format, columns, spans_namespaces)
     end
-    listing.grid = core.grid(headings)
+    listing.grid = core.grid(headings, flags.no_headers)
     return listing
 end
 
@@ -101,7 +102,8 @@ end
 ---@param session kubestatus.Session
 ---@param source kubestatus.AnySource
 local function print_count(session, source)
-    local counter, grid = Source.counter(), core.grid({ "BY", "VALUE", "PODS" })
+    local counter, grid =
+        Source.counter(), core.grid({ "BY", "VALUE", "PODS" }, session.flags.no_headers)
     counter.failed, counter.troubled = session.flags.failed, session.flags.troubled
     local tally = source:read("pods", session:query(), counter).tally ---@cast tally table
     if session.flags.output == "json" then return output.json(tally) end

@@ -21,6 +21,8 @@ local M = {}
 local DEFAULT_MAX_AGE, DEFAULT_SYNC_TIMEOUT = 90, 60
 -- How often a call looks whether it is to watch, and a shared watcher renews its lease.
 local POLL_INTERVAL, PUBLISH_INTERVAL = 0.05, 1
+-- A `sync` wakes every 50 ms, so one that has slept this long has been dropped by the host.
+local LONGEST_SLEEP = 2
 local RUN = { timeout = check.duration, abort = check.callback }
 local OPTIONS = {
     kinds = check.strings,
@@ -197,6 +199,7 @@ local function watch(call, self)
     query.subscription = source.api:subscribe(call, { watch_seconds = watch_seconds })
     local workloads = subscribe(self, query)
     local function decide()
+        if self._watching ~= call then error(Shared.LOST) end
         local has_synced = note_contact(source, query)
         query.due = nil
         if shared then shared:publish(has_synced) end
@@ -214,28 +217,41 @@ local function watch(call, self)
     if err then error(err) end
 end
 
+---Ends the watch of a `sync` that the host has dropped. If that wakes after all, it waits.
+---@param self kubestatus.Cache
+---@return boolean is_free of any call in this worker
+local function is_unwatched(self)
+    local call = self._watching
+    if not (call and self._source.api.connection.calls[call]) then return true end
+    if call == self._running or call:time_asleep() < LONGEST_SLEEP then return false end
+    self._watching = nil
+    call:close()
+    return true
+end
+
 ---Watches when no other call or worker does. For `sync`, that ends once the cache is fresh.
 ---@param call kubestatus.Call
----@param api kubestatus.Api
 ---@param self kubestatus.Cache
 ---@param options {timeout: number?, abort: function?, is_run: boolean?}
 ---@return true
-local function keep_current(call, api, self, options)
-    local source = self._source
+local function keep_current(call, _, self, options)
+    local source, has_turn = self._source, false
     if options.is_run then self._running = call end
     call.deadline = source.clock.now() + (options.timeout or math.huge)
     function call.abort()
+        if has_turn and self._watching ~= call then error(Shared.LOST) end
         return options.is_run and self._is_stopping or options.abort ~= nil and options.abort()
     end
     repeat
-        local is_free = not api.connection.calls[self._watching]
+        local is_free = is_unwatched(self)
         -- This replays the journal, so that the requests of a worker that runs need not.
         local is_fresh = (source.shared or not is_free) and failure.try(source.check_fresh, source)
         if is_fresh and not options.is_run then break end
         if is_free and (not source.shared or source.shared:acquire()) then
-            self._watching = call
+            self._watching, has_turn = call, true
             local _, err = call:try(watch, call, self)
-            self._watching = nil
+            if self._watching == call then self._watching = nil end
+            has_turn = false
             if err and err ~= Shared.LOST then error(err) end
             if not err then break end
         end

@@ -96,6 +96,12 @@ function Call:check_abort()
     if self.abort and self.abort() then failure.raise("aborted", "aborted by the caller") end
 end
 
+---For another call to ask, since that runs only while this one has yielded.
+---@return number seconds since it last woke
+function Call:time_asleep()
+    return clock.now() - self.last_turn
+end
+
 ---Gives the host a turn when this call has worked for a while.
 function Call:give_turn()
     if not self.runtime.wait or clock.now() - self.last_turn < WORK_SLICE then return end

@@ -10,6 +10,7 @@ local core = require("kubestatus.core")
 ---@field resource kubestatus.Resource
 ---@field text? boolean with its JSON
 ---@field is_exact? boolean no wider reflector serves it
+---@field dictionary? kubestatus.Record for a new reflector to deflate its records against
 
 ---One subscriber's part of a reflector.
 ---@class kubestatus.View
@@ -62,6 +63,7 @@ function Hub:attach(view)
     local key, listed, filter =
         self.state:choose(view.need, resource, subscription, not view.joined)
     local from_version = listed.resource_version
+    listed.dictionary = view.need.dictionary
     local reflector = self.reflectors[key] or Reflector.new(self, listed, subscription.interval)
     self.reflectors[key], reflector.key, view.filter = reflector, key, filter
     reflector.watch_seconds = math.min(reflector.watch_seconds, subscription.watch_seconds)

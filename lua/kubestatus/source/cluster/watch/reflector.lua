@@ -65,6 +65,7 @@ function Reflector.new(hub, need, interval)
         next_poll = 0,
     }, Reflector)
     self.held, need.resource_version = self.store:scope(need.resource), nil
+    self.store:compact(self.held, { need.dictionary })
     self:start()
     return self
 end

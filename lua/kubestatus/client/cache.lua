@@ -244,8 +244,9 @@ local function keep_current(call, _, self, options)
         return options.is_run and self._is_stopping or options.abort ~= nil and options.abort()
     end
     repeat
-        local is_free = is_unwatched(self)
         -- This replays the journal, so that the requests of a worker that runs need not.
+        if source.shared then source.shared:read(call) end
+        local is_free = is_unwatched(self)
         local is_fresh = (source.shared or not is_free) and failure.try(source.check_fresh, source)
         if is_fresh and not options.is_run then break end
         if is_free and (not source.shared or source.shared:acquire()) then

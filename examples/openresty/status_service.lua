@@ -8,7 +8,7 @@ local M = {}
 
 local SERVICE_KINDS = { "deployments", "statefulsets", "daemonsets" }
 local DEFAULT_TIMEOUT, LONGEST_TIMEOUT = 30, 300
-local RETRY_SECONDS, JUDGE_AGAIN_SECONDS = 5, 5
+local JUDGE_AGAIN_SECONDS = 5
 
 -- A request may name these kinds and no others, whatever else the credentials could read.
 local KINDS = {
@@ -34,8 +34,15 @@ local client = assert(ks.connect({ namespace = os.getenv("NAMESPACE") }))
 local cache = client:cache({}, { on_change = alerts.on_change, shared = ngx.shared.kube })
 
 -- Workers inherit what the master has read. If the server is down, they start all the same.
-local is_synced, why_not = cache:sync({ timeout = 5 })
-if not is_synced then ngx.log(ngx.WARN, why_not) end
+cache:sync({ timeout = 5 })
+
+local function log(message)
+    ngx.log(ngx.ERR, message)
+end
+
+function M.run()
+    cache:run({ on_error = log })
+end
 
 local function send(status, body)
     ngx.status = status
@@ -58,18 +65,6 @@ local function parse_target(text)
     local kind, name = (type(text) == "string" and text or ""):match("^(%l+)/([%l%d][%l%d.-]*)$")
     if KINDS[kind] and #name <= 253 then return { kind = kind, name = name } end
     return nil, "the target must be KIND/NAME, of a pod or a workload, as in deployment/web"
-end
-
-local function keep_cache_current(is_exiting)
-    if is_exiting then return end
-    local _, message = cache:run()
-    if ngx.worker.exiting() then return end
-    ngx.log(ngx.ERR, "the cache has stopped: ", message)
-    assert(ngx.timer.at(RETRY_SECONDS, keep_cache_current))
-end
-
-function M.start()
-    assert(ngx.timer.at(0, keep_cache_current))
 end
 
 local function judge_namespace()

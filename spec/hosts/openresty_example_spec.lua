@@ -14,12 +14,16 @@ live.describe("the OpenResty example #once", function(cluster)
         end, nil, "/healthz gave " .. status)
     end
 
-    before_each(function()
-        link = relay.start(cluster.plane.server)
-        server = nginx.example("openresty", {
+    local function start()
+        return nginx.example("openresty", {
             KUBECONFIG = cluster.plane:write_kubeconfig({ cluster = { server = link.url } }),
             NAMESPACE = cluster.namespace,
         })
+    end
+
+    before_each(function()
+        link = relay.start(cluster.plane.server)
+        server = start()
     end)
 
     after_each(function()
@@ -90,6 +94,18 @@ live.describe("the OpenResty example #once", function(cluster)
         link:stop()
         assert.equal(502, server:get("/explain/pod/web").status)
         assert.equal(200, server:get("/healthz").status)
+    end)
+
+    it("starts though the server is down, and serves once it is up", function()
+        server:stop()
+        link:cut_after(0)
+        server = start()
+        assert.equal("stale", server:get("/healthz").json.code)
+        server.child:await(function()
+            return server:complaint()
+        end, nil, "the failure was logged")
+        link:cut_after(nil)
+        await_health(200)
     end)
 
     it("holds /wait open until the target is done, has failed or is out of time", function()

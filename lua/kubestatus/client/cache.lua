@@ -18,12 +18,13 @@ local target = require("kubestatus.target")
 
 local M = {}
 
-local DEFAULT_MAX_AGE, DEFAULT_SYNC_TIMEOUT = 90, 60
+local DEFAULT_MAX_AGE, DEFAULT_SYNC_TIMEOUT, RETRY_INTERVAL = 90, 60, 5
 -- How often a call looks whether it is to watch, and a shared watcher renews its lease.
 local POLL_INTERVAL, PUBLISH_INTERVAL = 0.05, 1
 -- A `sync` wakes every 50 ms, so one that has slept this long has been dropped by the host.
 local LONGEST_SLEEP = 2
-local RUN = { timeout = check.duration, abort = check.callback }
+local SYNC = { timeout = check.duration, abort = check.callback }
+local RUN = tables.merged(SYNC, { on_error = check.callback })
 local OPTIONS = {
     kinds = check.strings,
     max_age = check.duration,
@@ -38,6 +39,11 @@ local OPTIONS = {
 ---@field on_change? kubestatus.CacheListener
 ---@field on_event? fun(change: "ADDED"|"MODIFIED"|"DELETED", object: table)
 ---@field shared? table one of `ngx.shared`
+
+---@class kubestatus.CacheRunOptions
+---@field timeout? number|string
+---@field abort? fun(): boolean
+---@field on_error? fun(message: string, failure: kubestatus.Failure?) so the run goes on
 
 ---Memory that refuses to answer when it is stale, or is asked about what it does not hold.
 ---@class kubestatus.CacheSource: kubestatus.Memory
@@ -223,47 +229,70 @@ end
 ---@return boolean is_free of any call in this worker
 local function is_unwatched(self)
     local call = self._watching
-    if not (call and self._source.api.connection.calls[call]) then return true end
+    if not call then return true end
     if call == self._running or call:time_asleep() < LONGEST_SLEEP then return false end
     self._watching = nil
     call:close()
     return true
 end
 
----Watches when no other call or worker does. For `sync`, that ends once the cache is fresh.
+---Watches if no other call or worker does. For `sync`, that ends once the cache is fresh.
 ---@param call kubestatus.Call
 ---@param self kubestatus.Cache
----@param options {timeout: number?, abort: function?, is_run: boolean?}
+---@return boolean is_over
+local function try_to_watch(call, self)
+    local source, abort = self._source, assert(call.abort)
+    -- This replays the journal, so that the requests of a worker that runs need not.
+    if source.shared then source.shared:read(call) end
+    local is_free = is_unwatched(self)
+    local may_wait = call ~= self._running and (source.shared or not is_free)
+    if may_wait and failure.try(source.check_fresh, source) then return true end
+    if not is_free or source.shared and not source.shared:acquire() then return false end
+    function call.abort()
+        if self._watching ~= call then error(Shared.LOST) end
+        return abort()
+    end
+    self._watching = call
+    local is_over, err = pcall(call.scoped, call, watch, call, self)
+    call.abort = abort
+    if self._watching == call then self._watching = nil end
+    if not is_over and err ~= Shared.LOST then error(err, 0) end
+    return is_over
+end
+
+---Raises an error again, unless `on_error` is to get it.
+---@param call kubestatus.Call
+---@param err any a failure, or what a callback has raised
+---@param on_error? fun(message: string, failure: kubestatus.Failure?)
+local function report(call, err, on_error)
+    local details = getmetatable(err) == core.Failure and failure.details(err) or nil
+    local is_final = details and details.code == "aborted" or failure.is_interrupt(err)
+    if is_final or not on_error then error(err, 0) end
+    on_error(runtimes.advise(call.runtime, tostring(err)), details)
+end
+
+---@param call kubestatus.Call
+---@param self kubestatus.Cache
+---@param options {timeout: number?, abort: function?, on_error: function?, is_run: boolean?}
 ---@return true
 local function keep_current(call, _, self, options)
-    local source, has_turn = self._source, false
+    local source = self._source
     if options.is_run then self._running = call end
     call.deadline = source.clock.now() + (options.timeout or math.huge)
     function call.abort()
-        if has_turn and self._watching ~= call then error(Shared.LOST) end
         return options.is_run and self._is_stopping or options.abort ~= nil and options.abort()
     end
     repeat
-        -- This replays the journal, so that the requests of a worker that runs need not.
-        if source.shared then source.shared:read(call) end
-        local is_free = is_unwatched(self)
-        local is_fresh = (source.shared or not is_free) and failure.try(source.check_fresh, source)
-        if is_fresh and not options.is_run then break end
-        if is_free and (not source.shared or source.shared:acquire()) then
-            self._watching, has_turn = call, true
-            local _, err = call:try(watch, call, self)
-            if self._watching == call then self._watching = nil end
-            has_turn = false
-            if err and err ~= Shared.LOST then error(err) end
-            if not err then break end
-        end
-        call:sleep(POLL_INTERVAL)
+        local succeeded, outcome = pcall(try_to_watch, call, self)
+        if succeeded and outcome then break end
+        if not succeeded then report(call, outcome, options.on_error) end
+        call:sleep(succeeded and POLL_INTERVAL or RETRY_INTERVAL)
     until source.clock.now() >= call.deadline
     return source:check_fresh()
 end
 
 ---Keeps the cache current until it is stopped. Give it a timer or a coroutine of its own.
----@param options? {timeout: number|string|nil, abort: (fun(): boolean)?}
+---@param options? kubestatus.CacheRunOptions
 ---@return true? stopped by `stop`, or fresh at its timeout
 ---@return string? message
 ---@return kubestatus.Failure? failure
@@ -283,7 +312,7 @@ end
 ---@return string? message
 ---@return kubestatus.Failure? failure
 function Cache:sync(options)
-    local given = check.options("cache:sync", options, RUN)
+    local given = check.options("cache:sync", options, SYNC)
     given.timeout = given.timeout or DEFAULT_SYNC_TIMEOUT
     return self._source.api:call(keep_current, self, given)
 end

@@ -50,29 +50,30 @@ local function send(status, body)
     ngx.say(body)
 end
 
-local function send_failure(message, failure)
+-- Gives a call's result, or else ends the request with its failure.
+local function need(result, message, failure)
+    if result then return result end
     local body = { error = message, code = failure.code }
     body.diagnosis = failure.targets and failure.targets[1]
     send(HTTP_STATUS[failure.code] or 502, json.encode(body))
+    return ngx.exit(ngx.HTTP_OK)
 end
 
 local function refuse(message)
-    send_failure(message, { code = "input" })
+    need(nil, message, { code = "input" })
 end
 
 -- Builds the target itself: given as text, it could also be a manifest for another namespace.
 local function parse_target(text)
     local kind, name = (type(text) == "string" and text or ""):match("^(%l+)/([%l%d][%l%d.-]*)$")
     if KINDS[kind] and #name <= 253 then return { kind = kind, name = name } end
-    return nil, "the target must be KIND/NAME, of a pod or a workload, as in deployment/web"
+    refuse("the target must be KIND/NAME, of a pod or a workload, as in deployment/web")
 end
 
 local function judge_namespace()
     local problems = {}
     for _, kind in ipairs(SERVICE_KINDS) do
-        local diagnoses, message, failure = cache:explain({ kind = kind, selector = "" })
-        if not diagnoses then return nil, message, failure end
-        for _, found in ipairs(diagnoses) do
+        for _, found in ipairs(need(cache:explain({ kind = kind, selector = "" }))) do
             problems[found.kind:lower() .. "/" .. found.name] = alerts.problem_of(found)
         end
     end
@@ -82,65 +83,53 @@ local function judge_namespace()
 end
 
 local function measure_namespace()
-    local report, message, failure = cache:report()
-    if not report then return nil, message, failure end
-    return ks.render(report, "prometheus")
+    return need(ks.render(need(cache:report()), "prometheus"))
 end
 
 -- Judged again when the cache changes, and now and then, since some causes come with time alone.
 local function memoized(judge)
     local answer, answer_version, expires
     return function()
-        local version, message, failure = cache:version()
-        if not version then return nil, message, failure end
-        if not answer or version ~= answer_version or ngx.now() > expires then
-            answer, message, failure = judge()
-            answer_version, expires = version, ngx.now() + JUDGE_AGAIN_SECONDS
+        local version = need(cache:version())
+        if version ~= answer_version or ngx.now() > expires then
+            answer, answer_version, expires = judge(), version, ngx.now() + JUDGE_AGAIN_SECONDS
         end
-        return answer, message, failure
+        return answer
     end
 end
 
 local current_health, current_gauges = memoized(judge_namespace), memoized(measure_namespace)
 
 function M.healthz()
-    local health, message, failure = current_health()
-    if not health then return send_failure(message, failure) end
+    local health = current_health()
     send(health.status, health.body)
 end
 
 -- A stale cache fails the scrape, so Prometheus sees `up` fall and not old numbers.
 function M.metrics()
-    local gauges, message, failure = current_gauges()
-    if not gauges then return send_failure(message, failure) end
+    local gauges = current_gauges()
     ngx.header.content_type = "text/plain; version=0.0.4; charset=utf-8"
     send(200, gauges .. alerts.metrics())
 end
 
 function M.alerts()
-    local version, message, failure = cache:version()
-    if not version then return send_failure(message, failure) end
+    need(cache:version())
     send(200, json.encode({ alerts = alerts.list() }))
 end
 
 function M.explain()
-    local target, problem = parse_target(ngx.var.uri:match("^/explain/(.*)"))
-    if not target then return refuse(problem) end
-    local diagnosis, message, failure = client:explain(target)
-    if not diagnosis then return send_failure(message, failure) end
-    send(200, json.encode(diagnosis))
+    local target = parse_target(ngx.var.uri:match("^/explain/(.*)"))
+    send(200, json.encode(need(client:explain(target))))
 end
 
 function M.wait()
     local arguments = ngx.req.get_uri_args()
-    local target, problem = parse_target(arguments.target)
-    if not target then return refuse(problem) end
+    local target = parse_target(arguments.target)
     local timeout = tonumber(tostring(arguments.timeout or DEFAULT_TIMEOUT):match("^%d+$") or "")
     if not timeout or timeout > LONGEST_TIMEOUT then
-        return refuse(("the timeout must be whole seconds, %d at most"):format(LONGEST_TIMEOUT))
+        refuse(("the timeout must be whole seconds, %d at most"):format(LONGEST_TIMEOUT))
     end
-    local result, message, failure = client:wait(target, { timeout = timeout })
-    if not result then return send_failure(message, failure) end
+    local result = need(client:wait(target, { timeout = timeout }))
     send(200, json.encode({ code = result.code, diagnosis = result.targets[1] }))
 end
 

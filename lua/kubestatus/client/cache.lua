@@ -157,9 +157,10 @@ local function subscribe(self, query)
         -- A workload's labels are not those of its events or nodes, nor its fields another kind's.
         if is_event or resource.is_referred_to and not names then need.selector = nil end
         if is_event or not held.is_required then need.field_selector = nil end
-        -- A record keeps its dictionary, so with a new one for each run they would pile up.
-        need.dictionary, need.resource_version = source.state:dictionary(held), nil
+        need.resource_version = nil
         tables.update(need, { resource = resource, text = true, is_exact = true })
+        -- A record keeps its dictionary, so with a new one for each run they would pile up.
+        tables.update(need, { dictionary = source.state:dictionary(held) })
         if not held.view then query.subscription:open(held, need) end
     end
     return names and resources or kinds.WORKLOADS

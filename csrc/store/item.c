@@ -55,7 +55,11 @@ ks_item_role ks_item_role_of(ks_store_query *query, ks_context *context, ks_memb
         (member->is_item && query->follows) || was_reported(query, &member->record->object);
     ks_item_role role = stays ? KS_ITEM : role_by_owners(query, context, member);
     bool is_first_look = !query->has_caught_up && !query->takes_over;
-    ks_int since = ks_int_of(is_first_look ? context->now - ORPHAN_GRACE : context->now);
+    /* At first it may have been an orphan all its life. Kinds are not listed at one instant, so
+     * the owner of a young one may yet come. */
+    ks_int born =
+        ks_max(member->record->object.meta.created, ks_int_of(context->now - ORPHAN_GRACE));
+    ks_int since = is_first_look ? ks_min(born, ks_int_of(context->now)) : ks_int_of(context->now);
     member->orphaned = role == KS_ORPHAN ? ks_first(member->orphaned, since) : (ks_int){0};
     bool is_in_grace = role == KS_ORPHAN && !ks_elapsed(context, member->orphaned, ORPHAN_GRACE);
     return is_in_grace ? KS_NO_ITEM : role;

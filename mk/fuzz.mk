@@ -1,4 +1,4 @@
-# libFuzzer targets for the readers, the rules behind them, and selectors. See docs/hardening.md.
+# libFuzzer targets for each parser, and the rules behind the readers. See docs/hardening.md.
 
 FUZZ_CC      ?= clang
 FUZZ_SECONDS ?= 300

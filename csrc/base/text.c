@@ -32,10 +32,11 @@ ks_text ks_last_part(ks_text text, char separator) {
     return ks_beyond(text, start);
 }
 
+static bool is_one_of(char c, const char *characters) { return c && strchr(characters, c); }
+
 ks_text ks_trimmed(ks_text text, const char *characters) {
-    size_t count = strlen(characters);
-    while (text.size && memchr(characters, *text.data, count)) text.data++, text.size--;
-    while (text.size && memchr(characters, text.data[text.size - 1], count)) text.size--;
+    while (text.size && is_one_of(*text.data, characters)) text.data++, text.size--;
+    while (text.size && is_one_of(text.data[text.size - 1], characters)) text.size--;
     return text;
 }
 

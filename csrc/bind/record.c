@@ -29,7 +29,10 @@ ks_record *ks_push_new_record(ks_call *call, const ks_object *object, ks_text js
 
 ks_record **ks_check_record(lua_State *L, int index) {
     ks_record **reference = luaL_checkudata(L, index, RECORD_TYPE);
-    luaL_argcheck(L, *reference, index, "the record has been closed");
+    if (!*reference) {
+        luaL_argerror(L, index, "the record has been closed");
+        __builtin_unreachable();
+    }
     return reference;
 }
 

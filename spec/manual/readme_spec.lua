@@ -100,7 +100,7 @@ live.describe("the README's examples on a cluster #once", { private = true }, fu
         local script = files.temp_file(README:match("```lua\n(.-)```"))
         local result = cli.run({}, objects.merge(options, { script = script }))
         assert.matches(
-            "^failed\tOOM\tjob/migrate failed: .*\nweb%S+\tCurrent\tnil\n$",
+            "^failed\tOOM\tjob/migrate failed: .*\nweb%S+\tCurrent\tnil\tregistry.example/app:1\n$",
             result.stdout
         )
     end)

@@ -65,6 +65,35 @@ function M.race(commands, rounds)
     end
 end
 
+---A race's entry that runs the command on a dump, which has a `path` and a `now`.
+function M.on_dump(dump, words, code)
+    local argv = { "bin/kubestatus", "--from", dump.path, "--now", dump.now, table.unpack(words) }
+    return { name = table.concat(words, " "), argv = argv, code = code }
+end
+
+---Races commands against the floor, which is `pods --count` on the same dump of bench.cluster, and
+---reports each in floors: against its bound, if it has `floors`.
+function M.race_floor(dump, commands, rounds)
+    local floor = M.on_dump(dump, { "pods", "--count", "-o", "json" })
+    M.race({ floor, table.unpack(commands) }, rounds)
+    assert(json.decode(files.read(floor.output)).total == dump.counts.pods)
+    for _, command in ipairs(commands) do
+        local label, floors = command.name .. ", in floors", command.cpu / floor.cpu
+        if command.floors then
+            M.at_most(label, floors, command.floors, "x")
+        else
+            M.report(label, ("%.2fx"):format(floors))
+        end
+    end
+    return floor
+end
+
+---Bounds the growth from one raced command to the same on ten times the input.
+function M.tenfold(label, small, large)
+    M.at_most(label .. ": CPU at ten times the input", large.cpu / small.cpu, 12, "x")
+    M.at_most(label .. ": memory at ten times", large.megabytes / small.megabytes, 10, "x")
+end
+
 local function load_share(api, namespace, input, count, first, stride)
     local items = input ~= ""
         and require("spec.support.json").decode(require("spec.support.files").read(input)).items

@@ -65,6 +65,14 @@ local function container_status(spec, fate, number)
             oom = ended(137, "OOMKilled", id),
             looping = { waiting = { reason = "CrashLoopBackOff", message = "back-off 2m40s" } },
             unpulled = { waiting = { reason = "ImagePullBackOff", message = spec.image } },
+            unready = { running = { startedAt = START } },
+            creating = { waiting = { reason = "ContainerCreating" } },
+            misconfigured = {
+                waiting = {
+                    reason = "CreateContainerConfigError",
+                    message = 'secret "database" not found',
+                },
+            },
         })[fate],
     }
     if fate == "looping" then
@@ -73,10 +81,25 @@ local function container_status(spec, fate, number)
     return status
 end
 
-local PHASES =
-    { running = "Running", looping = "Running", unpulled = "Pending", completed = "Succeeded" }
+local PHASES = {
+    running = "Running",
+    unready = "Running",
+    creating = "Pending",
+    misconfigured = "Pending",
+    looping = "Running",
+    unpulled = "Pending",
+    completed = "Succeeded",
+}
+
+local function unscheduled_status()
+    local condition = { type = "PodScheduled", status = "False", reason = "Unschedulable" }
+    condition.lastTransitionTime = START
+    condition.message = "0/500 nodes are available: 500 Insufficient memory."
+    return { phase = "Pending", conditions = { condition } }
+end
 
 local function pod_status(spec, fate, number)
+    if fate == "unscheduled" then return unscheduled_status() end
     local phase, address =
         PHASES[fate] or "Failed", ("10.8.%d.%d"):format(number % 250, number % 199 + 1)
     local status = { phase = phase, startTime = START, conditions = {}, containerStatuses = {} }
@@ -111,16 +134,24 @@ local function fate_of(number, is_batch)
     return roll < 8 and "looping" or roll < 13 and "unpulled" or "running"
 end
 
-function M.pod(number)
-    local family = math.floor(number / SIBLINGS)
-    local product, is_batch = PRODUCTS[family % #PRODUCTS + 1], family % 10 < 3
+---Whether the pods of that family are a Job's, and not a ReplicaSet's.
+function M.is_batch(family)
+    return family % 10 < 3
+end
+
+---`family` numbers its owner and `fate` is its main container's. Both follow from N by default.
+function M.pod(number, family, fate)
+    family = family or math.floor(number / SIBLINGS)
+    local product, is_batch = PRODUCTS[family % #PRODUCTS + 1], M.is_batch(family)
     local owner = ("%s-%s-%s"):format(
         product,
         is_batch and "import" or "server",
         hex(family + 1, 8)
     )
     local spec = {
-        nodeName = ("pool-general-%s.compute.internal"):format(hex(number % 180 + 1, 8)),
+        nodeName = fate ~= "unscheduled" and ("pool-general-%s.compute.internal"):format(
+            hex(number % 180 + 1, 8)
+        ) or nil,
         restartPolicy = is_batch and "Never" or "Always",
         securityContext = { runAsNonRoot = true, fsGroup = 2000 },
         containers = {
@@ -154,7 +185,7 @@ function M.pod(number)
             ownerReferences = { reference },
         },
         spec = spec,
-        status = pod_status(spec, fate_of(number, is_batch), number),
+        status = pod_status(spec, fate or fate_of(number, is_batch), number),
     }
 end
 

@@ -40,26 +40,16 @@ local function race_pods(context)
 end
 
 local function race_clusters(context)
-    local namespace, runs, reports = cluster.namespace(context.input), {}, {}
-    for index, copies in ipairs({ 10, 100 }) do
-        local path, counts = cluster.write(namespace, copies), {}
-        for _, kind in ipairs({ "deployments", "replicasets", "jobs", "nodes", "events" }) do
-            counts[#counts + 1] = ("%d %s"):format(copies * namespace[kind].count, kind)
-        end
-        local pods = copies * namespace.pods.count
-        context.report(("a cluster of %d pods"):format(pods), table.concat(counts, ", "))
-        runs[index], reports[index] =
-            race(context, path, pods, "that cluster", index == 1 and 9 or 5)
-        assert(
-            reports[index].total == copies * (namespace.deployments.count + namespace.jobs.count)
-        )
-        os.remove(path)
+    local runs = {}
+    for index, pods in ipairs({ 2000, 20000 }) do
+        local dump = cluster.write({ pods = pods, broken = 1 / 3 })
+        runs[index] = context.on_dump(dump, { "report", "-o", "json" })
+        runs[index].floors = 5
+        context.race_floor(dump, { runs[index] }, 5)
+        assert(json.decode(files.read(runs[index].output)).total == dump.counts.workloads)
+        dump.remove()
     end
-    assert(reports[1].by_cause.CrashLoop)
-    for cause, count in pairs(reports[1].by_cause) do
-        assert(reports[2].by_cause[cause] == 10 * count, cause)
-    end
-    compare_sizes(context, runs[1], runs[2])
+    context.tenfold("report", runs[1], runs[2])
 end
 
 return function(context)

@@ -38,8 +38,7 @@ ks_api_request ks_request_for(ks_arena *arena, ks_verb verb, ks_resource resourc
                               .path = ks_text_of(resource.group.size ? "/apis" : "/api"),
                               .content_type = text_or_nothing(verbs[verb].content_type),
                               .accept = text_or_nothing(verbs[verb].accept),
-                              .subresource = verbs[verb].subresource,
-                              .needs_new_connection = verb == KS_VERB_CREATE};
+                              .subresource = verbs[verb].subresource};
     const ks_text segments[] = {resource.group,
                                 resource.version,
                                 ks_text_of(namespace.size ? "namespaces" : ""),
@@ -101,7 +100,6 @@ ks_api_request ks_own_request(ks_arena *arena, ks_api_request given) {
     request.action = ks_format(arena, "%t %t", request.method, given.path);
     request.accept = ks_either(given.accept, ks_text_of("application/json, */*"));
     request.content_type = ks_either(given.content_type, ks_text_of(is_patch ? MERGE_PATCH : ""));
-    request.needs_new_connection = is_patch || ks_is(request.method, "POST");
     return request;
 }
 

@@ -13,7 +13,6 @@ typedef struct {
     ks_text action; /* for messages, such as "list pods in namespace prod" */
     ks_text method, path, content_type, accept;
     const char *subresource;
-    bool needs_new_connection; /* libcurl repeats a request when a reused one dies */
 } ks_api_request;
 
 typedef enum {

@@ -77,6 +77,7 @@ void ks_pool_close(ks_pool *pool) {
     /* Cleaning up would shut down TLS on the parent's connections, so a child leaks them. */
     if (!is_inherited(pool)) curl_multi_cleanup(pool->multi);
     pool->multi = NULL;
+    ks_buffer_free(&pool->sockets.open);
     ks_poller_close(&pool->poller);
 }
 
@@ -111,6 +112,15 @@ void ks_pool_finish(ks_transfer *transfer, CURLcode result) {
     transfer->result = result;
 }
 
+static void on_done(ks_pool *pool, ks_transfer *transfer, CURLcode result) {
+    if (ks_transfer_renew(transfer, result)) {
+        curl_multi_remove_handle(pool->multi, transfer->easy);
+        if (curl_multi_add_handle(pool->multi, transfer->easy) == CURLM_OK) return;
+        result = CURLE_OUT_OF_MEMORY;
+    }
+    ks_pool_finish(transfer, ks_transfer_true_result(transfer, result));
+}
+
 static void act(ks_pool *pool, curl_socket_t socket, int events) {
     int mask = 0, running, queued;
     pool->had_activity = true;
@@ -123,7 +133,7 @@ static void act(ks_pool *pool, curl_socket_t socket, int events) {
     for (const CURLMsg *message; (message = curl_multi_info_read(pool->multi, &queued)) != NULL;) {
         char *transfer = NULL;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
-        ks_pool_finish((ks_transfer *)(void *)transfer, message->data.result);
+        on_done(pool, (ks_transfer *)(void *)transfer, message->data.result);
     }
 }
 

@@ -12,6 +12,7 @@
 typedef struct ks_pool {
     CURLM *multi;
     ks_poller poller;
+    ks_sockets sockets;
     pid_t creator;
     long most_connections; /* beyond which transfers wait their turn */
     double timer;          /* on the monotonic clock; 0 when libcurl wants no call */

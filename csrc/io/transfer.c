@@ -1,10 +1,16 @@
 #include "io/transfer.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
+
+/* The library that is loaded may be newer than its headers were. */
+#if !CURL_AT_LEAST_VERSION(7, 80, 0)
+#define CURLOPT_PREREQFUNCTION ((CURLoption)(CURLOPTTYPE_FUNCTIONPOINT + 312))
+#define CURLOPT_PREREQDATA ((CURLoption)(CURLOPTTYPE_OBJECTPOINT + 313))
+enum { CURL_PREREQFUNC_OK, CURL_PREREQFUNC_ABORT };
+#endif
 
 /* Past this, the transfer pauses until its owner reads: a slow caller costs no memory. */
 enum { FULL_BUFFER = 512 << 10, CONNECT_SECONDS = 30, KEEP_ALIVE_SECONDS = 30 };
@@ -38,20 +44,41 @@ static ks_int parse_date(ks_text text) {
     return seconds > 0 ? ks_int_of(seconds) : (ks_int){0};
 }
 
-/* A program that the host runs must not inherit it. libcurl reports any failure here as one to
- * connect. */
+/* libcurl reports any failure here as one to connect. */
 static curl_socket_t open_socket(void *context, curlsocktype purpose,
                                  struct curl_sockaddr *address) {
     (void)purpose;
     ks_transfer *transfer = context;
-#ifdef SOCK_CLOEXEC
-    int opened = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
-#else
-    int opened = socket(address->family, address->socktype, address->protocol);
-    if (opened >= 0) fcntl(opened, F_SETFD, FD_CLOEXEC);
-#endif
+    if (transfer->was_sent) return CURL_SOCKET_BAD;
+    int opened =
+        ks_open_socket(transfer->sockets, address->family, address->socktype, address->protocol);
     transfer->lacked_descriptor = opened == CURL_SOCKET_BAD && (errno == EMFILE || errno == ENFILE);
+    transfer->has_new_connection = true;
     return opened;
+}
+
+static int close_socket(void *sockets, curl_socket_t socket) {
+    return ks_close_socket(sockets, socket);
+}
+
+/* libcurl sends a request again when a reused connection dies before the answer, and no option
+ * stops that. But it asks here before each sending.
+ * Before version 8 it also reuses a connection on which TLS's goodbye is waiting to be read. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
+static int before_write(void *context, char *ip, char *local_ip, int port, int local_port) {
+    (void)ip, (void)local_ip, (void)port;
+    ks_transfer *transfer = context;
+    if (transfer->was_sent) return CURL_PREREQFUNC_ABORT;
+    transfer->was_sent =
+        transfer->has_new_connection || !ks_has_input(transfer->sockets, local_port);
+    return transfer->was_sent ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+/* False before libcurl 7.80, which has no such callback. A write then needs a connection of its
+ * own. */
+static bool guard_write(ks_transfer *transfer) {
+    return curl_easy_setopt(transfer->easy, CURLOPT_PREREQDATA, transfer) == CURLE_OK &&
+           curl_easy_setopt(transfer->easy, CURLOPT_PREREQFUNCTION, before_write) == CURLE_OK;
 }
 
 static size_t on_header(char *line, size_t one, size_t size, void *context) {
@@ -141,7 +168,6 @@ static CURLcode set_route(CURL *easy, const ks_transfer *transfer, const ks_requ
     SET(CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     SET(TCP_KEEPALIVE, 1L);
     SET(TCP_KEEPIDLE, (long)KEEP_ALIVE_SECONDS);
-    SET(FRESH_CONNECT, request->fresh ? 1L : 0L);
     SET(NOSIGNAL, 1L);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     /* Do not wait for a name lookup that is being abandoned. The library that is loaded may be
@@ -151,12 +177,16 @@ static CURLcode set_route(CURL *easy, const ks_transfer *transfer, const ks_requ
     return result;
 }
 
-CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request) {
+CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request,
+                             ks_sockets *sockets) {
     CURL *easy = transfer->easy = curl_easy_init();
     if (!easy) return CURLE_OUT_OF_MEMORY;
     CURLcode result = set_route(easy, transfer, request);
     if (!result) result = set_trust(easy, request);
     if (!result) result = set_identity(easy, request);
+    transfer->sockets = sockets;
+    transfer->is_write = request->method && !ks_is_among(ks_text_of(request->method), "GET HEAD");
+    if ((transfer->is_write && !guard_write(transfer)) || request->fresh) SET(FRESH_CONNECT, 1L);
     SET(PRIVATE, transfer);
     SET(ERRORBUFFER, transfer->error);
     SET(WRITEFUNCTION, on_body);
@@ -165,6 +195,8 @@ CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request) {
     SET(HEADERDATA, transfer);
     SET(OPENSOCKETFUNCTION, open_socket);
     SET(OPENSOCKETDATA, transfer);
+    SET(CLOSESOCKETFUNCTION, close_socket);
+    SET(CLOSESOCKETDATA, sockets);
     SET(HTTPHEADER, transfer->headers);
     SET(CUSTOMREQUEST, request->method);
     if (request->method && strcmp(request->method, "HEAD") == 0) SET(NOBODY, 1L);
@@ -174,6 +206,21 @@ CURLcode ks_transfer_prepare(ks_transfer *transfer, const ks_request *request) {
         SET(COPYPOSTFIELDS, request->body.data);
     }
     return result;
+}
+
+bool ks_transfer_renew(ks_transfer *transfer, CURLcode result) {
+    return result == CURLE_ABORTED_BY_CALLBACK && !transfer->was_sent &&
+           !transfer->has_new_connection &&
+           curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, 1L) == CURLE_OK;
+}
+
+CURLcode ks_transfer_true_result(ks_transfer *transfer, CURLcode result) {
+    bool is_of_second_try =
+        result == CURLE_ABORTED_BY_CALLBACK || result == CURLE_COULDNT_CONNECT ||
+        result == CURLE_COULDNT_RESOLVE_HOST || result == CURLE_COULDNT_RESOLVE_PROXY;
+    if (!transfer->was_sent || !is_of_second_try) return result;
+    transfer->error[0] = '\0';
+    return CURLE_GOT_NOTHING;
 }
 
 CURLcode ks_transfer_take(ks_transfer *transfer, ks_buffer *spent) {

@@ -70,7 +70,11 @@ ks_transport_error ks_transport_error_of(ks_arena *arena, const ks_outcome *outc
     if (known->code == CURLE_COULDNT_CONNECT) detail = ks_either(outcome->os_error, detail);
     if (outcome->lacked_descriptor) detail = ks_text_of("out of file descriptors");
     if (ks_has(received)) what = ks_format(arena, "%t at byte %d", what, ks_or(received, 0));
+    bool may_have_worked = outcome->is_write && strcmp(known->advice, AGAIN) == 0;
+    const char *advice = may_have_worked ? "the request may have taken effect; " AGAIN
+                                           " if it has not"
+                                         : known->advice;
     return (ks_transport_error){known->is_of_config ? "config" : "transport",
-                                ks_format(arena, "%t: %t; %s", what, detail, known->advice),
+                                ks_format(arena, "%t: %t; %s", what, detail, advice),
                                 known->is_reset};
 }

@@ -11,7 +11,7 @@ typedef struct {
     int64_t code; /* a CURLcode */
     ks_text message, os_error;
     int64_t proxy_status; /* its answer to CONNECT */
-    bool lacked_descriptor;
+    bool lacked_descriptor, is_write;
 } ks_outcome;
 
 typedef struct {

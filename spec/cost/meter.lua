@@ -7,7 +7,7 @@ local relay = require("spec.support.relay")
 local M = {}
 
 -- The controllers are admins too, so the plane must have none.
-local function requests_so_far(plane)
+function M.requests_so_far(plane)
     local metrics = plane:request("GET", "/metrics").body
     return tonumber(metrics:match('\nauthenticated_user_requests{username="admin"} (%d+)'))
 end
@@ -21,10 +21,10 @@ function M.run(cluster, arguments, options)
         namespace = cluster.namespace,
         user = options.user,
     })
-    local before = requests_so_far(plane)
+    local before = M.requests_so_far(plane)
     local cost = cli.run(arguments, options)
     -- One of the two requests for the count is in the difference.
-    cost.requests = requests_so_far(plane) - before - 1
+    cost.requests = M.requests_so_far(plane) - before - 1
     cost.bytes, cost.connections = link:bytes(), link:most_connections()
     link:stop()
     return cost

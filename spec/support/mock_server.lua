@@ -9,6 +9,7 @@
 --   chunks   texts, tables (JSON lines) and pauses in seconds, sent as a stream
 --   cut      close after this many body bytes; true for a stream that lacks its end
 --   hang     after raw, cut or chunks, stay open and silent
+--   close    after a whole response, "idle" closes at once, and "unread" as the next request comes
 local certificates = require("spec.support.certificates")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
@@ -61,6 +62,11 @@ end
 ---Each has method, target, path, query, headers (in lower case), body, time and connection.
 function Mock:requests()
     return server.requests(self.child)
+end
+
+---@param connection integer as in a request
+function Mock:await_close(connection)
+    self.child:await_output("\nclosed " .. connection .. "\n")
 end
 
 function Mock:stop()

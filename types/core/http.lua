@@ -70,6 +70,7 @@ function Pool:close() end
 ---@field code integer libcurl's; 0 for success
 ---@field message string
 ---@field lacked_descriptor? boolean
+---@field is_write? boolean
 ---@field os_error? string
 ---@field proxy_status? integer a proxy's answer to CONNECT
 

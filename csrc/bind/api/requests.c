@@ -15,7 +15,6 @@ static int return_request(lua_State *L, const char *verb, ks_api_request request
     ks_set_text(L, "content_type", request.content_type);
     ks_set_text(L, "accept", request.accept);
     ks_set_string(L, "subresource", request.subresource);
-    ks_set_boolean(L, "fresh", request.needs_new_connection);
     return 1;
 }
 
@@ -79,10 +78,12 @@ static int transport_error(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     ks_call call;
     ks_begin_scratch(&call, L, 3);
-    ks_outcome outcome = {ks_or(ks_int_field(L, 1, "code"), 0), ks_text_field(L, 1, "message"),
+    ks_outcome outcome = {ks_or(ks_int_field(L, 1, "code"), 0),
+                          ks_text_field(L, 1, "message"),
                           ks_text_field(L, 1, "os_error"),
                           ks_or(ks_int_field(L, 1, "proxy_status"), 0),
-                          ks_boolean_field(L, 1, "lacked_descriptor")};
+                          ks_boolean_field(L, 1, "lacked_descriptor"),
+                          ks_boolean_field(L, 1, "is_write")};
     ks_transport_error error =
         ks_transport_error_of(&call.arena, &outcome, ks_check_text(L, 2), ks_to_int(L, 3));
     lua_pushstring(L, error.code);

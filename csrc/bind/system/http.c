@@ -101,7 +101,8 @@ static int start(lua_State *L) {
     ks_transfer *transfer = &handle->transfer;
     bool has_lists = add_headers(L, REQUEST, transfer) &&
                      (!route || ks_append_line(&transfer->connect_to, route));
-    CURLcode result = has_lists ? ks_transfer_prepare(transfer, &request) : CURLE_OUT_OF_MEMORY;
+    CURLcode result =
+        has_lists ? ks_transfer_prepare(transfer, &request, &pool->sockets) : CURLE_OUT_OF_MEMORY;
     if (result) return ks_return_refusal(L, curl_easy_strerror(result));
     errno = 0;
     if (ks_pool_start(pool, transfer)) return 1;
@@ -188,6 +189,7 @@ static int outcome(lua_State *L) {
     ks_set_string(L, "message",
                   transfer->error[0] ? transfer->error : curl_easy_strerror(transfer->result));
     if (transfer->lacked_descriptor) ks_set_boolean(L, "lacked_descriptor", true);
+    if (transfer->is_write) ks_set_boolean(L, "is_write", true);
     if (os_error) ks_set_string(L, "os_error", strerror((int)os_error));
     if (proxy_status) ks_set_int(L, "proxy_status", ks_int_of(proxy_status));
     return 1;

@@ -1,6 +1,6 @@
 -- The HTTP server behind log_server.lua and mock_server.lua, which documents responses.
 --   server.run(function(request) return { status = 200, body = "ok" } end, tls_files)
--- It prints its port, then each request as a line of JSON.
+-- It prints its port, then each request as a line of JSON, and the end of each connection.
 local files = require("spec.support.files")
 local http = require("spec.support.http")
 local json = require("spec.support.json")
@@ -85,6 +85,8 @@ local function converse(client, connection_number, respond)
             until not (response.hang and loop.receive_some(client))
             return
         end
+        if response.close == "unread" then loop.receive(client, 1) end
+        if response.close then return end
     end
 end
 
@@ -104,6 +106,7 @@ function M.run(respond, tls)
         client = context and assert(ssl.wrap(client, context)) or client
         if not context or loop.handshake(client) then converse(client, number, respond) end
         client:close()
+        print("closed " .. number)
     end))
     loop.run()
 end

@@ -140,7 +140,9 @@ end
 function Exchange:retry_delay(attempt, err)
     local status, delay = err.http_status or 0, nil
     local is_get = (self.request.method or "GET") == "GET"
-    if (status == 429 or status >= 500) and err.retry_after and attempt <= MOST_RETRIES then
+    -- After any other 5xx, a write may have taken effect.
+    local may_repeat = status == 429 or status == 503 or (is_get and status >= 500)
+    if may_repeat and err.retry_after and attempt <= MOST_RETRIES then
         delay = math.max(err.retry_after, 0) + core.backoff(1, clock.now()) / 2
     elseif self.was_reset and is_get and attempt <= MOST_RETRIES_AFTER_RESET then
         delay = core.backoff(attempt, clock.now())

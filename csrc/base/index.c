@@ -4,15 +4,29 @@
 
 enum { FEWEST_ROWS = 16, MOST_ITEMS = 1 << 30 };
 
-uint64_t ks_hash(ks_text key, uint64_t seed) {
-    uint64_t hash = ks_mix(seed, (uint32_t)key.size);
+static uint32_t half_word_at(const char *p) {
     uint32_t bits;
-    for (; key.size >= sizeof bits; key.data += sizeof bits, key.size -= sizeof bits) {
-        memcpy(&bits, key.data, sizeof bits);
-        hash = ks_mix(hash, bits);
+    memcpy(&bits, p, sizeof bits);
+    return bits;
+}
+
+/* The processor works on the two chains side by side. The last bytes may be read twice. */
+uint64_t ks_hash(ks_text key, uint64_t seed) {
+    enum { HALF = sizeof(uint32_t), WORD = 2 * HALF };
+    uint64_t even = ks_mix(seed, (uint32_t)key.size), odd = ~even;
+    if (key.size < HALF) {
+        uint32_t bits = 0;
+        for (size_t i = 0; i < key.size; i++) bits = bits << 8 | (uint8_t)key.data[i];
+        return ks_mix(even, bits);
     }
-    for (bits = 0; key.size; key.size--) bits = bits << 8 | (uint8_t)*key.data++;
-    return ks_mix(hash, bits);
+    const char *last = key.data + (key.size > WORD ? key.size - WORD : 0);
+    for (const char *p = key.data; p < last; p += WORD) {
+        even = ks_mix(even, half_word_at(p));
+        odd = ks_mix(odd, half_word_at(p + HALF));
+    }
+    even = ks_mix(even, half_word_at(last));
+    odd = ks_mix(odd, half_word_at(key.data + key.size - HALF));
+    return ks_mix(ks_mix(even, (uint32_t)odd), (uint32_t)(odd >> 32));
 }
 
 static uint32_t *bucket_of(const ks_index *index, uint32_t hash) {
@@ -32,12 +46,12 @@ static void unchain(ks_index *index, const ks_link *item) {
     *place = row->next;
 }
 
-/* Drops the rows of deleted items, and leaves room for as many again as there are. */
-static bool rebuild(ks_index *index) {
+/* Drops the rows of deleted items, and leaves room for `more`. */
+static bool rebuild(ks_index *index, size_t more) {
     ks_index old = *index;
     uint32_t capacity = FEWEST_ROWS;
-    if (old.count > MOST_ITEMS) return false;
-    while (capacity < 2 * old.count) capacity *= 2;
+    if (old.count > MOST_ITEMS || more > MOST_ITEMS) return false;
+    while (capacity < old.count + more) capacity *= 2;
     ks_index_row *rows = calloc(capacity, sizeof *rows + sizeof *index->buckets);
     if (!rows) return false;
     *index = (ks_index){rows, (uint32_t *)(rows + capacity), old.count, 0, capacity};
@@ -51,8 +65,13 @@ static bool rebuild(ks_index *index) {
     return true;
 }
 
+bool ks_index_reserve(ks_index *index, size_t more) {
+    return more <= index->capacity - index->used ||
+           rebuild(index, more > index->count ? more : index->count);
+}
+
 void *ks_index_add(ks_index *index, uint64_t hash, size_t size) {
-    ks_link *item = index->used < index->capacity || rebuild(index) ? calloc(1, size) : NULL;
+    ks_link *item = ks_index_reserve(index, 1) ? calloc(1, size) : NULL;
     if (!item) return NULL;
     item->row = index->used++;
     index->count++;

@@ -33,6 +33,9 @@ static inline uint64_t ks_mix(uint64_t hash, uint32_t bits) {
 /* Seeding it with an address keeps a cluster's names from being chosen to collide. */
 uint64_t ks_hash(ks_text key, uint64_t seed);
 
+/* Makes room for more items at once. False when memory runs out. */
+bool ks_index_reserve(ks_index *index, size_t more);
+
 /* A new zeroed item, or NULL when memory runs out. */
 void *ks_index_add(ks_index *index, uint64_t hash, size_t size);
 void ks_index_rehash(ks_index *index, void *item, uint64_t hash);

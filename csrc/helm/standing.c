@@ -52,13 +52,13 @@ const ks_object *ks_release_object(ks_arena *arena, const ks_standing *standing)
         (ks_value){ks_text_of("message"), .type = KS_STRING, .text = standing->message};
     ks_close_value(&own->status);
     ks_object *object = ks_allocate(arena, sizeof *object);
-    *object = (ks_object){
-        ks_text_of("helm.sh/v1"),
-        ks_text_of("Release"),
-        {standing->name, standing->namespace, standing->uid, .created = standing->newest.created},
-        .status = {standing->phase, .message = standing->message},
-        .type = &ks_custom_kind,
-        .own = own};
+    *object = (ks_object){ks_text_of("helm.sh/v1"),
+                          ks_text_of("Release"),
+                          .meta = {standing->name, standing->namespace, standing->uid,
+                                   .created = standing->newest.created},
+                          .status = {standing->phase, .message = standing->message},
+                          .type = &ks_custom_kind,
+                          .own = own};
     return object;
 }
 

@@ -13,8 +13,9 @@ uint64_t ks_kind_bit(const ks_kind *kind) {
 }
 
 static bool serves(const ks_kind *kind, ks_text api_version) {
+    if (api_version.size == 0 || ks_is(api_version, kind->api_version)) return true;
     ks_text group = ks_group_of(api_version);
-    return api_version.size == 0 || ks_same(group, ks_group_of(ks_text_of(kind->api_version))) ||
+    return ks_same(group, ks_group_of(ks_text_of(kind->api_version))) ||
            (kind->other_group && ks_is(group, kind->other_group));
 }
 

@@ -2,12 +2,16 @@
 
 #include "model/kind.h"
 
-/* One walk serves to prepare, when `block` is NULL, and to move. Beside each part of the object it
- * takes `like`, the same part of the base, or NULL if that has none. */
+/* A member of the object, the same member of the base or NULL, and its offset in the block. */
 typedef struct {
-    char *block;
-    size_t used;
-} mover;
+    char *own;
+    const char *like;
+    size_t at;
+} place;
+
+static inline place within(place outer, size_t offset) {
+    return (place){outer.own + offset, outer.like ? outer.like + offset : NULL, outer.at + offset};
+}
 
 /* The items of lists that have no schema of their own. */
 static const ks_field pair_rows[] = {{.type = KS_FIELD_TEXT, .offset = offsetof(ks_pair, key)},
@@ -19,59 +23,83 @@ static const ks_schema flaws = {&text_row, 1, .size = sizeof(ks_flaw)};
 static const ks_schema values = {&value_row, 1, .size = sizeof(ks_value)};
 static const ks_schema integers = {.size = sizeof(ks_int)};
 
-static void move_struct(mover *m, const ks_schema *schema, char *model, const char *like);
+static void plan_struct(ks_copy_plan *plan, const ks_schema *schema, char *own, const char *like,
+                        size_t at);
 
-static void move_text(mover *m, ks_text *text, const ks_text *like) {
+/* Pieces are taken back too, so their count does not tell the capacity, as it does for KS_ADD. */
+static void grow(ks_copy_plan *plan) {
+    enum { FIRST_CAPACITY = 64 };
+    size_t size = sizeof(ks_copied_piece), count = plan->pieces.count;
+    plan->capacity = count ? 2 * count : FIRST_CAPACITY;
+    void *room = ks_allocate(plan->arena, plan->capacity * size);
+    plan->pieces.items = count ? memcpy(room, plan->pieces.items, count * size) : room;
+}
+
+static inline void add_piece(ks_copy_plan *plan, ks_text bytes, size_t pointer_at) {
+    if (plan->pieces.count == plan->capacity) grow(plan);
+    plan->pieces.items[plan->pieces.count++] = (ks_copied_piece){bytes, plan->size, pointer_at};
+    plan->size += bytes.size;
+}
+
+static inline void plan_text(ks_copy_plan *plan, ks_text *text, const ks_text *like, size_t at) {
     if (text->size == 0) {
         text->data = NULL;
-    } else if (like && (m->block ? text->data == like->data : ks_same(*text, *like))) {
+    } else if (like && ks_same(*text, *like)) {
         text->data = like->data;
     } else {
-        if (m->block) text->data = memcpy(m->block + m->used, text->data, text->size);
-        m->used += text->size;
+        add_piece(plan, *text, at);
     }
 }
 
 /* NOLINTBEGIN(misc-no-recursion): the field table and KS_DEEPEST_VALUE bound it. */
 
 /* Once all that they point to is shared, equal items have equal bytes. Returns where they are. */
-static char *move_items(mover *m, const ks_schema *schema, ks_any_list list, ks_any_list like) {
-    size_t start = m->used, size = list.count * schema->size;
+static char *plan_items(ks_copy_plan *plan, const ks_schema *schema, ks_any_list list,
+                        ks_any_list like, size_t pointer_at) {
+    size_t before = plan->size, start = ks_aligned(before), size = list.count * schema->size;
     if (size == 0) return NULL;
     if (list.items == like.items) return list.items;
-    if (m->block) list.items = memcpy(m->block + ks_aligned(start), list.items, size);
-    m->used = ks_aligned(start) + size;
-    for (size_t i = 0, at = 0; i < list.count; i++, at += schema->size)
-        move_struct(m, schema, list.items + at, i < like.count ? like.items + at : NULL);
-    if (m->block || list.count != like.count || memcmp(list.items, like.items, size) != 0)
-        return list.items;
-    m->used = start;
+    plan->size = start;
+    size_t piece = plan->pieces.count;
+    add_piece(plan, (ks_text){list.items, size}, pointer_at);
+    for (size_t i = 0, at = 0; i < list.count; i++, at += schema->size) {
+        const char *other = i < like.count ? like.items + at : NULL;
+        plan_struct(plan, schema, list.items + at, other, start + at);
+    }
+    if (list.count != like.count || memcmp(list.items, like.items, size) != 0) return list.items;
+    plan->size = before;
+    plan->pieces.count = piece;
     return like.items;
 }
 
-static void move_list(mover *m, const ks_schema *schema, void *member, const void *like) {
+static inline void plan_list(ks_copy_plan *plan, const ks_schema *schema, place member) {
     ks_any_list list, other = {0};
-    memcpy(&list, member, sizeof list);
-    if (like) memcpy(&other, like, sizeof other);
-    list.items = move_items(m, schema, list, other);
-    memcpy(member, &list, sizeof list);
+    memcpy(&list, member.own, sizeof list);
+    if (!list.items) return;
+    if (member.like) memcpy(&other, member.like, sizeof other);
+    list.items = plan_items(plan, schema, list, other, member.at);
+    memcpy(member.own, &list.items, sizeof list.items);
 }
 
-static void move_optional(mover *m, const ks_schema *schema, void *member, const void *like) {
+static inline void plan_optional(ks_copy_plan *plan, const ks_schema *schema, place member) {
     char *one, *other = NULL;
-    memcpy(&one, member, sizeof one);
+    memcpy(&one, member.own, sizeof one);
     if (!one) return;
-    if (like) memcpy(&other, like, sizeof other);
-    one = move_items(m, schema, (ks_any_list){one, 1}, (ks_any_list){other, other != NULL});
-    memcpy(member, &one, sizeof one);
+    if (member.like) memcpy(&other, member.like, sizeof other);
+    one = plan_items(plan, schema, (ks_any_list){one, 1}, (ks_any_list){other, other != NULL},
+                     member.at);
+    memcpy(member.own, &one, sizeof one);
 }
 
-static void move_value(mover *m, ks_value *value, const ks_value *like) {
+static void plan_value(ks_copy_plan *plan, ks_value *value, const ks_value *like, size_t at) {
     if (like && like->type != value->type) like = NULL;
-    move_text(m, &value->key, like ? &like->key : NULL);
-    if (value->type == KS_STRING) move_text(m, &value->text, like ? &like->text : NULL);
-    if (ks_children(value).count)
-        move_list(m, &values, &value->children, like ? &like->children : NULL);
+    plan_text(plan, &value->key, like ? &like->key : NULL, at + offsetof(ks_value, key));
+    if (value->type == KS_STRING) {
+        plan_text(plan, &value->text, like ? &like->text : NULL, at + offsetof(ks_value, text));
+    } else if (ks_children(value).count) {
+        place whole = {(char *)value, (const char *)like, at};
+        plan_list(plan, &values, within(whole, offsetof(ks_value, children)));
+    }
 }
 
 static void split_off_ends(ks_deferred *json, ks_text like) {
@@ -87,62 +115,67 @@ static void split_off_ends(ks_deferred *json, ks_text like) {
     json->tail = (ks_text){end - tail, tail};
 }
 
-static void move_deferred(mover *m, ks_deferred *json, const ks_deferred *like) {
+static void plan_deferred(ks_copy_plan *plan, ks_deferred *json, const ks_deferred *like,
+                          size_t at) {
     ks_text whole = like ? like->body : (ks_text){0};
-    if (!m->block && whole.size && json->body.size && !json->head.size && !json->tail.size)
+    if (whole.size && json->body.size && !json->head.size && !json->tail.size)
         split_off_ends(json, whole);
-    bool fits = whole.size && json->head.size + json->tail.size <= whole.size;
-    size_t tail = json->tail.size;
-    move_text(m, &json->head, fits ? &(ks_text){whole.data, json->head.size} : NULL);
-    move_text(m, &json->body, NULL);
-    move_text(m, &json->tail, fits ? &(ks_text){whole.data + whole.size - tail, tail} : NULL);
-    move_value(m, &json->value, NULL);
+    ks_text head = ks_front(whole, json->head.size), tail = ks_back(whole, json->tail.size);
+    plan_text(plan, &json->head, &head, at + offsetof(ks_deferred, head));
+    plan_text(plan, &json->body, NULL, at + offsetof(ks_deferred, body));
+    plan_text(plan, &json->tail, &tail, at + offsetof(ks_deferred, tail));
+    plan_value(plan, &json->value, NULL, at + offsetof(ks_deferred, value));
 }
 
-static void move_member(mover *m, const ks_field *field, void *member, const void *like) {
-    switch (field->type) {
-    case KS_FIELD_PORT:
-    case KS_FIELD_TEXT: move_text(m, member, like); break;
-    case KS_FIELD_DEFERRED: move_deferred(m, member, like); break;
-    case KS_FIELD_VALUE: move_value(m, member, like); break;
-    case KS_FIELD_TEXTS: move_list(m, &texts, member, like); break;
-    case KS_FIELD_MAP:
-    case KS_FIELD_QUANTITIES: move_list(m, &pairs, member, like); break;
-    case KS_FIELD_INTEGERS: move_list(m, &integers, member, like); break;
-    case KS_FIELD_LIST: move_list(m, field->schema, member, like); break;
-    case KS_FIELD_ENTRIES:
-    case KS_FIELD_OPTIONAL: move_optional(m, field->schema, member, like); break;
-    case KS_FIELD_STRUCT: move_struct(m, field->schema, member, like); break;
-    default: break;
-    }
-}
-
-static void move_struct(mover *m, const ks_schema *schema, char *model, const char *like) {
-    for (size_t i = 0; i < schema->count; i++) {
-        const ks_field *field = &schema->fields[i];
+static void plan_struct(ks_copy_plan *plan, const ks_schema *schema, char *own, const char *like,
+                        size_t at) {
+    const ks_field *field = schema->fields;
+    for (size_t i = 0, count = schema->count; i < count; i++, field++) {
+        place member = within((place){own, like, at}, field->offset);
         bool is_second_name =
             i > 0 && field->offset == field[-1].offset && field->size && field[-1].size;
-        if (!is_second_name)
-            move_member(m, field, model + field->offset, like ? like + field->offset : NULL);
+        if (is_second_name) continue;
+        void *it = member.own;
+        const void *other = member.like;
+        /* Most fields are texts, and a test for them is cheaper than the switch. */
+        if (field->type == KS_FIELD_TEXT || field->type == KS_FIELD_PORT) {
+            plan_text(plan, it, other, member.at);
+            continue;
+        }
+        switch (field->type) {
+        case KS_FIELD_DEFERRED: plan_deferred(plan, it, other, member.at); break;
+        case KS_FIELD_VALUE: plan_value(plan, it, other, member.at); break;
+        case KS_FIELD_TEXTS: plan_list(plan, &texts, member); break;
+        case KS_FIELD_MAP:
+        case KS_FIELD_QUANTITIES: plan_list(plan, &pairs, member); break;
+        case KS_FIELD_INTEGERS: plan_list(plan, &integers, member); break;
+        case KS_FIELD_LIST: plan_list(plan, field->schema, member); break;
+        case KS_FIELD_ENTRIES:
+        case KS_FIELD_OPTIONAL: plan_optional(plan, field->schema, member); break;
+        case KS_FIELD_STRUCT: plan_struct(plan, field->schema, it, other, member.at); break;
+        default: break;
+        }
     }
 }
 /* NOLINTEND(misc-no-recursion) */
 
-static size_t move_object(char *block, ks_object *object, const ks_object *base) {
-    mover m = {block, sizeof *object};
-    move_struct(&m, &ks_schemas[KS_SCHEMA_OBJECT], (char *)object, (const char *)base);
+ks_copy_plan ks_plan_copy(ks_arena *arena, ks_object *object, const ks_object *base) {
+    ks_copy_plan plan = {arena, object, .size = sizeof *object};
+    place whole = {(char *)object, (const char *)base, 0};
+    plan_struct(&plan, &ks_schemas[KS_SCHEMA_OBJECT], whole.own, whole.like, 0);
     if (object->own)
-        move_optional(&m, object->type->schema, &object->own, base ? &base->own : NULL);
-    move_list(&m, &flaws, &object->flaws, NULL);
-    return m.used;
+        plan_optional(&plan, object->type->schema, within(whole, offsetof(ks_object, own)));
+    whole.like = NULL;
+    plan_list(&plan, &flaws, within(whole, offsetof(ks_object, flaws)));
+    return plan;
 }
 
-size_t ks_prepare_copy(ks_object *object, const ks_object *base) {
-    return move_object(NULL, object, base);
-}
-
-ks_object *ks_copy(const ks_object *object, const ks_object *base, void *block) {
-    ks_object *copy = memcpy(block, object, sizeof *object);
-    move_object(block, copy, base);
-    return copy;
+/* A piece comes after the one that points to it. */
+ks_object *ks_copy(const ks_copy_plan *plan, void *block) {
+    char *start = memcpy(block, plan->object, sizeof *plan->object);
+    KS_EACH(ks_copied_piece, piece, plan->pieces) {
+        char *copy = memcpy(start + piece->at, piece->bytes.data, piece->bytes.size);
+        memcpy(start + piece->pointer_at, &copy, sizeof copy);
+    }
+    return block;
 }

@@ -5,10 +5,24 @@
 
 #include "model/object.h"
 
-/* The size of that block. It points the object at what it shares with `base`, which may be NULL. */
-size_t ks_prepare_copy(ks_object *object, const ks_object *base);
+/* Bytes that the copy needs. The offsets are in its block: theirs, and that of their pointer. */
+typedef struct {
+    ks_text bytes;
+    size_t at, pointer_at;
+} ks_copied_piece;
 
-/* For an object that has been prepared with the same base. The block starts with the copy. */
-ks_object *ks_copy(const ks_object *object, const ks_object *base, void *block);
+typedef struct {
+    ks_arena *arena;
+    const ks_object *object;
+    KS_LIST(ks_copied_piece) pieces;
+    size_t capacity;
+    size_t size; /* of the block */
+} ks_copy_plan;
+
+/* It points the object at what it shares with `base`, which may be NULL. */
+ks_copy_plan ks_plan_copy(ks_arena *arena, ks_object *object, const ks_object *base);
+
+/* The block starts with the copy. */
+ks_object *ks_copy(const ks_copy_plan *plan, void *block);
 
 #endif

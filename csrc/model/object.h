@@ -208,19 +208,20 @@ typedef struct {
     ks_series series;
 } ks_event;
 
+/* What is read of every object comes first, so that a pass over a store touches little of each. */
 typedef struct {
     ks_text api_version, kind;
-    ks_metadata meta;
-    ks_spec spec;
-    ks_status status;
-    ks_reference *involved; /* an Event's subject, which tells an Event that has no kind */
-    ks_text message;        /* an Event's, or a Status's */
-
     const struct ks_kind *type; /* set once it is known, which may be after the object's end */
     void *own;                  /* the struct of that kind's schema */
     ks_flaws flaws;
     bool removed;       /* remembered, but no longer in the cluster */
     bool was_cut_short; /* such a pod exited 0, but only once it was told to stop */
+
+    ks_metadata meta;
+    ks_reference *involved; /* an Event's subject, which tells an Event that has no kind */
+    ks_text message;        /* an Event's, or a Status's */
+    ks_status status;
+    ks_spec spec;
 } ks_object;
 
 typedef struct {

@@ -37,6 +37,8 @@ ks_entry *ks_add_entry(ks_store *store, ks_arena *arena, ks_scope *scope, ks_rec
     const ks_metadata *meta = &record->object.meta;
     uint64_t hash = hash_of(store, scope->kind, meta->namespace, meta->name);
     ks_entry *entry = ks_allocated(arena, ks_index_add(&store->entries, hash, sizeof *entry));
+    ks_entry *namesake = ks_index_find_next(&store->entries, entry);
+    if (namesake) entry->has_namesake = namesake->has_namesake = true;
     entry->record = ks_retain(record);
     entry->scope = scope;
     entry->position = store->arrivals++;
@@ -78,8 +80,10 @@ void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry) {
     ks_arena *arena = context->arena;
     const ks_object *object = &entry->record->object;
     ks_entry *newest = entry;
-    ks_entry *twin =
-        ks_first_namesake(store, entry->scope->kind, object->meta.namespace, object->meta.name);
+    const ks_metadata *meta = &object->meta;
+    ks_entry *twin = entry->has_namesake
+                         ? ks_first_namesake(store, entry->scope->kind, meta->namespace, meta->name)
+                         : NULL;
     for (; twin; twin = ks_index_find_next(&store->entries, twin)) {
         if (twin == entry || !is_same_object(&twin->record->object, object)) continue;
         hide(store, arena, twin);
@@ -95,6 +99,8 @@ void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry) {
 
 void ks_build_graph(ks_store *store, ks_context *context) {
     if (store->has_graph) return;
+    if (!ks_index_reserve(&store->graph.nodes, store->entries.count))
+        ks_allocated(context->arena, NULL);
     KS_EACH_IN_INDEX(ks_entry, entry, &store->entries) {
         ks_arena_reset(context->arena);
         ks_show_newest(store, context, entry);

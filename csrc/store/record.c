@@ -10,10 +10,12 @@
 enum { LEVEL = 3, MEMORY_LEVEL = 6, LARGEST_DEFLATED = 64 << 10 };
 
 ks_record *ks_new_record(ks_arena *arena, ks_object object, ks_text json, ks_record *base) {
-    const ks_object *like = base ? &base->object : NULL;
-    size_t json_offset = offsetof(ks_record, object) + ks_prepare_copy(&object, like);
+    const ks_arena mark = *arena;
+    ks_copy_plan plan = ks_plan_copy(arena, &object, base ? &base->object : NULL);
+    size_t json_offset = offsetof(ks_record, object) + plan.size;
     ks_record *record = ks_allocated(arena, malloc(json_offset + json.size));
-    ks_copy(&object, like, &record->object);
+    ks_copy(&plan, &record->object);
+    ks_arena_rewind(arena, mark);
     if (json.size) json.data = memcpy((char *)record + json_offset, json.data, json.size);
     record->references = 1;
     record->base = ks_retain(base);

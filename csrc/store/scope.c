@@ -26,11 +26,14 @@ static ks_scope *scope_for(ks_store *store, ks_arena *arena, ks_text key, ks_dem
 }
 
 ks_scope *ks_scope_of_kind(ks_store *store, ks_arena *arena, ks_text kind, ks_text api_version) {
+    ks_scope *last = store->last_kind;
+    if (last && ks_same(last->kind, kind) && ks_same(last->api_version, api_version)) return last;
     const ks_kind *known = ks_kind_named(kind, api_version);
     /* A cluster serves each version of a kind by itself, and a dump has only one. */
     ks_text qualifier = known->is_custom ? ks_group_of(api_version) : (ks_text){0};
     ks_text key = ks_format(arena, "%t.%t", kind, store->is_closed_world ? qualifier : api_version);
-    return scope_for(store, arena, key, (ks_demand){kind, api_version, .has_text = false}, NULL);
+    ks_demand all = {kind, api_version, .has_text = false};
+    return store->last_kind = scope_for(store, arena, key, all, NULL);
 }
 
 static bool can_serve(const ks_scope *scope, bool has_text) { return scope->has_text || !has_text; }

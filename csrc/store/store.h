@@ -38,6 +38,7 @@ typedef struct ks_entry {
     bool was_running;      /* when it was told to stop */
     bool is_deleted;       /* and kept only to explain its Job */
     bool is_in_list;       /* that is being compared with its scope */
+    bool has_namesake;     /* or has had one, in any scope */
     ks_scope *scope;
     struct ks_entry *next, *previous;
     ks_record *record;
@@ -71,6 +72,7 @@ typedef struct ks_store {
     bool is_of_cluster; /* a capture of one, for which rules go as they did there */
     bool may_index;     /* it is read often, so a scope that is selected from gets postings */
     ks_index scopes, entries, postings;
+    ks_scope *last_kind; /* that was looked up: objects of one kind come together */
     ks_graph graph;
     bool has_graph; /* it is built for the first diagnosis */
     bool spans_cluster, has_new_needs;

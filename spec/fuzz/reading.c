@@ -29,8 +29,8 @@ static void note_frame(reading *r, ks_stream_event event, ks_frame *frame) {
     } else {
         ks_inherit_type(&frame->object, ks_item_type(&r->stream.head));
         ks_read_frame_as_its_kind(&r->input, &r->stream, frame);
-        void *block = ks_allocate(&t->arena, ks_prepare_copy(&frame->object, NULL));
-        ks_objects_add(&t->arena, &r->objects, ks_copy(&frame->object, NULL, block));
+        ks_copy_plan plan = ks_plan_copy(&t->arena, &frame->object, NULL);
+        ks_objects_add(&t->arena, &r->objects, ks_copy(&plan, ks_allocate(&t->arena, plan.size)));
     }
 }
 

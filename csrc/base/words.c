@@ -26,7 +26,17 @@ ks_text ks_without_middle(ks_arena *arena, ks_text text, size_t most) {
                      ks_text_between(tail, end));
 }
 
+/* Most text is one plain line with single spaces. */
+static bool is_tidy(ks_text text) {
+    char last = ' ';
+    for (size_t i = 0; i < text.size; last = text.data[i++]) {
+        if (!is_plain(text.data[i]) || (text.data[i] == ' ' && last == ' ')) return false;
+    }
+    return last != ' ';
+}
+
 ks_text ks_excerpt(ks_arena *arena, ks_text text, size_t most) {
+    if (text.size <= most && is_tidy(text)) return text;
     char *start = ks_allocate(arena, text.size), *to = start;
     bool is_after_blank = false;
     for (size_t i = 0; i < text.size; i++) {

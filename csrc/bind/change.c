@@ -90,6 +90,7 @@ static void set_diagnosis(ks_call *call, const ks_member *member, const ks_exami
     set_flag(L, "is_leaving", found->is_leaving);
     set_flag(L, "may_be_stale", d->verdict.may_be_stale);
     set_flag(L, "is_crash", ks_is_stage_of_crash_loop(d->finding.blame.cause));
+    if (member->needs.count == 0) return;
     ks_push_scopes(L, KS_QUERY_STORE_SLOT, member->needs);
     lua_setfield(L, -2, "needs");
 }
@@ -98,7 +99,7 @@ void ks_push_change(ks_call *call, const ks_store_query *query, const ks_member 
                     const ks_examination *found) {
     lua_State *L = call->L;
     bool is_report = member->target->purpose == KS_ITEMS && !query->follows;
-    lua_createtable(L, 0, is_report ? 1 : 8);
+    lua_createtable(L, 0, is_report ? 1 : query->follows ? 8 : 4);
     if (found->has_diagnosis) set_diagnosis(call, member, found, is_report);
     set_flag(L, "only_troubled", member->target->only_troubled);
     if (is_report) return;
@@ -107,8 +108,11 @@ void ks_push_change(ks_call *call, const ks_store_query *query, const ks_member 
     ks_set_int(L, "id", ks_int_of((int64_t)member->id));
     ks_push_record(L, member->record);
     lua_setfield(L, -2, "record");
-    ks_push_record(L, member->before);
-    lua_setfield(L, -2, "before");
+    if (!query->follows) return;
+    if (member->before) {
+        ks_push_record(L, member->before);
+        lua_setfield(L, -2, "before");
+    }
     set_flag(L, "is_deleted", member->is_deleted);
     set_flag(L, "has_left", found->has_left);
     set_flag(L, "is_new", member->is_new);

@@ -27,6 +27,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_yaml(L);
     ks_add_functions(L, ks_text_functions);
     ks_add_functions(L, ks_words_functions);
+    ks_add_functions(L, ks_merge_functions);
     ks_open_report(L);
     ks_add_functions(L, ks_item_functions);
     ks_add_functions(L, ks_view_functions);

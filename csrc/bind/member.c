@@ -1,4 +1,4 @@
-/* core.judge_member: wait/review.h, for the tables of wait/member.lua. */
+/* core.judge_member: wait/review.h, for the tables of wait/goal.lua. */
 #include "base/timestamp.h"
 #include "bind/change.h"
 #include "bind/judge.h"
@@ -9,20 +9,17 @@
 #include "wait/review.h"
 
 #define MEMORY_TYPE "kubestatus.MemberMemory"
+#define DEMANDS_TYPE "kubestatus.Demands"
 
-/* The arguments, the call's own slot, and then the tables within the arguments. */
-enum { MEMBER = KS_ANSWERS_SLOT + 1, DIAGNOSIS, MOMENT, JUDGED_AT, MEETS_CRITERIA };
-enum {
-    DEMANDS = MEETS_CRITERIA + 2,
-    OPTIONS,
-    TARGET,
-    RESOURCE,
-    CHANGE,
-    RECORD,
-    QUERY,
-    POLICY,
-    MEMORY
-};
+/* The arguments, the call's own slot, and then the values within the arguments. */
+enum { MEMBER = KS_ANSWERS_SLOT + 1, DIAGNOSIS, DEMANDS, QUERY, MOMENT, JUDGED_AT, MEETS_CRITERIA };
+enum { CHANGE = MEETS_CRITERIA + 2, RECORD, POLICY, MEMORY };
+
+/* Its attachment has the policy and the reason that it points to. */
+typedef struct {
+    ks_member_demands of_member;
+    int64_t attempt;
+} kept_demands;
 
 typedef struct {
     ks_member_memory memory;
@@ -39,8 +36,24 @@ static void push_field(lua_State *L, int index, const char *key) {
     lua_istable(L, index) ? (void)lua_getfield(L, index, key) : lua_pushnil(L);
 }
 
-static ks_member_demands read_demands(lua_State *L) {
-    return (ks_member_demands){
+/* core.demands(options, target, resource?) -> demands */
+static int new_demands(lua_State *L) {
+    enum { OPTIONS = 1, TARGET, RESOURCE, COMPILED, ATTACHMENT };
+    luaL_checktype(L, OPTIONS, LUA_TTABLE);
+    luaL_checktype(L, TARGET, LUA_TTABLE);
+    lua_settop(L, RESOURCE);
+    lua_getfield(L, OPTIONS, "policy");
+    push_field(L, COMPILED, "_compiled");
+    lua_replace(L, COMPILED);
+    lua_createtable(L, 0, 2);
+    lua_pushvalue(L, COMPILED);
+    lua_setfield(L, ATTACHMENT, "policy");
+    lua_getfield(L, OPTIONS, "acceptable_reason");
+    lua_setfield(L, ATTACHMENT, "reason");
+
+    kept_demands *kept = ks_new_userdata(L, DEMANDS_TYPE, sizeof *kept);
+    kept->attempt = ks_or(ks_int_field(L, OPTIONS, "attempt"), 1);
+    kept->of_member = (ks_member_demands){
         .generation = ks_int_field(L, TARGET, "generation"),
         .stable_for = ks_number_field(L, OPTIONS, "stable_for", -1),
         .is_strict = ks_boolean_field(L, OPTIONS, "strict"),
@@ -51,9 +64,12 @@ static ks_member_demands read_demands(lua_State *L) {
         .awaits_deletion = ks_boolean_field(L, OPTIONS, "deleted"),
         .is_to_be_kept = ks_boolean_field(L, TARGET, "keep"),
         .is_explanatory = ks_boolean_field(L, OPTIONS, "is_explanatory"),
-        .policy = lua_isnil(L, POLICY) ? NULL : luaL_checkudata(L, POLICY, KS_POLICY_TYPE),
+        .policy = lua_isnil(L, COMPILED) ? NULL : luaL_checkudata(L, COMPILED, KS_POLICY_TYPE),
         .cannot_be_accepted = ks_boolean_field(L, OPTIONS, "cannot_be_accepted"),
-        .acceptable_reason = ks_text_field(L, OPTIONS, "acceptable_reason")};
+        .acceptable_reason = ks_text_field(L, ATTACHMENT, "reason")};
+    lua_pushvalue(L, ATTACHMENT);
+    ks_set_attachment(L, -2);
+    return 1;
 }
 
 static ks_member_state read_state(lua_State *L) {
@@ -183,22 +199,15 @@ static void set_outcome(lua_State *L, const ks_review *r) {
     if (r->depends_on_time) ks_set_boolean(L, "depends_on_time", true);
 }
 
-static void push_tables(lua_State *L) {
-    push_field(L, MEMBER, "demands");
-    push_field(L, DEMANDS, "options");
-    push_field(L, DEMANDS, "target");
-    push_field(L, DEMANDS, "resource");
+static void push_values(lua_State *L) {
     push_field(L, MEMBER, "change");
     push_field(L, CHANGE, "record");
-    push_field(L, MEMBER, "query");
-    push_field(L, QUERY, "core");
-    lua_replace(L, QUERY);
-    push_field(L, OPTIONS, "policy");
-    push_field(L, POLICY, "_compiled");
+    ks_push_attachment(L, DEMANDS);
+    lua_getfield(L, POLICY, "policy");
     lua_replace(L, POLICY);
 }
 
-/* core.judge_member(answers, member, diagnosis, moment, judged_at, meets_criteria?)
+/* core.judge_member(answers, member, diagnosis, demands, query, moment, judged_at, meets_criteria?)
  * -> member | call */
 static int judge_member(lua_State *L) {
     luaL_checktype(L, KS_ANSWERS_SLOT, LUA_TTABLE);
@@ -206,21 +215,21 @@ static int judge_member(lua_State *L) {
     ks_begin_call(&call, L, MEETS_CRITERIA, KS_READ_EVERYTHING);
     ks_set_now(&call, JUDGED_AT);
     luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
-    push_tables(L);
+    const kept_demands *demands = luaL_checkudata(L, DEMANDS, DEMANDS_TYPE);
+    push_values(L);
     ks_store_query *query = ks_check_query(L, QUERY);
-    ks_member_demands demands = read_demands(L);
-    kept_memory *kept = push_memory(L, demands.policy);
+    kept_memory *kept = push_memory(L, demands->of_member.policy);
 
     size_t size = kept->reason_rules * sizeof(double);
     ks_reason_times times = {ks_number_field(L, MOMENT, "now", 0), kept->since,
                              ks_allocate(&call.arena, size)};
     for (size_t i = 0; i < kept->reason_rules; i++) times.since[i] = NAN;
     judging j = {{&call, POLICY, .push_diagnosis = push_for_policy},
-                 {&call.context, query, demands, read_state(L), .now = times.now,
+                 {&call.context, query, demands->of_member, read_state(L), .now = times.now,
                   .server_time = ks_number_field(L, MOMENT, "unix", 0),
                   .seen_until = ks_int_field(L, MOMENT, "seen_until"),
                   .is_past_deadline = ks_boolean_field(L, MOMENT, "is_past_deadline"),
-                  .question = {.attempt = ks_or(ks_int_field(L, OPTIONS, "attempt"), 1),
+                  .question = {.attempt = demands->attempt,
                                .times = &times,
                                .passes = ks_passes_in_lua,
                                .host = &j.asking},
@@ -238,8 +247,11 @@ static int judge_member(lua_State *L) {
 }
 
 void ks_open_member(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"demands", new_demands}, {"judge_member", judge_member}, {0}};
     luaL_newmetatable(L, MEMORY_TYPE);
-    lua_pop(L, 1);
-    ks_add_functions(L, (const luaL_Reg[]){{"judge_member", judge_member}, {0}});
+    luaL_newmetatable(L, DEMANDS_TYPE);
+    lua_pop(L, 2);
+    ks_add_functions(L, functions);
     ks_set_int(L, "stale_failure_delay", ks_int_of(KS_STALE_FAILURE_DELAY));
 }

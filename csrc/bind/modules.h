@@ -41,7 +41,7 @@ extern const luaL_Reg ks_render_functions[], ks_document_functions[], ks_item_fu
 extern const luaL_Reg ks_adapters_functions[], ks_signals_functions[], ks_cjson_functions[],
     ks_json_writer_functions[], ks_release_functions[], ks_text_functions[];
 extern const luaL_Reg ks_paths_functions[], ks_pods_functions[];
-extern const luaL_Reg ks_words_functions[];
+extern const luaL_Reg ks_words_functions[], ks_merge_functions[];
 extern const luaL_Reg ks_manifest_functions[];
 extern const luaL_Reg ks_endpoints_functions[];
 

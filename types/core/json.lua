@@ -5,6 +5,11 @@
 ---@class kubestatus.core
 local core = {}
 
+---A shallow copy of the first table, with the fields of the others, up to any nil, laid over it.
+---@param ... table?
+---@return table
+function core.merged(...) end
+
 ---Rewrites what cjson would lose, for `after_cjson` to restore.
 ---@param json string
 ---@return string

@@ -70,12 +70,34 @@ function core.meaning_of_word(word) end
 ---@return kubestatus.Decision decision or nil, and the call of a `when`
 function core.ask_policy(answers, policy, diagnosis, age, attempt, only_reasons) end
 
----Call it through policy/consult.lua.
+---What a goal demands of each of its members.
+---@class kubestatus.Demands
+
+---@param options kubestatus.GoalOptions
+---@param target kubestatus.Target
+---@param resource? kubestatus.Resource
+---@return kubestatus.Demands
+function core.demands(options, target, resource) end
+
+---Sets the member's `diagnosis`, `code`, `due` and `depends_on_time`. Call it through
+---policy/consult.lua.
 ---@param answers table<integer, boolean>
 ---@param member kubestatus.Member
----@param diagnosis kubestatus.Diagnosis
+---@param diagnosis kubestatus.Diagnosis of its last change, which this may alter
+---@param demands kubestatus.Demands
+---@param query kubestatus.StoreQuery that gave the change
 ---@param moment kubestatus.Moment
 ---@param judged_at integer|kubestatus.Time
----@param meets_criteria? boolean
+---@param passes? boolean the goal's criteria
 ---@return kubestatus.Member member or nil, and the call of a `when`
-function core.judge_member(answers, member, diagnosis, moment, judged_at, meets_criteria) end
+function core.judge_member(
+    answers,
+    member,
+    diagnosis,
+    demands,
+    query,
+    moment,
+    judged_at,
+    passes
+)
+end

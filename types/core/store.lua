@@ -148,7 +148,7 @@ function Store:close() end
 ---@field suspect? kubestatus.StartedContainer the one that is blamed, or that runs and is awaited
 ---@field is_past? boolean on a release: that container's pod may have gone, or been replaced
 ---@field containers? kubestatus.StartedContainer[] the newest pod's first
----@field needs? kubestatus.Scope[] what the diagnosis rests on, for a wait
+---@field needs? kubestatus.Scope[] what the diagnosis rests on, if anything, for a wait
 ---@field is_new? true it has not been given before
 ---@field has_changed? true the object itself has, and not only a relative or the time
 ---@field may_skip? true it came by a list, so states in between may have gone unseen

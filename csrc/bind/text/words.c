@@ -45,8 +45,8 @@ static int excerpt(lua_State *L) {
     ks_call call;
     ks_begin_scratch(&call, L, 2);
     size_t most = size_argument(L, 2, KS_LONGEST_DETAIL);
-    ks_push_text(L, ks_excerpt(&call.arena, ks_check_text(L, 1), most));
-    return 1;
+    ks_text text = ks_check_text(L, 1);
+    return return_changed(L, text, ks_excerpt(&call.arena, text, most));
 }
 
 /* A record makes its fields on demand, so this stays on the stack. */

@@ -67,7 +67,8 @@ end
 
 ---@param value table
 function M.json(value)
-    M.line(json.encode(value, ""))
+    json.write(value, M.write, "")
+    M.line("")
 end
 
 ---@param format string

@@ -13,10 +13,9 @@ local IS_DONE_BY_STATUS = { Current = true, NotFound = true }
 ---@return string
 local function step_text(step)
     local name = step.kind == "Event" and step.reason or step.name
-    local facts = { step.kind ~= "Event" and step.reason or nil }
-    facts[#facts + 1] = step.message and describe.excerpt(step.message)
-    local head = step.kind .. (name and " " .. name or "")
-    return core.printable(#facts > 0 and head .. ": " .. table.concat(facts, ": ") or head)
+    local reason = step.kind ~= "Event" and step.reason
+    local head = step.kind .. (name and " " .. name or "") .. (reason and ": " .. reason or "")
+    return core.printable(step.message and head .. ": " .. describe.excerpt(step.message) or head)
 end
 
 ---Each step is indented under the one before it, but events are siblings.
@@ -46,9 +45,10 @@ end
 local function add_logs(lines, diagnosis, paint)
     local logs, logs_error = diagnosis.logs, diagnosis.logs_error
     if logs_error then lines[#lines + 1] = "  No logs: " .. core.printable(logs_error) end
+    if not logs then return end
     local run = diagnosis.logs_run or diagnosis.previous_run and "previous"
     local heading = run == "previous" and "  Logs of the previous run:" or "  Logs:"
-    if logs then lines[#lines + 1] = heading .. (logs == "" and " empty" or "") end
+    lines[#lines + 1] = heading .. (logs == "" and " empty" or "")
     for _, line in ipairs(core.lines(logs)) do
         lines[#lines + 1] = "  " .. paint("│ ", "dim") .. describe.log_line(line)
     end
@@ -107,17 +107,18 @@ end
 return function(diagnoses, now, to_file)
     local paint = output.painter(not to_file and output.STDOUT or nil)
     local notable, fine = core.triage(diagnoses)
-    local emit, told, was_long = to_file or output.write, {}, false
-    local blocks = tables.map(notable, function(diagnosis)
-        return lines_of(diagnosis, now, paint, told)
-    end)
-    blocks[#blocks + 1] = fine[2] and { account.fine(fine) }
-        or fine[1] and lines_of(fine[1], now, paint, told)
-    local releases = account.releases(diagnoses)
-    blocks[#blocks + 1] = releases and { releases }
-    for index, lines in ipairs(blocks) do
-        local gap = index > 1 and (was_long or #lines > 1) and "\n" or ""
-        was_long = #lines > 1
+    local emit, told, is_begun, was_long = to_file or output.write, {}, false, false
+    local function add_block(lines)
+        local gap = is_begun and (was_long or #lines > 1) and "\n" or ""
+        is_begun, was_long = true, #lines > 1
         emit(gap .. table.concat(lines, "\n") .. "\n")
     end
+    for _, diagnosis in ipairs(notable) do
+        add_block(lines_of(diagnosis, now, paint, told))
+    end
+    if fine[1] then
+        add_block(fine[2] and { account.fine(fine) } or lines_of(fine[1], now, paint, told))
+    end
+    local releases = account.releases(diagnoses)
+    if releases then add_block({ releases }) end
 end

@@ -102,7 +102,7 @@ local default_policy
 ---@return boolean
 function M._accepts_by_default(diagnosis)
     default_policy = default_policy or compile({})
-    return default_policy:decide(diagnosis) == "accept"
+    return consult(core.ask_policy, default_policy._compiled, diagnosis, 0, 1).action == "accept"
 end
 
 local CIRCUMSTANCES = { age = check.of_type("number", "string"), attempt = check.integer_from(1) }

@@ -105,15 +105,16 @@ end
 ---@param diagnosis kubestatus.Diagnosis
 ---@return string message without the detail, if that is long
 function M.abridged(message, diagnosis)
-    local detail = M.detail(diagnosis) or ""
+    local detail = M.detail(diagnosis)
+    if not (detail and #detail >= LONG) then return message end
     local from, to = message:find(": " .. describe.excerpt(detail), 1, true)
-    return from and #detail >= LONG and message:sub(1, from - 1) .. message:sub(to + 1) or message
+    return from and message:sub(1, from - 1) .. message:sub(to + 1) or message
 end
 
 ---@param diagnoses kubestatus.Diagnosis[] several that are fine
 ---@return string
 function M.fine(diagnoses)
-    local names = describe.some_of(tables.map(diagnoses, describe.label), MOST_FINE)
+    local names = describe.some_of(diagnoses, MOST_FINE, describe.label)
     return core.printable(("%d objects are Current: %s"):format(#diagnoses, names))
 end
 

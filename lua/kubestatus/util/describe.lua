@@ -85,11 +85,14 @@ function M.counted(count, noun)
     return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
----@param items string[]
+---@generic T
+---@param items T[]
 ---@param most integer how many to name
+---@param name_of? fun(item: T): string unless they are names
 ---@return string such as "a, b and 3 more"
-function M.some_of(items, most)
-    local named = table.concat(items, ", ", 1, math.min(#items, most))
+function M.some_of(items, most, name_of)
+    local first = { tables.unpack(items, 1, math.min(#items, most)) }
+    local named = table.concat(name_of and tables.map(first, name_of) or first, ", ")
     return #items > most and ("%s and %d more"):format(named, #items - most) or named
 end
 

@@ -27,6 +27,19 @@ function M.is_array(value)
     return type(value) == "table" and (value[1] ~= nil or arrays[value] == true)
 end
 
+---Indents a value, and gives an array one item at a time, so that its text is never held whole.
+---@param value any
+---@param emit fun(text: string)
+---@param margin string that starts each line after the first
+function M.write(value, emit, margin)
+    if type(value) ~= "table" or value[1] == nil then return emit(M.encode(value, margin)) end
+    local inner = margin .. "  "
+    for index, item in ipairs(value) do
+        emit((index == 1 and "[\n" or ",\n") .. inner .. M.encode(item, inner))
+    end
+    emit("\n" .. margin .. "]")
+end
+
 ---@param text string
 ---@return any value plain tables with no nulls; `M.null` for a null by itself
 function M.decode(text)

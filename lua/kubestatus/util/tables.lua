@@ -1,5 +1,7 @@
 ---Small helpers for plain tables.
-local M = { unpack = table.unpack or unpack }
+local core = require("kubestatus.core")
+
+local M = { unpack = table.unpack or unpack, merged = core.merged }
 
 ---Sets in `target` all that `source` has.
 ---@param target table
@@ -8,17 +10,6 @@ function M.update(target, source)
     for key, value in pairs(source) do
         target[key] = value
     end
-end
-
----A shallow copy of the first table, with the fields of the others laid over it.
----@param ... table
----@return table
-function M.merged(...)
-    local result = {}
-    for _, source in ipairs({ ... }) do
-        M.update(result, source)
-    end
-    return result
 end
 
 ---@generic K: string|integer

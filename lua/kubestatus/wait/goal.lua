@@ -1,7 +1,8 @@
 ---One target of a wait. It looks the kind up, and adds to the query what the judge needs to see.
 ---A selector over several kinds is a goal for each, and they make up `min_count` together.
-local Member = require("kubestatus.wait.member")
+local consult = require("kubestatus.policy.consult")
 local core = require("kubestatus.core")
+local criteria = require("kubestatus.wait.criteria")
 local failure = require("kubestatus.util.failure")
 local form = require("kubestatus.target.form")
 local kinds = require("kubestatus.source.kinds")
@@ -23,6 +24,19 @@ local tables = require("kubestatus.util.tables")
 ---@field is_required? boolean that wait fails if it is refused
 ---@field is_aside? boolean it only says more about what is absent
 
+---One object that a wait is about: its diagnosis, and what the policy makes of it.
+---@class kubestatus.Member
+---@field goal kubestatus.Goal
+---@field change kubestatus.Change the latest that the store gave
+---@field others? kubestatus.Sighting[] of a release, the parts with a cause that it has not taken
+---@field diagnosis? kubestatus.Diagnosis
+---@field code? "failed"|"retry"|"gone" how it ends the wait, if it does
+---@field due? number when time alone could change that
+---@field depends_on_time? boolean whether time, and not a change, has ever decided anything
+---@field reported? string how `on_change` last had it
+---@field stable? boolean it has stayed done; clearing this starts its time to stay up again
+---@field memory? userdata its ages and holds
+
 ---@class kubestatus.Goal
 ---@field id integer the judge's
 ---@field judge kubestatus.Judge
@@ -33,6 +47,7 @@ local tables = require("kubestatus.util.tables")
 ---@field release? kubestatus.ReleaseGoal that it is a part of
 ---@field following table<kubestatus.Role, kubestatus.StoreTarget>
 ---@field added? kubestatus.StoreTarget the one that has its members, once its kind is known
+---@field demands? kubestatus.Demands made again whenever it has advanced
 ---@field since integer when it was first judged, by the server's clock
 ---@field reported? string how `on_change` last had it
 ---@field is_hidden? boolean it is left out of the results, where other goals stand for it
@@ -125,7 +140,7 @@ end
 ---Acts on its lookup, lists and timer.
 ---@param moment kubestatus.Moment
 function Goal:advance(moment)
-    self.since = self.since or math.floor(moment.unix)
+    self.since, self.demands = self.since or math.floor(moment.unix), nil
     if self.lookup.kinds then self:expand(self.lookup.kinds) end
     self.added = self.added or self.lookup.resource and self:follow_members(self.lookup.resource)
     local followings, events = self.judge.core:advance(self, moment.now)
@@ -149,7 +164,9 @@ end
 ---@param change kubestatus.Change of an object that is a member, or may become one
 function Goal:observe(change)
     local is_meant = change.is_new and core.target_means(self.target, change.record)
-    local newcomer = is_meant and Member.new(change, self.judge.query) or nil
+    -- Naming all that it will get saves growing it.
+    local newcomer = is_meant
+        and { goal = self, change = change, diagnosis = nil, memory = nil, stable = nil }
     local member = self.judge.core:observe(self, change, newcomer)
     if not member then return end
     member.goal, member.change = self, change
@@ -174,9 +191,13 @@ function Goal:judge_member(member, moment)
         local containers = change.containers or is_at_risk and { change.suspect } or nil
         judge.follower:note(member, containers, diagnosis)
     end
-    local demands =
-        { options = self.options, target = self.target, resource = self.lookup.resource }
-    member:judge(diagnosis, demands, moment)
+    local query, options = judge.query, self.options
+    self.demands = self.demands or core.demands(options, self.target, self.lookup.resource)
+    local passes = options.criteria
+        and not change.is_leaving
+        and criteria.check(options, change.record, diagnosis)
+    local now = query:judged_at()
+    consult(core.judge_member, member, diagnosis, self.demands, query.core, moment, now, passes)
     judge.core:note_judged(self, member, moment.now)
 end
 

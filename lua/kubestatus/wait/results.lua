@@ -95,8 +95,8 @@ end
 ---@param member kubestatus.Member
 local function withhold_if_unread(member)
     local diagnosis = member.diagnosis
-    if not (diagnosis and diagnosis.done) then return end
-    for _, need in ipairs(member.change.needs or {}) do
+    if not (diagnosis and diagnosis.done and member.change.needs) then return end
+    for _, need in ipairs(member.change.needs) do
         local scope = member.goal.judge.query.store:serving(need)
         local problem = not scope.is_listed and sync.problem_of(scope)
         if problem then
@@ -121,10 +121,10 @@ function M.of(judge)
             withhold_if_unread(subject --[[@as kubestatus.Member]])
         end
         add(diagnosis_of(subject))
-        for _, other in
-            ipairs(subject.others and not subject.diagnosis.done and subject.others or {})
-        do
-            add(other.diagnosis)
+        if subject.others and not subject.diagnosis.done then
+            for _, other in ipairs(subject.others) do
+                add(other.diagnosis)
+            end
         end
     end
     return diagnoses, codes

@@ -16,8 +16,9 @@ local function public_names(object)
 end
 
 describe("the manual #once", function()
-    describe("has in docs/api.md every public name of", function()
+    describe("has in docs/api.md or docs/compat.md every public name of", function()
         local page = files.read(project.path("docs/api.md"))
+            .. files.read(project.path("docs/compat.md"))
 
         local function is_documented(owner, name)
             return page:find("`" .. owner:gsub("%.", "%%.") .. "[.:]" .. name .. "[`(]") ~= nil

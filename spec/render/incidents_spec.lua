@@ -54,8 +54,8 @@ describe("the outage sample", function()
     end)
 
     it("gives the output that the manual shows", function()
-        local manual, arguments = files.read(project.path("docs/reports.md")), {}
-        local line, shown = manual:match("```console\n%$ bin/kubestatus ([^\n]*)\n(.-)```")
+        local manual, arguments = files.read(project.path("docs/guide.md")), {}
+        local line, shown = manual:match("```console\n%$ kubestatus (report [^\n]*)\n(.-)```")
         for word in line:gmatch("%S+") do
             arguments[#arguments + 1] = word
         end

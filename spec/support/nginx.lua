@@ -15,24 +15,31 @@ local project = require("spec.support.project")
 
 local M = {}
 
-local CONFIGURATION = [[
+-- What Debian's nginx needs to run Lua in the foreground, and to write only under its prefix.
+local MAIN = [[
 load_module /usr/lib/nginx/modules/ndk_http_module.so;
 load_module /usr/lib/nginx/modules/ngx_http_lua_module.so;
 daemon off;
 pid nginx.pid;
 error_log stderr notice;
-worker_processes @workers@;
-worker_rlimit_nofile 4096;
-@main@
-events { worker_connections 2048; }
+]]
+local HTTP = [[
 http {
     access_log off;
-    keepalive_requests 1000000;
     client_body_temp_path temp;
     fastcgi_temp_path temp;
     proxy_temp_path temp;
     scgi_temp_path temp;
     uwsgi_temp_path temp;
+]]
+
+local CONFIGURATION = [[
+worker_processes @workers@;
+worker_rlimit_nofile 4096;
+@main@
+events { worker_connections 2048; }
+http {
+    keepalive_requests 1000000;
     init_by_lua_block {
         ks, app = require("kubestatus"), {}
         settings = require("cjson").decode([==[@settings@]==])
@@ -143,21 +150,36 @@ local function launch(prefix, port, env)
     return server
 end
 
+local function prefix_with(configuration)
+    return files.temp_dir({ ["nginx.conf"] = MAIN .. configuration:gsub("http {\n", HTTP, 1) })
+end
+
 function M.start(options)
     local values = objects.merge({ port = process.free_port(), workers = 1 }, options)
     values.settings = json.encode(options.settings or {})
     local text = CONFIGURATION:gsub("@(%a+)@", function(name)
         return values[name] or ""
     end)
-    return launch(files.temp_dir({ ["nginx.conf"] = text }), values.port, options.env)
+    return launch(prefix_with(text), values.port, options.env)
+end
+
+local function on_port(configuration, port)
+    local text, count = configuration:gsub(":8080%f[ ;]", ":" .. port)
+    assert(count == 1, "the configuration no longer listens on port 8080")
+    return text
+end
+
+---Runs an nginx.conf that is written for OpenResty, on a port of its own.
+function M.with_configuration(text, env)
+    local port = process.free_port()
+    return launch(prefix_with(on_port(text, port)), port, env)
 end
 
 ---Runs an example as it is, but for its port, and for any Lua that is to run first.
 function M.example(name, env, init)
     local prefix, port = files.temp_dir(), process.free_port()
     process.output({ "cp", "-R", project.path("examples/" .. name .. "/."), prefix })
-    local text, count = files.read(prefix .. "/nginx.conf"):gsub(":8080%f[ ;]", ":" .. port)
-    assert(count == 1, "the example no longer listens on port 8080")
+    local text = on_port(files.read(prefix .. "/nginx.conf"), port)
     local before, after = text:match("^(.-init_by_lua_block {)(.*)$")
     files.write(prefix .. "/nginx.conf", before .. (init or "") .. after)
     return launch(prefix, port, env)

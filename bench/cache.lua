@@ -1,75 +1,91 @@
--- What a cache of the pods costs its host: resident memory, and the longest pause. It lists once,
--- and then five times more with a tenth of the pods changed, and makes a report after each list.
-local api_faults = require("spec.support.api_faults")
+-- What a cache of the pods costs its host: resident memory, and the longest pause in a list and in
+-- each read. bench/cache_host.lua has the works. A scripted server sends the lists, so that each
+-- run of a host gets the same ones, and a figure is the median of those runs.
+local files = require("spec.support.files")
 local json = require("spec.support.json")
+local ks = require("kubestatus")
 local nginx = require("spec.support.nginx")
-local objects = require("spec.support.objects")
 local process = require("spec.support.process")
-local relay = require("spec.support.relay")
+local project = require("spec.support.project")
+local sample = require("bench.pods")
+local server = require("spec.support.servers.http")
 
-local RELISTS, CHANGED_SHARE, NOW = 5, 0.1, os.time()
-local MOST_MEGABYTES, MOST_GROWTH, MOST_PAUSE_MS = 110, 1.3, 20
-local AT_ONCE = { gracePeriodSeconds = 0 }
+local RUNS, RELISTS, PAGES, ENDPOINTS, NOW = 3, 5, 20, 20, os.time()
+local MOST_MEGABYTES, MOST_GROWTH, MOST_PAUSE_MS = 110, 1.3, 10
 
--- Runs in the host, and prints a result for each round. A pause is the CPU time between two turns
--- of a 1 ms timer, so the API server's use of the same cores does not count.
-local HOST = [[
-    local client, settings, spawn, sleep = ...
-    local cache, longest = client:cache(nil, { max_age = "1h" }), 0
-    spawn(function()
-        assert(cache:run())
-    end)
-    spawn(function()
-        while true do
-            local last_turn = os.clock()
-            sleep(0.001)
-            longest = math.max(longest, os.clock() - last_turn)
-        end
-    end)
-    local function resident()
-        return io.open("/proc/self/status"):read("*a"):match("VmRSS:%s*(%d+)")
+-- A file for each page of pods, with @ROUND@ for the number of the list that last changed it.
+local function write_pages(pods)
+    local pages = {}
+    for number, pod in ipairs(pods) do
+        local index, metadata = (number - 1) * PAGES // #pods + 1, pod.metadata
+        metadata.labels = metadata.labels or {}
+        metadata.namespace, metadata.resourceVersion, metadata.labels.round =
+            "bench", "@ROUND@", "@ROUND@"
+        pages[index] = pages[index] or {}
+        table.insert(pages[index], json.encode(pod))
     end
-    local function take_pause()
-        sleep(0.01)
-        local milliseconds = longest * 1000
-        longest = 0
-        return milliseconds
+    for index, texts in ipairs(pages) do
+        pages[index] = { path = files.temp_file(table.concat(texts, ",")), count = #texts }
     end
-    spawn(function()
-        for round = 1, math.huge do
-            repeat
-                sleep(0.1)
-            until cache:status("pod/marker-" .. round)
-            local result = { list_pause = take_pause(), listed_kilobytes = resident() }
-            local report = assert(cache:report(nil, { now = settings.now }))
-            result.report_pause, result.by_status = take_pause(), report.by_status
-            result.kilobytes = resident()
-            -- These reads never yield, and are not what is measured.
-            result.total = assert(cache:tally()).total
-            result.changed = assert(cache:tally({ selector = "round=" .. round })).total
-            result.sample = assert(cache:get("pod/" .. settings.sample))
-            io.stdout:write(round, " ", require("kubestatus.json").encode(result), "\n")
-            io.stdout:flush()
-            take_pause()
+    return pages
+end
+
+local function serve(pages, others)
+    local round, changed_in = 1, {}
+    local function list(items, next_page)
+        local form = '{"kind":"List","metadata":{"resourceVersion":"%d"%s},"items":[%s]}'
+        local token = next_page and (',"continue":"%d"'):format(next_page) or ""
+        return { body = form:format(round, token, items) }
+    end
+    local function expire(count)
+        round = round + 1
+        for index, page in ipairs(pages) do
+            if count > 0 then changed_in[index] = round end
+            count = count - page.count
         end
+        return { body = { round = tostring(round) } }
+    end
+    local function watch(version)
+        local function next_chunk(_, has_expired)
+            if has_expired == true then return nil end
+            if round == version then return 0, 0.02 end
+            return true, { type = "ERROR", object = { kind = "Status", code = 410 } }
+        end
+        return { chunks = next_chunk }
+    end
+    require("spec.support.servers.http").run(function(request)
+        local query, plural = request.query, request.path:match("%a+$")
+        if plural == "expire" then return expire(tonumber(query.changed)) end
+        if query.watch and plural == "pods" then return watch(tonumber(query.resourceVersion)) end
+        if query.watch then return { chunks = { "\n" }, hang = true } end
+        if plural ~= "pods" then return list(others[plural] or "") end
+        local index = tonumber(query.continue or 1)
+        local text = require("spec.support.files").read(pages[index].path)
+        return list(text:gsub("@ROUND@", changed_in[index] or 1), pages[index + 1] and index + 1)
     end)
-]]
+end
 
 local IN_NGINX = [[
+    lua_shared_dict kube 100m;
     init_worker_by_lua_block {
         local function spawn(body) assert(ngx.timer.at(0, body)) end
-        spawn(function() app.host(app.client, settings, spawn, ngx.sleep) end)
+        app.run({ client = app.client, settings = settings, spawn = spawn, sleep = ngx.sleep,
+            dictionary = ngx.shared.kube })
     }
 ]]
 
-local function in_cqueues(source, settings)
+local function in_cqueues(settings)
+    -- As in a Lua state that a program embeds. The lua5.4 program alone collects by generations, in
+    -- which a major collection is one step.
+    collectgarbage("incremental")
     local cqueues = require("cqueues")
     local loop = cqueues.new()
     local function spawn(body)
         loop:wrap(body)
     end
     local client = assert(require("kubestatus").connect(settings.connect))
-    assert(load(source))(client, settings, spawn, cqueues.sleep)
+    local host = { client = client, settings = settings, spawn = spawn, sleep = cqueues.sleep }
+    dofile(settings.script)(host)
     assert(loop:loop())
 end
 
@@ -78,97 +94,81 @@ local HOSTS = {
         name = "nginx",
         start = function(settings)
             local init = "app.client = assert(ks.connect(settings.connect)) "
-                .. ("app.host = function(...) %s end"):format(HOST)
+                .. "app.run = dofile(settings.script)"
             return nginx.start({ settings = settings, init = init, http = IN_NGINX }).child
         end,
     },
     {
         name = "cqueues",
         start = function(settings)
-            return process.spawn_function(in_cqueues, HOST, settings)
+            return process.spawn_function(in_cqueues, settings)
         end,
     },
 }
 
--- Behind a relay, so that it can be kept from the server until its watches have expired.
-local function start(context, host, sample)
-    local link = relay.start(context.plane.server)
-    local kubeconfig = context.plane:write_kubeconfig({ cluster = { server = link.url } })
-    local connect = { kubeconfig = kubeconfig, namespace = context.namespace }
-    local child = host.start({ connect = connect, sample = sample, now = NOW })
-    return { name = host.name, link = link, child = child, results = {} }
-end
-
-local function label(context, pods, value)
-    for _, pod in ipairs(pods) do
-        context.plane:patch(pod, { metadata = { labels = { round = value } } })
-    end
-end
-
-local function await_round(run, round)
-    local line = run.child:await(function()
-        local output = "\n" .. run.child:stdout()
-        return output:match("\n" .. round .. " (.-)\n") or run.child:stderr():find("%[error%]")
-    end, 300, "the cache had listed")
-    assert(type(line) == "string", run.child:stderr())
+local function run_once(host, settings, pages)
+    local service, slice = sample.service_and_slice("bench", ENDPOINTS)
+    local others = { services = json.encode(service), endpointslices = json.encode(slice) }
+    local api = process.spawn_function(serve, pages, others)
+    settings.connect = { server = "http://127.0.0.1:" .. server.port(api), namespace = "bench" }
+    local child = host.start(settings)
+    local line = child:await(function()
+        return child:stdout():match("^(.-)\n") or child:stderr():find("%[error%]")
+    end, 600, "the host had done its works")
+    assert(type(line) == "string", child:stderr())
+    child:stop()
+    api:stop()
     local result = json.decode(line)
-    result.bytes = run.link:bytes()
-    run.results[round] = result
-    local received = result.bytes - (run.results[round - 1] or { bytes = 0 }).bytes
-    assert(received > 0.9 * run.results[1].bytes, "the cache did not list again")
-    return result
+    return assert(not result.problem, result.problem) and result
 end
 
-local function check_content(context, result, changed)
-    local same = require("luassert").same
-    local connect = { kubeconfig = context.plane.kubeconfig, namespace = context.namespace }
-    local client = assert(require("kubestatus").connect(connect))
-    same({ context.count + 1, #changed }, { result.total, result.changed })
-    same(assert(client:get("pod/" .. changed[1].metadata.name)), result.sample)
-    same(assert(client:report(nil, { now = NOW })).by_status, result.by_status)
-    client:close()
-end
-
-local function report(context, run)
-    local first, last = run.results[1].kilobytes, run.results[RELISTS + 1].kilobytes
-    local prefix = ("%s, a cache of %d pods: "):format(run.name, context.count)
-    context.report(prefix .. "memory", ("%.1f MB"):format(run.results[1].listed_kilobytes / 1024))
-    context.at_most(prefix .. "after a report", first / 1024, MOST_MEGABYTES, " MB")
-    context.at_most(prefix .. "after five relists", last / first, MOST_GROWTH, "x")
-    for _, work in ipairs({ "list", "report" }) do
-        local longest = 0
-        for _, result in ipairs(run.results) do
-            longest = math.max(longest, result[work .. "_pause"])
+local function report(context, prefix, results)
+    local function median(figure_of)
+        local figures = {}
+        for index, result in ipairs(results) do
+            figures[index] = figure_of(result)
         end
-        context.at_most(prefix .. "longest pause, " .. work, longest, MOST_PAUSE_MS, " ms")
+        return context.median(figures)
+    end
+    local function megabytes(index)
+        return median(function(result)
+            return result.megabytes[index]
+        end)
+    end
+    context.report(prefix .. "memory", ("%.1f MB"):format(megabytes(1)))
+    context.at_most(prefix .. "after a report", megabytes(2), MOST_MEGABYTES, " MB")
+    local growth = megabytes(RELISTS + 2) / megabytes(2)
+    context.at_most(prefix .. "after five relists", growth, MOST_GROWTH, "x")
+    local is_reported = {}
+    for _, work in ipairs(results[1].pauses) do
+        local pause = median(function(result)
+            local longest = 0
+            for _, one in ipairs(result.pauses) do
+                if one.name == work.name then longest = math.max(longest, one.milliseconds) end
+            end
+            return longest
+        end)
+        if not is_reported[work.name] then
+            context.at_most(prefix .. "pause in " .. work.name, pause, MOST_PAUSE_MS, " ms")
+        end
+        is_reported[work.name] = true
     end
 end
 
 return function(context)
-    require("bench.cache_reads")(context)
-    local plane, runs, marker = context.plane, {}, nil
-    local limit = math.floor(context.count * CHANGED_SHARE)
-    local changed = plane:list("Pod", context.namespace, { limit = limit })
-    for round = 1, RELISTS + 1 do
-        for _, run in ipairs(runs) do
-            run.link:cut_after(0)
-            run.link:drop()
+    local pods = json.decode(files.read(context.input)).items
+    local settings = { count = #pods, sample = pods[1].metadata.name, now = NOW }
+    local pages = write_pages(pods)
+    pods = nil -- luacheck: ignore 311
+    settings.relists, settings.changed = RELISTS, pages[1].count + pages[2].count
+    settings.endpoints, settings.script = ENDPOINTS, project.path("bench/cache_host.lua")
+    local expected = assert(assert(ks.snapshot({ path = context.input, now = NOW })):report())
+    for _, host in ipairs(HOSTS) do
+        local results = {}
+        for run = 1, RUNS do
+            results[run] = run_once(host, settings, pages)
+            require("luassert").same(expected.by_status, results[run].by_status)
         end
-        label(context, changed, tostring(round))
-        if marker then plane:delete(marker, AT_ONCE) end
-        marker = plane:create(objects.pod(context.namespace, "marker-" .. round))
-        if round > 1 then api_faults.expire_history(plane) end
-        for index, host in ipairs(HOSTS) do
-            runs[index] = runs[index] or start(context, host, changed[1].metadata.name)
-            runs[index].link:cut_after(nil)
-            check_content(context, await_round(runs[index], round), changed)
-        end
+        report(context, host.name .. ", a cache: ", results)
     end
-    for _, run in ipairs(runs) do
-        run.child:stop()
-        run.link:stop()
-        report(context, run)
-    end
-    plane:delete(marker, AT_ONCE)
-    label(context, changed, json.null)
 end

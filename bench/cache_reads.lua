@@ -33,27 +33,9 @@ local SERVER = [[
     } }
 ]]
 
-local function service_and_slice(namespace)
-    local labels, endpoints = { ["kubernetes.io/service-name"] = "web" }, {}
-    for index = 1, ENDPOINTS do
-        local pod = { kind = "Pod", name = "web-" .. index }
-        endpoints[index] = { addresses = { "192.0.2." .. index }, targetRef = pod, nodeName = "a" }
-    end
-    local metadata = { namespace = namespace, name = "web", labels = labels }
-    local spec = { clusterIP = "None", ports = { { port = 80 } } }
-    return { apiVersion = "v1", kind = "Service", metadata = metadata, spec = spec }, {
-        apiVersion = "discovery.k8s.io/v1",
-        kind = "EndpointSlice",
-        metadata = metadata,
-        addressType = "IPv4",
-        ports = spec.ports,
-        endpoints = endpoints,
-    }
-end
-
 return function(context)
     local plane, namespace = context.plane, context.namespace
-    local service, slice = service_and_slice(namespace)
+    local service, slice = pods.service_and_slice(namespace, ENDPOINTS)
     service, slice = plane:create(service), plane:create(slice)
     local selector = ("tier=backend,%s=%s"):format(LABEL, pods.pod(1).metadata.labels[LABEL])
     local query = { namespace = namespace, selector = selector }

@@ -189,4 +189,23 @@ function M.pod(number, family, fate)
     }
 end
 
+---A Service `web` with no selector, and its slice.
+function M.service_and_slice(namespace, count)
+    local labels, endpoints = { ["kubernetes.io/service-name"] = "web" }, {}
+    for index = 1, count do
+        local pod = { kind = "Pod", name = "web-" .. index }
+        endpoints[index] = { addresses = { "192.0.2." .. index }, targetRef = pod, nodeName = "a" }
+    end
+    local metadata = { namespace = namespace, name = "web", labels = labels }
+    local spec = { clusterIP = "None", ports = { { port = 80 } } }
+    return { apiVersion = "v1", kind = "Service", metadata = metadata, spec = spec }, {
+        apiVersion = "discovery.k8s.io/v1",
+        kind = "EndpointSlice",
+        metadata = metadata,
+        addressType = "IPv4",
+        ports = spec.ports,
+        endpoints = endpoints,
+    }
+end
+
 return M

@@ -12,6 +12,7 @@ local PARTS = {
     "fields",
     "report",
     "cache",
+    "cache_reads",
     "dumps",
     "wait",
     "events",

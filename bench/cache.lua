@@ -17,7 +17,7 @@ local MOST_MEGABYTES, MOST_GROWTH, MOST_PAUSE_MS = 110, 1.3, 10
 local function write_pages(pods)
     local pages = {}
     for number, pod in ipairs(pods) do
-        local index, metadata = (number - 1) * PAGES // #pods + 1, pod.metadata
+        local index, metadata = math.ceil(number * PAGES / #pods), pod.metadata
         metadata.labels = metadata.labels or {}
         metadata.namespace, metadata.resourceVersion, metadata.labels.round =
             "bench", "@ROUND@", "@ROUND@"

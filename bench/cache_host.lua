@@ -19,7 +19,12 @@ local function reads(settings)
         { "explain by name, building the graph", 1, "explain", pod },
         { "pods", all, "pods" },
         { "pods with fields", all, "pods", FIELDS },
-        { "pods by a field of their JSON", all, "pods", { field_selector = by_json.field_selector } },
+        {
+            "pods by a field of their JSON",
+            all,
+            "pods",
+            { field_selector = by_json.field_selector },
+        },
         { "each_pod", all, "each_pod", {}, ignore },
         { "tally", all, "tally" },
         { "tally by a selector", changed, "tally", CHANGED },

@@ -8,6 +8,7 @@ int luaopen_kubestatus_core(lua_State *L) {
     ks_open_call(L);
     ks_open_classify(L);
     ks_open_store(L);
+    ks_open_selection(L);
     ks_open_query(L);
     ks_open_judge(L);
     ks_open_cache(L);

@@ -7,6 +7,7 @@
 void ks_open_call(lua_State *L);
 void ks_open_classify(lua_State *L);
 void ks_open_store(lua_State *L);
+void ks_open_selection(lua_State *L);
 void ks_open_query(lua_State *L);
 void ks_open_judge(lua_State *L);
 void ks_open_cache(lua_State *L);

@@ -3,14 +3,12 @@
 #include "bind/diagnosis.h"
 #include "bind/modules.h"
 #include "bind/record.h"
+#include "bind/slice.h"
 #include "bind/tally.h"
 
 #define QUERY_TYPE "kubestatus.StoreQuery"
 
 enum { QUERY_SLOT = 1, ARGUMENTS = 3 };
-
-/* About a millisecond of work. */
-enum { MEMBERS_PER_CALL = 256 };
 
 ks_store_query *ks_check_query(lua_State *L, int index) {
     ks_store_query *query = luaL_checkudata(L, index, QUERY_TYPE);
@@ -65,7 +63,7 @@ static int new_query(lua_State *L) {
     lua_pushvalue(L, 1);
     lua_setfield(L, -2, "store");
     ks_set_attachment(L, -2);
-    *query = (ks_store_query){store, follows, terms_for, .has_new_targets = false};
+    *query = (ks_store_query){store, follows, terms_for, .has_answers = false};
     if (!follows) return 1;
     /* The store calls its follower, which must not be collected in the middle of that. */
     ks_push_attachment(L, 1);
@@ -125,16 +123,26 @@ static int remove_target(lua_State *L) {
     return finish(query, 0);
 }
 
+/* False if the slice is over first. */
+static bool prepare(ks_store_query *query, ks_call *call) {
+    ks_slice slice = {0};
+    while (ks_prepare_next(query, &call->context)) {
+        if (!ks_may_step(&slice)) return false;
+    }
+    ks_refresh(query, &call->context);
+    return true;
+}
+
 /* query:needs(now?) -> scopes to list, scopes to let go | nothing, if it must be asked again */
 static int needs(lua_State *L) {
     ks_call call;
     ks_store_query *query = begin(&call, L);
     ks_set_now(&call, 2);
-    if (!query->follows) ks_refresh(query, &call.context);
+    if (!query->follows && !prepare(query, &call)) return finish(query, 0);
     if (!query->follows && !query->store->is_closed_world) {
         ks_member *member;
         ks_examination found;
-        for (int i = 0; i < MEMBERS_PER_CALL && (member = ks_next_dirty(query)) != NULL; i++)
+        for (ks_slice slice = {0}; ks_may_step(&slice) && (member = ks_next_dirty(query)) != NULL;)
             ks_examine_member(query, &call.context, member, &found);
         if (query->first_dirty) return finish(query, 0);
     }
@@ -150,8 +158,11 @@ static int poll(lua_State *L) {
     ks_call call;
     ks_store_query *query = begin(&call, L);
     ks_set_now(&call, 2);
-    int64_t most = ks_or(ks_to_int(L, 3), MEMBERS_PER_CALL);
-    ks_refresh(query, &call.context);
+    int64_t most = ks_or(ks_to_int(L, 3), INT64_MAX);
+    if (!prepare(query, &call)) {
+        lua_newtable(L);
+        return finish(query, 1);
+    }
     if (!query->follows && !query->is_giving) ks_queue_all(query, &call.arena);
     query->is_giving = true;
     lua_newtable(L); /* KS_NO_CONDITIONS_SLOT */
@@ -160,7 +171,8 @@ static int poll(lua_State *L) {
     int count = 0;
     ks_member *member = NULL;
     ks_examination found;
-    for (int i = 0; i < MEMBERS_PER_CALL && count < most && (member = ks_next_dirty(query)); i++) {
+    ks_slice slice = {0};
+    while (count < most && ks_may_step(&slice) && (member = ks_next_dirty(query)) != NULL) {
         if (ks_examine_member(query, &call.context, member, &found)) {
             ks_push_change(&call, query, member, &found);
             lua_rawseti(L, -2, ++count);
@@ -179,24 +191,26 @@ static int poll(lua_State *L) {
     return finish(query, 1 + ks_has(query->next_due));
 }
 
-/* query:tally(tally, now?). Counts the pods that are items or belong to one. */
+/* query:tally(tally, now?) -> has_more. Counts some more of the pods that are items or belong to
+ * one. */
 static int tally_pods(lua_State *L) {
     ks_call call;
     ks_store_query *query = begin(&call, L);
     luaL_checktype(L, 2, LUA_TTABLE);
     ks_set_now(&call, 3);
     ks_tally tally = {.call = &call, .slot = 2};
-    KS_EACH_IN_INDEX(const ks_scope, scope, &query->store->scopes) {
-        const ks_entry *entry = ks_is(scope->kind, "Pod") ? scope->first : NULL;
-        for (; entry && ks_is_pod(&entry->record->object); entry = entry->next) {
-            const ks_object *pod = &entry->record->object;
-            ks_arena_reset(&call.arena);
-            if (entry->node && !pod->removed && ks_counts_for_items(query, &call.arena, pod))
-                ks_tally_pod(&tally, pod);
-        }
+    const ks_entry *entry = ks_index_from(&query->store->entries, query->next_to_tally);
+    for (ks_slice slice = {0}; entry && ks_may_step(&slice);) {
+        const ks_object *pod = &entry->record->object;
+        ks_arena_reset(&call.arena);
+        if (entry->node && ks_is(entry->scope->kind, "Pod") && ks_is_pod(pod) && !pod->removed &&
+            ks_counts_for_items(query, &call.arena, pod))
+            ks_tally_pod(&tally, pod);
+        query->next_to_tally = entry->link.row + 1;
+        entry = ks_index_from(&query->store->entries, query->next_to_tally);
     }
     ks_flush_tally(&tally);
-    return finish(query, 0);
+    return finish(query, ks_return_boolean(L, entry != NULL));
 }
 
 void ks_open_query(lua_State *L) {

@@ -36,6 +36,14 @@ ks_record **ks_check_record(lua_State *L, int index) {
     return reference;
 }
 
+ks_record **ks_record_in(lua_State *L, int list, size_t index) {
+    luaL_checktype(L, list, LUA_TTABLE);
+    lua_rawgeti(L, list, (int)index + 1);
+    ks_record **reference = lua_isnil(L, -1) ? NULL : ks_check_record(L, lua_gettop(L));
+    lua_pop(L, 1);
+    return reference;
+}
+
 const ks_object *ks_check_model(lua_State *L, int index) {
     return &(*ks_check_record(L, index))->object;
 }

@@ -13,6 +13,9 @@ ks_record *ks_push_new_record(ks_call *call, const ks_object *object, ks_text js
 /* Where the value keeps its reference. */
 ks_record **ks_check_record(lua_State *L, int index);
 
+/* The same for an item of a list, or NULL past the last. */
+ks_record **ks_record_in(lua_State *L, int list, size_t index);
+
 /* NULL unless the value is a record. */
 const ks_object *ks_to_model(lua_State *L, int index);
 const ks_object *ks_check_model(lua_State *L, int index);

@@ -4,11 +4,13 @@
 #include "bind/arguments.h"
 #include "bind/diagnosis.h"
 #include "bind/modules.h"
-#include "bind/pods.h"
 #include "bind/record.h"
+#include "bind/selection.h"
+#include "bind/slice.h"
 #include "graph/join.h"
 #include "io/clock.h"
 #include "kinds/registry.h"
+#include "store/commit.h"
 
 #define STORE_TYPE "kubestatus.Store"
 
@@ -25,9 +27,28 @@ ks_store *ks_check_open_store(lua_State *L, int index) {
     return &it->store;
 }
 
-ks_store *ks_check_store(lua_State *L, int index) {
+static ks_store *check_sound_store(lua_State *L, int index) {
     ks_store *store = ks_check_open_store(L, index);
     luaL_argcheck(L, !store->is_changing, index, "an error has cut a change to the store short");
+    return store;
+}
+
+/* store:advance() -> has_more. Does a slice of the commits that are under way. */
+static int advance(lua_State *L) {
+    ks_store *store = check_sound_store(L, STORE_SLOT);
+    ks_call call;
+    ks_begin_scratch(&call, L, STORE_SLOT);
+    for (ks_slice slice = {0}; ks_may_step(&slice) && ks_commit_next(store, &call.arena);) continue;
+    return ks_return_boolean(L, store->commits != NULL);
+}
+
+ks_store *ks_check_store(lua_State *L, int index) {
+    ks_store *store = check_sound_store(L, index);
+    while (store->commits) {
+        lua_pushcfunction(L, advance);
+        lua_pushvalue(L, index);
+        lua_call(L, 1, 0);
+    }
     return store;
 }
 
@@ -147,36 +168,26 @@ static int refuse(lua_State *L) {
     return 0;
 }
 
-/* Where an item of a list keeps its reference, or NULL past the last. */
-static ks_record **record_in(lua_State *L, int list, size_t index) {
-    luaL_checktype(L, list, LUA_TTABLE);
-    lua_rawgeti(L, list, (int)index + 1);
-    ks_record **reference = lua_isnil(L, -1) ? NULL : ks_check_record(L, lua_gettop(L));
-    lua_pop(L, 1);
-    return reference;
-}
-
 /* Pushes them as one userdata, which outlasts the arena's resets. */
 static ks_records records_argument(lua_State *L) {
     ks_records records = {0};
-    while (record_in(L, RECORDS_SLOT, records.count)) records.count++;
+    while (ks_record_in(L, RECORDS_SLOT, records.count)) records.count++;
     records.items = lua_newuserdata(L, records.count * sizeof(ks_record *));
-    for (size_t i = 0; i < records.count; i++) records.items[i] = *record_in(L, RECORDS_SLOT, i);
+    for (size_t i = 0; i < records.count; i++) records.items[i] = *ks_record_in(L, RECORDS_SLOT, i);
     return records;
 }
 
-/* store:replace(scope, records, now?) -> has_changed. It closes the records: the collector does not
- * see their size, and would free them late. */
+/* store:replace(scope, records | selection, now?) -> has_more. It does only a first slice. */
 static int replace(lua_State *L) {
     method m;
     begin(&m, L, 4);
     ks_set_now(&m.call, 4);
-    ks_records records = records_argument(L);
-    uint64_t changes = m.store->changes;
-    ks_store_replace(m.store, &m.call.context, m.scope, records);
-    for (size_t i = 0; i < records.count; i++) ks_assign(record_in(L, RECORDS_SLOT, i), NULL);
+    ks_selection *list = ks_selection_argument(&m.call, RECORDS_SLOT);
+    *ks_begin_commit(m.store, &m.call.context, m.scope) = *list;
+    *list = (ks_selection){0};
+    ks_set_coverage(m.store, m.scope, KS_LISTED);
     ks_push_scope(L, STORE_SLOT, m.scope);
-    return ks_return_boolean(L, m.store->changes != changes);
+    return advance(L);
 }
 
 /* store:apply(scope, record, is_deleted, now?) -> has_changed, previous? */
@@ -207,7 +218,7 @@ static int compact(lua_State *L) {
     method m;
     begin(&m, L, RECORDS_SLOT);
     ks_record **reference;
-    for (size_t i = 0; (reference = record_in(L, RECORDS_SLOT, i)) != NULL; i++) {
+    for (size_t i = 0; (reference = ks_record_in(L, RECORDS_SLOT, i)) != NULL; i++) {
         ks_arena_reset(&m.call.arena);
         ks_record *smaller = ks_compact(m.store, &m.call.arena, m.scope, *reference);
         ks_release(*reference);
@@ -224,7 +235,7 @@ static int load(lua_State *L) {
     lua_newtable(L);
     int kinds = 0;
     ks_record **reference;
-    for (size_t i = 0; (reference = record_in(L, 2, i)) != NULL; i++) {
+    for (size_t i = 0; (reference = ks_record_in(L, 2, i)) != NULL; i++) {
         ks_scope *scope = ks_store_load(store, &call.context, *reference);
         if (scope->coverage != KS_LISTED) {
             ks_push_record(L, *reference);
@@ -252,52 +263,58 @@ static int has_namespace(lua_State *L) {
     return ks_return_boolean(L, ks_store_has_namespace(store, ks_check_text(L, 2)));
 }
 
-/* store:select(scope, selector?, sink?, now?) -> items */
-static int select_in(lua_State *L) {
-    enum { SELECTOR = 3, FORM, NOW };
-    method m;
-    begin(&m, L, NOW);
-    ks_set_now(&m.call, NOW);
+static ks_selection *push_selection(method *m, lua_State *L) {
+    enum { SELECTOR = 3 };
+    begin(m, L, SELECTOR);
     ks_selector selector = ks_selector_argument(L, SELECTOR);
-    ks_entries entries = ks_store_select(m.store, &m.call.arena, m.scope, &selector);
-    bool yields_records =
-        !lua_istable(L, FORM) || ks_is(ks_text_field(L, FORM, "yields"), "records");
-    ks_pod_form form = ks_pod_form_of(L, FORM);
-    ks_pod_writer writer;
-    if (form.counts) lua_getfield(L, FORM, "tally");
-    if (!yields_records) ks_start_pods(&writer, &m.call, form, lua_gettop(L));
-    lua_createtable(L, form.counts ? 0 : (int)entries.count, 0);
-    const ks_arena mark = m.call.arena;
-    for (size_t i = 0; i < entries.count; i++) {
-        ks_record *record = entries.items[i]->record;
-        yields_records ? ks_push_record(L, record) : ks_write_stored_pod(&writer, record);
-        if (!form.counts) lua_rawseti(L, -2, (int)i + 1);
-        ks_arena_rewind(&m.call.arena, mark);
+    ks_selection *selection = ks_push_selection(L);
+    ks_select(selection, m->store, &m->call.arena, m->scope, &selector);
+    return selection;
+}
+
+/* store:selection(scope, selector?) -> selection */
+static int new_selection(lua_State *L) {
+    method m;
+    push_selection(&m, L);
+    return 1;
+}
+
+/* store:select(scope, selector?) -> records */
+static int select_in(lua_State *L) {
+    method m;
+    ks_selection *selection = push_selection(&m, L);
+    while (ks_match_next(selection, &m.call.arena)) continue;
+    lua_createtable(L, (int)selection->matches, 0);
+    for (const ks_selected *match; (match = ks_next_match(selection)) != NULL;) {
+        ks_push_record(L, match->record);
+        lua_rawseti(L, -2, (int)selection->given);
     }
-    if (!yields_records) ks_end_pods(&writer);
+    ks_selection_free(selection);
     return 1;
 }
 
 /* store:copy() -> store. A closed world's, which shares its records and does not change with it. */
 static int copy(lua_State *L) {
-    const ks_store *store = ks_check_store(L, STORE_SLOT);
+    ks_store *store = ks_check_store(L, STORE_SLOT);
     ks_call call;
     ks_begin_call(&call, L, STORE_SLOT, KS_READ_EVERYTHING);
     ks_store *twin = ks_push_store(L);
     twin->is_closed_world = true;
     twin->is_partial = store->is_partial;
-    KS_EACH_IN_INDEX(const ks_scope, scope, &store->scopes) {
+    KS_EACH_IN_INDEX(ks_scope, scope, &store->scopes) {
         ks_scope *same = ks_scope_of_kind(twin, &call.arena, scope->kind, scope->api_version);
-        for (const ks_entry *entry = scope->first; entry; entry = entry->next)
-            ks_store_apply(twin, &call.context, same, entry->record, false);
+        ks_selection *all = ks_begin_commit(twin, &call.context, same);
+        ks_select(all, store, &call.arena, scope, &(ks_selector){0});
+        all->is_in_server_order = false;
         ks_set_coverage(twin, same, scope->coverage);
     }
     return 1;
 }
 
-/* store:version() -> how many changes it has had */
+/* store:version() -> how many changes and answers it has had */
 static int version(lua_State *L) {
-    return ks_return_int(L, ks_int_of((int64_t)ks_check_open_store(L, STORE_SLOT)->changes));
+    const ks_store *store = ks_check_open_store(L, STORE_SLOT);
+    return ks_return_int(L, ks_int_of((int64_t)(store->changes + store->answers)));
 }
 
 void ks_push_explanation(ks_call *call, const ks_object *object, ks_objects related,
@@ -346,6 +363,8 @@ void ks_open_store(lua_State *L) {
         {"compact", compact},
         {"load", load},
         {"select", select_in},
+        {"selection", new_selection},
+        {"advance", advance},
         {"copy", copy},
         {"version", version},
         {"join", join},

@@ -6,7 +6,8 @@
 #include "rules/assessment.h"
 #include "store/store.h"
 
-/* Raises if it is closed, or if a change to it was cut short. */
+/* Raises if it is closed, or if a change to it was cut short. It finishes any commit, so that
+ * nobody sees part of a list. */
 ks_store *ks_check_store(lua_State *L, int index);
 
 /* Raises only if it is closed. */

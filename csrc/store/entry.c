@@ -4,6 +4,7 @@
 #include "kinds/registry.h"
 #include "model/lookup.h"
 #include "rules/pod_cause.h"
+#include "store/commit.h"
 #include "store/query.h"
 
 /* The same in all scopes of a kind, so that an object's entries can be found together. */
@@ -97,15 +98,25 @@ void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry) {
     ks_note_relative(store->follower, arena, newest->node->object);
 }
 
-void ks_build_graph(ks_store *store, ks_context *context) {
-    if (store->has_graph) return;
-    if (!ks_index_reserve(&store->graph.nodes, store->entries.count))
-        ks_allocated(context->arena, NULL);
-    KS_EACH_IN_INDEX(ks_entry, entry, &store->entries) {
-        ks_arena_reset(context->arena);
-        ks_show_newest(store, context, entry);
+/* An entry that comes later is shown as it comes. */
+static void pass_unshown(ks_store *store) {
+    store->next_unshown = ks_index_from(&store->entries, store->next_unshown->link.row + 1);
+    store->has_graph = !store->next_unshown;
+}
+
+bool ks_show_next(ks_store *store, ks_context *context) {
+    if (store->has_graph) return false;
+    if (!store->next_unshown) {
+        if (!ks_index_reserve(&store->graph.nodes, store->entries.count))
+            ks_allocated(context->arena, NULL);
+        store->next_unshown = ks_index_from(&store->entries, 0);
+        store->has_graph = !store->next_unshown;
+        return true;
     }
-    store->has_graph = true;
+    ks_arena_reset(context->arena);
+    ks_show_newest(store, context, store->next_unshown);
+    pass_unshown(store);
+    return true;
 }
 
 bool ks_store_has_namespace(const ks_store *store, ks_text name) {
@@ -126,6 +137,7 @@ static void clear_entry(void *item) {
 }
 
 void ks_delete_entry(ks_store *store, ks_arena *arena, ks_entry *entry) {
+    if (entry == store->next_unshown) pass_unshown(store);
     hide(store, arena, entry);
     ks_remove_postings(store, entry);
     *(entry->previous ? &entry->previous->next : &entry->scope->first) = entry->next;
@@ -137,6 +149,7 @@ void ks_delete_entry(ks_store *store, ks_arena *arena, ks_entry *entry) {
 static void clear_scope(void *scope) { ks_release(((ks_scope *)scope)->dictionary); }
 
 void ks_store_free(ks_store *store) {
+    ks_free_commits(store);
     ks_graph_free(&store->graph);
     ks_index_free(&store->entries, clear_entry);
     ks_index_free(&store->postings, NULL);

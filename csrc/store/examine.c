@@ -179,7 +179,6 @@ static bool diagnose(ks_store_query *query, ks_context *context, ks_member *memb
 bool ks_examine_member(ks_store_query *query, ks_context *context, ks_member *member,
                        ks_examination *found) {
     const ks_target *target = member->target;
-    if (target->purpose >= KS_DIAGNOSES) ks_build_graph(query->store, context);
     ks_arena_reset(context->arena);
     context->recheck = (ks_int){0};
     *found = (ks_examination){.needs = ks_needs_of(query->store)};

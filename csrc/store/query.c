@@ -18,6 +18,7 @@ void ks_query_free(ks_store_query *query) {
         KS_EACH_IN_INDEX(ks_scope, scope, &query->store->scopes) scope->followed_targets = 0;
         query->store->follower = NULL;
     }
+    ks_selection_free(&query->binding.selection);
     ks_index_free(&query->members, clear_member);
     ks_index_free(&query->targets, NULL);
     *query = (ks_store_query){0};
@@ -62,11 +63,12 @@ ks_member *ks_add_member(ks_store_query *query, ks_arena *arena, ks_target *targ
     member->target = target;
     member->id = ++query->member_count;
     member->is_new = true;
+    query->needs_graph |= target->purpose >= KS_DIAGNOSES;
     return member;
 }
 
 void ks_mark_dirty(ks_store_query *query, ks_member *member) {
-    member->may_skip |= query->follows && query->store->is_listing;
+    member->may_skip |= query->follows && query->store->commits;
     if (member->is_dirty) return;
     member->is_dirty = true;
     member->next_dirty = NULL;
@@ -123,11 +125,19 @@ uint64_t ks_answers_to(const ks_member *member) {
     return answers;
 }
 
+bool ks_prepare_next(ks_store_query *query, ks_context *context) {
+    if (query->answers != query->store->answers) {
+        query->answers = query->store->answers;
+        query->has_answers = true;
+        query->next_to_bind = 0;
+    }
+    return ks_bind_next(query, context->arena) ||
+           (query->needs_graph && ks_show_next(query->store, context));
+}
+
 void ks_refresh(ks_store_query *query, ks_context *context) {
-    bool has_answers = query->answers != query->store->answers;
-    if (has_answers || query->has_new_targets) ks_bind_targets(query, context->arena);
-    query->answers = query->store->answers;
-    query->has_new_targets = false;
+    bool has_answers = query->has_answers;
+    query->has_answers = false;
     bool is_due = query->follows && context->now >= ks_or(query->next_due, INT64_MAX);
     if (!has_answers && !is_due && !query->has_new_owner) return;
     if (is_due) query->next_due = (ks_int){0};

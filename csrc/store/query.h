@@ -5,7 +5,7 @@
 
 #include "explain/explain.h"
 #include "kinds/containers.h"
-#include "store/store.h"
+#include "store/select.h"
 
 /* What is asked about a target's members. */
 typedef enum {
@@ -62,10 +62,18 @@ typedef struct ks_store_query {
     ks_member *spent; /* to be freed once it has been given */
     ks_int next_due;
     uint64_t member_count, answers;
-    size_t next_to_announce;
+    size_t next_to_bind, next_to_announce;
+    size_t next_to_tally; /* a row of the store's entries */
+    struct {
+        ks_target *target; /* that is being given its members, or NULL */
+        ks_selection selection;
+        uint64_t changes; /* the store's, when that was made */
+    } binding;
+    bool has_answers; /* since its members were last looked over */
+    bool needs_graph;
     bool takes_over;  /* from a follower that gave items, perhaps in another process */
     bool awaits_ends; /* as one of its targets does */
-    bool has_new_targets, has_new_owner, is_giving, has_caught_up;
+    bool has_new_owner, is_giving, has_caught_up;
     bool is_running; /* left set if it has raised, and then it can only be freed */
 } ks_store_query;
 
@@ -90,7 +98,11 @@ ks_member *ks_next_dirty(ks_store_query *query);
 /* Makes every member dirty, in the order in which they are to be given. */
 void ks_queue_all(ks_store_query *query, ks_arena *arena);
 
-/* Acts on the store's new answers, and on the time. */
+/* Takes a step in finding its members, or in building the graph that they need. False if none was
+ * left, and only then may members be examined. */
+bool ks_prepare_next(ks_store_query *query, ks_context *context);
+
+/* Makes dirty the members that the store's new answers, or the time, may have changed. */
 void ks_refresh(ks_store_query *query, ks_context *context);
 
 /* Sums up how far the scopes that a member needs have answered. */
@@ -106,8 +118,9 @@ ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target targe
                          ks_demand demand);
 void ks_remove_target(ks_store_query *query, ks_target *target);
 
-/* Gives each target the members of the scope that serves it, once that has answered. */
-void ks_bind_targets(ks_store_query *query, ks_arena *arena);
+/* Takes a step in giving each target the members of the scope that serves it, once that has
+ * answered. False if none was left. */
+bool ks_bind_next(ks_store_query *query, ks_arena *arena);
 
 /* The next target whose scope has answered since it was last given, or NULL. */
 ks_target *ks_next_answered(ks_store_query *query);

@@ -1,5 +1,4 @@
-/* The entries of a scope that a selector matches, in the order of a list. */
-#include "store/store.h"
+#include "store/select.h"
 
 /* As if each were followed by `end`, a character that neither has. */
 static int compare(ks_text a, ks_text b, uint8_t end) {
@@ -12,8 +11,8 @@ static int compare(ks_text a, ks_text b, uint8_t end) {
 
 /* The API server orders by "namespace/name". */
 static int server_order(const void *left, const void *right) {
-    const ks_metadata *a = &(*(ks_entry *const *)left)->record->object.meta;
-    const ks_metadata *b = &(*(ks_entry *const *)right)->record->object.meta;
+    const ks_metadata *a = &((const ks_selected *)left)->record->object.meta;
+    const ks_metadata *b = &((const ks_selected *)right)->record->object.meta;
     int order = compare(a->namespace, b->namespace, '/');
     return order ? order : compare(a->name, b->name, '\0');
 }
@@ -46,17 +45,65 @@ static ks_entries candidates_for(ks_store *store, ks_arena *arena, ks_scope *sco
     return found;
 }
 
-ks_entries ks_store_select(ks_store *store, ks_arena *arena, ks_scope *scope,
-                           const ks_selector *selector) {
+static void allocate(ks_selection *selection, ks_arena *arena, size_t count, ks_selector s) {
+    ks_text *texts[] = {&s.namespace, &s.name, &s.labels, &s.fields, NULL};
+    size_t size = count * sizeof(ks_selected) + ks_size_of(texts);
+    selection->items = ks_allocated(arena, malloc(size ? size : 1));
+    ks_move_texts(texts, selection->items + count);
+    selection->selector = s;
+}
+
+void ks_select(ks_selection *selection, ks_store *store, ks_arena *arena, ks_scope *scope,
+               const ks_selector *selector) {
     ks_entries candidates = candidates_for(store, arena, scope, selector);
-    ks_entries found = {candidates.items, 0};
+    allocate(selection, arena, candidates.count, *selector);
     for (size_t i = 0; i < candidates.count; i++) {
         ks_entry *entry = candidates.items[i];
-        if (entry->scope == scope && !entry->is_deleted && !entry->record->object.removed &&
-            ks_selects_record(arena, selector, entry->record))
-            found.items[found.count++] = entry;
+        if (entry->scope == scope && !entry->is_deleted && !entry->record->object.removed)
+            selection->items[selection->count++] = (ks_selected){ks_retain(entry->record), entry};
     }
-    if (!store->is_in_given_order && found.count > 1)
-        qsort(found.items, found.count, sizeof(ks_entry *), server_order);
-    return found;
+    selection->is_in_server_order = !store->is_in_given_order;
+}
+
+void ks_reserve_matches(ks_selection *selection, ks_arena *arena, size_t count) {
+    allocate(selection, arena, count, (ks_selector){0});
+}
+
+void ks_add_match(ks_selection *selection, ks_record *record) {
+    selection->items[selection->count++] = (ks_selected){record, NULL};
+    selection->tested = selection->matches = selection->count;
+}
+
+static void test_next(ks_selection *selection, ks_arena *arena) {
+    ks_selected *items = selection->items, candidate = items[selection->tested];
+    if (ks_selects_record(arena, &selection->selector, candidate.record)) {
+        /* A list comes in order, so most need no sorting. */
+        size_t at = selection->matches++;
+        if (selection->is_in_server_order && at && !selection->is_out_of_order)
+            selection->is_out_of_order = server_order(&items[at - 1], &candidate) > 0;
+        items[selection->tested] = items[at];
+        items[at] = candidate;
+    }
+    selection->tested++;
+}
+
+bool ks_match_next(ks_selection *selection, ks_arena *arena) {
+    if (selection->tested < selection->count) {
+        test_next(selection, arena);
+        return true;
+    }
+    if (!selection->is_out_of_order) return false;
+    qsort(selection->items, selection->matches, sizeof(ks_selected), server_order);
+    selection->is_out_of_order = false;
+    return true;
+}
+
+const ks_selected *ks_next_match(ks_selection *selection) {
+    return selection->given < selection->matches ? &selection->items[selection->given++] : NULL;
+}
+
+void ks_selection_free(ks_selection *selection) {
+    for (size_t i = 0; i < selection->count; i++) ks_release(selection->items[i].record);
+    free(selection->items);
+    *selection = (ks_selection){0};
 }

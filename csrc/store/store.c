@@ -45,6 +45,8 @@ static bool has_new_run(const ks_object *before, const ks_object *pod) {
     return false;
 }
 
+static bool keeps_graph(const ks_store *store) { return store->has_graph || store->next_unshown; }
+
 /* `entry` is the scope's for the object, or NULL. */
 static void update(ks_store *store, ks_context *context, ks_scope *scope, ks_entry *entry,
                    ks_record *record, bool is_deleted) {
@@ -68,7 +70,7 @@ static void update(ks_store *store, ks_context *context, ks_scope *scope, ks_ent
     ks_release(previous);
     store->changes++;
     if (scope->is_indexed) ks_update_postings(store, arena, entry);
-    if (store->has_graph) ks_show_newest(store, context, entry);
+    if (keeps_graph(store)) ks_show_newest(store, context, entry);
     ks_note_candidate(store->follower, arena, entry);
     if (has_ended) ks_note_end(store->follower, entry);
     if (store->observer && (!is_new || !is_deleted)) {
@@ -110,23 +112,9 @@ bool ks_store_lags(ks_store *store, ks_scope *scope, ks_records records, ks_text
     return lags;
 }
 
-void ks_delete_unlisted(ks_store *store, ks_context *context, ks_scope *scope) {
-    for (ks_entry *entry = scope->first, *next; entry; entry = next) {
-        next = entry->next;
-        if (!entry->is_in_list && !entry->is_deleted)
-            update(store, context, scope, entry, entry->record, true);
-    }
-}
-
-/* Deletions come first, so that an object leaves before its namesake comes. */
-void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope, ks_records records) {
-    store->is_listing = true;
-    if (scope->first) mark_listed(store, scope, records);
-    ks_delete_unlisted(store, context, scope);
-    for (size_t i = 0; i < records.count; i++)
-        ks_store_apply(store, context, scope, records.items[i], false);
-    store->is_listing = false;
-    ks_set_coverage(store, scope, KS_LISTED);
+void ks_delete_if_unlisted(ks_store *store, ks_context *context, ks_entry *entry) {
+    if (!entry->is_in_list && !entry->is_deleted)
+        update(store, context, entry->scope, entry, entry->record, true);
 }
 
 /* The wider scope has these objects too, so none of them is deleted. */
@@ -144,7 +132,7 @@ void ks_empty_scope(ks_store *store, ks_arena *arena, ks_scope *scope) {
         if (heir) heir->seen_starting = ks_max(heir->seen_starting, entry->seen_starting);
         if (heir) heir->was_running |= entry->was_running;
         ks_delete_entry(store, arena, entry);
-        if (heir && store->has_graph) ks_show_newest(store, &(ks_context){.arena = arena}, heir);
+        if (heir && keeps_graph(store)) ks_show_newest(store, &(ks_context){.arena = arena}, heir);
     }
     store->is_changing = false;
 }

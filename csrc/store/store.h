@@ -74,10 +74,11 @@ typedef struct ks_store {
     ks_index scopes, entries, postings;
     ks_scope *last_kind; /* that was looked up: objects of one kind come together */
     ks_graph graph;
-    bool has_graph; /* it is built for the first diagnosis */
+    bool has_graph;            /* it is built for the first diagnosis */
+    ks_entry *next_unshown;    /* while it is being built */
+    struct ks_commit *commits; /* that are under way. States may have been skipped in a list */
     bool spans_cluster, has_new_needs;
     bool is_changing; /* left set if a change was cut short, and then it can only be freed */
-    bool is_listing;  /* the present changes come from a list, so states may have been skipped */
     uint64_t arrivals, changes, answers;
     struct ks_store_query *follower;
     ks_observer *observer;
@@ -129,8 +130,8 @@ void ks_delete_entry(ks_store *store, ks_arena *arena, ks_entry *entry);
 /* Puts the newest entry of an entry's object in the graph, in place of any other. */
 void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry);
 
-/* Builds the graph, unless that is done. If it raises, the next call starts again. */
-void ks_build_graph(ks_store *store, ks_context *context);
+/* Takes a step in building the graph. False if none was left. The store may change in between. */
+bool ks_show_next(ks_store *store, ks_context *context);
 
 /* Whether it has that Namespace, or anything in it. */
 bool ks_store_has_namespace(const ks_store *store, ks_text name);
@@ -145,11 +146,8 @@ typedef KS_LIST(ks_record *) ks_records;
 void ks_store_apply(ks_store *store, ks_context *context, ks_scope *scope, ks_record *record,
                     bool is_deleted);
 
-/* A whole list, which takes the place of what the scope had. */
-void ks_store_replace(ks_store *store, ks_context *context, ks_scope *scope, ks_records records);
-
-/* Deletes the entries that are not marked `is_in_list`. */
-void ks_delete_unlisted(ks_store *store, ks_context *context, ks_scope *scope);
+/* Deletes an entry that is not marked `is_in_list`. */
+void ks_delete_if_unlisted(ks_store *store, ks_context *context, ks_entry *entry);
 
 /* An object of a dump. Of two copies, the newer counts, or else the later. */
 ks_scope *ks_store_load(ks_store *store, ks_context *context, ks_record *record);
@@ -179,13 +177,5 @@ void ks_remove_postings(ks_store *store, ks_entry *entry);
  * The first call for a scope indexes it. */
 bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
                         const ks_selector *selector, ks_entries *candidates);
-
-/* select.c */
-
-ks_entries ks_store_select(ks_store *store, ks_arena *arena, ks_scope *scope,
-                           const ks_selector *selector);
-
-/* Raises if the record cannot be matched. */
-bool ks_selects_record(ks_arena *arena, const ks_selector *selector, const ks_record *record);
 
 #endif

@@ -16,7 +16,7 @@ ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target targe
     ks_move_texts(texts, kept + 1);
     target.link = kept->link;
     *kept = target;
-    query->has_new_targets = true;
+    query->next_to_bind = 0;
     query->awaits_ends |= target.awaits_end;
     return kept;
 }
@@ -116,6 +116,32 @@ static void leave_scope(ks_store_query *query, ks_target *target) {
     unbind(query, target);
 }
 
+static void select_members(ks_store_query *query, ks_arena *arena, ks_target *target) {
+    ks_selector selector = membership_of(target);
+    ks_selection_free(&query->binding.selection);
+    ks_select(&query->binding.selection, query->store, arena, target->scope, &selector);
+    query->binding.target = target;
+    query->binding.changes = query->store->changes;
+}
+
+/* A selection's entries last only until the store changes. A follower takes a second offer of one
+ * as it would take an event, and any other query's answer is void by then. */
+static void offer_next(ks_store_query *query, ks_arena *arena) {
+    ks_target *target = query->binding.target;
+    ks_selection *selection = &query->binding.selection;
+    if (target->is_removed) ks_selection_free(selection);
+    if (!target->is_removed && query->binding.changes != query->store->changes)
+        select_members(query, arena, target);
+    if (ks_match_next(selection, arena)) return;
+    const ks_selected *match = ks_next_match(selection);
+    if (match) {
+        offer(query, arena, target, match->entry, true);
+    } else {
+        ks_selection_free(selection);
+        query->binding.target = NULL;
+    }
+}
+
 static void bind(ks_store_query *query, ks_arena *arena, ks_target *target, ks_scope *scope) {
     if (target->scope) leave_scope(query, target);
     if (query->follows) {
@@ -126,9 +152,7 @@ static void bind(ks_store_query *query, ks_arena *arena, ks_target *target, ks_s
     ks_selector selector = local_selector(target);
     const ks_kind *kind = ks_kind_named(scope->kind, scope->api_version);
     ks_raise_any(arena, ks_check_selector(arena, &selector, scope->kind, kind));
-    selector = membership_of(target);
-    ks_entries entries = ks_store_select(query->store, arena, scope, &selector);
-    for (size_t i = 0; i < entries.count; i++) offer(query, arena, target, entries.items[i], true);
+    select_members(query, arena, target);
 }
 
 void ks_remove_target(ks_store_query *query, ks_target *target) {
@@ -139,20 +163,31 @@ void ks_remove_target(ks_store_query *query, ks_target *target) {
     }
 }
 
-/* A target stays with its scope for as long as that may be read. */
-void ks_bind_targets(ks_store_query *query, ks_arena *arena) {
-    KS_EACH_IN_INDEX(ks_target, target, &query->targets) {
-        bool stays = target->scope && target->scope->coverage == KS_LISTED;
-        ks_scope *scope = stays ? target->scope : ks_serving_scope(target->demanded);
-        if (target->is_removed || scope->coverage < KS_LISTED) continue;
-        if (scope == target->scope && scope->coverage == target->coverage) continue;
-        ks_arena_reset(arena);
-        bool gives_once = !query->follows && target->scope && target->coverage == KS_LISTED;
-        if (scope != target->scope && !gives_once) bind(query, arena, target, scope);
-        target->coverage = scope->coverage;
-        target->is_announced = false;
-        query->next_to_announce = 0;
+/* Says whether its scope has a new one. A target stays with a scope while that may be read. */
+static bool take_answer(ks_store_query *query, ks_arena *arena, ks_target *target) {
+    bool stays = target->scope && target->scope->coverage == KS_LISTED;
+    ks_scope *scope = stays ? target->scope : ks_serving_scope(target->demanded);
+    if (target->is_removed || scope->coverage < KS_LISTED) return false;
+    if (scope == target->scope && scope->coverage == target->coverage) return false;
+    bool gives_once = !query->follows && target->scope && target->coverage == KS_LISTED;
+    if (scope != target->scope && !gives_once) bind(query, arena, target, scope);
+    target->coverage = scope->coverage;
+    target->is_announced = false;
+    query->next_to_announce = 0;
+    return true;
+}
+
+bool ks_bind_next(ks_store_query *query, ks_arena *arena) {
+    ks_arena_reset(arena);
+    if (query->binding.target) {
+        offer_next(query, arena);
+        return true;
     }
+    while (query->next_to_bind < query->targets.count) {
+        if (take_answer(query, arena, ks_index_from(&query->targets, query->next_to_bind++)))
+            return true;
+    }
+    return false;
 }
 
 ks_target *ks_next_answered(ks_store_query *query) {

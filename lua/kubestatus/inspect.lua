@@ -176,6 +176,7 @@ local function ask_about_objects(within, question, targets, options)
         local changes = found.failure and {} or found
         if targets[index].name then changes = { worst_of(changes, query) } end
         results[index] = json.array(tables.map(changes, function(change)
+            query.call:give_turn()
             return ANSWERS[question](change, query, options)
         end))
         results[index].failure = found.failure

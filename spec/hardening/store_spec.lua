@@ -1,4 +1,5 @@
 local core = require("kubestatus.core")
+require("kubestatus.util.failure") -- so that a failure has its message as its text
 local spelling = require("spec.support.spelling")
 
 local PODS = { kind = "Pod", api_version = "v1" }

@@ -41,12 +41,17 @@ function Store:serving(scope) end
 ---@param scope kubestatus.Scope which cannot be read
 function Store:refuse(scope) end
 
----Takes a whole list in place of what the scope had.
+---Begins to take a whole list in place of what the scope had. Any other use of the store but
+---`advance` and `version` first finishes that.
 ---@param scope kubestatus.Scope
----@param records kubestatus.Record[] which it closes
+---@param records kubestatus.Record[]|kubestatus.Selection which it closes
 ---@param now? integer|kubestatus.Time by the server's clock
----@return boolean has_changed
+---@return boolean has_more
 function Store:replace(scope, records, now) end
+
+---Does a slice of what `replace` or `copy` has begun.
+---@return boolean has_more
+function Store:advance() end
 
 ---Takes a watch's event.
 ---@param scope kubestatus.Scope
@@ -82,15 +87,31 @@ function Store:has_namespace(name) end
 
 ---@param scope kubestatus.Scope
 ---@param selector? kubestatus.Query
----@param form? kubestatus.Sink records by default
----@param now? integer|kubestatus.Time
+---@return kubestatus.Record[]
+function Store:select(scope, selector) end
+
+---What a selector matches at one instant, whatever the store does later.
+---@class kubestatus.Selection
+local Selection = {}
+
+---Does a slice of matching and giving.
+---@param sink kubestatus.Sink
+---@param now integer|kubestatus.Time
 ---@return any[] items none for a tally
-function Store:select(scope, selector, form, now) end
+---@return boolean has_more
+function Selection:take(sink, now) end
+
+function Selection:close() end
+
+---@param scope kubestatus.Scope
+---@param selector? kubestatus.Query
+---@return kubestatus.Selection
+function Store:selection(scope, selector) end
 
 ---@return kubestatus.Store copy of a closed world, which shares its records
 function Store:copy() end
 
----@return integer how many changes it has had
+---@return integer how many changes and answers it has had
 function Store:version() end
 
 function Store:close() end
@@ -189,8 +210,9 @@ function StoreQuery:needs(now) end
 ---@return integer? due when time alone could next change a diagnosis
 function StoreQuery:poll(now, most) end
 
----@param tally kubestatus.Tally gains the pods that are items or belong to one
+---@param tally kubestatus.Tally gains some more of the pods that are items or belong to one
 ---@param now? integer|kubestatus.Time
+---@return boolean has_more so it is to be called again
 function StoreQuery:tally(tally, now) end
 
 function StoreQuery:close() end

@@ -23,6 +23,8 @@ local DEFAULT_MAX_AGE, DEFAULT_SYNC_TIMEOUT, RETRY_INTERVAL = 90, 60, 5
 local POLL_INTERVAL, PUBLISH_INTERVAL = 0.05, 1
 -- A `sync` wakes every 50 ms, so one that has slept this long has been dropped by the host.
 local LONGEST_SLEEP = 2
+-- Ends a read whose store has changed during a turn.
+local CHANGED = {}
 local SYNC = { timeout = check.duration, abort = check.callback }
 local RUN = tables.merged(SYNC, { on_error = check.callback })
 local OPTIONS = {
@@ -59,9 +61,12 @@ function CacheSource:unix()
     return self.api:unix()
 end
 
+---Brings the store to a whole state, and raises unless that is fresh.
+---@param call? kubestatus.Call to give the host turns with
 ---@return true
-function CacheSource:check_fresh()
-    if self.shared then self.shared:read() end
+function CacheSource:check_fresh(call)
+    if self.shared then self.shared:read(call) end
+    if call and self.contact.last then call:settle(self.store) end
     local last, problem = self.contact.last, self.contact.problem
     if not last then
         if problem == Shared.FULL then failure.raise("stale", Shared.FULL) end
@@ -74,11 +79,35 @@ function CacheSource:check_fresh()
     return failure.raise("stale", message .. (problem and ": " .. problem or ""))
 end
 
+---@param is_long? boolean
+---@return kubestatus.Call
+function CacheSource:begin_read(is_long)
+    local call = Call.new(nil, runtimes.for_turns(self.api.connection.runtime, is_long))
+    return self:check_fresh(call) and call
+end
+
+---Every read sees one state. A list has its records from the start. A question is put to the store
+---itself, and again to a copy if that changes meanwhile. A report begins with the copy.
 function CacheSource:run(body, reading)
-    self:check_fresh()
-    if not (reading and reading.is_long) then return Memory.run(self, body) end
-    local instant = tables.merged(self, { store = self.store:copy(), is_disposable = true })
-    instant.runtime = runtimes.for_turns(self.api.connection.runtime)
+    reading = reading or {}
+    local call, store = self:begin_read(reading.is_long), self.store
+    if reading.is_list then return call:scoped(body, call, self) end
+    if not reading.is_long then
+        local version = store:version()
+        function call.give_turn()
+            Call.give_turn(call)
+            if store:advance() or store:version() ~= version then error(CHANGED) end
+        end
+        local succeeded, result = pcall(call.scoped, call, body, call, self)
+        local is_valid = result ~= CHANGED and store:version() == version
+        if is_valid then return succeeded and result or error(result, 0) end
+        call = self:begin_read()
+    end
+    local instant = tables.merged(self, { store = store:copy(), held = {}, runtime = call.runtime })
+    for key, held in pairs(self.held) do
+        instant.held[key] = tables.merged(held)
+    end
+    instant.is_disposable = true
     return Memory.run(setmetatable(instant, CacheSource), body)
 end
 
@@ -328,7 +357,7 @@ end
 ---@return string? message
 ---@return kubestatus.Failure? failure when the cache is stale, and a kept answer is too
 function Cache:version()
-    self._source:check_fresh()
+    self._source:begin_read()
     return self._source.state:version()
 end
 

@@ -226,7 +226,9 @@ local function make(query, scope, options)
     if lines then add_logs(query, report.items, awaited, lines) end
     report.now, report.dump_time = time.now, time.from and tables.merged(time)
     report.pods = Source.counter().tally
-    query.core:tally(report.pods, time)
+    while query.core:tally(report.pods, time) do
+        query.call:give_turn()
+    end
 
     local warning = report.total == 0 and namespace_warning(query, namespace) or nil
     if warning and (options.strict or options.policy) then

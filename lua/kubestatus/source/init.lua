@@ -33,7 +33,8 @@ local tables = require("kubestatus.util.tables")
 ---@field only_pods? boolean it lists them once, as summaries or a tally
 ---@field on_progress? fun(progress: kubestatus.ReportProgress) for the pods of a dump
 ---@field logs? integer how many last lines of containers' logs it may ask for
----@field is_long? boolean it may yield, and must still see one instant
+---@field is_list? boolean it reads one list, and nothing else
+---@field is_long? boolean it calls back or reads most of the source, so it is not to be repeated
 
 ---@alias kubestatus.CallBody fun(call: kubestatus.Call, source: any): any
 
@@ -101,11 +102,12 @@ end
 ---@param sink kubestatus.Sink
 ---@return kubestatus.Sink
 function Source:read(kind, query, sink)
-    local target = { kind = kind, field_selector = query.field_selector }
+    local reading = { targets = { { kind = kind, field_selector = query.field_selector } } }
+    reading.text, reading.only_pods, reading.is_list = sink.text, sink.yields ~= "records", true
     self:run(function(call, source)
         local resource = source:resolve(call, kind)
         source:list(call, resource, source:scope(resource, query), sink)
-    end, { targets = { target }, text = sink.text, only_pods = sink.yields ~= "records" })
+    end, reading)
     return sink
 end
 

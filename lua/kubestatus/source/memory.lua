@@ -42,7 +42,7 @@ end
 function Memory:run(body)
     local call = Call.new(nil, self.runtime or {})
     return call:scoped(function()
-        if self.is_disposable then call:own(self.store) end
+        if self.is_disposable then call:settle(call:own(self.store)) end
         return body(call, self)
     end)
 end
@@ -103,11 +103,15 @@ function Memory:scope(resource, query)
     return scope
 end
 
-function Memory:list(_, resource, scope, sink)
+function Memory:list(call, resource, scope, sink)
     core.check_selector(resource, scope)
-    local items =
-        self.store:select(self.store:scope(resource), scope, sink, self.time or self:now())
-    if not sink.tally then sink.take(items) end
+    local selection = call:own(self.store:selection(self.store:scope(resource), scope))
+    local now = self.time or self:now()
+    while true do
+        local items, has_more = selection:take(sink, now)
+        if not (sink.tally or sink.take(items)) or not has_more then return end
+        call:give_turn()
+    end
 end
 
 function Memory:logs(_, namespace, pod, options)

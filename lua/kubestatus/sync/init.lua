@@ -68,6 +68,7 @@ local function apply(query, update)
         store:apply(scope, update.record, update.is_deleted, query:judged_at())
     elseif update.records then
         store:replace(scope, update.records, query:judged_at())
+        query.call:settle(store)
         scope.failure = nil
     elseif update.failure then
         store:refuse(scope)
@@ -107,8 +108,6 @@ function M.follow(follower)
         M.subscribe_to_needs(query)
         local recheck = query.due and query.source.clock.now() + query.due - query.source:unix()
         for _, update in ipairs(query.subscription:next(math.min(due, recheck or due))) do
-            -- Its reflector has only just committed the same list.
-            if update.records then query.call:give_turn() end
             if update.view == update.view.scope.view then apply(query, update) end
             if follower.after_update then follower:after_update(update.view.scope) end
             query.call:give_turn()

@@ -109,6 +109,14 @@ function Call:give_turn()
     self.last_turn = clock.now()
 end
 
+---Finishes a store's commits in turns. Any other use of the store would finish them at once.
+---@param store kubestatus.Store
+function Call:settle(store)
+    while store:advance() do
+        self:give_turn()
+    end
+end
+
 ---Moves the client's transfers and shared lists and watches along, unless another call has only
 ---just done so. Calls that wake together would otherwise hold the host for a step each.
 ---@return number seconds until it needs another step even if no socket is ready

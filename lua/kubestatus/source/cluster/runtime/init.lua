@@ -47,11 +47,13 @@ function M.current(choice)
     return cqueues() or nginx() or haproxy() or BLOCKING
 end
 
----For work that gives the host turns where it can, and must also run where it cannot.
+---For work that gives the host turns where it can, and must also run where it cannot. A chosen
+---runtime cannot tell the host's coroutines from the user's own, so only long work takes that risk.
 ---@param choice string|function|nil the `runtime` option
+---@param is_long? boolean
 ---@return kubestatus.Runtime
-function M.for_turns(choice)
-    local runtime = core.can_yield() and failure.try(M.current, choice)
+function M.for_turns(choice, is_long)
+    local runtime = (is_long or not choice) and core.can_yield() and failure.try(M.current, choice)
     if not runtime or runtime.is_preemptive then return BLOCKING end
     return runtime.is_nested and runtime.is_nested() and BLOCKING or runtime
 end

@@ -22,6 +22,7 @@ local watch_stream = require("kubestatus.source.cluster.watch.stream")
 ---@field watcher? kubestatus.Task
 ---@field package store kubestatus.Store that has what its views have been told
 ---@field package held kubestatus.Scope in that store
+---@field package told? integer the store's version that its views have, while a list is ahead of it
 ---@field package interval? number poll this often, and do not watch
 ---@field package confirmed number when the last list began that its store is at least as new as
 ---@field package tried number when the last list began that has ended, well or not
@@ -253,7 +254,7 @@ function Reflector:sync_views(joined_by, has_changed, version)
         local update = { view = view, tried = self.tried }
         local is_first = not view.is_synced and view.joined <= joined_by
         if is_first or (view.is_synced and has_changed) then
-            update.records = self.store:select(self.held, view.filter)
+            update.records = self.store:selection(self.held, view.filter)
             view.is_synced, view.version = true, version
         end
         update.confirmed = view.is_synced and self.confirmed or nil
@@ -279,15 +280,18 @@ function Reflector:list(call)
     if self.watcher and not (is_in_step or is_restored or is_suspect) then
         is_in_step = self:catches_up(call, records, version)
     end
-    local has_changed = false
     if not is_in_step then
         self:stop_watching()
-        has_changed, self.version = self.store:replace(self.held, records), version
+        self.told = self.told or self.store:version()
+        self.store:replace(self.held, records)
+        call:settle(self.store)
+        self.version = version
         for view in pairs(self.views) do
             view.version = nil
         end
     end
-    self.confirmed, self.tried = started, started
+    local has_changed = self.told and self.told ~= self.store:version()
+    self.confirmed, self.tried, self.told = started, started, nil
     self:note_contact()
     self:sync_views(started, has_changed, is_in_step and version or nil)
     self:start_watching()

@@ -26,7 +26,7 @@ local tables = require("kubestatus.util.tables")
 ---@field view kubestatus.View
 ---@field record? kubestatus.Record
 ---@field is_deleted? boolean
----@field records? kubestatus.Record[]
+---@field records? kubestatus.Record[]|kubestatus.Selection
 ---@field failure? kubestatus.Failure
 ---@field confirmed? number when the last list began that the view is at least as new as
 ---@field tried? number when the last list began that has ended, well or not

@@ -1,0 +1,249 @@
+-- A cache's long reads and lists give the host turns, in which anything may happen. The server and
+-- the clock are simulated, and the host stands in for cqueues.
+local clock = require("kubestatus.util.clock")
+local dictionaries = require("spec.support.dictionary")
+local objects = require("spec.support.objects")
+local simulation = require("spec.support.simulation")
+
+local PODS, NOW = 700, simulation.EPOCH
+local WEB = { kind = "pods", selector = "app=web" }
+
+local function visited(cache, method, ...)
+    local items = {}
+    local arguments = { ... }
+    arguments[#arguments + 1] = function(item)
+        items[#items + 1] = item
+    end
+    assert(cache[method](cache, (table.unpack or unpack)(arguments)))
+    return items
+end
+
+local READS = {
+    pods = function(cache)
+        return cache:pods({ selector = "app=web", fields = { phase = ".status.phase" } })
+    end,
+    each_pod = function(cache)
+        return visited(cache, "each_pod", {})
+    end,
+    tally = function(cache)
+        return cache:tally({ field_selector = "spec.schedulerName!=other" })
+    end,
+    list = function(cache)
+        return cache:list("pods")
+    end,
+    each = function(cache)
+        return visited(cache, "each", "pods", { selector = "app" })
+    end,
+    get = function(cache)
+        return cache:get(WEB)
+    end,
+    status = function(cache)
+        return cache:status(WEB, { now = NOW })
+    end,
+    explain = function(cache)
+        return cache:explain(WEB, { now = NOW })
+    end,
+    report = function(cache)
+        return cache:report(nil, { now = NOW })
+    end,
+}
+
+describe("a cache that gives its host turns", function()
+    local world, real_cqueues, is_in_controller, is_slow
+    before_each(function()
+        world, real_cqueues = simulation.new(), package.loaded.cqueues
+        is_in_controller, is_slow = true, false
+        package.loaded.cqueues = {
+            running = function()
+                return is_in_controller, true
+            end,
+            sleep = coroutine.yield,
+            poll = function(_, seconds)
+                coroutine.yield(seconds)
+            end,
+            cancel = function() end,
+        }
+    end)
+    after_each(function()
+        package.loaded.cqueues = real_cqueues
+        rawset(_G, "ngx", nil)
+    end)
+
+    local function pod(number, phase)
+        local name = ("p%04d"):format(number)
+        local metadata = { uid = name, labels = { app = "web" } }
+        return objects.merge(objects.pod("n", name, { metadata = metadata }), {
+            status = { phase = phase },
+        })
+    end
+
+    local function put_pods(first, phase)
+        for number = first, first + PODS - 1 do
+            world:put(pod(number, phase))
+        end
+    end
+
+    local function start(client, options)
+        local cache = client:cache(nil, objects.merge({ kinds = { "pods" } }, options))
+        return cache,
+            world:meanwhile(world.time, function()
+                return cache:run()
+            end)
+    end
+
+    -- Calls body(client) with the host detected. While `is_slow`, each slice of work takes long.
+    local function simulate(body)
+        put_pods(1, "Pending")
+        world:run(function(client)
+            local now = clock.now
+            function clock.now()
+                world.time = world.time + (is_slow and 0.0021 or 0)
+                return now()
+            end
+            client._source.connection.runtime = nil
+            body(client)
+        end)
+    end
+
+    local function at_once(read, cache)
+        is_in_controller = false
+        local answer = assert(read(cache))
+        is_in_controller = true
+        return answer
+    end
+
+    -- Gives the read's answer and its number of turns. `meanwhile` runs during one of them.
+    local function in_turns(read, cache, turn, meanwhile)
+        local thread, turns = coroutine.create(read), 0
+        while true do
+            is_slow = true
+            local _, answer, message = assert(coroutine.resume(thread, cache))
+            is_slow = false
+            if coroutine.status(thread) == "dead" then return assert(answer, message), turns end
+            turns = turns + 1
+            if turns == turn then meanwhile() end
+        end
+    end
+
+    -- Each round's list lacks some pods, has new ones, and changes the rest.
+    local function relist(round)
+        world:break_watches("reset")
+        for number = round * 10 - 9, round * 10 do
+            world:delete(pod(number))
+        end
+        put_pods(round * 10 + 1, round % 2 == 0 and "Pending" or "Failed")
+        world:compact()
+    end
+
+    local function change_both_ends(round)
+        local phase = round % 2 == 0 and "Succeeded" or "Unknown"
+        world:put(pod(round * 10 + 1, phase))
+        world:put(pod(round * 10 + PODS, phase))
+    end
+
+    for name, read in pairs(READS) do
+        it("answers " .. name .. " from one state, whenever that changes", function()
+            simulate(function(client)
+                local cache = start(client)
+                assert(cache:sync())
+                local first, turns = in_turns(read, cache)
+                assert.same(at_once(read, cache), first)
+                assert.is_true(turns >= 4, turns)
+                for round, share in ipairs({ 0.01, 0.4, 0.8 }) do
+                    for _, change in ipairs({ relist, change_both_ends }) do
+                        local before, after = at_once(read, cache), nil
+                        local answer = in_turns(read, cache, math.ceil(turns * share), function()
+                            change(round)
+                            coroutine.yield(3)
+                            after = at_once(read, cache)
+                        end)
+                        assert.are_not.same(before, assert(after))
+                        assert.is_true(
+                            pcall(assert.same, before, answer) or pcall(assert.same, after, answer)
+                        )
+                    end
+                end
+            end)
+        end)
+    end
+
+    it("shows all of a list or none, at each turn of its commit", function()
+        simulate(function(client)
+            local cache, watcher = start(client, { on_change = function() end })
+            assert(cache:sync())
+            coroutine.yield(1)
+            local store = cache._source.store
+            for round = 1, 6 do
+                local version = store:version()
+                relist(round)
+                is_slow = true
+                repeat
+                    coroutine.yield(0)
+                until store:version() > version + round % 3 * 200
+                is_slow, watcher.due = false, world.time + 1
+                assert.is_true(store:version() < version + PODS, "the commit is over")
+                local tally = (round > 3 and at_once or in_turns)(READS.tally, cache)
+                assert.same({ [round % 2 == 0 and "Pending" or "Failed"] = PODS }, tally.by_phase)
+                coroutine.yield(3)
+            end
+        end)
+    end)
+
+    it("is not disturbed by a read that the host drops at any turn", function()
+        simulate(function(client)
+            for turn = 1, 12 do
+                local cache = start(client)
+                assert(cache:sync())
+                assert.is_false(pcall(in_turns, READS.explain, cache, turn, error))
+                relist(turn)
+                coroutine.yield(3)
+                collectgarbage()
+                local fresh = client:cache(nil, { kinds = { "pods" } })
+                assert(fresh:sync())
+                assert.same(at_once(READS.explain, fresh), at_once(READS.explain, cache))
+                cache:stop()
+            end
+        end)
+    end)
+
+    it("loads a shared journal in turns, and then has all of it", function()
+        rawset(_G, "ngx", dictionaries.ngx())
+        simulate(function(client)
+            local options = { kinds = { "pods" }, shared = dictionaries.new(world) }
+            local watcher = client:cache(nil, options)
+            assert(watcher:sync())
+            local reader = client:cache(nil, options)
+            local _, turns = in_turns(reader.version, reader)
+            assert.is_true(turns >= 4, turns)
+            assert.same(at_once(READS.list, watcher), at_once(READS.list, reader))
+        end)
+    end)
+
+    it("reads at once where Lua cannot yield", function()
+        simulate(function(client)
+            local cache = start(client)
+            assert(cache:sync())
+            for _, read in pairs(READS) do
+                local answer, turns = in_turns(function()
+                    local found
+                    string.gsub("x", "x", function()
+                        found = assert(read(cache))
+                    end)
+                    return found
+                end, cache)
+                assert.same({ at_once(read, cache), 0 }, { answer, turns })
+            end
+        end)
+    end)
+
+    it("yields only in a report if its runtime cannot tell whose coroutine it is in", function()
+        simulate(function(client)
+            client._source.connection.runtime = package.loaded.cqueues.poll
+            local cache = start(client)
+            assert(cache:sync())
+            for name, read in pairs(READS) do
+                assert.equal(name == "report", select(2, in_turns(read, cache)) > 0, name)
+            end
+        end)
+    end)
+end)

@@ -3,7 +3,6 @@ local control_plane = require("spec.support.control_plane")
 local files = require("spec.support.files")
 local helm = require("spec.support.helm")
 local json = require("spec.support.json")
-local lists = require("spec.support.lists")
 local live = require("spec.support.live")
 local log_server = require("spec.support.log_server")
 local objects = require("spec.support.objects")
@@ -60,40 +59,28 @@ local SAME_OUTPUT = {
     ["kubectl describe"] = has("BackoffLimitExceeded"),
 }
 
--- More rows for the table of `kubectl wait`: the arguments, its exit code, and ours.
-local MORE_WAITS = {
-    { "deploy web --for condition=Progressing=true --timeout=-1s", 0, 0 },
-    { "--for=condition=Available deployments.v1.apps --all", 0, 0 },
-    {
-        "--for=condition=Ready pods -l app=web --all-namespaces --field-selector=status.phase=Running",
-        0,
-        0,
-    },
-    { "--for=condition=complete job/migrate", 0, 0 },
-    { "--for=condition=failed job/broken", 0, 0 },
-    { "--for=condition=Established crd/widgets.example.com", 0, 0 },
-    { "--for=condition=Available -R -f manifests", 0, 0 },
-    { "--for=jsonpath=.status.readyReplicas=1 deploy/web", 0, 0 },
-    { "--for=jsonpath='{.status.containerStatuses[0].ready}'=true pod -l app=web", 0, 0 },
-    {
-        [[--for='jsonpath={.status.conditions[?(@.type=="Available")].status}=True' deploy/web]],
-        0,
-        0,
-    },
-    { "--for=jsonpath='{.status.conditions[-1:].type}'=Complete job/migrate", 0, 0 },
-    {
-        [[--for=jsonpath='{.metadata.annotations.deployment\.kubernetes\.io/revision}'=1 deploy/web]],
-        0,
-        0,
-    },
-    { "--for=jsonpath='{.status.loadBalancer.ingress}' service/web", 0, 0 },
-    { "--for=delete pods -l app=absent", 0, 0 },
-    { "--for=condition=complete job/migrate job/broken --timeout=1s", 1, 1 },
-    { "--for=jsonpath='{.status.phase' pod -l app=web", 1, 2 },
-    { "--for=jsonpath='{.status.readyReplicas}'=2 deploy/web --timeout=0", 1, 3 },
-    { "--for=delete deploy/web --timeout=0", 1, 3 },
-    { "--for=condition=Ready pods -l app=absent --timeout=0", 1, 4 },
-}
+-- More rows for the table of `kubectl wait`: kubectl's exit code, ours, and the arguments.
+local MORE_WAITS = [[
+0 0 deploy web --for condition=Progressing=true --timeout=-1s
+0 0 --for=condition=Available deployments.v1.apps --all
+0 0 --for=condition=Ready pods -l app=web --all-namespaces --field-selector=status.phase=Running
+0 0 --for=condition=complete job/migrate
+0 0 --for=condition=failed job/broken
+0 0 --for=condition=Established crd/widgets.example.com
+0 0 --for=condition=Available -R -f manifests
+0 0 --for=jsonpath=.status.readyReplicas=1 deploy/web
+0 0 --for=jsonpath='{.status.containerStatuses[0].ready}'=true pod -l app=web
+0 0 --for='jsonpath={.status.conditions[?(@.type=="Available")].status}=True' deploy/web
+0 0 --for=jsonpath='{.status.conditions[-1:].type}'=Complete job/migrate
+0 0 --for=jsonpath='{.metadata.annotations.deployment\.kubernetes\.io/revision}'=1 deploy/web
+0 0 --for=jsonpath='{.status.loadBalancer.ingress}' service/web
+0 0 --for=delete pods -l app=absent
+1 1 --for=condition=complete job/migrate job/broken --timeout=1s
+1 2 --for=jsonpath='{.status.phase' pod -l app=web
+1 3 --for=jsonpath='{.status.readyReplicas}'=2 deploy/web --timeout=0
+1 3 --for=delete deploy/web --timeout=0
+1 4 --for=condition=Ready pods -l app=absent --timeout=0
+]]
 
 local SHOP = objects.deployment(nil, "shop", { spec = { replicas = 0 } })
 local SERVICE = { apiVersion = "v1", kind = "Service", metadata = { name = "shop" } }
@@ -187,7 +174,11 @@ live.describe("in the guide to migrating, #once", { private = true }, function(c
         if logs then logs.child:stop() end
     end)
 
-    for _, row in ipairs(lists.joined(rows_under("kubectl wait"), MORE_WAITS)) do
+    local waits = rows_under("kubectl wait")
+    for theirs, ours, arguments in MORE_WAITS:gmatch("(%d) (%d) ([^\n]+)") do
+        table.insert(waits, { arguments, theirs, ours })
+    end
+    for _, row in ipairs(waits) do
         it("wait " .. row[1], function()
             assert_code(row[2], "kubectl wait " .. row[1])
             assert_code(row[3], "kubestatus wait " .. row[1])

@@ -67,6 +67,19 @@ ks_text ks_join(ks_arena *arena, ks_texts parts, const char *separator) {
     return ks_text_between(start, p);
 }
 
+ks_text ks_join_unambiguously(ks_arena *arena, ks_texts parts) {
+    size_t size = 0;
+    KS_EACH(ks_text, part, parts) size += sizeof(uint32_t) + part->size;
+    char *start = ks_allocate(arena, size), *end = start;
+    KS_EACH(ks_text, part, parts) {
+        uint32_t prefix = (uint32_t)part->size + (part->data != NULL);
+        memcpy(end, &prefix, sizeof prefix);
+        if (part->size) memcpy(end + sizeof prefix, part->data, part->size);
+        end += sizeof prefix + part->size;
+    }
+    return (ks_text){start, size};
+}
+
 ks_text ks_copy_text(ks_arena *arena, ks_text text) {
     char *start = ks_allocate(arena, text.size);
     return ks_text_between(start, put(start, text));

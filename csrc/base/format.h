@@ -40,6 +40,10 @@ static inline bool ks_texts_have(ks_texts texts, ks_text text) {
 }
 
 ks_text ks_join(ks_arena *arena, ks_texts parts, const char *separator);
+
+/* For a key: other parts give another text, even if one is only absent in place of empty. */
+ks_text ks_join_unambiguously(ks_arena *arena, ks_texts parts);
+
 ks_text ks_copy_text(ks_arena *arena, ks_text text);
 ks_text ks_lower_case(ks_arena *arena, ks_text text);
 

@@ -1,6 +1,7 @@
 #include "explain/placement.h"
 
 #include "base/quantity.h"
+#include "explain/samples.h"
 #include "model/lookup.h"
 #include "model/references.h"
 #include "rules/node_match.h"
@@ -8,10 +9,36 @@
 #define NODE_TERMS                                                                                 \
     "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms"
 
-static ks_objects all_nodes(const ks_query *q) {
+/* All that this file and node_match.c read of a Node, but for its labels and its name. */
+static void add_node_fields(ks_arena *arena, const ks_object *node, ks_texts *fields) {
+    const ks_node_fields *own = node->own;
+    ks_texts_add(arena, fields, ks_format(arena, "%d", (int64_t)own->taints.count));
+    KS_EACH(ks_taint, taint, own->taints) {
+        ks_texts_add(arena, fields, taint->key);
+        ks_texts_add(arena, fields, taint->value);
+        ks_texts_add(arena, fields, taint->effect);
+    }
+    KS_EACH(ks_pair, offer, own->allocatable) {
+        ks_texts_add(arena, fields, offer->key);
+        ks_texts_add(arena, fields, offer->value);
+    }
+}
+
+/* One or two of each sort that the pod could tell apart. */
+static ks_objects nodes_for(const ks_query *q, const ks_object *pod) {
+    ks_arena *arena = q->context->arena;
+    const ks_pod_settings *settings = ks_settings_of(pod);
+    ks_aspect aspect = {.add_fields = add_node_fields};
+    KS_EACH(ks_pair, label, settings->node_selector)
+        ks_texts_add(arena, &aspect.label_keys, label->key);
+    KS_EACH(ks_node_term, term, settings->node_terms) {
+        KS_EACH(ks_label_requirement, label, term->labels)
+            ks_texts_add(arena, &aspect.label_keys, label->key);
+        aspect.has_name |= term->fields.count > 0;
+    }
     ks_object_name every = ks_node_named((ks_text){0});
     ks_need_named(q, every);
-    return ks_objects_under(q, ks_key_of(q->context->arena, every), NULL);
+    return ks_samples_under(q, ks_key_of(arena, every), aspect);
 }
 
 /* The scheduler gives the first test that each node failed, as in "0/3 nodes are available: 1
@@ -117,7 +144,7 @@ static bool is_taint_lasting(ks_objects nodes, ks_text named) {
 
 bool ks_could_never_fit(const ks_query *q, const ks_diagnosis *d) {
     refusals r = refusals_in(q->context->arena, d->finding.blame.detail);
-    ks_objects nodes = all_nodes(q);
+    ks_objects nodes = nodes_for(q, d->finding.pod);
     KS_EACH(ks_text, resource, r.resources) {
         if (supply_of(nodes, d->finding.pod, *resource).is_too_little) return true;
     }
@@ -306,7 +333,7 @@ void ks_find_constraint(const ks_query *q, ks_diagnosis *d) {
     ks_arena *arena = q->context->arena;
     refusals r = refusals_in(arena, d->finding.blame.detail);
     if (!r.resources.count && !r.taints.count && !r.has_mismatch) return;
-    ks_objects nodes = all_nodes(q);
+    ks_objects nodes = nodes_for(q, d->finding.pod);
     if (!blame_selector(arena, d, nodes, &r) && !blame_request(arena, d, nodes, &r))
         blame_taint(arena, d, nodes, &r);
 }

@@ -1,6 +1,5 @@
 #include "explain/query.h"
 
-#include "graph/selection.h"
 #include "model/event.h"
 #include "model/lookup.h"
 
@@ -59,11 +58,6 @@ static ks_objects others_under(const ks_query *q, ks_text key, bool events, cons
 
 ks_objects ks_objects_under(const ks_query *q, ks_text key, const ks_kind *kind) {
     return others_under(q, key, false, kind);
-}
-
-ks_objects ks_selected_by(const ks_query *q, const ks_object *selecting) {
-    ks_join_selectors(q->graph, q->context->arena);
-    return ks_objects_under(q, ks_selection_key(q->context->arena, selecting), NULL);
 }
 
 ks_objects ks_children_of(const ks_query *q, const ks_object *owner, const ks_kind *kind) {

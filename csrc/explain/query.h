@@ -35,9 +35,6 @@ void ks_need_owned(const ks_query *q);
 /* What an object owns, of one kind or with NULL of any but pods. They come in order of name. */
 ks_objects ks_children_of(const ks_query *q, const ks_object *owner, const ks_kind *kind);
 
-/* The pods, and the workloads by their templates, that a Service selects. In order of name. */
-ks_objects ks_selected_by(const ks_query *q, const ks_object *selecting);
-
 /* In no order. With `troubled`, those that are known to have no cause are left out. */
 ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled);
 

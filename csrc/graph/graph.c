@@ -143,6 +143,15 @@ static ks_reference_edges edges_of(ks_arena *arena, const ks_object *object) {
     return edges;
 }
 
+static void forget_samples(ks_graph *graph, ks_node *node) {
+    if (!node->has_samples) return;
+    node->has_samples = false;
+    for (ks_samples *one = ks_index_from(&graph->samples, 0), *next; one; one = next) {
+        next = ks_index_from(&graph->samples, one->link.row + 1);
+        if (one->node == node) ks_index_delete(&graph->samples, one);
+    }
+}
+
 static bool declare(ks_graph *graph, ks_node *node, ks_edges *own, ks_reference_edges edges) {
     if (edges.count && !(own->items = calloc(edges.count, sizeof(ks_edge)))) return false;
     KS_EACH(ks_reference_edge, wanted, edges) {
@@ -159,6 +168,7 @@ static bool declare(ks_graph *graph, ks_node *node, ks_edges *own, ks_reference_
         edge->is_witness = wanted->is_witness;
         edge->is_to_pod = is_to_pod;
         attach(edge);
+        forget_samples(graph, edge->parent);
         if (wanted->is_ownership) note_absent(graph, other);
     }
     return true;
@@ -168,19 +178,16 @@ static void retract(ks_graph *graph, const ks_node *node, ks_edges *own) {
     for (size_t i = 0; i < own->count; i++) {
         ks_edge *edge = &own->items[i];
         detach(edge);
+        forget_samples(graph, edge->parent);
         free_if_unused(graph, edge->parent == node ? edge->child : edge->parent);
     }
     free(own->items);
     *own = (ks_edges){0};
 }
 
-static bool has_selector(const ks_object *object) {
-    return object->type->selects && object->type->selects(object).count;
-}
-
 ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object) {
     ks_reference_edges edges = edges_of(arena, object), to_selectors = {0};
-    if (has_selector(object)) ks_add_selector_edges(graph, arena, object, &edges);
+    graph->has_new_selector |= !ks_add_selector_edges(graph, arena, object, &edges);
     if (!graph->has_new_selector) ks_add_selected_edges(graph, arena, object, &to_selectors);
     ks_node *node = ks_graph_find(graph, object->meta.uid);
     if (!node || node->object) node = new_node(graph, node ? (ks_text){0} : object->meta.uid);
@@ -188,8 +195,6 @@ ks_node *ks_graph_add(ks_graph *graph, ks_arena *arena, const ks_object *object)
     node->object = object;
     node->is_examined = false;
     graph->flawed_count += object->flaws.count > 0;
-    graph->selector_count += has_selector(object);
-    graph->has_new_selector |= has_selector(object);
     ks_forget_absent(node);
     if (!declare(graph, node, &node->declared, edges) ||
         !declare(graph, node, &node->to_selectors, to_selectors)) {
@@ -205,13 +210,14 @@ void ks_graph_remove(ks_graph *graph, ks_node *node) {
     retract(graph, node, &node->declared);
     retract(graph, node, &node->to_selectors);
     graph->flawed_count -= node->object->flaws.count > 0;
-    graph->selector_count -= has_selector(node->object);
     node->object = NULL;
     free_if_unused(graph, node);
 }
 
 void ks_graph_free(ks_graph *graph) {
     ks_index_free(&graph->nodes, clear_node);
+    ks_index_free(&graph->key_sets, NULL);
+    ks_index_free(&graph->samples, NULL);
     *graph = (ks_graph){0};
 }
 
@@ -219,6 +225,7 @@ typedef KS_LIST(ks_node *) nodes;
 
 void ks_join_selectors(ks_graph *graph, ks_arena *arena) {
     if (!graph->has_new_selector) return;
+    ks_renew_key_sets(graph, arena);
     nodes labelled = {0};
     KS_EACH_IN_INDEX(ks_node, node, &graph->nodes) {
         if (node->object && node->object->type->pod_labels)

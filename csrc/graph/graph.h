@@ -55,6 +55,7 @@ typedef KS_LIST(ks_edge) ks_edges;
 /* A node has no object while it is only referred to. */
 typedef struct ks_node {
     ks_link link;
+    bool has_samples;
 
     /* For a pod, what its last examination found. */
     bool is_examined;
@@ -71,11 +72,21 @@ typedef struct ks_node {
     ks_text key;
 } ks_node;
 
+/* Some of a node's children, kept until any comes or goes. See explain/samples.h. */
+typedef struct {
+    ks_link link;
+    const ks_node *node;
+    ks_text question;
+    ks_objects objects;
+} ks_samples;
+
 /* Start it zeroed. */
 typedef struct {
     ks_index nodes;
-    size_t flawed_count, selector_count;
-    bool has_new_selector; /* which is yet to be joined to what it selects */
+    ks_index key_sets; /* see selection.h */
+    ks_index samples;
+    size_t flawed_count;
+    bool has_new_selector; /* whose set of keys is not among those yet */
     bool files_labels;     /* by namespace, once a selector has matched nothing */
     ks_node *absent_owners;
     uint64_t visits;

@@ -86,30 +86,24 @@ static ks_text why_unready(const ks_query *q, const ks_object *pod) {
                      blame->detail.size ? ": " : "", blame->detail);
 }
 
-static ks_text why_none_is_ready(const ks_query *q, ks_objects selected, size_t slices,
+static ks_text why_none_is_ready(const ks_query *q, const ks_edge *pods, size_t slices,
                                  size_t endpoints) {
     ks_arena *arena = q->context->arena;
     const ks_object *newest = NULL;
-    for (size_t i = 0; i < selected.count; i++) {
-        const ks_object *pod = selected.items[i];
-        if (ks_is_pod(pod) && ks_holds(pod, "Ready") && !ks_is_deleting(pod)) {
+    for (const ks_edge *edge = pods; edge; edge = edge->next_child) {
+        const ks_object *pod = edge->child->object;
+        if (!pod || !ks_is_pod(pod)) continue;
+        if (ks_holds(pod, "Ready") && !ks_is_deleting(pod)) {
             return ks_text_of(slices ? "It has ready pods, but its EndpointSlices have none of them"
                                      : "It has ready pods, but no EndpointSlice");
         }
-        bool is_unready = ks_is_pod(pod) && !ks_pod_finished(pod) && !ks_holds(pod, "Ready");
+        bool is_unready = !ks_pod_finished(pod) && !ks_holds(pod, "Ready");
         if (is_unready && (!newest || ks_is_newer(pod, newest))) newest = pod;
     }
     if (newest) return ks_format(arena, "None of its pods is ready: %t", why_unready(q, newest));
     if (endpoints) return ks_text_of("None of its endpoints is ready");
     return ks_format(arena, "No pod that has an address matches its selector, %t",
                      ks_selector_of(arena, q->subject));
-}
-
-static bool has_pod(ks_objects selected) {
-    for (size_t i = 0; i < selected.count; i++) {
-        if (ks_is_pod(selected.items[i])) return true;
-    }
-    return false;
 }
 
 /* A pod that has no address yet is in no slice, so only the pods can say that nothing matches. */
@@ -123,13 +117,14 @@ static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
     ks_endpoint_counts endpoints = ks_count_endpoints(slices);
     ks_text selector = ks_selector_of(arena, d->object);
     bool are_pods_listed = need(q, &ks_pod_kind, selector, endpoints.ready || !are_slices_listed);
-    ks_objects selected = ks_selected_by(q, d->object);
-    if (ks_blame_target_port(q, d, selected)) return true;
+    const ks_edge *pods = ks_first_selected(q->graph, arena, d->object, true);
+    if (ks_blame_target_port(q, d, pods)) return true;
     if (endpoints.ready || !ks_are_needs_answered(q)) return false;
-    if (!endpoints.all && !has_pod(selected) && must_select(d->object)) {
+    if (!endpoints.all && !pods && must_select(d->object)) {
         bool are_templates_listed = need_templates(q);
         bool is_known = are_pods_listed || (are_slices_listed && are_templates_listed);
-        if (is_known && selected.count == 0 && ks_are_needs_answered(q)) {
+        if (is_known && !ks_first_selected(q->graph, arena, d->object, false) &&
+            ks_are_needs_answered(q)) {
             d->field = ks_unmatched_selector(q);
             d->hint =
                 ks_format(arena, "Correct the selector of Service %t, or the labels of its pods.",
@@ -142,7 +137,7 @@ static bool verify_pods(const ks_query *q, ks_diagnosis *d) {
     }
     if (are_slices_listed || slices.count)
         ks_warn(arena, &d->verdict, "NoEndpoints",
-                why_none_is_ready(q, selected, slices.count, endpoints.all));
+                why_none_is_ready(q, pods, slices.count, endpoints.all));
     return false;
 }
 

@@ -4,7 +4,7 @@
 #include "rules/ports.h"
 
 static bool is_serving(const ks_object *pod) {
-    return ks_is_pod(pod) && !ks_pod_finished(pod) && !ks_is_deleting(pod);
+    return pod && ks_is_pod(pod) && !ks_pod_finished(pod) && !ks_is_deleting(pod);
 }
 
 static ks_text target_of(const ks_service_port *port) {
@@ -23,14 +23,15 @@ static bool may_serve(const ks_object *pod, const ks_service_port *port) {
 }
 
 /* One of its pods, if none of them may serve the port. */
-static const ks_object *pod_without(ks_objects selected, const ks_service_port *port) {
-    const ks_object *pod = NULL;
-    for (size_t i = 0; i < selected.count && target_of(port).size; i++) {
-        if (!is_serving(selected.items[i])) continue;
-        if (may_serve(selected.items[i], port)) return NULL;
-        if (!pod || ks_is_newer(selected.items[i], pod)) pod = selected.items[i];
+static const ks_object *pod_without(const ks_edge *pods, const ks_service_port *port) {
+    const ks_object *newest = NULL;
+    for (const ks_edge *edge = pods; edge && target_of(port).size; edge = edge->next_child) {
+        const ks_object *pod = edge->child->object;
+        if (!is_serving(pod)) continue;
+        if (may_serve(pod, port)) return NULL;
+        if (!newest || ks_is_newer(pod, newest)) newest = pod;
     }
-    return pod;
+    return newest;
 }
 
 static ks_setting port_setting(ks_arena *arena, const ks_service_fields *own,
@@ -48,14 +49,14 @@ static ks_setting port_setting(ks_arena *arena, const ks_service_fields *own,
 }
 
 /* The endpoints leave out a name that no pod has, although they are ready. */
-bool ks_blame_target_port(const ks_query *q, ks_diagnosis *d, ks_objects selected) {
+bool ks_blame_target_port(const ks_query *q, ks_diagnosis *d, const ks_edge *pods) {
     ks_arena *arena = q->context->arena;
     const ks_service_fields *own = d->object->own;
     const ks_service_port *odd = NULL;
     KS_EACH(ks_service_port, port, own->ports) {
         /* A headless Service's clients choose the port. */
         bool is_moot = !is_named(port) && (odd || ks_is(own->cluster_ip, "None"));
-        const ks_object *pod = is_moot ? NULL : pod_without(selected, port);
+        const ks_object *pod = is_moot ? NULL : pod_without(pods, port);
         if (!pod) continue;
         odd = port;
         d->field = port_setting(arena, own, port, pod);

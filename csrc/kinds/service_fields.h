@@ -17,7 +17,7 @@ typedef struct {
 } ks_service_fields;
 
 /* Blames a named port that no pod has, and warns of a number that they do not declare. */
-bool ks_blame_target_port(const ks_query *q, ks_diagnosis *d, ks_objects selected);
+bool ks_blame_target_port(const ks_query *q, ks_diagnosis *d, const ks_edge *pods);
 
 /* For a Service that selects nothing: its selector, and the labels that come nearest. */
 ks_setting ks_unmatched_selector(const ks_query *q);

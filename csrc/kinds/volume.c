@@ -1,6 +1,7 @@
 #include "kinds/volume.h"
 
 #include "base/quantity.h"
+#include "explain/samples.h"
 #include "rules/node_match.h"
 
 /* clang-format off */
@@ -103,11 +104,29 @@ static bool is_nearer(const ks_storage *want, const ks_storage *a, const ks_stor
     return x * x < y * y;
 }
 
+static void add_volume_fields(ks_arena *arena, const ks_object *volume, ks_texts *fields) {
+    const ks_storage *offer = volume->own;
+    const ks_text parts[] = {offer->size, offer->mode, offer->class, offer->counterpart};
+    for (size_t i = 0; i < KS_COUNT(parts); i++) ks_texts_add(arena, fields, parts[i]);
+    KS_EACH(ks_text, mode, offer->access_modes) ks_texts_add(arena, fields, *mode);
+}
+
+/* One or two of each sort that the claim could tell apart. */
+static ks_objects volumes_for(const ks_query *q, const ks_storage *want) {
+    ks_arena *arena = q->context->arena;
+    ks_aspect aspect = {add_volume_fields, .has_name = want->counterpart.size > 0};
+    KS_EACH(ks_pair, label, want->selector.labels)
+        ks_texts_add(arena, &aspect.label_keys, label->key);
+    KS_EACH(ks_label_requirement, label, want->selector.requirements)
+        ks_texts_add(arena, &aspect.label_keys, label->key);
+    ks_need_named(q, free_volumes());
+    return ks_samples_under(q, ks_key_of(arena, free_volumes()), aspect);
+}
+
 ks_setting ks_unmet_by_volumes(const ks_query *q, const ks_object *claim) {
     ks_arena *arena = q->context->arena;
     const ks_storage *want = claim->own;
-    ks_need_named(q, free_volumes());
-    ks_objects volumes = ks_objects_under(q, ks_key_of(arena, free_volumes()), NULL);
+    ks_objects volumes = volumes_for(q, want);
     const ks_object *nearest = NULL;
     const ks_arena mark = *arena;
     for (size_t i = 0; i < volumes.count; i++) {

@@ -4,7 +4,6 @@
 #include "bind/modules.h"
 #include "graph/join.h"
 #include "kinds/workload.h"
-#include "model/newest.h"
 
 #define RECORD_TYPE "kubestatus.Record"
 
@@ -21,10 +20,9 @@ void ks_push_record(lua_State *L, ks_record *record) {
     *reference = ks_retain(record);
 }
 
-ks_record *ks_push_new_record(ks_call *call, const ks_object *object, ks_text json,
-                              ks_record *base) {
+ks_record *ks_push_new_record(ks_call *call, const ks_object *object, ks_text json) {
     ks_record **reference = push_empty(call->L);
-    return *reference = ks_new_record(&call->arena, *object, json, base);
+    return *reference = ks_new_record(&call->arena, *object, json, NULL);
 }
 
 ks_record **ks_check_record(lua_State *L, int index) {
@@ -127,18 +125,6 @@ static int index_record(lua_State *L) {
     return 1;
 }
 
-/* record:as_kind(kind, api_version?) -> record */
-static int as_kind(lua_State *L) {
-    ks_object typed = *ks_check_model(L, 1);
-    ks_call call;
-    ks_begin_call(&call, L, 3, KS_READ_EVERYTHING);
-    ks_inherit_type(&typed, (ks_type){ks_to_text(L, 3), ks_check_text(L, 2)});
-    ks_text json = ks_json_in(&call.arena, *ks_check_record(L, 1));
-    ks_read_as_its_kind(&call.input, &typed, NULL, json);
-    ks_push_new_record(&call, &typed, json, NULL);
-    return 1;
-}
-
 /* record:matches(selector) -> boolean, problem? */
 static int matches(lua_State *L) {
     const ks_record *record = *ks_check_record(L, 1);
@@ -191,16 +177,6 @@ static int check_selector(lua_State *L) {
     return 0;
 }
 
-/* core.newest_time(records, now, newest?) -> time? */
-static int newest_time(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    int64_t now = ks_or(ks_to_int(L, 2), 0);
-    ks_int newest = ks_to_int(L, 3);
-    for (int i = 1; lua_rawgeti(L, 1, i), !lua_isnil(L, -1); i++, lua_pop(L, 1))
-        newest = ks_max(newest, ks_newest_time(ks_check_model(L, lua_gettop(L)), now));
-    return ks_return_int(L, newest);
-}
-
 /* core.is_later(version?, version?) -> boolean */
 static int is_later(lua_State *L) {
     return ks_return_boolean(L, ks_is_later_version(ks_to_text(L, 1), ks_to_text(L, 2)));
@@ -208,14 +184,13 @@ static int is_later(lua_State *L) {
 
 void ks_open_record(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"as_kind", as_kind},
         {"matches", matches},
         {"concerns", concerns},
         {0},
     };
     static const luaL_Reg functions[] = {{"check_selector", check_selector},
                                          {"is_later", is_later},
-                                         {"newest_time", newest_time},
+
                                          {0}};
     ks_register_type(L, RECORD_TYPE, methods, close_record);
     luaL_getmetatable(L, RECORD_TYPE);

@@ -7,8 +7,7 @@
 
 /* Pushes a record with a reference of its own, or nil for NULL. */
 void ks_push_record(lua_State *L, ks_record *record);
-ks_record *ks_push_new_record(ks_call *call, const ks_object *object, ks_text json,
-                              ks_record *base);
+ks_record *ks_push_new_record(ks_call *call, const ks_object *object, ks_text json);
 
 /* Where the value keeps its reference. */
 ks_record **ks_check_record(lua_State *L, int index);

@@ -227,26 +227,6 @@ static int compact(lua_State *L) {
     return 0;
 }
 
-/* store:load(records) -> the first record of each new kind. It closes the others. */
-static int load(lua_State *L) {
-    ks_store *store = ks_check_store(L, STORE_SLOT);
-    ks_call call;
-    ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
-    lua_newtable(L);
-    int kinds = 0;
-    ks_record **reference;
-    for (size_t i = 0; (reference = ks_record_in(L, 2, i)) != NULL; i++) {
-        ks_scope *scope = ks_store_load(store, &call.context, *reference);
-        if (scope->coverage != KS_LISTED) {
-            ks_push_record(L, *reference);
-            lua_rawseti(L, -2, ++kinds);
-        }
-        ks_set_coverage(store, scope, KS_LISTED);
-        ks_assign(reference, NULL);
-    }
-    return 1;
-}
-
 /* store:join() */
 static int join(lua_State *L) {
     ks_store *store = ks_check_store(L, STORE_SLOT);
@@ -361,7 +341,6 @@ void ks_open_store(lua_State *L) {
         {"apply", apply},
         {"lags", lags},
         {"compact", compact},
-        {"load", load},
         {"select", select_in},
         {"selection", new_selection},
         {"advance", advance},

@@ -73,3 +73,9 @@ bool ks_decode_status(ks_input *in, ks_text bytes, ks_api_status *status) {
     return ks_protobuf_unwrap(in, bytes, &envelope) && ks_is(envelope.type.kind, "Status") &&
            ks_protobuf_decode(in, envelope.raw, KS_SCHEMA_API_STATUS, status);
 }
+
+/* The head is large, and only its sizes need clearing. */
+void ks_restart_stream(ks_stream *stream) {
+    memset(stream, 0, offsetof(ks_stream, head));
+    ks_start_list_head(&stream->head);
+}

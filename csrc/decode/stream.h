@@ -40,10 +40,13 @@ typedef struct {
     ks_format_id format;
     uint64_t consumed;
     size_t lists, loose_objects; /* the documents that have ended */
-    ks_list_head head;           /* of the current or last list; JSON may give it after the items */
     ks_json_position json;
     ks_protobuf_position protobuf;
+    ks_list_head head; /* of the current or last list; JSON may give it after the items */
 } ks_stream;
+
+/* Makes it as new, for another input that is no watch. */
+void ks_restart_stream(ks_stream *stream);
 
 typedef enum {
     KS_STREAM_ITEM,     /* an object in a list, an array or a watch event */

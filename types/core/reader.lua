@@ -7,7 +7,7 @@ local core = {}
 
 ---What readers raise as they summarise or count pods.
 ---@class kubestatus.TimesRead
----@field newest integer in any pod, selected or not
+---@field newest integer in any pod, selected or not, or in any record
 ---@field relied_on integer the latest time by which one was taken to have recovered
 
 ---@class kubestatus.ReaderOptions: kubestatus.PodForm
@@ -21,7 +21,8 @@ local core = {}
 ---@field notes_names? boolean of the pods that are summarised or counted, selected or not
 ---@field dump? boolean summaries and tallies pass over other kinds, and do not refuse them
 ---@field needs_names? boolean an object that seems cut off before its name is refused
----@field default_kind? string a built-in one, for objects that nothing else gives a kind
+---@field store? kubestatus.Store takes a dump's records; only the first of each kind is yielded
+---@field only_pods? boolean records of other kinds are dropped
 ---@field on_captured? fun(item: kubestatus.CaptureItem): kubestatus.Time? gets a capture's own
 ---    items, and may give the time to judge at from there on
 ---@field watch? boolean the bytes are a watch's events
@@ -46,7 +47,6 @@ local core = {}
 ---What a dump yields among its records, at the end of a list.
 ---@class kubestatus.ListKind
 ---@field empty_kind? string the kind of a list with no items
----@field late_kind? string the kind of the records that had none
 ---@field api_version? string
 
 ---@class kubestatus.Reader
@@ -55,6 +55,10 @@ local Reader = {}
 ---@param options kubestatus.ReaderOptions
 ---@return kubestatus.Reader
 function core.reader(options) end
+
+---Begins another input.
+---@param default_kind? string a built-in one, for objects that nothing else gives a kind
+function Reader:start(default_kind) end
 
 ---@param names string from the heads of readers, joined
 ---@return boolean
@@ -65,6 +69,9 @@ function core.has_repeat(names) end
 ---@param tally? kubestatus.Tally
 ---@return any[] items those that these bytes completed
 function Reader:read(bytes, tally) end
+
+---@return integer count of the records of pods that it has given
+function Reader:pod_count() end
 
 ---@return kubestatus.ListHead
 function Reader:finish() end

@@ -23,12 +23,6 @@ local core = {}
 ---@field takes_scripts boolean a health script would decide its verdict
 local Record = {}
 
----Reads a record that had no kind again.
----@param kind string
----@param api_version? string
----@return kubestatus.Record
-function Record:as_kind(kind, api_version) end
-
 ---@param selector? kubestatus.Query
 ---@return boolean
 ---@return string? problem why it cannot be matched
@@ -54,12 +48,6 @@ function core.check_selector(resource, selector) end
 ---@param other? string
 ---@return boolean whether both are resource versions, and the first is the later
 function core.is_later(version, other) end
-
----@param records kubestatus.Record[]
----@param now integer later times do not count
----@param newest? integer so far
----@return integer?
-function core.newest_time(records, now, newest) end
 
 ---@param service kubestatus.Record
 ---@param slices kubestatus.Record[] its own

@@ -73,11 +73,6 @@ function Store:lags(scope, records, version) end
 ---@param records kubestatus.Record[]
 function Store:compact(scope, records) end
 
----Takes objects of a dump. Of two copies the newer counts, or else the later.
----@param records kubestatus.Record[] which it closes
----@return kubestatus.Record[] firsts one of each kind that it did not have
-function Store:load(records) end
-
 ---Once a dump is loaded, joins by kind, namespace and name what has no usable uid.
 function Store:join() end
 

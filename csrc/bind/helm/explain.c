@@ -231,7 +231,7 @@ static int explain_expired(lua_State *L) {
     ks_push_explanation(&call, job, events, terms);
     if (ks_is(ks_text_field(L, -1, "status"), "Current"))
         ks_set_string(L, "message", "Its TTL has removed it");
-    ks_push_new_record(&call, job, (ks_text){0}, NULL);
+    ks_push_new_record(&call, job, (ks_text){0});
     return 2;
 }
 

@@ -110,7 +110,7 @@ static void push_revision(ks_call *call, const ks_standing *standing) {
     ks_set_int(L, "number", ks_int_of(standing->number));
     ks_set_boolean(L, "is_deployed", standing->is_deployed);
     ks_set_boolean(L, "is_hidden", standing->is_hidden);
-    ks_push_new_record(call, ks_release_object(&call->arena, standing), (ks_text){0}, NULL);
+    ks_push_new_record(call, ks_release_object(&call->arena, standing), (ks_text){0});
     lua_setfield(L, -2, "record");
     push_targets(L, standing->is_deployed ? standing->newest.objects : (ks_object_targets){0},
                  standing);

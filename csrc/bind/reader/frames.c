@@ -94,10 +94,10 @@ static void on_object(batch *b, ks_frame *frame) {
     ks_yield_object(b, frame);
 }
 
-static void yield_list_kind(batch *b, const char *field) {
+static void yield_empty_kind(batch *b) {
     ks_type type = ks_item_type(&b->r->stream.head);
     lua_createtable(b->call.L, 0, 2);
-    ks_set_text(b->call.L, field, type.kind);
+    ks_set_text(b->call.L, "empty_kind", type.kind);
     ks_set_text(b->call.L, "api_version", type.api_version);
     append_top(b);
 }
@@ -107,16 +107,14 @@ static void on_document_end(batch *b) {
     ks_text list_kind = ks_kept(&r->stream.head.kind), kind = ks_item_kind(list_kind);
     bool needs_pods = r->assumed_pods || (!r->yields_records && !r->is_dump);
     size_t untyped = r->untyped;
-    if (r->is_dump && r->yields_records && kind.size && !r->has_items) {
-        yield_list_kind(b, "empty_kind");
-    }
+    if (r->is_dump && r->yields_records && kind.size && !r->has_items) yield_empty_kind(b);
     r->assumed_pods = r->untyped = 0;
     r->has_items = false;
     if (needs_pods && kind.size && !ks_is(kind, "Pod"))
         check(b, ks_format(&b->call.arena, "expected a list of pods, got a %t", list_kind));
     if (untyped && (kind.size == 0 || (!r->yields_records && ks_is(kind, "Pod"))))
         check(b, ks_text_of("an object has no kind, and nothing else says what it is"));
-    if (untyped && r->yields_records) yield_list_kind(b, "late_kind");
+    if (untyped) ks_yield_waiting(b, ks_item_type(&r->stream.head));
 }
 
 void ks_read_frames(batch *b, ks_text *bytes) {

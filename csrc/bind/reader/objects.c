@@ -1,27 +1,9 @@
 #include "base/index.h"
 #include "bind/reader/reader.h"
-#include "bind/record.h"
 #include "capture/format.h"
 #include "model/lookup.h"
 #include "model/newest.h"
 #include "rules/restart.h"
-
-static ks_text controller_uid(const ks_object *object) {
-    const ks_owner *controller = ks_controller_of(object);
-    return controller ? controller->uid : (ks_text){0};
-}
-
-/* A list has a controller's objects side by side, and they differ little from the first. No base
- * has a base of its own, so a record keeps at most one other alive. */
-static void push_record(batch *b, const ks_object *object, ks_text json) {
-    /* One whose kind is yet to come will be read again. */
-    uint64_t bit = bit_of(object->type);
-    if (object->kind.size && !(b->r->kinds_with_text & bit)) json.size = 0;
-    ks_record **base = &b->r->bases[__builtin_ctzll(bit)];
-    bool is_sibling = *base && ks_same(controller_uid(&(*base)->object), controller_uid(object));
-    ks_record *record = ks_push_new_record(&b->call, object, json, is_sibling ? *base : NULL);
-    if (!is_sibling && !b->r->stream.is_watch) ks_assign(base, record);
-}
 
 /* Returns whether the object is a stand-in. */
 static bool read_marks(batch *b, ks_frame *frame) {
@@ -41,13 +23,13 @@ static void yield_record(batch *b, ks_frame *frame) {
     }
     ks_read_frame_as_its_kind(&b->call.input, &b->r->stream, frame);
     if (b->r->is_in_capture && !read_marks(b, frame)) json.size = 0;
-    if (frame->change.size) lua_createtable(L, 0, 2);
-    push_record(b, object, json);
-    if (frame->change.size) {
-        lua_setfield(L, -2, "record");
-        ks_set_text(L, "change", frame->change);
-    }
-    append_top(b);
+    ks_yield_record(b, object, json);
+    if (frame->change.size == 0) return;
+    lua_createtable(L, 0, 2);
+    lua_rawgeti(L, OUTPUT_SLOT, b->count);
+    lua_setfield(L, -2, "record");
+    ks_set_text(L, "change", frame->change);
+    lua_rawseti(L, OUTPUT_SLOT, b->count);
 }
 
 /* A scan skips the containers' specs, which is much of its speed. The few pods whose verdict

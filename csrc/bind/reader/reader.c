@@ -4,6 +4,7 @@
 #include "bind/dump/input.h"
 #include "bind/modules.h"
 #include "bind/record.h"
+#include "bind/store.h"
 #include "bind/system/http.h"
 
 #define READER_TYPE "kubestatus.Reader"
@@ -39,7 +40,8 @@ static void note_times(batch *b) {
     ks_set_int(L, "relied_on", ks_max(ks_int_field(L, -1, "relied_on"), b->call.context.relied_on));
 }
 
-/* reader:read(bytes | transfer | input, tally?) -> items | tally */
+/* reader:read(bytes | transfer | input, tally?) -> items | tally
+ */
 static int read_some(lua_State *L) {
     batch b;
     reader *r = b.r = check_reader(L);
@@ -57,6 +59,9 @@ static int read_some(lua_State *L) {
     b.newest = (ks_int){0};
     ks_push_attachment(L, READER_SLOT);
     b.expected = (ks_type){ks_text_field(L, -1, "api_version"), ks_text_field(L, -1, "kind")};
+    lua_getfield(L, -1, "store");
+    b.store = lua_isnil(L, -1) ? NULL : ks_check_store(L, lua_gettop(L));
+    lua_pop(L, 1);
     lua_getfield(L, -1, "now");
     ks_set_now(&b.call, lua_gettop(L));
     lua_getfield(L, -2, "scope");
@@ -70,6 +75,11 @@ static int read_some(lua_State *L) {
     if (r->notes_times) note_times(&b);
     lua_pushvalue(L, OUTPUT_SLOT);
     return 1;
+}
+
+/* reader:pod_count() -> how many records of pods it has given */
+static int pod_count(lua_State *L) {
+    return ks_return_int(L, ks_int_of(check_reader(L)->pod_records));
 }
 
 /* reader:finish() -> head */
@@ -106,15 +116,24 @@ static int close_reader(lua_State *L) {
     ks_buffer_free(&r->unconsumed);
     ks_buffer_free(&r->names);
     for (size_t i = 0; i < KIND_BITS; i++) ks_assign(&r->bases[i], NULL);
+    ks_assign(&r->newest, NULL);
+    ks_drop_waiting(r);
     r->is_out_of_step = true;
     return 0;
 }
 
-static const ks_kind *kind_option(lua_State *L, const char *option) {
-    ks_text name = ks_text_field(L, 1, option);
+/* reader:start(default_kind?). Begins another input, whose records may share with the last's. */
+static int start(lua_State *L) {
+    reader *r = check_reader(L);
+    ks_text name = ks_to_text(L, 2);
     const ks_kind *kind = name.size ? ks_kind_named(name, (ks_text){0}) : NULL;
-    luaL_argcheck(L, kind != &ks_custom_kind, 1, "a built-in kind expected");
-    return kind;
+    luaL_argcheck(L, kind != &ks_custom_kind, 2, "a built-in kind expected");
+    r->default_kind = kind;
+    ks_restart_stream(&r->stream);
+    ks_drop_waiting(r);
+    r->unconsumed.size = r->names.size = r->assumed_pods = r->untyped = 0;
+    r->has_items = r->is_in_capture = false;
+    return 0;
 }
 
 /* The option `text` is true, or a set of built-in kinds and "custom". */
@@ -151,7 +170,7 @@ static int new_reader(lua_State *L) {
     r->is_dump = ks_boolean_field(L, 1, "dump");
     r->needs_names = ks_boolean_field(L, 1, "needs_names");
     r->notes_names = ks_boolean_field(L, 1, "notes_names");
-    r->default_kind = kind_option(L, "default_kind");
+    r->takes_only_pods = ks_boolean_field(L, 1, "only_pods");
     r->stream.is_watch = ks_boolean_field(L, 1, "watch");
     luaL_argcheck(L, !r->stream.is_watch || r->yields_records, 1, "a watch yields records");
     return 1;
@@ -174,8 +193,9 @@ static int has_repeat(lua_State *L) {
 }
 
 void ks_open_reader(lua_State *L) {
-    static const luaL_Reg methods[] = {
-        {"read", read_some}, {"finish", finish}, {"next_page", next_page}, {0}};
+    static const luaL_Reg methods[] = {{"start", start},         {"read", read_some},
+                                       {"pod_count", pod_count}, {"finish", finish},
+                                       {"next_page", next_page}, {0}};
     static const luaL_Reg functions[] = {{"reader", new_reader}, {"has_repeat", has_repeat}, {0}};
     ks_register_type(L, READER_TYPE, methods, close_reader);
     ks_add_functions(L, functions);

@@ -21,7 +21,9 @@ local tables = require("kubestatus.util.tables")
 ---@field yields "summaries"|"tally"|"records"
 ---@field text? boolean|table<string, true> whether it needs objects' JSON, or that of which kinds
 ---@field tally? kubestatus.Tally counted into, in place of `take`
----@field take? fun(items: any[]): boolean? returns true to go on
+---@field take? fun(items: any[], pod_count: integer?): boolean? returns true to go on
+---@field store? kubestatus.Store for a dump's reader, as is the next
+---@field only_pods? boolean
 ---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
 ---@field items? any[] what a collector has gathered
 ---@field count? integer how many items a visitor has had

@@ -50,12 +50,6 @@ function Dump:kinds_with_text(reading)
     return with_text
 end
 
----@param record kubestatus.Record
----@return kubestatus.Record?
-local function if_pod(record)
-    return record.kind == "Pod" and record or nil
-end
-
 ---A file may have been saved again since the last reading.
 ---@package
 ---@return kubestatus.Time
@@ -65,13 +59,15 @@ function Dump:date()
     return self.time
 end
 
+---Reads records, and notes the newest time in them if the dump's time is not certain.
+---@package
 ---@param time kubestatus.Time
----@param records kubestatus.Record[]
----@return true
-local function note_times(time, records)
-    if time.from == "capture" then return true end
-    time.seen_until = time.seen_until and core.newest_time(records, time.now, time.seen_until)
-    return true
+---@param sink kubestatus.Sink
+---@param options kubestatus.DumpReading
+function Dump:read_records(time, sink, options)
+    local times = time.seen_until and { newest = time.seen_until, relied_on = 0 }
+    input.read(self.parts, sink, tables.merged(options, { now = time.now, times = times }))
+    if times and time.from ~= "capture" then time.seen_until = times.newest end
 end
 
 ---@param text boolean|table<string, true> the kinds that keep their JSON
@@ -81,23 +77,23 @@ function Dump:load(text, reading)
     local settings = { namespace = self.namespace, health = self.health, is_dump = true }
     local memory, empty_kinds, pod_count = Memory.new(settings), {}, 0
     memory.time, memory.saved_logs = self:date(), SavedLogs.new(self.path, reading.logs)
-    local function take(records)
-        note_times(memory.time, records)
-        if reading.only_pods then records = tables.map(records, if_pod) end
-        local count = reading.on_progress and #tables.map(records, if_pod) or 0
-        pod_count = pod_count + count
-        if count > 0 then reading.on_progress({ kind = "Pod", count = pod_count }) end
-        for _, first in ipairs(memory.store:load(records)) do
+    local function take(first_of_kinds, count)
+        if reading.on_progress and count > pod_count then
+            pod_count = count
+            reading.on_progress({ kind = "Pod", count = count })
+        end
+        for _, first in ipairs(first_of_kinds) do
             memory:hold(kinds.guess(first))
         end
         return true
     end
-    local sink = { yields = "records", text = text, take = take }
+    local sink = { yields = "records", text = text, take = take, store = memory.store }
+    sink.only_pods = reading.only_pods
     local options = { empty_kinds = empty_kinds, sections = memory.saved_logs.sections }
     function options.on_captured(item)
         captured.restore(memory, item)
     end
-    input.read(self.parts, sink, options)
+    self:read_records(memory.time, sink, options)
     -- Last, since an object says more of its kind than an empty list does.
     for _, resource in ipairs(empty_kinds) do
         if memory:lacks(resource) then memory.store:replace(memory:hold(resource), {}) end
@@ -112,6 +108,10 @@ function Dump:run(body, reading)
     local memory = self:load(self:kinds_with_text(reading), reading)
     memory.is_disposable = true
     return memory:run(body)
+end
+
+local function go_on()
+    return true
 end
 
 ---Pods are first judged as if the dump reached to `now`. Only if one then counts as recovered at a
@@ -140,10 +140,7 @@ function Dump:stream(sink, reading)
         time.seen_until = nil
         return
     end
-    local function search(records)
-        return note_times(time, records)
-    end
-    input.read(self.parts, { yields = "records", take = search }, {})
+    self:read_records(time, { yields = "records", take = go_on }, {})
     if sink.restart and times.relied_on <= time.seen_until then return end
     if sink.restart then sink.restart() end
     local function take_rest(pods)

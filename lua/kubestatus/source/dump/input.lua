@@ -27,30 +27,16 @@ end
 ---@field on_captured? fun(item: kubestatus.CaptureItem): kubestatus.Time?
 ---@field empty_kinds? kubestatus.Resource[] gains the kinds of typed lists that have no items
 
----Items that come before their list's kind wait for it, so that records leave with one, in order.
+---@param items (kubestatus.Record|kubestatus.ListKind)[]
 ---@param empty_kinds kubestatus.Resource[]
----@return fun(items: any[]): kubestatus.Record[]
-local function kind_filler(empty_kinds)
-    local waiting = {}
-    return function(items)
-        local typed = {}
-        for _, item in ipairs(items) do
-            if type(item) ~= "table" then
-                table.insert(item.kind and not waiting[1] and typed or waiting, item)
-            elseif item.late_kind then
-                for _, record in ipairs(waiting) do
-                    typed[#typed + 1] = record.kind and record
-                        or record:as_kind(item.late_kind, item.api_version)
-                end
-                waiting = {}
-            else
-                -- With no item to tell by, a custom kind is taken to have namespaces.
-                item.kind, item.namespace = item.empty_kind, ""
-                table.insert(empty_kinds, kinds.guess(item))
-            end
-        end
-        return typed
-    end
+---@return kubestatus.Record[]
+local function without_lists(items, empty_kinds)
+    return tables.map(items, function(item)
+        if type(item) ~= "table" then return item end
+        -- With no item to tell by, a custom kind is taken to have namespaces.
+        item.kind, item.namespace = item.empty_kind, ""
+        table.insert(empty_kinds, kinds.guess(item))
+    end)
 end
 
 ---@param input kubestatus.DumpInput
@@ -59,22 +45,24 @@ end
 ---@param options kubestatus.DumpReading
 ---@return boolean completed false if the sink has had enough
 local function feed(input, reader, sink, options)
-    local fill_kinds = sink.yields == "records" and kind_filler(options.empty_kinds or {})
     while input:next() do
         local items = reader:read(input, sink.tally)
-        if fill_kinds then items = fill_kinds(items) end
-        if not (sink.tally or sink.take(items)) then return false end
+        if sink.yields == "records" and items[1] then
+            items = without_lists(items, options.empty_kinds or {})
+        end
+        if not (sink.tally or sink.take(items, reader:pod_count())) then return false end
     end
     return true
 end
 
 ---A folder's side file gives nothing, and is marked.
 ---@param part kubestatus.DumpPart
----@param settings table of its reader
+---@param reader kubestatus.Reader
+---@param settings table the reader's
 ---@param sink kubestatus.Sink
 ---@param options kubestatus.DumpReading
 ---@return boolean? completed
-local function read_part(part, settings, sink, options)
+local function read_part(part, reader, settings, sink, options)
     if part.was_read then
         failure.raise("input", "a pipe can be read only once; save it to a file first")
     end
@@ -83,8 +71,8 @@ local function read_part(part, settings, sink, options)
     part.was_read, part.is_side_file = part.is_pipe or nil, not input or nil
     if not input then return true end
     -- A capture changes the time for the rest of its file only.
-    settings.now, settings.default_kind = options.now, default_kind
-    local reader = core.reader(settings)
+    settings.now = options.now
+    reader:start(default_kind)
     local completed, err = failure.try(feed, input, reader, sink, options)
     input:close()
     -- An offset into the converted text would mean nothing to its author.
@@ -92,7 +80,6 @@ local function read_part(part, settings, sink, options)
     if err then error(err) end
     local names = completed and reader:finish().names
     if names then table.insert(options.names, names) end
-    reader:close()
     return completed
 end
 
@@ -124,10 +111,13 @@ function M.read(parts, sink, options)
         dump = true,
         needs_names = parts.folder and not options.are_manifests,
     })
+    local reader, completed = core.reader(settings), true
     for _, part in ipairs(parts) do
-        if not failure.within(part.name, read_part, part, settings, sink, options) then return end
+        completed = completed
+            and failure.within(part.name, read_part, part, reader, settings, sink, options)
     end
-    if parts.folder then finish_folder(parts, parts.folder) end
+    reader:close()
+    if completed and parts.folder then finish_folder(parts, parts.folder) end
 end
 
 return M

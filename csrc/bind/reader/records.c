@@ -1,0 +1,85 @@
+/* A reader's records: what they share, when they wait, and where they go. */
+#include "bind/reader/reader.h"
+#include "bind/record.h"
+#include "model/lookup.h"
+#include "model/newest.h"
+
+static ks_text controller_uid(const ks_object *object) {
+    const ks_owner *controller = ks_controller_of(object);
+    return controller ? controller->uid : (ks_text){0};
+}
+
+static ks_record *new_record(batch *b, const ks_object *object, ks_text json, ks_record *base) {
+    /* One whose kind is yet to come will be read again. */
+    if (object->kind.size && !(b->r->kinds_with_text & bit_of(object->type))) json.size = 0;
+    ks_record *record = ks_new_record(&b->call.arena, *object, json, base);
+    ks_release(b->r->newest);
+    return b->r->newest = record;
+}
+
+/* A list has a controller's objects side by side, and they differ little from the first. No base
+ * has a base of its own, so a record keeps at most one other alive. */
+static ks_record *new_sharing_record(batch *b, const ks_object *object, ks_text json) {
+    ks_record **base = &b->r->bases[__builtin_ctzll(bit_of(object->type))];
+    bool is_sibling = *base && ks_same(controller_uid(&(*base)->object), controller_uid(object));
+    ks_record *record = new_record(b, object, json, is_sibling ? *base : NULL);
+    if (!is_sibling && !b->r->stream.is_watch) ks_assign(base, record);
+    return record;
+}
+
+/* Of those that go to a store, only the first of each kind is yielded too. */
+static void give(batch *b, ks_record *record) {
+    const ks_object *object = &record->object;
+    bool is_pod = ks_is(object->kind, "Pod");
+    if (b->r->notes_times)
+        b->newest = ks_max(b->newest, ks_newest_time(object, b->call.context.now));
+    if (b->r->takes_only_pods && !is_pod) return;
+    b->r->pod_records += is_pod;
+    if (b->store) {
+        ks_scope *scope = ks_store_load(b->store, &b->call.context, record);
+        if (scope->coverage == KS_LISTED) return;
+        ks_set_coverage(b->store, scope, KS_LISTED);
+    }
+    ks_push_record(b->call.L, record);
+    append_top(b);
+}
+
+void ks_yield_record(batch *b, const ks_object *object, ks_text json) {
+    ks_record *record = new_sharing_record(b, object, json);
+    if (b->r->is_dump && b->r->untyped) {
+        keep(b->call.L, &b->r->waiting, (ks_text){(const char *)&record, sizeof(ks_record *)});
+        ks_retain(record);
+    } else {
+        give(b, record);
+    }
+}
+
+static ks_records waiting_in(const reader *r) {
+    return (ks_records){(void *)r->waiting.data, r->waiting.size / sizeof(ks_record *)};
+}
+
+/* It has no base, since sharing would rewrite the parts that it borrows from `untyped`. */
+static ks_record *as_kind(batch *b, const ks_record *untyped, ks_type type) {
+    ks_object typed = untyped->object;
+    ks_input in = ks_new_input(&b->call, KS_READ_EVERYTHING);
+    ks_inherit_type(&typed, type);
+    ks_read_as_its_kind(&in, &typed, NULL, untyped->bytes);
+    return new_record(b, &typed, untyped->bytes, NULL);
+}
+
+void ks_yield_waiting(batch *b, ks_type type) {
+    ks_records waiting = waiting_in(b->r);
+    for (size_t i = 0; i < waiting.count; i++) {
+        ks_record *record = waiting.items[i];
+        ks_arena_reset(&b->call.arena);
+        give(b, record->object.kind.size ? record : as_kind(b, record, type));
+        ks_assign(&waiting.items[i], NULL);
+    }
+    ks_drop_waiting(b->r);
+}
+
+void ks_drop_waiting(reader *r) {
+    ks_records waiting = waiting_in(r);
+    for (size_t i = 0; i < waiting.count; i++) ks_release(waiting.items[i]);
+    ks_buffer_free(&r->waiting);
+}

@@ -18,6 +18,8 @@ local PARTS = {
     "events",
     "scaling",
     "latency",
+    "writes",
+    "logs",
     "nginx",
     "stalls",
 }

@@ -1,5 +1,6 @@
 #include "api/log_lines.h"
 
+#include "base/escape.h"
 #include "base/timestamp.h"
 
 void ks_begin_log_answer(ks_log_position *position, bool is_tail) {
@@ -45,12 +46,13 @@ static bool note_if_new(ks_log_position *position, ks_stamp stamp) {
 
 static void take_line(ks_arena *arena, ks_log_position *position, ks_text stamped,
                       ks_log_lines *found) {
-    ks_stamp stamp = parse_stamp(ks_before(stamped, " "));
-    ks_text line = ks_after(stamped, " ");
-    if (ks_ends_with(line, "\r")) line.size--;
+    ks_text time = ks_before(stamped, " ");
+    ks_stamp stamp = parse_stamp(time);
     if (!ks_has(stamp.seconds)) {
         ks_texts_add(arena, &found->unstamped, stamped);
     } else if (note_if_new(position, stamp)) {
+        ks_text line = ks_beyond(stamped, time.size + 1);
+        if (line.size && line.data[line.size - 1] == '\r') line.size--;
         ks_texts_add(arena, &found->lines, line);
     }
 }
@@ -71,4 +73,22 @@ ks_log_lines ks_read_log_piece(ks_arena *arena, ks_log_position *position, ks_te
         take_line(arena, position, part, &found);
     }
     return found;
+}
+
+static char *write_line(char *to, ks_text line) {
+    enum { TAB_WIDTH = 4 };
+    for (ks_text part; (part = ks_before(line, "\t")).data; line = ks_beyond(line, part.size + 1))
+        to = (char *)memset(ks_write_printable(to, part), ' ', TAB_WIDTH) + TAB_WIDTH;
+    return ks_write_printable(to, line);
+}
+
+ks_text ks_log_text(ks_arena *arena, ks_texts lines, ks_text prefix) {
+    size_t bound = 0;
+    KS_EACH(ks_text, line, lines) bound += 1 + prefix.size + ks_escaped_bound(*line);
+    char *start = ks_allocate(arena, bound), *to = start;
+    KS_EACH(ks_text, line, lines) {
+        if (line != lines.items) *to++ = '\n';
+        to = write_line((char *)memcpy(to, prefix.data, prefix.size) + prefix.size, *line);
+    }
+    return ks_text_between(start, to);
 }

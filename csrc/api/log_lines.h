@@ -39,4 +39,8 @@ void ks_begin_log_answer(ks_log_position *position, bool is_tail);
 /* The new lines that a piece of the answer completes. */
 ks_log_lines ks_read_log_piece(ks_arena *arena, ks_log_position *position, ks_text piece);
 
+/* Lines made safe to print, each after a prefix, with line breaks between them and tabs as spaces.
+ */
+ks_text ks_log_text(ks_arena *arena, ks_texts lines, ks_text prefix);
+
 #endif

@@ -1,5 +1,6 @@
 #include "base/escape.h"
 
+#include "base/simd.h"
 #include "base/utf8.h"
 
 enum { REPLACEMENT = 0xFFFD };
@@ -44,11 +45,27 @@ static bool follows_two_hashes(const unsigned char *start, const unsigned char *
     return hashes == 2;
 }
 
+/* How many of the eight bytes at `p` come before one that may need more than copying. */
+static size_t plain_among_eight(const unsigned char *p, bool in_quotes) {
+    uint64_t word = ks_load_word((const char *)p);
+    uint64_t stops =
+        word | (word + KS_EVERY_BYTE(0x7F - '~')) | ~(word + KS_EVERY_BYTE(0x80 - ' '));
+    stops = (stops & KS_EVERY_BYTE(0x80)) | ks_match_bytes(word, '[');
+    if (in_quotes) stops |= ks_match_bytes(word, '"') | ks_match_bytes(word, '\\');
+    return stops ? (size_t)__builtin_ctzll(stops) / 8 : 8;
+}
+
 static char *write_escaped(char *to, ks_text text, bool in_quotes) {
     if (text.size == 0) return to;
     const unsigned char *start = (const unsigned char *)text.data, *end = start + text.size;
     const unsigned char *p = start;
     while (p < end) {
+        if (end - p >= 8) {
+            size_t plain = plain_among_eight(p, in_quotes);
+            to = (char *)memcpy(to, p, 8) + plain;
+            p += plain;
+            if (plain == 8) continue;
+        }
         if (*p >= ' ' && *p <= '~' && *p != '"' && *p != '[' && *p != '\\') {
             *to++ = (char)*p++;
             continue;

@@ -13,11 +13,8 @@ bool ks_ends_with(ks_text text, const char *suffix) {
 }
 
 ks_text ks_before(ks_text text, const char *word) {
-    size_t size = strlen(word);
-    for (size_t at = 0; at + size <= text.size; at++) {
-        if (memcmp(text.data + at, word, size) == 0) return (ks_text){text.data, at};
-    }
-    return (ks_text){0};
+    const char *found = text.data ? memmem(text.data, text.size, word, strlen(word)) : NULL;
+    return found ? ks_text_between(text.data, found) : (ks_text){0};
 }
 
 ks_text ks_after(ks_text text, const char *word) {

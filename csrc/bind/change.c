@@ -20,16 +20,17 @@ static void push_container(lua_State *L, const ks_started_container *c) {
     ks_set_boolean(L, "keeps_running", c->keeps_running);
 }
 
-static void set_containers(lua_State *L, ks_started_containers containers, const ks_diagnosis *d) {
+void ks_push_containers(lua_State *L, ks_started_containers containers, const ks_diagnosis *d) {
     lua_createtable(L, (int)containers.count, 0);
     for (size_t i = 0; i < containers.count; i++) {
         push_container(L, &containers.items[i]);
-        ks_log_preference preference = ks_log_preference_of(&containers.items[i], d);
-        ks_set_int(L, "rank", ks_int_of(preference.rank));
-        ks_set_boolean(L, "is_guess", preference.is_guess);
+        if (d) {
+            ks_log_preference preference = ks_log_preference_of(&containers.items[i], d);
+            ks_set_int(L, "rank", ks_int_of(preference.rank));
+            ks_set_boolean(L, "is_guess", preference.is_guess);
+        }
         lua_rawseti(L, -2, (int)i + 1);
     }
-    lua_setfield(L, -2, "containers");
 }
 
 static void set_suspect(ks_call *call, const ks_diagnosis *d) {
@@ -82,7 +83,12 @@ static void set_diagnosis(ks_call *call, const ks_member *member, const ks_exami
     lua_setfield(L, -2, "diagnosis");
     set_awaited(L, d);
     if (member->target->purpose != KS_ITEMS) set_suspect(call, d);
-    if (member->target->needs_pods) set_containers(L, found->containers, d);
+    if (found->defers_containers) {
+        ks_set_boolean(L, "defers_containers", true);
+    } else if (member->target->needs_pods) {
+        ks_push_containers(L, found->containers, d);
+        lua_setfield(L, -2, "containers");
+    }
     if (member->target->purpose != KS_PROGRESS) return;
     set_flag(L, "has_finished", found->has_finished);
     if (found->unfinished_job) ks_set_text(L, "unfinished_job", found->unfinished_job->meta.name);

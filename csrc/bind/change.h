@@ -17,6 +17,9 @@ void ks_push_target(lua_State *L, const ks_target *target);
 void ks_push_change(ks_call *call, const ks_store_query *query, const ks_member *member,
                     const ks_examination *found);
 
+/* With a diagnosis, each has its rank. */
+void ks_push_containers(lua_State *L, ks_started_containers containers, const ks_diagnosis *d);
+
 /* Says that a target's scope has answered. */
 void ks_push_announcement(lua_State *L, const ks_target *target);
 

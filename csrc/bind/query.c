@@ -191,6 +191,16 @@ static int poll(lua_State *L) {
     return finish(query, 1 + ks_has(query->next_due));
 }
 
+/* query:containers(record) -> containers, for a change that defers them */
+static int containers(lua_State *L) {
+    ks_call call;
+    ks_store_query *query = begin(&call, L);
+    const ks_object *object = &(*ks_check_record(L, 2))->object;
+    ks_push_containers(L, ks_started_containers_of(&query->store->graph, &call.arena, object),
+                       NULL);
+    return finish(query, 1);
+}
+
 /* query:tally(tally, now?) -> has_more. Counts some more of the pods that are items or belong to
  * one. */
 static int tally_pods(lua_State *L) {
@@ -215,8 +225,13 @@ static int tally_pods(lua_State *L) {
 
 void ks_open_query(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"add", add},   {"remove", remove_target}, {"needs", needs},
-        {"poll", poll}, {"tally", tally_pods},     {0},
+        {"add", add},
+        {"remove", remove_target},
+        {"needs", needs},
+        {"poll", poll},
+        {"tally", tally_pods},
+        {"containers", containers},
+        {0},
     };
     ks_register_type(L, QUERY_TYPE, methods, close_query);
     ks_add_functions(L, (const luaL_Reg[]){{"query", new_query}, {0}});

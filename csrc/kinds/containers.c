@@ -6,21 +6,30 @@
 #include "kinds/kind.h"
 #include "rules/restart.h"
 
-static ks_objects find_pods(const ks_query *q) {
-    ks_arena *arena = q->context->arena;
+static bool has_pods(const ks_object *object) {
+    const ks_known_kind *known = object->type->is_custom ? ks_known_kind_of(object) : NULL;
+    return object->type->owns && !(known && known->has_no_status);
+}
+
+void ks_need_containers(const ks_query *q) {
     const ks_kind *kind = q->subject->type;
-    const ks_known_kind *known = kind->is_custom ? ks_known_kind_of(q->subject) : NULL;
-    ks_objects pods = {0};
-    if (ks_is_pod(q->subject)) ks_objects_add(arena, &pods, q->subject);
-    if (!kind->owns || (known && known->has_no_status)) return pods;
+    if (!has_pods(q->subject)) return;
     (kind->is_custom ? ks_need_owned_by_custom : ks_need_owned)(q);
-    ks_objects below = ks_objects_below(q->graph, arena, q->subject);
+    if (kind->selector) return;
+    /* Only its Jobs know the labels of a CronJob's pods. */
+    ks_objects below = ks_objects_below(q->graph, q->context->arena, q->subject);
     for (size_t i = 0; i < below.count; i++) {
-        const ks_object *object = below.items[i];
-        if (ks_is_pod(object)) ks_objects_add(arena, &pods, object);
-        /* Only its Jobs know the labels of a CronJob's pods. */
-        if (!kind->selector && object->type->selector)
-            ks_need_owned(&(ks_query){q->context, q->graph, q->needs, object, q});
+        if (below.items[i]->type->selector)
+            ks_need_owned(&(ks_query){q->context, q->graph, q->needs, below.items[i], q});
+    }
+}
+
+static ks_objects find_pods(ks_graph *graph, ks_arena *arena, const ks_object *object) {
+    ks_objects pods = {0}, below = {0};
+    if (ks_is_pod(object)) ks_objects_add(arena, &pods, object);
+    if (has_pods(object)) below = ks_objects_below(graph, arena, object);
+    for (size_t i = 0; i < below.count; i++) {
+        if (ks_is_pod(below.items[i])) ks_objects_add(arena, &pods, below.items[i]);
     }
     return pods;
 }
@@ -53,9 +62,9 @@ ks_started_container ks_started_container_in(ks_arena *arena, const ks_object *p
     return (ks_started_container){0};
 }
 
-ks_started_containers ks_started_containers_of(const ks_query *q) {
-    ks_arena *arena = q->context->arena;
-    ks_objects pods = find_pods(q);
+ks_started_containers ks_started_containers_of(ks_graph *graph, ks_arena *arena,
+                                               const ks_object *object) {
+    ks_objects pods = find_pods(graph, arena, object);
     ks_started_containers found = {0};
     if (pods.count > 1) qsort(pods.items, pods.count, sizeof(const ks_object *), newest_first);
     for (size_t i = 0; i < pods.count; i++) {

@@ -14,9 +14,13 @@ typedef struct {
 
 typedef KS_LIST(ks_started_container) ks_started_containers;
 
-/* Those that have run, in the subject or its pods: the newest pod first, and init containers before
- * the rest. What it takes to know them all is noted as a need. */
-ks_started_containers ks_started_containers_of(const ks_query *q);
+/* Notes what it takes to know all of the subject's. */
+void ks_need_containers(const ks_query *q);
+
+/* Those that have run, in an object or its pods: the newest pod first, and init containers before
+ * the rest. */
+ks_started_containers ks_started_containers_of(ks_graph *graph, ks_arena *arena,
+                                               const ks_object *object);
 
 /* One of them by its name, or all zeros. The pod may be NULL. */
 ks_started_container ks_started_container_in(ks_arena *arena, const ks_object *pod, ks_text name);

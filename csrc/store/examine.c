@@ -133,6 +133,17 @@ static void adapt_to_wait(ks_context *context, const ks_member *member, ks_exami
     if (target->is_guard && d->verdict.status != KS_FAILED) found->needs.events.count = 0;
 }
 
+/* A followed workload changes with each of its pods, so listing them all is left until they are
+ * asked for. Those of one that has gone may not stay in the store that long. */
+static void find_containers(const ks_store_query *query, const ks_member *member,
+                            ks_examination *found) {
+    const ks_query *q = &found->query;
+    ks_need_containers(q);
+    found->defers_containers = query->follows && !ks_is_pod(q->subject) && !member->is_deleted;
+    if (!found->defers_containers)
+        found->containers = ks_started_containers_of(q->graph, q->context->arena, q->subject);
+}
+
 static bool diagnose(ks_store_query *query, ks_context *context, ks_member *member,
                      ks_examination *found) {
     ks_arena *arena = context->arena;
@@ -161,7 +172,7 @@ static bool diagnose(ks_store_query *query, ks_context *context, ks_member *memb
 
     const ks_diagnosis *d = &found->diagnosis;
     if (target->purpose == KS_PROGRESS) adapt_to_wait(context, member, found);
-    if (target->needs_pods) found->containers = ks_started_containers_of(&found->query);
+    if (target->needs_pods) find_containers(query, member, found);
     bool is_report = target->purpose == KS_ITEMS && !query->follows;
     if (is_report) {
         found->affected_pods = ks_count_affected(&found->query, d->last_job ? d->last_job : d);

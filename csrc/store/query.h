@@ -162,6 +162,7 @@ typedef struct {
     ks_diagnosis diagnosis;
     ks_texts missing; /* the kinds that it needs and that cannot be read */
     ks_started_containers containers;
+    bool defers_containers;
     size_t affected_pods; /* with an item's cause, or its last Job's */
 } ks_examination;
 

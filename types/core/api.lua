@@ -99,6 +99,12 @@ local LogPosition = {}
 ---@return kubestatus.LogPosition
 function core.log_position() end
 
+---Lines made safe to print, each after a prefix, with line breaks between them and tabs as spaces.
+---@param lines string[]
+---@param prefix string
+---@return string
+function core.log_text(lines, prefix) end
+
 ---Starts on another answer.
 ---@param is_tail boolean it may leave out lines that have the time of its first
 function LogPosition:begin(is_tail) end

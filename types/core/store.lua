@@ -165,6 +165,7 @@ function Store:close() end
 ---@field is_past? boolean on a release: that container's pod may have gone, or been replaced
 ---@field containers? kubestatus.StartedContainer[] the newest pod's first
 ---@field needs? kubestatus.Scope[] what the diagnosis rests on, if anything, for a wait
+---@field defers_containers? true they are left out, for `query:containers` to give
 ---@field is_new? true it has not been given before
 ---@field has_changed? true the object itself has, and not only a relative or the time
 ---@field may_skip? true it came by a list, so states in between may have gone unseen
@@ -204,6 +205,10 @@ function StoreQuery:needs(now) end
 ---@return kubestatus.Change[]? changes some more of them; nil after the last
 ---@return integer? due when time alone could next change a diagnosis
 function StoreQuery:poll(now, most) end
+
+---@param record kubestatus.Record of a change that has `defers_containers`
+---@return kubestatus.StartedContainer[] as they now are
+function StoreQuery:containers(record) end
 
 ---@param tally kubestatus.Tally gains some more of the pods that are items or belong to one
 ---@param now? integer|kubestatus.Time

@@ -1,4 +1,4 @@
-/* Containers' logs: the position in one that is followed, and which container is the default. */
+/* Containers' logs: the position in one that is followed, their printing, and the default one. */
 #include "api/log_lines.h"
 #include "bind/call.h"
 #include "bind/modules.h"
@@ -44,6 +44,19 @@ static int latest_seconds(lua_State *L) {
     return ks_return_int(L, check_position(L)->latest.seconds);
 }
 
+/* core.log_text(lines, prefix) -> text */
+static int log_text(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_text prefix = ks_check_text(L, 2);
+    ks_call call;
+    ks_begin_scratch(&call, L, 2);
+    ks_texts lines = {0};
+    for (int i = 1; lua_rawgeti(L, 1, i), lua_type(L, -1) == LUA_TSTRING; i++, lua_pop(L, 1))
+        ks_texts_add(&call.arena, &lines, ks_to_text(L, -1));
+    ks_push_text(L, ks_log_text(&call.arena, lines, prefix));
+    return 1;
+}
+
 /* core.default_container(pod?) -> name? */
 static int default_container(lua_State *L) {
     if (lua_isnoneornil(L, 1)) return 0;
@@ -56,8 +69,10 @@ static int default_container(lua_State *L) {
 void ks_open_logs(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"begin", begin_answer}, {"read", read_piece}, {"seconds", latest_seconds}, {0}};
-    static const luaL_Reg functions[] = {
-        {"log_position", new_position}, {"default_container", default_container}, {0}};
+    static const luaL_Reg functions[] = {{"log_position", new_position},
+                                         {"log_text", log_text},
+                                         {"default_container", default_container},
+                                         {0}};
     ks_register_type(L, POSITION_TYPE, methods, close_position);
     ks_add_functions(L, functions);
 }

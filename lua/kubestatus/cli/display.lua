@@ -124,12 +124,12 @@ function Display:show_diagnosis(diagnosis)
     if text then self:show(key, line) end
 end
 
----@param line string
+---@param lines string[]
 ---@param origin kubestatus.LogOrigin
 ---@param fd integer
-function Display:show_log(line, origin, fd)
+function Display:show_log(lines, origin, fd)
     local label = core.printable(("[%s/%s]"):format(origin.pod, origin.container))
-    local text = output.painter(fd)(label, "dim") .. " " .. describe.log_line(line) .. "\n"
+    local text = core.log_text(lines, output.painter(fd)(label, "dim") .. " ") .. "\n"
     output.end_progress()
     self.drawn = nil
     if fd == output.STDERR then return io.stderr:write(text) end

@@ -50,7 +50,7 @@ local function add_logs(lines, diagnosis, paint)
     local heading = run == "previous" and "  Logs of the previous run:" or "  Logs:"
     lines[#lines + 1] = heading .. (logs == "" and " empty" or "")
     for _, line in ipairs(core.lines(logs)) do
-        lines[#lines + 1] = "  " .. paint("│ ", "dim") .. describe.log_line(line)
+        lines[#lines + 1] = core.log_text({ line }, "  " .. paint("│ ", "dim"))
     end
 end
 

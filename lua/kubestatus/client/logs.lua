@@ -35,8 +35,8 @@ local OPTIONS = {
 local ENDINGS = { failed = true, gone = true }
 
 ---@type kubestatus.Criterion
-local function has_finished(member)
-    return not member.change.has_finished and "It is still running" or nil
+local function has_finished(change)
+    return not change.has_finished and "It is still running" or nil
 end
 
 ---@param call kubestatus.Call
@@ -58,8 +58,10 @@ local function follow(call, api, wanted, options)
             -- Both times are in whole seconds.
             return age >= -1 and options.tail or nil
         end,
-        on_log = function(line, origin)
-            has_had_enough = has_had_enough or options.follow(line, origin) == false
+        on_lines = function(lines, origin)
+            for index = 1, #lines do
+                has_had_enough = has_had_enough or options.follow(lines[index], origin) == false
+            end
         end,
         abort = function()
             return has_had_enough or (options.abort ~= nil and options.abort())

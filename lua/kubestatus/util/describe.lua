@@ -96,12 +96,6 @@ function M.some_of(items, most, name_of)
     return #items > most and ("%s and %d more"):format(named, #items - most) or named
 end
 
----@param line string of a container's log
----@return string safe to print
-function M.log_line(line)
-    return core.printable((line:gsub("\t", "    ")))
-end
-
 ---@param diagnosis kubestatus.Diagnosis
 ---@param facts string[]
 ---@return string such as " (exit code 1; revision 7; 2 pods of revision 6 still serve)"

@@ -12,15 +12,17 @@ local tables = require("kubestatus.util.tables")
 ---@field pod string
 ---@field container string
 
+---@alias kubestatus.OnLines fun(lines: string[], origin: kubestatus.LogOrigin)
+
 ---What the follower keeps with a log.
 ---@class kubestatus.ContainerLog
 ---@field due number when to read it next, on the monotonic clock
 ---@field task? kubestatus.Task that is reading it
 ---@field failure? kubestatus.Failure of the last reading
----@field kept? {[integer]: string, size: integer} its last lines, and their bytes
+---@field kept? string[] its last lines
 
 ---@class kubestatus.FollowOptions
----@field on_log? fun(line: string, origin: kubestatus.LogOrigin)
+---@field on_lines? kubestatus.OnLines
 ---@field logs? integer how many last lines of each to keep
 ---@field needs_logs? boolean a refusal ends the wait
 ---@field container? string only those of this name
@@ -30,15 +32,18 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.LogFollower
 ---@field package failure? kubestatus.Failure once it has been refused something
 ---@field package has_given_up? boolean it was refused the logs themselves, and reads no more
+---@field package query kubestatus.SyncedQuery
 ---@field package subscription kubestatus.Subscription
 ---@field package options kubestatus.FollowOptions
----@field package by_member table<kubestatus.Member, kubestatus.StartedContainer[]>
+---@field package by_member table<kubestatus.Member, kubestatus.StartedContainer[]|true>
 ---@field package logs table<string, kubestatus.ContainerLog> by pod uid and container
 ---@field package removed kubestatus.ContainerLog[] the latest whose pods have left, and may return
----@field package queue {from: kubestatus.ContainerLog, line: string}[]
+---@field package queue {from: kubestatus.ContainerLog, lines: string[]}[]
 ---@field package running {streams: integer, polls: integer}
 ---@field package began number
 ---@field package due number when there is next something to start
+---@field package next_scan number the earliest time for one
+---@field package backlog {[integer]: kubestatus.ContainerLog, first: integer?} with no slot
 ---@field package wanted table<kubestatus.ContainerLog, true> whose pods are still a member's
 ---@field package is_dirty? boolean the members' containers have changed
 ---@field package is_closing? boolean
@@ -49,13 +54,16 @@ local MOST_STREAMS, MOST_POLLS = 16, 4
 local MOST_REMOVED, MOST_REMOVED_WITH_LINES = 1000, 100
 local MOST_BYTES_KEPT = 64 * 1024
 local POLL_INTERVAL = 1
+-- A scan visits every log, so the more there are, the longer the gap between two.
+local SCAN_GAP_FOR_A_LOG = 250e-6
 
----@param subscription kubestatus.Subscription
+---@param query kubestatus.SyncedQuery
 ---@param options kubestatus.FollowOptions
 ---@return kubestatus.LogFollower
-function Follower.new(subscription, options)
+function Follower.new(query, options)
     return setmetatable({
-        subscription = subscription,
+        query = query,
+        subscription = query.subscription,
         options = options,
         by_member = {},
         logs = {},
@@ -65,17 +73,19 @@ function Follower.new(subscription, options)
         running = { streams = 0, polls = 0 },
         began = clock.now(),
         due = math.huge,
+        next_scan = 0,
+        backlog = {},
     }, Follower)
 end
 
 ---@param target kubestatus.Target
----@return boolean? whether every container of its pods is followed, and not only one to blame
+---@return any whether every container of its pods is followed, and not only one to blame
 function Follower:follows_all(target)
-    return self.options.on_log ~= nil or target.is_hook or target.expires
+    return self.options.on_lines or target.is_hook or target.expires
 end
 
 ---@param member kubestatus.Member
----@param containers? kubestatus.StartedContainer[] nil when it is no member any more
+---@param containers? kubestatus.StartedContainer[]|true true if deferred; nil when it has left
 ---@param diagnosis? kubestatus.Diagnosis
 function Follower:note(member, containers, diagnosis)
     if not (containers or self.by_member[member]) then return end
@@ -97,7 +107,7 @@ function Follower:resume_or_start(state)
     end
     local unix = self.subscription.hub.api:now()
     local age = unix - (state.created or unix) - math.floor(clock.now() - self.began)
-    if not self.options.on_log then
+    if not self.options.on_lines then
         return ContainerLog.new(state, self.options.logs, unix, true)
     end
     return ContainerLog.new(state, self.options.tail_for(state, age), unix)
@@ -120,7 +130,9 @@ end
 ---@package
 function Follower:sync()
     self.wanted, self.is_dirty = {}, false
-    for _, containers in pairs(self.by_member) do
+    for member, containers in pairs(self.by_member) do
+        if containers == true then containers = self.query.core:containers(member.change.record) end
+        self.by_member[member] = containers
         for _, state in ipairs(containers) do
             local name = self.options.container
             if not name or state.container == name then self:want(state) end
@@ -130,13 +142,18 @@ end
 
 ---@package
 ---@param log kubestatus.ContainerLog
----@param follows boolean
-function Follower:start(log, follows)
+---@return boolean has_started which takes a free slot
+function Follower:start(log)
     local subscription, running = self.subscription, self.running
+    local follows = log.state.is_running
+        and not self.is_closing
+        and running.streams < MOST_STREAMS
+        and subscription.hub.state:take_watch()
+    if not follows and running.polls >= MOST_POLLS then return false end
     local slot = follows and "streams" or "polls"
     running[slot], log.due = running[slot] + 1, math.huge
-    local function emit(line)
-        self.queue[#self.queue + 1] = { from = log, line = line }
+    local function emit(lines)
+        self.queue[#self.queue + 1] = { from = log, lines = lines }
         subscription:wake()
     end
     log.task = subscription.scheduler:spawn(function(call)
@@ -144,7 +161,7 @@ function Follower:start(log, follows)
         local _, err = failure.try(log.read, log, subscription.hub.api, call, how, emit)
         log.failure = err
         if err and (err.code == "forbidden" or err.code == "unauthorized") then
-            self.failure, self.has_given_up = err, true
+            self.failure, self.has_given_up, self.backlog = err, true, {}
         elseif (err or log.state.is_running) and not (self.is_closing or log.is_gone) then
             log.due = math.min(log.due, clock.now() + POLL_INTERVAL)
         end
@@ -157,6 +174,7 @@ function Follower:start(log, follows)
             subscription:wake()
         end,
     })
+    return true
 end
 
 ---@param a kubestatus.ContainerLog
@@ -167,14 +185,14 @@ local function is_more_urgent(a, b)
     return (a.state.created or 0) > (b.state.created or 0)
 end
 
----Starts the readings that are due, as far as the bounds allow.
----@return number when to be called again
-function Follower:dispatch()
-    local now, ready = clock.now(), {}
-    if now < self.due then return self.due end
+---@package
+---@param now number
+function Follower:scan(now)
+    local ready, count = {}, 0
     if self.is_dirty then self:sync() end
     self.due = math.huge
     for key, log in pairs(self.logs) do
+        count = count + 1
         local is_idle = not (log.task or self.has_given_up)
         if is_idle and not self.wanted[log] then
             self.logs[key] = nil
@@ -189,26 +207,38 @@ function Follower:dispatch()
         end
     end
     table.sort(ready, is_more_urgent)
+    self.backlog, self.next_scan = { first = 1 }, now + count * SCAN_GAP_FOR_A_LOG
     for _, log in ipairs(ready) do
-        local follows = log.state.is_running
-            and not self.is_closing
-            and self.running.streams < MOST_STREAMS
-            and self.subscription.hub.state:take_watch()
-        if follows or self.running.polls < MOST_POLLS then self:start(log, follows) end
+        if not self:start(log) then table.insert(self.backlog, log) end
     end
-    return self.due
 end
 
----@param log kubestatus.ContainerLog
----@param line string
----@param most integer how many lines to keep
-local function keep(log, line, most)
-    local lines = log.kept or { size = 0 }
-    table.insert(lines, line)
-    log.kept, lines.size = lines, lines.size + #line + 1
-    while #lines > most or (lines[2] and lines.size > MOST_BYTES_KEPT) do
-        lines.size = lines.size - #table.remove(lines, 1) - 1
+---Starts the readings that are due, as far as the bounds allow.
+---@return number when to be called again
+function Follower:dispatch()
+    local now = clock.now()
+    if now >= math.max(self.due, self.next_scan) then self:scan(now) end
+    local backlog = self.backlog
+    while backlog[backlog.first] and self:start(backlog[backlog.first]) do
+        backlog.first = backlog.first + 1
     end
+    return math.max(self.due, self.next_scan)
+end
+
+---@param lines string[]
+---@param most integer
+---@return string[] last as many as may be kept
+local function last_of(lines, most)
+    local first, size, last = #lines + 1, 0, {}
+    for index = #lines, math.max(1, #lines - most + 1), -1 do
+        size = size + #lines[index] + 1
+        if index < #lines and size > MOST_BYTES_KEPT then break end
+        first = index
+    end
+    for index = first, #lines do
+        last[#last + 1] = lines[index]
+    end
+    return last
 end
 
 ---Gives the callback the lines that have come.
@@ -216,10 +246,11 @@ function Follower:deliver()
     local queue, options = self.queue, self.options
     self.queue = {}
     for _, entry in ipairs(queue) do
-        local state = entry.from.state
+        local log, state = entry.from, entry.from.state
         local origin = { namespace = state.namespace, pod = state.pod, container = state.container }
-        keep(entry.from, entry.line, options.logs or 0)
-        if options.on_log then options.on_log(entry.line, origin) end
+        log.kept = options.logs
+            and last_of(tables.extend(log.kept or {}, entry.lines), options.logs)
+        if options.on_lines then options.on_lines(entry.lines, origin) end
     end
     if self.failure and options.needs_logs then error(self.failure) end
 end
@@ -230,23 +261,23 @@ end
 ---@param deadline number on the monotonic clock
 function Follower:finish(idle_timeout, deadline)
     local last_read, options = clock.now(), self.options
-    self.is_closing, self.due = true, 0
+    self.is_closing, self.due, self.next_scan = true, 0, 0
     for _, log in pairs(self.logs) do
         if log.task or log.state.is_running or log.failure then log.due = 0 end
         if log.task then log.task:cancel() end
     end
-    self:dispatch()
+    local due = self:dispatch()
     while self.running.streams + self.running.polls > 0 do
-        for _, log in pairs(self.logs) do
+        local now = clock.now()
+        -- Visiting every log is put off until the silence may have been too long.
+        for _, log in pairs(now >= last_read + idle_timeout and self.logs or {}) do
             last_read = math.max(last_read, log.last_read)
         end
         local limit = math.min(last_read + idle_timeout, deadline)
-        if clock.now() >= limit then
-            failure.raise("timeout", "the last lines did not come in time")
-        end
-        self.subscription:next(math.min(limit, self.due))
+        if now >= limit then failure.raise("timeout", "the last lines did not come in time") end
+        self.subscription:next(math.min(limit, due))
         self:deliver()
-        self:dispatch()
+        due = self:dispatch()
     end
     if self.failure then error(self.failure) end
     for _, log in pairs(self.logs) do

@@ -188,14 +188,14 @@ function Goal:judge_member(member, moment)
     if judge.follower then
         -- While a deploy is under way, it may delete a pod before its log has been asked for.
         local is_at_risk = change.suspect and (self.options.is_explanatory or judge.core:is("held"))
-        local containers = change.containers or is_at_risk and { change.suspect } or nil
-        judge.follower:note(member, containers, diagnosis)
+        local all = change.containers or change.defers_containers
+        judge.follower:note(member, all or is_at_risk and { change.suspect } or nil, diagnosis)
     end
     local query, options = judge.query, self.options
     self.demands = self.demands or core.demands(options, self.target, self.lookup.resource)
     local passes = options.criteria
         and not change.is_leaving
-        and criteria.check(options, change.record, diagnosis)
+        and criteria.check(options, change, diagnosis)
     local now = query:judged_at()
     consult(core.judge_member, member, diagnosis, self.demands, query.core, moment, now, passes)
     judge.core:note_judged(self, member, moment.now)

@@ -109,8 +109,8 @@ function M.within(source, call, targets, options)
         return one.release
     end)
     local keeps_logs = tails.lines(options) and (options.command or releases[1])
-    if call.connection and (options.on_log or keeps_logs) then
-        judge.follower = Follower.new(judge.query.subscription, options)
+    if call.connection and (options.on_lines or keeps_logs) then
+        judge.follower = Follower.new(judge.query, options)
     end
     judge.capture = call.connection and call.capture
     for _, one in ipairs(targets) do
@@ -133,7 +133,7 @@ function M.within(source, call, targets, options)
     if err then failure.raise(err.code, err.message, tables.merged(err, result)) end
     ---@cast code string
     local problem = code == "timeout" and results.problem_of(judge)
-    if options.on_log or code ~= "ok" then
+    if options.on_lines or code ~= "ok" then
         result.logs_error = logs.finish(judge, options, deadline)
     end
     if code == "ok" then return result end
@@ -191,11 +191,12 @@ end
 ---@param source kubestatus.AnySource
 ---@param given_targets any
 ---@param given_options any
----@param command? kubestatus.DeployCommand
+---@param own? {command: kubestatus.DeployCommand?, on_lines: kubestatus.OnLines?} the command's
 ---@return kubestatus.WaitResult result which is raised unless its code is ok
-function M.run(source, given_targets, given_options, command)
+function M.run(source, given_targets, given_options, own)
     local options = check.options("wait", given_options, M.OPTIONS)
-    options.command = command
+    options.on_lines = options.on_log and logs.line_by_line(options.on_log)
+    tables.update(options, own or {})
     for _, name in ipairs(M.NOT_WITH_DELETED) do
         check.exclusive("wait", options, "deleted", name)
     end

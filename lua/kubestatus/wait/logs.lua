@@ -17,6 +17,16 @@ function M.tail_for(state, age)
     return state.keeps_running and age > OLD_POD_SECONDS and OLD_POD_LINES or nil
 end
 
+---@param on_log fun(line: string, origin: kubestatus.LogOrigin)
+---@return kubestatus.OnLines
+function M.line_by_line(on_log)
+    return function(lines, origin)
+        for index = 1, #lines do
+            on_log(lines[index], origin)
+        end
+    end
+end
+
 ---@param judge kubestatus.Judge
 ---@param diagnoses kubestatus.Diagnosis[]
 ---@param lines integer
@@ -51,7 +61,7 @@ function M.finish(judge, options, deadline)
     deadline = math.max(deadline, clock.now() + SECONDS_FOR_LOGS)
     local _, err = failure.try(follower.finish, follower, SECONDS_FOR_LOGS, deadline)
     if err and options.needs_logs then error(err) end
-    return options.on_log and err and err.message
+    return options.on_lines and err and err.message
 end
 
 return M

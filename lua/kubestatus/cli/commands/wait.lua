@@ -141,12 +141,12 @@ local function wait_with_progress(session)
     end
     -- Any other format is for a program, which must find nothing else on stdout.
     local fd = given.output == "table" and output.STDOUT or output.STDERR
-    options.on_log = given.follow
-        and function(line, origin)
-            display:show_log(line, origin, fd)
-        end
-    if not deploy then return wait.run(source, targets, options) end
-    return deploy:conclude(failure.try(wait.run, source, targets, options, deploy))
+    local function show_log(lines, origin)
+        display:show_log(lines, origin, fd)
+    end
+    local own = { command = deploy, on_lines = given.follow and show_log }
+    if not deploy then return wait.run(source, targets, options, own) end
+    return deploy:conclude(failure.try(wait.run, source, targets, options, own))
 end
 
 ---A result is printed however the wait ends, even if it could not start.

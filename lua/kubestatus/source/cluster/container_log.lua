@@ -32,14 +32,12 @@ end
 ---@package
 ---@param call kubestatus.Call
 ---@param request kubestatus.Request
----@param emit fun(line: string)
+---@param emit fun(lines: string[])
 ---@param is_last boolean whether a line that has no end yet is to be given as it is
 function ContainerLog:receive(call, request, emit, is_last)
     local function take(piece)
         local lines, unstamped = self.position:read(piece)
-        for _, line in ipairs(lines) do
-            emit(line)
-        end
+        if lines[1] then emit(lines) end
         for _, complaint in ipairs(unstamped) do
             self.lost = self.lost or Source.lost_log(complaint, self.state.pod)
         end
@@ -59,7 +57,7 @@ end
 ---@param api kubestatus.Api
 ---@param call kubestatus.Call
 ---@param how "stream"|"poll"|"last" a stream stays until the container ends
----@param emit fun(line: string)
+---@param emit fun(lines: string[])
 function ContainerLog:read(api, call, how, emit)
     local state = self.state
     local function read(query)

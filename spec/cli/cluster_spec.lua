@@ -162,11 +162,7 @@ live.describe("the commands, on a cluster,", function(cluster)
         local _, pod = running_job()
         local command =
             "env NO_COLOR= KUBESTATUS_BUILD=build/lua5.4 %s wait job/x job/y -n %s --kubeconfig %s"
-        command = command:format(
-            project.path("bin/kubestatus"),
-            cluster.namespace,
-            cluster.plane.kubeconfig
-        )
+        command = command:format(project.program, cluster.namespace, cluster.plane.kubeconfig)
         tmux(
             "new-session",
             "-d",

@@ -7,6 +7,7 @@ local live = require("spec.support.live")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local project = require("spec.support.project")
+local shell = require("spec.support.shell")
 local relay = require("spec.support.relay")
 local world = require("spec.report.world")
 
@@ -65,9 +66,8 @@ describe("kubestatus pods, on a dump,", function()
     it("paints a status on a terminal, and keeps the columns aligned #once", function()
         local pod = world.pod("a", "ready", nil, { status = { phase = "Failed" } })
         pod.status.containerStatuses = nil
-        local command = ("%q %q pods -n prod --from %q"):format(
-            project.interpreter,
-            project.path("bin/kubestatus"),
+        local command = ("%s pods -n prod --from %q"):format(
+            shell.join(project.command),
             files.temp_file(json.encode(pod))
         )
         local env = { TERM = "xterm", NO_COLOR = false, KUBESTATUS_BUILD = project.build }
@@ -194,8 +194,8 @@ live.describe("kubestatus pods, on a cluster,", function(cluster)
 
     it("ends a watch quietly when its reader has gone, with no change to write #once", function()
         create("a")
-        local script = '{ "$0" "$1" pods -w -o name -n "$2"; echo $? >&2; } | head -n 1'
-        local command = { project.interpreter, project.path("bin/kubestatus"), cluster.namespace }
+        local script = '{ "$@" pods -w -o name -n "$0"; echo $? >&2; } | head -n 1'
+        local command = lists.joined({ cluster.namespace }, project.command)
         local result = process.run(lists.joined({ "sh", "-c", script }, command), {
             env = { KUBECONFIG = cluster.plane.kubeconfig, KUBESTATUS_BUILD = project.build },
         })

@@ -52,7 +52,7 @@ describe("a wait that fails and cannot write its result #once", function()
             "bash",
             "-c",
             line,
-            project.path("bin/kubestatus"),
+            project.program,
             project.path("examples/sample/cluster.json"),
         }, { env = { KUBESTATUS_BUILD = "build/lua5.4" } })
         assert.equal(1, result.code)

@@ -103,7 +103,7 @@ describe("the command line", function()
         local function shell(line, ...)
             local env = { KUBESTATUS_BUILD = "build/lua5.4", LUA_PATH = false, LUA_CPATH = false }
             return process.run(
-                { "bash", "-c", line, project.path("bin/kubestatus"), ... },
+                { "bash", "-c", line, project.program, ... },
                 { cwd = files.temp_dir(), env = env }
             )
         end

@@ -28,10 +28,10 @@ describe("--write", function()
 
     ---In the script, `ks` is the command on the sample.
     local function shell(script)
-        local command = 'lua=$0 ks=$1 from=$2; ks() { "$lua" "$ks" "$@" --from "$from"; }; '
-        local argv = { "bash", "-c", command .. script, project.interpreter }
+        local command = 'start=("$@"); ks() { "${start[@]}" "$@" --from "$0"; }; '
+        local argv = { "bash", "-c", command .. script, SAMPLE }
         local env = { KUBESTATUS_BUILD = project.build, LD_PRELOAD = os.getenv("LD_PRELOAD") }
-        argv = lists.joined(argv, { project.path("bin/kubestatus"), SAMPLE })
+        argv = lists.joined(argv, project.command)
         return process.run(argv, { cwd = folder, env = env })
     end
 

@@ -220,9 +220,9 @@ live.describe("an exec plugin", function(cluster)
     it("is killed with its children on a terminal too #once", function()
         local login = plugin.new({}, HANG)
         local path = cluster.plane:write_kubeconfig({ user = { exec = login:exec() } })
-        local command = { project.interpreter, project.path("bin/kubestatus"), "wait", "job/x" }
+        local command = project.command
         -- The shell stays, since its end would hang up on whatever is left.
-        local line = shell.join(command) .. " --timeout 1s; sleep 600"
+        local line = shell.join(command) .. " wait job/x --timeout 1s; sleep 600"
         local env = { KUBECONFIG = path, KUBESTATUS_BUILD = project.build }
         keep(process.spawn({ "script", "-qc", line, "/dev/null" }, { env = env }))
         await_death(await_pids(login))

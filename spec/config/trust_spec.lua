@@ -7,6 +7,7 @@ local keeper = require("spec.support.keeper")
 local kubeconfig = require("spec.support.kubeconfig")
 local mock_server = require("spec.support.mock_server")
 local process = require("spec.support.process")
+local project = require("spec.support.project")
 local proxy = require("spec.support.proxy")
 
 describe("a certificate from one of the system's roots #once", function()
@@ -27,7 +28,11 @@ describe("a certificate from one of the system's roots #once", function()
             files.write(("%s/%d.pem"):format(folder, index), files.read(root))
         end
         process.output({ "openssl", "rehash", folder })
+        -- Nothing can be preloaded into the static executable, so it finds them in their place.
+        local mount = 'cat "$0"/*.pem >"$0/ca-certificates.crt"'
+            .. ' && mount --bind "$0" /etc/ssl/certs && exec "$@"'
         return cli.run({ "pods" }, {
+            under = project.executable and { "unshare", "-rm", "sh", "-c", mount, folder },
             kubeconfig = kubeconfig.write({ cluster = cluster, user = { token = clients.TOKEN } }),
             env = { LD_PRELOAD = libcurl_shim, SYSTEM_ROOTS = folder, SSL_CERT_DIR = false },
         })

@@ -28,26 +28,35 @@ local SUITES = {
     },
     -- Simulated waits and the smoke specs take the C through all that the other live specs do.
     sanitizers = { options = lists.joined({ "--sanitize" }, SMOKE, { "--exclude-tags=once" }) },
+    -- All that starts the command, with the file that `make dist` made in its place.
+    dist = {
+        options = { "--executable", "dist/kubestatus" },
+        roots = { "spec", "packaging/spec" },
+        only_with = "support%.cli",
+        folders = "cli config dumps release render report capture health packaging",
+    },
 }
 
 local function has_word(words, word)
     return word ~= nil and (" " .. words .. " "):find(" " .. word .. " ", 1, true) ~= nil
 end
 
-local function spec_files()
-    local script = 'cd "$0" && find spec -name "*_spec.lua" | sort'
-    return lists.words(shell.output({ "sh", "-c", script, project.root }))
+local function spec_files(roots)
+    local script = 'cd "$0" && find "$@" -name "*_spec.lua" | sort'
+    return lists.words(shell.output(lists.joined({ "sh", "-c", script, project.root }, roots)))
 end
 
 ---A file with live specs mostly sleeps, and gets a process to itself. Others share by folder.
 local function jobs_of(name, jobs)
     local suite = assert(SUITES[name], "there is no suite " .. name)
     local by_title = {}
-    for _, path in ipairs(spec_files()) do
-        local text, folder = files.read(project.path(path)), path:match("^spec/([^/]+)/")
+    for _, path in ipairs(spec_files(suite.roots or { "spec" })) do
+        local text = files.read(project.path(path))
+        local folder = path:match("^spec/([^/]+)/") or path:match("^(packaging)/")
         local is_live = text:find("live.describe", 1, true)
-            and (name == "lua5.4" or text:find("#smoke"))
+            and (name == "lua5.4" or name == "dist" or text:find("#smoke"))
         local is_left_out = has_word(suite.without or "", path:match("([^/]*)_spec"))
+            or path:find("^spec/") and not text:find(suite.only_with or "")
         if (not suite.folders or has_word(suite.folders, folder)) and not is_left_out then
             local title = (is_live or not folder) and path or "spec/" .. folder
             if not by_title[title] then

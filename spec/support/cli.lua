@@ -3,6 +3,7 @@
 --   local child = cli.spawn({ "wait", "job/x" })
 --   cli.run({ "job/x" }, { script = "examples/gate.lua" })
 --   cli.run({ "pods" }, { descriptors = 256 })               -- under ulimit -n
+--   cli.run({ "pods" }, { under = { "nice" } })              -- through another program
 -- Other options are those of process.run. Unless told, the child finds no cluster or proxy.
 local files = require("spec.support.files")
 local lists = require("spec.support.lists")
@@ -38,8 +39,10 @@ end
 
 function M.spawn(arguments, options)
     options = options or {}
-    local script = project.path(options.script or "bin/kubestatus")
-    local argv = lists.joined({ project.interpreter, script }, arguments)
+    local runs_scripts = project.executable and { project.executable, "lua" }
+        or { project.interpreter }
+    local start = options.script and lists.joined(runs_scripts, { project.path(options.script) })
+    local argv = lists.joined(options.under or {}, start or project.command, arguments)
     if options.descriptors then
         local limited = { "sh", "-c", 'ulimit -n "$0" && exec "$@"', options.descriptors }
         argv = lists.joined(limited, argv)

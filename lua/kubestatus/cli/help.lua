@@ -16,6 +16,7 @@ Tells whether a Kubernetes workload is done and, if it is not, why.
 
 Commands:
 %s
+  lua         Run a Lua script that uses the kubestatus module.
   completion  Print a completion script for bash, zsh or fish.
 
 Examples:
@@ -38,6 +39,16 @@ Examples:
   kubestatus completion zsh > "${fpath[1]}/_kubestatus"
   kubestatus completion fish > ~/.config/fish/completions/kubestatus.fish]]
 
+M.LUA = [[
+Usage: kubestatus lua SCRIPT [ARGUMENT...]
+
+Run a Lua script, or standard input for -, with the modules kubestatus and cjson loaded. It gets
+every argument after its name, and chooses its exit code with os.exit. An error exits with 1.
+
+Examples:
+  kubestatus lua deploy.lua k8s/ --namespace shop
+  echo 'print(kubestatus._VERSION)' | kubestatus lua -]]
+
 ---@return string
 function M.overview()
     local lines = {}
@@ -58,6 +69,7 @@ function M.completion(shell)
     for _, entry in ipairs(commands.ALL) do
         commands.add(parser, entry[1]):summary(entry[2])
     end
+    parser:command("lua"):summary("Run a Lua script."):argument("script"):args("+")
     return parser[("get_%s_complete"):format(shell)](parser)
 end
 
@@ -96,7 +108,7 @@ function M.usage_error(name, rest, parse_error)
         return message:find("%?$") and message
             or ("%s; see kubestatus %s --help"):format(message, name)
     end
-    local guess = core.suggest(name, tables.extend({ "completion" }, commands.NAMES))
+    local guess = core.suggest(name, tables.extend({ "completion", "lua" }, commands.NAMES))
     if guess == "" then guess = "; see kubestatus --help" end
     return ("unknown command '%s'%s"):format(name, guess)
 end

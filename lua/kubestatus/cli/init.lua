@@ -21,6 +21,9 @@ local EXIT_CODES = {
 }
 local USAGE, REFUSED, INTERRUPTED, CLOSED_PIPE = 2, 5, 130, 141
 
+local NO_SCRIPT = "lua comes first, and then a script; see kubestatus lua --help"
+local NO_SCRIPT_IN_HELM = "a script would not see Helm's flags; run kubestatus lua without helm"
+
 local has = tables.index_of
 
 ---Takes the command out from among the flags, and rewrites the spellings of kubectl that
@@ -56,18 +59,27 @@ local function split(arguments)
     return name, rest
 end
 
+---@return boolean
+local function is_helm_plugin()
+    return os.getenv("HELM_PLUGIN_NAME") == "kubestatus"
+end
+
 ---Loaded on demand, since every module adds to the time of a short command.
 local function help()
     return require("kubestatus.cli.help")
 end
 
 ---@param arguments string[]
-local function run(arguments)
+---@param libraries? string
+local function run(arguments, libraries)
     local name, rest, argv = split(arguments)
     local wants_help = has(rest, "--help") or has(rest, "-h") or name == "help"
     if name == "help" then name = table.remove(rest, 1) end
     if name == "version" or (not name and has(rest, "--version")) then
-        return output.line("kubestatus " .. require("kubestatus.version"))
+        return output.line("kubestatus " .. require("kubestatus.version") .. (libraries or ""))
+    elseif name == "lua" then
+        if wants_help then return output.line(help().LUA) end
+        failure.raise("input", is_helm_plugin() and NO_SCRIPT_IN_HELM or NO_SCRIPT)
     elseif name == "completion" then
         return output.line(wants_help and help().COMPLETION or help().completion(rest[1]))
     elseif not name then
@@ -83,6 +95,7 @@ local function run(arguments)
     local is_valid, result = parser:pparse(tables.extend({ name }, rest))
     if not is_valid then failure.raise("input", help().usage_error(name, rest, result)) end
     result.argv = argv
+    if is_helm_plugin() then require("kubestatus.cli.helm_plugin").restore_flags(result) end
     module.run(Session.new(result))
 end
 
@@ -100,10 +113,15 @@ local function report_error(err)
 end
 
 ---@param arguments string[]
+---@param libraries? string for the version: those that are linked in, each after a line break
 ---@return integer exit_code
-function M.main(arguments)
+function M.main(arguments, libraries)
     core.keep_freed_memory()
-    local has_returned, raised, err = pcall(failure.try, run, arguments)
+    local script = arguments[1] == "lua" and arguments[2]
+    if script and not script:find("^%-.") and not is_helm_plugin() then
+        return require("kubestatus.cli.script").run(arguments)
+    end
+    local has_returned, raised, err = pcall(failure.try, run, arguments, libraries)
     core.command_outcome(true)
     output.end_progress()
     if not has_returned then return report_error(raised) end

@@ -12,6 +12,7 @@ read_globals = {
 }
 
 files["spec"] = { std = "+busted" }
+files["packaging/spec"] = { std = "+busted" }
 files["examples/**/*_spec.lua"] = { std = "+busted" }
 files["types"] = { unused_args = false }
 files["examples/openresty"] = { std = "ngx_lua" }

@@ -79,5 +79,5 @@ clean: ## Remove everything that was built
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-include $(sort $(wildcard mk/*.mk))
+include $(sort $(wildcard mk/*.mk packaging/*.mk))
 -include $(OBJECTS:.o=.d)

@@ -57,6 +57,25 @@ static int isolate(posix_spawn_file_actions_t *files, posix_spawnattr_t *attribu
     return error ? error : posix_spawnattr_setflags(attributes, (short)flags);
 }
 
+static bool open_pipe(int ends[2]) {
+    if (pipe(ends) != 0) return false;
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
+static void close_end(int *end) {
+    if (*end >= 0) close(*end);
+    *end = -1;
+}
+
+/* A pipe that nobody writes to, since a bare chroot has no /dev/null. */
+static int add_empty_stdin(posix_spawn_file_actions_t *files, int ends[2]) {
+    if (!open_pipe(ends)) return errno;
+    close_end(&ends[1]);
+    return posix_spawn_file_actions_adddup2(files, ends[0], STDIN_FILENO);
+}
+
 int ks_spawn(pid_t *pid, const ks_process *process) {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
@@ -65,10 +84,8 @@ int ks_spawn(pid_t *pid, const ks_process *process) {
     error = posix_spawnattr_init(&attributes);
     if (!error) {
         error = posix_spawn_file_actions_adddup2(&files, process->output, STDOUT_FILENO);
-        if (!error && !process->keeps_stdin) {
-            error =
-                posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-        }
+        int empty[2] = {-1, -1};
+        if (!error && !process->keeps_stdin) error = add_empty_stdin(&files, empty);
         short flags = process->leads_group ? POSIX_SPAWN_SETPGROUP : 0;
         if (!error) {
             error = process->is_isolated ? isolate(&files, &attributes, flags)
@@ -78,6 +95,7 @@ int ks_spawn(pid_t *pid, const ks_process *process) {
             error = posix_spawnp(pid, process->argv[0], &files, &attributes, process->argv,
                                  process->environment ? process->environment : environ);
         }
+        close_end(&empty[0]);
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&files);
@@ -106,18 +124,6 @@ static void set_lifeline(const ks_child *child, bool is_armed) {
 #else
     (void)child, (void)is_armed;
 #endif
-}
-
-static bool open_pipe(int ends[2]) {
-    if (pipe(ends) != 0) return false;
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    return true;
-}
-
-static void close_end(int *end) {
-    if (*end >= 0) close(*end);
-    *end = -1;
 }
 
 bool ks_child_start(ks_child *child, const ks_command *command) {

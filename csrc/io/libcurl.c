@@ -3,6 +3,8 @@
 #include <curl/curl.h>
 #include <pthread.h>
 
+const char *ks_system_roots;
+
 /* Never undone: other Lua states, and the host, may be using libcurl too. */
 static void start(void) { curl_global_init(CURL_GLOBAL_DEFAULT); }
 

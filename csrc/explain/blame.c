@@ -38,7 +38,7 @@ bool ks_blame_setting(ks_diagnosis *d, const char *reason, ks_text message) {
 }
 
 bool ks_blame_pods(const ks_query *q, ks_diagnosis *d, const ks_object *owner) {
-    if (ks_blame_finding(q, d, ks_commonest_finding(q, owner, NULL, NULL))) return true;
+    if (ks_blame_finding(q, d, ks_commonest_finding(q, owner, NULL))) return true;
     ks_await_pods(q, d, owner, KS_STARTING_PODS);
     ks_await_pods(q, d, owner, KS_LEAVING_PODS);
     return false;
@@ -91,8 +91,7 @@ bool ks_blame_refusal(const ks_query *q, ks_diagnosis *d, const ks_object *owner
     return ks_blame_event(d, ks_cause_of_refusal(event->message), event);
 }
 
-static bool is_looping(const ks_query *q, const ks_object *pod, const void *unused) {
-    (void)unused;
+static bool is_looping(const ks_query *q, const ks_object *pod) {
     return !ks_is_deleting(pod) && ks_looping_container(q->context, pod);
 }
 
@@ -140,8 +139,8 @@ bool ks_blame_restarts(const ks_query *q, ks_diagnosis *d, const ks_object *owne
     ks_objects troubled = ks_pods_of(q, owner, true);
     bool has_loop = false;
     for (size_t i = 0; i < troubled.count && !has_loop; i++)
-        has_loop = is_looping(q, troubled.items[i], NULL);
-    if (!has_loop || !ks_blame_finding(q, d, ks_commonest_finding(q, owner, is_looping, NULL))) {
+        has_loop = is_looping(q, troubled.items[i]);
+    if (!has_loop || !ks_blame_finding(q, d, ks_commonest_finding(q, owner, is_looping))) {
         const ks_object *pod = newest_restarting(q, owner, troubled);
         if (pod) ks_warn_of_restarts(q->context, pod, &d->verdict);
         return false;

@@ -87,12 +87,14 @@ static ks_pods *sorted(const ks_query *q, const ks_object *object) {
     return pods;
 }
 
-static const ks_object *newest_of(ks_cohort *cohort, const ks_edge *group) {
-    if (cohort->newest || cohort->count == 0) return cohort->newest;
-    for (const ks_edge *edge = group; edge; edge = edge->next_child) {
-        const ks_object *pod = edge->child->object;
-        if (edge->cohort != cohort) continue;
-        if (!cohort->newest || ks_is_newer(pod, cohort->newest)) cohort->newest = pod;
+static const ks_object *newer_of(const ks_object *known, const ks_object *pod) {
+    return !known || ks_is_newer(pod, known) ? pod : known;
+}
+
+static const ks_object *newest_of(const ks_pods *pods, ks_cohort *cohort) {
+    const ks_edge *edge = cohort->newest ? NULL : pods->groups[cohort->traits.group];
+    for (; edge; edge = edge->next_child) {
+        if (edge->cohort == cohort) cohort->newest = newer_of(cohort->newest, edge->child->object);
     }
     return cohort->newest;
 }
@@ -116,8 +118,11 @@ static void need_what_explains_pods(const ks_query *q, const ks_pods *pods) {
 
 const ks_object *ks_newest_sorted(const ks_query *q, const ks_object *owner, ks_child_group group) {
     const ks_pods *pods = sorted(q, owner);
-    return pods && pods->cohorts ? newest_of(&pods->cohorts->by_group[group], pods->groups[group])
-                                 : NULL;
+    const ks_object *newest = NULL;
+    for (ks_cohort *cohort = pods ? pods->cohorts : NULL; cohort; cohort = cohort->next) {
+        if (cohort->traits.group == group) newest = newer_of(newest, newest_of(pods, cohort));
+    }
+    return newest;
 }
 
 const ks_object *ks_newest_pod_in(const ks_query *q, const ks_object *owner, ks_child_group group) {
@@ -128,44 +133,63 @@ const ks_object *ks_newest_pod_in(const ks_query *q, const ks_object *owner, ks_
 
 void ks_sort_pods(const ks_query *q, const ks_object *owner) { sorted(q, owner); }
 
-static void count_findings(const ks_query *q, const ks_edge *edge, ks_pod_filter *filter,
-                           const void *argument, ks_cohort *by_cause) {
+/* The pods that count, and how many of them have each cause. */
+typedef struct {
+    ks_pod_filter *filter;
+    ks_revision newest_revision;
+    struct {
+        size_t count;
+        const ks_object *newest;
+    } by_cause[KS_CAUSE_COUNT];
+} tally;
+
+static void add_to_tally(tally *t, uint8_t cause, size_t count, const ks_object *newest) {
+    t->by_cause[cause].count += count;
+    t->by_cause[cause].newest = newer_of(t->by_cause[cause].newest, newest);
+}
+
+static void tally_pods(const ks_query *q, tally *t, const ks_edge *edge) {
     for (; edge; edge = edge->next_child) {
         const ks_object *pod = edge->child->object;
-        if (!has_present_cause(edge->child) || (filter && !filter(q, pod, argument))) continue;
-        ks_cohort *cohort = &by_cause[edge->child->cause];
-        if (!cohort->count++ || ks_is_newer(pod, cohort->newest)) cohort->newest = pod;
+        if (has_present_cause(edge->child) && (!t->filter || t->filter(q, pod)) &&
+            !ks_is_outdated(ks_revision_of(pod), t->newest_revision))
+            add_to_tally(t, edge->child->cause, 1, pod);
     }
 }
 
 /* Takes the counts that the graph keeps, so that the troubled pods need no visit. */
-static void copy_counts(const ks_pods *pods, ks_cohort *by_cause) {
-    const ks_edge *edge = pods->groups[KS_TROUBLED_PODS];
-    for (ks_cause cause = KS_NO_CAUSE + 1; edge && cause < KS_CAUSE_COUNT; cause++) {
-        newest_of(&pods->cohorts->by_cause[cause], edge);
-        by_cause[cause] = pods->cohorts->by_cause[cause];
+static void tally_cohorts(tally *t, const ks_pods *pods) {
+    for (ks_cohort *cohort = pods->cohorts; cohort; cohort = cohort->next) {
+        const ks_traits *traits = &cohort->traits;
+        if (traits->cause && !ks_is_outdated(traits->revision, t->newest_revision))
+            add_to_tally(t, traits->cause, cohort->count, newest_of(pods, cohort));
     }
 }
 
-static bool is_commoner(ks_cohort a, ks_cohort b) {
-    if (a.count != b.count) return a.count > b.count;
-    return a.newest && b.newest && ks_is_newer(a.newest, b.newest);
-}
-
-ks_finding ks_commonest_finding(const ks_query *q, const ks_object *owner, ks_pod_filter *filter,
-                                const void *argument) {
+static ks_finding commonest(const ks_query *q, const ks_object *owner, ks_pod_filter *filter,
+                            ks_revision newest) {
     const ks_pods *pods = sorted(q, owner);
     if (!pods) return (ks_finding){0};
     need_what_explains_pods(q, pods);
-    ks_cohort by_cause[KS_CAUSE_COUNT] = {0}, best = {0};
-    if (filter) {
-        count_findings(q, pods->groups[KS_TROUBLED_PODS], filter, argument, by_cause);
-    } else {
-        copy_counts(pods, by_cause);
-    }
-    count_findings(q, pods->groups[KS_UNSURE_PODS], filter, argument, by_cause);
+    tally t = {filter, newest, {{0}}};
+    filter ? tally_pods(q, &t, pods->groups[KS_TROUBLED_PODS]) : tally_cohorts(&t, pods);
+    tally_pods(q, &t, pods->groups[KS_UNSURE_PODS]);
+    const ks_object *best = NULL;
+    size_t most = 0;
     for (ks_cause cause = KS_NO_CAUSE + 1; cause < KS_CAUSE_COUNT; cause++) {
-        if (is_commoner(by_cause[cause], best)) best = by_cause[cause];
+        size_t count = t.by_cause[cause].count;
+        if (count == 0 || count < most) continue;
+        best = newer_of(count > most ? NULL : best, t.by_cause[cause].newest);
+        most = count;
     }
-    return best.newest ? ks_finding_of(q, best.newest, false) : (ks_finding){0};
+    return best ? ks_finding_of(q, best, false) : (ks_finding){0};
+}
+
+ks_finding ks_commonest_finding(const ks_query *q, const ks_object *owner, ks_pod_filter *filter) {
+    return commonest(q, owner, filter, (ks_revision){0});
+}
+
+ks_finding ks_commonest_current_finding(const ks_query *q, const ks_object *owner,
+                                        ks_revision newest) {
+    return commonest(q, owner, NULL, newest);
 }

@@ -20,11 +20,14 @@ const ks_object *ks_newest_pod_in(const ks_query *q, const ks_object *owner, ks_
 /* The same with no need noted, for a caller that allows for what a Node may have changed. */
 const ks_object *ks_newest_sorted(const ks_query *q, const ks_object *owner, ks_child_group group);
 
-typedef bool ks_pod_filter(const ks_query *q, const ks_object *pod, const void *argument);
+typedef bool ks_pod_filter(const ks_query *q, const ks_object *pod);
 
 /* The commonest cause among an owner's unfinished pods, and the newest pod that has it. With a
  * filter, only the pods that pass it count. */
-ks_finding ks_commonest_finding(const ks_query *q, const ks_object *owner, ks_pod_filter *filter,
-                                const void *argument);
+ks_finding ks_commonest_finding(const ks_query *q, const ks_object *owner, ks_pod_filter *filter);
+
+/* The same among those that are not outdated. */
+ks_finding ks_commonest_current_finding(const ks_query *q, const ks_object *owner,
+                                        ks_revision newest);
 
 #endif

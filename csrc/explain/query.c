@@ -97,6 +97,20 @@ ks_objects ks_pods_below(const ks_query *q) {
     return pods;
 }
 
+ks_cohorts ks_unfinished_cohorts_of(const ks_query *q, const ks_object *owner) {
+    ks_arena *arena = q->context->arena;
+    ks_pods pods = ks_count_pods(q, owner);
+    ks_cohorts found = {0};
+    for (const ks_edge *edge = pods.groups[KS_UNSURE_PODS]; edge; edge = edge->next_child) {
+        ks_cohort alone = {.traits = ks_traits_of(edge->child->object), .count = 1};
+        if (alone.traits.is_unfinished) *(ks_cohort *)KS_ADD(arena, found) = alone;
+    }
+    for (const ks_cohort *cohort = pods.cohorts; cohort; cohort = cohort->next) {
+        if (cohort->traits.is_unfinished) *(ks_cohort *)KS_ADD(arena, found) = *cohort;
+    }
+    return found;
+}
+
 ks_pods ks_count_pods(const ks_query *q, const ks_object *owner) {
     const ks_node *node = ks_graph_find(q->graph, owner->meta.uid);
     return node && node->pods && node->pods->count ? *node->pods : (ks_pods){0};

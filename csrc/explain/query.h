@@ -41,6 +41,11 @@ ks_objects ks_pods_of(const ks_query *q, const ks_object *owner, bool troubled);
 /* The subject's, at any depth. */
 ks_objects ks_pods_below(const ks_query *q);
 
+/* An owner's unfinished pods, in no order. A pod that has yet to be sorted is a cohort by itself.
+ */
+typedef KS_LIST(ks_cohort) ks_cohorts;
+ks_cohorts ks_unfinished_cohorts_of(const ks_query *q, const ks_object *owner);
+
 /* Zeroed if it has none. */
 ks_pods ks_count_pods(const ks_query *q, const ks_object *owner);
 

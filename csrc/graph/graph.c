@@ -34,7 +34,7 @@ void ks_forget_absent(ks_node *node) {
 
 static void clear_node(void *item) {
     ks_node *node = item;
-    if (node->pods) free(node->pods->cohorts);
+    if (node->pods) ks_free_cohorts(node->pods->cohorts);
     free(node->pods);
     free(node->declared.items);
     free(node->to_selectors.items);
@@ -57,9 +57,8 @@ static void join_group(ks_edge *edge, ks_child_group group) {
 static void leave_group(ks_edge *edge) {
     *edge->to_child = edge->next_child;
     if (edge->next_child) edge->next_child->to_child = edge->to_child;
-    if (!edge->cohort) return;
-    edge->cohort->count--;
-    if (edge->cohort->newest == edge->child->object) edge->cohort->newest = NULL;
+    if (edge->cohort)
+        ks_leave_cohort(&edge->parent->pods->cohorts, edge->cohort, edge->child->object);
     edge->cohort = NULL;
 }
 
@@ -69,18 +68,16 @@ void ks_unsort(ks_edge *edge) {
 }
 
 void ks_sort(ks_edge *edge) {
-    ks_pods *owner = edge->parent->pods;
     const ks_node *pod = edge->child;
     if (pod->group == KS_UNSURE_PODS) return;
-    if (!owner->cohorts && !(owner->cohorts = calloc(1, sizeof(ks_cohorts)))) return;
+    ks_traits traits = ks_traits_of(pod->object);
+    traits.group = pod->group;
+    traits.cause = pod->cause;
+    ks_cohort *cohort = ks_join_cohort(&edge->parent->pods->cohorts, pod->object, traits);
+    if (!cohort) return;
     leave_group(edge);
     join_group(edge, pod->group);
-    ks_cohort *cohort = edge->cohort = pod->group == KS_TROUBLED_PODS
-                                           ? &owner->cohorts->by_cause[pod->cause]
-                                           : &owner->cohorts->by_group[pod->group];
-    if (!cohort->count++ || (cohort->newest && ks_is_newer(pod->object, cohort->newest))) {
-        cohort->newest = pod->object;
-    }
+    edge->cohort = cohort;
 }
 
 static void count_pod(const ks_edge *edge, bool is_coming) {

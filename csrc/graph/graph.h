@@ -4,11 +4,12 @@
 #define KS_GRAPH_GRAPH_H
 
 #include "base/index.h"
+#include "graph/cohorts.h"
 #include "model/kind.h"
 #include "rules/cause.h"
 
-/* A parent keeps its pods apart by what they were last found to be, so that a change to one pod
- * costs the same however many others there are. Any change makes a pod unsure again. */
+/* A parent keeps its pods apart by what they were last found to be. Any change makes a pod unsure
+ * again. */
 typedef enum {
     KS_UNSURE_PODS,     /* changed, or failed */
     KS_TROUBLED_PODS,   /* unfinished, with a cause */
@@ -20,16 +21,6 @@ typedef enum {
     KS_OTHER_CHILDREN,
     KS_CHILD_GROUPS,
 } ks_child_group;
-
-/* Those of a parent's pods that are in one group or, if troubled, have one cause. */
-typedef struct {
-    size_t count;
-    const ks_object *newest; /* NULL from when it leaves until the next is looked for */
-} ks_cohort;
-
-typedef struct {
-    ks_cohort by_group[KS_OTHER_CHILDREN], by_cause[KS_CAUSE_COUNT];
-} ks_cohorts;
 
 typedef struct ks_edge {
     struct ks_node *parent, *child;
@@ -44,10 +35,10 @@ typedef struct ks_edge {
 typedef struct {
     ks_edge *groups[KS_OTHER_CHILDREN];
     size_t count, unfinished;
-    ks_int newest;       /* when it was created */
-    int64_t sorted_at;   /* when they were last examined */
-    ks_int next_due;     /* no sorted pod's examination expires earlier */
-    ks_cohorts *cohorts; /* once one has been sorted */
+    ks_int newest;      /* when it was created */
+    int64_t sorted_at;  /* when they were last examined */
+    ks_int next_due;    /* no sorted pod's examination expires earlier */
+    ks_cohort *cohorts; /* of those that have been sorted */
 } ks_pods;
 
 typedef KS_LIST(ks_edge) ks_edges;

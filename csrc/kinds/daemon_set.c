@@ -58,16 +58,17 @@ static void warn(ks_context *context, const ks_object *object, ks_verdict *verdi
  * pods that never left the template are known by sharing a hash with one that came back to it. */
 static ks_revision newest_revision(const ks_query *q, const ks_object *object) {
     const daemon_set *own = object->own;
-    ks_objects pods = ks_unfinished_pods_of(q, object);
+    ks_cohorts cohorts = ks_unfinished_cohorts_of(q, object);
     ks_text generation = ks_annotations_of(object).template_generation;
     bool is_comparable = false;
-    for (size_t i = 0; i < pods.count && generation.size; i++) {
-        ks_revision revision = ks_revision_of(pods.items[i]);
-        if (ks_same(revision.generation, generation)) return revision;
+    for (size_t i = 0; i < cohorts.count && generation.size; i++) {
+        ks_revision revision = cohorts.items[i].traits.revision;
+        /* A cohort may end when pods are next sorted. */
+        if (ks_same(revision.generation, generation))
+            return (ks_revision){ks_copy_text(q->context->arena, revision.hash), generation};
         is_comparable |= revision.generation.size > 0;
     }
-    if (pods.count && !is_comparable)
-        return (ks_revision){.hash = ks_revision_of(ks_newest_of(pods)).hash};
+    if (cohorts.count && !is_comparable) return ks_revision_of_newest_pod(q, object);
     bool all_are_updated = ks_or(own->updated, 0) >= (int64_t)ks_count_pods(q, object).unfinished;
     return all_are_updated ? (ks_revision){0} : (ks_revision){.generation = generation};
 }
@@ -77,8 +78,7 @@ static bool blame(const ks_query *q, ks_diagnosis *d) {
     return ks_blame_set(q, d, ks_or(own->desired, 0), newest_revision(q, d->object));
 }
 
-static bool is_on_lost_node(const ks_query *q, const ks_object *pod, const void *unused) {
-    (void)unused;
+static bool is_on_lost_node(const ks_query *q, const ks_object *pod) {
     if (!ks_is_on_node(pod)) return false;
     const ks_object *node = ks_named_in_graph(q, ks_node_named(pod->spec.node_name));
     return node ? ks_node_outage(node) != NULL
@@ -89,7 +89,7 @@ static bool is_on_lost_node(const ks_query *q, const ks_object *pod, const void 
 static bool verify(const ks_query *q, ks_diagnosis *d) {
     if (ks_verify_own_pods(q, d)) return true;
     ks_finding lost =
-        q->above ? (ks_finding){0} : ks_commonest_finding(q, d->object, is_on_lost_node, NULL);
+        q->above ? (ks_finding){0} : ks_commonest_finding(q, d->object, is_on_lost_node);
     if (!lost.pod) return false;
     ks_warn(q->context->arena, &d->verdict, "NodeLost",
             ks_format(q->context->arena, "Its pod %t is on node %t, which is not ready",
@@ -110,7 +110,8 @@ static ks_replicas replicas(const ks_query *q) {
     for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
         bool is_known = newest.hash.size && ks_revision_of(pod).hash.size;
-        if (is_known ? !ks_is_outdated(pod, newest) : found.updated >= (int64_t)pods.count)
+        if (is_known ? !ks_is_outdated(ks_revision_of(pod), newest)
+                     : found.updated >= (int64_t)pods.count)
             ks_objects_add(q->context->arena, &found.pods, pod);
     }
     return found;

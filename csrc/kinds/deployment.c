@@ -125,8 +125,8 @@ static bool blame_missing_replica_set(ks_diagnosis *d) {
     return ks_blame_condition(d, ks_cause_of_refusal(failure->message), failure);
 }
 
-static bool is_leaving(const ks_query *q, const ks_object *pod, const void *unused) {
-    (void)q, (void)unused;
+static bool is_leaving(const ks_query *q, const ks_object *pod) {
+    (void)q;
     return ks_is_deleting(pod);
 }
 
@@ -134,7 +134,7 @@ static bool is_leaving(const ks_query *q, const ks_object *pod, const void *unus
 static bool blame_old_pods(const ks_query *q, ks_diagnosis *d, ks_objects sets) {
     for (size_t i = 0; i < sets.count; i++) {
         const ks_object *set = sets.items[i];
-        ks_finding stuck = ks_commonest_finding(q, set, is_leaving, NULL);
+        ks_finding stuck = ks_commonest_finding(q, set, is_leaving);
         if (stuck.blame.cause == KS_CAUSE_NODE_LOST && ks_blame_finding(q, d, stuck)) {
             ks_add_to_chain(q, d, set, ks_judge(q->context, set, KS_DEFAULT_RULES));
             return true;

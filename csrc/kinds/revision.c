@@ -75,12 +75,14 @@ void ks_compare_set(const ks_query *q, ks_diagnosis *d, ks_revision newest, ks_t
     const ks_object *last = newest_among(revisions, name);
     if (last) newest.hash = hash_of(last);
 
-    ks_objects pods = ks_unfinished_pods_of(q, d->object);
+    ks_cohorts cohorts = ks_unfinished_cohorts_of(q, d->object);
     ks_texts serving = {0};
-    for (size_t i = 0; i < pods.count; i++) {
-        const ks_object *pod = pods.items[i];
-        if (ks_holds(pod, "Ready") && !ks_is_deleting(pod) && ks_is_outdated(pod, newest))
-            ks_texts_add(arena, &serving, ks_revision_of(pod).hash);
+    size_t serving_pods = 0;
+    KS_EACH(ks_cohort, cohort, cohorts) {
+        ks_traits pods = cohort->traits;
+        if (!pods.is_ready || pods.is_deleting || !ks_is_outdated(pods.revision, newest)) continue;
+        ks_texts_add(arena, &serving, pods.revision.hash);
+        serving_pods += cohort->count;
     }
     ks_texts_sort(serving);
     ks_past previous = {0};
@@ -88,8 +90,8 @@ void ks_compare_set(const ks_query *q, ks_diagnosis *d, ks_revision newest, ks_t
         if (revisions.items[i] != last)
             previous = ks_better_baseline(previous, past_of(revisions.items[i], serving));
     }
-    if (serving.count || (previous.template && pods.count))
-        d->rollout.serving = ks_int_of((int64_t)serving.count);
+    if (serving.count || (previous.template && cohorts.count))
+        d->rollout.serving = ks_int_of((int64_t)serving_pods);
     d->rollout.is_serving_mixed =
         serving.count &&
         !(previous.is_serving && ks_same(*serving.items, serving.items[serving.count - 1]));

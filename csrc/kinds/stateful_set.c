@@ -94,17 +94,30 @@ static bool is_held_back(const ks_object *set, const ks_object *pod) {
            ks_same(ks_revision_of(pod).hash, own->current_revision);
 }
 
+static bool may_block(ks_traits pod, ks_revision newest) {
+    return pod.is_unfinished && !pod.is_deleting && !pod.is_ready &&
+           ks_is_outdated(pod.revision, newest);
+}
+
+/* The pod that is to blame, or else all of them unless none may block. */
+static ks_objects suspects(const ks_query *q, ks_diagnosis *d, ks_revision newest) {
+    if (d->finding.blame.cause) return (ks_objects){&d->finding.pod, d->finding.pod != NULL};
+    ks_cohorts cohorts = ks_unfinished_cohorts_of(q, d->object);
+    KS_EACH(ks_cohort, cohort, cohorts) {
+        if (may_block(cohort->traits, newest)) return ks_unfinished_pods_of(q, d->object);
+    }
+    return (ks_objects){0};
+}
+
 /* Under OrderedReady no pod is replaced while one is unready, even after a rollback. */
-static const ks_object *find_blocker(const ks_diagnosis *d, ks_objects pods, ks_revision newest) {
+static const ks_object *find_blocker(const ks_query *q, ks_diagnosis *d, ks_revision newest) {
     const stateful_set *own = d->object->own;
+    if (ks_is(own->pod_management, "Parallel")) return NULL;
+    ks_objects pods = suspects(q, d, newest);
     const ks_object *first = NULL;
-    for (size_t i = 0; i < pods.count && !ks_is(own->pod_management, "Parallel"); i++) {
+    for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
-        if ((d->finding.blame.cause && pod != d->finding.pod) || ks_is_deleting(pod) ||
-            ks_holds(pod, "Ready") || !ks_is_outdated(pod, newest) ||
-            is_held_back(d->object, pod)) {
-            continue;
-        }
+        if (!may_block(ks_traits_of(pod), newest) || is_held_back(d->object, pod)) continue;
         if (!first || ks_text_order(&pod->meta.name, &first->meta.name) < 0) first = pod;
     }
     return first;
@@ -112,11 +125,10 @@ static const ks_object *find_blocker(const ks_diagnosis *d, ks_objects pods, ks_
 
 static bool blame(const ks_query *q, ks_diagnosis *d) {
     const stateful_set *own = d->object->own;
-    ks_objects pods = ks_unfinished_pods_of(q, d->object);
     ks_revision newest = {.hash = own->update_revision};
-    if (newest.hash.size == 0 && pods.count) newest.hash = ks_revision_of(ks_newest_of(pods)).hash;
+    if (newest.hash.size == 0) newest = ks_revision_of_newest_pod(q, d->object);
     bool has_cause = ks_blame_set(q, d, ks_or(own->desired, 1), newest);
-    d->blocks_rollout = find_blocker(d, pods, newest);
+    d->blocks_rollout = find_blocker(q, d, newest);
     return has_cause;
 }
 

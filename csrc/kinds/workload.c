@@ -89,18 +89,6 @@ void ks_warn_of_old_pods(ks_context *context, ks_int updated, ks_int pods, ks_ve
                       old, ks_or(pods, 0)));
 }
 
-ks_revision ks_revision_of(const ks_object *pod) {
-    return (ks_revision){ks_map_get(pod->meta.labels, "controller-revision-hash"),
-                         ks_map_get(pod->meta.labels, "pod-template-generation")};
-}
-
-bool ks_is_outdated(const ks_object *pod, ks_revision newest) {
-    ks_revision own = ks_revision_of(pod);
-    if (own.hash.size && newest.hash.size) return !ks_same(own.hash, newest.hash);
-    return own.generation.size && newest.generation.size &&
-           !ks_same(own.generation, newest.generation);
-}
-
 ks_objects ks_unfinished_pods_of(const ks_query *q, const ks_object *owner) {
     ks_objects pods = ks_pods_of(q, owner, false);
     size_t kept = 0;
@@ -112,14 +100,14 @@ ks_objects ks_unfinished_pods_of(const ks_query *q, const ks_object *owner) {
     return pods;
 }
 
+ks_revision ks_revision_of_newest_pod(const ks_query *q, const ks_object *owner) {
+    const ks_object *pod = ks_newest_of(ks_unfinished_pods_of(q, owner));
+    return (ks_revision){.hash = pod ? ks_revision_of(pod).hash : (ks_text){0}};
+}
+
 ks_objects ks_sorted_pods_of(const ks_query *q, const ks_object *owner) {
     ks_sort_pods(q, owner);
     return ks_unfinished_pods_of(q, owner);
-}
-
-static bool is_current(const ks_query *q, const ks_object *pod, const void *newest) {
-    (void)q;
-    return !ks_is_outdated(pod, *(const ks_revision *)newest);
 }
 
 /* A pod that has failed keeps its replacement from being made until it has gone. */
@@ -142,7 +130,7 @@ bool ks_blame_rejection(const ks_query *q, ks_diagnosis *d, const ks_object *own
     size_t recent = 0;
     for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
-        if (!ks_in_phase(pod, "Failed") || ks_is_outdated(pod, newest)) continue;
+        if (!ks_in_phase(pod, "Failed") || ks_is_outdated(ks_revision_of(pod), newest)) continue;
         recent += !ks_outlasted(q->context, pod->meta.created, RECENT);
         if (!last || ks_is_newer(pod, last)) last = pod;
     }
@@ -163,8 +151,7 @@ bool ks_blame_rejection(const ks_query *q, ks_diagnosis *d, const ks_object *own
 bool ks_blame_set(const ks_query *q, ks_diagnosis *d, int64_t wanted, ks_revision newest) {
     ks_need_owned(q);
     if (ks_blame_refusal(q, d, d->object, wanted)) return true;
-    if (ks_blame_finding(q, d, ks_commonest_finding(q, d->object, is_current, &newest)))
-        return true;
+    if (ks_blame_finding(q, d, ks_commonest_current_finding(q, d->object, newest))) return true;
     d->outdated = ks_blame_pods(q, d, d->object);
     if (d->outdated || ks_blame_rejection(q, d, d->object, wanted, newest)) return true;
     await_failed_pod(q, d);

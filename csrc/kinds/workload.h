@@ -51,17 +51,10 @@ ks_verdict ks_conclude(const ks_checklist *list, const char *pattern, ks_int cou
 /* Adds the warning NoPodsWanted if `spec.replicas` is zero. */
 void ks_warn_if_scaled_to_zero(ks_context *context, ks_int replicas, ks_verdict *verdict);
 
-/* What a rollout is heading for. Either mark may be unknown. */
-typedef struct {
-    ks_text hash, generation;
-} ks_revision;
-
-ks_revision ks_revision_of(const ks_object *pod);
-
-/* A pod that does not say counts as current. */
-bool ks_is_outdated(const ks_object *pod, ks_revision newest);
-
 ks_objects ks_unfinished_pods_of(const ks_query *q, const ks_object *owner);
+
+/* Only its hash, for a set that does not say which revision it is heading for. */
+ks_revision ks_revision_of_newest_pod(const ks_query *q, const ks_object *owner);
 
 /* The same, once they have been sorted. */
 ks_objects ks_sorted_pods_of(const ks_query *q, const ks_object *owner);

@@ -116,8 +116,7 @@ ks_objects ks_pods_at_work(const ks_query *q) {
     return pods;
 }
 
-static bool is_down(const ks_query *q, const ks_object *pod, const void *unused) {
-    (void)unused;
+static bool is_down(const ks_query *q, const ks_object *pod) {
     return must_stay_up(pod) && (!ks_holds(pod, "Ready") || ks_looping_container(q->context, pod));
 }
 
@@ -144,14 +143,14 @@ static ks_diagnosis diagnose_own_pods(const ks_query *part) {
     bool has_trouble = false;
     for (size_t i = 0; i < pods.count; i++) {
         const ks_object *pod = pods.items[i];
-        has_trouble |= is_down(part, pod, NULL);
+        has_trouble |= is_down(part, pod);
         if (ks_restarting_container(part->context, pod) &&
             (!restarting || ks_is_newer(pod, restarting)))
             restarting = pod;
     }
     if (restarting) ks_warn_of_restarts(part->context, restarting, &d.verdict);
     if (has_trouble)
-        ks_blame_finding(part, &d, ks_commonest_finding(part, part->subject, is_down, NULL));
+        ks_blame_finding(part, &d, ks_commonest_finding(part, part->subject, is_down));
     else
         weigh_last_pod(part, &d);
     return d;

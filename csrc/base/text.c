@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/simd.h"
+
 bool ks_same_but_for_case(ks_text a, ks_text b) {
     size_t same = 0;
     while (same < a.size && same < b.size && ks_to_lower(a.data[same]) == ks_to_lower(b.data[same]))
@@ -52,12 +54,29 @@ bool ks_mentions_any(ks_text text, const char *phrases) {
     return false;
 }
 
+static bool is_word_at(const char *words, size_t at, ks_text text) {
+    char next = words[at + text.size];
+    return (at == 0 || words[at - 1] == ' ') && (next == ' ' || next == '\0') &&
+           memcmp(words + at, text.data, text.size) == 0 && !memchr(text.data, ' ', text.size);
+}
+
+/* Some lists are long, so it looks for the text's first and last letters at eight places at once.
+ */
 bool ks_is_among(ks_text text, const char *words) {
-    /* The words are short, so calls to libc would cost more than they save. */
-    for (const char *word = words, *end; word && *word; word = *end ? end + 1 : end) {
-        for (end = word; *end && *end != ' ';) end++;
-        if (text.size && *word == *text.data && ks_same(ks_text_between(word, end), text))
-            return true;
+    size_t size = words ? strlen(words) : 0, at = 0;
+    if (text.size == 0 || text.size > size) return false;
+    size_t places = size - text.size + 1, last = text.size - 1;
+    uint64_t firsts = KS_EVERY_BYTE((uint8_t)text.data[0]),
+             lasts = KS_EVERY_BYTE((uint8_t)text.data[last]);
+    for (; at + sizeof firsts <= places; at += sizeof firsts) {
+        uint64_t found = ks_match_bytes(
+            (ks_load_word(words + at) ^ firsts) | (ks_load_word(words + at + last) ^ lasts), 0);
+        for (; found; found &= found - 1) {
+            if (is_word_at(words, at + (size_t)__builtin_ctzll(found) / 8, text)) return true;
+        }
+    }
+    for (; at < places; at++) {
+        if (words[at] == text.data[0] && is_word_at(words, at, text)) return true;
     }
     return false;
 }

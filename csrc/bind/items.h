@@ -32,6 +32,7 @@ static inline const ks_schema *ks_set_type(ks_arena *arena, ks_object *object,
     const ks_kind *kind = object->type;
     const ks_schema *schema = kind->lacks_own && kind->lacks_own(object) ? NULL : kind->schema;
     object->own = schema ? memset(ks_allocate(arena, schema->size), 0, schema->size) : NULL;
+    if (schema && kind->prepare_own) kind->prepare_own(arena, object);
     return schema;
 }
 

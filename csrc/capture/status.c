@@ -76,8 +76,8 @@ static ks_text outcome_of(const pruning *p, ks_value status) {
     own.status = status;
     object.own = &own;
     ks_verdict v = ks_judge(&(ks_context){.arena = p->arena}, &object, KS_DEFAULT_RULES);
-    int64_t marks = v.final | v.is_suspended << 1 | v.may_be_stale << 2 |
-                    ks_is_like_an_ended_run(p->arena, &object) << 3;
+    int64_t marks =
+        v.final | v.is_suspended << 1 | v.may_be_stale << 2 | ks_is_like_an_ended_run(&object) << 3;
     ks_text outcome =
         ks_format(p->arena, "%d %d %d %d %t\n%t\n%t", (int64_t)v.status, (int64_t)v.basis, marks,
                   ks_or(v.since, -1), v.reason, v.message, v.condition_message);

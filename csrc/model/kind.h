@@ -52,6 +52,9 @@ typedef struct ks_kind {
 
     const ks_schema *schema;                    /* of `own` */
     bool (*lacks_own)(const ks_object *object); /* if some do without it */
+    /* Notes there what follows from its kind and API version, and rules would ask again and again.
+     */
+    void (*prepare_own)(ks_arena *arena, ks_object *object);
 
     struct ks_verdict (*judge)(struct ks_context *context, const ks_object *object,
                                ks_rule_set rules);

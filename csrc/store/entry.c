@@ -95,7 +95,8 @@ void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry) {
     newest->shown = state_to_show(store, context, newest);
     newest->node = ks_allocated(arena, ks_graph_add(&store->graph, arena, &newest->shown->object));
     newest->node->seen_starting = entry->seen_starting;
-    ks_note_relative(store->follower, arena, newest->node->object);
+    /* Until the graph is built, no member has been diagnosed. */
+    if (store->has_graph) ks_note_relative(store->follower, arena, newest->node->object);
 }
 
 /* An entry that comes later is shown as it comes. */

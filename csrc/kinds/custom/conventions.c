@@ -9,7 +9,8 @@ static ks_texts words_of(const ks_signals *signals, ks_text text) {
 }
 
 /* Only a guess. It makes a wait last longer, and ends none. */
-static bool is_named_like_a_run(ks_texts kind) {
+bool ks_is_named_like_a_run(ks_arena *arena, const ks_object *object) {
+    ks_texts kind = ks_words_of(arena, object->kind);
     return ks_ends_with_word(
                kind,
                "run job backup restore workflow migration build execution experiment task test") &&
@@ -69,13 +70,13 @@ static void read_numbered_state(ks_signals *signals) {
     ks_note_signal(signals, (ks_signal){KS_PROGRESSING, KS_OF_THE_WHOLE, .message = reason});
 }
 
-bool ks_is_like_an_ended_run(ks_arena *arena, const ks_object *object) {
-    return ks_has_end_time(&ks_custom_fields(object)->status) &&
-           is_named_like_a_run(ks_words_of(arena, object->kind));
+bool ks_is_like_an_ended_run(const ks_object *object) {
+    const ks_custom *own = ks_custom_fields(object);
+    return own->is_named_like_a_run && ks_has_end_time(&own->status);
 }
 
 void ks_read_by_conventions(ks_signals *signals, ks_int wanted_replicas) {
-    signals->is_like_a_run = is_named_like_a_run(words_of(signals, signals->object->kind));
+    signals->is_like_a_run = ks_custom_fields(signals->object)->is_named_like_a_run;
     signals->wants_no_pods = ks_or(wanted_replicas, 1) == 0;
     signals->basis = KS_BY_CONVENTIONS;
     if (signals->status->type != KS_OBJECT) {

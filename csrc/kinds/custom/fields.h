@@ -13,6 +13,9 @@ typedef struct {
     ks_text workload_kind, workload_name, target_revision, refresh_policy, refresh_interval;
     bool is_target_immutable;
     ks_value for_provider, parent_refs, status;
+
+    bool is_named_like_a_run;
+    size_t first_row; /* no earlier row of the known kinds is about it */
 } ks_custom;
 
 static inline const ks_custom *ks_custom_fields(const ks_object *object) { return object->own; }

@@ -38,6 +38,12 @@ static const ks_schema schema = KS_OWN_SCHEMA(sizeof(ks_custom),
     KS_OWN_OPTIONAL(ks_custom, VALUE, "status", status));
 /* clang-format on */
 
+static void prepare_own(ks_arena *arena, ks_object *object) {
+    ks_custom *own = object->own;
+    own->is_named_like_a_run = ks_is_named_like_a_run(arena, object);
+    own->first_row = ks_first_row_for(object);
+}
+
 static bool has_rule(const ks_object *object) { return ks_known_kind_of(object) != NULL; }
 
 /* The generation that its status names, if that is not its own. Argo Rollouts writes a string. */
@@ -143,6 +149,7 @@ static void edges(ks_arena *arena, const ks_object *object, ks_reference_edges *
 
 const ks_kind ks_custom_kind = {
     .schema = &schema,
+    .prepare_own = prepare_own,
     .judge = judge,
     .has_rule = has_rule,
     .warn = warn,

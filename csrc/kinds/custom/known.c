@@ -22,15 +22,24 @@ static ks_values parent_refs_of(const ks_object *object) {
     return refs->type == KS_ARRAY ? ks_children(refs) : (ks_values){0};
 }
 
+/* The first row from `known` on that has its group and kind, or the one that ends the table. */
+static const ks_known_kind *next_row(const ks_object *object, const ks_known_kind *known) {
+    ks_text group = known->group ? ks_group_of(object->api_version) : (ks_text){0};
+    while (known->group && !(is_in_group(group, known->group) &&
+                             (!known->kinds || ks_is_among(object->kind, known->kinds))))
+        known++;
+    return known;
+}
+
+size_t ks_first_row_for(const ks_object *object) {
+    return (size_t)(next_row(object, ks_known_kinds) - ks_known_kinds);
+}
+
 static const ks_known_kind *row_of(const ks_object *object) {
-    ks_text group = ks_group_of(object->api_version);
-    for (const ks_known_kind *known = ks_known_kinds; known->group; known++) {
-        if (is_in_group(group, known->group) &&
-            (!known->kinds || ks_is_among(object->kind, known->kinds)) &&
-            has_spec(object, known->spec))
-            return known;
-    }
-    return NULL;
+    size_t first = object->own && object->type->is_custom ? ks_custom_fields(object)->first_row : 0;
+    const ks_known_kind *known = next_row(object, ks_known_kinds + first);
+    while (known->group && !has_spec(object, known->spec)) known = next_row(object, known + 1);
+    return known->group ? known : NULL;
 }
 
 const ks_known_kind *ks_known_kind_of(const ks_object *object) {

@@ -66,6 +66,9 @@ typedef struct {
 /* It ends in a row with no group. */
 extern const ks_known_kind ks_known_kinds[];
 
+/* Where the search for its row can begin, whatever its spec. */
+size_t ks_first_row_for(const ks_object *object);
+
 /* NULL if it is not known. */
 const ks_known_kind *ks_known_kind_of(const ks_object *object);
 

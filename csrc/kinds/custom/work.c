@@ -15,11 +15,11 @@ typedef KS_LIST(const ks_query *) parts;
 
 static bool is_workload(const ks_object *object) { return ks_is_long_running(object->type); }
 
-static bool may_have_work(const ks_query *q, const ks_object *object) {
+static bool may_have_work(const ks_object *object) {
     if (!object->type->is_custom) return object->type == &ks_cron_job_kind;
     const ks_known_kind *known = ks_known_kind_of(object);
     return known ? !(known->is_run || known->has_no_status || known->runs_no_pods)
-                 : !ks_is_like_an_ended_run(q->context->arena, object);
+                 : !ks_is_like_an_ended_run(object);
 }
 
 static bool wants_no_pods(const ks_query *q, const ks_object *workload) {
@@ -66,7 +66,7 @@ static void add_children(const ks_query *q, parts *found, ks_objects children) {
 /* The subject comes first, and what is nearer to it before what is further. */
 static parts present_work(const ks_query *q) {
     parts found = {0};
-    if (!may_have_work(q, q->subject)) return found;
+    if (!may_have_work(q->subject)) return found;
     /* A dump can fetch nothing, so it is spared the search for intermediate owners. */
     (q->needs->is_closed_world ? ks_need_owned : ks_need_owned_by_custom)(q);
     ks_need autoscalers = ks_need_of(&ks_autoscaler_kind, ks_namespace_of(q));
@@ -75,7 +75,7 @@ static parts present_work(const ks_query *q) {
     add_part(q->context->arena, &found, *q);
     for (size_t i = 0; i < found.count; i++) {
         const ks_query *part = found.items[i];
-        if (!may_have_work(q, part->subject)) continue;
+        if (!may_have_work(part->subject)) continue;
         add_children(part, &found, ks_children_of(q, part->subject, NULL));
         if (i == 0) add_children(part, &found, ks_named_delegates(q));
     }
@@ -93,8 +93,7 @@ static bool must_stay_up(const ks_object *pod) {
 static ks_objects long_running_pods_of(const ks_query *part) {
     const ks_object *object = part->subject;
     if (is_workload(object)) return object->type->long_running_pods(part);
-    ks_objects all =
-        may_have_work(part, object) ? ks_pods_of(part, object, false) : (ks_objects){0};
+    ks_objects all = may_have_work(object) ? ks_pods_of(part, object, false) : (ks_objects){0};
     ks_objects pods = {0};
     for (size_t i = 0; i < all.count; i++) {
         if (must_stay_up(all.items[i])) ks_objects_add(part->context->arena, &pods, all.items[i]);
@@ -122,9 +121,8 @@ static bool is_down(const ks_query *q, const ks_object *pod) {
 
 /* With no later pod, it is the last word on a server that is down, or on a task. */
 static void weigh_last_pod(const ks_query *part, ks_diagnosis *d) {
-    const ks_object *pod = may_have_work(part, part->subject)
-                               ? ks_newest_of(ks_pods_of(part, part->subject, false))
-                               : NULL;
+    const ks_object *pod =
+        may_have_work(part->subject) ? ks_newest_of(ks_pods_of(part, part->subject, false)) : NULL;
     if (!pod || must_stay_up(pod) || ks_is_deleting(pod) || pod->removed) return;
     if (!ks_in_phase(pod, "Failed") && !ks_looping_container(part->context, pod)) return;
     if (!is_task(pod) && ks_count_pods(part, part->subject).unfinished == 0) {

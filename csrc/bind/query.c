@@ -133,6 +133,12 @@ static bool prepare(ks_store_query *query, ks_call *call) {
     return true;
 }
 
+/* Likewise. */
+static bool queue(ks_store_query *query, ks_call *call) {
+    for (ks_slice slice = {0}; ks_may_step(&slice) && ks_queue_next(query, &call->arena);) continue;
+    return query->is_giving;
+}
+
 /* query:needs(now?) -> scopes to list, scopes to let go | nothing, if it must be asked again */
 static int needs(lua_State *L) {
     ks_call call;
@@ -159,12 +165,10 @@ static int poll(lua_State *L) {
     ks_store_query *query = begin(&call, L);
     ks_set_now(&call, 2);
     int64_t most = ks_or(ks_to_int(L, 3), INT64_MAX);
-    if (!prepare(query, &call)) {
+    if (!prepare(query, &call) || !(query->follows || queue(query, &call))) {
         lua_newtable(L);
         return finish(query, 1);
     }
-    if (!query->follows && !query->is_giving) ks_queue_all(query, &call.arena);
-    query->is_giving = true;
     lua_newtable(L); /* KS_NO_CONDITIONS_SLOT */
     if (!query->follows) ks_mark_array(L);
     lua_newtable(L);

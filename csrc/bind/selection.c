@@ -19,7 +19,8 @@ ks_selection *ks_selection_argument(ks_call *call, int index) {
     lua_State *L = call->L;
     if (!lua_istable(L, index)) return luaL_checkudata(L, index, SELECTION_TYPE);
     size_t count = 0;
-    while (ks_record_in(L, index, count)) count++;
+    while (lua_rawgeti(L, index, (int)count + 1), !lua_isnil(L, -1)) lua_pop(L, 1), count++;
+    lua_pop(L, 1);
     ks_selection *selection = ks_push_selection(L);
     ks_reserve_matches(selection, &call->arena, count);
     for (size_t i = 0; i < count; i++) {

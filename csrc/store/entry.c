@@ -44,6 +44,9 @@ ks_entry *ks_add_entry(ks_store *store, ks_arena *arena, ks_scope *scope, ks_rec
     entry->scope = scope;
     entry->position = store->arrivals++;
     scope->has_namespaces |= meta->namespace.size > 0;
+    scope->spans_namespaces |=
+        scope->last && !ks_same(scope->last->record->object.meta.namespace, meta->namespace);
+    scope->count++;
     entry->previous = scope->last;
     *(scope->last ? &scope->last->next : &scope->first) = entry;
     return scope->last = entry;
@@ -139,6 +142,8 @@ static void clear_entry(void *item) {
 
 void ks_delete_entry(ks_store *store, ks_arena *arena, ks_entry *entry) {
     if (entry == store->next_unshown) pass_unshown(store);
+    if (entry == entry->scope->next_unindexed) entry->scope->next_unindexed = entry->next;
+    entry->scope->count--;
     hide(store, arena, entry);
     ks_remove_postings(store, entry);
     *(entry->previous ? &entry->previous->next : &entry->scope->first) = entry->next;

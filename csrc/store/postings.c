@@ -82,25 +82,41 @@ static void require(ks_arena *arena, ks_alternatives *required, ks_pair term) {
     *(ks_pair *)KS_ADD(arena, *terms) = term;
 }
 
+/* All at once would hold up a host. Says whether the index is whole. */
+static bool index_part(ks_store *store, ks_arena *arena, ks_scope *scope) {
+    enum { FEWEST_AT_ONCE = 1024, MOST_PARTS = 8 };
+    if (!scope->is_indexed) scope->next_unindexed = scope->first;
+    scope->is_indexed = true;
+    size_t left = FEWEST_AT_ONCE + scope->count / MOST_PARTS;
+    for (; scope->next_unindexed && left--; scope->next_unindexed = scope->next_unindexed->next)
+        ks_update_postings(store, arena, scope->next_unindexed);
+    return !scope->next_unindexed;
+}
+
+static bool narrows(const ks_scope *scope, ks_text namespace) {
+    if (namespace.size == 0 || !scope->first) return false;
+    return scope->spans_namespaces ||
+           !ks_same(namespace, scope->first->record->object.meta.namespace);
+}
+
 bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
                         const ks_selector *selector, ks_entries *candidates) {
     ks_alternatives required = ks_required_labels(arena, selector->labels);
-    if (selector->namespace.size) require(arena, &required, namespace_term(selector->namespace));
+    if (narrows(scope, selector->namespace))
+        require(arena, &required, namespace_term(selector->namespace));
     if (selector->name.size) require(arena, &required, name_term(selector->name));
-    if (required.count == 0) return false;
-    for (ks_entry *entry = scope->is_indexed ? NULL : scope->first; entry; entry = entry->next)
-        ks_update_postings(store, arena, entry);
-    scope->is_indexed = true;
+    if (required.count == 0 || !index_part(store, arena, scope)) return false;
 
     cover least = {.count = SIZE_MAX};
     KS_EACH(ks_map, terms, required) {
         cover one = cover_of(store, arena, scope, *terms);
         if (one.count < least.count) least = one;
     }
-    *candidates = (ks_entries){ks_allocate(arena, least.count * sizeof(ks_entry *)), 0};
-    for (size_t i = 0; i < least.lists.count; i++) {
+    *candidates = (ks_entries){ks_allocate(arena, least.count * sizeof(ks_entry *)), least.count};
+    /* A list has its newest first, and the order of arrival needs the least sorting. */
+    for (size_t i = 0, left = least.count; i < least.lists.count; i++) {
         for (const ks_posting *at = least.lists.items[i]->first; at; at = at->next)
-            candidates->items[candidates->count++] = at->entry;
+            candidates->items[--left] = at->entry;
     }
     return true;
 }

@@ -19,6 +19,8 @@ void ks_query_free(ks_store_query *query) {
         query->store->follower = NULL;
     }
     ks_selection_free(&query->binding.selection);
+    free(query->queue.members);
+    ks_buffer_free(&query->queue.sorting.spare);
     ks_index_free(&query->members, clear_member);
     ks_index_free(&query->targets, NULL);
     *query = (ks_store_query){0};
@@ -157,18 +159,27 @@ static int item_order(const void *left, const void *right) {
     const ks_member *a = *(ks_member *const *)left, *b = *(ks_member *const *)right;
     const ks_metadata *one = &a->record->object.meta, *other = &b->record->object.meta;
     int order = ks_alphabetical_order(one->namespace, other->namespace);
-    if (order == 0) order = ks_alphabetical_order(one->name, other->name);
-    return order ? order : (a->link.row > b->link.row) - (a->link.row < b->link.row);
+    return order ? order : ks_alphabetical_order(one->name, other->name);
 }
 
-void ks_queue_all(ks_store_query *query, ks_arena *arena) {
+static void gather_members(ks_store_query *query, ks_arena *arena) {
     while (ks_next_dirty(query)) continue;
-    ks_member **members = ks_allocate(arena, query->members.count * sizeof(ks_member *));
-    size_t count = 0, items = 0;
+    ks_member **next = ks_allocated(arena, calloc(query->members.count + 1, sizeof(ks_member *)));
+    query->queue.members = next;
     KS_EACH_IN_INDEX(ks_member, member, &query->members) {
-        items += member->target->purpose == KS_ITEMS;
-        members[count++] = member;
+        query->queue.has_items |= member->target->purpose == KS_ITEMS;
+        *next++ = member;
     }
-    if (items) qsort(members, count, sizeof(ks_member *), item_order);
-    for (size_t i = 0; i < count; i++) ks_mark_dirty(query, members[i]);
+    query->queue.count = query->members.count;
+}
+
+bool ks_queue_next(ks_store_query *query, ks_arena *arena) {
+    if (query->is_giving) return false;
+    if (!query->queue.members) gather_members(query, arena);
+    ks_sortable all = {query->queue.members, query->queue.count, sizeof(ks_member *), item_order};
+    if (query->queue.has_items && ks_sort_next(&query->queue.sorting, arena, all)) return true;
+    for (size_t i = 0; i < all.count; i++) ks_mark_dirty(query, query->queue.members[i]);
+    free(query->queue.members);
+    query->queue.members = NULL;
+    return query->is_giving = true;
 }

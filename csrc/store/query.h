@@ -69,6 +69,12 @@ typedef struct ks_store_query {
         ks_selection selection;
         uint64_t changes; /* the store's, when that was made */
     } binding;
+    struct {
+        ks_member **members; /* while they are being put in order */
+        size_t count;
+        bool has_items;
+        ks_sorting sorting;
+    } queue;
     bool has_answers; /* since its members were last looked over */
     bool needs_graph;
     bool takes_over;  /* from a follower that gave items, perhaps in another process */
@@ -95,8 +101,9 @@ ks_member *ks_add_member(ks_store_query *query, ks_arena *arena, ks_target *targ
 void ks_mark_dirty(ks_store_query *query, ks_member *member);
 ks_member *ks_next_dirty(ks_store_query *query);
 
-/* Makes every member dirty, in the order in which they are to be given. */
-void ks_queue_all(ks_store_query *query, ks_arena *arena);
+/* Takes a step in making every member dirty, in the order in which they are to be given. False if
+ * none was left, and then it `is_giving`. */
+bool ks_queue_next(ks_store_query *query, ks_arena *arena);
 
 /* Takes a step in finding its members, or in building the graph that they need. False if none was
  * left, and only then may members be examined. */

@@ -27,22 +27,18 @@ bool ks_selects_record(ks_arena *arena, const ks_selector *selector, const ks_re
     return selects;
 }
 
-static void add(ks_arena *arena, ks_entries *entries, ks_entry *entry) {
-    *(ks_entry **)ks_list_add(arena, entries, sizeof(ks_entry *)) = entry;
-}
-
-static ks_entries candidates_for(ks_store *store, ks_arena *arena, ks_scope *scope,
-                                 const ks_selector *selector) {
+/* False if they are all of the scope. */
+static bool find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
+                            const ks_selector *selector, ks_entries *found) {
     ks_text namespace = ks_either(selector->namespace, scope->selector.namespace);
-    ks_entries found = {0};
-    if (selector->name.size && !scope->selector.name.size &&
-        (namespace.size || !scope->has_namespaces)) {
-        ks_entry *entry = ks_first_namesake(store, scope->kind, namespace, selector->name);
-        for (; entry; entry = ks_index_find_next(&store->entries, entry)) add(arena, &found, entry);
-    } else if (!store->may_index || !ks_find_candidates(store, arena, scope, selector, &found)) {
-        for (ks_entry *entry = scope->first; entry; entry = entry->next) add(arena, &found, entry);
-    }
-    return found;
+    bool is_key = selector->name.size && !scope->selector.name.size &&
+                  (namespace.size || !scope->has_namespaces);
+    if (!is_key)
+        return store->may_index && ks_find_candidates(store, arena, scope, selector, found);
+    ks_entry *entry = ks_first_namesake(store, scope->kind, namespace, selector->name);
+    for (; entry; entry = ks_index_find_next(&store->entries, entry))
+        *(ks_entry **)ks_list_add(arena, found, sizeof(ks_entry *)) = entry;
+    return true;
 }
 
 static void allocate(ks_selection *selection, ks_arena *arena, size_t count, ks_selector s) {
@@ -53,15 +49,19 @@ static void allocate(ks_selection *selection, ks_arena *arena, size_t count, ks_
     selection->selector = s;
 }
 
+static void add_candidate(ks_selection *selection, const ks_scope *scope, ks_entry *entry) {
+    if (entry->scope == scope && !entry->is_deleted && !entry->record->object.removed)
+        selection->items[selection->count++] = (ks_selected){ks_retain(entry->record), entry};
+}
+
 void ks_select(ks_selection *selection, ks_store *store, ks_arena *arena, ks_scope *scope,
                const ks_selector *selector) {
-    ks_entries candidates = candidates_for(store, arena, scope, selector);
-    allocate(selection, arena, candidates.count, *selector);
-    for (size_t i = 0; i < candidates.count; i++) {
-        ks_entry *entry = candidates.items[i];
-        if (entry->scope == scope && !entry->is_deleted && !entry->record->object.removed)
-            selection->items[selection->count++] = (ks_selected){ks_retain(entry->record), entry};
-    }
+    ks_entries found = {0};
+    bool are_found = find_candidates(store, arena, scope, selector, &found);
+    allocate(selection, arena, are_found ? found.count : scope->count, *selector);
+    for (size_t i = 0; i < found.count; i++) add_candidate(selection, scope, found.items[i]);
+    for (ks_entry *entry = are_found ? NULL : scope->first; entry; entry = entry->next)
+        add_candidate(selection, scope, entry);
     selection->is_in_server_order = !store->is_in_given_order;
 }
 
@@ -77,10 +77,7 @@ void ks_add_match(ks_selection *selection, ks_record *record) {
 static void test_next(ks_selection *selection, ks_arena *arena) {
     ks_selected *items = selection->items, candidate = items[selection->tested];
     if (ks_selects_record(arena, &selection->selector, candidate.record)) {
-        /* A list comes in order, so most need no sorting. */
         size_t at = selection->matches++;
-        if (selection->is_in_server_order && at && !selection->is_out_of_order)
-            selection->is_out_of_order = server_order(&items[at - 1], &candidate) > 0;
         items[selection->tested] = items[at];
         items[at] = candidate;
     }
@@ -92,10 +89,8 @@ bool ks_match_next(ks_selection *selection, ks_arena *arena) {
         test_next(selection, arena);
         return true;
     }
-    if (!selection->is_out_of_order) return false;
-    qsort(selection->items, selection->matches, sizeof(ks_selected), server_order);
-    selection->is_out_of_order = false;
-    return true;
+    ks_sortable matches = {selection->items, selection->matches, sizeof(ks_selected), server_order};
+    return selection->is_in_server_order && ks_sort_next(&selection->sorting, arena, matches);
 }
 
 const ks_selected *ks_next_match(ks_selection *selection) {
@@ -105,5 +100,6 @@ const ks_selected *ks_next_match(ks_selection *selection) {
 void ks_selection_free(ks_selection *selection) {
     for (size_t i = 0; i < selection->count; i++) ks_release(selection->items[i].record);
     free(selection->items);
+    ks_buffer_free(&selection->sorting.spare);
     *selection = (ks_selection){0};
 }

@@ -4,6 +4,7 @@
 #ifndef KS_STORE_SELECT_H
 #define KS_STORE_SELECT_H
 
+#include "base/sort.h"
 #include "store/store.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     size_t count, tested, matches, given;
     ks_selector selector;
     bool is_in_server_order; /* and not in that of its candidates */
-    bool is_out_of_order;    /* until it is sorted */
+    ks_sorting sorting;
 } ks_selection;
 
 /* Both fill an empty selection. The second leaves room for records that are matches already. */
@@ -28,7 +29,7 @@ void ks_reserve_matches(ks_selection *selection, ks_arena *arena, size_t count);
 /* Takes over the reference. */
 void ks_add_match(ks_selection *selection, ks_record *record);
 
-/* Tests one candidate, or sorts the matches. False once neither is left to do. */
+/* Tests one candidate, or takes a step in sorting the matches. False once neither is left to do. */
 bool ks_match_next(ks_selection *selection, ks_arena *arena);
 
 /* After that, each match in turn, and then NULL. */

@@ -20,11 +20,14 @@ typedef struct ks_scope {
     bool is_exact;                 /* no wider scope serves it */
     bool is_for_target;            /* and not only for relatives */
     bool has_namespaces;           /* some entry has had one, so a name alone is no key */
+    bool spans_namespaces;         /* its entries have not all had the same */
     bool is_in_parts;              /* a capture's lists say how much of its kind it has */
-    bool is_indexed;               /* its entries have postings */
+    bool is_indexed;               /* its entries get postings */
     size_t selections, namespaces; /* in use within it, when scopes were last chosen */
     size_t followed_targets;
+    size_t count;
     struct ks_entry *first, *last;
+    struct ks_entry *next_unindexed; /* while its index is being built */
     ks_record *dictionary;
 } ks_scope;
 
@@ -173,8 +176,8 @@ void ks_empty_scope(ks_store *store, ks_arena *arena, ks_scope *scope);
 void ks_update_postings(ks_store *store, ks_arena *arena, ks_entry *entry);
 void ks_remove_postings(ks_store *store, ks_entry *entry);
 
-/* Entries among which are all that a selector matches. False if it demands nothing that is indexed.
- * The first call for a scope indexes it. */
+/* Entries among which are all that a selector matches. False if it demands nothing that is indexed,
+ * and in the first few calls for a large scope, each of which indexes a part of it. */
 bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
                         const ks_selector *selector, ks_entries *candidates);
 

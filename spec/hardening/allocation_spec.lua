@@ -85,7 +85,8 @@ local JOURNAL = [[
         stores[1]:apply(scope, record)
         caches[1]:alert(record, { status = "Failed" })
         local pieces, joined = nil, ""
-        head, pieces = caches[1]:publish(head, { last = now }, true, now)
+        caches[1]:publish(head, { last = now }, true, now)
+        pieces, head = caches[1]:next_pieces()
         for _, key in ipairs(caches[2]:keys_to_replay(head)) do
             joined = joined .. pieces[key]
         end

@@ -24,7 +24,7 @@ return function(query, source, resources, options)
     -- Others learn of a call only after it, so a worker that dies in one loses nothing.
     local function tell(callback, ...)
         callback(...)
-        if source.shared then source.shared:publish() end
+        if source.shared then source.shared:publish(nil, query.call) end
         query.call:check_abort()
         query.call:give_turn()
     end

@@ -239,7 +239,7 @@ local function watch(call, self)
         if self._watching ~= call then error(Shared.LOST) end
         local has_synced = note_contact(source, query)
         query.due = nil
-        if shared then shared:publish(has_synced) end
+        if shared then shared:publish(has_synced, call) end
         if has_synced and call ~= self._running then return nil end
         if has_synced then
             query.call_back = query.call_back or alerts(query, source, workloads, self._options)

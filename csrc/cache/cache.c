@@ -96,7 +96,6 @@ static bool has_reported(const ks_observer *observer, const ks_object *object) {
 void ks_cache_init(ks_cache *cache, ks_store *store, bool keeps_events) {
     *cache = (ks_cache){{note_change, has_reported}, store, .keeps_events = keeps_events};
     store->observer = &cache->observer;
-    store->may_index = true;
     cache->journal.head.contact.last = NAN;
 }
 

@@ -1,5 +1,8 @@
-/* An inverted index of a scope's entries: by namespace, by name and by each label. */
+/* An inverted index of a scope's entries: by namespace, name, each label and a few fields. */
 #include "store/store.h"
+
+/* A command selects from a scope once or twice, which costs less than indexing it. */
+enum { MOST_SCANS = 2 };
 
 /* The entries that have one term. Terms with the same hash share a list, so it may have others. */
 typedef struct ks_posting_list {
@@ -18,6 +21,9 @@ struct ks_posting {
 static ks_pair namespace_term(ks_text text) { return (ks_pair){ks_text_of("in namespace"), text}; }
 
 static ks_pair name_term(ks_text text) { return (ks_pair){ks_text_of("with name"), text}; }
+
+/* What is malformed is a candidate for every selector, which must get to say so. */
+static ks_pair flaw_term(void) { return (ks_pair){.key = ks_text_of("with a flaw")}; }
 
 static uint64_t hash_of(const ks_scope *scope, ks_pair term) {
     return ks_hash(term.value, ks_hash(term.key, (uintptr_t)scope));
@@ -48,13 +54,22 @@ static ks_posting *post(ks_store *store, ks_arena *arena, ks_entry *entry, ks_po
 }
 
 void ks_update_postings(ks_store *store, ks_arena *arena, ks_entry *entry) {
-    const ks_metadata *meta = &entry->record->object.meta;
+    const ks_object *object = &entry->record->object;
+    const ks_metadata *meta = &object->meta;
+    const ks_arena mark = *arena;
+    ks_map fields = ks_indexed_fields_of(arena, object);
     ks_remove_postings(store, entry);
-    ks_posting *next = ks_allocated(arena, calloc(meta->labels.count + 3, sizeof *next));
-    entry->postings = next;
-    next = post(store, arena, entry, next, namespace_term(meta->namespace));
-    next = post(store, arena, entry, next, name_term(meta->name));
-    KS_EACH(ks_pair, label, meta->labels) next = post(store, arena, entry, next, *label);
+    size_t most = 2 + meta->labels.count + fields.count;
+    ks_posting *next = entry->postings = ks_allocated(arena, calloc(most + 1, sizeof *next));
+    if (object->flaws.count) {
+        post(store, arena, entry, next, flaw_term());
+    } else {
+        next = post(store, arena, entry, next, namespace_term(meta->namespace));
+        next = post(store, arena, entry, next, name_term(meta->name));
+        KS_EACH(ks_pair, label, meta->labels) next = post(store, arena, entry, next, *label);
+        KS_EACH(ks_pair, field, fields) next = post(store, arena, entry, next, *field);
+    }
+    ks_arena_rewind(arena, mark);
 }
 
 /* Posting lists that between them have every match. */
@@ -99,17 +114,25 @@ static bool narrows(const ks_scope *scope, ks_text namespace) {
            !ks_same(namespace, scope->first->record->object.meta.namespace);
 }
 
+static int arrival_order(const void *left, const void *right) {
+    return KS_ORDER((*(ks_entry *const *)left)->position, (*(ks_entry *const *)right)->position);
+}
+
 bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
                         const ks_selector *selector, ks_entries *candidates) {
     ks_alternatives required = ks_required_labels(arena, selector->labels);
     if (narrows(scope, selector->namespace))
         require(arena, &required, namespace_term(selector->namespace));
     if (selector->name.size) require(arena, &required, name_term(selector->name));
-    if (required.count == 0 || !index_part(store, arena, scope)) return false;
+    ks_map fields = ks_required_fields(arena, selector->fields);
+    KS_EACH(ks_pair, field, fields) require(arena, &required, *field);
+    if (required.count == 0 || scope->requests++ < MOST_SCANS || !index_part(store, arena, scope))
+        return false;
 
     cover least = {.count = SIZE_MAX};
-    KS_EACH(ks_map, terms, required) {
-        cover one = cover_of(store, arena, scope, *terms);
+    for (size_t i = 0; i < required.count; i++) {
+        *(ks_pair *)KS_ADD(arena, required.items[i]) = flaw_term();
+        cover one = cover_of(store, arena, scope, required.items[i]);
         if (one.count < least.count) least = one;
     }
     *candidates = (ks_entries){ks_allocate(arena, least.count * sizeof(ks_entry *)), least.count};
@@ -118,5 +141,6 @@ bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
         for (const ks_posting *at = least.lists.items[i]->first; at; at = at->next)
             candidates->items[--left] = at->entry;
     }
+    if (store->is_in_given_order) KS_SORT(*candidates, arrival_order);
     return true;
 }

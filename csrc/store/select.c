@@ -33,8 +33,7 @@ static bool find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
     ks_text namespace = ks_either(selector->namespace, scope->selector.namespace);
     bool is_key = selector->name.size && !scope->selector.name.size &&
                   (namespace.size || !scope->has_namespaces);
-    if (!is_key)
-        return store->may_index && ks_find_candidates(store, arena, scope, selector, found);
+    if (!is_key) return ks_find_candidates(store, arena, scope, selector, found);
     ks_entry *entry = ks_first_namesake(store, scope->kind, namespace, selector->name);
     for (; entry; entry = ks_index_find_next(&store->entries, entry))
         *(ks_entry **)ks_list_add(arena, found, sizeof(ks_entry *)) = entry;

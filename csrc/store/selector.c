@@ -202,6 +202,31 @@ static ks_text value_of(ks_arena *arena, ks_text field, ks_candidate candidate, 
     return value_in_json(arena, json, declaration_of(object->type, field));
 }
 
+/* The model has each of these. */
+static const char *const INDEXED_FIELDS[] = {"spec.nodeName", "involvedObject.name",
+                                             "involvedObject.uid"};
+
+ks_map ks_indexed_fields_of(ks_arena *arena, const ks_object *object) {
+    ks_map found = {0};
+    for (size_t i = 0; i < KS_COUNT(INDEXED_FIELDS); i++) {
+        ks_text field = ks_text_of(INDEXED_FIELDS[i]);
+        ks_text value = value_of(arena, field, (ks_candidate){.object = object}, &(ks_text){0});
+        if (value.size) *(ks_pair *)KS_ADD(arena, found) = (ks_pair){field, value};
+    }
+    return found;
+}
+
+ks_map ks_required_fields(ks_arena *arena, ks_text selector) {
+    ks_map found = {0};
+    for (field_term term; next_term(arena, &selector, &term);) {
+        for (size_t i = 0; i < KS_COUNT(INDEXED_FIELDS); i++) {
+            if (ks_is(term.field, INDEXED_FIELDS[i]) && !term.is_negated && term.value.size)
+                *(ks_pair *)KS_ADD(arena, found) = (ks_pair){term.field, term.value};
+        }
+    }
+    return found;
+}
+
 bool ks_selects(ks_arena *arena, const ks_selector *selector, ks_candidate candidate,
                 ks_text *problem) {
     const ks_metadata *meta = &candidate.object->meta;

@@ -19,6 +19,11 @@ typedef KS_LIST(ks_map) ks_alternatives;
 /* What the `=` and `in` of a label selector demand. It must have been checked. */
 ks_alternatives ks_required_labels(ks_arena *arena, ks_text selector);
 
+/* The fields that tell many objects apart, such as a pod's node: those that an object has, and
+ * those that a checked field selector demands. */
+ks_map ks_indexed_fields_of(ks_arena *arena, const ks_object *object);
+ks_map ks_required_fields(ks_arena *arena, ks_text selector);
+
 /* An object and its JSON, which a few fields need. That is in the record, if it has one. */
 typedef struct {
     const ks_object *object;

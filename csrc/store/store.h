@@ -26,6 +26,7 @@ typedef struct ks_scope {
     size_t selections, namespaces; /* in use within it, when scopes were last chosen */
     size_t followed_targets;
     size_t count;
+    size_t requests; /* for candidates, that postings could serve */
     struct ks_entry *first, *last;
     struct ks_entry *next_unindexed; /* while its index is being built */
     ks_record *dictionary;
@@ -73,7 +74,6 @@ typedef struct ks_store {
     bool is_in_given_order; /* as a dump is, and not in the API server's */
 
     bool is_of_cluster; /* a capture of one, for which rules go as they did there */
-    bool may_index;     /* it is read often, so a scope that is selected from gets postings */
     ks_index scopes, entries, postings;
     ks_scope *last_kind; /* that was looked up: objects of one kind come together */
     ks_graph graph;
@@ -177,7 +177,7 @@ void ks_update_postings(ks_store *store, ks_arena *arena, ks_entry *entry);
 void ks_remove_postings(ks_store *store, ks_entry *entry);
 
 /* Entries among which are all that a selector matches. False if it demands nothing that is indexed,
- * and in the first few calls for a large scope, each of which indexes a part of it. */
+ * and in the first few calls for a scope, most of which index a part of it. */
 bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
                         const ks_selector *selector, ks_entries *candidates);
 

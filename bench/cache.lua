@@ -75,9 +75,7 @@ local IN_NGINX = [[
 ]]
 
 local function in_cqueues(settings)
-    -- As in a Lua state that a program embeds. The lua5.4 program alone collects by generations, in
-    -- which a major collection is one step.
-    collectgarbage("incremental")
+    if settings.collector then collectgarbage(table.unpack(settings.collector)) end
     local cqueues = require("cqueues")
     local loop = cqueues.new()
     local function spawn(body)
@@ -89,6 +87,10 @@ local function in_cqueues(settings)
     assert(loop:loop())
 end
 
+local function start_cqueues(settings)
+    return process.spawn_function(in_cqueues, settings)
+end
+
 local HOSTS = {
     {
         name = "nginx",
@@ -98,12 +100,10 @@ local HOSTS = {
             return nginx.start({ settings = settings, init = init, http = IN_NGINX }).child
         end,
     },
-    {
-        name = "cqueues",
-        start = function(settings)
-            return process.spawn_function(in_cqueues, settings)
-        end,
-    },
+    -- With the small steps that docs/embedding.md advises.
+    { name = "cqueues", start = start_cqueues, collector = { "incremental", 200, 8 } },
+    -- The lua5.4 program collects by generations, and a major collection is one step of any length.
+    { name = "cqueues, generational", start = start_cqueues, is_unbounded = true },
 }
 
 local function run_once(host, settings, pages)
@@ -111,6 +111,7 @@ local function run_once(host, settings, pages)
     local others = { services = json.encode(service), endpointslices = json.encode(slice) }
     local api = process.spawn_function(serve, pages, others)
     settings.connect = { server = "http://127.0.0.1:" .. server.port(api), namespace = "bench" }
+    settings.collector = host.collector
     local child = host.start(settings)
     local line = child:await(function()
         return child:stdout():match("^(.-)\n") or child:stderr():find("%[error%]")
@@ -122,7 +123,16 @@ local function run_once(host, settings, pages)
     return assert(not result.problem, result.problem) and result
 end
 
-local function report(context, prefix, results)
+local function longest_pause(result, name)
+    local longest = 0
+    for _, work in ipairs(result.pauses) do
+        if work.name == name then longest = math.max(longest, work.milliseconds) end
+    end
+    return longest
+end
+
+local function report(context, host, results)
+    local prefix = host.name .. ": "
     local function median(figure_of)
         local figures = {}
         for index, result in ipairs(results) do
@@ -141,17 +151,16 @@ local function report(context, prefix, results)
     context.at_most(prefix .. "after five relists", growth, MOST_GROWTH, "x")
     local is_reported = {}
     for _, work in ipairs(results[1].pauses) do
+        local label = prefix .. "pause in " .. work.name
         local pause = median(function(result)
-            local longest = 0
-            for _, one in ipairs(result.pauses) do
-                if one.name == work.name then longest = math.max(longest, one.milliseconds) end
-            end
-            return longest
+            return longest_pause(result, work.name)
         end)
-        if not is_reported[work.name] then
-            context.at_most(prefix .. "pause in " .. work.name, pause, MOST_PAUSE_MS, " ms")
+        if host.is_unbounded and not is_reported[label] then
+            context.report(label, ("%.1f ms"):format(pause))
+        elseif not is_reported[label] then
+            context.at_most(label, pause, MOST_PAUSE_MS, " ms")
         end
-        is_reported[work.name] = true
+        is_reported[label] = true
     end
 end
 
@@ -165,10 +174,10 @@ return function(context)
     local expected = assert(assert(ks.snapshot({ path = context.input, now = NOW })):report())
     for _, host in ipairs(HOSTS) do
         local results = {}
-        for run = 1, RUNS do
+        for run = 1, host.is_unbounded and 1 or RUNS do
             results[run] = run_once(host, settings, pages)
             require("luassert").same(expected.by_status, results[run].by_status)
         end
-        report(context, host.name .. ", a cache: ", results)
+        report(context, host, results)
     end
 end

@@ -20,6 +20,7 @@ local PARTS = {
     "latency",
     "writes",
     "logs",
+    "luajit",
     "nginx",
     "stalls",
 }

@@ -75,8 +75,16 @@ static int new_query(lua_State *L) {
     return 1;
 }
 
+/* It lets go of its targets, and so of their answers: LuaJIT may keep a query for good, through a
+ * closure that a trace has called. */
 static int close_query(lua_State *L) {
-    ks_query_free(luaL_checkudata(L, QUERY_SLOT, QUERY_TYPE));
+    ks_store_query *query = luaL_checkudata(L, QUERY_SLOT, QUERY_TYPE);
+    int id = (int)query->targets.count;
+    ks_query_free(query);
+    for (ks_push_attachment(L, QUERY_SLOT); id > 0; id--) {
+        lua_pushnil(L);
+        lua_rawseti(L, -2, id);
+    }
     return 0;
 }
 

@@ -161,8 +161,8 @@ end
 function Reads:rollup(query, options)
     options = check.options("rollup", options, classify.OPTIONS.rollup)
     local sink = Source.collector({ yields = "records" })
-    self._source:read("deployments", target.query("rollup", query), sink)
-    return classify.rollup(sink.items, options)
+    local found = self._source:read("deployments", target.query("rollup", query), sink)
+    return classify.rollup(found.items, options)
 end
 
 ---@param given string|table a Service

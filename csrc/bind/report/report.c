@@ -16,6 +16,7 @@ typedef struct {
     ks_arena arena;
     ks_report report;
     int healthy;
+    bool is_finished;
 } builder;
 
 static void *new_block(void *owner, size_t size) {
@@ -28,6 +29,7 @@ static void *new_block(void *owner, size_t size) {
 
 static builder *begin(ks_call *call, lua_State *L) {
     builder *b = luaL_checkudata(L, 1, REPORT_TYPE);
+    luaL_argcheck(L, !b->is_finished, 1, "the report is finished");
     ks_begin_scratch(call, L, ARGUMENTS);
     ks_push_attachment(L, 1);
     b->L = L;
@@ -197,6 +199,10 @@ static int finish(lua_State *L) {
     set_incidents(&call, ks_find_incidents(report));
     set_kinds(L, "missing", missing);
     set_kinds(L, "refused", refused);
+    /* LuaJIT may keep a builder for good, through a closure that a trace has called. */
+    lua_newtable(L);
+    ks_set_attachment(L, 1);
+    b->is_finished = true;
     return 1;
 }
 

@@ -102,7 +102,7 @@ end
 ---@param kind string
 ---@param query kubestatus.Query
 ---@param sink kubestatus.Sink
----@return kubestatus.Sink
+---@return kubestatus.Sink copy which has what was gathered
 function Source:read(kind, query, sink)
     local reading = { targets = { { kind = kind, field_selector = query.field_selector } } }
     reading.text, reading.only_pods, reading.is_list = sink.text, sink.yields ~= "records", true
@@ -110,7 +110,10 @@ function Source:read(kind, query, sink)
         local resource = source:resolve(call, kind)
         source:list(call, resource, source:scope(resource, query), sink)
     end, reading)
-    return sink
+    -- LuaJIT may keep the sink for good, through a closure that a trace has called.
+    local result = tables.merged(sink)
+    sink.items = nil
+    return result
 end
 
 ---Makes a sink gather its items in `items`.

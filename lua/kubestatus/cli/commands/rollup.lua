@@ -23,8 +23,8 @@ local M = {
 
 function M.run(session)
     local given, sink = session.flags, Source.collector({ yields = "records" })
-    session:source():read("deployments", session:query(), sink)
-    local rollup = core.rollup(sink.items, given.container_prefix, given.compat ~= nil)
+    local found = session:source():read("deployments", session:query(), sink)
+    local rollup = core.rollup(found.items, given.container_prefix, given.compat ~= nil)
     if given.output == "json" then return output.json(rollup) end
 
     output.line(rollup.status .. ": " .. describe.counted(rollup.service_count, "Deployment"))

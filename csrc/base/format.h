@@ -27,9 +27,27 @@ static inline void ks_texts_add_once(ks_arena *arena, ks_texts *texts, ks_text t
     if (!ks_texts_include(*texts, text)) ks_texts_add(arena, texts, text);
 }
 
+/* Most lists are short, and inlined insertion sorts those several times as fast as qsort. */
+static inline __attribute__((always_inline)) void
+ks_sort_items(void *items, size_t count, size_t size, int (*order)(const void *, const void *)) {
+    enum { MOST_INSERTED = 12, LARGEST_ITEM = 64 };
+    if (count > MOST_INSERTED || (count > 1 && size > LARGEST_ITEM)) {
+        qsort(items, count, size, order);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        char held[LARGEST_ITEM];
+        for (char *at = (char *)items + i * size; at > (char *)items && order(at - size, at) > 0;
+             at -= size) {
+            memcpy(held, at, size);
+            memcpy(at, at - size, size);
+            memcpy(at - size, held, size);
+        }
+    }
+}
+
 /* Sorts a KS_LIST, and compares two numbers for that. */
-#define KS_SORT(list, order)                                                                       \
-    ((list).count > 1 ? qsort((list).items, (list).count, sizeof *(list).items, order) : (void)0)
+#define KS_SORT(list, order) ks_sort_items((list).items, (list).count, sizeof *(list).items, order)
 #define KS_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static inline void ks_texts_sort(ks_texts texts) { KS_SORT(texts, ks_text_order); }

@@ -113,6 +113,7 @@ void *ks_index_from(const ks_index *index, size_t row) {
 
 void ks_index_free(ks_index *index, void (*clear)(void *item)) {
     for (uint32_t row = 0; row < index->used; row++) {
+        (void)ks_index_ahead(index, row);
         if (clear && index->rows[row].item) clear(index->rows[row].item);
         free(index->rows[row].item);
     }

@@ -48,6 +48,14 @@ void *ks_index_find_next(const ks_index *index, const void *item);
 /* The first item in or after a row, or NULL. */
 void *ks_index_from(const ks_index *index, size_t row);
 
+/* The item that a pass reaches in a few steps, or NULL. It asks for the memory of a later one. */
+static inline const void *ks_index_ahead(const ks_index *index, size_t row) {
+    enum { STEPS = 4 };
+    if (row + 2 * (size_t)STEPS >= index->used) return NULL;
+    __builtin_prefetch(index->rows[row + 2 * (size_t)STEPS].item);
+    return index->rows[row + STEPS].item;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is the name that it declares. */
 #define KS_EACH_IN_INDEX(type, item, index)                                                        \
     for (type *item = ks_index_from(index, 0); item;                                               \

@@ -229,7 +229,7 @@ static int tally_pods(lua_State *L) {
             ks_counts_for_items(query, &call.arena, pod))
             ks_tally_pod(&tally, pod);
         query->next_to_tally = entry->link.row + 1;
-        entry = ks_index_from(&query->store->entries, query->next_to_tally);
+        entry = ks_entry_from(query->store, query->next_to_tally);
     }
     ks_flush_tally(&tally);
     return finish(query, ks_return_boolean(L, entry != NULL));

@@ -52,7 +52,7 @@ static ks_objects others_under(const ks_query *q, ks_text key, bool events, cons
         if (!child || ks_is_event(child) != events || (kind && child->type != kind)) continue;
         ks_objects_add(q->context->arena, &found, child);
     }
-    if (found.count > 1) qsort(found.items, found.count, sizeof(const ks_object *), name_order);
+    ks_sort_items(found.items, found.count, sizeof(const ks_object *), name_order);
     return found;
 }
 

@@ -1,5 +1,6 @@
 #include "graph/join.h"
 
+#include "model/copy.h"
 #include "model/event.h"
 #include "model/references.h"
 
@@ -19,9 +20,11 @@ static bool is_usable(const join *j, ks_text uid) { return uid.size && !ks_same(
 
 /* If all have one uid, so do any two neighbours. Says whether any uid is unusable. */
 static bool find_unusable(join *j, ks_objects objects) {
+    enum { AHEAD = 4 };
     bool lacks_any = false;
     for (size_t i = 0; i < objects.count; i++) {
         const ks_object *object = objects.items[i], *last = objects.items[i ? i - 1 : 0];
+        if (i + AHEAD < objects.count) ks_prefetch_copy(objects.items[i + AHEAD]);
         ks_text uid = object->meta.uid;
         if (uid.size && ks_same(uid, last->meta.uid) &&
             !(ks_same(object->meta.name, last->meta.name) && ks_same(object->kind, last->kind) &&
@@ -100,9 +103,9 @@ static const ks_object *joined(const join *j, const ks_object *object) {
     return has_changed ? copy_of(j, &copy, sizeof copy) : object;
 }
 
-void ks_join_by_name(ks_arena *arena, ks_objects objects) {
+bool ks_join_by_name(ks_arena *arena, ks_objects objects) {
     join j = {.arena = arena};
-    if (!find_unusable(&j, objects)) return;
+    if (!find_unusable(&j, objects)) return false;
     for (size_t i = 0; i < objects.count; i++) {
         const ks_object *object = objects.items[i];
         named one = {ks_key_of(arena, ks_name_of(object)), uid_of(&j, object), object};
@@ -112,4 +115,5 @@ void ks_join_by_name(ks_arena *arena, ks_objects objects) {
     }
     qsort(j.by_key.items, j.by_key.count, sizeof(named), ks_text_order);
     for (size_t i = 0; i < objects.count; i++) objects.items[i] = joined(&j, objects.items[i]);
+    return true;
 }

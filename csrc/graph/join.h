@@ -8,8 +8,9 @@
 /* It follows what the input had, and is in no valid UTF-8. */
 #define KS_MADE_UID_MARK "\xff"
 
-/* Replaces each object that lacks a usable uid, or refers by one, with a copy in the arena. */
-void ks_join_by_name(ks_arena *arena, ks_objects objects);
+/* Replaces each object that lacks a usable uid, or refers by one, with a copy in the arena.
+ * False if every uid is usable. */
+bool ks_join_by_name(ks_arena *arena, ks_objects objects);
 
 /* The uid as the input had it, which is what outputs show. */
 static inline ks_text ks_given_uid(ks_text uid) {

@@ -25,4 +25,14 @@ ks_copy_plan ks_plan_copy(ks_arena *arena, ks_object *object, const ks_object *b
 /* The block starts with the copy. */
 ks_object *ks_copy(const ks_copy_plan *plan, void *block);
 
+/* A pass over a large store waits for memory at each object, unless it asks some steps ahead. This
+ * asks for what all passes read of a copy: its metadata, and the first that follows it. */
+static inline void ks_prefetch_copy(const ks_object *copy) {
+    enum { LINE = 64, FOLLOWING = 3 * LINE };
+    for (size_t at = 0; at < offsetof(ks_object, status); at += LINE)
+        __builtin_prefetch((const char *)copy + at);
+    for (size_t at = 0; at < FOLLOWING; at += LINE)
+        __builtin_prefetch((const char *)(copy + 1) + at);
+}
+
 #endif

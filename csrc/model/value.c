@@ -17,7 +17,7 @@ void ks_close_value(ks_value *value) {
     ks_value *items = value->children.items;
     size_t count = value->children.count, kept = 0;
     bool is_object = value->type == KS_OBJECT;
-    if (is_object && count > 1) qsort(items, count, sizeof *items, member_order);
+    if (is_object) KS_SORT(value->children, member_order);
     for (size_t i = 0; i < count; i++) {
         bool is_repeated = is_object && i + 1 < count && ks_same(items[i].key, items[i + 1].key);
         if (items[i].type != KS_NOTHING && !is_repeated) items[kept++] = items[i];

@@ -44,6 +44,8 @@ static ks_text head(ks_text text, int64_t room) {
 }
 
 static bool fits(ks_text text, int64_t room) {
+    /* No character is wider than its bytes. */
+    if (room >= (int64_t)text.size) return true;
     return room >= 0 && head(text, room).size == text.size;
 }
 
@@ -53,8 +55,8 @@ ks_text ks_clip(ks_arena *arena, ks_text text, int64_t room) {
 }
 
 ks_text ks_shorten(ks_arena *arena, ks_text text, int64_t room) {
+    if (fits(text, room) || room < 1) return ks_clip(arena, text, room);
     int64_t excess = ks_width(text) - room + 1;
-    if (excess <= 1 || room < 1) return ks_clip(arena, text, room);
     ks_text start = head(text, (room - 1) / 2), rest = without_start(text, start.size);
     while (excess > 0 && rest.size) excess -= take_character(&rest);
     return ks_format(arena, "%t…%t", start, rest);

@@ -194,7 +194,7 @@ static int item_order(const void *left, const void *right) {
 }
 
 static items sorted(items list) {
-    if (list.count > 1) qsort(list.items, list.count, sizeof *list.items, item_order);
+    KS_SORT(list, item_order);
     return list;
 }
 

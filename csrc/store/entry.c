@@ -2,6 +2,7 @@
 #include "store/store.h"
 
 #include "kinds/registry.h"
+#include "model/copy.h"
 #include "model/lookup.h"
 #include "rules/pod_cause.h"
 #include "store/commit.h"
@@ -14,6 +15,12 @@ static uint64_t hash_of(const ks_store *store, ks_text kind, ks_text namespace, 
 
 ks_entry *ks_first_namesake(const ks_store *store, ks_text kind, ks_text namespace, ks_text name) {
     return name.size ? ks_index_find(&store->entries, hash_of(store, kind, namespace, name)) : NULL;
+}
+
+ks_entry *ks_entry_from(const ks_store *store, size_t row) {
+    const ks_entry *ahead = ks_index_ahead(&store->entries, row);
+    if (ahead) ks_prefetch_copy(&ahead->record->object);
+    return ks_index_from(&store->entries, row);
 }
 
 /* A manifest has no uid, and stands for whichever object has its name. */
@@ -104,7 +111,7 @@ void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry) {
 
 /* An entry that comes later is shown as it comes. */
 static void pass_unshown(ks_store *store) {
-    store->next_unshown = ks_index_from(&store->entries, store->next_unshown->link.row + 1);
+    store->next_unshown = ks_entry_from(store, store->next_unshown->link.row + 1);
     store->has_graph = !store->next_unshown;
 }
 

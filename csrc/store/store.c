@@ -177,7 +177,7 @@ void ks_store_join(ks_store *store, ks_arena *arena) {
     size_t count = store->entries.count, i = 0;
     ks_objects objects = {ks_allocate(arena, count * sizeof(ks_object *)), count};
     KS_EACH_IN_INDEX(ks_entry, entry, &store->entries) objects.items[i++] = &entry->record->object;
-    ks_join_by_name(arena, objects);
+    if (!ks_join_by_name(arena, objects)) return;
     i = 0;
     KS_EACH_IN_INDEX(ks_entry, entry, &store->entries) {
         ks_record *given = entry->record;

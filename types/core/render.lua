@@ -14,6 +14,18 @@ function core.width(text) end
 ---@return string start as much as fits, with "…" for the rest
 function core.clip(text, room) end
 
+---Makes each cell safe to print.
+---@param cells string[]
+---@return integer width of the widest
+function core.clean_cells(cells) end
+
+---@param text string
+---@param room number
+---@param width integer
+---@return string clipped to the room
+---@return string spaces that then fill the width
+function core.cell(text, room, width) end
+
 ---Like `clip`, but for a message, whose end matters most.
 ---@param text string
 ---@param room number

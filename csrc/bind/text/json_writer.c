@@ -107,7 +107,7 @@ static int key_order(const void *left, const void *right) {
 /* Moving what is written costs less than looking each key up again. */
 static void sort_members(writer *w, member_list members) {
     size_t first = members.items->offset, size = (size_t)(w->at - w->start) - first;
-    qsort(members.items, members.count, sizeof(member), key_order);
+    KS_SORT(members, key_order);
     char *unsorted = reserve(w, size);
     memcpy(unsorted, w->start + first, size);
     w->at = w->start + first;

@@ -1,4 +1,5 @@
 /* What output formats need of render/: cells, quoting, and the fixed parts of the HTML page. */
+#include "base/words.h"
 #include "bind/call.h"
 #include "bind/modules.h"
 #include "bind/record.h"
@@ -27,6 +28,37 @@ static int cut_with(lua_State *L, ks_text (*cut)(ks_arena *, ks_text, int64_t)) 
 
 /* core.clip(text, room) -> text */
 static int clip(lua_State *L) { return cut_with(L, ks_clip); }
+
+/* core.clean_cells(cells) -> the width of the widest. It makes each safe to print. */
+static int clean_cells(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    ks_call call;
+    ks_begin_scratch(&call, L, 1);
+    int64_t widest = 0;
+    for (int i = 1; lua_rawgeti(L, 1, i), !lua_isnil(L, -1); lua_pop(L, 1), i++) {
+        ks_arena_reset(&call.arena);
+        ks_text given = ks_check_text(L, lua_gettop(L));
+        ks_text clean =
+            ks_without_command(&call.arena, ks_printable(&call.arena, given), KS_SPELT_COLON);
+        widest = ks_at_least(widest, ks_width(clean));
+        if (clean.data == given.data) continue;
+        ks_push_text(L, clean);
+        lua_rawseti(L, 1, i);
+    }
+    return ks_return_int(L, ks_int_of(widest));
+}
+
+/* core.cell(text, room, width) -> the text as clipped to the room, the spaces that fill the width
+ */
+static int cell(lua_State *L) {
+    ks_call call;
+    ks_begin_scratch(&call, L, 3);
+    ks_text given = ks_check_text(L, 1), text = ks_clip(&call.arena, given, room_argument(L, 2));
+    size_t spaces = (size_t)ks_at_least(room_argument(L, 3) - ks_width(text), 0);
+    text.data == given.data ? lua_pushvalue(L, 1) : ks_push_text(L, text);
+    ks_push_text(L, (ks_text){memset(ks_allocate(&call.arena, spaces), ' ', spaces), spaces});
+    return 2;
+}
 
 /* core.shorten(text, room) -> text */
 static int shorten(lua_State *L) { return cut_with(L, ks_shorten); }
@@ -93,8 +125,14 @@ static int page_file(lua_State *L) {
 }
 
 const luaL_Reg ks_render_functions[] = {
-    {"width", width},         {"clip", clip},
-    {"shorten", shorten},     {"wrap", wrap},
-    {"quote", quote},         {"fill_markup", fill_markup},
-    {"page_file", page_file}, {0},
+    {"width", width},
+    {"clip", clip},
+    {"clean_cells", clean_cells},
+    {"cell", cell},
+    {"shorten", shorten},
+    {"wrap", wrap},
+    {"quote", quote},
+    {"fill_markup", fill_markup},
+    {"page_file", page_file},
+    {0},
 };

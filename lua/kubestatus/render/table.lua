@@ -7,6 +7,7 @@ local words = require("kubestatus.render.words")
 
 local COLORS = { failed = "red", stuck = "yellow", busy = "cyan", warned = "green", ok = "green" }
 local PREFIXES = { Pods = "", Why = "", Hint = "→ ", Warning = "warning: " }
+local IS_COLORED = { Status = true, Cause = true }
 local LINE_STYLES = { Hint = "dim", Warning = "yellow" }
 local GAP, INDENT, MOST_LINES = "  ", "    ", 8
 local NARROWEST = { Namespace = 9, Workload = 16 }
@@ -23,8 +24,10 @@ Screen.__index = Screen
 ---@param text string
 ---@param style? string
 function Screen:paragraph(prefix, text, style)
-    prefix = core.width(prefix) * 2 < self.width and prefix or ""
     local margin = core.width(prefix)
+    if margin * 2 >= self.width then
+        prefix, margin = "", 0
+    end
     for index, line in ipairs(core.wrap(core.printable(text), self.width - margin, MOST_LINES)) do
         self.emit((index == 1 and prefix or (" "):rep(margin)) .. self.paint(line, style) .. "\n")
     end
@@ -50,11 +53,7 @@ end
 ---@param room number
 local function fit(columns, room)
     for _, column in ipairs(columns) do
-        column.width = #column.title
-        for index, cell in ipairs(column.cells) do
-            column.cells[index] = core.without_command(core.printable(cell))
-            column.width = math.max(column.width, core.width(column.cells[index]))
-        end
+        column.width = math.max(#column.title, core.clean_cells(column.cells))
         column.least = math.min(column.width, NARROWEST[column.title] or column.width)
     end
     for _, title in ipairs(FIRST_TO_GO) do
@@ -76,16 +75,18 @@ end
 ---@param state? kubestatus.State
 function Screen:row(margin, columns, index, state)
     local parts, room = { margin }, self.width - #margin
-    local styles = { Status = COLORS[state], Cause = COLORS[state], Warning = "yellow" }
     for _, column in ipairs(columns) do
-        local text = index and column.cells[index] or column.title:upper()
-        text = core.clip(text, math.min(column.width, room))
-        local padding = (" "):rep(column.width - core.width(text))
-        parts[#parts + 1] = self.paint(text, not index and "dim" or styles[column.title])
-        parts[#parts + 1] = padding .. GAP
-        room = room - column.width - #GAP
+        local title = column.title
+        local cell, width = index and column.cells[index] or title:upper(), column.width
+        local text, padding = core.cell(cell, width < room and width or room, width + #GAP)
+        local style = not index and "dim"
+            or IS_COLORED[title] and COLORS[state]
+            or LINE_STYLES[title]
+        parts[#parts + 1] = self.paint(text, style)
+        parts[#parts + 1] = padding
+        room = room - width - #GAP
     end
-    self.emit(table.concat(parts):gsub(" +$", "") .. "\n")
+    self.emit((table.concat(parts):match("^.*[^ ]") or "") .. "\n")
 end
 
 ---@param lines kubestatus.Line[]

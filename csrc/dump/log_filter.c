@@ -62,8 +62,7 @@ static bool filter_some(ks_stage *stage) {
     }
     text = before_rule(text);
     it->starts_line = ks_ends_with(text, "\n");
-    ks_stage_take(stage->from, text.size);
-    return ks_stage_put(stage, text);
+    return ks_stage_pass(stage, text.size);
 }
 
 ks_stage *ks_remove_logs(ks_log_filter *filter, ks_stage *from, bool keeps_lines,

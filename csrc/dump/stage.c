@@ -47,6 +47,19 @@ bool ks_stage_put(ks_stage *stage, ks_text bytes) {
     return ks_buffer_append(&stage->bytes, bytes) || ks_stage_lack_memory(stage);
 }
 
+bool ks_stage_pass(ks_stage *stage, size_t size) {
+    ks_stage *from = stage->from;
+    if (stage->bytes.size || size < from->bytes.size) {
+        ks_stage_take(from, size);
+        return ks_stage_put(stage, (ks_text){from->bytes.data + from->taken - size, size});
+    }
+    /* Most pieces pass whole, and then the two stages trade buffers. */
+    ks_buffer empty = stage->bytes;
+    stage->bytes = from->bytes;
+    from->bytes = empty;
+    return true;
+}
+
 bool ks_stage_repeat(ks_stage *stage, char byte, size_t count) {
     if (count == 0) return true;
     char *to = ks_stage_room(stage, count);

@@ -44,6 +44,7 @@ char *ks_stage_room(ks_stage *stage, size_t size);
 
 /* These say whether the stage goes on, so `fill` can return them. */
 bool ks_stage_put(ks_stage *stage, ks_text bytes);
+bool ks_stage_pass(ks_stage *stage, size_t size); /* takes bytes that it has peeked at, unchanged */
 bool ks_stage_repeat(ks_stage *stage, char byte, size_t count);
 bool ks_stage_lack_memory(ks_stage *stage);
 bool ks_stage_fail(ks_stage *stage, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -191,6 +191,29 @@ describe("the sandbox", function()
         assert.same({ "first" }, widget.spec.items)
     end)
 
+    it("starts each run of one script afresh, however the last one ended", function()
+        local checker = require("kubestatus").health({
+            scripts = {
+                ["example.com/Widget"] = [[
+                    local was_fresh = not (seen or string.seen) and ("a"):upper() == "A"
+                    seen, string.seen, string.upper = {}, true, nil
+                    for index = 1, 5000 do seen["key " .. index] = {} end
+                    while obj.spec.ending == "limit" do obj.kind = obj.kind .. obj.kind end
+                    if obj.spec.ending == "error" then error("raised") end
+                    return { status = was_fresh and "Healthy" or "Degraded" }]],
+            },
+        })
+        local function status(ending)
+            local object = { apiVersion = "example.com/v1", kind = "Widget" }
+            object.spec = { ending = ending }
+            return checker:check(object).status
+        end
+        for _, ending in ipairs({ "return", "error", "limit" }) do
+            assert.equal(ending == "return" and "Healthy" or "Unknown", status(ending))
+            assert.equal("Healthy", status("return"))
+        end
+    end)
+
     it("works on after a limit, and from a coroutine", function()
         local checker = health.checker("if obj.spec then ('x'):rep(2 ^ 30) end" .. HEALTHY)
         coroutine.wrap(function()

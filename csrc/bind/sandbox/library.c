@@ -146,9 +146,12 @@ void ks_push_library(lua_State *S, const ks_library *each) {
     }
 }
 
-void ks_sandbox_open_libraries(lua_State *S, int64_t now) {
+void ks_sandbox_set_clock(lua_State *S, int64_t now) {
     ks_push_integer(S, now);
     lua_setfield(S, LUA_REGISTRYINDEX, "now");
+}
+
+void ks_sandbox_open_libraries(lua_State *S) {
     lua_newtable(S);
     for (const ks_library *each = libraries; each < libraries + KS_COUNT(libraries); each++) {
         ks_push_library(S, each);

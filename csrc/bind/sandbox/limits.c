@@ -10,6 +10,7 @@ enum {
     MAX_SECONDS = 2,
     MAX_C_STACK = 256 << 10,
     INSTRUCTIONS_PER_CLOCK_READING = 32,
+    CHUNK_SIZE = 32 << 10,
 };
 
 #define TOO_MUCH_MEMORY "stopped at the limit of 64 MiB of memory"
@@ -28,24 +29,82 @@ _Noreturn void ks_stop(ks_limits *limits, const char *why) {
     longjmp(limits->on_stop, 1);
 }
 
+/* Its blocks are in no ring. Their saved copy follows them. */
+typedef struct ks_chunk {
+    struct ks_chunk *next;
+    size_t used, capacity; /* in units of ks_block */
+    _Alignas(sizeof(ks_block)) ks_block blocks[];
+} ks_chunk;
+
+static ks_block *add_to_image(ks_limits *limits, size_t size) {
+    size_t units = 1 + (size + sizeof(ks_block) - 1) / sizeof(ks_block);
+    ks_chunk *chunk = limits->image->chunks;
+    if (!chunk || chunk->capacity - chunk->used < units) {
+        size_t capacity = units + CHUNK_SIZE / sizeof(ks_block);
+        chunk = malloc(sizeof *chunk + 2 * capacity * sizeof(ks_block));
+        if (!chunk) ks_stop(limits, "out of memory");
+        *chunk = (ks_chunk){limits->image->chunks, 0, capacity};
+        limits->image->chunks = chunk;
+    }
+    ks_block *block = &chunk->blocks[chunk->used];
+    chunk->used += units;
+    *block = (ks_block){0};
+    return block;
+}
+
+/* `old` is in the ring, or NULL. */
+static ks_block *resize_in_ring(ks_limits *limits, ks_block *old, size_t size) {
+    ks_block links = old ? *old : (ks_block){&limits->blocks, limits->blocks.next};
+    ks_block *moved = realloc(old, sizeof(ks_block) + size);
+    if (!moved) ks_stop(limits, "out of memory");
+    *moved = links;
+    return links.previous->next = links.next->previous = moved;
+}
+
 static void *allocate(void *owner, void *data, size_t old_size, size_t size) {
     ks_limits *limits = owner;
     ks_block *old = data ? (ks_block *)data - 1 : NULL;
-    ks_block links = old ? *old : (ks_block){&limits->blocks, limits->blocks.next};
+    bool is_in_ring = old && old->next;
     if (old) limits->memory -= sizeof(ks_block) + old_size;
     if (size == 0) {
-        links.previous->next = links.next;
-        links.next->previous = links.previous;
+        if (!is_in_ring) return NULL;
+        old->previous->next = old->next;
+        old->next->previous = old->previous;
         free(old);
         return NULL;
     }
     if (size > MAX_MEMORY || limits->memory + size > MAX_MEMORY) ks_stop(limits, TOO_MUCH_MEMORY);
-    ks_block *moved = realloc(old, sizeof(ks_block) + size);
-    if (!moved) ks_stop(limits, "out of memory");
+    ks_block *block = limits->image ? add_to_image(limits, size)
+                                    : resize_in_ring(limits, is_in_ring ? old : NULL, size);
+    if (old && !is_in_ring) memcpy(block + 1, data, old_size < size ? old_size : size);
     limits->memory += sizeof(ks_block) + size;
-    *moved = links;
-    links.previous->next = links.next->previous = moved;
-    return moved + 1;
+    return block + 1;
+}
+
+void ks_save_image(lua_State *S) {
+    ks_limits *limits = ks_limits_of(S);
+    for (ks_chunk *chunk = limits->image->chunks; chunk; chunk = chunk->next)
+        memcpy(chunk->blocks + chunk->capacity, chunk->blocks, chunk->used * sizeof(ks_block));
+    limits->image->S = S;
+    limits->image->memory = limits->memory;
+    limits->image = NULL;
+}
+
+lua_State *ks_restore_image(const ks_image *image, ks_limits *limits) {
+    for (ks_chunk *chunk = image->chunks; chunk; chunk = chunk->next)
+        memcpy(chunk->blocks, chunk->blocks + chunk->capacity, chunk->used * sizeof(ks_block));
+    lua_setallocf(image->S, allocate, limits);
+    limits->memory = image->memory;
+    ks_renew_limits(limits);
+    return image->S;
+}
+
+void ks_free_image(ks_image *image) {
+    for (ks_chunk *chunk = image->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+    *image = (ks_image){0};
 }
 
 void ks_free_blocks(ks_limits *limits) {

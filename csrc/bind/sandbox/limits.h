@@ -15,8 +15,17 @@ typedef struct ks_block {
     struct ks_block *previous, *next;
 } ks_block;
 
+/* A state as it once was. The blocks that it had then lie in a few chunks, and are never freed or
+ * moved, so copying those chunks back undoes all that it has done since. */
+typedef struct {
+    struct ks_chunk *chunks;
+    lua_State *S; /* NULL until it has been saved */
+    size_t memory;
+} ks_image;
+
 typedef struct {
     ks_block blocks; /* the head of a ring */
+    ks_image *image; /* that takes the new blocks instead, until it is saved */
     size_t memory;
     uint64_t instructions, next_clock_reading;
     double wall_deadline, processor_deadline;
@@ -29,6 +38,14 @@ typedef struct {
 
 /* The caller has set `blocks`, `stack_base` and `on_stop`. */
 lua_State *ks_new_limited_state(ks_limits *limits);
+
+/* For a state that was made while `image` was set, and is not running. */
+void ks_save_image(lua_State *S);
+
+/* Gives the state as it was saved, under these limits. The caller has set what a new one needs. */
+lua_State *ks_restore_image(const ks_image *image, ks_limits *limits);
+
+void ks_free_image(ks_image *image);
 
 ks_limits *ks_limits_of(lua_State *S);
 

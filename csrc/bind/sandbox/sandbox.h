@@ -9,8 +9,10 @@
 /* What Lua calls the script in messages. It would cut the real name short. */
 #define KS_CHUNK_NAME "script"
 
-/* Makes the globals that a script may use, and no others. `now` is what its clock shows. */
-void ks_sandbox_open_libraries(lua_State *S, int64_t now);
+/* Makes the globals that a script may use, and no others. */
+void ks_sandbox_open_libraries(lua_State *S);
+
+void ks_sandbox_set_clock(lua_State *S, int64_t now);
 
 /* Pushes the script as a function, or raises its syntax error. */
 void ks_sandbox_load(lua_State *S, ks_text source);

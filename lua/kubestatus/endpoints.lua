@@ -34,5 +34,5 @@ return function(source, given, options)
         local endpoints = core.endpoints(service, sink.items, options.port, options.family)
         if sink.items[1] or not (opened.is_dump or opened.is_partial) then return endpoints end
         failure.raise("input", "no EndpointSlice of service/" .. service.name .. " is at hand")
-    end)
+    end, { targets = { named }, relatives = { EndpointSlice = true } })
 end

@@ -23,6 +23,8 @@ local tails = require("kubestatus.tails")
 
 local M = {}
 
+local RELATIVES = { get = {}, status = {}, task_conditions = { Pod = true } }
+
 ---A category, such as `all`, is added once for each of its kinds.
 ---@param query kubestatus.SyncedQuery
 ---@param target kubestatus.Target
@@ -284,6 +286,8 @@ function M.ask(source, question, targets, options)
     local objects = tables.map(targets, function(target)
         return not target.release and target
     end)
+    local reading = { targets = targets, text = question == "get", relatives = RELATIVES[question] }
+    reading.logs, reading.capture = options.logs, options.capture
     return source:run(function(call, opened)
         local within, capture = { source = opened, call = call }, Capture.new(call, options.capture)
         local results = ask_about_objects(within, question, objects, options)
@@ -299,7 +303,7 @@ function M.ask(source, question, targets, options)
         if lines then tails.add(within, answers, lines, {}) end
         if capture then capture:write(answers) end
         return results
-    end, { targets = targets, text = question == "get", logs = options.logs })
+    end, reading)
 end
 
 ---The same for one target, whose failure is raised.

@@ -56,7 +56,7 @@ function M.open(options)
         check.misuse("snapshot", "give either the option path or the option text")
     end
     local dump = Dump.new(given)
-    local source = given.stream and dump or dump:load(true, { logs = given.logs })
+    local source = given.stream and dump or dump:load({ text = true }, { logs = given.logs })
     return (setmetatable({ _source = source }, Snapshot))
 end
 

@@ -22,7 +22,8 @@ local core = {}
 ---@field dump? boolean summaries and tallies pass over other kinds, and do not refuse them
 ---@field needs_names? boolean an object that seems cut off before its name is refused
 ---@field store? kubestatus.Store takes a dump's records; only the first of each kind is yielded
----@field only_pods? boolean records of other kinds are dropped
+---@field only_kinds? table<string, true> for a store, which gets only the first of any other kind
+---@field only_namespace? string likewise; objects that are in none are kept too
 ---@field on_captured? fun(item: kubestatus.CaptureItem): kubestatus.Time? gets a capture's own
 ---    items, and may give the time to judge at from there on
 ---@field watch? boolean the bytes are a watch's events

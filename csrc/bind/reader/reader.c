@@ -136,10 +136,10 @@ static int start(lua_State *L) {
     return 0;
 }
 
-/* The option `text` is true, or a set of built-in kinds and "custom". */
-static uint64_t kinds_with_text(lua_State *L) {
-    lua_getfield(L, 1, "text");
-    if (!lua_istable(L, -1)) return lua_toboolean(L, -1) ? UINT64_MAX : 0;
+/* It is true, or a set of built-in kinds and "custom". */
+static uint64_t kinds_option(lua_State *L, const char *option, uint64_t by_default) {
+    lua_getfield(L, 1, option);
+    if (!lua_istable(L, -1)) return lua_toboolean(L, -1) ? UINT64_MAX : by_default;
     uint64_t kinds = ks_boolean_field(L, -1, "custom") ? bit_of(&ks_custom_kind) : 0;
     for (const ks_kind *const *kind = ks_registry; *kind; kind++) {
         if (ks_boolean_field(L, -1, (*kind)->name)) kinds |= bit_of(*kind);
@@ -156,7 +156,7 @@ static int new_reader(lua_State *L) {
     lua_getfield(L, 1, "times");
     lua_getfield(L, 1, "scope");
     ks_selector selector = ks_selector_argument(L, 4);
-    uint64_t text = kinds_with_text(L);
+    uint64_t text = kinds_option(L, "text", 0), only = kinds_option(L, "only_kinds", UINT64_MAX);
     reader *r = ks_new_userdata(L, READER_TYPE, sizeof *r);
     lua_pushvalue(L, 1);
     ks_set_attachment(L, -2);
@@ -170,7 +170,8 @@ static int new_reader(lua_State *L) {
     r->is_dump = ks_boolean_field(L, 1, "dump");
     r->needs_names = ks_boolean_field(L, 1, "needs_names");
     r->notes_names = ks_boolean_field(L, 1, "notes_names");
-    r->takes_only_pods = ks_boolean_field(L, 1, "only_pods");
+    r->only_kinds = only;
+    r->only_namespace = ks_text_field(L, 1, "only_namespace");
     r->stream.is_watch = ks_boolean_field(L, 1, "watch");
     luaL_argcheck(L, !r->stream.is_watch || r->yields_records, 1, "a watch yields records");
     return 1;

@@ -18,16 +18,17 @@ typedef struct {
     bool yields_records; /* or else what `form` makes of pods */
     bool is_dump;        /* for pods: pass over other kinds, do not refuse them */
     bool is_out_of_step; /* an error left the position unknown */
-    bool needs_names, notes_names, notes_times, is_selective, takes_only_pods;
+    bool needs_names, notes_names, notes_times, is_selective;
     bool has_items;     /* in the current list */
     bool is_in_capture; /* whose objects are not whole, so their JSON is of no use */
     const ks_kind *default_kind;
-    uint64_t kinds_with_text;     /* by bit_of */
-    size_t assumed_pods, untyped; /* items of the current list that came before its kind */
-    ks_record *bases[KIND_BITS];  /* by the place of a kind's bit */
-    ks_record *newest;            /* so that it has an owner while it is given */
-    ks_buffer waiting;            /* the records of a dump from the first that is untyped */
-    int64_t pod_records;          /* that it has given */
+    uint64_t kinds_with_text, only_kinds; /* by bit_of */
+    ks_text only_namespace;               /* borrowed like `form` */
+    size_t assumed_pods, untyped;         /* items of the current list that came before its kind */
+    ks_record *bases[KIND_BITS];          /* by the place of a kind's bit */
+    ks_record *newest;                    /* so that it has an owner while it is given */
+    ks_buffer waiting;                    /* the records of a dump from the first that is untyped */
+    int64_t pod_records;                  /* that it has given */
 } reader;
 
 enum { READER_SLOT = 1, BYTES_SLOT, OUTPUT_SLOT };

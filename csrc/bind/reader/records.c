@@ -27,14 +27,29 @@ static ks_record *new_sharing_record(batch *b, const ks_object *object, ks_text 
     return record;
 }
 
-/* Of those that go to a store, only the first of each kind is yielded too. */
-static void give(batch *b, ks_record *record) {
-    const ks_object *object = &record->object;
-    bool is_pod = ks_is(object->kind, "Pod");
+static void note(batch *b, const ks_object *object) {
     if (b->r->notes_times)
         b->newest = ks_max(b->newest, ks_newest_time(object, b->call.context.now));
-    if (b->r->takes_only_pods && !is_pod) return;
-    b->r->pod_records += is_pod;
+    b->r->pod_records += ks_is(object->kind, "Pod");
+}
+
+/* The first of a kind shows that the dump has that kind, and one with no uid that all must be
+ * joined by name. */
+static bool is_unwanted(batch *b, const ks_object *object) {
+    const reader *r = b->r;
+    ks_text namespace = object->meta.namespace;
+    bool is_elsewhere =
+        r->only_namespace.size && namespace.size && !ks_same(namespace, r->only_namespace);
+    if (!is_elsewhere && (r->only_kinds == UINT64_MAX || r->only_kinds & bit_of(object->type)))
+        return false;
+    return b->store && !r->untyped && !r->is_in_capture && object->meta.uid.size &&
+           ks_scope_of_kind(b->store, &b->call.arena, object->kind, object->api_version)
+                   ->coverage == KS_LISTED;
+}
+
+/* Of those that go to a store, only the first of each kind is yielded too. */
+static void give(batch *b, ks_record *record) {
+    note(b, &record->object);
     if (b->store) {
         ks_scope *scope = ks_store_load(b->store, &b->call.context, record);
         if (scope->coverage == KS_LISTED) return;
@@ -45,6 +60,10 @@ static void give(batch *b, ks_record *record) {
 }
 
 void ks_yield_record(batch *b, const ks_object *object, ks_text json) {
+    if (is_unwanted(b, object)) {
+        note(b, object);
+        return;
+    }
     ks_record *record = new_sharing_record(b, object, json);
     if (b->r->is_dump && b->r->untyped) {
         keep(b->call.L, &b->r->waiting, (ks_text){(const char *)&record, sizeof(ks_record *)});

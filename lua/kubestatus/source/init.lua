@@ -22,8 +22,9 @@ local tables = require("kubestatus.util.tables")
 ---@field text? boolean|table<string, true> whether it needs objects' JSON, or that of which kinds
 ---@field tally? kubestatus.Tally counted into, in place of `take`
 ---@field take? fun(items: any[], pod_count: integer?): boolean? returns true to go on
----@field store? kubestatus.Store for a dump's reader, as is the next
----@field only_pods? boolean
+---@field store? kubestatus.Store for a dump's reader, as are the next two
+---@field only_kinds? table<string, true>
+---@field only_namespace? string
 ---@field restart? fun() forgets all so far; without it, a list goes on and repeats nothing
 ---@field items? any[] what a collector has gathered
 ---@field count? integer how many items a visitor has had
@@ -32,6 +33,8 @@ local tables = require("kubestatus.util.tables")
 ---@class kubestatus.Reading
 ---@field targets? (kubestatus.Target|kubestatus.Query)[] one with no kind stands for all kinds
 ---@field text? any it needs their whole objects
+---@field relatives? table<string, true> the only kinds that it reads besides those of its targets
+---@field capture? string it saves what it has read
 ---@field only_pods? boolean it lists them once, as summaries or a tally
 ---@field on_progress? fun(progress: kubestatus.ReportProgress) for the pods of a dump
 ---@field logs? integer how many last lines of containers' logs it may ask for
@@ -104,7 +107,7 @@ end
 ---@param sink kubestatus.Sink
 ---@return kubestatus.Sink copy which has what was gathered
 function Source:read(kind, query, sink)
-    local reading = { targets = { { kind = kind, field_selector = query.field_selector } } }
+    local reading = { targets = { tables.merged(query, { kind = kind }) }, relatives = {} }
     reading.text, reading.only_pods, reading.is_list = sink.text, sink.yields ~= "records", true
     self:run(function(call, source)
         local resource = source:resolve(call, kind)

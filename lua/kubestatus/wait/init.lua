@@ -185,7 +185,7 @@ local function start(source, given_targets, options)
             save(capture, result or err --[[@as kubestatus.WaitResult]])
         end
         return result or error(err)
-    end, { targets = targets, text = text, logs = options.logs })
+    end, { targets = targets, text = text, logs = options.logs, capture = options.capture })
 end
 
 ---@param source kubestatus.AnySource

@@ -137,9 +137,11 @@ function M.run(source, given)
     check.name("name", owner or "-")
     check.name("namespace", options.namespace or "-")
 
+    local pods = { kind = "Pod", field_selector = options.field_selector }
+    pods.namespace, pods.all_namespaces = options.namespace, options.all_namespaces
     return source:run(function(call, opened)
         return count_pods(opened, call, options)
-    end, { targets = { { kind = "Pod", field_selector = options.field_selector } } })
+    end, { targets = { pods } })
 end
 
 return M

@@ -6,6 +6,7 @@ local captured = require("kubestatus.source.dump.captured")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
+local kept_for = require("kubestatus.source.dump.kept")
 local kinds = require("kubestatus.source.kinds")
 local one_kind = require("kubestatus.source.dump.one_kind")
 local tables = require("kubestatus.util.tables")
@@ -29,27 +30,6 @@ function Dump.new(options)
     return setmetatable(self, Dump)
 end
 
----JSON takes several times the memory of a model, so it is kept only where it will be read.
----@package
----@param reading kubestatus.Reading
----@return true|table<string, true> kinds built-in ones, and "custom"
-function Dump:kinds_with_text(reading)
-    local with_text = { custom = self.health and true }
-    for _, resource in ipairs(self.health and kinds.BUILT_IN or {}) do
-        with_text[resource.kind] = resource.takes_scripts or nil
-    end
-    for _, target in ipairs(reading.targets or {}) do
-        if reading.text or target.images or target.field_selector or target.release then
-            local name = target.api_version and kinds.key_of(target) or target.kind
-            local resource = name and kinds.find(kinds.BUILT_IN, name)
-            -- It may be a category, or several kinds.
-            if not (resource or target.api_version) then return true end
-            with_text[resource and resource.kind or "custom"] = true
-        end
-    end
-    return with_text
-end
-
 ---A file may have been saved again since the last reading.
 ---@package
 ---@return kubestatus.Time
@@ -70,10 +50,10 @@ function Dump:read_records(time, sink, options)
     if times and time.from ~= "capture" then time.seen_until = times.newest end
 end
 
----@param text boolean|table<string, true> the kinds that keep their JSON
+---@param kept kubestatus.Kept
 ---@param reading kubestatus.Reading
 ---@return kubestatus.Memory
-function Dump:load(text, reading)
+function Dump:load(kept, reading)
     local settings = { namespace = self.namespace, health = self.health, is_dump = true }
     local memory, empty_kinds, pod_count = Memory.new(settings), {}, 0
     memory.time, memory.saved_logs = self:date(), SavedLogs.new(self.path, reading.logs)
@@ -87,8 +67,7 @@ function Dump:load(text, reading)
         end
         return true
     end
-    local sink = { yields = "records", text = text, take = take, store = memory.store }
-    sink.only_pods = reading.only_pods
+    local sink = tables.merged(kept, { yields = "records", take = take, store = memory.store })
     local options = { empty_kinds = empty_kinds, sections = memory.saved_logs.sections }
     function options.on_captured(item)
         captured.restore(memory, item)
@@ -105,7 +84,7 @@ end
 function Dump:run(body, reading)
     reading = reading or {}
     if reading.only_pods then return Memory.run(self, body) end
-    local memory = self:load(self:kinds_with_text(reading), reading)
+    local memory = self:load(kept_for(self, reading), reading)
     memory.is_disposable = true
     return memory:run(body)
 end
@@ -164,10 +143,8 @@ function Dump:list(call, resource, scope, sink)
         if not (names and core.has_repeat(table.concat(names))) then return end
         sink.restart()
     end
-    local memory = self:load(
-        { Pod = (scope.field_selector or sink.text) and true },
-        { only_pods = true }
-    )
+    local text = { Pod = (scope.field_selector or sink.text) and true }
+    local memory = self:load({ text = text, only_kinds = { Pod = true } }, { only_pods = true })
     call:own(memory.store)
     memory:list(call, resource, scope, sink)
 end

@@ -1,0 +1,97 @@
+-- A dump that is read for one call keeps only what that call can need. A snapshot in memory keeps
+-- everything, so it gives the plain answer.
+local files = require("spec.support.files")
+local json = require("spec.support.json")
+local ks = require("kubestatus")
+local objects = require("spec.support.objects")
+local project = require("spec.support.project")
+local spelling = require("spec.support.spelling")
+
+local function shuffled(items, seed)
+    math.randomseed(seed)
+    for last = #items, 2, -1 do
+        local other = math.random(last)
+        items[last], items[other] = items[other], items[last]
+    end
+    return items
+end
+
+local function outcome(snapshot, method, ...)
+    local value, message, failure = snapshot[method](snapshot, ...)
+    local timed = value or failure
+    timed.elapsed = nil
+    return { value, message, failure }
+end
+
+local function comparer(items, options)
+    options = objects.merge({ text = spelling.json(items) }, options)
+    local whole = assert(ks.snapshot(options))
+    local streaming = assert(ks.snapshot(objects.merge(options, { stream = true })))
+    return function(method, ...)
+        local expected = outcome(whole, method, ...)
+        assert.same(expected, outcome(streaming, method, ...))
+        return expected[1] or expected[3]
+    end
+end
+
+describe("a dump that is read for one call", function()
+    for seed, name in ipairs({ "cluster", "outage" }) do
+        it("answers about each object of the sample " .. name .. " as if it kept all", function()
+            local path = ("%s/examples/sample/%s.json"):format(project.root, name)
+            local items = shuffled(json.decode(files.read(path)).items, seed)
+            local compare, causes = comparer(items, { now = "2027-01-01T00:00:00Z" }), 0
+            for _, item in ipairs(items) do
+                if item.kind ~= "Event" then
+                    local meta = item.metadata
+                    local target =
+                        { kind = item.kind, namespace = meta.namespace, name = meta.name }
+                    causes = causes + (compare("explain", target).cause and 1 or 0)
+                    compare("status", target)
+                    compare("wait", target)
+                    if item.kind == "Job" then compare("task_conditions", target) end
+                    if item.kind == "Service" then compare("endpoints", target) end
+                end
+            end
+            assert.is_true(causes > 0)
+            compare("rollup")
+        end)
+    end
+
+    local function with_uid(object)
+        object.metadata.uid = object.metadata.namespace .. "-" .. object.metadata.name
+        return object
+    end
+    local items = {
+        with_uid(objects.pod("a", "one")),
+        with_uid(objects.pod("a", "two")),
+        with_uid(objects.pod("b", "three")),
+        with_uid(objects.pod("c", "four")),
+        with_uid(objects.job("a", "migrate")),
+    }
+    local now = { now = "2027-01-01T00:00:00Z" }
+
+    it("still knows of a kind that only other namespaces have", function()
+        local target = { kind = "Job", namespace = "b", name = "migrate" }
+        assert.equal("not_found", comparer(items, now)("wait", target).code)
+    end)
+
+    it("keeps the namespace of every target", function()
+        local targets = {
+            { kind = "Pod", namespace = "b", name = "three" },
+            { kind = "Pod", namespace = "c", name = "four" },
+            { kind = "Pod", namespace = "c", selector = "" },
+        }
+        local compare = comparer(items, objects.merge(now, { namespace = "a" }))
+        assert.equal("c-four", compare("wait", targets).targets[2].uid)
+        assert.equal(4, #compare("status", { kind = "Pod", selector = "", all_namespaces = true }))
+    end)
+
+    it("goes by the newest time in what it does not keep", function()
+        local late = with_uid(objects.pod("c", "late"))
+        late.metadata.creationTimestamp = "2026-03-01T00:00:00Z"
+        local path = files.temp_file(spelling.json({ items[1], items[2], late }))
+        local snapshot = assert(ks.snapshot({ path = path, stream = true, namespace = "a" }))
+        local _, _, failure = snapshot:wait("pod/two")
+        assert.equal(1772323200, failure.dump_time.seen_until)
+    end)
+end)

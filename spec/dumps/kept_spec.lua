@@ -16,6 +16,18 @@ local function shuffled(items, seed)
     return items
 end
 
+-- A sample is of the namespace shop. Its copy has the same names, and other uids.
+local function in_two_namespaces(name)
+    local text = files.read(project.path("examples/sample/" .. name .. ".json"))
+    local items = json.decode(text).items
+    local copy = text:gsub('"namespace": "shop"', '"namespace": "copy"'):gsub('"uid": "', "%0copy-")
+    for _, item in ipairs(json.decode(copy).items) do
+        items[#items + 1] = item.metadata.namespace == "copy" and item or nil
+    end
+    assert.equal("copy", items[#items].metadata.namespace)
+    return items
+end
+
 local function outcome(snapshot, method, ...)
     local value, message, failure = snapshot[method](snapshot, ...)
     local timed = value or failure
@@ -37,8 +49,7 @@ end
 describe("a dump that is read for one call", function()
     for seed, name in ipairs({ "cluster", "outage" }) do
         it("answers about each object of the sample " .. name .. " as if it kept all", function()
-            local path = ("%s/examples/sample/%s.json"):format(project.root, name)
-            local items = shuffled(json.decode(files.read(path)).items, seed)
+            local items = shuffled(in_two_namespaces(name), seed)
             local compare, causes = comparer(items, { now = "2027-01-01T00:00:00Z" }), 0
             for _, item in ipairs(items) do
                 if item.kind ~= "Event" then

@@ -23,6 +23,7 @@ typedef struct {
 static int prepare_protected(lua_State *S) {
     ks_sandbox_open_libraries(S);
     ks_sandbox_load(S, ((sandbox *)ks_limits_of(S))->source);
+    lua_gc(S, LUA_GCCOLLECT, 0); /* or every run might begin with that */
     return 1;
 }
 

@@ -20,7 +20,7 @@ end
 local function in_two_namespaces(name)
     local text = files.read(project.path("examples/sample/" .. name .. ".json"))
     local items = json.decode(text).items
-    local copy = text:gsub('"namespace": "shop"', '"namespace": "copy"'):gsub('"uid": "', "%0copy-")
+    local copy = text:gsub('("namespace": ?)"shop"', '%1"copy"'):gsub('"uid": ?"', "%0copy-")
     for _, item in ipairs(json.decode(copy).items) do
         items[#items + 1] = item.metadata.namespace == "copy" and item or nil
     end

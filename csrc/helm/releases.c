@@ -11,9 +11,11 @@ const ks_kind *ks_storage_of_driver(const char *driver) {
 }
 
 const ks_kind *ks_storage_in(const ks_store *dump) {
-    KS_EACH_IN_INDEX(const ks_entry, entry, &dump->entries) {
-        if (entry->record->object.type == &ks_config_map_kind && ks_is_helm_record(entry->record))
-            return &ks_config_map_kind;
+    KS_EACH_IN_INDEX(const ks_scope, scope, &dump->scopes) {
+        if (ks_kind_named(scope->kind, scope->api_version) != &ks_config_map_kind) continue;
+        for (const ks_entry *entry = scope->first; entry; entry = entry->next) {
+            if (ks_is_helm_record(entry->record)) return &ks_config_map_kind;
+        }
     }
     return &ks_secret_kind;
 }

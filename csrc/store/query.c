@@ -2,6 +2,7 @@
 #include "store/query.h"
 
 #include "kinds/registry.h"
+#include "model/copy.h"
 
 static void clear_member(void *item) {
     ks_member *member = item;
@@ -88,6 +89,10 @@ ks_member *ks_next_dirty(ks_store_query *query) {
     if (!member) return NULL;
     if (!(query->first_dirty = member->next_dirty)) query->last_dirty = NULL;
     member->is_dirty = false;
+    if (query->first_dirty) {
+        __builtin_prefetch(query->first_dirty->next_dirty);
+        ks_prefetch_copy(&query->first_dirty->record->object);
+    }
     return member;
 }
 

@@ -51,7 +51,7 @@ function core.unix_time() end
 function core.sleep(seconds) end
 
 ---Tunes the whole process's allocator, so it is only for the command.
-function core.keep_freed_memory() end
+function core.tune_heap() end
 
 ---From now on SIGHUP, SIGINT and SIGTERM are only noted, for 5 s. One that is ignored stays so.
 function core.catch_signals() end

@@ -7,6 +7,8 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __GLIBC__
@@ -97,13 +99,37 @@ static int atomic(lua_State *L) {
 /* core.can_yield() -> boolean. nginx takes coroutine.isyieldable away. */
 static int can_yield(lua_State *L) { return ks_return_boolean(L, lua_isyieldable(L)); }
 
-/* core.keep_freed_memory(). For a process that is ours. glibc may otherwise return each large
- * buffer to the kernel as it is freed, and take page faults for the next. */
-static int keep_freed_memory(lua_State *L) {
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+static bool is_limited(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* Page faults and address translation take a sixth of a large report. The kernel takes advice only
+ * on addresses that exist, so the heap grows at once, which uses no memory. A small command stays
+ * within the part that has ordinary pages. */
+static void ask_for_huge_pages(void) {
+    enum { HUGE_PAGE = 2 << 20, ORDINARY = 16 << 20, RESERVED = 256 << 20, MOST_MAPPINGS = 65536 };
+    if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)) return;
+    mallopt(M_MMAP_MAX, 0);
+    char *room = malloc(RESERVED);
+    mallopt(M_MMAP_MAX, MOST_MAPPINGS);
+    if (!room) return;
+    mallopt(M_TRIM_THRESHOLD, 2 * RESERVED);
+    (void)madvise(room + ORDINARY - (uintptr_t)room % HUGE_PAGE, RESERVED - ORDINARY,
+                  MADV_HUGEPAGE);
+    free(room);
+}
+#endif
+
+/* core.tune_heap(). For a process that is ours. glibc may otherwise return each large buffer to the
+ * kernel as it is freed, and take page faults for the next. */
+static int tune_heap(lua_State *L) {
     (void)L;
-#ifdef __GLIBC__
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
+    ask_for_huge_pages();
 #endif
     return 0;
 }
@@ -123,7 +149,7 @@ void ks_open_system(lua_State *L) {
         {"file_type", file_type},
         {"is_hung_up", is_hung_up},
         {"terminal_size", terminal_size},
-        {"keep_freed_memory", keep_freed_memory},
+        {"tune_heap", tune_heap},
         {"process_exists", process_exists},
         {"atomic", atomic},
         {"can_yield", can_yield},

@@ -116,7 +116,7 @@ end
 ---@param libraries? string for the version: those that are linked in, each after a line break
 ---@return integer exit_code
 function M.main(arguments, libraries)
-    core.keep_freed_memory()
+    core.tune_heap()
     local script = arguments[1] == "lua" and arguments[2]
     if script and not script:find("^%-.") and not is_helm_plugin() then
         return require("kubestatus.cli.script").run(arguments)

@@ -13,7 +13,7 @@ local tables = require("kubestatus.util.tables")
 ---@return kubestatus.Resource? resource if it is of one built-in kind
 local function built_in(target)
     local name = target.api_version and kinds.key_of(target) or target.kind
-    return name and not target.release and kinds.find(kinds.BUILT_IN, name) or nil
+    return name and kinds.find(kinds.BUILT_IN, name) or nil
 end
 
 ---JSON takes several times the memory of a model, so it is kept only where it will be read.
@@ -47,7 +47,7 @@ return function(dump, reading)
     local kept = { text = text, only_kinds = only_kinds }
     for index, target in ipairs(reading.targets or {}) do
         local resource = built_in(target)
-        if reading.capture or not resource then return { text = text } end
+        if reading.capture or target.release or not resource then return { text = text } end
         local namespace = Source.scope(dump, resource, target).namespace
         kept.only_namespace = (index == 1 or namespace == kept.only_namespace) and namespace or nil
         if only_kinds then only_kinds[resource.kind] = true end

@@ -159,7 +159,11 @@ void ks_delete_entry(ks_store *store, ks_arena *arena, ks_entry *entry) {
     ks_index_delete(&store->entries, entry);
 }
 
-static void clear_scope(void *scope) { ks_release(((ks_scope *)scope)->dictionary); }
+static void clear_scope(void *item) {
+    ks_scope *scope = item;
+    ks_release(scope->dictionary);
+    ks_release(scope->eldest);
+}
 
 void ks_store_free(ks_store *store) {
     ks_free_commits(store);

@@ -1,6 +1,7 @@
 #include "store/record.h"
 
 #include "model/copy.h"
+#include "model/lookup.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -24,7 +25,23 @@ ks_record *ks_new_record(ks_arena *arena, ks_object object, ks_text json, ks_rec
     return record;
 }
 
-ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary) {
+static ks_text controller_uid(const ks_object *object) {
+    const ks_owner *controller = ks_controller_of(object);
+    return controller ? controller->uid : (ks_text){0};
+}
+
+bool ks_are_siblings(const ks_object *a, const ks_object *b) {
+    return a->type == b->type && ks_same(controller_uid(a), controller_uid(b));
+}
+
+/* Sharing rewrites an object's parts, and those of a record must not change. */
+static ks_object scratch_copy(ks_arena *arena, ks_object object) {
+    ks_copy_plan plan = ks_plan_copy(arena, &object, NULL);
+    return *ks_copy(&plan, ks_allocate(arena, plan.size));
+}
+
+ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary,
+                       ks_record **eldest) {
     ks_text json = record->bytes, similar = dictionary->bytes;
     if (record == dictionary || record->inflated_size || json.size > LARGEST_DEFLATED)
         return ks_retain(record);
@@ -37,16 +54,25 @@ ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary
         deflate(&z, Z_FINISH) == Z_STREAM_END;
     deflateEnd(&z);
     ks_text deflated = {ks_allocated(arena, is_whole ? bytes : NULL), z.total_out};
-    return ks_new_deflated_record(arena, record->object, deflated,
-                                  (ks_deflation){dictionary, (uint32_t)json.size});
+    return ks_new_deflated_record(arena, scratch_copy(arena, record->object), deflated,
+                                  (ks_deflation){dictionary, (uint32_t)json.size}, eldest);
 }
 
 ks_record *ks_new_deflated_record(ks_arena *arena, ks_object object, ks_text bytes,
-                                  ks_deflation how) {
-    ks_record *record = ks_new_record(arena, object, bytes, NULL);
+                                  ks_deflation how, ks_record **eldest) {
+    bool shares = how.inflated_size && *eldest && (*eldest)->base == how.dictionary &&
+                  ks_are_siblings(&(*eldest)->object, &object);
+    ks_record *record = ks_new_record(arena, object, bytes, shares ? *eldest : NULL);
     record->inflated_size = how.inflated_size;
-    record->base = how.inflated_size ? ks_retain(how.dictionary) : NULL;
+    if (shares || how.inflated_size == 0) return record;
+    record->base = ks_retain(how.dictionary);
+    ks_assign(eldest, record);
     return record;
+}
+
+/* A dictionary is not deflated itself. */
+ks_record *ks_dictionary_of(const ks_record *record) {
+    return record->base->inflated_size ? record->base->base : record->base;
 }
 
 ks_text ks_inflate(ks_arena *arena, ks_text bytes, ks_deflation how) {
@@ -67,8 +93,8 @@ ks_text ks_inflate(ks_arena *arena, ks_text bytes, ks_deflation how) {
 
 ks_text ks_json_in(ks_arena *arena, const ks_record *record) {
     if (record->inflated_size == 0) return record->bytes;
-    ks_text json =
-        ks_inflate(arena, record->bytes, (ks_deflation){record->base, record->inflated_size});
+    ks_text json = ks_inflate(arena, record->bytes,
+                              (ks_deflation){ks_dictionary_of(record), record->inflated_size});
     if (json.size == 0) ks_allocated(arena, NULL);
     return json;
 }

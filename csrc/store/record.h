@@ -8,15 +8,17 @@
 typedef struct ks_record {
     uint32_t references;
     uint32_t inflated_size; /* 0 unless its JSON is deflated */
-    struct ks_record *base; /* a similar record that its model or its deflated JSON refers to */
+    struct ks_record *base; /* a similar record that its model refers to, or its dictionary */
     ks_text bytes;          /* its JSON */
     ks_object object;       /* followed by what it refers to, and then by the bytes */
 } ks_record;
 
-/* These two give a new reference, and raise when memory runs out. A record shares what it can with
- * `base`, which is NULL or of the same kind. */
+/* All that make a record give a new reference, and raise when memory runs out. This one shares what
+ * it can with `base`, which is NULL or of the same kind. */
 ks_record *ks_new_record(ks_arena *arena, ks_object object, ks_text json, ks_record *base);
-ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary);
+
+/* Whether they are of one kind and controller, and so have much to share. */
+bool ks_are_siblings(const ks_object *a, const ks_object *b);
 
 /* How a record's bytes were deflated. With no size, they were not. */
 typedef struct {
@@ -24,9 +26,17 @@ typedef struct {
     uint32_t inflated_size;
 } ks_deflation;
 
-/* For the bytes of another process's record. The second gives nothing if it cannot inflate them. */
+/* `*eldest` is NULL or an earlier result. The record shares its model with that if they are
+ * siblings, and otherwise takes its place. The second is for the bytes of another process. */
+ks_record *ks_deflated(ks_arena *arena, ks_record *record, ks_record *dictionary,
+                       ks_record **eldest);
 ks_record *ks_new_deflated_record(ks_arena *arena, ks_object object, ks_text bytes,
-                                  ks_deflation how);
+                                  ks_deflation how, ks_record **eldest);
+
+/* Of a deflated record. */
+ks_record *ks_dictionary_of(const ks_record *record);
+
+/* Gives nothing if it cannot inflate them. */
 ks_text ks_inflate(ks_arena *arena, ks_text bytes, ks_deflation how);
 
 /* Empty if it was not kept. */

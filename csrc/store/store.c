@@ -19,7 +19,7 @@ ks_record *ks_compact(const ks_store *store, ks_arena *arena, ks_scope *scope, k
     if (entry && is_same_version(entry, record)) return ks_retain(entry->record);
     if (record->bytes.size == 0) return ks_retain(record);
     if (!scope->dictionary) scope->dictionary = ks_retain(record);
-    return ks_deflated(arena, record, scope->dictionary);
+    return ks_deflated(arena, record, scope->dictionary, &scope->eldest);
 }
 
 /* A pod that is first seen failed may have been so before its deletion, which must not be lost. */

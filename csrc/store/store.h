@@ -29,7 +29,7 @@ typedef struct ks_scope {
     size_t requests; /* for candidates, that postings could serve */
     struct ks_entry *first, *last;
     struct ks_entry *next_unindexed; /* while its index is being built */
-    ks_record *dictionary;
+    ks_record *dictionary, *eldest;  /* for deflating its records */
 } ks_scope;
 
 typedef struct ks_posting ks_posting;

@@ -84,13 +84,13 @@ local JOURNAL = [[
         stores[1]:compact(scope, { record })
         stores[1]:apply(scope, record)
         caches[1]:alert(record, { status = "Failed" })
-        local pieces, joined = nil, ""
+        local pieces
         caches[1]:publish(head, { last = now }, true, now)
         pieces, head = caches[1]:next_pieces()
         for _, key in ipairs(caches[2]:keys_to_replay(head)) do
-            joined = joined .. pieces[key]
+            caches[2]:add_piece(pieces[key])
         end
-        if not caches[2]:replay(head, joined) then error("zlib had no memory") end
+        if not caches[2]:replay(head) then error("zlib had no memory") end
         local copy = stores[2]:select(stores[2]:scope(pod), { name = record.name })[1]
         found[now] = { copy.text, (caches[2]:next_event()), (caches[2]:alert(copy, {})) }
     end

@@ -1,13 +1,7 @@
 /* A reader's records: what they share, when they wait, and where they go. */
 #include "bind/reader/reader.h"
 #include "bind/record.h"
-#include "model/lookup.h"
 #include "model/newest.h"
-
-static ks_text controller_uid(const ks_object *object) {
-    const ks_owner *controller = ks_controller_of(object);
-    return controller ? controller->uid : (ks_text){0};
-}
 
 static ks_record *new_record(batch *b, const ks_object *object, ks_text json, ks_record *base) {
     /* One whose kind is yet to come will be read again. */
@@ -21,7 +15,7 @@ static ks_record *new_record(batch *b, const ks_object *object, ks_text json, ks
  * has a base of its own, so a record keeps at most one other alive. */
 static ks_record *new_sharing_record(batch *b, const ks_object *object, ks_text json) {
     ks_record **base = &b->r->bases[__builtin_ctzll(bit_of(object->type))];
-    bool is_sibling = *base && ks_same(controller_uid(&(*base)->object), controller_uid(object));
+    bool is_sibling = *base && ks_are_siblings(&(*base)->object, object);
     ks_record *record = new_record(b, object, json, is_sibling ? *base : NULL);
     if (!is_sibling && !b->r->stream.is_watch) ks_assign(base, record);
     return record;

@@ -37,7 +37,10 @@ static void match(trial *t, ks_selector selector, const ks_object *object, ks_te
     ks_record *base = *previous && (*previous)->object.type == object->type ? *previous : NULL;
     ks_record *record = ks_new_record(&t->arena, *object, json, base);
     ks_record *similar = ks_new_record(&t->arena, record->object, json, NULL);
-    ks_record *deflated = ks_deflated(&t->arena, record, similar);
+    ks_record *eldest = NULL;
+    ks_release(ks_deflated(&t->arena, record, similar, &eldest));
+    ks_record *deflated = ks_deflated(&t->arena, record, similar, &eldest);
+    ks_release(eldest);
     ks_assign(previous, similar);
     REQUIRE(is_selected == selects(t, selector, (ks_candidate){&record->object, record, {0}}));
     REQUIRE(is_selected == selects(t, selector, (ks_candidate){&deflated->object, deflated, {0}}));

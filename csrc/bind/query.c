@@ -221,18 +221,15 @@ static int tally_pods(lua_State *L) {
     luaL_checktype(L, 2, LUA_TTABLE);
     ks_set_now(&call, 3);
     ks_tally tally = {.call = &call, .slot = 2};
-    const ks_entry *entry = ks_index_from(&query->store->entries, query->next_to_tally);
-    for (ks_slice slice = {0}; entry && ks_may_step(&slice);) {
-        const ks_object *pod = &entry->record->object;
+    bool has_more = true;
+    for (ks_slice slice = {0}; has_more && ks_may_step(&slice);) {
+        const ks_object *pod = NULL;
         ks_arena_reset(&call.arena);
-        if (entry->node && ks_is(entry->scope->kind, "Pod") && ks_is_pod(pod) && !pod->removed &&
-            ks_counts_for_items(query, &call.arena, pod))
-            ks_tally_pod(&tally, pod);
-        query->next_to_tally = entry->link.row + 1;
-        entry = ks_entry_from(query->store, query->next_to_tally);
+        has_more = ks_next_pod_of_items(query, &call.arena, &pod);
+        if (pod) ks_tally_pod(&tally, pod);
     }
     ks_flush_tally(&tally);
-    return finish(query, ks_return_boolean(L, entry != NULL));
+    return finish(query, ks_return_boolean(L, has_more));
 }
 
 void ks_open_query(lua_State *L) {

@@ -17,7 +17,7 @@ ks_entry *ks_first_namesake(const ks_store *store, ks_text kind, ks_text namespa
     return name.size ? ks_index_find(&store->entries, hash_of(store, kind, namespace, name)) : NULL;
 }
 
-ks_entry *ks_entry_from(const ks_store *store, size_t row) {
+static ks_entry *entry_from(const ks_store *store, size_t row) {
     const ks_entry *ahead = ks_index_ahead(&store->entries, row);
     if (ahead) ks_prefetch_copy(&ahead->record->object);
     return ks_index_from(&store->entries, row);
@@ -111,7 +111,7 @@ void ks_show_newest(ks_store *store, ks_context *context, ks_entry *entry) {
 
 /* An entry that comes later is shown as it comes. */
 static void pass_unshown(ks_store *store) {
-    store->next_unshown = ks_entry_from(store, store->next_unshown->link.row + 1);
+    store->next_unshown = entry_from(store, store->next_unshown->link.row + 1);
     store->has_graph = !store->next_unshown;
 }
 

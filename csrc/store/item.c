@@ -79,7 +79,7 @@ bool ks_is_item(ks_item_role role, const ks_diagnosis *d) {
     return role == KS_ITEM || (role == KS_ORPHAN && !is_being_collected);
 }
 
-bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod) {
+static bool counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod) {
     const ks_member *own = ks_member_for(query, NULL, pod);
     if (own && own->is_item) return true;
     ks_texts uids = ks_owners_above(&query->store->graph, arena, pod);
@@ -88,6 +88,44 @@ bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object
         if (owner && owner->is_item) return true;
     }
     return false;
+}
+
+/* Empty unless all items are of one. An owner in a namespace owns nothing outside it. */
+static ks_text namespace_of_items(const ks_store_query *query) {
+    ks_text found = {0};
+    KS_EACH_IN_INDEX(const ks_target, target, &query->targets) {
+        if (target->purpose != KS_ITEMS) continue;
+        ks_text own = target->selector.namespace;
+        if (own.size == 0 || (found.size && !ks_same(found, own))) return (ks_text){0};
+        found = own;
+    }
+    return found;
+}
+
+static bool select_more_pods(ks_store_query *query, ks_arena *arena) {
+    ks_selection *selection = &query->binding.selection;
+    ks_selection_free(selection);
+    ks_scope *scope = ks_index_from(&query->store->scopes, query->next_to_tally);
+    if (!scope) return false;
+    query->next_to_tally = scope->link.row + 1;
+    if (!scope->first || !ks_is(scope->kind, "Pod")) return true;
+    ks_select(selection, query->store, arena, scope,
+              &(ks_selector){.namespace = namespace_of_items(query)});
+    selection->is_in_server_order = false;
+    query->binding.changes = query->store->changes;
+    return true;
+}
+
+bool ks_next_pod_of_items(ks_store_query *query, ks_arena *arena, const ks_object **pod) {
+    if (ks_match_next(&query->binding.selection, arena)) return true;
+    const ks_selected *match = ks_next_match(&query->binding.selection);
+    if (!match) return select_more_pods(query, arena);
+    if (query->binding.changes != query->store->changes)
+        ks_raise_any(arena, ks_text_of("the store changed while its pods were being counted"));
+    const ks_object *object = &match->record->object;
+    if (match->entry->node && ks_is_pod(object) && counts_for_items(query, arena, object))
+        *pod = object;
+    return true;
 }
 
 size_t ks_count_affected(const ks_query *q, const ks_diagnosis *d) {

@@ -3,6 +3,7 @@
 
 #include "kinds/registry.h"
 #include "model/copy.h"
+#include "model/lookup.h"
 
 static void clear_member(void *item) {
     ks_member *member = item;
@@ -23,6 +24,7 @@ void ks_query_free(ks_store_query *query) {
     free(query->queue.members);
     ks_buffer_free(&query->queue.sorting.spare);
     ks_index_free(&query->members, clear_member);
+    ks_index_free(&query->siblings, NULL);
     ks_index_free(&query->targets, NULL);
     *query = (ks_store_query){0};
 }
@@ -62,12 +64,55 @@ ks_member *ks_member_for(const ks_store_query *query, const ks_target *target,
 ks_member *ks_add_member(ks_store_query *query, ks_arena *arena, ks_target *target,
                          const ks_object *object) {
     uint64_t hash = ks_hash(key_of(object), (uintptr_t)query);
-    ks_member *member = ks_allocated(arena, ks_index_add(&query->members, hash, sizeof *member));
+    size_t size = sizeof(ks_member) + (query->follows ? sizeof(ks_member_links) : 0);
+    ks_member *member = ks_allocated(arena, ks_index_add(&query->members, hash, size));
+    if (query->follows) {
+        ks_ring_init(&member->links->in_target, member);
+        ks_ring_init(&member->links->in_siblings, member);
+        ks_ring_add(&target->members, &member->links->in_target);
+    }
     member->target = target;
     member->id = ++query->member_count;
     member->is_new = true;
     query->needs_graph |= target->purpose >= KS_DIAGNOSES;
     return member;
+}
+
+static void leave_siblings(ks_store_query *query, ks_member_links *links) {
+    ks_ring_remove(&links->in_siblings);
+    if (links->siblings && !ks_ring_next(&links->siblings->members))
+        ks_index_delete(&query->siblings, links->siblings);
+    links->siblings = NULL;
+}
+
+void ks_join_siblings(ks_store_query *query, ks_arena *arena, ks_member *member) {
+    if (!query->follows || !member->target->awaits_end) return;
+    const ks_owner *controller = ks_controller_of(&member->record->object);
+    leave_siblings(query, member->links);
+    if (!controller) return;
+    uint64_t hash = ks_hash(controller->uid, (uintptr_t)query);
+    ks_siblings *siblings = ks_index_find(&query->siblings, hash);
+    if (!siblings) {
+        siblings = ks_allocated(arena, ks_index_add(&query->siblings, hash, sizeof *siblings));
+        ks_ring_init(&siblings->members, NULL);
+    }
+    ks_ring_add(&siblings->members, &member->links->in_siblings);
+    member->links->siblings = siblings;
+}
+
+ks_member *ks_first_sibling(const ks_store_query *query, ks_text controller_uid) {
+    const ks_siblings *siblings =
+        ks_index_find(&query->siblings, ks_hash(controller_uid, (uintptr_t)query));
+    return siblings ? ks_ring_next(&siblings->members) : NULL;
+}
+
+static void delete_member(ks_store_query *query, ks_member *member) {
+    if (query->follows) {
+        ks_ring_remove(&member->links->in_target);
+        leave_siblings(query, member->links);
+    }
+    clear_member(member);
+    ks_index_delete(&query->members, member);
 }
 
 void ks_mark_dirty(ks_store_query *query, ks_member *member) {
@@ -81,10 +126,7 @@ void ks_mark_dirty(ks_store_query *query, ks_member *member) {
 
 ks_member *ks_next_dirty(ks_store_query *query) {
     ks_member *member = query->first_dirty;
-    if (query->spent && !query->spent->is_dirty) {
-        clear_member(query->spent);
-        ks_index_delete(&query->members, query->spent);
-    }
+    if (query->spent && !query->spent->is_dirty) delete_member(query, query->spent);
     query->spent = NULL;
     if (!member) return NULL;
     if (!(query->first_dirty = member->next_dirty)) query->last_dirty = NULL;

@@ -3,6 +3,7 @@
 #ifndef KS_STORE_QUERY_H
 #define KS_STORE_QUERY_H
 
+#include "base/ring.h"
 #include "explain/explain.h"
 #include "kinds/containers.h"
 #include "store/select.h"
@@ -31,7 +32,20 @@ typedef struct ks_target {
     bool is_removed, is_announced;
     ks_scope *demanded, *scope; /* the second serves it, once that has answered */
     ks_coverage coverage;
+    ks_ring members; /* of a follower */
 } ks_target;
+
+/* The members whose ends are awaited, of the controllers whose uids have one hash. */
+typedef struct {
+    ks_link link;
+    ks_ring members;
+} ks_siblings;
+
+/* How a follower finds a member without visiting the others. */
+typedef struct {
+    ks_ring in_target, in_siblings;
+    ks_siblings *siblings; /* or NULL */
+} ks_member_links;
 
 typedef struct ks_member {
     ks_link link;
@@ -47,6 +61,7 @@ typedef struct ks_member {
     uint64_t answers;
     ks_int due, orphaned;
     bool is_new, has_changed, may_skip; /* since it was last given */
+    ks_member_links links[];            /* one, in a follower */
 } ks_member;
 
 /* Start it zeroed, but for the first three fields. */
@@ -58,12 +73,13 @@ typedef struct ks_store_query {
 
     ks_index targets; /* a follower's by the scope and name that they follow */
     ks_index members; /* by uid, or else by name */
+    ks_index siblings;
     ks_member *first_dirty, *last_dirty;
     ks_member *spent; /* to be freed once it has been given */
     ks_int next_due;
     uint64_t member_count, answers;
     size_t next_to_bind, next_to_announce;
-    size_t next_to_tally; /* a row of the store's entries */
+    size_t next_to_tally; /* a row of the store's scopes */
     struct {
         ks_target *target; /* that is being given its members, or NULL */
         ks_selection selection;
@@ -77,8 +93,7 @@ typedef struct ks_store_query {
     } queue;
     bool has_answers; /* since its members were last looked over */
     bool needs_graph;
-    bool takes_over;  /* from a follower that gave items, perhaps in another process */
-    bool awaits_ends; /* as one of its targets does */
+    bool takes_over; /* from a follower that gave items, perhaps in another process */
     bool has_new_owner, is_giving, has_caught_up;
     bool is_running; /* left set if it has raised, and then it can only be freed */
 } ks_store_query;
@@ -96,6 +111,12 @@ ks_member *ks_member_for(const ks_store_query *query, const ks_target *target,
 
 ks_member *ks_add_member(ks_store_query *query, ks_arena *arena, ks_target *target,
                          const ks_object *object);
+
+/* Files a member whose record has changed under its controller, if its end is awaited. */
+void ks_join_siblings(ks_store_query *query, ks_arena *arena, ks_member *member);
+
+/* The first of those that may have this controller, or NULL. */
+ks_member *ks_first_sibling(const ks_store_query *query, ks_text controller_uid);
 
 /* A dirty member is one to be examined again. The second takes the next, or gives NULL. */
 void ks_mark_dirty(ks_store_query *query, ks_member *member);
@@ -146,8 +167,9 @@ typedef enum { KS_NO_ITEM, KS_ITEM, KS_ITEM_IF_TROUBLED, KS_EXTRA, KS_ORPHAN } k
 ks_item_role ks_item_role_of(ks_store_query *query, ks_context *context, ks_member *member);
 bool ks_is_item(ks_item_role role, const ks_diagnosis *diagnosis);
 
-/* Whether a pod is an item, or belongs to one. */
-bool ks_counts_for_items(ks_store_query *query, ks_arena *arena, const ks_object *pod);
+/* Takes a step through the store's pods, and sets `pod` if it has come to one that is an item or
+ * belongs to one. False if no step was left. The store must not change meanwhile. */
+bool ks_next_pod_of_items(ks_store_query *query, ks_arena *arena, const ks_object **pod);
 
 /* How many of the object's pods have the cause of its diagnosis. */
 size_t ks_count_affected(const ks_query *q, const ks_diagnosis *diagnosis);

@@ -1,5 +1,7 @@
 #include "store/select.h"
 
+#include "model/copy.h"
+
 /* As if each were followed by `end`, a character that neither has. */
 static int compare(ks_text a, ks_text b, uint8_t end) {
     size_t common = a.size < b.size ? a.size : b.size;
@@ -93,6 +95,9 @@ bool ks_match_next(ks_selection *selection, ks_arena *arena) {
 }
 
 const ks_selected *ks_next_match(ks_selection *selection) {
+    enum { AHEAD = 8 };
+    if (selection->given + AHEAD < selection->matches)
+        ks_prefetch_copy(&selection->items[selection->given + AHEAD].record->object);
     return selection->given < selection->matches ? &selection->items[selection->given++] : NULL;
 }
 

@@ -124,9 +124,6 @@ void ks_choose_scopes(ks_store *store, ks_arena *arena, ks_scopes *opened, ks_sc
 /* The first entry, of any scope, that may be of a kind's object. The index has the next. */
 ks_entry *ks_first_namesake(const ks_store *store, ks_text kind, ks_text namespace, ks_text name);
 
-/* For a pass over all entries: the first in or after a row, or NULL. */
-ks_entry *ks_entry_from(const ks_store *store, size_t row);
-
 /* The scope's entry for an object, or NULL. */
 ks_entry *ks_entry_for(const ks_store *store, const ks_scope *scope, const ks_object *object);
 

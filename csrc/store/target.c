@@ -17,7 +17,7 @@ ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target targe
     target.link = kept->link;
     *kept = target;
     query->next_to_bind = 0;
-    query->awaits_ends |= target.awaits_end;
+    ks_ring_init(&kept->members, NULL);
     return kept;
 }
 
@@ -69,16 +69,18 @@ static void offer(ks_store_query *query, ks_arena *arena, ks_target *target, con
     member->is_selected = is_selected;
     member->is_deleted = is_deleted;
     take_state(query, member, entry);
+    ks_join_siblings(query, arena, member);
     if (changes_owned && target->purpose == KS_ITEMS && query->has_caught_up)
         mark_owned(query, arena, object);
 }
 
 /* A pod that had ended stays a member when it has left the graph. */
 void ks_note_end(ks_store_query *query, const ks_entry *job) {
-    if (!query || !query->awaits_ends) return;
-    KS_EACH_IN_INDEX(ks_member, member, &query->members) {
+    ks_text uid = job->record->object.meta.uid;
+    ks_member *member = query ? ks_first_sibling(query, uid) : NULL;
+    for (; member; member = ks_ring_next(&member->links->in_siblings)) {
         const ks_owner *controller = ks_controller_of(&member->record->object);
-        if (!controller || !ks_same(controller->uid, job->record->object.meta.uid)) continue;
+        if (!controller || !ks_same(controller->uid, uid)) continue;
         if (job->is_deleted) ks_assign(&member->deleted_job, job->record);
         ks_mark_dirty(query, member);
     }
@@ -108,8 +110,8 @@ static void unbind(const ks_store_query *query, ks_target *target) {
 
 /* Members that it had from another scope are deleted, unless this one has them too. */
 static void leave_scope(ks_store_query *query, ks_target *target) {
-    KS_EACH_IN_INDEX(ks_member, member, &query->members) {
-        if (member->target != target || member->is_deleted) continue;
+    KS_EACH_IN_RING(ks_member, member, &target->members, links->in_target) {
+        if (member->is_deleted) continue;
         member->is_deleted = member->has_changed = member->may_skip = true;
         ks_mark_dirty(query, member);
     }
@@ -158,9 +160,8 @@ static void bind(ks_store_query *query, ks_arena *arena, ks_target *target, ks_s
 void ks_remove_target(ks_store_query *query, ks_target *target) {
     unbind(query, target);
     target->is_removed = true;
-    KS_EACH_IN_INDEX(ks_member, member, &query->members) {
-        if (member->target == target) ks_mark_dirty(query, member);
-    }
+    KS_EACH_IN_RING(ks_member, member, &target->members, links->in_target)
+        ks_mark_dirty(query, member);
 }
 
 /* Says whether its scope has a new one. A target stays with a scope while that may be read. */

@@ -173,14 +173,20 @@ static int close_history(lua_State *L) {
     return 0;
 }
 
-/* core.helm_storage(source) -> kind? */
+/* core.helm_storage(source) -> kind?. A dump is searched once, and keeps the answer. */
 static int helm_storage(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
-    lua_getfield(L, 1, "store");
-    const ks_kind *kind = ks_boolean_field(L, 1, "is_dump")
-                              ? ks_storage_in(ks_check_store(L, lua_gettop(L)))
-                              : ks_storage_of_driver(getenv("HELM_DRIVER"));
-    lua_pushstring(L, kind ? kind->name : NULL);
+    if (!ks_boolean_field(L, 1, "is_dump")) {
+        const ks_kind *kind = ks_storage_of_driver(getenv("HELM_DRIVER"));
+        lua_pushstring(L, kind ? kind->name : NULL);
+        return 1;
+    }
+    if (ks_text_field(L, 1, "helm_storage").size == 0) {
+        lua_getfield(L, 1, "store");
+        lua_pushstring(L, ks_storage_in(ks_check_store(L, lua_gettop(L)))->name);
+        lua_setfield(L, 1, "helm_storage");
+    }
+    lua_getfield(L, 1, "helm_storage");
     return 1;
 }
 

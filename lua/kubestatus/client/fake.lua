@@ -99,6 +99,7 @@ return function(options)
         if not (is_saved or kinds.by_key[resource.key]) then resource.namespaced = true end
         tables.extend(steps[1].apply, objects)
     end
+    dump.store:close()
     for index, step in ipairs(given.script or {}) do
         steps[index + 1] = read_step(("step %d of the script"):format(index), step)
     end

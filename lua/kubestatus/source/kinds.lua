@@ -82,14 +82,34 @@ for index, row in ipairs(core.kinds()) do
     M.WORKLOADS[#M.WORKLOADS + 1] = row.is_workload and resource or nil
 end
 
----How well a resource answers to a name. As in kubectl, a full name beats a short one, and a
+---@type table<kubestatus.Resource[], {size: integer, by_name: table<string, kubestatus.Resource[]>}>
+local indexes = setmetatable({}, { __mode = "k" })
+
+---A list may grow, but its resources must keep their names.
+---@param resources kubestatus.Resource[]
+---@param name string in lower case, with no group
+---@return kubestatus.Resource[]
+local function named(resources, name)
+    local index = indexes[resources]
+    if not index or index.size ~= #resources then
+        index = { size = #resources, by_name = tables.groups() }
+        for _, resource in ipairs(resources) do
+            for _, own in ipairs(resource.names) do
+                table.insert(index.by_name[own], resource)
+            end
+        end
+        indexes[resources] = index
+    end
+    return rawget(index.by_name, name) or {}
+end
+
+---How well a resource answers to one of its names. As in kubectl, a full name beats a short one, and a
 ---whole group beats the start of one.
 ---@param resource kubestatus.Resource
 ---@param bare string
 ---@param qualifier string GROUP or VERSION.GROUP, where an empty group is any
 ---@return integer score 0 when it does not
 local function fit(resource, bare, qualifier)
-    if not tables.index_of(resource.names, bare) then return 0 end
     local is_plural_or_kind = bare == resource.plural or bare == resource.names[1]
     local score = (is_plural_or_kind or bare == resource.singular) and 2 or 1
     local version, group = qualifier:match("^([^.]*)%.(.*)$")
@@ -106,7 +126,7 @@ end
 function M.find(resources, name, api_version)
     local bare, qualifier = name:lower():match("^([^.]*)%.?(.*)$")
     local best, highest = nil, 0
-    for _, resource in ipairs(resources) do
+    for _, resource in ipairs(named(resources, bare)) do
         local is_candidate = not api_version
             or api_version == resource.api_version
             or api_version == resource.group .. "/"

@@ -23,6 +23,7 @@ local write = require("kubestatus.source.fake.write")
 ---@field writes {verb: string, object: table}[]
 ---@field subscriptions table<kubestatus.FakeSubscription, true>
 ---@field uids table<string, string> by place, of the objects that are there or will come
+---@field reader kubestatus.Reader of what is stored, so that records share their equal parts
 ---@field package version integer
 ---@field connection {calls: table<kubestatus.Call, true>, runtime: string} as a cache asks of it
 ---@field package epoch integer
@@ -42,6 +43,7 @@ function Fake.new(dump, namespace, steps)
     self.epoch, self.elapsed, self.steps, self.steps_taken = dump:now(), 0, steps, 0
     self.writes, self.subscriptions, self.uids, self.version = {}, {}, {}, 0
     self.clock, self.connection = {}, { calls = {}, runtime = "blocking" }
+    self.reader = core.reader({ yields = "records", text = true })
     function self.clock.now()
         return self.elapsed
     end
@@ -83,7 +85,10 @@ function Fake:define(definition)
     local api_version = spec.group .. "/" .. version.name
     local resource = kinds.describe(api_version, kind, plural, spec.scope ~= "Cluster", others)
     resource.has_status = tables.dig(version, "subresources", "status") ~= nil
-    if not kinds.by_key[resource.key] then tables.update(self:hold(resource).resource, resource) end
+    if kinds.by_key[resource.key] then return end
+    tables.update(self:hold(resource).resource, resource)
+    -- `kinds.find` remembers the names in a list.
+    self.resources = tables.extend({}, self.resources)
 end
 
 ---@return integer
@@ -171,6 +176,7 @@ function Fake:advance_to(time)
         self.steps_taken = self.steps_taken + 1
         local step = self.steps[self.steps_taken]
         local _, err = failure.try(objects.take_step, self, step)
+        step.apply = {}
         -- Its own code, such as `not_found`, would pass for the outcome of a wait.
         if err then failure.raise("input", step.name .. ": " .. err.message) end
     end

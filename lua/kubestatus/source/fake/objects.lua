@@ -65,7 +65,7 @@ end
 ---@param place kubestatus.FakePlace
 ---@param object table its whole new state
 ---@param is_checked? boolean it is refused if it is malformed
----@return table object as it is stored
+---@return kubestatus.Record
 function M.store(fake, place, object, is_checked)
     local metadata, namespace = object.metadata, place.namespace
     metadata.namespace, metadata.uid = namespace, metadata.uid or uid_at(fake, place)
@@ -78,14 +78,14 @@ function M.store(fake, place, object, is_checked)
     end
     -- A write that changes nothing is no event, or a watch that writes would never rest.
     metadata.resourceVersion = place.record and place.record.resource_version
-    if place.record and json.encode(object) == place.record.text then
-        return Source.object(place.record)
-    end
+    if place.record and json.encode(object) == place.record.text then return place.record end
     metadata.resourceVersion = ("%d"):format(fake:next_version())
-    local record = core.reader({ yields = "records", text = true }):read(json.encode(object))[1]
+    local text = json.encode(object)
+    fake.reader:start()
+    local record = fake.reader:read(text)[1]
     if is_checked then core.status(record) end
     fake:publish(place.resource, record)
-    return Source.object(record)
+    return record
 end
 
 ---Each part that is given, such as `status` or `metadata.labels`, replaces the one that was there.

@@ -40,7 +40,7 @@ end
 local function store(fake, request, place, object)
     local stored, err = failure.try(objects.store, fake, place, object, true)
     if err then refuse(request, "Invalid", err.message) end
-    return stored --[[@as table]]
+    return Source.object(stored --[[@as kubestatus.Record]])
 end
 
 ---@param value any

@@ -173,7 +173,8 @@ live.describe("the packages", function(cluster)
             lists.words("luarocks --lua-version 5.4 install --deps-mode none --tree " .. tree)
         table.insert(install, dist.path("kubestatus-VERSION-1.src.rock"))
         process.output(install, { env = env, cwd = files.temp_dir(), timeout = 900 })
-        assert_works({ tree .. "/bin/kubestatus" }, { KUBESTATUS_BUILD = false })
+        local line = 'eval "$(luarocks --lua-version 5.4 --tree "$0" path)" && kubestatus "$@"'
+        assert_works({ "sh", "-c", line, tree }, { KUBESTATUS_BUILD = false })
     end)
 
     describe("serve the GitHub Action, which", function()

@@ -21,7 +21,10 @@ describe("the command line", function()
     end
 
     it("prints the module's version", function()
-        assert.equal("kubestatus " .. ks._VERSION .. "\n", cli.run({ "--version" }).stdout)
+        local printed = cli.run({ "--version" }).stdout
+        -- The static executable goes on to name its libraries.
+        printed = project.executable and printed:match(".-\n") or printed
+        assert.equal("kubestatus " .. ks._VERSION .. "\n", printed)
     end)
 
     it("takes kubectl's spellings, before or after the command", function()
@@ -109,8 +112,8 @@ describe("the command line", function()
         end
 
         it("runs from another folder, also through a link", function()
-            assert.matches(
-                "^kubestatus %S+\nkubestatus %S+\n$",
+            assert.equal(
+                cli.run({ "--version" }).stdout:rep(2),
                 shell('"$0" --version && ln -s "$0" link && ./link --version').stdout
             )
         end)

@@ -28,10 +28,11 @@ describe("--write", function()
 
     ---In the script, `ks` is the command on the sample.
     local function shell(script)
-        local command = 'start=("$@"); ks() { "${start[@]}" "$@" --from "$0"; }; '
+        local command = ('from=$0; ks() { %s "$@" --from "$from"; }; '):format(
+            require("spec.support.shell").join(project.command)
+        )
         local argv = { "bash", "-c", command .. script, SAMPLE }
         local env = { KUBESTATUS_BUILD = project.build, LD_PRELOAD = os.getenv("LD_PRELOAD") }
-        argv = lists.joined(argv, project.command)
         return process.run(argv, { cwd = folder, env = env })
     end
 
@@ -132,7 +133,7 @@ describe("--write", function()
 
     it("puts no colour or width of a terminal in a file #once", function()
         for _, line in ipairs({ FAILS, "report" }) do
-            local script = "export -f ks; export lua ks from; unset NO_COLOR; TERM=xterm "
+            local script = "export -f ks; export from; unset NO_COLOR; TERM=xterm "
                 .. "SHELL=$BASH script -qc 'stty cols 50; ks %s --write table=old' /dev/null"
             assert.matches("\27%[3", shell(script:format(line)).stdout)
             assert.equal(run(line).stdout, read("old"))

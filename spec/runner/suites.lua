@@ -32,13 +32,21 @@ local SUITES = {
     dist = {
         options = { "--executable", "dist/kubestatus" },
         roots = { "spec", "packaging/spec" },
-        only_with = "support%.cli",
+        only_with = { "support.cli", "release.contract" },
+        -- These are about the library in an interpreter.
+        without = "connect loading",
         folders = "cli config dumps release render report capture health packaging",
     },
 }
 
 local function has_word(words, word)
     return word ~= nil and (" " .. words .. " "):find(" " .. word .. " ", 1, true) ~= nil
+end
+
+local function mentions_any(text, names)
+    return lists.any(names, function(name)
+        return text:find(name, 1, true)
+    end)
 end
 
 local function spec_files(roots)
@@ -56,7 +64,7 @@ local function jobs_of(name, jobs)
         local is_live = text:find("live.describe", 1, true)
             and (name == "lua5.4" or name == "dist" or text:find("#smoke"))
         local is_left_out = has_word(suite.without or "", path:match("([^/]*)_spec"))
-            or path:find("^spec/") and not text:find(suite.only_with or "")
+            or path:find("^spec/") and not mentions_any(text, suite.only_with or { "" })
         if (not suite.folders or has_word(suite.folders, folder)) and not is_left_out then
             local title = (is_live or not folder) and path or "spec/" .. folder
             if not by_title[title] then

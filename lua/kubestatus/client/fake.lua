@@ -89,7 +89,7 @@ return function(options)
     check.exclusive("fake", given, "path", "text")
     check.exclusive("fake", given, "objects", given.path and "path" or "text")
     given.text = not given.path and as_text(given.text or given.objects) or nil
-    local dump = Dump.new(given):load(true, { logs = Fake.MOST_LOG_LINES })
+    local dump = Dump.new(given):load({ text = true }, { logs = Fake.MOST_LOG_LINES })
     local steps = { { name = "the objects", after = 0, apply = {}, delete = {} } }
     for _, resource in ipairs(dump.resources) do
         local records = dump.store:select(dump.store:scope(resource))

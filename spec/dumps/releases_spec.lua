@@ -126,3 +126,18 @@ describe("a capture of a release's history", function()
         end
     end)
 end)
+
+describe("a release's Job that its TTL has removed", function()
+    local job = objects.job(nil, "x", { spec = { ttlSecondsAfterFinished = 0 } })
+    local record = helm.record("a", 1, { status = "deployed" }, { job })
+
+    for name, test in pairs({ jsonpath = "{.status.succeeded}=1", done = next }) do
+        it("is gone for a wait whose " .. name .. " would have to read it", function()
+            local dump = dump_of(record, objects.job("a", "other"))
+            assert.equal("ok", assert(dump:wait(SHOP)).code)
+            local _, message, failure = dump:wait(SHOP, { [name] = test })
+            assert.equal("gone", failure.code)
+            assert.equal("job/x: Its TTL removed it before it could be read", message)
+        end)
+    end
+end)

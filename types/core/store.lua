@@ -162,6 +162,7 @@ function Store:close() end
 ---@field diagnosis kubestatus.Diagnosis if the purpose asks for one
 ---@field awaited? kubestatus.ContainerName the running init container that holds it up
 ---@field suspect? kubestatus.StartedContainer the one that is blamed, or that runs and is awaited
+---@field has_expired? true its record only stands for a Job that its TTL has removed
 ---@field is_past? boolean on a release: that container's pod may have gone, or been replaced
 ---@field containers? kubestatus.StartedContainer[] the newest pod's first
 ---@field needs? kubestatus.Scope[] what the diagnosis rests on, if anything, for a wait

@@ -11,7 +11,7 @@ local tables = require("kubestatus.util.tables")
 ---@field [integer] kubestatus.Criterion
 ---@field needs_text? boolean whether any reads the whole object
 
-local M = {}
+local M = { EXPIRED = "Its TTL removed it before it could be read" }
 
 ---@param options {condition: string[]?, jsonpath: string[]?, done: function?, created: boolean?}
 ---@return kubestatus.Criteria? criteria nil when none is asked for
@@ -34,6 +34,7 @@ end
 ---@param diagnosis kubestatus.Diagnosis gains `unmet`, from the first that is not met
 ---@return boolean passes whether it is done, unless the wait holds it back
 function M.check(options, change, diagnosis)
+    if change.has_expired and options.criteria.needs_text then diagnosis.unmet = M.EXPIRED end
     for _, criterion in ipairs(options.criteria) do
         diagnosis.unmet = diagnosis.unmet or criterion(change, diagnosis)
     end

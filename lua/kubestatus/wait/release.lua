@@ -53,7 +53,7 @@ function Release:stand_in(part, events)
     local now = self.judge.query.source:now()
     local diagnosis, record = helm.explain_expired(part.target, events, now, part.options.strict)
     if not record then return end
-    local last = { record = record, diagnosis = diagnosis }
+    local last = { record = record, diagnosis = diagnosis, has_expired = true }
     local _, seen = self.judge.core:sighting_of(self, part.target.key)
     if seen and seen.change.has_finished then
         local is_same = record.uid == seen.change.record.uid

@@ -1,6 +1,7 @@
 ---What a wait tells of its goals and their members: diagnoses as they change and at its end, and
 ---in one line how it ended, root cause first.
 local account = require("kubestatus.util.account")
+local criteria = require("kubestatus.wait.criteria")
 local describe = require("kubestatus.util.describe")
 local kinds = require("kubestatus.source.kinds")
 local sync = require("kubestatus.sync")
@@ -148,6 +149,7 @@ end
 function M.sentence(diagnosis, code, told)
     local subject = describe.label(diagnosis)
     if not code then return subject .. ": " .. account.line(diagnosis, told) end
+    if diagnosis.unmet == criteria.EXPIRED then return subject .. ": " .. diagnosis.unmet end
     local place = code == "not_found" and diagnosis.namespace
     local says_no_more = code == "gone" or diagnosis.message == "Not found"
     -- A release may be there, and lack only the revision.

@@ -49,6 +49,7 @@ ks_text ks_check_spelling(ks_arena *arena, const ks_object *object) {
     if (!is_identifier(name)) return ks_format(arena, "kind \"%t\" is not a kind's name", name);
     for (const ks_kind *const *row = ks_registry; *row; row++) {
         const ks_kind *kind = *row;
+        if (name.size && ks_to_lower(*name.data) != ks_to_lower(*kind->name)) continue;
         if (ks_same_but_for_case(name, ks_text_of(kind->name)) && !kind->takes_scripts &&
             serves(kind, object->api_version)) {
             return ks_format(arena, "kind \"%t\" must be written %s", name, kind->name);

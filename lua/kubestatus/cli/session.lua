@@ -12,6 +12,7 @@ local tables = require("kubestatus.util.tables")
 local Session = {}
 Session.__index = Session
 
+local LONGEST_PAUSE = 1000
 local NO_URL = "-f takes no URL; run: curl -fsSL URL | kubestatus ... -f -"
 
 ---@param flags table<string, any>
@@ -57,6 +58,17 @@ function Session:source()
     local options = tables.merged(common.connection_options(flags), { health = health })
     self.opened = require("kubestatus.source.cluster").new(options)
     return self.opened
+end
+
+---The same, for a command that holds all of its answers until it prints them. On a dump it soon
+---ends, and a collection would find little to free, unless health scripts have decoded objects.
+---@return kubestatus.AnySource
+function Session:source_of_answers()
+    if self.flags.from and not self.flags.scripts[1] then
+        if _VERSION == "Lua 5.4" then collectgarbage("incremental") end
+        collectgarbage("setpause", LONGEST_PAUSE)
+    end
+    return self:source()
 end
 
 ---The time that ages run to. A cluster tells its own with its first answer.
@@ -165,7 +177,8 @@ function Session:answer_targets(question, options, print_table, convert)
         return require("kubestatus.target").parse_or_release(question, given)
     end)
     local answers, not_found = {}, {}
-    local results = require("kubestatus.inspect").ask(self:source(), question, targets, options)
+    local source = self:source_of_answers()
+    local results = require("kubestatus.inspect").ask(source, question, targets, options)
     for _, found in ipairs(results) do
         local converted, err = found, found.failure ---@type table[]?, kubestatus.Failure?
         if convert and not err then

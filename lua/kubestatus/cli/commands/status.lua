@@ -47,7 +47,7 @@ function M.run(session)
     if has_targets or not given.from then
         return session:answer_targets("status", options, print_dated)
     end
-    local verdicts = inspect.status_of_all(session:source(), session:query(), options)
+    local verdicts = inspect.status_of_all(session:source_of_answers(), session:query(), options)
     output.answers(given.output, verdicts, print_dated)
 end
 

@@ -134,7 +134,7 @@ local function wait_with_progress(session)
     end
     local deploy = Deploy.of(given)
     local options, source, display =
-        options_of(session), session:source(), Display.new(deploy ~= nil)
+        options_of(session), session:source_of_answers(), Display.new(deploy ~= nil)
     options.abort = display.tick
     function options.on_change(diagnosis)
         display:show_diagnosis(diagnosis)

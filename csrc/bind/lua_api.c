@@ -47,6 +47,12 @@ int ks_push_own(lua_State *L, int index, const char *key) {
     return lua_type(L, -1);
 }
 
+int ks_count_fields(lua_State *L, int index) {
+    int count = 0;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) count++;
+    return count;
+}
+
 void ks_copy_fields(lua_State *L, int index) {
     for (lua_pushnil(L); lua_next(L, index); lua_rawset(L, -4)) {
         lua_pushvalue(L, -2);

@@ -79,6 +79,9 @@ bool ks_boolean_field(lua_State *L, int index, const char *key);
 /* Pushes a field without asking a metatable, and returns its type. */
 int ks_push_own(lua_State *L, int index, const char *key);
 
+/* Of the table at an absolute index. */
+int ks_count_fields(lua_State *L, int index);
+
 /* Sets in the table on top all that the one at an absolute index has. */
 void ks_copy_fields(lua_State *L, int index);
 

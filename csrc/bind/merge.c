@@ -6,8 +6,7 @@ static int merged(lua_State *L) {
     int given = lua_gettop(L), sources = 0, largest = 0;
     while (sources < given && !lua_isnil(L, sources + 1)) {
         luaL_checktype(L, ++sources, LUA_TTABLE);
-        int fields = 0;
-        for (lua_pushnil(L); lua_next(L, sources); lua_pop(L, 1)) fields++;
+        int fields = ks_count_fields(L, sources);
         if (fields > largest) largest = fields;
     }
     lua_createtable(L, 0, largest);

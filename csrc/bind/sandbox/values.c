@@ -45,7 +45,7 @@ static void copy_table(lua_State *S, lua_State *L, int depth) {
     }
     luaL_checkstack(S, SLOTS_PER_LEVEL, NULL);
     int count = ks_array_length(L, lua_gettop(L));
-    lua_createtable(S, count > 0 ? count : 0, 0);
+    lua_createtable(S, count > 0 ? count : 0, count < 0 ? ks_count_fields(L, lua_gettop(L)) : 0);
     if (count > 0) {
         copy_items(S, L, count, depth);
     } else {

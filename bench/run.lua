@@ -11,6 +11,7 @@ local PARTS = {
     "list",
     "fields",
     "report",
+    "queries",
     "cache",
     "cache_reads",
     "dumps",

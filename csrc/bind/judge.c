@@ -14,7 +14,7 @@ static const char *const endings[] = {"",      "ok",   "aborted", "timeout", "no
 ks_wait *ks_begin_judge_method(ks_call *call, lua_State *L) {
     ks_wait *wait = luaL_checkudata(L, JUDGE_SLOT, JUDGE_TYPE);
     luaL_argcheck(L, wait->store, JUDGE_SLOT, "the judge is closed");
-    ks_begin_call(call, L, ARGUMENTS, KS_READ_EVERYTHING);
+    ks_begin_scratch(call, L, ARGUMENTS);
     ks_push_attachment(L, JUDGE_SLOT);
     lua_getfield(L, KS_TRACKED_SLOT, "store");
     /* A wait that bad input has cut short must still tell of its targets. */

@@ -212,7 +212,7 @@ static void push_values(lua_State *L) {
 static int judge_member(lua_State *L) {
     luaL_checktype(L, KS_ANSWERS_SLOT, LUA_TTABLE);
     ks_call call;
-    ks_begin_call(&call, L, MEETS_CRITERIA, KS_READ_EVERYTHING);
+    ks_begin_scratch(&call, L, MEETS_CRITERIA);
     ks_set_now(&call, JUDGED_AT);
     luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
     const kept_demands *demands = luaL_checkudata(L, DEMANDS, DEMANDS_TYPE);

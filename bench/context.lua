@@ -37,7 +37,7 @@ end
 ---Runs the commands in turn, round after round, so that a slow spell of the machine hits them all.
 ---Each gets its median `wall`, `cpu` and `megabytes`, and `output`, the path of its last stdout.
 ---One that is to exit with other than 0 gives its `code`.
-function M.race(commands, rounds)
+function M.measure(commands, rounds)
     local samples = {}
     for round = 1, rounds do
         for index, command in ipairs(commands) do
@@ -58,6 +58,13 @@ function M.race(commands, rounds)
         for measure, values in pairs(samples[index]) do
             command[measure] = M.median(values)
         end
+    end
+end
+
+---Measures the commands, and reports each.
+function M.race(commands, rounds)
+    M.measure(commands, rounds)
+    for _, command in ipairs(commands) do
         M.report(
             command.name,
             ("%.3f s, CPU %.3f s, %.0f MB"):format(command.wall, command.cpu, command.megabytes)

@@ -18,6 +18,7 @@ local PARTS = {
     "wait",
     "events",
     "scaling",
+    "growth",
     "latency",
     "writes",
     "logs",

@@ -29,21 +29,42 @@ local RUNNING = {
     },
 }
 
----A Job, its pods, and an event for each.
-local function job_of(size, pod_status)
-    local spec = { parallelism = size, completions = size }
+local BUILDERS =
+    { job = objects.job, statefulset = objects.statefulset, daemonset = objects.daemonset }
+
+---A workload that is not done, its pods, and an event for each. A third are of an old revision.
+local function workload_of(kind, size, pod_status)
+    local spec = { parallelism = size, completions = size, replicas = size }
     spec.selector = { matchLabels = { app = "big" } }
-    local job = created(objects.job("n", "big", { spec = spec }), { active = size })
-    job.status.startTime = objects.ago(60)
-    local metadata = objects.merge(objects.owned_by(job), { labels = { app = "big" } })
+    local status = { active = size, desiredNumberScheduled = size, updateRevision = "2" }
+    status.startTime, status.observedGeneration = objects.ago(60), 2
+    local workload = created(BUILDERS[kind]("n", "big", { spec = spec }), status)
+    workload.metadata.generation = 2
+    workload.metadata.annotations = { ["deprecated.daemonset.template.generation"] = "2" }
     local pods, events = {}, {}
     for index = 1, size do
+        local revision, labels = index % 3 == 0 and "1" or "2", { app = "big" }
+        labels["controller-revision-hash"], labels["pod-template-generation"] = revision, revision
+        labels["statefulset.kubernetes.io/pod-name"] = "p" .. index
+        local metadata = objects.merge(objects.owned_by(workload), { labels = labels })
         local pod = objects.pod("n", "p" .. index, { metadata = metadata })
         pods[index] = created(pod, pod_status)
         local name = { metadata = { name = "e" .. index } }
         events[index] = created(objects.event(pod, "FailedScheduling", NO_NODE, name))
     end
-    return job, pods, events
+    return workload, pods, events
+end
+
+---One for each pod.
+local function services_of(pods)
+    local services = {}
+    for index, pod in ipairs(pods) do
+        local spec = { selector = { app = "big" }, clusterIP = "10.0.0.1" }
+        spec.selector["statefulset.kubernetes.io/pod-name"] = pod.metadata.name
+        local metadata = { namespace = "n", name = "s" .. index }
+        services[index] = created({ metadata = metadata, spec = spec })
+    end
+    return services
 end
 
 local function list_of(kind, items)
@@ -52,7 +73,7 @@ local function list_of(kind, items)
 end
 
 local function dump_of(size)
-    local job, pods, events = job_of(size, PENDING)
+    local job, pods, events = workload_of("job", size, PENDING)
     return list_of("", lists.joined({ job }, pods, events))
 end
 
@@ -86,15 +107,18 @@ end
 
 -- A scripted server, as in events.lua. The first and the last pod event change the cause, which
 -- starts and stops the clock.
-local function events_in_a_job(size, pod_status)
-    local job, pods, events = job_of(size, pod_status)
+local function events_in(case, size)
+    local workload, pods, events = workload_of(case.kind, size, case.pods)
+    local targets = { case.kind .. "/big", case.services and { kind = "svc", selector = "" } }
     local responses = {
-        { match = "/jobs%?.*limit=", file = list_of("Job", { job }) },
+        { match = case.kind .. "s%?.*limit=", file = list_of(workload.kind, { workload }) },
+        { match = "/services%?.*limit=", file = list_of("Service", services_of(pods)) },
         { match = "/pods%?.*limit=", file = list_of("Pod", pods) },
         { match = "/events%?.*limit=", file = list_of("Event", events) },
-        { match = "/jobs%?.*watch=1", chunks = { "\n" }, hang = true },
-        { match = "/events%?.*watch=1", chunks = { "\n" }, hang = true },
     }
+    for _, plural in ipairs({ case.kind .. "s", "events", "services" }) do
+        table.insert(responses, { match = plural .. "%?.*watch=1", chunks = { "\n" }, hang = true })
+    end
     local chunks = { 0.5 }
     local function mark(version, message)
         local failing = objects.merge(UNSCHEDULABLE, { message = message })
@@ -111,7 +135,7 @@ local function events_in_a_job(size, pod_status)
     table.insert(responses, { match = "/pods%?.*watch=1", chunks = chunks, hang = true })
     return function()
         local mock, times = mock_server.start(responses), {}
-        local _, message = assert(ks.connect({ server = mock.url })):wait("job/big", {
+        local _, message = assert(ks.connect({ server = mock.url })):wait(targets, {
             namespace = "n",
             timeout = 60,
             on_change = function(diagnosis)
@@ -127,15 +151,15 @@ local function events_in_a_job(size, pod_status)
     end
 end
 
-local function race_events(context, pod_status)
-    local runs = { events_in_a_job(200, pod_status), events_in_a_job(2000, pod_status) }
+local function race_events(context, case)
+    local runs = { events_in(case, 200), events_in(case, 2000) }
     local samples = { {}, {} }
     for round = 1, ROUNDS do
         samples[1][round], samples[2][round] = runs[1](), runs[2]()
     end
     local few, many = context.median(samples[1]), context.median(samples[2])
     context.report(
-        ("CPU for a pod event, a Job of 200 and 2,000 %s pods"):format(pod_status.phase:lower()),
+        "CPU for a pod event, 200 and 2,000 " .. case.name,
         ("%.0f and %.0f us"):format(few * 1e6, many * 1e6)
     )
     context.at_most("the second against the first", many / few, 1.5, "x")
@@ -143,6 +167,13 @@ end
 
 return function(context)
     race_dumps(context)
-    race_events(context, RUNNING)
-    race_events(context, PENDING)
+    for _, case in ipairs({
+        { name = "running in a Job", kind = "job", pods = RUNNING },
+        { name = "pending in a Job", kind = "job", pods = PENDING },
+        { name = "pending in a StatefulSet", kind = "statefulset", pods = PENDING },
+        { name = "pending in a DaemonSet", kind = "daemonset", pods = PENDING },
+        { name = "Services", kind = "statefulset", pods = RUNNING, services = true },
+    }) do
+        race_events(context, case)
+    end
 end

@@ -6,7 +6,7 @@ local lists = require("spec.support.lists")
 local objects = require("bench.growth.objects")
 local shapes = require("bench.growth.shapes")
 
-local ROUNDS, FAILED, TIMED_OUT = 1, 1, 3
+local ROUNDS, FAILED, TIMED_OUT = 3, 1, 3
 
 -- A row is a work of growth/works.lua, or else a command's words and what its output `says`: once,
 -- or with `share` that many times for each unit of the size. DUMP is the shape's file.
@@ -43,7 +43,7 @@ local SWEEP = {
         1000,
         { "explain deploy/big svc/big", says = "CrashLoop" },
         { "wait deploy/big --min-ready 90%", says = "CrashLoop", code = TIMED_OUT },
-        { "wait pods --all -o json", says = '"cause": "CrashLoop"', share = 0.5, code = TIMED_OUT },
+        { "wait pods --all", says = "CrashLoop", code = TIMED_OUT },
         { work = "endpoints" },
     },
     { "stateful_set", 1000, { "wait sts/big", says = "CrashLoop", code = TIMED_OUT } },
@@ -59,7 +59,7 @@ local SWEEP = {
         "indexed_job",
         500,
         { "wait job/big", says = "AppError", code = FAILED },
-        { "task big --container main", says = "Failed" },
+        { "task job/big --container main", says = "Failed" },
         { "wait-pods --job big --count 5 -o json", says = '"phase": "Succeeded"', share = 0.5 },
         { work = "without_a_source" },
     },

@@ -54,7 +54,8 @@ ks_selector ks_selector_argument(lua_State *L, int index) {
     if (!lua_istable(L, index)) return (ks_selector){0};
     return (ks_selector){ks_text_field(L, index, "namespace"), ks_text_field(L, index, "name"),
                          ks_text_field(L, index, "selector"),
-                         ks_text_field(L, index, "field_selector")};
+                         ks_text_field(L, index, "field_selector"),
+                         ks_text_field(L, index, "owner_uid")};
 }
 
 void ks_set_selector(lua_State *L, ks_selector selector) {
@@ -95,12 +96,6 @@ static int index_derived(lua_State *L, const ks_record *record, ks_text key) {
     }
     if (ks_is(key, "selector") && object->type->selector)
         return ks_return_text(L, object->type->selector(&call.arena, object));
-    if (ks_is(key, "owner_uids")) {
-        ks_texts uids = {0};
-        KS_EACH(ks_owner, owner, object->meta.owners) ks_texts_add(&call.arena, &uids, owner->uid);
-        ks_push_texts(L, uids);
-        return 1;
-    }
     lua_pushvalue(L, 2);
     lua_rawget(L, lua_upvalueindex(1));
     return 1;

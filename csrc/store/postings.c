@@ -1,4 +1,5 @@
-/* An inverted index of a scope's entries: by namespace, name, each label and a few fields. */
+/* An inverted index of a scope's entries: by namespace, name, owner, each label and a few fields.
+ */
 #include "store/store.h"
 
 /* A command selects from a scope once or twice, which costs less than indexing it. */
@@ -21,6 +22,8 @@ struct ks_posting {
 static ks_pair namespace_term(ks_text text) { return (ks_pair){ks_text_of("in namespace"), text}; }
 
 static ks_pair name_term(ks_text text) { return (ks_pair){ks_text_of("with name"), text}; }
+
+static ks_pair owner_term(ks_text uid) { return (ks_pair){ks_text_of("owned by"), uid}; }
 
 /* What is malformed is a candidate for every selector, which must get to say so. */
 static ks_pair flaw_term(void) { return (ks_pair){.key = ks_text_of("with a flaw")}; }
@@ -59,13 +62,15 @@ void ks_update_postings(ks_store *store, ks_arena *arena, ks_entry *entry) {
     const ks_arena mark = *arena;
     ks_map fields = ks_indexed_fields_of(arena, object);
     ks_remove_postings(store, entry);
-    size_t most = 2 + meta->labels.count + fields.count;
+    size_t most = 2 + meta->owners.count + meta->labels.count + fields.count;
     ks_posting *next = entry->postings = ks_allocated(arena, calloc(most + 1, sizeof *next));
     if (object->flaws.count) {
         post(store, arena, entry, next, flaw_term());
     } else {
         next = post(store, arena, entry, next, namespace_term(meta->namespace));
         next = post(store, arena, entry, next, name_term(meta->name));
+        KS_EACH(ks_owner, owner, meta->owners)
+            next = post(store, arena, entry, next, owner_term(owner->uid));
         KS_EACH(ks_pair, label, meta->labels) next = post(store, arena, entry, next, *label);
         KS_EACH(ks_pair, field, fields) next = post(store, arena, entry, next, *field);
     }
@@ -124,6 +129,7 @@ bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
     if (narrows(scope, selector->namespace))
         require(arena, &required, namespace_term(selector->namespace));
     if (selector->name.size) require(arena, &required, name_term(selector->name));
+    if (selector->owner.size) require(arena, &required, owner_term(selector->owner));
     ks_map fields = ks_required_fields(arena, selector->fields);
     KS_EACH(ks_pair, field, fields) require(arena, &required, *field);
     if (required.count == 0 || scope->requests++ < MOST_SCANS || !index_part(store, arena, scope))

@@ -15,6 +15,7 @@ static ks_scope *scope_for(ks_store *store, ks_arena *arena, ks_text key, ks_dem
     if (scope) return scope;
 
     ks_selector *s = &demand.selector;
+    s->owner = (ks_text){0};
     ks_text *texts[] = {&key,     &demand.kind, &demand.api_version, &s->namespace,
                         &s->name, &s->labels,   &s->fields,          NULL};
     size_t size = sizeof *scope + ks_size_of(texts);
@@ -116,7 +117,8 @@ static ks_scope *covering_part(ks_store *store, ks_arena *arena, const ks_scope 
 }
 
 ks_scope *ks_demand_need(ks_store *store, ks_arena *arena, ks_need need) {
-    ks_selector selector = {need.namespace, need.name, need.selector, need.field_selector};
+    ks_selector selector = {need.namespace, need.name, need.selector,
+                            .fields = need.field_selector};
     ks_scope *scope = ks_demand_scope(
         store, arena, (ks_demand){need.kind, need.api_version, .selector = selector});
     return scope->is_in_parts ? covering_part(store, arena, scope, selector) : scope;

@@ -43,7 +43,7 @@ static bool find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
 }
 
 static void allocate(ks_selection *selection, ks_arena *arena, size_t count, ks_selector s) {
-    ks_text *texts[] = {&s.namespace, &s.name, &s.labels, &s.fields, NULL};
+    ks_text *texts[] = {&s.namespace, &s.name, &s.labels, &s.fields, &s.owner, NULL};
     size_t size = count * sizeof(ks_selected) + ks_size_of(texts);
     selection->items = ks_allocated(arena, malloc(size ? size : 1));
     ks_move_texts(texts, selection->items + count);

@@ -227,11 +227,19 @@ ks_map ks_required_fields(ks_arena *arena, ks_text selector) {
     return found;
 }
 
+static bool has_owner(const ks_metadata *meta, ks_text uid) {
+    KS_EACH(ks_owner, owner, meta->owners) {
+        if (ks_same(owner->uid, uid)) return true;
+    }
+    return false;
+}
+
 bool ks_selects(ks_arena *arena, const ks_selector *selector, ks_candidate candidate,
                 ks_text *problem) {
     const ks_metadata *meta = &candidate.object->meta;
     if (selector->namespace.size && !ks_same(selector->namespace, meta->namespace)) return false;
     if (selector->name.size && !ks_same(selector->name, meta->name)) return false;
+    if (selector->owner.size && !has_owner(meta, selector->owner)) return false;
     if (selector->labels.size) {
         *problem = ks_check_fields(arena, candidate.object, KS_LABELS);
         if (!meets_requirements(&(label_test){selector->labels, .labels = &meta->labels}))

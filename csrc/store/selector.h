@@ -7,6 +7,7 @@
 /* An empty part selects everything. */
 typedef struct {
     ks_text namespace, name, labels, fields;
+    ks_text owner; /* a uid, which no server selects by, so no scope has one */
 } ks_selector;
 
 /* Says what is wrong with its labels or fields, if anything is. */

@@ -7,7 +7,8 @@
 ks_target *ks_add_target(ks_store_query *query, ks_arena *arena, ks_target target,
                          ks_demand demand) {
     ks_selector *s = &target.selector;
-    ks_text *texts[] = {&s->namespace, &s->name, &s->labels, &s->fields, &target.plural, NULL};
+    ks_text *texts[] = {&s->namespace, &s->name,       &s->labels, &s->fields,
+                        &s->owner,     &target.plural, NULL};
     size_t size = sizeof target + ks_size_of(texts);
     target.demanded = ks_demand_scope(query->store, arena, demand);
     /* Until it follows a scope, any hash will do that spreads targets out. */

@@ -134,9 +134,11 @@ function ANSWERS.task_conditions(change, query, options)
     -- A dump has every pod at hand, whatever its labels.
     local selector = query.source.fetch and job.selector or ""
     local target = { kind = "Pod", namespace = job.namespace, selector = selector }
-    local found = query.source:lacks(kinds.of.Pod) and {} or M.find(query, target)
+    local fields = { purpose = "records", owner_uid = job.uid }
+    local found = job.uid and not query.source:lacks(kinds.of.Pod) and M.find(query, target, fields)
+        or {}
     local pods = tables.map(found, function(pod)
-        return tables.index_of(pod.record.owner_uids, job.uid) and pod.record
+        return pod.record
     end)
     if not found.failure then return judge(pods) end
     conditions, err = failure.try(judge, pods)

@@ -52,7 +52,8 @@ describe("a record", function()
         records[1]:close()
         for index = 2, #labels do
             assert.same(labels[index], records[index].labels)
-            assert.same({ "job" }, records[index].owner_uids)
+            assert.is_true(records[index]:matches({ owner_uid = "job" }))
+            assert.is_false(records[index]:matches({ owner_uid = "another" }))
         end
     end)
 end)

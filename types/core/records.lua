@@ -17,7 +17,6 @@ local core = {}
 ---@field generation? integer
 ---@field created? integer
 ---@field labels table<string, string>
----@field owner_uids string[]
 ---@field text? string its JSON, if that was asked for
 ---@field selector? string by which a workload finds what it owns
 ---@field takes_scripts boolean a health script would decide its verdict

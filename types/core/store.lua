@@ -123,6 +123,7 @@ function Store:close() end
 ---@field kind string
 ---@field api_version? string
 ---@field purpose kubestatus.Purpose
+---@field owner_uid? string that its members have
 ---@field text? boolean its members must have their JSON
 ---@field is_exact? any no wider scope serves it
 ---@field spans_cluster? boolean so relatives are listed in all namespaces at once

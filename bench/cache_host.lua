@@ -7,12 +7,14 @@ local EVERY_POD = { kind = "pods", selector = "round" }
 local CHANGED = { selector = "round notin (1)" }
 local FIELDS = { fields = { ip = ".status.podIP", images = ".spec.containers[*].image" } }
 
+local AFTER_REPORT = "a relist that collects a report"
+
 local function ignore() end
 
 -- A name, how many pods it must give, and the method with its arguments.
 local function reads(settings)
     local all, changed = settings.count, settings.changed
-    local pod, by_label = "pod/" .. settings.sample, { selector = "round=" .. settings.relists + 1 }
+    local pod, by_label = "pod/" .. settings.sample, { selector = "round=" .. settings.relists + 2 }
     local by_json = { kind = "pods", field_selector = "spec.schedulerName!=none" }
     return {
         { "pods by a label, building the index", changed, "pods", by_label },
@@ -63,7 +65,9 @@ function Host:keep_ticking()
     end
 end
 
+-- Once memory has been measured, a work meets no garbage but its own.
 function Host:measure(name, expected, work, ...)
+    if self.starts_clean then collectgarbage() end
     self.sleep(0.01)
     self.longest = 0
     local count = count_of(assert(work(...)))
@@ -134,9 +138,11 @@ function Host:run()
     table.insert(self.megabytes, resident_megabytes())
     self:report(cache)
     for _ = 1, settings.relists do
-        self:measure("a relist", settings.changed, self.relist, self, cache, settings.changed)
+        self:measure(AFTER_REPORT, settings.changed, self.relist, self, cache, settings.changed)
         self:report(cache)
     end
+    self.starts_clean = true
+    self:measure("a relist", settings.changed, self.relist, self, cache, settings.changed)
     for _, read in ipairs(reads(settings)) do
         self:measure(read[1], read[2], cache[read[3]], cache, (table.unpack or unpack)(read, 4))
     end

@@ -21,7 +21,7 @@ local M = {}
 local DEFAULT_MAX_AGE, DEFAULT_SYNC_TIMEOUT, RETRY_INTERVAL = 90, 60, 5
 -- How often a call looks whether it is to watch, and a shared watcher renews its lease.
 local POLL_INTERVAL, PUBLISH_INTERVAL = 0.05, 1
--- A `sync` wakes every 50 ms, so one that has slept this long has been dropped by the host.
+-- Outside a callback a call wakes every 50 ms, so the host has dropped one that sleeps this long.
 local LONGEST_SLEEP = 2
 -- Ends a read whose store has changed during a turn.
 local CHANGED = {}
@@ -254,7 +254,8 @@ local function watch(call, self)
     if err then error(err) end
 end
 
----Ends the watch of a `sync` that the host has dropped. If that wakes after all, it waits.
+---Ends the watch of a `sync`, or of an earlier `run`, that the host has dropped. If that wakes
+---after all, it only waits for the cache to be fresh.
 ---@param self kubestatus.Cache
 ---@return boolean is_free of any call in this worker
 local function is_unwatched(self)
@@ -328,7 +329,8 @@ end
 ---@return kubestatus.Failure? failure
 function Cache:run(options)
     local api, given = self._source.api, check.options("cache:run", options, RUN)
-    local is_running = api.connection.calls[self._running]
+    local last = api.connection.calls[self._running] and self._running
+    local is_running = last and (last.is_calling_back or last:time_asleep() < LONGEST_SLEEP)
     if is_running then check.misuse("cache:run", "the cache is already running") end
     given.is_run, self._is_stopping = true, false
     local _, err = failure.try(api.call, api, keep_current, self, given)

@@ -11,7 +11,7 @@
 -- `workloads`, and of those that are `broken`. `healthy` and `broken` each name one Deployment, as
 -- { namespace, name }, if there is one. `remove()` deletes it.
 local files = require("spec.support.files")
-local json = require("spec.support.json")
+local json = require("kubestatus.util.json")
 local objects = require("spec.support.objects")
 local process = require("spec.support.process")
 local sample = require("bench.pods")

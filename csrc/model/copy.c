@@ -41,10 +41,21 @@ static inline void add_piece(ks_copy_plan *plan, ks_text bytes, size_t pointer_a
     plan->size += bytes.size;
 }
 
+/* Most texts are a word or two, for which a call to memcmp costs more than the comparison. */
+static inline bool is_same(ks_text a, ks_text b) {
+    enum { HALF = 4, WORD = 8 };
+    if (a.size != b.size || a.size < HALF || a.size > 2 * WORD) return ks_same(a, b);
+    if (a.size < WORD)
+        return memcmp(a.data, b.data, HALF) == 0 &&
+               memcmp(a.data + a.size - HALF, b.data + a.size - HALF, HALF) == 0;
+    return memcmp(a.data, b.data, WORD) == 0 &&
+           memcmp(a.data + a.size - WORD, b.data + a.size - WORD, WORD) == 0;
+}
+
 static inline void plan_text(ks_copy_plan *plan, ks_text *text, const ks_text *like, size_t at) {
     if (text->size == 0) {
         text->data = NULL;
-    } else if (like && ks_same(*text, *like)) {
+    } else if (like && is_same(*text, *like)) {
         text->data = like->data;
     } else {
         add_piece(plan, *text, at);
@@ -127,33 +138,50 @@ static void plan_deferred(ks_copy_plan *plan, ks_deferred *json, const ks_deferr
     plan_value(plan, &json->value, NULL, at + offsetof(ks_deferred, value));
 }
 
+/* Most members are absent. All but those that lie inline start with their pointer. */
+static inline bool has_nothing_to_copy(const ks_field *field, const char *member) {
+    enum {
+        INLINE = 1 << KS_FIELD_STRUCT | 1 << KS_FIELD_VALUE | 1 << KS_FIELD_DEFERRED,
+        SCALAR = 1 << KS_FIELD_INTEGER | 1 << KS_FIELD_GENERATION | 1 << KS_FIELD_BOOLEAN |
+                 1 << KS_FIELD_TIME | 1 << KS_FIELD_MARK,
+    };
+    if (1 << field->type & (INLINE | SCALAR)) return 1 << field->type & SCALAR;
+    const void *pointer;
+    memcpy(&pointer, member, sizeof pointer);
+    return !pointer;
+}
+
+static void plan_member(ks_copy_plan *plan, const ks_field *field, char *own, const char *like,
+                        size_t at) {
+    place member = {own, like, at};
+    switch (field->type) {
+    case KS_FIELD_DEFERRED: plan_deferred(plan, (void *)own, (const void *)like, at); break;
+    case KS_FIELD_VALUE: plan_value(plan, (void *)own, (const void *)like, at); break;
+    case KS_FIELD_TEXTS: plan_list(plan, &texts, member); break;
+    case KS_FIELD_MAP:
+    case KS_FIELD_QUANTITIES: plan_list(plan, &pairs, member); break;
+    case KS_FIELD_INTEGERS: plan_list(plan, &integers, member); break;
+    case KS_FIELD_LIST: plan_list(plan, field->schema, member); break;
+    case KS_FIELD_ENTRIES:
+    case KS_FIELD_OPTIONAL: plan_optional(plan, field->schema, member); break;
+    case KS_FIELD_STRUCT: plan_struct(plan, field->schema, own, like, at); break;
+    default: break;
+    }
+}
+
 static void plan_struct(ks_copy_plan *plan, const ks_schema *schema, char *own, const char *like,
                         size_t at) {
-    const ks_field *field = schema->fields;
-    for (size_t i = 0, count = schema->count; i < count; i++, field++) {
-        place member = within((place){own, like, at}, field->offset);
+    for (size_t i = 0, count = schema->count; i < count; i++) {
+        const ks_field *field = &schema->fields[i];
+        if (has_nothing_to_copy(field, own + field->offset)) continue;
         bool is_second_name =
             i > 0 && field->offset == field[-1].offset && field->size && field[-1].size;
         if (is_second_name) continue;
-        void *it = member.own;
-        const void *other = member.like;
-        /* Most fields are texts, and a test for them is cheaper than the switch. */
+        place it = within((place){own, like, at}, field->offset);
         if (field->type == KS_FIELD_TEXT || field->type == KS_FIELD_PORT) {
-            plan_text(plan, it, other, member.at);
-            continue;
-        }
-        switch (field->type) {
-        case KS_FIELD_DEFERRED: plan_deferred(plan, it, other, member.at); break;
-        case KS_FIELD_VALUE: plan_value(plan, it, other, member.at); break;
-        case KS_FIELD_TEXTS: plan_list(plan, &texts, member); break;
-        case KS_FIELD_MAP:
-        case KS_FIELD_QUANTITIES: plan_list(plan, &pairs, member); break;
-        case KS_FIELD_INTEGERS: plan_list(plan, &integers, member); break;
-        case KS_FIELD_LIST: plan_list(plan, field->schema, member); break;
-        case KS_FIELD_ENTRIES:
-        case KS_FIELD_OPTIONAL: plan_optional(plan, field->schema, member); break;
-        case KS_FIELD_STRUCT: plan_struct(plan, field->schema, it, other, member.at); break;
-        default: break;
+            plan_text(plan, (void *)it.own, (const void *)it.like, it.at);
+        } else {
+            plan_member(plan, field, it.own, it.like, it.at);
         }
     }
 }

@@ -101,7 +101,10 @@ typedef struct {
 typedef KS_LIST(member) member_list;
 
 static int key_order(const void *left, const void *right) {
-    return ks_alphabetical_order(((const member *)left)->key, ((const member *)right)->key);
+    ks_text a = ((const member *)left)->key, b = ((const member *)right)->key;
+    /* Most differ at once, and Lua ends even an empty string with a NUL. */
+    int order = (uint8_t)*a.data - (uint8_t)*b.data;
+    return order ? order : ks_alphabetical_order(a, b);
 }
 
 /* Moving what is written costs less than looking each key up again. */

@@ -98,6 +98,10 @@ return function(context)
     }
     local of_json, of_yaml =
         command(report, "JSON", paths.json), command(report, "YAML", paths.yaml)
+    -- Only the first is timed; a peak of memory needs no second round.
+    for index = 2, #counts do
+        counts[index].rounds = 1
+    end
     local size = process.output({ "stat", "-c", "%s", paths.yaml })
     context.report(("%d pods"):format(total), ("%.0f MB of YAML"):format(size / 1e6))
     context.race({ one_pass, of_json, of_yaml, table.unpack(counts) }, 3)

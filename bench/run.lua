@@ -12,6 +12,7 @@ local PARTS = {
     "fields",
     "report",
     "queries",
+    "formats",
     "cache",
     "cache_reads",
     "dumps",

@@ -17,7 +17,7 @@ OBJECTS    := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(filter csrc/bind/%,$(SO
               $(COMMON)/objects/page.o
 MODULE     := $(BUILD)/kubestatus/core.so
 ARCHIVE    := $(BUILD)/libkubestatus.a
-ALL_CFLAGS  = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -Icsrc $(WARNINGS) \
+ALL_CFLAGS  = -std=c11 -D_GNU_SOURCE -fPIC -fno-plt -fvisibility=hidden -Icsrc $(WARNINGS) \
               $(LUA_INCDIR:%=-I%) $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS) $(CFLAGS)
 ALL_LDLIBS  = $(shell pkg-config --libs $(LIBRARIES)) -pthread $(LDLIBS)
 

@@ -2,6 +2,7 @@
 #ifndef KS_BASE_SIMD_H
 #define KS_BASE_SIMD_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -18,6 +19,11 @@
 
 /* A large input comes from main memory, and the processor's own prefetching stops at each page. */
 KS_INLINE void ks_prefetch_ahead(const char *p) { __builtin_prefetch(p + 4096); }
+
+/* As `end - p >= size`, in a form that leaves a loop only one comparison. */
+KS_INLINE bool ks_has_room(const char *p, const char *end, size_t size) {
+    return (uintptr_t)p <= (uintptr_t)end - size;
+}
 
 /* Eight bytes, with the first as the least significant. */
 KS_INLINE uint64_t ks_load_word(const char *bytes) {

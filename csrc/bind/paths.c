@@ -7,32 +7,6 @@
 
 #define CRITERIA_TYPE "kubestatus.CompiledCriteria"
 
-void ks_start_fields(ks_field_writer *w, ks_call *call, const ks_path_set *fields) {
-    lua_State *L = call->L;
-    luaL_checkstack(L, KS_RECENT_TEXTS + LUA_MINSTACK, NULL);
-    *w = (ks_field_writer){call, fields, lua_gettop(L) + 1, {{0}}};
-    lua_settop(L, lua_gettop(L) + KS_RECENT_TEXTS);
-}
-
-/* Any place is right, so a few bytes are enough to choose it by. */
-static int place_of(ks_text text) {
-    uint64_t mixed = text.size;
-    if (text.size >= sizeof mixed) mixed += ks_load_word(text.data + text.size - sizeof mixed);
-    if (text.size) mixed += (uint64_t)(uint8_t)text.data[text.size / 2] << 8;
-    return (int)(mixed * UINT64_C(0x9E3779B97F4A7C15) >> (64 - KS_RECENT_BITS));
-}
-
-static void push_text(ks_field_writer *w, ks_text text) {
-    lua_State *L = w->call->L;
-    int place = place_of(text);
-    if (!w->recent[place].data || !ks_same_key(text, w->recent[place])) {
-        ks_push_text(L, text);
-        w->recent[place] = (ks_text){lua_tostring(L, -1), text.size};
-        lua_replace(L, w->recent_slot + place);
-    }
-    lua_pushvalue(L, w->recent_slot + place);
-}
-
 /* As in a decoded object, a whole number is an integer however it was spelt. */
 static void push_number(ks_call *call, ks_text number) {
     ks_int whole = ks_int_parse(number);
@@ -57,7 +31,7 @@ static void push_value(ks_field_writer *w, const ks_json_node *value) {
     case KS_JSON_NULL: lua_pushnil(L); break;
     case KS_JSON_BOOLEAN: lua_pushboolean(L, *value->text.data == 't'); break;
     case KS_JSON_NUMBER: push_number(w->call, value->text); break;
-    case KS_JSON_STRING: push_text(w, value->text); break;
+    case KS_JSON_STRING: ks_push_recent(w->recent, value->text); break;
     case KS_JSON_ARRAY:
         lua_createtable(L, count, 0);
         for (int i = 0; i < count; i++) {
@@ -69,7 +43,7 @@ static void push_value(ks_field_writer *w, const ks_json_node *value) {
     case KS_JSON_OBJECT:
         lua_createtable(L, 0, count);
         KS_EACH(ks_json_node, member, value->children) {
-            push_text(w, member->key);
+            ks_push_recent(w->recent, member->key);
             push_value(w, member);
             lua_rawset(L, -3);
         }
@@ -94,7 +68,7 @@ void ks_push_fields(ks_field_writer *w, const ks_object *object, ks_text json) {
     KS_EACH(ks_named_path, field, w->fields->paths) {
         ks_json_nodes values = ks_select_path(&call->arena, &field->path, &root);
         if (field->path.is_definite && values.count == 0) continue;
-        push_text(w, field->name);
+        ks_push_recent(w->recent, field->name);
         field->path.is_definite ? push_value(w, values.items[0]) : push_values(w, values);
         lua_rawset(call->L, -3);
     }
@@ -123,8 +97,9 @@ static int project(lua_State *L) {
     const ks_path_set *fields = luaL_checkudata(L, 2, KS_FIELDS_TYPE);
     ks_call call;
     ks_begin_call(&call, L, 2, KS_READ_EVERYTHING);
-    ks_field_writer writer;
-    ks_start_fields(&writer, &call, fields);
+    ks_recent recent;
+    ks_start_recent(&recent, L);
+    ks_field_writer writer = {&call, &recent, fields};
     lua_createtable(L, 0, 3);
     ks_set_text(L, "namespace", record->object.meta.namespace);
     ks_set_text(L, "name", record->object.meta.name);

@@ -39,8 +39,9 @@ void ks_start_pods(ks_pod_writer *w, ks_call *call, ks_pod_form form, int tally_
     if (form.counts) {
         w->tally = (ks_tally){.call = call, .slot = tally_slot};
     } else if (!form.layout) {
-        ks_start_summaries(&w->summaries, call, form.has_labels);
-        if (form.fields) ks_start_fields(&w->fields, call, form.fields);
+        ks_start_recent(&w->recent, call->L);
+        ks_start_summaries(&w->summaries, call, &w->recent, form.has_labels);
+        w->fields = (ks_field_writer){call, &w->recent, form.fields};
     }
 }
 

@@ -28,6 +28,7 @@ static inline bool ks_reads_paths(const ks_pod_form *form) {
 typedef struct {
     ks_call *call;
     ks_pod_form form;
+    ks_recent recent;
     ks_summary_writer summaries;
     ks_field_writer fields;
     ks_tally tally;

@@ -23,15 +23,11 @@ static const char *const key_names[KEY_COUNT] = {
 };
 /* clang-format on */
 
-_Static_assert((int)KEY_COUNT == (int)KS_SUMMARY_KEYS, "summary.h counts these keys");
-
-void ks_start_summaries(ks_summary_writer *writer, ks_call *call, bool has_labels) {
+void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_recent *recent, bool has_labels) {
     lua_State *L = call->L;
-    luaL_checkstack(L, 2 * KEY_COUNT + LUA_MINSTACK, NULL);
-    int first = lua_gettop(L) + 1;
-    *writer = (ks_summary_writer){call, first, first + KEY_COUNT, has_labels, {{0}}};
+    luaL_checkstack(L, KEY_COUNT + LUA_MINSTACK, NULL);
+    *writer = (ks_summary_writer){call, recent, lua_gettop(L) + 1, has_labels};
     for (int k = 0; k < KEY_COUNT; k++) lua_pushstring(L, key_names[k]);
-    lua_settop(L, writer->values_slot + KEY_COUNT - 1);
 }
 
 static lua_State *push_key(const ks_summary_writer *w, key k) {
@@ -49,15 +45,7 @@ static void set_unique_text(const ks_summary_writer *w, key k, ks_text text) {
 static void set_text(ks_summary_writer *w, key k, ks_text text) {
     if (text.size == 0) return;
     lua_State *L = push_key(w, k);
-    int slot = w->values_slot + (int)k;
-    if (ks_same(text, w->previous[k])) {
-        lua_pushvalue(L, slot);
-    } else {
-        ks_push_text(L, text);
-        lua_pushvalue(L, -1);
-        lua_replace(L, slot);
-        w->previous[k] = (ks_text){lua_tostring(L, -1), text.size};
-    }
+    ks_push_recent(w->recent, text);
     lua_rawset(L, -3);
 }
 

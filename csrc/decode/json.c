@@ -11,11 +11,15 @@ static ks_prefix_meaning meaning_of(const ks_input *in, ks_schema_id schema, ks_
                                     bool is_string) {
     const ks_field *field = ks_field_named(in->builder.projection, schema, key);
     if (!field)
-        return (ks_prefix_meaning){.type = is_string ? KS_BEFORE_UNREAD_STRING : KS_BEFORE_VALUE};
+        return (ks_prefix_meaning){.type = is_string ? KS_BEFORE_UNREAD_STRING : KS_BEFORE_UNREAD_VALUE};
     ks_prefix_type type = KS_BEFORE_VALUE;
     if (is_string && field->type == KS_FIELD_TEXT) type = KS_BEFORE_TEXT;
     if (is_string && field->type == KS_FIELD_TIME) type = KS_BEFORE_TIME;
     return (ks_prefix_meaning){field, (uint32_t)1 << (field - ks_schemas[schema].fields), type};
+}
+
+KS_INLINE bool ends_before_value(ks_prefix_type type) {
+    return type == KS_BEFORE_VALUE || type == KS_BEFORE_UNREAD_VALUE;
 }
 
 /* Reads the prefix at `*at` token by token, moves past it, and has it guessed next time. */
@@ -32,7 +36,7 @@ static ks_prefix *read_prefix(ks_input *in, const char **at, ks_prefix *last, ks
         if (!(p = ks_json_key(in, p, &key)) || !(p = ks_json_token(p, in->end))) return NULL;
         meaning = meaning_of(in, schema, key, *p == '"');
     }
-    *at = meaning.type == KS_BEFORE_VALUE ? p : p + 1;
+    *at = ends_before_value(meaning.type) ? p : p + 1;
     ks_prefix *prefix =
         ks_learn_prefix(in->guesses, last, place, ks_text_between(start, *at), meaning);
     prefix->key_at = (uint8_t)(quote + 1 - start);
@@ -268,7 +272,7 @@ KS_INLINE ks_outline *add_to_outline(ks_outline *outline, const ks_prefix *prefi
     if (prefix->key_size == 0 || outline->count == KS_COUNT(outline->members)) return NULL;
     size_t last = outline->count++;
     outline->members[last].key = (ks_text){p - prefix->size + prefix->key_at, prefix->key_size};
-    outline->members[last].value = prefix->meaning.type == KS_BEFORE_VALUE ? p : p - 1;
+    outline->members[last].value = ends_before_value(prefix->meaning.type) ? p : p - 1;
     return outline;
 }
 
@@ -276,13 +280,14 @@ KS_INLINE ks_outline *add_to_outline(ks_outline *outline, const ks_prefix *prefi
 KS_INLINE const char *read_guessing(ks_input *in, const char *p, ks_schema_id schema, char *model,
                                     const ks_path *parent, int depth, ks_outline *outline) {
     const char *const end = in->end;
+    ks_guesses *const guesses = in->guesses;
     const uint8_t later_place = ks_place_of(schema, false);
-    ks_prefix *last = &in->guesses->starts[schema];
+    ks_prefix *last = &guesses->starts[schema];
     uint8_t place = ks_place_of(schema, true);
     uint32_t seen = 0;
     for (p++; p; place = later_place) {
         ks_prefetch_ahead(p);
-        ks_prefix *prefix = ks_guess_prefix(in->guesses, last, place, p, end);
+        ks_prefix *prefix = ks_guess_prefix(guesses, last, place, p, end);
         if (prefix) {
             p += prefix->size;
         } else {
@@ -294,25 +299,27 @@ KS_INLINE const char *read_guessing(ks_input *in, const char *p, ks_schema_id sc
         if (outline) outline = add_to_outline(outline, prefix, p);
         const ks_prefix_meaning *meaning = &prefix->meaning;
         const ks_field *field = meaning->field;
-        if (meaning->type == KS_BEFORE_TEXT) {
+        switch (meaning->type) {
+        case KS_BEFORE_TEXT:
             seen |= meaning->field_bit;
             p = ks_json_string(in, p - 1, (ks_text *)(void *)(model + field->offset));
-        } else if (meaning->type == KS_BEFORE_TIME) {
+            break;
+        case KS_BEFORE_TIME:
             seen |= meaning->field_bit;
             p = read_time(in, p - 1, (ks_int *)(void *)(model + field->offset), field, parent);
-        } else if (meaning->type == KS_BEFORE_UNREAD_STRING) {
-            p = ks_json_skip_string(p - 1, end);
-        } else if (meaning->type == KS_END_OF_OBJECT) {
-            return p;
-        } else if (!(p = ks_json_token(p, end))) {
-            return NULL;
-        } else if (!field) {
-            p = ks_json_skip(in, p, depth + 1);
-        } else {
+            break;
+        case KS_BEFORE_UNREAD_STRING: p = ks_json_skip_string(p - 1, end); break;
+        case KS_BEFORE_UNREAD_VALUE:
+            if ((p = ks_json_token(p, end)) != NULL) p = ks_json_skip(in, p, depth + 1);
+            break;
+        case KS_BEFORE_VALUE:
+            if (!(p = ks_json_token(p, end))) return NULL;
             /* The last of a repeated key counts, as it does in a decoded table. */
             if (seen & meaning->field_bit) memset(model + field->offset, 0, field->size);
             seen |= meaning->field_bit;
             p = read_member(in, p, model + field->offset, &(ks_path){parent, field, 0}, depth + 1);
+            break;
+        case KS_END_OF_OBJECT: return p;
         }
     }
     return NULL;

@@ -32,6 +32,6 @@ ks_prefix *ks_learn_prefix(ks_guesses *guesses, ks_prefix *last, uint8_t place, 
     prefix->size = (uint8_t)bytes.size;
     prefix->head_mask = bytes.size < KS_GUESS_HEAD ? ((uint32_t)1 << bytes.size) - 1 : UINT32_MAX;
     for (size_t i = KS_SUCCESSORS - 1; i > 0; i--) last->next[i] = last->next[i - 1];
-    last->next[0] = (uint16_t)(prefix - guesses->known);
+    last->next[0] = (uint16_t)((char *)prefix - (char *)guesses->known);
     return prefix;
 }

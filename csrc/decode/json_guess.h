@@ -14,6 +14,7 @@ typedef enum {
     KS_BEFORE_TEXT,
     KS_BEFORE_TIME,
     KS_BEFORE_UNREAD_STRING,
+    KS_BEFORE_UNREAD_VALUE,
     KS_BEFORE_VALUE,
     KS_END_OF_OBJECT,
 } ks_prefix_type;
@@ -32,17 +33,18 @@ typedef struct {
     uint8_t size;
     uint8_t key_at, key_size;     /* the size is 0 unless the key is there as it reads */
     uint8_t place;                /* where it is valid, by ks_place_of; 0 for nowhere */
-    uint16_t next[KS_SUCCESSORS]; /* the slots of those that have followed it, the newest first */
+    uint16_t next[KS_SUCCESSORS]; /* where in `known` its successors are, in bytes; newest first */
     char bytes[KS_GUESS_SIZE];
 } ks_prefix;
 
 /* They serve one projection. */
 typedef struct {
-    ks_prefix starts[KS_SCHEMA_COUNT], known[KS_GUESS_COUNT];
+    ks_prefix known[KS_GUESS_COUNT], starts[KS_SCHEMA_COUNT];
 } ks_guesses;
 
 void ks_guesses_init(ks_guesses *guesses);
 
+_Static_assert(KS_GUESS_COUNT * sizeof(ks_prefix) <= UINT16_MAX, "`next` must reach them all");
 _Static_assert(KS_SCHEMA_COUNT * 2 <= UINT8_MAX, "a prefix keeps its place in a byte");
 
 /* An object's first member has no comma before it, so it has a place of its own. */
@@ -63,14 +65,18 @@ KS_INLINE bool ks_prefix_matches(const ks_prefix *prefix, uint8_t place, const c
     return memcmp(p, prefix->bytes, prefix->size) == 0;
 }
 
+KS_INLINE ks_prefix *ks_successor(ks_guesses *guesses, const ks_prefix *last, size_t which) {
+    return (ks_prefix *)(void *)((char *)guesses->known + last->next[which]);
+}
+
 /* The prefix at `p`, if it is one that has lately followed `last`. */
 KS_INLINE ks_prefix *ks_guess_prefix(ks_guesses *guesses, const ks_prefix *last, uint8_t place,
                                      const char *p, const char *end) {
-    if (__builtin_expect(end - p < KS_GUESS_SIZE, 0)) return NULL;
-    ks_prefix *prefix = &guesses->known[last->next[0]];
+    if (__builtin_expect(!ks_has_room(p, end, KS_GUESS_SIZE), 0)) return NULL;
+    ks_prefix *prefix = ks_successor(guesses, last, 0);
     if (__builtin_expect(ks_prefix_matches(prefix, place, p), 1)) return prefix;
     for (size_t i = 1; i < KS_SUCCESSORS; i++) {
-        prefix = &guesses->known[last->next[i]];
+        prefix = ks_successor(guesses, last, i);
         if (ks_prefix_matches(prefix, place, p)) return prefix;
     }
     return NULL;

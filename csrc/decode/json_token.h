@@ -18,7 +18,7 @@ KS_INLINE const char *ks_json_token(const char *p, const char *end) {
 /* The next quote or backslash, or `end`. */
 KS_INLINE const char *ks_json_string_stop(const char *p, const char *end) {
 #ifdef KS_X86
-    for (; end - p >= 16; p += 16) {
+    for (; ks_has_room(p, end, 16); p += 16) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)p);
         int stops = _mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
                                                    _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'))));

@@ -33,7 +33,8 @@ static int place_of(ks_text text) {
 static bool is_same(ks_text a, ks_text b) {
     if (a.size != b.size) return false;
     if (a.size <= WORD) return short_word(a) == short_word(b);
-    uint64_t difference = ks_load_word(a.data + a.size - WORD) ^ ks_load_word(b.data + a.size - WORD);
+    uint64_t difference =
+        ks_load_word(a.data + a.size - WORD) ^ ks_load_word(b.data + a.size - WORD);
     for (size_t at = 0; at < a.size - WORD; at += WORD)
         difference |= ks_load_word(a.data + at) ^ ks_load_word(b.data + at);
     return difference == 0;

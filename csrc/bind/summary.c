@@ -23,7 +23,8 @@ static const char *const key_names[KEY_COUNT] = {
 };
 /* clang-format on */
 
-void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_recent *recent, bool has_labels) {
+void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_recent *recent,
+                        bool has_labels) {
     lua_State *L = call->L;
     luaL_checkstack(L, KEY_COUNT + LUA_MINSTACK, NULL);
     *writer = (ks_summary_writer){call, recent, lua_gettop(L) + 1, has_labels};

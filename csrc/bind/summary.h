@@ -12,7 +12,8 @@ typedef struct {
     bool has_labels;
 } ks_summary_writer;
 
-void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_recent *recent, bool has_labels);
+void ks_start_summaries(ks_summary_writer *writer, ks_call *call, ks_recent *recent,
+                        bool has_labels);
 
 /* Raises if the pod cannot be judged. */
 void ks_push_summary(ks_summary_writer *writer, const ks_object *pod);

@@ -11,7 +11,8 @@ static ks_prefix_meaning meaning_of(const ks_input *in, ks_schema_id schema, ks_
                                     bool is_string) {
     const ks_field *field = ks_field_named(in->builder.projection, schema, key);
     if (!field)
-        return (ks_prefix_meaning){.type = is_string ? KS_BEFORE_UNREAD_STRING : KS_BEFORE_UNREAD_VALUE};
+        return (ks_prefix_meaning){.type = is_string ? KS_BEFORE_UNREAD_STRING
+                                                     : KS_BEFORE_UNREAD_VALUE};
     ks_prefix_type type = KS_BEFORE_VALUE;
     if (is_string && field->type == KS_FIELD_TEXT) type = KS_BEFORE_TEXT;
     if (is_string && field->type == KS_FIELD_TIME) type = KS_BEFORE_TIME;

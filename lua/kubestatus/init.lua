@@ -10,6 +10,7 @@ local scan = require("kubestatus.scan")
 require("kubestatus.config.exec_plugin")
 require("kubestatus.source.cluster.discovery")
 require("kubestatus.source.cluster.watch.subscription")
+require("kubestatus.source.cluster.write")
 for _, format in ipairs(render.FORMATS) do
     require("kubestatus.render." .. format)
 end

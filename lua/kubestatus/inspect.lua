@@ -1,6 +1,5 @@
 ---Questions that are asked once about targets: what they are, whether they are done, and why not.
 ---Any number of targets share one query.
-local Capture = require("kubestatus.capture")
 local Query = require("kubestatus.sync.query")
 local Source = require("kubestatus.source")
 local core = require("kubestatus.core")
@@ -291,7 +290,8 @@ function M.ask(source, question, targets, options)
     local reading = { targets = targets, text = question == "get", relatives = RELATIVES[question] }
     reading.logs, reading.capture = options.logs, options.capture
     return source:run(function(call, opened)
-        local within, capture = { source = opened, call = call }, Capture.new(call, options.capture)
+        local within = { source = opened, call = call }
+        local capture = options.capture and require("kubestatus.capture").new(call, options.capture)
         local results = ask_about_objects(within, question, objects, options)
         for index, target in ipairs(targets) do
             if target.release then

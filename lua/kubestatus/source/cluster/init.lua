@@ -9,7 +9,6 @@ local failure = require("kubestatus.util.failure")
 local kinds = require("kubestatus.source.kinds")
 local list = require("kubestatus.source.cluster.list")
 local tables = require("kubestatus.util.tables")
-local write = require("kubestatus.source.cluster.write")
 
 ---@class kubestatus.Api: kubestatus.AnySource
 ---@field connection kubestatus.Connection
@@ -190,7 +189,7 @@ end
 ---@param request kubestatus.Write
 ---@return any answer decoded if it is JSON
 function Api.write(_, call, request)
-    return write(call, request)
+    return require("kubestatus.source.cluster.write")(call, request)
 end
 
 return Api

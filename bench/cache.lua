@@ -12,8 +12,6 @@ local server = require("spec.support.servers.http")
 
 local RUNS, RELISTS, PAGES, ENDPOINTS, NOW = 3, 5, 20, 20, os.time()
 local MOST_MEGABYTES, MOST_GROWTH, MOST_PAUSE_MS = 110, 1.3, 10
--- Most of this one is the host's collector, which frees the 10,000 items of the report before.
-local MOST_MS_BY_WORK = { ["a relist that collects a report"] = 20 }
 
 -- A file for each page of pods, with @ROUND@ for the number of the list that last changed it.
 local function write_pages(pods)
@@ -47,7 +45,7 @@ local function serve(pages, others)
             end
             count = count - page.count
         end
-        return { body = { round = tostring(round) } }
+        return { body = "{}" }
     end
     local function watch(version)
         local function next_chunk(_, has_expired)
@@ -164,7 +162,7 @@ local function report(context, host, results)
         if host.is_unbounded and not is_reported[label] then
             context.report(label, ("%.1f ms"):format(pause))
         elseif not is_reported[label] then
-            context.at_most(label, pause, MOST_MS_BY_WORK[work.name] or MOST_PAUSE_MS, " ms")
+            context.at_most(label, pause, MOST_PAUSE_MS, " ms")
         end
         is_reported[label] = true
     end

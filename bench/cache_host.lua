@@ -54,6 +54,12 @@ local function resident_megabytes()
     return kilobytes / 1024
 end
 
+-- glibc puts off joining small free chunks until a large one is asked for.
+local function collect()
+    collectgarbage()
+    return ("x"):rep(10000)
+end
+
 local Host = {}
 Host.__index = Host
 
@@ -67,7 +73,7 @@ end
 
 -- Once memory has been measured, a work meets no garbage but its own.
 function Host:measure(name, expected, work, ...)
-    if self.starts_clean then collectgarbage() end
+    if self.starts_clean then collect() end
     self.sleep(0.01)
     self.longest = 0
     local count = count_of(assert(work(...)))
@@ -94,9 +100,10 @@ end
 
 -- The server ends the watch as expired, and its next list has that many pods changed.
 function Host:relist(cache, changed)
-    local round = assert(self.client:request({ path = "/expire?changed=" .. changed })).round
+    local version = assert(cache:version())
+    assert(self.client:request({ path = "/expire?changed=" .. changed }))
     self:await(function()
-        return assert(cache:get("pod/" .. self.settings.sample)).metadata.labels.round == round
+        return assert(cache:version()) == version + changed
     end)
     return assert(cache:tally({ selector = "round notin (1)" }))
 end

@@ -151,12 +151,17 @@ describe("a cache that gives its host turns", function()
                 assert.is_true(turns >= 4, turns)
                 for round, share in ipairs({ 0.01, 0.4, 0.8 }) do
                     for _, change in ipairs({ relist, change_both_ends }) do
-                        local before, after = at_once(read, cache), nil
-                        local answer = in_turns(read, cache, math.ceil(turns * share), function()
+                        local before, after, answer = at_once(read, cache), nil, nil
+                        local function meanwhile()
                             change(round)
                             coroutine.yield(3)
                             after = at_once(read, cache)
-                        end)
+                        end
+                        -- A slice also ends by the real clock, so the number of turns varies.
+                        for turn = math.ceil(turns * share), 1, -1 do
+                            answer = in_turns(read, cache, turn, meanwhile)
+                            if after then break end
+                        end
                         assert.are_not.same(before, assert(after))
                         assert.is_true(
                             pcall(assert.same, before, answer) or pcall(assert.same, after, answer)

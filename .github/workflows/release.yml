@@ -14,6 +14,8 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git make
       - uses: actions/checkout@v5
+      # The files take the commit's time, and the checkout belongs to another user.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: make dist ALSO=arm64
       - name: Check that the tag is the version
         run: test "$(dist/kubestatus --version | head -n 1)" = "kubestatus ${GITHUB_REF_NAME#v}"

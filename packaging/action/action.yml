@@ -14,4 +14,4 @@ runs:
       shell: bash
       env:
         VERSION: ${{ inputs.version }}
-        PROJECT_URL: ${{ inputs.project-url || format('{0}/{1}', github.server_url, github.action_repository || github.repository) }}
+        PROJECT_URL: ${{ inputs.project-url || format('{0}/{1}', github.server_url, github.action_repository) }}

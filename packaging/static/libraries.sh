@@ -33,8 +33,8 @@ update_lists() {
     # shellcheck disable=SC2016
     apt-get indextargets --format '$(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Component: main' |
         sort -u | sed 's/.*/deb &\ndeb-src &/' >apt/sources.list
-    if [[ ! -s apt/sources.list ]]; then
-        echo "dist: this needs Debian and its package lists; run apt-get update" >&2
+    if ! grep -q -- '-security main$' apt/sources.list; then
+        echo "dist: this needs Debian, with its security updates among apt's sources; then run apt-get update" >&2
         exit 1
     fi
     apt_get --error-on=any update

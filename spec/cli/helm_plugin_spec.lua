@@ -56,6 +56,8 @@ for _, version in ipairs(helm.VERSIONS) do
         it("follows -n and --kubeconfig, and has our exit codes", function()
             assert_found(on_plane("status cm/b"))
             assert.equal(4, on_plane("status cm/absent").code)
+            local joined = "wait cm/b -o=name -n%s --kubeconfig=%s"
+            assert_found(run(joined:format(cluster.namespace, cluster.plane.kubeconfig)))
         end)
 
         it("follows --kube-context, with its namespace, and -A", function()
@@ -116,7 +118,10 @@ for _, version in ipairs(helm.VERSIONS) do
         it("refuses what would lose the flags that Helm took", function()
             local mark = files.temp_dir() .. "/ran"
             for pattern, result in pairs({
-                ["from the command after"] = on_plane("wait cm/b", "--", "touch", mark),
+                ["let that command be helm"] = on_plane("wait --release shop", "--", "touch", mark),
+                ["wait only for %-%-release"] = on_plane("wait cm/b", "--", version.program, "env"),
+                ["the n in %-o"] = on_plane("wait cm/b --deleted -ojson"),
+                ["the n in %-l"] = on_plane("pods -lname=web"),
                 ["%-%-kube%-context"] = on_plane("status cm/b --context spec"),
                 ["without helm"] = on_plane(
                     "lua " .. files.temp_file(("io.open(%q, 'w')"):format(mark))

@@ -50,6 +50,18 @@ describe("kubestatus lua", function()
         )
     end)
 
+    it("does not take an error that speaks of an interruption for Ctrl-C", function()
+        local result = run('error("the deploy was interrupted!")')
+        assert.equal(1, result.code)
+        assert.matches("mine.lua:1: the deploy was interrupted!", result.stderr)
+    end)
+
+    it("runs the script's finalizers, so a program that it pipes to ends first", function()
+        local script =
+            'left_open = io.popen("cat; sleep 0.2; echo over", "w") left_open:write("a ")'
+        assert.equal("a over\n", run(script).stdout)
+    end)
+
     it("exits 2 if the script cannot start, and says why", function()
         for pattern, result in pairs({
             ["cannot open absent.lua"] = cli.run({ "lua", "absent.lua" }),

@@ -17,16 +17,27 @@ local VARIABLES = {
 }
 
 local OWN_CONTEXT = "under helm, give --kube-context: the namespace comes from Helm's context"
-local OTHER_COMMAND = "helm would take -n, --kubeconfig and the like from the command after --; "
-    .. "run kubestatus without helm, or let that command be helm"
+local OTHER_GATE = "helm takes -n, --kubeconfig and the like from the command after -- too; "
+    .. "run kubestatus without helm, or wait only for --release and let that command be helm"
+local JOINED = "helm takes the n in %s... for its -n; put a space or = after the flag"
+
+---Another helm reads the same variables, so its release is where the wait looks.
+---@param flags table<string, any>
+---@return boolean
+local function is_gate_on_helm(flags)
+    local program = flags.argv[1] or ""
+    local is_helm = program == os.getenv("HELM_BIN") or program:match("[^/]*$") == "helm"
+    return is_helm and not (flags.targets[1] or flags.filename[1])
+end
 
 ---@param flags table<string, any> as parsed; it gets those that Helm took
-function M.restore_flags(flags)
+---@param arguments string[] that were parsed
+function M.restore_flags(flags, arguments)
     if flags.context then failure.raise("input", OWN_CONTEXT) end
-    -- Another helm reads the same variables, so it loses nothing.
-    local program = flags.argv and flags.argv[1]
-    if program and program ~= os.getenv("HELM_BIN") and program:match("[^/]*$") ~= "helm" then
-        failure.raise("input", OTHER_COMMAND)
+    if flags.argv and not is_gate_on_helm(flags) then failure.raise("input", OTHER_GATE) end
+    for _, argument in ipairs(arguments) do
+        local start = argument:match("^(%-[^-n])[^=]*n")
+        if start then failure.raise("input", JOINED:format(start)) end
     end
     for name, variable in pairs(VARIABLES) do
         flags[name] = flags[name] or files.variable(variable)

@@ -95,7 +95,7 @@ local function run(arguments, libraries)
     local is_valid, result = parser:pparse(tables.extend({ name }, rest))
     if not is_valid then failure.raise("input", help().usage_error(name, rest, result)) end
     result.argv = argv
-    if is_helm_plugin() then require("kubestatus.cli.helm_plugin").restore_flags(result) end
+    if is_helm_plugin() then require("kubestatus.cli.helm_plugin").restore_flags(result, rest) end
     module.run(Session.new(result))
 end
 
@@ -119,7 +119,8 @@ function M.main(arguments, libraries)
     core.tune_heap()
     local script = arguments[1] == "lua" and arguments[2]
     if script and not script:find("^%-.") and not is_helm_plugin() then
-        return require("kubestatus.cli.script").run(arguments)
+        -- Closing the state runs the script's finalizers, and waits for the programs it pipes to.
+        os.exit(require("kubestatus.cli.script").run(arguments), true)
     end
     local has_returned, raised, err = pcall(failure.try, run, arguments, libraries)
     core.command_outcome(true)

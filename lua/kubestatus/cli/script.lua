@@ -1,5 +1,4 @@
 ---`kubestatus lua`: runs a user's script as the `lua` program would, with our modules loaded.
-local failure = require("kubestatus.util.failure")
 local output = require("kubestatus.cli.output")
 local tables = require("kubestatus.util.tables")
 
@@ -28,7 +27,7 @@ function M.run(arguments)
     rawset(_G, "cjson", require("cjson"))
     local has_returned, trace = xpcall(script, with_traceback, tables.unpack(own))
     if has_returned then return 0 end
-    local is_interrupt = failure.is_interrupt(trace)
+    local is_interrupt = (": " .. trace):find("^[^\n]*: interrupted!\n") -- the interpreter's words
     io.stderr:write("kubestatus: ", is_interrupt and "interrupted" or trace, "\n")
     return is_interrupt and INTERRUPTED or RAISED
 end

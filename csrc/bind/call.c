@@ -83,6 +83,20 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
     call->input = ks_new_input(call, reading);
 }
 
+void ks_use_scratch(ks_call *call, const ks_buffer *scratch) {
+    if (scratch->capacity == 0) return;
+    call->arena.block = scratch->data;
+    call->arena.size = scratch->capacity;
+    call->arena.used = 0;
+}
+
+void ks_keep_scratch(ks_call *call, ks_buffer *scratch) {
+    enum { MOST_KEPT = 256 << 10 };
+    size_t size = call->arena.size;
+    if (call->block_count && size <= MOST_KEPT && !ks_buffer_reserve(scratch, size))
+        ks_allocated(&call->arena, NULL);
+}
+
 void *ks_new_compiled(ks_call *call, const char *type, size_t size) {
     enum { FIRST_SIZE = 2048 };
     lua_State *L = call->L;

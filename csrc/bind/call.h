@@ -3,6 +3,7 @@
 #ifndef KS_BIND_CALL_H
 #define KS_BIND_CALL_H
 
+#include "base/buffer.h"
 #include "bind/lua_api.h"
 #include "decode/input.h"
 #include "rules/context.h"
@@ -28,6 +29,12 @@ void ks_begin_call(ks_call *call, lua_State *L, int arguments, ks_reading readin
 
 /* The same for a call that decodes nothing, and so has no `input`. */
 void ks_begin_scratch(ks_call *call, lua_State *L, int arguments);
+
+/* For a series of calls that need about the same, whose blocks would keep the collector busy. The
+ * first has the arena go on in the buffer, if that has room. The second, last in a call, makes it
+ * as large as that call needed. */
+void ks_use_scratch(ks_call *call, const ks_buffer *scratch);
+void ks_keep_scratch(ks_call *call, ks_buffer *scratch);
 
 /* Pushes a zeroed userdata that keeps all that the call's arena allocates from here on. */
 void *ks_new_compiled(ks_call *call, const char *type, size_t size);

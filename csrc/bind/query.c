@@ -143,7 +143,8 @@ static bool prepare(ks_store_query *query, ks_call *call) {
 
 /* Likewise. */
 static bool queue(ks_store_query *query, ks_call *call) {
-    for (ks_slice slice = {0}; ks_may_step(&slice) && ks_queue_next(query, &call->arena);) continue;
+    for (ks_slice slice = {0}; ks_may_step(&slice) && ks_queue_next(query, &call->context);)
+        continue;
     return query->is_giving;
 }
 
@@ -178,6 +179,7 @@ static int poll(lua_State *L) {
         return finish(query, 1);
     }
     lua_newtable(L); /* KS_NO_CONDITIONS_SLOT */
+    ks_use_scratch(&call, &query->scratch);
     if (!query->follows) ks_mark_array(L);
     lua_newtable(L);
     int count = 0;
@@ -198,6 +200,8 @@ static int poll(lua_State *L) {
         lua_rawseti(L, -2, ++count);
     }
     query->has_caught_up |= !member;
+    /* A host may have hundreds of followers, each with little to do at a time. */
+    if (!query->follows) ks_keep_scratch(&call, &query->scratch);
     if (!member && count == 0) lua_pushnil(L);
     if (ks_has(query->next_due)) ks_push_integer(L, ks_or(query->next_due, 0));
     return finish(query, 1 + ks_has(query->next_due));

@@ -22,6 +22,7 @@ void ks_query_free(ks_store_query *query) {
     }
     ks_selection_free(&query->binding.selection);
     free(query->queue.members);
+    ks_buffer_free(&query->scratch);
     ks_buffer_free(&query->queue.sorting.spare);
     ks_index_free(&query->members, clear_member);
     ks_index_free(&query->siblings, NULL);
@@ -220,10 +221,30 @@ static void gather_members(ks_store_query *query, ks_arena *arena) {
     query->queue.count = query->members.count;
 }
 
-bool ks_queue_next(ks_store_query *query, ks_arena *arena) {
+/* An owner speaks for most of a report's members, and those need no place in the order. */
+static void sift_next(ks_store_query *query, ks_context *context) {
+    enum { AHEAD = 4 };
+    ks_member **members = query->queue.members, *member = members[query->queue.sifted++];
+    if (query->queue.sifted + AHEAD < query->queue.count)
+        ks_prefetch_copy(&members[query->queue.sifted + AHEAD]->record->object);
+    ks_arena_reset(context->arena);
+    if (member->target->purpose == KS_ITEMS &&
+        ks_item_role_of(query, context, member) == KS_NO_ITEM) {
+        member->is_item = false;
+    } else {
+        members[query->queue.kept++] = member;
+    }
+}
+
+bool ks_queue_next(ks_store_query *query, ks_context *context) {
+    ks_arena *arena = context->arena;
     if (query->is_giving) return false;
     if (!query->queue.members) gather_members(query, arena);
-    ks_sortable all = {query->queue.members, query->queue.count, sizeof(ks_member *), item_order};
+    if (query->queue.sifted < query->queue.count) {
+        sift_next(query, context);
+        return true;
+    }
+    ks_sortable all = {query->queue.members, query->queue.kept, sizeof(ks_member *), item_order};
     if (query->queue.has_items && ks_sort_next(&query->queue.sorting, arena, all)) return true;
     for (size_t i = 0; i < all.count; i++) ks_mark_dirty(query, query->queue.members[i]);
     free(query->queue.members);

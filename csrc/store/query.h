@@ -87,11 +87,12 @@ typedef struct ks_store_query {
     } binding;
     struct {
         ks_member **members; /* while they are being put in order */
-        size_t count;
+        size_t count, sifted, kept;
         bool has_items;
         ks_sorting sorting;
     } queue;
-    bool has_answers; /* since its members were last looked over */
+    ks_buffer scratch; /* for its caller */
+    bool has_answers;  /* since its members were last looked over */
     bool needs_graph;
     bool takes_over; /* from a follower that gave items, perhaps in another process */
     bool has_new_owner, is_giving, has_caught_up;
@@ -122,9 +123,9 @@ ks_member *ks_first_sibling(const ks_store_query *query, ks_text controller_uid)
 void ks_mark_dirty(ks_store_query *query, ks_member *member);
 ks_member *ks_next_dirty(ks_store_query *query);
 
-/* Takes a step in making every member dirty, in the order in which they are to be given. False if
+/* Takes a step in making dirty the members that may be given, in the order for that. False if
  * none was left, and then it `is_giving`. */
-bool ks_queue_next(ks_store_query *query, ks_arena *arena);
+bool ks_queue_next(ks_store_query *query, ks_context *context);
 
 /* Takes a step in finding its members, or in building the graph that they need. False if none was
  * left, and only then may members be examined. */

@@ -40,14 +40,6 @@ static void note_times(batch *b) {
     ks_set_int(L, "relied_on", ks_max(ks_int_field(L, -1, "relied_on"), b->call.context.relied_on));
 }
 
-/* The next piece is likely to need as much, and blocks from Lua would keep its collector busy. */
-static void keep_scratch(reader *r, const ks_call *call) {
-    enum { MOST_KEPT = 64 << 10 };
-    if (call->block_count && call->arena.size <= MOST_KEPT &&
-        !ks_buffer_reserve(&r->scratch, call->arena.size))
-        luaL_error(call->L, "not enough memory");
-}
-
 /* reader:read(bytes | transfer | input, tally?) -> items | tally
  */
 static int read_some(lua_State *L) {
@@ -61,10 +53,7 @@ static int read_some(lua_State *L) {
     }
     luaL_checktype(L, OUTPUT_SLOT, LUA_TTABLE);
     ks_begin_call(&b.call, L, OUTPUT_SLOT, r->reading);
-    if (r->scratch.capacity) {
-        b.call.arena.block = r->scratch.data;
-        b.call.arena.size = r->scratch.capacity;
-    }
+    ks_use_scratch(&b.call, &r->scratch);
     b.outlines.count = 0;
     if (ks_reads_paths(&r->form)) b.call.input.outlines = &b.outlines;
     b.count = 0;
@@ -85,7 +74,7 @@ static int read_some(lua_State *L) {
     r->is_out_of_step = false;
     if (!r->yields_records) ks_end_pods(&b.pods);
     if (r->notes_times) note_times(&b);
-    keep_scratch(r, &b.call);
+    ks_keep_scratch(&b.call, &r->scratch);
     lua_pushvalue(L, OUTPUT_SLOT);
     return 1;
 }

@@ -12,8 +12,7 @@ enum { KIND_BITS = 64 };
 
 typedef struct {
     ks_stream stream;
-    ks_buffer unconsumed, names;
-    ks_buffer scratch; /* the first block of each call's arena, once one has needed more */
+    ks_buffer unconsumed, names, scratch;
     ks_reading reading;
     ks_pod_form form;    /* it borrows from the options, which are the attachment */
     bool yields_records; /* or else what `form` makes of pods */

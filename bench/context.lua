@@ -58,6 +58,7 @@ function M.measure(commands, rounds)
         for measure, values in pairs(samples[index]) do
             command[measure] = M.median(values)
         end
+        command.least_cpu = samples[index].cpu[1]
     end
 end
 
@@ -79,13 +80,14 @@ function M.on_dump(dump, words, code)
 end
 
 ---Races commands against the floor, which is `pods --count` on the same dump of bench.cluster, and
----reports each in floors: against its bound, if it has `floors`.
+---reports each in floors: against its bound, if it has `floors`. Other work only ever adds to a
+---time, so it compares the least of each.
 function M.race_floor(dump, commands, rounds)
     local floor = M.on_dump(dump, { "pods", "--count", "-o", "json" })
     M.race({ floor, table.unpack(commands) }, rounds)
     assert(json.decode(files.read(floor.output)).total == dump.counts.pods)
     for _, command in ipairs(commands) do
-        local label, floors = command.name .. ", in floors", command.cpu / floor.cpu
+        local label, floors = command.name .. ", in floors", command.least_cpu / floor.least_cpu
         if command.floors then
             M.at_most(label, floors, command.floors, "x")
         else

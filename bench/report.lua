@@ -66,6 +66,7 @@ local function race_cluster(context, about, options, floors)
         assert(reports[2].by_cause[cause] == 10 * count, cause)
     end
     context.tenfold("report", runs[1], runs[2])
+    context.at_most("its memory in all", runs[2].megabytes, 150, " MB")
 end
 
 local function race_folder(context)

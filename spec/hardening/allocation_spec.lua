@@ -204,6 +204,18 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
         helm.record("prod", 2, { status = "deployed", description = "Rollback to 1" }),
     })
 
+    -- Its pods are copied in many pieces, and outgrow what a reader has kept for the next piece.
+    local siblings = {}
+    for index = 1, 3 do
+        siblings[index] = world.pod("a-" .. index, "oom", job, { metadata = { finalizers = {} } })
+        for number = 1, 400 * index do
+            siblings[index].metadata.finalizers[number] = "f" .. number % (index + 1)
+        end
+    end
+    local late_kind = '{"items":[{"metadata":{"name":"a"}},%s,{"metadata":{"name":"b"}}],'
+        .. '"kind":"JobList","apiVersion":"batch/v1"}'
+    late_kind = late_kind:format(spelling.json(world.job("c", "Failed")))
+
     local function check(allocator, code, input)
         local errors = metered.run(fail_each_in_turn, allocator, code, files.temp_file(input))
         assert.is_true(tonumber(errors) > 0)
@@ -223,6 +235,7 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
             ["fields"] = { FIELDS, json },
             ["a shared cache"] = { JOURNAL, json },
             ["a report"] = { REPORT, cluster },
+            ["items that come before their kind"] = { REPORT, late_kind },
             ["queries on a kept store"] = { QUERIES:format(world.NOW, "false"), outage },
             ["queries on a store for each call"] = { QUERIES:format(world.NOW, "true"), outage },
             ["a release and its capture"] = { RELEASE, release },
@@ -251,6 +264,14 @@ describe("when each allocation fails in turn, there is an error and no leak #onc
                 [failed.metadata.namespace .. "/a-1/logs.txt"] = log,
             })
             check(allocator, SAVED_LOGS:format("input"), folder)
+        end)
+
+        it(("in %s, for a report of a file for each object"):format(allocator), function()
+            local texts = { ["job.json"] = spelling.json(job), ["late.json"] = late_kind }
+            for index, pod in ipairs(siblings) do
+                texts[index .. ".json"] = spelling.json(pod)
+            end
+            check(allocator, (REPORT:gsub("path = path", "path = input")), files.temp_dir(texts))
         end)
 
         it(("in %s, for a client's list"):format(allocator), function()

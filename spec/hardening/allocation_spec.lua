@@ -84,9 +84,10 @@ local JOURNAL = [[
         stores[1]:compact(scope, { record })
         stores[1]:apply(scope, record)
         caches[1]:alert(record, { status = "Failed" })
-        local pieces
+        local pieces = {}
         caches[1]:publish(head, { last = now }, true, now)
-        pieces, head = caches[1]:next_pieces()
+        for key, piece in caches[1].next_piece, caches[1] do pieces[key] = piece end
+        head = pieces[""]
         for _, key in ipairs(caches[2]:keys_to_replay(head)) do
             caches[2]:add_piece(pieces[key])
         end

@@ -211,40 +211,37 @@ describe("a cache that gives its host turns", function()
         end)
     end)
 
-    it(
-        "selects alike before, while and after it builds its index, in any order of arrival",
-        function()
-            simulate(function(client)
-                local cache, apps = start(client), {}
-                assert(cache:sync())
-                local function put(number, app)
-                    local changed = pod(number, "Running")
-                    changed.metadata.labels.app, apps[changed.metadata.name] = app, app
-                    world[app and "put" or "delete"](world, changed)
+    it("selects alike before, while and after it builds its index", function()
+        simulate(function(client)
+            local cache, apps = start(client), {}
+            assert(cache:sync())
+            local function put(number, app)
+                local changed = pod(number, "Running")
+                changed.metadata.labels.app, apps[changed.metadata.name] = app, app
+                world[app and "put" or "delete"](world, changed)
+            end
+            for step = 1, 2500 do
+                put(PODS + 1 + step * 7919 % 2503, "a" .. step % 5)
+            end
+            for round = 1, 5 do
+                for step = 1, 1500 do
+                    local number = PODS + 1 + (step * 104729 + round) % 2503
+                    local leaves = step % 4 == 0 and apps[pod(number).metadata.name]
+                    put(number, not leaves and "a" .. (step + round) % 5 or nil)
                 end
-                for step = 1, 2500 do
-                    put(PODS + 1 + step * 7919 % 2503, "a" .. step % 5)
+                coroutine.yield(3)
+                local expected, names = {}, {}
+                for name, app in pairs(apps) do
+                    expected[#expected + 1] = (app == "a1" or app == "a3") and name or nil
                 end
-                for round = 1, 5 do
-                    for step = 1, 1500 do
-                        local number = PODS + 1 + (step * 104729 + round) % 2503
-                        local leaves = step % 4 == 0 and apps[pod(number).metadata.name]
-                        put(number, not leaves and "a" .. (step + round) % 5 or nil)
-                    end
-                    coroutine.yield(3)
-                    local expected, names = {}, {}
-                    for name, app in pairs(apps) do
-                        expected[#expected + 1] = (app == "a1" or app == "a3") and name or nil
-                    end
-                    table.sort(expected)
-                    for index, found in ipairs(assert(cache:pods({ selector = "app in (a1,a3)" }))) do
-                        names[index] = found.name
-                    end
-                    assert.same(expected, names)
+                table.sort(expected)
+                for index, found in ipairs(assert(cache:pods({ selector = "app in (a1,a3)" }))) do
+                    names[index] = found.name
                 end
-            end)
-        end
-    )
+                assert.same(expected, names)
+            end
+        end)
+    end)
 
     it("writes a shared journal in turns, and shows none of it before the last", function()
         rawset(_G, "ngx", dictionaries.ngx())

@@ -100,7 +100,8 @@ function CacheSource:run(body, reading)
         end
         local succeeded, result = pcall(call.scoped, call, body, call, self)
         local is_valid = result ~= CHANGED and store:version() == version
-        if is_valid then return succeeded and result or error(result, 0) end
+        if is_valid and succeeded then return result end
+        if is_valid then error(result, 0) end
         call = self:begin_read()
     end
     local instant = tables.merged(self, { store = store:copy(), held = {}, runtime = call.runtime })

@@ -4,6 +4,7 @@ local files = require("spec.support.files")
 local ks = require("kubestatus")
 local mock_server = require("spec.support.mock_server")
 
+local ROUNDS = 3
 local JOB = '{"kind":"Job","apiVersion":"batch/v1",'
     .. '"metadata":{"name":"j%d","namespace":"n","uid":"u%d","resourceVersion":"%d"},'
     .. '"status":{"active":%d,"conditions":[{"type":"Complete","status":"%s"}]}}'
@@ -14,16 +15,17 @@ local function event(change, number, version, is_complete)
     return ('{"type":"%s","object":%s}\n'):format(change, job)
 end
 
-local function client_for(events)
+local function client_for(events_path)
     local mock = mock_server.start({
-        { match = "/jobs%?.*watch=1", file = files.temp_file(table.concat(events)) },
+        { match = "/jobs%?.*watch=1", file = events_path },
         { match = "watch=1", chunks = { "\n" }, hang = true },
         { match = "limit=", body = EMPTY },
     })
     return assert(ks.connect({ server = mock.url, namespace = "n" })), mock
 end
 
-local function seconds_to_wait(target_count, event_count)
+---Returns a function that takes the CPU time of one such wait.
+local function timed_wait(target_count, event_count)
     local events, targets = {}, {}
     for version = 1, event_count do
         events[version] = event("MODIFIED", version % target_count + 1, version)
@@ -32,22 +34,34 @@ local function seconds_to_wait(target_count, event_count)
         targets[number] = "job/j" .. number
         events[#events + 1] = event("MODIFIED", number, #events + 1, true)
     end
-    local client, mock = client_for(events)
-    events = nil -- luacheck: ignore 311
-    collectgarbage()
-    local started = os.clock()
-    assert(client:wait(targets))
-    local spent = os.clock() - started
-    mock:stop()
-    return spent
+    local path = files.temp_file(table.concat(events))
+    return function()
+        local client, mock = client_for(path)
+        collectgarbage()
+        local started = os.clock()
+        assert(#assert(client:wait(targets)).targets == target_count)
+        local spent = os.clock() - started
+        mock:stop()
+        return spent
+    end
 end
 
 -- A target costs several events' worth to set up and to finish. The difference between two waits
--- for the same targets leaves that out.
-local function microseconds_per_event(target_count)
-    local base, more = 5000, 50000
-    local extra = seconds_to_wait(target_count, base + more) - seconds_to_wait(target_count, base)
-    return extra / more * 1e6
+-- for the same targets leaves that out. Each wait counts with the least time of its rounds.
+local function microseconds_per_event(few, many)
+    local base, more, least = 5000, 30000, {}
+    local waits = {
+        timed_wait(few, base),
+        timed_wait(few, base + more),
+        timed_wait(many, base),
+        timed_wait(many, base + more),
+    }
+    for _ = 1, ROUNDS do
+        for index, wait in ipairs(waits) do
+            least[index] = math.min(least[index] or math.huge, wait())
+        end
+    end
+    return (least[2] - least[1]) / more * 1e6, (least[4] - least[3]) / more * 1e6
 end
 
 local function cache_growth()
@@ -57,7 +71,7 @@ local function cache_growth()
         events[#events + 1] = number > alive and event("DELETED", number - alive, #events + 1)
             or nil
     end
-    local client, mock = client_for(events)
+    local client, mock = client_for(files.temp_file(table.concat(events)))
     events = nil -- luacheck: ignore 311
     local cache, kilobytes = client:cache({}, { kinds = { "jobs" } }), {}
     collectgarbage()
@@ -78,7 +92,7 @@ local function cache_growth()
 end
 
 return function(context)
-    local few, many = microseconds_per_event(500), microseconds_per_event(5000)
+    local few, many = microseconds_per_event(500, 5000)
     context.report(
         "CPU for an event, 500 and 5,000 targets",
         ("%.1f and %.1f us"):format(few, many)

@@ -94,6 +94,7 @@ local SWEEP = {
         { "explain --release shop -n n -o json", says = '"cause": "CrashLoop"', share = 0.2 },
         { work = "wait_for_release" },
     },
+    { "failed_release", 200, { "explain --release shop -n n", says = "CrashLoop" } },
     { "release_history", 500, { "wait --release shop -n n", says = "job/big", code = FAILED } },
     { "nothing", 200, { work = "kubeconfig" }, { work = "fake_steps" }, { work = "fake_writes" } },
 }

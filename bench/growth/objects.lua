@@ -98,6 +98,7 @@ function M.workload(kind, place, wanted, ready)
     local object = M.new(kind, place, spec, status)
     object.metadata.generation = 2
     object.metadata.annotations = { ["deployment.kubernetes.io/revision"] = "1" }
+    object.metadata.annotations["deprecated.daemonset.template.generation"] = "2"
     return object
 end
 

@@ -79,6 +79,7 @@ local function add_pods(add, owner, size, rare, usual)
     for number = 1, size do
         local labels =
             { app = "big", ["controller-revision-hash"] = every(3, number, "old", "new") }
+        labels["pod-template-generation"] = every(3, number, "1", "2")
         labels["batch.kubernetes.io/job-completion-index"] = tostring(number - 1)
         local status = every(2, number, rare, usual)
         local pod = add(objects.pod(at("big-" .. number, labels, owner), status, "n" .. number))
@@ -233,14 +234,22 @@ function M.custom_kinds(add, size)
     end
 end
 
-function M.release(add, size)
+local function add_release(add, size, info)
     local manifests = {}
     M.one_namespace(function(object)
         local is_in_chart = object.kind == "Deployment" or object.kind == "Service"
         if is_in_chart then manifests[#manifests + 1] = object end
         return add(object)
     end, size)
-    add(helm.record("n", 1, { status = "deployed" }, manifests))
+    add(helm.record("n", 1, info, manifests))
+end
+
+function M.release(add, size)
+    add_release(add, size, { status = "deployed" })
+end
+
+function M.failed_release(add, size)
+    add_release(add, size, { status = "failed", description = "context deadline exceeded" })
 end
 
 function M.release_history(add, size)

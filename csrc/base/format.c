@@ -55,6 +55,23 @@ ks_text ks_format(ks_arena *arena, const char *pattern, ...) {
     return ks_text_between(start, to);
 }
 
+static int text_and_place_order(const void *left, const void *right) {
+    const ks_text *a = *(const ks_text *const *)left, *b = *(const ks_text *const *)right;
+    int order = ks_text_order(a, b);
+    return order ? order : KS_ORDER(a, b);
+}
+
+bool *ks_find_repeats(ks_arena *arena, ks_texts texts) {
+    bool *is_repeat = ks_allocate(arena, texts.count * sizeof(bool));
+    const ks_text **sorted = ks_allocate(arena, texts.count * sizeof(ks_text *));
+    for (size_t i = 0; i < texts.count; i++) sorted[i] = &texts.items[i];
+    if (texts.count > 1)
+        qsort((void *)sorted, texts.count, sizeof(ks_text *), text_and_place_order);
+    for (size_t i = 0; i < texts.count; i++)
+        is_repeat[sorted[i] - texts.items] = i > 0 && ks_same(*sorted[i - 1], *sorted[i]);
+    return is_repeat;
+}
+
 ks_text ks_join(ks_arena *arena, ks_texts parts, const char *separator) {
     ks_text between = ks_text_of(separator);
     size_t size = 0;

@@ -57,6 +57,9 @@ static inline bool ks_texts_have(ks_texts texts, ks_text text) {
     return texts.count && bsearch(&text, texts.items, texts.count, sizeof text, ks_text_order);
 }
 
+/* For each text, whether an earlier one is the same. */
+bool *ks_find_repeats(ks_arena *arena, ks_texts texts);
+
 ks_text ks_join(ks_arena *arena, ks_texts parts, const char *separator);
 
 /* For a key: other parts give another text, even if one is only absent in place of empty. */

@@ -4,17 +4,6 @@
 
 enum { MOST_KEPT = 64 };
 
-typedef struct {
-    ks_text likeness;
-    size_t position;
-} described;
-
-static int likeness_order(const void *left, const void *right) {
-    const described *a = left, *b = right;
-    int order = ks_text_order(&a->likeness, &b->likeness);
-    return order ? order : KS_ORDER(a->position, b->position);
-}
-
 static ks_text likeness_of(ks_arena *arena, const ks_object *object, ks_aspect aspect) {
     ks_texts parts = {0};
     KS_EACH(ks_text, key, aspect.label_keys)
@@ -24,18 +13,16 @@ static ks_text likeness_of(ks_arena *arena, const ks_object *object, ks_aspect a
 }
 
 static ks_objects choose(ks_arena *arena, ks_objects all, ks_aspect aspect) {
-    KS_LIST(described) sorted = {0};
+    ks_texts forwards = {0}, backwards = {0};
     for (size_t i = 0; i < all.count; i++)
-        *(described *)KS_ADD(arena, sorted) =
-            (described){likeness_of(arena, all.items[i], aspect), i};
-    KS_SORT(sorted, likeness_order);
-    for (size_t i = 1; i + 1 < sorted.count; i++) {
-        if (ks_same(sorted.items[i - 1].likeness, sorted.items[i + 1].likeness))
-            all.items[sorted.items[i].position] = NULL;
-    }
-    ks_objects chosen = {all.items, 0};
+        ks_texts_add(arena, &forwards, likeness_of(arena, all.items[i], aspect));
+    for (size_t i = all.count; i > 0; i--) ks_texts_add(arena, &backwards, forwards.items[i - 1]);
+    const bool *has_earlier = ks_find_repeats(arena, forwards);
+    const bool *has_later = ks_find_repeats(arena, backwards);
+    ks_objects chosen = {0};
     for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i]) chosen.items[chosen.count++] = all.items[i];
+        if (!has_earlier[i] || !has_later[all.count - 1 - i])
+            ks_objects_add(arena, &chosen, all.items[i]);
     }
     return chosen;
 }

@@ -77,15 +77,16 @@ static void blame_part(ks_arena *arena, ks_release_blame *b, findings found, boo
 /* An object that is in both revisions is told of once. */
 static void add_others(ks_arena *arena, ks_release_blame *b, findings of_failed,
                        findings of_newest) {
-    ks_texts told = {0};
-    ks_texts_add(arena, &told, b->part.uid);
     const ks_sightings both[] = {of_failed.parts, of_newest.parts};
+    ks_texts uids = {0};
+    ks_texts_add(arena, &uids, b->part.uid);
+    for (size_t i = 0; i < KS_COUNT(both); i++) {
+        KS_EACH(ks_sighting, part, both[i]) ks_texts_add(arena, &uids, part->uid);
+    }
+    const bool *is_repeat = ks_find_repeats(arena, uids) + 1;
     for (size_t i = 0; i < KS_COUNT(both); i++) {
         KS_EACH(ks_sighting, part, both[i]) {
-            bool is_new = part->has_cause;
-            KS_EACH(ks_text, uid, told) is_new = is_new && !ks_same(*uid, part->uid);
-            if (is_new) *(ks_sighting *)KS_ADD(arena, b->others) = *part;
-            ks_texts_add(arena, &told, part->uid);
+            if (!*is_repeat++ && part->has_cause) *(ks_sighting *)KS_ADD(arena, b->others) = *part;
         }
     }
 }

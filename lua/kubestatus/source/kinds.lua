@@ -82,7 +82,7 @@ for index, row in ipairs(core.kinds()) do
     M.WORKLOADS[#M.WORKLOADS + 1] = row.is_workload and resource or nil
 end
 
----@type table<kubestatus.Resource[], {size: integer, by_name: table<string, kubestatus.Resource[]>}>
+---@type table<table, {size: integer, by_name: table<string, kubestatus.Resource[]>}>
 local indexes = setmetatable({}, { __mode = "k" })
 
 ---A list may grow, but its resources must keep their names.
@@ -103,8 +103,8 @@ local function named(resources, name)
     return rawget(index.by_name, name) or {}
 end
 
----How well a resource answers to one of its names. As in kubectl, a full name beats a short one, and a
----whole group beats the start of one.
+---How well a resource answers to one of its names. As in kubectl, a full name beats a short
+---one, and a whole group beats the start of one.
 ---@param resource kubestatus.Resource
 ---@param bare string
 ---@param qualifier string GROUP or VERSION.GROUP, where an empty group is any

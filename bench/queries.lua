@@ -6,6 +6,7 @@ local custom_resources = require("bench.custom_resources")
 local files = require("spec.support.files")
 local helm = require("spec.support.helm")
 local json = require("spec.support.json")
+local lists = require("spec.support.lists")
 local objects = require("spec.support.objects")
 
 local SIZES, ROUNDS = { 2000, 20000 }, 3
@@ -13,17 +14,9 @@ local FLOORS_FOR_ONE, MEGABYTES_FOR_ONE, FLOORS_FOR_ALL, FLOORS_FOR_CUSTOM = 4, 
 local FAILED, TIMED_OUT = 1, 3
 local STUCK = " InProgress: Available: 0/5"
 
-local function split(text)
-    local words = {}
-    for word in text:gmatch("%S+") do
-        words[#words + 1] = word
-    end
-    return words
-end
-
 -- A run has the right answer if its output has `pattern` so many times.
 local function command(context, dump, line, code, pattern, times)
-    local run = context.on_dump(dump, split(line), code)
+    local run = context.on_dump(dump, lists.words(line), code)
     run.name = line:gsub(" /%S+", " PATH"):gsub("/%S+", "/X"):gsub(" %S+,%S+", " KINDS")
     run.pattern, run.times = pattern, times
     return run

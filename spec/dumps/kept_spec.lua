@@ -97,6 +97,11 @@ describe("a dump that is read for one call", function()
         assert.equal(4, #compare("status", { kind = "Pod", selector = "", all_namespaces = true }))
     end)
 
+    it("keeps the namespace of a selection of several kinds", function()
+        local target = { kind = "pods,jobs", namespace = "a", selector = "" }
+        assert.equal(3, #comparer(items, now)("wait", target).targets)
+    end)
+
     it("goes by the newest time in what it does not keep", function()
         local late = with_uid(objects.pod("c", "late"))
         late.metadata.creationTimestamp = "2026-03-01T00:00:00Z"

@@ -87,17 +87,7 @@ function core.demands(options, target, resource) end
 ---@param demands kubestatus.Demands
 ---@param query kubestatus.StoreQuery that gave the change
 ---@param moment kubestatus.Moment
----@param judged_at integer|kubestatus.Time
+---@param now integer|kubestatus.Time to judge at
 ---@param passes? boolean the goal's criteria
 ---@return kubestatus.Member member or nil, and the call of a `when`
-function core.judge_member(
-    answers,
-    member,
-    diagnosis,
-    demands,
-    query,
-    moment,
-    judged_at,
-    passes
-)
-end
+function core.judge_member(answers, member, diagnosis, demands, query, moment, now, passes) end

@@ -64,9 +64,8 @@ end
 ---ends, and a collection would find little to free, unless health scripts have decoded objects.
 ---@return kubestatus.AnySource
 function Session:source_of_answers()
-    if self.flags.from and not self.flags.scripts[1] then
-        if _VERSION == "Lua 5.4" then collectgarbage("incremental") end
-        collectgarbage("setpause", LONGEST_PAUSE)
+    if self.flags.from and not self.flags.scripts[1] and _VERSION == "Lua 5.4" then
+        collectgarbage("incremental", LONGEST_PAUSE)
     end
     return self:source()
 end

@@ -165,9 +165,8 @@ end
 function Goal:observe(change)
     local is_meant = change.is_new and core.target_means(self.target, change.record)
     -- Naming all that it will get saves growing it.
-    local newcomer = is_meant
-        and { goal = self, change = change, diagnosis = nil, memory = nil, stable = nil }
-    local member = self.judge.core:observe(self, change, newcomer)
+    local newcomer = { goal = self, change = change, diagnosis = nil, memory = nil, stable = nil }
+    local member = self.judge.core:observe(self, change, is_meant and newcomer or nil)
     if not member then return end
     member.goal, member.change = self, change
     -- A gap in a watch restarts `stable_for`. Polls always have gaps, so there it does not.

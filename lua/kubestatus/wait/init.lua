@@ -9,6 +9,7 @@ local check = require("kubestatus.util.check")
 local criteria = require("kubestatus.wait.criteria")
 local duration = require("kubestatus.util.duration")
 local failure = require("kubestatus.util.failure")
+local form = require("kubestatus.target.form")
 local json = require("kubestatus.util.json")
 local logs = require("kubestatus.wait.logs")
 local loop = require("kubestatus.wait.loop")
@@ -177,7 +178,11 @@ local function start(source, given_targets, options)
     options.stable_for = options.stable_for or options.criteria and 0
     options.timeout = options.timeout or M.DEFAULT_TIMEOUT
     options.policy, options.tail_for = options.policy or policy({}), logs.tail_for
-    local text = options.criteria and options.criteria.needs_text
+    local reading = { targets = {}, logs = options.logs, capture = options.capture }
+    reading.text = options.criteria and options.criteria.needs_text
+    for _, one in ipairs(targets) do
+        tables.extend(reading.targets, form.by_kind(one))
+    end
     return source:run(function(call, opened)
         local capture = Capture.new(call, options.capture)
         local result, err = failure.try(M.within, opened, call, targets, options)
@@ -185,7 +190,7 @@ local function start(source, given_targets, options)
             save(capture, result or err --[[@as kubestatus.WaitResult]])
         end
         return result or error(err)
-    end, { targets = targets, text = text, logs = options.logs, capture = options.capture })
+    end, reading)
 end
 
 ---@param source kubestatus.AnySource

@@ -332,17 +332,10 @@ function M.status_of_all(source, scope, options)
         for _, resource in ipairs(dump:kinds(call)) do
             if resource.namespaced or not dump.namespace then query:add(resource, scope, fields) end
         end
-        local last = 0
         query:poll(function(_, change)
-            if not change.record then return end
-            verdicts[change.id] = ANSWERS.status(change, query, options)
-            last = math.max(last, change.id)
+            if change.record then verdicts[change.id] = ANSWERS.status(change, query, options) end
         end)
-        local in_order = {}
-        for id = 0, last do
-            in_order[#in_order + 1] = verdicts[id]
-        end
-        return in_order
+        return tables.sorted_values(verdicts)
     end)
 end
 

@@ -40,8 +40,8 @@ describe("loading modules", function()
             { "status", "job/x", "--server", server.url, "--token", clients.TOKEN }
         )
         assert.is_true(loaded["cli.commands.status"])
-        local unused = "cli.help cli.commands.wait client.writes config.exec_plugin wait report render"
-            .. " capture source.cluster.write"
+        local unused = "capture cli.help cli.commands.wait client.writes config.exec_plugin "
+            .. "source.cluster.write wait report render"
         for name in unused:gmatch("%S+") do
             assert.is_nil(loaded[name], name)
         end

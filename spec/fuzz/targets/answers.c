@@ -7,6 +7,7 @@
 #include "api/log_lines.h"
 #include "api/outgoing.h"
 #include "api/refusal.h"
+#include "base/words.h"
 
 #include <setjmp.h>
 
@@ -83,6 +84,8 @@ static ks_text lines_in_pieces(trial *t, ks_text text, size_t piece_size) {
 
 static void read_log(trial *t, ks_text text) {
     REQUIRE(ks_same(lines_in_pieces(t, text, text.size), lines_in_pieces(t, text, 7)));
+    ks_text shown = ks_log_text(&t->arena, (ks_texts){&text, 1}, ks_text_of("> "));
+    REQUIRE(ks_same(shown, ks_printable(&t->arena, shown)));
 }
 
 static void attempt_reading(void (*read)(trial *, ks_text), ks_text text) {

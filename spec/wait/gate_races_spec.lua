@@ -27,7 +27,8 @@ local function gate(world, targets, options, ends_at)
         return world.time >= ends_at and 0 or nil
     end
     return world:run(function(client)
-        local result, err = failure.try(wait.run, client._source, targets, options, command)
+        local result, err =
+            failure.try(wait.run, client._source, targets, options, { command = command })
         return result or err
     end)
 end

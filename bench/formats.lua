@@ -20,12 +20,10 @@ local function race(context, pods)
     end
     saved.output = files.temp_file("")
     add(saved, ('"total": %d'):format(dump.counts.workloads))
+    local unfinished = 'namespace="%s",kind="Deployment",name="%s"} 0\n'
     local expected = {
         junit = ('tests="%d"'):format(dump.counts.workloads),
-        prometheus = ('namespace="%s",kind="Deployment",name="%s"} 0\n'):format(
-            dump.broken.namespace,
-            dump.broken.name
-        ),
+        prometheus = unfinished:format(dump.broken.namespace, dump.broken.name),
     }
     for _, format in ipairs({ "markdown", "junit", "prometheus", "html", "github" }) do
         add(context.on_dump(dump, { "report", "-o", format }), expected[format])

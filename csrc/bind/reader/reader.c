@@ -118,7 +118,7 @@ static int close_reader(lua_State *L) {
     ks_buffer_free(&r->unconsumed);
     ks_buffer_free(&r->names);
     ks_buffer_free(&r->scratch);
-    for (size_t i = 0; i < KIND_BITS; i++) ks_assign(&r->bases[i], NULL);
+    for (size_t i = 0; i < KIND_BITS; i++) ks_drop_family(&r->families[i]);
     ks_assign(&r->newest, NULL);
     ks_drop_waiting(r);
     r->is_out_of_step = true;

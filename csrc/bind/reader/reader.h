@@ -10,6 +10,11 @@
 
 enum { KIND_BITS = 64 };
 
+/* The objects of one controller that later ones share parts with. */
+typedef struct {
+    ks_record *first, *variants[4];
+} family;
+
 typedef struct {
     ks_stream stream;
     ks_buffer unconsumed, names, scratch;
@@ -25,7 +30,7 @@ typedef struct {
     uint64_t kinds_with_text, only_kinds; /* by bit_of */
     ks_text only_namespace;               /* borrowed like `form` */
     size_t assumed_pods, untyped;         /* items of the current list that came before its kind */
-    ks_record *bases[KIND_BITS];          /* by the place of a kind's bit */
+    family families[KIND_BITS];           /* the last of each kind, by the place of its bit */
     ks_record *newest;                    /* so that it has an owner while it is given */
     ks_buffer waiting;                    /* the records of a dump from the first that is untyped */
     int64_t pod_records;                  /* that it has given */
@@ -59,6 +64,8 @@ void ks_yield_object(batch *b, ks_frame *frame);
 void ks_yield_record(batch *b, const ks_object *object, ks_text json);
 void ks_yield_waiting(batch *b, ks_type type);
 void ks_drop_waiting(reader *r);
+
+void ks_drop_family(family *it);
 
 /* Raises a problem, if there is one. What the decoder has found malformed comes first. */
 static inline void check(batch *b, ks_text problem) {

@@ -1,6 +1,7 @@
 /* A reader's records: what they share, when they wait, and where they go. */
 #include "bind/reader/reader.h"
 #include "bind/record.h"
+#include "model/lookup.h"
 #include "model/newest.h"
 
 static ks_record *new_record(batch *b, const ks_object *object, ks_text json, ks_record *base) {
@@ -11,14 +12,28 @@ static ks_record *new_record(batch *b, const ks_object *object, ks_text json, ks
     return b->r->newest = record;
 }
 
-/* A list has a controller's objects side by side, and they differ little from the first. No base
- * has a base of its own, so a record keeps at most one other alive. */
+/* Pods that have fared alike have the most in common. */
+static size_t variant_of(const ks_object *object) {
+    if (!ks_is_pod(object) || ks_holds(object, "Ready")) return 0;
+    return ks_in_phase(object, "Succeeded") ? 1 : ks_pod_finished(object) ? 2 : 3;
+}
+
+/* A list has a controller's objects side by side. Each shares with the first of its variant, and
+ * that with the first of all, so a record keeps at most two others alive. */
 static ks_record *new_sharing_record(batch *b, const ks_object *object, ks_text json) {
-    ks_record **base = &b->r->bases[__builtin_ctzll(bit_of(object->type))];
-    bool is_sibling = *base && ks_are_siblings(&(*base)->object, object);
-    ks_record *record = new_record(b, object, json, is_sibling ? *base : NULL);
-    if (!is_sibling && !b->r->stream.is_watch) ks_assign(base, record);
+    if (b->r->stream.is_watch) return new_record(b, object, json, NULL);
+    family *last = &b->r->families[__builtin_ctzll(bit_of(object->type))];
+    if (last->first && !ks_are_siblings(&last->first->object, object)) ks_drop_family(last);
+    ks_record **alike = &last->variants[variant_of(object)];
+    ks_record *record = new_record(b, object, json, *alike ? *alike : last->first);
+    if (!last->first) last->first = ks_retain(record);
+    if (!*alike) *alike = ks_retain(record);
     return record;
+}
+
+void ks_drop_family(family *it) {
+    ks_assign(&it->first, NULL);
+    for (size_t i = 0; i < KS_COUNT(it->variants); i++) ks_assign(&it->variants[i], NULL);
 }
 
 static void note(batch *b, const ks_object *object) {

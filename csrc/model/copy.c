@@ -43,8 +43,8 @@ static inline void add_piece(ks_copy_plan *plan, ks_text bytes, size_t pointer_a
 
 /* Most texts are a word or two, for which a call to memcmp costs more than the comparison. */
 static inline bool is_same(ks_text a, ks_text b) {
-    enum { HALF = 4, WORD = 8 };
-    if (a.size != b.size || a.size < HALF || a.size > 2 * WORD) return ks_same(a, b);
+    enum { HALF = 4, WORD = 8, LONGEST = 2 * WORD };
+    if (a.size != b.size || a.size < HALF || a.size > LONGEST) return ks_same(a, b);
     if (a.size < WORD)
         return memcmp(a.data, b.data, HALF) == 0 &&
                memcmp(a.data + a.size - HALF, b.data + a.size - HALF, HALF) == 0;

@@ -8,11 +8,11 @@
 #include "bind/pods.h"
 #include "store/store.h"
 
-enum { KIND_BITS = 64 };
+enum { KIND_BITS = 64, VARIANTS = 4 };
 
 /* The objects of one controller that later ones share parts with. */
 typedef struct {
-    ks_record *first, *variants[4];
+    ks_record *first, *variants[VARIANTS];
 } family;
 
 typedef struct {

@@ -33,7 +33,7 @@ static ks_record *new_sharing_record(batch *b, const ks_object *object, ks_text 
 
 void ks_drop_family(family *it) {
     ks_assign(&it->first, NULL);
-    for (size_t i = 0; i < KS_COUNT(it->variants); i++) ks_assign(&it->variants[i], NULL);
+    for (size_t i = 0; i < VARIANTS; i++) ks_assign(&it->variants[i], NULL);
 }
 
 static void note(batch *b, const ks_object *object) {

@@ -11,7 +11,10 @@ KS_INLINE bool ks_json_is_space(char c) { return c == ' ' || c == '\n' || c == '
 /* The start of the next token. */
 KS_INLINE const char *ks_json_token(const char *p, const char *end) {
     if (__builtin_expect((p < end) && *p > ' ', 1)) return p;
-    while (p < end && ks_json_is_space(*p)) p++;
+    while (p < end && ks_json_is_space(*p)) {
+        /* Indentation, a word at a time. */
+        for (p++; ks_has_room(p, end, 8) && ks_load_word(p) == KS_EVERY_BYTE(' ');) p += 8;
+    }
     return p < end ? p : NULL;
 }
 

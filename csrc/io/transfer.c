@@ -65,7 +65,7 @@ static int close_socket(void *sockets, curl_socket_t socket) {
 
 /* libcurl sends a request again when a reused connection dies before the answer, and no option
  * stops that. But it asks here before each sending.
- * Before version 8 it also reuses a connection on which TLS's goodbye is waiting to be read. */
+ * Some versions also reuse a connection on which TLS's goodbye is waiting to be read. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
 static int before_write(void *context, char *ip, char *local_ip, int port, int local_port) {
     (void)ip, (void)local_ip, (void)port;

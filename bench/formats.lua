@@ -31,7 +31,8 @@ local function race(context, pods)
     add({ name = "render", argv = { "bin/kubestatus", "render", saved.output } })
     add(context.on_dump(dump, { "report", "--capture", capture })).name = "report --capture"
     local script = files.temp_file(THROUGH_LUA)
-    add({ name = "snapshot:report and ks.render", argv = { "lua5.4", script, dump.path, dump.now } })
+    local argv = { "lua5.4", script, dump.path, dump.now }
+    add({ name = "snapshot:report and ks.render", argv = argv })
     context.report(("%d pods, a third of the workloads broken"):format(pods), "")
     context.race_floor(dump, commands, 3)
     for _, command in ipairs(commands) do

@@ -27,7 +27,7 @@ end
 ---@field on_captured? fun(item: kubestatus.CaptureItem): kubestatus.Time?
 ---@field empty_kinds? kubestatus.Resource[] gains the kinds of typed lists that have no items
 
----@param items (kubestatus.Record|kubestatus.ListKind)[]
+---@param items any[] records, and the kinds of lists
 ---@param empty_kinds kubestatus.Resource[]
 ---@return kubestatus.Record[]
 local function without_lists(items, empty_kinds)
@@ -61,7 +61,7 @@ end
 ---@param settings table the reader's
 ---@param sink kubestatus.Sink
 ---@param options kubestatus.DumpReading
----@return boolean? completed
+---@return boolean completed
 local function read_part(part, reader, settings, sink, options)
     if part.was_read then
         failure.raise("input", "a pipe can be read only once; save it to a file first")
@@ -80,7 +80,7 @@ local function read_part(part, reader, settings, sink, options)
     if err then error(err) end
     local names = completed and reader:finish().names
     if names then table.insert(options.names, names) end
-    return completed
+    return completed == true
 end
 
 ---For when every file has been looked into. It tells of those passed over only once.

@@ -159,9 +159,7 @@ static ks_text values_on(ks_arena *arena, ks_objects nodes, ks_text key) {
     ks_texts values = {0};
     for (size_t i = 0; i < nodes.count && values.count <= MOST_VALUES; i++) {
         ks_text value = ks_map_find(nodes.items[i]->meta.labels, key);
-        ks_text label = value.data ? ks_format(arena, "%t=%t", key, value) : value;
-        KS_EACH(ks_text, known, values) label = ks_same(*known, label) ? (ks_text){0} : label;
-        if (label.size) ks_texts_add(arena, &values, label);
+        if (value.data) ks_texts_add_once(arena, &values, ks_format(arena, "%t=%t", key, value));
     }
     if (values.count > MOST_VALUES) values.items[MOST_VALUES] = ks_text_of("and more");
     if (values.count) return ks_format(arena, "Nodes have %t", ks_join(arena, values, ", "));

@@ -61,13 +61,16 @@ function Session:source()
 end
 
 ---The same, for a command that holds all of its answers until it prints them. On a dump it soon
----ends, and a collection would find little to free, unless health scripts have decoded objects.
+---ends, and a collection would find little to free, unless health scripts have decoded objects
+---or it has opened each file of a folder.
 ---@return kubestatus.AnySource
 function Session:source_of_answers()
-    if self.flags.from and not self.flags.scripts[1] and _VERSION == "Lua 5.4" then
+    local source = self:source() --[[@as kubestatus.Dump]]
+    local is_one_file = self.flags.from and not source.parts[2]
+    if is_one_file and not self.flags.scripts[1] and _VERSION == "Lua 5.4" then
         collectgarbage("incremental", LONGEST_PAUSE)
     end
-    return self:source()
+    return source
 end
 
 ---The time that ages run to. A cluster tells its own with its first answer.

@@ -84,7 +84,8 @@ function M.run(session)
         capture = given.capture,
         on_progress = progress_display(),
     }
-    local report = require("kubestatus.report").make(session:source(), session:query(), options)
+    local source = session:source_of_answers()
+    local report = require("kubestatus.report").make(source, session:query(), options)
 
     local unwritten = copies.write(wanted, report)
     formats.print(report, given.output)

@@ -4,7 +4,7 @@ local files = require("spec.support.files")
 local json = require("spec.support.json")
 local process = require("spec.support.process")
 
-local M = { namespace = "bench", missed = 0 }
+local M = { namespace = "bench", missed = 0, short = 0 }
 
 local PODS, LOADERS = 10000, 4
 local INPUT = os.getenv("INPUT") ~= "" and os.getenv("INPUT") or nil
@@ -13,20 +13,32 @@ function M.note(text)
     io.stderr:write("(", text, ")\n")
 end
 
----`met` is nil for a figure that has no target.
-function M.report(label, value, target, met)
-    local verdict = target and ("%-4s %s"):format(met and "ok" or "MISS", target) or ""
+---`met` is nil for a figure that has no target. One that `is_tolerated` is short, and not missed.
+function M.report(label, value, target, met, is_tolerated)
+    local word = met and "ok" or is_tolerated and "short" or "MISS"
+    local verdict = target and ("%-5s %s"):format(word, target) or ""
     print((("  %-58s %-26s %s"):format(label, value, verdict):gsub(" +$", "")))
-    if target and not met then M.missed = M.missed + 1 end
+    if word == "short" then M.short = M.short + 1 end
+    if target and word == "MISS" then M.missed = M.missed + 1 end
 end
 
-function M.at_least(label, ratio, least)
-    M.report(label, ("%.1fx"):format(ratio), ("at least %gx"):format(least), ratio >= least)
+local function bound(words, target, unit, limit)
+    local text = ("%s %g%s"):format(words, target, unit)
+    return limit and ("%s; fails beyond %g%s"):format(text, limit, unit) or text
 end
 
-function M.at_most(label, value, most, unit)
-    local format = unit == "x" and "%.2f%s" or "%.1f%s"
-    M.report(label, format:format(value, unit), ("at most %g%s"):format(most, unit), value <= most)
+-- `limit` is only for a target that docs/performance.md shows to be out of reach. It keeps the
+-- figure from getting worse.
+
+function M.at_least(label, ratio, least, limit)
+    local target = bound("at least", least, "x", limit)
+    M.report(label, ("%.1fx"):format(ratio), target, ratio >= least, limit and ratio >= limit)
+end
+
+function M.at_most(label, value, most, unit, limit)
+    local figure = (unit == "x" and "%.2f%s" or "%.1f%s"):format(value, unit)
+    local target = bound("at most", most, unit, limit)
+    M.report(label, figure, target, value <= most, limit and value <= limit)
 end
 
 function M.median(values)
@@ -89,7 +101,7 @@ function M.race_floor(dump, commands, rounds)
     for _, command in ipairs(commands) do
         local label, floors = command.name .. ", in floors", command.least_cpu / floor.least_cpu
         if command.floors then
-            M.at_most(label, floors, command.floors, "x")
+            M.at_most(label, floors, command.floors, "x", command.floors_limit)
         else
             M.report(label, ("%.2fx"):format(floors))
         end

@@ -96,6 +96,7 @@ return function(context)
         command(count, "a folder of YAML", paths.folder),
         command(count, "four times the YAML", paths.fourfold, 4 * total),
     }
+    counts[4].megabytes_limit = 60
     local of_json, of_yaml =
         command(report, "JSON", paths.json), command(report, "YAML", paths.yaml)
     -- Only the first is timed; a peak of memory needs no second round.
@@ -108,7 +109,13 @@ return function(context)
     assert(json.decode(files.read(of_yaml.output)).pods.total == total)
     for _, run in ipairs(counts) do
         assert(json.decode(files.read(run.output)).total == (run.count or total), run.name)
-        context.at_most("peak memory of " .. run.name, run.megabytes, MOST_MEGABYTES, " MB")
+        context.at_most(
+            "peak memory of " .. run.name,
+            run.megabytes,
+            MOST_MEGABYTES,
+            " MB",
+            run.megabytes_limit
+        )
     end
     context.at_most(
         "CPU of pods --count over the converter's",

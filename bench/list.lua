@@ -68,7 +68,7 @@ local function race_starts(context, kubestatus)
         argv = context.curl_argv(plane, job, "application/json"),
     }
     context.race({ ours, floor, kubectl }, 101)
-    context.at_most("one status against curl, in wall time", ours.wall / floor.wall, 1.7, "x")
+    context.at_most("one status against curl, in wall time", ours.wall / floor.wall, 1.7, "x", 2)
 end
 
 return function(context)

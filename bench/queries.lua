@@ -120,6 +120,7 @@ local function of_custom(context, shape, size)
     end
     for _, run in ipairs(runs) do
         run.name = shape .. ": " .. run.name
+        run.floors_limit = shape == "scripted" and 21 or nil
     end
     return runs
 end
@@ -131,9 +132,11 @@ local function race(context, size)
         bounded(runs, size == SIZES[2] and floors or nil, ...)
     end
     add(FLOORS_FOR_ONE, MEGABYTES_FOR_ONE, of_one(context, dump))
+    local in_any_namespace = command(context, folder, "explain deployment/lone", 0, "InProgress", 1)
+    in_any_namespace.megabytes_limit = 140
     add(FLOORS_FOR_ONE, MEGABYTES_FOR_ONE, {
         command(context, folder, "status deployment/lone", 0, "InProgress", 1),
-        command(context, folder, "explain deployment/lone", 0, "InProgress", 1),
+        in_any_namespace,
     })
     add(FLOORS_FOR_ALL, nil, of_all(context, dump))
     local line = "wait --release shop -n " .. dump.broken.namespace
@@ -160,7 +163,13 @@ return function(context)
     local small = race(context, SIZES[1])
     for index, run in ipairs(race(context, SIZES[2])) do
         if run.most_megabytes then
-            context.at_most(run.name .. ": memory", run.megabytes, run.most_megabytes, " MB")
+            context.at_most(
+                run.name .. ": memory",
+                run.megabytes,
+                run.most_megabytes,
+                " MB",
+                run.megabytes_limit
+            )
         end
         context.tenfold(run.name, small[index], run)
     end

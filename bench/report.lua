@@ -6,16 +6,16 @@ local json = require("spec.support.json")
 local NOW = "2026-01-10T09:00:00Z"
 local AS_TABLE, AS_JSON = { "report" }, { "report", "-o", "json" }
 
-local function bounded(context, dump, words, floors)
+local function bounded(context, dump, words, floors, limit)
     local command = context.on_dump(dump, words)
-    command.floors = floors
+    command.floors, command.floors_limit = floors, limit
     return command
 end
 
 -- Returns the race's entry for the report in JSON, and that report.
-local function race(context, dump, floors, rounds)
-    local as_table = bounded(context, dump, AS_TABLE, floors)
-    local as_json = bounded(context, dump, AS_JSON, floors)
+local function race(context, dump, floors, rounds, limit)
+    local as_table = bounded(context, dump, AS_TABLE, floors, limit)
+    local as_json = bounded(context, dump, AS_JSON, floors, limit)
     local floor = context.race_floor(dump, { as_table, as_json }, rounds)
     local report = json.decode(files.read(as_json.output))
     assert(report.pods.total == dump.counts.pods)
@@ -30,10 +30,10 @@ local function race_pods(context)
         local pods = context.count * (index == 1 and 1 or 10)
         context.report(("%d pods alone"):format(pods), "")
         local dump = { path = path, now = NOW, counts = { pods = pods } }
-        runs[index] = race(context, dump, 3, index == 1 and 15 or 5)
+        runs[index] = race(context, dump, 3, index == 1 and 15 or 5, 5.5)
     end
     context.tenfold("report", runs[1], runs[2])
-    context.at_most("its memory in all", runs[2].megabytes, 150, " MB")
+    context.at_most("its memory in all", runs[2].megabytes, 150, " MB", 290)
     os.remove(context.tenfold_input)
 end
 

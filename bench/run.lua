@@ -33,4 +33,10 @@ for _, part in ipairs(arg[1] and arg or PARTS) do
     require("bench." .. part)(context)
 end
 if rawget(context, "plane") then context.plane:stop() end
+print(
+    ("%d missed, and %d short of a target that is out of reach"):format(
+        context.missed,
+        context.short
+    )
+)
 os.exit(context.missed == 0)

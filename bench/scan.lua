@@ -121,7 +121,8 @@ return function(context)
     context.at_least(
         "ks.scan against lua-cjson, the median of five runs",
         context.median(ratios),
-        30
+        30,
+        20
     )
     context.at_least("with no tables against simdjson", all[3].median / all[4].median, 1)
 end

@@ -116,12 +116,12 @@ end
 ---@param libraries? string for the version: those that are linked in, each after a line break
 ---@return integer exit_code
 function M.main(arguments, libraries)
-    core.tune_heap()
     local script = arguments[1] == "lua" and arguments[2]
     if script and not script:find("^%-.") and not is_helm_plugin() then
         -- Closing the state runs the script's finalizers, and waits for the programs it pipes to.
         os.exit(require("kubestatus.cli.script").run(arguments), true)
     end
+    core.tune_heap()
     local has_returned, raised, err = pcall(failure.try, run, arguments, libraries)
     core.command_outcome(true)
     output.end_progress()

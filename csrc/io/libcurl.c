@@ -3,8 +3,6 @@
 #include <curl/curl.h>
 #include <pthread.h>
 
-const char *ks_system_roots;
-
 /* Never undone: other Lua states, and the host, may be using libcurl too. */
 static void start(void) { curl_global_init(CURL_GLOBAL_DEFAULT); }
 
@@ -20,6 +18,8 @@ static bool takes_ca(void) {
     curl_easy_cleanup(easy);
     return result != CURLE_NOT_BUILT_IN && result != CURLE_UNKNOWN_OPTION;
 }
+
+const char *ks_system_roots(void) { return NULL; }
 
 ks_libcurl ks_libcurl_in_use(void) {
     ks_libcurl_start();

@@ -15,8 +15,8 @@ void ks_libcurl_start(void);
 
 ks_libcurl ks_libcurl_in_use(void);
 
-/* The system's file of roots, or NULL for libcurl's own. A program that brings a libcurl which was
- * built for no one system sets it, before its first request. */
-extern const char *ks_system_roots;
+/* The system's file of roots, or NULL for libcurl's own. The static executable links its own
+ * version, since its libcurl was built for no one system. */
+const char *ks_system_roots(void);
 
 #endif

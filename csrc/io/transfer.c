@@ -137,7 +137,7 @@ static CURLcode set_trust(CURL *easy, const ks_request *request) {
     } else {
         const char *file = readable_path_in("SSL_CERT_FILE");
         const char *folder = readable_path_in("SSL_CERT_DIR");
-        if (!file) file = ks_system_roots;
+        if (!file) file = ks_system_roots();
         if (file) SET_BOTH_PATHS(CAINFO, file);
         if (folder) SET_BOTH_PATHS(CAPATH, folder);
     }

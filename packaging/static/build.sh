@@ -45,7 +45,7 @@ link_executable() {
     "$cc" -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror $cflags $sysroot -Icsrc -Ipackaging/static \
         -isystem"$root/usr/include/lua5.4" packaging/static/*.c "$out/modules.c" "$out/core/libkubestatus.a" \
         -static-pie -s -Wl,--gc-sections,-z,relro,-z,now,-Map="$out/link.map" \
-        -Wl,--wrap={dlopen,dlerror,iconv_open,iconv,iconv_close} \
+        -Wl,--wrap={ks_system_roots,dlopen,dlerror,iconv_open,iconv,iconv_close} \
         -lcurl -lssl -lcrypto -lyaml -lz -llua5.4-cjson -llua5.4 -lm -o "$out/kubestatus" 2>&1 |
         sed -E "/: in function /d; /Using '(getaddrinfo|gethostbyname)' in statically linked/d" >&2
 }

@@ -1,6 +1,5 @@
 /* The command as one static executable: Lua, the modules, and what bin/kubestatus gets from the
- * `lua` program and from the system's libcurl. */
-#include "io/libcurl.h"
+ * `lua` program. */
 #include "modules.h"
 
 #include <lauxlib.h>
@@ -8,27 +7,12 @@
 #include <nss.h>
 #include <signal.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum { INTERNAL_ERROR = 2 };
 
 int luaopen_kubestatus_core(lua_State *L);
 int luaopen_cjson(lua_State *L);
 int luaopen_cjson_safe(lua_State *L);
-
-static const char *find_system_roots(void) {
-    static const char *const places[] = {
-        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Ubuntu, Alpine, Arch */
-        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Fedora, Red Hat, Amazon */
-        "/etc/pki/tls/certs/ca-bundle.crt",                  /* older ones of those, Photon */
-        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
-        "/etc/ssl/cert.pem",                                 /* LibreSSL's */
-        NULL,
-    };
-    const char *const *place = places;
-    while (*place && access(*place, R_OK) != 0) place++;
-    return *place;
-}
 
 static lua_State *running;
 
@@ -95,7 +79,6 @@ int main(int count, char **argv) {
     /* These two are built in. For any other that nsswitch.conf names, glibc would load the system's
      * module, which was made for another glibc. */
     __nss_configure_lookup("hosts", "files dns");
-    ks_system_roots = find_system_roots();
 
     lua_State *L = running = luaL_newstate();
     if (L) {

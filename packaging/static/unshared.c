@@ -7,13 +7,7 @@
 #include <stddef.h>
 #include <string.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
-void *__wrap_dlopen(const char *path, int flags);
-const char *__wrap_dlerror(void);
-iconv_t __wrap_iconv_open(const char *to, const char *from);
-size_t __wrap_iconv(iconv_t converter, char **from, size_t *left, char **to, size_t *room);
-int __wrap_iconv_close(iconv_t converter);
-
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 void *__wrap_dlopen(const char *path, int flags) {
     (void)path, (void)flags;
     return NULL;
@@ -68,4 +62,4 @@ int __wrap_iconv_close(iconv_t converter) {
     (void)converter;
     return 0;
 }
-/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */

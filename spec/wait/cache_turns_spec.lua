@@ -194,6 +194,27 @@ describe("a cache that gives its host turns", function()
         end)
     end)
 
+    it("goes stale though a sync that was taken over in a commit wakes after all", function()
+        simulate(function(client)
+            local cache = client:cache(nil, { kinds = { "pods" }, max_age = 30 })
+            local late = world:meanwhile(world.time, function()
+                return cache:sync()
+            end)
+            is_slow = true
+            repeat
+                coroutine.yield(0)
+            until cache._source.store:version() > 0
+            is_slow, late.due, world.list_refusals.pods = false, world.time + 4, 500
+            coroutine.yield(3)
+            world:meanwhile(world.time, function()
+                return cache:run()
+            end)
+            coroutine.yield(100)
+            local tally, _, failure = cache:tally()
+            assert.same({ nil, "stale" }, { tally, (failure or {}).code })
+        end)
+    end)
+
     it("is not disturbed by a read that the host drops at any turn", function()
         simulate(function(client)
             for turn = 1, 12 do

@@ -68,7 +68,6 @@ local function apply(query, update)
         store:apply(scope, update.record, update.is_deleted, query:judged_at())
     elseif update.records then
         store:replace(scope, update.records, query:judged_at())
-        query.call:settle(store)
         scope.failure = nil
     elseif update.failure then
         store:refuse(scope)
@@ -76,6 +75,8 @@ local function apply(query, update)
     end
     scope.confirmed = update.confirmed or scope.confirmed
     scope.tried = update.tried or scope.tried
+    -- This comes last: during a turn, another call may take a cache's scopes over.
+    if update.records then query.call:settle(store) end
 end
 
 ---Has the subscription list and watch what the query needs now, and no more.

@@ -287,6 +287,30 @@ describe("a cache that gives its host turns", function()
         end)
     end)
 
+    it("leaves no pieces behind when the host drops it as it writes a journal", function()
+        rawset(_G, "ngx", dictionaries.ngx())
+        simulate(function(client)
+            local options = { kinds = { "pods" }, shared = dictionaries.new(world) }
+            world:put(objects.merge(pod(2, "Pending"), { spec = { note = ("x"):rep(400000) } }))
+            local cache = client:cache(nil, options)
+            local dropped = world:meanwhile(world.time, function()
+                return cache:run()
+            end)
+            is_slow = true
+            repeat
+                coroutine.yield(0)
+            until options.shared:bytes() > 300000
+            is_slow, dropped.is_dropped = false, true
+            assert.is_nil(client:cache(nil, options):tally())
+            coroutine.yield(3)
+            assert(cache:run({ timeout = 3 }))
+            local undisturbed = { kinds = { "pods" }, shared = dictionaries.new(world) }
+            assert(client:cache(nil, undisturbed):sync())
+            assert.near(undisturbed.shared:bytes(), options.shared:bytes(), 1000)
+            assert.equal(PODS, assert(client:cache(nil, options):tally()).total)
+        end)
+    end)
+
     it("loads a shared journal in turns, and then has all of it", function()
         rawset(_G, "ngx", dictionaries.ngx())
         simulate(function(client)

@@ -1,5 +1,6 @@
 -- A dump that is read for one call keeps only what that call can need. A snapshot in memory keeps
 -- everything, so it gives the plain answer.
+local cli = require("spec.support.cli")
 local files = require("spec.support.files")
 local json = require("spec.support.json")
 local ks = require("kubestatus")
@@ -100,6 +101,31 @@ describe("a dump that is read for one call", function()
     it("keeps the namespace of a selection of several kinds", function()
         local target = { kind = "pods,jobs", namespace = "a", selector = "" }
         assert.equal(3, #comparer(items, now)("wait", target).targets)
+    end)
+
+    describe("whose custom kind has a built-in one's short name", function()
+        local function quota(namespace, name, status)
+            local metadata = { namespace = namespace, name = name }
+            local object = { apiVersion = "example.com/v1", kind = "Quota", metadata = metadata }
+            object.spec, object.status = { seats = 1 }, status
+            return with_uid(object)
+        end
+        -- Only the other namespace shows that this kind gets a status.
+        local quotas = { quota("a", "new"), quota("b", "old", { phase = "Ready" }) }
+
+        it("keeps what explains that kind, and its JSON", function()
+            local compare = comparer(quotas, objects.merge(now, { namespace = "a" }))
+            assert.equal("timeout", compare("wait", "quota/new").code)
+            assert.equal(1, compare("get", "quota/new").spec.seats)
+            assert.equal("old", compare("status", "quota/old", { namespace = "b" }).name)
+        end)
+
+        it("does so from a pipe, which cannot be read again", function()
+            local piped = { stdin = spelling.json(quotas) }
+            local result = cli.run({ "wait", "quota/new", "-n", "a", "--from", "-" }, piped)
+            assert.equal(3, result.code)
+            assert.matches("has not written a status", result.stdout)
+        end)
     end)
 
     it("goes by the newest time in what it does not keep", function()

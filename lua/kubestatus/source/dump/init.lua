@@ -6,7 +6,7 @@ local captured = require("kubestatus.source.dump.captured")
 local clock = require("kubestatus.util.clock")
 local core = require("kubestatus.core")
 local input = require("kubestatus.source.dump.input")
-local kept_for = require("kubestatus.source.dump.kept")
+local keeping = require("kubestatus.source.dump.kept")
 local kinds = require("kubestatus.source.kinds")
 local one_kind = require("kubestatus.source.dump.one_kind")
 local tables = require("kubestatus.util.tables")
@@ -84,7 +84,11 @@ end
 function Dump:run(body, reading)
     reading = reading or {}
     if reading.only_pods then return Memory.run(self, body) end
-    local memory = self:load(kept_for(self, reading), reading)
+    local memory = self:load(keeping.for_call(self, reading), reading)
+    if keeping.was_misled(self, reading, memory.resources) then
+        memory.store:close()
+        memory = self:load({ text = true }, reading)
+    end
     memory.is_disposable = true
     return memory:run(body)
 end

@@ -9,11 +9,18 @@ local tables = require("kubestatus.util.tables")
 ---@field only_kinds? table<string, true>
 ---@field only_namespace? string and what is in none
 
+local M = {}
+
+---A custom kind may turn out to have a built-in one's short name, as `Quota` does. A pipe cannot be
+---read again then, so only a full name counts there.
+---@param dump kubestatus.Dump
 ---@param target kubestatus.Target|kubestatus.Query
----@return kubestatus.Resource? resource if it is of one built-in kind
-local function built_in(target)
+---@return kubestatus.Resource? resource if it is taken to be of one built-in kind
+local function built_in(dump, target)
     local name = target.api_version and kinds.key_of(target) or target.kind
-    return name and kinds.find(kinds.BUILT_IN, name) or nil
+    local resource = name and kinds.find(kinds.BUILT_IN, name)
+    if not (resource and dump.parts[1].is_pipe) or target.api_version then return resource end
+    return tables.index_of({ resource.plural, resource.kind:lower() }, name:lower()) and resource
 end
 
 ---JSON takes several times the memory of a model, so it is kept only where it will be read.
@@ -27,7 +34,7 @@ local function kinds_with_text(dump, reading)
     end
     for _, target in ipairs(reading.targets or {}) do
         if reading.text or target.images or target.field_selector or target.release then
-            local resource = built_in(target)
+            local resource = built_in(dump, target)
             -- It may be a category, several kinds, or a release of anything.
             if not (resource or target.api_version) then return true end
             with_text[resource and resource.kind or "custom"] = true
@@ -40,13 +47,13 @@ end
 ---@param dump kubestatus.Dump
 ---@param reading kubestatus.Reading
 ---@return kubestatus.Kept
-return function(dump, reading)
+function M.for_call(dump, reading)
     local text = kinds_with_text(dump, reading)
-    -- A custom kind may turn out to have a built-in one's short name.
+    -- A built-in kind in a group that never had it is read as a custom one.
     local only_kinds = reading.relatives and tables.merged(reading.relatives, { custom = true })
     local kept = { text = text, only_kinds = only_kinds }
     for index, target in ipairs(reading.targets or {}) do
-        local resource = built_in(target)
+        local resource = built_in(dump, target)
         if reading.capture or target.release or not resource then return { text = text } end
         local namespace = Source.scope(dump, resource, target).namespace
         kept.only_namespace = (index == 1 or namespace == kept.only_namespace) and namespace or nil
@@ -54,3 +61,18 @@ return function(dump, reading)
     end
     return kept
 end
+
+---Whether a target that was taken to be of a built-in kind is of a custom one.
+---@param dump kubestatus.Dump
+---@param reading kubestatus.Reading
+---@param resources kubestatus.Resource[] all that the dump has turned out to have
+---@return boolean
+function M.was_misled(dump, reading, resources)
+    for _, target in ipairs(reading.targets or {}) do
+        local assumed = not target.api_version and built_in(dump, target)
+        if assumed and kinds.find(resources, target.kind) ~= assumed then return true end
+    end
+    return false
+end
+
+return M

@@ -215,6 +215,32 @@ describe("a cache that gives its host turns", function()
         end)
     end)
 
+    it("never calls back from two runs, however long a turn between diagnoses lasts", function()
+        simulate(function(client)
+            local threads, count = {}, 0
+            local function on_change()
+                local thread = coroutine.running()
+                count, threads[thread] = count + (threads[thread] and 0 or 1), true
+                coroutine.yield(0.01)
+            end
+            local cache = client:cache(nil, { kinds = { "pods" }, on_change = on_change })
+            local late = world:meanwhile(world.time, function()
+                return cache:run()
+            end)
+            is_slow = true
+            repeat
+                coroutine.yield(0)
+            until cache._source.contact.last
+            is_slow, late.due = false, world.time + 4
+            coroutine.yield(3)
+            world:meanwhile(world.time, function()
+                return pcall(cache.run, cache)
+            end)
+            coroutine.yield(20)
+            assert.equal(1, count)
+        end)
+    end)
+
     it("is not disturbed by a read that the host drops at any turn", function()
         simulate(function(client)
             for turn = 1, 12 do

@@ -23,12 +23,10 @@ return function(query, source, resources, options)
     end
     -- Others learn of a call only after it, so a worker that dies in one loses nothing.
     local function tell(callback, ...)
-        query.call.is_calling_back = true
         callback(...)
         if source.shared then source.shared:publish(nil, query.call) end
         query.call:check_abort()
         query.call:give_turn()
-        query.call.is_calling_back = false
     end
     local function alert(record, diagnosis)
         diagnosis = diagnosis or describe.left(record, "Deleted, or no longer selected")

@@ -244,7 +244,9 @@ local function watch(call, self)
         if has_synced and call ~= self._running then return nil end
         if has_synced then
             query.call_back = query.call_back or alerts(query, source, workloads, self._options)
+            call.is_calling_back = true
             query.call_back()
+            call.is_calling_back = false
         end
         local now = source.clock.now()
         if now >= call.deadline then return nil end

@@ -10,7 +10,7 @@ local failure = require("kubestatus.util.failure")
 ---@field deadline number on the monotonic clock
 ---@field abort? fun(): boolean
 ---@field on_retry? fun(message: string) is told why a request is to be sent again
----@field is_calling_back? boolean in a cache's callback, which may yield for any time
+---@field is_calling_back? boolean among a cache's callbacks, which may yield for any time
 ---@field capture? kubestatus.Capture is told of the call's queries
 ---@field package opened table<{close: fun(self)}, integer> with the depth of its scope
 ---@field package depth integer how many calls of `scoped` are under way

@@ -288,7 +288,7 @@ local function try_to_watch(call, self)
     end
     self._watching = call
     local is_over, err = pcall(call.scoped, call, watch, call, self)
-    call.abort = abort
+    call.abort, call.is_calling_back = abort, false
     if self._watching == call then self._watching = nil end
     if not is_over and err ~= Shared.LOST then error(err, 0) end
     return is_over

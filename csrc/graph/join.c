@@ -18,6 +18,13 @@ typedef struct {
 
 static bool is_usable(const join *j, ks_text uid) { return uid.size && !ks_same(uid, j->redacted); }
 
+bool ks_lacks_a_uid(const ks_object *object) {
+    KS_EACH(ks_owner, owner, object->meta.owners) {
+        if (owner->uid.size == 0) return true;
+    }
+    return object->meta.uid.size == 0;
+}
+
 /* If all have one uid, so do any two neighbours. Says whether any uid is unusable. */
 static bool find_unusable(join *j, ks_objects objects) {
     enum { AHEAD = 4 };
@@ -30,8 +37,7 @@ static bool find_unusable(join *j, ks_objects objects) {
             !(ks_same(object->meta.name, last->meta.name) && ks_same(object->kind, last->kind) &&
               ks_same(object->meta.namespace, last->meta.namespace)))
             j->redacted = uid;
-        lacks_any |= uid.size == 0;
-        KS_EACH(ks_owner, owner, object->meta.owners) lacks_any |= owner->uid.size == 0;
+        lacks_any |= ks_lacks_a_uid(object);
     }
     return lacks_any || j->redacted.size;
 }

@@ -18,4 +18,7 @@ static inline ks_text ks_given_uid(ks_text uid) {
     return mark ? ks_text_between(uid.data, mark) : uid;
 }
 
+/* Its own, or an owner's. One such object has all joined by name. */
+bool ks_lacks_a_uid(const ks_object *object);
+
 #endif

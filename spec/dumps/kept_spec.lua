@@ -103,6 +103,23 @@ describe("a dump that is read for one call", function()
         assert.equal(3, #comparer(items, now)("wait", target).targets)
     end)
 
+    it("joins by name if an owner lacks a uid, even in another namespace", function()
+        local path = project.path("spec/node/recordings/no-config-map.json")
+        local recording, target = json.decode(files.read(path)), nil
+        for _, item in ipairs(recording.items) do
+            local meta = item.metadata
+            if item.kind == "Event" then item.involvedObject.uid = nil end
+            if item.kind == "Pod" then
+                target = { kind = "Pod", namespace = meta.namespace, name = meta.name }
+            end
+        end
+        local stranger = with_uid(objects.pod("elsewhere", "stranger"))
+        stranger.metadata.ownerReferences = { { kind = "ReplicaSet", name = "theirs" } }
+        table.insert(recording.items, stranger)
+        local compare = comparer(recording.items, { now = recording.recordedAt })
+        assert.equal("VolumeMount", compare("explain", target).cause)
+    end)
+
     describe("whose custom kind has a built-in one's short name", function()
         local function quota(namespace, name, status)
             local metadata = { namespace = namespace, name = name }

@@ -1,6 +1,7 @@
 /* A reader's records: what they share, when they wait, and where they go. */
 #include "bind/reader/reader.h"
 #include "bind/record.h"
+#include "graph/join.h"
 #include "model/lookup.h"
 #include "model/newest.h"
 
@@ -42,7 +43,7 @@ static void note(batch *b, const ks_object *object) {
     b->r->pod_records += ks_is(object->kind, "Pod");
 }
 
-/* The first of a kind shows that the dump has that kind, and one with no uid that all must be
+/* The first of a kind shows that the dump has that kind, and one that lacks a uid that all must be
  * joined by name. */
 static bool is_unwanted(batch *b, const ks_object *object) {
     const reader *r = b->r;
@@ -51,7 +52,7 @@ static bool is_unwanted(batch *b, const ks_object *object) {
         r->only_namespace.size && namespace.size && !ks_same(namespace, r->only_namespace);
     if (!is_elsewhere && (r->only_kinds == UINT64_MAX || r->only_kinds & bit_of(object->type)))
         return false;
-    return b->store && !r->untyped && !r->is_in_capture && object->meta.uid.size &&
+    return b->store && !r->untyped && !r->is_in_capture && !ks_lacks_a_uid(object) &&
            ks_scope_of_kind(b->store, &b->call.arena, object->kind, object->api_version)
                    ->coverage == KS_LISTED;
 }

@@ -91,7 +91,7 @@ ks_text ks_join_unambiguously(ks_arena *arena, ks_texts parts) {
     KS_EACH(ks_text, part, parts) {
         uint32_t prefix = (uint32_t)part->size + (part->data != NULL);
         memcpy(end, &prefix, sizeof prefix);
-        if (part->size) memcpy(end + sizeof prefix, part->data, part->size);
+        if (part->data) memcpy(end + sizeof prefix, part->data, part->size);
         end += sizeof prefix + part->size;
     }
     return (ks_text){start, size};

@@ -147,6 +147,7 @@ bool ks_find_candidates(ks_store *store, ks_arena *arena, ks_scope *scope,
         for (const ks_posting *at = least.lists.items[i]->first; at; at = at->next)
             candidates->items[--left] = at->entry;
     }
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (store->is_in_given_order) KS_SORT(*candidates, arrival_order);
     return true;
 }

@@ -62,11 +62,12 @@ ks_scope *ks_demand_scope(ks_store *store, ks_arena *arena, ks_demand demand) {
     if (scope->coverage != KS_UNASKED && !can_serve(scope, demand.has_text)) {
         scope = scope_for(store, arena, ks_format(arena, "%t\n\n\n\n", scope->key), demand, NULL);
     }
-    store->has_new_needs |= scope->coverage == KS_UNASKED;
     scope->is_needed = true;
     scope->has_text |= demand.has_text;
     scope->is_exact |= demand.is_exact;
     scope->is_for_target |= demand.is_for_target;
+    /* One that a wider scope stands in for stays unasked, and is nothing new. */
+    store->has_new_needs |= ks_serving_scope(scope)->coverage == KS_UNASKED;
     return scope;
 }
 

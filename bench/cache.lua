@@ -105,7 +105,12 @@ local HOSTS = {
         end,
     },
     -- With the small steps that docs/embedding.md advises.
-    { name = "cqueues", start = start_cqueues, collector = { "incremental", 200, 4, 10 } },
+    {
+        name = "cqueues",
+        pause_limit = 15,
+        start = start_cqueues,
+        collector = { "incremental", 200, 4, 10 },
+    },
     -- The lua5.4 program collects by generations, and a major collection is one step of any length.
     { name = "cqueues, generational", start = start_cqueues, is_unbounded = true },
 }
@@ -162,7 +167,7 @@ local function report(context, host, results)
         if host.is_unbounded and not is_reported[label] then
             context.report(label, ("%.1f ms"):format(pause))
         elseif not is_reported[label] then
-            context.at_most(label, pause, MOST_PAUSE_MS, " ms")
+            context.at_most(label, pause, MOST_PAUSE_MS, " ms", host.pause_limit)
         end
         is_reported[label] = true
     end

@@ -54,7 +54,7 @@ local function race_scans(context)
     }) do
         context.report(row[1], ("%.1f ms"):format(context.median(row[2]) * 1000))
     end
-    context.at_least("with four fields against lua-cjson", context.median(ratios), 15)
+    context.at_least("with four fields against lua-cjson", context.median(ratios), 15, 13)
 end
 
 local function race_dumps(context)

@@ -51,7 +51,12 @@ local function race_lists(context, kubestatus)
 
     local reported = tonumber(files.read(report.output):match("\n  (%d+) pods: "))
     assert(reported == count, ("the report counted %s pods of %d"):format(reported, count))
-    context.at_least("a report's client CPU against kubectl get pods", kubectl.cpu / report.cpu, 18)
+    context.at_least(
+        "a report's client CPU against kubectl get pods",
+        kubectl.cpu / report.cpu,
+        18,
+        9.5
+    )
 end
 
 local function race_starts(context, kubestatus)

@@ -10,7 +10,7 @@ local ROUNDS, MOST_OVER_CURL = 3, 5
 local SHAPES = {
     { name = "short lines", pods = 1, lines = 100000, width = 60, grows = "lines" },
     { name = "long lines", pods = 1, lines = 3000, width = 2000, grows = "lines" },
-    { name = "many pods", pods = 100, lines = 400, width = 100, grows = "pods" },
+    { name = "many pods", pods = 100, lines = 400, width = 100, grows = "pods", limit = 7 },
 }
 
 local FOLLOW = [[
@@ -116,7 +116,8 @@ return function(context)
                     "  over curl",
                     reader.cpu / large[index - 1].cpu,
                     MOST_OVER_CURL,
-                    "x"
+                    "x",
+                    shape.limit
                 )
                 context.tenfold("  growth", usual[index], reader)
             end

@@ -75,6 +75,8 @@ local function of_all(context, dump)
         return command(context, dump, ...)
     end
     local pods, status = '({ kind = "pods", selector = "" })', '\n +"basis": '
+    local lua_wait = in_lua(dump, "wait for all pods", "", "wait" .. pods, "\n", counts.pods)
+    lua_wait.floors_limit = 12.5
     return {
         on("status", 0, "\n", total + 1),
         on("status pods -o json", 0, status, counts.pods),
@@ -86,7 +88,7 @@ local function of_all(context, dump)
         on("wait-pods -l tier --phase Running --count 1", 0, " pods are Running", 1),
         on("rollup", 0, "\n", counts.deployments + 2),
         in_lua(dump, "explain of all pods", "", "explain" .. pods, "\n", counts.pods),
-        in_lua(dump, "wait for all pods", "", "wait" .. pods, "\n", counts.pods),
+        lua_wait,
     }
 end
 

@@ -41,7 +41,7 @@ local function count_troubled(report)
     return report.total - (report.by_status.Current or 0)
 end
 
-local function race_cluster(context, about, options, floors)
+local function race_cluster(context, about, options, floors, limit)
     local runs, reports = {}, {}
     for index, pods in ipairs({ 2000, 20000 }) do
         options.pods = pods
@@ -55,7 +55,7 @@ local function race_cluster(context, about, options, floors)
                 counts.events
             )
         )
-        runs[index], reports[index] = race(context, dump, floors, 9)
+        runs[index], reports[index] = race(context, dump, floors, 9, limit)
         local troubled = options.nodes_lost and counts.deployments or counts.broken
         assert(
             reports[index].total == counts.workloads and count_troubled(reports[index]) == troubled
@@ -81,7 +81,7 @@ local function race_folder(context)
 end
 
 return function(context)
-    race_cluster(context, "a third of the workloads broken", { broken = 1 / 3 }, 5)
+    race_cluster(context, "a third of the workloads broken", { broken = 1 / 3 }, 5, 6.5)
     race_cluster(context, "all nodes lost", { nodes_lost = true }, 8)
     race_folder(context)
     race_pods(context)

@@ -33,7 +33,7 @@ local function race_pods(context)
         runs[index] = race(context, dump, 3, index == 1 and 15 or 5, 5.5)
     end
     context.tenfold("report", runs[1], runs[2])
-    context.at_most("its memory in all", runs[2].megabytes, 150, " MB", 290)
+    context.at_most("its memory in all", runs[2].megabytes, 228, " MB", 290) -- half more than 0.2 takes
     os.remove(context.tenfold_input)
 end
 

@@ -33,7 +33,8 @@ local function race_pods(context)
         runs[index] = race(context, dump, 3, index == 1 and 15 or 5, 5.5)
     end
     context.tenfold("report", runs[1], runs[2])
-    context.at_most("its memory in all", runs[2].megabytes, 228, " MB", 290) -- half more than 0.2 takes
+    -- Half as much again as 0.2 takes.
+    context.at_most("its memory in all", runs[2].megabytes, 228, " MB", 290)
     os.remove(context.tenfold_input)
 end
 
